@@ -1,0 +1,1 @@
+"""States and rules. Pure: no I/O."""

@@ -1,0 +1,232 @@
+"""What the engine hands out: snapshots whose field names are those of the API. Times are in UTC."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+from agentcal_desktop.domain.states import (
+    AgentStatus,
+    Delivery,
+    Outcome,
+    Permissions,
+    Phase,
+    Priority,
+    Purpose,
+    Status,
+    WaitReason,
+)
+
+Review = Literal["pending", "approved", "rejected"]
+CiStatus = Literal["pending", "passing", "failing"]
+
+
+@dataclass(frozen=True, slots=True)
+class Caller:
+    """Who asks. A trusted caller is the person at the window, or a program that showed the token."""
+
+    name: str
+    trusted: bool
+
+
+PERSON = Caller("window", trusted=True)
+ENGINE = Caller("engine", trusted=True)
+
+
+@dataclass(frozen=True, slots=True)
+class Waiting:
+    reason: WaitReason
+    detail: str
+    until: datetime | None = None
+    task_id: str | None = None  # the dependency that is in the way
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Task:
+    id: str
+    title: str
+    description: str
+    status: Status
+    priority: Priority
+    agent_type: str | None
+    agent_id: str | None
+    project_id: str | None
+    scratch: bool  # runs in a scratch folder, outside any project
+    parent_id: str | None
+    external_id: str | None
+    depends_on: list[str]
+    hold: bool
+    phase: Phase | None
+    waiting: Waiting | None
+    needs_you: bool
+    archived_from: Status | None
+    branch: str | None
+    worktree_path: str | None
+    log_path: str | None
+    tmux_session: str | None
+    pr_url: str | None
+    pr_number: int | None
+    ci_status: CiStatus | None
+    reviews: dict[str, Review]
+    retry_count: int
+    max_retries: int
+    timeout_seconds: int | None
+    scheduled_at: datetime | None
+    started_at: datetime | None
+    completed_at: datetime | None
+    estimated_duration_min: int
+    estimate_is_set: bool  # false: the estimate comes from history, or is the default
+    actual_duration_min: float | None
+    tokens: int | None
+    cost_usd: float | None  # None: unknown
+    result: str | None
+    error: str | None
+    created_at: datetime
+    updated_at: datetime
+
+    @property
+    def outcome(self) -> Status:
+        """The status, looking through archiving."""
+        return self.archived_from or self.status
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Run:
+    id: str
+    task_id: str
+    number: int
+    purpose: Purpose
+    agent_id: str | None
+    outcome: Outcome | None  # None while it lives
+    error: str | None
+    conversation_id: str | None
+    input_tokens: int | None
+    output_tokens: int | None
+    cost_usd: float | None
+    started_at: datetime
+    ended_at: datetime | None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Message:
+    """A redirect."""
+
+    id: str
+    task_id: str
+    text: str
+    delivery: Delivery
+    created_at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class AgentStats:
+    total_tasks: int = 0
+    success_count: int = 0
+    fail_count: int = 0
+    avg_duration_min: float = 0
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Agent:
+    id: str
+    name: str
+    type: str
+    status: AgentStatus
+    current_task_id: str | None
+    running_task_ids: list[str]
+    stats: AgentStats
+    slots: int
+    command: list[str] | None
+    env: dict[str, str]  # values are masked; sending a masked value back keeps the stored one
+    model: str | None
+    effort: str | None
+    permissions: Permissions
+    confinement: Literal["sandbox", "allow_list", "none"] | None  # None until it has been checked
+    version: str | None
+    problem: str | None  # why it is offline, and the fix
+    limited_until: datetime | None
+    created_at: datetime
+    updated_at: datetime
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Project:
+    id: str
+    name: str
+    path: str
+    base_branch: str
+    setup_command: str | list[str] | None
+    check_command: str | list[str] | None
+    copy_files: list[str]
+    delivery: str
+    is_default: bool
+    created_at: datetime
+    updated_at: datetime
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class InboxItem:
+    id: str
+    kind: str
+    task_id: str | None
+    text: str
+    options: list[str]
+    answer: str | None
+    comment: str | None
+    created_at: datetime
+    answered_at: datetime | None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Event:
+    """One committed change.
+
+    `data` holds records: `{"task": Task}`, `{"agent": Agent}`, `{"project": Project}`, `{"item": InboxItem}`.
+    `changes` maps a task's field to its `[old, new]` JSON values.
+    """
+
+    id: int
+    event: str
+    timestamp: datetime
+    actor: str
+    task_id: str | None
+    changes: dict[str, list[Any]]
+    data: dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class LogLine:
+    seq: int  # counts from 1 across all of a task's runs
+    timestamp: datetime
+    level: str  # debug, info, warn or error
+    message: str
+    kind: str  # a `runner.protocol.Kind`
+    tool: str | None = None  # for a tool call: a `runner.protocol.Tool`
+
+
+@dataclass(frozen=True, slots=True)
+class Memory:
+    total_mb: int
+    free_mb: int
+    used_mb: int
+
+
+@dataclass(frozen=True, slots=True)
+class AgentCounts:
+    active: int
+    total: int
+
+
+@dataclass(frozen=True, slots=True)
+class TaskCounts:
+    running: int
+    queued: int
+    needs_you: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SystemStatus:
+    cpu: float
+    memory: Memory
+    agents: AgentCounts
+    tasks: TaskCounts
+    paused: bool

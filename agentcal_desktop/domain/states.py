@@ -1,0 +1,104 @@
+"""The vocabulary of tasks, runs and agents, and the legal moves of a task."""
+
+from enum import StrEnum
+
+from agentcal_desktop.domain.errors import Conflict
+
+
+class Status(StrEnum):
+    QUEUED = "queued"
+    RUNNING = "running"
+    PR_OPEN = "pr_open"
+    COMPLETED = "completed"
+    FAILED = "failed"
+    ARCHIVED = "archived"
+
+
+ACTIVE = frozenset({Status.QUEUED, Status.RUNNING, Status.PR_OPEN})
+
+MOVES: dict[Status, frozenset[Status]] = {
+    Status.QUEUED: frozenset({Status.RUNNING, Status.FAILED, Status.ARCHIVED}),
+    Status.RUNNING: frozenset({Status.QUEUED, Status.PR_OPEN, Status.COMPLETED, Status.FAILED}),
+    Status.PR_OPEN: frozenset({Status.QUEUED, Status.COMPLETED, Status.FAILED, Status.ARCHIVED}),
+    Status.COMPLETED: frozenset({Status.QUEUED, Status.ARCHIVED}),
+    Status.FAILED: frozenset({Status.QUEUED, Status.ARCHIVED}),
+    Status.ARCHIVED: frozenset({Status.QUEUED, Status.PR_OPEN, Status.COMPLETED, Status.FAILED}),
+}
+
+
+def check_move(current: Status, target: Status) -> None:
+    if target not in MOVES[current]:
+        raise Conflict(f"A {current} task cannot become {target}.")
+
+
+class Priority(StrEnum):
+    LOW = "low"
+    MEDIUM = "medium"
+    HIGH = "high"
+    URGENT = "urgent"
+
+
+class Phase(StrEnum):
+    SETUP = "setup"
+    AGENT = "agent"
+    CHECK = "check"
+    REVIEW = "review"
+    GATE = "gate"
+    DELIVER = "deliver"
+
+
+class WaitReason(StrEnum):
+    HELD = "held"
+    SCHEDULED = "scheduled"
+    DEPENDENCY = "dependency"
+    SLOTS = "slots"
+    MEMORY = "memory"
+    NO_AGENT = "no_agent"
+    NO_PROJECT = "no_project"
+    USAGE_LIMIT = "usage_limit"
+    BUDGET = "budget"
+    BACKOFF = "backoff"
+    PAUSED = "paused"
+
+
+class Purpose(StrEnum):
+    SETUP = "setup"
+    AGENT = "agent"
+    FOLLOW_UP = "follow_up"
+
+
+class Outcome(StrEnum):
+    SUCCEEDED = "succeeded"
+    FAILED = "failed"
+    KILLED = "killed"
+    TIMED_OUT = "timed_out"
+    STALLED = "stalled"
+    LOST = "lost"
+    USAGE_LIMITED = "usage_limited"
+    COULD_NOT_START = "could_not_start"
+
+
+class Fault(StrEnum):
+    """Why a run failed, where that decides what happens next."""
+
+    TRANSIENT = "transient"
+    LOGIN = "login"
+
+
+class AgentStatus(StrEnum):
+    IDLE = "idle"
+    BUSY = "busy"
+    OFFLINE = "offline"
+
+
+class Permissions(StrEnum):
+    SANDBOXED = "sandboxed"
+    FULL = "full"
+
+
+class Delivery(StrEnum):
+    """What became of a message sent to a running agent."""
+
+    PENDING = "pending"
+    DELIVERED = "delivered"
+    UNDELIVERED = "undelivered"

@@ -1,0 +1,69 @@
+"""The one folder that holds everything AgentCal stores."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+
+
+@dataclass(frozen=True)
+class Home:
+    root: Path
+
+    @classmethod
+    def locate(cls, chosen: str | Path | None = None) -> "Home":
+        root = Path(chosen) if chosen else platformdirs.user_data_path("agentcal", appauthor=False)
+        return cls(root.expanduser().resolve())
+
+    def create(self) -> None:
+        self.root.mkdir(parents=True, exist_ok=True)
+        self.root.chmod(0o700)
+
+    @property
+    def demo(self) -> "Home":
+        """The separate sample home that belongs to this one."""
+        return self if self.is_demo else Home(self.root / "agentcal-demo")
+
+    @property
+    def is_demo(self) -> bool:
+        return self.root.name == "agentcal-demo"
+
+    @property
+    def database(self) -> Path:
+        return self.root / "agentcal.db"
+
+    @property
+    def backups(self) -> Path:
+        return self.root / "backups"
+
+    @property
+    def api_file(self) -> Path:
+        return self.root / "api.json"
+
+    @property
+    def secrets_file(self) -> Path:
+        return self.root / "secrets.json"
+
+    @property
+    def lock_file(self) -> Path:
+        return self.root / "engine.lock"
+
+    @property
+    def log_file(self) -> Path:
+        return self.root / "agentcal.log"
+
+    @property
+    def window_settings(self) -> Path:
+        return self.root / "window.ini"
+
+    @property
+    def worktrees(self) -> Path:
+        return self.root / "worktrees"
+
+    @property
+    def scratch(self) -> Path:
+        return self.root / "scratch"
+
+    def task_folder(self, task_id: str) -> Path:
+        """Holds one folder for each of the task's runs."""
+        return self.root / "runs" / task_id

@@ -1,0 +1,93 @@
+"""The files through which the app and a runner talk. Nothing else crosses between them.
+
+spec.json       app     what to run (`Spec`)
+commands.jsonl  app     {"kind": "steer", "id", "text"}, {"kind": "answer", "id", "answer", "comment"},
+                        {"kind": "stop"}; a repeated command is ignored, so the app may resend after a crash
+events.jsonl    runner  the log, one compact object a line: {"kind", "at", "text"} and, by kind, more
+state.json      runner  `State`, replaced whole; once it exists, the run is never started again
+result.json     runner  `Result`, by rename, after the run's last process has gone
+lock            runner  held while it lives
+"""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from agentcal_desktop.domain.states import Fault, Outcome
+
+FORMAT_VERSION = 1
+
+
+class Kind(StrEnum):
+    """Kinds of log line. Any line may carry a `level`; without one it is `info`."""
+
+    MESSAGE = "message"  # the agent speaks
+    TOOL = "tool"  # a tool call begins; has `tool`
+    OUTPUT = "output"  # a line printed by a tool call or a command
+    NOTE = "note"  # AgentCal speaks
+    REQUEST = "request"  # the agent waits for the person; has `id`
+    ANSWER = "answer"  # that wait is over, answered or withdrawn; has `id`
+    RECEIPT = "receipt"  # a redirect reached the agent; has `id`, and `text` is the redirect
+
+
+class Tool(StrEnum):
+    READ = "read"
+    EDIT = "edit"
+    RUN = "run"
+    SEARCH = "search"
+    OTHER = "other"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Spec:
+    """The agent's environment, keys included, is the runner's own; it is never written to a file."""
+
+    run_id: str
+    task_id: str
+    driver: str  # an agent type
+    argv: list[str]  # the program; the driver adds its flags
+    cwd: str
+    prompt: str  # for a new conversation; also used when the old one cannot be resumed
+    conversation_id: str | None = None
+    resume_prompt: str = ""
+    # Redirects, as {"id", "text"}, that the driver appends to the prompt and gives receipts for.
+    messages: list[dict[str, str]] = field(default_factory=list)
+    model: str | None = None
+    effort: str | None = None
+    full_access: bool = False
+    writable_roots: list[str] = field(default_factory=list)  # besides cwd: what a commit writes to
+    unreadable_paths: list[str] = field(default_factory=list)  # AgentCal's secrets
+    secret_env: list[str] = field(default_factory=list)  # variables whose values stay out of the log
+    allowed_commands: list[str] = field(default_factory=list)  # besides git, where there is no sandbox
+    git_excludes: list[str] = field(default_factory=list)  # gitignore lines for this run alone
+    timeout_seconds: float = 4 * 3600
+    stall_seconds: float = 15 * 60
+    version: int = FORMAT_VERSION
+
+
+@dataclass(kw_only=True)
+class Usage:
+    """Totals of the whole conversation so far, earlier runs included. None is unknown."""
+
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cost_usd: float | None = None
+
+
+@dataclass(kw_only=True)
+class State:
+    pid: int
+    conversation_id: str | None = None
+    usage: Usage = field(default_factory=Usage)
+    memory_mb: int = 0  # of all the run's processes
+    # [pid, creation time] of the runner and its descendants, to end them if the runner dies.
+    processes: list[list[float]] = field(default_factory=list)
+
+
+@dataclass(kw_only=True)
+class Result:
+    outcome: Outcome
+    ended_at: float  # epoch seconds
+    message: str = ""  # the agent's final words
+    error: str | None = None
+    fault: Fault | None = None
+    resets_at: float | None = None  # when a usage limit ends

@@ -1,0 +1,1 @@
+"""Widgets, one folder a page. No SQL, no subprocesses, no rules."""
