@@ -1,0 +1,50 @@
+"""Local days. Instants are in UTC, because arithmetic in a local zone ignores clock changes."""
+
+from calendar import Calendar
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
+
+
+def day_range(day: date, zone: tzinfo) -> tuple[datetime, datetime]:
+    """The day's first instant and that of the next day, which may be 23 or 25 hours later."""
+    return instant(day, 0, zone), instant(day, 24 * 60, zone)
+
+
+def instant(day: date, minute: float, zone: tzinfo) -> datetime:
+    """When the wall clock first shows this minute of the day. A skipped time lands after the gap."""
+    return (datetime.combine(day, time(), zone) + timedelta(minutes=minute)).astimezone(UTC)
+
+
+def local_day(moment: datetime, zone: tzinfo) -> date:
+    return moment.astimezone(zone).date()
+
+
+def wall_minute(moment: datetime, zone: tzinfo) -> float:
+    """What the wall clock shows, in minutes after midnight."""
+    local = moment.astimezone(zone)
+    return local.hour * 60 + local.minute + local.second / 60
+
+
+def wall_span(start: datetime, end: datetime, day: date, zone: tzinfo) -> tuple[float, float]:
+    """The part of a period that lies in a day, in minutes on that day's wall clock."""
+    top = wall_minute(start, zone) if local_day(start, zone) >= day else 0
+    bottom = wall_minute(end, zone) if local_day(end, zone) <= day else 24 * 60
+    if bottom < top:
+        # The clock went back meanwhile, so the period is shown at its true length.
+        bottom = min(top + (end - start) / timedelta(minutes=1), 24 * 60)
+    return top, bottom
+
+
+def days_touched(start: datetime, end: datetime, zone: tzinfo) -> tuple[date, date]:
+    """The first and last day of a period. One that ends at midnight does not touch the next day."""
+    return local_day(start, zone), local_day(max(start, end - timedelta(microseconds=1)), zone)
+
+
+def week_of(day: date, first_weekday: int = 0) -> list[date]:
+    """The seven days around a day. Monday is weekday 0."""
+    first = day - timedelta(days=(day.weekday() - first_weekday) % 7)
+    return [first + timedelta(days=offset) for offset in range(7)]
+
+
+def month_grid(day: date, first_weekday: int = 0) -> list[date]:
+    """The whole weeks that cover a day's month."""
+    return list(Calendar(first_weekday).itermonthdates(day.year, day.month))
