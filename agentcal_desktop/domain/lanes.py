@@ -1,0 +1,102 @@
+"""Seats overlapping periods side by side, and folds away those for which there is no lane."""
+
+from bisect import bisect_right, insort
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from math import inf
+from operator import attrgetter
+from typing import Generic, NamedTuple, TypeVar
+
+T = TypeVar("T")
+
+
+@dataclass(slots=True)
+class Span(Generic[T]):
+    item: T
+    top: float
+    bottom: float
+    rank: int = 0  # when lanes run short, the lowest ranks keep theirs
+
+
+@dataclass(slots=True)
+class Seat(Generic[T]):
+    """Where a span goes. `left` and `right` are fractions of the width."""
+
+    span: Span[T]
+    left: float
+    right: float
+    beside_fold: bool  # the width is then what the folds leave over
+
+
+@dataclass(slots=True)
+class Fold(Generic[T]):
+    top: float
+    items: list[T] = field(default_factory=list)
+
+
+class _Taken(NamedTuple):
+    top: float
+    bottom: float
+
+
+def arrange(
+    spans: Sequence[Span[T]], max_lanes: int, fold_height: float
+) -> tuple[list[Seat[T]], list[Fold[T]]]:
+    """Gives every span a seat or a place in a fold, from the top down. Folds are `fold_height` apart."""
+    seats: list[Seat[T]] = []
+    folds: list[Fold[T]] = []
+    for cluster in _clusters(spans):
+        lanes, seated, left_over = _fill(cluster, max_lanes)
+        if left_over and len({span.rank for span in cluster}) > 1:
+            lanes, seated, left_over = _fill(sorted(cluster, key=attrgetter("rank")), max_lanes)
+        for span, lane in seated:
+            end = lane + 1
+            while end < len(lanes) and _is_free(lanes[end], span):
+                end += 1
+            seats.append(Seat(span, lane / len(lanes), end / len(lanes), bool(left_over)))
+        for span in sorted(left_over, key=attrgetter("top")):
+            if not folds or span.top >= folds[-1].top + fold_height:
+                folds.append(Fold(span.top))
+            folds[-1].items.append(span.item)
+    seats.sort(key=attrgetter("span.top", "left"))
+    return seats, folds
+
+
+def _clusters(spans: Sequence[Span[T]]) -> Iterator[list[Span[T]]]:
+    """Runs of spans that are chained by overlaps."""
+    cluster: list[Span[T]] = []
+    bottom = -inf
+    for span in sorted(spans, key=attrgetter("top")):
+        if cluster and span.top >= bottom:
+            yield cluster
+            cluster = []
+        cluster.append(span)
+        bottom = max(bottom, span.bottom)
+    if cluster:
+        yield cluster
+
+
+def _fill(
+    spans: list[Span[T]], max_lanes: int
+) -> tuple[list[list[_Taken]], list[tuple[Span[T], int]], list[Span[T]]]:
+    lanes: list[list[_Taken]] = []
+    seated, left_over = [], []
+    for span in spans:
+        number = 0
+        while number < len(lanes) and not _is_free(lanes[number], span):
+            number += 1
+        if number == max_lanes:
+            left_over.append(span)
+            continue
+        if number == len(lanes):
+            lanes.append([])
+        insort(lanes[number], _Taken(span.top, span.bottom))
+        seated.append((span, number))
+    return lanes, seated, left_over
+
+
+def _is_free(lane: list[_Taken], span: Span[T]) -> bool:
+    after = bisect_right(lane, (span.top, inf))
+    return (after == 0 or lane[after - 1].bottom <= span.top) and (
+        after == len(lane) or span.bottom <= lane[after].top
+    )
