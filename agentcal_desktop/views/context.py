@@ -1,0 +1,100 @@
+"""What every page is given: the engine, its events, the theme, and the ways to ask things of the window."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Coroutine
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from PySide6.QtCore import QObject, QSettings, Signal
+
+from agentcal_desktop.domain.errors import Refusal
+from agentcal_desktop.models.feed import Feed
+from agentcal_desktop.views.theme import Theme
+
+if TYPE_CHECKING:
+    from agentcal_desktop.services.engine import Engine
+
+T = TypeVar("T")
+log = logging.getLogger(__name__)
+
+
+class Context(QObject):
+    selection_changed = Signal(object)  # a task id, or None
+    project_filter_changed = Signal(object)  # a project id, or None
+    new_task_requested = Signal(object)  # a dict of TaskInput fields
+    edit_task_requested = Signal(str)
+    toast_requested = Signal(str, object)  # text, and what Undo calls or None
+    error_raised = Signal(str)
+
+    def __init__(self, engine: "Engine", theme: Theme, prefs: QSettings) -> None:
+        super().__init__()
+        self.engine = engine
+        self.theme = theme
+        self.prefs = prefs
+        self.feed = Feed(engine, self)
+        self.selected_task_id: str | None = None
+        self.project_filter: str | None = None
+        self._jobs: set[asyncio.Task[Any]] = set()
+        self.feed.problem.connect(self.error_raised)
+        self.feed.task_deleted.connect(self._forget_task)
+
+    async def close(self) -> None:
+        """Stops listening, and lets what the user asked for finish before the engine goes."""
+        self.feed.close()
+        if self._jobs:
+            _, late = await asyncio.wait(self._jobs, timeout=5)
+            for job in late:
+                job.cancel()
+            await asyncio.gather(*late, return_exceptions=True)
+
+    def open_task(self, task_id: str | None) -> None:
+        if task_id != self.selected_task_id:
+            self.selected_task_id = task_id
+            self.selection_changed.emit(task_id)
+
+    def close_task(self) -> None:
+        self.open_task(None)
+
+    def filter_by_project(self, project_id: str | None) -> None:
+        if project_id != self.project_filter:
+            self.project_filter = project_id
+            self.project_filter_changed.emit(project_id)
+
+    def new_task(self, **prefill: Any) -> None:
+        self.new_task_requested.emit(prefill)
+
+    def edit_task(self, task_id: str) -> None:
+        self.edit_task_requested.emit(task_id)
+
+    def toast(self, text: str, undo: Callable[[], object] | None = None) -> None:
+        """`undo` is run through `attempt`."""
+        self.toast_requested.emit(text, undo)
+
+    def attempt(self, action: Callable[[], T]) -> T | None:
+        """Runs the action; a refusal is shown and gives None."""
+        try:
+            return action()
+        except Refusal as refusal:
+            self.error_raised.emit(str(refusal))
+            return None
+
+    def launch(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
+        """Runs the coroutine in the background; a refusal is shown."""
+        job = asyncio.ensure_future(work)
+        self._jobs.add(job)
+        job.add_done_callback(self._finish)
+        return job
+
+    def _finish(self, job: asyncio.Task[Any]) -> None:
+        self._jobs.discard(job)
+        if job.cancelled() or (error := job.exception()) is None:
+            return
+        if isinstance(error, Refusal):
+            self.error_raised.emit(str(error))
+        else:
+            log.error("An action failed", exc_info=error)
+            self.error_raised.emit(self.tr("Something went wrong: {error}").format(error=error))
+
+    def _forget_task(self, task_id: str) -> None:
+        if task_id == self.selected_task_id:
+            self.close_task()

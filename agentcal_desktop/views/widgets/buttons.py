@@ -1,0 +1,111 @@
+"""Buttons. They take focus from Tab only, so the ring shows for the keyboard and not after a click."""
+
+from collections.abc import Mapping
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QButtonGroup, QFrame, QPushButton, QSizePolicy, QToolButton
+
+from agentcal_desktop.views.theme import Theme
+from agentcal_desktop.views.widgets.labels import plain_tooltip
+from agentcal_desktop.views.widgets.layouts import row
+
+ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+_ICON_COLORS = {"primary": "on_accent", "danger": "failed", "ghost": "muted"}
+
+
+def no_mnemonic(text: str) -> str:
+    """Buttons and menus swallow an ampersand unless it is doubled."""
+    return text.replace("&", "&&")
+
+
+class Button(QPushButton):
+    """Kinds: plain, primary, danger, ghost. An icon needs the theme."""
+
+    def __init__(
+        self, text: str, kind: str = "plain", *, icon: str | None = None, theme: Theme | None = None
+    ) -> None:
+        super().__init__(no_mnemonic(text))
+        self._theme, self._icon = theme, icon
+        self.setProperty("kind", kind)
+        self.setAutoDefault(False)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        if theme and icon:
+            self.setIconSize(QSize(18, 14))  # wider than the icon: the rest is the gap before the text
+            theme.changed.connect(self._tint)
+            self._tint()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in ENTER_KEYS and not event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self.click()
+        else:
+            super().keyPressEvent(event)
+
+    def _tint(self) -> None:
+        if self._theme and self._icon:
+            self.setIcon(self._theme.icon(self._icon, _ICON_COLORS.get(self.property("kind"), "text"), 14))
+
+
+class IconButton(QToolButton):
+    """`name` is both the tooltip and the accessible name."""
+
+    def __init__(self, theme: Theme, icon: str, name: str, *, color: str = "muted", size: int = 28) -> None:
+        super().__init__()
+        self._theme, self._color = theme, color
+        self.setFixedSize(size, size)
+        self.setIconSize(QSize(16, 16))
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        theme.changed.connect(self._tint)
+        self.set_icon(icon, name)
+
+    def set_icon(self, icon: str, name: str) -> None:
+        self._icon = icon
+        self.setAccessibleName(name)
+        self.setToolTip(plain_tooltip(name))
+        self._tint()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in ENTER_KEYS:
+            self.click()
+        else:
+            super().keyPressEvent(event)
+
+    def _tint(self) -> None:
+        self.setIcon(self._theme.icon(self._icon, self._color))
+
+
+class Segmented(QFrame):
+    """One of a few choices, given as {value: words}. `changed` fires only when the user picks another."""
+
+    changed = Signal(str)
+
+    def __init__(self, options: Mapping[str, str], name: str = "") -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self.buttons = {str(value): Button(words) for value, words in options.items()}
+        self._group = QButtonGroup(self)
+        for index, button in enumerate(self.buttons.values()):
+            button.setProperty("kind", None)
+            button.setCheckable(True)
+            self._group.addButton(button, index)
+        self.setLayout(row(*self.buttons.values(), spacing=0, margins=(2, 2, 2, 2)))
+        self.set_value(next(iter(self.buttons)))
+        self._group.idToggled.connect(self._toggled)
+
+    def value(self) -> str:
+        return self._value
+
+    def set_value(self, value: str) -> None:
+        self._value = str(value)
+        self.buttons[self._value].setChecked(True)
+
+    def _toggled(self, index: int, checked: bool) -> None:
+        value = list(self.buttons)[index]
+        if checked and value != self._value:
+            self._value = value
+            self.changed.emit(value)

@@ -1,0 +1,152 @@
+"""The translated words and formats that pages share."""
+
+from datetime import date, datetime
+
+from PySide6.QtCore import QCoreApplication, QDate, QLocale, QTime
+
+from agentcal_desktop.domain.records import Task
+from agentcal_desktop.domain.states import AgentStatus, Priority, Status, WaitReason
+
+STATUS_ICONS = {
+    Status.QUEUED: "clock",
+    Status.RUNNING: "play",
+    Status.PR_OPEN: "git-pull-request",
+    Status.COMPLETED: "check",
+    Status.FAILED: "x",
+    Status.ARCHIVED: "archive",
+}
+
+
+def tone_of(task: Task) -> str:
+    return "needs_you" if task.needs_you else task.status.value
+
+
+def icon_of(task: Task) -> str:
+    if task.needs_you:
+        return "hand"
+    return "pause" if task.hold and task.status is Status.QUEUED else STATUS_ICONS[task.status]
+
+
+def status_name(status: Status) -> str:
+    return {
+        Status.QUEUED: QCoreApplication.translate("Words", "Queued"),
+        Status.RUNNING: QCoreApplication.translate("Words", "Running"),
+        Status.PR_OPEN: QCoreApplication.translate("Words", "PR open"),
+        Status.COMPLETED: QCoreApplication.translate("Words", "Completed"),
+        Status.FAILED: QCoreApplication.translate("Words", "Failed"),
+        Status.ARCHIVED: QCoreApplication.translate("Words", "Archived"),
+    }[status]
+
+
+def priority_name(priority: Priority) -> str:
+    return {
+        Priority.LOW: QCoreApplication.translate("Words", "Low"),
+        Priority.MEDIUM: QCoreApplication.translate("Words", "Medium"),
+        Priority.HIGH: QCoreApplication.translate("Words", "High"),
+        Priority.URGENT: QCoreApplication.translate("Words", "Urgent"),
+    }[priority]
+
+
+def agent_status_name(status: AgentStatus) -> str:
+    return {
+        AgentStatus.IDLE: QCoreApplication.translate("Words", "idle"),
+        AgentStatus.BUSY: QCoreApplication.translate("Words", "busy"),
+        AgentStatus.OFFLINE: QCoreApplication.translate("Words", "offline"),
+    }[status]
+
+
+def agent_type_name(agent_type: str) -> str:
+    names = {
+        "codex": "Codex",
+        "claude": "Claude Code",
+        "command": QCoreApplication.translate("Words", "Command"),
+    }
+    return names.get(agent_type, agent_type)
+
+
+def waiting_text(task: Task, blocker_title: str | None = None) -> str:
+    """Why a queued task waits, in a few words; empty if it does not."""
+    if task.waiting is None:
+        return ""
+    reason, until = task.waiting.reason, task.waiting.until
+    if reason is WaitReason.DEPENDENCY and blocker_title:
+        return QCoreApplication.translate("Words", "After {title}").format(title=blocker_title)
+    timed = {
+        WaitReason.SCHEDULED: QCoreApplication.translate("Words", "Starts {time}"),
+        WaitReason.BACKOFF: QCoreApplication.translate("Words", "Retries {time}"),
+        WaitReason.USAGE_LIMIT: QCoreApplication.translate("Words", "Usage limit until {time}"),
+    }
+    if until and reason in timed:
+        return timed[reason].format(time=moment_text(until))
+    return {
+        WaitReason.HELD: QCoreApplication.translate("Words", "On hold"),
+        WaitReason.SCHEDULED: QCoreApplication.translate("Words", "Waiting for its start time"),
+        WaitReason.DEPENDENCY: QCoreApplication.translate("Words", "Waiting for another task"),
+        WaitReason.SLOTS: QCoreApplication.translate("Words", "Waiting for a free slot"),
+        WaitReason.MEMORY: QCoreApplication.translate("Words", "Waiting for free memory"),
+        WaitReason.NO_AGENT: QCoreApplication.translate("Words", "No agent is available"),
+        WaitReason.NO_PROJECT: QCoreApplication.translate("Words", "Needs a project"),
+        WaitReason.USAGE_LIMIT: QCoreApplication.translate("Words", "Usage limit reached"),
+        WaitReason.BUDGET: QCoreApplication.translate("Words", "Over budget"),
+        WaitReason.BACKOFF: QCoreApplication.translate("Words", "Waiting to retry"),
+        WaitReason.PAUSED: QCoreApplication.translate("Words", "The queue is paused"),
+    }[reason]
+
+
+def duration_text(minutes: float) -> str:
+    if (seconds := max(0, round(minutes * 60))) < 60:
+        return QCoreApplication.translate("Words", "{seconds} s").format(seconds=seconds)
+    hours, rest = divmod(round(minutes), 60)
+    if not hours:
+        return QCoreApplication.translate("Words", "{minutes} min").format(minutes=rest)
+    if not rest:
+        return QCoreApplication.translate("Words", "{hours} h").format(hours=hours)
+    return QCoreApplication.translate("Words", "{hours} h {minutes} min").format(
+        hours=hours, minutes=f"{rest:02}"
+    )
+
+
+def clock_format() -> str:
+    """The locale's short time format, without the seconds that the C locale adds."""
+    return QLocale().timeFormat(QLocale.FormatType.ShortFormat).replace(":ss", "")
+
+
+def clock_text(moment: datetime) -> str:
+    local = moment.astimezone()
+    return QLocale().toString(QTime(local.hour, local.minute), clock_format())
+
+
+def day_text(day: date) -> str:
+    this_year = day.year == datetime.now().astimezone().year
+    pattern = (
+        QCoreApplication.translate("Words", "ddd d MMM")
+        if this_year
+        else QCoreApplication.translate("Words", "d MMM yyyy")
+    )
+    return QLocale().toString(QDate(day.year, day.month, day.day), pattern)
+
+
+def moment_text(moment: datetime) -> str:
+    """The local clock time, with the day unless it is today."""
+    day = moment.astimezone().date()
+    if day == datetime.now().astimezone().date():
+        return clock_text(moment)
+    return QCoreApplication.translate("Words", "{day}, {time}").format(
+        day=day_text(day), time=clock_text(moment)
+    )
+
+
+def tokens_text(tokens: int) -> str:
+    if tokens < 1000:
+        count = str(tokens)
+    elif tokens < 999_500:
+        count = QLocale().toString(tokens / 1000, "f", 1 if tokens < 10_000 else 0) + "k"
+    else:
+        count = QLocale().toString(tokens / 1_000_000, "f", 1) + "M"
+    return QCoreApplication.translate("Words", "{count} tokens").format(count=count)
+
+
+def cost_text(cost_usd: float | None) -> str:
+    if cost_usd is None:
+        return QCoreApplication.translate("Words", "cost unknown")
+    return "$" + QLocale().toString(float(cost_usd), "f", 3 if 0 < cost_usd < 0.01 else 2)
