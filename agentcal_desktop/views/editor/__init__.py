@@ -1,0 +1,1 @@
+"""A Markdown editor that styles its source as it is typed."""

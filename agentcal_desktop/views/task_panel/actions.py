@@ -1,0 +1,180 @@
+"""The foot of the panel: what can be done to the task now, and redirects on their way."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt
+from PySide6.QtWidgets import QWidget
+from shiboken6 import isValid
+
+from agentcal_desktop.domain.records import Message, Task
+from agentcal_desktop.domain.states import Delivery, Status
+from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.task_panel.parts import GrowingInput, copy_text
+from agentcal_desktop.views.widgets.buttons import Button, IconButton
+from agentcal_desktop.views.widgets.dialogs import confirm
+from agentcal_desktop.views.widgets.labels import ElidedLabel, Pill
+from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, clear, column, row
+
+SHOWN_MESSAGES = 3
+
+
+def delivery_name(delivery: Delivery) -> str:
+    return {
+        Delivery.PENDING: QCoreApplication.translate("Actions", "Sending"),
+        Delivery.DELIVERED: QCoreApplication.translate("Actions", "Delivered"),
+        Delivery.UNDELIVERED: QCoreApplication.translate("Actions", "Not delivered"),
+    }[delivery]
+
+
+class Actions(QWidget):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context = context
+        self._task: Task | None = None
+        self._drafts: dict[str, str] = {}
+        self._killing: set[str] = set()
+        self._messages: list[Message] = []
+        self._outbox = column(spacing=2)
+        self._outbox_box = boxed(self._outbox)
+        self._outbox_box.hide()
+
+        self.message = GrowingInput(
+            self.tr("Message to the agent"), self.tr("Tell the agent something…"), most_lines=6
+        )
+        self.message.setToolTip(self.tr("Enter sends. Shift+Enter starts a new line."))
+        self.message.document().setDocumentMargin(3)
+        self.message.submitted.connect(self._redirect)
+        self.message.textChanged.connect(self._offer)
+        self._send = self._button(self.tr("Redirect"), "primary", self._redirect)
+        self._kill = self._button(self.tr("Kill"), "danger", self.kill)
+        self._spawn = self._button(self.tr("Spawn"), "primary", self._spawn_now, "play")
+        self._retry = self._button(self.tr("Retry"), "primary", self._retry_now, "rotate-ccw")
+        self._restore = self._button(self.tr("Restore"), "primary", self._restore_now, "archive-restore")
+        edit = self._button(self.tr("Edit"), "plain", self.edit)
+        self._archive = self._button(self.tr("Archive"), "plain", self._archive_now)
+        delete = self._button(self.tr("Delete"), "ghost", self.delete)
+        self._speaking = boxed(line := row(self.message))
+        for button in (self._send, self._kill):
+            line.addWidget(button, alignment=Qt.AlignmentFlag.AlignBottom)
+        self._resting = boxed(
+            row(self._spawn, self._retry, self._restore, edit, self._archive, STRETCH, delete)
+        )
+        self.setLayout(column(self._outbox_box, self._speaking, self._resting))
+
+    def _button(self, text: str, kind: str, act: Callable[[], None], icon: str | None = None) -> Button:
+        button = Button(text, kind, icon=icon, theme=self._context.theme)
+        button.clicked.connect(act)
+        button.installEventFilter(self)
+        return button
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        # A click changes the buttons, so the second half of a double click would press another one.
+        return event.type() == QEvent.Type.MouseButtonDblClick
+
+    def show_task(self, task: Task) -> None:
+        before, self._task = self._task, task
+        if before is None or before.id != task.id:
+            if before:
+                self._drafts[before.id] = self.message.text()
+            self.message.set_text(self._drafts.pop(task.id, ""))
+        self._offer()
+        self.show_messages()
+
+    def _offer(self) -> None:
+        if (task := self._task) is None:
+            return
+        status, running = task.status, task.status is Status.RUNNING
+        self._speaking.setVisible(running or not self.message.document().isEmpty())  # typing outlives the run
+        self._send.setEnabled(running)
+        self._kill.setVisible(running)
+        self._kill.setEnabled(task.id not in self._killing)
+        self._resting.setVisible(not running)
+        self._spawn.setVisible(status is Status.QUEUED)
+        self._retry.setVisible(status in (Status.FAILED, Status.COMPLETED))
+        self._restore.setVisible(status is Status.ARCHIVED)
+        self._archive.setVisible(status is not Status.ARCHIVED)
+
+    def show_messages(self) -> None:
+        """Those not yet delivered, and those of the last run that never were. The log shows the rest."""
+        if (task := self._task) is None:
+            return
+        tasks = self._context.engine.tasks
+        messages = [each for each in tasks.messages(task.id) if each.delivery is not Delivery.DELIVERED]
+        if messages and (last_start := max((run.started_at for run in tasks.runs(task.id)), default=None)):
+            messages = [m for m in messages if m.delivery is Delivery.PENDING or m.created_at >= last_start]
+        if messages == self._messages:
+            return
+        self._messages, theme = messages, self._context.theme
+        clear(self._outbox)
+        self._outbox_box.setVisible(bool(messages))
+        for message in messages[-SHOWN_MESSAGES:]:
+            look = ("queued", "clock") if message.delivery is Delivery.PENDING else ("failed", "x")
+            copy = IconButton(theme, "copy", self.tr("Copy message"), size=24)
+            copy.clicked.connect(partial(self._copy, message.text))
+            text = ElidedLabel(message.text[:1000], "muted")
+            self._outbox.addLayout(
+                row(Pill(theme, delivery_name(message.delivery), *look), text, STRETCH, copy)
+            )
+
+    def _copy(self, text: str, _checked: bool = False) -> None:
+        copy_text(self._context, text)
+
+    def _do(self, verb: Callable[[str], Task]) -> Task | None:
+        return self._context.attempt(partial(verb, self._task.id)) if self._task else None
+
+    def _redirect(self) -> None:
+        text = self.message.text()
+        if not text.strip():
+            self.message.setFocus()
+        elif self._do(lambda task_id: self._context.engine.tasks.redirect(task_id, text)):
+            self.message.set_text("")
+
+    def _spawn_now(self) -> None:
+        task = self._do(self._context.engine.tasks.spawn)
+        if task and task.waiting:
+            self._context.toast(self.tr("It cannot start yet. {reason}").format(reason=task.waiting.detail))
+
+    def _retry_now(self) -> None:
+        self._do(self._context.engine.tasks.retry)
+
+    def _restore_now(self) -> None:
+        self._do(self._context.engine.tasks.restore)
+
+    def _archive_now(self) -> None:
+        tasks = self._context.engine.tasks
+        if task := self._do(tasks.archive):
+            self._context.toast(self.tr("Task archived"), undo=partial(tasks.restore, task.id))
+
+    def edit(self) -> None:
+        if self._task:
+            self._context.edit_task(self._task.id)
+
+    def kill(self) -> None:
+        if self._task:
+            self._killing.add(self._task.id)
+            self._offer()
+            self._context.launch(self._kill_now(self._task.id))
+
+    async def _kill_now(self, task_id: str) -> None:
+        try:
+            await self._context.engine.tasks.kill(task_id)
+        finally:
+            self._killing.discard(task_id)
+            if isValid(self):
+                self._offer()
+
+    def delete(self) -> None:
+        if task := self._task:
+            context = self._context
+            text = self.tr(
+                "“{title}” will be deleted with its log and history. This cannot be undone. "
+                "Work that is not merged is kept."
+            ).format(title=task.title)
+            confirm(
+                self,
+                self.tr("Delete this task?"),
+                text,
+                self.tr("Delete"),
+                lambda: context.launch(context.engine.tasks.delete(task.id)),
+            )

@@ -1,0 +1,55 @@
+"""The panel's tabs."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
+
+from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.task_panel.attempts import Attempts
+from agentcal_desktop.views.task_panel.history import History
+from agentcal_desktop.views.task_panel.log_pane import LogPane
+from agentcal_desktop.views.widgets.buttons import IconButton
+from agentcal_desktop.views.widgets.labels import Hairline
+from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, column, row
+
+
+class Activity(QWidget):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self.log = LogPane(context)
+        self.history = History(context, self.tr("History"))
+        self.attempts = Attempts(context, self.tr("Attempts"), self.tr("This task has not run yet."))
+        self.tabs, self._pages = QTabBar(), QStackedWidget()
+        self.tabs.setAccessibleName(self.tr("Activity"))
+        self.tabs.setExpanding(False)
+        self.tabs.setUsesScrollButtons(False)
+        self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.add_tab(self.tr("Live log"), self.log)
+        self.add_tab(self.tr("History"), self.history)
+        self.add_tab(self.tr("Attempts"), self.attempts)
+        search = IconButton(context.theme, "search", self.tr("Search the log (Ctrl+F)"))
+        copy = IconButton(context.theme, "copy", self.tr("Copy the whole log"))
+        self._log_tools = boxed(row(search, copy, spacing=0))
+        top = row(self.tabs, STRETCH, self._log_tools)
+        self.setLayout(column(top, Hairline(), 12, self._pages, spacing=0))
+        search.clicked.connect(self.search)
+        copy.clicked.connect(self.log.copy_all)
+        self.tabs.currentChanged.connect(self._pages.setCurrentIndex)
+        for change in (self.tabs.currentChanged, self.log.model.modelReset, self.log.model.rowsInserted):
+            change.connect(self._offer_tools)
+
+    def add_tab(self, name: str, page: QWidget) -> None:
+        self.tabs.addTab(name)
+        self._pages.addWidget(page)
+
+    def show_task(self, task_id: str | None) -> None:
+        if task_id != self.log.model.task_id:
+            self.log.show_task(task_id)
+        self.history.show_task(task_id)
+        self.attempts.show_task(task_id)
+
+    def search(self) -> None:
+        self.tabs.setCurrentIndex(self._pages.indexOf(self.log))
+        self.log.open_search()
+
+    def _offer_tools(self) -> None:
+        self._log_tools.setVisible(self._pages.currentWidget() is self.log and self.log.model.rowCount() > 0)

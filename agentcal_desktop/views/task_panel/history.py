@@ -1,0 +1,111 @@
+"""The History tab: what happened to the task, in words, newest first."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QBoxLayout
+
+from agentcal_desktop.domain.records import ENGINE, PERSON, Event
+from agentcal_desktop.domain.states import Delivery, Priority, Status
+from agentcal_desktop.views import words
+from agentcal_desktop.views.task_panel.actions import delivery_name
+from agentcal_desktop.views.task_panel.record_list import RecordList
+from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, Label
+from agentcal_desktop.views.widgets.layouts import STRETCH, column, row
+
+
+@dataclass(frozen=True)
+class Happening:
+    at: datetime
+    actor: str
+    text: str
+    icon: str = "pencil"
+    color: str = "muted"
+    detail: str = ""
+
+
+class History(RecordList[Happening]):
+    def read(self, task_id: str) -> list[Happening]:
+        tasks = self.context.engine.tasks
+        happenings = [each for event in tasks.history(task_id) for each in self._tell(event)]
+        for message in tasks.messages(task_id):
+            text = self.tr("Redirect: {state}").format(state=delivery_name(message.delivery))
+            color = "failed" if message.delivery is Delivery.UNDELIVERED else "needs_you"
+            happenings.append(Happening(message.created_at, "", text, "send", color, message.text))
+        told: list[Happening] = []
+        for happening in sorted(happenings, key=lambda each: each.at):
+            if told and happening.icon == "pencil" and replace(told[-1], at=happening.at) == happening:
+                told.pop()  # one spell of typing saves many times
+            told.append(happening)
+        return told[::-1]
+
+    def _tell(self, event: Event) -> Iterator[Happening]:
+        def happening(text: str, icon: str = "pencil", color: str = "muted", detail: str = "") -> Happening:
+            return Happening(event.timestamp, event.actor, text, icon, color, detail)
+
+        item, changes = event.data.get("item", {}), event.changes
+        if event.event == "task:created":
+            yield happening(self.tr("Created"), "plus")
+        elif event.event == "inbox:created":
+            yield happening(self.tr("Asked for approval"), "hand", "needs_you", item["text"])
+        elif event.event == "inbox:answered":
+            answers = {"approve": self.tr("Approved"), "reject": self.tr("Rejected")}
+            text = answers.get(item["answer"], self.tr("Request withdrawn"))
+            yield happening(text, "reply", "needs_you", item["comment"] or "")
+        elif event.event == "task:updated" and "status" in changes:
+            old, new = map(Status, changes["status"])
+            error = changes.get("error", [None, None])[1]
+            yield happening(self._move(old, new), words.STATUS_ICONS[new], new.value, error or "")
+        elif event.event == "task:updated" and event.actor != ENGINE.name:
+            for field, (_, value) in changes.items():
+                if edit := self._edit(field, value):
+                    yield happening(edit)
+
+    def _move(self, old: Status, new: Status) -> str:
+        if old is Status.ARCHIVED:
+            return self.tr("Restored")
+        if new is Status.RUNNING:
+            return self.tr("Started")
+        return self.tr("Queued again") if new is Status.QUEUED else words.status_name(new)
+
+    def _edit(self, field: str, value: Any) -> str | None:
+        feed = self.context.feed
+        match field:
+            case "title":
+                return self.tr("Renamed to “{title}”").format(title=value)
+            case "description":
+                return self.tr("Description edited")
+            case "priority":
+                return self.tr("Priority set to {name}").format(name=words.priority_name(Priority(value)))
+            case "hold":
+                return self.tr("Put on hold") if value else self.tr("Taken off hold")
+            case "scheduled_at" if value:
+                time = words.moment_text(datetime.fromisoformat(value))
+                return self.tr("Scheduled for {time}").format(time=time)
+            case "scheduled_at":
+                return self.tr("Start time cleared")
+            case "estimated_duration_min":
+                return self.tr("Estimate set to {time}").format(time=words.duration_text(value))
+            case "agent_id":
+                return self.tr("Given to {name}").format(name=feed.agent_name(value) or self.tr("any agent"))
+            case "project_id" if value:
+                return self.tr("Moved to {name}").format(name=feed.project_name(value))
+            case "depends_on":
+                return self.tr("Dependencies changed")
+        return None
+
+    def draw(self, record: Happening) -> QBoxLayout:
+        known = {PERSON.name: self.tr("You"), ENGINE.name: "AgentCal", "api": "API"}
+        who = known.get(record.actor, record.actor)
+        when = Label(" · ".join(filter(None, [who, words.moment_text(record.at)])), "small")
+        body = column(row(ElidedLabel(record.text), STRETCH, when), spacing=2)
+        if record.detail:
+            body.addWidget(ElidedLabel(record.detail[:1000], "small"))
+        line = row(spacing=10, margins=(0, 3, 0, 3))
+        mark = IconLabel(self.context.theme, record.icon, record.color, 15)
+        line.addWidget(mark, alignment=Qt.AlignmentFlag.AlignTop)
+        line.addLayout(body, 1)
+        return line

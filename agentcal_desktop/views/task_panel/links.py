@@ -1,0 +1,77 @@
+"""A list of related tasks, each a link."""
+
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from agentcal_desktop.domain.records import Task
+from agentcal_desktop.views import words
+from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.task_panel.edits import change
+from agentcal_desktop.views.task_panel.parts import VALUE_INSET, Value
+from agentcal_desktop.views.widgets.buttons import IconButton
+from agentcal_desktop.views.widgets.labels import IconLabel
+from agentcal_desktop.views.widgets.layouts import STRETCH, clear, column, row
+
+AT_FIRST = 4
+AT_A_TIME = 50
+
+
+class TaskLinks(QWidget):
+    add_requested = Signal()
+
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context = context
+        self._tasks: list[Task] = []
+        self._editing: Task | None = None
+        self._limit = AT_FIRST
+        self._drawn: object = None
+        self._list = column(spacing=0)
+        self._more, self._add = Value(context.theme), Value(context.theme, self.tr("Add a dependency"))
+        self._add.set(self.tr("Add a task"), color="muted")
+        self.setLayout(column(self._list, row(self._more, self._add, STRETCH), spacing=0))
+        self._more.clicked.connect(self._show_more)
+        self._add.clicked.connect(self.add_requested)
+
+    def holds(self, task_id: str) -> bool:
+        return any(task.id == task_id for task in self._tasks)
+
+    def show_links(self, tasks: list[Task], editing: Task | None = None) -> None:
+        """With `editing`, these are that task's dependencies, and can be added and removed."""
+        if [task.id for task in tasks[:1]] != [task.id for task in self._tasks[:1]]:
+            self._limit = AT_FIRST
+        self._tasks, self._editing = tasks, editing
+        shown, theme = tasks[: self._limit], self._context.theme
+        self._more.set(self.tr("{count} more").format(count=len(tasks) - len(shown)), color="muted")
+        self._more.setVisible(len(tasks) > len(shown))
+        self._add.setVisible(editing is not None)
+        look = [(task.id, task.title, words.icon_of(task)) for task in shown], editing is None
+        if look == self._drawn:
+            return
+        self._drawn = look
+        clear(self._list)
+        for task in shown:
+            link = Value(theme)
+            link.set(task.title)
+            link.clicked.connect(partial(self._open, task.id))
+            mark = IconLabel(theme, words.icon_of(task), words.tone_of(task), 13)
+            line = row(VALUE_INSET, mark, link, spacing=0)
+            if editing:
+                remove = IconButton(theme, "x", self.tr("Remove dependency"), color="faint", size=24)
+                remove.clicked.connect(partial(self._remove, task.id))
+                line.addWidget(remove)
+            line.addStretch(1)
+            self._list.addLayout(line)
+
+    def _show_more(self) -> None:
+        self._limit += AT_A_TIME
+        self.show_links(self._tasks, self._editing)
+
+    def _open(self, task_id: str, _checked: bool = False) -> None:
+        self._context.open_task(task_id)
+
+    def _remove(self, task_id: str, _checked: bool = False) -> None:
+        if task := self._editing:
+            change(self._context, task.id, depends_on=[each for each in task.depends_on if each != task_id])

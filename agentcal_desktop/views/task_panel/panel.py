@@ -1,0 +1,179 @@
+"""One task, whole: beside the page in one column, or filling it in two."""
+
+from PySide6.QtCore import Qt, QUrl, Signal
+from PySide6.QtGui import QDesktopServices, QKeySequence, QResizeEvent, QShortcut
+from PySide6.QtWidgets import QBoxLayout, QFrame
+
+from agentcal_desktop.domain.records import Event, Task
+from agentcal_desktop.domain.states import Status
+from agentcal_desktop.services.terminal import open_task_terminal, task_folder
+from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.task_panel.actions import Actions
+from agentcal_desktop.views.task_panel.activity import Activity
+from agentcal_desktop.views.task_panel.notices import ApprovalCard, Notice
+from agentcal_desktop.views.task_panel.parts import SnugScroll, copy_text
+from agentcal_desktop.views.task_panel.properties import Properties
+from agentcal_desktop.views.task_panel.texts import DescriptionField, TitleField
+from agentcal_desktop.views.widgets.buttons import IconButton
+from agentcal_desktop.views.widgets.labels import Hairline
+from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, column, row
+from agentcal_desktop.views.widgets.menus import Menu
+
+TWO_COLUMNS_FROM = 760
+SIDE = 28
+
+
+class TaskPanel(QFrame):
+    expand_toggled = Signal(bool)  # true: the panel asks to fill the page
+
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context = context
+        self.task: Task | None = None
+        self.expanded = False
+        self.setAccessibleName(self.tr("Task"))
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        header = self._build_header()
+        self.title, self.properties = TitleField(context), Properties(context)
+        self.notice, self.description = Notice(context), DescriptionField(context)
+        self._details = SnugScroll(
+            column(
+                self.title,
+                self.properties,
+                self.notice,
+                Hairline(),
+                self.description,
+                STRETCH,
+                spacing=10,
+                margins=(SIDE, 6, SIDE - 10, 6),
+            )
+        )
+        self._details.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self.activity, self.approval, self.controls = (
+            Activity(context),
+            ApprovalCard(context),
+            Actions(context),
+        )
+        self._work = column(self.activity, self.approval, self.controls, spacing=12)
+        self._work.setStretch(0, 1)
+        self._columns = column(self._details, boxed(self._work), spacing=0)
+        self._columns.setStretch(1, 1)
+        self.setLayout(column(header, self._columns, spacing=0))
+
+        QShortcut(QKeySequence.StandardKey.Find, self, self.activity.search)
+        self.description.cursorPositionChanged.connect(
+            self._keep_caret_in_view, Qt.ConnectionType.QueuedConnection
+        )
+        context.feed.committed.connect(self._take_in)
+
+    def _build_header(self) -> QBoxLayout:
+        theme = self._context.theme
+        close = IconButton(theme, "chevrons-right", self.tr("Close panel"))
+        self._expand = IconButton(theme, "maximize-2", self.tr("Fill the page"))
+        self._terminal = IconButton(theme, "square-terminal", self.tr("Open in terminal"))
+        self._folder = IconButton(theme, "folder-open", self.tr("Open folder"))
+        self._more = IconButton(theme, "ellipsis", self.tr("More actions"))
+        close.clicked.connect(self._context.close_task)
+        self._expand.clicked.connect(self._toggle_expanded)
+        self._terminal.clicked.connect(self._open_terminal)
+        self._folder.clicked.connect(self._open_folder)
+        self._more.clicked.connect(self._show_menu)
+        buttons = (close, self._expand, STRETCH, self._terminal, self._folder, self._more)
+        return row(*buttons, spacing=0, margins=(SIDE - 7, 12, SIDE - 7, 2))
+
+    def show_task(self, task_id: str) -> None:
+        self.save()
+        if task := self._context.attempt(lambda: self._context.engine.tasks.get(task_id)):
+            if self.task is None or self.task.id != task.id:
+                self._details.verticalScrollBar().setValue(0)
+            self._show(task)
+
+    def save(self) -> None:
+        """Writes what is being typed, without waiting for a pause."""
+        self.title.save()
+        self.description.save()
+
+    def set_expanded(self, expanded: bool) -> None:
+        self.expanded = expanded
+        if expanded:
+            self._expand.set_icon("minimize-2", self.tr("Show beside the page"))
+        else:
+            self._expand.set_icon("maximize-2", self.tr("Fill the page"))
+
+    def _toggle_expanded(self) -> None:
+        self.set_expanded(not self.expanded)
+        self.expand_toggled.emit(self.expanded)
+
+    def _show(self, task: Task) -> None:
+        self.task = task
+        for part in (self.title, self.properties, self.notice, self.description, self.controls):
+            part.show_task(task)
+        self.approval.show_items(self._context.engine.inbox.open_items(task.id))
+        self.activity.show_task(task.id)
+        for button in (self._terminal, self._folder):
+            button.setVisible(task.worktree_path is not None)
+        self._arrange()
+
+    def _take_in(self, events: list[Event]) -> None:
+        if (task := self.task) is None:
+            return
+        if any(event.event == "task:deleted" and event.task_id == task.id for event in events):
+            self.task = None
+            for part in (self.title, self.description, self.activity):
+                part.show_task(None)
+        elif any(self._concerns(event, task.id) for event in events):
+            self._show(self._context.engine.tasks.get(task.id))
+
+    def _concerns(self, event: Event, task_id: str) -> bool:
+        if event.task_id is None:
+            return event.event.startswith(("agent:", "project:"))
+        other: Task | None = event.data.get("task")
+        return event.task_id == task_id or (
+            other is not None and (task_id in other.depends_on or self.properties.mentions(other.id))
+        )
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+
+    def _arrange(self) -> None:
+        wide = self.width() >= TWO_COLUMNS_FROM
+        direction = QBoxLayout.Direction
+        self._columns.setDirection(direction.LeftToRight if wide else direction.TopToBottom)
+        self._columns.setStretch(0, int(wide))
+        self._details.setMaximumWidth(680 if wide else TWO_COLUMNS_FROM)
+        self._work.setContentsMargins(8 if wide else SIDE, 2, SIDE, 18)
+        # In one column the details scroll, so that they never squeeze out the log of a task at work.
+        at_work = self.task is not None and self.task.status is Status.RUNNING and not self.task.needs_you
+        self.activity.setMinimumHeight(max(130, round(self.height() * (0.38 if at_work else 0.24))))
+        self.description.setMaximumHeight(max(200, self.height() - (160 if wide else 420)))
+
+    def _keep_caret_in_view(self) -> None:
+        if self.description.hasFocus() and (content := self._details.widget()):
+            caret = self.description.mapTo(content, self.description.cursorRect().center())
+            self._details.ensureVisible(0, caret.y(), 0, 36)
+
+    def _open_terminal(self) -> None:
+        if task := self.task:
+            self._context.attempt(lambda: open_task_terminal(self._context.engine, task.id))
+
+    def _open_folder(self) -> None:
+        folder = (task := self.task) and self._context.attempt(lambda: task_folder(task))
+        if folder and not QDesktopServices.openUrl(QUrl.fromLocalFile(str(folder))):
+            self._context.error_raised.emit(self.tr("No file manager could open {path}.").format(path=folder))
+
+    def _show_menu(self) -> None:
+        if (task := self.task) is None:
+            return
+        menu = Menu(self._context.theme, self)
+        menu.add(self.tr("Edit"), self.controls.edit, "pencil")
+        menu.add(self.tr("Copy task ID"), lambda: copy_text(self._context, task.id), "copy")
+        if path := task.worktree_path:
+            menu.add(self.tr("Copy folder path"), lambda: copy_text(self._context, path), "folder")
+        menu.addSeparator()
+        if task.status in (Status.QUEUED, Status.RUNNING):
+            menu.add(self.tr("Kill"), self.controls.kill, "square", danger=True)
+        if task.status is not Status.RUNNING:
+            menu.add(self.tr("Delete"), self.controls.delete, "trash-2", danger=True)
+        corner = self._more.mapToGlobal(self._more.rect().bottomRight())
+        corner.setX(corner.x() - menu.sizeHint().width())
+        menu.popup(corner)

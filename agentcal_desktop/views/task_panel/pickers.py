@@ -1,0 +1,175 @@
+"""The menus and popovers that edit a property where it stands."""
+
+import asyncio
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QDateTime, QObject, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QDateTimeEdit, QFrame, QLayout, QListWidget, QListWidgetItem, QWidget
+from shiboken6 import isValid
+
+from agentcal_desktop.domain.queries import TaskQuery
+from agentcal_desktop.domain.records import Task
+from agentcal_desktop.domain.states import Priority
+from agentcal_desktop.views import words
+from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.task_panel.edits import change
+from agentcal_desktop.views.widgets.buttons import ENTER_KEYS, Button
+from agentcal_desktop.views.widgets.inputs import LineInput, NumberInput
+from agentcal_desktop.views.widgets.layouts import column, row
+from agentcal_desktop.views.widgets.menus import Menu, round_popup
+
+ESTIMATES = (15, 30, 60, 120, 240)
+CANDIDATES = 30
+
+
+class Popover(QWidget):
+    """Closes, and deletes itself, on Escape, on a click outside, or once `accept` has succeeded."""
+
+    def __init__(self, anchor: QWidget, content: QLayout, accept: Callable[[], object]) -> None:
+        super().__init__(anchor.window(), Qt.WindowType.Popup)
+        self._accept = accept
+        round_popup(self)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        card = QFrame()
+        card.setLayout(column(content, margins=(8, 8, 8, 8)))
+        self.setLayout(column(card))
+        self.adjustSize()
+        corner = anchor.mapToGlobal(anchor.rect().bottomLeft())
+        corner.setX(min(corner.x(), anchor.window().geometry().right() - self.width() - 8))
+        self.move(corner)
+
+    def accept(self) -> None:
+        if self._accept():
+            self.close()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        matches = self.findChild(QListWidget)
+        if event.key() in ENTER_KEYS:
+            self.accept()
+        elif matches and matches.count() and event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
+            step = 1 if event.key() == Qt.Key.Key_Down else -1
+            matches.setCurrentRow((matches.currentRow() + step) % matches.count())
+        else:
+            super().keyPressEvent(event)
+
+
+class Pickers(QObject):
+    def __init__(self, context: Context, parent: QObject) -> None:
+        super().__init__(parent)
+        self._context = context
+
+    def _menu(self, anchor: QWidget, task: Task, options: list[tuple[str, bool, dict[str, Any]]]) -> Menu:
+        """Each option is its words, whether it holds now, and the fields it sets."""
+        menu = Menu(self._context.theme, anchor)
+        for text, current, fields in options:
+            menu.add(text, partial(change, self._context, task.id, **fields), "check" if current else None)
+        return menu
+
+    def priority(self, anchor: QWidget, task: Task) -> None:
+        options = [(words.priority_name(p), p is task.priority, {"priority": p}) for p in reversed(Priority)]
+        self._menu(anchor, task, options).popup_under(anchor)
+
+    def agent(self, anchor: QWidget, task: Task) -> None:
+        anyone: dict[str, Any] = {"agent_id": None, "agent_type": None}
+        options = [(self.tr("Any agent"), not task.agent_id and not task.agent_type, anyone)]
+        for agent in self._context.engine.agents.all():
+            options.append(
+                (agent.name, agent.id == task.agent_id, {"agent_id": agent.id, "agent_type": agent.type})
+            )
+        self._menu(anchor, task, options).popup_under(anchor)
+
+    def project(self, anchor: QWidget, task: Task) -> None:
+        options: list[tuple[str, bool, dict[str, Any]]] = [
+            (project.name, project.id == task.project_id, {"project_id": project.id})
+            for project in self._context.engine.projects.all()
+        ]
+        options.append((self.tr("Scratch folder"), task.scratch, {"project_id": None}))
+        self._menu(anchor, task, options).popup_under(anchor)
+
+    def start(self, anchor: QWidget, task: Task) -> None:
+        at_once = not task.hold and not task.scheduled_at
+        options: list[tuple[str, bool, dict[str, Any]]] = [
+            (self.tr("As soon as possible"), at_once, {"hold": False, "scheduled_at": None}),
+            (self.tr("On hold"), task.hold, {"hold": True}),
+        ]
+        menu = self._menu(anchor, task, options)
+        menu.add(self.tr("At a time…"), partial(self._start_time, anchor, task), "calendar")
+        menu.popup_under(anchor)
+
+    def _start_time(self, anchor: QWidget, task: Task) -> None:
+        next_hour = (datetime.now().astimezone() + timedelta(hours=1)).replace(minute=0, second=0)
+        field = QDateTimeEdit(QDateTime.fromSecsSinceEpoch(int((task.scheduled_at or next_hour).timestamp())))
+        field.setAccessibleName(self.tr("Start time"))
+        field.setDisplayFormat(f"yyyy-MM-dd  {words.clock_format()}")
+        field.setCalendarPopup(True)
+
+        def fields() -> dict[str, Any]:
+            chosen = datetime.fromtimestamp(field.dateTime().toSecsSinceEpoch(), UTC)
+            return {"scheduled_at": chosen, "hold": False}
+
+        self._ask(anchor, task, field, fields)
+
+    def estimate(self, anchor: QWidget, task: Task) -> None:
+        chosen = task.estimated_duration_min if task.estimate_is_set else None
+        options = [
+            (
+                words.duration_text(n) if n else self.tr("Automatic"),
+                n == chosen,
+                {"estimated_duration_min": n},
+            )
+            for n in (None, *ESTIMATES)
+        ]
+        menu = self._menu(anchor, task, options)
+        menu.add(self.tr("Other…"), partial(self._other_estimate, anchor, task), "timer")
+        menu.popup_under(anchor)
+
+    def _other_estimate(self, anchor: QWidget, task: Task) -> None:
+        field = NumberInput(self.tr("Estimate"), 1, 7 * 24 * 60, task.estimated_duration_min, self.tr(" min"))
+        field.selectAll()
+        self._ask(anchor, task, field, lambda: {"estimated_duration_min": field.value()})
+
+    def _ask(self, anchor: QWidget, task: Task, field: QWidget, fields: Callable[[], dict[str, Any]]) -> None:
+        done = Button(self.tr("Set"), "primary")
+        popover = Popover(anchor, row(field, done), lambda: change(self._context, task.id, **fields()))
+        done.clicked.connect(popover.accept)
+        popover.show()
+        field.setFocus()
+
+    def dependency(self, anchor: QWidget, task: Task) -> None:
+        context = self._context
+        query, matches = LineInput(self.tr("Search tasks"), self.tr("Search tasks")), QListWidget()
+        matches.setProperty("role", "popup")
+        matches.setAccessibleName(self.tr("Matching tasks"))
+        matches.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        matches.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        matches.setFixedSize(300, 180)
+
+        def add() -> Task | None:
+            if matches.currentRow() < 0:
+                return None
+            chosen = matches.currentItem().data(Qt.ItemDataRole.UserRole)
+            return change(context, task.id, depends_on=[*task.depends_on, chosen])
+
+        async def find(text: str) -> None:
+            wanted = TaskQuery(q=text.strip() or None, limit=CANDIDATES)
+            found, _ = await asyncio.to_thread(context.engine.tasks.find, wanted)
+            if not isValid(query) or query.text() != text:
+                return
+            matches.clear()
+            for other in found:
+                if other.id not in (task.id, *task.depends_on):
+                    icon = context.theme.icon(words.icon_of(other), words.tone_of(other))
+                    QListWidgetItem(icon, other.title, matches).setData(Qt.ItemDataRole.UserRole, other.id)
+            matches.setCurrentRow(0)
+
+        popover = Popover(anchor, column(query, matches), add)
+        query.textChanged.connect(lambda text: context.launch(find(text)))
+        query.submitted.connect(popover.accept)
+        matches.itemClicked.connect(popover.accept)
+        popover.show()
+        query.setFocus()
+        context.launch(find(""))

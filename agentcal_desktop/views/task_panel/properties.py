@@ -1,0 +1,247 @@
+"""The task's properties, one a row. A row with nothing to say is hidden."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime
+from functools import partial
+
+from PySide6.QtCore import Qt, QTimer, QUrl
+from PySide6.QtGui import QDesktopServices, QHideEvent, QShowEvent
+from PySide6.QtWidgets import QLayout, QWidget
+
+from agentcal_desktop.domain.records import Task
+from agentcal_desktop.domain.states import Phase, Status, WaitReason
+from agentcal_desktop.views import words
+from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.task_panel.links import TaskLinks
+from agentcal_desktop.views.task_panel.parts import VALUE_INSET, Value, copy_text
+from agentcal_desktop.views.task_panel.pickers import Pickers
+from agentcal_desktop.views.widgets.buttons import IconButton
+from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, Label, Pill
+from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, clear, column, row
+
+NAME_WIDTH = 124
+ROW_HEIGHT = 28
+VERDICTS = {
+    "pending": ("queued", "clock"),
+    "passing": ("running", "check"),
+    "approved": ("running", "check"),
+    "failing": ("failed", "x"),
+    "rejected": ("failed", "x"),
+}
+# For these the engine's detail only repeats the short words.
+SELF_EXPLAINING = (WaitReason.HELD, WaitReason.SCHEDULED, WaitReason.PAUSED)
+
+
+def web_address(text: str | None) -> QUrl | None:
+    """Anything else could start a program or open a local file."""
+    url = QUrl(text or "")
+    return url if url.scheme() in ("http", "https") and url.host() else None
+
+
+class Properties(QWidget):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context = context
+        self._task: Task | None = None
+        self._pickers = pickers = Pickers(context, self)
+        self._rows = column(spacing=1)
+        self.setLayout(self._rows)
+        theme = context.theme
+
+        self.status, self.progress = Pill(theme), ElidedLabel(role="muted")
+        self._add(
+            "loader", self.tr("Status"), row(VALUE_INSET, self.status, 8, self.progress, STRETCH, spacing=0)
+        )
+        self.waiting = Label(wrap=True)
+        self._waiting_row = self._add(
+            "hourglass", self.tr("Waiting"), row(self.waiting, margins=(VALUE_INSET, 5, 0, 5))
+        )
+        self.agent = self._add_choice("bot", self.tr("Agent"), pickers.agent)
+        self.project = self._add_choice("folder-git-2", self.tr("Project"), pickers.project)
+        self.priority = self._add_choice("flag", self.tr("Priority"), pickers.priority)
+        self.start = self._add_choice("calendar", self.tr("Start"), pickers.start)
+        self.estimate = self._add_choice("timer", self.tr("Estimate"), pickers.estimate)
+
+        self.branch, copy = Value(theme), IconButton(theme, "copy", self.tr("Copy branch name"), size=26)
+        copy.clicked.connect(self._copy_branch)
+        self.branch.clicked.connect(self._copy_branch)
+        self.branch.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._branch_row = self._add(
+            "git-branch", self.tr("Branch"), row(self.branch, copy, STRETCH, spacing=0)
+        )
+        self.pull_request, self.ci = Value(theme, self.tr("Pull request")), Pill(theme)
+        self.pull_request.clicked.connect(self._open_pull_request)
+        self._pull_request_row = self._add(
+            "git-pull-request", self.tr("Pull request"), row(self.pull_request, self.ci, STRETCH, spacing=4)
+        )
+        self._reviews, self._shown_reviews = row(margins=(VALUE_INSET, 0, 0, 0)), dict[str, str]()
+        self._reviews_row = self._add("eye", self.tr("Reviews"), self._reviews)
+
+        self.depends_on, self.blocks = TaskLinks(context), TaskLinks(context)
+        self.depends_on.add_requested.connect(partial(self._pick, pickers.dependency, self.depends_on))
+        self._depends_row = self._add("corner-down-right", self.tr("Depends on"), row(self.depends_on))
+        self._blocks_row = self._add("link", self.tr("Blocks"), row(self.blocks))
+        self.usage = ElidedLabel()
+        self._usage_row = self._add(
+            "coins", self.tr("Usage"), row(self.usage, margins=(VALUE_INSET, 0, 0, 0))
+        )
+
+        self._clock = QTimer(self, interval=1000)
+        self._clock.timeout.connect(self._show_progress)
+
+    def _add(self, icon: str, name: str, value: QLayout) -> QWidget:
+        label = boxed(row(IconLabel(self._context.theme, icon, size=14), ElidedLabel(name, "muted"), STRETCH))
+        label.setFixedSize(NAME_WIDTH, ROW_HEIGHT)
+        line = row(spacing=0)
+        line.addWidget(label, alignment=Qt.AlignmentFlag.AlignTop)
+        line.addLayout(value, 1)
+        self._rows.addWidget(holder := boxed(line))
+        return holder
+
+    def _add_choice(self, icon: str, name: str, picker: Callable[[QWidget, Task], None]) -> Value:
+        value = Value(self._context.theme, name)
+        value.clicked.connect(partial(self._pick, picker, value))
+        self._add(icon, name, row(value, STRETCH))
+        return value
+
+    def _pick(self, picker: Callable[[QWidget, Task], None], anchor: QWidget, _checked: bool = False) -> None:
+        if self._task:
+            picker(anchor, self._task)
+
+    def show_task(self, task: Task) -> None:
+        self._task = task
+        tasks = self._context.engine.tasks
+        name = self.tr("Needs you") if task.needs_you else words.status_name(task.status)
+        self.status.set(name, words.tone_of(task), words.icon_of(task))
+        self._show_progress()
+        self._show_waiting(task)
+        self._show_choices(task)
+        self.branch.set(task.branch or "")
+        self._branch_row.setVisible(bool(task.branch))
+        self._show_delivery(task)
+        queued = task.status is Status.QUEUED
+        parents, children = tasks.many(task.depends_on), tasks.dependents(task.id)
+        self.depends_on.show_links(parents, editing=task if queued else None)
+        self._depends_row.setVisible(queued or bool(parents))
+        self.blocks.show_links(children)
+        self._blocks_row.setVisible(bool(children))
+        self.usage.setText(usage_text(task.tokens, task.cost_usd))
+        self._usage_row.setVisible(bool(self.usage.text()))
+
+    def mentions(self, task_id: str) -> bool:
+        return self.depends_on.holds(task_id) or self.blocks.holds(task_id)
+
+    def _show_progress(self) -> None:
+        if (task := self._task) is None:
+            return
+        running, text = task.status is Status.RUNNING, ""
+        if running and task.started_at:
+            setting_up = task.phase is Phase.SETUP
+            pattern = (
+                self.tr("{time}, setting up") if setting_up else self.tr("{time}, attempt {n} of {most}")
+            )
+            text = pattern.format(
+                time=words.duration_text((datetime.now(UTC) - task.started_at).total_seconds() / 60),
+                n=task.retry_count + 1,
+                most=max(task.max_retries, task.retry_count) + 1,
+            )
+        elif task.status is not Status.QUEUED and task.completed_at:
+            pattern = self.tr("{when}, after {time}") if task.actual_duration_min is not None else "{when}"
+            time = words.duration_text(task.actual_duration_min or 0)
+            text = pattern.format(when=words.moment_text(task.completed_at), time=time)
+        self.progress.setText(text)
+        if not running or not self.isVisible():
+            self._clock.stop()
+        elif not self._clock.isActive():
+            self._clock.start()
+
+    def _show_waiting(self, task: Task) -> None:
+        self._waiting_row.setVisible(task.waiting is not None)
+        if waiting := task.waiting:
+            blockers = self._context.engine.tasks.many([waiting.task_id] if waiting.task_id else [])
+            text = words.waiting_text(task, blockers[0].title if blockers else None)
+            ordinary = blockers and blockers[0].outcome is not Status.FAILED
+            if waiting.reason not in SELF_EXPLAINING and not ordinary and waiting.detail:
+                text = f"{text}\n{waiting.detail}"
+            self.waiting.setText(text)
+
+    def _show_choices(self, task: Task) -> None:
+        feed, queued = self._context.feed, task.status is Status.QUEUED
+        idle = task.status in (Status.QUEUED, Status.FAILED, Status.COMPLETED)
+        if task.agent_id:
+            self.agent.set(feed.agent_name(task.agent_id), enabled=idle)
+        elif task.agent_type:
+            any_of_type = self.tr("Any {type} agent").format(type=words.agent_type_name(task.agent_type))
+            self.agent.set(any_of_type, enabled=idle)
+        else:
+            self.agent.set(self.tr("Any agent"), color="muted", enabled=idle)
+        project = feed.project_name(task.project_id)
+        self.project.set(
+            project or (self.tr("Scratch folder") if task.scratch else self.tr("None")),
+            color="text" if project else "muted",
+            enabled=queued and not task.worktree_path,
+        )
+        self.priority.set(words.priority_name(task.priority))
+        start = task.scheduled_at if queued else task.started_at
+        if queued and task.hold:
+            self.start.set(self.tr("On hold"))
+        elif start:
+            self.start.set(words.moment_text(start), enabled=queued)
+        else:
+            unset = self.tr("As soon as possible") if queued else self.tr("Never started")
+            self.start.set(unset, color="muted", enabled=queued)
+        estimate = words.duration_text(task.estimated_duration_min)
+        if task.estimate_is_set:
+            self.estimate.set(estimate)
+        else:
+            self.estimate.set(self.tr("About {time}").format(time=estimate), color="muted")
+
+    def _show_delivery(self, task: Task) -> None:
+        has_pull_request = bool(task.pr_url or task.pr_number)
+        self._pull_request_row.setVisible(has_pull_request)
+        opens = web_address(task.pr_url) is not None
+        name = f"#{task.pr_number}" if task.pr_number else task.pr_url or ""
+        self.pull_request.set(name, color="pr_open" if opens else "text", enabled=opens)
+        self.ci.setVisible(task.ci_status is not None)
+        if task.ci_status:
+            checks = {
+                "pending": self.tr("CI pending"),
+                "passing": self.tr("CI passing"),
+                "failing": self.tr("CI failing"),
+            }
+            self.ci.set(checks[task.ci_status], *VERDICTS[task.ci_status])
+        self._reviews_row.setVisible(has_pull_request or any(v != "pending" for v in task.reviews.values()))
+        if task.reviews != self._shown_reviews:
+            self._shown_reviews = dict(task.reviews)
+            clear(self._reviews)
+            verdicts = {
+                "pending": self.tr("Review pending"),
+                "approved": self.tr("Approved"),
+                "rejected": self.tr("Rejected"),
+            }
+            for reviewer, verdict in task.reviews.items():
+                pill = Pill(self._context.theme, reviewer.capitalize(), *VERDICTS[verdict])
+                pill.setToolTip(verdicts[verdict])
+                pill.setAccessibleDescription(verdicts[verdict])
+                self._reviews.addWidget(pill)
+            self._reviews.addStretch(1)
+
+    def _copy_branch(self) -> None:
+        copy_text(self._context, self.branch.words)
+
+    def _open_pull_request(self) -> None:
+        if self._task and (url := web_address(self._task.pr_url)):
+            QDesktopServices.openUrl(url)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._show_progress()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._clock.stop()
+
+
+def usage_text(tokens: int | None, cost_usd: float | None) -> str:
+    """Empty if nothing is known."""
+    if tokens is None:
+        return "" if cost_usd is None else words.cost_text(cost_usd)
+    return f"{words.tokens_text(tokens)} · {words.cost_text(cost_usd)}"

@@ -1,0 +1,67 @@
+"""A tab that lists records about the task. It reads them only while it is showing."""
+
+from typing import Generic, TypeVar
+
+from PySide6.QtCore import QCoreApplication, Qt, QTimer
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QBoxLayout, QWidget
+
+from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.widgets.buttons import Button
+from agentcal_desktop.views.widgets.labels import Label
+from agentcal_desktop.views.widgets.layouts import STRETCH, clear, column, row, scrolled
+
+T = TypeVar("T")
+AT_A_TIME = 40
+
+
+class RecordList(QWidget, Generic[T]):
+    def __init__(self, context: Context, name: str, when_empty: str = "") -> None:
+        super().__init__()
+        self.context = context
+        self._task_id: str | None = None
+        self._drawn: list[T] = []
+        self._limit = AT_A_TIME
+        self._list = column()
+        self._empty = Label(when_empty, "muted", wrap=True)
+        self._empty.setAlignment(Qt.AlignmentFlag.AlignHCenter)
+        self._more = Button(QCoreApplication.translate("RecordList", "Show earlier"), "ghost")
+        self._more.clicked.connect(self._show_more)
+        area = scrolled(
+            column(self._list, self._empty, row(self._more, STRETCH), STRETCH, margins=(0, 2, 0, 0))
+        )
+        area.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        area.setAccessibleName(name)
+        self.setLayout(column(area))
+        self._soon = QTimer(self, singleShot=True, interval=0)
+        self._soon.timeout.connect(self._refresh)
+
+    def read(self, task_id: str) -> list[T]:
+        raise NotImplementedError
+
+    def draw(self, record: T) -> QBoxLayout:
+        raise NotImplementedError
+
+    def show_task(self, task_id: str | None) -> None:
+        if task_id != self._task_id:
+            self._task_id, self._limit = task_id, AT_A_TIME
+        self._soon.start()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    def _show_more(self) -> None:
+        self._limit += AT_A_TIME
+        self._refresh()
+
+    def _refresh(self) -> None:
+        if not self.isVisible():
+            return
+        records = self.read(self._task_id) if self._task_id else []
+        self._empty.setVisible(not records)
+        self._more.setVisible(len(records) > self._limit)
+        if records[: self._limit] != self._drawn:
+            self._drawn = records[: self._limit]
+            clear(self._list)
+            for record in self._drawn:
+                self._list.addLayout(self.draw(record))
