@@ -47,6 +47,11 @@ class Context(QObject):
                 job.cancel()
             await asyncio.gather(*late, return_exceptions=True)
 
+    async def settled(self) -> None:
+        """Waits until nothing that was launched is still at work."""
+        while self._jobs:
+            await asyncio.wait(self._jobs)
+
     def open_task(self, task_id: str | None) -> None:
         if task_id != self.selected_task_id:
             self.selected_task_id = task_id

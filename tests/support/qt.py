@@ -4,7 +4,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QInputMethodEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QMenu, QWidget
-
 from tests.support.waiting import until
 
 
@@ -64,7 +63,8 @@ async def shown(root, kind):
 
 def choose(combo, words):
     """Picks an entry with the arrow keys."""
-    assert (index := combo.findText(words)) >= 0, f"no {words!r} in the list"
+    index = combo.findText(words)
+    assert index >= 0, f"no {words!r} in the list"
     press(combo, Qt.Key.Key_Home)
     for _ in range(index):
         press(combo, Qt.Key.Key_Down)

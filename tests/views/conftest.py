@@ -4,8 +4,10 @@ import pytest
 import qasync
 from PySide6.QtCore import QEvent, QSettings
 from PySide6.QtWidgets import QApplication
+from tests.support.waiting import until
 
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.shell.window import MainWindow
 from agentcal_desktop.views.theme import Theme
 
 
@@ -60,3 +62,28 @@ async def context(engine, theme):
 async def idle_context(idle_engine, theme):
     async with context_on(idle_engine, theme) as context:
         yield context
+
+
+@asynccontextmanager
+async def window_on(context):
+    window = MainWindow(context.theme, context.prefs)
+    window.attach(context)
+    window.show_page()
+    window.show()
+    window.activateWindow()
+    await until(window.isActiveWindow)
+    yield window
+    await context.close()
+    window.dispose()
+
+
+@pytest.fixture
+async def window(context):
+    async with window_on(context) as window:
+        yield window
+
+
+@pytest.fixture
+async def idle_window(idle_context):
+    async with window_on(idle_context) as window:
+        yield window

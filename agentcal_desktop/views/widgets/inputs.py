@@ -36,7 +36,7 @@ class LineInput(QLineEdit):
 
 
 class TextInput(QPlainTextEdit):
-    """Several lines. Ctrl+Enter submits; with `enter_submits`, so does Enter, and Shift+Enter breaks a line."""
+    """Ctrl+Enter submits. With `enter_submits` so does Enter, and Shift+Enter breaks a line."""
 
     submitted = Signal()
 

@@ -1,0 +1,131 @@
+"""The window with its engine and server, from launch to a clean exit."""
+
+import asyncio
+import logging
+import signal
+import sys
+from typing import Any
+
+from PySide6.QtCore import QObject, QProcess
+
+from agentcal_desktop.app.opening import engine_behind, painted, preferences, run_with_qt
+from agentcal_desktop.domain.errors import Refusal
+from agentcal_desktop.home import Home
+from agentcal_desktop.services.instance import AlreadyRunning, Instance
+from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.shell.window import MainWindow
+from agentcal_desktop.views.theme import Theme
+from agentcal_desktop.views.widgets.dialogs import Question
+
+log = logging.getLogger(__name__)
+
+
+def run_window(home: Home, port: int | None) -> int:
+    return run_with_qt(lambda: Launch(home, port).run())
+
+
+class Launch(QObject):
+    def __init__(self, home: Home, port: int | None) -> None:
+        super().__init__()
+        self._home, self._port = home, port
+        self._prefs = preferences(home)
+        self._theme = Theme(str(self._prefs.value("theme", "system")), self)
+        self._quitting = asyncio.Event()
+        self._question: Question | None = None
+
+    async def run(self) -> int:
+        self._quit_on_signals()
+        instance = Instance(self._home, kind="window")
+        try:
+            self._home.create()
+            if not await self._claim(instance):
+                return 0
+            try:
+                await self._serve()
+            finally:
+                instance.release()
+        except (Refusal, OSError) as refusal:
+            print(f"agentcal: {refusal}", file=sys.stderr, flush=True)
+            await self._ask(Question(None, self.tr("AgentCal cannot open"), str(refusal)))
+            return 1
+        return 0
+
+    def quit(self) -> None:
+        self._quitting.set()
+        if self._question:
+            self._question.reject()
+
+    async def _claim(self, instance: Instance) -> bool:
+        """Whether this launch is the one to run the home's engine."""
+        try:
+            instance.acquire()
+        except AlreadyRunning as other:
+            if other.kind == "window":
+                await Instance.raise_window(self._home)
+                print(self.tr("AgentCal is already open."))
+                return False
+            words = self.tr(
+                "A headless engine (process {pid}) is running on this home. The window can take over from it; "
+                "running agents go on."
+            ).format(pid=other.pid)
+            print(words, flush=True)
+            question = Question(None, self.tr("AgentCal is already running"), words, self.tr("Take over"))
+            question.accept_button.setFocus()
+            if not await self._ask(question):
+                return False
+            await instance.take_over()
+        return True
+
+    async def _ask(self, question: Question) -> bool:
+        self._question = question
+        try:
+            return not self._quitting.is_set() and await question.ask()
+        finally:
+            self._question = None
+
+    async def _serve(self) -> None:
+        window = MainWindow(self._theme, self._prefs, demo=self._home.is_demo)
+        window.close_requested.connect(self.quit)
+        window.show()
+        await painted(window)
+        async with engine_behind(window, self._home, self._theme, self._prefs) as context:
+            self._show_crashes(context)
+            window.show_first_page(lambda: self._open_demo(context))
+            await painted(window)
+
+            from agentcal_desktop.services.api.server import ApiServer
+
+            await context.engine.start()
+            server = ApiServer(context.engine, on_raise=window.come_forward)
+            await server.start(self._port)
+            try:
+                if server.notice:
+                    context.toast(server.notice)
+                await self._quitting.wait()
+            finally:
+                await server.stop()
+
+    def _open_demo(self, context: Context) -> None:
+        arguments = ["-m", "agentcal_desktop", "--home", str(self._home.root), "--demo", "--port", "0"]
+        started, _ = QProcess.startDetached(sys.executable, arguments)
+        if started:
+            context.toast(self.tr("The demo is opening in its own window."))
+        else:
+            context.error_raised.emit(self.tr("The demo could not be opened. Run: agentcal --demo"))
+
+    def _show_crashes(self, context: Context) -> None:
+        """An error in a slot would otherwise look like a button that does nothing."""
+
+        def show(kind: type[BaseException], error: BaseException, traceback: Any) -> None:
+            log.error("Unexpected error", exc_info=(kind, error, traceback))
+            context.error_raised.emit(self.tr("Something went wrong: {error}").format(error=error))
+
+        sys.excepthook = show
+
+    def _quit_on_signals(self) -> None:
+        loop = asyncio.get_running_loop()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            if sys.platform == "win32":
+                signal.signal(number, lambda *_: loop.call_soon_threadsafe(self.quit))
+            else:
+                loop.add_signal_handler(number, self.quit)

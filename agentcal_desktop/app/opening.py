@@ -1,0 +1,71 @@
+"""What running the window and taking its picture share: Qt on an asyncio loop, and a quick first paint."""
+
+import asyncio
+import gc
+import sys
+from collections.abc import AsyncIterator, Callable, Coroutine
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+
+import qasync
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QApplication
+
+from agentcal_desktop.home import Home
+from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.shell.window import MainWindow
+from agentcal_desktop.views.theme import Theme
+
+# A window that opens minimised, or on another desktop, is not painted; the engine must start all the same.
+_PAINT_PATIENCE_S = 1
+
+
+def run_with_qt(main: Callable[[], Coroutine[Any, Any, int]]) -> int:
+    application = QApplication(sys.argv[:1])
+    application.setApplicationName("AgentCal")
+    application.setDesktopFileName("agentcal")
+    application.setQuitOnLastWindowClosed(False)  # quitting there would skip the engine's clean-up
+    with asyncio.Runner(loop_factory=lambda: qasync.QEventLoop(application)) as runner:
+        return runner.run(main())
+
+
+def preferences(home: Home) -> QSettings:
+    return QSettings(str(home.window_settings), QSettings.Format.IniFormat)
+
+
+async def painted(window: MainWindow) -> None:
+    done = asyncio.Event()
+    connection = window.painted.connect(lambda: done.set())
+    window.update()
+    with suppress(TimeoutError):
+        await asyncio.wait_for(done.wait(), _PAINT_PATIENCE_S)
+    window.disconnect(connection)
+
+
+@asynccontextmanager
+async def engine_behind(
+    window: MainWindow, home: Home, theme: Theme, prefs: QSettings
+) -> AsyncIterator[Context]:
+    """Opens the store and gives it to the window. Starts nothing. On leaving, the window goes first."""
+    # Importing makes a great many objects that live for good; searching them for garbage only costs time.
+    gc.disable()
+    from agentcal_desktop.services.engine import Engine
+
+    gc.freeze()
+    gc.enable()
+    engine = Engine(home)
+    try:
+        if home.is_demo:
+            from agentcal_desktop.services.demo import prepare_demo
+
+            await prepare_demo(engine)
+        context = Context(engine, theme, prefs)
+        window.attach(context)
+        try:
+            yield context
+        finally:
+            window.hide()
+            await context.close()
+            window.dispose()
+    finally:
+        await engine.stop()

@@ -1,0 +1,1 @@
+"""Dialogs that create and edit tasks, projects and agents."""

@@ -1,0 +1,143 @@
+"""Choosing the tasks that another must wait for."""
+
+import asyncio
+from functools import partial
+
+from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent
+from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QWidget
+from shiboken6 import isValid
+
+from agentcal_desktop.domain.queries import TaskQuery
+from agentcal_desktop.domain.records import Task
+from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.widgets.buttons import IconButton
+from agentcal_desktop.views.widgets.inputs import LineInput
+from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel
+from agentcal_desktop.views.widgets.layouts import clear, column, row, scrolled
+from agentcal_desktop.views.words import icon_of, tone_of
+
+_MOST_MATCHES = 7
+_CHOSEN_HEIGHT = 26
+_CHOSEN_IN_VIEW = 2.5  # half a row shows that there are more
+
+
+class _Search(LineInput):
+    """Keeps the focus while the arrow keys move through `matches`."""
+
+    wanted = Signal()
+
+    def __init__(self, name: str, placeholder: str, matches: QListWidget) -> None:
+        super().__init__(name, placeholder)
+        self._matches = matches
+        self.setProperty("handles_enter", True)
+        self.textChanged.connect(self.wanted)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        super().mousePressEvent(event)
+        self.wanted.emit()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        self._matches.hide()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        listing = self._matches.isVisible()
+        if event.key() in (Qt.Key.Key_Down, Qt.Key.Key_Up):
+            if listing:
+                self._matches.keyPressEvent(event)
+            else:
+                self.wanted.emit()
+            event.accept()
+        elif event.key() == Qt.Key.Key_Escape and listing:
+            self._matches.hide()
+        else:
+            super().keyPressEvent(event)
+
+
+class DependencyPicker(QWidget):
+    changed = Signal()
+
+    def __init__(self, context: Context, form: QWidget, chosen: list[str], own_id: str | None) -> None:
+        super().__init__()
+        self._context, self._own_id = context, own_id
+        self.chosen = list(chosen)
+        self._found: list[Task] = []
+        self.matches = QListWidget(form)
+        self.matches.setObjectName("dependency-matches")
+        self.matches.setProperty("role", "popup")
+        self.matches.setAccessibleName(self.tr("Matching tasks"))
+        self.matches.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.matches.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.matches.hide()
+        self.matches.itemClicked.connect(self._take_match)
+        self.search = _Search(self.tr("Depends on"), self.tr("Search for a task to wait for"), self.matches)
+        self.search.wanted.connect(self._look)
+        self.search.submitted.connect(self._take_match)
+        self.setAccessibleName(self.search.accessibleName())
+        self.setFocusProxy(self.search)
+        self.matches.setFocusProxy(self.search)
+        self._rows = column(spacing=2)
+        self._list = scrolled(self._rows)
+        self.setLayout(column(self.search, self._list, spacing=4))
+        self._show_chosen()
+
+    def _look(self) -> None:
+        self._context.launch(self._find(self.search.text()))
+
+    async def _find(self, words: str) -> None:
+        passed_over = {*self.chosen, self._own_id}
+        query = TaskQuery(q=words.strip() or None, limit=_MOST_MATCHES + len(passed_over))
+        tasks, _ = await asyncio.to_thread(self._context.engine.tasks.find, query)
+        if isValid(self) and words == self.search.text() and self.window().focusWidget() is self.search:
+            self._show_matches([task for task in tasks if task.id not in passed_over][:_MOST_MATCHES])
+
+    def _show_matches(self, tasks: list[Task]) -> None:
+        self._found = tasks
+        self.matches.clear()
+        for task in tasks:
+            icon = self._context.theme.icon(icon_of(task), tone_of(task))
+            self.matches.addItem(QListWidgetItem(icon, " ".join(task.title.splitlines())))
+        if tasks:
+            self.matches.setCurrentRow(0)
+        else:
+            nothing = QListWidgetItem(self.tr("No other task matches"))
+            nothing.setFlags(Qt.ItemFlag.NoItemFlags)
+            self.matches.addItem(nothing)
+        self.matches.ensurePolished()
+        height = self.matches.sizeHintForRow(0) * self.matches.count() + 12
+        corner = self.search.mapTo(self.window(), QPoint(0, -height - 4))
+        self.matches.setGeometry(corner.x(), corner.y(), self.search.width(), height)
+        self.matches.show()
+        self.matches.raise_()
+
+    def _take_match(self) -> None:
+        if self.matches.isVisible() and self._found:
+            self.chosen.append(self._found[self.matches.currentRow()].id)
+            self.matches.hide()
+            self.search.blockSignals(True)
+            self.search.clear()
+            self.search.blockSignals(False)
+            self._show_chosen()
+
+    def _drop(self, task_id: str) -> None:
+        self.chosen.remove(task_id)
+        self._show_chosen()
+
+    def _show_chosen(self) -> None:
+        clear(self._rows)
+        theme = self._context.theme
+        for task in self._context.engine.tasks.many(self.chosen):
+            drop = IconButton(
+                theme, "x", self.tr("Do not wait for {title}").format(title=task.title), size=22
+            )
+            drop.clicked.connect(partial(self._drop, task.id))
+            mark = IconLabel(theme, icon_of(task), tone_of(task), 14)
+            entry = QFrame()
+            entry.setObjectName("chosen-task")
+            entry.setFixedHeight(_CHOSEN_HEIGHT)
+            entry.setLayout(row(mark, ElidedLabel(task.title), drop, margins=(9, 0, 2, 0)))
+            self._rows.addWidget(entry)
+        self._list.setFixedHeight(int(min(len(self.chosen), _CHOSEN_IN_VIEW) * (_CHOSEN_HEIGHT + 2)))
+        self._list.setHidden(not self.chosen)
+        self.changed.emit()

@@ -1,0 +1,135 @@
+"""The form for a new task, and for editing one."""
+
+import math
+
+from PySide6.QtWidgets import QWidget
+
+from agentcal_desktop.domain.errors import Invalid
+from agentcal_desktop.domain.records import Task
+from agentcal_desktop.domain.states import AgentStatus, Priority, Status
+from agentcal_desktop.services.inputs import TaskInput
+from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.forms.dependencies import DependencyPicker
+from agentcal_desktop.views.forms.form import Form, Values, captioned, side_by_side
+from agentcal_desktop.views.forms.start import StartPicker
+from agentcal_desktop.views.widgets.inputs import Combo, LineInput, NumberInput, TextInput
+from agentcal_desktop.views.words import agent_type_name, priority_name, waiting_text
+
+_LONGEST_MIN = 3 * 24 * 60
+
+
+def _values_of(task: Task) -> Values:
+    values = {name: getattr(task, name) for name in TaskInput.model_fields if hasattr(task, name)}
+    return values | {"estimated_duration_min": task.estimated_duration_min if task.estimate_is_set else None}
+
+
+class TaskForm(Form):
+    def __init__(
+        self, context: Context, parent: QWidget, task: Task | None = None, prefill: Values | None = None
+    ) -> None:
+        super().__init__(context, parent, 620)
+        self._task = task
+        given = _values_of(task) if task else prefill or {}
+
+        self.title = LineInput(self.tr("Title"), self.tr("What should be done?"), given.get("title", ""))
+        self.title.setObjectName("task-title")
+        self.description = TextInput(
+            self.tr("Description"),
+            self.tr("Tell the agent more: context, steps, how to know it is done. Markdown works."),
+            given.get("description", ""),
+        )
+        self.description.setMinimumHeight(80)
+        self.description.setMaximumHeight(150)
+        self.project = self._project_choice(given)
+        self.agent = self._agent_choice(given)
+        priorities = [(priority, priority_name(priority)) for priority in Priority]
+        self.priority = Combo(self.tr("Priority"), priorities, given.get("priority", Priority.MEDIUM))
+        estimate = given.get("estimated_duration_min") or 0
+        self.estimate = self._minutes(self.tr("Estimate"), estimate, self.tr("Automatic"))
+        time_limit = math.ceil((given.get("timeout_seconds") or 0) / 60)
+        self.time_limit = self._minutes(self.tr("Time limit"), time_limit, self.tr("Default"))
+        self.retries = NumberInput(self.tr("Retries"), 0, 100, given.get("max_retries", 3))
+        self.start = StartPicker(given.get("scheduled_at"), given.get("hold", False))
+        self.dependencies = DependencyPicker(
+            context, self, given.get("depends_on", []), task.id if task else None
+        )
+        self.dependencies.changed.connect(self.fit)
+
+        self.body.addWidget(self.title)
+        self.body.addWidget(self.description)
+        self.body.addLayout(side_by_side(captioned(self.project), captioned(self.agent)))
+        numbers = (self.priority, self.estimate, self.time_limit, self.retries)
+        self.body.addLayout(side_by_side(*map(captioned, numbers)))
+        start = captioned(self.start)
+        self.body.addWidget(start)
+        self.body.addWidget(captioned(self.dependencies))
+        if task:
+            start.setHidden(task.status is not Status.QUEUED)
+            self.project.setEnabled(task.worktree_path is None)
+            self.ready(self.tr("Edit task"), self.tr("Save"), self.title)
+        else:
+            self.ready(self.tr("New task"), self.tr("Create task"), self.title)
+
+    def values(self) -> Values:
+        agent_id, agent_type = self.agent.value()
+        return {
+            "title": self.title.text(),
+            "description": self.description.text(),
+            "project_id": self.project.value(),
+            "agent_id": agent_id,
+            "agent_type": agent_type,
+            "priority": self.priority.value(),
+            "estimated_duration_min": self.estimate.value() or None,
+            "timeout_seconds": self.time_limit.value() * 60 or None,
+            "max_retries": self.retries.value(),
+            "depends_on": list(self.dependencies.chosen),
+            **self.start.values(),
+        }
+
+    async def save(self) -> None:
+        if not self.title.text().strip():
+            self.title.setFocus()
+            raise Invalid(self.tr("Give the task a title."))
+        tasks = self.context.engine.tasks
+        if self._task is None:
+            task = tasks.create(TaskInput.parse(self.values()))
+            if why := waiting_text(task):
+                self.context.toast(self.tr("Task created. {reason}.").format(reason=why))
+        elif changes := self.changes():
+            tasks.update(self._task.id, TaskInput.parse(changes))
+
+    def _minutes(self, name: str, value: int, unset: str) -> NumberInput:
+        number = NumberInput(name, 0, _LONGEST_MIN, value, self.tr(" min"), unset)
+        number.setSingleStep(15)
+        return number
+
+    def _project_choice(self, given: Values) -> Combo:
+        projects = self.context.engine.projects.all()
+        default = next((project.id for project in projects if project.is_default), None)
+        chosen = given.get("project_id", self.context.project_filter or default)
+        options: dict[str | None, str] = {project.id: project.name for project in projects}
+        options[None] = self.tr("No project (scratch folder)")
+        if self._task and chosen is None and not self._task.scratch:
+            chosen = ""
+            options[chosen] = self.tr("The first project that is added")
+        elif chosen not in options:
+            options[chosen] = self.tr("{name} (removed)").format(name=self.context.feed.project_name(chosen))
+        return Combo(self.tr("Project"), options.items(), chosen)
+
+    def _agent_choice(self, given: Values) -> Combo:
+        """Each value is (agent id, agent type)."""
+        options: dict[tuple[str | None, str | None], str] = {(None, None): self.tr("Any agent")}
+        agent_id, agent_type = given.get("agent_id"), given.get("agent_type")
+        chosen = (agent_id, agent_type)
+        for agent in self.context.engine.agents.all():
+            offline = self.tr("{name} (offline)").format(name=agent.name)
+            options[agent.id, agent.type] = offline if agent.status is AgentStatus.OFFLINE else agent.name
+            if agent.id == agent_id:
+                chosen = (agent.id, agent.type)
+        if chosen not in options:
+            options[chosen] = (
+                self.tr("{name} (removed)").format(name=self.context.feed.agent_name(agent_id))
+                if agent_id
+                else self.tr("Any {type} agent").format(type=agent_type_name(str(agent_type)))
+            )
+        return Combo(self.tr("Agent"), options.items(), chosen)

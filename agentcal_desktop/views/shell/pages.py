@@ -1,0 +1,27 @@
+"""The window's pages. Each is imported and built on its first visit."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from PySide6.QtCore import QCoreApplication
+from PySide6.QtWidgets import QWidget
+
+from agentcal_desktop.views.context import Context
+
+
+@dataclass(frozen=True)
+class Page:
+    names: tuple[str, ...]  # what `screenshot --page` calls it, one name for each of its views
+    icon: str
+    title: Callable[[], str]
+    build: Callable[[Context], QWidget]
+
+
+def _calendar(context: Context) -> QWidget:
+    from agentcal_desktop.views.calendar.page import CalendarPage
+
+    return CalendarPage(context)
+
+
+PAGES = (Page(("week",), "calendar", lambda: QCoreApplication.translate("Pages", "Calendar"), _calendar),)
+PAGE_BY_NAME = {name: page for page in PAGES for name in page.names}

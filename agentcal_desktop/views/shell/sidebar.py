@@ -1,0 +1,169 @@
+"""The sidebar. Its frame is painted before the engine exists; `attach` adds what needs data."""
+
+from functools import partial
+
+from PySide6.QtCore import QLocale, QSettings, QTimer, Signal
+from PySide6.QtWidgets import QFrame
+
+from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.shell.pages import PAGES, Page
+from agentcal_desktop.views.shell.rows import Meter, SidebarRow
+from agentcal_desktop.views.shell.sections import AgentSection, ProjectSection
+from agentcal_desktop.views.theme import Theme
+from agentcal_desktop.views.widgets.buttons import IconButton
+from agentcal_desktop.views.widgets.labels import IconLabel, Label, Pill, plain_tooltip
+from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, column, row, scrolled
+
+WIDTH = 216
+RAIL_WIDTH = 56
+_MEMORY_EVERY_MS = 5000
+
+
+class Sidebar(QFrame):
+    page_chosen = Signal(str)
+
+    def __init__(self, theme: Theme, prefs: QSettings, *, demo: bool) -> None:
+        super().__init__()
+        self._theme, self._prefs = theme, prefs
+        self.collapsed = False
+
+        name = Label("AgentCal")
+        name.setObjectName("brand")
+        label = Pill(theme, self.tr("Demo"), "queued") if demo else 0
+        logo = IconLabel(theme, "calendar-clock", "accent", 18)
+        self._brand = boxed(row(logo, name, label, STRETCH, spacing=7, margins=(5, 0, 0, 0)))
+        self.toggle = IconButton(theme, "panel-left", "")
+        self.toggle.clicked.connect(self.toggle_collapsed)
+
+        self._entries = column(spacing=2)
+        self.page_rows: dict[Page, SidebarRow] = {}
+        for page in PAGES:
+            entry = self.page_rows[page] = SidebarRow(theme, page.icon, page.title())
+            entry.clicked.connect(partial(self.page_chosen.emit, page.names[0]))
+            self._entries.addWidget(entry)
+
+        self._sections = column(STRETCH, spacing=0)
+        self._lists = scrolled(self._sections)
+        self._gauges = column(spacing=2, margins=(0, 6, 0, 6))
+        self._meters = boxed(self._gauges)
+        self._foot = row(spacing=2)
+        top = row(self._brand, self.toggle, spacing=0, margins=(4, 0, 4, 0))
+        layout = column(top, 10, self._entries, spacing=0, margins=(10, 14, 10, 14))
+        layout.addWidget(self._lists, 1000)
+        layout.addStretch(1)
+        layout.addWidget(self._meters)
+        layout.addLayout(self._foot)
+        self.setLayout(layout)
+        self._set_collapsed(bool(prefs.value("sidebar/collapsed", False, bool)))
+
+    def attach(self, context: Context) -> None:
+        self._context = context
+        self.needs_you = SidebarRow(self._theme, "hand", self.tr("Needs you"))
+        self.needs_you.clicked.connect(self._open_next_waiting)
+        self._entries.addWidget(self.needs_you)
+
+        self.projects, self.agents = ProjectSection(context), AgentSection(context)
+        self._sections.insertWidget(0, self.projects)
+        self._sections.insertWidget(1, self.agents)
+
+        self.running, self.memory = Meter(self.tr("Agents running")), Meter(self.tr("Memory"))
+        self._gauges.addWidget(self.running)
+        self._gauges.addWidget(self.memory)
+
+        self.pause = SidebarRow(self._theme, "pause", "")
+        self.pause.clicked.connect(self._toggle_pause)
+        self.theme_toggle = IconButton(self._theme, "moon", "")
+        self.theme_toggle.clicked.connect(self._toggle_theme)
+        self._foot.addWidget(self.pause)
+        self._foot.addWidget(self.theme_toggle)
+        self._theme.changed.connect(self._name_theme_toggle)
+        self._name_theme_toggle()
+        self._set_collapsed(self.collapsed)
+
+        # A burst of commits costs one reading; memory moves without any event.
+        self._soon = QTimer(self, singleShot=True, interval=20)
+        self._soon.timeout.connect(self._read_status)
+        context.feed.committed.connect(self._read_status_soon)
+        self._clock = QTimer(self, interval=_MEMORY_EVERY_MS)
+        self._clock.timeout.connect(self._read_status)
+        self._clock.start()
+        self._read_status()
+
+    def mark_page(self, current: Page | None) -> None:
+        for page, entry in self.page_rows.items():
+            entry.select(page is current)
+
+    def toggle_collapsed(self) -> None:
+        self._set_collapsed(not self.collapsed)
+        self._prefs.setValue("sidebar/collapsed", self.collapsed)
+
+    def _set_collapsed(self, collapsed: bool) -> None:
+        self.collapsed = collapsed
+        self.setFixedWidth(RAIL_WIDTH if collapsed else WIDTH)
+        for part in (self._brand, self._lists, self._meters):
+            part.setHidden(collapsed)
+        direction = self._foot.Direction
+        self._foot.setDirection(direction.TopToBottom if collapsed else direction.LeftToRight)
+        name = self.tr("Expand the sidebar") if collapsed else self.tr("Collapse the sidebar")
+        self.toggle.set_icon("panel-left", name)
+
+    def _read_status_soon(self) -> None:
+        if not self._soon.isActive():
+            self._soon.start()
+
+    def _read_status(self) -> None:
+        if self.window().isHidden() and self.running.reading.text():
+            return
+        engine = self._context.engine
+        status, cap = engine.system.status(), engine.settings.config.max_concurrent_agents
+        running = status.tasks.running
+        self.running.show_level(running, cap, self.tr("{used} of {total}").format(used=running, total=cap))
+        used, total = status.memory.used_mb, status.memory.total_mb
+        gigabytes = self.tr("{used} of {total} GB").format(
+            used=QLocale().toString(used / 1024, "f", 1), total=QLocale().toString(total / 1024, "f", 0)
+        )
+        self.memory.show_level(used, total, gigabytes)
+
+        waiting = status.tasks.needs_you
+        self.needs_you.describe("hand", self.tr("Needs you"), detail=str(waiting), tone="needs_you")
+        self.needs_you.setVisible(waiting > 0)
+        if status.paused:
+            self.pause.describe(
+                "play", self.tr("Resume"), detail=self.tr("Paused"), tone="queued", filled=True
+            )
+            self.pause.setToolTip(
+                plain_tooltip(self.tr("The queue is paused: no task starts until you resume."))
+            )
+        else:
+            self.pause.describe("pause", self.tr("Pause the queue"))
+
+    def _open_next_waiting(self) -> None:
+        """Each click opens the next task that waits for an answer."""
+        items = self._context.engine.inbox.open_items()
+        if tasks := list(dict.fromkeys(item.task_id for item in items if item.task_id)):
+            selected = self._context.selected_task_id
+            following = tasks.index(selected) + 1 if selected in tasks else 0
+            self._context.open_task(tasks[following % len(tasks)])
+
+    def _toggle_pause(self) -> None:
+        from agentcal_desktop.services.inputs import ConfigInput
+
+        settings = self._context.engine.settings
+        self._context.attempt(
+            lambda: settings.update(ConfigInput.parse({"paused": not settings.config.paused}))
+        )
+        if settings.config.paused:
+            self._context.toast(self.tr("Queue paused. Running tasks go on; no new one starts."))
+
+    def _toggle_theme(self) -> None:
+        """Switching back to what the system shows goes back to following it."""
+        dark = not self._theme.dark
+        choice = None if dark == self._theme.system_is_dark else "dark" if dark else "light"
+        self._theme.choose(choice)
+        self._prefs.setValue("theme", choice or "system")
+
+    def _name_theme_toggle(self) -> None:
+        if self._theme.dark:
+            self.theme_toggle.set_icon("sun", self.tr("Switch to the light theme"))
+        else:
+            self.theme_toggle.set_icon("moon", self.tr("Switch to the dark theme"))
