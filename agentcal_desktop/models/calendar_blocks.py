@@ -1,0 +1,62 @@
+"""Where a task stands on the calendar."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from enum import Enum, auto
+
+from agentcal_desktop.domain.forecast import Slot
+from agentcal_desktop.domain.records import Task
+from agentcal_desktop.domain.states import Status
+
+ON_TIME = timedelta(minutes=1)
+
+
+class Footing(Enum):
+    """Why a block is where it is."""
+
+    HAPPENED = auto()
+    RUNNING = auto()
+    PINNED = auto()  # it will start at the time that the user chose
+    FORECAST = auto()  # it will start when the scheduler gets to it
+    STUCK = auto()  # nothing will start it until something changes
+
+
+@dataclass(slots=True)
+class Block:
+    id: str
+    title: str
+    start: datetime
+    end: datetime
+    footing: Footing
+    agent_id: str | None
+    task: Task | None  # None for a block that is not a stored task, such as the outline of a new one
+
+    @property
+    def queued_task(self) -> Task | None:
+        """The task, if it can still be moved."""
+        return self.task if self.task and self.task.status is Status.QUEUED else None
+
+
+def in_backlog(task: Task) -> bool:
+    return task.status is Status.QUEUED and task.hold
+
+
+def block_of(task: Task, slot: Slot | None, now: datetime) -> Block | None:
+    """None for a task with no place in time: it is held, or was archived before it ever ran."""
+    if in_backlog(task) or (task.status is Status.ARCHIVED and task.started_at is None):
+        return None
+    agent_id = task.agent_id
+    if task.status is Status.RUNNING:
+        footing, start = Footing.RUNNING, task.started_at or now
+        end = max(slot.end if slot else start + timedelta(minutes=task.estimated_duration_min), now)
+    elif task.status is not Status.QUEUED:
+        footing, start = Footing.HAPPENED, task.started_at or task.completed_at or task.created_at
+        end = task.completed_at or start + timedelta(minutes=task.actual_duration_min or 0)
+    elif slot:
+        on_time = task.scheduled_at is not None and abs(slot.start - task.scheduled_at) < ON_TIME
+        footing, start, end = Footing.PINNED if on_time else Footing.FORECAST, slot.start, slot.end
+        agent_id = slot.agent_id
+    else:
+        footing, start = Footing.STUCK, max(task.scheduled_at or now, now)
+        end = start + timedelta(minutes=task.estimated_duration_min)
+    return Block(task.id, task.title, start, max(start, end), footing, agent_id, task)

@@ -1,0 +1,139 @@
+"""What a block says about itself."""
+
+from dataclasses import dataclass, replace
+
+from PySide6.QtCore import QObject
+
+from agentcal_desktop.domain.days import local_day
+from agentcal_desktop.domain.records import Agent, Task, Waiting
+from agentcal_desktop.domain.states import AgentStatus, Status, WaitReason
+from agentcal_desktop.models.calendar import CalendarModel
+from agentcal_desktop.models.calendar_blocks import Block, Footing
+from agentcal_desktop.views import words
+from agentcal_desktop.views.calendar.cell import Overflow, Tile
+from agentcal_desktop.views.context import Context
+
+_LONGEST_TITLE = 60
+_PASSING_REASONS = (WaitReason.SCHEDULED, WaitReason.DEPENDENCY, WaitReason.BACKOFF)
+_ON_ITS_WAY = (Footing.RUNNING, Footing.PINNED, Footing.FORECAST)
+
+
+@dataclass(frozen=True, slots=True)
+class Caption:
+    tone: str
+    icon: str
+    note: str
+
+
+def short_title(title: str) -> str:
+    """A title that fits in a menu or a toast."""
+    line = " ".join(title.split())
+    return line if len(line) <= _LONGEST_TITLE else line[: _LONGEST_TITLE - 1] + "…"
+
+
+def _listed(*facts: str | None) -> str:
+    return " · ".join(fact for fact in facts if fact)
+
+
+class Captions(QObject):
+    def __init__(self, model: CalendarModel, context: Context) -> None:
+        super().__init__(model)
+        self._model, self._feed, self._engine = model, context.feed, context.engine
+
+    def of(self, block: Block) -> Caption:
+        task = block.task
+        if task is None:
+            return Caption("queued", "clock", self.times(block))
+        icon = "circle-alert" if block.footing is Footing.STUCK else words.icon_of(task)
+        # In the day, the column already names the agent.
+        agent = self._feed.agent_name(block.agent_id) if len(self._model.days) > 1 else ""
+        return Caption(words.tone_of(task), icon, self._note(block, task, agent))
+
+    def times(self, block: Block) -> str:
+        zone = self._model.zone
+        same_day = local_day(block.start, zone) == local_day(block.end, zone)
+        text = words.clock_text if same_day else words.moment_text
+        return self.tr("{start} – {end}").format(start=text(block.start), end=text(block.end))
+
+    def describe(self, piece: Tile | Overflow) -> str:
+        """The whole of it, for a tooltip or a screen reader."""
+        if isinstance(piece, Overflow):
+            return self.tr("{count} more: click to list them").format(count=len(piece.blocks))
+        block, task = piece.block, piece.block.task
+        if task is None:
+            return f"{block.title}\n{self.times(block)}"
+        times = {Footing.FORECAST: self.tr("likely {times}"), Footing.STUCK: ""}.get(block.footing, "{times}")
+        lines = [
+            block.title,
+            _listed(words.status_name(task.status), times.format(times=self.times(block))),
+            _listed(self._feed.agent_name(block.agent_id), self._feed.project_name(task.project_id)),
+        ]
+        if block.footing is Footing.STUCK and task.waiting and task.waiting.reason not in _PASSING_REASONS:
+            lines.append(task.waiting.detail)
+        elif block.footing is not Footing.PINNED:
+            lines.append(self._note(block, task, agent=""))
+        if block.footing is Footing.FORECAST and task.scheduled_at:
+            lines.append(self.tr("Set for {time}").format(time=words.moment_text(task.scheduled_at)))
+        return "\n".join(line for line in lines if line)
+
+    def _note(self, block: Block, task: Task, agent: str) -> str:
+        if task.needs_you:
+            return self.tr("Waiting for you")
+        match block.footing:
+            case Footing.RUNNING:
+                minutes = (self._model.now - block.start).total_seconds() // 60
+                return _listed(
+                    agent, words.duration_text(minutes) if minutes >= 1 else self.tr("just started")
+                )
+            case Footing.PINNED:
+                return _listed(agent, words.clock_text(block.start))
+            case Footing.FORECAST:
+                return _listed(self._delay(task), f"~{words.clock_text(block.start)}")
+            case Footing.STUCK:
+                return self._obstacle(task)
+        if task.status is Status.FAILED and task.error:
+            return task.error.strip().partition("\n")[0][:200]
+        checks = {
+            "passing": self.tr("CI passing"),
+            "failing": self.tr("CI failing"),
+            "pending": self.tr("CI running"),
+        }
+        pull_request = f"#{task.pr_number}" if task.pr_number else None
+        if task.status is Status.PR_OPEN:
+            return _listed(pull_request, checks.get(task.ci_status or "")) or agent
+        return _listed(agent, pull_request) or words.duration_text(task.actual_duration_min or 0)
+
+    def _delay(self, task: Task) -> str:
+        parents = self._model.unfinished(task.depends_on)
+        if len(parents) > 1:
+            return self.tr("After {count} tasks").format(count=len(parents))
+        if parents:
+            return self.tr("After {title}").format(title=short_title(parents[0].title))
+        return self.tr("Retry") if task.waiting and task.waiting.reason is WaitReason.BACKOFF else ""
+
+    def _obstacle(self, task: Task) -> str:
+        waiting = task.waiting
+        if waiting and waiting.reason not in _PASSING_REASONS:
+            return words.waiting_text(task)
+        # The task names only the first thing that it waits for, such as its time. Look past that.
+        for parent in self._engine.tasks.many(task.depends_on) if task.depends_on else ():
+            title = short_title(parent.title)
+            if parent.outcome is Status.FAILED:
+                return self.tr("“{title}” failed").format(title=title)
+            block = self._model.block(parent.id)
+            if parent.outcome is not Status.COMPLETED and (block is None or block.footing not in _ON_ITS_WAY):
+                return self.tr("After {title}").format(title=title)
+        if self._engine.settings.config.paused:
+            reason = WaitReason.PAUSED
+        elif task.project_id is None and not task.scratch:
+            reason = WaitReason.NO_PROJECT
+        elif not any(_could_take(agent, task) for agent in self._engine.agents.all()):
+            reason = WaitReason.NO_AGENT
+        else:
+            return self.tr("Cannot start as things stand")
+        return words.waiting_text(replace(task, waiting=Waiting(reason, "")))
+
+
+def _could_take(agent: Agent, task: Task) -> bool:
+    suits = task.agent_id == agent.id if task.agent_id else task.agent_type in (None, agent.type)
+    return suits and agent.status is not AgentStatus.OFFLINE

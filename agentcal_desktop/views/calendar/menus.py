@@ -1,0 +1,59 @@
+"""The calendar's popup menus."""
+
+from datetime import datetime
+from functools import partial
+
+from PySide6.QtCore import QObject, QPoint
+from PySide6.QtWidgets import QWidget
+
+from agentcal_desktop.domain.records import Task
+from agentcal_desktop.domain.states import Status
+from agentcal_desktop.models.calendar_blocks import Block
+from agentcal_desktop.views.calendar.captions import Captions, short_title
+from agentcal_desktop.views.calendar.edits import Edits
+from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.widgets.menus import Menu
+from agentcal_desktop.views.words import clock_text, moment_text
+
+
+class Menus(QObject):
+    """Positions are on the screen."""
+
+    def __init__(self, context: Context, captions: Captions, edits: Edits, page: QWidget) -> None:
+        super().__init__(page)
+        self._context, self._captions, self._edits, self._page = context, captions, edits, page
+
+    def for_task(self, task: Task, position: QPoint) -> None:
+        menu, edits = Menu(self._context.theme, self._page), self._edits
+        menu.add(self.tr("Open"), partial(self._context.open_task, task.id), "eye")
+        if task.status is Status.QUEUED:
+            menu.add(self.tr("Spawn now"), partial(edits.spawn, task), "play")
+            if not task.hold:
+                menu.add(self.tr("Move to backlog"), partial(edits.hold, task), "layers")
+        elif task.status is Status.FAILED:
+            menu.add(self.tr("Retry"), partial(edits.retry, task), "rotate-ccw")
+        menu.add(self.tr("Edit…"), partial(self._context.edit_task, task.id), "pencil")
+        if task.status is Status.ARCHIVED:
+            menu.add(self.tr("Restore"), partial(edits.restore, task), "archive-restore")
+        elif task.status is not Status.RUNNING:
+            menu.addSeparator()
+            menu.add(self.tr("Archive"), partial(edits.archive, task), "archive")
+        menu.popup(position)
+
+    def for_empty_time(self, start: datetime | None, agent_id: str | None, position: QPoint) -> None:
+        menu = Menu(self._context.theme, self._page)
+        text = (
+            self.tr("New task at {time}…").format(time=moment_text(start)) if start else self.tr("New task…")
+        )
+        menu.add(text, partial(self._edits.create, start, agent_id), "plus")
+        menu.popup(position)
+
+    def for_overflow(self, blocks: list[Block], position: QPoint) -> None:
+        menu = Menu(self._context.theme, self._page)
+        menu.setObjectName("overflowMenu")
+        for block in blocks:
+            caption = self._captions.of(block)
+            text = f"{clock_text(block.start)}  {short_title(block.title)}"
+            action = menu.add(text, partial(self._context.open_task, block.id))
+            action.setIcon(self._context.theme.icon(caption.icon, caption.tone))
+        menu.popup(position)

@@ -1,0 +1,117 @@
+"""The line under the title: how much is queued, when it will be done, and what it has cost."""
+
+import html
+from datetime import datetime, timedelta
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QResizeEvent, QTextDocument
+from PySide6.QtWidgets import QLabel
+
+from agentcal_desktop.domain.days import local_day
+from agentcal_desktop.domain.forecast import Finish
+from agentcal_desktop.models.calendar import CalendarModel
+from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.widgets.labels import plain_tooltip
+from agentcal_desktop.views.words import clock_text, cost_text, moment_text
+
+_SEPARATOR = "&nbsp; · &nbsp;"
+_GRAIN = timedelta(minutes=5)  # a forecast to the minute would claim too much
+
+
+class OutlookLine(QLabel):
+    """Rich text of the app's own words and numbers; nothing that a user typed goes in."""
+
+    def __init__(self, context: Context, model: CalendarModel) -> None:
+        super().__init__()
+        self._context, self._model = context, model
+        self.setTextFormat(Qt.TextFormat.RichText)
+        self.setProperty("role", "muted")
+        self.linkActivated.connect(self._open_next)
+        model.refreshed.connect(self._write)
+        context.theme.changed.connect(self._write)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, self.fontMetrics().height())
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSizeHint()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._write()
+
+    def _write(self) -> None:
+        outlook, theme = self._model.outlook, self._context.theme
+        brief = self._count()
+        full, needs, stuck, cost = brief, "", "", ""
+        if outlook.finish:
+            times = html.escape(self._range(outlook.finish))
+            strong = f'<span style="color:{theme.color("text").name()}; font-weight:600">{times}</span>'
+            full = self.tr("{count}, likely done {times}").format(count=brief, times=strong)
+        if count := len(outlook.needing_you):
+            words = self.tr("1 needs you") if count == 1 else self.tr("{count} need you").format(count=count)
+            needs = self._link("needs_you", words, "needs_you")
+        if outlook.stuck:
+            stuck = self._link(
+                "stuck", self.tr("{count} cannot start").format(count=len(outlook.stuck)), "queued"
+            )
+        if outlook.cost_today:
+            cost = self.tr("{cost} today").format(cost=cost_text(outlook.cost_today))
+        # Where the page is narrow, the least pressing parts give way.
+        choices = [
+            (full, needs, stuck, cost),
+            (full, needs, stuck),
+            (full, needs),
+            (brief, needs, stuck),
+            (needs,),
+        ]
+        lines = [line for parts in choices if (line := _SEPARATOR.join(filter(None, parts)))]
+        whole = self._document(lines[0]).toPlainText()
+        self.setText(
+            next((line for line in lines if self._document(line).idealWidth() <= self.width()), lines[-1])
+        )
+        self.setAccessibleName(" ".join(whole.split()))
+        self.setToolTip("" if self.text() == lines[0] else plain_tooltip(whole))
+        links = (
+            Qt.TextInteractionFlag.LinksAccessibleByMouse | Qt.TextInteractionFlag.LinksAccessibleByKeyboard
+        )
+        self.setTextInteractionFlags(links if needs or stuck else Qt.TextInteractionFlag.NoTextInteraction)
+
+    def _count(self) -> str:
+        outlook = self._model.outlook
+        if outlook.queued:
+            return self.tr("{count} queued").format(count=outlook.queued)
+        if outlook.running:
+            return self.tr("{count} running").format(count=outlook.running)
+        return "" if outlook.stuck else self.tr("Nothing queued")
+
+    def _range(self, finish: Finish) -> str:
+        early = max(_round_down(finish.early), self._model.now)
+        late = _round_down(finish.late + _GRAIN - timedelta(seconds=1))
+        if clock_text(early) == clock_text(late) and late - early < _GRAIN:
+            return moment_text(late)
+        same_day = local_day(early, self._model.zone) == local_day(late, self._model.zone)
+        end = clock_text(late) if same_day else moment_text(late)
+        return self.tr("{start} – {end}").format(start=moment_text(early), end=end)
+
+    def _link(self, target: str, words: str, token: str) -> str:
+        style = f"color:{self._context.theme.color(token).name()}; font-weight:500; text-decoration:none"
+        return f'<a href="{target}" style="{style}">{html.escape(words)}</a>'
+
+    def _document(self, line: str) -> QTextDocument:
+        document = QTextDocument()
+        document.setDefaultFont(self.font())
+        document.setDocumentMargin(0)
+        document.setHtml(line)
+        return document
+
+    def _open_next(self, target: str) -> None:
+        """Each click opens the next of the tasks counted."""
+        outlook, open_id = self._model.outlook, self._context.selected_task_id
+        ids = outlook.stuck if target == "stuck" else outlook.needing_you
+        if ids:
+            self._context.open_task(ids[(ids.index(open_id) + 1) % len(ids) if open_id in ids else 0])
+
+
+def _round_down(moment: datetime) -> datetime:
+    return moment.replace(minute=moment.minute // 5 * 5, second=0, microsecond=0)

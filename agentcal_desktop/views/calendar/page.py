@@ -1,0 +1,188 @@
+"""The calendar page."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import date
+from functools import partial
+from typing import cast
+
+from PySide6.QtCore import QEvent, QObject, QPoint
+from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut, QShowEvent
+from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
+from tzlocal import get_localzone
+
+from agentcal_desktop.models.calendar import CalendarModel
+from agentcal_desktop.views.calendar.backlog import Backlog
+from agentcal_desktop.views.calendar.board import Board
+from agentcal_desktop.views.calendar.captions import Captions
+from agentcal_desktop.views.calendar.dragging import Dragging
+from agentcal_desktop.views.calendar.edits import Edits
+from agentcal_desktop.views.calendar.header import Header
+from agentcal_desktop.views.calendar.invitation import Invitation
+from agentcal_desktop.views.calendar.keys import Keys
+from agentcal_desktop.views.calendar.menus import Menus
+from agentcal_desktop.views.calendar.month_grid import MonthGrid
+from agentcal_desktop.views.calendar.period import Mode, Period
+from agentcal_desktop.views.calendar.pointer import Pointer
+from agentcal_desktop.views.calendar.time_grid import TimeGrid
+from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.widgets.layouts import column, row
+
+MODE_PREF = "calendar/mode"
+BACKLOG_PREF = "calendar/backlog"
+
+
+class CalendarPage(QWidget):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context = context
+        self.model = CalendarModel(context.engine, context.feed, get_localzone(), self)
+        self._today = self.model.today
+        captions = Captions(self.model, context)
+        self._edits = edits = Edits(context, self)
+        menus = Menus(context, captions, edits, self)
+        dragging = Dragging(lambda: self.board, edits, self)
+        self.header = Header(context, self.model)
+        self.hours = TimeGrid(context, self.model, captions)
+        self.month = MonthGrid(context, self.model, captions)
+        self.backlog = Backlog(context, self.model, captions, dragging, edits, menus)
+        self.invitation = Invitation(context, self)
+        dragging.backlog_targets = [self.backlog, self.header.backlog_button]
+        for board in (self.hours, self.month):
+            Pointer(board, dragging, edits, menus)
+            Keys(board, edits, menus, self.show_day)
+            board.headings.day_clicked.connect(self._open_day)
+            board.installEventFilter(self)
+        layout = column(self.header, row(self.hours, self.month, self.backlog, spacing=0), spacing=0)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+        self.invitation.raise_()
+        self._connect_header()
+        self._add_shortcuts()
+        self.model.refreshed.connect(self._follow_model)
+        context.project_filter_changed.connect(self._reload)
+        saved = str(context.prefs.value(MODE_PREF))
+        self.period = Period(Mode(saved) if saved in tuple(Mode) else Mode.WEEK, self._today)
+        self._reload()
+
+    @property
+    def board(self) -> Board:
+        return self.month if self.period.mode is Mode.MONTH else self.hours
+
+    def show_mode(self, mode: str) -> None:
+        """Shows the day, week or month, without making that the user's choice."""
+        self._turn_to(replace(self.period, mode=Mode(mode)))
+
+    def show_day(self, day: date) -> None:
+        """Turns to a day, unless it is already on show."""
+        if day not in self.model.days:
+            self._turn_to(replace(self.period, anchor=day))
+
+    def show_today(self) -> None:
+        self._turn_to(replace(self.period, anchor=self.model.today))
+        self.hours.scroll_to_now()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.model.set_live(True)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.model.set_live(False)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() is QEvent.Type.Resize:
+            self._place_invitation()
+        return False
+
+    def _connect_header(self) -> None:
+        header = self.header
+        header.modes.changed.connect(self._choose_mode)
+        header.previous_button.clicked.connect(lambda: self._step(-1))
+        header.next_button.clicked.connect(lambda: self._step(1))
+        header.today_button.clicked.connect(self.show_today)
+        for button in (header.new_button, self.invitation.button):
+            button.clicked.connect(lambda: self._edits.create())
+        header.backlog_button.setChecked(bool(self._context.prefs.value(BACKLOG_PREF, False, bool)))
+        header.backlog_button.toggled.connect(self._show_backlog)
+        self.backlog.setVisible(header.backlog_button.isChecked())
+
+    def _add_shortcuts(self) -> None:
+        actions: dict[str, Callable[[], object]] = {
+            "T": self.show_today,
+            "D": partial(self._choose_mode, Mode.DAY),
+            "W": partial(self._choose_mode, Mode.WEEK),
+            "M": partial(self._choose_mode, Mode.MONTH),
+            "B": self.header.backlog_button.click,
+            "PgUp": partial(self._step, -1),
+            "PgDown": partial(self._step, 1),
+            "Ctrl++; Ctrl+=": lambda: self.board.zoom(1),
+            "Ctrl+-": lambda: self.board.zoom(-1),
+        }
+        for keys, act in actions.items():
+            shortcut = QShortcut(self)
+            shortcut.setKeys(QKeySequence.listFromString(keys))
+            shortcut.activated.connect(act)
+        cast(QApplication, QApplication.instance()).focusChanged.connect(self._yield_shortcuts)
+
+    def _yield_shortcuts(self) -> None:
+        """The keys work anywhere in the window, except in a field or list that has its own use for them."""
+        focus = QApplication.focusWidget()
+        ours = (
+            focus is None
+            or focus.isWindow()
+            or isinstance(focus, QAbstractButton)
+            or self.isAncestorOf(focus)
+        )
+        for shortcut in self.findChildren(QShortcut):
+            shortcut.setEnabled(ours)
+
+    def _choose_mode(self, mode: str) -> None:
+        self._context.prefs.setValue(MODE_PREF, str(mode))
+        self.show_mode(mode)
+
+    def _open_day(self, day: date) -> None:
+        self._turn_to(Period(Mode.DAY, day))
+
+    def _step(self, steps: int) -> None:
+        period, today = self.period.shifted(steps), self.model.today
+        if period.mode is Mode.MONTH and period.anchor == today.replace(day=1):
+            period = replace(period, anchor=today)
+        self._turn_to(period)
+
+    def _show_backlog(self, shown: bool) -> None:
+        self._context.prefs.setValue(BACKLOG_PREF, shown)
+        if self.backlog.list.hasFocus():
+            self.board.setFocus()
+        self.backlog.setVisible(shown)
+
+    def _turn_to(self, period: Period) -> None:
+        if period != self.period:
+            self.period = period
+            self._reload()
+
+    def _reload(self) -> None:
+        board, other = self.board, self.hours if self.board is self.month else self.month
+        had_focus = other.hasFocus()
+        other.set_active(False)
+        board.set_active(True)
+        self.model.show(self.period.days(), self._context.project_filter)
+        if board.isHidden():
+            board.show()
+        self.setFocusProxy(board)
+        if had_focus:
+            board.setFocus()
+        self.header.show_period(self.period)
+
+    def _follow_model(self) -> None:
+        if self.model.today != self._today:
+            # Past midnight, a calendar that was left on today goes on with the new day.
+            stay, self._today = self.period.anchor != self._today, self.model.today
+            self.period = self.period if stay else replace(self.period, anchor=self._today)
+            self._reload()
+        self.invitation.describe(self.period.mode, past=self.model.days[-1] < self._today)
+        self.invitation.setVisible(self.model.is_empty)
+        self._place_invitation()
+
+    def _place_invitation(self) -> None:
+        area = self.board.geometry()
+        self.invitation.fit(area.width() - 48)
+        self.invitation.move(area.center() + QPoint(-self.invitation.width() // 2, area.height() // 8))

@@ -1,0 +1,207 @@
+"""The week, with a column for each day, and the day, with a column for each agent."""
+
+from datetime import date
+
+from PySide6.QtCore import QLocale, QRect, QRectF, Qt, QTime
+from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QShowEvent, QWheelEvent
+
+from agentcal_desktop.domain.days import days_touched, wall_minute, wall_span
+from agentcal_desktop.domain.lanes import Span, arrange
+from agentcal_desktop.domain.records import Agent
+from agentcal_desktop.models.calendar import CalendarModel
+from agentcal_desktop.models.calendar_blocks import Block, Footing
+from agentcal_desktop.views.calendar.board import Board
+from agentcal_desktop.views.calendar.captions import Captions
+from agentcal_desktop.views.calendar.cell import Cell, Overflow, Tile, rank
+from agentcal_desktop.views.calendar.headings import Heading
+from agentcal_desktop.views.calendar.period import date_text
+from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.words import agent_status_name, clock_format
+
+MIN_HEIGHT = 16  # one line of text, which is a quarter of an hour at the usual zoom
+USUAL_HOUR, SHORTEST_HOUR, TALLEST_HOUR = 64, 24, 960
+MIN_LANE_WIDTH = 40
+OVERFLOW_WIDTH = 26
+MARGIN_LEFT, MARGIN_RIGHT = 3, 2
+ZOOM_FACTOR = 1.2
+FINE_ZOOM = 160  # from this height of an hour, quarters are ruled and drags snap to five minutes
+DAY_MINUTES = 24 * 60
+
+
+class TimeGrid(Board):
+    def __init__(self, context: Context, model: CalendarModel, captions: Captions) -> None:
+        super().__init__(context, model, captions)
+        self.hour_height = float(USUAL_HOUR)
+        self._axis_font = context.theme.font(11)
+        self._now_font = context.theme.font(11, QFont.Weight.Medium)
+        self._gutter = 0
+        self._agents: list[Agent] = []
+        self._scroll_when_shown = True
+        self.setAccessibleName(self.tr("Calendar"))
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        model.refreshed.connect(self._follow_clock)
+        context.feed.agents_changed.connect(self._follow_agents)
+        self._clock = ""
+
+    def y_of(self, minute: float) -> int:
+        return round(minute * self.hour_height / 60)
+
+    def minute_at(self, y: float) -> float:
+        return min(max(y * 60 / self.hour_height, 0), DAY_MINUTES - 0.01)
+
+    def scroll_to_now(self) -> None:
+        self._scroll_when_shown = not self.isVisible()
+        top = wall_minute(self.model.now, self.model.zone) - self.minute_at(self.viewport().height() * 0.4)
+        self.verticalScrollBar().setValue(self.y_of(top))
+
+    def zoom(self, steps: float, around: int | None = None) -> None:
+        around = self.viewport().height() // 2 if around is None else around
+        minute = self.minute_at(self.verticalScrollBar().value() + around)
+        shortest = max(SHORTEST_HOUR, self.viewport().height() / 24)
+        self.hour_height = min(max(self.hour_height * ZOOM_FACTOR**steps, shortest), TALLEST_HOUR)
+        if abs(self.hour_height - USUAL_HOUR) < 0.01:
+            self.hour_height = USUAL_HOUR
+        self.step_minutes = 5 if self.hour_height >= FINE_ZOOM else 15
+        self.rebuild()
+        self.verticalScrollBar().setValue(self.y_of(minute) - around)
+
+    def lay_out(self) -> tuple[QRectF, list[Cell], list[Heading]]:
+        metrics = QFontMetricsF(self._now_font)
+        self._gutter = max(56, round(metrics.horizontalAdvance(_time_text(22 * 60 + 20))) + 20)
+        self.hour_height = max(self.hour_height, self.viewport().height() / 24)
+        self.by_agent = len(self.model.days) == 1
+        if self.by_agent:
+            columns = [(0, agent_id) for agent_id in self._agent_columns()]
+        else:
+            columns = [(row, None) for row in range(len(self.model.days))]
+        bounds = QRectF(0, 0, self.viewport().width(), self.y_of(DAY_MINUTES))
+        share = (bounds.width() - self._gutter) / len(columns)
+        edges = [self._gutter + round(number * share) for number in range(len(columns) + 1)]
+        cells = [
+            Cell(
+                self.tile_painter, row, self.model.days[row], agent_id, QRectF(x, 0, end - x, bounds.height())
+            )
+            for (row, agent_id), x, end in zip(columns, edges, edges[1:], strict=False)
+        ]
+        return bounds, cells, [self._heading(cell) for cell in cells]
+
+    def fill(self, cell: Cell, blocks: list[Block]) -> None:
+        spans = [
+            Span(block, *self._extent(block, cell.day), rank(block))
+            for block in blocks
+            if not self.by_agent or block.agent_id == cell.agent_id
+        ]
+        left, width = cell.area.left() + MARGIN_LEFT, cell.area.width() - MARGIN_LEFT - MARGIN_RIGHT
+        seats, folds = arrange(spans, max(1, int(width // MIN_LANE_WIDTH)), MIN_HEIGHT)
+        if folds:
+            lanes = max(1, int((width - OVERFLOW_WIDTH) // MIN_LANE_WIDTH))
+            seats, folds = arrange(spans, lanes, MIN_HEIGHT)
+        cell.tiles = []
+        for seat in seats:
+            span, room = seat.span, width - seat.beside_fold * OVERFLOW_WIDTH
+            x, end = round(left + seat.left * room), round(left + seat.right * room)
+            tile = Tile(span.item, QRectF(x, span.top, end - x - 2, span.bottom - span.top - 1))
+            if span.item.footing is Footing.RUNNING and cell.day >= self.model.today:
+                tile.now_y = self._now_y() if cell.day == self.model.today else 0
+            elif span.item.queued_task:
+                tile.has_end = days_touched(span.item.start, span.item.end, self.model.zone)[1] == cell.day
+            cell.tiles.append(tile)
+        cell.overflows = [
+            Overflow(
+                fold.items,
+                QRectF(left + width - OVERFLOW_WIDTH, fold.top, OVERFLOW_WIDTH - 1, MIN_HEIGHT - 1),
+                f"+{len(fold.items)}" if len(fold.items) < 100 else "99+",
+            )
+            for fold in folds
+        ]
+
+    def ghost_rect(self, cell: Cell, block: Block) -> QRectF:
+        top, bottom = self._extent(block, cell.day)
+        width = cell.area.width() - MARGIN_LEFT - MARGIN_RIGHT - 2
+        return QRectF(cell.area.left() + MARGIN_LEFT, top, width, bottom - top - 1)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        if self._scroll_when_shown and self.cells:
+            self.scroll_to_now()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self.zoom(event.angleDelta().y() / 120, round(event.position().y()))
+            event.accept()
+        else:
+            super().wheelEvent(event)
+
+    def drawBackground(self, painter: QPainter, rect: QRectF | QRect) -> None:
+        theme = self.context.theme
+        hairline = theme.color("hairline")
+        painter.fillRect(rect, theme.color("page"))
+        for cell in self.cells:
+            painter.fillRect(QRectF(cell.area.left(), rect.top(), 1, rect.height()), hairline)
+        painter.setFont(self._axis_font)
+        painter.setPen(theme.color("muted"))
+        now_y = self._now_y() if self.model.today in self.model.days else None
+        rule = 15 if self.hour_height >= FINE_ZOOM else 60
+        for minute in range(rule, DAY_MINUTES, rule):
+            y = self.y_of(minute)
+            if rect.top() - 10 <= y <= rect.bottom() + 10:
+                painter.fillRect(QRectF(self._gutter, y - 1, self.width(), 1), hairline)
+                if now_y is None or abs(y - now_y) > 14:
+                    label = QRectF(0, y - 9, self._gutter, 16)
+                    painter.drawText(label, Qt.AlignmentFlag.AlignCenter, _time_text(minute))
+
+    def drawForeground(self, painter: QPainter, rect: QRectF | QRect) -> None:
+        today = [cell.area for cell in self.cells if cell.day == self.model.today]
+        if today:
+            color, y = self.context.theme.color("now"), self._now_y()
+            painter.fillRect(QRectF(today[0].left(), y - 1, today[-1].right() - today[0].left(), 2), color)
+            badge = QRectF(6, min(max(y - 8, 0), self.y_of(DAY_MINUTES) - 16), self._gutter - 12, 16)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(color)
+            painter.drawRoundedRect(badge, 4, 4)
+            painter.setPen(Qt.GlobalColor.white)
+            painter.setFont(self._now_font)
+            painter.drawText(badge, Qt.AlignmentFlag.AlignCenter, self._clock)
+        super().drawForeground(painter, rect)
+
+    def _now_y(self) -> int:
+        return self.y_of(int(wall_minute(self.model.now, self.model.zone)))
+
+    def _extent(self, block: Block, day: date) -> tuple[int, int]:
+        start, end = wall_span(block.start, block.end, day, self.model.zone)
+        # Whole minutes, so that a task that follows another within seconds can share its lane.
+        top = min(self.y_of(int(start)), self.y_of(DAY_MINUTES) - MIN_HEIGHT)
+        return top, max(self.y_of(int(end)), top + MIN_HEIGHT)
+
+    def _agent_columns(self) -> list[str | None]:
+        """Every agent, then removed ones that worked this day, then a column for tasks with none."""
+        self._agents = self.context.engine.agents.all()
+        columns: list[str | None] = [agent.id for agent in self._agents]
+        others = {block.agent_id for block in self.model.blocks(0)}.difference(columns)
+        columns += sorted(agent_id for agent_id in others if agent_id)
+        return [*columns, None] if None in others or not columns else columns
+
+    def _heading(self, cell: Cell) -> Heading:
+        left, width = cell.area.left(), cell.area.width()
+        if not self.by_agent:
+            return Heading(left, width, date_text(cell.day, "ddd"), cell.day, cell.day == self.model.today)
+        if cell.agent_id is None:
+            return Heading(left, width, self.tr("No agent"), is_agent=True)
+        status = next((agent.status for agent in self._agents if agent.id == cell.agent_id), None)
+        note = agent_status_name(status) if status else self.tr("removed")
+        name = self.context.feed.agent_name(cell.agent_id)
+        return Heading(left, width, name, is_agent=True, status=status, note=note)
+
+    def _follow_agents(self) -> None:
+        if self.by_agent:
+            self.rebuild()
+
+    def _follow_clock(self) -> None:
+        clock = _time_text(int(wall_minute(self.model.now, self.model.zone)))
+        if clock != self._clock:
+            self._clock = clock
+            self.viewport().update()
+
+
+def _time_text(minute: int) -> str:
+    return QLocale().toString(QTime(minute // 60, minute % 60), clock_format())
