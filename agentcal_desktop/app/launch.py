@@ -37,7 +37,6 @@ class Launch(QObject):
         self._quit_on_signals()
         instance = Instance(self._home, kind="window")
         try:
-            self._home.create()
             if not await self._claim(instance):
                 return 0
             try:
@@ -65,8 +64,8 @@ class Launch(QObject):
                 print(self.tr("AgentCal is already open."))
                 return False
             words = self.tr(
-                "A headless engine (process {pid}) is running on this home. The window can take over from it; "
-                "running agents go on."
+                "A headless engine (process {pid}) is running on this home. The window can take over "
+                "from it; running agents go on."
             ).format(pid=other.pid)
             print(words, flush=True)
             question = Question(None, self.tr("AgentCal is already running"), words, self.tr("Take over"))

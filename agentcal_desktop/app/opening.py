@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 import qasync
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QApplication
 
 from agentcal_desktop.home import Home
@@ -35,11 +35,10 @@ def preferences(home: Home) -> QSettings:
 
 async def painted(window: MainWindow) -> None:
     done = asyncio.Event()
-    connection = window.painted.connect(lambda: done.set())
+    window.painted.connect(lambda: done.set(), Qt.ConnectionType.SingleShotConnection)
     window.update()
     with suppress(TimeoutError):
         await asyncio.wait_for(done.wait(), _PAINT_PATIENCE_S)
-    window.disconnect(connection)
 
 
 @asynccontextmanager

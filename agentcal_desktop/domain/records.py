@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
+from agentcal_desktop.domain.errors import NeedsToken
 from agentcal_desktop.domain.states import (
     AgentStatus,
     Delivery,
@@ -26,6 +27,10 @@ class Caller:
 
     name: str
     trusted: bool
+
+    def require_trust(self, action: str) -> None:
+        if not self.trusted:
+            raise NeedsToken(f'{action} needs the header "Authorization: Bearer TOKEN", with the token in api.json.')
 
 
 PERSON = Caller("window", trusted=True)
@@ -55,6 +60,7 @@ class Task:
     external_id: str | None
     depends_on: list[str]
     hold: bool
+    trusted: bool  # last written by a trusted caller, so an agent with full access may be picked for it
     phase: Phase | None
     waiting: Waiting | None
     needs_you: bool
@@ -71,6 +77,7 @@ class Task:
     max_retries: int
     timeout_seconds: int | None
     scheduled_at: datetime | None
+    retry_at: datetime | None
     started_at: datetime | None
     completed_at: datetime | None
     estimated_duration_min: int
@@ -181,6 +188,7 @@ class Event:
     """One committed change.
 
     `data` holds records: `{"task": Task}`, `{"agent": Agent}`, `{"project": Project}`, `{"item": InboxItem}`.
+    In a task's stored history they are plain JSON, and the task itself is left out.
     `changes` maps a task's field to its `[old, new]` JSON values.
     """
 

@@ -113,7 +113,6 @@ def open_task_terminal(engine: "Engine", task_id: str) -> None:
     if spoken and task.status not in (Status.RUNNING, Status.QUEUED):
         run = max(spoken, key=lambda run: run.number)
         if run.agent_id and (resume := RESUME.get(engine.agents.get(run.agent_id).type)):
-            program, agent_env = engine.agents.launch_details(run.agent_id)
+            program, env = engine.agents.launch_details(run.agent_id)
             argv = [*program, resume, str(run.conversation_id)]
-            env |= agent_env
     open_terminal(task_folder(task), argv, env)

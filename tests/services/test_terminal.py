@@ -1,11 +1,11 @@
 from pathlib import Path
 
 import pytest
-from tests.support.waiting import until
 
 from agentcal_desktop.domain.errors import Refusal
 from agentcal_desktop.services.terminal import open_terminal, terminal_command
 from tests.support.terminal import Witness, stand_in_terminal
+from tests.support.waiting import until
 
 AWKWARD = ["$HOME", "a b; touch x", "-e", "'\"", "登录"]
 

@@ -74,3 +74,10 @@ def pick_from_menu(root, words):
     menu = visible(root, QMenu)[-1]
     action = next(action for action in menu.actions() if action.text() == words)
     click(menu, menu.actionGeometry(action).center())
+
+
+async def submit(form):
+    """Presses a form's main button and waits for the answer."""
+    context = form.context
+    click(form.save_button)
+    await context.settled()

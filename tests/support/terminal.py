@@ -15,12 +15,13 @@ def stand_in_terminal(folder, name="my terminal", separator="-e"):
 
 
 class Witness:
-    def __init__(self, folder):
+    def __init__(self, folder, only_in=None):
         self._notes = folder / "witness.json"
         self.program = folder / "witness"
         self.program.write_text(
             f"#!{sys.executable}\n"
             "import json, os, pathlib, sys\n"
+            f"if {str(only_in or '')!r} not in ('', os.getcwd()): sys.exit(1)\n"
             f"notes = pathlib.Path({str(self._notes)!r})\n"
             "draft = notes.with_suffix('.tmp')\n"
             "seen = {'cwd': os.getcwd(), 'args': sys.argv[1:], 'env': dict(os.environ)}\n"

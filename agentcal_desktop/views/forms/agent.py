@@ -77,6 +77,9 @@ class AgentForm(Form):
     async def save(self) -> None:
         from agentcal_desktop.services.inputs import AgentInput
 
+        if self.type.value() == "command" and not self._arguments():
+            self.command.setFocus()
+            raise Invalid(self.tr("Give the command that runs this agent."))
         agents = self.context.engine.agents
         if self._agent is None:
             agents.create(AgentInput.parse(self.values()))

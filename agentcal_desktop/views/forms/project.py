@@ -80,6 +80,9 @@ class ProjectForm(Form):
             self.path.setFocus()
             raise Invalid(self.tr("Choose the repository's folder."))
         projects, changes = self.context.engine.projects, self.changes()
+        for name in ("name", "base_branch"):
+            if changes.get(name) == "":
+                del changes[name]  # left empty, it stays as it was
         if self._project is None:
             await projects.create(ProjectInput.parse(changes))
         elif changes:

@@ -11,10 +11,11 @@ from agentcal_desktop.views.context import Context
 
 @dataclass(frozen=True)
 class Page:
-    names: tuple[str, ...]  # what `screenshot --page` calls it, one name for each of its views
+    name: str
     icon: str
     title: Callable[[], str]
     build: Callable[[Context], QWidget]
+    modes: tuple[str, ...] = ()  # what the widget's `show_mode` takes, if it has several looks
 
 
 def _calendar(context: Context) -> QWidget:
@@ -23,5 +24,13 @@ def _calendar(context: Context) -> QWidget:
     return CalendarPage(context)
 
 
-PAGES = (Page(("week",), "calendar", lambda: QCoreApplication.translate("Pages", "Calendar"), _calendar),)
-PAGE_BY_NAME = {name: page for page in PAGES for name in page.names}
+PAGES = (
+    Page(
+        "calendar",
+        "calendar",
+        lambda: QCoreApplication.translate("Pages", "Calendar"),
+        _calendar,
+        modes=("day", "week", "month"),
+    ),
+)
+PAGE_BY_NAME = {name: page for page in PAGES for name in (page.name, *page.modes)}

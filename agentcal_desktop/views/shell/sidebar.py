@@ -39,7 +39,7 @@ class Sidebar(QFrame):
         self.page_rows: dict[Page, SidebarRow] = {}
         for page in PAGES:
             entry = self.page_rows[page] = SidebarRow(theme, page.icon, page.title())
-            entry.clicked.connect(partial(self.page_chosen.emit, page.names[0]))
+            entry.clicked.connect(partial(self.page_chosen.emit, page.name))
             self._entries.addWidget(entry)
 
         self._sections = column(STRETCH, spacing=0)

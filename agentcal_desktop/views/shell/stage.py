@@ -18,7 +18,8 @@ class Stage(QWidget):
         self._frame = QFrame(self)
         self._frame.setObjectName("panel-frame")
         self._frame.hide()
-        self._revealed = 0
+        self._expanded = False
+        self._revealed = 0.0  # the part of the panel that is in view
         self._slide = QVariantAnimation(self)
         self._slide.setDuration(160)
         self._slide.setEasingCurve(QEasingCurve.Type.OutCubic)
@@ -36,18 +37,26 @@ class Stage(QWidget):
             self.panel_is_open = opened
             start = self._revealed
             self._slide.stop()
-            self._slide.setKeyValues([(0.0, start), (1.0, PANEL_WIDTH if opened else 0)])
+            self._slide.setKeyValues([(0.0, start), (1.0, float(opened))])
             self._slide.start()
             self._reveal(start)
+
+    def expand_panel(self, expanded: bool) -> None:
+        """An expanded panel fills the stage."""
+        self._expanded = expanded
+        self._reveal(self._revealed)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._reveal(self._revealed)
 
-    def _reveal(self, revealed: int) -> None:
+    def _reveal(self, revealed: float) -> None:
         self._revealed = revealed
-        self._frame.setGeometry(self.width() - revealed, 0, PANEL_WIDTH, self.height())
+        width = self.width() if self._expanded else PANEL_WIDTH
+        self._frame.setGeometry(self.width() - round(width * revealed), 0, width, self.height())
         self._frame.setVisible(self.panel_is_open or revealed > 0)
         # The page is laid out once, when the panel has arrived, and not on every frame.
-        beside = self.width() - PANEL_WIDTH
-        makes_room = self.panel_is_open and revealed == PANEL_WIDTH and beside >= _NARROWEST_PAGE
-        self.pages.setGeometry(0, 0, beside if makes_room else self.width(), self.height())
+        arrived = self.panel_is_open and revealed == 1
+        beside = self.width() - width
+        page_width = beside if arrived and beside >= _NARROWEST_PAGE else self.width()
+        self.pages.setGeometry(0, 0, page_width, self.height())
+        self.pages.setHidden(arrived and self._expanded)  # or Tab would wander behind the panel

@@ -1,7 +1,7 @@
 """The main window. It can be shown at once; `attach` gives it the engine."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from PySide6.QtCore import QEvent, QSettings, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QKeySequence, QPaintEvent, QShortcut
@@ -60,16 +60,21 @@ class MainWindow(QFrame):
             QShortcut(QKeySequence(keys), self).activated.connect(action)
 
     @property
-    def page(self) -> QWidget:
+    def page(self) -> QWidget | None:
         return self.stage.pages.currentWidget()
 
-    def show_page(self, name: str = PAGES[0].names[0]) -> None:
+    def show_page(self, name: str = PAGES[0].name) -> None:
+        """Takes the name of a page, or of one of its modes."""
         page = PAGE_BY_NAME[name]
         if page not in self._pages:
             self._pages[page] = page.build(self.context)
             self.stage.pages.addWidget(self._pages[page])
+        if name in page.modes:
+            cast(Any, self._pages[page]).show_mode(name)
         self.stage.pages.setCurrentWidget(self._pages[page])
         self.sidebar.mark_page(page)
+        if self.panel and self.panel.expanded:
+            self.context.close_task()
 
     def show_first_page(self, open_demo: Callable[[], None]) -> None:
         """The calendar, or the first-run page while the home is empty."""
@@ -98,6 +103,8 @@ class MainWindow(QFrame):
 
     def dispose(self) -> None:
         """Closes without asking, dialogs included, and stops every timer that would read the engine."""
+        if self.panel:
+            self.panel.save()
         for dialog in self.findChildren(QDialog):
             dialog.done(QDialog.DialogCode.Rejected)
         self.hide()
@@ -117,6 +124,7 @@ class MainWindow(QFrame):
                 from agentcal_desktop.views.task_panel.panel import TaskPanel
 
                 self.panel = TaskPanel(self.context)
+                self.panel.expand_toggled.connect(self.stage.expand_panel)
                 self.stage.set_panel(self.panel)
             self.panel.show_task(task_id)
         elif self.panel and (focused := self.focusWidget()) and self.panel.isAncestorOf(focused):

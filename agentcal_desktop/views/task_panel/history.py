@@ -49,6 +49,8 @@ class History(RecordList[Happening]):
         item, changes = event.data.get("item", {}), event.changes
         if event.event == "task:created":
             yield happening(self.tr("Created"), "plus")
+        elif event.event == "run:killing":
+            yield happening(self.tr("Told to stop"), "square", "failed")
         elif event.event == "inbox:created":
             yield happening(self.tr("Asked for approval"), "hand", "needs_you", item["text"])
         elif event.event == "inbox:answered":

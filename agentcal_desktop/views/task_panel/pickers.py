@@ -2,13 +2,12 @@
 
 import asyncio
 from collections.abc import Callable
-from datetime import UTC, datetime, timedelta
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QDateTime, QObject, Qt
+from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QDateTimeEdit, QFrame, QLayout, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QFrame, QLayout, QListWidget, QListWidgetItem, QWidget
 from shiboken6 import isValid
 
 from agentcal_desktop.domain.queries import TaskQuery
@@ -16,6 +15,7 @@ from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import Priority
 from agentcal_desktop.views import words
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.forms.start import StartPicker
 from agentcal_desktop.views.task_panel.edits import change
 from agentcal_desktop.views.widgets.buttons import ENTER_KEYS, Button
 from agentcal_desktop.views.widgets.inputs import LineInput, NumberInput
@@ -101,17 +101,11 @@ class Pickers(QObject):
         menu.popup_under(anchor)
 
     def _start_time(self, anchor: QWidget, task: Task) -> None:
-        next_hour = (datetime.now().astimezone() + timedelta(hours=1)).replace(minute=0, second=0)
-        field = QDateTimeEdit(QDateTime.fromSecsSinceEpoch(int((task.scheduled_at or next_hour).timestamp())))
-        field.setAccessibleName(self.tr("Start time"))
-        field.setDisplayFormat(f"yyyy-MM-dd  {words.clock_format()}")
-        field.setCalendarPopup(True)
-
-        def fields() -> dict[str, Any]:
-            chosen = datetime.fromtimestamp(field.dateTime().toSecsSinceEpoch(), UTC)
-            return {"scheduled_at": chosen, "hold": False}
-
-        self._ask(anchor, task, field, fields)
+        picker = StartPicker(task.scheduled_at, hold=False)
+        picker.mode.buttons["at"].setChecked(True)
+        picker.mode.hide()
+        picker.setFocusProxy(picker.time)
+        self._ask(anchor, task, picker, picker.values)
 
     def estimate(self, anchor: QWidget, task: Task) -> None:
         chosen = task.estimated_duration_min if task.estimate_is_set else None

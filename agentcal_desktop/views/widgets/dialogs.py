@@ -27,7 +27,7 @@ class Dialog(QDialog):
     async def ask(self) -> bool:
         """Opens the dialog and tells whether it was accepted."""
         answer: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
-        self.finished.connect(lambda result: answer.done() or answer.set_result(bool(result)))
+        self.finished.connect(lambda result: None if answer.done() else answer.set_result(bool(result)))
         self.open()
         return await answer
 

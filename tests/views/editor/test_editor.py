@@ -5,9 +5,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont, QInputMethodEvent, QTextCursor
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
-from tests.support.waiting import until
 
 from agentcal_desktop.views.editor.editor import MarkdownEditor
+from tests.support.waiting import until
 
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
 AWKWARD = (
@@ -17,8 +17,8 @@ AWKWARD = (
 
 
 @pytest.fixture
-async def editor(idle_context):
-    widget = MarkdownEditor(idle_context.theme)
+async def editor(theme):
+    widget = MarkdownEditor(theme)
     widget.resize(420, 300)
     widget.show()
     widget.activateWindow()

@@ -1,0 +1,50 @@
+"""How long a task is likely to take."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from math import sqrt
+
+DEFAULT_MINUTES = 30
+DEFAULT_SPREAD = 0.2
+_WIDEST_SPREAD = 2.0
+
+
+@dataclass(frozen=True, slots=True)
+class History:
+    """The durations of one agent's completed tasks in one project."""
+
+    agent_id: str | None
+    agent_type: str | None
+    project_id: str | None
+    count: int
+    minutes: float
+    minutes_squared: float
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    minutes: int = DEFAULT_MINUTES
+    spread: float = DEFAULT_SPREAD  # the standard deviation as a share of the mean
+
+
+_NO_HISTORY = Estimate()
+
+
+class Estimates:
+    def __init__(self, histories: Iterable[History] = ()) -> None:
+        groups: dict[tuple[str | None, str | None], list[History]] = {}
+        for history in histories:
+            for who in {history.agent_id, history.agent_type, None}:
+                groups.setdefault((who, history.project_id), []).append(history)
+        self._known = {key: _summarise(group) for key, group in groups.items()}
+
+    def of(self, agent_id: str | None, agent_type: str | None, project_id: str | None) -> Estimate:
+        return self._known.get((agent_id or agent_type, project_id), _NO_HISTORY)
+
+
+def _summarise(group: list[History]) -> Estimate:
+    count = sum(history.count for history in group)
+    mean = sum(history.minutes for history in group) / count
+    variance = max(0.0, sum(history.minutes_squared for history in group) / count - mean**2)
+    spread = sqrt(variance) / mean if count > 1 and mean else DEFAULT_SPREAD
+    return Estimate(max(1, round(mean)), min(spread, _WIDEST_SPREAD))

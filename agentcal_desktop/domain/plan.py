@@ -1,0 +1,202 @@
+"""The plan: given tasks, agents, limits and the time, what starts now and why each other task waits."""
+
+import heapq
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from agentcal_desktop.domain.records import Waiting
+from agentcal_desktop.domain.states import Priority, Status, WaitReason
+
+_URGENCY = {Priority.URGENT: 0, Priority.HIGH: 1, Priority.MEDIUM: 2, Priority.LOW: 3}
+
+_HELD = Waiting(WaitReason.HELD, "On hold until you release or spawn it.")
+_NO_PROJECT = Waiting(WaitReason.NO_PROJECT, "It has no project. Add or choose one, or use a scratch folder.")
+_PAUSED = Waiting(WaitReason.PAUSED, "The queue is paused.")
+_NO_MEMORY = Waiting(WaitReason.MEMORY, "Not enough free memory for another agent.")
+
+
+@dataclass(frozen=True, slots=True)
+class Demand:
+    """Which agents may take a task."""
+
+    agent_id: str | None = None
+    agent_type: str | None = None
+    trusted: bool = True  # an agent with full access is never picked for untrusted work
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Job:
+    """As much of a task as planning needs."""
+
+    id: str
+    created_at: datetime
+    title: str = ""
+    status: Status = Status.QUEUED
+    priority: Priority = Priority.MEDIUM
+    demand: Demand = Demand()
+    project_id: str | None = None
+    has_place: bool = True  # a project that exists, or the scratch folder
+    depends_on: tuple[str, ...] = ()
+    hold: bool = False
+    scheduled_at: datetime | None = None
+    retry_at: datetime | None = None
+    started_at: datetime | None = None
+    estimate_min: int | None = None
+    takes_slot: bool = True  # while running
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Worker:
+    """As much of an agent as planning needs."""
+
+    id: str
+    type: str
+    name: str = ""
+    slots: int = 3
+    full_access: bool = False
+    problem: str | None = None
+    limited_until: datetime | None = None
+
+    def suits(self, demand: Demand) -> bool:
+        if demand.agent_id:
+            return demand.agent_id == self.id
+        return demand.agent_type in (None, self.type) and (demand.trusted or not self.full_access)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class World:
+    # The active tasks, and those of their parents that did not complete: a parent that is absent is done.
+    jobs: Mapping[str, Job]
+    workers: Sequence[Worker]
+    cap: int
+    paused: bool = False
+    spare_memory_mb: int = 1 << 40  # see `spare_memory`
+    agent_memory_mb: int = 1024
+
+
+@dataclass(slots=True)
+class Plan:
+    starts: list[tuple[str, str]] = field(default_factory=list)  # task and agent, in order
+    waiting: dict[str, Waiting] = field(default_factory=dict)
+
+
+def spare_memory(free_mb: int, floor_mb: int, agent_mb: int, running_mb: Sequence[int]) -> int:
+    """What new agents may use, once those that run have grown to their reservation."""
+    return free_mb - floor_mb - sum(max(0, agent_mb - used) for used in running_mb)
+
+
+def plan(world: World, now: datetime) -> Plan:
+    result = Plan()
+    admission = Admission(world)
+    for job in world.jobs.values():
+        if job.status is Status.QUEUED:
+            if waiting := _own_reason(job, world, now):
+                result.waiting[job.id] = waiting
+            else:
+                admission.offer(job)
+    result.starts = [(job.id, worker.id) for job, worker in admission.admit(now)]
+    result.waiting.update(admission.refusals(now))
+    return result
+
+
+def _own_reason(job: Job, world: World, now: datetime) -> Waiting | None:
+    if job.hold:
+        return _HELD
+    if job.scheduled_at and job.scheduled_at > now:
+        return Waiting(WaitReason.SCHEDULED, "Waiting for its start time.", job.scheduled_at)
+    if parents := [world.jobs[parent] for parent in job.depends_on if parent in world.jobs]:
+        for parent in parents:
+            if parent.status in (Status.FAILED, Status.ARCHIVED):
+                fate = "failed. Retry it" if parent.status is Status.FAILED else "was archived unfinished. Restore it"
+                detail = f'"{parent.title}" {fate}, or remove the dependency.'
+                return Waiting(WaitReason.DEPENDENCY, detail, task_id=parent.id)
+        others = f" and {len(parents) - 1} more" if len(parents) > 1 else ""
+        return Waiting(WaitReason.DEPENDENCY, f'After "{parents[0].title}"{others}.', task_id=parents[0].id)
+    if job.retry_at and job.retry_at > now:
+        return Waiting(WaitReason.BACKOFF, "Pausing before the next attempt.", job.retry_at)
+    return None if job.has_place else _NO_PROJECT
+
+
+class Admission:
+    """Hands slots to tasks that are ready. The plan asks it once; the forecast asks it again and again."""
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._memory = world.spare_memory_mb
+        self._load = Counter(
+            job.demand.agent_id for job in world.jobs.values() if job.status is Status.RUNNING and job.takes_slot
+        )
+        self._running = self._load.total()
+        # One queue for each demand: when its first task finds no agent, neither would the rest.
+        self._ready: dict[Demand, list[tuple[int, datetime, datetime, str, Job]]] = {}
+        self._suited: dict[Demand, list[Worker]] = {}
+
+    def offer(self, job: Job) -> None:
+        if job.demand not in self._ready:
+            self._ready[job.demand] = []
+            self._suited[job.demand] = [worker for worker in self._world.workers if worker.suits(job.demand)]
+        due = job.scheduled_at or job.created_at
+        heapq.heappush(self._ready[job.demand], (_URGENCY[job.priority], due, job.created_at, job.id, job))
+
+    def release(self, agent_id: str | None) -> None:
+        self._load[agent_id] -= 1
+        self._running -= 1
+        self._memory += self._world.agent_memory_mb
+
+    def admit(self, now: datetime) -> Iterator[tuple[Job, Worker]]:
+        world = self._world
+        while not world.paused and self._running < world.cap and self._memory >= world.agent_memory_mb:
+            for _, demand in sorted((queue[0], demand) for demand, queue in self._ready.items() if queue):
+                if worker := self._free_worker(demand, now):
+                    self._load[worker.id] += 1
+                    self._running += 1
+                    self._memory -= world.agent_memory_mb
+                    yield heapq.heappop(self._ready[demand])[-1], worker
+                    break
+            else:
+                return
+
+    def refusals(self, now: datetime) -> Iterator[tuple[str, Waiting]]:
+        for demand, queue in self._ready.items():
+            waiting = self._refusal(demand, now)
+            for *_, job in queue:
+                yield job.id, waiting
+
+    def _usable(self, demand: Demand, now: datetime) -> list[Worker]:
+        return [
+            worker
+            for worker in self._suited[demand]
+            if not worker.problem and not (worker.limited_until and worker.limited_until > now)
+        ]
+
+    def _free_worker(self, demand: Demand, now: datetime) -> Worker | None:
+        free = [worker for worker in self._usable(demand, now) if self._load[worker.id] < worker.slots]
+        return min(free, key=lambda worker: self._load[worker.id], default=None)
+
+    def _refusal(self, demand: Demand, now: datetime) -> Waiting:
+        if self._world.paused:
+            return _PAUSED
+        suited = self._suited[demand]
+        if not suited:
+            return Waiting(WaitReason.NO_AGENT, self._missing_agent(demand))
+        online = [worker for worker in suited if not worker.problem]
+        if not online:
+            return Waiting(WaitReason.NO_AGENT, f"{suited[0].name} is offline. {suited[0].problem}")
+        usable = self._usable(demand, now)
+        if not usable:
+            first = min(online, key=lambda worker: worker.limited_until or now)
+            return Waiting(WaitReason.USAGE_LIMIT, f"{first.name} has reached its usage limit.", first.limited_until)
+        if self._running >= self._world.cap:
+            return Waiting(WaitReason.SLOTS, f"The limit of {self._world.cap} running at once is reached.")
+        if not self._free_worker(demand, now):
+            return Waiting(WaitReason.SLOTS, f"{usable[0].name} has no free slot.")
+        return _NO_MEMORY
+
+    def _missing_agent(self, demand: Demand) -> str:
+        if demand.agent_id:
+            return "Its agent was removed. Choose another."
+        if any(worker.suits(Demand(agent_type=demand.agent_type)) for worker in self._world.workers):
+            return "Only an agent with full access could take it. Spawn it from the window to allow that."
+        return f"No {demand.agent_type} agent is registered. Add one." if demand.agent_type else "Add an agent."

@@ -1,0 +1,23 @@
+"""How a list of tasks is asked for."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from agentcal_desktop.domain.states import Status
+
+SortKey = Literal["created", "title", "status", "priority", "agent", "project", "when", "duration", "cost"]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class TaskQuery:
+    status: tuple[Status, ...] = ()
+    project_id: str | None = None
+    agent_id: str | None = None
+    parent_id: str | None = None
+    q: str | None = None  # every word must be in the title, description or branch, or begin the id
+    during: tuple[datetime, datetime] | None = None
+    sort: SortKey = "created"
+    descending: bool = True
+    limit: int | None = None
+    offset: int = 0

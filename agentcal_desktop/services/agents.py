@@ -1,0 +1,152 @@
+"""Agents: named ways to run a CLI."""
+
+from typing import Any, cast
+
+from sqlmodel import Session, col, func, select
+
+from agentcal_desktop.domain.errors import Conflict, Invalid, NotFound
+from agentcal_desktop.domain.records import PERSON, Agent, AgentStats, Caller
+from agentcal_desktop.domain.states import AgentStatus, Permissions, Status
+from agentcal_desktop.services.agent_health import Health, missing_program, program_of
+from agentcal_desktop.services.background import Background
+from agentcal_desktop.services.inputs import AgentInput
+from agentcal_desktop.services.secrets import MASK, Secrets
+from agentcal_desktop.store.database import Store
+from agentcal_desktop.store.tables import AgentRow, TaskDayRow, TaskRow
+from agentcal_desktop.store.transaction import Transaction
+
+_GRANTS_POWER = {"command", "env", "permissions"}
+
+
+class Agents:
+    def __init__(self, store: Store, secrets: Secrets, environment: dict[str, str], background: Background) -> None:
+        self._store = store
+        self._secrets = secrets
+        self._environment = environment
+        self.health = Health(store, self.launch_details, announce, background)
+        store.after_task_events.append(_announce_changed_loads)
+
+    def all(self) -> list[Agent]:
+        with self._store.read() as session:
+            return _records(session, present_agents(session))
+
+    def get(self, agent_id: str, *, or_removed: bool = True) -> Agent:
+        with self._store.read() as session:
+            return _records(session, [agent_row(session, agent_id, or_removed)])[0]
+
+    def launch_details(self, agent_id: str) -> tuple[list[str], dict[str, str]]:
+        """The agent's program, and its whole environment."""
+        with self._store.read() as session:
+            row = agent_row(session, agent_id, or_removed=True)
+        environment = self._environment_of(row)
+        return program_of(row, environment), environment
+
+    def create(self, given: AgentInput, caller: Caller = PERSON) -> Agent:
+        given.require("name", "type")
+        with self._store.write(caller) as transaction:
+            return self._save(transaction, AgentRow(name=given.name, type=given.type), given.given())
+
+    def update(self, agent_id: str, given: AgentInput, caller: Caller = PERSON) -> Agent:
+        with self._store.write(caller) as transaction:
+            row, values = agent_row(transaction.session, agent_id), given.given()
+            if values.get("type", row.type) != row.type:
+                _refuse_if_running(transaction.session, row)
+                if row.command or row.env_names or row.permissions == Permissions.FULL:
+                    caller.require_trust("Changing the type of this agent")
+            return self._save(transaction, row, values)
+
+    def delete(self, agent_id: str, caller: Caller = PERSON) -> None:
+        with self._store.write(caller) as transaction:
+            row = agent_row(transaction.session, agent_id)
+            _refuse_if_running(transaction.session, row)
+            row.removed = True
+            transaction.emit("agent:deleted", agent=_records(transaction.session, [row])[0])
+        self._secrets.put(f"agent:{agent_id}", {})
+
+    async def check(self, agent_id: str) -> Agent:
+        self.get(agent_id, or_removed=False)
+        await self.health.check(agent_id)
+        return self.get(agent_id)
+
+    def _save(self, transaction: Transaction, row: AgentRow, values: dict[str, Any]) -> Agent:
+        if _GRANTS_POWER & values.keys():
+            transaction.caller.require_trust("Setting an agent's command, env or permissions")
+        row.sqlmodel_update({name: value for name, value in values.items() if name != "env"})
+        if row.type == "command" and not row.command:
+            raise Invalid(f"command: an agent of type {row.type} needs its program, as an argument list.")
+        if "env" in values:
+            self._secrets.put(f"agent:{row.id}", values["env"])
+            row.env_names = list(values["env"])
+        if values.keys() & {"type", *_GRANTS_POWER}:
+            row.problem, row.recheck_at = missing_program(row, self._environment_of(row)), None
+            self.health.check_soon(row.id)
+        transaction.session.add(row)
+        return announce(transaction, row)
+
+    def _environment_of(self, row: AgentRow) -> dict[str, str]:
+        return self._environment | (self._secrets.get(f"agent:{row.id}") if row.env_names else {})
+
+
+def agent_row(session: Session, agent_id: str, or_removed: bool = False) -> AgentRow:
+    row = session.get(AgentRow, agent_id)
+    if row is None or (row.removed and not or_removed):
+        raise NotFound(f"There is no agent with the id {agent_id}.")
+    return row
+
+
+def present_agents(session: Session) -> list[AgentRow]:
+    present = select(AgentRow).where(col(AgentRow.removed).is_(False))
+    return list(session.exec(present.order_by(col(AgentRow.created_at))))
+
+
+def announce(transaction: Transaction, row: AgentRow) -> Agent:
+    row.updated_at = transaction.now
+    agent = _records(transaction.session, [row])[0]
+    transaction.emit("agent:status", agent=agent)
+    return agent
+
+
+def _announce_changed_loads(transaction: Transaction) -> None:
+    changed = {
+        touched.row.agent_id
+        for touched in transaction.touched.values()
+        if (touched.row.status == Status.RUNNING) != bool(touched.before and touched.before.status is Status.RUNNING)
+    }
+    for agent_id in filter(None, changed):
+        announce(transaction, agent_row(transaction.session, agent_id, or_removed=True))
+
+
+def _refuse_if_running(session: Session, row: AgentRow) -> None:
+    if _records(session, [row])[0].running_task_ids:
+        raise Conflict(f"{row.name} is working on a task. Wait for it, or kill it, first.")
+
+
+def _records(session: Session, rows: list[AgentRow]) -> list[Agent]:
+    running = session.exec(
+        select(TaskRow.agent_id, TaskRow.id).where(TaskRow.status == Status.RUNNING).order_by(col(TaskRow.started_at))
+    ).all()
+    records = []
+    for row in rows:
+        task_ids = [task_id for agent_id, task_id in running if agent_id == row.id]
+        resting = AgentStatus.OFFLINE if row.problem else AgentStatus.IDLE
+        records.append(
+            Agent(
+                **row.model_dump(exclude={"env_names", "recheck_at", "removed", "permissions"}),
+                permissions=Permissions(row.permissions),
+                env=dict.fromkeys(row.env_names, MASK),
+                status=AgentStatus.BUSY if task_ids else resting,
+                current_task_id=task_ids[-1] if task_ids else None,
+                running_task_ids=task_ids,
+                stats=_stats(session, row.id),
+            )
+        )
+    return records
+
+
+def _stats(session: Session, agent_id: str) -> AgentStats:
+    sums = (func.sum(TaskDayRow.tasks), func.sum(TaskDayRow.timed), func.sum(TaskDayRow.minutes))
+    by_outcome = select(TaskDayRow.outcome, *sums).where(TaskDayRow.agent_id == agent_id).group_by(TaskDayRow.outcome)
+    found = {outcome: cast(list[Any], rest) for outcome, *rest in session.exec(by_outcome)}
+    completed, timed, minutes = found.get(Status.COMPLETED, (0, 0, 0))
+    failed = found.get(Status.FAILED, (0,))[0]
+    return AgentStats(completed + failed, completed, failed, round(minutes / timed, 2) if timed else 0)

@@ -1,0 +1,180 @@
+"""Follows one run from launch, or adoption, to its result. All that it does is safe to do again."""
+
+import asyncio
+import json
+import re
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from sqlmodel import select
+
+from agentcal_desktop.domain.errors import Refusal
+from agentcal_desktop.domain.states import Delivery, Outcome
+from agentcal_desktop.runner.host import DETACHED, runner_argv
+from agentcal_desktop.runner.processes import end_processes
+from agentcal_desktop.runner.protocol import Kind, Result, State
+from agentcal_desktop.services.background import wait_for_event
+from agentcal_desktop.services.endings import record_usage, set_delivery
+from agentcal_desktop.services.inbox import APPROVE, REJECT, close_item, open_item
+from agentcal_desktop.services.launches import Launches
+from agentcal_desktop.services.logs import Logs
+from agentcal_desktop.services.programs import watch_exit
+from agentcal_desktop.services.watching import watching
+from agentcal_desktop.store.database import Store
+from agentcal_desktop.store.tables import InboxRow, MessageRow, RunRow, TaskRow
+
+# Quotes inside a line's text are escaped, so only a line's own beginning can match.
+_CONTROL_LINE = re.compile(rb'\{"kind":"(?:request|answer|receipt)"[^\n]*')
+_CHUNK = 1 << 22
+_LOOK_EVERY = 0.5
+_READ_GAP = 0.01  # lets a flood gather into batches
+_GRACE_TO_STOP = 12.0
+
+
+class Follower:
+    def __init__(self, store: Store, logs: Logs, launches: Launches, run: RunRow) -> None:
+        self._store = store
+        self._logs = logs
+        self._launches = launches
+        self._run = run
+        self._folder = logs.folder(run.task_id, run.number)
+        self._changed = asyncio.Event()
+        self._offset = 0
+        self._sent: set[str] = set()
+        self._may_have_orders = True
+        self._stop_by: float | None = None
+        self.state: State | None = None
+
+    def nudge(self) -> None:
+        """Something may be there to tell the runner."""
+        self._may_have_orders = True
+        self._changed.set()
+
+    async def result(self) -> Result:
+        self._logs.begin_following(self._run.task_id)
+        try:
+            return await self._follow()
+        finally:
+            self._logs.end_following(self._run.task_id)
+
+    async def _follow(self) -> Result:
+        folder, exited = self._folder, None
+        if not folder.is_alive() and not folder.started() and not folder.events_path.with_name("result.json").exists():
+            try:
+                exited = await self._launch()
+            except Refusal as refusal:
+                return Result(outcome=Outcome.COULD_NOT_START, ended_at=time.time(), error=str(refusal))
+            exited.add_done_callback(lambda _: self._changed.set())
+        with watching(folder.path, self._changed):
+            while (exited and not exited.done()) or folder.is_alive():
+                self._changed.clear()
+                self._send_orders()
+                await self._read()
+                if self._stop_by and time.monotonic() > self._stop_by:
+                    await self._end_processes()
+                await asyncio.sleep(_READ_GAP)
+                # An adopted runner is no child of ours, and drops its lock just after writing its result.
+                await wait_for_event(self._changed, _READ_GAP if self._written_result() else _LOOK_EVERY)
+        await self._read()
+        return self._written_result() or await self._loss()
+
+    async def _launch(self) -> asyncio.Future[int]:
+        launch = await self._launches.describe(self._run)
+        if not self._folder.has_spec():
+            self._folder.write_spec(launch.spec)
+        self._send_orders()
+        with (self._folder.path / "runner.log").open("ab") as complaints:
+            process = subprocess.Popen(
+                runner_argv(self._folder.path),
+                cwd=self._folder.path,
+                env=launch.environment,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=complaints,
+                **DETACHED,
+            )
+        return watch_exit(process)
+
+    def _written_result(self) -> Result | None:
+        with suppress(ValueError):
+            return self._folder.read_result()
+        return None
+
+    async def _loss(self) -> Result:
+        await self._end_processes()  # its agent may live on, and must be gone before another starts
+        events = self._folder.events_path
+        with suppress(OSError), events.open("rb+") as file:
+            file.seek(-1, 2)
+            if file.read() != b"\n":
+                file.write(b"\n")
+        last_sign = max((path.stat().st_mtime for path in self._folder.path.glob("*")), default=time.time())
+        error = f"The runner ended without a result. Its files are in {self._folder.path}."
+        return Result(outcome=Outcome.LOST, ended_at=last_sign, error=error)
+
+    async def _end_processes(self) -> None:
+        await asyncio.to_thread(end_processes, self._run.id, self.state.processes if self.state else [])
+
+    def _send_orders(self) -> None:
+        if self._may_have_orders:
+            for key, command in self._orders():
+                if key not in self._sent:
+                    self._folder.send(command)
+                    self._sent.add(key)
+            self._may_have_orders = False
+
+    def _orders(self) -> Iterator[tuple[str, dict[str, Any]]]:
+        run = self._run
+        with self._store.read() as session:
+            if session.get_one(TaskRow, run.task_id).kill_requested:
+                self._stop_by = self._stop_by or time.monotonic() + _GRACE_TO_STOP
+                yield "stop", {"kind": "stop"}
+            for item in session.exec(select(InboxRow).where(InboxRow.run_id == run.id)).all():
+                if item.answer:
+                    yield item.id, {"kind": "answer", "id": item.request_id, "answer": item.answer, "comment": item.comment}
+            messages = session.exec(select(MessageRow).where(MessageRow.task_id == run.task_id)).all()
+            for message in sorted(messages, key=lambda message: message.created_at):
+                if run.agent_id and message.delivery == Delivery.PENDING:
+                    yield message.id, {"kind": "steer", "id": message.id, "text": message.text}
+
+    async def _read(self) -> None:
+        self._logs.announce_growth(self._run.task_id)
+        while chunk := self._next_chunk():
+            for line in _CONTROL_LINE.findall(chunk):
+                with suppress(ValueError, KeyError):
+                    self._heed(json.loads(line))
+            self._offset += len(chunk)
+            await asyncio.sleep(0)
+        before = self.state
+        with suppress(ValueError):
+            self.state = self._folder.read_state() or before
+        known = (before.conversation_id, before.usage) if before else None
+        if self.state and self.state.conversation_id and (self.state.conversation_id, self.state.usage) != known:
+            with self._store.write() as transaction:
+                record_usage(transaction, transaction.session.get_one(RunRow, self._run.id), self.state)
+
+    def _next_chunk(self) -> bytes:
+        with suppress(FileNotFoundError), self._folder.events_path.open("rb") as file:
+            file.seek(self._offset)
+            chunk = file.read(_CHUNK) + file.readline()
+            return chunk[: chunk.rfind(b"\n") + 1]
+        return b""
+
+    def _heed(self, line: dict[str, Any]) -> None:
+        run = self._run
+        with self._store.write() as transaction:
+            if line["kind"] == Kind.RECEIPT:
+                message = transaction.session.get(MessageRow, line["id"])
+                if message and message.delivery != Delivery.DELIVERED:
+                    set_delivery(transaction, message, Delivery.DELIVERED)
+                return
+            asked = select(InboxRow).where(InboxRow.run_id == run.id, InboxRow.request_id == line["id"])
+            item = transaction.session.exec(asked).first()
+            if line["kind"] == Kind.REQUEST and item is None:
+                text = line["text"].encode(errors="replace").decode()
+                approval = InboxRow(kind="approval", text=text, options=[APPROVE, REJECT], request_id=line["id"])
+                open_item(transaction, approval.sqlmodel_update({"task_id": run.task_id, "run_id": run.id}))
+            elif line["kind"] == Kind.ANSWER and item and not item.answered_at:
+                close_item(transaction, item)

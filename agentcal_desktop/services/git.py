@@ -1,0 +1,69 @@
+"""git, as an asynchronous subprocess."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from agentcal_desktop.domain.errors import Conflict
+from agentcal_desktop.services.programs import Finished, run_program
+
+_UNATTENDED = (
+    # Hooks and monitors can be files that an agent wrote, and would run outside its sandbox.
+    f"core.hooksPath={os.devnull}",
+    "core.fsmonitor=false",
+    "commit.gpgSign=false",  # nobody is there to unlock a key
+    "gc.auto=0",
+    "maintenance.auto=false",
+    "core.quotePath=false",
+)
+_IDENTITY = {"NAME": "AgentCal", "EMAIL": "agentcal@localhost"}
+
+
+@dataclass(frozen=True)
+class Git:
+    folder: Path
+    environment: dict[str, str]
+
+    def at(self, folder: Path) -> "Git":
+        return Git(folder, self.environment)
+
+    async def attempt(self, *arguments: str, stdin: bytes = b"") -> Finished:
+        options = [part for option in _UNATTENDED for part in ("-c", option)]
+        argv = ["git", "-C", str(self.folder), "--literal-pathspecs", *options, *arguments]
+        return await run_program(argv, self.environment | {"GIT_TERMINAL_PROMPT": "0", "LANGUAGE": "en"}, stdin=stdin)
+
+    async def __call__(self, *arguments: str, stdin: bytes = b"") -> Finished:
+        finished = await self.attempt(*arguments, stdin=stdin)
+        if finished.code:
+            raise Conflict(f"git {arguments[0]} failed in {self.folder}: {finished.complaint}")
+        return finished
+
+    async def paths(self, command: str, *arguments: str) -> list[str]:
+        return [os.fsdecode(path) for path in (await self(command, "-z", *arguments)).stdout.split(b"\0") if path]
+
+    async def commit_of(self, revision: str) -> str | None:
+        found = await self.attempt("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+        return None if found.code else found.text
+
+    async def tip(self, branch: str) -> str | None:
+        return await self.commit_of(f"refs/heads/{branch}")
+
+    async def current_branch(self) -> str | None:
+        found = await self.attempt("symbolic-ref", "--quiet", "HEAD")
+        return None if found.code else found.text.removeprefix("refs/heads/")
+
+    async def contains(self, descendant: str, ancestor: str) -> bool:
+        return not (await self.attempt("merge-base", "--is-ancestor", ancestor, descendant)).code
+
+    async def missing_identity(self) -> dict[str, str]:
+        """The variables that let commits be made where the user has set no name or address."""
+        configured = (await self.attempt("config", "--get-regexp", r"^user\.(name|email)$")).text
+        return {
+            variable: value
+            for part, value in _IDENTITY.items()
+            for variable in (f"GIT_AUTHOR_{part}", f"GIT_COMMITTER_{part}")
+            if f"user.{part.lower()} " not in configured and variable not in self.environment
+        }
+
+    async def able_to_commit(self) -> "Git":
+        return Git(self.folder, self.environment | await self.missing_identity())

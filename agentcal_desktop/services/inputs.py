@@ -1,0 +1,181 @@
+"""What callers send, validated. Only the fields that were given count, so one model creates and updates."""
+
+from dataclasses import fields
+from datetime import UTC, datetime
+from pathlib import PurePath
+from typing import Annotated, Any, ClassVar, Literal, Self, get_args
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+)
+from tzlocal import get_localzone
+
+from agentcal_desktop.domain.errors import Invalid
+from agentcal_desktop.domain.records import Agent, Project, Task
+from agentcal_desktop.domain.states import Permissions, Priority, Status
+
+MAX_TITLE = 500
+MAX_DESCRIPTION = 500_000
+MAX_DEPENDENCIES = 1000
+
+AgentType = Literal["codex", "claude", "command"]
+AGENT_TYPES: tuple[str, ...] = get_args(AgentType)
+
+
+def _no_nul(text: str) -> str:
+    if "\0" in text:
+        raise ValueError("must not contain the NUL character")
+    return text
+
+
+def _not_blank(text: str) -> str:
+    if not text.strip():
+        raise ValueError("must not be empty")
+    return text
+
+
+def _moment(value: object) -> datetime:
+    try:
+        moment = value if isinstance(value, datetime) else datetime.fromisoformat(value.strip().upper())  # type: ignore[attr-defined]
+    except (AttributeError, ValueError):
+        raise ValueError("must be a real time in ISO 8601, such as 2027-03-11T22:00") from None
+    if not 1971 <= moment.year <= 2999:
+        raise ValueError("must lie between the years 1971 and 2999")
+    return (moment if moment.tzinfo else moment.replace(tzinfo=get_localzone())).astimezone(UTC)
+
+
+def _inside_repository(pattern: str) -> str:
+    path = PurePath(pattern.strip())
+    if path.is_absolute() or not path.parts or {"..", ".git"} & set(path.parts):
+        raise ValueError("must be a path inside the repository, such as .env")
+    return pattern.strip()
+
+
+ANY_CASE = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+_NO_NUL, _NOT_BLANK = AfterValidator(_no_nul), AfterValidator(_not_blank)
+
+Id = Annotated[str, StringConstraints(min_length=1, max_length=200), _NO_NUL]
+Name = Annotated[str, StringConstraints(min_length=1, max_length=200), _NO_NUL, _NOT_BLANK]
+Title = Annotated[str, StringConstraints(min_length=1, max_length=MAX_TITLE), _NO_NUL, _NOT_BLANK]
+LongText = Annotated[str, StringConstraints(max_length=MAX_DESCRIPTION), _NO_NUL]
+Word = Annotated[str, StringConstraints(max_length=100_000), _NO_NUL]
+PathText = Annotated[str, StringConstraints(min_length=1, max_length=1000), _NO_NUL, _NOT_BLANK]
+RepositoryPath = Annotated[PathText, AfterValidator(_inside_repository)]
+Argv = Annotated[list[Word], Field(min_length=1, max_length=1000)]
+Moment = Annotated[datetime, BeforeValidator(_moment)]
+Seconds = Annotated[int, Field(ge=1, le=259_200)]
+Megabytes = Annotated[int, Field(ge=0, le=1 << 40)]
+
+
+class Input(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, defer_build=True, allow_inf_nan=False)
+    # A reply may be sent back with changes: those of its fields that cannot be set are passed over.
+    record: ClassVar[type[Any] | None] = None
+
+    @classmethod
+    def parse(cls, data: object) -> Self:
+        if not isinstance(data, dict):
+            raise Invalid("Send a JSON object.")
+        read_only = {field.name for field in fields(cls.record)} - cls.model_fields.keys() if cls.record else ()
+        try:
+            return cls.model_validate({key: value for key, value in data.items() if key not in read_only})
+        except ValidationError as error:
+            raise Invalid(explain(error)) from None
+
+    def given(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in type(self).model_fields if name in self.model_fields_set}
+
+    def require(self, *names: str) -> None:
+        for name in names:
+            if name not in self.model_fields_set:
+                raise Invalid(f"{name}: this field is required.")
+
+
+def explain(error: ValidationError) -> str:
+    problems = []
+    for problem in error.errors()[:3]:
+        place = ".".join(str(part)[:60] for part in problem["loc"])
+        text = "there is no such field" if problem["type"] == "extra_forbidden" else problem["msg"]
+        text = text.removeprefix("Value error, ")
+        problems.append(f"{place}: {text[0].lower()}{text[1:]}." if place else f"{text}.")
+    return " ".join(problems)
+
+
+class TaskInput(Input):
+    record = Task
+
+    title: Title = ""
+    description: LongText = ""
+    status: Annotated[Status, Field(strict=False, description="Only to archive or restore."), ANY_CASE] = (
+        Status.QUEUED
+    )
+    priority: Annotated[Priority, Field(strict=False), ANY_CASE] = Priority.MEDIUM
+    agent_type: Annotated[Name, ANY_CASE] | None = None
+    agent_id: Id | None = None
+    project_id: Id | None = Field(None, description="Left out: the default project. Null: a scratch folder.")
+    parent_id: Id | None = None
+    external_id: Id | None = None
+    depends_on: list[Id] = Field([], max_length=MAX_DEPENDENCIES)
+    scheduled_at: Moment | None = None
+    hold: bool = False
+    estimated_duration_min: Annotated[int, Field(ge=1, le=30 * 24 * 60)] | None = None
+    max_retries: int = Field(3, ge=0, le=100)
+    timeout_seconds: Seconds | None = None
+
+
+class MessageInput(Input):
+    message: Annotated[LongText, _NOT_BLANK]
+
+
+class LogInput(MessageInput):
+    level: Annotated[Literal["debug", "info", "warn", "error"], ANY_CASE] = "info"
+
+
+class AnswerInput(Input):
+    answer: Annotated[LongText, _NOT_BLANK]
+    comment: LongText | None = None
+
+
+class AgentInput(Input):
+    record = Agent
+
+    name: Name = ""
+    type: Annotated[AgentType, ANY_CASE] = "codex"
+    command: Argv | None = None
+    env: dict[Annotated[str, StringConstraints(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")], Word] = Field(
+        {}, max_length=200
+    )
+    model: Name | None = None
+    effort: Annotated[str, StringConstraints(pattern=r"^[a-z]{1,20}$"), ANY_CASE] | None = None
+    permissions: Annotated[Permissions, Field(strict=False), ANY_CASE] = Permissions.SANDBOXED
+    slots: int = Field(3, ge=1, le=100)
+
+
+class ProjectInput(Input):
+    record = Project
+
+    path: PathText = ""
+    name: Name = ""
+    base_branch: Name = ""
+    setup_command: Word | Argv | None = Field(None, description="A shell command, or an argument list.")
+    check_command: Word | Argv | None = Field(None, description="A shell command, or an argument list.")
+    copy_files: list[RepositoryPath] = Field([], max_length=200)
+    delivery: Annotated[Literal["branch"], ANY_CASE] = "branch"
+    is_default: bool = False
+
+
+class ConfigInput(Input):
+    max_concurrent_agents: int = Field(3, ge=1, le=100)
+    min_free_memory_mb: Megabytes = 1024
+    agent_memory_mb: Megabytes = 1024
+    paused: bool = False
+    timeout_seconds: Seconds = 4 * 3600
+    stall_seconds: Seconds = 15 * 60
+    retry_backoff_seconds: int = Field(5, ge=0, le=86_400)
+    port: int = Field(3100, ge=0, le=65_535)

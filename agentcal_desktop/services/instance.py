@@ -1,0 +1,86 @@
+"""One engine per home."""
+
+import asyncio
+import json
+import logging
+import os
+from contextlib import suppress
+from logging.handlers import RotatingFileHandler
+from typing import Literal
+
+import filelock
+import psutil
+
+from agentcal_desktop.domain.errors import Conflict, Refusal
+from agentcal_desktop.home import Home
+from agentcal_desktop.runner.files import write_atomic
+
+Kind = Literal["window", "headless"]
+
+_PATIENCE_SECONDS = 20
+
+
+class AlreadyRunning(Conflict):
+    def __init__(self, home: Home, kind: Kind, pid: int | None) -> None:
+        what = "An AgentCal window" if kind == "window" else "A headless AgentCal engine"
+        super().__init__(f"{what} is already running on {home.root}" + (f" (process {pid})." if pid else "."))
+        self.kind, self.pid = kind, pid
+
+
+class Instance:
+    def __init__(self, home: Home, kind: Kind) -> None:
+        self._home = home
+        self._kind = kind
+        self._lock = filelock.FileLock(home.lock_file, blocking=False)
+        self._owner_file = home.lock_file.with_suffix(".json")
+        self._log: logging.Handler | None = None
+
+    def acquire(self) -> None:
+        try:
+            self._home.create()
+            self._lock.acquire()
+            write_atomic(self._owner_file, json.dumps({"kind": self._kind, "pid": os.getpid()}))
+        except filelock.Timeout:
+            owner = {}
+            with suppress(OSError, ValueError):
+                owner = json.loads(self._owner_file.read_bytes())
+            raise AlreadyRunning(self._home, owner.get("kind", "window"), owner.get("pid")) from None
+        except OSError as error:
+            raise Conflict(f"The home folder {self._home.root} cannot be used: {error.strerror}.") from None
+        self._home.api_file.unlink(missing_ok=True)  # left by a crash
+        self._log = RotatingFileHandler(self._home.log_file, maxBytes=1 << 20, backupCount=3, encoding="utf-8")
+        self._log.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(name)s: %(message)s"))
+        logging.getLogger().addHandler(self._log)
+
+    def release(self) -> None:
+        if self._log:
+            logging.getLogger().removeHandler(self._log)
+            self._log.close()
+            self._log = None
+            self._owner_file.unlink(missing_ok=True)
+        self._lock.release()
+
+    async def take_over(self) -> None:
+        """Asks the headless engine to stop, which leaves its runs going, and takes its place."""
+        asked = False
+        for _ in range(_PATIENCE_SECONDS * 20):
+            try:
+                return self.acquire()
+            except AlreadyRunning as other:
+                if other.kind == "headless" and other.pid and not asked:
+                    asked = True
+                    with suppress(psutil.Error):
+                        psutil.Process(other.pid).terminate()
+            await asyncio.sleep(0.05)
+        raise Conflict("The other engine did not stop. Stop it yourself, then start AgentCal again.")
+
+    @staticmethod
+    async def raise_window(home: Home) -> None:
+        from agentcal_desktop.services.client import Client
+
+        for _ in range(_PATIENCE_SECONDS * 5):  # it may still be starting
+            with suppress(Refusal):
+                await asyncio.to_thread(Client(home).call, "POST", "/system/raise")
+                return
+            await asyncio.sleep(0.2)
+        raise Conflict(f"AgentCal is already running on {home.root}, but its window does not answer.")

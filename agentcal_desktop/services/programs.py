@@ -1,0 +1,69 @@
+"""Runs another program to its end, without a shell and without blocking the loop."""
+
+import asyncio
+import subprocess
+import tempfile
+import threading
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from agentcal_desktop.domain.errors import Conflict
+from agentcal_desktop.runner.host import DETACHED
+
+
+@dataclass(frozen=True, slots=True)
+class Finished:
+    code: int
+    stdout: bytes
+    stderr: bytes
+
+    @property
+    def text(self) -> str:
+        return self.stdout.decode(errors="replace").removesuffix("\n")
+
+    @property
+    def complaint(self) -> str:
+        """The end of what it printed, to show when it failed."""
+        printed = b"\n".join(part.strip() for part in (self.stdout, self.stderr) if part.strip())
+        return printed[-2000:].decode(errors="replace") or f"exit code {self.code}"
+
+
+async def run_program(
+    argv: Sequence[str], env: Mapping[str, str], cwd: Path | None = None, stdin: bytes = b"", seconds: float = 600
+) -> Finished:
+    # Files rather than pipes: a daemon that the program leaves behind would keep a pipe open for good.
+    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+        given.write(stdin)
+        given.seek(0)
+        try:
+            process = subprocess.Popen(argv, cwd=cwd, env=env, stdin=given, stdout=out, stderr=err, **DETACHED)
+        except OSError as error:
+            raise Conflict(f"{argv[0]} could not be started: {error.strerror} ({error.filename}).") from None
+        exited = watch_exit(process)
+        try:
+            if not (await asyncio.wait([exited], timeout=seconds))[0]:
+                raise Conflict(f"{Path(argv[0]).name} did not finish within {seconds:g} seconds.")
+        finally:
+            if not exited.done():
+                process.terminate()  # git then removes its lock files
+                if not (await asyncio.wait([exited], timeout=2))[0]:
+                    process.kill()
+        out.seek(0)
+        err.seek(0)
+        return Finished(exited.result(), out.read(), err.read())
+
+
+def watch_exit(process: subprocess.Popen[bytes]) -> asyncio.Future[int]:
+    """Reaps a child. Unlike asyncio's own transport, this does not kill it when the app quits."""
+    loop = asyncio.get_running_loop()
+    exited: asyncio.Future[int] = loop.create_future()
+
+    def wait() -> None:
+        code = process.wait()
+        with suppress(RuntimeError):  # the loop has closed
+            loop.call_soon_threadsafe(exited.set_result, code)
+
+    threading.Thread(target=wait, name=f"exit of {process.pid}", daemon=True).start()
+    return exited

@@ -1,0 +1,116 @@
+"""The plan's inputs, held in memory and kept current from events, so that a pass reads no history."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from sqlalchemy import Connection
+from sqlmodel import Session, col, select
+
+from agentcal_desktop.domain.plan import Demand, Job, Worker
+from agentcal_desktop.domain.queries import TaskQuery
+from agentcal_desktop.domain.records import Event, Task, Waiting
+from agentcal_desktop.domain.states import ACTIVE, Permissions, Status
+from agentcal_desktop.services.agents import present_agents
+from agentcal_desktop.store import task_queries
+from agentcal_desktop.store.database import Store
+from agentcal_desktop.store.tables import ProjectRow
+from agentcal_desktop.store.transaction import Transaction
+
+
+class Queue:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self.waiting: dict[str, Waiting | None] = {}  # as stored
+
+    @cached_property
+    def jobs(self) -> dict[str, Job]:
+        jobs: dict[str, Job] = {}
+        with self._store.connect() as connection:
+            active = task_queries.matching(connection, self._store.estimates, TaskQuery(status=tuple(ACTIVE)))
+            self._take(jobs, active, connection)
+        self.waiting = {task.id: task.waiting for task in active}
+        return jobs
+
+    @cached_property
+    def workers(self) -> list[Worker]:
+        with self._store.read() as session:
+            return _workers(session)
+
+    @cached_property
+    def _removed_projects(self) -> set[str]:
+        with self._store.read() as session:
+            return set(session.exec(select(ProjectRow.id).where(col(ProjectRow.removed))))
+
+    def apply(self, events: list[Event]) -> None:
+        subjects = {event.event.partition(":")[0] for event in events}
+        if "agent" in subjects:
+            vars(self).pop("workers", None)
+        if "project" in subjects:
+            vars(self).pop("_removed_projects", None)
+            vars(self).pop("jobs", None)
+        if "task" in subjects and "jobs" in vars(self):
+            tasks = {event.task_id: event.data["task"] for event in events if event.event.startswith("task:")}
+            with self._store.connect() as connection:
+                self._take(self.jobs, tasks.values(), connection)
+            self.waiting.update((task.id, task.waiting) for task in tasks.values())
+            for event in events:
+                if event.event == "task:deleted":
+                    self.jobs.pop(event.data["task"].id, None)
+            for task in tasks.values():
+                if task.id not in self.jobs:
+                    del self.waiting[task.id]
+
+    def jobs_after(self, transaction: Transaction) -> dict[str, Job]:
+        """As they will be once the open transaction has committed."""
+        jobs = dict(self.jobs)
+        changed = [transaction.snapshot(touched.row) for touched in transaction.touched.values()]
+        self._take(jobs, changed, transaction.session.connection())
+        return jobs
+
+    def workers_after(self, transaction: Transaction) -> list[Worker]:
+        return _workers(transaction.session) if transaction.has_emitted("agent:status") else self.workers
+
+    def _take(self, jobs: dict[str, Job], tasks: Iterable[Task], connection: Connection) -> None:
+        changed = {task.id: task for task in tasks}
+        parents = {p for task in changed.values() if task.status is Status.QUEUED for p in task.depends_on}
+        if unknown := list(parents - jobs.keys() - changed.keys()):
+            changed |= {task.id: task for task in task_queries.by_ids(connection, self._store.estimates, unknown)}
+        ended = [task for task in changed.values() if task.status not in ACTIVE]
+        jobs.update((task.id, self._job(task)) for task in changed.values())
+        for task in ended:
+            if task.outcome is Status.COMPLETED or not any(task.id in job.depends_on for job in jobs.values()):
+                del jobs[task.id]
+
+    def _job(self, task: Task) -> Job:
+        return Job(
+            id=task.id,
+            title=task.title,
+            status=task.outcome if task.outcome is Status.FAILED else task.status,
+            priority=task.priority,
+            demand=Demand(task.agent_id, task.agent_type, task.trusted),
+            project_id=task.project_id,
+            has_place=task.project_id not in self._removed_projects if task.project_id else task.scratch,
+            depends_on=tuple(task.depends_on),
+            hold=task.hold,
+            created_at=task.created_at,
+            scheduled_at=task.scheduled_at,
+            retry_at=task.retry_at,
+            started_at=task.started_at,
+            estimate_min=task.estimated_duration_min if task.estimate_is_set else None,
+            takes_slot=not task.needs_you,
+        )
+
+
+def _workers(session: Session) -> list[Worker]:
+    return [
+        Worker(
+            id=row.id,
+            name=row.name,
+            type=row.type,
+            slots=row.slots,
+            full_access=row.permissions == Permissions.FULL,
+            problem=row.problem,
+            limited_until=row.limited_until,
+        )
+        for row in present_agents(session)
+    ]

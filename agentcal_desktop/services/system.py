@@ -1,0 +1,35 @@
+"""How the machine and the queue are doing now."""
+
+import psutil
+from sqlmodel import col, func, select
+
+from agentcal_desktop.domain.records import AgentCounts, Memory, SystemStatus, TaskCounts
+from agentcal_desktop.domain.states import Status
+from agentcal_desktop.services.agents import present_agents
+from agentcal_desktop.services.inbox import OPEN
+from agentcal_desktop.services.settings import Settings
+from agentcal_desktop.store.database import Store
+from agentcal_desktop.store.tables import InboxRow, TaskRow
+
+
+class System:
+    def __init__(self, store: Store, settings: Settings) -> None:
+        self._store = store
+        self._settings = settings
+        psutil.cpu_percent()  # each reading covers the time since the last
+
+    def status(self) -> SystemStatus:
+        memory = psutil.virtual_memory()
+        total, free = memory.total >> 20, memory.available >> 20
+        with self._store.read() as session:
+            running = session.exec(select(TaskRow.agent_id).where(TaskRow.status == Status.RUNNING)).all()
+            queued = session.exec(select(func.count()).where(col(TaskRow.status) == Status.QUEUED)).one()
+            needs_you = session.exec(select(func.count()).where(OPEN).select_from(InboxRow)).one()
+            agents = len(present_agents(session))
+        return SystemStatus(
+            cpu=psutil.cpu_percent(),
+            memory=Memory(total, free, total - free),
+            agents=AgentCounts(active=len(set(running) - {None}), total=agents),
+            tasks=TaskCounts(len(running), queued, needs_you),
+            paused=self._settings.config.paused,
+        )

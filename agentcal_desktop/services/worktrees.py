@@ -1,0 +1,219 @@
+"""A task's worktree: cut from its parents' commits, committed at the end, removed only if nothing is lost."""
+
+import asyncio
+import filecmp
+import os
+import re
+import shutil
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from agentcal_desktop.domain.errors import Conflict
+from agentcal_desktop.domain.naming import BRANCH_PREFIX
+from agentcal_desktop.domain.records import Project
+from agentcal_desktop.runner.processes import RUN_MARKER
+from agentcal_desktop.services.git import Git
+
+
+@dataclass(frozen=True)
+class Worktree:
+    task_id: str
+    project: Project
+    path: Path
+    branch: str
+    copied: Sequence[str] = ()
+
+    @property
+    def git_folder(self) -> Path:
+        return self.path / (self.path / ".git").read_text("utf-8").removeprefix("gitdir:").strip()
+
+    @property
+    def is_whole(self) -> bool:
+        """A checkout ends by writing the index."""
+        return (self.path / ".git").is_file() and (self.git_folder / "index").is_file()
+
+    @property
+    def commit_roots(self) -> list[str]:
+        """What a commit writes to outside the worktree."""
+        own = self.git_folder.resolve()
+        shared = own.parent.parent
+        refs = Path("refs", "heads", BRANCH_PREFIX)
+        for folder in (shared / refs, shared / "logs" / refs):
+            folder.mkdir(parents=True, exist_ok=True)  # packing refs removes it
+        return [str(root) for root in (own, shared / "objects", shared / refs, shared / "logs" / refs)]
+
+    @property
+    def excludes(self) -> list[str]:
+        return ["/" + re.sub(r"([\\*?\[ ])", r"\\\1", name) for name in self.copied]
+
+
+@dataclass(frozen=True)
+class Parent:
+    title: str
+    branch: str | None
+    head_commit: str | None
+
+
+def git_marker(task_id: str) -> str:
+    """Marks the git commands run for a task, so that one left by a crash can be ended."""
+    return f"git-{task_id}"
+
+
+class Worktrees:
+    def __init__(self, environment: dict[str, str]) -> None:
+        self._environment = environment
+        # git reads every worktree's files when it adds or removes one, and trips over a half-made one.
+        self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+
+    def repository(self, tree: Worktree) -> Git:
+        if not Path(tree.project.path).is_dir():
+            raise Conflict(f"The repository is no longer at {tree.project.path}. Correct the project's path.")
+        return Git(Path(tree.project.path), self._environment | {RUN_MARKER: git_marker(tree.task_id)})
+
+    async def cut(self, tree: Worktree, parents: Sequence[Parent]) -> tuple[str, list[str]]:
+        """Safe to repeat after a crash. Gives the commit that work starts from, and notes for the log."""
+        repository, base_branch = self.repository(tree), tree.project.base_branch
+        base = await repository.tip(base_branch)
+        if base is None:
+            raise Conflict(f'The base branch "{base_branch}" does not exist. Choose another for the project.')
+        commits = {}
+        for parent in parents:
+            commit = parent.branch and await repository.tip(parent.branch)
+            if commit := commit or (parent.head_commit and await repository.commit_of(parent.head_commit)):
+                commits[commit] = parent.title
+        made_branch = await self.check_out(tree, next(iter(commits), base))
+        git, notes = repository.at(tree.path), []
+        if commits:
+            git = await git.able_to_commit()
+            for commit, title in commits.items():
+                if files := await _merge(git, commit, f"Merge: {title}"):
+                    if made_branch:
+                        await self._discard(tree)
+                    raise Conflict(
+                        f'The work of "{title}" conflicts with that of another dependency in: {", ".join(files)}. '
+                        "Merge one of their branches into the other, or remove a dependency, then retry."
+                    )
+            if files := await _merge(git, base, f"Merge {base_branch}"):
+                notes.append(f"Left out the latest of {base_branch}, which conflicts in: {', '.join(files)}")
+        return (await git("rev-parse", "HEAD")).text, notes
+
+    async def check_out(self, tree: Worktree, start: str) -> bool:
+        """Makes the folder unless it is there. A branch that exists is never moved. True if it was made."""
+        repository = self.repository(tree)
+        async with self._locks[tree.project.path]:
+            if not tree.is_whole and (tree.path / ".git").is_file():
+                await repository.attempt("worktree", "repair", str(tree.path))  # the repository may have moved
+            if tree.is_whole:
+                if (tree.git_folder / "MERGE_HEAD").exists():
+                    await repository.at(tree.path)("merge", "--abort")
+                return False
+            if tree.path.exists():
+                tree.path.rename(tree.path.with_name(f"{tree.path.name}-damaged-{time.time():.0f}"))
+            tree.path.parent.mkdir(parents=True, exist_ok=True)
+            if await repository.tip(tree.branch):
+                await repository.attempt("worktree", "remove", "--force", "--force", str(tree.path))  # its record
+                await repository("worktree", "add", "--quiet", str(tree.path), tree.branch)
+                return False
+            await repository("worktree", "add", "--quiet", "--no-track", "-b", tree.branch, str(tree.path), start)
+            return True
+
+    async def copy_files(self, tree: Worktree) -> list[str]:
+        copied = await asyncio.to_thread(_copy, Path(tree.project.path), tree.path, tree.project.copy_files)
+        git = self.repository(tree).at(tree.path)
+        if copied and (tracked := await git.paths("ls-files", "--", *copied)):
+            await git("update-index", "--skip-worktree", "-z", "--stdin", stdin=_listed(tracked))
+        return copied
+
+    async def commit(self, tree: Worktree, message: str) -> tuple[str, str]:
+        """Commits what the agent left. Gives the branch that holds the work, and its tip."""
+        git = self.repository(tree).at(tree.path)
+        if not tree.is_whole:
+            raise Conflict(f"The worktree {tree.path} is gone or damaged. Retry to make it again from its branch.")
+        if unmerged := await git.paths("diff", "--name-only", "--diff-filter=U"):
+            raise Conflict(f"The agent left a merge unfinished in: {', '.join(unmerged)}. Retry to let it finish.")
+        branch = tree.branch
+        if await git.current_branch() != branch:  # the agent went elsewhere
+            if await git.tip(branch) and not await git.contains("HEAD", f"refs/heads/{branch}"):
+                branch = f"{branch}-{(await git('rev-parse', '--short', 'HEAD')).text}"
+            await git("checkout", "--quiet", "-B", branch)
+        from_stdin = ("--pathspec-from-file=-", "--pathspec-file-nul")
+        changed = await git.paths("ls-files", "--others", "--modified", "--exclude-standard")
+        if changed := [path for path in changed if not _is_copied(tree, path)]:
+            await git("add", "--all", "--force", *from_stdin, stdin=_listed(changed))
+        staged = await git.paths("diff", "--cached", "--name-only", "--no-renames")
+        if secret := [path for path in staged if _is_copied(tree, path)]:
+            await git("reset", "--quiet", *from_stdin, stdin=_listed(secret))
+        if len(staged) > len(secret) or (tree.git_folder / "MERGE_HEAD").exists():
+            await (await git.able_to_commit())("commit", "--quiet", "--cleanup=whitespace", "--file=-", stdin=message.encode())
+        return branch, (await git("rev-parse", "HEAD")).text
+
+    async def remove_if_safe(self, tree: Worktree) -> bool:
+        """Uncommitted work keeps the folder, and unmerged commits keep the branch. True if the folder went."""
+        repository = self.repository(tree)
+        git = repository.at(tree.path)
+        if not tree.is_whole or await git.current_branch() != tree.branch:
+            return False
+        changes = await git.paths("status", "--porcelain", "--no-renames", "--untracked-files=all")
+        if any(not _is_copied(tree, change[3:]) for change in changes):
+            return False
+        if not await asyncio.to_thread(_copies_are_unchanged, tree):
+            return False
+        async with self._locks[tree.project.path]:
+            await repository("worktree", "remove", "--force", str(tree.path))
+            if await repository.contains(f"refs/heads/{tree.project.base_branch}", f"refs/heads/{tree.branch}"):
+                await repository.attempt("branch", "-D", tree.branch)
+        return True
+
+    async def _discard(self, tree: Worktree) -> None:
+        repository = self.repository(tree)
+        async with self._locks[tree.project.path]:
+            await repository("worktree", "remove", "--force", str(tree.path))
+            await repository("branch", "-D", tree.branch)
+
+
+async def _merge(git: Git, commit: str, message: str) -> list[str]:
+    """Gives the files that conflict, having undone the attempt."""
+    merged = await git.attempt("merge", "--quiet", "--ff", "--no-edit", "--no-verify-signatures", "-m", message, commit)
+    if not merged.code:
+        return []
+    files = await git.paths("diff", "--name-only", "--diff-filter=U")
+    await git.attempt("merge", "--abort")
+    if not files:
+        raise Conflict(f"git merge failed in {git.folder}: {merged.complaint}")
+    return files
+
+
+def _listed(paths: Sequence[str]) -> bytes:
+    return b"\0".join(map(os.fsencode, paths))
+
+
+def _is_copied(tree: Worktree, path: str) -> bool:
+    return any(path == name or path.startswith(f"{name}/") for name in tree.copied)
+
+
+def _copy(source: Path, target: Path, patterns: Sequence[str]) -> list[str]:
+    copied = []
+    for pattern in patterns:
+        for found in [source / pattern] if (source / pattern).exists() else sorted(source.glob(pattern)):
+            name = found.relative_to(source)
+            copy = target / name
+            if ".git" in name.parts or not copy.parent.resolve().is_relative_to(target.resolve()):
+                continue  # a link in the branch must not lead the copy out of the worktree
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            if copy.is_symlink():
+                copy.unlink()
+            if found.is_dir():
+                shutil.copytree(found, copy, dirs_exist_ok=True, ignore_dangling_symlinks=True)
+            else:
+                shutil.copy2(found, copy)
+            copied.append(name.as_posix())
+    return copied
+
+
+def _copies_are_unchanged(tree: Worktree) -> bool:
+    copies = (path for name in tree.copied for path in [tree.path / name, *(tree.path / name).rglob("*")])
+    names = [path.relative_to(tree.path) for path in copies if path.is_file()]
+    return len(filecmp.cmpfiles(tree.path, tree.project.path, names)[0]) == len(names)

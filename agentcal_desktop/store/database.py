@@ -1,0 +1,95 @@
+"""The store: one writer, any number of readers, and listeners that hear of each commit."""
+
+import logging
+import sqlite3
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from sqlalchemy import URL, Connection, create_engine, event
+from sqlmodel import Session
+from tzlocal import get_localzone
+
+from agentcal_desktop.domain.records import ENGINE, Caller, Event
+from agentcal_desktop.home import Home
+from agentcal_desktop.store import rollups, schema
+from agentcal_desktop.store.tables import SettingRow
+from agentcal_desktop.store.transaction import Transaction
+
+_log = logging.getLogger(__name__)
+
+Hook = Callable[[Transaction], None]
+
+
+class Store:
+    def __init__(self, home: Home) -> None:
+        home.create()
+        self.zone = get_localzone()
+        self.before_task_events: list[Hook] = []  # may still change the touched tasks
+        self.after_task_events: list[Hook] = []  # may add events that follow from them
+        self.listeners: list[Callable[[list[Event]], None]] = []
+        self._unpublished: deque[list[Event]] = deque()
+        self._engine = create_engine(URL.create("sqlite", database=str(home.database)), max_overflow=-1)
+        event.listen(self._engine, "connect", _configure)
+        event.listen(self._engine, "begin", _begin)
+        schema.bring_up_to_date(home, self._engine)
+        with self.connect() as connection:
+            self.estimates = rollups.read_estimates(connection)
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    def connect(self) -> Connection:
+        """For reading, from any thread."""
+        return self._engine.connect()
+
+    def read(self) -> Session:
+        """For reading, from any thread."""
+        return Session(self._engine)
+
+    @contextmanager
+    def write(self, caller: Caller = ENGINE) -> Iterator[Transaction]:
+        """For the loop's thread alone. The changes and their events commit together, or not at all."""
+        with Session(self._engine, expire_on_commit=False) as session:
+            transaction = Transaction(session, caller, self.estimates, self.zone)
+            yield transaction
+            for hook in self.before_task_events:
+                hook(transaction)
+            transaction.log_task_changes()
+            for hook in self.after_task_events:
+                hook(transaction)
+            events = transaction.commit()
+        self.estimates = transaction.estimates
+        if events:
+            self._publish(events)
+
+    def follow_zone(self) -> None:
+        """Roll-ups are by local day, so they are made again when the computer has moved to another zone."""
+        with self.write() as transaction:
+            stored = transaction.session.get(SettingRow, "rollup_zone")
+            if stored is None or stored.value != str(self.zone):
+                transaction.session.merge(SettingRow(key="rollup_zone", value=str(self.zone)))
+                rollups.rebuild(transaction.session.connection(), self.zone)
+                transaction.estimates = rollups.read_estimates(transaction.session.connection())
+
+    def _publish(self, events: list[Event]) -> None:
+        self._unpublished.append(events)
+        if len(self._unpublished) > 1:
+            return  # a listener wrote: its events wait their turn, so that all hear them in order
+        while self._unpublished:
+            for listener in list(self.listeners):
+                try:
+                    listener(self._unpublished[0])
+                except Exception:
+                    _log.exception("A listener failed after a change was saved")
+            self._unpublished.popleft()
+
+
+def _configure(connection: sqlite3.Connection, _record: object) -> None:
+    connection.isolation_level = None  # the driver would leave reads and DDL outside transactions
+    for pragma in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON"):
+        connection.execute(f"PRAGMA {pragma}")
+
+
+def _begin(connection: Connection) -> None:
+    connection.exec_driver_sql("BEGIN")

@@ -1,0 +1,71 @@
+"""Daily roll-ups. A day is always recomputed whole from its tasks and runs, so it cannot drift from them."""
+
+from datetime import date, timedelta, tzinfo
+
+from sqlalchemy import Connection, Date, delete, func, insert, literal, select
+from sqlmodel import SQLModel
+
+from agentcal_desktop.domain.days import day_range
+from agentcal_desktop.domain.estimates import Estimates, History
+from agentcal_desktop.domain.states import ACTIVE, Purpose, Status
+from agentcal_desktop.store.spans import ending
+
+_task, _run, _agent, task_day, run_day = (
+    SQLModel.metadata.tables[name] for name in ("task", "run", "agent", "task_day", "run_day")
+)
+
+
+def refresh_day(connection: Connection, day: date, zone: tzinfo) -> None:
+    start, end = day_range(day, zone)
+    minutes = _task.c.actual_duration_min
+    task_keys = (
+        _task.c.agent_id,
+        _task.c.project_id,
+        _task.c.status,
+        func.coalesce(_task.c.archived_from, _task.c.status),
+    )
+    task_sums = (func.count(), func.count(minutes), func.total(minutes), func.total(minutes * minutes))
+    tasks = (
+        select(literal(day, Date), *task_keys, *task_sums)
+        .where(ending(start, end), _task.c.status.not_in(ACTIVE))
+        .group_by(*task_keys)
+    )
+    run_keys = (_run.c.agent_id, _task.c.project_id)
+    run_sums = (
+        func.count(),
+        func.total(func.julianday(_run.c.ended_at) - func.julianday(_run.c.started_at)) * 24 * 60,
+        func.sum(_run.c.input_tokens + _run.c.output_tokens),
+        func.sum(_run.c.cost_usd),
+        func.count() - func.count(_run.c.cost_usd),
+    )
+    runs = (
+        select(literal(day, Date), *run_keys, *run_sums)
+        .join_from(_run, _task)
+        .where(_run.c.ended_at >= start, _run.c.ended_at < end, _run.c.purpose != Purpose.SETUP)
+        .group_by(*run_keys)
+    )
+    for table, source in ((task_day, tasks), (run_day, runs)):
+        connection.execute(delete(table).where(table.c.day == day))
+        connection.execute(insert(table).from_select(table.c.keys()[1:], source))
+
+
+def rebuild(connection: Connection, zone: tzinfo) -> None:
+    connection.execute(delete(task_day))
+    connection.execute(delete(run_day))
+    utc_days = select(func.date(_task.c.span_end, type_=Date)).union(
+        select(func.date(_run.c.ended_at, type_=Date)).where(_run.c.ended_at.is_not(None))
+    )
+    for day in {day + timedelta(shift) for day in connection.scalars(utc_days) for shift in (-1, 0, 1)}:
+        refresh_day(connection, day, zone)
+
+
+def read_estimates(connection: Connection) -> Estimates:
+    keys = (task_day.c.agent_id, _agent.c.type, task_day.c.project_id)
+    sums = (func.sum(task_day.c[name]) for name in ("timed", "minutes", "minutes_squared"))
+    rows = connection.execute(
+        select(*keys, *sums)
+        .outerjoin_from(task_day, _agent, _agent.c.id == task_day.c.agent_id)
+        .where(task_day.c.outcome == Status.COMPLETED, task_day.c.timed > 0)
+        .group_by(*keys)
+    )
+    return Estimates(History(*row) for row in rows)

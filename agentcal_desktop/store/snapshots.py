@@ -1,0 +1,55 @@
+"""Rows turned into the records that the rest of the program sees."""
+
+from dataclasses import fields
+from datetime import datetime
+from typing import Any, TypeVar
+
+from agentcal_desktop.domain.estimates import Estimates
+from agentcal_desktop.domain.records import InboxItem, Message, Project, Review, Run, Task, Waiting
+from agentcal_desktop.domain.states import Delivery, Outcome, Phase, Priority, Purpose, Status, WaitReason
+from agentcal_desktop.store.tables import InboxRow, MessageRow, ProjectRow, RunRow
+
+_Record = TypeVar("_Record", Project, Run, Message, InboxItem)
+
+_NO_REVIEWS: dict[str, Review] = {"codex": "pending", "gemini": "pending", "claude": "pending"}
+_STATUSES = {status.value: status for status in Status}
+_PRIORITIES = {priority.value: priority for priority in Priority}
+
+TASK_COLUMNS = [field.name for field in fields(Task) if field.name not in ("depends_on", "estimate_is_set")]
+
+
+def task_record(values: dict[str, Any], depends_on: list[str], estimates: Estimates) -> Task:
+    """`values` holds `TASK_COLUMNS`, and is used up. A calendar calls this thousands of times."""
+    values["status"] = _STATUSES[values["status"]]
+    values["archived_from"] = _STATUSES.get(values["archived_from"])
+    values["priority"] = _PRIORITIES[values["priority"]]
+    values["phase"] = values["phase"] and Phase(values["phase"])
+    values["reviews"] = _NO_REVIEWS | (values["reviews"] or {})
+    if waiting := values["waiting"]:
+        until = waiting["until"] and datetime.fromisoformat(waiting["until"])
+        values["waiting"] = Waiting(WaitReason(waiting["reason"]), waiting["detail"], until, waiting["task_id"])
+    estimate_is_set = values["estimated_duration_min"] is not None
+    if not estimate_is_set:
+        usual = estimates.of(values["agent_id"], values["agent_type"], values["project_id"])
+        values["estimated_duration_min"] = usual.minutes
+    return Task(**values, depends_on=depends_on, estimate_is_set=estimate_is_set)
+
+
+def project_record(row: ProjectRow) -> Project:
+    return _copy(Project, row)
+
+
+def run_record(row: RunRow) -> Run:
+    return _copy(Run, row, purpose=Purpose(row.purpose), outcome=row.outcome and Outcome(row.outcome))
+
+
+def message_record(row: MessageRow) -> Message:
+    return _copy(Message, row, delivery=Delivery(row.delivery))
+
+
+def inbox_record(row: InboxRow) -> InboxItem:
+    return _copy(InboxItem, row)
+
+
+def _copy(record: type[_Record], row: object, **converted: Any) -> _Record:
+    return record(**{field.name: getattr(row, field.name) for field in fields(record)} | converted)

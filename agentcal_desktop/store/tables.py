@@ -1,0 +1,241 @@
+"""The tables. A change here needs a migration in `migrations/versions`."""
+
+from datetime import UTC, date, datetime
+from typing import Any
+from uuid import uuid4
+
+from sqlalchemy import JSON, Index, text
+from sqlmodel import Field, SQLModel
+
+SQLModel.metadata.naming_convention = {
+    "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+    "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+    "fk": "fk_%(table_name)s_%(column_0_name)s",
+    "pk": "pk_%(table_name)s",
+}
+
+
+class Json(JSON):
+    """JSON whose `None` is SQL's NULL."""
+
+    def __init__(self, none_as_null: bool = True) -> None:
+        super().__init__(none_as_null)
+
+
+def new_id() -> str:
+    return str(uuid4())
+
+
+def utc_now() -> datetime:
+    return datetime.now(UTC)
+
+
+class SettingRow(SQLModel, table=True):
+    __tablename__ = "setting"
+
+    key: str = Field(primary_key=True)
+    value: Any = Field(sa_type=JSON)
+
+
+class ProjectRow(SQLModel, table=True):
+    __tablename__ = "project"
+
+    id: str = Field(default_factory=new_id, primary_key=True)
+    name: str
+    path: str
+    base_branch: str
+    setup_command: str | list[str] | None = Field(default=None, sa_type=Json)
+    check_command: str | list[str] | None = Field(default=None, sa_type=Json)
+    copy_files: list[str] = Field(default_factory=list, sa_type=Json)
+    delivery: str = "branch"
+    is_default: bool = False
+    removed: bool = False  # the row stays, so that history keeps its name
+    created_at: datetime = Field(default_factory=utc_now)
+    updated_at: datetime = Field(default_factory=utc_now)
+
+
+class AgentRow(SQLModel, table=True):
+    __tablename__ = "agent"
+
+    id: str = Field(default_factory=new_id, primary_key=True)
+    name: str
+    type: str
+    command: list[str] | None = Field(default=None, sa_type=Json)
+    env_names: list[str] = Field(default_factory=list, sa_type=Json)  # the values are in the secrets file
+    model: str | None = None
+    effort: str | None = None
+    permissions: str = "sandboxed"
+    slots: int = 3
+    confinement: str | None = None
+    version: str | None = None
+    problem: str | None = None
+    recheck_at: datetime | None = None  # an offline agent is not checked again before this
+    limited_until: datetime | None = None
+    removed: bool = False  # the row stays, so that history keeps its name
+    created_at: datetime = Field(default_factory=utc_now)
+    updated_at: datetime = Field(default_factory=utc_now)
+
+
+class TaskRow(SQLModel, table=True):
+    __tablename__ = "task"
+    __table_args__ = (
+        Index(None, "status", "created_at"),
+        Index(None, "agent_id", "created_at"),
+        Index(None, "project_id", "created_at"),
+        Index(None, "long_span", "span_end"),
+    )
+
+    id: str = Field(default_factory=new_id, primary_key=True)
+    title: str
+    status: str = "queued"
+    archived_from: str | None = None
+    priority: str = "medium"
+    agent_type: str | None = None
+    agent_id: str | None = Field(default=None, foreign_key="agent.id")
+    project_id: str | None = Field(default=None, foreign_key="project.id")
+    scratch: bool = False
+    parent_id: str | None = Field(default=None, foreign_key="task.id", ondelete="SET NULL", index=True)
+    external_id: str | None = None
+    hold: bool = False
+    trusted: bool = False
+    phase: str | None = None
+    waiting: dict[str, Any] | None = Field(default=None, sa_type=Json)
+    needs_you: bool = False
+    kill_requested: bool = False
+    branch: str | None = None
+    worktree_path: str | None = None
+    workspace_ready: bool = False  # until then the worktree holds nothing but what AgentCal put there
+    copied_files: list[str] | None = Field(default=None, sa_type=Json)
+    base_commit: str | None = None
+    head_commit: str | None = None
+    log_path: str | None = None
+    tmux_session: str | None = None
+    pr_url: str | None = None
+    pr_number: int | None = None
+    ci_status: str | None = None
+    reviews: dict[str, str] | None = Field(default=None, sa_type=Json)
+    retry_count: int = 0
+    max_retries: int = 3
+    timeout_seconds: int | None = None
+    scheduled_at: datetime | None = None
+    retry_at: datetime | None = None
+    started_at: datetime | None = None
+    completed_at: datetime | None = None
+    estimated_duration_min: int | None = None
+    actual_duration_min: float | None = None
+    tokens: int | None = None
+    cost_usd: float | None = None
+    # Where the task lies on the calendar; kept by `store.spans`.
+    span_start: datetime = Field(default_factory=utc_now, index=True)
+    span_end: datetime = Field(default_factory=utc_now)
+    long_span: bool = False
+    created_at: datetime = Field(default_factory=utc_now, index=True)
+    updated_at: datetime = Field(default_factory=utc_now)
+    # Long texts come last, so that SQLite reaches the other columns without reading them.
+    error: str | None = None
+    result: str | None = None
+    description: str = ""
+
+
+class DependencyRow(SQLModel, table=True):
+    __tablename__ = "dependency"
+
+    task_id: str = Field(foreign_key="task.id", ondelete="CASCADE", primary_key=True)
+    position: int = Field(primary_key=True)
+    parent_id: str = Field(foreign_key="task.id", ondelete="CASCADE", index=True)
+
+
+class RunRow(SQLModel, table=True):
+    __tablename__ = "run"
+    __table_args__ = (
+        Index(None, "task_id", "number", unique=True),
+        # The database itself refuses a second live run of one task.
+        Index("ix_run_live", "task_id", unique=True, sqlite_where=text("outcome IS NULL")),
+    )
+
+    id: str = Field(default_factory=new_id, primary_key=True)
+    task_id: str = Field(foreign_key="task.id", ondelete="CASCADE")
+    number: int
+    purpose: str
+    agent_id: str | None = Field(default=None, foreign_key="agent.id")
+    outcome: str | None = None
+    error: str | None = None
+    conversation_id: str | None = None
+    # This run's own share of the conversation's usage.
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cost_usd: float | None = None
+    started_at: datetime = Field(default_factory=utc_now)
+    ended_at: datetime | None = Field(default=None, index=True)
+
+
+class MessageRow(SQLModel, table=True):
+    __tablename__ = "message"
+
+    id: str = Field(default_factory=new_id, primary_key=True)
+    task_id: str = Field(foreign_key="task.id", ondelete="CASCADE", index=True)
+    delivery: str = "pending"
+    created_at: datetime = Field(default_factory=utc_now)
+    text: str
+
+
+class InboxRow(SQLModel, table=True):
+    __tablename__ = "inbox_item"
+
+    id: str = Field(default_factory=new_id, primary_key=True)
+    kind: str
+    task_id: str | None = Field(default=None, foreign_key="task.id", ondelete="CASCADE", index=True)
+    run_id: str | None = Field(default=None, foreign_key="run.id", ondelete="CASCADE", index=True)
+    request_id: str | None = None  # the runner's name for it
+    options: list[str] = Field(default_factory=list, sa_type=Json)
+    answer: str | None = None
+    comment: str | None = None
+    created_at: datetime = Field(default_factory=utc_now)
+    answered_at: datetime | None = Field(default=None, index=True)
+    text: str
+
+
+class EventRow(SQLModel, table=True):
+    __tablename__ = "event"
+    __table_args__ = ({"sqlite_autoincrement": True},)
+
+    id: int | None = Field(default=None, primary_key=True)
+    event: str
+    timestamp: datetime
+    actor: str
+    task_id: str | None = Field(default=None, index=True)  # no foreign key: the log outlives the task
+    changes: dict[str, list[Any]] | None = Field(default=None, sa_type=Json)
+    data: dict[str, Any] | None = Field(default=None, sa_type=Json)
+
+
+class TaskDayRow(SQLModel, table=True):
+    """A roll-up of the tasks that ended on one local day."""
+
+    __tablename__ = "task_day"
+
+    id: int | None = Field(default=None, primary_key=True)
+    day: date = Field(index=True)
+    agent_id: str | None
+    project_id: str | None
+    status: str
+    outcome: str
+    tasks: int
+    timed: int  # how many of them have a duration
+    minutes: float
+    minutes_squared: float
+
+
+class RunDayRow(SQLModel, table=True):
+    """A roll-up of the agents' runs that ended on one local day."""
+
+    __tablename__ = "run_day"
+
+    id: int | None = Field(default=None, primary_key=True)
+    day: date = Field(index=True)
+    agent_id: str | None
+    project_id: str | None
+    runs: int
+    minutes: float
+    tokens: int | None
+    cost_usd: float | None
+    unpriced: int  # how many of them have an unknown cost

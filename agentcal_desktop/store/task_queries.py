@@ -1,0 +1,94 @@
+"""Reading tasks. Every query goes by an index, except search in text and sorting by a rare column."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Select, bindparam, case, func, or_, select
+from sqlmodel import SQLModel, col
+
+from agentcal_desktop.domain.estimates import Estimates
+from agentcal_desktop.domain.queries import SortKey, TaskQuery
+from agentcal_desktop.domain.records import Task
+from agentcal_desktop.domain.states import Priority, Status
+from agentcal_desktop.store.snapshots import TASK_COLUMNS, task_record
+from agentcal_desktop.store.spans import overlapping
+from agentcal_desktop.store.tables import AgentRow, DependencyRow, ProjectRow, TaskRow
+
+_task = SQLModel.metadata.tables["task"]
+_dependency = SQLModel.metadata.tables["dependency"]
+# The primary key's index yields the parents in the order in which they were given.
+_PARENTS = select(func.group_concat(_dependency.c.parent_id)).where(_dependency.c.task_id == _task.c.id)
+_TASKS = select(*(_task.c[name] for name in TASK_COLUMNS), _PARENTS.scalar_subquery())
+_BY_IDS = _TASKS.where(_task.c.id.in_(bindparam("ids", expanding=True)))
+_SEARCH_WORDS = 20
+
+_SORTS: dict[SortKey, ColumnElement[Any]] = {
+    "created": _task.c.created_at,
+    "title": _task.c.title.collate("NOCASE"),
+    "status": case({status.value: rank for rank, status in enumerate(Status)}, value=_task.c.status),
+    "priority": case({priority.value: rank for rank, priority in enumerate(Priority)}, value=_task.c.priority),
+    "agent": select(col(AgentRow.name)).where(col(AgentRow.id) == _task.c.agent_id).scalar_subquery(),
+    "project": select(col(ProjectRow.name)).where(col(ProjectRow.id) == _task.c.project_id).scalar_subquery(),
+    "when": _task.c.span_start,
+    "duration": _task.c.actual_duration_min,
+    "cost": _task.c.cost_usd,
+}
+
+
+def by_ids(connection: Connection, estimates: Estimates, ids: list[str]) -> list[Task]:
+    return _records(connection.execute(_BY_IDS, {"ids": ids}), estimates)
+
+
+def dependents(connection: Connection, estimates: Estimates, task_id: str) -> list[Task]:
+    children = select(_dependency.c.task_id).where(_dependency.c.parent_id == task_id)
+    statement = _TASKS.where(_task.c.id.in_(children)).order_by(_task.c.created_at)
+    return _records(connection.execute(statement), estimates)
+
+
+def matching(connection: Connection, estimates: Estimates, query: TaskQuery) -> list[Task]:
+    statement = _ordered(_TASKS, query)
+    return _records(connection.execute(statement), estimates)
+
+
+def matching_ids(connection: Connection, query: TaskQuery) -> list[str]:
+    return list(connection.scalars(_ordered(select(_task.c.id), query)))
+
+
+def count(connection: Connection, query: TaskQuery) -> int:
+    return connection.scalar(select(func.count()).select_from(_task).where(*_conditions(query))) or 0
+
+
+def parent_ids(connection: Connection, task_id: str) -> list[str]:
+    parents = select(col(DependencyRow.parent_id)).where(col(DependencyRow.task_id) == task_id)
+    return list(connection.scalars(parents.order_by(col(DependencyRow.position))))
+
+
+def _ordered(statement: Select[Any], query: TaskQuery) -> Select[Any]:
+    keys = [_SORTS[query.sort]] if query.sort == "created" else [_SORTS[query.sort], _task.c.created_at]
+    if query.during:
+        keys[0] = keys[0].concat("") if query.sort in ("created", "when") else keys[0]  # sort, do not scan
+    order = [key.desc() if query.descending else key.asc() for key in keys]
+    return statement.where(*_conditions(query)).order_by(*order).limit(query.limit).offset(query.offset)
+
+
+def _conditions(query: TaskQuery) -> list[ColumnElement[bool]]:
+    wanted = {"project_id": query.project_id, "agent_id": query.agent_id, "parent_id": query.parent_id}
+    conditions = [_task.c[name] == value for name, value in wanted.items() if value]
+    if query.status:
+        conditions.append(_task.c.status.in_(query.status))
+    if query.during:
+        conditions.append(overlapping(*query.during))
+    for word in (query.q or "").split()[:_SEARCH_WORDS]:
+        texts = (col(TaskRow.title), col(TaskRow.description), col(TaskRow.branch))
+        found = [text.contains(word, autoescape=True) for text in texts]
+        if len(word) >= 4:
+            found.append(_task.c.id.startswith(word, autoescape=True))
+        conditions.append(or_(*found))
+    return conditions
+
+
+def _records(rows: Iterable[Any], estimates: Estimates) -> list[Task]:
+    return [
+        task_record(dict(zip(TASK_COLUMNS, row, strict=False)), row[-1].split(",") if row[-1] else [], estimates)
+        for row in rows
+    ]

@@ -1,0 +1,171 @@
+"""One write. Changes to tasks become events by comparison, so that no caller can forget one."""
+
+from dataclasses import dataclass, fields
+from datetime import date, tzinfo
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+from sqlalchemy import delete, insert
+from sqlmodel import Session, col, select
+
+from agentcal_desktop.domain.errors import NotFound
+from agentcal_desktop.domain.estimates import Estimates
+from agentcal_desktop.domain.records import Caller, Event, Task, Waiting
+from agentcal_desktop.domain.states import ACTIVE, Status, check_move
+from agentcal_desktop.store import rollups, spans
+from agentcal_desktop.store.snapshots import TASK_COLUMNS, task_record
+from agentcal_desktop.store.tables import DependencyRow, EventRow, RunRow, TaskRow, utc_now
+from agentcal_desktop.store.task_queries import parent_ids
+
+_COMPARED = [field.name for field in fields(Task) if field.name != "updated_at"]
+
+
+@dataclass
+class Touched:
+    row: TaskRow
+    depends_on: list[str]
+    before: Task | None = None  # None: it is new
+    deleted: bool = False
+
+
+class Transaction:
+    """Never await while one is open."""
+
+    def __init__(self, session: Session, caller: Caller, estimates: Estimates, zone: tzinfo) -> None:
+        self.session = session
+        self.caller = caller
+        self.estimates = estimates
+        self.now = utc_now()
+        self.touched: dict[str, Touched] = {}
+        self.planned = False  # the queued tasks in it already say why they wait
+        self._zone = zone
+        self._stale_days: set[date] = set()
+        self._events: list[tuple[EventRow, dict[str, Any]]] = []
+
+    def task(self, task_id: str) -> TaskRow:
+        """A task's row, to be changed."""
+        if task_id not in self.touched:
+            row = self.session.get(TaskRow, task_id)
+            if row is None:
+                raise NotFound(f"There is no task with the id {task_id}.")
+            touched = self.touched[task_id] = Touched(row, parent_ids(self.session.connection(), task_id))
+            touched.before = self.snapshot(row)
+            self._mark_stale(row)
+        return self.touched[task_id].row
+
+    def add_task(self, row: TaskRow) -> TaskRow:
+        self.session.add(row)
+        self.touched[row.id] = Touched(row, [])
+        return row
+
+    def delete_task(self, row: TaskRow) -> None:
+        for run in self.session.exec(select(RunRow).where(RunRow.task_id == row.id)):
+            self.count_run(run)
+        self.touched[row.id].deleted = True
+        self.session.delete(row)
+
+    def set_dependencies(self, row: TaskRow, parents: list[str]) -> None:
+        if parents == self.touched[row.id].depends_on:
+            return
+        self.touched[row.id].depends_on = parents
+        self.session.flush()
+        connection = self.session.connection()
+        connection.execute(delete(DependencyRow).where(col(DependencyRow.task_id) == row.id))
+        if edges := [{"task_id": row.id, "position": n, "parent_id": p} for n, p in enumerate(parents)]:
+            connection.execute(insert(DependencyRow), edges)
+
+    def move(self, row: TaskRow, target: Status) -> None:
+        check_move(Status(row.status), target)
+        row.archived_from = row.status if target is Status.ARCHIVED else None
+        row.status, row.waiting, row.kill_requested = target, None, False
+
+    def set_waiting(self, row: TaskRow, waiting: Waiting | None) -> None:
+        row.waiting = to_jsonable_python(waiting)
+
+    def count_run(self, run: RunRow) -> None:
+        """Have the roll-ups take in a run that ended, or forget one that goes."""
+        if run.ended_at:
+            self._stale_days.add(run.ended_at.astimezone(self._zone).date())
+
+    def snapshot(self, row: TaskRow) -> Task:
+        values = {name: getattr(row, name) for name in TASK_COLUMNS}
+        return task_record(values, self.touched[row.id].depends_on, self.estimates)
+
+    def emit(self, event: str, task_id: str | None = None, **data: Any) -> None:
+        self._events.append(self._event(event, task_id, data, stored=data))
+
+    def has_emitted(self, event: str) -> bool:
+        return any(row.event == event for row, _ in self._events)
+
+    def log_task_changes(self) -> None:
+        task_events = []
+        for task_id, touched in self.touched.items():
+            row, before = touched.row, touched.before
+            if touched.deleted:
+                gone = {"task": before, "task_id": task_id}
+                task_events.append(self._event("task:deleted", task_id, gone, stored=gone))
+                continue
+            changes = _differences(before, self.snapshot(row)) if before else {}
+            if before and not changes:
+                continue
+            if before:
+                row.updated_at = self.now
+                changes["updated_at"] = to_jsonable_python([before.updated_at, self.now])
+            task = self.snapshot(row)
+            spans.place(row, task.estimated_duration_min)
+            self._mark_stale(row)
+            name = "task:updated" if before else "task:created"
+            task_events.append(self._event(name, task_id, {"task": task}, changes=changes))
+            if before and before.status in ACTIVE and task.status in (Status.COMPLETED, Status.FAILED):
+                extra = {"error": task.error} if task.status is Status.FAILED else {}
+                task_events.append(self._event(f"task:{task.status}", task_id, {"task": task, **extra}, extra))
+        self._events[:0] = task_events
+        if self._stale_days:
+            self.session.flush()
+            for day in self._stale_days:
+                rollups.refresh_day(self.session.connection(), day, self._zone)
+            self.estimates = rollups.read_estimates(self.session.connection())
+
+    def commit(self) -> list[Event]:
+        self.session.add_all(row for row, _ in self._events)
+        self.session.commit()
+        return [event_record(row, data) for row, data in self._events]
+
+    def _mark_stale(self, row: TaskRow) -> None:
+        if row.status not in ACTIVE:
+            self._stale_days.add(row.span_end.astimezone(self._zone).date())
+
+    def _event(
+        self,
+        name: str,
+        task_id: str | None,
+        data: dict[str, Any],
+        stored: dict[str, Any] | None = None,
+        changes: dict[str, list[Any]] | None = None,
+    ) -> tuple[EventRow, dict[str, Any]]:
+        row = EventRow(
+            event=name,
+            timestamp=self.now,
+            actor=self.caller.name,
+            task_id=task_id,
+            changes=changes or None,
+            data=to_jsonable_python(stored or None),
+        )
+        return row, data
+
+
+def event_record(row: EventRow, data: dict[str, Any]) -> Event:
+    return Event(
+        id=row.id or 0,
+        event=row.event,
+        timestamp=row.timestamp,
+        actor=row.actor,
+        task_id=row.task_id,
+        changes=row.changes or {},
+        data=data,
+    )
+
+
+def _differences(before: Task, after: Task) -> dict[str, list[Any]]:
+    pairs = ((name, getattr(before, name), getattr(after, name)) for name in _COMPARED)
+    return {name: to_jsonable_python([old, new]) for name, old, new in pairs if old != new}

@@ -1,0 +1,34 @@
+import sys
+import textwrap
+
+from agentcal_desktop.services.inputs import AgentInput, ProjectInput, TaskInput
+
+# Runs the task's description as Python, up to a line `# end`. `prompt` is all that it was sent.
+_INTERPRETER = """
+import os, pathlib, subprocess, sys, time
+prompt = sys.stdin.buffer.read().decode()
+def wait_for(path):
+    while not os.path.exists(path):
+        time.sleep(0.01)
+def write(path, text=""):
+    pathlib.Path(path).write_text(text, "utf-8")
+exec(prompt.partition("\\n\\n")[2].partition("# end")[0])
+"""
+SCRIPTED = [sys.executable, "-S", "-u", "-c", _INTERPRETER]
+
+
+def scripted_agent(engine, **fields):
+    return engine.agents.create(AgentInput.parse({"name": "Script", "type": "command", "command": SCRIPTED} | fields))
+
+
+def script(code):
+    """A description for the scripted agent. Redirects are appended after it, and are not run."""
+    return textwrap.dedent(code) + "\n# end"
+
+
+def add_task(engine, code="", title="A task", **fields):
+    return engine.tasks.create(TaskInput.parse({"title": title, "description": script(code)} | fields))
+
+
+async def add_project(engine, path, **fields):
+    return await engine.projects.create(ProjectInput.parse({"path": str(path)} | fields))

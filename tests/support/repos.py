@@ -1,0 +1,23 @@
+import subprocess
+
+IDENTITY = ["-c", "user.name=Test", "-c", "user.email=test@example.test"]
+
+
+def git(folder, *arguments):
+    done = subprocess.run(["git", "-C", str(folder), *IDENTITY, *arguments], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.strip()
+
+
+def commit_file(folder, name, text):
+    (folder / name).write_text(text)
+    git(folder, "add", name)
+    git(folder, "commit", "-qm", f"Write {name}")
+
+
+def make_repo(folder, branch="main"):
+    """One commit, no remote and no identity."""
+    folder.mkdir(parents=True)
+    git(folder, "init", "-q", "-b", branch)
+    commit_file(folder, "README.md", "A repository.\n")
+    return folder

@@ -1,0 +1,215 @@
+from datetime import UTC, datetime
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QPushButton
+
+from agentcal_desktop.domain.errors import NotFound
+from agentcal_desktop.services.inputs import AgentInput
+from agentcal_desktop.views.task_panel.parts import PlainText
+from agentcal_desktop.views.widgets.dialogs import Question
+from agentcal_desktop.views.widgets.labels import Pill
+from tests.support.agents import add_task, logs, reaches, scripted_agent
+from tests.support.panel import add_run, ask_approval, edit_elsewhere, held_task, set_columns
+from tests.support.qt import (
+    button,
+    buttons,
+    click,
+    compose,
+    pick_from_menu,
+    press,
+    shown,
+    texts,
+    type_into,
+    visible,
+)
+from tests.support.terminal import Witness, stand_in_terminal
+from tests.support.waiting import until
+
+BUSY = "print('ready'); time.sleep(60)"
+
+
+def offered(panel):
+    return [each.text() for each in visible(panel.controls, QPushButton)]
+
+
+def pills(root):
+    return [pill.text() for pill in visible(root, Pill)]
+
+
+def open_tab(panel, index):
+    click(panel.activity.tabs, panel.activity.tabs.tabRect(index).center())
+
+
+@pytest.fixture
+async def running(engine, panel):
+    scripted_agent(engine)
+    task = add_task(engine, "print(prompt.partition('# end')[2]); " + BUSY)
+    panel.show_task(task.id)
+    await logs(engine, task, "ready")
+    return task
+
+
+async def test_spawn_kill_and_retry_and_the_story_they_leave(engine, panel):
+    scripted_agent(engine)
+    task = add_task(engine, BUSY, hold=True)
+    panel.show_task(task.id)
+    assert sorted(offered(panel)) == ["Archive", "Delete", "Edit", "Spawn"]
+    click(button(panel, "Spawn"))
+    await logs(engine, task, "ready")
+    assert (panel.properties.status.text(), offered(panel)) == ("Running", ["Redirect", "Kill"])
+    assert "attempt 1 of 4" in panel.properties.progress.text()
+    await until(panel.activity.log.model.rowCount)
+
+    click(button(panel, "Kill"))
+    await until(lambda: panel.properties.status.text() == "Failed")
+    assert panel.notice.text == engine.tasks.get(task.id).error
+    edit_elsewhere(engine, task, description="print('All done')\n# end")
+    click(button(panel, "Retry"))
+    await reaches(engine, task, "completed")
+    assert "All done" in panel.notice.text
+
+    open_tab(panel, 1)
+    told = texts(panel.activity.history)
+    story = [text for text in told if text in ("Created", "Started", "Failed", "Queued again", "Completed")]
+    assert story == ["Completed", "Started", "Queued again", "Failed", "Started", "Created"]
+    assert any(text.startswith("You · ") for text in told)
+    open_tab(panel, 2)
+    assert pills(panel.activity.attempts) == ["Succeeded", "Killed"]
+
+
+async def test_a_redirect_of_several_lines_is_pending_and_then_delivered(engine, panel, running):
+    box = panel.controls.message
+    type_into(box, "first")
+    press(box, Qt.Key.Key_Return, Qt.KeyboardModifier.ShiftModifier)
+    QTest.keyClicks(box, "second")
+    press(box, Qt.Key.Key_Return)
+    assert (box.text(), pills(panel.controls)) == ("", ["Sending"])
+    await until(lambda: not pills(panel.controls))
+    assert [(m.text, m.delivery) for m in engine.tasks.messages(running.id)] == [
+        ("first\nsecond", "delivered")
+    ]
+    model = panel.activity.log.model
+    await until(lambda: "receipt" in [model.entry(row).line.kind for row in range(model.rowCount())])
+
+
+async def test_enter_while_composing_sends_nothing(engine, panel, running):
+    type_into(panel.controls.message, "use ")
+    compose(panel.controls.message, "zhong")
+    press(panel.controls.message, Qt.Key.Key_Return)
+    assert engine.tasks.messages(running.id) == []
+
+
+async def test_a_refused_redirect_keeps_its_text_even_across_tasks(engine, panel, running, errors):
+    box = panel.controls.message
+    type_into(box, "too late")
+    await engine.tasks.kill(running.id)
+    press(box, Qt.Key.Key_Return)
+    assert "not running" in errors[0]
+    panel.show_task(held_task(engine).id)
+    assert not box.isVisible()
+    panel.show_task(running.id)
+    assert (box.isVisible(), box.text()) == (True, "too late")
+
+
+async def test_a_redirect_that_never_arrived_says_so(engine, panel, running):
+    type_into(panel.controls.message, "one more thing")
+    click(button(panel, "Redirect"))
+    await engine.tasks.kill(running.id)
+    assert pills(panel.controls) == ["Not delivered"]
+    assert "one more thing" in texts(panel.controls)
+
+
+async def test_archive_restore_edit_and_kill_a_queued_task(engine, context, panel):
+    task, edits = held_task(engine), []
+    context.edit_task_requested.connect(edits.append)
+    panel.show_task(task.id)
+    click(button(panel, "Archive"))
+    assert engine.tasks.get(task.id).status == "archived"
+    click(button(panel, "Restore"))
+    click(button(panel, "Edit"))
+    assert (engine.tasks.get(task.id).status, edits) == ("queued", [task.id])
+    click(button(panel, "More actions"))
+    pick_from_menu(panel, "Kill")
+    await reaches(engine, task, "failed")
+
+
+async def test_delete_asks_first_and_closes_the_panel(engine, context, panel, errors):
+    task = held_task(engine)
+    context.open_task(task.id)
+    click(button(panel, "Delete"))
+    click(button(await shown(panel, Question), "Cancel"))
+    assert engine.tasks.get(task.id)
+    click(button(panel, "Delete"))
+    click(button(await shown(panel, Question), "Delete"))
+    await until(lambda: not panel.isVisible())
+    with pytest.raises(NotFound):
+        engine.tasks.get(task.id)
+    assert errors == []
+
+
+async def test_approvals_are_shown_whole_and_answered_one_at_a_time(engine, panel):
+    task, answers = held_task(engine), []
+    engine.subscribe(
+        lambda events: answers.extend(e.data["item"] for e in events if e.event == "inbox:answered")
+    )
+    panel.show_task(task.id)
+    request = "<b>run</b> " + "x" * 3000 + "\nrm -r build"
+    ask_approval(engine, task, request)
+    ask_approval(engine, task, "second")
+    assert (panel.properties.status.text(), panel.approval.request.toPlainText()) == ("Needs you", request)
+    type_into(panel.approval.comment, "not that")
+    click(button(panel, "Reject"))
+    assert panel.approval.request.toPlainText() == "second"
+    click(button(panel, "Approve"))
+    assert [(item.answer, item.comment) for item in answers] == [("reject", "not that"), ("approve", None)]
+    assert not panel.approval.isVisible()
+
+
+async def test_an_attempt_shows_its_agent_duration_usage_and_error(engine, panel):
+    agent, task = scripted_agent(engine), held_task(engine)
+    start, end = (datetime(2026, 3, 11, 9, minute, tzinfo=UTC) for minute in (0, 12))
+    facts = {
+        "agent_id": agent.id,
+        "started_at": start,
+        "ended_at": end,
+        "input_tokens": 900,
+        "output_tokens": 50,
+    }
+    add_run(engine, task, number=1, purpose="agent", outcome="timed_out", error="<i>Too slow</i>", **facts)
+    panel.show_task(task.id)
+    open_tab(panel, 2)
+    attempts = panel.activity.attempts
+    await until(lambda: pills(attempts) == ["Timed out"])
+    assert "Script · 12 min · 950 tokens · cost unknown" in texts(attempts)
+    assert visible(attempts, PlainText)[0].toPlainText() == "<i>Too slow</i>"
+
+
+@pytest.mark.parametrize(
+    ("kind", "status", "arguments"),
+    [
+        ("codex", "failed", ["resume", "c-1"]),
+        ("claude", "completed", ["--resume", "c-1"]),
+        ("codex", "queued", []),
+    ],
+)
+async def test_the_terminal_continues_the_conversation_unless_agentcal_may(
+    engine, panel, tmp_path, kind, status, arguments
+):
+    folder = tmp_path / "work tree"
+    folder.mkdir()
+    witness = Witness(tmp_path, only_in=folder)
+    engine.environment.update(TERMINAL=str(stand_in_terminal(tmp_path)), SHELL=str(witness.program))
+    agent = engine.agents.create(
+        AgentInput.parse({"name": "A", "type": kind, "command": [str(witness.program)]})
+    )
+    task = held_task(engine)
+    panel.show_task(task.id)
+    assert not buttons(panel, "Open in terminal")
+    add_run(
+        engine, task, number=1, purpose="agent", agent_id=agent.id, outcome="failed", conversation_id="c-1"
+    )
+    set_columns(engine, task, status=status, worktree_path=str(folder))
+    click(button(panel, "Open in terminal"))
+    assert (await until(witness.seen))["args"] == arguments

@@ -1,0 +1,226 @@
+from datetime import UTC, datetime
+
+import pytest
+from PySide6.QtCore import QObject, Qt, QUrl, Slot
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QLabel, QListWidget
+
+from agentcal_desktop.views.task_panel.pickers import Popover
+from agentcal_desktop.views.widgets.labels import Pill
+from tests.support.agents import add_project, scripted_agent
+from tests.support.panel import ask_approval, edit_elsewhere, held_task, set_columns
+from tests.support.qt import (
+    button,
+    buttons,
+    click,
+    compose,
+    pick_from_menu,
+    press,
+    shown,
+    texts,
+    type_into,
+    visible,
+)
+from tests.support.waiting import until
+
+AWKWARD = "`List<String>` in __init__.py\r\n\tindented\u00a0text  \r\n| a | b |\n|---|---|\r\n"
+
+
+@pytest.fixture
+def task(engine, panel):
+    task = held_task(engine, description=AWKWARD)
+    panel.show_task(task.id)
+    return task
+
+
+@pytest.fixture
+def opened():
+    class Desktop(QObject):
+        @Slot(QUrl)
+        def take(self, url):
+            urls.append(url.toString())
+
+    urls, desktop, schemes = [], Desktop(), ("https", "file")
+    for scheme in schemes:
+        QDesktopServices.setUrlHandler(scheme, desktop, "take")
+    yield urls
+    for scheme in schemes:
+        QDesktopServices.unsetUrlHandler(scheme)
+
+
+def pick(panel, name, words):
+    click(button(panel, name))
+    pick_from_menu(panel, words)
+
+
+async def test_properties_are_edited_where_they_stand(engine, panel, task, repo):
+    agent, project = scripted_agent(engine), await add_project(engine, repo)
+    pick(panel, "Priority", "Urgent")
+    pick(panel, "Agent", "Script")
+    pick(panel, "Project", project.name)
+    pick(panel, "Estimate", "2 h")
+    now = engine.tasks.get(task.id)
+    assert (now.priority, now.agent_id, now.project_id) == ("urgent", agent.id, project.id)
+    assert (now.estimated_duration_min, panel.properties.estimate.words) == (120, "2 h")
+    pick(panel, "Agent", "Any agent")
+    pick(panel, "Estimate", "Automatic")
+    now = engine.tasks.get(task.id)
+    assert (now.agent_id, now.agent_type, now.estimate_is_set) == (None, None, False)
+
+
+async def test_an_estimate_and_a_start_time_can_be_typed(engine, panel, task):
+    pick(panel, "Estimate", "Other…")
+    field = (await shown(panel, Popover)).focusWidget()
+    QTest.keyClicks(field, "95")
+    press(field, Qt.Key.Key_Return)
+    pick(panel, "Start", "At a time…")
+    click(button(await shown(panel, Popover), "Set"))
+    now = engine.tasks.get(task.id)
+    assert (now.estimated_duration_min, now.hold) == (95, False)
+    assert now.scheduled_at > datetime.now(UTC)
+    await until(lambda: panel.properties.waiting.text().startswith("Starts"))
+
+
+async def test_dependencies_are_added_followed_and_removed(engine, context, panel, task, errors):
+    parent = held_task(engine, "登录 schema")
+    held_task(engine, "Child", depends_on=[task.id])
+
+    async def add(text):
+        click(button(panel, "Add a dependency"))
+        popover = await shown(panel, Popover)
+        type_into(popover.focusWidget(), text)
+        matches = popover.findChild(QListWidget)
+        await until(lambda: matches.count() == 1 and text in matches.item(0).text())
+        press(popover.focusWidget(), Qt.Key.Key_Return)
+        return popover
+
+    (await add("Child")).close()
+    assert "cycle" in errors[0]
+    await add("登录")
+    edit_elsewhere(engine, parent, title="Schema")
+    click(button(panel.properties.depends_on, "Schema"))
+    assert context.selected_task_id == parent.id
+    click(button(panel.properties.blocks, task.title))
+    click(button(panel, "Remove dependency"))
+    assert engine.tasks.get(task.id).depends_on == []
+
+
+async def test_the_title_saves_on_enter_but_not_while_composing_or_after_escape(engine, panel, task):
+    type_into(panel.title, "Dropped")
+    press(panel.title, Qt.Key.Key_Escape)
+    assert panel.title.text() == task.title
+    type_into(panel.title, "Kept")
+    compose(panel.title, "ni")
+    press(panel.title, Qt.Key.Key_Return)
+    edit_elsewhere(engine, task, priority="high")
+    assert engine.tasks.get(task.id).title == task.title
+    compose(panel.title, "")
+    press(panel.title, Qt.Key.Key_Return)
+    assert engine.tasks.get(task.id).title == "Kept"
+
+
+async def test_opening_and_closing_writes_nothing(engine, panel):
+    task = held_task(engine, " Two\nlines\u00a0", description=AWKWARD)
+    panel.show_task(task.id)
+    for field in (panel.title, panel.description):
+        click(field.viewport())
+        press(field, Qt.Key.Key_Down)
+    panel.show_task(held_task(engine).id)
+    panel.hide()
+    assert [
+        event for event in engine.tasks.history(task.id) if event.changes.keys() & {"title", "description"}
+    ] == []
+
+
+@pytest.mark.parametrize("leave", ["pause", "focus", "switch", "hide"])
+async def test_typing_is_saved(engine, panel, task, leave):
+    other = held_task(engine, description="other")
+    panel.description.setFocus()
+    QTest.keyClicks(panel.description, "Fix ")
+    if leave == "pause":
+        await until(lambda: engine.tasks.get(task.id).description != AWKWARD)
+    elif leave == "focus":
+        click(panel.title.viewport())
+    elif leave == "switch":
+        panel.show_task(other.id)
+    else:
+        panel.hide()
+    assert [each.description for each in engine.tasks.many([task.id, other.id])] == [
+        "Fix " + AWKWARD,
+        "other",
+    ]
+
+
+async def test_a_change_from_elsewhere_shows_but_never_replaces_typing(engine, context, panel, task):
+    undos = []
+    context.toast_requested.connect(lambda _text, undo: undos.append(undo))
+    edit_elsewhere(engine, task, description="theirs")
+    assert panel.description.source() == "theirs"
+    QTest.keyClicks(panel.description, "not ")
+    edit_elsewhere(engine, task, description="theirs again")
+    panel.save()
+    assert panel.description.source() == engine.tasks.get(task.id).description == "not theirs"
+    undos[0]()
+    assert panel.description.source() == "theirs again"
+
+
+async def test_the_largest_task_fits_the_smallest_panel_and_refused_text_is_kept(engine, panel, task, errors):
+    large = held_task(engine, "W" * 500, description="word word\n" * 50_000)
+    ask_approval(engine, large, "x" * 5000)
+    panel.resize(480, 640)
+    panel.show_task(large.id)
+    panel.layout().activate()
+    assert panel.size().toTuple() == (480, 640)
+    QTest.keyClicks(panel.description, "!")
+    panel.show_task(task.id)
+    assert len(errors) == 1
+    panel.show_task(large.id)
+    assert panel.description.source() == "!" + large.description
+
+
+async def test_markup_in_titles_stays_text(engine, panel):
+    markup = "<img src=x> & <b>"
+    parent = held_task(engine, markup)
+    task = held_task(engine, markup, depends_on=[parent.id], hold=False)
+    panel.show_task(task.id)
+    await until(lambda: panel.properties.waiting.text() == f"After {markup}")
+    assert panel.title.toPlainText() == button(panel.properties.depends_on, markup).words == markup
+    assert {label.textFormat() for label in visible(panel, QLabel)} == {Qt.TextFormat.PlainText}
+
+
+async def test_delivery_and_usage_show_only_what_is_known(engine, panel, task, opened):
+    assert not {"Pull request", "Reviews", "Usage", "Branch"} & set(texts(panel))
+    reviews = {"codex": "approved", "gemini": "rejected", "claude": "pending"}
+    set_columns(
+        engine, task, pr_number=7, pr_url="https://forge.test/7", ci_status="failing", reviews=reviews
+    )
+    set_columns(engine, task, tokens=182_000, branch="agentcal/a-task")
+    assert panel.properties.usage.text() == "182k tokens · cost unknown"
+    await until(lambda: len(visible(panel.properties, Pill)) == 5)
+    tones = {pill.text(): pill.tone for pill in visible(panel.properties, Pill)}
+    assert [tones[name] for name in ("CI failing", "Codex", "Claude")] == ["failed", "running", "queued"]
+    click(button(panel, "Copy branch name"))
+    assert QApplication.clipboard().text() == "agentcal/a-task"
+    click(button(panel, "Pull request"))
+    assert opened == ["https://forge.test/7"]
+    set_columns(engine, task, pr_url="file:///etc/hosts")
+    assert not button(panel, "Pull request").isEnabled()
+
+
+async def test_open_folder(engine, panel, task, tmp_path, opened, errors):
+    assert not buttons(panel, "Open folder")
+    set_columns(engine, task, worktree_path=str(tmp_path))
+    click(button(panel, "Open folder"))
+    set_columns(engine, task, worktree_path=str(tmp_path / "gone"))
+    click(button(panel, "Open folder"))
+    assert opened == [tmp_path.as_uri()]
+    assert "no longer exists" in errors[0]
+
+
+async def test_filling_the_page_gives_two_columns(panel, task):
+    panel.expand_toggled.connect(lambda wide: panel.resize(1200 if wide else 480, 900))
+    click(button(panel, "Fill the page"))
+    await until(lambda: panel.activity.mapTo(panel, panel.activity.rect().topLeft()).x() > 500)
+    click(button(panel, "Show beside the page"))
+    await until(lambda: panel.activity.mapTo(panel, panel.activity.rect().topLeft()).x() < 50)
