@@ -3,11 +3,11 @@ import shutil
 from pathlib import Path
 
 import pytest
+from agentcal_desktop.runner.folder import RunFolder
+from agentcal_desktop.runner.processes import end_processes
 from hypothesis import settings
 
 from agentcal_desktop.home import Home
-from agentcal_desktop.runner.folder import RunFolder
-from agentcal_desktop.runner.processes import end_processes
 from agentcal_desktop.services.engine import Engine
 from tests.support.repos import make_repo
 

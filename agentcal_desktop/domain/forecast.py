@@ -55,7 +55,9 @@ def _simulate(world: World, estimates: Estimates, now: datetime, deviations: int
     admission = Admission(world)
     slots: list[Slot] = []
     agenda: list[tuple[datetime, str, str]] = [(now, "", "wake")]
-    agenda += [(w.limited_until, "", "wake") for w in world.workers if w.limited_until and w.limited_until > now]
+    agenda += [
+        (w.limited_until, "", "wake") for w in world.workers if w.limited_until and w.limited_until > now
+    ]
     slot_holders: dict[str, str | None] = {}
     obstacles: dict[str, int] = {}
     children = defaultdict(list)

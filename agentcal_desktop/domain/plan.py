@@ -109,7 +109,11 @@ def _own_reason(job: Job, world: World, now: datetime) -> Waiting | None:
     if parents := [world.jobs[parent] for parent in job.depends_on if parent in world.jobs]:
         for parent in parents:
             if parent.status in (Status.FAILED, Status.ARCHIVED):
-                fate = "failed. Retry it" if parent.status is Status.FAILED else "was archived unfinished. Restore it"
+                fate = (
+                    "failed. Retry it"
+                    if parent.status is Status.FAILED
+                    else "was archived unfinished. Restore it"
+                )
                 detail = f'"{parent.title}" {fate}, or remove the dependency.'
                 return Waiting(WaitReason.DEPENDENCY, detail, task_id=parent.id)
         others = f" and {len(parents) - 1} more" if len(parents) > 1 else ""
@@ -126,7 +130,9 @@ class Admission:
         self._world = world
         self._memory = world.spare_memory_mb
         self._load = Counter(
-            job.demand.agent_id for job in world.jobs.values() if job.status is Status.RUNNING and job.takes_slot
+            job.demand.agent_id
+            for job in world.jobs.values()
+            if job.status is Status.RUNNING and job.takes_slot
         )
         self._running = self._load.total()
         # One queue for each demand: when its first task finds no agent, neither would the rest.
@@ -187,7 +193,9 @@ class Admission:
         usable = self._usable(demand, now)
         if not usable:
             first = min(online, key=lambda worker: worker.limited_until or now)
-            return Waiting(WaitReason.USAGE_LIMIT, f"{first.name} has reached its usage limit.", first.limited_until)
+            return Waiting(
+                WaitReason.USAGE_LIMIT, f"{first.name} has reached its usage limit.", first.limited_until
+            )
         if self._running >= self._world.cap:
             return Waiting(WaitReason.SLOTS, f"The limit of {self._world.cap} running at once is reached.")
         if not self._free_worker(demand, now):
@@ -199,4 +207,6 @@ class Admission:
             return "Its agent was removed. Choose another."
         if any(worker.suits(Demand(agent_type=demand.agent_type)) for worker in self._world.workers):
             return "Only an agent with full access could take it. Spawn it from the window to allow that."
-        return f"No {demand.agent_type} agent is registered. Add one." if demand.agent_type else "Add an agent."
+        return (
+            f"No {demand.agent_type} agent is registered. Add one." if demand.agent_type else "Add an agent."
+        )

@@ -30,7 +30,9 @@ class Caller:
 
     def require_trust(self, action: str) -> None:
         if not self.trusted:
-            raise NeedsToken(f'{action} needs the header "Authorization: Bearer TOKEN", with the token in api.json.')
+            raise NeedsToken(
+                f'{action} needs the header "Authorization: Bearer TOKEN", with the token in api.json.'
+            )
 
 
 PERSON = Caller("window", trusted=True)

@@ -13,4 +13,6 @@ def is_retryable(outcome: Outcome, fault: Fault | None) -> bool:
 
 
 def backoff(first_seconds: int, retries_spent: int) -> timedelta:
-    return timedelta(seconds=min(first_seconds * 3**retries_spent, max(first_seconds, _LONGEST_BACKOFF_SECONDS)))
+    return timedelta(
+        seconds=min(first_seconds * 3**retries_spent, max(first_seconds, _LONGEST_BACKOFF_SECONDS))
+    )

@@ -87,7 +87,11 @@ class Health:
             found = {"problem": result.problem, "version": result.version, "confinement": confinement}
         with self._store.write() as transaction:
             row = transaction.session.get_one(AgentRow, agent_id)
-            if row.removed or row.recheck_at != before.recheck_at or details != self._launch_details(agent_id):
+            if (
+                row.removed
+                or row.recheck_at != before.recheck_at
+                or details != self._launch_details(agent_id)
+            ):
                 return  # newer news came meanwhile
             row.recheck_at = transaction.now + _RECHECK if found["problem"] else None
             if any(getattr(row, name) != value for name, value in found.items()):

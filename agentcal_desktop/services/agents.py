@@ -19,7 +19,9 @@ _GRANTS_POWER = {"command", "env", "permissions"}
 
 
 class Agents:
-    def __init__(self, store: Store, secrets: Secrets, environment: dict[str, str], background: Background) -> None:
+    def __init__(
+        self, store: Store, secrets: Secrets, environment: dict[str, str], background: Background
+    ) -> None:
         self._store = store
         self._secrets = secrets
         self._environment = environment
@@ -110,7 +112,8 @@ def _announce_changed_loads(transaction: Transaction) -> None:
     changed = {
         touched.row.agent_id
         for touched in transaction.touched.values()
-        if (touched.row.status == Status.RUNNING) != bool(touched.before and touched.before.status is Status.RUNNING)
+        if (touched.row.status == Status.RUNNING)
+        != bool(touched.before and touched.before.status is Status.RUNNING)
     }
     for agent_id in filter(None, changed):
         announce(transaction, agent_row(transaction.session, agent_id, or_removed=True))
@@ -123,7 +126,9 @@ def _refuse_if_running(session: Session, row: AgentRow) -> None:
 
 def _records(session: Session, rows: list[AgentRow]) -> list[Agent]:
     running = session.exec(
-        select(TaskRow.agent_id, TaskRow.id).where(TaskRow.status == Status.RUNNING).order_by(col(TaskRow.started_at))
+        select(TaskRow.agent_id, TaskRow.id)
+        .where(TaskRow.status == Status.RUNNING)
+        .order_by(col(TaskRow.started_at))
     ).all()
     records = []
     for row in rows:
@@ -145,7 +150,9 @@ def _records(session: Session, rows: list[AgentRow]) -> list[Agent]:
 
 def _stats(session: Session, agent_id: str) -> AgentStats:
     sums = (func.sum(TaskDayRow.tasks), func.sum(TaskDayRow.timed), func.sum(TaskDayRow.minutes))
-    by_outcome = select(TaskDayRow.outcome, *sums).where(TaskDayRow.agent_id == agent_id).group_by(TaskDayRow.outcome)
+    by_outcome = (
+        select(TaskDayRow.outcome, *sums).where(TaskDayRow.agent_id == agent_id).group_by(TaskDayRow.outcome)
+    )
     found = {outcome: cast(list[Any], rest) for outcome, *rest in session.exec(by_outcome)}
     completed, timed, minutes = found.get(Status.COMPLETED, (0, 0, 0))
     failed = found.get(Status.FAILED, (0,))[0]

@@ -30,7 +30,9 @@ class Client:
             if self._with_token:
                 headers["Authorization"] = f"Bearer {api['token']}"
             with closing(HTTPConnection(urlsplit(api["url"]).netloc, timeout=600)) as connection:
-                connection.request(method, f"/api{path}?{wanted}", None if body is None else json.dumps(body), headers)
+                connection.request(
+                    method, f"/api{path}?{wanted}", None if body is None else json.dumps(body), headers
+                )
                 reply = connection.getresponse()
                 answer = json.loads(reply.read() or "null")
         except (OSError, ValueError, HTTPException):

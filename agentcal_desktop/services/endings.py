@@ -37,7 +37,9 @@ def settle(transaction: Transaction, run: RunRow, result: Result, config: Config
             _give_up_on_messages(transaction, task, sent_before=run.started_at)
     elif agent and result.outcome is Outcome.USAGE_LIMITED:
         stated = datetime.fromtimestamp(result.resets_at, UTC) if result.resets_at else None
-        agent.limited_until = stated if stated and stated > run.started_at else transaction.now + USAGE_LIMIT_WAIT
+        agent.limited_until = (
+            stated if stated and stated > run.started_at else transaction.now + USAGE_LIMIT_WAIT
+        )
         announce(transaction, agent)
         transaction.move(task, Status.QUEUED)
     elif agent and result.fault is Fault.LOGIN:
@@ -98,7 +100,9 @@ def _close_run(transaction: Transaction, run: RunRow, result: Result, killed: bo
 def _end(transaction: Transaction, task: TaskRow, status: Status) -> None:
     transaction.move(task, status)
     since = task.started_at or transaction.now
-    runs = transaction.session.exec(select(RunRow).where(RunRow.task_id == task.id, RunRow.started_at >= since)).all()
+    runs = transaction.session.exec(
+        select(RunRow).where(RunRow.task_id == task.id, RunRow.started_at >= since)
+    ).all()
     seconds = sum((run.ended_at - run.started_at).total_seconds() for run in runs if run.ended_at)
     task.actual_duration_min = round(seconds / 60, 3) if runs else None
     task.completed_at, task.retry_at = transaction.now, None

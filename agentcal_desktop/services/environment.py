@@ -8,11 +8,20 @@ from agentcal_desktop.runner.processes import RUN_MARKER
 from agentcal_desktop.services.programs import run_program
 
 # These would point a child at another repository, another run, or the home that holds the API token.
-_NOT_INHERITED = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "AGENTCAL_HOME", "AGENTCAL_TASK_ID", RUN_MARKER}
+_NOT_INHERITED = {
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "AGENTCAL_HOME",
+    "AGENTCAL_TASK_ID",
+    RUN_MARKER,
+}
 
 
 def inherited() -> dict[str, str]:
-    return {"PATH": os.defpath} | {name: value for name, value in os.environ.items() if name not in _NOT_INHERITED}
+    return {"PATH": os.defpath} | {
+        name: value for name, value in os.environ.items() if name not in _NOT_INHERITED
+    }
 
 
 def discovery_allowed() -> bool:

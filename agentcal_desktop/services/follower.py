@@ -62,7 +62,11 @@ class Follower:
 
     async def _follow(self) -> Result:
         folder, exited = self._folder, None
-        if not folder.is_alive() and not folder.started() and not folder.events_path.with_name("result.json").exists():
+        if (
+            not folder.is_alive()
+            and not folder.started()
+            and not folder.events_path.with_name("result.json").exists()
+        ):
             try:
                 exited = await self._launch()
             except Refusal as refusal:
@@ -133,7 +137,15 @@ class Follower:
                 yield "stop", {"kind": "stop"}
             for item in session.exec(select(InboxRow).where(InboxRow.run_id == run.id)).all():
                 if item.answer:
-                    yield item.id, {"kind": "answer", "id": item.request_id, "answer": item.answer, "comment": item.comment}
+                    yield (
+                        item.id,
+                        {
+                            "kind": "answer",
+                            "id": item.request_id,
+                            "answer": item.answer,
+                            "comment": item.comment,
+                        },
+                    )
             messages = session.exec(select(MessageRow).where(MessageRow.task_id == run.task_id)).all()
             for message in sorted(messages, key=lambda message: message.created_at):
                 if run.agent_id and message.delivery == Delivery.PENDING:
@@ -151,7 +163,11 @@ class Follower:
         with suppress(ValueError):
             self.state = self._folder.read_state() or before
         known = (before.conversation_id, before.usage) if before else None
-        if self.state and self.state.conversation_id and (self.state.conversation_id, self.state.usage) != known:
+        if (
+            self.state
+            and self.state.conversation_id
+            and (self.state.conversation_id, self.state.usage) != known
+        ):
             with self._store.write() as transaction:
                 record_usage(transaction, transaction.session.get_one(RunRow, self._run.id), self.state)
 
@@ -174,7 +190,9 @@ class Follower:
             item = transaction.session.exec(asked).first()
             if line["kind"] == Kind.REQUEST and item is None:
                 text = line["text"].encode(errors="replace").decode()
-                approval = InboxRow(kind="approval", text=text, options=[APPROVE, REJECT], request_id=line["id"])
+                approval = InboxRow(
+                    kind="approval", text=text, options=[APPROVE, REJECT], request_id=line["id"]
+                )
                 open_item(transaction, approval.sqlmodel_update({"task_id": run.task_id, "run_id": run.id}))
             elif line["kind"] == Kind.ANSWER and item and not item.answered_at:
                 close_item(transaction, item)

@@ -30,7 +30,9 @@ class Git:
     async def attempt(self, *arguments: str, stdin: bytes = b"") -> Finished:
         options = [part for option in _UNATTENDED for part in ("-c", option)]
         argv = ["git", "-C", str(self.folder), "--literal-pathspecs", *options, *arguments]
-        return await run_program(argv, self.environment | {"GIT_TERMINAL_PROMPT": "0", "LANGUAGE": "en"}, stdin=stdin)
+        return await run_program(
+            argv, self.environment | {"GIT_TERMINAL_PROMPT": "0", "LANGUAGE": "en"}, stdin=stdin
+        )
 
     async def __call__(self, *arguments: str, stdin: bytes = b"") -> Finished:
         finished = await self.attempt(*arguments, stdin=stdin)
@@ -39,10 +41,14 @@ class Git:
         return finished
 
     async def paths(self, command: str, *arguments: str) -> list[str]:
-        return [os.fsdecode(path) for path in (await self(command, "-z", *arguments)).stdout.split(b"\0") if path]
+        return [
+            os.fsdecode(path) for path in (await self(command, "-z", *arguments)).stdout.split(b"\0") if path
+        ]
 
     async def commit_of(self, revision: str) -> str | None:
-        found = await self.attempt("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+        found = await self.attempt(
+            "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}"
+        )
         return None if found.code else found.text
 
     async def tip(self, branch: str) -> str | None:

@@ -23,7 +23,9 @@ class Inbox:
             rows = session.exec(wanted.where(InboxRow.task_id == task_id) if task_id else wanted)
             return [inbox_record(row) for row in rows]
 
-    def answer(self, item_id: str, answer: str, comment: str | None = None, caller: Caller = PERSON) -> InboxItem:
+    def answer(
+        self, item_id: str, answer: str, comment: str | None = None, caller: Caller = PERSON
+    ) -> InboxItem:
         caller.require_trust("Answering for the person")
         with self._store.write(caller) as transaction:
             item = transaction.session.get(InboxRow, item_id)
@@ -43,7 +45,9 @@ def open_item(transaction: Transaction, item: InboxRow) -> None:
     transaction.emit("inbox:created", item.task_id, item=inbox_record(item))
 
 
-def close_item(transaction: Transaction, item: InboxRow, answer: str | None = None, comment: str | None = None) -> None:
+def close_item(
+    transaction: Transaction, item: InboxRow, answer: str | None = None, comment: str | None = None
+) -> None:
     """Without an answer, the item is withdrawn."""
     item.answer, item.comment, item.answered_at = answer, comment, transaction.now
     _flag_task(transaction, item)
@@ -52,5 +56,7 @@ def close_item(transaction: Transaction, item: InboxRow, answer: str | None = No
 
 def _flag_task(transaction: Transaction, item: InboxRow) -> None:
     if item.task_id:
-        still_open = transaction.session.exec(select(InboxRow.id).where(InboxRow.task_id == item.task_id, OPEN))
+        still_open = transaction.session.exec(
+            select(InboxRow.id).where(InboxRow.task_id == item.task_id, OPEN)
+        )
         transaction.task(item.task_id).needs_you = bool(still_open.all())

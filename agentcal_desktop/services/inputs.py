@@ -82,14 +82,18 @@ class Input(BaseModel):
     def parse(cls, data: object) -> Self:
         if not isinstance(data, dict):
             raise Invalid("Send a JSON object.")
-        read_only = {field.name for field in fields(cls.record)} - cls.model_fields.keys() if cls.record else ()
+        read_only = (
+            {field.name for field in fields(cls.record)} - cls.model_fields.keys() if cls.record else ()
+        )
         try:
             return cls.model_validate({key: value for key, value in data.items() if key not in read_only})
         except ValidationError as error:
             raise Invalid(explain(error)) from None
 
     def given(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in type(self).model_fields if name in self.model_fields_set}
+        return {
+            name: getattr(self, name) for name in type(self).model_fields if name in self.model_fields_set
+        }
 
     def require(self, *names: str) -> None:
         for name in names:

@@ -48,7 +48,9 @@ class Instance:
         except OSError as error:
             raise Conflict(f"The home folder {self._home.root} cannot be used: {error.strerror}.") from None
         self._home.api_file.unlink(missing_ok=True)  # left by a crash
-        self._log = RotatingFileHandler(self._home.log_file, maxBytes=1 << 20, backupCount=3, encoding="utf-8")
+        self._log = RotatingFileHandler(
+            self._home.log_file, maxBytes=1 << 20, backupCount=3, encoding="utf-8"
+        )
         self._log.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(name)s: %(message)s"))
         logging.getLogger().addHandler(self._log)
 

@@ -55,7 +55,10 @@ class Launches:
                 details = _conversation(session, task, run, in_worktree=tree is not None)
         else:
             command = (tree and tree.project.setup_command) or ""
-            argv, environment = shell_argv(command) if isinstance(command, str) else command, self._environment
+            argv, environment = (
+                shell_argv(command) if isinstance(command, str) else command,
+                self._environment,
+            )
             details = {"driver": "command", "prompt": ""}
         if tree:
             check = tree.project.check_command
@@ -81,7 +84,9 @@ class Launches:
 def earlier_usage(session: Session, run: RunRow, conversation_id: str | None) -> Usage:
     """What the task's earlier runs had used of this conversation."""
     same = select(RunRow).where(RunRow.task_id == run.task_id, RunRow.number < run.number)
-    runs = session.exec(same.where(RunRow.conversation_id == conversation_id)).all() if conversation_id else []
+    runs = (
+        session.exec(same.where(RunRow.conversation_id == conversation_id)).all() if conversation_id else []
+    )
     totals = {}
     for name in ("input_tokens", "output_tokens", "cost_usd"):
         if known := [value for earlier in runs if (value := getattr(earlier, name)) is not None]:
@@ -100,7 +105,11 @@ def _conversation(session: Session, task: TaskRow, run: RunRow, in_worktree: boo
         .order_by(col(RunRow.number).desc())
     ).all()
     conversation_id = next((one.conversation_id for one in earlier if one.conversation_id), None)
-    brief = [task.title, task.description, *(one.text for one in messages if one.delivery == Delivery.DELIVERED)]
+    brief = [
+        task.title,
+        task.description,
+        *(one.text for one in messages if one.delivery == Delivery.DELIVERED),
+    ]
     brief_text = "\n\n".join(filter(None, brief))
     guidance = _template("worktree" if in_worktree else "scratch") if agent.type != "command" else ""
     if run.purpose == Purpose.FOLLOW_UP:
@@ -114,7 +123,9 @@ def _conversation(session: Session, task: TaskRow, run: RunRow, in_worktree: boo
         "conversation_id": conversation_id,
         "resume_prompt": resume_prompt,
         "prior_usage": earlier_usage(session, run, conversation_id),
-        "messages": [{"id": one.id, "text": one.text} for one in messages if one.delivery == Delivery.PENDING],
+        "messages": [
+            {"id": one.id, "text": one.text} for one in messages if one.delivery == Delivery.PENDING
+        ],
         "model": agent.model,
         "effort": agent.effort,
         "full_access": agent.permissions == Permissions.FULL,

@@ -74,7 +74,10 @@ class Lifecycle:
                 self._take(event.data["task"].id)
             elif follower := self._followers.get(event.task_id or ""):
                 follower.nudge()
-            if event.event == "message:updated" and (message := event.data["message"]).delivery is Delivery.UNDELIVERED:
+            if (
+                event.event == "message:updated"
+                and (message := event.data["message"]).delivery is Delivery.UNDELIVERED
+            ):
                 self._logs.note(message.task_id, f"This message was not delivered: {message.text}", "warn")
 
     def _take(self, task_id: str, adopted: bool = False) -> None:
@@ -98,7 +101,9 @@ class Lifecycle:
     async def _advance(self, task_id: str) -> bool:
         with self._store.read() as session:
             task = session.get(TaskRow, task_id)
-            run = session.exec(select(RunRow).where(RunRow.task_id == task_id, col(RunRow.outcome).is_(None))).first()
+            run = session.exec(
+                select(RunRow).where(RunRow.task_id == task_id, col(RunRow.outcome).is_(None))
+            ).first()
         if task is None or task.status != Status.RUNNING:
             return False
         if run:
@@ -124,7 +129,13 @@ class Lifecycle:
         finally:
             del self._followers[run.task_id]
         with self._store.write() as transaction:
-            settle(transaction, transaction.session.get_one(RunRow, run.id), result, self._settings.config, self._health)
+            settle(
+                transaction,
+                transaction.session.get_one(RunRow, run.id),
+                result,
+                self._settings.config,
+                self._health,
+            )
 
     async def _set_up(self, task: TaskRow) -> None:
         if not self._workspaces.exists(task):
@@ -159,7 +170,9 @@ class Lifecycle:
     def _open_run(self, transaction: Transaction, task_id: str, purpose: Purpose) -> None:
         """The row is committed before anything is launched."""
         task = transaction.task(task_id)
-        last = transaction.session.exec(select(func.max(RunRow.number)).where(RunRow.task_id == task_id)).one()
+        last = transaction.session.exec(
+            select(func.max(RunRow.number)).where(RunRow.task_id == task_id)
+        ).one()
         agent_id = None if purpose is Purpose.SETUP else task.agent_id
         run = RunRow(task_id=task_id, number=(last or 0) + 1, purpose=purpose, agent_id=agent_id)
         transaction.session.add(run)

@@ -70,7 +70,9 @@ class Logs:
         return RunFolder(self._home.task_folder(task_id) / str(run_number))
 
     def files(self, task_id: str) -> list[Path]:
-        return [path for n in self._run_numbers(task_id) if (path := self.folder(task_id, n).events_path).exists()]
+        return [
+            path for n in self._run_numbers(task_id) if (path := self.folder(task_id, n).events_path).exists()
+        ]
 
     def count(self, task_id: str) -> int:
         with self._lock:
@@ -114,7 +116,9 @@ class Logs:
 
     def _run_numbers(self, task_id: str) -> list[int]:
         try:
-            return sorted(int(path.name) for path in self._home.task_folder(task_id).iterdir() if path.name.isdecimal())
+            return sorted(
+                int(path.name) for path in self._home.task_folder(task_id).iterdir() if path.name.isdecimal()
+            )
         except FileNotFoundError:
             return []
 
@@ -125,4 +129,6 @@ def _parse(seq: int, raw: bytes) -> LogLine:
         at, text = datetime.fromtimestamp(line["at"], UTC), line["text"].encode(errors="replace").decode()
         return LogLine(seq, at, line.get("level", "info"), text, line["kind"], line.get("tool"))
     except (ValueError, KeyError, TypeError, AttributeError, OverflowError):
-        return LogLine(seq, datetime.fromtimestamp(0, UTC), "warn", "(This line of the log is damaged.)", Kind.NOTE)
+        return LogLine(
+            seq, datetime.fromtimestamp(0, UTC), "warn", "(This line of the log is damaged.)", Kind.NOTE
+        )

@@ -31,14 +31,20 @@ class Finished:
 
 
 async def run_program(
-    argv: Sequence[str], env: Mapping[str, str], cwd: Path | None = None, stdin: bytes = b"", seconds: float = 600
+    argv: Sequence[str],
+    env: Mapping[str, str],
+    cwd: Path | None = None,
+    stdin: bytes = b"",
+    seconds: float = 600,
 ) -> Finished:
     # Files rather than pipes: a daemon that the program leaves behind would keep a pipe open for good.
     with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
         given.write(stdin)
         given.seek(0)
         try:
-            process = subprocess.Popen(argv, cwd=cwd, env=env, stdin=given, stdout=out, stderr=err, **DETACHED)
+            process = subprocess.Popen(
+                argv, cwd=cwd, env=env, stdin=given, stdout=out, stderr=err, **DETACHED
+            )
         except OSError as error:
             raise Conflict(f"{argv[0]} could not be started: {error.strerror} ({error.filename}).") from None
         exited = watch_exit(process)

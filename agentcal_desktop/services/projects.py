@@ -58,7 +58,9 @@ class Projects:
         caller.require_trust("Removing a project")
         with self._store.write(caller) as transaction:
             row = project_row(transaction.session, project_id)
-            running = select(TaskRow.title).where(TaskRow.status == Status.RUNNING, TaskRow.project_id == row.id)
+            running = select(TaskRow.title).where(
+                TaskRow.status == Status.RUNNING, TaskRow.project_id == row.id
+            )
             if title := transaction.session.exec(running).first():
                 raise Conflict(f'"{title}" is running in this project. Wait for it, or kill it, first.')
             was_default, row.removed, row.is_default = row.is_default, True, False
@@ -80,7 +82,9 @@ class Projects:
                     other.is_default = False
                     transaction.emit("project:updated", project=project_record(other))
             homeless = select(TaskRow.id).where(
-                col(TaskRow.project_id).is_(None), TaskRow.status == Status.QUEUED, col(TaskRow.scratch).is_(False)
+                col(TaskRow.project_id).is_(None),
+                TaskRow.status == Status.QUEUED,
+                col(TaskRow.scratch).is_(False),
             )
             for task_id in transaction.session.exec(homeless).all():
                 transaction.task(task_id).project_id = row.id
@@ -101,10 +105,17 @@ class Projects:
             raise Invalid(f"{path} is not a git repository that can be worked in. git says: {top.complaint}")
         branches = (await git("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads")).text.splitlines()
         if not branches:
-            raise Invalid(f"{path} has no commit yet. Make a first commit, so that agents have a branch to start from.")
+            raise Invalid(
+                f"{path} has no commit yet. Make a first commit, so that agents have a branch to start from."
+            )
         if base_branch and base_branch not in branches:
-            raise Invalid(f'There is no branch "{base_branch}" in {path}. It has: {", ".join(branches[:10])}.')
-        return {"path": str(Path(top.text).resolve()), "base_branch": base_branch or await _default_branch(git, branches)}
+            raise Invalid(
+                f'There is no branch "{base_branch}" in {path}. It has: {", ".join(branches[:10])}.'
+            )
+        return {
+            "path": str(Path(top.text).resolve()),
+            "base_branch": base_branch or await _default_branch(git, branches),
+        }
 
 
 def project_row(session: Session, project_id: str, or_removed: bool = False) -> ProjectRow:
@@ -126,5 +137,10 @@ def _present(session: Session) -> list[ProjectRow]:
 async def _default_branch(git: Git, branches: list[str]) -> str:
     remote = (await git.attempt("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD")).text
     current, usual = await git.current_branch(), ("main", "master", "trunk")
-    candidates = [remote.removeprefix("refs/remotes/origin/"), current if current in usual else None, *usual, current]
+    candidates = [
+        remote.removeprefix("refs/remotes/origin/"),
+        current if current in usual else None,
+        *usual,
+        current,
+    ]
     return next((name for name in candidates if name in branches), branches[0])

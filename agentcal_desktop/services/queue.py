@@ -74,11 +74,15 @@ class Queue:
         changed = {task.id: task for task in tasks}
         parents = {p for task in changed.values() if task.status is Status.QUEUED for p in task.depends_on}
         if unknown := list(parents - jobs.keys() - changed.keys()):
-            changed |= {task.id: task for task in task_queries.by_ids(connection, self._store.estimates, unknown)}
+            changed |= {
+                task.id: task for task in task_queries.by_ids(connection, self._store.estimates, unknown)
+            }
         ended = [task for task in changed.values() if task.status not in ACTIVE]
         jobs.update((task.id, self._job(task)) for task in changed.values())
         for task in ended:
-            if task.outcome is Status.COMPLETED or not any(task.id in job.depends_on for job in jobs.values()):
+            if task.outcome is Status.COMPLETED or not any(
+                task.id in job.depends_on for job in jobs.values()
+            ):
                 del jobs[task.id]
 
     def _job(self, task: Task) -> Job:

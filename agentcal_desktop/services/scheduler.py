@@ -55,7 +55,9 @@ class Scheduler:
             return None
         now, world = utc_now(), self._world(self._queue.jobs)
         decided = plan(world, now)
-        news = {key: reason for key, reason in decided.waiting.items() if self._queue.waiting.get(key) != reason}
+        news = {
+            key: reason for key, reason in decided.waiting.items() if self._queue.waiting.get(key) != reason
+        }
         if decided.starts or news:
             types = {worker.id: worker.type for worker in world.workers}
             with self._store.write() as transaction:
@@ -67,7 +69,10 @@ class Scheduler:
                     transaction.move(row, Status.RUNNING)
                     row.agent_id, row.agent_type, row.retry_at = agent_id, types[agent_id], None
                     row.phase, row.started_at = row.phase or Phase.SETUP, row.started_at or transaction.now
-        times = (now + _MEMORY_RECHECK if w.reason is WaitReason.MEMORY else w.until for w in decided.waiting.values())
+        times = (
+            now + _MEMORY_RECHECK if w.reason is WaitReason.MEMORY else w.until
+            for w in decided.waiting.values()
+        )
         return min(filter(None, times), default=None)
 
     def _hear(self, events: list[Event]) -> None:
@@ -86,12 +91,18 @@ class Scheduler:
 
     def _world(self, jobs: dict[str, Job]) -> World:
         config = self._settings.config
-        used = [self._memory_of(job.id) for job in jobs.values() if job.status is Status.RUNNING and job.takes_slot]
+        used = [
+            self._memory_of(job.id)
+            for job in jobs.values()
+            if job.status is Status.RUNNING and job.takes_slot
+        ]
         return World(
             jobs=jobs,
             workers=self._queue.workers,
             cap=config.max_concurrent_agents,
             paused=config.paused,
-            spare_memory_mb=spare_memory(free_memory_mb(), config.min_free_memory_mb, config.agent_memory_mb, used),
+            spare_memory_mb=spare_memory(
+                free_memory_mb(), config.min_free_memory_mb, config.agent_memory_mb, used
+            ),
             agent_memory_mb=config.agent_memory_mb,
         )

@@ -21,7 +21,9 @@ class Secrets:
         everything = self._all()
         old = everything.pop(owner, {})
         if values:
-            everything[owner] = {name: old.get(name, "") if new == MASK else new for name, new in values.items()}
+            everything[owner] = {
+                name: old.get(name, "") if new == MASK else new for name, new in values.items()
+            }
         if everything.get(owner, {}) != old:
             write_atomic(self._path, json.dumps(everything, indent=1))
 
@@ -31,4 +33,6 @@ class Secrets:
         except FileNotFoundError:
             return {}
         except ValueError as error:
-            raise Conflict(f"{self._path} is damaged ({error}). Mend it, or delete it and enter the keys again.") from None
+            raise Conflict(
+                f"{self._path} is damaged ({error}). Mend it, or delete it and enter the keys again."
+            ) from None

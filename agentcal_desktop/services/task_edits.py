@@ -48,7 +48,9 @@ def give_work(transaction: Transaction, row: TaskRow) -> None:
     if row.agent_id:
         takers = [transaction.session.get_one(AgentRow, row.agent_id)]
     else:
-        takers = [agent for agent in present_agents(transaction.session) if row.agent_type in (None, agent.type)]
+        takers = [
+            agent for agent in present_agents(transaction.session) if row.agent_type in (None, agent.type)
+        ]
     if takers and all(agent.permissions == Permissions.FULL for agent in takers):
         transaction.caller.require_trust("Giving work to an agent with full access")
 
@@ -93,7 +95,9 @@ def _set_dependencies(transaction: Transaction, row: TaskRow, parents: list[str]
     if missing := [parent for parent in parents if parent not in known]:
         raise Invalid(f"depends_on: there is no task with the id {missing[0]}.")
     is_new = transaction.touched[row.id].before is None  # nothing can depend on it yet
-    if not is_new and (cycle := find_cycle(row.id, parents, lambda task: parent_ids(session.connection(), task))):
+    if not is_new and (
+        cycle := find_cycle(row.id, parents, lambda task: parent_ids(session.connection(), task))
+    ):
         path = " → ".join(f'"{session.get_one(TaskRow, task_id).title}" ({task_id})' for task_id in cycle)
         raise Invalid(f"These dependencies would form a cycle: {path}. Remove one of them.")
     transaction.set_dependencies(row, parents)

@@ -67,5 +67,7 @@ class TaskReader:
 
     def messages(self, task_id: str) -> list[Message]:
         with self._store.read() as session:
-            sent = select(MessageRow).where(MessageRow.task_id == task_id).order_by(col(MessageRow.created_at))
+            sent = (
+                select(MessageRow).where(MessageRow.task_id == task_id).order_by(col(MessageRow.created_at))
+            )
             return [message_record(row) for row in session.exec(sent)]

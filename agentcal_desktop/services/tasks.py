@@ -46,7 +46,9 @@ class Tasks(TaskReader):
             apply_edits(transaction, row, values)
             if status != row.status:
                 if status not in (Status.ARCHIVED, row.archived_from):
-                    raise Conflict(f"A {row.status} task cannot be set to {status}. Use spawn, kill or retry.")
+                    raise Conflict(
+                        f"A {row.status} task cannot be set to {status}. Use spawn, kill or retry."
+                    )
                 _archive_or_restore(transaction, row, status)
             if row.status != Status.ARCHIVED:
                 give_work(transaction, row)
@@ -80,7 +82,9 @@ class Tasks(TaskReader):
         with self._store.write(caller) as transaction:
             row = transaction.task(task_id)
             if row.status != Status.RUNNING or row.kill_requested:
-                raise Conflict("The task is not running, so no agent would hear this. Edit its description instead.")
+                raise Conflict(
+                    "The task is not running, so no agent would hear this. Edit its description instead."
+                )
             give_work(transaction, row)
             message = MessageRow(task_id=task_id, text=text)
             transaction.session.add(message)
@@ -114,7 +118,9 @@ class Tasks(TaskReader):
                 raise Conflict("The task is running. Kill it first.")
             for dependent in self.dependents(task_id):
                 child = transaction.task(dependent.id)
-                transaction.set_dependencies(child, [other for other in dependent.depends_on if other != task_id])
+                transaction.set_dependencies(
+                    child, [other for other in dependent.depends_on if other != task_id]
+                )
                 if child.status == Status.QUEUED and not child.workspace_ready:
                     child.hold = True  # it would otherwise start at once, without the code it was promised
             transaction.delete_task(row)

@@ -15,7 +15,9 @@ from agentcal_desktop.store.tables import TaskRow
 
 
 class Workspaces:
-    def __init__(self, store: Store, home: Home, projects: Projects, worktrees: Worktrees, logs: Logs) -> None:
+    def __init__(
+        self, store: Store, home: Home, projects: Projects, worktrees: Worktrees, logs: Logs
+    ) -> None:
         self._store = store
         self._home = home
         self._projects = projects
@@ -42,7 +44,9 @@ class Workspaces:
             Path(task.worktree_path or "").mkdir(parents=True, exist_ok=True)
         else:
             if task.workspace_ready:
-                await self.worktrees.check_out(tree, task.head_commit or task.base_commit or tree.project.base_branch)
+                await self.worktrees.check_out(
+                    tree, task.head_commit or task.base_commit or tree.project.base_branch
+                )
                 notes = ["The worktree was missing or damaged, and has been made again from its branch."]
             else:
                 found["base_commit"], notes = await self.worktrees.cut(tree, self._parents(task))

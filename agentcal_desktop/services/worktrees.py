@@ -105,7 +105,9 @@ class Worktrees:
         repository = self.repository(tree)
         async with self._locks[tree.project.path]:
             if not tree.is_whole and (tree.path / ".git").is_file():
-                await repository.attempt("worktree", "repair", str(tree.path))  # the repository may have moved
+                await repository.attempt(
+                    "worktree", "repair", str(tree.path)
+                )  # the repository may have moved
             if tree.is_whole:
                 if (tree.git_folder / "MERGE_HEAD").exists():
                     await repository.at(tree.path)("merge", "--abort")
@@ -114,10 +116,14 @@ class Worktrees:
                 tree.path.rename(tree.path.with_name(f"{tree.path.name}-damaged-{time.time():.0f}"))
             tree.path.parent.mkdir(parents=True, exist_ok=True)
             if await repository.tip(tree.branch):
-                await repository.attempt("worktree", "remove", "--force", "--force", str(tree.path))  # its record
+                await repository.attempt(
+                    "worktree", "remove", "--force", "--force", str(tree.path)
+                )  # its record
                 await repository("worktree", "add", "--quiet", str(tree.path), tree.branch)
                 return False
-            await repository("worktree", "add", "--quiet", "--no-track", "-b", tree.branch, str(tree.path), start)
+            await repository(
+                "worktree", "add", "--quiet", "--no-track", "-b", tree.branch, str(tree.path), start
+            )
             return True
 
     async def copy_files(self, tree: Worktree) -> list[str]:
@@ -131,9 +137,13 @@ class Worktrees:
         """Commits what the agent left. Gives the branch that holds the work, and its tip."""
         git = self.repository(tree).at(tree.path)
         if not tree.is_whole:
-            raise Conflict(f"The worktree {tree.path} is gone or damaged. Retry to make it again from its branch.")
+            raise Conflict(
+                f"The worktree {tree.path} is gone or damaged. Retry to make it again from its branch."
+            )
         if unmerged := await git.paths("diff", "--name-only", "--diff-filter=U"):
-            raise Conflict(f"The agent left a merge unfinished in: {', '.join(unmerged)}. Retry to let it finish.")
+            raise Conflict(
+                f"The agent left a merge unfinished in: {', '.join(unmerged)}. Retry to let it finish."
+            )
         branch = tree.branch
         if await git.current_branch() != branch:  # the agent went elsewhere
             if await git.tip(branch) and not await git.contains("HEAD", f"refs/heads/{branch}"):
@@ -147,7 +157,9 @@ class Worktrees:
         if secret := [path for path in staged if _is_copied(tree, path)]:
             await git("reset", "--quiet", *from_stdin, stdin=_listed(secret))
         if len(staged) > len(secret) or (tree.git_folder / "MERGE_HEAD").exists():
-            await (await git.able_to_commit())("commit", "--quiet", "--cleanup=whitespace", "--file=-", stdin=message.encode())
+            await (await git.able_to_commit())(
+                "commit", "--quiet", "--cleanup=whitespace", "--file=-", stdin=message.encode()
+            )
         return branch, (await git("rev-parse", "HEAD")).text
 
     async def remove_if_safe(self, tree: Worktree) -> bool:
@@ -163,7 +175,9 @@ class Worktrees:
             return False
         async with self._locks[tree.project.path]:
             await repository("worktree", "remove", "--force", str(tree.path))
-            if await repository.contains(f"refs/heads/{tree.project.base_branch}", f"refs/heads/{tree.branch}"):
+            if await repository.contains(
+                f"refs/heads/{tree.project.base_branch}", f"refs/heads/{tree.branch}"
+            ):
                 await repository.attempt("branch", "-D", tree.branch)
         return True
 
@@ -176,7 +190,9 @@ class Worktrees:
 
 async def _merge(git: Git, commit: str, message: str) -> list[str]:
     """Gives the files that conflict, having undone the attempt."""
-    merged = await git.attempt("merge", "--quiet", "--ff", "--no-edit", "--no-verify-signatures", "-m", message, commit)
+    merged = await git.attempt(
+        "merge", "--quiet", "--ff", "--no-edit", "--no-verify-signatures", "-m", message, commit
+    )
     if not merged.code:
         return []
     files = await git.paths("diff", "--name-only", "--diff-filter=U")

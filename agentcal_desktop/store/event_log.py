@@ -30,7 +30,8 @@ def replay(session: Session, estimates: Estimates, after: int, limit: int) -> li
         return []
     ids = list({row.task_id for row in page if row.task_id})
     tasks: dict[str | None, dict[str, Any]] = {
-        task.id: to_jsonable_python(task) for task in task_queries.by_ids(session.connection(), estimates, ids)
+        task.id: to_jsonable_python(task)
+        for task in task_queries.by_ids(session.connection(), estimates, ids)
     }
     beyond = select(EventRow).where(col(EventRow.task_id).in_(ids), col(EventRow.id) > (page[-1].id or 0))
     events = []

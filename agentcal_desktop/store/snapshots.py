@@ -27,7 +27,9 @@ def task_record(values: dict[str, Any], depends_on: list[str], estimates: Estima
     values["reviews"] = _NO_REVIEWS | (values["reviews"] or {})
     if waiting := values["waiting"]:
         until = waiting["until"] and datetime.fromisoformat(waiting["until"])
-        values["waiting"] = Waiting(WaitReason(waiting["reason"]), waiting["detail"], until, waiting["task_id"])
+        values["waiting"] = Waiting(
+            WaitReason(waiting["reason"]), waiting["detail"], until, waiting["task_id"]
+        )
     estimate_is_set = values["estimated_duration_min"] is not None
     if not estimate_is_set:
         usual = estimates.of(values["agent_id"], values["agent_type"], values["project_id"])

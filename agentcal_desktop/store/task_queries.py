@@ -26,7 +26,9 @@ _SORTS: dict[SortKey, ColumnElement[Any]] = {
     "created": _task.c.created_at,
     "title": _task.c.title.collate("NOCASE"),
     "status": case({status.value: rank for rank, status in enumerate(Status)}, value=_task.c.status),
-    "priority": case({priority.value: rank for rank, priority in enumerate(Priority)}, value=_task.c.priority),
+    "priority": case(
+        {priority.value: rank for rank, priority in enumerate(Priority)}, value=_task.c.priority
+    ),
     "agent": select(col(AgentRow.name)).where(col(AgentRow.id) == _task.c.agent_id).scalar_subquery(),
     "project": select(col(ProjectRow.name)).where(col(ProjectRow.id) == _task.c.project_id).scalar_subquery(),
     "when": _task.c.span_start,
@@ -89,6 +91,8 @@ def _conditions(query: TaskQuery) -> list[ColumnElement[bool]]:
 
 def _records(rows: Iterable[Any], estimates: Estimates) -> list[Task]:
     return [
-        task_record(dict(zip(TASK_COLUMNS, row, strict=False)), row[-1].split(",") if row[-1] else [], estimates)
+        task_record(
+            dict(zip(TASK_COLUMNS, row, strict=False)), row[-1].split(",") if row[-1] else [], estimates
+        )
         for row in rows
     ]

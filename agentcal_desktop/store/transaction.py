@@ -118,7 +118,9 @@ class Transaction:
             task_events.append(self._event(name, task_id, {"task": task}, changes=changes))
             if before and before.status in ACTIVE and task.status in (Status.COMPLETED, Status.FAILED):
                 extra = {"error": task.error} if task.status is Status.FAILED else {}
-                task_events.append(self._event(f"task:{task.status}", task_id, {"task": task, **extra}, extra))
+                task_events.append(
+                    self._event(f"task:{task.status}", task_id, {"task": task, **extra}, extra)
+                )
         self._events[:0] = task_events
         if self._stale_days:
             self.session.flush()

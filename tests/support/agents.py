@@ -18,7 +18,9 @@ SCRIPTED = [sys.executable, "-S", "-u", "-c", _INTERPRETER]
 
 
 def scripted_agent(engine, **fields):
-    return engine.agents.create(AgentInput.parse({"name": "Script", "type": "command", "command": SCRIPTED} | fields))
+    return engine.agents.create(
+        AgentInput.parse({"name": "Script", "type": "command", "command": SCRIPTED} | fields)
+    )
 
 
 def script(code):

@@ -4,11 +4,11 @@ import pytest
 import qasync
 from PySide6.QtCore import QEvent, QSettings
 from PySide6.QtWidgets import QApplication
-from tests.support.waiting import until
 
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.shell.window import MainWindow
 from agentcal_desktop.views.theme import Theme
+from tests.support.waiting import until
 
 
 def qt_loop():

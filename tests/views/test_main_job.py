@@ -18,7 +18,9 @@ def live_log(window):
     return "\n".join(model.index(row).data() or "" for row in range(model.rowCount()))
 
 
-async def test_a_task_is_created_watched_redirected_killed_retried_and_committed(window, engine, repo, tmp_path):
+async def test_a_task_is_created_watched_redirected_killed_retried_and_committed(
+    window, engine, repo, tmp_path
+):
     click(button(window, "Add a project"))
     form = await shown(window, ProjectForm)
     type_into(form.path, str(repo))

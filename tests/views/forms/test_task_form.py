@@ -40,7 +40,12 @@ async def test_a_title_and_enter_are_enough(form, idle_window, idle_engine):
     press(form.title, Qt.Key.Key_Return)
     await idle_window.context.settled()
     [task] = all_tasks(idle_engine)
-    assert (task.title, task.priority, task.hold, task.scheduled_at) == ("Fix the login", "medium", False, None)
+    assert (task.title, task.priority, task.hold, task.scheduled_at) == (
+        "Fix the login",
+        "medium",
+        False,
+        None,
+    )
     assert not task.estimate_is_set
     assert not visible(idle_window, TaskForm)
 
@@ -61,7 +66,12 @@ async def test_every_field_reaches_the_task_and_no_retries_reads_back_as_zero(id
     await submit(form)
     [task] = all_tasks(idle_engine)
     assert (task.title, task.description) == ("添加深色模式", "one\n\ttwo")
-    assert (task.project_id, task.agent_id, task.priority, task.hold) == (project.id, agent.id, "urgent", True)
+    assert (task.project_id, task.agent_id, task.priority, task.hold) == (
+        project.id,
+        agent.id,
+        "urgent",
+        True,
+    )
     assert (task.estimated_duration_min, task.timeout_seconds, task.max_retries) == (45, 600, 0)
     assert (await edit(idle_window, task)).retries.value() == 0
 

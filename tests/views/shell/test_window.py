@@ -84,7 +84,9 @@ async def test_markup_in_a_name_stays_text(idle_window, idle_engine):
 
 async def test_an_offline_agent_shows_its_fix_and_comes_back(window, engine, tmp_path):
     program = tmp_path / "agent"
-    agent = engine.agents.create(AgentInput.parse({"name": "A", "type": "command", "command": [str(program)]}))
+    agent = engine.agents.create(
+        AgentInput.parse({"name": "A", "type": "command", "command": [str(program)]})
+    )
     await until(lambda: agent.problem in texts(window.sidebar))
     assert window.sidebar.agents.rows[agent.id].detail == "offline"
     program.write_text("#!/bin/sh\n")
