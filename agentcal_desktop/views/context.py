@@ -9,7 +9,8 @@ from PySide6.QtCore import QObject, QSettings, Signal
 
 from agentcal_desktop.domain.errors import Refusal
 from agentcal_desktop.models.feed import Feed
-from agentcal_desktop.views.theme import Theme
+from agentcal_desktop.views.language import LANGUAGES, apply_language
+from agentcal_desktop.views.theme import THEMES, Theme
 
 if TYPE_CHECKING:
     from agentcal_desktop.services.engine import Engine
@@ -25,6 +26,9 @@ class Context(QObject):
     edit_task_requested = Signal(str)
     toast_requested = Signal(str, object)  # text, and what Undo calls or None
     error_raised = Signal(str)
+    page_requested = Signal(str)
+    theme_chosen = Signal(str)
+    language_changed = Signal()
 
     def __init__(self, engine: "Engine", theme: Theme, prefs: QSettings) -> None:
         super().__init__()
@@ -51,6 +55,31 @@ class Context(QObject):
         """Waits until nothing that was launched is still at work."""
         while self._jobs:
             await asyncio.wait(self._jobs)
+
+    @property
+    def theme_choice(self) -> str:
+        return self.theme.choice if self.theme.choice in THEMES else "system"
+
+    @property
+    def language(self) -> str:
+        stored = str(self.prefs.value("language"))
+        return stored if stored in LANGUAGES else "system"
+
+    def set_theme(self, choice: str | None) -> None:
+        """Takes "system" (or None), "light" or "dark"."""
+        self.prefs.setValue("theme", choice or "system")
+        self.theme.choose(choice if choice in THEMES else None)
+        self.theme_chosen.emit(self.theme_choice)
+
+    def set_language(self, code: str) -> None:
+        """Takes "system" or a key of `LANGUAGES`. The window then builds its contents anew, on a new context."""
+        if code != self.language:
+            self.prefs.setValue("language", code)
+            apply_language(code)
+            self.language_changed.emit()
+
+    def show_page(self, name: str) -> None:
+        self.page_requested.emit(name)
 
     def open_task(self, task_id: str | None) -> None:
         if task_id != self.selected_task_id:

@@ -1,7 +1,9 @@
-"""The window's pages. Each is imported and built on its first visit."""
+"""The window's pages. An entry here gives a page its sidebar row, shortcut, command and screenshot name."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import cast
 
 from PySide6.QtCore import QCoreApplication
 from PySide6.QtWidgets import QWidget
@@ -14,23 +16,30 @@ class Page:
     name: str
     icon: str
     title: Callable[[], str]
-    build: Callable[[Context], QWidget]
+    widget: str  # a class in views/<name>/page.py that takes the context; imported on the first visit
     modes: tuple[str, ...] = ()  # what the widget's `show_mode` takes, if it has several looks
+    badge: Callable[[Context], int] | None = None  # read again after each commit, so it must be cheap
+
+    def build(self, context: Context) -> QWidget:
+        return cast(QWidget, resolve_name(f"agentcal_desktop.views.{self.name}.page:{self.widget}")(context))
 
 
-def _calendar(context: Context) -> QWidget:
-    from agentcal_desktop.views.calendar.page import CalendarPage
-
-    return CalendarPage(context)
-
-
+SETTINGS = Page(
+    "settings", "settings", lambda: QCoreApplication.translate("Pages", "Settings"), "SettingsPage"
+)
 PAGES = (
     Page(
         "calendar",
         "calendar",
         lambda: QCoreApplication.translate("Pages", "Calendar"),
-        _calendar,
+        "CalendarPage",
         modes=("day", "week", "month"),
     ),
+    Page("tasks", "list-checks", lambda: QCoreApplication.translate("Pages", "Tasks"), "TasksPage"),
+    Page("timeline", "chart-gantt", lambda: QCoreApplication.translate("Pages", "Timeline"), "TimelinePage"),
+    Page("graph", "workflow", lambda: QCoreApplication.translate("Pages", "Graph"), "GraphPage"),
+    Page("agents", "bot", lambda: QCoreApplication.translate("Pages", "Agents"), "AgentsPage"),
+    Page("stats", "chart-column", lambda: QCoreApplication.translate("Pages", "Statistics"), "StatsPage"),
+    SETTINGS,
 )
 PAGE_BY_NAME = {name: page for page in PAGES for name in (page.name, *page.modes)}

@@ -46,6 +46,7 @@ class MainWindow(QFrame):
         self.toasts = Toasts(context, self.stage)
         self.sidebar.attach(context)
         self.sidebar.page_chosen.connect(self.show_page)
+        context.page_requested.connect(self.show_page)
         context.selection_changed.connect(self._show_task)
         context.new_task_requested.connect(self._new_task)
         context.edit_task_requested.connect(self._edit_task)
