@@ -7,14 +7,18 @@ events.jsonl    runner  the log, one compact object a line: {"kind", "at", "text
 state.json      runner  `State`, replaced whole; once it exists, the run is never started again
 result.json     runner  `Result`, by rename, after the run's last process has gone
 lock            runner  held while it lives
+question-ID     the run's MCP server, for as long as it waits for the person
 """
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Any
 
 from agentcal_desktop.domain.states import Fault, Outcome
 
 FORMAT_VERSION = 1
+
+APPROVE, APPROVE_FOR_TASK, REJECT = "approve", "approve_for_task", "reject"
 
 
 class Kind(StrEnum):
@@ -24,9 +28,12 @@ class Kind(StrEnum):
     TOOL = "tool"  # a tool call begins; has `tool`
     OUTPUT = "output"  # a line printed by a tool call or a command
     NOTE = "note"  # AgentCal speaks
-    REQUEST = "request"  # the agent waits for the person; has `id`
+    # The agent waits for the person; has `id`. An approval has `key`, which names the like of it; a
+    # question has `options`, which may be empty.
+    REQUEST = "request"
     ANSWER = "answer"  # that wait is over, answered or withdrawn; has `id`
     RECEIPT = "receipt"  # a redirect reached the agent; has `id`, and `text` is the redirect
+    PROPOSAL = "proposal"  # the agent suggests something; has `id`, `what` (task or memory) and `fields`
 
 
 class Tool(StrEnum):
@@ -35,6 +42,15 @@ class Tool(StrEnum):
     RUN = "run"
     SEARCH = "search"
     OTHER = "other"
+
+
+@dataclass(kw_only=True)
+class Usage:
+    """Totals of the whole conversation so far, earlier runs included. None is unknown."""
+
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cost_usd: float | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,11 +65,18 @@ class Spec:
     prompt: str  # for a new conversation; also used when the old one cannot be resumed
     conversation_id: str | None = None
     resume_prompt: str = ""
+    prior_usage: Usage = field(default_factory=Usage)  # of that conversation
     # Redirects, as {"id", "text"}, that the driver appends to the prompt and gives receipts for.
     messages: list[dict[str, str]] = field(default_factory=list)
     model: str | None = None
     effort: str | None = None
     full_access: bool = False
+    read_only: bool = False  # wins over full access; nothing is asked, and the branch's hooks do not run
+    allowed_tools: list[str] | None = None  # `Tool`s; any other needs an approval. None: all
+    granted: list[str] = field(default_factory=list)  # keys of approvals that were given for the task
+    output_schema: dict[str, Any] | None = None  # the final message is then JSON, which the app validates
+    tools_argv: list[str] | None = None  # starts this run's own MCP server
+    skills_folder: str | None = None  # outside the worktree; its `skills/` holds those to offer
     writable_roots: list[str] = field(default_factory=list)  # besides cwd: what a commit writes to
     unreadable_paths: list[str] = field(default_factory=list)  # AgentCal's secrets
     secret_env: list[str] = field(default_factory=list)  # variables whose values stay out of the log
@@ -62,15 +85,6 @@ class Spec:
     timeout_seconds: float = 4 * 3600
     stall_seconds: float = 15 * 60
     version: int = FORMAT_VERSION
-
-
-@dataclass(kw_only=True)
-class Usage:
-    """Totals of the whole conversation so far, earlier runs included. None is unknown."""
-
-    input_tokens: int | None = None
-    output_tokens: int | None = None
-    cost_usd: float | None = None
 
 
 @dataclass(kw_only=True)

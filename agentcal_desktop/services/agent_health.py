@@ -16,6 +16,8 @@ from agentcal_desktop.store.transaction import Transaction
 KNOWN_CLIS = {
     "codex": ("Codex", "npm install -g @openai/codex"),
     "claude": ("Claude Code", "npm install -g @anthropic-ai/claude-code"),
+    "gemini": ("Gemini CLI", "npm install -g @google/gemini-cli"),
+    "opencode": ("opencode", "npm install -g opencode-ai"),
 }
 _RECHECK = timedelta(minutes=1)
 # A CLI may call itself logged in while its server disagrees, so only time or the user lifts this.
@@ -73,8 +75,6 @@ class Health:
         self._wake.set()
 
     async def check(self, agent_id: str) -> None:
-        from agentcal_desktop.runner.probe import probe  # loads the drivers
-
         details = argv, environment = self._launch_details(agent_id)
         with self._store.read() as session:
             before = session.get_one(AgentRow, agent_id)
@@ -82,6 +82,8 @@ class Health:
         if before.type == "command":
             found["confinement"] = "none"
         elif not found["problem"]:
+            from agentcal_desktop.runner.probe import probe  # loads the drivers
+
             result = await asyncio.to_thread(probe, before.type, argv, environment)
             confinement = "none" if before.permissions == "full" else result.confinement
             found = {"problem": result.problem, "version": result.version, "confinement": confinement}

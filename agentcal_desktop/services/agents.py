@@ -74,7 +74,7 @@ class Agents:
         if _GRANTS_POWER & values.keys():
             transaction.caller.require_trust("Setting an agent's command, env or permissions")
         row.sqlmodel_update({name: value for name, value in values.items() if name != "env"})
-        if row.type == "command" and not row.command:
+        if row.type in ("command", "acp") and not row.command:
             raise Invalid(f"command: an agent of type {row.type} needs its program, as an argument list.")
         if "env" in values:
             self._secrets.put(f"agent:{row.id}", values["env"])

@@ -15,10 +15,10 @@ from agentcal_desktop.domain.errors import Refusal
 from agentcal_desktop.domain.states import Delivery, Outcome
 from agentcal_desktop.runner.host import DETACHED, runner_argv
 from agentcal_desktop.runner.processes import end_processes
-from agentcal_desktop.runner.protocol import Kind, Result, State
+from agentcal_desktop.runner.protocol import APPROVE, REJECT, Kind, Result, State
 from agentcal_desktop.services.background import wait_for_event
 from agentcal_desktop.services.endings import record_usage, set_delivery
-from agentcal_desktop.services.inbox import APPROVE, REJECT, close_item, open_item
+from agentcal_desktop.services.inbox import close_item, open_item
 from agentcal_desktop.services.launches import Launches
 from agentcal_desktop.services.logs import Logs
 from agentcal_desktop.services.programs import watch_exit

@@ -9,7 +9,7 @@ from agentcal_desktop.store.snapshots import inbox_record
 from agentcal_desktop.store.tables import InboxRow
 from agentcal_desktop.store.transaction import Transaction
 
-APPROVE, REJECT = "approve", "reject"
+
 OPEN = col(InboxRow.answered_at).is_(None)
 
 

@@ -24,7 +24,7 @@ MAX_TITLE = 500
 MAX_DESCRIPTION = 500_000
 MAX_DEPENDENCIES = 1000
 
-AgentType = Literal["codex", "claude", "command"]
+AgentType = Literal["codex", "claude", "gemini", "opencode", "acp", "command"]
 AGENT_TYPES: tuple[str, ...] = get_args(AgentType)
 
 

@@ -1,0 +1,58 @@
+"""Any program: the prompt goes to its stdin, each line that it prints is logged, and exit 0 is success."""
+
+from collections import deque
+
+from agentcal_desktop.domain.states import Outcome
+from agentcal_desktop.runner.protocol import Kind
+from agentcal_desktop.runner.run import Run
+from agentcal_desktop.runner.text import LONGEST_LINE
+
+_KEPT_FOR_RESULT = 6000
+_KEPT_FOR_JSON = 1 << 20
+_LINES_IN_ERROR = 5
+
+
+class CommandDriver:
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._messages = {message["id"]: message["text"] for message in run.spec.messages}
+        self._room = _KEPT_FOR_JSON if run.spec.output_schema else _KEPT_FOR_RESULT
+        self._tail: deque[str] = deque()
+        self._kept = 0
+
+    def start(self) -> None:
+        self._launch(new=list(self._messages))
+
+    def steer(self, message_id: str, text: str) -> None:
+        self._messages[message_id] = text
+        self._launch(new=[message_id])
+
+    def interrupt(self) -> bool:
+        return False
+
+    def _launch(self, new: list[str]) -> None:
+        spec = self._run.spec
+        child = self._run.spawn(
+            spec.argv, self._log, self._exited, longest_line=max(self._room, 4 * LONGEST_LINE)
+        )
+        self._tail, self._kept = deque(), 0
+        child.write(spec.prompt + "".join(f"\n{text}\n" for text in self._messages.values()))
+        child.close_input()
+        for message_id in new:
+            self._run.receipt(message_id, self._messages[message_id])
+
+    def _log(self, lines: list[str]) -> None:
+        logged = self._run.journal.log_lines(Kind.OUTPUT, lines)
+        for line in lines if self._run.spec.output_schema else logged[-200:]:
+            self._tail.append(line)
+            self._kept += len(line) + 1
+        while self._kept > self._room and len(self._tail) > 1:
+            self._kept -= len(self._tail.popleft()) + 1
+
+    def _exited(self, code: int) -> None:
+        printed = "\n".join(self._tail).strip()
+        if code == 0:
+            return self._run.finish(Outcome.SUCCEEDED, printed)
+        ending = f"Exited with code {code}." if code > 0 else f"Ended by signal {-code}."
+        last = [line[:300] for line in printed.splitlines()[-_LINES_IN_ERROR:]]
+        return self._run.finish(Outcome.FAILED, printed, "\n".join([ending, *last]))

@@ -1,0 +1,108 @@
+"""A run's folder, as both the app and the runner use it. `protocol` describes the files."""
+
+import json
+import os
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from agentcal_desktop.domain.states import Fault, Outcome
+from agentcal_desktop.runner.files import write_atomic
+from agentcal_desktop.runner.host import try_lock
+from agentcal_desktop.runner.protocol import FORMAT_VERSION, Result, Spec, State, Usage
+
+_compact = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.events_path = path / "events.jsonl"
+        self.commands_path = path / "commands.jsonl"
+        self.lock_path = path / "lock"
+
+    def write_spec(self, spec: Spec) -> None:
+        self.path.mkdir(parents=True, exist_ok=True)
+        write_atomic(self.path / "spec.json", json.dumps(asdict(spec), indent=1), durable=False)
+
+    def read_spec(self) -> Spec:
+        values = json.loads((self.path / "spec.json").read_bytes())
+        if values["version"] != FORMAT_VERSION:
+            raise ValueError(f"it is in format {values['version']}, and this runner reads {FORMAT_VERSION}")
+        return Spec(**values | {"prior_usage": Usage(**values["prior_usage"])})
+
+    def send(self, command: dict[str, Any]) -> None:
+        # The line break in front closes a line that a crash left unfinished.
+        self._append(self.commands_path, f"\n{json.dumps(command)}\n")
+
+    def read_commands(self, offset: int) -> tuple[list[dict[str, Any]], int]:
+        """Those after the offset, and the next offset."""
+        commands = []
+        with suppress(FileNotFoundError), self.commands_path.open("rb") as file:
+            file.seek(offset)
+            for line in file:
+                if line.endswith(b"\n"):
+                    offset += len(line)
+                    with suppress(ValueError):
+                        commands.append(json.loads(line))
+        return commands, offset
+
+    def append_events(self, events: Iterable[dict[str, Any]]) -> None:
+        now = round(time.time(), 4)
+        lines = (_compact({"kind": event["kind"], "at": now, **event}) for event in events)
+        self._append(self.events_path, "".join(f"{line}\n" for line in lines))
+
+    def write_state(self, state: State, *, durable: bool = False) -> None:
+        write_atomic(self.path / "state.json", json.dumps(asdict(state)), durable=durable)
+
+    def read_state(self) -> State | None:
+        """Raises ValueError if it is damaged."""
+        try:
+            values = json.loads((self.path / "state.json").read_bytes())
+            return State(**values | {"usage": Usage(**values["usage"])})
+        except FileNotFoundError:
+            return None
+        except (KeyError, TypeError) as error:
+            raise ValueError(error) from error
+
+    def write_result(self, result: Result) -> None:
+        write_atomic(self.path / "result.json", json.dumps(asdict(result)))
+
+    def read_result(self) -> Result | None:
+        """Raises ValueError if it is damaged."""
+        try:
+            values = json.loads((self.path / "result.json").read_bytes())
+            fault = values["fault"] and Fault(values["fault"])
+            return Result(**values | {"outcome": Outcome(values["outcome"]), "fault": fault})
+        except FileNotFoundError:
+            return None
+        except (KeyError, TypeError) as error:
+            raise ValueError(error) from error
+
+    def has_spec(self) -> bool:
+        return (self.path / "spec.json").exists()
+
+    def started(self) -> bool:
+        return (self.path / "state.json").exists() or (self.path / "result.json").exists()
+
+    def has_open_question(self) -> bool:
+        return any(self.path.glob("question-*"))
+
+    def is_alive(self) -> bool:
+        try:
+            with self.lock_path.open("rb") as lock:
+                return not try_lock(lock, shared=True)
+        except FileNotFoundError:
+            return False
+
+    def _append(self, path: Path, text: str) -> None:
+        """One write in append mode, so that the lines of several writers do not mix."""
+        self.path.mkdir(parents=True, exist_ok=True)
+        data = text.encode(errors="replace")
+        with path.open("ab", buffering=0) as file:
+            if (written := file.write(data)) < len(data):  # the disk is full: leave no half line
+                os.truncate(file.fileno(), file.tell() - written)
+                raise OSError(28, os.strerror(28), str(path))

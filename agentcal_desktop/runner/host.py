@@ -1,0 +1,53 @@
+"""What differs between Linux, macOS and Windows."""
+
+import subprocess
+import sys
+from pathlib import Path
+from typing import IO, Any
+
+if sys.platform == "win32":
+    import msvcrt
+
+    DETACHED: dict[str, Any] = {
+        "creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
+    }
+else:
+    import fcntl
+
+    DETACHED: dict[str, Any] = {"start_new_session": True}
+
+_PR_SET_CHILD_SUBREAPER = 36
+
+
+def module_argv(module: str) -> list[str]:
+    """Runs one of AgentCal's own modules. `-P` keeps files in the working folder from standing in for it."""
+    return [sys.executable, "-P", "-m", module]
+
+
+def runner_argv(folder: Path) -> list[str]:
+    return [*module_argv("agentcal_desktop.runner"), str(folder)]
+
+
+def shell_argv(command: str) -> list[str]:
+    """For commands that the user wrote as shell commands, and for nothing else."""
+    return ["cmd", "/d", "/c", command] if sys.platform == "win32" else ["/bin/sh", "-c", command]
+
+
+def try_lock(file: IO[bytes], *, shared: bool = False) -> bool:
+    """The lock goes when the file is closed, or its process dies."""
+    try:
+        if sys.platform == "win32":
+            msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+        else:
+            fcntl.flock(file, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
+    except OSError:
+        return False
+    return True
+
+
+def adopt_orphans() -> None:
+    """Keeps a grandchild that detaches itself among this process's descendants, where the system can."""
+    if sys.platform == "linux":
+        import ctypes
+
+        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)

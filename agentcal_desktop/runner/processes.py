@@ -1,0 +1,77 @@
+"""Finds and ends all the processes of a run, and no others."""
+
+import os
+import time
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+
+import psutil
+
+# Every process of a run inherits this variable, which finds those that left the family tree.
+RUN_MARKER = "AGENTCAL_RUN_ID"
+
+_SECONDS_TO_TERMINATE = 2.0
+_SECONDS_TO_DIE = 8.0
+_SAME_START = 0.02
+
+
+def end_processes(marker: str, known: Iterable[Sequence[float]] = ()) -> None:
+    """Ends those that carry the marker or are known by pid and creation time, with their descendants."""
+    began, asked = time.monotonic(), set()
+    alive = _find(marker, _still_there(known))
+    while alive and (spent := time.monotonic() - began) < _SECONDS_TO_DIE:
+        for process in alive:
+            with suppress(psutil.Error):
+                if spent > _SECONDS_TO_TERMINATE:
+                    process.kill()
+                elif process not in asked:
+                    asked.add(process)
+                    process.terminate()
+        time.sleep(0.01)
+        alive = _find(marker, alive)
+
+
+def family() -> list[psutil.Process]:
+    """This process and its descendants."""
+    own = psutil.Process()
+    return [own, *own.children(recursive=True)]
+
+
+def identify(processes: Iterable[psutil.Process]) -> list[list[float]]:
+    identities = []
+    for process in processes:
+        with suppress(psutil.Error):
+            identities.append([process.pid, process.create_time()])
+    return identities
+
+
+def _still_there(known: Iterable[Sequence[float]]) -> set[psutil.Process]:
+    found = set()
+    for pid, created in known:
+        with suppress(psutil.Error):
+            if abs((process := psutil.Process(int(pid))).create_time() - created) < _SAME_START:
+                found.add(process)
+    return found
+
+
+def _find(marker: str, known: set[psutil.Process]) -> set[psutil.Process]:
+    found = {process for process in known if process.is_running()}
+    children: dict[int, list[psutil.Process]] = {}
+    for pid in psutil.pids():
+        with suppress(psutil.Error, OSError):
+            process = psutil.Process(pid)
+            children.setdefault(process.ppid(), []).append(process)
+            if process.environ().get(RUN_MARKER) == marker:
+                found.add(process)
+    unvisited = list(found)
+    while unvisited:
+        new = [child for child in children.pop(unvisited.pop().pid, ()) if child not in found]
+        found.update(new)
+        unvisited += new
+    return {process for process in found if process.pid != os.getpid() and _is_live(process)}
+
+
+def _is_live(process: psutil.Process) -> bool:
+    with suppress(psutil.Error):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False

@@ -1,0 +1,195 @@
+"""One run, from the agent's start to its result. Everything here happens on one thread."""
+
+import os
+import queue
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, Protocol
+
+from agentcal_desktop.domain.states import Fault, Outcome
+from agentcal_desktop.runner.child import Child, Lines
+from agentcal_desktop.runner.environment import agent_environment
+from agentcal_desktop.runner.folder import RunFolder
+from agentcal_desktop.runner.journal import Journal
+from agentcal_desktop.runner.processes import end_processes, family, identify
+from agentcal_desktop.runner.protocol import APPROVE_FOR_TASK, REJECT, Kind, Result, Spec
+from agentcal_desktop.runner.watchdog import Watchdog
+
+_TICK = 0.05
+_STOCK_EVERY = 1.0
+_SECONDS_TO_INTERRUPT = 3.0
+_SECONDS_TO_DRAIN = 2.0
+
+Reply = Callable[[bool, str | None], None]  # approved, and the person's comment
+
+
+class Driver(Protocol):
+    """Speaks one agent protocol. It ends the run by calling `Run.finish`."""
+
+    def start(self) -> None: ...
+
+    def steer(self, message_id: str, text: str) -> None: ...
+
+    def interrupt(self) -> bool:
+        """Asks the agent to stop. False if there is no polite way."""
+
+
+class Run:
+    def __init__(self, folder: RunFolder, spec: Spec) -> None:
+        self.folder, self.spec = folder, spec
+        self.journal = Journal(folder, spec)
+        self.watchdog = Watchdog(spec.timeout_seconds, spec.stall_seconds, time.monotonic())
+        self.environment = agent_environment(folder, spec)
+        self._work: queue.Queue[Callable[[], None]] = queue.Queue(maxsize=4)
+        self._heeded = {message["id"] for message in spec.messages}
+        self._granted = set(spec.granted)
+        self._requests: dict[str, tuple[str, Reply]] = {}
+        self._commands_read = 0
+        self._child: Child | None = None
+        self._result: Result | None = None
+        self._forced: tuple[Outcome, str] | None = None
+        self._force_by: float | None = None
+
+    def spawn(
+        self,
+        argv: Sequence[str],
+        on_output: Lines,
+        on_exit: Callable[[int], None],
+        on_complaint: Lines | None = None,
+        longest_line: int = 64 << 20,
+    ) -> Child:
+        """Ends any earlier child first. `on_exit` comes after the last line. Raises OSError."""
+        self._end_child()
+
+        def heard(lines: list[str]) -> None:
+            self.watchdog.heard()
+            on_output(lines)
+
+        def exited(child: Child) -> None:
+            if child is self._child:
+                self._end_child()
+                on_exit(child.process.returncode)
+
+        self._child = Child(
+            argv,
+            self.spec.cwd,
+            self.environment,
+            self._work.put,
+            on_output=heard,
+            on_complaint=on_complaint,
+            on_exit=exited,
+            longest_line=longest_line,
+        )
+        return self._child
+
+    def ask(self, request_id: str, text: str, key: str, reply: Reply) -> None:
+        """Asks for an approval. `key` names the like of it, which the person may allow for the whole task."""
+        if self.spec.read_only or key in self._granted:
+            return reply(not self.spec.read_only, None)
+        self._requests[request_id] = (key, reply)
+        return self.journal.log(Kind.REQUEST, text, id=request_id, key=self.journal.mask(key), level="warn")
+
+    def withdraw(self, request_id: str) -> None:
+        if self._requests.pop(request_id, None):
+            self.journal.log(Kind.ANSWER, "The request was withdrawn.", id=request_id)
+
+    def receipt(self, message_id: str, text: str) -> None:
+        self.journal.log(Kind.RECEIPT, text, id=message_id)
+
+    def finish(
+        self,
+        outcome: Outcome,
+        message: str = "",
+        error: str | None = None,
+        fault: Fault | None = None,
+        resets_at: float | None = None,
+    ) -> None:
+        """The first call counts."""
+        mask = self.journal.mask
+        self._result = self._result or Result(
+            outcome=outcome,
+            ended_at=0,
+            message=mask(message),
+            error=error and mask(error),
+            fault=fault,
+            resets_at=resets_at,
+        )
+
+    def force(self, outcome: Outcome, error: str) -> None:
+        """Ends the run from outside. Safe in a signal handler."""
+        self._forced = self._forced or (outcome, error)
+
+    def carry_out(self, driver: Driver) -> Result:
+        try:
+            self._loop(driver)
+        finally:
+            self._end_child()
+        if self._forced:
+            return Result(outcome=self._forced[0], ended_at=time.time(), error=self._forced[1])
+        assert self._result
+        return replace(self._result, ended_at=time.time())
+
+    def _loop(self, driver: Driver) -> None:
+        if any(command.get("kind") == "stop" for command in self.folder.read_commands(0)[0]):
+            return self.force(Outcome.KILLED, "Stopped before it began.")
+        driver.start()
+        next_look = next_stock = 0.0
+        while not self._result:
+            self.journal.flush()
+            with suppress(queue.Empty):
+                self._work.get(timeout=_TICK)()
+            if (now := time.monotonic()) < next_look or self._result:
+                continue
+            next_look = now + _TICK / 2
+            self._heed_commands(driver)
+            if verdict := self.watchdog.look(now, bool(self._requests) or self.folder.has_open_question()):
+                self.force(*verdict)
+            if self._forced:
+                self._force_by = self._force_by or now + (_SECONDS_TO_INTERRUPT if driver.interrupt() else 0)
+                if now >= self._force_by:
+                    break
+            if now >= next_stock:
+                next_stock = now + _STOCK_EVERY
+                self.journal.take_stock()
+        return None
+
+    def _heed_commands(self, driver: Driver) -> None:
+        commands, self._commands_read = self.folder.read_commands(self._commands_read)
+        for command in commands:
+            if command["kind"] == "stop":
+                self.force(Outcome.KILLED, "Stopped on request.")
+            elif command["kind"] == "answer":
+                self._answer(command)
+            elif command["id"] not in self._heeded and not self._forced:
+                self._heeded.add(command["id"])
+                driver.steer(command["id"], command["text"])
+
+    def _answer(self, command: dict[str, Any]) -> None:
+        if command["id"] not in self._requests:
+            return  # a question, which the run's MCP server answers, or a repeat
+        key, reply = self._requests.pop(command["id"])
+        approved = command["answer"] != REJECT
+        if command["answer"] == APPROVE_FOR_TASK:
+            self._granted.add(key)
+        words = "Approved." if approved else "Rejected."
+        self.journal.log(Kind.ANSWER, f"{words} {command['comment'] or ''}".strip(), id=command["id"])
+        reply(approved, command["comment"])
+
+    def _end_child(self) -> None:
+        """Ends it with all its descendants, and takes in what it had still to say."""
+        child, self._child = self._child, None
+        if child is None:
+            return
+        end_processes(self.spec.run_id, identify(family()))
+        deadline = time.monotonic() + _SECONDS_TO_DRAIN
+        while child.open_streams and time.monotonic() < deadline:
+            with suppress(queue.Empty):
+                self._work.get(timeout=_TICK)()
+                self.journal.flush()
+                deadline = time.monotonic() + _SECONDS_TO_DRAIN
+        child.process.poll()
+        with suppress(ChildProcessError, AttributeError):  # the orphans that this process adopted
+            while os.waitpid(-1, os.WNOHANG)[0]:
+                pass

@@ -1,0 +1,50 @@
+"""Turns what a program prints into lines fit for a log."""
+
+import re
+from collections.abc import Iterable
+
+LONGEST_LINE = 10_000
+_SHORTEST_SECRET = 8
+
+_ESCAPES = re.compile(
+    r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b[\]PX^_][^\x07\x1b\n]*(?:\x07|\x1b\\)?|\x1b[ -/]*[0-~]"
+    r"|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]"
+)
+
+
+def plain(line: str) -> str:
+    """What a terminal would leave on the line, without its colours."""
+    return _ESCAPES.sub("", line).rstrip("\r").rpartition("\r")[2]
+
+
+def clip(text: str, longest: int = LONGEST_LINE) -> str:
+    return text if len(text) <= longest else f"{text[:longest]} … (cut short)"
+
+
+class Masker:
+    def __init__(self, secrets: Iterable[str]) -> None:
+        lines = {line for secret in secrets for line in secret.splitlines() if len(line) >= _SHORTEST_SECRET}
+        self._secrets = sorted(lines, key=len, reverse=True)
+
+    def __call__(self, text: str) -> str:
+        for secret in self._secrets:
+            text = text.replace(secret, "********")
+        return text
+
+
+class LineSplitter:
+    """Keeps the beginning of an endless line and drops the rest, so that memory stays bounded."""
+
+    def __init__(self, longest_bytes: int) -> None:
+        self._longest = longest_bytes
+        self._partial = bytearray()
+
+    def feed(self, chunk: bytes) -> list[str]:
+        """An empty chunk is the end of the stream."""
+        first, *rest = chunk.split(b"\n")
+        self._partial += first[: max(0, self._longest - len(self._partial))]
+        if not rest and (chunk or not self._partial):
+            return []
+        lines = [bytes(self._partial), *rest[:-1]]
+        self._partial = bytearray(rest[-1] if rest else b"")
+        return [line.decode(errors="replace") for line in lines]

@@ -1,0 +1,34 @@
+"""Decides when a run has timed out or stalled."""
+
+from agentcal_desktop.domain.states import Outcome
+
+# The runner looks several times a second, so a longer gap means that the computer slept.
+_LONGEST_GAP = 2.0
+
+
+class Watchdog:
+    def __init__(self, timeout_seconds: float, stall_seconds: float, now: float) -> None:
+        self._timeout, self._stall = timeout_seconds, stall_seconds
+        self._last_look = now
+        self._worked = self._silent = 0.0
+        self.offline = False
+        self.running_tools: set[str] = set()
+
+    def heard(self) -> None:
+        self._silent = 0
+
+    def look(self, now: float, waits_for_person: bool) -> tuple[Outcome, str] | None:
+        gap, self._last_look = now - self._last_look, now
+        if gap > _LONGEST_GAP or waits_for_person or self.offline:
+            return None
+        self._worked += gap
+        self._silent = 0 if self.running_tools else self._silent + gap
+        if self._worked > self._timeout:
+            return Outcome.TIMED_OUT, f"Timed out after {_spoken(self._timeout)} of work."
+        if self._silent > self._stall:
+            return Outcome.STALLED, f"Stalled: nothing was heard for {_spoken(self._stall)}."
+        return None
+
+
+def _spoken(seconds: float) -> str:
+    return f"{seconds / 60:g} minutes" if seconds >= 120 else f"{seconds:g} seconds"
