@@ -11,7 +11,8 @@ from agentcal_desktop.domain.days import day_range, days_touched, local_day
 from agentcal_desktop.domain.forecast import Finish, Slot
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import ACTIVE, Status
-from agentcal_desktop.models.calendar_blocks import Block, Footing, block_of, in_backlog
+from agentcal_desktop.models.calendar_blocks import Block, Footing, Pause, block_of, in_backlog
+from agentcal_desktop.models.calendar_doings import Doings
 from agentcal_desktop.models.feed import Feed
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ class Outlook:
 class CalendarModel(QAbstractListModel):
     """A row for each day. An event changes only the rows that its task leaves or enters."""
 
-    refreshed = Signal()  # `now`, `outlook` and `backlog` are up to date
+    refreshed = Signal()  # `now`, `outlook`, `pauses` and `backlog` are up to date
 
     def __init__(self, engine: "Engine", feed: Feed, zone: tzinfo, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -46,6 +47,8 @@ class CalendarModel(QAbstractListModel):
         self.days: list[date] = []
         self.outlook = Outlook()
         self.backlog: list[Task] = []
+        self.pauses: list[Pause] = []
+        self.doings = Doings(engine, feed, self)
         self._engine = engine
         self._project_id: str | None = None
         self._active = {task.id: task for task in engine.tasks.active()}
@@ -60,6 +63,7 @@ class CalendarModel(QAbstractListModel):
         self._soon.timeout.connect(self._refresh)
         self._next_minute = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._next_minute.timeout.connect(self._refresh)
+        self.doings.changed.connect(self._retell)
         feed.tasks_changed.connect(self._note_changes)
         feed.task_deleted.connect(self._note_deletion)
         for signal in (feed.agents_changed, feed.projects_changed, feed.config_changed):
@@ -102,7 +106,7 @@ class CalendarModel(QAbstractListModel):
         start, end = day_range(days[0], self.zone)[0], day_range(days[-1], self.zone)[1]
         stored = {task.id: task for task in self._engine.tasks.between(start, end)}
         for task in (stored | self._active).values():
-            self._place(task.id, task)
+            self._place(task.id, self._block_of(task))
         self._sum_up()
         self.endResetModel()
         self.refreshed.emit()
@@ -124,6 +128,11 @@ class CalendarModel(QAbstractListModel):
         self._pending[task_id] = None
         self._refresh_soon()
 
+    def _retell(self, task_id: str) -> None:
+        if self._live and task_id in self._placed:
+            for row in self._placed[task_id][1]:
+                self.dataChanged.emit(self.index(row), self.index(row))
+
     def _refresh_soon(self) -> None:
         if self._live and not self._soon.isActive():
             self._soon.start(max(COALESCE_MS, round((self._rested_at - monotonic()) * 1000)))
@@ -138,11 +147,17 @@ class CalendarModel(QAbstractListModel):
                 self._active[task_id] = task
             else:
                 self._active.pop(task_id, None)
+                self.doings.forget(task_id)
         forecast = self._engine.scheduler.forecast()
         self._slots, self._finish = {slot.id: slot for slot in forecast.tasks}, forecast.finish
+        self.pauses = [
+            Pause(agent.id, agent.limited_until)
+            for agent in self._engine.agents.all()
+            if agent.limited_until and agent.limited_until > self.now
+        ]
         rows: set[int] = set()
         for task_id, task in (changed | self._active).items():
-            rows |= self._place(task_id, task)
+            rows |= self._place(task_id, self._block_of(task) if task else None)
         self._sum_up()
         for row in sorted(rows):
             self.dataChanged.emit(self.index(row), self.index(row))
@@ -151,23 +166,25 @@ class CalendarModel(QAbstractListModel):
         # In a storm of events the calendar rests as long as it worked, leaving the loop to the engine.
         self._rested_at = 2 * monotonic() - began
 
-    def _place(self, task_id: str, task: Task | None) -> set[int]:
-        """Moves a task's block to where it now belongs, and gives the rows that changed."""
-        block = block_of(task, self._slots.get(task_id), self.now) if task and self._shows(task) else None
-        old_block, old_rows = self._placed.get(task_id, (None, range(0)))
+    def _block_of(self, task: Task) -> Block | None:
+        return block_of(task, self._slots.get(task.id), self.now) if self._shows(task) else None
+
+    def _place(self, block_id: str, block: Block | None) -> set[int]:
+        """Moves a block to where it now belongs, or away if it is None, and gives the rows that changed."""
+        old_block, old_rows = self._placed.get(block_id, (None, range(0)))
         # A running block is never the same twice: its fill and its running time follow the clock.
         if block == old_block and (block is None or block.footing is not Footing.RUNNING):
             return set()
         for row in old_rows:
-            del self._rows[row][task_id]
-        self._placed.pop(task_id, None)
+            del self._rows[row][block_id]
+        self._placed.pop(block_id, None)
         if block is None or not self.days:
             return set(old_rows)
         first, last = days_touched(block.start, block.end, self.zone)
         rows = range(max((first - self.days[0]).days, 0), min((last - self.days[0]).days + 1, len(self.days)))
         for row in rows:
-            self._rows[row][task_id] = block
-            self._placed[task_id] = block, rows
+            self._rows[row][block_id] = block
+            self._placed[block_id] = block, rows
         return {*old_rows, *rows}
 
     def _shows(self, task: Task) -> bool:

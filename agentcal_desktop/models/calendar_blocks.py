@@ -37,6 +37,14 @@ class Block:
         return self.task if self.task and self.task.status is Status.QUEUED else None
 
 
+@dataclass(frozen=True, slots=True)
+class Pause:
+    """An agent takes no work from now until its usage limit resets."""
+
+    agent_id: str
+    until: datetime
+
+
 def in_backlog(task: Task) -> bool:
     return task.status is Status.QUEUED and task.hold
 

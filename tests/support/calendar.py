@@ -5,12 +5,13 @@ from datetime import timedelta
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMenu
 
 from agentcal_desktop.domain.days import instant
 from agentcal_desktop.domain.states import Status
 from agentcal_desktop.store.tables import TaskRow
 from tests.support.agents import add_task
+from tests.support.qt import pick_from_menu, visible
 from tests.support.waiting import until
 
 LEFT = Qt.MouseButton.LeftButton
@@ -92,6 +93,9 @@ class CalendarUser:
         widget = widget or self.board.viewport()
         event = QContextMenuEvent(QContextMenuEvent.Reason.Mouse, point, widget.mapToGlobal(point))
         QApplication.sendEvent(widget, event)
+
+    def choose_first_in_menu(self):
+        pick_from_menu(self.page, visible(self.page, QMenu)[-1].actions()[0].text())
 
     def pick_up(self, start, end, source=None, target=None):
         """Presses and moves, in the board unless other widgets are given. Gives the function that lets go."""

@@ -82,9 +82,8 @@ class Captions(QObject):
         match block.footing:
             case Footing.RUNNING:
                 minutes = (self._model.now - block.start).total_seconds() // 60
-                return _listed(
-                    agent, words.duration_text(minutes) if minutes >= 1 else self.tr("just started")
-                )
+                elapsed = words.duration_text(minutes) if minutes >= 1 else self.tr("just started")
+                return _listed(agent, elapsed, None if agent else self._model.doings.of(task.id))
             case Footing.PINNED:
                 return _listed(agent, words.clock_text(block.start))
             case Footing.FORECAST:
@@ -100,7 +99,12 @@ class Captions(QObject):
         }
         pull_request = f"#{task.pr_number}" if task.pr_number else None
         if task.status is Status.PR_OPEN:
-            return _listed(pull_request, checks.get(task.ci_status or "")) or agent
+            verdicts = list(task.reviews.values())
+            approvals = self.tr("{count} of {all} approve").format(
+                count=verdicts.count("approved"), all=len(verdicts)
+            )
+            reviewed = task.ci_status != "failing" and any(each != "pending" for each in verdicts)
+            return _listed(pull_request, approvals if reviewed else checks.get(task.ci_status or "")) or agent
         return _listed(agent, pull_request) or words.duration_text(task.actual_duration_min or 0)
 
     def _delay(self, task: Task) -> str:

@@ -8,12 +8,14 @@ from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QShowEvent, QWheelEven
 from agentcal_desktop.domain.days import days_touched, wall_minute, wall_span
 from agentcal_desktop.domain.lanes import Span, arrange
 from agentcal_desktop.domain.records import Agent
+from agentcal_desktop.domain.states import AgentStatus
 from agentcal_desktop.models.calendar import CalendarModel
 from agentcal_desktop.models.calendar_blocks import Block, Footing
 from agentcal_desktop.views.calendar.board import Board
 from agentcal_desktop.views.calendar.captions import Captions
 from agentcal_desktop.views.calendar.cell import Cell, Overflow, Tile, rank
 from agentcal_desktop.views.calendar.headings import Heading
+from agentcal_desktop.views.calendar.pauses import Shades
 from agentcal_desktop.views.calendar.period import date_text
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.words import agent_status_name, clock_format
@@ -34,6 +36,7 @@ class TimeGrid(Board):
         self.hour_height = float(USUAL_HOUR)
         self._axis_font = context.theme.font(11)
         self._now_font = context.theme.font(11, QFont.Weight.Medium)
+        self.shades = Shades(context, model)
         self._gutter = 0
         self._agents: list[Agent] = []
         self._scroll_when_shown = True
@@ -83,6 +86,7 @@ class TimeGrid(Board):
             )
             for (row, agent_id), x, end in zip(columns, edges, edges[1:], strict=False)
         ]
+        self.shades.lay_out(cells, self.by_agent, self.y_of)
         return bounds, cells, [self._heading(cell) for cell in cells]
 
     def fill(self, cell: Cell, blocks: list[Block]) -> None:
@@ -136,6 +140,7 @@ class TimeGrid(Board):
         theme = self.context.theme
         hairline = theme.color("hairline")
         painter.fillRect(rect, theme.color("page"))
+        self.shades.paint(painter)
         for cell in self.cells:
             painter.fillRect(QRectF(cell.area.left(), rect.top(), 1, rect.height()), hairline)
         painter.setFont(self._axis_font)
@@ -162,6 +167,7 @@ class TimeGrid(Board):
             painter.setPen(Qt.GlobalColor.white)
             painter.setFont(self._now_font)
             painter.drawText(badge, Qt.AlignmentFlag.AlignCenter, self._clock)
+        self.shades.paint_captions(painter)
         super().drawForeground(painter, rect)
 
     def _now_y(self) -> int:
@@ -189,6 +195,8 @@ class TimeGrid(Board):
             return Heading(left, width, self.tr("No agent"), is_agent=True)
         status = next((agent.status for agent in self._agents if agent.id == cell.agent_id), None)
         note = agent_status_name(status) if status else self.tr("removed")
+        if status is AgentStatus.IDLE and any(pause.agent_id == cell.agent_id for pause in self.model.pauses):
+            note = self.tr("at its limit")
         name = self.context.feed.agent_name(cell.agent_id)
         return Heading(left, width, name, is_agent=True, status=status, note=note)
 
@@ -198,8 +206,9 @@ class TimeGrid(Board):
 
     def _follow_clock(self) -> None:
         clock = _time_text(int(wall_minute(self.model.now, self.model.zone)))
-        if clock != self._clock:
+        if self.shades.lay_out(self.cells, self.by_agent, self.y_of) or clock != self._clock:
             self._clock = clock
+            self.headings.set_headings([self._heading(cell) for cell in self.cells])
             self.viewport().update()
 
 

@@ -1,5 +1,7 @@
 """The panel's tabs."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
@@ -11,6 +13,8 @@ from agentcal_desktop.views.widgets.buttons import IconButton
 from agentcal_desktop.views.widgets.labels import Hairline
 from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, column, row
 
+ShowTask = Callable[[str | None], None]
+
 
 class Activity(QWidget):
     def __init__(self, context: Context) -> None:
@@ -18,14 +22,16 @@ class Activity(QWidget):
         self.log = LogPane(context)
         self.history = History(context, self.tr("History"))
         self.attempts = Attempts(context, self.tr("Attempts"), self.tr("This task has not run yet."))
+        self._followers: list[ShowTask] = []
         self.tabs, self._pages = QTabBar(), QStackedWidget()
         self.tabs.setAccessibleName(self.tr("Activity"))
         self.tabs.setExpanding(False)
         self.tabs.setUsesScrollButtons(False)
+        self.tabs.setElideMode(Qt.TextElideMode.ElideRight)
         self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.add_tab(self.tr("Live log"), self.log)
-        self.add_tab(self.tr("History"), self.history)
-        self.add_tab(self.tr("Attempts"), self.attempts)
+        self.add_tab(self.tr("Live log"), self.log, self.log.show_task)
+        self.add_tab(self.tr("History"), self.history, self.history.show_task)
+        self.add_tab(self.tr("Attempts"), self.attempts, self.attempts.show_task)
         search = IconButton(context.theme, "search", self.tr("Search the log (Ctrl+F)"))
         copy = IconButton(context.theme, "copy", self.tr("Copy the whole log"))
         self._log_tools = boxed(row(search, copy, spacing=0))
@@ -37,15 +43,21 @@ class Activity(QWidget):
         for change in (self.tabs.currentChanged, self.log.model.modelReset, self.log.model.rowsInserted):
             change.connect(self._offer_tools)
 
-    def add_tab(self, name: str, page: QWidget) -> None:
-        self.tabs.addTab(name)
+    def add_tab(self, name: str, page: QWidget, show_task: ShowTask) -> None:
+        """`show_task` is called when the panel turns to a task, and whenever that task changes."""
         self._pages.addWidget(page)
+        self.tabs.addTab(name)
+        self._followers.append(show_task)
+
+    def offer_tab(self, page: QWidget, offered: bool) -> None:
+        """Hides or shows a tab that only some tasks have."""
+        if not offered and self._pages.currentWidget() is page:
+            self.tabs.setCurrentIndex(0)
+        self.tabs.setTabVisible(self._pages.indexOf(page), offered)
 
     def show_task(self, task_id: str | None) -> None:
-        if task_id != self.log.model.task_id:
-            self.log.show_task(task_id)
-        self.history.show_task(task_id)
-        self.attempts.show_task(task_id)
+        for show_task in self._followers:
+            show_task(task_id)
 
     def search(self) -> None:
         self.tabs.setCurrentIndex(self._pages.indexOf(self.log))

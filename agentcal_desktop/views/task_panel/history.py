@@ -13,6 +13,7 @@ from agentcal_desktop.domain.states import Delivery, Priority, Status
 from agentcal_desktop.views import words
 from agentcal_desktop.views.task_panel.actions import delivery_name
 from agentcal_desktop.views.task_panel.record_list import RecordList
+from agentcal_desktop.views.task_panel.request import QUESTION
 from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, Label
 from agentcal_desktop.views.widgets.layouts import STRETCH, column, row
 
@@ -52,10 +53,18 @@ class History(RecordList[Happening]):
         elif event.event == "run:killing":
             yield happening(self.tr("Told to stop"), "square", "failed")
         elif event.event == "inbox:created":
-            yield happening(self.tr("Asked for approval"), "hand", "needs_you", item["text"])
+            asked = self.tr("Asked a question") if item["kind"] == QUESTION else self.tr("Asked for approval")
+            yield happening(asked, "hand", "needs_you", item["text"])
         elif event.event == "inbox:answered":
-            answers = {"approve": self.tr("Approved"), "reject": self.tr("Rejected")}
-            text = answers.get(item["answer"], self.tr("Request withdrawn"))
+            answers = {
+                "approve": self.tr("Approved"),
+                "approve_for_task": self.tr("Approved for this task"),
+                "reject": self.tr("Rejected"),
+                None: self.tr("Request withdrawn"),
+            }
+            text = answers.get(item["answer"]) or self.tr("Answered: {text}").format(
+                text=item["answer"][:200]
+            )
             yield happening(text, "reply", "needs_you", item["comment"] or "")
         elif event.event == "task:updated" and "status" in changes:
             old, new = map(Status, changes["status"])

@@ -93,9 +93,10 @@ class LogPane(QFrame):
         close.clicked.connect(self.close_search)
 
     def show_task(self, task_id: str | None) -> None:
-        self.close_search()
-        self.table.follow()
-        self.model.show_task(task_id)
+        if task_id != self.model.task_id:
+            self.close_search()
+            self.table.follow()
+            self.model.show_task(task_id)
 
     def _grew(self, task_id: str) -> None:
         if task_id == self.model.task_id and self.isVisible() and not self._frame.isActive():

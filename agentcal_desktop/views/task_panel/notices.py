@@ -1,17 +1,13 @@
-"""How a task ended, and what it is waiting to be told."""
+"""How a task ended."""
 
-from functools import partial
-
-from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QFrame
 
-from agentcal_desktop.domain.records import InboxItem, Task
+from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import Status
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.editor.editor import MarkdownEditor
 from agentcal_desktop.views.task_panel.parts import PlainText, copy_text
-from agentcal_desktop.views.widgets.buttons import Button, IconButton
-from agentcal_desktop.views.widgets.inputs import LineInput
+from agentcal_desktop.views.widgets.buttons import IconButton
 from agentcal_desktop.views.widgets.labels import IconLabel, Label, restyle
 from agentcal_desktop.views.widgets.layouts import STRETCH, column, row
 
@@ -55,44 +51,3 @@ class Notice(QFrame):
 
     def _copy(self) -> None:
         copy_text(self._context, self.text)
-
-
-class ApprovalCard(QFrame):
-    """The oldest open inbox item of the task. The next takes its place once it is answered."""
-
-    def __init__(self, context: Context) -> None:
-        super().__init__()
-        self._context = context
-        self._item: InboxItem | None = None
-        self._count = Label(role="small")
-        self.request = PlainText(self.tr("Request"), 6)
-        self.request.setFont(context.theme.mono(12))
-        self.comment = LineInput(self.tr("Comment"), self.tr("Comment (optional)"))
-        self._approve, reject = Button(self.tr("Approve"), "primary"), Button(self.tr("Reject"))
-        self._approve.clicked.connect(partial(self._answer, "approve"))
-        reject.clicked.connect(partial(self._answer, "reject"))
-        for each in (self._approve, reject):
-            each.installEventFilter(self)
-        mark = IconLabel(context.theme, "hand", "needs_you", 14)
-        top = row(mark, Label(self.tr("Waiting for your approval"), "strong"), STRETCH, self._count)
-        self.setLayout(
-            column(top, self.request, row(self.comment, self._approve, reject), margins=(12, 10, 12, 12))
-        )
-
-    def show_items(self, items: list[InboxItem]) -> None:
-        item = min(items, key=lambda item: item.created_at, default=None)
-        if item and (self._item is None or item.id != self._item.id):
-            self.request.set_text(item.text)
-            self.comment.clear()
-        self._item = item
-        self._count.say(self.tr("1 of {count}").format(count=len(items)) if len(items) > 1 else None)
-        self.setVisible(item is not None)
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        # The second half of a double click would answer the next request unread.
-        return event.type() == QEvent.Type.MouseButtonDblClick
-
-    def _answer(self, answer: str, _checked: bool = False) -> None:
-        if item := self._item:
-            comment = self.comment.text().strip() or None
-            self._context.attempt(lambda: self._context.engine.inbox.answer(item.id, answer, comment))

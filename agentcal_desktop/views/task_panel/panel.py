@@ -10,9 +10,10 @@ from agentcal_desktop.services.terminal import open_task_terminal, task_folder
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.task_panel.actions import Actions
 from agentcal_desktop.views.task_panel.activity import Activity
-from agentcal_desktop.views.task_panel.notices import ApprovalCard, Notice
+from agentcal_desktop.views.task_panel.notices import Notice
 from agentcal_desktop.views.task_panel.parts import SnugScroll, copy_text
 from agentcal_desktop.views.task_panel.properties import Properties
+from agentcal_desktop.views.task_panel.request import RequestCard
 from agentcal_desktop.views.task_panel.texts import DescriptionField, TitleField
 from agentcal_desktop.views.widgets.buttons import IconButton
 from agentcal_desktop.views.widgets.labels import Hairline
@@ -51,7 +52,7 @@ class TaskPanel(QFrame):
         self._details.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.activity, self.approval, self.controls = (
             Activity(context),
-            ApprovalCard(context),
+            RequestCard(context),
             Actions(context),
         )
         self._work = column(self.activity, self.approval, self.controls, spacing=12)

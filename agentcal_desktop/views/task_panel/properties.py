@@ -49,11 +49,11 @@ class Properties(QWidget):
         theme = context.theme
 
         self.status, self.progress = Pill(theme), ElidedLabel(role="muted")
-        self._add(
+        self.add_row(
             "loader", self.tr("Status"), row(VALUE_INSET, self.status, 8, self.progress, STRETCH, spacing=0)
         )
         self.waiting = Label(wrap=True)
-        self._waiting_row = self._add(
+        self._waiting_row = self.add_row(
             "hourglass", self.tr("Waiting"), row(self.waiting, margins=(VALUE_INSET, 5, 0, 5))
         )
         self.agent = self._add_choice("bot", self.tr("Agent"), pickers.agent)
@@ -66,30 +66,31 @@ class Properties(QWidget):
         copy.clicked.connect(self._copy_branch)
         self.branch.clicked.connect(self._copy_branch)
         self.branch.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._branch_row = self._add(
+        self._branch_row = self.add_row(
             "git-branch", self.tr("Branch"), row(self.branch, copy, STRETCH, spacing=0)
         )
         self.pull_request, self.ci = Value(theme, self.tr("Pull request")), Pill(theme)
         self.pull_request.clicked.connect(self._open_pull_request)
-        self._pull_request_row = self._add(
+        self._pull_request_row = self.add_row(
             "git-pull-request", self.tr("Pull request"), row(self.pull_request, self.ci, STRETCH, spacing=4)
         )
         self._reviews, self._shown_reviews = row(margins=(VALUE_INSET, 0, 0, 0)), dict[str, str]()
-        self._reviews_row = self._add("eye", self.tr("Reviews"), self._reviews)
+        self._reviews_row = self.add_row("eye", self.tr("Reviews"), self._reviews)
 
         self.depends_on, self.blocks = TaskLinks(context), TaskLinks(context)
         self.depends_on.add_requested.connect(partial(self._pick, pickers.dependency, self.depends_on))
-        self._depends_row = self._add("corner-down-right", self.tr("Depends on"), row(self.depends_on))
-        self._blocks_row = self._add("link", self.tr("Blocks"), row(self.blocks))
+        self._depends_row = self.add_row("corner-down-right", self.tr("Depends on"), row(self.depends_on))
+        self._blocks_row = self.add_row("link", self.tr("Blocks"), row(self.blocks))
         self.usage = ElidedLabel()
-        self._usage_row = self._add(
+        self._usage_row = self.add_row(
             "coins", self.tr("Usage"), row(self.usage, margins=(VALUE_INSET, 0, 0, 0))
         )
 
         self._clock = QTimer(self, interval=1000)
         self._clock.timeout.connect(self._show_progress)
 
-    def _add(self, icon: str, name: str, value: QLayout) -> QWidget:
+    def add_row(self, icon: str, name: str, value: QLayout) -> QWidget:
+        """Gives the row, to be hidden while it has nothing to say."""
         label = boxed(row(IconLabel(self._context.theme, icon, size=14), ElidedLabel(name, "muted"), STRETCH))
         label.setFixedSize(NAME_WIDTH, ROW_HEIGHT)
         line = row(spacing=0)
@@ -101,7 +102,7 @@ class Properties(QWidget):
     def _add_choice(self, icon: str, name: str, picker: Callable[[QWidget, Task], None]) -> Value:
         value = Value(self._context.theme, name)
         value.clicked.connect(partial(self._pick, picker, value))
-        self._add(icon, name, row(value, STRETCH))
+        self.add_row(icon, name, row(value, STRETCH))
         return value
 
     def _pick(self, picker: Callable[[QWidget, Task], None], anchor: QWidget, _checked: bool = False) -> None:

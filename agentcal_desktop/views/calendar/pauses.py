@@ -1,0 +1,86 @@
+"""The shading of time in which an agent is at its usage limit."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from PySide6.QtCore import QCoreApplication, QRectF, Qt
+from PySide6.QtGui import QBrush, QColor, QFontMetricsF, QPainter
+
+from agentcal_desktop.domain.days import days_touched, wall_span
+from agentcal_desktop.models.calendar import CalendarModel
+from agentcal_desktop.models.calendar_blocks import Pause
+from agentcal_desktop.views.calendar.cell import Cell
+from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.words import moment_text
+
+CAPTION_HEIGHT = 16
+
+
+@dataclass(frozen=True, slots=True)
+class Shade:
+    """The part of a pause that lies in one column."""
+
+    rect: QRectF
+    captions: tuple[str, ...]  # the fullest first
+    caption_rect: QRectF
+
+
+class Shades:
+    def __init__(self, context: Context, model: CalendarModel) -> None:
+        self.all: list[Shade] = []
+        self._context, self._model = context, model
+        self._font = context.theme.font(10)
+
+    def lay_out(self, cells: list[Cell], by_agent: bool, y_of: Callable[[float], int]) -> bool:
+        """True if anything moved."""
+        model, before, self.all = self._model, self.all, []
+        for cell in cells:
+            floor = cell.area.bottom()
+            for pause in sorted(model.pauses, key=lambda pause: pause.until, reverse=True):
+                first, last = days_touched(model.now, pause.until, model.zone)
+                if first <= cell.day <= last and (not by_agent or cell.agent_id == pause.agent_id):
+                    start, end = wall_span(model.now, pause.until, cell.day, model.zone)
+                    top, bottom = y_of(int(start)), y_of(end)
+                    rect = QRectF(cell.area.left() + 1, top, cell.area.width() - 1, bottom - top)
+                    # At the foot, where the pause ends; those that end together stack up.
+                    floor = min(floor, bottom) - CAPTION_HEIGHT
+                    label = QRectF(rect.left() + 3, floor - 1, rect.width() - 7, CAPTION_HEIGHT)
+                    self.all.append(Shade(rect, self._captions(pause, by_agent), label))
+        return self.all != before
+
+    def paint(self, painter: QPainter) -> None:
+        wash, hatch = (QColor(self._context.theme.color("muted")) for _ in range(2))
+        wash.setAlpha(14)
+        hatch.setAlpha(44)
+        for shade in self.all:
+            painter.fillRect(shade.rect, wash)
+            painter.fillRect(shade.rect, QBrush(hatch, Qt.BrushStyle.BDiagPattern))
+
+    def paint_captions(self, painter: QPainter) -> None:
+        theme, metrics = self._context.theme, QFontMetricsF(self._font)
+        painter.setFont(self._font)
+        for shade in self.all:
+            room = shade.caption_rect.width() - 8
+            fitting = (text for text in shade.captions if metrics.horizontalAdvance(text) <= room)
+            text = metrics.elidedText(next(fitting, shade.captions[-1]), Qt.TextElideMode.ElideRight, room)
+            badge = QRectF(shade.caption_rect)
+            badge.setLeft(badge.right() - metrics.horizontalAdvance(text) - 8)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(theme.color("hover"))
+            painter.drawRoundedRect(badge, 4, 4)
+            painter.setPen(theme.color("muted"))
+            painter.drawText(badge, Qt.AlignmentFlag.AlignCenter, text)
+
+    def _captions(self, pause: Pause, by_agent: bool) -> tuple[str, ...]:
+        if by_agent:
+            patterns = (
+                QCoreApplication.translate("Calendar", "Usage limit until {time}"),
+                QCoreApplication.translate("Calendar", "Usage limit"),
+            )
+        else:
+            patterns = (
+                QCoreApplication.translate("Calendar", "{agent} limited until {time}"),
+                QCoreApplication.translate("Calendar", "{agent} limited"),
+            )
+        agent, time = self._context.feed.agent_name(pause.agent_id), moment_text(pause.until)
+        return tuple(pattern.format(agent=agent, time=time) for pattern in patterns)
