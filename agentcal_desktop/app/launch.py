@@ -4,15 +4,15 @@ import asyncio
 import logging
 import signal
 import sys
-from typing import Any
+from typing import Any, cast
 
 from PySide6.QtCore import QObject, QProcess
 
-from agentcal_desktop.app.opening import engine_behind, painted, preferences, run_with_qt
+from agentcal_desktop.app.opening import Application, engine_behind, painted, preferences, run_with_qt
 from agentcal_desktop.domain.errors import Refusal
 from agentcal_desktop.home import Home
 from agentcal_desktop.services.instance import AlreadyRunning, Instance
-from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.language import apply_language
 from agentcal_desktop.views.shell.window import MainWindow
 from agentcal_desktop.views.theme import Theme
 from agentcal_desktop.views.widgets.dialogs import Question
@@ -30,11 +30,13 @@ class Launch(QObject):
         self._home, self._port = home, port
         self._prefs = preferences(home)
         self._theme = Theme(str(self._prefs.value("theme", "system")), self)
+        apply_language(str(self._prefs.value("language")))
         self._quitting = asyncio.Event()
         self._question: Question | None = None
 
     async def run(self) -> int:
         self._quit_on_signals()
+        cast(Application, Application.instance()).quit_requested.connect(self.quit)
         instance = Instance(self._home, kind="window")
         try:
             if not await self._claim(instance):
@@ -84,12 +86,13 @@ class Launch(QObject):
 
     async def _serve(self) -> None:
         window = MainWindow(self._theme, self._prefs, demo=self._home.is_demo)
-        window.close_requested.connect(self.quit)
+        window.quit_requested.connect(self.quit)
         window.show()
         await painted(window)
         async with engine_behind(window, self._home, self._theme, self._prefs) as context:
-            self._show_crashes(context)
-            window.show_first_page(lambda: self._open_demo(context))
+            self._show_crashes(window)
+            window.show_first_page(lambda: self._open_demo(window))
+            window.tray.show()
             await painted(window)
 
             from agentcal_desktop.services.api.server import ApiServer
@@ -99,25 +102,25 @@ class Launch(QObject):
             await server.start(self._port)
             try:
                 if server.notice:
-                    context.toast(server.notice)
+                    window.context.toast(server.notice)
                 await self._quitting.wait()
             finally:
                 await server.stop()
 
-    def _open_demo(self, context: Context) -> None:
+    def _open_demo(self, window: MainWindow) -> None:
         arguments = ["-m", "agentcal_desktop", "--home", str(self._home.root), "--demo", "--port", "0"]
         started, _ = QProcess.startDetached(sys.executable, arguments)
         if started:
-            context.toast(self.tr("The demo is opening in its own window."))
+            window.context.toast(self.tr("The demo is opening in its own window."))
         else:
-            context.error_raised.emit(self.tr("The demo could not be opened. Run: agentcal --demo"))
+            window.context.error_raised.emit(self.tr("The demo could not be opened. Run: agentcal --demo"))
 
-    def _show_crashes(self, context: Context) -> None:
+    def _show_crashes(self, window: MainWindow) -> None:
         """An error in a slot would otherwise look like a button that does nothing."""
 
         def show(kind: type[BaseException], error: BaseException, traceback: Any) -> None:
             log.error("Unexpected error", exc_info=(kind, error, traceback))
-            context.error_raised.emit(self.tr("Something went wrong: {error}").format(error=error))
+            window.context.error_raised.emit(self.tr("Something went wrong: {error}").format(error=error))
 
         sys.excepthook = show
 

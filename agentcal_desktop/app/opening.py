@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 import qasync
-from PySide6.QtCore import QSettings, Qt
+from PySide6.QtCore import QEvent, QSettings, Qt, Signal
 from PySide6.QtWidgets import QApplication
 
 from agentcal_desktop.home import Home
@@ -20,8 +20,19 @@ from agentcal_desktop.views.theme import Theme
 _PAINT_PATIENCE_S = 1
 
 
+class Application(QApplication):
+    quit_requested = Signal()
+
+    def event(self, event: QEvent) -> bool:
+        """Left to Qt, a Quit from the dock or the session would stop the loop before the clean-up."""
+        if event.type() != QEvent.Type.Quit:
+            return super().event(event)
+        self.quit_requested.emit()
+        return True
+
+
 def run_with_qt(main: Callable[[], Coroutine[Any, Any, int]]) -> int:
-    application = QApplication(sys.argv[:1])
+    application = Application(sys.argv[:1])
     application.setApplicationName("AgentCal")
     application.setDesktopFileName("agentcal")
     application.setQuitOnLastWindowClosed(False)  # quitting there would skip the engine's clean-up
@@ -64,7 +75,7 @@ async def engine_behind(
             yield context
         finally:
             window.hide()
-            await context.close()
+            await window.context.close()
             window.dispose()
     finally:
         await engine.stop()

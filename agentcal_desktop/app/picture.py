@@ -11,6 +11,7 @@ from PySide6.QtCore import QSettings, Qt
 from agentcal_desktop.app.opening import engine_behind, painted, preferences, run_with_qt
 from agentcal_desktop.domain.errors import Invalid, Refusal
 from agentcal_desktop.home import Home
+from agentcal_desktop.views.language import apply_language
 from agentcal_desktop.views.shell.pages import PAGE_BY_NAME
 from agentcal_desktop.views.shell.window import MainWindow
 from agentcal_desktop.views.theme import Theme
@@ -32,9 +33,12 @@ def screenshot(home: Home, out: Path, page: str, theme: str | None) -> int:
 
 async def _take(home: Home, out: Path, page: str, choice: str | None) -> int:
     theme = Theme(choice or str(preferences(home).value("theme", "system")))
+    language = str(preferences(home).value("language"))
+    apply_language(language)
     with TemporaryDirectory() as folder:
         # Pages remember things as they are shown; none of that may reach the user's own preferences.
         prefs = QSettings(str(Path(folder) / "window.ini"), QSettings.Format.IniFormat)
+        prefs.setValue("language", language)
         window = MainWindow(theme, prefs, demo=home.is_demo)
         window.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
         window.setFixedSize(*_SIZE)

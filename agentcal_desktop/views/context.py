@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from PySide6.QtCore import QObject, QSettings, Signal
@@ -39,6 +39,7 @@ class Context(QObject):
         self.selected_task_id: str | None = None
         self.project_filter: str | None = None
         self._jobs: set[asyncio.Task[Any]] = set()
+        self._closers: list[Callable[[], Awaitable[None]]] = []
         self.feed.problem.connect(self.error_raised)
         self.feed.task_deleted.connect(self._forget_task)
 
@@ -50,6 +51,11 @@ class Context(QObject):
             for job in late:
                 job.cancel()
             await asyncio.gather(*late, return_exceptions=True)
+        while self._closers:
+            await self._closers.pop()()
+
+    def on_close(self, close: Callable[[], Awaitable[None]]) -> None:
+        self._closers.append(close)
 
     async def settled(self) -> None:
         """Waits until nothing that was launched is still at work."""
@@ -72,7 +78,7 @@ class Context(QObject):
         self.theme_chosen.emit(self.theme_choice)
 
     def set_language(self, code: str) -> None:
-        """Takes "system" or a key of `LANGUAGES`. The window then builds its contents anew, on a new context."""
+        """Takes "system" or a key of `LANGUAGES`. The window then rebuilds itself on a new context."""
         if code != self.language:
             self.prefs.setValue("language", code)
             apply_language(code)

@@ -59,6 +59,9 @@ def agent_type_name(agent_type: str) -> str:
     names = {
         "codex": "Codex",
         "claude": "Claude Code",
+        "gemini": "Gemini CLI",
+        "opencode": "OpenCode",
+        "acp": "Agent Client Protocol",
         "command": QCoreApplication.translate("Words", "Command"),
     }
     return names.get(agent_type, agent_type)
@@ -91,6 +94,33 @@ def waiting_text(task: Task, blocker_title: str | None = None) -> str:
         WaitReason.BACKOFF: QCoreApplication.translate("Words", "Waiting to retry"),
         WaitReason.PAUSED: QCoreApplication.translate("Words", "The queue is paused"),
     }[reason]
+
+
+def waiting_detail(task: Task, blocker: Task | None = None) -> str:
+    """Why a queued task waits, as a sentence. `blocker` is the task that `waiting.task_id` names."""
+    if task.waiting is None:
+        return ""
+    if task.waiting.reason is WaitReason.DEPENDENCY and blocker:
+        words = {
+            Status.FAILED: QCoreApplication.translate(
+                "Words", '"{title}" failed. Retry it, or remove the dependency.'
+            ),
+            Status.ARCHIVED: QCoreApplication.translate(
+                "Words", '"{title}" was archived unfinished. Restore it, or remove the dependency.'
+            ),
+        }.get(blocker.status, QCoreApplication.translate("Words", 'It starts after "{title}".'))
+        return words.format(title=blocker.title)
+    # The other reasons name an agent or a limit, which only the engine's own sentence holds.
+    return {
+        WaitReason.HELD: QCoreApplication.translate("Words", "On hold until you release or spawn it."),
+        WaitReason.SCHEDULED: QCoreApplication.translate("Words", "Waiting for its start time."),
+        WaitReason.BACKOFF: QCoreApplication.translate("Words", "Pausing before the next attempt."),
+        WaitReason.PAUSED: QCoreApplication.translate("Words", "The queue is paused."),
+        WaitReason.MEMORY: QCoreApplication.translate("Words", "Not enough free memory for another agent."),
+        WaitReason.NO_PROJECT: QCoreApplication.translate(
+            "Words", "It has no project. Add or choose one, or use a scratch folder."
+        ),
+    }.get(task.waiting.reason, task.waiting.detail)
 
 
 def duration_text(minutes: float) -> str:

@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent, QSettings
 from PySide6.QtWidgets import QApplication
 
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.language import apply_language
 from agentcal_desktop.views.shell.window import MainWindow
 from agentcal_desktop.views.theme import Theme
 from tests.support.waiting import until
@@ -36,6 +37,12 @@ def no_leaked_windows(qapp):
         widget.deleteLater()
     delete_pending()
     assert not names
+
+
+@pytest.fixture(autouse=True)
+def back_to_the_system_language(qapp):
+    yield
+    apply_language("system")
 
 
 @pytest.fixture
@@ -73,7 +80,7 @@ async def window_on(context):
     window.activateWindow()
     await until(window.isActiveWindow)
     yield window
-    await context.close()
+    await window.context.close()
     window.dispose()
 
 

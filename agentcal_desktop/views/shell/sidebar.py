@@ -2,11 +2,20 @@
 
 from functools import partial
 
-from PySide6.QtCore import QLocale, QSettings, QTimer, Signal
+from PySide6.QtCore import QLocale, QSettings, Qt, QTimer, Signal
+from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QFrame
 
+from agentcal_desktop.models.status import StatusModel
 from agentcal_desktop.views.context import Context
-from agentcal_desktop.views.shell.pages import PAGES, Page
+from agentcal_desktop.views.shell.commands import (
+    SEARCH_KEYS,
+    keys_text,
+    open_next_waiting,
+    toggle_pause,
+    toggle_theme,
+)
+from agentcal_desktop.views.shell.pages import PAGES, SETTINGS, Page
 from agentcal_desktop.views.shell.rows import Meter, SidebarRow
 from agentcal_desktop.views.shell.sections import AgentSection, ProjectSection
 from agentcal_desktop.views.theme import Theme
@@ -16,16 +25,19 @@ from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, column, row, 
 
 WIDTH = 216
 RAIL_WIDTH = 56
-_MEMORY_EVERY_MS = 5000
+_MEMORY_EVERY_MS = 10_000
 
 
 class Sidebar(QFrame):
     page_chosen = Signal(str)
+    search_requested = Signal()
 
     def __init__(self, theme: Theme, prefs: QSettings, *, demo: bool) -> None:
         super().__init__()
         self._theme, self._prefs = theme, prefs
         self.collapsed = False
+        # Memory moves without any event, so it is read by the clock, while its meter is in view.
+        self._clock = QTimer(self, interval=_MEMORY_EVERY_MS, timerType=Qt.TimerType.VeryCoarseTimer)
 
         name = Label("AgentCal")
         name.setObjectName("brand")
@@ -35,31 +47,35 @@ class Sidebar(QFrame):
         self.toggle = IconButton(theme, "panel-left", "")
         self.toggle.clicked.connect(self.toggle_collapsed)
 
-        self._entries = column(spacing=2)
+        search = SidebarRow(theme, "search", "")
+        search.describe("search", self.tr("Search"), detail=keys_text(SEARCH_KEYS).replace("+", " "))
+        search.clicked.connect(self.search_requested)
+        self._entries = column(search, spacing=2)
+        self._foot = row(spacing=2)
         self.page_rows: dict[Page, SidebarRow] = {}
         for page in PAGES:
             entry = self.page_rows[page] = SidebarRow(theme, page.icon, page.title())
             entry.clicked.connect(partial(self.page_chosen.emit, page.name))
-            self._entries.addWidget(entry)
+            (self._foot if page is SETTINGS else self._entries).addWidget(entry)
 
         self._sections = column(STRETCH, spacing=0)
         self._lists = scrolled(self._sections)
         self._gauges = column(spacing=2, margins=(0, 6, 0, 6))
         self._meters = boxed(self._gauges)
-        self._foot = row(spacing=2)
+        self._bottom = column(self._foot, spacing=2)
         top = row(self._brand, self.toggle, spacing=0, margins=(4, 0, 4, 0))
         layout = column(top, 10, self._entries, spacing=0, margins=(10, 14, 10, 14))
         layout.addWidget(self._lists, 1000)
         layout.addStretch(1)
         layout.addWidget(self._meters)
-        layout.addLayout(self._foot)
+        layout.addLayout(self._bottom)
         self.setLayout(layout)
         self._set_collapsed(bool(prefs.value("sidebar/collapsed", False, bool)))
 
-    def attach(self, context: Context) -> None:
-        self._context = context
+    def attach(self, context: Context, status: StatusModel) -> None:
+        self._context, self._status = context, status
         self.needs_you = SidebarRow(self._theme, "hand", self.tr("Needs you"))
-        self.needs_you.clicked.connect(self._open_next_waiting)
+        self.needs_you.clicked.connect(lambda: open_next_waiting(context))
         self._entries.addWidget(self.needs_you)
 
         self.projects, self.agents = ProjectSection(context), AgentSection(context)
@@ -71,23 +87,25 @@ class Sidebar(QFrame):
         self._gauges.addWidget(self.memory)
 
         self.pause = SidebarRow(self._theme, "pause", "")
-        self.pause.clicked.connect(self._toggle_pause)
+        self.pause.clicked.connect(lambda: toggle_pause(context))
         self.theme_toggle = IconButton(self._theme, "moon", "")
-        self.theme_toggle.clicked.connect(self._toggle_theme)
-        self._foot.addWidget(self.pause)
+        self.theme_toggle.clicked.connect(lambda: toggle_theme(context))
+        self._bottom.insertWidget(0, self.pause)
         self._foot.addWidget(self.theme_toggle)
         self._theme.changed.connect(self._name_theme_toggle)
         self._name_theme_toggle()
         self._set_collapsed(self.collapsed)
 
-        # A burst of commits costs one reading; memory moves without any event.
-        self._soon = QTimer(self, singleShot=True, interval=20)
-        self._soon.timeout.connect(self._read_status)
-        context.feed.committed.connect(self._read_status_soon)
-        self._clock = QTimer(self, interval=_MEMORY_EVERY_MS)
-        self._clock.timeout.connect(self._read_status)
-        self._clock.start()
-        self._read_status()
+        self._clock.timeout.connect(status.read)
+        status.changed.connect(self._show_status)
+        self._show_status()
+        self.setTabOrder(self.pause, self.page_rows[SETTINGS])
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._run_clock()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._clock.stop()
 
     def mark_page(self, current: Page | None) -> None:
         for page, entry in self.page_rows.items():
@@ -106,16 +124,22 @@ class Sidebar(QFrame):
         self._foot.setDirection(direction.TopToBottom if collapsed else direction.LeftToRight)
         name = self.tr("Expand the sidebar") if collapsed else self.tr("Collapse the sidebar")
         self.toggle.set_icon("panel-left", name)
+        self._run_clock()
 
-    def _read_status_soon(self) -> None:
-        if not self._soon.isActive():
-            self._soon.start()
+    def _run_clock(self) -> None:
+        if self.isVisible() and not self.collapsed:
+            self._clock.start()
+        else:
+            self._clock.stop()
 
-    def _read_status(self) -> None:
-        if self.window().isHidden() and self.running.reading.text():
-            return
-        engine = self._context.engine
-        status, cap = engine.system.status(), engine.settings.config.max_concurrent_agents
+    def _show_status(self) -> None:
+        status, cap = self._status.now, self._context.engine.settings.config.max_concurrent_agents
+        for page, entry in self.page_rows.items():
+            if page.badge:
+                count = page.badge(self._context)
+                entry.describe(
+                    page.icon, page.title(), detail=str(count or ""), tone="needs_you" if count else None
+                )
         running = status.tasks.running
         self.running.show_level(running, cap, self.tr("{used} of {total}").format(used=running, total=cap))
         used, total = status.memory.used_mb, status.memory.total_mb
@@ -136,31 +160,6 @@ class Sidebar(QFrame):
             )
         else:
             self.pause.describe("pause", self.tr("Pause the queue"))
-
-    def _open_next_waiting(self) -> None:
-        """Each click opens the next task that waits for an answer."""
-        items = self._context.engine.inbox.open_items()
-        if tasks := list(dict.fromkeys(item.task_id for item in items if item.task_id)):
-            selected = self._context.selected_task_id
-            following = tasks.index(selected) + 1 if selected in tasks else 0
-            self._context.open_task(tasks[following % len(tasks)])
-
-    def _toggle_pause(self) -> None:
-        from agentcal_desktop.services.inputs import ConfigInput
-
-        settings = self._context.engine.settings
-        self._context.attempt(
-            lambda: settings.update(ConfigInput.parse({"paused": not settings.config.paused}))
-        )
-        if settings.config.paused:
-            self._context.toast(self.tr("Queue paused. Running tasks go on; no new one starts."))
-
-    def _toggle_theme(self) -> None:
-        """Switching back to what the system shows goes back to following it."""
-        dark = not self._theme.dark
-        choice = None if dark == self._theme.system_is_dark else "dark" if dark else "light"
-        self._theme.choose(choice)
-        self._prefs.setValue("theme", choice or "system")
 
     def _name_theme_toggle(self) -> None:
         if self._theme.dark:

@@ -3,62 +3,92 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, cast
 
-from PySide6.QtCore import QEvent, QSettings, Qt, Signal
-from PySide6.QtGui import QCloseEvent, QKeySequence, QPaintEvent, QShortcut
+from PySide6.QtCore import QByteArray, QEvent, QSettings, Qt, Signal
+from PySide6.QtGui import QCloseEvent, QHideEvent, QKeySequence, QPaintEvent, QShortcut
 from PySide6.QtWidgets import QApplication, QDialog, QFrame, QWidget
 
 from agentcal_desktop.domain.queries import TaskQuery
+from agentcal_desktop.models.status import StatusModel
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.shell.commands import Commands, open_next_waiting
 from agentcal_desktop.views.shell.pages import PAGE_BY_NAME, PAGES, Page
 from agentcal_desktop.views.shell.sidebar import Sidebar
 from agentcal_desktop.views.shell.stage import Stage
 from agentcal_desktop.views.shell.toasts import Toasts
+from agentcal_desktop.views.shell.tray import Tray, app_icon
 from agentcal_desktop.views.theme import Theme
-from agentcal_desktop.views.widgets.layouts import row
+from agentcal_desktop.views.widgets.dialogs import Question, confirm
+from agentcal_desktop.views.widgets.layouts import boxed, row
 
 if TYPE_CHECKING:
+    from agentcal_desktop.views.shell.palette import Palette
     from agentcal_desktop.views.task_panel.panel import TaskPanel
 
 _WELCOME_SKIPPED = "welcome/skipped"
+_GEOMETRY = "window/geometry"
+_PAGE = "window/page"
+_TRAY_EXPLAINED = "tray/explained"
 
 
 class MainWindow(QFrame):
     painted = Signal()
-    close_requested = Signal()
+    quit_requested = Signal()
 
     def __init__(self, theme: Theme, prefs: QSettings, *, demo: bool = False) -> None:
         super().__init__()
-        self.setWindowTitle(self.tr("AgentCal (demo)") if demo else "AgentCal")
-        self.setWindowIcon(theme.icon("calendar-clock", "accent", 128))
+        self._theme, self._prefs, self._demo = theme, prefs, demo
+        self._attached = False
+        self._open_demo: Callable[[], None] | None = None
+        self.setWindowIcon(app_icon(theme))
         self.setMinimumSize(1000, 640)
         self.resize(1440, 900)
-        self.sidebar = Sidebar(theme, prefs, demo=demo)
-        self.stage = Stage()
-        self.panel: TaskPanel | None = None
-        self._pages: dict[Page, QWidget] = {}
-        self.setLayout(row(self.sidebar, self.stage, spacing=0))
+        if isinstance(geometry := prefs.value(_GEOMETRY), QByteArray):
+            self.restoreGeometry(geometry)
+        self._layout = row()
+        self.setLayout(self._layout)
         # Holding the focus here keeps a ring off the first button until Tab is pressed.
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self._build()
+
+    def _build(self) -> None:
+        """Everything that holds words hangs from `_contents`, so that a new language can replace it."""
+        self.setWindowTitle(self.tr("AgentCal (demo)") if self._demo else "AgentCal")
+        self.sidebar = Sidebar(self._theme, self._prefs, demo=self._demo)
+        self.stage = Stage()
+        self.panel: TaskPanel | None = None
+        self.search_palette: Palette | None = None
+        self._pages: dict[Page, QWidget] = {}
+        self._contents = boxed(row(self.sidebar, self.stage, spacing=0))
+        self._layout.addWidget(self._contents)
         self.setFocus()
 
     def attach(self, context: Context) -> None:
-        self.context = context
+        """A change of language replaces `self.context`; that is the one to close in the end."""
+        from agentcal_desktop.views.shell.notifier import Notifier
+
+        self.context, self._attached = context, True
         self.toasts = Toasts(context, self.stage)
-        self.sidebar.attach(context)
+        status = StatusModel(context.engine, context.feed, self._contents)
+        self.sidebar.attach(context, status)
         self.sidebar.page_chosen.connect(self.show_page)
+        self.sidebar.search_requested.connect(self.open_palette)
+        self.tray = Tray(context, status, self.windowTitle(), self._contents)
+        self.tray.open_requested.connect(self.come_forward)
+        self.tray.waiting_requested.connect(self._show_waiting)
+        self.tray.quit_requested.connect(self.quit_requested)
+        self.notifier = Notifier(context, self, self.tray)
+        self.notifier.clicked.connect(self._show_notified)
         context.page_requested.connect(self.show_page)
         context.selection_changed.connect(self._show_task)
         context.new_task_requested.connect(self._new_task)
         context.edit_task_requested.connect(self._edit_task)
-        shortcuts: dict[str, Callable[[], object]] = {
-            "Ctrl+N": context.new_task,
-            "Esc": context.close_task,
-            "Ctrl+Z": self.toasts.undo_latest,
-            "Ctrl+\\": self.sidebar.toggle_collapsed,
-            "Ctrl+Q": self.close,
-        }
-        for keys, action in shortcuts.items():
-            QShortcut(QKeySequence(keys), self).activated.connect(action)
+        context.language_changed.connect(self._rebuild, Qt.ConnectionType.QueuedConnection)
+        self.commands = Commands(self, self._contents)
+        for command in self.commands.all():
+            if command.keys:
+                shortcut = QShortcut(self._contents)
+                shortcut.setKeys(QKeySequence.listFromString(command.keys))
+                shortcut.activated.connect(lambda run=command.run: run())
 
     @property
     def page(self) -> QWidget | None:
@@ -72,29 +102,55 @@ class MainWindow(QFrame):
             self.stage.pages.addWidget(self._pages[page])
         if name in page.modes:
             cast(Any, self._pages[page]).show_mode(name)
+        if self.search_palette:
+            self.search_palette.dismiss()
+        if self.page and self.page.isAncestorOf(self.focusWidget() or self):
+            self.setFocus()
         self.stage.pages.setCurrentWidget(self._pages[page])
         self.sidebar.mark_page(page)
+        self._prefs.setValue(_PAGE, page.name)
         if self.panel and self.panel.expanded:
             self.context.close_task()
 
     def show_first_page(self, open_demo: Callable[[], None]) -> None:
-        """The calendar, or the first-run page while the home is empty."""
+        """The page that was last on show, or the first-run page while the home is empty."""
+        self._open_demo = open_demo
         engine = self.context.engine
         if (
             engine.projects.all()
-            or self.context.prefs.value(_WELCOME_SKIPPED, False, bool)
-            or engine.tasks.find(TaskQuery(limit=1))[0]
+            or self._prefs.value(_WELCOME_SKIPPED, False, bool)
+            or engine.tasks.matching(TaskQuery(limit=1))
         ):
-            self.show_page()
+            self._show_last_page()
             return
         from agentcal_desktop.views.welcome.page import WelcomePage
 
         welcome = WelcomePage(self.context, open_demo)
-        welcome.skipped.connect(lambda: self.context.prefs.setValue(_WELCOME_SKIPPED, True))
-        for signal in (welcome.skipped, welcome.finished):
-            signal.connect(lambda: self.show_page())
-            signal.connect(welcome.deleteLater)
+
+        def leave() -> None:
+            if self.page is welcome:
+                self.show_page()
+            welcome.deleteLater()
+
+        welcome.skipped.connect(lambda: self._prefs.setValue(_WELCOME_SKIPPED, True))
+        welcome.skipped.connect(leave)
+        welcome.finished.connect(leave)
         self.stage.pages.addWidget(welcome)
+
+    def open_palette(self) -> None:
+        if self.search_palette is None:
+            from agentcal_desktop.views.shell.palette import Palette
+
+            self.search_palette = Palette(self.context, self.commands.all, self._contents)
+        if self.search_palette.isVisible():
+            self.search_palette.dismiss()
+        else:
+            self.search_palette.open()
+
+    def show_shortcuts(self) -> None:
+        from agentcal_desktop.views.shell.shortcuts import ShortcutSheet
+
+        ShortcutSheet(self.commands, self).open()
 
     def come_forward(self) -> None:
         self.setWindowState(self.windowState() & ~Qt.WindowState.WindowMinimized)
@@ -104,10 +160,7 @@ class MainWindow(QFrame):
 
     def dispose(self) -> None:
         """Closes without asking, dialogs included, and stops every timer that would read the engine."""
-        if self.panel:
-            self.panel.save()
-        for dialog in self.findChildren(QDialog):
-            dialog.done(QDialog.DialogCode.Rejected)
+        self._wind_up()
         self.hide()
         self.deleteLater()
         QApplication.sendPostedEvents(self, QEvent.Type.DeferredDelete)
@@ -116,8 +169,85 @@ class MainWindow(QFrame):
         super().paintEvent(event)
         self.painted.emit()
 
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._prefs.setValue(_GEOMETRY, self.saveGeometry())
+
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.close_requested.emit()
+        if not self._attached or cast(QApplication, QApplication.instance()).isSavingSession():
+            self.quit_requested.emit()
+        elif self.tray.isVisible() and self.tray.isSystemTrayAvailable():
+            self._retire_to_tray()
+        else:
+            event.ignore()
+            self._ask_to_quit()
+
+    def _retire_to_tray(self) -> None:
+        from agentcal_desktop.views.shell.notifier import Notice
+
+        if self.panel:
+            self.panel.save()
+        if not self._prefs.value(_TRAY_EXPLAINED, False, bool):
+            self._prefs.setValue(_TRAY_EXPLAINED, True)
+            words = self.tr("The queue goes on. Quit from the tray icon's menu.")
+            self.notifier.notify(Notice(self.tr("AgentCal is still running"), words))
+
+    def _ask_to_quit(self) -> None:
+        if not any(question.isVisible() for question in self.findChildren(Question, "quit")):
+            words = self.tr(
+                "Running agents go on, and are picked up when you open AgentCal again. "
+                "Queued tasks do not start until then."
+            )
+            question = confirm(
+                self,
+                self.tr("Quit AgentCal?"),
+                words,
+                self.tr("Quit"),
+                self.quit_requested.emit,
+                danger=False,
+            )
+            question.setObjectName("quit")
+            question.accept_button.setFocus()
+
+    def _wind_up(self) -> None:
+        if self.panel:
+            self.panel.save()
+        for dialog in self.findChildren(QDialog):
+            dialog.done(QDialog.DialogCode.Rejected)
+
+    def _rebuild(self) -> None:
+        """A new context, as pages leave connections on theirs that would outlive them."""
+        old, contents, in_tray = self.context, self._contents, self.tray.isVisible()
+        on_a_page = self.page in self._pages.values()
+        self._wind_up()
+        old.feed.close()
+        self.tray.hide()
+        contents.hide()
+        self._layout.removeWidget(contents)
+        self._build()
+        context = Context(old.engine, self._theme, self._prefs)
+        context.project_filter = old.project_filter
+        self.attach(context)
+        self.tray.setVisible(in_tray)
+        if self._open_demo and not on_a_page:
+            self.show_first_page(self._open_demo)
+        else:
+            self._show_last_page()
+        self._contents.show()
+        context.open_task(old.selected_task_id)
+        context.launch(old.close()).add_done_callback(lambda _: contents.deleteLater())
+
+    def _show_last_page(self) -> None:
+        name = str(self._prefs.value(_PAGE))
+        self.show_page(name if name in PAGE_BY_NAME else PAGES[0].name)
+
+    def _show_waiting(self) -> None:
+        self.come_forward()
+        open_next_waiting(self.context)
+
+    def _show_notified(self, task_id: str | None) -> None:
+        self.come_forward()
+        if task_id and self.context.attempt(lambda: self.context.engine.tasks.get(task_id)):
+            self.context.open_task(task_id)
 
     def _show_task(self, task_id: str | None) -> None:
         if task_id is not None:

@@ -25,7 +25,7 @@ def restyle(widget: QWidget, name: str, value: object) -> None:
 
 
 class Label(QLabel):
-    """Roles: display, title, heading, strong, muted, small, section, error, warning."""
+    """Roles: display, title, heading, strong, muted, small, section, error, warning, key."""
 
     def __init__(
         self, text: str = "", role: str = "", *, wrap: bool = False, selectable: bool = False

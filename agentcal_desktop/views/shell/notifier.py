@@ -1,0 +1,89 @@
+"""Tells the desktop when a task completes, fails or needs the user."""
+
+import sys
+from dataclasses import dataclass
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QApplication, QSystemTrayIcon, QWidget
+
+from agentcal_desktop.domain.records import Event
+from agentcal_desktop.services.endings import KILLED
+from agentcal_desktop.views.context import Context
+
+ENABLED_PREF = "notifications/desktop"
+_MOST_AT_ONCE = 3
+_LONGEST_LINE = 160
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    heading: str  # AgentCal's own words; those of users and agents go in `text`
+    text: str
+    task_id: str | None = None
+
+
+def _lines(*texts: str | None) -> str:
+    lines = [" ".join(text[: 2 * _LONGEST_LINE].replace("\0", "").split()) for text in texts if text]
+    return "\n".join(line if len(line) <= _LONGEST_LINE else line[:_LONGEST_LINE] + "…" for line in lines)
+
+
+class Notifier(QObject):
+    clicked = Signal(object)  # a task id, or None
+
+    def __init__(self, context: Context, window: QWidget, tray: QSystemTrayIcon) -> None:
+        super().__init__(tray)
+        self._context, self._window, self._tray = context, window, tray
+        self._in_tray: str | None = None  # the tray shows one message at a time
+        self._desktop = None
+        if sys.platform == "linux":
+            from agentcal_desktop.services.freedesktop import Notifications
+
+            self._desktop = Notifications()
+            context.on_close(self._desktop.close)
+        tray.messageClicked.connect(lambda: self.clicked.emit(self._in_tray))
+        context.feed.committed.connect(self._announce)
+
+    @property
+    def enabled(self) -> bool:
+        return bool(self._context.prefs.value(ENABLED_PREF, True, bool))
+
+    def toggle(self) -> None:
+        self._context.prefs.setValue(ENABLED_PREF, not self.enabled)
+
+    def notify(self, notice: Notice) -> None:
+        self._context.launch(self._deliver(notice))
+
+    async def _deliver(self, notice: Notice) -> None:
+        clicked = partial(self.clicked.emit, notice.task_id)
+        if self._desktop and await self._desktop.show(notice.heading, notice.text, self.tr("Open"), clicked):
+            return
+        if self._tray.isSystemTrayAvailable():
+            self._in_tray = notice.task_id
+            self._tray.showMessage(notice.heading, notice.text, self._window.windowIcon())
+        else:
+            QApplication.alert(self._window)
+
+    def _announce(self, events: list[Event]) -> None:
+        watched = self._context.selected_task_id if self._window.isActiveWindow() else None
+        notices = [
+            notice
+            for event in events
+            if (watched is None or event.task_id != watched) and (notice := self._notice_of(event))
+        ]
+        if len(notices) > _MOST_AT_ONCE:
+            heading = self.tr("News of {count} tasks").format(count=len(notices))
+            notices = [Notice(heading, _lines(*(notice.text for notice in notices[:_MOST_AT_ONCE])))]
+        if notices and self.enabled:
+            for notice in notices:
+                self.notify(notice)
+
+    def _notice_of(self, event: Event) -> Notice | None:
+        if event.event == "task:completed":
+            return Notice(self.tr("Task completed"), _lines(event.data["task"].title), event.task_id)
+        if event.event == "task:failed" and (task := event.data["task"]).error != KILLED:
+            return Notice(self.tr("Task failed"), _lines(task.title, task.error), task.id)
+        if event.event == "inbox:created":
+            titles = [task.title for task in self._context.engine.tasks.many(filter(None, [event.task_id]))]
+            return Notice(self.tr("Needs you"), _lines(*titles, event.data["item"].text), event.task_id)
+        return None

@@ -1,0 +1,236 @@
+"""Ctrl+K: finds tasks and runs commands."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from PySide6.QtCore import QEvent, QModelIndex, QObject, QPersistentModelIndex, QSize, Qt
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtWidgets import (
+    QFrame,
+    QListWidget,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QWidget,
+)
+from shiboken6 import isValid
+
+from agentcal_desktop.domain.queries import TaskQuery
+from agentcal_desktop.domain.records import Task
+from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.shell.commands import Command, keys_text
+from agentcal_desktop.views.theme import Theme
+from agentcal_desktop.views.widgets.inputs import LineInput
+from agentcal_desktop.views.widgets.labels import Hairline, IconLabel, Label
+from agentcal_desktop.views.widgets.layouts import column, row
+from agentcal_desktop.views.words import icon_of, status_name, tone_of
+
+_WIDTH = 620
+_ROW_HEIGHT = 34
+_ROWS_IN_VIEW = 11.5  # half a row shows that there are more
+_RECENT = 4
+_MOST_MATCHES = 30
+_LONGEST_SEARCH = 500
+_LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A heading, if it has nothing to run."""
+
+    text: str
+    run: Callable[[], object] | None = None
+    icon: str = ""
+    tone: str = "muted"
+    detail: str = ""
+
+
+class _Rows(QStyledItemDelegate):
+    def __init__(self, theme: Theme, entries: list[Entry], parent: QObject) -> None:
+        super().__init__(parent)
+        self._theme, self._entries = theme, entries
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
+        return QSize(0, _ROW_HEIGHT)
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
+    ) -> None:
+        theme, entry = self._theme, self._entries[index.row()]
+        words, middle = option.rect.adjusted(10, 0, -10, 0), Qt.AlignmentFlag.AlignVCenter
+        painter.save()
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(theme.color("hover"))
+            painter.drawRoundedRect(option.rect, 6, 6)
+        painter.setPen(theme.color("muted"))
+        painter.setFont(theme.font(12, 400 if entry.run else 500))
+        if entry.run:
+            icon = theme.pixmap(entry.icon, entry.tone, 16, painter.device().devicePixelRatioF())
+            painter.drawPixmap(words.left(), words.top() + (_ROW_HEIGHT - 16) // 2, icon)
+            detail = painter.fontMetrics().elidedText(entry.detail, Qt.TextElideMode.ElideLeft, 200)
+            painter.drawText(words, middle | Qt.AlignmentFlag.AlignRight, detail)
+            words.adjust(28, 0, -painter.fontMetrics().horizontalAdvance(detail) - 12, 0)
+            painter.setPen(theme.color("text"))
+            painter.setFont(theme.font())
+        line = " ".join(entry.text.split())
+        painter.drawText(
+            words, middle, painter.fontMetrics().elidedText(line, Qt.TextElideMode.ElideRight, words.width())
+        )
+        painter.restore()
+
+
+class Palette(QFrame):
+    """Covers `host` while it is open. It is no popup window, as input methods fail in those."""
+
+    def __init__(self, context: Context, commands: Callable[[], list[Command]], host: QWidget) -> None:
+        super().__init__(host)
+        self._context, self._commands, self._host = context, commands, host
+        self.entries: list[Entry] = []
+        self._searching = self._run_when_found = False
+        self.search = LineInput(self.tr("Search"), self.tr("Search tasks, or type a command"))
+        self.search.setMaxLength(_LONGEST_SEARCH)
+        self.search.textChanged.connect(self._look)
+        self.search.submitted.connect(self._submit)
+        self.results = QListWidget()
+        self.results.setAccessibleName(self.tr("Results"))
+        self.results.setItemDelegate(_Rows(context.theme, self.entries, self))
+        self.results.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.results.setFocusProxy(self.search)
+        self.results.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.results.setMouseTracking(True)
+        self.results.itemEntered.connect(self.results.setCurrentItem)
+        self.results.itemClicked.connect(lambda item: self._run(self.results.row(item)))
+
+        self._card = QFrame(self)
+        self._card.setObjectName("palette-card")
+        self._card.setFocusProxy(self.search)
+        self._card.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        top = row(IconLabel(context.theme, "search", size=18), self.search, spacing=4, margins=(16, 6, 12, 6))
+        hint = row(
+            Label(self.tr("↑ ↓ to choose · Enter to open · Esc to close"), "small"), margins=(16, 8, 16, 8)
+        )
+        listing = row(self.results, margins=(6, 4, 6, 4))
+        self._card.setLayout(column(top, Hairline(), listing, Hairline(), hint, spacing=0))
+        self.hide()
+        host.installEventFilter(self)
+        self.search.installEventFilter(self)
+
+    def open(self) -> None:
+        self._came_from = self.window().focusWidget()
+        self._run_when_found = False
+        self.search.clear()
+        self._fill("", [])
+        self.show()
+        self.raise_()
+        self.search.setFocus()
+        self._look()
+
+    def dismiss(self) -> None:
+        if self.isVisible():
+            (self._came_from if self._came_from and isValid(self._came_from) else self.window()).setFocus()
+            self.hide()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if not self._card.geometry().contains(event.position().toPoint()):
+            self.dismiss()
+
+    def focusNextPrevChild(self, next: bool) -> bool:
+        return True
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if watched is self._host:
+            if event.type() == QEvent.Type.Resize:
+                self._place()
+        elif isinstance(event, QKeyEvent) and not self.search.composing:
+            return self._take_key(event)
+        elif (
+            isinstance(event, QFocusEvent)
+            and event.lostFocus()
+            and self.window().focusWidget() is not watched
+        ):
+            self.hide()
+        return False
+
+    def _take_key(self, event: QKeyEvent) -> bool:
+        if event.key() not in (Qt.Key.Key_Escape, *_LIST_KEYS):
+            return False
+        if event.type() == QEvent.Type.KeyPress:
+            if event.key() == Qt.Key.Key_Escape:
+                self.dismiss()
+            else:
+                self.results.keyPressEvent(event)
+                if self.results.currentRow() == 1:
+                    self.results.scrollToTop()  # with its heading
+        event.accept()  # also keeps the key from the window's shortcuts
+        return True
+
+    def _look(self) -> None:
+        if not self._searching:
+            self._searching = True
+            self._context.launch(self._find())
+
+    async def _find(self) -> None:
+        """One query at a time, however fast the typing."""
+        try:
+            words = None
+            while words != self.search.text().strip():
+                words = self.search.text().strip()
+                query = TaskQuery(q=words or None, limit=_MOST_MATCHES if words else _RECENT)
+                self._fill(words, await asyncio.to_thread(self._context.engine.tasks.matching, query))
+        finally:
+            self._searching = False
+        if self._run_when_found and self.isVisible():
+            self._run(self.results.currentRow())
+
+    def _fill(self, words: str, tasks: list[Task]) -> None:
+        wanted = words.casefold().split()
+        commands = [
+            Entry(command.title, command.run, command.icon, detail=keys_text(command.keys))
+            for command in self._commands()
+            if command.in_palette
+            and all(word in f"{command.title} {command.aliases}".casefold() for word in wanted)
+        ]
+        found = [self._entry_of(task) for task in tasks]
+        if words:
+            title = self.tr("New task: {title}").format(title=words)
+            found.append(Entry(title, partial(self._context.new_task, title=words), "plus"))
+            groups = [(self.tr("Commands"), commands), (self.tr("Tasks"), found)]
+        else:
+            groups = [(self.tr("Latest tasks"), found), (self.tr("Commands"), commands)]
+        self.results.clear()
+        self.entries[:] = [entry for name, group in groups if group for entry in (Entry(name), *group)]
+        self.results.addItems([entry.text for entry in self.entries])
+        for number, entry in enumerate(self.entries):
+            if entry.run is None:
+                self.results.item(number).setFlags(Qt.ItemFlag.NoItemFlags)
+        self.results.setCurrentRow(1)
+        self._place()
+
+    def _entry_of(self, task: Task) -> Entry:
+        state = self.tr("Needs you") if task.needs_you else status_name(task.status)
+        detail = " · ".join(filter(None, (self._context.feed.project_name(task.project_id), state)))
+        run = partial(self._context.open_task, task.id)
+        return Entry(task.title, run, icon_of(task), tone_of(task), detail)
+
+    def _place(self) -> None:
+        self.setGeometry(self._host.rect())
+        self.results.setFixedHeight(int(min(len(self.entries), _ROWS_IN_VIEW) * _ROW_HEIGHT))
+        if layout := self._card.layout():
+            layout.activate()
+        height = self._card.sizeHint().height()
+        self._card.setGeometry((self.width() - _WIDTH) // 2, self.height() // 7, _WIDTH, height)
+
+    def _submit(self) -> None:
+        """Enter means the best match for what is typed, which may still be on its way."""
+        self._run_when_found = self._searching
+        if not self._searching:
+            self._run(self.results.currentRow())
+
+    def _run(self, number: int) -> None:
+        if run := self.entries[number].run:
+            self.dismiss()
+            run()

@@ -1,0 +1,28 @@
+"""The order in which Tab visits widgets."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLayout, QScrollArea, QStackedWidget, QWidget
+
+
+def tab_as_laid_out(root: QWidget) -> None:
+    """Call it after adding widgets later than their neighbours: Qt puts those last in the window."""
+    for before, after in pairwise(_stops(root)):
+        QWidget.setTabOrder(before, after)
+
+
+def _stops(part: QWidget | QLayout | None) -> Iterator[QWidget]:
+    if isinstance(part, QLayout):
+        for index in range(part.count()):
+            if item := part.itemAt(index):
+                yield from _stops(item.widget() or item.layout())
+    elif isinstance(part, QScrollArea):
+        yield from _stops(part.widget())
+    elif isinstance(part, QStackedWidget):
+        yield from _stops(part.currentWidget())
+    elif part and part.focusPolicy() & Qt.FocusPolicy.TabFocus:
+        yield part
+    elif part:
+        yield from _stops(part.layout())
