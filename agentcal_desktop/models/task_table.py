@@ -1,0 +1,202 @@
+"""Tasks as a lazy table: it holds the ids in order, and reads a task only when its row is shown."""
+
+import asyncio
+from collections.abc import Callable, Coroutine
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QModelIndex,
+    QObject,
+    QPersistentModelIndex,
+    Qt,
+    QTimer,
+    Signal,
+)
+
+from agentcal_desktop.domain.queries import SortKey, TaskQuery
+from agentcal_desktop.domain.records import Event, Task
+from agentcal_desktop.models.feed import Feed
+
+if TYPE_CHECKING:
+    from agentcal_desktop.services.task_reader import TaskReader
+
+Index = QModelIndex | QPersistentModelIndex
+Launch = Callable[[Coroutine[Any, Any, None]], object]
+
+COLUMNS: tuple[SortKey, ...] = (
+    "title",
+    "status",
+    "priority",
+    "agent",
+    "project",
+    "when",
+    "duration",
+    "cost",
+    "created",
+)
+_SORTED_BY: dict[SortKey, set[str]] = {
+    "title": {"title"},
+    "status": {"status"},
+    "priority": {"priority"},
+    "agent": {"agent_id"},
+    "project": {"project_id"},
+    "when": {"status", "scheduled_at", "started_at", "completed_at"},
+    "duration": {"actual_duration_min"},
+    "cost": {"cost_usd"},
+    "created": set(),
+}
+_FIRST_ROWS = 100
+_BLOCK = 40
+_MOST_KEPT = 4000
+_GATHER_MS = 120  # changes that come in a burst cost one reading
+_ROOT = QModelIndex()
+
+
+class TaskTableModel(QAbstractTableModel):
+    """Rows are places, not tasks: between `rearranging` and `rearranged` a view moves its selection by id."""
+
+    rearranging = Signal()
+    rearranged = Signal(bool)  # whether the rows answer a new query
+    edited = Signal()
+
+    def __init__(
+        self,
+        tasks: "TaskReader",
+        feed: Feed,
+        launch: Launch,
+        headings: dict[SortKey, str],
+        text_of: Callable[[Task, SortKey], str],
+        parent: QObject,
+    ) -> None:
+        super().__init__(parent)
+        self._tasks, self._launch, self._headings, self._text_of = tasks, launch, headings, text_of
+        self.query = TaskQuery()
+        self.ids: list[str] = []
+        self.rows: dict[str, int] = {}
+        self.is_whole = False  # false while only the first rows are known
+        self._answered: TaskQuery | None = None
+        self._kept: dict[str, Task | None] = {}
+        self._stale, self._reading, self._watched = True, False, False
+        self._soon = QTimer(self, singleShot=True, interval=_GATHER_MS)
+        self._soon.timeout.connect(self._catch_up)
+        feed.committed.connect(self._hear)
+
+    @property
+    def is_current(self) -> bool:
+        return not (self._stale or self._reading)
+
+    def ask(self, **changes: Any) -> None:
+        """Changes fields of the query."""
+        if (query := replace(self.query, **changes)) != self.query:
+            self.query, self._stale = query, True
+            self._catch_up()
+
+    def watch(self, watched: bool) -> None:
+        """Nothing is read while nobody looks."""
+        self._watched = watched
+        self._catch_up()
+
+    def task(self, row: int) -> Task | None:
+        """None for a task that was deleted a moment ago."""
+        if self.ids[row] not in self._kept:
+            if len(self._kept) > _MOST_KEPT:
+                self._kept.clear()
+            start = row - row % _BLOCK
+            block = self.ids[start : start + _BLOCK]
+            self._kept |= dict.fromkeys(block) | {task.id: task for task in self._tasks.many(block)}
+        return self._kept[self.ids[row]]
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.ids)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(COLUMNS)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
+        if role == Qt.ItemDataRole.DisplayRole and index.isValid() and (task := self.task(index.row())):
+            return self._text_of(task, COLUMNS[index.column()])
+        return None
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
+    ) -> str | None:
+        if role == Qt.ItemDataRole.DisplayRole and orientation is Qt.Orientation.Horizontal:
+            return self._headings[COLUMNS[section]]
+        return None
+
+    def _hear(self, events: list[Event]) -> None:
+        for event in events:
+            if self._rearranges(event):
+                self._stale = True
+            if event.event.startswith("task:") and (task := event.data["task"]).id in self._kept:
+                self._kept[task.id] = None if event.event == "task:deleted" else task
+        if not self._watched:
+            return
+        if self._stale and not self._soon.isActive():
+            self._soon.start()
+        if any(event.event.startswith(("task:", "agent:", "project:")) for event in events):
+            self._repaint()
+            self.edited.emit()
+
+    def _rearranges(self, event: Event) -> bool:
+        query = self.query
+        if event.event != "task:updated":
+            renamed = query.sort in ("agent", "project") and event.event.startswith(f"{query.sort}:")
+            return renamed or event.event in ("task:created", "task:deleted")
+        if query.status and "status" in event.changes:
+            before, after = event.changes["status"]
+            if (before in query.status) != (after in query.status):
+                return True
+        deciding = _SORTED_BY[query.sort] | {
+            name for name in ("agent_id", "project_id") if getattr(query, name)
+        }
+        if query.q:
+            deciding |= {"title", "description", "branch"}
+        return not deciding.isdisjoint(event.changes)
+
+    def _catch_up(self) -> None:
+        if self._stale and self._watched and not self._reading:
+            self._stale, self._reading = False, True
+            self._launch(self._read(self.query))
+
+    async def _read(self, query: TaskQuery) -> None:
+        try:
+            if query != self._answered:
+                first = await asyncio.to_thread(self._order, replace(query, limit=_FIRST_ROWS))
+                whole = len(first[0]) < _FIRST_ROWS
+                if not self._show(query, *first, whole=whole) or whole:
+                    return
+            self._show(query, *await asyncio.to_thread(self._order, query), whole=True)
+        finally:
+            self._reading = False
+            if self._stale and self._watched:
+                self._soon.start(_GATHER_MS if query == self.query else 0)
+
+    def _order(self, query: TaskQuery) -> tuple[list[str], dict[str, int]]:
+        ids = self._tasks.matching_ids(query)
+        return ids, {task_id: row for row, task_id in enumerate(ids)}
+
+    def _show(self, query: TaskQuery, ids: list[str], rows: dict[str, int], *, whole: bool) -> bool:
+        if query != self.query or not self._watched:
+            self._stale = True
+            return False
+        self.rearranging.emit()
+        is_new, had, has = query != self._answered, len(self.ids), len(ids)
+        if has > had:
+            self.beginInsertRows(_ROOT, had, has - 1)
+        elif has < had:
+            self.beginRemoveRows(_ROOT, has, had - 1)
+        self.ids, self.rows, self.is_whole, self._answered = ids, rows, whole, query
+        if has > had:
+            self.endInsertRows()
+        elif has < had:
+            self.endRemoveRows()
+        self._repaint()
+        self.rearranged.emit(is_new)
+        return True
+
+    def _repaint(self) -> None:
+        if self.ids:
+            self.dataChanged.emit(self.index(0, 0), self.index(len(self.ids) - 1, len(COLUMNS) - 1))

@@ -1,0 +1,1 @@
+"""The agents, a card each."""

@@ -1,0 +1,1 @@
+"""Settings: one module a section, listed in `sections.py`."""

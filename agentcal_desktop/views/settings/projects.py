@@ -1,0 +1,70 @@
+"""The repositories that agents work in."""
+
+from PySide6.QtWidgets import QWidget
+
+from agentcal_desktop.domain.records import Project
+from agentcal_desktop.services.inputs import ProjectInput
+from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.forms.project import ProjectForm
+from agentcal_desktop.views.widgets.buttons import Button, IconButton
+from agentcal_desktop.views.widgets.dialogs import confirm
+from agentcal_desktop.views.widgets.focus import tab_as_laid_out
+from agentcal_desktop.views.widgets.labels import ElidedLabel, Hairline, Label, Pill
+from agentcal_desktop.views.widgets.layouts import STRETCH, clear, column, row
+
+
+class ProjectLine(QWidget):
+    def __init__(self, context: Context, project: Project) -> None:
+        super().__init__()
+        self._context, self.project, theme = context, project, context.theme
+        standing: QWidget
+        if project.is_default:
+            standing = Pill(theme, self.tr("Default"), "pr_open", "star")
+        else:
+            standing = choose = Button(self.tr("Make default"), "ghost")
+            choose.clicked.connect(self._make_default)
+        edit = IconButton(theme, "pencil", self.tr("Edit {name}").format(name=project.name))
+        edit.clicked.connect(lambda: ProjectForm(context, self, project).open())
+        remove = IconButton(theme, "trash-2", self.tr("Remove {name}").format(name=project.name))
+        remove.clicked.connect(self._remove)
+        place = ElidedLabel(f"{project.base_branch} · {project.path}", "small")
+        about = column(ElidedLabel(project.name, "strong"), place, spacing=2)
+        line = row(about, 12, standing, 4, edit, remove, spacing=2, margins=(0, 12, 0, 12))
+        line.setStretch(0, 1)
+        self.setLayout(column(line, Hairline(), spacing=0))
+
+    def _make_default(self) -> None:
+        change = ProjectInput.parse({"is_default": True})
+        self._context.launch(self._context.engine.projects.update(self.project.id, change))
+
+    def _remove(self) -> None:
+        context, project = self._context, self.project
+        confirm(
+            self,
+            self.tr("Remove {name}?").format(name=project.name),
+            self.tr("Its settings are forgotten. The repository, its branches and past tasks stay."),
+            self.tr("Remove"),
+            lambda: context.attempt(lambda: context.engine.projects.delete(project.id)),
+        )
+
+
+class Projects(QWidget):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context = context
+        self._list = column(spacing=0)
+        about = self.tr(
+            "A project is a git repository that agents work in. New tasks go to the default project unless "
+            "you choose another."
+        )
+        add = Button(self.tr("Add a project"), icon="plus", theme=context.theme)
+        add.clicked.connect(lambda: ProjectForm(context, self).open())
+        self.setLayout(column(Label(about, "muted", wrap=True), row(add, STRETCH), self._list, spacing=12))
+        context.feed.projects_changed.connect(self._fill)
+        self._fill()
+
+    def _fill(self) -> None:
+        clear(self._list)
+        for project in self._context.engine.projects.all():
+            self._list.addWidget(ProjectLine(self._context, project))
+        tab_as_laid_out(self)

@@ -1,0 +1,115 @@
+"""The rows of a section. One bound to a field of `Config` saves at once, and follows others' changes."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QFrame, QLayout, QWidget
+
+from agentcal_desktop.services.inputs import ConfigInput
+from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.widgets.inputs import Combo, NumberInput
+from agentcal_desktop.views.widgets.labels import Label
+from agentcal_desktop.views.widgets.layouts import boxed, column, row
+from agentcal_desktop.views.widgets.switch import Switch
+
+CONTROL_WIDTH = 140
+
+
+def subheading(text: str) -> QWidget:
+    return boxed(row(Label(text, "section"), margins=(0, 24, 0, 0)))
+
+
+class SettingRow(QFrame):
+    """A name and what it means, with any control at the right."""
+
+    def __init__(self, name: str, hint: str, control: QWidget | QLayout) -> None:
+        super().__init__()
+        self.name, self.hint = Label(name, "name", wrap=True), Label(hint, "small", wrap=True)
+        layout = row(column(self.name, self.hint, spacing=2), control, spacing=24, margins=(0, 12, 0, 13))
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+        self.hint.say(hint)
+
+
+class ConfigRow(SettingRow):
+    """A subclass calls `save` when the user changes its control, and provides `show_value`."""
+
+    def __init__(self, context: Context, field: str, name: str, hint: str, control: QWidget) -> None:
+        super().__init__(name, hint, control)
+        self._context, self.field, self._control = context, field, control
+        self._shown: Any = ...
+        control.setAccessibleDescription(hint)
+        context.feed.config_changed.connect(self._follow)
+        self._follow()
+
+    def show_value(self, value: Any) -> None:
+        raise NotImplementedError
+
+    def save(self, value: Any) -> None:
+        settings = self._context.engine.settings
+        self._shown = ...  # whatever comes of it, the control then shows what is stored
+        self._context.attempt(lambda: settings.update(ConfigInput.parse({self.field: value})))
+        self._follow()
+
+    def _follow(self) -> None:
+        if (value := getattr(self._context.engine.settings.config, self.field)) != self._shown:
+            self._shown = value
+            with QSignalBlocker(self._control):
+                self.show_value(value)
+
+
+class NumberRow(ConfigRow):
+    """`low` and `high` are in the unit shown, of which one is `scale` of the stored unit."""
+
+    def __init__(
+        self,
+        context: Context,
+        field: str,
+        name: str,
+        hint: str,
+        low: int,
+        high: int,
+        *,
+        suffix: str = "",
+        scale: int = 1,
+        lowest_means: str = "",
+    ) -> None:
+        self._scale = scale
+        self.input = NumberInput(name, low, high, low, suffix, lowest_means)
+        self.input.setFixedWidth(CONTROL_WIDTH)
+        self.input.setKeyboardTracking(False)  # the 1 on the way to 15 is not a choice
+        super().__init__(context, field, name, hint, self.input)
+        self.input.valueChanged.connect(self._chosen)
+
+    def show_value(self, value: int) -> None:
+        self.input.setValue(min(round(value / self._scale), self.input.maximum()))
+
+    def _chosen(self, shown: int) -> None:
+        stored = getattr(self._context.engine.settings.config, self.field)
+        # Enter on a rounded figure must not round what is stored.
+        if shown != max(self.input.minimum(), min(round(stored / self._scale), self.input.maximum())):
+            self.save(shown * self._scale)
+
+
+class SwitchRow(ConfigRow):
+    def __init__(self, context: Context, field: str, name: str, hint: str) -> None:
+        self.switch = Switch(context.theme, name)
+        super().__init__(context, field, name, hint, self.switch)
+        self.switch.toggled.connect(self.save)
+
+    def show_value(self, value: bool) -> None:
+        self.switch.setChecked(value)
+
+
+class ChoiceRow(ConfigRow):
+    def __init__(
+        self, context: Context, field: str, name: str, hint: str, options: Iterable[tuple[Any, str]]
+    ) -> None:
+        self.combo = Combo(name, options)
+        self.combo.setMinimumWidth(CONTROL_WIDTH)
+        super().__init__(context, field, name, hint, self.combo)
+        self.combo.activated.connect(lambda: self.save(self.combo.value()))
+
+    def show_value(self, value: Any) -> None:
+        self.combo.set_value(value)

@@ -1,0 +1,34 @@
+"""The sections of Settings. Each is imported and built on its first visit."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import cast
+
+from PySide6.QtCore import QCoreApplication
+from PySide6.QtWidgets import QWidget
+
+from agentcal_desktop.views.context import Context
+
+
+@dataclass(frozen=True)
+class Section:
+    name: str  # of a module beside this one
+    icon: str
+    title: Callable[[], str]
+    widget: str  # a class in it that takes the context
+
+    def build(self, context: Context) -> QWidget:
+        return cast(QWidget, resolve_name(f"{__package__}.{self.name}:{self.widget}")(context))
+
+
+SECTIONS = (
+    Section("limits", "gauge", lambda: QCoreApplication.translate("Settings", "Limits"), "Limits"),
+    Section(
+        "projects", "folder-git-2", lambda: QCoreApplication.translate("Settings", "Projects"), "Projects"
+    ),
+    Section(
+        "appearance", "palette", lambda: QCoreApplication.translate("Settings", "Appearance"), "Appearance"
+    ),
+    Section("api", "plug", lambda: QCoreApplication.translate("Settings", "Local API"), "LocalApi"),
+)

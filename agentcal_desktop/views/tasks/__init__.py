@@ -1,0 +1,1 @@
+"""Every task in one table."""

@@ -1,0 +1,90 @@
+"""The search field and the filters above the table."""
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from agentcal_desktop.domain.states import ACTIVE, Status
+from agentcal_desktop.models.task_table import TaskTableModel
+from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.widgets.inputs import Combo, LineInput
+from agentcal_desktop.views.widgets.labels import restyle
+from agentcal_desktop.views.widgets.layouts import STRETCH, row
+from agentcal_desktop.views.words import status_name
+
+_UNARCHIVED = tuple(status for status in Status if status is not Status.ARCHIVED)
+
+
+class Filters(QWidget):
+    def __init__(self, context: Context, model: TaskTableModel) -> None:
+        super().__init__()
+        self._context, self._model = context, model
+        self.search = LineInput(self.tr("Search tasks"), self.tr("Search tasks"))
+        self.search.setMaximumWidth(320)
+        self._glass = self.search.addAction(
+            context.theme.icon("search"), QLineEdit.ActionPosition.LeadingPosition
+        )
+        self.status = Combo(
+            self.tr("Status"),
+            [
+                (_UNARCHIVED, self.tr("Not archived")),
+                (tuple(sorted(ACTIVE)), self.tr("Unfinished")),
+                *(((status,), status_name(status)) for status in Status),
+                ((), self.tr("Everything")),
+            ],
+        )
+        self.agent, self.project = Combo(self.tr("Agent")), Combo(self.tr("Project"))
+        self._listed: dict[Combo, list[tuple[str | None, str]]] = {}
+        layout = row(self.search, self.status, self.agent, self.project, STRETCH)
+        layout.setStretch(0, 100)
+        self.setLayout(layout)
+        self._pause = QTimer(self, singleShot=True, interval=150)
+        self._pause.timeout.connect(self._apply)
+        self.search.textChanged.connect(lambda: self._pause.start())
+        for combo in (self.status, self.agent, self.project):
+            combo.setFixedWidth(132)
+        self.status.activated.connect(self._apply)
+        self.agent.activated.connect(self._apply)
+        self.project.activated.connect(lambda: context.filter_by_project(self.project.value()))
+        context.project_filter_changed.connect(self._apply)
+        context.feed.agents_changed.connect(self._list)
+        context.feed.projects_changed.connect(self._list)
+        context.theme.changed.connect(self._tint)
+        self._list()
+
+    @property
+    def narrow_down(self) -> bool:
+        query = self._model.query
+        return bool(query.q or query.agent_id or query.project_id) or query.status not in (_UNARCHIVED, ())
+
+    def show_all(self, *, archived: bool = False) -> None:
+        self.search.clear()
+        self.status.set_value(() if archived else _UNARCHIVED)
+        self.agent.set_value(None)
+        self._context.filter_by_project(None)
+        self._apply()
+
+    def _tint(self) -> None:
+        self._glass.setIcon(self._context.theme.icon("search"))
+
+    def _list(self) -> None:
+        engine = self._context.engine
+        for combo, everything, names in (
+            (self.agent, self.tr("All agents"), [(each.id, each.name) for each in engine.agents.all()]),
+            (self.project, self.tr("All projects"), [(each.id, each.name) for each in engine.projects.all()]),
+        ):
+            options: list[tuple[str | None, str]] = [(None, everything), *names]
+            if options != self._listed.get(combo):
+                self._listed[combo] = options
+                combo.set_options(options, combo.value())
+        self._apply()
+
+    def _apply(self) -> None:
+        self.project.set_value(self._context.project_filter)
+        for combo in (self.status, self.agent, self.project):
+            restyle(combo, "filtering", combo.currentIndex() > 0)
+        self._model.ask(
+            q=self.search.text().strip()[:1000] or None,
+            status=self.status.value(),
+            agent_id=self.agent.value(),
+            project_id=self._context.project_filter,
+        )
