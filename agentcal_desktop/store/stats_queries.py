@@ -1,0 +1,82 @@
+"""Reading the daily roll-ups."""
+
+from datetime import date
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, Table, func, select, true
+from sqlmodel import col
+
+from agentcal_desktop.domain.states import ACTIVE, Status
+from agentcal_desktop.domain.statistics import Tally
+from agentcal_desktop.store.rollups import run_day, task_day
+from agentcal_desktop.store.tables import TaskRow
+
+
+def _sum(name: str, condition: ColumnElement[bool]) -> ColumnElement[Any]:
+    return func.coalesce(func.sum(task_day.c[name]).filter(condition), 0)
+
+
+_TASK_SUMS = [
+    _sum(name, task_day.c.outcome == outcome)
+    for name, outcome in (
+        ("tasks", Status.COMPLETED),
+        ("tasks", Status.FAILED),
+        ("timed", Status.COMPLETED),
+        ("minutes", Status.COMPLETED),
+    )
+]
+_RUN_SUMS = [func.sum(run_day.c[name]) for name in ("runs", "tokens", "cost_usd", "unpriced")]
+
+
+class Work(NamedTuple):
+    """One agent's runs."""
+
+    first_day: date
+    minutes: float = 0
+    runs: int = 0
+    tokens: int | None = None
+    cost_usd: float | None = None
+    unpriced_runs: int = 0
+
+
+def all_time(connection: Connection, project_id: str | None) -> tuple[dict[Status, int], Tally]:
+    """How many tasks have each status, and how they ended."""
+    ended = [status for status in Status if status not in ACTIVE]
+    shares = [_sum("tasks", task_day.c.status == status) for status in ended]
+    sums = connection.execute(select(*shares, *_TASK_SUMS).where(_of(task_day, project_id))).one()
+    counts = dict.fromkeys(Status, 0) | dict(zip(ended, sums, strict=False))
+    # The project is not in the condition, or SQLite would walk that project's whole history.
+    keys = (col(TaskRow.status), col(TaskRow.project_id))
+    active = select(*keys, func.count()).where(col(TaskRow.status).in_(ACTIVE)).group_by(*keys)
+    for status, project, count in connection.execute(active):
+        if project_id in (None, project):
+            counts[Status(status)] += count
+    return counts, Tally(*sums[len(ended) :])
+
+
+def by_day(connection: Connection, first: date, last: date, project_id: str | None) -> dict[date, Tally]:
+    tasks, runs = (
+        {
+            row[0]: row[1:]
+            for row in connection.execute(
+                select(table.c.day, *sums)
+                .where(table.c.day.between(first, last), _of(table, project_id))
+                .group_by(table.c.day)
+            )
+        }
+        for table, sums in ((task_day, _TASK_SUMS), (run_day, _RUN_SUMS))
+    )
+    return {day: Tally(*tasks.get(day, (0, 0, 0, 0)), *runs.get(day, ())) for day in tasks | runs}
+
+
+def by_agent(connection: Connection, first: date, last: date, project_id: str | None) -> dict[str, Work]:
+    rows = connection.execute(
+        select(run_day.c.agent_id, func.min(run_day.c.day), func.sum(run_day.c.minutes), *_RUN_SUMS)
+        .where(run_day.c.day.between(first, last), _of(run_day, project_id))
+        .group_by(run_day.c.agent_id)
+    )
+    return {agent_id: Work(*sums) for agent_id, *sums in rows}
+
+
+def _of(table: Table, project_id: str | None) -> ColumnElement[bool]:
+    return true() if project_id is None else table.c.project_id == project_id
