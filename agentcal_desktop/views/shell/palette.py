@@ -145,7 +145,7 @@ class Palette(QFrame):
         if watched is self._host:
             if event.type() == QEvent.Type.Resize:
                 self._place()
-        elif isinstance(event, QKeyEvent) and not self.search.composing:
+        elif isinstance(event, QKeyEvent):
             return self._take_key(event)
         elif (
             isinstance(event, QFocusEvent)
@@ -158,7 +158,7 @@ class Palette(QFrame):
     def _take_key(self, event: QKeyEvent) -> bool:
         if event.key() not in (Qt.Key.Key_Escape, *_LIST_KEYS):
             return False
-        if event.type() == QEvent.Type.KeyPress:
+        if event.type() == QEvent.Type.KeyPress and not self.search.composing:
             if event.key() == Qt.Key.Key_Escape:
                 self.dismiss()
             else:

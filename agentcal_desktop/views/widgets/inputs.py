@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QInputMethodEvent, QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit, QSpinBox, QStyledItemDelegate
 
@@ -13,10 +13,10 @@ from agentcal_desktop.views.widgets.menus import round_popup
 
 class LineInput(QLineEdit):
     submitted = Signal()
-    _composing = False
 
     def __init__(self, name: str, placeholder: str = "", text: str = "") -> None:
         super().__init__()
+        self._composing = False
         self.setMaxLength(2**31 - 1)  # past a limit the engine refuses; Qt would cut silently
         self.setAccessibleName(name)
         self.setPlaceholderText(placeholder)
@@ -25,12 +25,6 @@ class LineInput(QLineEdit):
     @property
     def composing(self) -> bool:
         return self._composing
-
-    def event(self, event: QEvent) -> bool:
-        if self._composing and event.type() == QEvent.Type.ShortcutOverride:
-            event.accept()  # Esc belongs to the input method, not to the window
-            return True
-        return super().event(event)
 
     def inputMethodEvent(self, event: QInputMethodEvent) -> None:
         self._composing = bool(event.preeditString())
