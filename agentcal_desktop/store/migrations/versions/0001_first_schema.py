@@ -52,6 +52,15 @@ def upgrade() -> None:
         sa.Column("check_command", sa.JSON(), nullable=True),
         sa.Column("copy_files", sa.JSON(), nullable=False),
         sa.Column("delivery", sa.String(), nullable=False),
+        sa.Column("reviewers", sa.JSON(), nullable=False),
+        sa.Column("max_rounds", sa.Integer(), nullable=False),
+        sa.Column("remote", sa.String(), nullable=False),
+        sa.Column("merge_method", sa.String(), nullable=False),
+        sa.Column("auto_merge", sa.Boolean(), nullable=False),
+        sa.Column("wait_for_merge", sa.Boolean(), nullable=False),
+        sa.Column("swarm_dir", sa.String(), nullable=True),
+        sa.Column("swarm_commands", sa.JSON(), nullable=False),
+        sa.Column("agent_hours", sa.String(), nullable=True),
         sa.Column("is_default", sa.Boolean(), nullable=False),
         sa.Column("removed", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
@@ -97,6 +106,7 @@ def upgrade() -> None:
         "task",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("title", sa.String(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
         sa.Column("status", sa.String(), nullable=False),
         sa.Column("archived_from", sa.String(), nullable=True),
         sa.Column("priority", sa.String(), nullable=False),
@@ -111,13 +121,29 @@ def upgrade() -> None:
         sa.Column("phase", sa.String(), nullable=True),
         sa.Column("waiting", sa.JSON(), nullable=True),
         sa.Column("needs_you", sa.Boolean(), nullable=False),
+        sa.Column("slot", sa.String(), nullable=True),
         sa.Column("kill_requested", sa.Boolean(), nullable=False),
+        sa.Column("unseen", sa.Boolean(), nullable=False),
+        sa.Column("pinned", sa.Boolean(), nullable=False),
+        sa.Column("schedule_id", sa.String(), nullable=True),
+        sa.Column("source_url", sa.String(), nullable=True),
+        sa.Column("external_status", sa.String(), nullable=True),
+        sa.Column("fallback_agent_id", sa.String(), nullable=True),
+        sa.Column("max_cost_usd", sa.Float(), nullable=True),
+        sa.Column("max_tokens", sa.Integer(), nullable=True),
+        sa.Column("over_budget", sa.Boolean(), nullable=False),
+        sa.Column("skills", sa.JSON(), nullable=True),
+        sa.Column("granted", sa.JSON(), nullable=True),
         sa.Column("branch", sa.String(), nullable=True),
         sa.Column("worktree_path", sa.String(), nullable=True),
         sa.Column("workspace_ready", sa.Boolean(), nullable=False),
         sa.Column("copied_files", sa.JSON(), nullable=True),
         sa.Column("base_commit", sa.String(), nullable=True),
         sa.Column("head_commit", sa.String(), nullable=True),
+        sa.Column("to_merge", sa.JSON(), nullable=True),
+        sa.Column("merged_at", sa.DateTime(), nullable=True),
+        sa.Column("pr_stale", sa.Boolean(), nullable=False),
+        sa.Column("releases_dependents", sa.Boolean(), nullable=False),
         sa.Column("log_path", sa.String(), nullable=True),
         sa.Column("tmux_session", sa.String(), nullable=True),
         sa.Column("pr_url", sa.String(), nullable=True),
@@ -140,10 +166,12 @@ def upgrade() -> None:
         sa.Column("long_span", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("details", sa.JSON(), nullable=True),
         sa.Column("error", sa.String(), nullable=True),
         sa.Column("result", sa.String(), nullable=True),
         sa.Column("description", sa.String(), nullable=False),
         sa.ForeignKeyConstraint(["agent_id"], ["agent.id"], name=op.f("fk_task_agent_id")),
+        sa.ForeignKeyConstraint(["fallback_agent_id"], ["agent.id"], name=op.f("fk_task_fallback_agent_id")),
         sa.ForeignKeyConstraint(
             ["parent_id"], ["task.id"], name=op.f("fk_task_parent_id"), ondelete="SET NULL"
         ),
@@ -155,8 +183,21 @@ def upgrade() -> None:
     op.create_index(op.f("ix_task_long_span_span_end"), "task", ["long_span", "span_end"], unique=False)
     op.create_index(op.f("ix_task_parent_id"), "task", ["parent_id"], unique=False)
     op.create_index(op.f("ix_task_project_id_created_at"), "task", ["project_id", "created_at"], unique=False)
+    op.create_index(
+        "ix_task_reviews", "task", ["kind"], unique=False, sqlite_where=sa.text("kind = 'review'")
+    )
+    op.create_index(
+        "ix_task_schedule",
+        "task",
+        ["schedule_id", "created_at"],
+        unique=False,
+        sqlite_where=sa.text("schedule_id IS NOT NULL"),
+    )
     op.create_index(op.f("ix_task_span_start"), "task", ["span_start"], unique=False)
     op.create_index(op.f("ix_task_status_created_at"), "task", ["status", "created_at"], unique=False)
+    op.create_index(
+        "ix_task_unseen", "task", ["completed_at"], unique=False, sqlite_where=sa.text("unseen = 1")
+    )
     op.create_table(
         "dependency",
         sa.Column("task_id", sa.String(), nullable=False),
@@ -175,7 +216,12 @@ def upgrade() -> None:
         "message",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("task_id", sa.String(), nullable=False),
+        sa.Column("author", sa.String(), nullable=False),
+        sa.Column("cause", sa.String(), nullable=True),
+        sa.Column("mode", sa.String(), nullable=False),
+        sa.Column("send_at", sa.DateTime(), nullable=True),
         sa.Column("delivery", sa.String(), nullable=False),
+        sa.Column("run_number", sa.Integer(), nullable=True),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("text", sa.String(), nullable=False),
         sa.ForeignKeyConstraint(
@@ -194,11 +240,13 @@ def upgrade() -> None:
         sa.Column("outcome", sa.String(), nullable=True),
         sa.Column("error", sa.String(), nullable=True),
         sa.Column("conversation_id", sa.String(), nullable=True),
+        sa.Column("proposals", sa.JSON(), nullable=True),
         sa.Column("input_tokens", sa.Integer(), nullable=True),
         sa.Column("output_tokens", sa.Integer(), nullable=True),
         sa.Column("cost_usd", sa.Float(), nullable=True),
         sa.Column("started_at", sa.DateTime(), nullable=False),
         sa.Column("ended_at", sa.DateTime(), nullable=True),
+        sa.Column("result", sa.String(), nullable=True),
         sa.ForeignKeyConstraint(["agent_id"], ["agent.id"], name=op.f("fk_run_agent_id")),
         sa.ForeignKeyConstraint(["task_id"], ["task.id"], name=op.f("fk_run_task_id"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_run")),
@@ -214,6 +262,7 @@ def upgrade() -> None:
         sa.Column("run_id", sa.String(), nullable=True),
         sa.Column("request_id", sa.String(), nullable=True),
         sa.Column("options", sa.JSON(), nullable=False),
+        sa.Column("data", sa.JSON(), nullable=False),
         sa.Column("answer", sa.String(), nullable=True),
         sa.Column("comment", sa.String(), nullable=True),
         sa.Column("created_at", sa.DateTime(), nullable=False),
