@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Connection, Table, func, select, true
 from sqlmodel import col
 
-from agentcal_desktop.domain.states import ACTIVE, Status
+from agentcal_desktop.domain.states import ACTIVE, CHORES, Status
 from agentcal_desktop.domain.statistics import Tally
 from agentcal_desktop.store.rollups import run_day, task_day
 from agentcal_desktop.store.tables import TaskRow
@@ -47,7 +47,11 @@ def all_time(connection: Connection, project_id: str | None) -> tuple[dict[Statu
     counts = dict.fromkeys(Status, 0) | dict(zip(ended, sums, strict=False))
     # The project is not in the condition, or SQLite would walk that project's whole history.
     keys = (col(TaskRow.status), col(TaskRow.project_id))
-    active = select(*keys, func.count()).where(col(TaskRow.status).in_(ACTIVE)).group_by(*keys)
+    active = (
+        select(*keys, func.count())
+        .where(col(TaskRow.status).in_(ACTIVE), col(TaskRow.kind).not_in(CHORES))
+        .group_by(*keys)
+    )
     for status, project, count in connection.execute(active):
         if project_id in (None, project):
             counts[Status(status)] += count
