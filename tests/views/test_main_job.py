@@ -37,7 +37,7 @@ async def test_a_task_is_created_watched_redirected_killed_retried_and_committed
     form = await shown(window, TaskForm)
     type_into(form.title, "Write the greeting")
     work = f"""
-        print("heard the redirect" if "French" in prompt.rpartition("# end")[2] else "thinking")
+        print("heard the redirect" if prompt.count("French") > 1 else "thinking")
         wait_for({str(go_on)!r})
         write("greeting.txt", "bonjour")
     """

@@ -26,12 +26,14 @@ class _Search(LineInput):
     """Keeps the focus while the arrow keys move through `matches`."""
 
     wanted = Signal()
+    left = Signal()
 
     def __init__(self, name: str, placeholder: str, matches: QListWidget) -> None:
         super().__init__(name, placeholder)
         self._matches = matches
         self.setProperty("handles_enter", True)
         self.textChanged.connect(self.wanted)
+        self.left.connect(matches.hide)  # by a signal, as a closing form deletes the list first
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         super().mousePressEvent(event)
@@ -39,7 +41,7 @@ class _Search(LineInput):
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)
-        self._matches.hide()
+        self.left.emit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         listing = self._matches.isVisible()
@@ -76,7 +78,6 @@ class DependencyPicker(QWidget):
         self.search.submitted.connect(self._take_match)
         self.setAccessibleName(self.search.accessibleName())
         self.setFocusProxy(self.search)
-        self.matches.setFocusProxy(self.search)
         self._rows = column(spacing=2)
         self._list = scrolled(self._rows)
         self.setLayout(column(self.search, self._list, spacing=4))

@@ -99,7 +99,6 @@ class Palette(QFrame):
         self.results.setAccessibleName(self.tr("Results"))
         self.results.setItemDelegate(_Rows(context.theme, self.entries, self))
         self.results.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.results.setFocusProxy(self.search)
         self.results.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.results.setMouseTracking(True)
         self.results.itemEntered.connect(self.results.setCurrentItem)

@@ -41,6 +41,7 @@ async def test_with_no_tray_closing_asks_and_says_that_agents_go_on(idle_window)
     assert quits == [True]
 
 
+@pytest.mark.qt_log_ignore("No such signal .*systemTrayWindowChanged", extend=True)
 async def test_closed_to_the_tray_the_queue_goes_on_and_is_counted(system_tray, window, engine, tmp_path):
     quits, tray = quits_of(window), window.tray
     tray.show()

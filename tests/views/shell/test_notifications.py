@@ -17,6 +17,7 @@ from jeepney.io.asyncio import open_dbus_connection
 from agentcal_desktop.services.inbox import open_item
 from agentcal_desktop.store.tables import InboxRow
 from tests.support.agents import add_task, scripted_agent
+from tests.support.panel import ask_approval
 from tests.support.waiting import reaches, until
 
 NAME = "org.freedesktop.Notifications"
@@ -70,14 +71,6 @@ async def desktop(bus):
             await serving
 
 
-def ask(engine, *tasks):
-    with engine.store.write() as transaction:
-        for task in tasks:
-            open_item(
-                transaction, InboxRow(kind="approval", task_id=task.id, text="Run it?", options=["approve"])
-            )
-
-
 async def test_each_notification_is_escaped_and_opens_its_own_task(desktop, window, engine):
     scripted_agent(engine)
     done = add_task(engine, title="<img src=x> R&D", project_id=None)
@@ -93,10 +86,12 @@ async def test_each_notification_is_escaped_and_opens_its_own_task(desktop, wind
 
 
 async def test_a_request_is_announced_and_many_at_once_are_summed_up(desktop, idle_window, idle_engine):
-    ask(idle_engine, add_task(idle_engine, title="订单"))
+    ask_approval(idle_engine, add_task(idle_engine, title="订单"), "Run it?")
     await until(lambda: "Needs you: 1" in idle_window.tray.toolTip())
     await idle_window.context.settled()
-    ask(idle_engine, *(add_task(idle_engine) for _ in range(5)))
+    with idle_engine.store.write() as transaction:
+        for _ in range(5):
+            open_item(transaction, InboxRow(kind="proposal", text="Tidy up?", options=["approve"]))
     await idle_window.context.settled()
     assert desktop.shown[0] == ("Needs you", "订单\nRun it?")
     assert [heading for heading, _ in desktop.shown[1:]] == ["News of 5 tasks"]
@@ -105,7 +100,7 @@ async def test_a_request_is_announced_and_many_at_once_are_summed_up(desktop, id
 async def test_nothing_is_said_of_a_kill_or_once_turned_off(desktop, idle_window, idle_engine):
     await idle_engine.tasks.kill(add_task(idle_engine).id)
     idle_window.notifier.toggle()
-    ask(idle_engine, add_task(idle_engine))
+    ask_approval(idle_engine, add_task(idle_engine), "Run it?")
     await idle_window.context.settled()
     assert not desktop.shown
 
@@ -113,11 +108,11 @@ async def test_nothing_is_said_of_a_kill_or_once_turned_off(desktop, idle_window
 async def test_a_bus_that_goes_away_harms_nothing(bus, idle_window, idle_engine):
     errors = []
     idle_window.context.error_raised.connect(errors.append)
-    ask(idle_engine, add_task(idle_engine))  # nobody serves notifications
+    ask_approval(idle_engine, add_task(idle_engine), "Run it?")  # nobody serves notifications
     await idle_window.context.settled()
     bus.terminate()
     bus.wait()
     for _ in range(2):
-        ask(idle_engine, add_task(idle_engine))
+        ask_approval(idle_engine, add_task(idle_engine), "Run it?")
         await idle_window.context.settled()
     assert not errors

@@ -55,11 +55,13 @@ async def test_a_command_runs(idle_window, idle_engine, palette):
     assert idle_engine.settings.config.paused
 
 
-@pytest.mark.parametrize("words", ["100% <b>_new_</b>", "a " * 249 + "a"], ids=["markup", "many words"])
+@pytest.mark.parametrize(
+    "words",
+    ["100% <b>_new_</b>", " ".join(map(chr, range(0x4E00, 0x4E00 + 250)))],
+    ids=["markup", "many words"],
+)
 async def test_words_that_match_nothing_can_become_a_task(idle_window, palette, words):
     await search(idle_window, words)
-    press(palette.results.focusProxy(), Qt.Key.Key_PageDown)
-    press(palette.search, Qt.Key.Key_PageDown)
     press(palette.search, Qt.Key.Key_Return)
     form = await shown(idle_window, TaskForm)
     assert form.title.text() == words
