@@ -20,6 +20,8 @@ FORMAT_VERSION = 1
 
 APPROVE, APPROVE_FOR_TASK, REJECT = "approve", "approve_for_task", "reject"
 
+TOOLS_SERVER = "agentcal"  # the name under which an agent sees the run's MCP server
+
 
 class Kind(StrEnum):
     """Kinds of log line. Any line may carry a `level`; without one it is `info`."""

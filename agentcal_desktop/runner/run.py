@@ -2,6 +2,7 @@
 
 import os
 import queue
+import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -83,6 +84,11 @@ class Run:
             longest_line=longest_line,
         )
         return self._child
+
+    def after(self, seconds: float, work: Callable[[], None]) -> None:
+        timer = threading.Timer(seconds, self._work.put, [work])
+        timer.daemon = True
+        timer.start()
 
     def ask(self, request_id: str, text: str, key: str, reply: Reply) -> None:
         """Asks for an approval. `key` names the like of it, which the person may allow for the whole task."""

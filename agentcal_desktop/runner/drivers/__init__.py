@@ -1,9 +1,21 @@
 """One driver for each agent protocol. Only the one in use is imported."""
 
+from importlib import import_module
+from typing import cast
+
 from agentcal_desktop.runner.run import Driver, Run
+
+_ACP = ("acp", "AcpDriver")
+_DRIVERS = {
+    "command": ("command", "CommandDriver"),
+    "codex": ("codex", "CodexDriver"),
+    "claude": ("claude", "ClaudeDriver"),
+    "gemini": _ACP,
+    "opencode": _ACP,
+    "acp": _ACP,
+}
 
 
 def driver_for(run: Run) -> Driver:
-    from agentcal_desktop.runner.drivers.command import CommandDriver
-
-    return CommandDriver(run)
+    module, name = _DRIVERS[run.spec.driver]
+    return cast(Driver, getattr(import_module(f"{__name__}.{module}"), name)(run))

@@ -1,0 +1,239 @@
+"""Gemini CLI, opencode and any other agent that speaks the Agent Client Protocol."""
+
+import re
+
+from agentcal_desktop.domain.states import Fault, Outcome
+from agentcal_desktop.runner.drivers import acp_settings as settings
+from agentcal_desktop.runner.drivers.briefing import schema_request, skills_listing, unfenced
+from agentcal_desktop.runner.drivers.calls import text_of
+from agentcal_desktop.runner.drivers.conversation import Json
+from agentcal_desktop.runner.drivers.permissions import Wish, decide, in_workspace, on_allow_list
+from agentcal_desktop.runner.drivers.rpc import RpcConversation
+from agentcal_desktop.runner.protocol import TOOLS_SERVER, Tool
+from agentcal_desktop.runner.run import Run
+
+_TOOLS = {
+    "read": Tool.READ,
+    "edit": Tool.EDIT,
+    "delete": Tool.EDIT,
+    "move": Tool.EDIT,
+    "search": Tool.SEARCH,
+    "execute": Tool.RUN,
+}
+_STOPS = {
+    "max_tokens": "ran out of tokens",
+    "max_turn_requests": "reached its limit of steps",
+    "refusal": "refused the task",
+}
+# Agents name an MCP tool as `server_tool`, `mcp__server__tool` or `tool (server MCP Server)`.
+_OWN_TOOL = re.compile(rf"(mcp_+)?{TOOLS_SERVER}[_./]+\w+|\w+ \({TOOLS_SERVER} MCP Server\)")
+_AUTHENTICATION_REQUIRED, _INTERNAL_ERROR = -32000, -32603
+_CANCELLED = {"outcome": {"outcome": "cancelled"}}
+
+
+class AcpDriver(RpcConversation):
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
+        self._session = ""
+        self._in_turn = self._is_cancelling = False
+        self._speech: list[str] = []
+        self._tool_calls: dict[str, Json] = {}
+        self._open_requests: set[int | str] = set()
+        self._comments: list[str] = []
+
+    def start(self) -> None:
+        self._run.environment |= settings.environment(self._spec)
+        self._launch(settings.argv(self._spec))
+        self._call("initialize", settings.HELLO, self._open_session)
+
+    def steer(self, message_id: str, text: str) -> None:
+        """The protocol takes no message during a turn, so the turn is cancelled and another begun."""
+        self._redirects[message_id] = text
+        self._cancel_turn()
+
+    def interrupt(self) -> bool:
+        self._is_stopping = True
+        self._cancel_turn()
+        return self._in_turn
+
+    def _cancel_turn(self) -> None:
+        if self._in_turn and not self._is_cancelling:
+            self._is_cancelling = True
+            self._notify("session/cancel", {"sessionId": self._session})
+            while self._open_requests:
+                request_id = self._open_requests.pop()
+                self._run.withdraw(str(request_id))
+                self._respond(request_id, _CANCELLED)
+
+    def _open_session(self, agent: Json) -> None:
+        if (version := agent.get("protocolVersion")) != settings.PROTOCOL_VERSION:
+            error = f"{self._name} speaks ACP version {version}; AgentCal speaks {settings.PROTOCOL_VERSION}."
+            return self._end(Outcome.COULD_NOT_START, error)
+        session, able = settings.session(self._spec), agent.get("agentCapabilities") or {}
+
+        def begin_anew(_: Json) -> None:
+            if self._resuming:
+                self._start_afresh()
+            self._call("session/new", session, self._opened)
+
+        can_resume = (able.get("sessionCapabilities") or {}).get("resume") is not None
+        if not self._resuming or not (can_resume or able.get("loadSession")):
+            return begin_anew({})
+        old = {"sessionId": self._spec.conversation_id}
+        method = "session/resume" if can_resume else "session/load"
+        return self._call(method, session | old, lambda result: self._opened(result | old), begin_anew)
+
+    def _opened(self, session: Json) -> None:
+        self._session = session["sessionId"]
+        self._choose(settings.choices(self._spec, session))
+
+    def _choose(self, calls: list[tuple[str, Json]]) -> None:
+        if calls:
+            method, params = calls[0]
+            return self._call(
+                method, params | {"sessionId": self._session}, lambda _: self._choose(calls[1:])
+            )
+        self._begin(self._session)
+        spec = self._spec
+        return self._prompt(
+            self._opening(skills_listing(spec.skills_folder), schema_request(spec.output_schema))
+        )
+
+    def _prompt(self, text: str) -> None:
+        if text.lstrip().startswith(("/", "$")):  # it would be taken for one of the agent's commands
+            text = f"From the user:\n\n{text}"
+        self._in_turn, self._comments = True, []
+        prompt = {"sessionId": self._session, "prompt": [{"type": "text", "text": text}]}
+        self._call("session/prompt", prompt, self._turn_ended, self._turn_failed)
+        self._confirm(list(self._redirects))
+
+    def _turn_ended(self, result: Json) -> None:
+        self._close_turn()
+        if usage := result.get("usage"):
+            self._add_tokens(usage.get("inputTokens") or 0, usage.get("outputTokens") or 0)
+        reason = result.get("stopReason")
+        if self._is_stopping:
+            self._end(Outcome.KILLED)
+        elif self._redirects or self._comments:
+            go_on = "Take this into account, and carry on with the task."
+            self._prompt("\n\n".join([*self._comments, *self._redirects.values(), go_on]))
+        elif reason == "end_turn":
+            self._last_words = unfenced(self._last_words) if self._spec.output_schema else self._last_words
+            self._succeed()
+        else:
+            self._fail(f"{self._name} {_STOPS.get(str(reason), f'stopped ({reason})')}.")
+
+    def _turn_failed(self, error: Json) -> None:
+        if self._is_cancelling:  # some agents report a cancelled turn as an error
+            return self._turn_ended({"stopReason": "cancelled"})
+        self._close_turn()
+        return self._refused(error)
+
+    def _refused(self, error: Json) -> None:
+        code, details = error.get("code"), error.get("data")
+        words = " ".join(str(part) for part in (error.get("message"), details) if part)
+        if code in (_AUTHENTICATION_REQUIRED, 401):
+            self._fail(words, 401)
+        elif code == 429:  # Gemini passes its server's status on, once its own retries are spent
+            self._end(Outcome.USAGE_LIMITED, words)
+        elif not self._has_begun:
+            super()._refused({"message": words})
+        elif code == _INTERNAL_ERROR:
+            self._end(Outcome.FAILED, words, Fault.TRANSIENT)
+        else:
+            self._fail(words, code)
+
+    def _close_turn(self) -> None:
+        self._in_turn = self._is_cancelling = False
+        self._stop_speaking()
+        self._calls.end_all()
+        self._tool_calls.clear()
+
+    def _add_tokens(self, read: int, written: int) -> None:
+        known, prior = self._run.journal.state.usage, self._prior_usage
+        self._count(
+            (known.input_tokens or prior.input_tokens or 0) + read,
+            (known.output_tokens or prior.output_tokens or 0) + written,
+        )
+
+    def _stop_speaking(self) -> None:
+        self._say("".join(self._speech))
+        self._speech.clear()
+
+    def _notified(self, method: str, params: Json) -> None:
+        if method != "session/update" or not self._in_turn:  # loading a session replays its history
+            return
+        update = params["update"]
+        match update["sessionUpdate"]:
+            case "agent_message_chunk":
+                self._speech.append(text_of([update["content"]]))
+            case "tool_call" | "tool_call_update":
+                self._track(update)
+            case "usage_update" if (update.get("cost") or {}).get("currency") == "USD":
+                self._count(None, None, update["cost"]["amount"])
+
+    def _track(self, update: Json, asks: bool = False) -> Json:
+        """An update holds only what has changed. Gives the whole call."""
+        self._stop_speaking()
+        call_id = update["toolCallId"]
+        call = self._tool_calls.setdefault(call_id, {})
+        call |= {name: value for name, value in update.items() if value is not None}
+        status = call.get("status", "pending")
+        if asks or status != "pending":  # until then its input may be incomplete
+            self._calls.begin(call_id, _tool_of(call), _command_of(call) or call.get("title", "A tool"))
+        if status in ("completed", "failed"):
+            blocks = [part["content"] for part in call.get("content", []) if part["type"] == "content"]
+            self._calls.end(call_id, text_of(blocks), "Failed." if status == "failed" else None)
+            del self._tool_calls[call_id]
+        return call
+
+    def _asked(self, request_id: int | str, method: str, params: Json) -> bool:
+        if method != "session/request_permission":
+            return False
+        call = self._track(params["toolCall"], asks=True)
+        options = {option["kind"]: option["optionId"] for option in params["options"]}
+
+        def reply(approved: bool, comment: str | None) -> None:
+            # Never "always": the agent would keep that in the user's own settings.
+            chosen = options.get("allow_once" if approved else "reject_once")
+            self._open_requests.discard(request_id)
+            selected = {"outcome": {"outcome": "selected", "optionId": chosen}}
+            self._respond(request_id, _CANCELLED if chosen is None else selected)
+            if comment and was_put_to_the_person:  # an answer carries no words
+                self._comments.append(f"About your request ({call.get('title')}): {comment}")
+                if not approved:
+                    self._cancel_turn()
+
+        was_put_to_the_person = False
+        if self._is_cancelling:
+            self._respond(request_id, _CANCELLED)
+        elif _tool_of(call) is Tool.OTHER and _OWN_TOOL.fullmatch(call.get("title", "")):
+            reply(True, None)
+        else:
+            self._open_requests.add(request_id)
+            decide(self._run, str(request_id), self._wish(call), reply)
+            was_put_to_the_person = True
+        return True
+
+    def _wish(self, call: Json) -> Wish:
+        tool, title = _tool_of(call), call.get("title", "a tool")
+        if command := _command_of(call):
+            return Wish(tool, command, on_allow_list(self._spec, command))
+        places = [*call.get("locations", []), *call.get("content", [])]
+        paths = list(dict.fromkeys(place["path"] for place in places if "path" in place))
+        if tool is Tool.OTHER or not paths:
+            return Wish(tool, title, call.get("kind") == "think")
+        routine = in_workspace(self._spec, paths, to_read=tool is not Tool.EDIT)
+        return Wish(tool, ", ".join(map(self._shortened, paths)), routine)
+
+
+def _tool_of(call: Json) -> Tool:
+    return _TOOLS.get(call.get("kind", ""), Tool.OTHER)
+
+
+def _command_of(call: Json) -> str | None:
+    if _tool_of(call) is not Tool.RUN:
+        return None
+    given = call.get("rawInput")
+    command = given.get("command") if isinstance(given, dict) else None
+    return command if isinstance(command, str) else call.get("title")

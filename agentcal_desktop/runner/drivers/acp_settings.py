@@ -1,0 +1,55 @@
+"""How each agent that speaks the Agent Client Protocol is started."""
+
+import json
+
+from agentcal_desktop import __version__
+from agentcal_desktop.runner.drivers.conversation import TOOL_TIMEOUT_SECONDS, Json
+from agentcal_desktop.runner.drivers.permissions import may_use
+from agentcal_desktop.runner.protocol import TOOLS_SERVER, Spec, Tool
+
+PROTOCOL_VERSION = 1
+HELLO = {
+    "protocolVersion": PROTOCOL_VERSION,
+    "clientCapabilities": {},
+    "clientInfo": {"name": "agentcal", "title": "AgentCal", "version": __version__},
+}
+
+_OPENCODE_LOOKS = {"read": Tool.READ, "list": Tool.SEARCH, "glob": Tool.SEARCH, "grep": Tool.SEARCH}
+
+
+def argv(spec: Spec) -> list[str]:
+    if spec.driver == "gemini":
+        model = [f"--model={spec.model}"] if spec.model else []
+        skills = [f"--include-directories={spec.skills_folder}"] if spec.skills_folder else []
+        return [*spec.argv, "--acp", "--approval-mode=default", *model, *skills]
+    return [*spec.argv, "acp"] if spec.driver == "opencode" else spec.argv
+
+
+def environment(spec: Spec) -> dict[str, str]:
+    if spec.driver == "gemini":
+        # In a folder that it does not trust, it loads none of the branch's hooks or settings.
+        return {"GEMINI_CLI_TRUST_WORKSPACE": "false" if spec.read_only else "true"}
+    if spec.driver == "opencode":  # by itself it asks about nearly nothing
+        rules = dict.fromkeys(("edit", "bash", "webfetch", "external_directory"), "ask")
+        rules |= {name: "ask" for name, tool in _OPENCODE_LOOKS.items() if not may_use(spec, tool)}
+        patient = {"experimental": {"mcp_timeout": TOOL_TIMEOUT_SECONDS * 1000}}
+        chosen = {"OPENCODE_PERMISSION": json.dumps(rules), "OPENCODE_CONFIG_CONTENT": json.dumps(patient)}
+        return chosen | ({"OPENCODE_DISABLE_PROJECT_CONFIG": "1"} if spec.read_only else {})
+    return {}
+
+
+def session(spec: Spec) -> Json:
+    tools = spec.tools_argv
+    servers = [{"name": TOOLS_SERVER, "command": tools[0], "args": tools[1:], "env": []}] if tools else []
+    return {"cwd": spec.cwd, "mcpServers": servers}
+
+
+def choices(spec: Spec, session: Json) -> list[tuple[str, Json]]:
+    """The calls that choose the model and the effort, where the agent offers the choice."""
+    wanted = {"model": None if spec.driver == "gemini" else spec.model, "thought_level": spec.effort}
+    calls = [
+        ("session/set_config_option", {"configId": option["id"], "value": value})
+        for option in session.get("configOptions") or []
+        if (value := wanted.pop(option.get("category"), None))
+    ]
+    return calls + ([("session/set_model", {"modelId": wanted["model"]})] if wanted.get("model") else [])

@@ -1,0 +1,64 @@
+"""Which shell commands may run unasked where there is no sandbox. What is not understood is not allowed."""
+
+import re
+import shlex
+
+_GIT_LOOKS = {"status", "diff", "log", "show", "blame", "grep", "ls-files", "rev-parse", "merge-base"}
+_GIT_WORKS = {"add", "commit", "mv", "rm", "restore", "merge", "rebase", "cherry-pick", "revert"}
+# Options that run a program, or read or write a file anywhere. Git accepts abbreviations.
+_GIT_REACHES_OUT = re.compile(r"--(ou|op|ex|no-i|cont(e|$)|fil|pathspec|str)|-[a-zA-Z]*[xOF]")
+_QUOTED_HEREDOC = re.compile(r"\"\$\(cat <<'(\w+)'\n(?:(?!\1).*\n)*\1\n\s*\)\"")
+_OPERATORS = ";&|<>()\n"
+_SEPARATORS = {";", "&&", "||", "|", "\n"}
+_HAS_SUBCOMMANDS = {"git", "npm", "pnpm", "yarn", "bun", "pip", "uv", "poetry", "cargo", "go", "make", "gem"}
+_SUBCOMMAND = re.compile(r"[a-z][a-z-]*")
+
+
+def is_allowed(command: str, allowed_commands: list[str], *, read_only: bool = False) -> bool:
+    if not read_only and command.strip() in map(str.strip, allowed_commands):
+        return True
+    subcommands = _GIT_LOOKS if read_only else _GIT_LOOKS | _GIT_WORKS
+    known = [] if read_only else [part for allowed in allowed_commands for part in _parts(allowed)]
+    parts = _parts(command)
+    return bool(parts) and all(
+        _is_git(words, subcommands) or any(words[: len(start)] == start for start in known) for words in parts
+    )
+
+
+def likeness(command: str) -> str:
+    """`npm install left-pad` is like any `npm install`. Anything less plain is only like itself."""
+    match _parts(command):
+        case [[program, subcommand, *_]] if _SUBCOMMAND.fullmatch(subcommand) and program in _HAS_SUBCOMMANDS:
+            return f"{program} {subcommand}"
+    return command
+
+
+def _is_git(words: list[str], subcommands: set[str]) -> bool:
+    match words:
+        case ["git", "branch", "--show-current"]:
+            return True
+        case ["git", "--no-pager", subcommand, *rest] | ["git", subcommand, *rest]:
+            return subcommand in subcommands and not any(map(_GIT_REACHES_OUT.match, rest))
+    return False
+
+
+def _parts(command: str) -> list[list[str]]:
+    """The words of each simple command; nothing if there is a substitution, a redirection or a subshell."""
+    command = _QUOTED_HEREDOC.sub("message", command).replace(" 2>&1", "").strip()
+    if re.search(r"[$`]|\\\n|\{[^}]*,", command):
+        return []
+    lexer = shlex.shlex(command, posix=True, punctuation_chars=_OPERATORS)
+    lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t", True, ""
+    try:
+        words = list(lexer)
+    except ValueError:
+        return []
+    parts: list[list[str]] = [[]]
+    for word in words:
+        if word in _SEPARATORS:
+            parts.append([])
+        elif word.startswith("#") or (word and not word.strip(_OPERATORS)):
+            return []
+        else:
+            parts[-1].append(word)
+    return [part for part in parts if part]

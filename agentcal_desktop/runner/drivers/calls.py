@@ -1,0 +1,75 @@
+"""An agent's tool calls, as the log and the watchdog see them."""
+
+import json
+from collections import deque
+from dataclasses import dataclass, field
+from typing import Any
+
+from agentcal_desktop.runner.protocol import Kind, Tool
+from agentcal_desktop.runner.run import Run
+from agentcal_desktop.runner.text import LONGEST_LINE, clip
+
+_FIRST_LINES, _LAST_LINES = 150, 50
+
+
+@dataclass
+class _Output:
+    lines: int = 0
+    partial: str = ""
+    last: deque[str] = field(default_factory=lambda: deque(maxlen=_LAST_LINES))
+
+
+class Calls:
+    """Logs the first lines of each call's output as they come, and its last lines when it ends."""
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._open: dict[str, _Output] = {}
+
+    def begin(self, call_id: str, tool: Tool, text: str) -> None:
+        if call_id not in self._open:
+            self._open[call_id] = _Output()
+            self._run.watchdog.running_tools.add(call_id)
+            self._run.journal.log(Kind.TOOL, clip(self._run.journal.mask(text)), tool=tool)
+
+    def print(self, call_id: str, text: str) -> None:
+        if (output := self._open.get(call_id)) is None:
+            return
+        *lines, partial = (output.partial + text).split("\n")
+        output.partial = partial[: 2 * LONGEST_LINE]
+        room = max(0, _FIRST_LINES - output.lines)
+        self._run.journal.log_lines(Kind.OUTPUT, lines[:room])
+        output.last.extend(lines[room:])
+        output.lines += len(lines)
+
+    def end(self, call_id: str, whole_output: str = "", failure: str | None = None) -> None:
+        """`whole_output` counts only if none was printed on the way."""
+        if (output := self._open.get(call_id)) is None:
+            return
+        if not output.lines and not output.partial:
+            self.print(call_id, whole_output)
+        if output.partial:
+            self.print(call_id, "\n")
+        journal = self._run.journal
+        if (left_out := output.lines - _FIRST_LINES - _LAST_LINES) > 0:
+            journal.log(Kind.OUTPUT, f"… {left_out:,} lines left out")
+        journal.log_lines(Kind.OUTPUT, list(output.last))
+        if failure:
+            journal.log(Kind.OUTPUT, failure, level="warn")
+        del self._open[call_id]
+        self._run.watchdog.running_tools.discard(call_id)
+
+    def end_all(self) -> None:
+        for call_id in list(self._open):
+            self.end(call_id)
+
+
+def with_arguments(name: str, arguments: Any) -> str:
+    return f"{name} {json.dumps(arguments, ensure_ascii=False)}" if arguments else name
+
+
+def text_of(content: Any) -> str:
+    """The text of a string or a list of content blocks, which all three protocols write alike."""
+    if isinstance(content, list):
+        return "\n".join(block["text"] for block in content if block.get("type") == "text")
+    return str(content or "")

@@ -1,0 +1,204 @@
+"""Claude Code, through its stream-json mode."""
+
+import json
+from pathlib import Path
+from uuid import uuid4
+
+from agentcal_desktop.domain.states import Fault, Outcome
+from agentcal_desktop.runner.drivers import claude_settings as settings
+from agentcal_desktop.runner.drivers.calls import text_of, with_arguments
+from agentcal_desktop.runner.drivers.conversation import Conversation, Json
+from agentcal_desktop.runner.drivers.permissions import Wish, decide, in_workspace, may_use, on_allow_list
+from agentcal_desktop.runner.environment import exclude_from_git
+from agentcal_desktop.runner.protocol import Tool
+from agentcal_desktop.runner.run import Run
+
+_SUBJECTS = ("command", "file_path", "notebook_path", "pattern")
+_INPUT_TOKENS = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
+_INPUT_TOTALS = ("inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
+_STATUS_OF = {"authentication_failed": 401, "rate_limit": 429, "server_error": 500, "overloaded": 529}
+_REFUSALS_OF_A_LOGIN = 2  # after the first, it renews its token
+_SECONDS_OFFLINE = 5
+_GO_ON = "The connection was lost. Carry on where you stopped."
+
+
+class ClaudeDriver(Conversation):
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
+        spec = run.spec
+        self._sandboxed = (spec.read_only or not spec.full_access) and settings.sandbox_works(run.environment)
+        self._sent: dict[str, list[str]] = {}  # the redirects in each message that it has not yet taken up
+        self._tokens: dict[str, tuple[int, int]] = {}  # of each reply
+        self._limit: Json = {}
+        self._api_error: str | None = None
+        self._refusals = 0
+
+    def start(self) -> None:
+        self._run.environment |= settings.ENVIRONMENT
+        if self._sandboxed:
+            absent = [name for name in settings.PLACEHOLDERS if not Path(self._spec.cwd + name).exists()]
+            exclude_from_git(self._run.folder, self._run.environment, absent)
+        self._open()
+
+    def steer(self, message_id: str, text: str) -> None:
+        if not self._ending:
+            self._redirects[message_id] = text
+            self._tell(text, [message_id])
+
+    def interrupt(self) -> bool:
+        self._is_stopping = True
+        self._send({"type": "control_request", "request_id": "stop", "request": {"subtype": "interrupt"}})
+        return self._has_begun
+
+    def _open(self) -> None:
+        resume = [f"--resume={self._spec.conversation_id}"] if self._resuming else []
+        self._launch([*self._spec.argv, *settings.flags(self._spec, self._sandboxed), *resume])
+        self._sent.clear()
+        self._tell(self._opening(), list(self._redirects))
+
+    def _tell(self, text: str, redirect_ids: list[str]) -> None:
+        uuid = str(uuid4())
+        self._sent[uuid] = redirect_ids
+        # Without `client_composed`, a leading /command would run and an @path would be read.
+        message = {"role": "user", "content": text}
+        self._send({"type": "user", "uuid": uuid, "client_composed": True, "message": message})
+
+    def _exited(self, code: int) -> None:
+        if self._resuming and not (self._has_begun or self._is_stopping or self._ending):
+            self._start_afresh()
+            return self._open()
+        return super()._exited(code)
+
+    def _hear(self, message: Json) -> None:
+        match message.get("type"), message.get("subtype"):
+            case "system", "init":
+                self._begin(message["session_id"])
+            case "system", "api_retry":
+                self._retrying(message)
+            case "command_lifecycle", _ if message["state"] == "started":
+                self._confirm(self._sent.pop(message["command_uuid"], []))
+            case "user", _ if message.get("isReplay"):
+                self._confirm(self._sent.pop(message["uuid"], []))
+            case "user", _:
+                self._tools_answered(message["message"]["content"])
+            case "assistant", _:
+                self._replied(message)
+            case "rate_limit_event", _:
+                self._limit = message["rate_limit_info"]
+            case "control_request", _:
+                self._asked(message["request_id"], message["request"])
+            case "control_cancel_request", _:
+                self._run.withdraw(message["request_id"])
+            case "result", _ if self._has_begun:
+                self._turn_ended(message)
+            case "result", _:
+                self._complain(message.get("errors") or [])
+                self._child.close_input()
+
+    def _retrying(self, retry: Json) -> None:
+        status = retry.get("error_status")
+        self._set_offline(status is None)
+        self._refusals = self._refusals + 1 if status == 401 else 0
+        if self._refusals == _REFUSALS_OF_A_LOGIN:  # it would try ten times, for minutes
+            self._send(
+                {"type": "control_request", "request_id": "login", "request": {"subtype": "interrupt"}}
+            )
+            self._fail("Its server answered 401.", status)
+        elif status:
+            self._note(f"Claude Code is trying again: its server answered {status}.", "warn")
+
+    def _replied(self, event: Json) -> None:
+        self._api_error, reply = event.get("error"), event["message"]
+        if self._api_error:
+            return  # not the model's words: the result repeats them as its error
+        self._set_offline(False)
+        self._refusals = 0
+        for block in reply["content"]:
+            if block["type"] == "text" and not event.get("parent_tool_use_id"):
+                self._say(block["text"])
+            elif block["type"] == "tool_use":
+                self._calls.begin(block["id"], *self._described(block["name"], block["input"]))
+        usage, prior = reply.get("usage") or {}, self._prior_usage
+        read = sum(usage.get(name) or 0 for name in _INPUT_TOKENS)
+        self._tokens[reply["id"]] = (read, usage.get("output_tokens") or 0)
+        read, written = map(sum, zip(*self._tokens.values(), strict=True))
+        self._count((prior.input_tokens or 0) + read, (prior.output_tokens or 0) + written)
+
+    def _tools_answered(self, content: str | list[Json]) -> None:
+        for block in content if isinstance(content, list) else []:
+            if block["type"] == "tool_result":
+                failure = "Failed." if block.get("is_error") else None
+                self._calls.end(block["tool_use_id"], text_of(block.get("content")), failure)
+
+    def _described(self, name: str, arguments: Json) -> tuple[Tool, str]:
+        tool = settings.TOOLS.get(name, Tool.OTHER)
+        subject = next((str(arguments[key]) for key in _SUBJECTS if key in arguments), None)
+        if tool is Tool.OTHER or subject is None:
+            return tool, with_arguments(name, arguments)
+        return tool, subject if tool is Tool.RUN else self._shortened(subject)
+
+    def _turn_ended(self, result: Json) -> None:
+        self._calls.end_all()
+        self._count_totals(result.get("modelUsage") or {}, result.get("total_cost_usd"))
+        if self._is_stopping:
+            self._end(Outcome.KILLED)
+        elif result.get("is_error") or result["subtype"] != "success":  # a failure may be labelled a success
+            self._turn_failed(result)
+        elif not self._sent:  # else a redirect came too late for this turn, and starts the next
+            if (structured := result.get("structured_output")) is not None:
+                self._last_words = json.dumps(structured, ensure_ascii=False)
+            self._succeed()
+
+    def _count_totals(self, by_model: dict[str, Json], cost: float | None) -> None:
+        read = sum(usage.get(name, 0) for usage in by_model.values() for name in _INPUT_TOTALS)
+        self._count(read, sum(usage["outputTokens"] for usage in by_model.values()), cost)
+
+    def _turn_failed(self, result: Json) -> None:
+        error = result.get("result") or "\n".join(result.get("errors") or []) or result["subtype"]
+        status = result.get("api_error_status")
+        if self._limit.get("status") == "rejected" and (status == 429 or self._api_error == "rate_limit"):
+            self._end(Outcome.USAGE_LIMITED, error, resets_at=self._limit.get("resetsAt"))
+        elif self._api_error == "billing_error":  # every other task would fail the same way
+            self._end(Outcome.FAILED, f"Claude Code's account needs attention: {error}", Fault.LOGIN)
+        elif self._run.watchdog.offline and status is None:  # it gives up after minutes; a night is longer
+            self._run.after(_SECONDS_OFFLINE, lambda: self._tell(_GO_ON, []))
+        elif self._api_error == "authentication_failed":
+            self._fail(error, 401)
+        else:
+            self._fail(error, status or _STATUS_OF.get(self._api_error or ""))
+
+    def _asked(self, request_id: str, request: Json) -> None:
+        def respond(response: Json) -> None:
+            self._send({"type": "control_response", "response": {"request_id": request_id, **response}})
+
+        def reply(approved: bool, comment: str | None) -> None:
+            allow = {"behavior": "allow", "updatedInput": request["input"]}
+            deny = {"behavior": "deny", "message": f"This was not allowed. {comment or ''}".strip()}
+            if approved and comment:
+                self._tell(f"About the request that was just approved: {comment}", [])
+            respond({"subtype": "success", "response": allow if approved else deny})
+
+        if request["subtype"] == "can_use_tool":
+            decide(self._run, request_id, self._wish(request), reply)
+        else:
+            respond({"subtype": "error", "error": f"AgentCal cannot answer {request['subtype']}."})
+
+    def _wish(self, request: Json) -> Wish:
+        spec, name, arguments = self._spec, request["tool_name"], request["input"]
+        tool, subject = self._described(name, arguments)
+        path = arguments.get("file_path") or arguments.get("notebook_path") or arguments.get("path") or "."
+        # Unless the role lacks the tool, it asks about a confined call only for a reason of its own.
+        for_the_role = not may_use(spec, tool)
+        if tool is Tool.RUN and self._sandboxed:
+            leaves = bool(arguments.get("dangerouslyDisableSandbox"))
+            confined = for_the_role or request.get("decision_reason_type") not in ("rule", "hook")
+            reason = "It would run outside the sandbox." if leaves else None
+            return Wish(tool, subject, confined and not leaves, reason)
+        if tool is Tool.RUN:
+            return Wish(tool, subject, on_allow_list(spec, subject))
+        if tool is Tool.EDIT:
+            return Wish(tool, subject, for_the_role and in_workspace(spec, [path]))
+        if tool is Tool.OTHER:
+            host = arguments.get("host") or "/".join(str(arguments.get("url", "")).split("/")[2:3])
+            return Wish(tool, subject, False, like=f"{name} {host}".strip())
+        return Wish(tool, subject, self._sandboxed or in_workspace(spec, [path], to_read=True))

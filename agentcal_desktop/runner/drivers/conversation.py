@@ -1,0 +1,153 @@
+"""What the agent CLIs' drivers share: a child that speaks JSON lines, redirects, usage and the ending."""
+
+import json
+import os
+import traceback
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import Any
+
+from agentcal_desktop.domain.states import Fault, Outcome
+from agentcal_desktop.runner.child import Child
+from agentcal_desktop.runner.drivers.calls import Calls
+from agentcal_desktop.runner.drivers.logins import cli_name, logged_out
+from agentcal_desktop.runner.protocol import Kind, Usage
+from agentcal_desktop.runner.run import Run
+from agentcal_desktop.runner.text import plain
+
+Json = dict[str, Any]
+
+TOOL_TIMEOUT_SECONDS = 7 * 24 * 3600  # a question may wait for the person over a weekend
+_SECONDS_TO_LEAVE = 2.5
+_LINES_IN_ERROR = 5
+
+
+class Conversation(ABC):
+    _child: Child
+
+    def __init__(self, run: Run) -> None:
+        self._run, self._spec = run, run.spec
+        self._name = cli_name(run.spec.driver)
+        self._calls = Calls(run)
+        self._resuming = bool(run.spec.conversation_id)
+        self._redirects = {message["id"]: message["text"] for message in run.spec.messages}  # with no receipt
+        self._last_words = ""
+        self._complaints: deque[str] = deque(maxlen=_LINES_IN_ERROR)
+        self._has_begun = self._is_stopping = False
+        self._ending: partial[None] | None = None
+
+    @abstractmethod
+    def _hear(self, message: Json) -> None: ...
+
+    def _launch(self, argv: Sequence[str]) -> None:
+        self._child = self._run.spawn(argv, self._read, self._exited, self._complain)
+
+    def _send(self, message: Json) -> None:
+        self._child.write(json.dumps(message) + "\n")
+
+    def _read(self, lines: list[str]) -> None:
+        for line in lines:
+            try:
+                message = json.loads(line)
+            except ValueError:
+                message = None
+            if not isinstance(message, dict):
+                self._complain([line])
+                continue
+            try:
+                self._hear(message)
+            except (LookupError, TypeError, AttributeError):  # the CLIs change weekly; the work goes on
+                traceback.print_exc()
+                self._note(f"A message from {self._name} was not understood: {line[:200]}", "warn")
+
+    def _complain(self, lines: list[str]) -> None:
+        self._complaints.extend(self._run.journal.mask(plain(line))[:300] for line in lines if line.strip())
+
+    def _opening(self, *additions: str) -> str:
+        """The first message, with the redirects that have come so far."""
+        prompt = (self._resuming and self._spec.resume_prompt) or self._spec.prompt
+        return "\n\n".join(filter(None, [prompt, *additions, *self._redirects.values()]))
+
+    def _begin(self, conversation_id: str) -> None:
+        self._has_begun = True
+        self._run.journal.update(conversation_id=conversation_id)
+
+    def _start_afresh(self) -> None:
+        self._resuming = False
+        self._note("The earlier conversation could not be resumed, so a new one begins.", "warn")
+
+    def _confirm(self, message_ids: Iterable[str]) -> None:
+        for message_id in message_ids:
+            if (text := self._redirects.pop(message_id, None)) is not None:
+                self._run.receipt(message_id, text)
+
+    def _say(self, text: str) -> None:
+        if text.strip():
+            self._last_words = text
+            self._run.journal.log(Kind.MESSAGE, text)
+
+    def _note(self, text: str, level: str = "info") -> None:
+        self._run.journal.log(Kind.NOTE, text, level=level)
+
+    def _shortened(self, path: str) -> str:
+        return path.removeprefix(self._spec.cwd + os.sep)
+
+    def _set_offline(self, offline: bool) -> None:
+        if offline and not self._run.watchdog.offline:
+            self._note(f"{self._name} cannot reach its server. Waiting for the network.", "warn")
+        self._run.watchdog.offline = offline
+
+    @property
+    def _prior_usage(self) -> Usage:
+        return self._spec.prior_usage if self._resuming else Usage()
+
+    def _count(self, input_tokens: int | None, output_tokens: int | None, cost: float | None = None) -> None:
+        """Takes totals of the conversation. They never fall, and None leaves one as it is."""
+        known, prior = self._run.journal.state.usage, self._prior_usage
+        usage = Usage(
+            input_tokens=_most(input_tokens, known.input_tokens, prior.input_tokens),
+            output_tokens=_most(output_tokens, known.output_tokens, prior.output_tokens),
+            cost_usd=_most(cost, known.cost_usd, prior.cost_usd),
+        )
+        self._run.journal.update(usage=usage)
+
+    def _succeed(self) -> None:
+        self._end(Outcome.SUCCEEDED)
+
+    def _fail(self, error: str, status: int | None = None) -> None:
+        """`status` is the HTTP status that the model's server gave."""
+        if status == 401:
+            return self._end(Outcome.FAILED, f"{logged_out(self._spec.driver)}\n{error}", Fault.LOGIN)
+        passing = status is not None and (status in (408, 409, 429) or status >= 500)
+        return self._end(Outcome.FAILED, error, Fault.TRANSIENT if passing else None)
+
+    def _end(
+        self,
+        outcome: Outcome,
+        error: str | None = None,
+        fault: Fault | None = None,
+        resets_at: float | None = None,
+    ) -> None:
+        """Gives the CLI a moment to save the conversation and leave."""
+        if self._ending is None:
+            self._calls.end_all()
+            self._ending = partial(self._run.finish, outcome, self._last_words, error, fault, resets_at)
+            self._child.close_input()
+            self._run.after(_SECONDS_TO_LEAVE, self._ending)
+
+    def _exited(self, code: int) -> None:
+        self._calls.end_all()
+        if self._ending:
+            return self._ending()
+        how = f"exited with code {code}" if code >= 0 else f"was ended by signal {-code}"
+        when = "before it finished" if self._has_begun else "before it began"
+        error = "\n".join([f"{self._name} {how} {when}.", *self._complaints])
+        if self._has_begun or code < 0:
+            return self._run.finish(Outcome.FAILED, self._last_words, error, Fault.TRANSIENT)
+        return self._run.finish(Outcome.COULD_NOT_START, error=error)
+
+
+def _most(*values: Any) -> Any:
+    return max((value for value in values if value is not None), default=None)

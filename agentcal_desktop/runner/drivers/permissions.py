@@ -1,0 +1,59 @@
+"""What becomes of an agent's request for permission: allowed, refused, or put to the person."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from agentcal_desktop.runner.drivers.allow_list import is_allowed, likeness
+from agentcal_desktop.runner.protocol import Spec, Tool
+from agentcal_desktop.runner.run import Reply, Run
+
+_VERBS = {Tool.READ: "Read", Tool.EDIT: "Change", Tool.RUN: "Run", Tool.SEARCH: "Search", Tool.OTHER: "Use"}
+
+
+@dataclass(frozen=True)
+class Wish:
+    tool: Tool
+    subject: str  # the command, the files, or the tool with its arguments
+    routine: bool  # it stays within the sandbox or the allow-list
+    reason: str | None = None
+    like: str | None = None  # what an approval for the whole task covers, if more than the subject
+
+
+def decide(run: Run, request_id: str, wish: Wish, reply: Reply) -> None:
+    spec = run.spec
+    listed = may_use(spec, wish.tool)
+    if any(path in wish.subject for path in spec.unreadable_paths):
+        return reply(False, "That file holds AgentCal's secrets.")
+    if spec.read_only:
+        harmless = wish.routine and listed and wish.tool is not Tool.EDIT
+        return reply(harmless, None if harmless else "This run is read-only.")
+    routine = wish.routine or spec.full_access
+    if routine and listed:
+        return reply(True, None)
+    like = wish.like or (likeness(wish.subject) if wish.tool is Tool.RUN else wish.subject)
+    reason = wish.reason if listed else f'This role\'s tools do not include "{wish.tool}".'
+    text = f"{_VERBS[wish.tool]}: {wish.subject}" + (f"\n{reason}" if reason else "")
+    # Leave to use a kind of tool is not leave to take it out of the sandbox.
+    return run.ask(request_id, text, f"tool:{wish.tool}" if routine else f"{wish.tool}:{like}", reply)
+
+
+def may_use(spec: Spec, tool: Tool) -> bool:
+    return spec.allowed_tools is None or tool in spec.allowed_tools
+
+
+def on_allow_list(spec: Spec, command: str) -> bool:
+    return is_allowed(command, spec.allowed_commands, read_only=spec.read_only)
+
+
+def in_workspace(spec: Spec, paths: Sequence[str], *, to_read: bool = False) -> bool:
+    """Git's own files are no part of it: a hook or a setting there would run as a program."""
+    roots = [spec.cwd, *([spec.skills_folder] if to_read and spec.skills_folder else [])]
+    places = [Path(spec.cwd, path).resolve() for path in paths]
+    return bool(places) and all(
+        any(
+            place.is_relative_to(root) and (to_read or ".git" not in place.relative_to(root).parts)
+            for root in (Path(root).resolve() for root in roots)
+        )
+        for place in places
+    )
