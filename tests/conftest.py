@@ -2,14 +2,17 @@ import os
 import shutil
 from pathlib import Path
 
+import aiohttp
 import pytest
-from agentcal_desktop.runner.folder import RunFolder
-from agentcal_desktop.runner.processes import end_processes
 from hypothesis import settings
 
 from agentcal_desktop.home import Home
+from agentcal_desktop.runner.folder import RunFolder
+from agentcal_desktop.runner.processes import end_processes
 from agentcal_desktop.services.engine import Engine
+from tests.support.api import Api
 from tests.support.repos import make_repo
+from tests.support.served import Served
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
@@ -68,3 +71,21 @@ async def engine(idle_engine):
     await idle_engine.start()
     yield idle_engine
     assert not problems
+
+
+@pytest.fixture
+async def api(engine):
+    from agentcal_desktop.services.api.server import ApiServer
+
+    server = ApiServer(engine)
+    await server.start(0)
+    async with aiohttp.ClientSession() as session:
+        yield Api(server, session)
+    await server.stop()
+
+
+@pytest.fixture
+def served(home):
+    served = Served(home).start()
+    yield served
+    served.stop()

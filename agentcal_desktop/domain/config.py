@@ -13,3 +13,13 @@ class Config:
     stall_seconds: int = 15 * 60
     retry_backoff_seconds: int = 5  # before the first retry; three times longer before each next
     port: int = 3100
+    task_max_cost_usd: float | None = None
+    task_max_tokens: int | None = None
+    daily_max_cost_usd: float | None = None
+    daily_max_tokens: int | None = None
+    keep_awake: bool = True
+    decline_approvals_after_min: float | None = None
+    archive_after_days: int | None = 30
+    log_retention_days: int | None = 90
+    memory_budget_chars: int = 4000
+    memory_tidy_after_idle_min: int | None = None

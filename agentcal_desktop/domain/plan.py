@@ -14,6 +14,7 @@ _URGENCY = {Priority.URGENT: 0, Priority.HIGH: 1, Priority.MEDIUM: 2, Priority.L
 _HELD = Waiting(WaitReason.HELD, "On hold until you release or spawn it.")
 _NO_PROJECT = Waiting(WaitReason.NO_PROJECT, "It has no project. Add or choose one, or use a scratch folder.")
 _PAUSED = Waiting(WaitReason.PAUSED, "The queue is paused.")
+_OVER_BUDGET = Waiting(WaitReason.BUDGET, "It has used up its budget. Answer in the inbox.")
 _NO_MEMORY = Waiting(WaitReason.MEMORY, "Not enough free memory for another agent.")
 
 
@@ -24,6 +25,7 @@ class Demand:
     agent_id: str | None = None
     agent_type: str | None = None
     trusted: bool = True  # an agent with full access is never picked for untrusted work
+    fallback_id: str | None = None  # takes it while those are at their usage limit
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -45,6 +47,11 @@ class Job:
     started_at: datetime | None = None
     estimate_min: int | None = None
     takes_slot: bool = True  # while running
+    needs_slot: bool = True  # to start; a pipeline needs none
+    over_budget: bool = False
+    pipeline_id: str | None = None  # for a stage
+    in_stages: bool = False  # a pipeline that has started, and is not paused
+    schedule_id: str | None = None  # for a firing that is still to come
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -59,10 +66,18 @@ class Worker:
     problem: str | None = None
     limited_until: datetime | None = None
 
+    def is_limited(self, now: datetime) -> bool:
+        return bool(self.limited_until and self.limited_until > now)
+
     def suits(self, demand: Demand) -> bool:
         if demand.agent_id:
             return demand.agent_id == self.id
-        return demand.agent_type in (None, self.type) and (demand.trusted or not self.full_access)
+        fits = self is not SWARM and demand.agent_type in (None, self.type)
+        return fits and (demand.trusted or not self.full_access)
+
+
+# Stands for the scripts of a project that runs its own agents. Only the cap and memory limit them.
+SWARM = Worker(id="swarm", type="swarm", slots=1 << 30)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -72,13 +87,14 @@ class World:
     workers: Sequence[Worker]
     cap: int
     paused: bool = False
+    budget_spent_until: datetime | None = None
     spare_memory_mb: int = 1 << 40  # see `spare_memory`
     agent_memory_mb: int = 1024
 
 
 @dataclass(slots=True)
 class Plan:
-    starts: list[tuple[str, str]] = field(default_factory=list)  # task and agent, in order
+    starts: list[tuple[str, str | None]] = field(default_factory=list)  # task and agent, in order
     waiting: dict[str, Waiting] = field(default_factory=dict)
 
 
@@ -94,9 +110,13 @@ def plan(world: World, now: datetime) -> Plan:
         if job.status is Status.QUEUED:
             if waiting := _own_reason(job, world, now):
                 result.waiting[job.id] = waiting
-            else:
+            elif job.needs_slot:
                 admission.offer(job)
-    result.starts = [(job.id, worker.id) for job, worker in admission.admit(now)]
+            elif world.paused:
+                result.waiting[job.id] = _PAUSED
+            else:
+                result.starts.append((job.id, None))
+    result.starts += [(job.id, worker.id) for job, worker in admission.admit(now)]
     result.waiting.update(admission.refusals(now))
     return result
 
@@ -104,6 +124,13 @@ def plan(world: World, now: datetime) -> Plan:
 def _own_reason(job: Job, world: World, now: datetime) -> Waiting | None:
     if job.hold:
         return _HELD
+    if job.over_budget:
+        return _OVER_BUDGET
+    if (pipeline := world.jobs.get(job.pipeline_id or "")) and not pipeline.in_stages:
+        state = "is paused" if pipeline.hold else "has not started"
+        return Waiting(
+            WaitReason.DEPENDENCY, f'The pipeline "{pipeline.title}" {state}.', task_id=pipeline.id
+        )
     if job.scheduled_at and job.scheduled_at > now:
         return Waiting(WaitReason.SCHEDULED, "Waiting for its start time.", job.scheduled_at)
     if parents := [world.jobs[parent] for parent in job.depends_on if parent in world.jobs]:
@@ -128,6 +155,7 @@ class Admission:
 
     def __init__(self, world: World) -> None:
         self._world = world
+        self._workers = [*world.workers, SWARM]
         self._memory = world.spare_memory_mb
         self._load = Counter(
             job.demand.agent_id
@@ -142,7 +170,7 @@ class Admission:
     def offer(self, job: Job) -> None:
         if job.demand not in self._ready:
             self._ready[job.demand] = []
-            self._suited[job.demand] = [worker for worker in self._world.workers if worker.suits(job.demand)]
+            self._suited[job.demand] = [worker for worker in self._workers if worker.suits(job.demand)]
         due = job.scheduled_at or job.created_at
         heapq.heappush(self._ready[job.demand], (_URGENCY[job.priority], due, job.created_at, job.id, job))
 
@@ -153,6 +181,8 @@ class Admission:
 
     def admit(self, now: datetime) -> Iterator[tuple[Job, Worker]]:
         world = self._world
+        if self._budget_is_spent(now):
+            return
         while not world.paused and self._running < world.cap and self._memory >= world.agent_memory_mb:
             for _, demand in sorted((queue[0], demand) for demand, queue in self._ready.items() if queue):
                 if worker := self._free_worker(demand, now):
@@ -170,12 +200,16 @@ class Admission:
             for *_, job in queue:
                 yield job.id, waiting
 
+    def _budget_is_spent(self, now: datetime) -> bool:
+        return bool(self._world.budget_spent_until and self._world.budget_spent_until > now)
+
     def _usable(self, demand: Demand, now: datetime) -> list[Worker]:
-        return [
-            worker
-            for worker in self._suited[demand]
-            if not worker.problem and not (worker.limited_until and worker.limited_until > now)
-        ]
+        suited = self._suited[demand]
+        usable = [worker for worker in suited if not worker.problem and not worker.is_limited(now)]
+        if not usable and demand.fallback_id and any(worker.is_limited(now) for worker in suited):
+            spare = (worker for worker in self._workers if worker.id == demand.fallback_id)
+            return [worker for worker in spare if not worker.problem and not worker.is_limited(now)]
+        return usable
 
     def _free_worker(self, demand: Demand, now: datetime) -> Worker | None:
         free = [worker for worker in self._usable(demand, now) if self._load[worker.id] < worker.slots]
@@ -184,11 +218,13 @@ class Admission:
     def _refusal(self, demand: Demand, now: datetime) -> Waiting:
         if self._world.paused:
             return _PAUSED
+        if self._budget_is_spent(now):
+            return Waiting(WaitReason.BUDGET, "Today's budget is used up.", self._world.budget_spent_until)
         suited = self._suited[demand]
         if not suited:
             return Waiting(WaitReason.NO_AGENT, self._missing_agent(demand))
         online = [worker for worker in suited if not worker.problem]
-        if not online:
+        if not online and not self._usable(demand, now):
             return Waiting(WaitReason.NO_AGENT, f"{suited[0].name} is offline. {suited[0].problem}")
         usable = self._usable(demand, now)
         if not usable:

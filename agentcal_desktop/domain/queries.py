@@ -15,6 +15,9 @@ class TaskQuery:
     project_id: str | None = None
     agent_id: str | None = None
     parent_id: str | None = None
+    schedule_id: str | None = None
+    unseen: bool = False
+    with_reviews: bool = False  # they are always among the tasks of their parent
     q: str | None = None  # every word must be in the title, description or branch, or begin the id
     during: tuple[datetime, datetime] | None = None
     sort: SortKey = "created"

@@ -1,6 +1,6 @@
 """What the engine hands out: snapshots whose field names are those of the API. Times are in UTC."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
@@ -8,12 +8,16 @@ from agentcal_desktop.domain.errors import NeedsToken
 from agentcal_desktop.domain.states import (
     AgentStatus,
     Delivery,
+    ItemKind,
+    MessageMode,
     Outcome,
     Permissions,
     Phase,
     Priority,
     Purpose,
+    SlotUse,
     Status,
+    TaskKind,
     WaitReason,
 )
 
@@ -91,6 +95,22 @@ class Task:
     error: str | None
     created_at: datetime
     updated_at: datetime
+    kind: TaskKind = TaskKind.TASK
+    slot: SlotUse | None = None
+    unseen: bool = False  # it ended, and the person has not looked yet
+    pinned: bool = False  # its logs never expire
+    schedule_id: str | None = None
+    source_url: str | None = None
+    external_status: str | None = None  # as its registry words it
+    fallback_agent_id: str | None = None  # takes it while its own agent is at a usage limit
+    max_cost_usd: float | None = None
+    max_tokens: int | None = None
+    over_budget: bool = False
+    skills: list[str] | None = None  # None: all that the library offers
+    head_commit: str | None = None
+    merged_at: datetime | None = None
+    pr_stale: bool = False  # the forge could not be asked lately
+    releases_dependents: bool = False  # although its pull request is still open
 
     @property
     def outcome(self) -> Status:
@@ -113,15 +133,18 @@ class Run:
     cost_usd: float | None
     started_at: datetime
     ended_at: datetime | None
+    result: str | None = None  # the agent's final message
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Message:
-    """A redirect."""
+    """A redirect, or work that was sent back."""
 
     id: str
     task_id: str
     text: str
+    author: str = "person"  # or check, review, gate, ...
+    mode: MessageMode = MessageMode.NOW
     delivery: Delivery
     created_at: datetime
 
@@ -170,15 +193,25 @@ class Project:
     is_default: bool
     created_at: datetime
     updated_at: datetime
+    reviewers: list[str] = field(default_factory=list)
+    max_rounds: int = 3  # of reviews, and of follow-ups to a pull request, before the person is asked
+    remote: str = "origin"
+    merge_method: str = "merge"
+    auto_merge: bool = False
+    wait_for_merge: bool = False  # dependents start after the merge, rather than on top of the pull request
+    swarm_dir: str | None = None
+    swarm_commands: dict[str, list[str]] = field(default_factory=dict)  # argument templates, by action
+    agent_hours: str | None = None  # such as 22:00-07:00
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class InboxItem:
     id: str
-    kind: str
+    kind: ItemKind
     task_id: str | None
     text: str
     options: list[str]
+    data: dict[str, Any] = field(default_factory=dict)  # more about it, by kind
     answer: str | None
     comment: str | None
     created_at: datetime
@@ -240,3 +273,30 @@ class SystemStatus:
     agents: AgentCounts
     tasks: TaskCounts
     paused: bool
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Finding:
+    file: str | None
+    line: int | None
+    severity: str
+    message: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Verdict:
+    """What one reviewer made of one commit."""
+
+    review_task_id: str
+    agent_id: str | None
+    agent_type: str | None
+    commit: str
+    state: Review
+    summary: str
+    findings: list[Finding]
+
+
+@dataclass(frozen=True, slots=True)
+class Prompt:
+    run_number: int
+    text: str

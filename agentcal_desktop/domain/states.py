@@ -38,7 +38,29 @@ class Priority(StrEnum):
     URGENT = "urgent"
 
 
+class TaskKind(StrEnum):
+    TASK = "task"
+    SWARM = "swarm"  # run by a project's own scripts
+    PIPELINE = "pipeline"
+    STAGE = "stage"
+    REVIEW = "review"  # of its parent, at one commit
+    NOTES = "notes"  # splits meeting notes into tasks
+    TIDY = "tidy"  # tidies the memory
+
+
+# These only read, answer with data, and leave no branch.
+CHORES = frozenset({TaskKind.REVIEW, TaskKind.NOTES, TaskKind.TIDY})
+
+
+class SlotUse(StrEnum):
+    """A running task with neither waits for something else: its reviewers, its stages or a gate."""
+
+    HELD = "held"
+    WANTED = "wanted"
+
+
 class Phase(StrEnum):
+    STAGES = "stages"  # a pipeline, until its stages are done
     SETUP = "setup"
     AGENT = "agent"
     CHECK = "check"
@@ -65,6 +87,8 @@ class Purpose(StrEnum):
     SETUP = "setup"
     AGENT = "agent"
     FOLLOW_UP = "follow_up"
+    CHECK = "check"
+    REVIEW = "review"
 
 
 class Outcome(StrEnum):
@@ -102,3 +126,24 @@ class Delivery(StrEnum):
     PENDING = "pending"
     DELIVERED = "delivered"
     UNDELIVERED = "undelivered"
+
+
+class MessageMode(StrEnum):
+    NOW = "now"
+    AFTER_TURN = "after_turn"
+    COLLECT = "collect"  # with others that are sent within a few seconds
+    KEEP = "keep"  # now, and to every later run
+
+
+class ItemKind(StrEnum):
+    """What an inbox item asks."""
+
+    APPROVAL = "approval"
+    QUESTION = "question"
+    GATE = "gate"
+    BUDGET = "budget"
+    REVIEW = "review"  # the reviewers and the author did not come to agree
+    PULL_REQUEST = "pull_request"  # its agent could not put it right
+    PROPOSAL = "proposal"  # a held task, to accept or dismiss
+    MEMORY = "memory"
+    NOTICE = "notice"

@@ -6,7 +6,7 @@ from sqlmodel import Session, col, func, select
 
 from agentcal_desktop.domain.errors import Conflict, Invalid, NotFound
 from agentcal_desktop.domain.records import PERSON, Agent, AgentStats, Caller
-from agentcal_desktop.domain.states import AgentStatus, Permissions, Status
+from agentcal_desktop.domain.states import AgentStatus, Permissions, SlotUse, Status
 from agentcal_desktop.services.agent_health import Health, missing_program, program_of
 from agentcal_desktop.services.background import Background
 from agentcal_desktop.services.inputs import AgentInput
@@ -40,7 +40,7 @@ class Agents:
         """The agent's program, and its whole environment."""
         with self._store.read() as session:
             row = agent_row(session, agent_id, or_removed=True)
-        environment = self._environment_of(row)
+        environment = self.environment_of(row)
         return program_of(row, environment), environment
 
     def create(self, given: AgentInput, caller: Caller = PERSON) -> Agent:
@@ -80,12 +80,12 @@ class Agents:
             self._secrets.put(f"agent:{row.id}", values["env"])
             row.env_names = list(values["env"])
         if values.keys() & {"type", *_GRANTS_POWER}:
-            row.problem, row.recheck_at = missing_program(row, self._environment_of(row)), None
+            row.problem, row.recheck_at = missing_program(row, self.environment_of(row)), None
             self.health.check_soon(row.id)
         transaction.session.add(row)
         return announce(transaction, row)
 
-    def _environment_of(self, row: AgentRow) -> dict[str, str]:
+    def environment_of(self, row: AgentRow) -> dict[str, str]:
         return self._environment | (self._secrets.get(f"agent:{row.id}") if row.env_names else {})
 
 
@@ -112,8 +112,7 @@ def _announce_changed_loads(transaction: Transaction) -> None:
     changed = {
         touched.row.agent_id
         for touched in transaction.touched.values()
-        if (touched.row.status == Status.RUNNING)
-        != bool(touched.before and touched.before.status is Status.RUNNING)
+        if (touched.row.slot == SlotUse.HELD) != bool(touched.before and touched.before.slot is SlotUse.HELD)
     }
     for agent_id in filter(None, changed):
         announce(transaction, agent_row(transaction.session, agent_id, or_removed=True))
@@ -127,7 +126,7 @@ def _refuse_if_running(session: Session, row: AgentRow) -> None:
 def _records(session: Session, rows: list[AgentRow]) -> list[Agent]:
     running = session.exec(
         select(TaskRow.agent_id, TaskRow.id)
-        .where(TaskRow.status == Status.RUNNING)
+        .where(TaskRow.status == Status.RUNNING, TaskRow.slot == SlotUse.HELD)
         .order_by(col(TaskRow.started_at))
     ).all()
     records = []

@@ -1,25 +1,46 @@
 """The services of one home, wired together."""
 
 from collections.abc import Callable
+from functools import partial
 
 from agentcal_desktop.domain.records import Event
 from agentcal_desktop.home import Home
 from agentcal_desktop.services import environment
 from agentcal_desktop.services.agents import Agents
+from agentcal_desktop.services.awake.service import Awake
 from agentcal_desktop.services.background import Background
+from agentcal_desktop.services.budgets import Budgets
+from agentcal_desktop.services.courses import Courses
+from agentcal_desktop.services.delivery.service import Changes
 from agentcal_desktop.services.discovery import register_found_clis
+from agentcal_desktop.services.endings import Endings
+from agentcal_desktop.services.feature import Feature
+from agentcal_desktop.services.follower import Follower
 from agentcal_desktop.services.inbox import Inbox
 from agentcal_desktop.services.launches import Launches
 from agentcal_desktop.services.lifecycle import Lifecycle
 from agentcal_desktop.services.listeners import Listeners
+from agentcal_desktop.services.logins import Logins
 from agentcal_desktop.services.logs import Logs
+from agentcal_desktop.services.memory.service import Memories
+from agentcal_desktop.services.notify.service import Notifications
+from agentcal_desktop.services.phases import Phases
+from agentcal_desktop.services.pipelines.service import Pipelines
 from agentcal_desktop.services.projects import Projects
+from agentcal_desktop.services.pull_requests.service import PullRequests
+from agentcal_desktop.services.reviews import Reviews
 from agentcal_desktop.services.scheduler import Scheduler
+from agentcal_desktop.services.schedules.service import Schedules
 from agentcal_desktop.services.secrets import Secrets
 from agentcal_desktop.services.settings import Settings
+from agentcal_desktop.services.signals import Signals
+from agentcal_desktop.services.skills.service import Skills
+from agentcal_desktop.services.sources.service import Sources
 from agentcal_desktop.services.stats import Stats
+from agentcal_desktop.services.swarm.service import Swarms
 from agentcal_desktop.services.system import System
 from agentcal_desktop.services.tasks import Tasks
+from agentcal_desktop.services.upkeep.service import Upkeep
 from agentcal_desktop.services.workspaces import Workspaces
 from agentcal_desktop.services.worktrees import Worktrees
 from agentcal_desktop.store.database import Store
@@ -36,20 +57,43 @@ class Engine:
         self.secrets = Secrets(home)
         self.settings = Settings(store)
         self.logs = Logs(home)
-        self.inbox = Inbox(store)
+        self.inbox = Inbox(store, self.settings)
         self.projects = Projects(store, self.environment)
         self.agents = Agents(store, self.secrets, self.environment, self.background)
+        self.budgets = Budgets(store, self.settings, self.inbox)
+        self.courses = Courses(store)
+        self.signals = Signals()
         self.workspaces = Workspaces(store, home, self.projects, Worktrees(self.environment), self.logs)
-        launches = Launches(store, home, self.settings, self.agents, self.workspaces, self.environment)
-        self._lifecycle = Lifecycle(
-            store, self.settings, self.logs, self.workspaces, launches, self.agents.health, self.background
+        self.launches = Launches(
+            store, home, self.settings, self.agents, self.workspaces, self.courses, self.environment
         )
-        self.scheduler = Scheduler(store, self.settings, self._lifecycle.memory_of)
+        self.phases = Phases(store, self.logs, self.workspaces, self.courses, self.budgets, self.inbox)
+        self.reviews = Reviews(store, self.projects, self.phases, self.courses, self.launches, self.inbox)
+        endings = Endings(self.settings, self.agents.health, Logins(self.agents, self.inbox), self.budgets)
+        follow = partial(Follower, store, self.logs, self.launches, self.signals, endings)
+        self._lifecycle = Lifecycle(
+            store, self.logs, self.workspaces, self.phases, endings, follow, self.background
+        )
+        self.scheduler = Scheduler(store, self.settings, self.budgets, self._lifecycle.memory_of)
         self.tasks = Tasks(store, home, self.scheduler, self._lifecycle, self.workspaces)
         self.system = System(store, self.settings)
         self.stats = Stats(store)
         self._subscribers: Listeners[[list[Event]]] = Listeners()
         store.listeners.append(self._subscribers)
+
+        self.swarms = Swarms(self)
+        self.schedules = Schedules(self)
+        self.notifications = Notifications(self)
+        self.awake = Awake(self)
+        self.changes = Changes(self)
+        self.pull_requests = PullRequests(self)
+        self.upkeep = Upkeep(self)
+        self.pipelines = Pipelines(self)
+        self.sources = Sources(self)
+        self.memory = Memories(self)
+        self.skills = Skills(self)
+        store.before_task_events.append(self.scheduler.say_why_they_wait)  # last, when nothing more changes
+        self._started = False
 
     def subscribe(self, callback: Callable[[list[Event]], object]) -> Callable[[], None]:
         """The callback hears each commit's events. Gives the function that unsubscribes it."""
@@ -59,12 +103,19 @@ class Engine:
         return self.background.problems.add(callback)
 
     async def start(self) -> None:
+        if self._started:
+            return
+        self._started = True
         self.store.follow_zone()
         if environment.discovery_allowed() and not self.home.is_demo:
             await environment.add_login_path(self.environment)
             register_found_clis(self.store, self.agents, self.environment)
         self.agents.health.start()
         self._lifecycle.start()
+        self.inbox.start(self.background)
+        for part in vars(self).values():
+            if isinstance(part, Feature):
+                part.start()
         self.scheduler.start(self.background)
 
     async def stop(self) -> None:

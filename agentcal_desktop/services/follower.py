@@ -12,22 +12,24 @@ from typing import Any
 from sqlmodel import select
 
 from agentcal_desktop.domain.errors import Refusal
-from agentcal_desktop.domain.states import Delivery, Outcome
+from agentcal_desktop.domain.records import Caller
+from agentcal_desktop.domain.states import MessageMode, Outcome
 from agentcal_desktop.runner.host import DETACHED, runner_argv
 from agentcal_desktop.runner.processes import end_processes
-from agentcal_desktop.runner.protocol import APPROVE, REJECT, Kind, Result, State
+from agentcal_desktop.runner.protocol import Result, State
 from agentcal_desktop.services.background import wait_for_event
-from agentcal_desktop.services.endings import record_usage, set_delivery
-from agentcal_desktop.services.inbox import close_item, open_item
+from agentcal_desktop.services.endings import Endings
 from agentcal_desktop.services.launches import Launches
 from agentcal_desktop.services.logs import Logs
+from agentcal_desktop.services.messages import pending_messages
 from agentcal_desktop.services.programs import watch_exit
+from agentcal_desktop.services.signals import Signals
 from agentcal_desktop.services.watching import watching
 from agentcal_desktop.store.database import Store
-from agentcal_desktop.store.tables import InboxRow, MessageRow, RunRow, TaskRow
+from agentcal_desktop.store.tables import InboxRow, RunRow, TaskRow, utc_now
 
 # Quotes inside a line's text are escaped, so only a line's own beginning can match.
-_CONTROL_LINE = re.compile(rb'\{"kind":"(?:request|answer|receipt)"[^\n]*')
+_CONTROL_LINE = re.compile(rb'\{"kind":"(?:request|answer|receipt|proposal)"[^\n]*')
 _CHUNK = 1 << 22
 _LOOK_EVERY = 0.5
 _READ_GAP = 0.01  # lets a flood gather into batches
@@ -35,16 +37,21 @@ _GRACE_TO_STOP = 12.0
 
 
 class Follower:
-    def __init__(self, store: Store, logs: Logs, launches: Launches, run: RunRow) -> None:
+    def __init__(
+        self, store: Store, logs: Logs, launches: Launches, signals: Signals, endings: Endings, run: RunRow
+    ) -> None:
         self._store = store
         self._logs = logs
         self._launches = launches
+        self._signals = signals
+        self._endings = endings
         self._run = run
         self._folder = logs.folder(run.task_id, run.number)
         self._changed = asyncio.Event()
         self._offset = 0
         self._sent: set[str] = set()
         self._may_have_orders = True
+        self._collecting = False
         self._stop_by: float | None = None
         self.state: State | None = None
 
@@ -62,11 +69,7 @@ class Follower:
 
     async def _follow(self) -> Result:
         folder, exited = self._folder, None
-        if (
-            not folder.is_alive()
-            and not folder.started()
-            and not folder.events_path.with_name("result.json").exists()
-        ):
+        if not folder.is_alive() and not folder.started():
             try:
                 exited = await self._launch()
             except Refusal as refusal:
@@ -86,9 +89,8 @@ class Follower:
         return self._written_result() or await self._loss()
 
     async def _launch(self) -> asyncio.Future[int]:
-        launch = await self._launches.describe(self._run)
-        if not self._folder.has_spec():
-            self._folder.write_spec(launch.spec)
+        launch = await self._launches.describe(self._run, self._folder.path)
+        self._folder.write_spec(launch.spec)
         self._send_orders()
         with (self._folder.path / "runner.log").open("ab") as complaints:
             process = subprocess.Popen(
@@ -123,16 +125,18 @@ class Follower:
 
     def _send_orders(self) -> None:
         if self._may_have_orders:
+            self._collecting = False
             for key, command in self._orders():
                 if key not in self._sent:
                     self._folder.send(command)
                     self._sent.add(key)
-            self._may_have_orders = False
+            self._may_have_orders = self._collecting
 
     def _orders(self) -> Iterator[tuple[str, dict[str, Any]]]:
         run = self._run
         with self._store.read() as session:
-            if session.get_one(TaskRow, run.task_id).kill_requested:
+            task = session.get_one(TaskRow, run.task_id)
+            if task.kill_requested or task.detail("budget_stop"):
                 self._stop_by = self._stop_by or time.monotonic() + _GRACE_TO_STOP
                 yield "stop", {"kind": "stop"}
             for item in session.exec(select(InboxRow).where(InboxRow.run_id == run.id)).all():
@@ -146,9 +150,10 @@ class Follower:
                             "comment": item.comment,
                         },
                     )
-            messages = session.exec(select(MessageRow).where(MessageRow.task_id == run.task_id)).all()
-            for message in sorted(messages, key=lambda message: message.created_at):
-                if run.agent_id and message.delivery == Delivery.PENDING:
+            for message in pending_messages(session, run.task_id) if run.agent_id else ():
+                if message.send_at and message.send_at > utc_now():
+                    self._collecting = True
+                elif message.mode != MessageMode.AFTER_TURN:
                     yield message.id, {"kind": "steer", "id": message.id, "text": message.text}
 
     async def _read(self) -> None:
@@ -169,7 +174,9 @@ class Follower:
             and (self.state.conversation_id, self.state.usage) != known
         ):
             with self._store.write() as transaction:
-                record_usage(transaction, transaction.session.get_one(RunRow, self._run.id), self.state)
+                self._endings.record_usage(
+                    transaction, transaction.session.get_one(RunRow, self._run.id), self.state
+                )
 
     def _next_chunk(self) -> bytes:
         with suppress(FileNotFoundError), self._folder.events_path.open("rb") as file:
@@ -179,20 +186,8 @@ class Follower:
         return b""
 
     def _heed(self, line: dict[str, Any]) -> None:
-        run = self._run
-        with self._store.write() as transaction:
-            if line["kind"] == Kind.RECEIPT:
-                message = transaction.session.get(MessageRow, line["id"])
-                if message and message.delivery != Delivery.DELIVERED:
-                    set_delivery(transaction, message, Delivery.DELIVERED)
-                return
-            asked = select(InboxRow).where(InboxRow.run_id == run.id, InboxRow.request_id == line["id"])
-            item = transaction.session.exec(asked).first()
-            if line["kind"] == Kind.REQUEST and item is None:
-                text = line["text"].encode(errors="replace").decode()
-                approval = InboxRow(
-                    kind="approval", text=text, options=[APPROVE, REJECT], request_id=line["id"]
-                )
-                open_item(transaction, approval.sqlmodel_update({"task_id": run.task_id, "run_id": run.id}))
-            elif line["kind"] == Kind.ANSWER and item and not item.answered_at:
-                close_item(transaction, item)
+        try:
+            with self._store.write(Caller("agent", trusted=False)) as transaction:
+                self._signals.heed(transaction, transaction.session.get_one(RunRow, self._run.id), line)
+        except Refusal as refusal:
+            self._logs.note(self._run.task_id, f"A proposal was refused. {refusal}", "warn")

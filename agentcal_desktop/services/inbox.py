@@ -1,27 +1,42 @@
 """What waits for the person."""
 
-from sqlmodel import col, select
+import asyncio
+from collections.abc import Callable
+from datetime import datetime, timedelta
+
+from sqlmodel import Session, col, select
 
 from agentcal_desktop.domain.errors import Conflict, Invalid, NotFound
-from agentcal_desktop.domain.records import PERSON, Caller, InboxItem
+from agentcal_desktop.domain.records import PERSON, Caller, Event, InboxItem
+from agentcal_desktop.domain.states import ItemKind
+from agentcal_desktop.runner.protocol import APPROVE_FOR_TASK, REJECT
+from agentcal_desktop.services.background import Background
+from agentcal_desktop.services.settings import Settings
 from agentcal_desktop.store.database import Store
 from agentcal_desktop.store.snapshots import inbox_record
-from agentcal_desktop.store.tables import InboxRow
+from agentcal_desktop.store.tables import InboxRow, utc_now
 from agentcal_desktop.store.transaction import Transaction
-
 
 OPEN = col(InboxRow.answered_at).is_(None)
 
+_UNATTENDED = "Nobody was there to answer. Go on without this if you can."
+
 
 class Inbox:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, settings: Settings) -> None:
         self._store = store
+        self._settings = settings
+        self._wake = asyncio.Event()
+        # What an answer does, in the transaction that records it. A `Refusal` leaves the item open.
+        self.handlers: dict[str, Callable[[Transaction, InboxRow], None]] = {ItemKind.APPROVAL: _grant}
+
+    def start(self, background: Background) -> None:
+        self._store.listeners.append(self._hear)
+        background.repeat("Declining approvals", self._decline_overdue, self._wake)
 
     def open_items(self, task_id: str | None = None) -> list[InboxItem]:
-        wanted = select(InboxRow).where(OPEN).order_by(col(InboxRow.created_at))
         with self._store.read() as session:
-            rows = session.exec(wanted.where(InboxRow.task_id == task_id) if task_id else wanted)
-            return [inbox_record(row) for row in rows]
+            return [inbox_record(row) for row in open_rows(session, task_id)]
 
     def answer(
         self, item_id: str, answer: str, comment: str | None = None, caller: Caller = PERSON
@@ -33,13 +48,40 @@ class Inbox:
                 raise NotFound(f"There is no inbox item with the id {item_id}.")
             if item.answered_at:
                 raise Conflict("This no longer waits for an answer.")
-            if answer.strip().lower() not in item.options:
+            chosen = next((one for one in item.options if one.casefold() == answer.strip().casefold()), None)
+            if not (chosen or (item.kind == ItemKind.QUESTION and answer.strip())):
                 raise Invalid(f"answer: must be one of {', '.join(item.options)}.")
-            close_item(transaction, item, answer.strip().lower(), comment)
+            close_item(transaction, item, chosen or answer, comment)
+            if handler := self.handlers.get(item.kind):
+                handler(transaction, item)
         return inbox_record(item)
+
+    def _hear(self, events: list[Event]) -> None:
+        if any(event.event in ("inbox:created", "config:updated") for event in events):
+            self._wake.set()
+
+    async def _decline_overdue(self) -> datetime | None:
+        if (minutes := self._settings.config.decline_approvals_after_min) is None:
+            return None
+        for item in self.open_items():
+            if item.kind is ItemKind.APPROVAL:
+                if (due := item.created_at + timedelta(minutes=minutes)) > utc_now():
+                    return due
+                with self._store.write() as transaction:
+                    close_item(
+                        transaction, transaction.session.get_one(InboxRow, item.id), REJECT, _UNATTENDED
+                    )
+        return None
+
+
+def open_rows(session: Session, task_id: str | None = None, *kinds: ItemKind) -> list[InboxRow]:
+    wanted = select(InboxRow).where(OPEN).order_by(col(InboxRow.created_at))
+    rows = session.exec(wanted.where(InboxRow.task_id == task_id) if task_id else wanted)
+    return [row for row in rows if not kinds or row.kind in kinds]
 
 
 def open_item(transaction: Transaction, item: InboxRow) -> None:
+    transaction.session.flush()  # its task may be new
     transaction.session.add(item)
     _flag_task(transaction, item)
     transaction.emit("inbox:created", item.task_id, item=inbox_record(item))
@@ -54,9 +96,17 @@ def close_item(
     transaction.emit("inbox:answered", item.task_id, item=inbox_record(item))
 
 
+def withdraw_items(transaction: Transaction, task_id: str, *kinds: ItemKind) -> None:
+    for item in open_rows(transaction.session, task_id, *kinds):
+        close_item(transaction, item)
+
+
 def _flag_task(transaction: Transaction, item: InboxRow) -> None:
     if item.task_id:
-        still_open = transaction.session.exec(
-            select(InboxRow.id).where(InboxRow.task_id == item.task_id, OPEN)
-        )
-        transaction.task(item.task_id).needs_you = bool(still_open.all())
+        transaction.task(item.task_id).needs_you = bool(open_rows(transaction.session, item.task_id))
+
+
+def _grant(transaction: Transaction, item: InboxRow) -> None:
+    if item.answer == APPROVE_FOR_TASK and item.task_id:
+        task = transaction.task(item.task_id)
+        task.granted = [*(task.granted or ()), item.data["key"]]

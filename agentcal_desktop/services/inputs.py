@@ -18,11 +18,12 @@ from tzlocal import get_localzone
 
 from agentcal_desktop.domain.errors import Invalid
 from agentcal_desktop.domain.records import Agent, Project, Task
-from agentcal_desktop.domain.states import Permissions, Priority, Status
+from agentcal_desktop.domain.states import MessageMode, Permissions, Priority, Status
 
 MAX_TITLE = 500
 MAX_DESCRIPTION = 500_000
 MAX_DEPENDENCIES = 1000
+_CLOCK = "([01]?[0-9]|2[0-3]):[0-5][0-9]"
 
 AgentType = Literal["codex", "claude", "gemini", "opencode", "acp", "command"]
 AGENT_TYPES: tuple[str, ...] = get_args(AgentType)
@@ -70,6 +71,9 @@ RepositoryPath = Annotated[PathText, AfterValidator(_inside_repository)]
 Argv = Annotated[list[Word], Field(min_length=1, max_length=1000)]
 Moment = Annotated[datetime, BeforeValidator(_moment)]
 Seconds = Annotated[int, Field(ge=1, le=259_200)]
+Dollars = Annotated[float, Field(gt=0, le=1e9)]
+Tokens = Annotated[int, Field(ge=1, le=1 << 50)]
+Days = Annotated[int, Field(ge=1, le=36_500)]
 Megabytes = Annotated[int, Field(ge=0, le=1 << 40)]
 
 
@@ -131,13 +135,22 @@ class TaskInput(Input):
     estimated_duration_min: Annotated[int, Field(ge=1, le=30 * 24 * 60)] | None = None
     max_retries: int = Field(3, ge=0, le=100)
     timeout_seconds: Seconds | None = None
+    fallback_agent_id: Id | None = None
+    max_cost_usd: Dollars | None = None
+    max_tokens: Tokens | None = None
+    pinned: bool = False
+    skills: Annotated[list[Name], Field(max_length=200)] | None = Field(
+        None, description="Null: all of them."
+    )
 
 
 class MessageInput(Input):
     message: Annotated[LongText, _NOT_BLANK]
+    mode: Annotated[MessageMode, Field(strict=False), ANY_CASE] = MessageMode.NOW
 
 
-class LogInput(MessageInput):
+class LogInput(Input):
+    message: Annotated[LongText, _NOT_BLANK]
     level: Annotated[Literal["debug", "info", "warn", "error"], ANY_CASE] = "info"
 
 
@@ -170,8 +183,17 @@ class ProjectInput(Input):
     setup_command: Word | Argv | None = Field(None, description="A shell command, or an argument list.")
     check_command: Word | Argv | None = Field(None, description="A shell command, or an argument list.")
     copy_files: list[RepositoryPath] = Field([], max_length=200)
-    delivery: Annotated[Literal["branch"], ANY_CASE] = "branch"
+    delivery: Annotated[Literal["branch", "pull_request"], ANY_CASE] = "branch"
     is_default: bool = False
+    reviewers: list[Id] = Field([], max_length=3)
+    max_rounds: int = Field(3, ge=1, le=20)
+    remote: Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_][A-Za-z0-9_.-]{0,99}$")] = "origin"
+    merge_method: Annotated[Literal["merge", "squash"], ANY_CASE] = "merge"
+    auto_merge: bool = False
+    wait_for_merge: bool = False
+    swarm_dir: PathText | None = None
+    swarm_commands: dict[Literal["spawn", "redirect", "kill", "status", "cleanup"], Argv] = {}
+    agent_hours: Annotated[str, StringConstraints(pattern=f"^{_CLOCK}-{_CLOCK}$")] | None = None
 
 
 class ConfigInput(Input):
@@ -183,3 +205,13 @@ class ConfigInput(Input):
     stall_seconds: Seconds = 15 * 60
     retry_backoff_seconds: int = Field(5, ge=0, le=86_400)
     port: int = Field(3100, ge=0, le=65_535)
+    task_max_cost_usd: Dollars | None = None
+    task_max_tokens: Tokens | None = None
+    daily_max_cost_usd: Dollars | None = None
+    daily_max_tokens: Tokens | None = None
+    keep_awake: bool = True
+    decline_approvals_after_min: Annotated[float, Field(gt=0, le=100_000)] | None = None
+    archive_after_days: Days | None = 30
+    log_retention_days: Days | None = 90
+    memory_budget_chars: int = Field(4000, ge=0, le=100_000)
+    memory_tidy_after_idle_min: Annotated[int, Field(ge=1, le=100_000)] | None = None

@@ -1,21 +1,26 @@
 """What a runner is given: its spec and its environment."""
 
 import re
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
-from sqlmodel import Session, col, select
+from sqlmodel import col, select
 
-from agentcal_desktop.assets import RESOURCES
-from agentcal_desktop.domain.states import Delivery, Outcome, Permissions, Purpose
+from agentcal_desktop.domain.states import Delivery, Permissions, Purpose
 from agentcal_desktop.home import Home
-from agentcal_desktop.runner.host import shell_argv
-from agentcal_desktop.runner.protocol import Spec, Usage
+from agentcal_desktop.runner.host import module_argv, shell_argv
+from agentcal_desktop.runner.protocol import Spec
+from agentcal_desktop.services import prompts
 from agentcal_desktop.services.agents import Agents
+from agentcal_desktop.services.courses import Courses
+from agentcal_desktop.services.endings import earlier_usage
+from agentcal_desktop.services.messages import all_messages
 from agentcal_desktop.services.settings import Settings
 from agentcal_desktop.services.workspaces import Workspaces
 from agentcal_desktop.store.database import Store
-from agentcal_desktop.store.tables import AgentRow, MessageRow, RunRow, TaskRow
+from agentcal_desktop.store.tables import AgentRow, RunRow, TaskRow
 
 _LOOKS_SECRET = re.compile("KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL|WEBHOOK", re.IGNORECASE)
 
@@ -34,6 +39,7 @@ class Launches:
         settings: Settings,
         agents: Agents,
         workspaces: Workspaces,
+        courses: Courses,
         environment: dict[str, str],
     ) -> None:
         self._store = store
@@ -41,20 +47,26 @@ class Launches:
         self._settings = settings
         self._agents = agents
         self._workspaces = workspaces
+        self._courses = courses
         self._environment = environment
+        # Each gives a part of an agent's prompt, or "". After a crash one may be asked twice for a run.
+        self.briefings: list[Callable[[TaskRow, RunRow], Awaitable[str]]] = []
+        # Is given the run's folder, and gives `Spec.skills_folder`.
+        self.offer_skills: Callable[[TaskRow, Path], Awaitable[Path | None]] | None = None
 
-    async def describe(self, run: RunRow) -> Launch:
+    async def describe(self, run: RunRow, folder: Path) -> Launch:
         with self._store.read() as session:
             task = session.get_one(TaskRow, run.task_id)
         tree, config = self._workspaces.tree(task), self._settings.config
         identity = await self._workspaces.worktrees.repository(tree).missing_identity() if tree else {}
+        timeout = task.timeout_seconds or config.timeout_seconds
         details: dict[str, Any]
         if run.agent_id:
             argv, environment = self._agents.launch_details(run.agent_id)
-            with self._store.read() as session:
-                details = _conversation(session, task, run, in_worktree=tree is not None)
+            details = await self._conversation(task, run, folder, in_worktree=tree is not None)
         else:
-            command = (tree and tree.project.setup_command) or ""
+            project = self._workspaces.project(task)
+            command = (project.setup_command if run.purpose == Purpose.SETUP else project.check_command) or ""
             argv, environment = (
                 shell_argv(command) if isinstance(command, str) else command,
                 self._environment,
@@ -74,63 +86,46 @@ class Launches:
             cwd=task.worktree_path or "",
             unreadable_paths=[str(self._home.api_file), str(self._home.secrets_file)],
             secret_env=[name for name in environment if _LOOKS_SECRET.search(name)],
-            timeout_seconds=task.timeout_seconds or config.timeout_seconds,
-            stall_seconds=config.stall_seconds,
+            timeout_seconds=timeout,
+            stall_seconds=config.stall_seconds if run.agent_id else timeout,  # a build may well be silent
             **details,
         )
         return Launch(spec, identity | environment)
 
-
-def earlier_usage(session: Session, run: RunRow, conversation_id: str | None) -> Usage:
-    """What the task's earlier runs had used of this conversation."""
-    same = select(RunRow).where(RunRow.task_id == run.task_id, RunRow.number < run.number)
-    runs = (
-        session.exec(same.where(RunRow.conversation_id == conversation_id)).all() if conversation_id else []
-    )
-    totals = {}
-    for name in ("input_tokens", "output_tokens", "cost_usd"):
-        if known := [value for earlier in runs if (value := getattr(earlier, name)) is not None]:
-            totals[name] = sum(known)
-    return Usage(**totals)
-
-
-def _conversation(session: Session, task: TaskRow, run: RunRow, in_worktree: bool) -> dict[str, Any]:
-    agent = session.get_one(AgentRow, run.agent_id)
-    messages = session.exec(
-        select(MessageRow).where(MessageRow.task_id == task.id).order_by(col(MessageRow.created_at))
-    ).all()
-    earlier = session.exec(
-        select(RunRow)
-        .where(RunRow.task_id == task.id, RunRow.agent_id == agent.id, RunRow.number < run.number)
-        .order_by(col(RunRow.number).desc())
-    ).all()
-    conversation_id = next((one.conversation_id for one in earlier if one.conversation_id), None)
-    brief = [
-        task.title,
-        task.description,
-        *(one.text for one in messages if one.delivery == Delivery.DELIVERED),
-    ]
-    brief_text = "\n\n".join(filter(None, brief))
-    guidance = _template("worktree" if in_worktree else "scratch") if agent.type != "command" else ""
-    if run.purpose == Purpose.FOLLOW_UP:
-        resume_prompt = _template("follow_up")
-    else:
-        ending = (earlier[0].outcome if earlier else None) or Outcome.LOST
-        resume_prompt = _template("resume").format(ending=ending.replace("_", " "), task=brief_text)
-    return {
-        "driver": agent.type,
-        "prompt": f"{brief_text}\n\n{guidance}" if guidance else f"{brief_text}\n",
-        "conversation_id": conversation_id,
-        "resume_prompt": resume_prompt,
-        "prior_usage": earlier_usage(session, run, conversation_id),
-        "messages": [
-            {"id": one.id, "text": one.text} for one in messages if one.delivery == Delivery.PENDING
-        ],
-        "model": agent.model,
-        "effort": agent.effort,
-        "full_access": agent.permissions == Permissions.FULL,
-    }
-
-
-def _template(name: str) -> str:
-    return (RESOURCES / "prompts" / f"{name}.md").read_text("utf-8").strip()
+    async def _conversation(
+        self, task: TaskRow, run: RunRow, folder: Path, in_worktree: bool
+    ) -> dict[str, Any]:
+        course = self._courses.of(task)
+        briefings = [await briefing(task, run) for briefing in self.briefings]
+        skills = await self.offer_skills(task, folder) if self.offer_skills else None
+        with self._store.read() as session:
+            agent = session.get_one(AgentRow, run.agent_id)
+            messages = all_messages(session, task.id)
+            before = select(RunRow).where(RunRow.task_id == task.id, RunRow.number < run.number)
+            earlier = session.exec(before.order_by(col(RunRow.number))).all()
+            own = (one.conversation_id for one in reversed(earlier) if one.agent_id == agent.id)
+            conversation_id = next(filter(None, own), None)
+            prior_usage = earlier_usage(session, run, conversation_id)
+        place = "read_only" if course.read_only else "worktree" if in_worktree else "scratch"
+        guidance = "" if agent.type == "command" else prompts.template(place)
+        prompt, resume_prompt = prompts.compose(task, run, earlier, messages, course, briefings, guidance)
+        tools_argv = [*module_argv("agentcal_desktop.services.run_tools"), str(folder)]
+        return {
+            "driver": agent.type,
+            "prompt": prompt,
+            "conversation_id": conversation_id,
+            "resume_prompt": resume_prompt,
+            "prior_usage": prior_usage,
+            "messages": [
+                {"id": one.id, "text": one.text} for one in messages if one.delivery == Delivery.PENDING
+            ],
+            "model": course.model or agent.model,
+            "effort": course.effort or agent.effort,
+            "full_access": agent.permissions == Permissions.FULL,
+            "read_only": course.read_only,
+            "allowed_tools": course.allowed_tools,
+            "granted": task.granted or [],
+            "output_schema": course.answer.model_json_schema() if course.answer else None,
+            "tools_argv": tools_argv if course.may_ask else None,
+            "skills_folder": skills and str(skills),
+        }

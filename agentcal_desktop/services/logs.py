@@ -4,12 +4,13 @@ import json
 import threading
 from bisect import bisect_right
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
-from agentcal_desktop.domain.records import LogLine
+from agentcal_desktop.domain.records import LogLine, Prompt
 from agentcal_desktop.home import Home
 from agentcal_desktop.runner.folder import RunFolder
 from agentcal_desktop.runner.protocol import Kind
@@ -88,6 +89,23 @@ class Logs:
                     raw += index.read(skip, min(limit - len(raw), count - skip))
                 skip = max(0, skip - count)
         return [_parse(seq, line) for seq, line in enumerate(raw, after + 1)]
+
+    def prompts(self, task_id: str) -> list[Prompt]:
+        prompts = []
+        for number in self._run_numbers(task_id):
+            folder = self.folder(task_id, number)
+            with suppress(OSError, ValueError, KeyError, TypeError):
+                spec, state = folder.read_spec(), folder.read_state()
+                resumed = spec.conversation_id and (
+                    not state or state.conversation_id in (None, spec.conversation_id)
+                )
+                parts = [
+                    spec.resume_prompt if resumed else spec.prompt,
+                    *(one["text"] for one in spec.messages),
+                ]
+                if spec.prompt:
+                    prompts.append(Prompt(number, "\n\n".join(part.strip() for part in parts)))
+        return prompts
 
     def note(self, task_id: str, text: str, level: str = "info", kind: Kind = Kind.NOTE) -> LogLine:
         """Adds a line of the app's own. Before the first run, the log is in folder 0."""

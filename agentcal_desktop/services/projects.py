@@ -1,5 +1,6 @@
 """Projects: git repositories, and how to work in them."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ from sqlmodel import Session, col, select
 from agentcal_desktop.domain.errors import Conflict, Invalid, NotFound
 from agentcal_desktop.domain.records import PERSON, Caller, Project
 from agentcal_desktop.domain.states import Status
+from agentcal_desktop.services.agents import present_agents
 from agentcal_desktop.services.git import Git
 from agentcal_desktop.services.inputs import ProjectInput
 from agentcal_desktop.store.database import Store
@@ -72,6 +74,13 @@ class Projects:
         others = [other for other in _present(transaction.session) if other.id != row.id]
         if twin := next((other for other in others if other.path == values.get("path")), None):
             raise Conflict(f'This repository is already the project "{twin.name}".')
+        if "reviewers" in values:
+            values["reviewers"] = list(dict.fromkeys(values["reviewers"]))
+            known = {agent.id for agent in present_agents(transaction.session)}
+            if unknown := [agent_id for agent_id in values["reviewers"] if agent_id not in known]:
+                raise Invalid(f"reviewers: there is no agent with the id {unknown[0]}.")
+        if values.get("swarm_dir") not in (None, row.swarm_dir):
+            values["swarm_dir"] = _swarm_folder(values.get("path", row.path), values["swarm_dir"])
         row.sqlmodel_update(values | {"updated_at": transaction.now})
         row.is_default = row.is_default or not any(other.is_default for other in others)
         row = transaction.session.merge(row)
@@ -132,6 +141,13 @@ def default_project_id(session: Session) -> str | None:
 def _present(session: Session) -> list[ProjectRow]:
     present = select(ProjectRow).where(col(ProjectRow.removed).is_(False))
     return list(session.exec(present.order_by(col(ProjectRow.created_at))))
+
+
+def _swarm_folder(repository: str, given: str) -> str:
+    with suppress(OSError, RuntimeError):
+        if (folder := Path(repository) / Path(given).expanduser()).is_dir():
+            return str(folder.resolve())
+    raise Invalid(f"swarm_dir: there is no folder {given}.")
 
 
 async def _default_branch(git: Git, branches: list[str]) -> str:

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from sqlalchemy import Connection
-from sqlmodel import Session, col, select
+from sqlmodel import Session, select
 
-from agentcal_desktop.domain.plan import Demand, Job, Worker
+from agentcal_desktop.domain.plan import SWARM, Demand, Job, Worker
 from agentcal_desktop.domain.queries import TaskQuery
 from agentcal_desktop.domain.records import Event, Task, Waiting
-from agentcal_desktop.domain.states import ACTIVE, Permissions, Status
+from agentcal_desktop.domain.states import ACTIVE, Permissions, Phase, SlotUse, Status, TaskKind
 from agentcal_desktop.services.agents import present_agents
 from agentcal_desktop.store import task_queries
 from agentcal_desktop.store.database import Store
@@ -26,7 +26,9 @@ class Queue:
     def jobs(self) -> dict[str, Job]:
         jobs: dict[str, Job] = {}
         with self._store.connect() as connection:
-            active = task_queries.matching(connection, self._store.estimates, TaskQuery(status=tuple(ACTIVE)))
+            active = task_queries.matching(
+                connection, self._store.estimates, TaskQuery(status=tuple(ACTIVE), with_reviews=True)
+            )
             self._take(jobs, active, connection)
         self.waiting = {task.id: task.waiting for task in active}
         return jobs
@@ -37,16 +39,16 @@ class Queue:
             return _workers(session)
 
     @cached_property
-    def _removed_projects(self) -> set[str]:
+    def _projects(self) -> dict[str | None, ProjectRow]:
         with self._store.read() as session:
-            return set(session.exec(select(ProjectRow.id).where(col(ProjectRow.removed))))
+            return {row.id: row for row in session.exec(select(ProjectRow))}
 
     def apply(self, events: list[Event]) -> None:
         subjects = {event.event.partition(":")[0] for event in events}
         if "agent" in subjects:
             vars(self).pop("workers", None)
         if "project" in subjects:
-            vars(self).pop("_removed_projects", None)
+            vars(self).pop("_projects", None)
             vars(self).pop("jobs", None)
         if "task" in subjects and "jobs" in vars(self):
             tasks = {event.task_id: event.data["task"] for event in events if event.event.startswith("task:")}
@@ -77,31 +79,48 @@ class Queue:
             changed |= {
                 task.id: task for task in task_queries.by_ids(connection, self._store.estimates, unknown)
             }
-        ended = [task for task in changed.values() if task.status not in ACTIVE]
+        ended = [task for task in changed.values() if task.status not in (Status.QUEUED, Status.RUNNING)]
         jobs.update((task.id, self._job(task)) for task in changed.values())
+        awaited = {parent for job in jobs.values() for parent in job.depends_on} if ended else ()
         for task in ended:
-            if task.outcome is Status.COMPLETED or not any(
-                task.id in job.depends_on for job in jobs.values()
-            ):
+            released = task.status is Status.PR_OPEN and task.releases_dependents
+            in_the_way = task.id in awaited or (
+                task.kind is TaskKind.STAGE and task.status is Status.FAILED and task.parent_id in jobs
+            )
+            if task.outcome is Status.COMPLETED or released or not in_the_way:
                 del jobs[task.id]
 
     def _job(self, task: Task) -> Job:
+        project = self._projects.get(task.project_id)
+        demand = Demand(task.agent_id, task.agent_type, task.trusted, task.fallback_agent_id)
+        fresh = task.kind is TaskKind.TASK and task.status is Status.QUEUED and task.phase is None
+        if task.kind is TaskKind.SWARM or (fresh and project and project.swarm_dir):
+            demand = Demand(SWARM.id)
+        # A running task that needs its agent again asks for a slot as a queued one does.
+        returning = task.slot is SlotUse.WANTED
+        has_stages = task.kind is TaskKind.PIPELINE and task.phase in (None, Phase.STAGES)
+        status = task.outcome if task.outcome is Status.FAILED else task.status
         return Job(
             id=task.id,
             title=task.title,
-            status=task.outcome if task.outcome is Status.FAILED else task.status,
+            status=Status.QUEUED if returning else status,
             priority=task.priority,
-            demand=Demand(task.agent_id, task.agent_type, task.trusted),
+            demand=demand,
             project_id=task.project_id,
-            has_place=task.project_id not in self._removed_projects if task.project_id else task.scratch,
-            depends_on=tuple(task.depends_on),
+            has_place=not project.removed if project else task.scratch or bool(task.project_id),
+            # Work that is sent back does not wait for the dependencies a second time.
+            depends_on=() if returning or task.pr_url else tuple(task.depends_on),
             hold=task.hold,
             created_at=task.created_at,
             scheduled_at=task.scheduled_at,
             retry_at=task.retry_at,
             started_at=task.started_at,
             estimate_min=task.estimated_duration_min if task.estimate_is_set else None,
-            takes_slot=not task.needs_you,
+            takes_slot=task.slot is SlotUse.HELD and not task.needs_you,
+            needs_slot=not has_stages,
+            over_budget=task.over_budget,
+            pipeline_id=task.parent_id if task.kind is TaskKind.STAGE else None,
+            in_stages=task.status is Status.RUNNING and not task.hold,
         )
 
 

@@ -8,14 +8,15 @@ from datetime import datetime, timedelta
 import psutil
 
 from agentcal_desktop.domain.forecast import Forecast, forecast
-from agentcal_desktop.domain.plan import Job, World, plan, spare_memory
+from agentcal_desktop.domain.plan import SWARM, Job, World, plan, spare_memory
 from agentcal_desktop.domain.records import Event
-from agentcal_desktop.domain.states import Phase, Status, WaitReason
+from agentcal_desktop.domain.states import Phase, SlotUse, Status, TaskKind, WaitReason
 from agentcal_desktop.services.background import Background
+from agentcal_desktop.services.budgets import Budgets
 from agentcal_desktop.services.queue import Queue
 from agentcal_desktop.services.settings import Settings
 from agentcal_desktop.store.database import Store
-from agentcal_desktop.store.tables import utc_now
+from agentcal_desktop.store.tables import TaskRow, utc_now
 from agentcal_desktop.store.transaction import Transaction
 
 _MEMORY_RECHECK = timedelta(seconds=2)
@@ -26,14 +27,18 @@ def free_memory_mb() -> int:
 
 
 class Scheduler:
-    def __init__(self, store: Store, settings: Settings, memory_of: Callable[[str], int]) -> None:
+    def __init__(
+        self, store: Store, settings: Settings, budgets: Budgets, memory_of: Callable[[str], int]
+    ) -> None:
         self._store = store
         self._settings = settings
+        self._budgets = budgets
         self._memory_of = memory_of
+        # Work that is not stored yet, and counts in the forecast: the firings of schedules.
+        self.coming_jobs: Callable[[datetime], list[Job]] = lambda _now: []
         self._queue = Queue(store)
         self._wake = asyncio.Event()
         self._started = False
-        store.before_task_events.append(self._say_why_they_wait)
         store.listeners.append(self._hear)
 
     def start(self, background: Background) -> None:
@@ -47,7 +52,13 @@ class Scheduler:
         self._started = False
 
     def forecast(self) -> Forecast:
-        return forecast(self._world(self._queue.jobs), self._store.estimates, utc_now())
+        now = utc_now()
+        jobs = self._queue.jobs | {job.id: job for job in self.coming_jobs(now)}
+        return forecast(self._world(jobs), self._store.estimates, now)
+
+    def jobs(self) -> list[Job]:
+        """The tasks that are queued or running."""
+        return [job for job in self._queue.jobs.values() if job.status in (Status.QUEUED, Status.RUNNING)]
 
     def dispatch(self) -> datetime | None:
         """One pass. Gives the time of the next, if nothing else changes before."""
@@ -65,10 +76,7 @@ class Scheduler:
                 for task_id, reason in news.items():
                     transaction.set_waiting(transaction.task(task_id), reason)
                 for task_id, agent_id in decided.starts:
-                    row = transaction.task(task_id)
-                    transaction.move(row, Status.RUNNING)
-                    row.agent_id, row.agent_type, row.retry_at = agent_id, types[agent_id], None
-                    row.phase, row.started_at = row.phase or Phase.SETUP, row.started_at or transaction.now
+                    _start(transaction, transaction.task(task_id), agent_id, types.get(agent_id or ""))
         times = (
             now + _MEMORY_RECHECK if w.reason is WaitReason.MEMORY else w.until
             for w in decided.waiting.values()
@@ -79,10 +87,12 @@ class Scheduler:
         self._queue.apply(events)
         self._wake.set()
 
-    def _say_why_they_wait(self, transaction: Transaction) -> None:
+    def say_why_they_wait(self, transaction: Transaction) -> None:
         """A task is never seen queued without its reason, not even in the reply that creates it."""
         rows = [touched.row for touched in transaction.touched.values() if not touched.deleted]
-        if transaction.planned or not (queued := [row for row in rows if row.status == Status.QUEUED]):
+        if transaction.planned or not (
+            queued := [row for row in rows if row.status == Status.QUEUED or row.slot == SlotUse.WANTED]
+        ):
             return
         world = self._world(self._queue.jobs_after(transaction))
         decided = plan(replace(world, workers=self._queue.workers_after(transaction)), transaction.now)
@@ -101,8 +111,23 @@ class Scheduler:
             workers=self._queue.workers,
             cap=config.max_concurrent_agents,
             paused=config.paused,
+            budget_spent_until=self._budgets.day_spent_until(),
             spare_memory_mb=spare_memory(
                 free_memory_mb(), config.min_free_memory_mb, config.agent_memory_mb, used
             ),
             agent_memory_mb=config.agent_memory_mb,
         )
+
+
+def _start(transaction: Transaction, row: TaskRow, agent_id: str | None, agent_type: str | None) -> None:
+    if row.status == Status.QUEUED:
+        transaction.move(row, Status.RUNNING)
+    row.waiting, row.retry_at, row.started_at = None, None, row.started_at or transaction.now
+    if agent_id is None:
+        row.phase = Phase.STAGES
+        return
+    row.slot, row.phase = SlotUse.HELD, row.phase or Phase.SETUP
+    if agent_id == SWARM.id:
+        row.kind = TaskKind.SWARM
+    else:
+        row.agent_id, row.agent_type = agent_id, agent_type

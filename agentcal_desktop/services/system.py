@@ -4,7 +4,7 @@ import psutil
 from sqlmodel import col, func, select
 
 from agentcal_desktop.domain.records import AgentCounts, Memory, SystemStatus, TaskCounts
-from agentcal_desktop.domain.states import Status
+from agentcal_desktop.domain.states import SlotUse, Status, TaskKind
 from agentcal_desktop.services.agents import present_agents
 from agentcal_desktop.services.inbox import OPEN
 from agentcal_desktop.services.settings import Settings
@@ -22,14 +22,19 @@ class System:
         memory = psutil.virtual_memory()
         total, free = memory.total >> 20, memory.available >> 20
         with self._store.read() as session:
-            running = session.exec(select(TaskRow.agent_id).where(TaskRow.status == Status.RUNNING)).all()
+            running = session.exec(
+                select(TaskRow.agent_id, TaskRow.kind, TaskRow.slot).where(TaskRow.status == Status.RUNNING)
+            ).all()
             queued = session.exec(select(func.count()).where(col(TaskRow.status) == Status.QUEUED)).one()
             needs_you = session.exec(select(func.count()).where(OPEN).select_from(InboxRow)).one()
             agents = len(present_agents(session))
         return SystemStatus(
             cpu=psutil.cpu_percent(),
             memory=Memory(total, free, total - free),
-            agents=AgentCounts(active=len(set(running) - {None}), total=agents),
-            tasks=TaskCounts(len(running), queued, needs_you),
+            agents=AgentCounts(
+                active=len({agent for agent, _, slot in running if agent and slot == SlotUse.HELD}),
+                total=agents,
+            ),
+            tasks=TaskCounts(sum(kind != TaskKind.REVIEW for _, kind, _ in running), queued, needs_you),
             paused=self._settings.config.paused,
         )

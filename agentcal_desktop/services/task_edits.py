@@ -6,7 +6,7 @@ from sqlmodel import col, select
 
 from agentcal_desktop.domain.errors import Conflict, Invalid, NotFound
 from agentcal_desktop.domain.graph import find_cycle
-from agentcal_desktop.domain.states import Permissions, Status
+from agentcal_desktop.domain.states import Permissions, Status, TaskKind
 from agentcal_desktop.services.agents import agent_row, present_agents
 from agentcal_desktop.services.inputs import AGENT_TYPES
 from agentcal_desktop.services.projects import project_row
@@ -31,8 +31,12 @@ def apply_edits(transaction: Transaction, row: TaskRow, values: dict[str, Any]) 
             _set_project(transaction, row, changes.pop("project_id"))
         if changes.keys() & {"agent_id", "agent_type"}:
             _set_agent(transaction, row, changes)
+        if changes.get("fallback_agent_id"):
+            agent_row(transaction.session, changes["fallback_agent_id"])
     except NotFound as error:
         raise Invalid(str(error)) from None
+    if row.kind in (TaskKind.STAGE, TaskKind.REVIEW) and "parent_id" in changes:
+        raise Conflict("parent_id: a stage or a review cannot be moved to another task.")
     if parent_id := changes.get("parent_id"):
         _check_parent(transaction, row, parent_id)
     if "depends_on" in changes:
@@ -51,6 +55,9 @@ def give_work(transaction: Transaction, row: TaskRow) -> None:
         takers = [
             agent for agent in present_agents(transaction.session) if row.agent_type in (None, agent.type)
         ]
+    fallback = row.fallback_agent_id and transaction.session.get_one(AgentRow, row.fallback_agent_id)
+    if fallback and fallback.permissions == Permissions.FULL:
+        takers = [fallback]
     if takers and all(agent.permissions == Permissions.FULL for agent in takers):
         transaction.caller.require_trust("Giving work to an agent with full access")
 

@@ -8,11 +8,11 @@ from sqlmodel import col, select
 from agentcal_desktop.domain.errors import NotFound
 from agentcal_desktop.domain.queries import TaskQuery
 from agentcal_desktop.domain.records import Event, Message, Run, Task
-from agentcal_desktop.domain.states import ACTIVE
+from agentcal_desktop.domain.states import ACTIVE, TaskKind
 from agentcal_desktop.store import event_log, task_queries
 from agentcal_desktop.store.database import Store
 from agentcal_desktop.store.snapshots import message_record, run_record
-from agentcal_desktop.store.tables import MessageRow, RunRow
+from agentcal_desktop.store.tables import MessageRow, RunRow, TaskRow
 
 
 class TaskReader:
@@ -47,10 +47,10 @@ class TaskReader:
             return task_queries.matching_ids(connection, query)
 
     def between(self, start: datetime, end: datetime) -> list[Task]:
-        return self.matching(TaskQuery(during=(start, end), sort="when", descending=False))
+        return self.matching(TaskQuery(during=(start, end), sort="when", descending=False, with_reviews=True))
 
     def active(self) -> list[Task]:
-        return self.matching(TaskQuery(status=tuple(ACTIVE), descending=False))
+        return self.matching(TaskQuery(status=tuple(ACTIVE), descending=False, with_reviews=True))
 
     def dependents(self, task_id: str) -> list[Task]:
         with self._store.connect() as connection:
@@ -61,8 +61,11 @@ class TaskReader:
             return event_log.history(session, task_id)
 
     def runs(self, task_id: str) -> list[Run]:
+        """Its own, and those of its reviewers."""
         with self._store.read() as session:
-            rows = session.exec(select(RunRow).where(RunRow.task_id == task_id).order_by(col(RunRow.number)))
+            reviews = select(TaskRow.id).where(TaskRow.parent_id == task_id, TaskRow.kind == TaskKind.REVIEW)
+            wanted = select(RunRow).where(col(RunRow.task_id).in_([task_id, *session.exec(reviews)]))
+            rows = session.exec(wanted.order_by(col(RunRow.started_at), col(RunRow.number)))
             return [run_record(row) for row in rows]
 
     def messages(self, task_id: str) -> list[Message]:

@@ -2,24 +2,26 @@
 
 import asyncio
 import shutil
+from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from agentcal_desktop.domain.errors import Conflict, Invalid, Refusal
 from agentcal_desktop.domain.records import PERSON, Caller, Task
-from agentcal_desktop.domain.states import Phase, Status
+from agentcal_desktop.domain.states import CHORES, MessageMode, Phase, Status, TaskKind
 from agentcal_desktop.home import Home
-from agentcal_desktop.services.endings import KILLED, fail
+from agentcal_desktop.services.inbox import withdraw_items
 from agentcal_desktop.services.inputs import MessageInput, TaskInput
 from agentcal_desktop.services.lifecycle import Lifecycle
+from agentcal_desktop.services.messages import PERSON_AUTHOR, add_message
+from agentcal_desktop.services.moves import reopen, send_back, stop
 from agentcal_desktop.services.projects import default_project_id
 from agentcal_desktop.services.scheduler import Scheduler
 from agentcal_desktop.services.task_edits import apply_edits, give_work
 from agentcal_desktop.services.task_reader import TaskReader
 from agentcal_desktop.services.workspaces import Workspaces
 from agentcal_desktop.store.database import Store
-from agentcal_desktop.store.snapshots import message_record
-from agentcal_desktop.store.tables import MessageRow, TaskRow
+from agentcal_desktop.store.tables import TaskRow
 from agentcal_desktop.store.transaction import Transaction
 
 
@@ -32,6 +34,9 @@ class Tasks(TaskReader):
         self._scheduler = scheduler
         self._lifecycle = lifecycle
         self._workspaces = workspaces
+        # Pipelines and swarms set these.
+        self.amend_brief: Callable[[Transaction, TaskRow, str], None] = add_message
+        self.swarm_answered: Callable[[str], Awaitable[None]] | None = None
 
     def create(self, given: TaskInput, caller: Caller = PERSON) -> Task:
         with self._store.write(caller) as transaction:
@@ -77,33 +82,60 @@ class Tasks(TaskReader):
             give_work(transaction, row)
         return transaction.snapshot(row)
 
-    def redirect(self, task_id: str, text: str, caller: Caller = PERSON) -> Task:
+    def redirect(
+        self, task_id: str, text: str, caller: Caller = PERSON, mode: MessageMode = MessageMode.NOW
+    ) -> Task:
         MessageInput.parse({"message": text})
         with self._store.write(caller) as transaction:
             row = transaction.task(task_id)
             if row.status != Status.RUNNING or row.kill_requested:
+                advice = "Edit its description" if row.status == Status.QUEUED else "Revise it"
+                raise Conflict(f"The task is not running, so no agent would hear this. {advice} instead.")
+            give_work(transaction, row)
+            if row.phase == Phase.STAGES:
+                self.amend_brief(transaction, row, text)
+            else:
+                add_message(transaction, row, text, mode=mode)
+        return transaction.snapshot(row)
+
+    def revise(self, task_id: str, text: str, caller: Caller = PERSON) -> Task:
+        """Asks for more. A finished task goes on in its own conversation; each run keeps its result."""
+        MessageInput.parse({"message": text})
+        with self._store.write(caller) as transaction:
+            row = transaction.task(task_id)
+            if row.status == Status.ARCHIVED or row.kill_requested or row.kind in (TaskKind.SWARM, *CHORES):
                 raise Conflict(
-                    "The task is not running, so no agent would hear this. Edit its description instead."
+                    "This task cannot be revised. Restore it if it is archived, or make a new one."
                 )
             give_work(transaction, row)
-            message = MessageRow(task_id=task_id, text=text)
-            transaction.session.add(message)
-            transaction.emit("message:updated", task_id, message=message_record(message))
+            send_back(transaction, row, text, PERSON_AUTHOR)
         return transaction.snapshot(row)
 
     async def kill(self, task_id: str, caller: Caller = PERSON) -> Task:
         """Returns once the task's processes have gone."""
         with self._store.write(caller) as transaction:
             row = transaction.task(task_id)
-            if row.status == Status.QUEUED:
-                fail(transaction, row, KILLED)
-            elif row.status == Status.RUNNING:
-                row.kill_requested = True
-                transaction.emit("run:killing", task_id)
-            else:
+            if row.status not in (Status.QUEUED, Status.RUNNING):
                 raise Conflict(f"The task is {row.status}: there is nothing to kill.")
-        await self._lifecycle.stopped(task_id)
+            stop(transaction, row)
+            stopping = [
+                task_id,
+                *(child.id for child in transaction.children(task_id) if child.kind != TaskKind.TASK),
+            ]
+        await self._lifecycle.stopped([task_id])
+        await self._lifecycle.stopped(stopping)
+        return await self.acted_on(task_id)
+
+    async def acted_on(self, task_id: str) -> Task:
+        """The task, once a swarm's script has answered what was just asked. Raises if the script failed."""
+        if self.get(task_id).kind is TaskKind.SWARM and self.swarm_answered:
+            await self.swarm_answered(task_id)
         return self.get(task_id)
+
+    def mark_seen(self, task_ids: Iterable[str], caller: Caller = PERSON) -> None:
+        with self._store.write(caller) as transaction:
+            for task in self.many(task_ids):
+                transaction.task(task.id).unseen = False
 
     def archive(self, task_id: str, caller: Caller = PERSON) -> Task:
         return self.update(task_id, TaskInput.parse({"status": Status.ARCHIVED}), caller)
@@ -114,7 +146,10 @@ class Tasks(TaskReader):
     async def delete(self, task_id: str, caller: Caller = PERSON) -> None:
         with self._store.write(caller) as transaction:
             row = transaction.task(task_id)
-            if row.status == Status.RUNNING:
+            if row.kind == TaskKind.STAGE and row.parent_id:
+                raise Conflict("This is a stage of a pipeline. Delete the pipeline.")
+            going = _with_its_parts(transaction, row)
+            if any(one.status == Status.RUNNING for one in going):
                 raise Conflict("The task is running. Kill it first.")
             for dependent in self.dependents(task_id):
                 child = transaction.task(dependent.id)
@@ -123,11 +158,16 @@ class Tasks(TaskReader):
                 )
                 if child.status == Status.QUEUED and not child.workspace_ready:
                     child.hold = True  # it would otherwise start at once, without the code it was promised
-            transaction.delete_task(row)
-        await asyncio.to_thread(shutil.rmtree, self._home.task_folder(task_id), ignore_errors=True)
-        if row.worktree_path and Path(row.worktree_path).is_relative_to(self._home.root):
-            with suppress(Refusal):  # the folder then stays, which loses nothing
-                await self._workspaces.remove_if_safe(row)
+            for one in going:
+                withdraw_items(transaction, one.id)
+            for one in reversed(going):
+                transaction.delete_task(one)
+                transaction.session.flush()
+        for one in going:
+            await asyncio.to_thread(shutil.rmtree, self._home.task_folder(one.id), ignore_errors=True)
+            if one.worktree_path and Path(one.worktree_path).is_relative_to(self._home.root):
+                with suppress(Refusal):  # the folder then stays, which loses nothing
+                    await self._workspaces.remove_if_safe(one)
 
 
 def add_task(transaction: Transaction, given: TaskInput) -> TaskRow:
@@ -144,15 +184,16 @@ def add_task(transaction: Transaction, given: TaskInput) -> TaskRow:
     return row
 
 
-def reopen(transaction: Transaction, row: TaskRow) -> None:
-    """Queues a finished task again, in the worktree that it has."""
-    transaction.move(row, Status.QUEUED)
-    row.phase = Phase.AGENT if row.workspace_ready and row.phase != Phase.SETUP else None
-    row.hold = False
-    row.scheduled_at = row.started_at = row.completed_at = row.actual_duration_min = row.error = None
+def _with_its_parts(transaction: Transaction, row: TaskRow) -> list[TaskRow]:
+    parts = [
+        child for child in transaction.children(row.id) if child.kind in (TaskKind.STAGE, TaskKind.REVIEW)
+    ]
+    return [row, *(one for part in parts for one in _with_its_parts(transaction, transaction.task(part.id)))]
 
 
 def _archive_or_restore(transaction: Transaction, row: TaskRow, target: Status) -> None:
     if row.status == Status.RUNNING:
         raise Conflict("The task is running. Kill it first.")
     transaction.move(row, target)
+    row.unseen = row.over_budget = False
+    withdraw_items(transaction, row.id)

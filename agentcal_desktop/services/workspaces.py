@@ -1,13 +1,22 @@
 """Where a task works: a worktree of its project, or a scratch folder."""
 
+import asyncio
+import shutil
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
+from agentcal_desktop.domain.errors import Refusal
 from agentcal_desktop.domain.naming import BRANCH_PREFIX, first_line, workspace_name
-from agentcal_desktop.domain.states import Phase
+from agentcal_desktop.domain.queries import TaskQuery
+from agentcal_desktop.domain.records import Project
+from agentcal_desktop.domain.states import CHORES, Phase, TaskKind
 from agentcal_desktop.home import Home
 from agentcal_desktop.services.logs import Logs
+from agentcal_desktop.services.messages import add_message
 from agentcal_desktop.services.projects import Projects
+from agentcal_desktop.services.prompts import template
 from agentcal_desktop.services.task_reader import TaskReader
 from agentcal_desktop.services.worktrees import Parent, Worktree, Worktrees
 from agentcal_desktop.store.database import Store
@@ -24,8 +33,11 @@ class Workspaces:
         self._logs = logs
         self.worktrees = worktrees
 
+    def project(self, task: TaskRow) -> Project:
+        return self._projects.get(task.project_id or "")
+
     def tree(self, task: TaskRow) -> Worktree | None:
-        """None for a task that works in a scratch folder."""
+        """None for a task that has no branch: a chore, or one that works in a scratch folder."""
         if not (task.project_id and task.worktree_path and task.branch):
             return None
         project = self._projects.get(task.project_id)
@@ -35,34 +47,70 @@ class Workspaces:
         tree = self.tree(task)
         return task.workspace_ready and (tree.is_whole if tree else Path(task.worktree_path or "").is_dir())
 
-    async def prepare(self, task: TaskRow) -> None:
+    async def prepare(self, task: TaskRow, resolves_conflicts: bool = False) -> None:
         """Makes the folder, or makes it again if it went. The task is then in its setup phase."""
         if not task.workspace_ready:
             task = self._name(task.id)
-        tree, found = self.tree(task), {}
-        if tree is None:
-            Path(task.worktree_path or "").mkdir(parents=True, exist_ok=True)
+        tree, folder = self.tree(task), Path(task.worktree_path or "")
+        found: dict[str, Any] = {}
+        notes: list[str] = []
+        if tree and task.workspace_ready:
+            await self.worktrees.check_out(
+                tree, task.head_commit or task.base_commit or tree.project.base_branch
+            )
+            notes = ["The worktree was missing or damaged, and has been made again from its branch."]
+        elif tree:
+            cut = await self.worktrees.cut(tree, self._parents(task), resolves_conflicts)
+            found, notes = {"base_commit": cut.commit, "to_merge": cut.conflicting or None}, cut.notes
+        elif task.project_id:
+            project = self.project(task)
+            commit = task.detail("commit") or f"refs/heads/{project.base_branch}"
+            await self.worktrees.check_out_to_read(Worktree(task.id, project, folder, ""), commit)
         else:
-            if task.workspace_ready:
-                await self.worktrees.check_out(
-                    tree, task.head_commit or task.base_commit or tree.project.base_branch
-                )
-                notes = ["The worktree was missing or damaged, and has been made again from its branch."]
-            else:
-                found["base_commit"], notes = await self.worktrees.cut(tree, self._parents(task))
-            copied = await self.worktrees.copy_files(tree)
-            for note in notes:
-                self._logs.note(task.id, note, "warn")
+            folder.mkdir(parents=True, exist_ok=True)
+        copied = await self.worktrees.copy_files(tree) if tree else None
+        for note in notes:
+            self._logs.note(task.id, note, "warn")
         with self._store.write() as transaction:
             row = transaction.task(task.id).sqlmodel_update(found)
-            row.workspace_ready, row.phase, row.copied_files = True, Phase.SETUP, copied if tree else None
+            row.workspace_ready, row.phase, row.copied_files = True, Phase.SETUP, copied
 
-    async def commit(self, task: TaskRow) -> dict[str, str]:
+    async def take_in(self, task: TaskRow) -> None:
+        """Merges the commits in `to_merge`. A conflict is left in the worktree, for the agent."""
+        tree = self.tree(task)
+        for commit in list(task.to_merge or ()) if tree else ():
+            assert tree
+            if (files := await self.worktrees.take_in(tree, commit)) is None:
+                return  # an earlier conflict is still open
+            git = self.worktrees.repository(tree)
+            is_new_base = await git.contains(commit, task.base_commit or commit)
+            with self._store.write() as transaction:
+                row = transaction.task(task.id)
+                row.to_merge = [other for other in row.to_merge or () if other != commit] or None
+                row.base_commit = commit if is_new_base else row.base_commit
+                if files:
+                    add_message(
+                        transaction, row, template("conflict").format(files=", ".join(files)), "merge"
+                    )
+
+    async def commit(self, task: TaskRow, artifacts: Sequence[str] = ()) -> dict[str, str]:
         """Commits what the agent left, and gives the task's fields that this changes."""
         if (tree := self.tree(task)) is None:
             return {}
-        branch, head = await self.worktrees.commit(tree, first_line(task.title))
+        branch, head = await self.worktrees.commit(tree, first_line(task.title), artifacts)
         return {"branch": branch, "head_commit": head}
+
+    async def discard_chore(self, task: TaskRow) -> None:
+        """A chore only reads, so its folder holds nobody's work."""
+        if (
+            task.worktree_path
+            and (folder := Path(task.worktree_path)).is_relative_to(self._home.root)
+            and folder.exists()
+        ):
+            with suppress(Refusal):
+                if task.project_id:
+                    await self.worktrees.remove_folder(Worktree(task.id, self.project(task), folder, ""))
+            await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)
 
     async def remove_if_safe(self, task: TaskRow) -> None:
         if tree := self.tree(task):
@@ -78,18 +126,25 @@ class Workspaces:
             if not (row.worktree_path and Path(row.worktree_path).parent == folder):
                 name = workspace_name(row.title, row.id)
                 row.worktree_path = str(folder / name)
-                row.branch = f"{BRANCH_PREFIX}/{name}" if row.project_id else None
+                row.branch = f"{BRANCH_PREFIX}/{name}" if row.project_id and row.kind not in CHORES else None
         return row
 
     def _parents(self, task: TaskRow) -> list[Parent]:
         """The nearest ancestors that have code in this project."""
         reader, parents = TaskReader(self._store), []
         ids = list(reader.get(task.id).depends_on)
-        with self._store.read() as session:
-            for parent_id in ids:
-                parent = session.get_one(TaskRow, parent_id)
-                if parent.project_id == task.project_id:
-                    parents.append(Parent(parent.title, parent.branch, parent.head_commit))
-                else:
-                    ids += [further for further in reader.get(parent_id).depends_on if further not in ids]
+        if task.kind == TaskKind.PIPELINE:
+            stages = [
+                one for one in reader.matching(TaskQuery(parent_id=task.id)) if one.kind is TaskKind.STAGE
+            ]
+            followed = {parent_id for stage in stages for parent_id in stage.depends_on}
+            ids = [stage.id for stage in stages if stage.id not in followed]
+        elif task.kind == TaskKind.STAGE and task.parent_id and not ids:
+            ids = list(reader.get(task.parent_id).depends_on)
+        for parent_id in ids:
+            parent = reader.get(parent_id)
+            if parent.project_id == task.project_id and parent.kind not in CHORES:
+                parents.append(Parent(parent.title, parent.branch, parent.head_commit))
+            else:
+                ids += [further for further in parent.depends_on if further not in ids]
         return parents

@@ -57,6 +57,13 @@ class Parent:
     head_commit: str | None
 
 
+@dataclass(frozen=True)
+class Cut:
+    commit: str  # that work starts from
+    conflicting: list[str]  # the parents' commits that are left for the agent to merge
+    notes: list[str]  # for the log
+
+
 def git_marker(task_id: str) -> str:
     """Marks the git commands run for a task, so that one left by a crash can be ended."""
     return f"git-{task_id}"
@@ -73,8 +80,8 @@ class Worktrees:
             raise Conflict(f"The repository is no longer at {tree.project.path}. Correct the project's path.")
         return Git(Path(tree.project.path), self._environment | {RUN_MARKER: git_marker(tree.task_id)})
 
-    async def cut(self, tree: Worktree, parents: Sequence[Parent]) -> tuple[str, list[str]]:
-        """Safe to repeat after a crash. Gives the commit that work starts from, and notes for the log."""
+    async def cut(self, tree: Worktree, parents: Sequence[Parent], resolves_conflicts: bool = False) -> Cut:
+        """Safe to repeat after a crash."""
         repository, base_branch = self.repository(tree), tree.project.base_branch
         base = await repository.tip(base_branch)
         if base is None:
@@ -85,11 +92,13 @@ class Worktrees:
             if commit := commit or (parent.head_commit and await repository.commit_of(parent.head_commit)):
                 commits[commit] = parent.title
         made_branch = await self.check_out(tree, next(iter(commits), base))
-        git, notes = repository.at(tree.path), []
+        git, notes, conflicting = repository.at(tree.path), [], []
         if commits:
             git = await git.able_to_commit()
             for commit, title in commits.items():
-                if files := await _merge(git, commit, f"Merge: {title}"):
+                if (files := await _merge(git, commit, f"Merge: {title}")) and resolves_conflicts:
+                    conflicting.append(commit)
+                elif files:
                     if made_branch:
                         await self._discard(tree)
                     raise Conflict(
@@ -98,7 +107,25 @@ class Worktrees:
                     )
             if files := await _merge(git, base, f"Merge {base_branch}"):
                 notes.append(f"Left out the latest of {base_branch}, which conflicts in: {', '.join(files)}")
-        return (await git("rev-parse", "HEAD")).text, notes
+        return Cut((await git("rev-parse", "HEAD")).text, conflicting, notes)
+
+    async def take_in(self, tree: Worktree, commit: str) -> list[str] | None:
+        """Gives the files that conflict, with the merge left open. None if another merge is open already."""
+        git = await self.repository(tree).at(tree.path).able_to_commit()
+        if open_merge := await git.commit_of("MERGE_HEAD"):
+            return await _unmerged(git) if open_merge == commit else None
+        await self.commit(tree, "Save unfinished work")
+        return await _merge(git, commit, f"Merge {commit[:12]}", keep_conflicts=True)
+
+    async def check_out_to_read(self, tree: Worktree, commit: str) -> None:
+        await self.remove_folder(tree)
+        async with self._locks[tree.project.path]:
+            await self.repository(tree)("worktree", "add", "--quiet", "--detach", str(tree.path), commit)
+
+    async def remove_folder(self, tree: Worktree) -> None:
+        """Whatever it holds."""
+        async with self._locks[tree.project.path]:
+            await self.repository(tree).attempt("worktree", "remove", "--force", "--force", str(tree.path))
 
     async def check_out(self, tree: Worktree, start: str) -> bool:
         """Makes the folder unless it is there. A branch that exists is never moved. True if it was made."""
@@ -133,14 +160,15 @@ class Worktrees:
             await git("update-index", "--skip-worktree", "-z", "--stdin", stdin=_listed(tracked))
         return copied
 
-    async def commit(self, tree: Worktree, message: str) -> tuple[str, str]:
+    async def commit(self, tree: Worktree, message: str, required: Sequence[str] = ()) -> tuple[str, str]:
         """Commits what the agent left. Gives the branch that holds the work, and its tip."""
         git = self.repository(tree).at(tree.path)
         if not tree.is_whole:
             raise Conflict(
                 f"The worktree {tree.path} is gone or damaged. Retry to make it again from its branch."
             )
-        if unmerged := await git.paths("diff", "--name-only", "--diff-filter=U"):
+        is_merging = (tree.git_folder / "MERGE_HEAD").exists()
+        if unmerged := [name for name in await _unmerged(git) if _has_conflict_markers(tree.path / name)]:
             raise Conflict(
                 f"The agent left a merge unfinished in: {', '.join(unmerged)}. Retry to let it finish."
             )
@@ -151,12 +179,13 @@ class Worktrees:
             await git("checkout", "--quiet", "-B", branch)
         from_stdin = ("--pathspec-from-file=-", "--pathspec-file-nul")
         changed = await git.paths("ls-files", "--others", "--modified", "--exclude-standard")
+        changed += [name for name in required if (tree.path / name).is_file()]  # even if git ignores them
         if changed := [path for path in changed if not _is_copied(tree, path)]:
             await git("add", "--all", "--force", *from_stdin, stdin=_listed(changed))
         staged = await git.paths("diff", "--cached", "--name-only", "--no-renames")
         if secret := [path for path in staged if _is_copied(tree, path)]:
             await git("reset", "--quiet", *from_stdin, stdin=_listed(secret))
-        if len(staged) > len(secret) or (tree.git_folder / "MERGE_HEAD").exists():
+        if len(staged) > len(secret) or is_merging:
             await (await git.able_to_commit())(
                 "commit", "--quiet", "--cleanup=whitespace", "--file=-", stdin=message.encode()
             )
@@ -188,15 +217,24 @@ class Worktrees:
             await repository("branch", "-D", tree.branch)
 
 
-async def _merge(git: Git, commit: str, message: str) -> list[str]:
-    """Gives the files that conflict, having undone the attempt."""
+async def _unmerged(git: Git) -> list[str]:
+    return await git.paths("diff", "--name-only", "--diff-filter=U")
+
+
+def _has_conflict_markers(file: Path) -> bool:
+    return file.is_file() and bool(re.search(rb"^(<{7}|>{7}) ", file.read_bytes(), re.MULTILINE))
+
+
+async def _merge(git: Git, commit: str, message: str, keep_conflicts: bool = False) -> list[str]:
+    """Gives the files that conflict."""
     merged = await git.attempt(
         "merge", "--quiet", "--ff", "--no-edit", "--no-verify-signatures", "-m", message, commit
     )
     if not merged.code:
         return []
-    files = await git.paths("diff", "--name-only", "--diff-filter=U")
-    await git.attempt("merge", "--abort")
+    files = await _unmerged(git)
+    if not (files and keep_conflicts):
+        await git.attempt("merge", "--abort")
     if not files:
         raise Conflict(f"git merge failed in {git.folder}: {merged.complaint}")
     return files

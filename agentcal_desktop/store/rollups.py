@@ -7,7 +7,7 @@ from sqlmodel import SQLModel
 
 from agentcal_desktop.domain.days import day_range
 from agentcal_desktop.domain.estimates import Estimates, History
-from agentcal_desktop.domain.states import ACTIVE, Purpose, Status
+from agentcal_desktop.domain.states import ACTIVE, CHORES, Purpose, Status
 from agentcal_desktop.store.spans import ending
 
 _task, _run, _agent, task_day, run_day = (
@@ -27,7 +27,7 @@ def refresh_day(connection: Connection, day: date, zone: tzinfo) -> None:
     task_sums = (func.count(), func.count(minutes), func.total(minutes), func.total(minutes * minutes))
     tasks = (
         select(literal(day, Date), *task_keys, *task_sums)
-        .where(ending(start, end), _task.c.status.not_in(ACTIVE))
+        .where(ending(start, end), _task.c.status.not_in(ACTIVE), _task.c.kind.not_in(CHORES))
         .group_by(*task_keys)
     )
     run_keys = (_run.c.agent_id, _task.c.project_id)
@@ -41,7 +41,11 @@ def refresh_day(connection: Connection, day: date, zone: tzinfo) -> None:
     runs = (
         select(literal(day, Date), *run_keys, *run_sums)
         .join_from(_run, _task)
-        .where(_run.c.ended_at >= start, _run.c.ended_at < end, _run.c.purpose != Purpose.SETUP)
+        .where(
+            _run.c.ended_at >= start,
+            _run.c.ended_at < end,
+            _run.c.purpose.not_in([Purpose.SETUP, Purpose.CHECK]),
+        )
         .group_by(*run_keys)
     )
     for table, source in ((task_day, tasks), (run_day, runs)):

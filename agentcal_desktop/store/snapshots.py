@@ -6,7 +6,19 @@ from typing import Any, TypeVar
 
 from agentcal_desktop.domain.estimates import Estimates
 from agentcal_desktop.domain.records import InboxItem, Message, Project, Review, Run, Task, Waiting
-from agentcal_desktop.domain.states import Delivery, Outcome, Phase, Priority, Purpose, Status, WaitReason
+from agentcal_desktop.domain.states import (
+    Delivery,
+    ItemKind,
+    MessageMode,
+    Outcome,
+    Phase,
+    Priority,
+    Purpose,
+    SlotUse,
+    Status,
+    TaskKind,
+    WaitReason,
+)
 from agentcal_desktop.store.tables import InboxRow, MessageRow, ProjectRow, RunRow
 
 _Record = TypeVar("_Record", Project, Run, Message, InboxItem)
@@ -14,6 +26,7 @@ _Record = TypeVar("_Record", Project, Run, Message, InboxItem)
 _NO_REVIEWS: dict[str, Review] = {"codex": "pending", "gemini": "pending", "claude": "pending"}
 _STATUSES = {status.value: status for status in Status}
 _PRIORITIES = {priority.value: priority for priority in Priority}
+_KINDS = {kind.value: kind for kind in TaskKind}
 
 TASK_COLUMNS = [field.name for field in fields(Task) if field.name not in ("depends_on", "estimate_is_set")]
 
@@ -24,6 +37,8 @@ def task_record(values: dict[str, Any], depends_on: list[str], estimates: Estima
     values["archived_from"] = _STATUSES.get(values["archived_from"])
     values["priority"] = _PRIORITIES[values["priority"]]
     values["phase"] = values["phase"] and Phase(values["phase"])
+    values["kind"] = _KINDS[values["kind"]]
+    values["slot"] = values["slot"] and SlotUse(values["slot"])
     values["reviews"] = _NO_REVIEWS | (values["reviews"] or {})
     if waiting := values["waiting"]:
         until = waiting["until"] and datetime.fromisoformat(waiting["until"])
@@ -46,11 +61,11 @@ def run_record(row: RunRow) -> Run:
 
 
 def message_record(row: MessageRow) -> Message:
-    return _copy(Message, row, delivery=Delivery(row.delivery))
+    return _copy(Message, row, delivery=Delivery(row.delivery), mode=MessageMode(row.mode))
 
 
 def inbox_record(row: InboxRow) -> InboxItem:
-    return _copy(InboxItem, row)
+    return _copy(InboxItem, row, kind=ItemKind(row.kind))
 
 
 def _copy(record: type[_Record], row: object, **converted: Any) -> _Record:

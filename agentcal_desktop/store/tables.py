@@ -48,6 +48,15 @@ class ProjectRow(SQLModel, table=True):
     check_command: str | list[str] | None = Field(default=None, sa_type=Json)
     copy_files: list[str] = Field(default_factory=list, sa_type=Json)
     delivery: str = "branch"
+    reviewers: list[str] = Field(default_factory=list, sa_type=Json)
+    max_rounds: int = 3
+    remote: str = "origin"
+    merge_method: str = "merge"
+    auto_merge: bool = False
+    wait_for_merge: bool = False
+    swarm_dir: str | None = None
+    swarm_commands: dict[str, list[str]] = Field(default_factory=dict, sa_type=Json)
+    agent_hours: str | None = None
     is_default: bool = False
     removed: bool = False  # the row stays, so that history keeps its name
     created_at: datetime = Field(default_factory=utc_now)
@@ -83,10 +92,14 @@ class TaskRow(SQLModel, table=True):
         Index(None, "agent_id", "created_at"),
         Index(None, "project_id", "created_at"),
         Index(None, "long_span", "span_end"),
+        Index("ix_task_unseen", "completed_at", sqlite_where=text("unseen = 1")),
+        Index("ix_task_schedule", "schedule_id", "created_at", sqlite_where=text("schedule_id IS NOT NULL")),
+        Index("ix_task_reviews", "kind", sqlite_where=text("kind = 'review'")),
     )
 
     id: str = Field(default_factory=new_id, primary_key=True)
     title: str
+    kind: str = "task"
     status: str = "queued"
     archived_from: str | None = None
     priority: str = "medium"
@@ -101,13 +114,29 @@ class TaskRow(SQLModel, table=True):
     phase: str | None = None
     waiting: dict[str, Any] | None = Field(default=None, sa_type=Json)
     needs_you: bool = False
+    slot: str | None = None
     kill_requested: bool = False
+    unseen: bool = False
+    pinned: bool = False
+    schedule_id: str | None = None
+    source_url: str | None = None
+    external_status: str | None = None
+    fallback_agent_id: str | None = Field(default=None, foreign_key="agent.id")
+    max_cost_usd: float | None = None
+    max_tokens: int | None = None
+    over_budget: bool = False
+    skills: list[str] | None = Field(default=None, sa_type=Json)
+    granted: list[str] | None = Field(default=None, sa_type=Json)  # keys of approvals given for the task
     branch: str | None = None
     worktree_path: str | None = None
     workspace_ready: bool = False  # until then the worktree holds nothing but what AgentCal put there
     copied_files: list[str] | None = Field(default=None, sa_type=Json)
     base_commit: str | None = None
     head_commit: str | None = None
+    to_merge: list[str] | None = Field(default=None, sa_type=Json)  # commits to take in before the agent runs
+    merged_at: datetime | None = None
+    pr_stale: bool = False
+    releases_dependents: bool = False
     log_path: str | None = None
     tmux_session: str | None = None
     pr_url: str | None = None
@@ -132,9 +161,17 @@ class TaskRow(SQLModel, table=True):
     created_at: datetime = Field(default_factory=utc_now, index=True)
     updated_at: datetime = Field(default_factory=utc_now)
     # Long texts come last, so that SQLite reaches the other columns without reading them.
+    details: dict[str, Any] | None = Field(default=None, sa_type=Json)  # belongs to its kind; see `note`
     error: str | None = None
     result: str | None = None
     description: str = ""
+
+    def note(self, **values: Any) -> None:
+        """Replaces `details` whole, as a change inside it would not be saved."""
+        self.details = (self.details or {}) | values
+
+    def detail(self, name: str, default: Any = None) -> Any:
+        return (self.details or {}).get(name, default)
 
 
 class DependencyRow(SQLModel, table=True):
@@ -161,12 +198,14 @@ class RunRow(SQLModel, table=True):
     outcome: str | None = None
     error: str | None = None
     conversation_id: str | None = None
+    proposals: list[str] | None = Field(default=None, sa_type=Json)  # ids of those that were taken in
     # This run's own share of the conversation's usage.
     input_tokens: int | None = None
     output_tokens: int | None = None
     cost_usd: float | None = None
     started_at: datetime = Field(default_factory=utc_now)
     ended_at: datetime | None = Field(default=None, index=True)
+    result: str | None = None
 
 
 class MessageRow(SQLModel, table=True):
@@ -174,7 +213,12 @@ class MessageRow(SQLModel, table=True):
 
     id: str = Field(default_factory=new_id, primary_key=True)
     task_id: str = Field(foreign_key="task.id", ondelete="CASCADE", index=True)
+    author: str = "person"
+    cause: str | None = None  # work is sent back once for each
+    mode: str = "now"
+    send_at: datetime | None = None
     delivery: str = "pending"
+    run_number: int | None = None  # of the run that received it
     created_at: datetime = Field(default_factory=utc_now)
     text: str
 
@@ -188,6 +232,7 @@ class InboxRow(SQLModel, table=True):
     run_id: str | None = Field(default=None, foreign_key="run.id", ondelete="CASCADE", index=True)
     request_id: str | None = None  # the runner's name for it
     options: list[str] = Field(default_factory=list, sa_type=Json)
+    data: dict[str, Any] = Field(default_factory=dict, sa_type=Json)
     answer: str | None = None
     comment: str | None = None
     created_at: datetime = Field(default_factory=utc_now)

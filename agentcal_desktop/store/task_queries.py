@@ -1,15 +1,16 @@
 """Reading tasks. Every query goes by an index, except search in text and sorting by a rare column."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, bindparam, case, func, or_, select
+from sqlalchemy import ColumnElement, Connection, Select, bindparam, case, func, or_, select, text
 from sqlmodel import SQLModel, col
 
 from agentcal_desktop.domain.estimates import Estimates
 from agentcal_desktop.domain.queries import SortKey, TaskQuery
 from agentcal_desktop.domain.records import Task
-from agentcal_desktop.domain.states import Priority, Status
+from agentcal_desktop.domain.states import Priority, Status, TaskKind
 from agentcal_desktop.store.snapshots import TASK_COLUMNS, task_record
 from agentcal_desktop.store.spans import overlapping
 from agentcal_desktop.store.tables import AgentRow, DependencyRow, ProjectRow, TaskRow
@@ -57,7 +58,13 @@ def matching_ids(connection: Connection, query: TaskQuery) -> list[str]:
 
 
 def count(connection: Connection, query: TaskQuery) -> int:
-    return connection.scalar(select(func.count()).select_from(_task).where(*_conditions(query))) or 0
+    counted = select(func.count()).select_from(_task)
+    if query.with_reviews or query.parent_id:
+        return connection.scalar(counted.where(*_conditions(query))) or 0
+    # Two counts that indexes can answer, rather than one that reads every row for its kind.
+    everything = counted.where(*_conditions(replace(query, with_reviews=True)))
+    reviews = everything.where(text("kind = 'review'"))
+    return (connection.scalar(everything) or 0) - (connection.scalar(reviews) or 0)
 
 
 def parent_ids(connection: Connection, task_id: str) -> list[str]:
@@ -76,13 +83,19 @@ def _ordered(statement: Select[Any], query: TaskQuery) -> Select[Any]:
 def _conditions(query: TaskQuery) -> list[ColumnElement[bool]]:
     wanted = {"project_id": query.project_id, "agent_id": query.agent_id, "parent_id": query.parent_id}
     conditions = [_task.c[name] == value for name, value in wanted.items() if value]
+    if query.schedule_id:
+        conditions.append(_task.c.schedule_id == query.schedule_id)
+    if query.unseen:
+        conditions.append(text("unseen = 1"))  # spelled as in the partial index
+    if not (query.with_reviews or query.parent_id):
+        conditions.append(_task.c.kind != TaskKind.REVIEW)
     if query.status:
         conditions.append(_task.c.status.in_(query.status))
     if query.during:
         conditions.append(overlapping(*query.during))
     for word in (query.q or "").split()[:_SEARCH_WORDS]:
         texts = (col(TaskRow.title), col(TaskRow.description), col(TaskRow.branch))
-        found = [text.contains(word, autoescape=True) for text in texts]
+        found = [one.contains(word, autoescape=True) for one in texts]
         if len(word) >= 4:
             found.append(_task.c.id.startswith(word, autoescape=True))
         conditions.append(or_(*found))

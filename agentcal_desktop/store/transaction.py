@@ -58,6 +58,10 @@ class Transaction:
         self.touched[row.id] = Touched(row, [])
         return row
 
+    def children(self, task_id: str) -> list[TaskRow]:
+        """The tasks inside one, the oldest first, to be read. To change one, ask for it by `task`."""
+        return children(self.session, task_id)
+
     def delete_task(self, row: TaskRow) -> None:
         for run in self.session.exec(select(RunRow).where(RunRow.task_id == row.id)):
             self.count_run(run)
@@ -77,7 +81,7 @@ class Transaction:
     def move(self, row: TaskRow, target: Status) -> None:
         check_move(Status(row.status), target)
         row.archived_from = row.status if target is Status.ARCHIVED else None
-        row.status, row.waiting, row.kill_requested = target, None, False
+        row.status, row.waiting, row.slot, row.kill_requested = target, None, None, False
 
     def set_waiting(self, row: TaskRow, waiting: Waiting | None) -> None:
         row.waiting = to_jsonable_python(waiting)
@@ -96,6 +100,11 @@ class Transaction:
 
     def has_emitted(self, event: str) -> bool:
         return any(row.event == event for row, _ in self._events)
+
+    @property
+    def events(self) -> list[Event]:
+        """Those so far, still without ids. Changes to tasks are among them only in `after_task_events`."""
+        return [event_record(row, data) for row, data in self._events]
 
     def log_task_changes(self) -> None:
         task_events = []
@@ -131,7 +140,7 @@ class Transaction:
     def commit(self) -> list[Event]:
         self.session.add_all(row for row, _ in self._events)
         self.session.commit()
-        return [event_record(row, data) for row, data in self._events]
+        return self.events
 
     def _mark_stale(self, row: TaskRow) -> None:
         if row.status not in ACTIVE:
@@ -154,6 +163,12 @@ class Transaction:
             data=to_jsonable_python(stored or None),
         )
         return row, data
+
+
+def children(session: Session, task_id: str) -> list[TaskRow]:
+    return list(
+        session.exec(select(TaskRow).where(TaskRow.parent_id == task_id).order_by(col(TaskRow.created_at)))
+    )
 
 
 def event_record(row: EventRow, data: dict[str, Any]) -> Event:

@@ -1,0 +1,3 @@
+from agentcal_desktop.cli.main import main
+
+main(prog_name="agentcal")

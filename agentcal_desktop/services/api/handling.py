@@ -1,0 +1,99 @@
+"""Turns a request into a handler's arguments, and what it gives or raises into a reply."""
+
+import asyncio
+import inspect
+import json
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import Any
+
+from aiohttp import web
+from pydantic_core import to_json
+from sqlalchemy.exc import OperationalError
+
+from agentcal_desktop.domain.errors import Conflict, Invalid, NeedsToken, NotFound, Refusal
+from agentcal_desktop.domain.records import Caller
+from agentcal_desktop.services.api.access import Access
+from agentcal_desktop.services.api.routing import Call, Route
+from agentcal_desktop.services.background import cause
+from agentcal_desktop.services.engine import Engine
+
+MAX_BODY = 4 << 20
+CALLER = web.RequestKey("caller", Caller)
+_STATUSES: dict[type[Refusal], int] = {Invalid: 400, NeedsToken: 401, NotFound: 404, Conflict: 409}
+_EXPLANATIONS = {
+    404: "There is no such path. /api/openapi.json lists them all.",
+    405: "This path does not take that method. /api/openapi.json lists what it takes.",
+    413: "The body is larger than the limit of 4 MB.",
+}
+
+Next = Callable[[web.Request], Awaitable[web.StreamResponse]]
+
+
+def guard(access: Access, engine: Engine) -> Any:
+    @web.middleware
+    async def middleware(request: web.Request, handler: Next) -> web.StreamResponse:
+        try:
+            request[CALLER] = await access.admit(request)
+            return await handler(request)
+        except Refusal as refusal:
+            status = next((code for kind, code in _STATUSES.items() if isinstance(refusal, kind)), 409)
+            return _error(status, str(refusal), {"WWW-Authenticate": "Bearer"} if status == 401 else {})
+        except web.HTTPException as error:
+            allowed = {"Allow": error.headers["Allow"]} if "Allow" in error.headers else {}
+            return _error(error.status, _EXPLANATIONS.get(error.status) or error.text or "", allowed)
+        except (web.RequestPayloadError, ConnectionError):
+            return _error(400, "The body did not arrive whole, or not in the encoding that it named.")
+        except Exception as error:
+            engine.background.report(f"{request.method} {request.path}", error)
+            if isinstance(error, OperationalError | OSError):
+                return _error(503, f"AgentCal cannot use its home folder: {cause(error)}. Nothing changed.")
+            return _error(500, f"AgentCal failed: {cause(error)}. The details are in {engine.home.log_file}.")
+
+    return middleware
+
+
+async def handle(route: Route, engine: Engine, request: web.Request) -> web.Response:
+    call = Call(engine, request[CALLER], route.statuses[0])
+    if route.needs_token:
+        call.caller.require_trust("This call")
+    arguments: dict[str, Any] = dict(request.match_info)
+    if query := route.hints.get("query"):
+        arguments["query"] = query.parse(request.query)
+    if body := route.hints.get("body"):
+        arguments["body"] = body.parse(await _read_json(request))
+    work = partial(route.handler, call, **arguments)
+    if route.in_thread:
+        content = await asyncio.to_thread(lambda: _encode(work()))
+    else:
+        content = _encode(await result if inspect.isawaitable(result := work()) else result)
+    if call.status == 204:
+        return web.Response(status=204)
+    return web.Response(
+        body=content, status=call.status, headers=call.headers, content_type=route.media_type, charset="utf-8"
+    )
+
+
+def _encode(result: object) -> bytes:
+    return result if isinstance(result, bytes) else to_json(result)
+
+
+async def _read_json(request: web.Request) -> object:
+    if (request.content_length or 0) > MAX_BODY:
+        raise web.HTTPRequestEntityTooLarge(MAX_BODY, request.content_length or 0)
+    if not (raw := await request.read()):
+        return {}
+    if request.content_type != "application/json":
+        raise web.HTTPUnsupportedMediaType(
+            text='Send JSON, with the header "Content-Type: application/json".'
+        )
+    try:
+        body = json.loads(raw)
+        json.dumps(body, ensure_ascii=False).encode()  # half a surrogate pair can be stored nowhere
+    except (ValueError, RecursionError) as error:
+        raise Invalid(f"The body is not valid JSON in UTF-8: {error}.") from None
+    return body
+
+
+def _error(status: int, text: str, headers: dict[str, str] | None = None) -> web.Response:
+    return web.json_response({"error": text}, status=status, headers=headers)

@@ -1,0 +1,3 @@
+from agentcal_desktop.services.api.routing import Routes
+
+route = Routes()

@@ -1,0 +1,149 @@
+"""/tasks"""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field
+
+from agentcal_desktop.domain.days import day_range
+from agentcal_desktop.domain.queries import TaskQuery
+from agentcal_desktop.domain.records import Event, LogLine, Message, Prompt, Run, Task, Verdict
+from agentcal_desktop.domain.states import Status
+from agentcal_desktop.runner.protocol import Kind
+from agentcal_desktop.services.api.routes.calendar import Day
+from agentcal_desktop.services.api.routing import Call, Paging, Query, Routes
+from agentcal_desktop.services.inputs import ANY_CASE, Id, LogInput, MessageInput, TaskInput, Title
+
+route = Routes()
+
+
+class TaskFilter(Paging):
+    status: Annotated[list[Annotated[Status, ANY_CASE]], BeforeValidator(lambda text: text.split(","))] = (
+        Field([])
+    )
+    date: Day | None = None
+    project_id: Id | None = None
+    agent_id: Id | None = None
+    parent_id: Id | None = None
+    q: Title | None = Field(None, description="Words in the title, description or branch, or an id's start.")
+
+
+class LogQuery(Query):
+    after: int = Field(0, ge=0, le=1 << 40)
+    limit: int = Field(1000, ge=0, le=1_000_000)
+
+
+@dataclass(frozen=True)
+class TaskReply:
+    task: Task
+
+
+@route("GET", "/tasks", in_thread=True)
+def list_tasks(call: Call, query: TaskFilter) -> list[Task]:
+    """The newest first."""
+    wanted = TaskQuery(
+        **query.model_dump(exclude={"status", "date"}),
+        status=tuple(query.status),
+        during=day_range(query.date, call.engine.store.zone) if query.date else None,
+    )
+    return call.counted(*call.engine.tasks.find(wanted))
+
+
+@route("POST", "/tasks", 201)
+def create_task(call: Call, body: TaskInput) -> Task:
+    """A title is enough. It is due at once, unless it has `scheduled_at` or `hold`."""
+    return call.engine.tasks.create(body, call.caller)
+
+
+@route("GET", "/tasks/{task_id}")
+def get_task(call: Call, task_id: str) -> Task:
+    return call.engine.tasks.get(task_id)
+
+
+@route("PUT", "/tasks/{task_id}")
+def update_task(call: Call, task_id: str, body: TaskInput) -> Task:
+    return call.engine.tasks.update(task_id, body, call.caller)
+
+
+@route("DELETE", "/tasks/{task_id}")
+async def delete_task(call: Call, task_id: str) -> None:
+    await call.engine.tasks.delete(task_id, call.caller)
+
+
+@route("POST", "/tasks/{task_id}/spawn", 200, 202)
+async def spawn_task(call: Call, task_id: str) -> TaskReply:
+    """Lifts hold and start time. 200 if it runs, 202 if it must still wait."""
+    call.engine.tasks.spawn(task_id, call.caller)
+    task = await call.engine.tasks.acted_on(task_id)
+    call.status = 202 if task.status is Status.QUEUED else 200
+    return TaskReply(task)
+
+
+@route("POST", "/tasks/{task_id}/redirect")
+async def redirect_task(call: Call, task_id: str, body: MessageInput) -> TaskReply:
+    call.engine.tasks.redirect(task_id, body.message, call.caller, body.mode)
+    return TaskReply(await call.engine.tasks.acted_on(task_id))
+
+
+@route("POST", "/tasks/{task_id}/revise")
+def revise_task(call: Call, task_id: str, body: MessageInput) -> TaskReply:
+    """Queues a follow-up to a finished task, in the same conversation and on the same branch."""
+    return TaskReply(call.engine.tasks.revise(task_id, body.message, call.caller))
+
+
+@route("POST", "/tasks/{task_id}/kill")
+async def kill_task(call: Call, task_id: str) -> TaskReply:
+    """Replies once the task's processes have gone."""
+    return TaskReply(await call.engine.tasks.kill(task_id, call.caller))
+
+
+@route("POST", "/tasks/{task_id}/retry")
+def retry_task(call: Call, task_id: str) -> TaskReply:
+    return TaskReply(call.engine.tasks.retry(task_id, call.caller))
+
+
+@route("GET", "/tasks/{task_id}/logs", in_thread=True)
+def read_log(call: Call, task_id: str, query: LogQuery) -> list[LogLine]:
+    logs = call.engine.logs
+    call.engine.tasks.get(task_id)
+    return call.counted(logs.read(task_id, query.after, query.limit), logs.count(task_id))
+
+
+@route("POST", "/tasks/{task_id}/logs", 201)
+def report_progress(call: Call, task_id: str, body: LogInput) -> LogLine:
+    call.engine.tasks.get(task_id)
+    return call.engine.logs.note(task_id, body.message, body.level, Kind.MESSAGE)
+
+
+@route("GET", "/tasks/{task_id}/events")
+def list_events(call: Call, task_id: str, query: Paging) -> list[Event]:
+    call.engine.tasks.get(task_id)
+    return call.page(call.engine.tasks.history(task_id), query)
+
+
+@route("GET", "/tasks/{task_id}/runs")
+def list_runs(call: Call, task_id: str, query: Paging) -> list[Run]:
+    """Its attempts, follow-ups, checks and reviews."""
+    call.engine.tasks.get(task_id)
+    return call.page(call.engine.tasks.runs(task_id), query)
+
+
+@route("GET", "/tasks/{task_id}/messages")
+def list_messages(call: Call, task_id: str, query: Paging) -> list[Message]:
+    """What was sent to its agent, and whether it arrived."""
+    call.engine.tasks.get(task_id)
+    return call.page(call.engine.tasks.messages(task_id), query)
+
+
+@route("GET", "/tasks/{task_id}/reviews")
+def list_verdicts(call: Call, task_id: str, query: Paging) -> list[Verdict]:
+    """Each reviewer's verdict on each commit, the oldest first."""
+    call.engine.tasks.get(task_id)
+    return call.page(call.engine.reviews.verdicts(task_id), query)
+
+
+@route("GET", "/tasks/{task_id}/prompts", in_thread=True)
+def list_prompts(call: Call, task_id: str, query: Paging) -> list[Prompt]:
+    """What each of its agent's runs was sent."""
+    call.engine.tasks.get(task_id)
+    return call.page(call.engine.logs.prompts(task_id), query)

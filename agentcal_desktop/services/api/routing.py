@@ -1,0 +1,82 @@
+"""Routes as plain functions. Their annotations validate the request and describe it in the OpenAPI document."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Self, TypeVar, get_type_hints
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from agentcal_desktop.domain.errors import Invalid
+from agentcal_desktop.domain.records import Caller
+from agentcal_desktop.services.engine import Engine
+from agentcal_desktop.services.inputs import explain
+
+T = TypeVar("T")
+Handler = TypeVar("Handler", bound=Callable[..., Any])
+
+
+@dataclass
+class Call:
+    """A handler's first argument. Then come those in its path, `body` (an `Input`) and `query` (a `Query`)."""
+
+    engine: Engine
+    caller: Caller
+    status: int
+    headers: dict[str, str] = field(default_factory=dict)
+
+    def counted(self, items: list[T], total: int) -> list[T]:
+        self.headers["X-Total-Count"] = str(total)
+        return items
+
+    def page(self, everything: Sequence[T], query: "Paging") -> list[T]:
+        return self.counted(list(everything[query.offset : query.offset + query.limit]), len(everything))
+
+
+class Query(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+    @classmethod
+    def parse(cls, given: Mapping[str, str]) -> Self:
+        try:
+            return cls.model_validate({name: value for name, value in given.items() if value})
+        except ValidationError as error:
+            raise Invalid(explain(error)) from None
+
+
+class Paging(Query):
+    limit: int = Field(1000, ge=0, le=1_000_000)
+    offset: int = Field(0, ge=0, le=1 << 40)
+
+
+@dataclass(frozen=True)
+class Route:
+    method: str
+    path: str
+    handler: Callable[..., Any]
+    statuses: tuple[int, ...]  # the usual one first
+    needs_token: bool
+    in_thread: bool  # it only reads, and may read a lot
+    media_type: str  # unless it is JSON, the handler gives bytes
+
+    @cached_property
+    def hints(self) -> dict[str, Any]:
+        return get_type_hints(self.handler)
+
+
+class Routes(list[Route]):
+    def __call__(
+        self,
+        method: str,
+        path: str,
+        *statuses: int,
+        needs_token: bool = False,
+        in_thread: bool = False,
+        media_type: str = "application/json",
+    ) -> Callable[[Handler], Handler]:
+        def add(handler: Handler) -> Handler:
+            usual = statuses or ((204,) if method == "DELETE" else (200,))
+            self.append(Route(method, path, handler, usual, needs_token, in_thread, media_type))
+            return handler
+
+        return add

@@ -1,0 +1,116 @@
+"""The moves of a task that many features make: end it, stop it, open it again, send work back to it."""
+
+from sqlmodel import select
+
+from agentcal_desktop.domain.states import ACTIVE, CHORES, ItemKind, Phase, SlotUse, Status, TaskKind
+from agentcal_desktop.services.inbox import withdraw_items
+from agentcal_desktop.services.messages import (
+    add_message,
+    all_messages,
+    give_up_on_messages,
+    pending_messages,
+)
+from agentcal_desktop.store.tables import RunRow, TaskRow
+from agentcal_desktop.store.transaction import Transaction
+
+KILLED = "Killed on request."
+
+
+def fail(transaction: Transaction, task: TaskRow, error: str) -> None:
+    task.error = error
+    _end(transaction, task, Status.FAILED)
+
+
+def complete(transaction: Transaction, task: TaskRow) -> None:
+    task.phase = task.error = None
+    _end(transaction, task, Status.COMPLETED)
+
+
+def deliver(transaction: Transaction, task: TaskRow, status: Status = Status.COMPLETED) -> bool:
+    """Ends the last phase, as completed or with a pull request open. False if a kill or a message came first."""
+    if task.kill_requested or pending_messages(transaction.session, task.id):
+        return False
+    task.phase = task.error = None
+    _end(transaction, task, status)
+    return True
+
+
+def stop(transaction: Transaction, task: TaskRow) -> None:
+    """Kills a task that is queued or running, with its stages."""
+    for child in transaction.children(task.id):
+        if child.kind == TaskKind.STAGE and child.status in ACTIVE:
+            stop(transaction, transaction.task(child.id))
+    if task.status == Status.RUNNING:
+        task.kill_requested = True
+        transaction.emit("run:killing", task.id)
+    else:
+        fail(transaction, task, KILLED)
+        task.unseen = False
+
+
+def reopen(transaction: Transaction, task: TaskRow) -> None:
+    """Queues a finished task again, in the worktree that it has."""
+    only_delivery_failed = task.status == Status.FAILED and task.phase == Phase.DELIVER
+    transaction.move(task, Status.QUEUED)
+    if not only_delivery_failed:
+        task.phase = Phase.AGENT if task.workspace_ready and task.phase != Phase.SETUP else None
+    task.hold = task.unseen = task.over_budget = False
+    task.scheduled_at = task.completed_at = task.actual_duration_min = task.error = None
+    if not task.pr_url or task.merged_at:
+        task.started_at = None
+    task.note(review_rounds=0)
+
+
+def send_back(
+    transaction: Transaction, task: TaskRow, text: str, author: str, cause: str | None = None
+) -> bool:
+    """Has the task's agent take the work up again. False if that was already done for this cause."""
+    if cause and any(message.cause == cause for message in all_messages(transaction.session, task.id)):
+        return False
+    if task.status not in (Status.QUEUED, Status.RUNNING):
+        reopen(transaction, task)
+    add_message(transaction, task, text, author, cause=cause)
+    return True
+
+
+def send_back_or_fail(transaction: Transaction, task: TaskRow, text: str, author: str, error: str) -> None:
+    """For work that fell short of what a program can check. Each time spends a retry."""
+    if task.retry_count >= task.max_retries:
+        return fail(transaction, task, error)
+    task.retry_count += 1
+    task.phase = Phase.AGENT
+    return add_message(transaction, task, text, author)
+
+
+def return_to_agent(transaction: Transaction, task: TaskRow) -> None:
+    """Whatever was being judged is about to change."""
+    _withdraw_judgement(transaction, task)
+    task.phase, task.slot = Phase.AGENT, task.slot or SlotUse.WANTED
+
+
+def _withdraw_judgement(transaction: Transaction, task: TaskRow) -> None:
+    withdraw_items(transaction, task.id, ItemKind.GATE, ItemKind.REVIEW)
+    for child in transaction.children(task.id):
+        if child.kind == TaskKind.REVIEW and child.status in ACTIVE:
+            stop(transaction, transaction.task(child.id))
+
+
+def _end(transaction: Transaction, task: TaskRow, status: Status) -> None:
+    killed = task.kill_requested
+    transaction.move(task, status)
+    since = task.started_at or transaction.now
+    runs = transaction.session.exec(
+        select(RunRow).where(RunRow.task_id == task.id, RunRow.started_at >= since)
+    ).all()
+    seconds = sum((run.ended_at - run.started_at).total_seconds() for run in runs if run.ended_at)
+    if task.kind == TaskKind.PIPELINE and task.started_at:
+        task.actual_duration_min = round((transaction.now - since).total_seconds() / 60, 3)
+    else:
+        task.actual_duration_min = round(seconds / 60, 3) if runs else None
+    task.completed_at = None if status is Status.PR_OPEN else transaction.now
+    task.retry_at, task.over_budget = None, False
+    is_own_matter = task.kind not in (TaskKind.REVIEW, TaskKind.STAGE)
+    task.unseen = is_own_matter and not killed and (status is Status.FAILED or task.kind not in CHORES)
+    give_up_on_messages(transaction, task, sent_before=transaction.now)
+    _withdraw_judgement(transaction, task)
+    withdraw_items(transaction, task.id)

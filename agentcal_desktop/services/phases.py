@@ -1,0 +1,199 @@
+"""One step of a running task, for each phase. A step starts from what is stored, so it is safe to do again."""
+
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+
+from sqlmodel import col, select
+
+from agentcal_desktop.domain.errors import Invalid
+from agentcal_desktop.domain.states import ItemKind, Outcome, Phase, Purpose, SlotUse, TaskKind
+from agentcal_desktop.runner.protocol import APPROVE, REJECT
+from agentcal_desktop.services.budgets import Budgets
+from agentcal_desktop.services.courses import Course, Courses
+from agentcal_desktop.services.inbox import Inbox, open_item, open_rows
+from agentcal_desktop.services.logs import Logs
+from agentcal_desktop.services.messages import pending_messages
+from agentcal_desktop.services.moves import deliver, return_to_agent, send_back, send_back_or_fail
+from agentcal_desktop.services.workspaces import Workspaces
+from agentcal_desktop.store.database import Store
+from agentcal_desktop.store.snapshots import run_record
+from agentcal_desktop.store.tables import InboxRow, RunRow, TaskRow
+from agentcal_desktop.store.transaction import Transaction
+
+# True: the task waits for something else, whose event will bring it back.
+Step = Callable[[TaskRow, Course], Awaitable[bool | None]]
+
+_RUN_PROCESSES = (Phase.SETUP, Phase.AGENT, Phase.CHECK)
+_JUDGE_THE_WORK = (Phase.REVIEW, Phase.GATE, Phase.DELIVER)
+
+
+class Phases:
+    def __init__(
+        self,
+        store: Store,
+        logs: Logs,
+        workspaces: Workspaces,
+        courses: Courses,
+        budgets: Budgets,
+        inbox: Inbox,
+    ) -> None:
+        self._store = store
+        self._logs = logs
+        self._workspaces = workspaces
+        self._courses = courses
+        self._budgets = budgets
+        inbox.handlers[ItemKind.GATE] = _pass_or_send_back
+        # Reviews and pipelines add theirs.
+        self.steps: dict[str, Step] = {
+            Phase.SETUP: self._set_up,
+            Phase.AGENT: self._start_agent,
+            Phase.CHECK: self._check,
+            Phase.GATE: self._hold_at_gate,
+            Phase.DELIVER: self._deliver,
+        }
+        # By a project's `delivery`, other than a branch. Each ends with `moves.deliver`.
+        self.deliveries: dict[str, Callable[[TaskRow], Awaitable[bool | None]]] = {}
+
+    async def step(self, task: TaskRow) -> bool | None:
+        phase = task.phase or Phase.SETUP
+        if task.slot == SlotUse.WANTED:
+            return True
+        if phase in _RUN_PROCESSES and task.slot is None:
+            with self._store.write() as transaction:
+                transaction.task(task.id).slot = SlotUse.WANTED
+            return True
+        if phase in _JUDGE_THE_WORK:
+            with self._store.write() as transaction:
+                if task.to_merge or pending_messages(transaction.session, task.id):
+                    return return_to_agent(transaction, transaction.task(task.id))
+        return await self.steps[phase](task, self._courses.of(task))
+
+    async def _set_up(self, task: TaskRow, course: Course) -> None:
+        if not self._workspaces.exists(task):
+            return await self._workspaces.prepare(task, course.resolves_conflicts)
+        tree = self._workspaces.tree(task)
+        with self._store.write() as transaction:
+            if tree and tree.project.setup_command:
+                return self._open_run(transaction, task.id, Purpose.SETUP)
+            transaction.task(task.id).phase = Phase.AGENT
+        return None
+
+    async def _start_agent(self, task: TaskRow, course: Course) -> None:
+        if not self._workspaces.exists(task):
+            return await self._workspaces.prepare(task, course.resolves_conflicts)
+        if tree := self._workspaces.tree(task):
+            (tree.git_folder / "index.lock").unlink(missing_ok=True)  # left by an agent that was killed
+            await self._workspaces.take_in(task)
+        with self._store.write() as transaction:
+            row, runs = transaction.task(task.id), _runs(transaction, task.id)
+            last = next((run for run in reversed(runs) if run.agent_id), None)
+            has_news = bool(pending_messages(transaction.session, task.id))
+            if row.kind == TaskKind.PIPELINE and not runs and tree and tree.project.setup_command:
+                row.phase = Phase.SETUP  # its stages needed none here, but its first follow-up does
+            elif not (has_news or (course.has_agent and not row.detail("only_merging"))):
+                row.phase = Phase.CHECK
+            elif self._budgets.is_over(row):
+                self._budgets.pause(transaction, row)
+            elif row.kind == TaskKind.REVIEW:
+                self._open_run(transaction, task.id, Purpose.REVIEW)
+            else:
+                follows = has_news and last and last.outcome == Outcome.SUCCEEDED
+                self._open_run(transaction, task.id, Purpose.FOLLOW_UP if follows else Purpose.AGENT)
+            if row.detail("only_merging"):
+                row.note(only_merging=False)
+        return None
+
+    async def _check(self, task: TaskRow, course: Course) -> None:
+        committed = await self._workspaces.commit(task, course.artifacts)
+        with self._store.write() as transaction:
+            row = transaction.task(task.id)
+            if committed.get("head_commit", row.head_commit) != row.head_commit:
+                row.reviews = None  # a verdict belongs to one commit
+            row.sqlmodel_update(committed)
+            if row.kill_requested:
+                return
+            if row.to_merge or pending_messages(transaction.session, row.id):  # sent as the agent finished
+                row.phase = Phase.AGENT
+            elif missing := ", ".join(name for name in course.artifacts if not _has_content(row, name)):
+                problem = f"These files are missing or empty: {missing}"
+                send_back_or_fail(transaction, row, f"{problem}. Write them.", "gate", problem)
+            elif self._take_answer(transaction, row, course):
+                tree = self._workspaces.tree(row)
+                if course.checks and tree and tree.project.check_command:
+                    self._open_run(transaction, row.id, Purpose.CHECK)
+                else:
+                    row.phase = Phase.REVIEW
+
+    def _take_answer(self, transaction: Transaction, row: TaskRow, course: Course) -> bool:
+        """False if the task does not go on from here."""
+        if course.answer and course.accept:
+            last = next(run for run in reversed(_runs(transaction, row.id)) if run.agent_id)
+            try:
+                course.accept(transaction, row, course.answer.read(last.result or ""))
+            except Invalid as fault:
+                text = f"Your answer cannot be used. {fault} Answer again."
+                send_back_or_fail(
+                    transaction, row, text, "gate", f"The agent's answer cannot be used. {fault}"
+                )
+                return False
+        return row.phase == Phase.CHECK and row.slot == SlotUse.HELD
+
+    async def _hold_at_gate(self, task: TaskRow, course: Course) -> bool:
+        with self._store.write() as transaction:
+            row = transaction.task(task.id)
+            if not course.human_gate:
+                row.phase = Phase.DELIVER
+            elif not open_rows(transaction.session, row.id, ItemKind.GATE):
+                row.slot = None
+                text = f'"{row.title}" is done. Approve to go on, or reject with what must change.'
+                item = InboxRow(kind=ItemKind.GATE, task_id=row.id, text=text, options=[APPROVE, REJECT])
+                item.data = {"files": list(course.artifacts), "has_plan": bool(row.detail("plan"))}
+                open_item(transaction, item)
+        return course.human_gate
+
+    async def _deliver(self, task: TaskRow, course: Course) -> bool | None:
+        tree = self._workspaces.tree(task)
+        if course.delivers and tree and tree.project.delivery in self.deliveries:
+            return await self.deliveries[tree.project.delivery](task)
+        with self._store.write() as transaction:
+            row = transaction.task(task.id)
+            if deliver(transaction, row) and course.finish:
+                course.finish(transaction, row)
+        return None
+
+    def _open_run(self, transaction: Transaction, task_id: str, purpose: Purpose) -> None:
+        """The row is committed before anything is launched."""
+        task = transaction.task(task_id)
+        number = max((run.number for run in _runs(transaction, task_id)), default=0) + 1
+        agent_id = None if purpose in (Purpose.SETUP, Purpose.CHECK) else task.agent_id
+        run = RunRow(task_id=task_id, number=number, purpose=purpose, agent_id=agent_id)
+        transaction.session.add(run)
+        task.log_path = str(self._logs.folder(task_id, run.number).events_path)
+        transaction.emit("run:updated", task_id, run=run_record(run))
+
+
+def _runs(transaction: Transaction, task_id: str) -> list[RunRow]:
+    return list(
+        transaction.session.exec(select(RunRow).where(RunRow.task_id == task_id).order_by(col(RunRow.number)))
+    )
+
+
+def _has_content(task: TaskRow, name: str) -> bool:
+    folder = Path(task.worktree_path or "").resolve()
+    path = (folder / name).resolve()
+    files = path.rglob("*") if path.is_dir() else [path]
+    return path.is_relative_to(folder) and any(file.is_file() and _is_written(file) for file in files)
+
+
+def _is_written(file: Path) -> bool:
+    with file.open("rb") as opened:
+        return bool(opened.read(1 << 16).strip())
+
+
+def _pass_or_send_back(transaction: Transaction, item: InboxRow) -> None:
+    task = transaction.task(item.task_id or "")
+    if item.answer == APPROVE:
+        task.phase = Phase.DELIVER
+    else:
+        reason = item.comment or "They gave no reason. Look again at what was asked, and improve your work."
+        send_back(transaction, task, f"The person rejected this stage's work.\n\n{reason}", "gate")

@@ -1,0 +1,215 @@
+"""The review phase. Each reviewer gets a read-only task of its own, so that it obeys the same limits as any."""
+
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field
+
+from agentcal_desktop.domain.naming import first_line
+from agentcal_desktop.domain.records import Finding, Review, Verdict
+from agentcal_desktop.domain.states import ACTIVE, ItemKind, Phase, Status, TaskKind
+from agentcal_desktop.runner.protocol import APPROVE, REJECT
+from agentcal_desktop.services.agents import present_agents
+from agentcal_desktop.services.courses import Answer, Course, Courses, chore
+from agentcal_desktop.services.inbox import Inbox, open_item, open_rows
+from agentcal_desktop.services.inputs import ANY_CASE, MAX_TITLE
+from agentcal_desktop.services.launches import Launches
+from agentcal_desktop.services.moves import fail, send_back
+from agentcal_desktop.services.phases import Phases
+from agentcal_desktop.services.projects import Projects
+from agentcal_desktop.services.prompts import fenced, quoted, template
+from agentcal_desktop.store.database import Store
+from agentcal_desktop.store.tables import AgentRow, InboxRow, RunRow, TaskRow
+from agentcal_desktop.store.transaction import Transaction, children
+
+_ANOTHER_ROUND = "retry"
+_LONGEST_DIFF = 200_000
+_NAMED_TYPES = ("codex", "claude", "gemini")
+_PAST_TENSE = {APPROVE: "approved", REJECT: "rejected"}
+_WORST_FIRST: list[Review] = ["rejected", "pending", "approved"]
+
+
+class FindingAnswer(Answer):
+    file: str | None = None
+    line: int | None = None
+    severity: Annotated[Literal["blocker", "major", "minor"], ANY_CASE] = "major"
+    message: str
+
+
+class ReviewAnswer(Answer):
+    verdict: Annotated[
+        Literal["approved", "rejected"],
+        BeforeValidator(lambda word: _PAST_TENSE.get(str(word), word)),
+        ANY_CASE,
+    ]
+    summary: str = ""
+    findings: list[FindingAnswer] = Field([], max_length=200)
+
+
+class Reviews:
+    def __init__(
+        self,
+        store: Store,
+        projects: Projects,
+        phases: Phases,
+        courses: Courses,
+        launches: Launches,
+        inbox: Inbox,
+    ) -> None:
+        self._store = store
+        self._projects = projects
+        phases.steps[Phase.REVIEW] = self._step
+        courses.by_kind[TaskKind.REVIEW] = lambda _session, _task: chore(ReviewAnswer, _keep_verdict)
+        launches.briefings.append(self._briefing)
+        inbox.handlers[ItemKind.REVIEW] = _decide
+
+    def verdicts(self, task_id: str) -> list[Verdict]:
+        """Of every round, the oldest first."""
+        with self._store.read() as session:
+            return [_verdict(row) for row in children(session, task_id) if row.kind == TaskKind.REVIEW]
+
+    async def _step(self, task: TaskRow, course: Course) -> bool:
+        project = self._projects.get(task.project_id) if task.project_id and task.branch else None
+        wanted = (
+            () if project is None else project.reviewers if course.reviewers is None else course.reviewers
+        )
+        with self._store.write() as transaction:
+            row = transaction.task(task.id)
+            reviewers = [agent for agent in present_agents(transaction.session) if agent.id in wanted]
+            if not (project and reviewers) or row.head_commit == row.base_commit:
+                row.phase = Phase.GATE
+                return False
+            if open_rows(transaction.session, row.id, ItemKind.REVIEW):
+                return True
+            reviews = {agent.id: _review_by(transaction, row, agent) for agent in reviewers}
+            verdicts = [(agent, _verdict(reviews[agent.id])) for agent in reviewers]
+            row.slot, row.reviews = None, _states(verdicts)
+            if any(review.status in ACTIVE for review in reviews.values()):
+                return True
+            _conclude(transaction, row, verdicts, project.max_rounds)
+        return False
+
+    async def _briefing(self, task: TaskRow, _run: RunRow) -> str:
+        if task.kind != TaskKind.REVIEW:
+            return ""
+        with self._store.read() as session:
+            reviewed = session.get_one(TaskRow, task.parent_id)
+        base, head = task.detail("base"), task.detail("commit")
+        git = self._projects.git(self._projects.get(task.project_id or ""))
+        diff = (await git("diff", "--no-color", "--no-ext-diff", "--no-textconv", "-M", base, head)).text
+        if len(diff) > _LONGEST_DIFF:
+            diff = f"{diff[:_LONGEST_DIFF]}\n(Cut short. Read the rest with git.)"
+        return template("review").format(
+            base=base,
+            head=head,
+            task=f"The task was:\n\n{fenced(f'{reviewed.title}{chr(10) * 2}{reviewed.description}'.strip())}",
+            claim=quoted(reviewed.result[-6000:], "the author's final message") if reviewed.result else "",
+            diff=quoted(diff, "the change under review"),
+        )
+
+
+def _review_by(transaction: Transaction, task: TaskRow, agent: AgentRow) -> TaskRow:
+    """This round's review. An approval of the very same commit still stands."""
+    round_id = f"{task.log_path}:{task.detail('review_again', 0)}"  # each run of the author begins a round
+    for review in reversed(transaction.children(task.id)):
+        same = (review.kind, review.agent_id, review.detail("commit")) == (
+            TaskKind.REVIEW,
+            agent.id,
+            task.head_commit,
+        )
+        if same and (review.detail("round") == round_id or _verdict(review).state == "approved"):
+            return review
+    review = TaskRow(
+        kind=TaskKind.REVIEW,
+        title=f"Review: {first_line(task.title)}"[:MAX_TITLE],
+        parent_id=task.id,
+        project_id=task.project_id,
+        agent_id=agent.id,
+        agent_type=agent.type,
+        priority=task.priority,
+        scheduled_at=task.started_at,  # work that has begun is finished before new work starts
+        estimated_duration_min=5,
+        max_retries=1,
+        skills=[],
+        trusted=True,
+        details={"commit": task.head_commit, "base": task.base_commit, "round": round_id},
+    )
+    return transaction.add_task(review)
+
+
+def _keep_verdict(_transaction: Transaction, review: TaskRow, answer: ReviewAnswer) -> None:
+    review.note(answer=answer.model_dump())
+    review.result = f"{answer.verdict.capitalize()}. {answer.summary}".strip()
+
+
+def _verdict(review: TaskRow) -> Verdict:
+    answer = (
+        review.detail("answer", {}) if (review.archived_from or review.status) == Status.COMPLETED else {}
+    )
+    return Verdict(
+        review_task_id=review.id,
+        agent_id=review.agent_id,
+        agent_type=review.agent_type,
+        commit=review.detail("commit"),
+        state=answer.get("verdict", "pending"),
+        summary=answer.get("summary", review.error or ""),
+        findings=[Finding(**finding) for finding in answer.get("findings", ())],
+    )
+
+
+def _states(verdicts: list[tuple[AgentRow, Verdict]]) -> dict[str, str]:
+    states: dict[str, str] = {}
+    for agent, verdict in sorted(verdicts, key=lambda pair: _WORST_FIRST.index(pair[1].state)):
+        states.setdefault(agent.type if agent.type in _NAMED_TYPES else agent.name.lower(), verdict.state)
+    return states
+
+
+def _conclude(
+    transaction: Transaction, task: TaskRow, verdicts: list[tuple[AgentRow, Verdict]], max_rounds: int
+) -> None:
+    if all(verdict.state == "approved" for _, verdict in verdicts):
+        task.phase = Phase.GATE
+        return
+    findings = "\n\n".join(
+        _worded(agent, verdict) for agent, verdict in verdicts if verdict.state == "rejected"
+    )
+    rounds = task.detail("review_rounds", 0) + 1
+    task.note(review_rounds=rounds)
+    if findings and rounds < max_rounds:
+        send_back(transaction, task, template("review_rejected").format(findings=findings), "review")
+        return
+    silent = [
+        f"{agent.name} gave no verdict. {verdict.summary}"
+        for agent, verdict in verdicts
+        if verdict.state == "pending"
+    ]
+    text = "\n\n".join(
+        [f"It is not approved after {rounds} of {max_rounds} rounds of review.", findings, *silent]
+    )
+    options = [APPROVE, _ANOTHER_ROUND, REJECT]
+    open_item(
+        transaction,
+        InboxRow(
+            kind=ItemKind.REVIEW, task_id=task.id, text=text, options=options, data={"findings": findings}
+        ),
+    )
+
+
+def _worded(agent: AgentRow, verdict: Verdict) -> str:
+    places = [":".join(str(part) for part in (one.file, one.line) if part) for one in verdict.findings]
+    lines = [
+        f"- {place} ({one.severity}) {one.message}"
+        for place, one in zip(places, verdict.findings, strict=True)
+    ]
+    return "\n".join([f"{agent.name}: {verdict.summary}", *lines])
+
+
+def _decide(transaction: Transaction, item: InboxRow) -> None:
+    task = transaction.task(item.task_id or "")
+    if item.answer == APPROVE:
+        task.phase = Phase.GATE
+    elif item.answer == REJECT:
+        fail(transaction, task, f"Rejected in review. {item.comment or ''}".strip())
+    else:
+        task.note(review_rounds=0, review_again=task.detail("review_again", 0) + 1)
+        if findings := "\n\n".join(filter(None, [item.data["findings"], item.comment])):
+            send_back(transaction, task, template("review_rejected").format(findings=findings), "review")

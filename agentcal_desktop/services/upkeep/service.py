@@ -1,0 +1,5 @@
+from agentcal_desktop.services.feature import Feature
+
+
+class Upkeep(Feature):
+    pass

@@ -1,0 +1,38 @@
+import json
+import subprocess
+import sys
+
+from agentcal_desktop.services.client import Client
+from tests.support.waiting import wait
+
+AGENTCAL = [sys.executable, "-m", "agentcal_desktop"]
+
+
+class Served:
+    """`agentcal serve` in a process of its own, which a test may kill and start again."""
+
+    def __init__(self, home):
+        self.home, self.process = home, None
+        self.call = Client(home).call
+
+    def start(self, *options):
+        self.process = subprocess.Popen(
+            [*AGENTCAL, "--home", str(self.home.root), *options, "serve", "--port", "0"]
+        )
+        wait(self._is_up, 60)
+        return self
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def stop(self):
+        self.process.terminate()
+        return self.process.wait(30)
+
+    def _is_up(self):
+        assert self.process.poll() is None, "the engine exited"
+        try:
+            return json.loads(self.home.api_file.read_text())["pid"] == self.process.pid
+        except FileNotFoundError:
+            return False
