@@ -3,6 +3,8 @@
 from calendar import Calendar
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
+_INSTANT = timedelta(microseconds=1)
+
 
 def day_range(day: date, zone: tzinfo) -> tuple[datetime, datetime]:
     """The day's first instant and that of the next day, which may be 23 or 25 hours later."""
@@ -20,14 +22,18 @@ def local_day(moment: datetime, zone: tzinfo) -> date:
 
 def wall_minute(moment: datetime, zone: tzinfo) -> float:
     """What the wall clock shows, in minutes after midnight."""
-    local = moment.astimezone(zone)
+    return _minute(moment.astimezone(zone))
+
+
+def _minute(local: datetime) -> float:
     return local.hour * 60 + local.minute + local.second / 60
 
 
 def wall_span(start: datetime, end: datetime, day: date, zone: tzinfo) -> tuple[float, float]:
     """The part of a period that lies in a day, in minutes on that day's wall clock."""
-    top = wall_minute(start, zone) if local_day(start, zone) >= day else 0
-    bottom = wall_minute(end, zone) if local_day(end, zone) <= day else 24 * 60
+    first, last = start.astimezone(zone), end.astimezone(zone)
+    top = _minute(first) if first.date() >= day else 0
+    bottom = _minute(last) if last.date() <= day else 24 * 60
     if bottom < top:
         # The clock went back meanwhile, so the period is shown at its true length.
         bottom = min(top + (end - start) / timedelta(minutes=1), 24 * 60)
@@ -36,7 +42,7 @@ def wall_span(start: datetime, end: datetime, day: date, zone: tzinfo) -> tuple[
 
 def days_touched(start: datetime, end: datetime, zone: tzinfo) -> tuple[date, date]:
     """The first and last day of a period. One that ends at midnight does not touch the next day."""
-    return local_day(start, zone), local_day(max(start, end - timedelta(microseconds=1)), zone)
+    return start.astimezone(zone).date(), max(start, end - _INSTANT).astimezone(zone).date()
 
 
 def week_of(day: date, first_weekday: int = 0) -> list[date]:

@@ -3,9 +3,10 @@
 from bisect import bisect_right, insort
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from heapq import heapreplace
 from math import inf
 from operator import attrgetter
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, TypeVar
 
 T = TypeVar("T")
 
@@ -34,21 +35,20 @@ class Fold(Generic[T]):
     items: list[T] = field(default_factory=list)
 
 
-class _Taken(NamedTuple):
-    top: float
-    bottom: float
+_Taken = tuple[float, float]  # top and bottom
 
 
 def arrange(
-    spans: Sequence[Span[T]], max_lanes: int, fold_height: float
+    spans: Sequence[Span[T]], max_lanes: int, lanes_beside_fold: int, fold_height: float
 ) -> tuple[list[Seat[T]], list[Fold[T]]]:
     """Gives every span a seat or a place in a fold, from the top down. Folds are `fold_height` apart."""
     seats: list[Seat[T]] = []
     folds: list[Fold[T]] = []
     for cluster in _clusters(spans):
-        lanes, seated, left_over = _fill(cluster, max_lanes)
-        if left_over and len({span.rank for span in cluster}) > 1:
-            lanes, seated, left_over = _fill(sorted(cluster, key=attrgetter("rank")), max_lanes)
+        if _depth_exceeds(cluster, max_lanes):
+            lanes, seated, left_over = _fill(sorted(cluster, key=attrgetter("rank")), lanes_beside_fold)
+        else:
+            lanes, seated, left_over = _fill(cluster, max_lanes)
         for span, lane in seated:
             end = lane + 1
             while end < len(lanes) and _is_free(lanes[end], span):
@@ -76,6 +76,11 @@ def _clusters(spans: Sequence[Span[T]]) -> Iterator[list[Span[T]]]:
         yield cluster
 
 
+def _depth_exceeds(cluster: list[Span[T]], lanes: int) -> bool:
+    bottoms = [-inf] * lanes
+    return any(heapreplace(bottoms, span.bottom) > span.top for span in cluster)
+
+
 def _fill(
     spans: list[Span[T]], max_lanes: int
 ) -> tuple[list[list[_Taken]], list[tuple[Span[T], int]], list[Span[T]]]:
@@ -90,13 +95,15 @@ def _fill(
             continue
         if number == len(lanes):
             lanes.append([])
-        insort(lanes[number], _Taken(span.top, span.bottom))
+        insort(lanes[number], (span.top, span.bottom))
         seated.append((span, number))
     return lanes, seated, left_over
 
 
 def _is_free(lane: list[_Taken], span: Span[T]) -> bool:
+    if lane[-1][1] <= span.top:  # the usual case: spans come from the top down
+        return True
     after = bisect_right(lane, (span.top, inf))
-    return (after == 0 or lane[after - 1].bottom <= span.top) and (
-        after == len(lane) or span.bottom <= lane[after].top
+    return (after == 0 or lane[after - 1][1] <= span.top) and (
+        after == len(lane) or span.bottom <= lane[after][0]
     )

@@ -12,7 +12,7 @@ periods = st.lists(
 
 
 def places(*spans, max_lanes=4):
-    seats, _ = arrange([Span(*span) for span in spans], max_lanes, FOLD_HEIGHT)
+    seats, _ = arrange([Span(*span) for span in spans], max_lanes, max(1, max_lanes - 1), FOLD_HEIGHT)
     return {seat.span.item: (seat.left, seat.right) for seat in seats}
 
 
@@ -21,7 +21,7 @@ def places(*spans, max_lanes=4):
 def test_blocks_never_overlap_and_none_is_lost(periods, max_lanes):
     spans = [Span(n, top, top + height, rank) for n, (top, height, rank) in enumerate(periods)]
 
-    seats, folds = arrange(spans, max_lanes, FOLD_HEIGHT)
+    seats, folds = arrange(spans, max_lanes, max(1, max_lanes - 1), FOLD_HEIGHT)
 
     shown = [seat.span.item for seat in seats] + [item for fold in folds for item in fold.items]
     assert sorted(shown) == list(range(len(spans)))

@@ -27,11 +27,9 @@ def add_run(engine, task, **columns):
         transaction.session.add(RunRow(task_id=task.id, **columns))
 
 
-def ask_approval(engine, task, text):
+def ask_approval(engine, task, text, options=("approve", "reject"), kind="approval"):
     with engine.store.write(ENGINE) as transaction:
-        open_item(
-            transaction, InboxRow(kind="approval", task_id=task.id, text=text, options=["approve", "reject"])
-        )
+        open_item(transaction, InboxRow(kind=kind, task_id=task.id, text=text, options=list(options)))
 
 
 def append_log(engine, task, lines):

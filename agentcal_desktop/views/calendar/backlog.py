@@ -21,7 +21,7 @@ from agentcal_desktop.views.widgets.labels import Label, plain_tooltip
 from agentcal_desktop.views.widgets.layouts import STRETCH, column, row
 from agentcal_desktop.views.words import duration_text, icon_of, tone_of
 
-CARD_HEIGHT, CARD_GAP = 52, 4
+CARD_HEIGHT, CARD_GAP = 42, 4
 
 
 class _Cards(QStyledItemDelegate):

@@ -11,6 +11,7 @@ from agentcal_desktop.models.calendar import CalendarModel
 from agentcal_desktop.models.calendar_blocks import Block, Footing
 from agentcal_desktop.views import words
 from agentcal_desktop.views.calendar.cell import Overflow, Tile
+from agentcal_desktop.views.calendar.typesetting import SEPARATOR
 from agentcal_desktop.views.context import Context
 
 _LONGEST_TITLE = 60
@@ -31,8 +32,15 @@ def short_title(title: str) -> str:
     return line if len(line) <= _LONGEST_TITLE else line[: _LONGEST_TITLE - 1] + "…"
 
 
+def mark_of(block: Block) -> tuple[str, str]:
+    """A block's tone and icon."""
+    if (task := block.task) is None:
+        return "queued", "clock"
+    return words.tone_of(task), "circle-alert" if block.footing is Footing.STUCK else words.icon_of(task)
+
+
 def _listed(*facts: str | None) -> str:
-    return " · ".join(fact for fact in facts if fact)
+    return SEPARATOR.join(fact for fact in facts if fact)
 
 
 class Captions(QObject):
@@ -41,13 +49,11 @@ class Captions(QObject):
         self._model, self._feed, self._engine = model, context.feed, context.engine
 
     def of(self, block: Block) -> Caption:
-        task = block.task
-        if task is None:
-            return Caption("queued", "clock", self.times(block))
-        icon = "circle-alert" if block.footing is Footing.STUCK else words.icon_of(task)
+        if block.task is None:
+            return Caption(*mark_of(block), self.times(block))
         # In the day, the column already names the agent.
         agent = self._feed.agent_name(block.agent_id) if len(self._model.days) > 1 else ""
-        return Caption(words.tone_of(task), icon, self._note(block, task, agent))
+        return Caption(*mark_of(block), self._note(block, block.task, agent))
 
     def times(self, block: Block) -> str:
         zone = self._model.zone

@@ -4,19 +4,23 @@ A cell paints its own tiles. An item for each task would cost more to build than
 """
 
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
+from agentcal_desktop.domain.states import Status
 from agentcal_desktop.models.calendar_blocks import Block, Footing
 
 if TYPE_CHECKING:
     from agentcal_desktop.views.calendar.captions import Caption
     from agentcal_desktop.views.calendar.painting import TilePainter
     from agentcal_desktop.views.calendar.typesetting import Line
+
+_RANKS = {Status.RUNNING: 1, Status.FAILED: 2, Status.PR_OPEN: 2}
+_LONG = timedelta(minutes=45)
 
 
 @dataclass(slots=True, eq=False)
@@ -50,12 +54,13 @@ class Spot:
 
 
 def rank(block: Block) -> int:
-    """Where room is short, what needs the user is shown first, then what runs."""
-    if block.task and block.task.needs_you:
+    """Where room is short, what needs the user is shown first, then what runs, then what went wrong."""
+    task = block.task
+    if task and task.needs_you:
         return 0
-    if block.footing is Footing.RUNNING:
-        return 1
-    return 3 if block.footing is Footing.STUCK else 2
+    if task and task.status in _RANKS:
+        return _RANKS[task.status]
+    return 5 if block.footing is Footing.STUCK else 3 if block.end - block.start >= _LONG else 4
 
 
 class Cell(QGraphicsItem):
@@ -82,9 +87,7 @@ class Cell(QGraphicsItem):
         self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
     ) -> None:
         exposed = option.exposedRect.adjusted(-2, -2, 2, 2)
-        for tile in self.tiles:
-            if tile.rect.intersects(exposed):
-                self._painter.paint_tile(painter, tile)
-        for overflow in self.overflows:
-            if overflow.rect.intersects(exposed):
-                self._painter.paint_overflow(painter, overflow)
+        self._painter.paint_tiles(painter, [tile for tile in self.tiles if tile.rect.intersects(exposed)])
+        self._painter.paint_overflows(
+            painter, [more for more in self.overflows if more.rect.intersects(exposed)]
+        )

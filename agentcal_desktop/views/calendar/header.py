@@ -57,7 +57,7 @@ class Header(QWidget):
             spacing=4,
         )
         second.setStretchFactor(self.outlook, 1)
-        self._rows = column(first, second, spacing=2)
+        self._rows = column(first, second, spacing=4)
         self.setLayout(self._rows)
         self.project_button.clicked.connect(self._choose_project)
         model.refreshed.connect(self._name_buttons)
@@ -73,7 +73,7 @@ class Header(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         narrow = self.width() < NARROW
-        self._rows.setContentsMargins(*((16, 16, 12, 2) if narrow else (24, 16, 24, 2)))
+        self._rows.setContentsMargins(*((16, 16, 12, 8) if narrow else (24, 16, 24, 8)))
         restyle(self.title, "narrow", narrow)
         self.new_button.setText("" if narrow else self.tr("New task"))
         restyle(self.new_button, "bare", narrow)

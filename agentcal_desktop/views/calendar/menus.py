@@ -1,5 +1,6 @@
 """The calendar's popup menus."""
 
+from collections.abc import Callable
 from datetime import datetime
 from functools import partial
 
@@ -9,19 +10,21 @@ from PySide6.QtWidgets import QWidget
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import Status
 from agentcal_desktop.models.calendar_blocks import Block
-from agentcal_desktop.views.calendar.captions import Captions, short_title
+from agentcal_desktop.views.calendar.captions import mark_of, short_title
 from agentcal_desktop.views.calendar.edits import Edits
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.widgets.menus import Menu
 from agentcal_desktop.views.words import clock_text, moment_text
 
+LONGEST_LIST = 15
+
 
 class Menus(QObject):
     """Positions are on the screen."""
 
-    def __init__(self, context: Context, captions: Captions, edits: Edits, page: QWidget) -> None:
+    def __init__(self, context: Context, edits: Edits, page: QWidget) -> None:
         super().__init__(page)
-        self._context, self._captions, self._edits, self._page = context, captions, edits, page
+        self._context, self._edits, self._page = context, edits, page
 
     def for_task(self, task: Task, position: QPoint) -> None:
         menu, edits = Menu(self._context.theme, self._page), self._edits
@@ -48,12 +51,24 @@ class Menus(QObject):
         menu.add(text, partial(self._edits.create, start, agent_id), "plus")
         menu.popup(position)
 
-    def for_overflow(self, blocks: list[Block], position: QPoint) -> None:
+    def for_overflow(
+        self, blocks: list[Block], position: QPoint, open_day: Callable[[], object] | None
+    ) -> None:
+        """Where the day can be opened, a long list is cut short: the day shows it better."""
         menu = Menu(self._context.theme, self._page)
         menu.setObjectName("overflowMenu")
-        for block in blocks:
-            caption = self._captions.of(block)
+        for block in blocks[:LONGEST_LIST] if open_day else blocks:
+            tone, icon = mark_of(block)
             text = f"{clock_text(block.start)}  {short_title(block.title)}"
             action = menu.add(text, partial(self._context.open_task, block.id))
-            action.setIcon(self._context.theme.icon(caption.icon, caption.tone))
+            action.setIcon(self._context.theme.icon(icon, tone))
+        if open_day:
+            menu.addSeparator()
+            rest = len(blocks) - LONGEST_LIST
+            text = (
+                self.tr("{count} more: open the day").format(count=rest)
+                if rest > 0
+                else self.tr("Open the day")
+            )
+            menu.add(text, open_day, "calendar")
         menu.popup(position)

@@ -40,7 +40,7 @@ class CalendarPage(QWidget):
         self._today = self.model.today
         captions = Captions(self.model, context)
         self._edits = edits = Edits(context, self)
-        menus = Menus(context, captions, edits, self)
+        menus = Menus(context, edits, self)
         dragging = Dragging(lambda: self.board, edits, self)
         self.header = Header(context, self.model)
         self.hours = TimeGrid(context, self.model, captions)

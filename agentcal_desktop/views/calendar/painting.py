@@ -1,17 +1,30 @@
 """How tiles look."""
 
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QPainter, QPen
+from collections import defaultdict
+from functools import lru_cache
+from math import ceil
 
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QPainter, QPen, QPixmap
+
+from agentcal_desktop.domain.states import Status
 from agentcal_desktop.models.calendar_blocks import Footing
-from agentcal_desktop.views.calendar.captions import Captions
+from agentcal_desktop.views.calendar.captions import Captions, mark_of
 from agentcal_desktop.views.calendar.cell import Overflow, Tile
 from agentcal_desktop.views.calendar.typesetting import LINE_HEIGHT, Typesetter
 from agentcal_desktop.views.theme import Theme
 
-ICON_SIZE = 11
-NARROW = 64  # below this width a tile gives up its padding to its title
+NARROW = 76  # below this width a tile gives up its padding to its title
 DASHES = {Footing.FORECAST: [3.0, 2.0], Footing.STUCK: [1.0, 2.0]}
+
+
+class _Measures:
+    def __init__(self, theme: Theme, *, title_px: int, side: int, icon: int, gap: int) -> None:
+        self.typesetter = Typesetter(
+            theme.font(title_px, QFont.Weight.Medium), theme.font(max(10, title_px - 1))
+        )
+        self.side, self.icon, self.indent = side, icon, icon + gap
+        self.margins = side + min(side - 2, 3)
 
 
 class TilePainter:
@@ -23,77 +36,147 @@ class TilePainter:
         self._theme = theme
         self._captions = captions
         self._count_font = theme.font(11, QFont.Weight.Medium)
-        self._typesetter = Typesetter(theme.font(12, QFont.Weight.Medium), theme.font(11))
-        self._narrow_typesetter = Typesetter(theme.font(11, QFont.Weight.Medium), theme.font(10))
+        self._roomy = _Measures(theme, title_px=12, side=6, icon=11, gap=5)
+        self._narrow = _Measures(theme, title_px=10, side=3, icon=9, gap=2)
+        self._stamp = lru_cache(maxsize=512)(self._make_stamp)
+
+    def paint_tiles(self, painter: QPainter, tiles: list[Tile]) -> None:
+        """A crowded week is mostly one-line tiles of a few shapes, so those are stamped from pixmaps."""
+        alike = defaultdict(list)
+        special_ids, special = (self.selected_id, self.lifted_id), (self.hovered, self.focused)
+        for tile in tiles:
+            block, (x, y, width, height) = tile.block, tile.rect.getRect()
+            if (
+                height >= 2 * LINE_HEIGHT
+                or tile.now_y is not None
+                or block.id in special_ids
+                or tile in special
+            ):
+                self.paint_tile(painter, tile)
+            else:
+                alike[(*mark_of(block), width < NARROW)].append((block, int(x), int(y), width, height))
+        ratio, dark = painter.device().devicePixelRatioF(), self._theme.dark
+        for (tone, icon, narrow), group in alike.items():
+            measures = self._narrow if narrow else self._roomy
+            typesetter, left = measures.typesetter, measures.side + measures.indent
+            painter.setPen(self._theme.color(tone))
+            painter.setFont(typesetter.title_font)
+            for block, x, y, width, height in group:
+                painter.drawPixmap(x, y, self._stamp(tone, icon, block.footing, width, height, ratio, dark))
+                title = typesetter.one_line(block.title, width - measures.margins - measures.indent)
+                painter.drawText(x + left, round(y + _top(height) + typesetter.baseline), title)
 
     def paint_tile(self, painter: QPainter, tile: Tile, *, dragged: bool = False) -> None:
         block, rect = tile.block, tile.rect
-        tile.caption = tile.caption or self._captions.of(block)
-        tone = self._theme.tone(tile.caption.tone)
-        radius = min(6, rect.height() / 4)
+        caption = tile.caption = tile.caption or self._captions.of(block)
+        tone = self._theme.tone(caption.tone)
         painter.setOpacity(0.35 if block.id == self.lifted_id and not dragged else 1)
-        painter.setPen(Qt.PenStyle.NoPen)
-        page = self._theme.color("page")
         fill = _mix(tone.fill, tone.text, 0.08) if tile is self.hovered else tone.fill
-        if block.footing in DASHES:
-            pen = QPen(tone.text, 1)
-            pen.setDashPattern(DASHES[block.footing])
-            pen.setCapStyle(Qt.PenCapStyle.FlatCap)
-            painter.setPen(pen)
-            painter.setBrush(_mix(page, tone.fill, 0.5) if tile is self.hovered else page)
-            painter.drawRoundedRect(rect.adjusted(0.5, 0.5, -0.5, -0.5), radius, radius)
+        if tile.now_y is None:
+            self._paint_ground(painter, rect, block.footing, fill, tone.text, hovered=tile is self.hovered)
         else:
-            painter.setBrush(fill if tile.now_y is None else _mix(page, fill, 0.45))
-            painter.drawRoundedRect(rect, radius, radius)
-        if tile.now_y is not None and tile.now_y > rect.top():
+            self._paint_ground(
+                painter, rect, block.footing, _mix(self._theme.color("page"), fill, 0.45), tone.text
+            )
             painter.save()
-            elapsed = QRectF(rect.left(), rect.top(), rect.width(), tile.now_y - rect.top())
+            elapsed = QRectF(rect.left(), rect.top(), rect.width(), max(0, tile.now_y - rect.top()))
             painter.setClipRect(elapsed, Qt.ClipOperation.IntersectClip)
-            painter.setBrush(fill)
-            painter.drawRoundedRect(rect, radius, radius)
+            self._paint_ground(painter, rect, block.footing, fill, tone.text)
             painter.restore()
         if tile is self.focused:
-            _outline(painter, rect, radius, self._theme.color("accent"))
+            _outline(painter, rect, _radius(rect), self._theme.color("accent"))
         elif dragged or block.id == self.selected_id:
-            _outline(painter, rect, radius, tone.text)
-        self._paint_words(painter, tile, tone.text)
+            _outline(painter, rect, _radius(rect), tone.text)
+        self._paint_icon(painter, rect, caption.icon, tone.text)
+        self._paint_words(painter, tile, caption.note, tone.text)
         painter.setOpacity(1)
 
-    def paint_overflow(self, painter: QPainter, overflow: Overflow) -> None:
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(self._theme.color("hover" if overflow is self.hovered else "panel"))
-        painter.drawRoundedRect(overflow.rect, 4, 4)
-        if overflow is self.focused:
-            _outline(painter, overflow.rect, 4, self._theme.color("accent"))
-        elif any(block.id == self.selected_id for block in overflow.blocks):
-            _outline(painter, overflow.rect, 4, self._theme.color("muted"))
-        painter.setPen(self._theme.color("muted"))
+    def paint_overflows(self, painter: QPainter, overflows: list[Overflow]) -> None:
+        color, centred = self._theme.color, Qt.AlignmentFlag.AlignCenter
+        plain, alarming = (color("panel"), color("muted")), (color("failed_fill"), color("failed"))
         painter.setFont(self._count_font)
-        painter.drawText(overflow.rect, Qt.AlignmentFlag.AlignCenter, overflow.label)
-
-    def _paint_words(self, painter: QPainter, tile: Tile, color: QColor) -> None:
-        assert tile.caption is not None
-        rect = tile.rect
-        narrow = rect.width() < NARROW
-        side = 3 if narrow else 6
-        top = min(4, (rect.height() - LINE_HEIGHT) / 2)
-        if 2 * LINE_HEIGHT <= rect.height() < 2 * LINE_HEIGHT + 8:
-            top = (rect.height() - 2 * LINE_HEIGHT) / 2
-        corner = rect.topLeft() + QPointF(side, top)
-        if tile.lines is None:
-            tile.lines = (self._narrow_typesetter if narrow else self._typesetter).set(
-                tile.block.title,
-                tile.caption.note,
-                rect.width() - side - 3,
-                rect.height() - 2 * top,
-                indent=ICON_SIZE + (2 if narrow else 5),
+        for overflow in overflows:
+            hides_failure = any(
+                block.task and block.task.status is Status.FAILED for block in overflow.blocks
             )
-        icon = self._theme.pixmap(tile.caption.icon, color, ICON_SIZE, painter.device().devicePixelRatioF())
-        painter.drawPixmap((corner + QPointF(0, (LINE_HEIGHT - ICON_SIZE) / 2)).toPoint(), icon)
+            fill, ink = alarming if hides_failure else plain
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(_mix(fill, ink, 0.1) if overflow is self.hovered else fill)
+            painter.drawRoundedRect(overflow.rect, 4, 4)
+            if overflow is self.focused:
+                _outline(painter, overflow.rect, 4, color("accent"))
+            elif self.selected_id and any(block.id == self.selected_id for block in overflow.blocks):
+                _outline(painter, overflow.rect, 4, ink)
+            painter.setPen(ink)
+            painter.drawText(overflow.rect, centred, overflow.label)
+
+    def _make_stamp(
+        self, tone: str, icon: str, footing: Footing, width: float, height: float, ratio: float, _dark: bool
+    ) -> QPixmap:
+        """A tile without its words. The last argument only keeps the themes apart in the cache."""
+        stamp, rect = QPixmap(ceil(width * ratio), ceil(height * ratio)), QRectF(0, 0, width, height)
+        stamp.setDevicePixelRatio(ratio)
+        stamp.fill(Qt.GlobalColor.transparent)
+        colors = self._theme.tone(tone)
+        with QPainter(stamp) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self._paint_ground(painter, rect, footing, colors.fill, colors.text)
+            self._paint_icon(painter, rect, icon, colors.text)
+        return stamp
+
+    def _paint_ground(
+        self,
+        painter: QPainter,
+        rect: QRectF,
+        footing: Footing,
+        fill: QColor,
+        ink: QColor,
+        hovered: bool = False,
+    ) -> None:
+        radius = _radius(rect)
+        if footing in DASHES:
+            page = self._theme.color("page")
+            # Fainter on small tiles, or a queue of them would be all dashes.
+            pen = QPen(_mix(page, ink, 0.45 if rect.height() < 2 * LINE_HEIGHT else 0.85), 1)
+            pen.setDashPattern(DASHES[footing])
+            pen.setCapStyle(Qt.PenCapStyle.FlatCap)
+            painter.setPen(pen)
+            painter.setBrush(_mix(page, fill, 0.4) if hovered else page)
+            painter.drawRoundedRect(rect.adjusted(0.5, 0.5, -0.5, -0.5), radius, radius)
+        else:
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(fill)
+            painter.drawRoundedRect(rect, radius, radius)
+
+    def _measures(self, rect: QRectF) -> _Measures:
+        return self._narrow if rect.width() < NARROW else self._roomy
+
+    def _paint_icon(self, painter: QPainter, rect: QRectF, name: str, color: QColor) -> None:
+        measures = self._measures(rect)
+        icon = self._theme.pixmap(name, color, measures.icon, painter.device().devicePixelRatioF())
+        inset = QPointF(measures.side, _top(rect.height()) + (LINE_HEIGHT - measures.icon) / 2)
+        painter.drawPixmap((rect.topLeft() + inset).toPoint(), icon)
+
+    def _paint_words(self, painter: QPainter, tile: Tile, note: str, color: QColor) -> None:
+        rect = tile.rect
+        measures, top = self._measures(rect), _top(rect.height())
+        if tile.lines is None:
+            width, height = rect.width() - measures.margins, rect.height() - 2 * top
+            tile.lines = measures.typesetter.set(tile.block.title, note, width, height, measures.indent)
+        corner = rect.topLeft() + QPointF(measures.side, top)
         painter.setPen(color)
         for line in tile.lines:
             painter.setFont(line.font)
-            painter.drawText(corner + line.origin, line.text)
+            painter.drawText((corner + line.origin).toPoint(), line.text)
+
+
+def _top(height: float) -> float:
+    """The room above the first line. In a tile with only just room for them, the lines are centred."""
+    return min(5, (height - (2 if height >= 2 * LINE_HEIGHT else 1) * LINE_HEIGHT) / 2)
+
+
+def _radius(rect: QRectF) -> float:
+    return min(6, rect.height() / 4)
 
 
 def _outline(painter: QPainter, rect: QRectF, radius: float, color: QColor) -> None:

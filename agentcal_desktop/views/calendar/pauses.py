@@ -14,15 +14,16 @@ from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.words import moment_text
 
 CAPTION_HEIGHT = 16
+CAPTION_ROWS = 12
 
 
 @dataclass(frozen=True, slots=True)
 class Shade:
     """The part of a pause that lies in one column."""
 
+    cell: Cell
     rect: QRectF
     captions: tuple[str, ...]  # the fullest first
-    caption_rect: QRectF
 
 
 class Shades:
@@ -35,17 +36,13 @@ class Shades:
         """True if anything moved."""
         model, before, self.all = self._model, self.all, []
         for cell in cells:
-            floor = cell.area.bottom()
-            for pause in sorted(model.pauses, key=lambda pause: pause.until, reverse=True):
+            for pause in model.pauses:
                 first, last = days_touched(model.now, pause.until, model.zone)
                 if first <= cell.day <= last and (not by_agent or cell.agent_id == pause.agent_id):
                     start, end = wall_span(model.now, pause.until, cell.day, model.zone)
                     top, bottom = y_of(int(start)), y_of(end)
                     rect = QRectF(cell.area.left() + 1, top, cell.area.width() - 1, bottom - top)
-                    # At the foot, where the pause ends; those that end together stack up.
-                    floor = min(floor, bottom) - CAPTION_HEIGHT
-                    label = QRectF(rect.left() + 3, floor - 1, rect.width() - 7, CAPTION_HEIGHT)
-                    self.all.append(Shade(rect, self._captions(pause, by_agent), label))
+                    self.all.append(Shade(cell, rect, self._captions(pause, by_agent)))
         return self.all != before
 
     def paint(self, painter: QPainter) -> None:
@@ -59,12 +56,10 @@ class Shades:
     def paint_captions(self, painter: QPainter) -> None:
         theme, metrics = self._context.theme, QFontMetricsF(self._font)
         painter.setFont(self._font)
+        badges: list[QRectF] = []
         for shade in self.all:
-            room = shade.caption_rect.width() - 8
-            fitting = (text for text in shade.captions if metrics.horizontalAdvance(text) <= room)
-            text = metrics.elidedText(next(fitting, shade.captions[-1]), Qt.TextElideMode.ElideRight, room)
-            badge = QRectF(shade.caption_rect)
-            badge.setLeft(badge.right() - metrics.horizontalAdvance(text) - 8)
+            text, badge = _place_caption(shade, metrics, badges)
+            badges.append(badge)
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(theme.color("hover"))
             painter.drawRoundedRect(badge, 4, 4)
@@ -84,3 +79,19 @@ class Shades:
             )
         agent, time = self._context.feed.agent_name(pause.agent_id), moment_text(pause.until)
         return tuple(pattern.format(agent=agent, time=time) for pattern in patterns)
+
+
+def _place_caption(shade: Shade, metrics: QFontMetricsF, badges: list[QRectF]) -> tuple[str, QRectF]:
+    """Near the foot of the shade, and clear of the tiles wherever there is room."""
+    area = shade.rect.adjusted(3, 0, -4, -2)
+    texts = [text for text in shade.captions if metrics.horizontalAdvance(text) + 8 <= area.width()]
+    texts = texts or [metrics.elidedText(shade.captions[-1], Qt.TextElideMode.ElideRight, area.width() - 8)]
+    places = [
+        (text, QRectF(area.right() - width, area.bottom() - row * CAPTION_HEIGHT, width, CAPTION_HEIGHT))
+        for text, width in ((text, metrics.horizontalAdvance(text) + 8) for text in texts)
+        for row in range(1, CAPTION_ROWS)
+    ]
+    places = [place for place in places if not any(map(place[1].intersects, badges))] or places
+    tiles = [piece.rect for piece in shade.cell.pieces() if piece.rect.intersects(area)]
+    free = (place for place in places if area.contains(place[1]) and not any(map(place[1].intersects, tiles)))
+    return next(free, min(places, key=lambda place: place[1].width()))

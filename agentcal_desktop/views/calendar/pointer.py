@@ -19,7 +19,11 @@ EDGE = 7
 
 def activate(board: Board, menus: Menus, piece: Tile | Overflow) -> None:
     if isinstance(piece, Overflow):
-        menus.for_overflow(piece.blocks, board.viewport().mapToGlobal(board.rect_of(piece).bottomLeft()))
+        day = next(cell.day for cell in board.cells if cell.area.contains(piece.rect.center()))
+        open_day = None if board.by_agent else lambda: board.headings.day_clicked.emit(day)
+        menus.for_overflow(
+            piece.blocks, board.viewport().mapToGlobal(board.rect_of(piece).bottomLeft()), open_day
+        )
     elif piece.block.task:
         board.context.open_task(piece.block.id)
 

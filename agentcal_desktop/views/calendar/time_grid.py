@@ -22,7 +22,7 @@ from agentcal_desktop.views.words import agent_status_name, clock_format
 
 MIN_HEIGHT = 16  # one line of text, which is a quarter of an hour at the usual zoom
 USUAL_HOUR, SHORTEST_HOUR, TALLEST_HOUR = 64, 24, 960
-MIN_LANE_WIDTH = 40
+MIN_LANE_WIDTH = 50
 OVERFLOW_WIDTH = 26
 MARGIN_LEFT, MARGIN_RIGHT = 3, 2
 ZOOM_FACTOR = 1.2
@@ -96,10 +96,8 @@ class TimeGrid(Board):
             if not self.by_agent or block.agent_id == cell.agent_id
         ]
         left, width = cell.area.left() + MARGIN_LEFT, cell.area.width() - MARGIN_LEFT - MARGIN_RIGHT
-        seats, folds = arrange(spans, max(1, int(width // MIN_LANE_WIDTH)), MIN_HEIGHT)
-        if folds:
-            lanes = max(1, int((width - OVERFLOW_WIDTH) // MIN_LANE_WIDTH))
-            seats, folds = arrange(spans, lanes, MIN_HEIGHT)
+        lanes, beside_fold = (max(1, int(room // MIN_LANE_WIDTH)) for room in (width, width - OVERFLOW_WIDTH))
+        seats, folds = arrange(spans, lanes, beside_fold, MIN_HEIGHT)
         cell.tiles = []
         for seat in seats:
             span, room = seat.span, width - seat.beside_fold * OVERFLOW_WIDTH

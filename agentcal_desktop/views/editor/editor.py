@@ -55,7 +55,7 @@ class MarkdownEditor(QTextEdit):
         self.setTabStopDistance(28)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Minimum)
         self.viewport().setMouseTracking(True)
         self.document().setDocumentMargin(0)
         self.set_source("")

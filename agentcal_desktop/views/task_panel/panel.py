@@ -11,7 +11,7 @@ from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.task_panel.actions import Actions
 from agentcal_desktop.views.task_panel.activity import Activity
 from agentcal_desktop.views.task_panel.notices import Notice
-from agentcal_desktop.views.task_panel.parts import SnugScroll, copy_text
+from agentcal_desktop.views.task_panel.parts import SnugScroll, copy_text, keep_scroll_room
 from agentcal_desktop.views.task_panel.properties import Properties
 from agentcal_desktop.views.task_panel.request import RequestCard
 from agentcal_desktop.views.task_panel.texts import DescriptionField, TitleField
@@ -49,7 +49,7 @@ class TaskPanel(QFrame):
                 margins=(SIDE, 6, SIDE - 10, 6),
             )
         )
-        self._details.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        keep_scroll_room(self._details)
         self.activity, self.approval, self.controls = (
             Activity(context),
             RequestCard(context),
@@ -142,10 +142,10 @@ class TaskPanel(QFrame):
         self._columns.setDirection(direction.LeftToRight if wide else direction.TopToBottom)
         self._columns.setStretch(0, int(wide))
         self._details.setMaximumWidth(680 if wide else TWO_COLUMNS_FROM)
-        self._work.setContentsMargins(8 if wide else SIDE, 2, SIDE, 18)
+        self._work.setContentsMargins(8 if wide else SIDE, 2 if wide else 8, SIDE, 18)
         # In one column the details scroll, so that they never squeeze out the log of a task at work.
         at_work = self.task is not None and self.task.status is Status.RUNNING and not self.task.needs_you
-        self.activity.setMinimumHeight(max(130, round(self.height() * (0.38 if at_work else 0.24))))
+        self.activity.setMinimumHeight(max(130, round(self.height() * (0.33 if at_work else 0.24))))
         self.description.setMaximumHeight(max(200, self.height() - (160 if wide else 420)))
 
     def _keep_caret_in_view(self) -> None:

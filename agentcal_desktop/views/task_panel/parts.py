@@ -4,7 +4,7 @@ import math
 
 from PySide6.QtCore import QEvent, QObject, QRectF, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPen, QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QApplication, QLayout, QScrollArea, QSizePolicy
+from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QLayout, QScrollArea, QSizePolicy
 
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.theme import Theme
@@ -14,11 +14,20 @@ from agentcal_desktop.views.widgets.labels import plain_tooltip
 from agentcal_desktop.views.widgets.layouts import boxed
 
 VALUE_INSET = 6
+ROW_HEIGHT = 28
 
 
 def copy_text(context: Context, text: str) -> None:
     QApplication.clipboard().setText(text)
     context.toast(QApplication.translate("TaskPanel", "Copied"))
+
+
+def keep_scroll_room(area: QAbstractScrollArea) -> None:
+    """The bar always has its room, so that text does not rewrap as it comes and goes; idle, it is unseen."""
+    bar = area.verticalScrollBar()
+    area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+    bar.setEnabled(False)
+    bar.rangeChanged.connect(lambda low, high: bar.setEnabled(high > low))
 
 
 class GrowingInput(TextInput):
@@ -84,10 +93,10 @@ class Value(Button):
         self.update()
 
     def sizeHint(self) -> QSize:
-        return QSize(self.fontMetrics().horizontalAdvance(self.words) + 2 * VALUE_INSET + 2, 26)
+        return QSize(self.fontMetrics().horizontalAdvance(self.words) + 2 * VALUE_INSET + 2, ROW_HEIGHT)
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(30, 26)
+        return QSize(30, ROW_HEIGHT)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         area, color = self.rect().adjusted(VALUE_INSET, 0, -VALUE_INSET, 0), self._colors.color

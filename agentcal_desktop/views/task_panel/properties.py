@@ -13,14 +13,13 @@ from agentcal_desktop.domain.states import Phase, Status, WaitReason
 from agentcal_desktop.views import words
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.task_panel.links import TaskLinks
-from agentcal_desktop.views.task_panel.parts import VALUE_INSET, Value, copy_text
+from agentcal_desktop.views.task_panel.parts import ROW_HEIGHT, VALUE_INSET, Value, copy_text
 from agentcal_desktop.views.task_panel.pickers import Pickers
 from agentcal_desktop.views.widgets.buttons import IconButton
 from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, Label, Pill
 from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, clear, column, row
 
 NAME_WIDTH = 124
-ROW_HEIGHT = 28
 VERDICTS = {
     "pending": ("queued", "clock"),
     "passing": ("running", "check"),
@@ -44,7 +43,7 @@ class Properties(QWidget):
         self._context = context
         self._task: Task | None = None
         self._pickers = pickers = Pickers(context, self)
-        self._rows = column(spacing=1)
+        self._rows = column(spacing=0)
         self.setLayout(self._rows)
         theme = context.theme
 

@@ -4,7 +4,7 @@ from itertools import combinations
 import pytest
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtGui import QHelpEvent, QTextDocument, QWheelEvent
-from PySide6.QtWidgets import QApplication, QToolTip
+from PySide6.QtWidgets import QApplication, QMenu, QToolTip
 
 from agentcal_desktop.domain.states import Status
 from agentcal_desktop.models.calendar_blocks import Footing
@@ -12,7 +12,7 @@ from agentcal_desktop.store.tables import AgentRow
 from tests.support.agents import add_project, scripted_agent
 from tests.support.calendar import add_history
 from tests.support.panel import append_log
-from tests.support.qt import button, click, pick_from_menu
+from tests.support.qt import button, click, pick_from_menu, visible
 from tests.support.waiting import until
 
 DAY, HOUR, MINUTE = timedelta(days=1), timedelta(hours=1), timedelta(minutes=1)
@@ -154,6 +154,10 @@ async def test_in_a_crowd_nothing_overlaps_and_the_rest_is_a_click_away(user, ke
     user.click(user.middle(more))
     user.choose_first_in_menu()
     assert user.context.selected_task_id == more.blocks[0].id
+    if key != Qt.Key.Key_D:
+        user.click(user.middle(more))
+        pick_from_menu(user.page, visible(user.page, QMenu)[-1].actions()[-1].text())
+        assert user.page.model.days == [past]
 
 
 async def test_control_and_the_wheel_zoom_around_the_pointer(user, day):

@@ -10,8 +10,8 @@ from agentcal_desktop.services.inputs import AgentInput
 from agentcal_desktop.views.task_panel.parts import PlainText
 from agentcal_desktop.views.widgets.dialogs import Question
 from agentcal_desktop.views.widgets.labels import Pill
-from tests.support.agents import add_task, logs, reaches, scripted_agent
-from tests.support.panel import add_run, ask_approval, edit_elsewhere, held_task, set_columns
+from tests.support.agents import add_task, scripted_agent
+from tests.support.panel import add_run, edit_elsewhere, held_task, set_columns
 from tests.support.qt import (
     button,
     buttons,
@@ -25,7 +25,7 @@ from tests.support.qt import (
     visible,
 )
 from tests.support.terminal import Witness, stand_in_terminal
-from tests.support.waiting import until
+from tests.support.waiting import logs, reaches, until
 
 BUSY = "print('ready'); time.sleep(60)"
 
@@ -147,24 +147,6 @@ async def test_delete_asks_first_and_closes_the_panel(engine, context, panel, er
     with pytest.raises(NotFound):
         engine.tasks.get(task.id)
     assert errors == []
-
-
-async def test_approvals_are_shown_whole_and_answered_one_at_a_time(engine, panel):
-    task, answers = held_task(engine), []
-    engine.subscribe(
-        lambda events: answers.extend(e.data["item"] for e in events if e.event == "inbox:answered")
-    )
-    panel.show_task(task.id)
-    request = "<b>run</b> " + "x" * 3000 + "\nrm -r build"
-    ask_approval(engine, task, request)
-    ask_approval(engine, task, "second")
-    assert (panel.properties.status.text(), panel.approval.request.toPlainText()) == ("Needs you", request)
-    type_into(panel.approval.comment, "not that")
-    click(button(panel, "Reject"))
-    assert panel.approval.request.toPlainText() == "second"
-    click(button(panel, "Approve"))
-    assert [(item.answer, item.comment) for item in answers] == [("reject", "not that"), ("approve", None)]
-    assert not panel.approval.isVisible()
 
 
 async def test_an_attempt_shows_its_agent_duration_usage_and_error(engine, panel):

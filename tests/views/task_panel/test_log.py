@@ -5,10 +5,10 @@ from PySide6.QtWidgets import QApplication
 
 from agentcal_desktop.views.task_panel.log_delegate import ROW_HEIGHT
 from agentcal_desktop.views.task_panel.log_pane import Reader
-from tests.support.agents import add_task, reaches, scripted_agent
+from tests.support.agents import add_task, scripted_agent
 from tests.support.panel import append_log, held_task
 from tests.support.qt import button, buttons, click, press, shown, type_into
-from tests.support.waiting import until
+from tests.support.waiting import reaches, until
 
 CALL = [("tool", "npm test", {"tool": "run"}), ("output", "one FAILED"), ("output", "14 passed")]
 

@@ -1,0 +1,75 @@
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QPushButton
+
+from tests.support.panel import ask_approval, held_task
+from tests.support.qt import button, click, compose, press, texts, type_into, visible
+from tests.support.waiting import until
+
+
+@pytest.fixture
+def task(engine, panel):
+    task = held_task(engine)
+    panel.show_task(task.id)
+    return task
+
+
+@pytest.fixture
+def answers(engine, monkeypatch):
+    """What the inbox was given."""
+    given, answer = [], engine.inbox.answer
+
+    def record(item_id, *words):
+        given.append(words)
+        return answer(item_id, *words)
+
+    monkeypatch.setattr(engine.inbox, "answer", record)
+    return given
+
+
+async def offered(panel):
+    return [
+        each.accessibleName() or each.text()
+        for each in await until(lambda: visible(panel.approval, QPushButton))
+    ]
+
+
+async def test_approvals_are_shown_whole_and_answered_one_at_a_time(engine, panel, task, answers):
+    request = "<b>run</b> " + "x" * 3000 + "\nrm -r build"
+    ask_approval(engine, task, request)
+    ask_approval(engine, task, "second")
+    assert (panel.properties.status.text(), panel.approval.request.toPlainText()) == ("Needs you", request)
+    type_into(panel.approval.comment, "not that")
+    await offered(panel)
+    click(button(panel, "Reject"))
+    assert panel.approval.request.toPlainText() == "second"
+    await offered(panel)
+    click(button(panel, "Approve"))
+    assert answers == [("reject", "not that"), ("approve", None)]
+    assert not panel.approval.isVisible()
+
+
+async def test_each_option_has_a_button_and_all_fit(engine, panel, task, answers):
+    phrase = "ask R&D " + "very " * 40 + "nicely"
+    ask_approval(engine, task, "npm install", ["approve", "approve_for_task", "reject", "try_later", phrase])
+    assert await offered(panel) == ["Approve", "Approve for this task", "Reject", "Try later", phrase]
+    assert panel.minimumSizeHint().width() <= 480
+    assert not panel.approval.reply.isVisible()
+    click(button(panel, "Try later"))
+    assert answers == [("try_later", None)]
+    press(panel.activity.tabs, Qt.Key.Key_Right)
+    await until(lambda: "Answered: try_later" in texts(panel.activity.history))
+
+
+async def test_a_question_takes_typed_words_but_not_while_composing(engine, panel, task, answers):
+    ask_approval(engine, task, "Which database?", ["postgres", "sqlite"], kind="question")
+    assert set(await offered(panel)) == {"Postgres", "Sqlite", "Answer"}
+    reply = panel.approval.reply
+    click(button(panel, "Answer"))
+    type_into(reply, "用 MySQL")
+    compose(reply, "ba")
+    press(reply, Qt.Key.Key_Return)
+    assert not answers
+    compose(reply, "")
+    press(reply, Qt.Key.Key_Return)
+    assert answers == [("用 MySQL", None)]

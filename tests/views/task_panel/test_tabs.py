@@ -1,0 +1,16 @@
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel
+
+from tests.support.panel import held_task
+from tests.support.qt import press
+
+
+async def test_an_added_tab_follows_the_task_and_can_be_withdrawn(engine, panel):
+    activity, page, task = panel.activity, QLabel(), held_task(engine)
+    activity.add_tab("Extra", page, page.setText)
+    panel.show_task(task.id)
+    for _ in range(activity.tabs.count()):
+        press(activity.tabs, Qt.Key.Key_Right)
+    assert (page.isVisible(), page.text()) == (True, task.id)
+    activity.offer_tab(page, False)
+    assert activity.log.isVisible()
