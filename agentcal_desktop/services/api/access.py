@@ -42,13 +42,15 @@ class Access:
         return Caller(name if name in ("cli", "mcp") else "api", trusted)
 
     async def _is_own_account(self, request: web.Request) -> bool:
-        if request.protocol not in self._own and (transport := request.transport):
+        if (transport := request.transport) is None:
+            return False
+        if transport not in self._own:
             ends = transport.get_extra_info("peername"), transport.get_extra_info("sockname")
             if sys.platform == "linux" and (owner := owner_of_socket(*ends)) is not None:
-                self._own[request.protocol] = owner == os.geteuid()
+                self._own[transport] = owner == os.geteuid()
             else:
-                self._own[request.protocol] = await asyncio.to_thread(_is_among_own_sockets, *ends)
-        return self._own.get(request.protocol, False)
+                self._own[transport] = await asyncio.to_thread(_is_among_own_sockets, *ends)
+        return self._own[transport]
 
 
 def _is_loopback(host: str) -> bool:
