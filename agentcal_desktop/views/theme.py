@@ -141,12 +141,15 @@ class Theme(QObject):
             self._pixmaps[key] = pixmap
         return self._pixmaps[key]
 
-    def icon(self, name: str, color: str | QColor = "muted", size: int = 16) -> QIcon:
-        """Tinted for the present theme: ask again on `changed`."""
+    def icon(self, name: str, color: str | QColor = "muted", size: int = 16, *, gap: int = 0) -> QIcon:
+        """Tinted for the present theme: ask again on `changed`. `gap` is empty room at its right."""
         icon = QIcon()
         for dpr in {screen.devicePixelRatio() for screen in QApplication.screens()}:
-            icon.addPixmap(self.pixmap(name, color, size, dpr))
-            icon.addPixmap(self.pixmap(name, "faint", size, dpr), QIcon.Mode.Disabled)
+            for mode, tint in ((QIcon.Mode.Normal, color), (QIcon.Mode.Disabled, "faint")):
+                pixmap = self.pixmap(name, tint, size, dpr)
+                if gap:
+                    pixmap = QPixmap(pixmap.toImage().copy(0, 0, round((size + gap) * dpr), pixmap.height()))
+                icon.addPixmap(pixmap, mode)
         return icon
 
     def _wants_dark(self) -> bool:

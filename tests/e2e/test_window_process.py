@@ -58,6 +58,31 @@ async def test_a_screenshot_needs_no_display_and_changes_nothing(home, idle_engi
     assert not home.lock_file.exists()
 
 
+def test_the_shell_is_painted_before_the_engine_is_imported(home):
+    code = """
+import os, sys
+from agentcal_desktop.cli.main import main
+from agentcal_desktop.views.shell.window import MainWindow
+
+def report(window, event):
+    print(sorted({"sqlalchemy", "pydantic", "aiohttp", "pyqtgraph"} & set(sys.modules)), flush=True)
+    os._exit(0)
+
+MainWindow.paintEvent = report
+main()
+"""
+    arguments = [sys.executable, "-c", code, "--home", home.root, "--port", "0"]
+    assert subprocess.run(arguments, capture_output=True, text=True, timeout=100).stdout == "[]\n"
+
+
+def test_the_demo_has_a_home_of_its_own_and_something_to_show(home, tmp_path):
+    done = run(home, "--demo", "screenshot", tmp_path / "out.png")
+    assert (done.returncode, done.stderr) == (0, "")
+    with closing(sqlite3.connect(home.demo.database)) as database:
+        assert database.execute("select count(*) from task").fetchone()[0] > 10
+    assert not home.database.exists()
+
+
 def test_a_screenshot_of_an_unknown_page_names_the_pages(home, tmp_path):
     done = run(home, "screenshot", tmp_path / "out.png", "--page", "fortnight")
     assert done.returncode != 0

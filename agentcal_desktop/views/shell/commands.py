@@ -66,7 +66,8 @@ class Commands(QObject):
 
     def all(self) -> list[Command]:
         """As things now stand."""
-        return [*self.everyday(), *self.pages(), *self._views(), *self._set_up()]
+        *everyday, leave = self.everyday()  # Quit comes last, so that it is never the first match
+        return [*everyday, *self.pages(), *self._views(), *self._set_up(), leave]
 
     def everyday(self) -> list[Command]:
         window, context = self._window, self._context

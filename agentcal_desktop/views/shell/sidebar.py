@@ -91,7 +91,7 @@ class Sidebar(QFrame):
         self.theme_toggle = IconButton(self._theme, "moon", "")
         self.theme_toggle.clicked.connect(lambda: toggle_theme(context))
         self._bottom.insertWidget(0, self.pause)
-        self._foot.addWidget(self.theme_toggle)
+        self._foot.addWidget(self.theme_toggle, alignment=Qt.AlignmentFlag.AlignHCenter)
         self._theme.changed.connect(self._name_theme_toggle)
         self._name_theme_toggle()
         self._set_collapsed(self.collapsed)

@@ -11,6 +11,7 @@ from agentcal_desktop.views.widgets.labels import plain_tooltip
 from agentcal_desktop.views.widgets.layouts import row
 
 ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+_ICON_GAP = 4
 _ICON_COLORS = {"primary": "on_accent", "danger": "failed", "ghost": "muted"}
 
 
@@ -33,7 +34,7 @@ class Button(QPushButton):
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         if theme and icon:
-            self.setIconSize(QSize(18, 14))  # wider than the icon: the rest is the gap before the text
+            self.setIconSize(QSize(14 + _ICON_GAP, 14))
             theme.changed.connect(self._tint)
             self._tint()
 
@@ -45,7 +46,8 @@ class Button(QPushButton):
 
     def _tint(self) -> None:
         if self._theme and self._icon:
-            self.setIcon(self._theme.icon(self._icon, _ICON_COLORS.get(self.property("kind"), "text"), 14))
+            color = _ICON_COLORS.get(self.property("kind"), "text")
+            self.setIcon(self._theme.icon(self._icon, color, 14, gap=_ICON_GAP))
 
 
 class IconButton(QToolButton):
