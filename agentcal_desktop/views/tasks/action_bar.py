@@ -10,11 +10,13 @@ from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.tasks.bulk import Bulk, Verb
 from agentcal_desktop.views.tasks.table import TaskTable
 from agentcal_desktop.views.widgets.buttons import Button, IconButton
+from agentcal_desktop.views.widgets.focus import tab_as_laid_out
 from agentcal_desktop.views.widgets.labels import Label, plain_tooltip
 from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, row
 from agentcal_desktop.views.widgets.menus import Menu
 
 _MOST_INSPECTED = 200  # a larger selection is offered everything, unread
+_QUICK = 20  # so few tasks are done before progress could be read
 _ROOM_FOR_WORDS = 92  # a button
 
 
@@ -22,26 +24,7 @@ class ActionBar(QFrame):
     def __init__(self, context: Context, table: TaskTable, bulk: Bulk) -> None:
         super().__init__()
         self._context, self._table, self._bulk = context, table, bulk
-        self._busy = False
-        self.count = Label(role="strong")
-        self._buttons = {verb: self._button(verb.name, verb.icon) for verb in bulk.verbs}
-        for verb, button in self._buttons.items():
-            button.clicked.connect(partial(self._do, verb))
-        self._priority = self._button(self.tr("Priority"), "flag")
-        self._priority.clicked.connect(self._choose_priority)
-        clear = IconButton(context.theme, "x", self.tr("Clear the selection"))
-        clear.clicked.connect(table.clearSelection)
-        *first, last = self._buttons.values()
-        self._offers = boxed(row(self.count, 10, *first, self._priority, last, STRETCH, clear, spacing=2))
-        self._doing, self._meter, stop = (
-            Label(),
-            QProgressBar(textVisible=False),
-            Button(self.tr("Stop"), "ghost"),
-        )
-        self._meter.setAccessibleName(self.tr("Progress"))
-        stop.clicked.connect(bulk.stop)
-        self._progress = boxed(row(self._doing, self._meter, stop, spacing=12))
-        self.setLayout(row(self._offers, self._progress, margins=(24, 0, 16, 0)))
+        self._done = self._total = 0
         self.setFixedHeight(48)
         self.hide()
         self._soon = QTimer(self, singleShot=True, interval=0)
@@ -62,6 +45,30 @@ class ActionBar(QFrame):
         # A click changes the buttons, so the second half of a double click would press another one.
         return event.type() == QEvent.Type.MouseButtonDblClick
 
+    def _fill(self) -> None:
+        """Left until it is first needed, so that the page opens sooner."""
+        context, table, bulk = self._context, self._table, self._bulk
+        self.count = Label(role="strong")
+        self._buttons = {verb: self._button(verb.name, verb.icon) for verb in bulk.verbs}
+        for verb, button in self._buttons.items():
+            button.clicked.connect(partial(self._do, verb))
+        self._priority = self._button(self.tr("Priority"), "flag")
+        self._priority.clicked.connect(self._choose_priority)
+        clear = IconButton(context.theme, "x", self.tr("Clear the selection"))
+        clear.clicked.connect(table.clearSelection)
+        *first, last = self._buttons.values()
+        self._offers = boxed(row(self.count, 10, *first, self._priority, last, STRETCH, clear, spacing=2))
+        self._doing, self._meter, stop = (
+            Label(),
+            QProgressBar(textVisible=False),
+            Button(self.tr("Stop"), "ghost"),
+        )
+        self._meter.setAccessibleName(self.tr("Progress"))
+        stop.clicked.connect(bulk.stop)
+        self._progress = boxed(row(self._doing, self._meter, stop, spacing=12))
+        self.setLayout(row(self._offers, self._progress, margins=(24, 0, 16, 0)))
+        tab_as_laid_out(self.parentWidget() or self)
+
     def _button(self, name: str, icon: str) -> Button:
         button = Button(name, "ghost", icon=icon, theme=self._context.theme)
         button.setAccessibleName(name)
@@ -75,11 +82,19 @@ class ActionBar(QFrame):
         return [verb for verb in self._bulk.verbs if any(map(verb.applies, tasks))]
 
     def _offer(self) -> None:
-        count = self._table.selected_count()
-        self._progress.setVisible(self._busy)
-        self._offers.setVisible(not self._busy)
-        self.setVisible(self._busy or count > 0)
-        if self._busy or not count:
+        count, busy = self._table.selected_count(), self._total > _QUICK
+        if not (count or busy):
+            self.hide()
+            return
+        if self.layout() is None:
+            self._fill()
+        self._progress.setVisible(busy)
+        self._offers.setVisible(not busy)
+        self.show()
+        if busy:
+            self._doing.setText(self.tr("{done} of {total}").format(done=self._done, total=self._total))
+            self._meter.setRange(0, self._total)
+            self._meter.setValue(self._done)
             return
         self.count.setText(self.tr("{count} selected").format(count=QLocale().toString(count)))
         possible = self._possible()
@@ -91,10 +106,7 @@ class ActionBar(QFrame):
             button.setToolTip("" if roomy else plain_tooltip(button.accessibleName()))
 
     def _show_progress(self, done: int, total: int) -> None:
-        self._busy = total > 20
-        self._doing.setText(self.tr("{done} of {total}").format(done=done, total=total))
-        self._meter.setRange(0, max(total, 1))
-        self._meter.setValue(done)
+        self._done, self._total = done, total
         self._soon.start()
 
     def _do(self, verb: Verb, _checked: bool = False) -> None:

@@ -114,11 +114,10 @@ class TaskTable(QTableView):
         self.tasks.rearranged.connect(self._restore)
 
     def selected_count(self) -> int:
-        return sum(part.height() for part in self.selectionModel().selection())
+        return sum(end - top for top, end in self._selected_spans())
 
     def selected_ids(self) -> list[str]:
-        spans = sorted((part.top(), part.bottom() + 1) for part in self.selectionModel().selection())
-        return [task_id for top, end in spans for task_id in self.tasks.ids[top:end]]
+        return [task_id for top, end in self._selected_spans() for task_id in self.tasks.ids[top:end]]
 
     def sort_by(self, column: SortKey) -> None:
         query = self.tasks.query
@@ -217,12 +216,12 @@ class TaskTable(QTableView):
             self.delete_requested.emit()
         elif key == Qt.Key.Key_Space and row >= 0:
             self.selectionModel().select(self.currentIndex(), _Flag.Toggle | _Flag.Rows)
-        elif key in (Qt.Key.Key_Home, Qt.Key.Key_End):
-            ends = event.modifiers() | Qt.KeyboardModifier.ControlModifier  # the first or last row, not cell
-            target = self.moveCursor(
-                self.CursorAction.MoveHome if key == Qt.Key.Key_Home else self.CursorAction.MoveEnd, ends
-            )
-            self.setCurrentIndex(target)
+        elif key in (Qt.Key.Key_Home, Qt.Key.Key_End):  # Qt would go to an end of the row
+            end = self.tasks.index(0 if key == Qt.Key.Key_Home else len(self.tasks.ids) - 1, 0)
+            extends = event.modifiers() & Qt.KeyboardModifier.ShiftModifier and row >= 0
+            span = QItemSelection(self.tasks.index(row, 0) if extends else end, end)
+            self.selectionModel().setCurrentIndex(end, _Flag.NoUpdate)
+            self.selectionModel().select(span, _Flag.ClearAndSelect | _Flag.Rows)
         else:
             super().keyPressEvent(event)
         self.viewport().update()
@@ -238,6 +237,10 @@ class TaskTable(QTableView):
             self.menu_requested.emit(self.viewport().mapToGlobal(place))
         else:
             self.menu_requested.emit(event.globalPos())
+
+    def _selected_spans(self) -> list[tuple[int, int]]:
+        selection = self.selectionModel().selection()
+        return sorted((part.top(), part.bottom() + 1) for part in map(selection.at, range(selection.count())))
 
     def _hover(self, row: int) -> None:
         for changed in {row, self._hovered} - {-1} if row != self._hovered else ():

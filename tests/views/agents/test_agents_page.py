@@ -1,0 +1,84 @@
+import sys
+from datetime import UTC, datetime, timedelta
+
+from agentcal_desktop.services.agents import agent_row, announce
+from agentcal_desktop.views.forms.agent import AgentForm
+from agentcal_desktop.views.widgets.dialogs import Question
+from agentcal_desktop.views.words import moment_text
+from tests.support.agents import add_task, scripted_agent
+from tests.support.qt import button, choose, click, shown, submit, texts, type_into
+from tests.support.waiting import reaches, until
+
+
+async def card_of(window, agent):
+    window.show_page("agents")
+    return await until(lambda: (card := window.page.cards.get(agent.id)) and card.isVisible() and card)
+
+
+async def test_register_edit_and_remove(window, engine):
+    window.show_page("agents")
+    page = window.page
+    assert "No agents yet" in texts(page)
+    click(button(page, "Add an agent"))
+    form = await shown(window, AgentForm)
+    choose(form.type, "Command")
+    type_into(form.command, sys.executable)
+    await submit(form)
+    card = await card_of(window, engine.agents.all()[0])
+    assert "Not confined: it can do all that you can" in texts(card)
+
+    click(button(card, "Edit"))
+    form = await shown(window, AgentForm)
+    type_into(form.name, "<b>R&D</b>")
+    await submit(form)
+    await until(lambda: "<b>R&D</b>" in texts(card))
+
+    click(button(card, "Remove"))
+    click(button(await shown(window, Question), "Remove"))
+    await until(lambda: "No agents yet" in texts(page))
+    assert engine.agents.all() == []
+
+
+async def test_a_card_follows_its_agents_work(window, engine, tmp_path):
+    card = await card_of(window, scripted_agent(engine))
+    await reaches(engine, add_task(engine, "sys.exit(1)", "Bad", project_id=None), "failed")
+    good = add_task(engine, f"wait_for({str(tmp_path / 'go')!r})", "Good", project_id=None)
+    await until(lambda: [line.task.id for line in card.running.lines] == [good.id])
+    assert card.status.text() == "Busy"
+    before = texts(card.running)
+    await until(lambda: texts(card.running) != before)  # its time moves on
+
+    (tmp_path / "go").touch()
+    await until(lambda: "50%" in texts(card))
+    await until(lambda: [line.task.title for line in card.recent.lines] == ["Good", "Bad"])
+    assert card.status.text() == "Idle"
+    click(button(card, "Good"))
+    assert window.context.selected_task_id == good.id
+
+
+async def test_an_offline_agent_shows_the_fix_and_test_brings_it_back(idle_window, idle_engine, tmp_path):
+    program = tmp_path / "program"
+    agent = scripted_agent(idle_engine, command=[str(program)])
+    card = await card_of(idle_window, agent)
+    assert card.status.text() == "Offline"
+    assert agent.problem in texts(card)
+    click(button(card, "Test"))
+    await idle_window.context.settled()
+    assert agent.problem in idle_window.toasts.shown[-1].text
+
+    program.symlink_to(sys.executable)
+    click(button(card, "Test"))
+    await until(lambda: card.status.text() == "Idle")
+    assert idle_window.toasts.shown[-1].text == "Script is ready"
+    assert agent.problem not in texts(card)
+
+
+async def test_a_usage_limit_shows_its_reset_time(idle_window, idle_engine):
+    agent, reset = scripted_agent(idle_engine), datetime.now(UTC) + timedelta(hours=2)
+    card = await card_of(idle_window, agent)
+    with idle_engine.store.write() as transaction:
+        row = agent_row(transaction.session, agent.id)
+        row.limited_until = reset
+        announce(transaction, row)
+    await until(lambda: card.status.text() == "Usage limit")
+    assert any(moment_text(reset) in text for text in texts(card))
