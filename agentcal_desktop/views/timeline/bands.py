@@ -39,7 +39,7 @@ def seat(agent_id: str | None, blocks: list[Block], scale: Scale, top: float, cr
         left = x_of(block.start)
         urgency = 1 if block.id in critical else rank(block)
         spans.append(Span(block, left, max(x_of(block.end), left + _NARROWEST), urgency))
-    seats, folds = arrange(spans, _MOST_LANES, _FOLD_WIDTH)
+    seats, folds = arrange(spans, _MOST_LANES, _MOST_LANES, _FOLD_WIDTH)
     band = Band(agent_id, top, tasks=sum(b.end >= scale.start and b.start < scale.end for b in blocks))
     lanes: list[Span[Block]] = []  # the last span of each
     for span in (each.span for each in seats):

@@ -49,7 +49,7 @@ class Gantt(QAbstractScrollArea):
         self.current: str | None = None  # where the keyboard is
         self._context, self._model = context, model
         self._captions = Captions(model, context)
-        self._menus = Menus(context, self._captions, Edits(context, self), self)
+        self._menus = Menus(context, Edits(context, self), self)
         self._painter = GanttPainter(context, model, self._captions)
         self._rows: dict[str | None, list[Block]] = {}
         self._following = True  # the view moves with the clock until the user moves it
@@ -118,8 +118,9 @@ class Gantt(QAbstractScrollArea):
                     if tile.rect.intersects(view):
                         room = min(band.room_after.get(tile.block.id, inf), view.right() - tile.rect.right())
                         paint.paint_bar(painter, tile, scale, room, tile.block.id in critical)
-                for overflow in band.overflows:
-                    tiles.paint_overflow(painter, overflow)
+                tiles.paint_overflows(
+                    painter, [more for more in band.overflows if more.rect.intersects(view)]
+                )
             lit = {tiles.hovered, tiles.focused, self.pieces.get(tiles.selected_id or "")}
             for parent, child, on_path in arrows:
                 if on_path or parent in lit or child in lit:
@@ -249,7 +250,7 @@ class Gantt(QAbstractScrollArea):
 
     def _open(self, piece: Tile | Overflow | None) -> None:
         if isinstance(piece, Overflow):
-            self._menus.for_overflow(piece.blocks, self._below(piece))
+            self._menus.for_overflow(piece.blocks, self._below(piece), None)
         elif piece and piece.block.task:
             self._context.open_task(piece.block.id)
 

@@ -9,7 +9,7 @@ from agentcal_desktop.domain.days import local_day
 from agentcal_desktop.models.calendar_blocks import Footing
 from agentcal_desktop.models.timeline import TimelineModel
 from agentcal_desktop.views import words
-from agentcal_desktop.views.calendar.captions import Captions, short_title
+from agentcal_desktop.views.calendar.captions import Captions, mark_of, short_title
 from agentcal_desktop.views.calendar.cell import Tile
 from agentcal_desktop.views.calendar.painting import TilePainter
 from agentcal_desktop.views.context import Context
@@ -28,7 +28,7 @@ class GanttPainter(QObject):
     def __init__(self, context: Context, model: TimelineModel, captions: Captions) -> None:
         super().__init__(model)
         self.tiles = TilePainter(context.theme, captions)
-        self._theme, self._feed, self._model, self._captions = context.theme, context.feed, model, captions
+        self._theme, self._feed, self._model = context.theme, context.feed, model
         self._small, self._strong = self._theme.font(11), self._theme.font(13, QFont.Weight.DemiBold)
 
     def paint_axis(self, painter: QPainter, scale: Scale, height: float) -> None:
@@ -73,13 +73,13 @@ class GanttPainter(QObject):
     def paint_bar(self, painter: QPainter, tile: Tile, scale: Scale, room: float, critical: bool) -> None:
         """A title that does not fit its bar goes into the `room` after it."""
         whole = tile.rect
-        caption = tile.caption = tile.caption or self._captions.of(tile.block)
+        tone, _ = mark_of(tile.block)
         # Cut to the view, so that a long bar's title stays in sight.
         tile.rect = rect = whole.intersected(
             QRectF(scale.left - 3, whole.top(), scale.width + 12, whole.height())
         )
         if rect.width() < _FITS_ICON:
-            self._paint_sliver(painter, tile, caption.tone)
+            self._paint_sliver(painter, tile, tone)
         else:
             tile.lines = [] if rect.width() < _FITS_TITLE else tile.lines
             if tile.block.footing is Footing.RUNNING:
@@ -99,7 +99,7 @@ class GanttPainter(QObject):
             )
         if rect.width() < _FITS_TITLE and room >= _FITS_TITLE:
             painter.setFont(self._small)
-            painter.setPen(self._theme.color(caption.tone))
+            painter.setPen(self._theme.color(tone))
             title = painter.fontMetrics().elidedText(
                 short_title(tile.block.title), Qt.TextElideMode.ElideRight, int(room - 16)
             )
