@@ -111,6 +111,8 @@ class Captions(QObject):
             )
             reviewed = task.ci_status != "failing" and any(each != "pending" for each in verdicts)
             return _listed(pull_request, approvals if reviewed else checks.get(task.ci_status or "")) or agent
+        if task.pr_number and task.merged_at:
+            pull_request = self.tr("#{number} merged").format(number=task.pr_number)
         return _listed(agent, pull_request) or words.duration_text(task.actual_duration_min or 0)
 
     def _delay(self, task: Task) -> str:

@@ -22,7 +22,7 @@ from agentcal_desktop.views.words import agent_status_name, clock_format
 
 MIN_HEIGHT = 16  # one line of text, which is a quarter of an hour at the usual zoom
 USUAL_HOUR, SHORTEST_HOUR, TALLEST_HOUR = 64, 24, 960
-MIN_LANE_WIDTH = 50
+MIN_LANE_WIDTH = 46
 OVERFLOW_WIDTH = 26
 MARGIN_LEFT, MARGIN_RIGHT = 3, 2
 ZOOM_FACTOR = 1.2
@@ -55,7 +55,9 @@ class TimeGrid(Board):
     def scroll_to_now(self) -> None:
         self._scroll_when_shown = not self.isVisible()
         top = wall_minute(self.model.now, self.model.zone) - self.minute_at(self.viewport().height() * 0.4)
-        self.verticalScrollBar().setValue(self.y_of(top))
+        self.verticalScrollBar().setValue(
+            self.y_of(round(top / 60) * 60) - 12
+        )  # with that hour's label whole
 
     def zoom(self, steps: float, around: int | None = None) -> None:
         around = self.viewport().height() // 2 if around is None else around

@@ -21,7 +21,12 @@ class Attempts(RecordList[tuple[str, Run]]):
         named, attempts = [], 0
         for run in sorted(self.context.engine.tasks.runs(task_id), key=lambda run: run.number):
             attempts += run.purpose is Purpose.AGENT
-            names = {Purpose.SETUP: self.tr("Setup"), Purpose.FOLLOW_UP: self.tr("Follow-up")}
+            names = {
+                Purpose.SETUP: self.tr("Setup"),
+                Purpose.FOLLOW_UP: self.tr("Follow-up"),
+                Purpose.CHECK: self.tr("Check"),
+                Purpose.REVIEW: self.tr("Review"),
+            }
             named.append((names.get(run.purpose, self.tr("Attempt {n}").format(n=attempts)), run))
         return named[::-1]
 

@@ -9,11 +9,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QBoxLayout
 
 from agentcal_desktop.domain.records import ENGINE, PERSON, Event
-from agentcal_desktop.domain.states import Delivery, Priority, Status
+from agentcal_desktop.domain.states import Delivery, ItemKind, Priority, Status
 from agentcal_desktop.views import words
 from agentcal_desktop.views.task_panel.actions import delivery_name
 from agentcal_desktop.views.task_panel.record_list import RecordList
-from agentcal_desktop.views.task_panel.request import QUESTION
 from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, Label
 from agentcal_desktop.views.widgets.layouts import STRETCH, column, row
 
@@ -53,8 +52,11 @@ class History(RecordList[Happening]):
         elif event.event == "run:killing":
             yield happening(self.tr("Told to stop"), "square", "failed")
         elif event.event == "inbox:created":
-            asked = self.tr("Asked a question") if item["kind"] == QUESTION else self.tr("Asked for approval")
-            yield happening(asked, "hand", "needs_you", item["text"])
+            asked = {
+                ItemKind.APPROVAL: self.tr("Asked for approval"),
+                ItemKind.QUESTION: self.tr("Asked a question"),
+            }
+            yield happening(asked.get(item["kind"], self.tr("Asked you")), "hand", "needs_you", item["text"])
         elif event.event == "inbox:answered":
             answers = {
                 "approve": self.tr("Approved"),

@@ -136,10 +136,14 @@ class Properties(QWidget):
             return
         running, text = task.status is Status.RUNNING, ""
         if running and task.started_at:
-            setting_up = task.phase is Phase.SETUP
-            pattern = (
-                self.tr("{time}, setting up") if setting_up else self.tr("{time}, attempt {n} of {most}")
-            )
+            phases: dict[Phase | None, str] = {
+                Phase.SETUP: self.tr("{time}, setting up"),
+                Phase.CHECK: self.tr("{time}, running the checks"),
+                Phase.REVIEW: self.tr("{time}, in review"),
+                Phase.GATE: self.tr("{time}, awaiting approval"),
+                Phase.DELIVER: self.tr("{time}, delivering"),
+            }
+            pattern = phases.get(task.phase) or self.tr("{time}, attempt {n} of {most}")
             text = pattern.format(
                 time=words.duration_text((datetime.now(UTC) - task.started_at).total_seconds() / 60),
                 n=task.retry_count + 1,

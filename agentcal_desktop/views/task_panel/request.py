@@ -6,6 +6,7 @@ from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt
 from PySide6.QtWidgets import QBoxLayout, QFrame
 
 from agentcal_desktop.domain.records import InboxItem
+from agentcal_desktop.domain.states import ItemKind
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.task_panel.parts import GrowingInput, PlainText
 from agentcal_desktop.views.widgets.buttons import Button
@@ -13,7 +14,6 @@ from agentcal_desktop.views.widgets.inputs import LineInput
 from agentcal_desktop.views.widgets.labels import IconLabel, Label, plain_tooltip
 from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, clear, column, row
 
-QUESTION = "question"
 ROW_WIDTH = 380  # what the narrowest panel leaves to a row of buttons
 BUTTON_PADDING = 40
 GAP = 6
@@ -68,11 +68,14 @@ class RequestCard(QFrame):
         return event.type() == QEvent.Type.MouseButtonDblClick
 
     def _ask(self, item: InboxItem) -> None:
-        is_question, theme = item.kind == QUESTION, self._context.theme
-        self._heading.setText(
-            self.tr("Waiting for your answer") if is_question else self.tr("Waiting for your approval")
-        )
-        self.request.setFont(theme.mono(12) if item.kind == "approval" else theme.font())
+        is_question, theme = item.kind == ItemKind.QUESTION, self._context.theme
+        headings: dict[str, str] = {
+            ItemKind.QUESTION: self.tr("Waiting for your answer"),
+            ItemKind.APPROVAL: self.tr("Waiting for your approval"),
+            ItemKind.GATE: self.tr("Waiting for your approval"),
+        }
+        self._heading.setText(headings.get(item.kind, self.tr("Waiting for you")))
+        self.request.setFont(theme.mono(12) if item.kind == ItemKind.APPROVAL else theme.font())
         self.request.set_text(item.text)
         self.comment.clear()
         self.comment.setVisible(not is_question)

@@ -22,3 +22,9 @@ def errors(context):
     shown = []
     context.error_raised.connect(shown.append)
     return shown
+
+
+@pytest.fixture(autouse=True)
+def events_only_on_the_loop(monkeypatch):
+    """Between a test's phases pytest-qt would pump Qt's events, and so run the engine with no loop."""
+    monkeypatch.setattr("pytestqt.plugin._process_events", lambda: None)

@@ -45,7 +45,7 @@ def open_tab(panel, index):
 @pytest.fixture
 async def running(engine, panel):
     scripted_agent(engine)
-    task = add_task(engine, "print(prompt.partition('# end')[2]); " + BUSY)
+    task = add_task(engine, "print(prompt.rpartition('# ' + 'end')[2]); " + BUSY, project_id=None)
     panel.show_task(task.id)
     await logs(engine, task, "ready")
     return task
@@ -53,7 +53,7 @@ async def running(engine, panel):
 
 async def test_spawn_kill_and_retry_and_the_story_they_leave(engine, panel):
     scripted_agent(engine)
-    task = add_task(engine, BUSY, hold=True)
+    task = add_task(engine, BUSY, hold=True, project_id=None)
     panel.show_task(task.id)
     assert sorted(offered(panel)) == ["Archive", "Delete", "Edit", "Spawn"]
     click(button(panel, "Spawn"))
@@ -71,12 +71,12 @@ async def test_spawn_kill_and_retry_and_the_story_they_leave(engine, panel):
     assert "All done" in panel.notice.text
 
     open_tab(panel, 1)
-    told = texts(panel.activity.history)
+    told = await until(lambda: texts(panel.activity.history))
     story = [text for text in told if text in ("Created", "Started", "Failed", "Queued again", "Completed")]
     assert story == ["Completed", "Started", "Queued again", "Failed", "Started", "Created"]
     assert any(text.startswith("You · ") for text in told)
     open_tab(panel, 2)
-    assert pills(panel.activity.attempts) == ["Succeeded", "Killed"]
+    assert await until(lambda: pills(panel.activity.attempts)) == ["Succeeded", "Killed"]
 
 
 async def test_a_redirect_of_several_lines_is_pending_and_then_delivered(engine, panel, running):
@@ -85,8 +85,8 @@ async def test_a_redirect_of_several_lines_is_pending_and_then_delivered(engine,
     press(box, Qt.Key.Key_Return, Qt.KeyboardModifier.ShiftModifier)
     QTest.keyClicks(box, "second")
     press(box, Qt.Key.Key_Return)
-    assert (box.text(), pills(panel.controls)) == ("", ["Sending"])
-    await until(lambda: not pills(panel.controls))
+    assert (box.text(), [pill.text() for pill in panel.controls.findChildren(Pill)]) == ("", ["Sending"])
+    await until(lambda: not panel.controls.findChildren(Pill))
     assert [(m.text, m.delivery) for m in engine.tasks.messages(running.id)] == [
         ("first\nsecond", "delivered")
     ]
@@ -117,7 +117,7 @@ async def test_a_redirect_that_never_arrived_says_so(engine, panel, running):
     type_into(panel.controls.message, "one more thing")
     click(button(panel, "Redirect"))
     await engine.tasks.kill(running.id)
-    assert pills(panel.controls) == ["Not delivered"]
+    await until(lambda: pills(panel.controls) == ["Not delivered"])
     assert "one more thing" in texts(panel.controls)
 
 

@@ -137,7 +137,9 @@ async def test_leaving_a_long_log_before_it_is_folded_leaves_nothing_of_it(engin
 
 async def test_a_flood_reaches_the_screen_and_kill_still_works(engine, panel, log):
     scripted_agent(engine)
-    task = add_task(engine, "print('\\n'.join(f'line {n}' for n in range(1, 200_001))); time.sleep(90)")
+    task = add_task(
+        engine, "print('\\n'.join(f'line {n}' for n in range(1, 200_001))); time.sleep(90)", project_id=None
+    )
     panel.show_task(task.id)
     await until(lambda: bottom_text(log) == "line 200000", seconds=60)
     click(button(panel, "Kill"))

@@ -95,14 +95,17 @@ async def test_dependencies_are_added_followed_and_removed(engine, context, pane
         press(popover.focusWidget(), Qt.Key.Key_Return)
         return popover
 
+    async def follow(root, name):
+        click((await until(lambda: buttons(root, name)))[0])
+
     (await add("Child")).close()
     assert "cycle" in errors[0]
     await add("登录")
     edit_elsewhere(engine, parent, title="Schema")
-    click(button(panel.properties.depends_on, "Schema"))
+    await follow(panel.properties.depends_on, "Schema")
     assert context.selected_task_id == parent.id
-    click(button(panel.properties.blocks, task.title))
-    click(button(panel, "Remove dependency"))
+    await follow(panel.properties.blocks, task.title)
+    await follow(panel, "Remove dependency")
     assert engine.tasks.get(task.id).depends_on == []
 
 
@@ -162,7 +165,7 @@ async def test_a_change_from_elsewhere_shows_but_never_replaces_typing(engine, c
     panel.save()
     assert panel.description.source() == engine.tasks.get(task.id).description == "not theirs"
     undos[0]()
-    assert panel.description.source() == "theirs again"
+    await until(lambda: panel.description.source() == "theirs again")
 
 
 async def test_the_largest_task_fits_the_smallest_panel_and_refused_text_is_kept(engine, panel, task, errors):

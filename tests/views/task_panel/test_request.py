@@ -15,16 +15,12 @@ def task(engine, panel):
 
 
 @pytest.fixture
-def answers(engine, monkeypatch):
-    """What the inbox was given."""
-    given, answer = [], engine.inbox.answer
-
-    def record(item_id, *words):
-        given.append(words)
-        return answer(item_id, *words)
-
-    monkeypatch.setattr(engine.inbox, "answer", record)
-    return given
+def answers(engine):
+    items = []
+    engine.subscribe(
+        lambda events: items.extend(e.data["item"] for e in events if e.event == "inbox:answered")
+    )
+    return lambda: [(item.answer, item.comment) for item in items]
 
 
 async def offered(panel):
@@ -45,7 +41,7 @@ async def test_approvals_are_shown_whole_and_answered_one_at_a_time(engine, pane
     assert panel.approval.request.toPlainText() == "second"
     await offered(panel)
     click(button(panel, "Approve"))
-    assert answers == [("reject", "not that"), ("approve", None)]
+    assert answers() == [("reject", "not that"), ("approve", None)]
     assert not panel.approval.isVisible()
 
 
@@ -56,7 +52,7 @@ async def test_each_option_has_a_button_and_all_fit(engine, panel, task, answers
     assert panel.minimumSizeHint().width() <= 480
     assert not panel.approval.reply.isVisible()
     click(button(panel, "Try later"))
-    assert answers == [("try_later", None)]
+    assert answers() == [("try_later", None)]
     press(panel.activity.tabs, Qt.Key.Key_Right)
     await until(lambda: "Answered: try_later" in texts(panel.activity.history))
 
@@ -69,7 +65,7 @@ async def test_a_question_takes_typed_words_but_not_while_composing(engine, pane
     type_into(reply, "用 MySQL")
     compose(reply, "ba")
     press(reply, Qt.Key.Key_Return)
-    assert not answers
+    assert not answers()
     compose(reply, "")
     press(reply, Qt.Key.Key_Return)
-    assert answers == [("用 MySQL", None)]
+    assert answers() == [("用 MySQL", None)]
