@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from itertools import islice
+from pathlib import Path
 from random import Random
 from typing import Any
 from uuid import UUID
@@ -60,6 +61,8 @@ def seed(home: Home, tasks: int) -> None:
     ]
     projects[0].is_default = True
     store = Store(home)
+    for project in projects:
+        Path(project.path).mkdir()  # or no task of it would be forecast
     with store.connect() as connection, connection.begin():
         _insert(connection, AgentRow, [agent.model_dump() for agent in agents])
         _insert(connection, ProjectRow, [project.model_dump() for project in projects])

@@ -3,72 +3,86 @@
 from math import ceil, floor, log10, nan
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QResizeEvent, QWheelEvent
-from PySide6.QtWidgets import QFrame, QGraphicsRectItem
+from PySide6.QtCore import QEvent, QPoint, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import QFrame
 
 from agentcal_desktop.views.stats.series import Series
 from agentcal_desktop.views.theme import Theme
 from agentcal_desktop.views.widgets.labels import ElidedLabel, Label
 from agentcal_desktop.views.widgets.layouts import column
 
-_SIDE, _FOOT, _HEAD = 50, 22, 8
+_SIDE, _FOOT, _HEAD = 54, 22, 8
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _LABEL_WIDTH = 64
 _WIDEST_BAR = 56
 
 
 class Plot(pg.GraphicsView):  # type: ignore[misc]
-    """A bare view box with two axes: a `PlotItem` would spend most of its time building menus."""
+    """A bare view box over painted scales: six `PlotItem`s take longer to build than a page may."""
 
     pointed = Signal(object)  # a place, or None
 
     def __init__(self, theme: Theme, name: str) -> None:
-        self.series: Series | None = None
         super().__init__(background=None)
+        self.series: Series | None = None
         self.place: int | None = None
         self._theme = theme
         self.box = pg.ViewBox(enableMouse=False, enableMenu=False)
         self.box.disableAutoRange()
-        self._side = pg.AxisItem("left", linkView=self.box)
-        self._foot = pg.AxisItem("bottom", linkView=self.box)
-        self._side.setZValue(-1000)
-        self._side.setGrid(255)
-        self._side.setStyle(hideOverlappingLabels=False, tickTextOffset=8)
-        self._foot.setStyle(
-            tickLength=0, tickTextOffset=6, hideOverlappingLabels=False, textFillLimits=[(0, 1)]
-        )
-        self._band = QGraphicsRectItem()
-        self._band.setPen(Qt.PenStyle.NoPen)
-        self._band.setZValue(-1)
+        self._marks: list[tuple[float, str]] = []
+        self._top = 1.0
         self.bars: list[pg.BarGraphItem] = []
-        self.curve = pg.PlotCurveItem(antialias=True)
-        self.dots = pg.ScatterPlotItem(pen=None, antialias=True)
-        for item in (self._band, self.curve, self.dots):
-            self.box.addItem(item, ignoreBounds=True)
-        for item in (self._side, self._foot, self.box):
-            self.addItem(item)
+        self.curve: pg.PlotCurveItem | None = None
+        self.dots: pg.ScatterPlotItem | None = None
+        self._font = theme.font(11)
+        self.addItem(self.box)
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setMinimumHeight(130)
         theme.changed.connect(self._draw)
 
     def show_series(self, series: Series) -> None:
-        self.series = series
-        self._draw()
+        shown, self.series = self.series, series
+        if shown is None or (shown.layers, shown.unknown) != (series.layers, series.unknown):
+            self._draw()
+        self.viewport().update()
         self._point_at(self.place if self.place is not None and self.place < len(series) else None)
 
     def point_of(self, place: int) -> QPoint:
-        x = self.box.mapViewToScene(QPointF(place, 0)).x()
-        return QPoint(round(x), self.height() // 2)
+        return self._column(place).center().toPoint()
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
-        if event is not None and self.series is not None:
-            self._draw()
+        if event is not None:
+            self.box.setGeometry(self._area())
+            self._size_bars()
+            self.box.updateMatrix()  # now, or the first paint would ask for a second
+
+    def drawBackground(self, painter: QPainter, rect: QRectF) -> None:
+        if not (series := self.series):
+            return
+        area, color = self._area(), self._theme.color
+        if self.place is not None:
+            painter.fillRect(self._column(self.place), color("hover"))
+        painter.setFont(self._font)
+        painter.setPen(color("muted"))
+        for mark, text in self._marks:
+            y = round(area.bottom() - mark / self._top * area.height())
+            painter.fillRect(QRectF(area.left(), y, area.width(), 1), color("hover" if mark else "border"))
+            painter.drawText(QRectF(0, y - 8, _SIDE - 8, 16), _RIGHT, text)
+        every = ceil(_LABEL_WIDTH / self._column(0).width())
+        room = self._column(0).width() * every - 6
+        for place in range(len(series) - 1 - every // 2, -1, -every):
+            text = painter.fontMetrics().elidedText(
+                series.label(place), Qt.TextElideMode.ElideRight, int(room)
+            )
+            under = QRectF(self._column(place).center().x() - room / 2, area.bottom() + 3, room, _FOOT - 3)
+            painter.drawText(under, Qt.AlignmentFlag.AlignCenter, text)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self.series:
-            place = round(self.box.mapSceneToView(event.position()).x())
+            place = floor((event.position().x() - _SIDE) / self._column(0).width())
             self._point_at(place if 0 <= place < len(self.series) else None)
 
     def leaveEvent(self, event: QEvent) -> None:
@@ -98,83 +112,74 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
             event.ignore()
 
     def _point_at(self, place: int | None) -> None:
-        self.place = place
-        self._band.setVisible(place is not None)
-        self._band.setX(place or 0)
+        if place != self.place:
+            self.place = place
+            self.viewport().update()
         self.pointed.emit(place)
 
+    def _area(self) -> QRectF:
+        return QRectF(_SIDE, _HEAD, max(self.width() - _SIDE - 8, 1), max(self.height() - _HEAD - _FOOT, 1))
+
+    def _column(self, place: int) -> QRectF:
+        area = self._area()
+        width = area.width() / max(len(self.series or ()), 1)
+        return QRectF(area.left() + place * width, area.top(), width, area.height())
+
     def _draw(self) -> None:
-        if (series := self.series) is None or not self.isVisible():
+        self.box.clear()
+        self.bars, self.curve, self.dots = [], None, None
+        self.viewport().update()
+        if not (series := self.series):
             return
-        width, height, count = self.width() - _SIDE - 8, self.height() - _FOOT - _HEAD, max(len(series), 1)
-        self.box.setGeometry(_SIDE, _HEAD, width, height)
-        self._side.setGeometry(0, _HEAD, _SIDE, height)
-        self._foot.setGeometry(_SIDE, _HEAD + height, width, _FOOT)
-        highest = self._draw_line(series) if series.line else self._draw_bars(series, width / count)
+        highest = self._add_line(series) if series.line else self._add_bars(series)
         marks = _marks(series.ceiling or highest or 1)
-        self.box.setRange(xRange=(-0.5, count - 0.5), yRange=(0, marks[-1] * 1.04), padding=0)
-        self._band.setRect(-0.5, 0, 1, marks[-1] * 1.04)
-        self._band.setBrush(self._theme.color("pressed"))
-        self._band.setOpacity(0.6)
         # A scale beside nothing but unknowns would read as zero.
-        self._side.setTicks([[(mark, series.value_text(mark) if highest else "") for mark in marks]])
-        every = ceil(count * _LABEL_WIDTH / max(width, 1))
-        room = int(width / count * every) - 6
-        self._foot.setTicks(
-            [
-                [
-                    (
-                        place,
-                        self.fontMetrics().elidedText(series.label(place), Qt.TextElideMode.ElideRight, room),
-                    )
-                    for place in range(len(series) - 1 - every // 2, -1, -every)
-                ]
-            ]
-        )
-        for axis in (self._side, self._foot):
-            axis.setPen(pg.mkPen(None))
-            axis.setTickPen(self._theme.color("border" if self._theme.dark else "hairline"))
-            axis.setTextPen(self._theme.color("muted"))
-            axis.setTickFont(self._theme.font(11))
-        if not series.line:
-            self._draw_dots(list(series.unknown), [marks[-1] * 0.04] * len(series.unknown), None)
+        self._marks = [(mark, series.value_text(mark) if highest or series.ceiling else "") for mark in marks]
+        self._top = marks[-1] * 1.04
+        if series.unknown:
+            low = [self._top * 0.05] * len(series.unknown)
+            self._add_dots(list(series.unknown), low, pen=self._theme.color("muted"), brush=None)
+        self.box.setRange(xRange=(-0.5, len(series) - 0.5), yRange=(0, self._top), padding=0)
+        self.box.updateMatrix()
 
-    def showEvent(self, event: QEvent) -> None:
-        super().showEvent(event)
-        self._draw()
-
-    def _draw_line(self, series: Series) -> float:
+    def _add_line(self, series: Series) -> float:
         ((token, values),) = series.layers.items()
+        color = self._theme.color(token)
+        heights = [nan if value is None else value for value in values]
+        self.curve = pg.PlotCurveItem(heights, pen=pg.mkPen(color, width=2), connect="finite", antialias=True)
+        self.box.addItem(self.curve, ignoreBounds=True)
         known = {place: value for place, value in enumerate(values) if value is not None}
-        pen = pg.mkPen(self._theme.color(token), width=2)
-        self.curve.setData([nan if value is None else value for value in values], pen=pen, connect="finite")
-        self._draw_dots(list(known), list(known.values()), token)
+        self._add_dots(list(known), list(known.values()), pen=None, brush=color)
         return max(known.values(), default=0)
 
-    def _draw_dots(self, places: list[int], heights: list[float], token: str | None) -> None:
-        """With no colour they are rings, which stand for an unknown value."""
-        brush = pg.mkBrush(self._theme.color(token) if token else None)
-        pen = pg.mkPen(None if token else self._theme.color("muted"))
-        self.dots.setData(places, heights, size=5, brush=brush, pen=pen)
+    def _add_dots(self, places: list[int], heights: list[float], **look: QColor | None) -> None:
+        self.dots = pg.ScatterPlotItem(places, heights, size=5, antialias=True, **look)
+        self.box.addItem(self.dots, ignoreBounds=True)
 
-    def _draw_bars(self, series: Series, place_width: float) -> float:
+    def _add_bars(self, series: Series) -> float:
         tops = [0.0] * len(series)
-        while self.bars:
-            self.box.removeItem(self.bars.pop())
-        for token, values in series.layers.items() if series else ():
+        for token, values in series.layers.items():
             heights = [value or 0.0 for value in values]
             bars = pg.BarGraphItem(
                 x=list(range(len(series))),
                 y0=tops,
                 height=heights,
-                width=min(0.66, _WIDEST_BAR / max(place_width, 1)),
+                width=self._bar_width(),
                 pen=pg.mkPen(None),
                 brush=self._theme.color(token),
             )
             self.bars.append(bars)
             self.box.addItem(bars, ignoreBounds=True)
             tops = [top + height for top, height in zip(tops, heights, strict=True)]
-        return max(tops, default=0)
+        return max(tops)
+
+    def _bar_width(self) -> float:
+        return min(0.66, _WIDEST_BAR / self._column(0).width())
+
+    def _size_bars(self) -> None:
+        for bars in self.bars:
+            if bars.opts["width"] != self._bar_width():
+                bars.setOpts(width=self._bar_width())
 
 
 def _marks(highest: float) -> list[float]:

@@ -1,7 +1,7 @@
 """What a chart is given to show."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,7 +15,7 @@ class Series:
     value_text: Callable[[float], str]  # for the marks up the side
     line: bool = False
     ceiling: float | None = None
-    unknown: Sequence[int] = field(default=())  # places with work whose value is not known
+    unknown: Sequence[int] = ()  # places with work of unknown value; they get a ring
 
     def __len__(self) -> int:
         return len(next(iter(self.layers.values())))

@@ -32,9 +32,15 @@ from agentcal_desktop.views.timeline.scale import Scale
 from agentcal_desktop.views.widgets.buttons import ENTER_KEYS
 from agentcal_desktop.views.widgets.labels import plain_tooltip
 
-_FIRST_LENGTH = timedelta(hours=8)
-_NOW_SHARE = 0.4  # how far across the view the present stands
-_MOST_ARROWS = 60  # past this only the critical path's and the pointed-at task's are drawn
+_FIRST_LENGTH = timedelta(hours=6)
+_NOW_SHARE = 0.35  # how far across the view the present stands
+_ROOMY_BAND = 152
+_MOST_ARROWS = 30  # past this only the critical path's and the pointed-at task's are drawn
+
+
+def _reads_well(parent: QRectF, child: QRectF) -> bool:
+    """Not backwards, as to a task that cannot start, and not between slivers."""
+    return parent.right() <= child.left() + 1 and max(parent.width(), child.width()) > 12
 
 
 class Gantt(QAbstractScrollArea):
@@ -111,8 +117,9 @@ class Gantt(QAbstractScrollArea):
                 paint.paint_heading(painter, band, scale)
             painter.setClipRect(view)
             arrows = self.arrows()
-            for parent, child, _ in arrows if len(arrows) <= _MOST_ARROWS else ():
-                paint.paint_arrow(painter, parent.rect, child.rect, "faint")
+            plain = [(a.rect, b.rect) for a, b, _ in arrows if _reads_well(a.rect, b.rect)]
+            for ends in plain if len(plain) <= _MOST_ARROWS else ():
+                paint.paint_arrow(painter, *ends, "faint")
             for band in self.bands:
                 for tile in band.tiles:
                     if tile.rect.intersects(view):
@@ -218,7 +225,9 @@ class Gantt(QAbstractScrollArea):
         self.bands, bottom = [], float(AXIS_HEIGHT)
         for agent_id, blocks in self._rows.items():
             self.bands.append(seat(agent_id, blocks, self.scale, bottom, critical))
-            bottom = self.bands[-1].bottom
+            # Spare height is shared out, which also keeps the bands still while the view moves.
+            share = min((self.viewport().height() - AXIS_HEIGHT) // len(self._rows), _ROOMY_BAND)
+            bottom = self.bands[-1].bottom = max(self.bands[-1].bottom, bottom + share)
         self.pieces = {tile.block.id: tile for band in self.bands for tile in band.tiles}
         self.pieces.update((fold.blocks[0].id, fold) for band in self.bands for fold in band.overflows)
         self.verticalScrollBar().setPageStep(self.viewport().height())

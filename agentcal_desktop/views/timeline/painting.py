@@ -9,7 +9,7 @@ from agentcal_desktop.domain.days import local_day
 from agentcal_desktop.models.calendar_blocks import Footing
 from agentcal_desktop.models.timeline import TimelineModel
 from agentcal_desktop.views import words
-from agentcal_desktop.views.calendar.captions import Captions, mark_of, short_title
+from agentcal_desktop.views.calendar.captions import Caption, Captions, mark_of, short_title
 from agentcal_desktop.views.calendar.cell import Tile
 from agentcal_desktop.views.calendar.painting import TilePainter
 from agentcal_desktop.views.context import Context
@@ -19,7 +19,7 @@ from agentcal_desktop.views.timeline.scale import Scale
 
 AXIS_HEIGHT = 34
 GUTTER = 132
-_FITS_ICON, _FITS_TITLE = 17, 56
+_FITS_ICON, _FITS_TITLE = 15, 56
 _ELBOW = 6
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 
@@ -73,7 +73,7 @@ class GanttPainter(QObject):
     def paint_bar(self, painter: QPainter, tile: Tile, scale: Scale, room: float, critical: bool) -> None:
         """A title that does not fit its bar goes into the `room` after it."""
         whole = tile.rect
-        tone, _ = mark_of(tile.block)
+        tone, icon = mark_of(tile.block)
         # Cut to the view, so that a long bar's title stays in sight.
         tile.rect = rect = whole.intersected(
             QRectF(scale.left - 3, whole.top(), scale.width + 12, whole.height())
@@ -81,6 +81,7 @@ class GanttPainter(QObject):
         if rect.width() < _FITS_ICON:
             self._paint_sliver(painter, tile, tone)
         else:
+            tile.caption = Caption(tone, icon, note="")  # a bar has one line
             tile.lines = [] if rect.width() < _FITS_TITLE else tile.lines
             if tile.block.footing is Footing.RUNNING:
                 self.tiles.paint_tile(painter, replace(tile, now_y=rect.top()))  # pale all over
@@ -97,7 +98,7 @@ class GanttPainter(QObject):
             painter.fillRect(
                 QRectF(rect.left(), rect.bottom() + 1, rect.width(), 2), self._theme.color("accent")
             )
-        if rect.width() < _FITS_TITLE and room >= _FITS_TITLE:
+        if rect.width() < _FITS_TITLE and room >= _FITS_TITLE and rect.width() > 3:
             painter.setFont(self._small)
             painter.setPen(self._theme.color(tone))
             title = painter.fontMetrics().elidedText(
@@ -125,10 +126,16 @@ class GanttPainter(QObject):
         singled_out = (
             tile in (self.tiles.hovered, self.tiles.focused) or tile.block.id == self.tiles.selected_id
         )
-        color.setAlphaF(1 if singled_out else 0.25 if tone in ("completed", "archived") else 0.55)
+        color.setAlphaF(1 if singled_out else 0.2 if tone in ("completed", "archived") else 0.55)
         if tile.block.footing in (Footing.FORECAST, Footing.STUCK) and not singled_out:
             painter.setPen(QPen(color, 1, Qt.PenStyle.DotLine))
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRect(tile.rect.adjusted(0.5, 0.5, -0.5, -0.5))
+            return
+        color = self._theme.color("accent") if tile is self.tiles.focused else color
+        if tile.rect.width() < 6:
+            painter.fillRect(tile.rect, color)
         else:
-            painter.fillRect(tile.rect, self._theme.color("accent") if tile is self.tiles.focused else color)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(color)
+            painter.drawRoundedRect(tile.rect, 3, 3)
