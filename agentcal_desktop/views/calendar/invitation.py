@@ -8,7 +8,7 @@ from agentcal_desktop.views.widgets.buttons import Button
 from agentcal_desktop.views.widgets.labels import Label
 from agentcal_desktop.views.widgets.layouts import column, row
 
-WIDEST = 480
+WIDEST = 560
 
 
 class Invitation(QFrame):

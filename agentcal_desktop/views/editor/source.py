@@ -19,8 +19,10 @@ def with_lines(source: str, lines: list[str]) -> str:
     counts = Counter(old_ends)
     usual = "\r\n" if counts["\r\n"] > counts["\n"] else "\n"
     ends = [usual] * len(lines)
-    if counts[usual] < len(old_ends):
-        old_ends.append(usual)
+    old_ends.append(usual)
+    if len(lines) == len(old_lines):
+        ends = old_ends
+    elif counts[usual] < counts.total():
         for _, old_from, old_to, new_from, new_to in SequenceMatcher(None, old_lines, lines).get_opcodes():
             kept = min(old_to - old_from, new_to - new_from)
             ends[new_from : new_from + kept] = old_ends[old_from : old_from + kept]

@@ -1,3 +1,5 @@
+import asyncio
+
 import pytest
 
 from agentcal_desktop.views.task_panel.panel import TaskPanel
@@ -25,6 +27,16 @@ def errors(context):
 
 
 @pytest.fixture(autouse=True)
-def events_only_on_the_loop(monkeypatch):
-    """Between a test's phases pytest-qt would pump Qt's events, and so run the engine with no loop."""
-    monkeypatch.setattr("pytestqt.plugin._process_events", lambda: None)
+def callbacks_find_their_loop(monkeypatch):
+    """Between a test's phases, pytest-qt and qasync pump Qt's events with no loop marked as running."""
+    run = asyncio.Handle._run
+
+    def run_on_loop(handle):
+        before = asyncio._get_running_loop()
+        asyncio._set_running_loop(handle._loop)
+        try:
+            run(handle)
+        finally:
+            asyncio._set_running_loop(before)
+
+    monkeypatch.setattr(asyncio.Handle, "_run", run_on_loop)

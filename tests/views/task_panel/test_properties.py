@@ -187,7 +187,8 @@ async def test_markup_in_titles_stays_text(engine, panel):
     parent = held_task(engine, markup)
     task = held_task(engine, markup, depends_on=[parent.id], hold=False)
     panel.show_task(task.id)
-    await until(lambda: panel.properties.waiting.text() == f"After {markup}")
+    await until(lambda: buttons(panel, markup))
+    assert panel.properties.waiting.text() == f"After {markup}"
     assert panel.title.toPlainText() == button(panel.properties.depends_on, markup).words == markup
     assert {label.textFormat() for label in visible(panel, QLabel)} == {Qt.TextFormat.PlainText}
 
