@@ -1,5 +1,7 @@
 """Notifications on a Linux desktop. Qt's need a tray, which GNOME lacks, and do not tell of a click."""
 
+# mypy: disable-error-code="import-untyped"
+
 import asyncio
 import html
 import logging

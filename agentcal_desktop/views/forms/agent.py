@@ -15,6 +15,8 @@ from agentcal_desktop.views.widgets.labels import Label, restyle
 from agentcal_desktop.views.widgets.layouts import boxed
 from agentcal_desktop.views.words import agent_type_name
 
+_NEED_A_COMMAND = ("command", "acp")
+
 
 class AgentForm(Form):
     def __init__(self, context: Context, parent: QWidget, agent: Agent | None = None) -> None:
@@ -77,7 +79,7 @@ class AgentForm(Form):
     async def save(self) -> None:
         from agentcal_desktop.services.inputs import AgentInput
 
-        if self.type.value() == "command" and not self._arguments():
+        if self.type.value() in _NEED_A_COMMAND and not self._arguments():
             self.command.setFocus()
             raise Invalid(self.tr("Give the command that runs this agent."))
         agents = self.context.engine.agents
@@ -112,7 +114,7 @@ class AgentForm(Form):
         self.name.setPlaceholderText(agent_type_name(kind))
         self.command.setPlaceholderText(
             self.tr("The program and its arguments")
-            if plain_command
+            if kind in _NEED_A_COMMAND
             else self.tr("Leave empty to use {program} from your PATH").format(program=kind)
         )
         self._tuning.setHidden(plain_command)

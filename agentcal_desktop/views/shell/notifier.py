@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QApplication, QSystemTrayIcon, QWidget
 
 from agentcal_desktop.domain.records import Event
-from agentcal_desktop.services.endings import KILLED
+from agentcal_desktop.services.moves import KILLED
 from agentcal_desktop.views.context import Context
 
 ENABLED_PREF = "notifications/desktop"

@@ -28,9 +28,15 @@ class ShortcutSheet(Dialog):
             self.tr("Change its estimate"): ["Shift+Up", "Shift+Down"],
         }
         writing = {self.tr("Save a form"): ["Ctrl+Return"], self.tr("Search a task's log"): ["Ctrl+F"]}
+        graphs = {self.tr("Zoom"): ["+", "-"], self.tr("Remove the chosen arrow"): ["Del"]}
         columns = (
             column(self._group(self.tr("Everywhere"), everywhere), STRETCH),
-            column(self._group(self.tr("Pages"), pages), STRETCH),
+            column(
+                self._group(self.tr("Pages"), pages),
+                self._group(self.tr("Graph"), graphs),
+                STRETCH,
+                spacing=18,
+            ),
             column(
                 self._group(self.tr("Calendar"), calendar),
                 self._group(self.tr("Forms and the task panel"), writing),
