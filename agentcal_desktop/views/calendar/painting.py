@@ -45,7 +45,8 @@ class TilePainter:
         alike = defaultdict(list)
         special_ids, special = (self.selected_id, self.lifted_id), (self.hovered, self.focused)
         for tile in tiles:
-            block, (x, y, width, height) = tile.block, tile.rect.getRect()
+            block, rect = tile.block, tile.rect
+            width, height = rect.width(), rect.height()
             if (
                 height >= 2 * LINE_HEIGHT
                 or tile.now_y is not None
@@ -54,7 +55,9 @@ class TilePainter:
             ):
                 self.paint_tile(painter, tile)
             else:
-                alike[(*mark_of(block), width < NARROW)].append((block, int(x), int(y), width, height))
+                alike[(*mark_of(block), width < NARROW)].append(
+                    (block, int(rect.x()), int(rect.y()), width, height)
+                )
         ratio, dark = painter.device().devicePixelRatioF(), self._theme.dark
         for (tone, icon, narrow), group in alike.items():
             measures = self._narrow if narrow else self._roomy

@@ -9,12 +9,12 @@ _LINE_END = re.compile("(\r\n|[\r\n\u2029\ufdd0\ufdd1])")  # everything at which
 
 
 def lines_of(source: str) -> list[str]:
-    return _LINE_END.split(source.removeprefix(BOM))[::2]
+    return _LINE_END.split(source.lstrip(BOM))[::2]
 
 
 def with_lines(source: str, lines: list[str]) -> str:
     """`source` edited to have these lines. Old lines keep their ends, and new ones get the usual end."""
-    parts = _LINE_END.split(source.removeprefix(BOM))
+    parts = _LINE_END.split(source.lstrip(BOM))
     old_lines, old_ends = parts[::2], parts[1::2]
     counts = Counter(old_ends)
     usual = "\r\n" if counts["\r\n"] > counts["\n"] else "\n"
@@ -30,5 +30,5 @@ def with_lines(source: str, lines: list[str]) -> str:
     for number in range(len(lines) - 1):
         if ends[number] == "\r" and not lines[number + 1] and ends[number + 1] == "\n":
             ends[number] = "\r\n"  # or the two ends would read as one
-    prefix = BOM if source.startswith(BOM) else ""
+    prefix = source[: len(source) - len(source.lstrip(BOM))]
     return prefix + "".join(line + end for line, end in zip(lines, ends, strict=True))
