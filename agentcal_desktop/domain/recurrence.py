@@ -1,0 +1,138 @@
+"""When a schedule fires. Every moment given is in UTC, and each is later than the one before."""
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta, tzinfo
+from functools import cache
+from itertools import count, takewhile
+from zoneinfo import ZoneInfo, available_timezones
+
+from cronsim import CronSim, CronSimError
+
+from agentcal_desktop.domain.errors import Invalid
+
+_ALIASES = {
+    "@yearly": "0 0 1 1 *",
+    "@annually": "0 0 1 1 *",
+    "@monthly": "0 0 1 * *",
+    "@weekly": "0 0 * * 0",
+    "@daily": "0 0 * * *",
+    "@midnight": "0 0 * * *",
+    "@hourly": "0 * * * *",
+}
+_FIELDS = {
+    "second": "0 to 59",
+    "minute": "0 to 59",
+    "hour": "0 to 23",
+    "day-of-month": "a day that the month has, from 1 to 31, or L for the last",
+    "month": "1 to 12, or JAN to DEC",
+    "day-of-week": "0 to 7 (both are Sunday), or SUN to SAT",
+}
+_SOME_DAY = datetime(2000, 1, 1, tzinfo=UTC)
+_MINUTE, _DAY = timedelta(minutes=1), timedelta(days=1)
+
+
+@dataclass(frozen=True, slots=True)
+class Cron:
+    fields: tuple[str, ...]  # six, with the seconds first
+    zone: tzinfo
+
+    def explain(self) -> str:
+        return CronSim(" ".join(self.fields), _SOME_DAY).explain()
+
+    def after(self, moment: datetime) -> Iterator[datetime]:
+        # Near a change of the clocks, a wall time that has passed may still have its firing ahead.
+        offset = min((moment + _DAY * n).astimezone(self.zone).utcoffset() or timedelta() for n in (-1, 0, 1))
+        wall = (moment.astimezone(UTC) + offset - _MINUTE).replace(tzinfo=None)
+        seconds = sorted(CronSim(f"{self.fields[0]} * * * * *", wall).seconds)
+        for minute in self._minutes(CronSim(" ".join(self.fields[1:]), wall)):
+            for second in seconds:
+                if (firing := minute + timedelta(seconds=second)) > moment:
+                    yield (moment := firing)
+
+    def _minutes(self, wall_times: CronSim) -> Iterator[datetime]:
+        """One that runs in every hour follows real time. Any other fires once for each time that it names."""
+        follows_real_time = len(wall_times.hours) == 24
+        repeats: deque[datetime] = deque()
+        for wall in wall_times:
+            first, second = _readings(wall, self.zone)
+            if first > second and follows_real_time:
+                continue
+            while first > second:  # the clocks jump over it
+                wall += _MINUTE
+                first, second = _readings(wall, self.zone)
+            while repeats and repeats[0] < first:
+                yield repeats.popleft()
+            yield first
+            if first < second and follows_real_time:
+                repeats.append(second)
+
+
+@dataclass(frozen=True, slots=True)
+class Interval:
+    seconds: int
+    anchor: datetime
+
+    def explain(self) -> str:
+        units = {"day": 86_400, "hour": 3600, "minute": 60, "second": 1}
+        unit, size = next((unit, size) for unit, size in units.items() if self.seconds % size == 0)
+        return f"Every {unit}" if self.seconds == size else f"Every {self.seconds // size} {unit}s"
+
+    def after(self, moment: datetime) -> Iterator[datetime]:
+        step = timedelta(seconds=self.seconds)
+        return (self.anchor + step * n for n in count((moment - self.anchor) // step + 1))
+
+
+Recurrence = Cron | Interval
+
+
+def parse_cron(expression: str, zone: tzinfo) -> Cron:
+    text = _ALIASES.get(expression.strip().lower(), expression)
+    if text.lstrip().startswith("@"):
+        raise Invalid(f"cron_expr: the names that can be used are {', '.join(_ALIASES)}.")
+    fields = ["*" if field == "?" else field for field in text.split()]
+    if len(fields) not in (5, 6):
+        raise Invalid(
+            "cron_expr: give five fields (minute, hour, day-of-month, month, day-of-week), "
+            f"or six with the second first. This has {len(fields)}."
+        )
+    cron = Cron(("0", *fields)[-6:], zone)
+    try:
+        fires = any(CronSim(" ".join(cron.fields), _SOME_DAY))
+    except CronSimError as error:
+        name = str(error).removeprefix("Bad ")
+        given = cron.fields[list(_FIELDS).index(name)]
+        raise Invalid(f'cron_expr: the {name} field, "{given}", is not valid. Use {_FIELDS[name]}.') from None
+    if not fires:
+        raise Invalid(
+            "cron_expr: the day-of-month and day-of-week fields never meet, so it would never fire."
+        )
+    return cron
+
+
+def zone_named(name: str) -> ZoneInfo:
+    """In any letter case, and with spaces for underscores."""
+    if known := zone_names().get(name.strip().replace(" ", "_").lower()):
+        return ZoneInfo(known)
+    raise Invalid(f'timezone: "{name}" is not an IANA zone name, such as Asia/Shanghai or UTC.')
+
+
+@cache
+def zone_names() -> dict[str, str]:
+    return {name.lower(): name for name in sorted(available_timezones() - {"localtime", "Factory"})}
+
+
+def latest(recurrence: Recurrence, first: datetime, limit: datetime) -> datetime:
+    """The last firing up to `limit`, where `first` is one. It looks back from there, as `first` may be years ago."""
+    reach = timedelta(seconds=2)
+    while True:
+        since = max(first, limit - reach)
+        if (last := max(takewhile(limit.__ge__, recurrence.after(since)), default=None)) or since == first:
+            return last or first
+        reach *= 2
+
+
+def _readings(wall: datetime, zone: tzinfo) -> tuple[datetime, datetime]:
+    """Equal for an ordinary time, in order for one that comes twice, and reversed for one that is skipped."""
+    return wall.replace(tzinfo=zone).astimezone(UTC), wall.replace(tzinfo=zone, fold=1).astimezone(UTC)

@@ -1,0 +1,148 @@
+"""Apprise, called from a worker thread. Nothing here logs or gives back a part of a URL."""
+
+import logging
+import re
+import threading
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from email.utils import parsedate_to_datetime
+from typing import Any
+from urllib.parse import unquote
+
+import apprise
+import requests
+
+from agentcal_desktop.domain.errors import Invalid
+from agentcal_desktop.domain.notifications import Topic, cut, split, utf8_size, utf16_size, without_mentions
+
+_ASSET = apprise.AppriseAsset(
+    app_id="AgentCal", app_desc="AgentCal", app_url="", image_url_mask="", image_url_logo=""
+)
+_TYPES: dict[str, apprise.NotifyType] = {
+    Topic.COMPLETED: apprise.NotifyType.SUCCESS,
+    Topic.FAILED: apprise.NotifyType.FAILURE,
+    Topic.NEEDS_YOU: apprise.NotifyType.WARNING,
+}
+# These count bytes, where Apprise counts characters. JSON's escapes may double what is sent.
+_BYTE_LIMITS = {"NotifyWeComBot": 2048, "NotifyNtfy": 3800, "NotifyFeishu": 9000, "NotifyDingTalk": 9000}
+_COUNTER_ROOM = len(" (10/10)\r\n")
+_LONGEST_TITLE = 180
+_LONGEST_WAIT = timedelta(days=1)
+_ABOUT_THE_MESSAGE = (400, 413, 422)
+_ADVICE = {401: "Check the token.", 403: "Check the token.", 404: "Check the address."}
+
+
+@dataclass(frozen=True)
+class Failure:
+    text: str
+    wait: timedelta | None = None  # that the service asked for
+    about_the_message: bool = False  # others may well get through
+
+
+class Courier:
+    def __init__(self, url: str) -> None:
+        plugin = _plugin(url) or (
+            url.lower().startswith(("http://", "https://")) and _plugin(f"json{url[4:]}")
+        )
+        if not plugin:
+            raise Invalid(
+                "url: this is neither a webhook's address nor a complete Apprise URL, such as ntfys://host/topic."
+            )
+        self._plugin: Any = plugin
+        self._secrets = sorted(
+            set(re.findall(r"[^/:@?&=]{4,}", f"{url}/{unquote(url)}")), key=len, reverse=True
+        )
+        self.service = "Webhook" if plugin.service_name == "JSON" else str(plugin.service_name)
+
+    def parts(self, title: str, body: str) -> list[tuple[str, str]]:
+        """Titles and bodies that each fit the service, and ping nobody."""
+        byte_limit = _BYTE_LIMITS.get(type(self._plugin).__name__)
+        limit, size = (byte_limit, utf8_size) if byte_limit else (self._plugin.body_maxlen, utf16_size)
+        title = without_mentions(" ".join(title.split()))
+        if self.service == "Discord":  # it reads all text as Markdown
+            title = re.sub(r"[\\*_~`|\[]", r"\\\g<0>", title)
+        title = cut(title, min(_LONGEST_TITLE, limit // 3), size)
+        room = max(16, limit - size(title) - _COUNTER_ROOM)
+        bodies = [part for part in split(without_mentions(body), room, size) if part.strip()] or ["…"]
+        counter = " ({}/{})" if len(bodies) > 1 else ""
+        return [(title + counter.format(n, len(bodies)), part) for n, part in enumerate(bodies, 1)]
+
+    def send(self, title: str, body: str, topic: str = "") -> Failure | None:
+        _seen.failure, sent = None, False
+        # A plugin's own exception may quote the URL, so it must not travel on to the log.
+        with suppress(Exception):
+            sent = self._plugin.notify(
+                title=title,
+                body=body,
+                notify_type=_TYPES.get(topic, apprise.NotifyType.INFO),
+                body_format=apprise.NotifyFormat.TEXT,
+                overflow=apprise.OverflowMode.UPSTREAM,
+            )
+        failure: Failure | None = _seen.failure
+        if failure is None:
+            return None if sent else Failure("It could not be sent. Check the channel's address.")
+        text = failure.text
+        for secret in self._secrets:
+            text = text.replace(secret, "…")
+        return Failure(cut(text, 300, len), failure.wait, failure.about_the_message)
+
+
+def _plugin(url: str) -> Any:
+    with suppress(Exception):  # its parsers raise what they like on a mangled URL
+        return apprise.Apprise.instantiate(url, asset=_ASSET)
+
+
+class _Throttled(Exception):
+    """Leaves the plugin, which would otherwise sleep and send again by itself."""
+
+
+def _watched_send(session: requests.Session, request: Any, **options: Any) -> requests.Response:
+    """Apprise says only whether it worked. Why not, and for how long to wait, is read from the reply."""
+    try:
+        reply = _send(session, request, **options)
+    except requests.exceptions.SSLError:
+        _seen.failure = Failure("The service's certificate could not be verified.")
+        raise
+    except requests.RequestException:
+        _seen.failure = Failure("The service could not be reached.")
+        raise
+    _seen.failure = _failure_in(reply)
+    if reply.status_code == requests.codes.too_many_requests:
+        raise _Throttled
+    return reply
+
+
+def _failure_in(reply: requests.Response) -> Failure | None:
+    try:
+        said = dict(reply.json())
+    except (ValueError, TypeError):
+        said = {}
+    words = next(
+        (str(said[key]) for key in ("description", "message", "errmsg", "error") if said.get(key)), ""
+    )
+    words = " ".join(words.encode(errors="replace").decode().split())
+    if reply.ok:  # WeCom and DingTalk refuse with 200
+        return Failure(f"The service refused it: {words}") if said.get("errcode") else None
+    status = reply.status_code
+    text = f"The service answered {status}{f': {words}' if words else ''}. {_ADVICE.get(status, '')}"
+    return Failure(text.strip(), _wait_in(reply, said), status in _ABOUT_THE_MESSAGE)
+
+
+def _wait_in(reply: requests.Response, said: dict[str, Any]) -> timedelta | None:
+    waits, header = [], reply.headers.get("Retry-After", "")
+    telegram = said["parameters"] if isinstance(said.get("parameters"), dict) else {}
+    for seconds in (header, said.get("retry_after", ""), telegram.get("retry_after", "")):
+        with suppress(ValueError, TypeError, OverflowError):
+            waits.append(timedelta(seconds=float(seconds)))
+    with suppress(ValueError, TypeError):
+        waits.append(parsedate_to_datetime(header) - datetime.now(UTC))
+    return min(max(waits), _LONGEST_WAIT) if waits else None
+
+
+# Apprise is this process's only user of `requests`, and offers no hook of its own.
+_seen = threading.local()
+_send = requests.Session.send
+requests.Session.send = _watched_send  # type: ignore[method-assign, assignment]
+for _name in ("apprise", "urllib3"):  # their warnings quote URLs
+    logging.getLogger(_name).propagate = False
