@@ -25,6 +25,7 @@ from agentcal_desktop.views.calendar.cell import Overflow, Tile
 from agentcal_desktop.views.calendar.edits import Edits
 from agentcal_desktop.views.calendar.menus import Menus
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.graph.arrows import HEAD
 from agentcal_desktop.views.spatial import DIRECTIONS, nearest
 from agentcal_desktop.views.timeline.bands import LANE_HEIGHT, Band, seat
 from agentcal_desktop.views.timeline.painting import AXIS_HEIGHT, GUTTER, GanttPainter
@@ -118,7 +119,8 @@ class Gantt(QAbstractScrollArea):
             painter.setClipRect(view)
             arrows = self.arrows()
             plain = [(a.rect, b.rect) for a, b, _ in arrows if _reads_well(a.rect, b.rect)]
-            for ends in plain if len(plain) <= _MOST_ARROWS else ():
+            plain = plain if len(plain) <= _MOST_ARROWS else []
+            for ends in plain:
                 paint.paint_arrow(painter, *ends, "faint")
             for band in self.bands:
                 for tile in band.tiles:
@@ -128,6 +130,9 @@ class Gantt(QAbstractScrollArea):
                 tiles.paint_overflows(
                     painter, [more for more in band.overflows if more.rect.intersects(view)]
                 )
+            for before, after in plain:
+                if before.top() == after.top() and after.left() - before.right() < HEAD:
+                    paint.paint_arrow(painter, before, after, "faint")  # again, as the bars covered it
             lit = {tiles.hovered, tiles.focused, self.pieces.get(tiles.selected_id or "")}
             for parent, child, on_path in arrows:
                 if on_path or parent in lit or child in lit:

@@ -19,7 +19,7 @@ from agentcal_desktop.views.timeline.scale import Scale
 
 AXIS_HEIGHT = 34
 GUTTER = 132
-_FITS_ICON, _FITS_TITLE = 15, 56
+_FITS_ICON, _FITS_WORD, _FITS_TITLE = 15, 40, 64
 _ELBOW = 6
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 
@@ -78,11 +78,12 @@ class GanttPainter(QObject):
         tile.rect = rect = whole.intersected(
             QRectF(scale.left - 3, whole.top(), scale.width + 12, whole.height())
         )
+        titled_beside = 3 < rect.width() < _FITS_TITLE <= room
         if rect.width() < _FITS_ICON:
             self._paint_sliver(painter, tile, tone)
         else:
             tile.caption = Caption(tone, icon, note="")  # a bar has one line
-            tile.lines = [] if rect.width() < _FITS_TITLE else tile.lines
+            tile.lines = [] if titled_beside or rect.width() < _FITS_WORD else tile.lines
             if tile.block.footing is Footing.RUNNING:
                 self.tiles.paint_tile(painter, replace(tile, now_y=rect.top()))  # pale all over
                 painter.save()
@@ -98,7 +99,7 @@ class GanttPainter(QObject):
             painter.fillRect(
                 QRectF(rect.left(), rect.bottom() + 1, rect.width(), 2), self._theme.color("accent")
             )
-        if rect.width() < _FITS_TITLE and room >= _FITS_TITLE and rect.width() > 3:
+        if titled_beside:
             painter.setFont(self._small)
             painter.setPen(self._theme.color(tone))
             title = painter.fontMetrics().elidedText(

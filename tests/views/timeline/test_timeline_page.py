@@ -86,8 +86,8 @@ async def test_dragging_and_paging_reach_other_days_and_now_returns(page, idle_c
     (old,) = add_history(idle_context.engine, (ago(50), 60))
     gantt, start = page.gantt, page.gantt.scale.start
     drag(gantt.viewport(), QPoint(300, 60), QPoint(300 + round(gantt.scale.width / 2), 60))
-    assert abs(start - gantt.scale.start - timedelta(hours=4)) < timedelta(minutes=5)
-    for _ in range(7):
+    assert abs(start - gantt.scale.start - gantt.scale.length / 2) < timedelta(minutes=5)
+    for _ in range(10):
         press(gantt, Qt.Key.Key_PageUp)
     assert gantt.viewport().rect().contains(await middle(gantt, old))
     click(button(page, "Now"))
