@@ -321,6 +321,37 @@ def upgrade() -> None:
         sa.UniqueConstraint("name", name=op.f("uq_schedule_name")),
     )
     op.create_table(
+        "swarm_link",
+        sa.Column("project_id", sa.String(), nullable=False),
+        sa.Column("key", sa.String(), nullable=False),
+        sa.Column("task_id", sa.String(), nullable=True),
+        sa.Column("superseded", sa.Boolean(), nullable=False),
+        sa.Column("digest", sa.String(), nullable=True),
+        sa.Column("seen", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["project_id"], ["project.id"], name=op.f("fk_swarm_link_project_id")),
+        sa.ForeignKeyConstraint(
+            ["task_id"], ["task.id"], name=op.f("fk_swarm_link_task_id"), ondelete="SET NULL"
+        ),
+        sa.PrimaryKeyConstraint("project_id", "key", name=op.f("pk_swarm_link")),
+    )
+    op.create_index(op.f("ix_swarm_link_task_id"), "swarm_link", ["task_id"], unique=False)
+    op.create_table(
+        "swarm_spawn",
+        sa.Column("task_id", sa.String(), nullable=False),
+        sa.Column("project_id", sa.String(), nullable=False),
+        sa.Column("run_number", sa.Integer(), nullable=False),
+        sa.Column("printed", sa.JSON(), nullable=False),
+        sa.Column("succeeded", sa.Boolean(), nullable=False),
+        sa.Column("called_at", sa.DateTime(), nullable=False),
+        sa.Column("returned_at", sa.DateTime(), nullable=True),
+        sa.Column("text", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["project_id"], ["project.id"], name=op.f("fk_swarm_spawn_project_id")),
+        sa.ForeignKeyConstraint(
+            ["task_id"], ["task.id"], name=op.f("fk_swarm_spawn_task_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("task_id", name=op.f("pk_swarm_spawn")),
+    )
+    op.create_table(
         "firing",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("schedule_id", sa.String(), nullable=False),
