@@ -1,5 +1,6 @@
 """The days on show and the blocks in them, kept current from the engine's events."""
 
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, tzinfo
 from time import monotonic
@@ -7,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QObject, QPersistentModelIndex, Qt, QTimer, Signal
 
-from agentcal_desktop.domain.days import day_range, days_touched, local_day
+from agentcal_desktop.domain.days import instant, local_day
 from agentcal_desktop.domain.forecast import Finish, Slot
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import ACTIVE, Status
@@ -55,6 +56,7 @@ class CalendarModel(QAbstractListModel):
         self._pending: dict[str, Task | None] = {}  # None: deleted
         self._slots: dict[str, Slot] = {}
         self._finish: Finish | None = None
+        self._midnights: list[datetime] = []  # the start of each day on show, and the end of the last
         self._rows: list[dict[str, Block]] = []
         self._placed: dict[str, tuple[Block, range]] = {}
         self._live = False
@@ -103,10 +105,13 @@ class CalendarModel(QAbstractListModel):
         self.beginResetModel()
         self.days, self._project_id = days, project_id
         self._rows, self._placed = [{} for _ in days], {}
-        start, end = day_range(days[0], self.zone)[0], day_range(days[-1], self.zone)[1]
-        stored = {task.id: task for task in self._engine.tasks.between(start, end)}
+        self._midnights = [instant(days[0], row * 24 * 60, self.zone) for row in range(len(days) + 1)]
+        stored = {
+            task.id: task for task in self._engine.tasks.between(self._midnights[0], self._midnights[-1])
+        }
         for task in (stored | self._active).values():
-            self._place(task.id, self._block_of(task))
+            if block := self._block_of(task):
+                self._enter(block)
         self._sum_up()
         self.endResetModel()
         self.refreshed.emit()
@@ -180,12 +185,17 @@ class CalendarModel(QAbstractListModel):
         self._placed.pop(block_id, None)
         if block is None or not self.days:
             return set(old_rows)
-        first, last = days_touched(block.start, block.end, self.zone)
-        rows = range(max((first - self.days[0]).days, 0), min((last - self.days[0]).days + 1, len(self.days)))
+        return {*old_rows, *self._enter(block)}
+
+    def _enter(self, block: Block) -> range:
+        """Puts a block in the row of each day that it touches. One that ends at midnight stops there."""
+        first = bisect_right(self._midnights, block.start) - 1
+        stop = max(bisect_left(self._midnights, block.end), first + 1)
+        rows = range(max(first, 0), min(stop, len(self.days)))
         for row in rows:
-            self._rows[row][block_id] = block
-            self._placed[block_id] = block, rows
-        return {*old_rows, *rows}
+            self._rows[row][block.id] = block
+            self._placed[block.id] = block, rows
+        return rows
 
     def _shows(self, task: Task) -> bool:
         return self._project_id is None or task.project_id == self._project_id

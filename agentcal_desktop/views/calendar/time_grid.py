@@ -38,6 +38,7 @@ class TimeGrid(Board):
         self._now_font = context.theme.font(11, QFont.Weight.Medium)
         self.shades = Shades(context, model)
         self._gutter = 0
+        self._minute_ys: list[int] = []
         self._agents: list[Agent] = []
         self._scroll_when_shown = True
         self.setAccessibleName(self.tr("Calendar"))
@@ -74,6 +75,7 @@ class TimeGrid(Board):
         metrics = QFontMetricsF(self._now_font)
         self._gutter = max(56, round(metrics.horizontalAdvance(_time_text(22 * 60 + 20))) + 20)
         self.hour_height = max(self.hour_height, self.viewport().height() / 24)
+        self._minute_ys = [self.y_of(minute) for minute in range(DAY_MINUTES + 1)]
         self.by_agent = len(self.model.days) == 1
         if self.by_agent:
             columns = [(0, agent_id) for agent_id in self._agent_columns()]
@@ -100,14 +102,14 @@ class TimeGrid(Board):
         left, width = cell.area.left() + MARGIN_LEFT, cell.area.width() - MARGIN_LEFT - MARGIN_RIGHT
         lanes, beside_fold = (max(1, int(room // MIN_LANE_WIDTH)) for room in (width, width - OVERFLOW_WIDTH))
         seats, folds = arrange(spans, lanes, beside_fold, MIN_HEIGHT)
-        cell.tiles = []
+        cell.tiles, ahead = [], cell.day >= self.model.today
         for seat in seats:
             span, room = seat.span, width - seat.beside_fold * OVERFLOW_WIDTH
             x, end = round(left + seat.left * room), round(left + seat.right * room)
             tile = Tile(span.item, QRectF(x, span.top, end - x - 2, span.bottom - span.top - 1))
-            if span.item.footing is Footing.RUNNING and cell.day >= self.model.today:
+            if ahead and span.item.footing is Footing.RUNNING:
                 tile.now_y = self._now_y() if cell.day == self.model.today else 0
-            elif span.item.queued_task:
+            elif ahead and span.item.queued_task:
                 tile.has_end = days_touched(span.item.start, span.item.end, self.model.zone)[1] == cell.day
             cell.tiles.append(tile)
         cell.overflows = [
@@ -176,8 +178,9 @@ class TimeGrid(Board):
     def _extent(self, block: Block, day: date) -> tuple[int, int]:
         start, end = wall_span(block.start, block.end, day, self.model.zone)
         # Whole minutes, so that a task that follows another within seconds can share its lane.
-        top = min(self.y_of(int(start)), self.y_of(DAY_MINUTES) - MIN_HEIGHT)
-        return top, max(self.y_of(int(end)), top + MIN_HEIGHT)
+        ys = self._minute_ys
+        top = min(ys[int(start)], ys[-1] - MIN_HEIGHT)
+        return top, max(ys[int(end)], top + MIN_HEIGHT)
 
     def _agent_columns(self) -> list[str | None]:
         """Every agent, then removed ones that worked this day, then a column for tasks with none."""
