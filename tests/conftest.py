@@ -10,6 +10,7 @@ from agentcal_desktop.home import Home
 from agentcal_desktop.runner.folder import RunFolder
 from agentcal_desktop.runner.processes import end_processes
 from agentcal_desktop.services.engine import Engine
+from agentcal_desktop.services.inputs import ConfigInput
 from tests.support.api import Api
 from tests.support.repos import make_repo
 from tests.support.served import Served
@@ -89,3 +90,8 @@ def served(home):
     served = Served(home).start()
     yield served
     served.stop()
+
+
+@pytest.fixture
+def configure(idle_engine):
+    return lambda **values: idle_engine.settings.update(ConfigInput.parse(values))

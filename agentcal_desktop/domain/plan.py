@@ -87,6 +87,7 @@ class World:
     workers: Sequence[Worker]
     cap: int
     paused: bool = False
+    missing_repositories: Mapping[str | None, str] = field(default_factory=dict)  # their paths, by project
     budget_spent_until: datetime | None = None
     spare_memory_mb: int = 1 << 40  # see `spare_memory`
     agent_memory_mb: int = 1024
@@ -147,6 +148,11 @@ def _own_reason(job: Job, world: World, now: datetime) -> Waiting | None:
         return Waiting(WaitReason.DEPENDENCY, f'After "{parents[0].title}"{others}.', task_id=parents[0].id)
     if job.retry_at and job.retry_at > now:
         return Waiting(WaitReason.BACKOFF, "Pausing before the next attempt.", job.retry_at)
+    if path := world.missing_repositories.get(job.project_id):
+        return Waiting(
+            WaitReason.NO_PROJECT,
+            f"The repository is not at {path}. Put it back, or correct the project's path.",
+        )
     return None if job.has_place else _NO_PROJECT
 
 

@@ -290,6 +290,7 @@ class Verdict:
     review_task_id: str
     agent_id: str | None
     agent_type: str | None
+    role: str | None = None  # in a pipeline
     commit: str
     state: Review
     summary: str

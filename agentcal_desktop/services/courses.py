@@ -46,6 +46,13 @@ class Answer(BaseModel):
         raise Invalid("The final message does not end with a JSON object.")
 
 
+@dataclass(frozen=True)
+class Reviewer:
+    agent_id: str
+    role: str = ""
+    briefing: str = ""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Course:
     has_agent: bool = True  # without one, an agent runs only for work that is sent back
@@ -56,12 +63,13 @@ class Course:
     may_ask: bool = True
     allowed_tools: list[str] | None = None
     resolves_conflicts: bool = False  # between its dependencies, which otherwise fail it
+    base: str | None = None  # the commit that its changes are measured from, if not the one it starts from
     answer: type[Answer] | None = None
     # Stores the answer. It may raise `Invalid` before it changes anything, which goes back to the agent.
     accept: Callable[[Transaction, TaskRow, Any], None] | None = None
     artifacts: Sequence[str] = ()
     checks: bool = True
-    reviewers: Sequence[str] | None = None  # None: the project's
+    reviewers: Sequence[Reviewer] | None = None  # None: the project's
     human_gate: bool = False
     delivers: bool = True  # as the project says; otherwise it just completes
     finish: Callable[[Transaction, TaskRow], None] | None = None  # in the transaction that completes it

@@ -15,9 +15,10 @@ from agentcal_desktop.runner.host import module_argv
 from agentcal_desktop.services.engine import Engine
 from agentcal_desktop.services.git import Git
 from agentcal_desktop.services.inputs import AgentInput, ConfigInput, ProjectInput, TaskInput
+from agentcal_desktop.services.pipelines.specs import PipelineInput
 from agentcal_desktop.store.tables import RunRow, TaskRow
 
-_SECONDS_A_STEP = {"Demo builder": 1.5, "Demo fixer": 2.5, "Demo writer": 1.0}
+_SECONDS_A_STEP = {"Demo builder": 3, "Demo fixer": 8, "Demo writer": 1.5}
 _DAYS_OF_HISTORY = 14
 _PAST_WORK = (
     "Cache the forecast for ten minutes",
@@ -53,7 +54,7 @@ async def prepare_demo(engine: Engine) -> None:
     )
     project = next(iter(engine.projects.all()), None) or await _add_project(engine)
     _write_history(engine, project, agents)
-    await _queue_work(engine, project, agents)
+    _queue_work(engine, agents)
 
 
 async def _add_project(engine: Engine) -> Project:
@@ -106,7 +107,7 @@ def _write_history(engine: Engine, project: Project, agents: list[Agent]) -> Non
                 start = end + timedelta(minutes=chance.randrange(30, 210, 15))
 
 
-async def _queue_work(engine: Engine, project: Project, agents: list[Agent]) -> None:
+def _queue_work(engine: Engine, agents: list[Agent]) -> None:
     builder, fixer, writer = agents
     next_hour = datetime.now(UTC).replace(minute=0, second=0, microsecond=0) + timedelta(hours=1)
 
@@ -129,3 +130,9 @@ async def _queue_work(engine: Engine, project: Project, agents: list[Agent]) -> 
     add("Chart the last seven days", fixer, 60, depends_on=[later])
     add("Write the release notes", writer, 45, scheduled_at=next_hour + timedelta(hours=22))
     add("Support a second weather service", builder, 120, hold=True)
+    pipeline = {
+        "title": "Warn of storms",
+        "description": "Warn when the wind passes 60 km/h.",
+        "agent_id": writer.id,
+    }
+    engine.pipelines.create(PipelineInput.parse(pipeline | {"template": "software-factory"}))

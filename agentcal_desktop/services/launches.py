@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlmodel import col, select
 
-from agentcal_desktop.domain.states import Delivery, Permissions, Purpose
+from agentcal_desktop.domain.states import CHORES, Delivery, Permissions, Purpose
 from agentcal_desktop.home import Home
 from agentcal_desktop.runner.host import module_argv, shell_argv
 from agentcal_desktop.runner.protocol import Spec
@@ -126,6 +126,6 @@ class Launches:
             "allowed_tools": course.allowed_tools,
             "granted": task.granted or [],
             "output_schema": course.answer.model_json_schema() if course.answer else None,
-            "tools_argv": tools_argv if course.may_ask else None,
+            "tools_argv": None if task.kind in CHORES else tools_argv,
             "skills_folder": skills and str(skills),
         }

@@ -70,7 +70,7 @@ class Phases:
 
     async def _set_up(self, task: TaskRow, course: Course) -> None:
         if not self._workspaces.exists(task):
-            return await self._workspaces.prepare(task, course.resolves_conflicts)
+            return await self._workspaces.prepare(task, course)
         tree = self._workspaces.tree(task)
         with self._store.write() as transaction:
             if tree and tree.project.setup_command:
@@ -80,10 +80,10 @@ class Phases:
 
     async def _start_agent(self, task: TaskRow, course: Course) -> None:
         if not self._workspaces.exists(task):
-            return await self._workspaces.prepare(task, course.resolves_conflicts)
+            return await self._workspaces.prepare(task, course)
         if tree := self._workspaces.tree(task):
             (tree.git_folder / "index.lock").unlink(missing_ok=True)  # left by an agent that was killed
-            await self._workspaces.take_in(task)
+            await self._workspaces.take_in(task, course)
         with self._store.write() as transaction:
             row, runs = transaction.task(task.id), _runs(transaction, task.id)
             last = next((run for run in reversed(runs) if run.agent_id), None)

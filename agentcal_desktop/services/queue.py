@@ -1,5 +1,6 @@
 """The plan's inputs, held in memory and kept current from events, so that a pass reads no history."""
 
+import os
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -42,6 +43,10 @@ class Queue:
     def _projects(self) -> dict[str | None, ProjectRow]:
         with self._store.read() as session:
             return {row.id: row for row in session.exec(select(ProjectRow))}
+
+    def missing_repositories(self) -> dict[str | None, str]:
+        present = (row for row in self._projects.values() if not row.removed)
+        return {row.id: row.path for row in present if not os.path.isdir(row.path)}  # noqa: PTH112  (never raises)
 
     def apply(self, events: list[Event]) -> None:
         subjects = {event.event.partition(":")[0] for event in events}

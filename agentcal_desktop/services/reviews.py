@@ -9,7 +9,7 @@ from agentcal_desktop.domain.records import Finding, Review, Verdict
 from agentcal_desktop.domain.states import ACTIVE, ItemKind, Phase, Status, TaskKind
 from agentcal_desktop.runner.protocol import APPROVE, REJECT
 from agentcal_desktop.services.agents import present_agents
-from agentcal_desktop.services.courses import Answer, Course, Courses, chore
+from agentcal_desktop.services.courses import Answer, Course, Courses, Reviewer, chore
 from agentcal_desktop.services.inbox import Inbox, open_item, open_rows
 from agentcal_desktop.services.inputs import ANY_CASE, MAX_TITLE
 from agentcal_desktop.services.launches import Launches
@@ -69,21 +69,22 @@ class Reviews:
 
     async def _step(self, task: TaskRow, course: Course) -> bool:
         project = self._projects.get(task.project_id) if task.project_id and task.branch else None
-        wanted = (
-            () if project is None else project.reviewers if course.reviewers is None else course.reviewers
-        )
+        wanted = course.reviewers
+        if wanted is None:
+            wanted = [Reviewer(agent_id) for agent_id in project.reviewers] if project else []
         with self._store.write() as transaction:
             row = transaction.task(task.id)
-            reviewers = [agent for agent in present_agents(transaction.session) if agent.id in wanted]
-            if not (project and reviewers) or row.head_commit == row.base_commit:
+            agents = {agent.id: agent for agent in present_agents(transaction.session)}
+            reviewers = [reviewer for reviewer in wanted if reviewer.agent_id in agents]
+            if not (project and reviewers) or (row.head_commit == row.base_commit and not course.answer):
                 row.phase = Phase.GATE
                 return False
             if open_rows(transaction.session, row.id, ItemKind.REVIEW):
                 return True
-            reviews = {agent.id: _review_by(transaction, row, agent) for agent in reviewers}
-            verdicts = [(agent, _verdict(reviews[agent.id])) for agent in reviewers]
+            reviews = [_review_by(transaction, row, one, agents[one.agent_id], course) for one in reviewers]
+            verdicts = [(agents[review.agent_id or ""], _verdict(review)) for review in reviews]
             row.slot, row.reviews = None, _states(verdicts)
-            if any(review.status in ACTIVE for review in reviews.values()):
+            if any(review.status in ACTIVE for review in reviews):
                 return True
             _conclude(transaction, row, verdicts, project.max_rounds)
         return False
@@ -101,26 +102,31 @@ class Reviews:
         return template("review").format(
             base=base,
             head=head,
-            task=f"The task was:\n\n{fenced(f'{reviewed.title}{chr(10) * 2}{reviewed.description}'.strip())}",
-            claim=quoted(reviewed.result[-6000:], "the author's final message") if reviewed.result else "",
+            task=fenced(f"{reviewed.title}\n\n{reviewed.description}".strip()),
+            claim=quoted(reviewed.result[-50_000:], "the author's final message") if reviewed.result else "",
             diff=quoted(diff, "the change under review"),
         )
 
 
-def _review_by(transaction: Transaction, task: TaskRow, agent: AgentRow) -> TaskRow:
+def _review_by(
+    transaction: Transaction, task: TaskRow, reviewer: Reviewer, agent: AgentRow, course: Course
+) -> TaskRow:
     """This round's review. An approval of the very same commit still stands."""
     round_id = f"{task.log_path}:{task.detail('review_again', 0)}"  # each run of the author begins a round
     for review in reversed(transaction.children(task.id)):
-        same = (review.kind, review.agent_id, review.detail("commit")) == (
-            TaskKind.REVIEW,
+        same = (review.agent_id, review.detail("role"), review.detail("commit")) == (
             agent.id,
+            reviewer.role,
             task.head_commit,
         )
-        if same and (review.detail("round") == round_id or _verdict(review).state == "approved"):
+        if same and (
+            review.detail("round") == round_id or (_verdict(review).state == "approved" and not course.answer)
+        ):
             return review
     review = TaskRow(
         kind=TaskKind.REVIEW,
-        title=f"Review: {first_line(task.title)}"[:MAX_TITLE],
+        title=f"Review{reviewer.role and f' as {reviewer.role}'}: {first_line(task.title)}"[:MAX_TITLE],
+        description=reviewer.briefing,
         parent_id=task.id,
         project_id=task.project_id,
         agent_id=agent.id,
@@ -131,7 +137,12 @@ def _review_by(transaction: Transaction, task: TaskRow, agent: AgentRow) -> Task
         max_retries=1,
         skills=[],
         trusted=True,
-        details={"commit": task.head_commit, "base": task.base_commit, "round": round_id},
+        details={
+            "commit": task.head_commit,
+            "base": task.base_commit,
+            "round": round_id,
+            "role": reviewer.role,
+        },
     )
     return transaction.add_task(review)
 
@@ -149,6 +160,7 @@ def _verdict(review: TaskRow) -> Verdict:
         review_task_id=review.id,
         agent_id=review.agent_id,
         agent_type=review.agent_type,
+        role=review.detail("role") or None,
         commit=review.detail("commit"),
         state=answer.get("verdict", "pending"),
         summary=answer.get("summary", review.error or ""),
@@ -200,7 +212,7 @@ def _worded(agent: AgentRow, verdict: Verdict) -> str:
         f"- {place} ({one.severity}) {one.message}"
         for place, one in zip(places, verdict.findings, strict=True)
     ]
-    return "\n".join([f"{agent.name}: {verdict.summary}", *lines])
+    return "\n".join([f"{verdict.role or agent.name}: {verdict.summary}", *lines])
 
 
 def _decide(transaction: Transaction, item: InboxRow) -> None:

@@ -19,7 +19,8 @@ from agentcal_desktop.store.database import Store
 from agentcal_desktop.store.tables import TaskRow, utc_now
 from agentcal_desktop.store.transaction import Transaction
 
-_MEMORY_RECHECK = timedelta(seconds=2)
+# No event tells when memory comes free, or when a repository is back.
+_RECHECKS = {WaitReason.MEMORY: timedelta(seconds=2), WaitReason.NO_PROJECT: timedelta(seconds=10)}
 
 
 def free_memory_mb() -> int:
@@ -78,8 +79,7 @@ class Scheduler:
                 for task_id, agent_id in decided.starts:
                     _start(transaction, transaction.task(task_id), agent_id, types.get(agent_id or ""))
         times = (
-            now + _MEMORY_RECHECK if w.reason is WaitReason.MEMORY else w.until
-            for w in decided.waiting.values()
+            now + _RECHECKS[w.reason] if w.reason in _RECHECKS else w.until for w in decided.waiting.values()
         )
         return min(filter(None, times), default=None)
 
@@ -111,6 +111,7 @@ class Scheduler:
             workers=self._queue.workers,
             cap=config.max_concurrent_agents,
             paused=config.paused,
+            missing_repositories=self._queue.missing_repositories(),
             budget_spent_until=self._budgets.day_spent_until(),
             spare_memory_mb=spare_memory(
                 free_memory_mb(), config.min_free_memory_mb, config.agent_memory_mb, used

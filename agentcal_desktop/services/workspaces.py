@@ -13,6 +13,7 @@ from agentcal_desktop.domain.queries import TaskQuery
 from agentcal_desktop.domain.records import Project
 from agentcal_desktop.domain.states import CHORES, Phase, TaskKind
 from agentcal_desktop.home import Home
+from agentcal_desktop.services.courses import Course
 from agentcal_desktop.services.logs import Logs
 from agentcal_desktop.services.messages import add_message
 from agentcal_desktop.services.projects import Projects
@@ -47,7 +48,7 @@ class Workspaces:
         tree = self.tree(task)
         return task.workspace_ready and (tree.is_whole if tree else Path(task.worktree_path or "").is_dir())
 
-    async def prepare(self, task: TaskRow, resolves_conflicts: bool = False) -> None:
+    async def prepare(self, task: TaskRow, course: Course) -> None:
         """Makes the folder, or makes it again if it went. The task is then in its setup phase."""
         if not task.workspace_ready:
             task = self._name(task.id)
@@ -60,8 +61,11 @@ class Workspaces:
             )
             notes = ["The worktree was missing or damaged, and has been made again from its branch."]
         elif tree:
-            cut = await self.worktrees.cut(tree, self._parents(task), resolves_conflicts)
-            found, notes = {"base_commit": cut.commit, "to_merge": cut.conflicting or None}, cut.notes
+            cut = await self.worktrees.cut(tree, self._parents(task), course.resolves_conflicts)
+            found, notes = (
+                {"base_commit": course.base or cut.commit, "to_merge": cut.conflicting or None},
+                cut.notes,
+            )
         elif task.project_id:
             project = self.project(task)
             commit = task.detail("commit") or f"refs/heads/{project.base_branch}"
@@ -75,15 +79,17 @@ class Workspaces:
             row = transaction.task(task.id).sqlmodel_update(found)
             row.workspace_ready, row.phase, row.copied_files = True, Phase.SETUP, copied
 
-    async def take_in(self, task: TaskRow) -> None:
+    async def take_in(self, task: TaskRow, course: Course) -> None:
         """Merges the commits in `to_merge`. A conflict is left in the worktree, for the agent."""
-        tree = self.tree(task)
-        for commit in list(task.to_merge or ()) if tree else ():
-            assert tree
+        if (tree := self.tree(task)) is None:
+            return
+        for commit in task.to_merge or ():
             if (files := await self.worktrees.take_in(tree, commit)) is None:
                 return  # an earlier conflict is still open
             git = self.worktrees.repository(tree)
             is_new_base = await git.contains(commit, task.base_commit or commit)
+            if course.base and is_new_base:
+                is_new_base = await git.contains(f"refs/heads/{tree.project.base_branch}", commit)
             with self._store.write() as transaction:
                 row = transaction.task(task.id)
                 row.to_merge = [other for other in row.to_merge or () if other != commit] or None

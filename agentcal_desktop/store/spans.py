@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from sqlalchemy import ColumnElement, and_, or_
+from sqlalchemy import ColumnElement, String, and_, cast, or_
 from sqlmodel import col
 
 from agentcal_desktop.domain.states import Status
@@ -32,8 +32,8 @@ def overlapping(start: datetime, end: datetime) -> ColumnElement[bool]:
     ]
     if start <= utc_now():
         places.append(col(TaskRow.status) == Status.RUNNING)  # it reaches the present, whatever was estimated
-    # `concat` keeps SQLite from scanning the index of starts, which is open towards the past.
-    return and_(or_(*places), span_start.concat("") < end.strftime("%Y-%m-%d %H:%M:%S"))
+    # The cast keeps SQLite from scanning the index of starts, which is open towards the past.
+    return and_(or_(*places), cast(span_start, String) < end.strftime("%Y-%m-%d %H:%M:%S"))
 
 
 def ending(start: datetime, end: datetime) -> ColumnElement[bool]:

@@ -4,7 +4,19 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, bindparam, case, func, or_, select, text
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Select,
+    String,
+    bindparam,
+    case,
+    cast,
+    func,
+    or_,
+    select,
+    text,
+)
 from sqlmodel import SQLModel, col
 
 from agentcal_desktop.domain.estimates import Estimates
@@ -75,7 +87,7 @@ def parent_ids(connection: Connection, task_id: str) -> list[str]:
 def _ordered(statement: Select[Any], query: TaskQuery) -> Select[Any]:
     keys = [_SORTS[query.sort]] if query.sort == "created" else [_SORTS[query.sort], _task.c.created_at]
     if query.during:
-        keys[0] = keys[0].concat("") if query.sort in ("created", "when") else keys[0]  # sort, do not scan
+        keys[0] = cast(keys[0], String) if query.sort in ("created", "when") else keys[0]  # sort, do not scan
     order = [key.desc() if query.descending else key.asc() for key in keys]
     return statement.where(*_conditions(query)).order_by(*order).limit(query.limit).offset(query.offset)
 

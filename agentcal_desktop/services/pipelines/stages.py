@@ -1,0 +1,146 @@
+"""Stages as tasks: adding them, spreading a plan into them, and winding them back."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+from sqlmodel import Session
+
+from agentcal_desktop.domain.errors import Conflict
+from agentcal_desktop.domain.naming import first_line
+from agentcal_desktop.domain.states import ACTIVE, ItemKind, Phase, SlotUse, Status, TaskKind
+from agentcal_desktop.domain.task_graph import PlannedTask, without_collisions
+from agentcal_desktop.services.inbox import withdraw_items
+from agentcal_desktop.services.inputs import MAX_TITLE
+from agentcal_desktop.services.messages import add_message
+from agentcal_desktop.services.moves import reopen, return_to_agent
+from agentcal_desktop.services.pipelines.casting import Cast
+from agentcal_desktop.services.prompts import template
+from agentcal_desktop.store.tables import AgentRow, TaskRow
+from agentcal_desktop.store.task_queries import parent_ids
+from agentcal_desktop.store.transaction import Transaction, children
+
+
+def stages_of(session: Session, pipeline_id: str | None) -> list[TaskRow]:
+    """Each after those that it depends on."""
+    stages = [row for row in children(session, pipeline_id or "") if row.kind == TaskKind.STAGE]
+    return sorted(stages, key=lambda stage: stage.detail("position"))
+
+
+def outcome_of(stage: TaskRow) -> str:
+    return stage.archived_from or stage.status
+
+
+def add_stage(
+    transaction: Transaction,
+    pipeline: TaskRow,
+    cast: Cast,
+    position: list[int],
+    after: list[str],
+    subject: str = "",
+) -> TaskRow:
+    agent = transaction.session.get(AgentRow, cast["agent_id"]) if cast["agent_id"] else None
+    stage = TaskRow(
+        kind=TaskKind.STAGE,
+        title=f"{cast['name']}: {first_line(subject or pipeline.title)}"[:MAX_TITLE],
+        description=cast["prompt"],
+        parent_id=pipeline.id,
+        project_id=pipeline.project_id,
+        scratch=pipeline.scratch,
+        worktree_path=pipeline.worktree_path
+        if pipeline.scratch
+        else None,  # with no commits, they share a folder
+        agent_id=agent and agent.id,
+        agent_type=agent and agent.type,
+        priority=pipeline.priority,
+        trusted=pipeline.trusted,
+        timeout_seconds=cast["timeout_seconds"],
+        skills=cast["skills"],
+        estimated_duration_min=5 if cast.get("each_task") else None,
+        created_at=transaction.now + timedelta(microseconds=len(transaction.touched)),
+        details={name: value for name, value in cast.items() if name != "prompt"} | {"position": position},
+    )
+    transaction.session.flush()
+    transaction.set_dependencies(transaction.add_task(stage), after)
+    return stage
+
+
+def spread_plan(transaction: Transaction, planner: TaskRow) -> None:
+    """Puts the plan's tasks before the stage that merges them."""
+    pipeline = transaction.task(planner.parent_id or "")
+    stages = stages_of(transaction.session, pipeline.id)
+    join = transaction.task(next(stage.id for stage in stages if stage.detail("each_task")))
+    place = join.detail("position")[0]
+    before = next(stage.id for stage in stages if stage.detail("position") == [place - 1, 1])
+    for old in (transaction.task(stage.id) for stage in stages if stage.detail("planned_task")):
+        old.kind = TaskKind.TASK  # of an earlier plan: it keeps its work, and leaves the pipeline
+        if old.status != Status.ARCHIVED:
+            transaction.move(old, Status.ARCHIVED)
+    plan = without_collisions([PlannedTask(**task) for task in planner.detail("plan")])
+    last_steps: dict[str, str] = {}
+    for number, task in enumerate(plan):
+        after = [last_steps[key] for key in task.depends_on] or [before]
+        files = f"Write only to: {', '.join(task.files)}" if task.files else ""
+        for step_number, cast in enumerate(join.detail("each_task")):
+            prompt = "\n\n".join(
+                filter(None, [cast["prompt"], task.description, "" if step_number else files])
+            )
+            own = cast | {"prompt": prompt, "planned_task": task.title, "planned_key": task.key}
+            step = add_stage(transaction, pipeline, own, [place, 0, number, step_number], after, task.title)
+            step.estimated_duration_min = None if step_number else task.estimate_min
+            after = [step.id]
+        last_steps[task.key] = after[0]
+    followed = {key for task in plan for key in task.depends_on}
+    transaction.set_dependencies(join, [step for key, step in last_steps.items() if key not in followed])
+
+
+def hand_over(transaction: Transaction, stage: TaskRow) -> None:
+    """A stage that ran before has its worktree already, and must take in what this one has done since."""
+    for later in stages_of(transaction.session, stage.parent_id):
+        if later.workspace_ready and stage.head_commit and stage.id in _parents(transaction, later):
+            transaction.task(later.id).to_merge = [*(later.to_merge or ()), stage.head_commit]
+
+
+def downstream(transaction: Transaction, stages: Sequence[TaskRow], sources: set[str]) -> list[TaskRow]:
+    reached, found = set(sources), []
+    for stage in stages:
+        if stage.id not in reached and reached.intersection(_parents(transaction, stage)):
+            reached.add(stage.id)
+            found.append(stage)
+    return found
+
+
+def wind_back(transaction: Transaction, pipeline: TaskRow, reopened: set[str]) -> None:
+    """What was built on a stage that runs again must run again after it."""
+    additions = "\n\n".join(pipeline.detail("additions", ()))
+    for later in downstream(transaction, stages_of(transaction.session, pipeline.id), reopened):
+        if later.status != Status.QUEUED:
+            requeue(transaction, stage := transaction.task(later.id))
+            if stage.workspace_ready and not stage.detail("each_task"):
+                add_message(
+                    transaction, stage, f"{template('stage_again')}\n\n{additions}".strip(), "pipeline"
+                )
+    if pipeline.phase != Phase.STAGES:
+        if pipeline.status != Status.QUEUED:
+            requeue(transaction, pipeline)
+        pipeline.phase = None
+
+
+def requeue(transaction: Transaction, task: TaskRow) -> None:
+    if task.status == Status.RUNNING and task.slot == SlotUse.HELD:
+        raise Conflict(f'"{task.title}" is at work. Wait for it, or cancel the pipeline, first.')
+    if task.status == Status.RUNNING:
+        return_to_agent(transaction, task)
+    withdraw_items(transaction, task.id, ItemKind.PULL_REQUEST)
+    reopen(transaction, task)
+
+
+def is_stuck(transaction: Transaction, stages: Sequence[TaskRow]) -> TaskRow | None:
+    """The stage that ended badly, once nothing else can go on."""
+    bad = [stage for stage in stages if stage.status not in ACTIVE and outcome_of(stage) != Status.COMPLETED]
+    blocked = {stage.id for stage in downstream(transaction, stages, {stage.id for stage in bad})}
+    can_go_on = any(stage.status in ACTIVE and stage.id not in blocked for stage in stages)
+    return bad[0] if bad and not can_go_on else None
+
+
+def _parents(transaction: Transaction, stage: TaskRow) -> list[str]:
+    return parent_ids(transaction.session.connection(), stage.id)
