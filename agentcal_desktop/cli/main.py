@@ -5,10 +5,16 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.shell_completion import get_completion_class
 
 from agentcal_desktop import __version__
-from agentcal_desktop.domain.errors import Refusal
-from agentcal_desktop.home import Home
+from agentcal_desktop.cli import following, schedules, tasks, upkeep
+from agentcal_desktop.cli.common import connect, current_home, home_option
+from agentcal_desktop.cli.output import harmless
+from agentcal_desktop.domain.errors import NeedsToken, NotFound, Refusal
+from agentcal_desktop.services.client import NoEngine
+
+_EXIT_CODES: dict[type[Refusal], int] = {NoEngine: 3, NotFound: 4, NeedsToken: 5}
 
 _port_option = click.option(
     "--port", type=click.IntRange(0, 65535), help="The API's port; 0 picks a free one."
@@ -20,7 +26,8 @@ class _Commands(click.Group):
         try:
             return super().invoke(context)
         except Refusal as refusal:
-            raise click.ClickException(str(refusal)) from None
+            click.echo(f"Error: {harmless(str(refusal))}", err=True)
+            context.exit(_EXIT_CODES.get(type(refusal), 1))
 
 
 @click.group(
@@ -33,11 +40,10 @@ class _Commands(click.Group):
 @click.pass_context
 def main(context: click.Context, home: str | None, demo: bool, port: int | None) -> None:
     """A calendar and control panel for AI coding agents. With no command, opens the window."""
-    context.obj = Home.locate(home).demo if demo else Home.locate(home)
     if context.invoked_subcommand is None:
         from agentcal_desktop.app import run_window
 
-        sys.exit(run_window(context.obj, port))
+        sys.exit(run_window(current_home(), port))
 
 
 @main.command()
@@ -47,16 +53,41 @@ def serve(context: click.Context, port: int | None) -> None:
     """Run the engine and the API with no window."""
     from agentcal_desktop.services.headless import serve_until_stopped
 
-    serve_until_stopped(context.obj, context.find_root().params["port"] if port is None else port)
+    serve_until_stopped(current_home(), context.find_root().params["port"] if port is None else port)
 
 
 @main.command()
 @click.argument("out", type=click.Path(dir_okay=False, path_type=Path))
 @click.option("--page", default="week", show_default=True, help="day, week, month, inbox, tasks, stats, ...")
 @click.option("--theme", type=click.Choice(["light", "dark"], case_sensitive=False))
-@click.pass_obj
-def screenshot(home: Home, out: Path, page: str, theme: str | None) -> None:
+def screenshot(out: Path, page: str, theme: str | None) -> None:
     """Save a picture of the window. Starts no run."""
     from agentcal_desktop import app
 
-    sys.exit(app.screenshot(home, out, page.lower(), theme))
+    sys.exit(app.screenshot(current_home(), out, page.lower(), theme))
+
+
+@main.command()
+def mcp() -> None:
+    """Serve the Model Context Protocol on standard input and output."""
+    from agentcal_desktop.services.mcp_server import serve
+
+    serve(connect(name="mcp", with_token=False))
+
+
+@main.command()
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+def completion(shell: str) -> None:
+    """Print the script that completes commands, ids and names in a shell."""
+    script = get_completion_class(shell)
+    assert script
+    click.echo(script(main, {}, "agentcal", "_AGENTCAL_COMPLETE").source())
+
+
+for _command in (
+    *(tasks.add, tasks.ls, tasks.show, tasks.spawn, tasks.redirect, tasks.kill, tasks.retry, tasks.status),
+    *(following.logs, following.wait, schedules.schedule, upkeep.doctor, upkeep.export, upkeep.import_),
+):
+    main.add_command(_command)
+for _command in (*main.commands.values(), *schedules.schedule.commands.values()):
+    home_option(_command)

@@ -1,44 +1,138 @@
-"""A client of a home's running engine. Light to import: the standard library alone."""
+"""A client of a home's running engine. Light to import: neither Qt, SQL nor an HTTP library."""
 
 import json
-from contextlib import closing
+import os
+from contextlib import closing, suppress
 from http.client import HTTPConnection, HTTPException
 from typing import Any
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import quote, urlencode, urlsplit
+
+import psutil
 
 from agentcal_desktop.domain.errors import Conflict, Invalid, NeedsToken, NotFound, Refusal
 from agentcal_desktop.home import Home
 
+Json = dict[str, Any]
+
 _REFUSALS: dict[int, type[Refusal]] = {401: NeedsToken, 403: NeedsToken, 404: NotFound, 409: Conflict}
+_SHORTEST_TASK_PREFIX = 4
+_EVERYTHING = 1_000_000
 
 
 class NoEngine(Refusal):
     pass
 
 
+def inside_run() -> bool:
+    return "AGENTCAL_TASK_ID" in os.environ
+
+
+def path_of(collection: str, record: Json, action: str = "") -> str:
+    return f"/{collection}/{quote(record['id'], safe='')}/{action}".removesuffix("/")
+
+
+def has_ended(task: Json) -> bool:
+    """An open pull request counts: the agent's work is done."""
+    return task["status"] not in ("queued", "running")
+
+
 class Client:
-    def __init__(self, home: Home, name: str = "cli", with_token: bool = True) -> None:
+    def __init__(
+        self, home: Home, name: str = "cli", with_token: bool = True, url: str | None = None
+    ) -> None:
+        """With `url`, the home's `api.json` is not read. Inside a run, the token is never sent."""
         self._home = home
         self._name = name
-        self._with_token = with_token
+        self._with_token = with_token and not inside_run()
+        self._url = url
 
     def call(self, method: str, path: str, body: object = None, **query: object) -> Any:
-        wanted = urlencode({name: value for name, value in query.items() if value is not None})
+        return self._exchange(method, path, body, query)[0]
+
+    def page(self, path: str, **query: object) -> tuple[list[Json], int]:
+        """A part of a list, and the length of the whole."""
+        items, total = self._exchange("GET", path, None, query)
+        return items, int(total or len(items))
+
+    def all(self, collection: str) -> list[Json]:
+        return self.page(f"/{collection}", limit=_EVERYTHING)[0]
+
+    def task(self, reference: str) -> Json:
+        """By its id, or the start of it."""
+        if reference := reference.strip():
+            with suppress(NotFound):
+                return dict(self.call("GET", path_of("tasks", {"id": reference})))
+        if len(reference) < _SHORTEST_TASK_PREFIX:
+            raise NotFound(f'No task has the id "{reference}". Give at least its first four characters.')
+        found = self.page("/tasks", q=reference)[0]
+        return _only("task", reference, [t for t in found if t["id"].lower().startswith(reference.lower())])
+
+    def named(self, collection: str, reference: str) -> Json:
+        """An agent, a project or a schedule: by its id, its name in any case, or the start of its id."""
+        records, wanted = self.all(collection), reference.strip().casefold()
+        found = (
+            [one for one in records if reference in (one["id"], one["name"])]
+            or [one for one in records if one["name"].casefold() == wanted]
+            or [one for one in records if len(wanted) >= 4 and one["id"].startswith(wanted)]
+        )
+        if not found:
+            known = ", ".join(one["name"] for one in records[:20]) or "none"
+            raise NotFound(f'There is no {collection[:-1]} "{reference}". There are: {known}.')
+        return _only(collection[:-1], reference, found)
+
+    def placement(self, agent: str | None, project: str | None, scratch: bool = False) -> Json:
+        """The fields that say who does some work, and where."""
+        if project and scratch:
+            raise Invalid("Choose a project or a scratch folder, not both.")
+        fields: Json = {"project_id": None} if scratch else {}
+        if agent:
+            fields["agent_id"] = self.named("agents", agent)["id"]
+        if project:
+            fields["project_id"] = self.named("projects", project)["id"]
+        return fields
+
+    def address(self) -> Json:
+        """Read each time: the engine may have restarted."""
+        if self._url:
+            return {"url": self._url}
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            api = dict(json.loads(self._home.api_file.read_bytes()))
+            # After a crash the file stays, and another home's engine may have the port.
+            if psutil.pid_exists(api["pid"]):
+                return api
+        raise self._no_engine()
+
+    def _exchange(self, method: str, path: str, body: object, query: Json) -> tuple[Any, str | None]:
+        given = {name: value for name, value in query.items() if value is not None}
+        wanted, api = urlencode(given, errors="replace"), self.address()
+        headers = {"Content-Type": "application/json", "X-AgentCal-Caller": self._name}
+        if self._with_token and "token" in api:
+            headers["Authorization"] = f"Bearer {api['token']}"
+        content = None if body is None else json.dumps(body, ensure_ascii=False).encode(errors="replace")
         try:
-            api = json.loads(self._home.api_file.read_bytes())  # each time: the engine may have restarted
-            headers = {"Content-Type": "application/json", "X-AgentCal-Caller": self._name}
-            if self._with_token:
-                headers["Authorization"] = f"Bearer {api['token']}"
             with closing(HTTPConnection(urlsplit(api["url"]).netloc, timeout=600)) as connection:
-                connection.request(
-                    method, f"/api{path}?{wanted}", None if body is None else json.dumps(body), headers
-                )
+                connection.request(method, f"/api{path}?{wanted}", content, headers)
                 reply = connection.getresponse()
                 answer = json.loads(reply.read() or "null")
         except (OSError, ValueError, HTTPException):
-            raise NoEngine(
-                f"No engine is running on {self._home.root}. Open AgentCal, or run: agentcal serve"
-            ) from None
+            raise self._no_engine() from None
+        if reply.status == 401 and not self._with_token:
+            raise NeedsToken(
+                f"Only the person may do this. {answer['error'].partition(' needs ')[0]} grants power."
+            )
         if reply.status >= 400:
             raise _REFUSALS.get(reply.status, Invalid)(answer["error"])
-        return answer
+        return answer, reply.getheader("X-Total-Count")
+
+    def _no_engine(self) -> NoEngine:
+        place = f"at {self._url}" if self._url else f"on {self._home.root}"
+        return NoEngine(f"No engine is running {place}. Open AgentCal, or run: agentcal serve")
+
+
+def _only(what: str, reference: str, found: list[Json]) -> Json:
+    if not found:
+        raise NotFound(f'No {what} has an id that begins with "{reference}".')
+    if len(found) > 1:
+        ids = ", ".join(one["id"] for one in found[:5])
+        raise Invalid(f'"{reference}" fits more than one {what}: {ids}. Give the whole id.')
+    return found[0]

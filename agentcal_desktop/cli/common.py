@@ -1,0 +1,111 @@
+"""What the commands share: the home, the client, options and completion."""
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from typing import IO, Any
+
+import click
+from click.shell_completion import CompletionItem
+
+from agentcal_desktop.cli.output import one_line, short_id
+from agentcal_desktop.domain.errors import Invalid, Refusal
+from agentcal_desktop.home import Home
+from agentcal_desktop.services.client import Client, inside_run
+
+Completer = Callable[[click.Context, click.Parameter, str], list[CompletionItem]]
+
+_LATE_HOME = "agentcal.home"
+_LONGEST_TEXT = 500_000
+
+
+def _remember_home(context: click.Context, _parameter: click.Parameter, value: str | None) -> None:
+    if value:
+        context.meta[_LATE_HOME] = value
+
+
+home_option = click.option(
+    "--home",
+    type=click.Path(file_okay=False),
+    expose_value=False,
+    callback=_remember_home,
+    help="The home folder.",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
+
+
+def _chosen_home(context: click.Context) -> str | None:
+    return context.meta.get(_LATE_HOME) or context.find_root().params.get("home")
+
+
+def current_home(context: click.Context | None = None) -> Home:
+    context = context or click.get_current_context()
+    home = Home.locate(_chosen_home(context))
+    return home.demo if context.find_root().params.get("demo") else home
+
+
+def connect(context: click.Context | None = None, name: str = "cli", with_token: bool = True) -> Client:
+    """A run is told its engine's address, but not its home."""
+    context = context or click.get_current_context()
+    url = os.environ.get("AGENTCAL_URL") if inside_run() and not _chosen_home(context) else None
+    return Client(current_home(context), name, with_token, url)
+
+
+def read_text(text: str | None, file: IO[str] | None = None) -> str | None:
+    """Text given in place, in a file, or as `-` for standard input."""
+    if text is not None and file:
+        raise click.UsageError("Give the text or a file, not both.")
+    if text == "-":
+        file = click.open_file("-", encoding="utf-8-sig")
+    if file is None:
+        return text
+    try:
+        text = file.read(_LONGEST_TEXT + 1)
+    except UnicodeDecodeError:
+        raise Invalid("The text is not in UTF-8. Save it as UTF-8.") from None
+    if len(text) > _LONGEST_TEXT:
+        raise Invalid(f"The text is longer than the limit of {_LONGEST_TEXT:,} characters.")
+    return text
+
+
+def complete_task(context: click.Context, _parameter: click.Parameter, typed: str) -> list[CompletionItem]:
+    with suppress(Refusal):
+        tasks = connect(context).page("/tasks", limit=200)[0]
+        return [
+            CompletionItem(short_id(task["id"]), help=one_line(task["title"]))
+            for task in tasks
+            if task["id"].startswith(typed)
+        ]
+    return []
+
+
+def complete_name(collection: str) -> Completer:
+    def complete(context: click.Context, _parameter: click.Parameter, typed: str) -> list[CompletionItem]:
+        with suppress(Refusal):
+            names = [one_line(one["name"]) for one in connect(context).all(collection)]
+            return [CompletionItem(name) for name in names if name.casefold().startswith(typed.casefold())]
+        return []
+
+    return complete
+
+
+def work_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """What to do, who does it and where: for a task, and for a schedule."""
+    options = (
+        click.option("-d", "--description", help="What to do, in Markdown; - reads standard input."),
+        click.option(
+            "-f", "--file", type=click.File(encoding="utf-8-sig"), help="Read the description from a file."
+        ),
+        click.option("-a", "--agent", shell_complete=complete_name("agents"), help="An agent's name or id."),
+        click.option(
+            "-p", "--project", shell_complete=complete_name("projects"), help="A project's name or id."
+        ),
+        click.option("--scratch", is_flag=True, help="Run in a scratch folder, outside any project."),
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def given(**fields: object) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value is not None}

@@ -1,0 +1,267 @@
+"""The commands that create, list and steer tasks."""
+
+from typing import IO
+
+import click
+
+from agentcal_desktop.cli.common import (
+    complete_name,
+    complete_task,
+    connect,
+    given,
+    json_option,
+    read_text,
+    work_options,
+)
+from agentcal_desktop.cli.output import (
+    harmless,
+    local_time,
+    one_line,
+    print_fields,
+    print_json,
+    print_table,
+    short_id,
+)
+from agentcal_desktop.domain.states import MessageMode, Priority, Status
+from agentcal_desktop.services.client import Client, Json, path_of
+
+task_argument = click.argument("task", shell_complete=complete_task)
+
+
+@click.command()
+@click.argument("title")
+@work_options
+@click.option("--priority", type=click.Choice([one.value for one in Priority], case_sensitive=False))
+@click.option(
+    "--after", multiple=True, shell_complete=complete_task, metavar="TASK", help="A dependency; repeatable."
+)
+@click.option("--at", metavar="TIME", help="Start no earlier than this, such as 2027-03-11T22:00.")
+@click.option("--hold", is_flag=True, help="Do not start until it is spawned.")
+@click.option("--estimate", type=int, metavar="MINUTES", help="How long it will take.")
+@click.option("--max-retries", type=int, help="Automatic retries; 3 if left out.")
+@json_option
+def add(
+    title: str,
+    description: str | None,
+    file: IO[str] | None,
+    agent: str | None,
+    project: str | None,
+    scratch: bool,
+    priority: str | None,
+    after: tuple[str, ...],
+    at: str | None,
+    hold: bool,
+    estimate: int | None,
+    max_retries: int | None,
+    as_json: bool,
+) -> None:
+    """Queue a task, and print its id."""
+    client = connect()
+    fields = given(
+        title=title,
+        description=read_text(description, file),
+        priority=priority,
+        depends_on=[client.task(reference)["id"] for reference in after],
+        scheduled_at=at,
+        hold=hold,
+        estimated_duration_min=estimate,
+        max_retries=max_retries,
+    )
+    task = client.call("POST", "/tasks", fields | client.placement(agent, project, scratch))
+    if as_json:
+        print_json(task)
+        return
+    click.echo(task["id"])
+    if task["waiting"]:
+        click.echo(describe(task), err=True)
+
+
+@click.command()
+@click.argument("words", nargs=-1)
+@click.option(
+    "-s",
+    "--status",
+    multiple=True,
+    type=click.Choice([one.value for one in Status], case_sensitive=False),
+    help="Repeatable. All but archived, if left out.",
+)
+@click.option("-a", "--agent", shell_complete=complete_name("agents"), help="An agent's name or id.")
+@click.option("-p", "--project", shell_complete=complete_name("projects"), help="A project's name or id.")
+@click.option("--date", metavar="YYYY-MM-DD", help="Those on the calendar that day.")
+@click.option("-n", "--limit", type=click.IntRange(1, 1_000_000), help="50 in a table, 1,000 in JSON.")
+@json_option
+def ls(
+    words: tuple[str, ...],
+    status: tuple[str, ...],
+    agent: str | None,
+    project: str | None,
+    date: str | None,
+    limit: int | None,
+    as_json: bool,
+) -> None:
+    """List tasks, the newest first. WORDS narrow the list."""
+    client = connect()
+    tasks, total = client.page(
+        "/tasks",
+        status=",".join(status or [one for one in Status if one is not Status.ARCHIVED]),
+        q=" ".join(words),
+        date=date,
+        limit=limit or (1000 if as_json else 50),
+        **client.placement(agent, project),
+    )
+    if as_json:
+        print_json(tasks)
+    elif tasks:
+        agents = _names(client, "agents")
+        rows = [
+            (
+                short_id(task["id"]),
+                task["status"],
+                _note(task),
+                agents.get(task["agent_id"]) or task["agent_type"] or "",
+                local_time(task["started_at"] or task["scheduled_at"] or task["created_at"], "%m-%d %H:%M"),
+                task["title"],
+            )
+            for task in tasks
+        ]
+        print_table(("ID", "STATUS", "NOTE", "AGENT", "WHEN", "TITLE"), rows)
+    else:
+        click.echo("No tasks.", err=True)
+    if total > len(tasks):
+        click.echo(f"{len(tasks):,} of {total:,}; --limit shows more.", err=True)
+
+
+@click.command()
+@task_argument
+@json_option
+def show(task: str, as_json: bool) -> None:
+    """Show one task."""
+    client = connect()
+    found = client.task(task)
+    if as_json:
+        print_json(found)
+        return
+    minutes, cost = found["actual_duration_min"], found["cost_usd"]
+    print_fields(
+        {
+            "Title": found["title"],
+            "Id": found["id"],
+            "Status": _state(found),
+            "Priority": found["priority"],
+            "Agent": _names(client, "agents").get(found["agent_id"]) or found["agent_type"],
+            "Project": _names(client, "projects").get(found["project_id"]),
+            "After": ", ".join(map(short_id, found["depends_on"])),
+            "Scheduled": local_time(found["scheduled_at"]),
+            "Started": local_time(found["started_at"]),
+            "Ended": local_time(found["completed_at"]),
+            "Estimate": f"{found['estimated_duration_min']} min",
+            "Took": None if minutes is None else f"{minutes:.1f} min",
+            "Retries": found["retry_count"] or None,
+            "Tokens": found["tokens"] and f"{found['tokens']:,}",
+            "Cost": None if cost is None else f"${cost:.2f}",
+            "Branch": found["branch"],
+            "Worktree": found["worktree_path"],
+            "Pull request": found["pr_url"],
+            "CI": found["ci_status"],
+        }
+    )
+    for name in ("description", "result", "error"):
+        if found[name]:
+            click.echo(f"\n{click.style(name.title(), bold=True)}\n{harmless(found[name])}")
+
+
+@click.command()
+@task_argument
+@json_option
+def spawn(task: str, as_json: bool) -> None:
+    """Start a task now, lifting its hold and start time."""
+    _act(task, "spawn", as_json)
+
+
+@click.command()
+@task_argument
+@click.argument("message", nargs=-1, required=True)
+@click.option("--mode", type=click.Choice([one.value for one in MessageMode]), help="When it is delivered.")
+@json_option
+def redirect(task: str, message: tuple[str, ...], mode: str | None, as_json: bool) -> None:
+    """Send a message to a running task's agent; - reads standard input."""
+    _act(task, "redirect", as_json, given(message=read_text(" ".join(message)), mode=mode))
+
+
+@click.command()
+@task_argument
+@json_option
+def kill(task: str, as_json: bool) -> None:
+    """Stop a task. Its work is kept."""
+    _act(task, "kill", as_json)
+
+
+@click.command()
+@task_argument
+@json_option
+def retry(task: str, as_json: bool) -> None:
+    """Queue a finished task again."""
+    _act(task, "retry", as_json)
+
+
+@click.command()
+@json_option
+def status(as_json: bool) -> None:
+    """Show the queue, the agents and the machine."""
+    client = connect()
+    now = client.call("GET", "/system/status")
+    if as_json:
+        print_json(now)
+        return
+    counts, finish = now["tasks"], client.call("GET", "/forecast")["finish"]
+    print_fields(
+        {
+            "Engine": client.address()["url"] + (" (paused)" if now["paused"] else ""),
+            "Tasks": f"{counts['running']} running, {counts['queued']} queued",
+            "Needs you": counts["needs_you"] or None,
+            "Likely done": finish and f"{local_time(finish['early'])} to {local_time(finish['late'])}",
+            "Machine": f"CPU {now['cpu']:.0f}%, {now['memory']['free_mb']:,} MB free",
+        }
+    )
+    rows = [
+        (
+            one["name"],
+            one["type"],
+            one["status"],
+            one["problem"] or " ".join(map(short_id, one["running_task_ids"])),
+        )
+        for one in client.all("agents")
+    ]
+    if rows:
+        click.echo()
+        print_table(("AGENT", "TYPE", "STATUS", "NOW"), rows)
+
+
+def describe(task: Json) -> str:
+    return one_line(f"{short_id(task['id'])} {_state(task)}")
+
+
+def _act(reference: str, action: str, as_json: bool, body: Json | None = None) -> None:
+    client = connect()
+    task = client.call("POST", path_of("tasks", client.task(reference), action), body)["task"]
+    if as_json:
+        print_json(task)
+    else:
+        click.echo(describe(task))
+
+
+def _note(task: Json) -> str:
+    if task["needs_you"]:
+        return "needs you"
+    if task["waiting"]:
+        return str(task["waiting"]["reason"])
+    return (task["status"] == "running" and task["phase"]) or ""
+
+
+def _state(task: Json) -> str:
+    more = task["waiting"]["detail"] if task["waiting"] else _note(task)
+    return f"{task['status']}: {more}" if more else str(task["status"])
+
+
+def _names(client: Client, collection: str) -> dict[str, str]:
+    return {one["id"]: one["name"] for one in client.all(collection)}
