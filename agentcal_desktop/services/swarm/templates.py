@@ -1,0 +1,115 @@
+"""Where a swarm lies, what its scripts are given, and what its spawn script tells."""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from agentcal_desktop.domain.errors import Conflict
+from agentcal_desktop.domain.records import Project
+from agentcal_desktop.domain.registry import REGISTRY_NAME
+from agentcal_desktop.domain.registry_values import word
+
+DEFAULTS = {
+    "spawn": ["spawn-agent.sh", "{description}", "{agent}"],
+    "redirect": ["redirect-agent.sh", "{target}", "{message}"],
+    "kill": ["kill-agent.sh", "{target}"],
+    "status": ["status.sh"],
+    "cleanup": ["cleanup.sh"],
+}
+
+
+def _naming_by(placeholder: str) -> dict[str, list[str]]:
+    return {
+        action: [part.replace("{target}", placeholder) for part in template]
+        for action, template in DEFAULTS.items()
+    }
+
+
+PRESETS = {"automatic": DEFAULTS, "task_id": _naming_by("{id}"), "tmux_session": _naming_by("{session}")}
+PLACEHOLDERS = (
+    "description",
+    "title",
+    "prompt_file",
+    "agent",
+    "id",
+    "session",
+    "target",
+    "branch",
+    "message",
+    "repo",
+    "base_branch",
+)
+
+_PLACEHOLDER = re.compile(rf"\{{({'|'.join(PLACEHOLDERS)})\}}")
+_FOLDERS = (".clawdbot", ".openclaw")
+_LABELS = {
+    **dict.fromkeys(("taskid", "id"), "id"),
+    **dict.fromkeys(("session", "tmux", "tmuxsession"), "tmux_session"),
+    "branch": "branch",
+    "worktree": "worktree_path",
+    **dict.fromkeys(("log", "logs", "logfile"), "log_path"),
+}
+_LABELLED_LINE = re.compile(r"\W*([A-Za-z][A-Za-z_ -]{0,20}):\s*(\S.*)")
+_ASSIGNMENT = re.compile(r"\b([A-Za-z_]{1,20})=(\S+)")
+
+
+def find_swarm(repository: str, *, or_home: bool = False) -> Path | None:
+    """The swarm's folder in a repository, if it has one."""
+    with suppress(OSError, RuntimeError, ValueError):
+        place = Path(repository).expanduser()
+        places = [*([place] if place.is_absolute() else []), *([Path.home()] if or_home else [])]
+        for folder in (place / name for place in places for name in _FOLDERS):
+            if (folder / REGISTRY_NAME).is_file() or _script(folder, DEFAULTS["spawn"][0]):
+                return folder
+    return None
+
+
+def template_of(project: Project, action: str) -> list[str]:
+    return project.swarm_commands.get(action, DEFAULTS[action])
+
+
+def command(project: Project, action: str, values: Mapping[str, str | None]) -> list[str]:
+    """Each part of the template gives one argument. What is put in is not searched for placeholders."""
+    if project.swarm_dir is None:
+        raise Conflict(
+            f'The project "{project.name}" has no swarm. Choose its folder in the project\'s settings.'
+        )
+    known = {"repo": project.path, "base_branch": project.base_branch, **values}
+
+    def value_of(placeholder: re.Match[str]) -> str:
+        if value := known.get(placeholder[1]):
+            return value
+        raise Conflict(f"The swarm's {action} command needs {placeholder[0]}, which is not known here.")
+
+    program, *arguments = template_of(project, action)
+    script = _script(Path(project.swarm_dir), program)
+    if script is None and program == DEFAULTS[action][0]:
+        raise Conflict(
+            f"There is no {program} in {project.swarm_dir}. Edit the {action} command in the project's settings."
+        )
+    return [str(script or program), *(_PLACEHOLDER.sub(value_of, argument) for argument in arguments)]
+
+
+def read_printed(output: str, prompt: str) -> dict[str, str]:
+    """The id, and those of the task's fields that the output names."""
+    printed: dict[str, str] = {}
+    echoes = {line.strip() for line in prompt.splitlines()}  # the user's text may well hold "branch: main"
+    for line in output.replace(prompt if "\n" in prompt or "=" in prompt else "\0", "").splitlines():
+        if line.strip() in echoes:
+            continue
+        labelled = _LABELLED_LINE.fullmatch(line.strip())
+        for label, value in [*([labelled.groups()] if labelled else []), *_ASSIGNMENT.findall(line)]:
+            if name := _LABELS.get(word(label)):
+                if name.endswith("_path"):
+                    printed.setdefault(name, value.removeprefix("tail -f ").strip("'\""))
+                elif not value.startswith("tmux "):  # a hint on how to attach
+                    printed.setdefault(name, value.split()[0].strip("'\","))
+    return printed
+
+
+def _script(folder: Path, program: str) -> Path | None:
+    with suppress(OSError, RuntimeError):
+        name = Path(program).expanduser()
+        return next((path for path in (folder / name, folder / "scripts" / name) if path.is_file()), None)
+    return None
