@@ -1,5 +1,6 @@
 """Names for branches and folders, made from titles in any language."""
 
+import hashlib
 import re
 import unicodedata
 
@@ -10,8 +11,14 @@ def workspace_name(title: str, task_id: str) -> str:
     """ASCII only, so that it is valid for git and means the same on every file system."""
     plain = unicodedata.normalize("NFKD", title).encode("ascii", "ignore").decode().lower()
     slug = "-".join(re.findall(r"[a-z0-9]+", plain))[:40].strip("-")
-    return f"{slug or 'task'}-{task_id[:8]}"
+    return f"{slug or 'task'}-{_short(task_id)}"
 
 
 def first_line(text: str) -> str:
     return next((line.strip() for line in text.splitlines() if line.strip()), "")
+
+
+def _short(task_id: str) -> str:
+    """An imported id may be anything, and begin like many others."""
+    is_uuid = re.fullmatch(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", task_id)
+    return task_id[:8] if is_uuid else hashlib.sha256(task_id.encode()).hexdigest()[:8]
