@@ -135,7 +135,7 @@ class Gantt(QAbstractScrollArea):
                     paint.paint_arrow(painter, before, after, "faint")  # again, as the bars covered it
             lit = {tiles.hovered, tiles.focused, self.pieces.get(tiles.selected_id or "")}
             for parent, child, on_path in arrows:
-                if on_path or parent in lit or child in lit:
+                if (on_path and _reads_well(parent.rect, child.rect)) or parent in lit or child in lit:
                     paint.paint_arrow(painter, parent.rect, child.rect, "accent" if on_path else "text")
             painter.restore()
             paint.paint_now(painter, scale, height)
