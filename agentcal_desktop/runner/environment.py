@@ -16,7 +16,7 @@ def agent_environment(folder: RunFolder, spec: Spec) -> dict[str, str]:
     return environment
 
 
-def exclude_from_git(folder: RunFolder, environment: dict[str, str], patterns: list[str]) -> None:
+def exclude_from_git(folder: RunFolder, environment: dict[str, str], patterns: list[str]) -> Path:
     """Hides paths from `git add` for this run alone, on top of what the user ignores everywhere."""
     path = folder.path / "gitignore"
     if not path.exists():
@@ -32,3 +32,10 @@ def exclude_from_git(folder: RunFolder, environment: dict[str, str], patterns: l
         )
     with path.open("ab") as file:
         file.write(os.fsencode("\n" + "\n".join(patterns) + "\n"))
+    return path
+
+
+def add_git_setting(environment: dict[str, str], key: str, value: str) -> None:
+    number = int(environment.get("GIT_CONFIG_COUNT") or 0)
+    environment[f"GIT_CONFIG_KEY_{number}"], environment[f"GIT_CONFIG_VALUE_{number}"] = key, value
+    environment["GIT_CONFIG_COUNT"] = str(number + 1)

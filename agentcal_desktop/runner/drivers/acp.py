@@ -25,8 +25,8 @@ _STOPS = {
     "max_turn_requests": "reached its limit of steps",
     "refusal": "refused the task",
 }
-# Agents name an MCP tool as `server_tool`, `mcp__server__tool` or `tool (server MCP Server)`.
-_OWN_TOOL = re.compile(rf"(mcp_+)?{TOOLS_SERVER}[_./]+\w+|\w+ \({TOOLS_SERVER} MCP Server\)")
+# The protocol has no field for an MCP tool's server. Most agents put it in the title.
+_OWN_TOOL = re.compile(rf"(mcp_+)?{TOOLS_SERVER}[_./]+\w+")
 _AUTHENTICATION_REQUIRED, _INTERNAL_ERROR = -32000, -32603
 _CANCELLED = {"outcome": {"outcome": "cancelled"}}
 
@@ -207,7 +207,7 @@ class AcpDriver(RpcConversation):
         was_put_to_the_person = False
         if self._is_cancelling:
             self._respond(request_id, _CANCELLED)
-        elif _tool_of(call) is Tool.OTHER and _OWN_TOOL.fullmatch(call.get("title", "")):
+        elif _is_own_tool(call):
             reply(True, None)
         else:
             self._open_requests.add(request_id)
@@ -222,13 +222,19 @@ class AcpDriver(RpcConversation):
         places = [*call.get("locations", []), *call.get("content", [])]
         paths = list(dict.fromkeys(place["path"] for place in places if "path" in place))
         if tool is Tool.OTHER or not paths:
-            return Wish(tool, title, call.get("kind") == "think")
+            return Wish(tool, title, call.get("kind") == "think", like=title.partition("(")[0].strip())
         routine = in_workspace(self._spec, paths, to_read=tool is not Tool.EDIT)
         return Wish(tool, ", ".join(map(self._shortened, paths)), routine)
 
 
 def _tool_of(call: Json) -> Tool:
     return _TOOLS.get(call.get("kind", ""), Tool.OTHER)
+
+
+def _is_own_tool(call: Json) -> bool:
+    server = call.get("_meta", {}).get("gemini-cli", {}).get("mcp", {}).get("server_name")
+    named = _tool_of(call) is Tool.OTHER and _OWN_TOOL.fullmatch(call.get("title", ""))
+    return bool(server == TOOLS_SERVER or named)
 
 
 def _command_of(call: Json) -> str | None:

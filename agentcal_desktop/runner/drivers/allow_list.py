@@ -11,7 +11,7 @@ _QUOTED_HEREDOC = re.compile(r"\"\$\(cat <<'(\w+)'\n(?:(?!\1).*\n)*\1\n\s*\)\"")
 _OPERATORS = ";&|<>()\n"
 _SEPARATORS = {";", "&&", "||", "|", "\n"}
 _HAS_SUBCOMMANDS = {"git", "npm", "pnpm", "yarn", "bun", "pip", "uv", "poetry", "cargo", "go", "make", "gem"}
-_SUBCOMMAND = re.compile(r"[a-z][a-z-]*")
+_SUBCOMMAND = re.compile(r"(?!(run|exec|dlx|x|tool)$)[a-z][a-z-]*")  # not one that runs anything at all
 
 
 def is_allowed(command: str, allowed_commands: list[str], *, read_only: bool = False) -> bool:
@@ -28,7 +28,7 @@ def is_allowed(command: str, allowed_commands: list[str], *, read_only: bool = F
 def likeness(command: str) -> str:
     """`npm install left-pad` is like any `npm install`. Anything less plain is only like itself."""
     match _parts(command):
-        case [[program, subcommand, *_]] if _SUBCOMMAND.fullmatch(subcommand) and program in _HAS_SUBCOMMANDS:
+        case [[program, subcommand, *_]] if program in _HAS_SUBCOMMANDS and _SUBCOMMAND.fullmatch(subcommand):
             return f"{program} {subcommand}"
     return command
 

@@ -36,6 +36,7 @@ class Calls:
         if (output := self._open.get(call_id)) is None:
             return
         *lines, partial = (output.partial + text).split("\n")
+        lines = [line.rstrip() for line in lines]  # Gemini pads them to the width of a terminal
         output.partial = partial[: 2 * LONGEST_LINE]
         room = max(0, _FIRST_LINES - output.lines)
         self._run.journal.log_lines(Kind.OUTPUT, lines[:room])

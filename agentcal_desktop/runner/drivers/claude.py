@@ -1,6 +1,7 @@
 """Claude Code, through its stream-json mode."""
 
 import json
+import time
 from pathlib import Path
 from uuid import uuid4
 
@@ -9,7 +10,7 @@ from agentcal_desktop.runner.drivers import claude_settings as settings
 from agentcal_desktop.runner.drivers.calls import text_of, with_arguments
 from agentcal_desktop.runner.drivers.conversation import Conversation, Json
 from agentcal_desktop.runner.drivers.permissions import Wish, decide, in_workspace, may_use, on_allow_list
-from agentcal_desktop.runner.environment import exclude_from_git
+from agentcal_desktop.runner.environment import add_git_setting, exclude_from_git
 from agentcal_desktop.runner.protocol import Tool
 from agentcal_desktop.runner.run import Run
 
@@ -19,6 +20,7 @@ _INPUT_TOTALS = ("inputTokens", "cacheReadInputTokens", "cacheCreationInputToken
 _STATUS_OF = {"authentication_failed": 401, "rate_limit": 429, "server_error": 500, "overloaded": 529}
 _REFUSALS_OF_A_LOGIN = 2  # after the first, it renews its token
 _SECONDS_OFFLINE = 5
+_SECONDS_BETWEEN_COSTINGS = 30
 _GO_ON = "The connection was lost. Carry on where you stopped."
 
 
@@ -32,12 +34,15 @@ class ClaudeDriver(Conversation):
         self._limit: Json = {}
         self._api_error: str | None = None
         self._refusals = 0
+        self._next_costing = 0.0
 
     def start(self) -> None:
         self._run.environment |= settings.ENVIRONMENT
         if self._sandboxed:
             absent = [name for name in settings.PLACEHOLDERS if not Path(self._spec.cwd + name).exists()]
-            exclude_from_git(self._run.folder, self._run.environment, absent)
+            excludes = exclude_from_git(self._run.folder, self._run.environment, absent)
+            # Its sandbox replaces the variable through which the other agents get this.
+            add_git_setting(self._run.environment, "core.excludesFile", str(excludes))
         self._open()
 
     def steer(self, message_id: str, text: str) -> None:
@@ -47,7 +52,7 @@ class ClaudeDriver(Conversation):
 
     def interrupt(self) -> bool:
         self._is_stopping = True
-        self._send({"type": "control_request", "request_id": "stop", "request": {"subtype": "interrupt"}})
+        self._request("interrupt")
         return self._has_begun
 
     def _open(self) -> None:
@@ -62,6 +67,10 @@ class ClaudeDriver(Conversation):
         # Without `client_composed`, a leading /command would run and an @path would be read.
         message = {"role": "user", "content": text}
         self._send({"type": "user", "uuid": uuid, "client_composed": True, "message": message})
+
+    def _request(self, subtype: str, **more: object) -> None:
+        request = {"subtype": subtype, **more}
+        self._send({"type": "control_request", "request_id": str(uuid4()), "request": request})
 
     def _exited(self, code: int) -> None:
         if self._resuming and not (self._has_begun or self._is_stopping or self._ending):
@@ -87,6 +96,10 @@ class ClaudeDriver(Conversation):
                 self._limit = message["rate_limit_info"]
             case "control_request", _:
                 self._asked(message["request_id"], message["request"])
+            case "control_response", _ if so_far := (message["response"].get("response") or {}).get(
+                "session"
+            ):
+                self._count_totals(so_far["model_usage"], so_far["total_cost_usd"])
             case "control_cancel_request", _:
                 self._run.withdraw(message["request_id"])
             case "result", _ if self._has_begun:
@@ -100,9 +113,7 @@ class ClaudeDriver(Conversation):
         self._set_offline(status is None)
         self._refusals = self._refusals + 1 if status == 401 else 0
         if self._refusals == _REFUSALS_OF_A_LOGIN:  # it would try ten times, for minutes
-            self._send(
-                {"type": "control_request", "request_id": "login", "request": {"subtype": "interrupt"}}
-            )
+            self._request("interrupt")
             self._fail("Its server answered 401.", status)
         elif status:
             self._note(f"Claude Code is trying again: its server answered {status}.", "warn")
@@ -129,6 +140,9 @@ class ClaudeDriver(Conversation):
             if block["type"] == "tool_result":
                 failure = "Failed." if block.get("is_error") else None
                 self._calls.end(block["tool_use_id"], text_of(block.get("content")), failure)
+        if (now := time.monotonic()) >= self._next_costing:  # unasked, it tells the cost only at the end
+            self._next_costing = now + _SECONDS_BETWEEN_COSTINGS
+            self._request("get_usage", skip_behaviors=True)
 
     def _described(self, name: str, arguments: Json) -> tuple[Tool, str]:
         tool = settings.TOOLS.get(name, Tool.OTHER)
@@ -191,9 +205,12 @@ class ClaudeDriver(Conversation):
         for_the_role = not may_use(spec, tool)
         if tool is Tool.RUN and self._sandboxed:
             leaves = bool(arguments.get("dangerouslyDisableSandbox"))
-            confined = for_the_role or request.get("decision_reason_type") not in ("rule", "hook")
+            by_rule = request.get("matched_ask_rule") or request.get("decision_reason_type") in (
+                "rule",
+                "hook",
+            )
             reason = "It would run outside the sandbox." if leaves else None
-            return Wish(tool, subject, confined and not leaves, reason)
+            return Wish(tool, subject, not leaves and (for_the_role or not by_rule), reason)
         if tool is Tool.RUN:
             return Wish(tool, subject, on_allow_list(spec, subject))
         if tool is Tool.EDIT:
