@@ -37,6 +37,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.dots: pg.ScatterPlotItem | None = None
         self._font = theme.font(11)
         self.addItem(self.box)
+        self.setCacheMode(self.CacheModeFlag.CacheNone)  # pyqtgraph would keep showing the first scales
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setMinimumHeight(130)

@@ -29,6 +29,10 @@ STEP_PREF = "stats/step"
 _TWO_COLUMNS_FROM = 680
 
 
+def _headline_cost(cost: float) -> str:
+    return words.cost_text(cost) if cost < 1000 else "$" + count_text(cost)
+
+
 class Figure(QFrame):
     """One headline number."""
 
@@ -139,7 +143,7 @@ class StatsPage(QWidget):
             "success": percent_text(period.success_rate),
             "duration": NOTHING if duration is None else words.duration_text(duration),
             "tokens": unknown if tokens is None else short_count_text(tokens),
-            "cost": unknown if cost is None else words.cost_text(cost),
+            "cost": unknown if cost is None else _headline_cost(cost),
         }
         for name, figure in self.figures.items():
             figure.value.setText(values[name])

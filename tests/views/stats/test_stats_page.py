@@ -81,6 +81,14 @@ async def test_weeks_and_months_reach_further_back(page, idle_context, step):
     assert idle_context.prefs.value("stats/step") == step.lower()
 
 
+async def test_the_dates_under_a_chart_follow_the_step(page):
+    plot = page.charts[Readings.completions].plot
+    foot = plot.rect().adjusted(0, plot.height() - 18, 0, 0)
+    days = plot.grab(foot).toImage()
+    click(button(page, "Month"))
+    assert plot.grab(foot).toImage() != days
+
+
 async def test_the_charts_follow_the_theme(page, theme):
     plot = page.charts[Readings.success].plot
     theme.choose("dark")
