@@ -7,6 +7,9 @@ _GIT_LOOKS = {"status", "diff", "log", "show", "blame", "grep", "ls-files", "rev
 _GIT_WORKS = {"add", "commit", "mv", "rm", "restore", "merge", "rebase", "cherry-pick", "revert"}
 # Options that run a program, or read or write a file anywhere. Git accepts abbreviations.
 _GIT_REACHES_OUT = re.compile(r"--(ou|op|ex|no-i|cont(e|$)|fil|pathspec|str)|-[a-zA-Z]*[xOF]")
+_LOOKS = {"cat", "ls", "pwd", "head", "tail", "wc", "nl", "grep", "rg"}
+# Options that run a program, and words that the shell or the program may turn into a path elsewhere.
+_LOOK_REACHES_OUT = re.compile(r"^--(pre|hostname)|^-.*/|^~|(^|/)\.[*?[]")
 _QUOTED_HEREDOC = re.compile(r"\"\$\(cat <<'(\w+)'\n(?:(?!\1).*\n)*\1\n\s*\)\"")
 _OPERATORS = ";&|<>()\n"
 _SEPARATORS = {";", "&&", "||", "|", "\n"}
@@ -23,6 +26,22 @@ def is_allowed(command: str, allowed_commands: list[str], *, read_only: bool = F
     return bool(parts) and all(
         _is_git(words, subcommands) or any(words[: len(start)] == start for start in known) for words in parts
     )
+
+
+def looked_at(command: str) -> list[str] | None:
+    """The words that may be paths, if the command only reads and searches. Codex has no other way to read."""
+    parts = _parts(command)
+    arguments = [word for words in parts for word in words[1:]]
+    if not parts or not all(map(_only_looks, parts)) or any(map(_LOOK_REACHES_OUT.search, arguments)):
+        return None
+    return [".", *arguments]
+
+
+def _only_looks(words: list[str]) -> bool:
+    match words:
+        case ["sed", "-n", lines, *files]:
+            return bool(re.fullmatch(r"\d+(,\d+)?p", lines)) and not any(f.startswith("-") for f in files)
+    return words[0] in _LOOKS
 
 
 def likeness(command: str) -> str:

@@ -40,7 +40,7 @@ class ClaudeDriver(Conversation):
         self._run.environment |= settings.ENVIRONMENT
         if self._sandboxed:
             absent = [name for name in settings.PLACEHOLDERS if not Path(self._spec.cwd + name).exists()]
-            excludes = exclude_from_git(self._run.folder, self._run.environment, absent)
+            excludes = exclude_from_git(self._run.folder, self._run.environment, [*absent, "/.claude/*"])
             # Its sandbox replaces the variable through which the other agents get this.
             add_git_setting(self._run.environment, "core.excludesFile", str(excludes))
         self._open()

@@ -29,7 +29,7 @@ ENVIRONMENT = {
     "CLAUDE_CODE_MCP_AUTO_BACKGROUND_MS": "0",
     "CLAUDE_CODE_MCP_TOOL_IDLE_TIMEOUT": "0",  # a question is silent until the person answers
 }
-# Its sandbox shows these as empty files where they do not exist, and `git add -A` fails on them.
+# Its sandbox shows these, and more in .claude/, as devices where there is no file. `git add -A` fails on them.
 PLACEHOLDERS = [
     f"/{name}"
     for name in (

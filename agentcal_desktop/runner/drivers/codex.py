@@ -10,7 +10,7 @@ from agentcal_desktop.domain.states import Fault, Outcome
 from agentcal_desktop.runner.drivers import codex_settings as settings
 from agentcal_desktop.runner.drivers.calls import text_of, with_arguments
 from agentcal_desktop.runner.drivers.conversation import Json
-from agentcal_desktop.runner.drivers.permissions import Wish, decide, in_workspace, on_allow_list
+from agentcal_desktop.runner.drivers.permissions import Wish, decide, in_workspace, on_allow_list, only_reads
 from agentcal_desktop.runner.drivers.rpc import RpcConversation, ignore
 from agentcal_desktop.runner.protocol import Tool
 from agentcal_desktop.runner.run import Run
@@ -194,6 +194,10 @@ class CodexDriver(RpcConversation):
                 command = _script(params.get("command") or "")
                 if network := params.get("networkApprovalContext"):
                     wish = Wish(Tool.OTHER, f"the network, to reach {network['host']}", False, reason)
+                elif not in_workspace(spec, [params.get("cwd") or "."]):
+                    wish = Wish(Tool.RUN, f"{command} (in {params['cwd']})", False, reason)
+                elif only_reads(spec, command):
+                    wish = Wish(Tool.READ, command, True)
                 else:
                     # Once approved, a command may leave the sandbox; so under one, none is routine.
                     routine = not self._sandbox_works and on_allow_list(spec, command)

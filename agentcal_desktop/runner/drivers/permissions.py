@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from agentcal_desktop.runner.drivers.allow_list import is_allowed, likeness
+from agentcal_desktop.runner.drivers.allow_list import is_allowed, likeness, looked_at
 from agentcal_desktop.runner.protocol import Spec, Tool
 from agentcal_desktop.runner.run import Reply, Run
 
@@ -43,7 +43,11 @@ def may_use(spec: Spec, tool: Tool) -> bool:
 
 
 def on_allow_list(spec: Spec, command: str) -> bool:
-    return is_allowed(command, spec.allowed_commands, read_only=spec.read_only)
+    return is_allowed(command, spec.allowed_commands, read_only=spec.read_only) or only_reads(spec, command)
+
+
+def only_reads(spec: Spec, command: str) -> bool:
+    return in_workspace(spec, looked_at(command) or [], to_read=True)
 
 
 def in_workspace(spec: Spec, paths: Sequence[str], *, to_read: bool = False) -> bool:
