@@ -11,6 +11,7 @@ import qasync
 from PySide6.QtCore import QEvent, QSettings, Qt, Signal
 from PySide6.QtWidgets import QApplication
 
+from agentcal_desktop.app.garbage import collect_only_on_this_thread
 from agentcal_desktop.home import Home
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.shell.window import MainWindow
@@ -36,6 +37,7 @@ def run_with_qt(main: Callable[[], Coroutine[Any, Any, int]]) -> int:
     application.setApplicationName("AgentCal")
     application.setDesktopFileName("agentcal")
     application.setQuitOnLastWindowClosed(False)  # quitting there would skip the engine's clean-up
+    collect_only_on_this_thread()
     with asyncio.Runner(loop_factory=lambda: qasync.QEventLoop(application)) as runner:
         return runner.run(main())
 
@@ -58,11 +60,9 @@ async def engine_behind(
 ) -> AsyncIterator[Context]:
     """Opens the store and gives it to the window. Starts nothing. On leaving, the window goes first."""
     # Importing makes a great many objects that live for good; searching them for garbage only costs time.
-    gc.disable()
     from agentcal_desktop.services.engine import Engine
 
     gc.freeze()
-    gc.enable()
     engine = Engine(home)
     try:
         if home.is_demo:

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from typing import Any
 
 from jeepney import DBusAddress, DBusErrorResponse, MatchRule, message_bus, new_method_call
-from jeepney.io.asyncio import DBusRouter, open_dbus_router
+from jeepney.io.asyncio import DBusRouter, open_dbus_connection
 from jeepney.io.common import RouterClosed
 from jeepney.wrappers import unwrap_msg
 
@@ -60,7 +60,7 @@ class Notifications:
 
     async def _listen(self, connected: asyncio.Future[DBusRouter | None]) -> None:
         try:
-            async with open_dbus_router() as router:
+            async with await open_dbus_connection() as connection, DBusRouter(connection) as router:
                 await router.send_and_get_reply(message_bus.AddMatch(_SIGNALS))
                 with router.filter(_SIGNALS, bufsize=100) as signals:
                     connected.set_result(router)

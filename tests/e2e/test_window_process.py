@@ -75,6 +75,30 @@ main()
     assert subprocess.run(arguments, capture_output=True, text=True, timeout=100).stdout == "[]\n"
 
 
+def test_cycles_are_freed_on_the_windows_thread_and_never_in_a_worker():
+    code = """
+import asyncio, threading
+from agentcal_desktop.app.opening import run_with_qt
+
+freed_by = set()
+
+class Cycle:
+    def __init__(self):
+        self.me = self
+    def __del__(self):
+        freed_by.add(threading.current_thread().name)
+
+async def main():
+    while not freed_by:
+        await asyncio.to_thread(lambda: all(Cycle() for _ in range(30_000)))
+    print(freed_by)
+
+run_with_qt(main)
+"""
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=60)
+    assert done.stdout == "{'MainThread'}\n"
+
+
 def test_the_demo_has_a_home_of_its_own_and_something_to_show(home, tmp_path):
     done = run(home, "--demo", "screenshot", tmp_path / "out.png")
     assert (done.returncode, done.stderr) == (0, "")

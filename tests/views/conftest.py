@@ -1,4 +1,7 @@
+import asyncio
+import gc
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 import pytest
 import qasync
@@ -12,12 +15,40 @@ from agentcal_desktop.views.theme import Theme
 from tests.support.waiting import until
 
 
+class Loop(qasync.QEventLoop):
+    """pytest-qt spins Qt between a test's phases, which also fires this loop's callbacks."""
+
+    def call_later(self, delay, callback, *args, context=None):
+        return super().call_later(delay, self._as_running, callback, *args, context=context)
+
+    def _as_running(self, callback, *args):
+        before = asyncio._get_running_loop()
+        asyncio._set_running_loop(self)
+        try:
+            callback(*args)
+        finally:
+            asyncio._set_running_loop(before)
+
+
 def qt_loop():
-    return qasync.QEventLoop(QApplication.instance() or QApplication([]))
+    return Loop(QApplication.instance() or QApplication([]))
 
 
 def pytest_asyncio_loop_factories(config, item):
     return {"qt": qt_loop}
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
+    """As in the app, Qt objects are never collected by a worker thread."""
+    if not item.path.is_relative_to(Path(__file__).parent):
+        return (yield)
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.collect(0)  # all that the test made
+        gc.enable()
 
 
 def delete_pending():

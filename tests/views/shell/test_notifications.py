@@ -69,6 +69,7 @@ async def desktop(bus):
         serving.cancel()
         with suppress(asyncio.CancelledError, EOFError):
             await serving
+    await connection.writer.wait_closed()
 
 
 async def test_each_notification_is_escaped_and_opens_its_own_task(desktop, window, engine):
