@@ -16,6 +16,8 @@ _UNATTENDED = (
     "maintenance.auto=false",
     "core.quotePath=false",
 )
+# Replacement commits that only AgentCal reads. See `Git.record_rewrite`.
+_REWRITES = {"GIT_REPLACE_REF_BASE": "refs/agentcal/rewrites/"}
 _IDENTITY = {"NAME": "AgentCal", "EMAIL": "agentcal@localhost"}
 
 
@@ -27,6 +29,20 @@ class Git:
     def at(self, folder: Path) -> "Git":
         return Git(folder, self.environment)
 
+    def given(self, variables: dict[str, str]) -> "Git":
+        return Git(self.folder, self.environment | variables)
+
+    @property
+    def knowing_rewrites(self) -> "Git":
+        """To this git, a squash or a rebase descends from the commits that it was made of."""
+        return self.given(_REWRITES)
+
+    async def record_rewrite(self, new: str, old: str) -> None:
+        """So that work on top of `old` merges cleanly with `new`. It also keeps `old` from being pruned."""
+        if not await self.knowing_rewrites.contains(new, old):
+            parents = (await self.knowing_rewrites("rev-parse", f"{new}^@")).text.split()
+            await self.knowing_rewrites("replace", "--force", "--graft", new, *parents, old)
+
     async def attempt(self, *arguments: str, stdin: bytes = b"") -> Finished:
         options = [part for option in _UNATTENDED for part in ("-c", option)]
         argv = ["git", "-C", str(self.folder), "--literal-pathspecs", *options, *arguments]
@@ -37,7 +53,8 @@ class Git:
     async def __call__(self, *arguments: str, stdin: bytes = b"") -> Finished:
         finished = await self.attempt(*arguments, stdin=stdin)
         if finished.code:
-            raise Conflict(f"git {arguments[0]} failed in {self.folder}: {finished.complaint}")
+            command = next(word for word in arguments if word != "-c" and "=" not in word)
+            raise Conflict(f"git {command} failed in {self.folder}: {finished.complaint}")
         return finished
 
     async def paths(self, command: str, *arguments: str) -> list[str]:
@@ -61,6 +78,25 @@ class Git:
     async def contains(self, descendant: str, ancestor: str) -> bool:
         return not (await self.attempt("merge-base", "--is-ancestor", ancestor, descendant)).code
 
+    async def merge_base(self, one: str, other: str) -> str:
+        return (await self.attempt("merge-base", one, other)).text
+
+    async def merged_tree(self, ours: str, theirs: str) -> tuple[str, list[str]]:
+        """Merges without touching any folder or branch. Gives the tree, and the files that conflict."""
+        merged = await self.knowing_rewrites.attempt(
+            "merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs
+        )
+        if not merged.stdout:
+            raise Conflict(
+                f"The merge needs git 2.38 or later and a common ancestor. git says: {merged.complaint}"
+            )
+        tree, *files = filter(None, merged.text.split("\0"))
+        return tree, files or (["(a renamed folder)"] if merged.code else [])
+
+    async def common_folder(self) -> Path:
+        """The `.git` that all the worktrees share."""
+        return (self.folder / (await self("rev-parse", "--git-common-dir")).text).resolve()
+
     async def missing_identity(self) -> dict[str, str]:
         """The variables that let commits be made where the user has set no name or address."""
         configured = (await self.attempt("config", "--get-regexp", r"^user\.(name|email)$")).text
@@ -72,4 +108,4 @@ class Git:
         }
 
     async def able_to_commit(self) -> "Git":
-        return Git(self.folder, self.environment | await self.missing_identity())
+        return self.given(await self.missing_identity())

@@ -2,7 +2,7 @@
 
 import asyncio
 import shutil
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,7 @@ from typing import Any
 from agentcal_desktop.domain.errors import Refusal
 from agentcal_desktop.domain.naming import BRANCH_PREFIX, first_line, workspace_name
 from agentcal_desktop.domain.queries import TaskQuery
-from agentcal_desktop.domain.records import Project
+from agentcal_desktop.domain.records import Project, Task
 from agentcal_desktop.domain.states import CHORES, Phase, TaskKind
 from agentcal_desktop.home import Home
 from agentcal_desktop.services.courses import Course
@@ -19,7 +19,7 @@ from agentcal_desktop.services.messages import add_message
 from agentcal_desktop.services.projects import Projects
 from agentcal_desktop.services.prompts import template
 from agentcal_desktop.services.task_reader import TaskReader
-from agentcal_desktop.services.worktrees import Parent, Worktree, Worktrees
+from agentcal_desktop.services.worktrees import Parent, Worktree, Worktrees, base_tip
 from agentcal_desktop.store.database import Store
 from agentcal_desktop.store.tables import TaskRow
 
@@ -33,6 +33,9 @@ class Workspaces:
         self._projects = projects
         self._logs = logs
         self.worktrees = worktrees
+        self._removals: dict[str, asyncio.Event] = {}
+        # Pull requests set this. It is called before a worktree of such a project is cut.
+        self.fetch_base: Callable[[Project], Awaitable[object]] | None = None
 
     def project(self, task: TaskRow) -> Project:
         return self._projects.get(task.project_id or "")
@@ -45,11 +48,15 @@ class Workspaces:
         return Worktree(task.id, project, Path(task.worktree_path), task.branch, task.copied_files or ())
 
     def exists(self, task: TaskRow) -> bool:
+        if task.id in self._removals:
+            return False
         tree = self.tree(task)
         return task.workspace_ready and (tree.is_whole if tree else Path(task.worktree_path or "").is_dir())
 
     async def prepare(self, task: TaskRow, course: Course) -> None:
         """Makes the folder, or makes it again if it went. The task is then in its setup phase."""
+        if removal := self._removals.get(task.id):
+            await removal.wait()
         if not task.workspace_ready:
             task = self._name(task.id)
         tree, folder = self.tree(task), Path(task.worktree_path or "")
@@ -59,8 +66,9 @@ class Workspaces:
             await self.worktrees.check_out(
                 tree, task.head_commit or task.base_commit or tree.project.base_branch
             )
-            notes = ["The worktree was missing or damaged, and has been made again from its branch."]
+            notes = ["The worktree was cleaned up or damaged, and has been made again from its branch."]
         elif tree:
+            await self._fetch_base(tree)
             cut = await self.worktrees.cut(tree, self._parents(task), course.resolves_conflicts)
             found, notes = (
                 {"base_commit": course.base or cut.commit, "to_merge": cut.conflicting or None},
@@ -84,16 +92,21 @@ class Workspaces:
         if (tree := self.tree(task)) is None:
             return
         for commit in task.to_merge or ():
-            if (files := await self.worktrees.take_in(tree, commit)) is None:
+            restacks = commit == task.detail("rebase_onto")
+            if (files := await self.worktrees.take_in(tree, commit, restacks)) is None:
                 return  # an earlier conflict is still open
-            git = self.worktrees.repository(tree)
-            is_new_base = await git.contains(commit, task.base_commit or commit)
-            if course.base and is_new_base:
-                is_new_base = await git.contains(f"refs/heads/{tree.project.base_branch}", commit)
+            git = self.worktrees.repository(tree).knowing_rewrites
+            in_base = await git.contains(await base_tip(git, tree.project) or commit, commit)
+            is_own_work = not in_base and (bool(course.base) or commit == task.detail("pushed_by_others"))
+            is_new_base = restacks or (
+                not is_own_work and await git.contains(commit, task.base_commit or commit)
+            )
             with self._store.write() as transaction:
                 row = transaction.task(task.id)
                 row.to_merge = [other for other in row.to_merge or () if other != commit] or None
                 row.base_commit = commit if is_new_base else row.base_commit
+                if restacks:
+                    row.note(rebase_onto=None)
                 if files:
                     add_message(
                         transaction, row, template("conflict").format(files=", ".join(files)), "merge"
@@ -118,12 +131,31 @@ class Workspaces:
                     await self.worktrees.remove_folder(Worktree(task.id, self.project(task), folder, ""))
             await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)
 
-    async def remove_if_safe(self, task: TaskRow) -> None:
-        if tree := self.tree(task):
-            await self.worktrees.remove_if_safe(tree)
-        elif task.worktree_path:
-            with suppress(OSError):
-                Path(task.worktree_path).rmdir()  # only if it is empty
+    async def remove_if_safe(self, task: TaskRow, kept_in: str | None = None) -> None:
+        """A task that is opened again meanwhile waits for this, and then makes its folder anew."""
+        if task.id in self._removals:
+            return
+        removal = self._removals[task.id] = asyncio.Event()
+        try:
+            if tree := self.tree(task):
+                await self.worktrees.remove_if_safe(tree, kept_in)
+            elif task.worktree_path:
+                with suppress(OSError):
+                    Path(task.worktree_path).rmdir()  # only if it is empty
+        finally:
+            del self._removals[task.id]
+            removal.set()
+
+    def code_parents(self, task: TaskRow) -> list[Task]:
+        """The nearest dependencies that have code in this project."""
+        return self._with_code(task, list(TaskReader(self._store).get(task.id).depends_on))
+
+    async def _fetch_base(self, tree: Worktree) -> None:
+        if self.fetch_base and tree.project.delivery == "pull_request":
+            try:
+                await self.fetch_base(tree.project)
+            except Refusal as refusal:
+                self._logs.note(tree.task_id, f"Starts from the base as last fetched. {refusal}", "warn")
 
     def _name(self, task_id: str) -> TaskRow:
         with self._store.write() as transaction:
@@ -136,8 +168,7 @@ class Workspaces:
         return row
 
     def _parents(self, task: TaskRow) -> list[Parent]:
-        """The nearest ancestors that have code in this project."""
-        reader, parents = TaskReader(self._store), []
+        reader = TaskReader(self._store)
         ids = list(reader.get(task.id).depends_on)
         if task.kind == TaskKind.PIPELINE:
             stages = [
@@ -147,10 +178,25 @@ class Workspaces:
             ids = [stage.id for stage in stages if stage.id not in followed]
         elif task.kind == TaskKind.STAGE and task.parent_id and not ids:
             ids = list(reader.get(task.parent_id).depends_on)
+        with self._store.read() as session:
+            rows = [session.get_one(TaskRow, parent.id) for parent in self._with_code(task, ids)]
+        return [
+            Parent(
+                row.title,
+                row.branch,
+                row.head_commit,
+                merge_commit=row.detail("merge_commit") if row.merged_at else None,
+                has_open_pull_request=bool(row.pr_number and not row.merged_at),
+            )
+            for row in rows
+        ]
+
+    def _with_code(self, task: TaskRow, ids: list[str]) -> list[Task]:
+        reader, parents = TaskReader(self._store), []
         for parent_id in ids:
             parent = reader.get(parent_id)
             if parent.project_id == task.project_id and parent.kind not in CHORES:
-                parents.append(Parent(parent.title, parent.branch, parent.head_commit))
+                parents.append(parent)
             else:
                 ids += [further for further in parent.depends_on if further not in ids]
         return parents

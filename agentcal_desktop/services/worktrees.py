@@ -55,6 +55,8 @@ class Parent:
     title: str
     branch: str | None
     head_commit: str | None
+    merge_commit: str | None = None  # holds its work in the base branch
+    has_open_pull_request: bool = False
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,18 @@ class Cut:
 def git_marker(task_id: str) -> str:
     """Marks the git commands run for a task, so that one left by a crash can be ended."""
     return f"git-{task_id}"
+
+
+def remote_branch(project: Project, branch: str) -> str:
+    return f"refs/remotes/{project.remote}/{branch}"
+
+
+async def base_tip(repository: Git, project: Project) -> str | None:
+    """For pull requests it is the remote's, as last fetched."""
+    fetched = project.delivery == "pull_request" and await repository.commit_of(
+        remote_branch(project, project.base_branch)
+    )
+    return fetched or await repository.tip(project.base_branch)
 
 
 class Worktrees:
@@ -83,12 +97,13 @@ class Worktrees:
     async def cut(self, tree: Worktree, parents: Sequence[Parent], resolves_conflicts: bool = False) -> Cut:
         """Safe to repeat after a crash."""
         repository, base_branch = self.repository(tree), tree.project.base_branch
-        base = await repository.tip(base_branch)
+        base = await base_tip(repository, tree.project)
         if base is None:
             raise Conflict(f'The base branch "{base_branch}" does not exist. Choose another for the project.')
         commits = {}
         for parent in parents:
-            commit = parent.branch and await repository.tip(parent.branch)
+            commit = parent.merge_commit and await repository.commit_of(parent.merge_commit)
+            commit = commit or (parent.branch and await repository.tip(parent.branch))
             if commit := commit or (parent.head_commit and await repository.commit_of(parent.head_commit)):
                 commits[commit] = parent.title
         made_branch = await self.check_out(tree, next(iter(commits), base))
@@ -105,16 +120,23 @@ class Worktrees:
                         f'The work of "{title}" conflicts with that of another dependency in: {", ".join(files)}. '
                         "Merge one of their branches into the other, or remove a dependency, then retry."
                     )
-            if files := await _merge(git, base, f"Merge {base_branch}"):
+            # A stacked pull request would show what is new in the base as its own change.
+            is_stacked = len(parents) == 1 and parents[0].has_open_pull_request
+            if not is_stacked and (files := await _merge(git, base, f"Merge {base_branch}")):
                 notes.append(f"Left out the latest of {base_branch}, which conflicts in: {', '.join(files)}")
         return Cut((await git("rev-parse", "HEAD")).text, conflicting, notes)
 
-    async def take_in(self, tree: Worktree, commit: str) -> list[str] | None:
+    async def take_in(self, tree: Worktree, commit: str, rebase: bool = False) -> list[str] | None:
         """Gives the files that conflict, with the merge left open. None if another merge is open already."""
-        git = await self.repository(tree).at(tree.path).able_to_commit()
+        git = await (await self._inside(tree)).able_to_commit()
+        if rebase and await git.current_branch() is None:  # a crash cut it short
+            await git.attempt("rebase", "--abort")
+            await git("checkout", "--quiet", tree.branch)
         if open_merge := await git.commit_of("MERGE_HEAD"):
             return await _unmerged(git) if open_merge == commit else None
-        await self.commit(tree, "Save unfinished work")
+        _, head = await self.commit(tree, "Save unfinished work")
+        if rebase and await _rebase(git, head, commit):
+            return []
         return await _merge(git, commit, f"Merge {commit[:12]}", keep_conflicts=True)
 
     async def check_out_to_read(self, tree: Worktree, commit: str) -> None:
@@ -157,16 +179,16 @@ class Worktrees:
         copied = await asyncio.to_thread(_copy, Path(tree.project.path), tree.path, tree.project.copy_files)
         git = self.repository(tree).at(tree.path)
         if copied and (tracked := await git.paths("ls-files", "--", *copied)):
-            await git("update-index", "--skip-worktree", "-z", "--stdin", stdin=_listed(tracked))
+            await git("update-index", "--skip-worktree", "-z", "--stdin", stdin=listed(tracked))
         return copied
 
     async def commit(self, tree: Worktree, message: str, required: Sequence[str] = ()) -> tuple[str, str]:
         """Commits what the agent left. Gives the branch that holds the work, and its tip."""
-        git = self.repository(tree).at(tree.path)
         if not tree.is_whole:
             raise Conflict(
                 f"The worktree {tree.path} is gone or damaged. Retry to make it again from its branch."
             )
+        git = await self._inside(tree)
         is_merging = (tree.git_folder / "MERGE_HEAD").exists()
         if unmerged := [name for name in await _unmerged(git) if _has_conflict_markers(tree.path / name)]:
             raise Conflict(
@@ -180,35 +202,53 @@ class Worktrees:
         from_stdin = ("--pathspec-from-file=-", "--pathspec-file-nul")
         changed = await git.paths("ls-files", "--others", "--modified", "--exclude-standard")
         changed += [name for name in required if (tree.path / name).is_file()]  # even if git ignores them
-        if changed := [path for path in changed if not _is_copied(tree, path)]:
-            await git("add", "--all", "--force", *from_stdin, stdin=_listed(changed))
+        if changed := [path for path in changed if not is_copied(tree, path)]:
+            await git("add", "--all", "--force", *from_stdin, stdin=listed(changed))
         staged = await git.paths("diff", "--cached", "--name-only", "--no-renames")
-        if secret := [path for path in staged if _is_copied(tree, path)]:
-            await git("reset", "--quiet", *from_stdin, stdin=_listed(secret))
+        if secret := [path for path in staged if is_copied(tree, path)]:
+            await git("reset", "--quiet", *from_stdin, stdin=listed(secret))
         if len(staged) > len(secret) or is_merging:
             await (await git.able_to_commit())(
                 "commit", "--quiet", "--cleanup=whitespace", "--file=-", stdin=message.encode()
             )
         return branch, (await git("rev-parse", "HEAD")).text
 
-    async def remove_if_safe(self, tree: Worktree) -> bool:
-        """Uncommitted work keeps the folder, and unmerged commits keep the branch. True if the folder went."""
+    async def remove_if_safe(self, tree: Worktree, kept_in: str | None = None) -> bool:
+        """Uncommitted work keeps the folder, and unmerged commits keep the branch. True if the folder went.
+
+        Commits count as merged if the base branch has them, or `kept_in`.
+        """
         repository = self.repository(tree)
-        git = repository.at(tree.path)
-        if not tree.is_whole or await git.current_branch() != tree.branch:
+        if not tree.is_whole:
+            return False
+        git = await self._inside(tree)
+        if await git.current_branch() != tree.branch or await _holds_repositories(git):
             return False
         changes = await git.paths("status", "--porcelain", "--no-renames", "--untracked-files=all")
-        if any(not _is_copied(tree, change[3:]) for change in changes):
+        if any(not is_copied(tree, change[3:]) for change in changes):
             return False
         if not await asyncio.to_thread(_copies_are_unchanged, tree):
             return False
         async with self._locks[tree.project.path]:
             await repository("worktree", "remove", "--force", str(tree.path))
-            if await repository.contains(
-                f"refs/heads/{tree.project.base_branch}", f"refs/heads/{tree.branch}"
-            ):
-                await repository.attempt("branch", "-D", tree.branch)
+            for keeper in filter(None, (kept_in, await base_tip(repository, tree.project))):
+                if await repository.knowing_rewrites.contains(keeper, f"refs/heads/{tree.branch}"):
+                    await repository.attempt("branch", "-D", tree.branch)
         return True
+
+    def lock(self, project: Project) -> asyncio.Lock:
+        """For other work that reads the list of worktrees, as a fetch does."""
+        return self._locks[project.path]
+
+    async def _inside(self, tree: Worktree) -> Git:
+        """An agent can point its worktree at another repository, whose configuration would then run."""
+        repository = self.repository(tree)
+        git = repository.at(tree.path)
+        if await git.common_folder() != await repository.common_folder():
+            raise Conflict(
+                f"The worktree {tree.path} no longer belongs to {tree.project.path}. Move it away."
+            )
+        return git
 
     async def _discard(self, tree: Worktree) -> None:
         repository = self.repository(tree)
@@ -227,7 +267,7 @@ def _has_conflict_markers(file: Path) -> bool:
 
 async def _merge(git: Git, commit: str, message: str, keep_conflicts: bool = False) -> list[str]:
     """Gives the files that conflict."""
-    merged = await git.attempt(
+    merged = await git.knowing_rewrites.attempt(
         "merge", "--quiet", "--ff", "--no-edit", "--no-verify-signatures", "-m", message, commit
     )
     if not merged.code:
@@ -240,11 +280,33 @@ async def _merge(git: Git, commit: str, message: str, keep_conflicts: bool = Fal
     return files
 
 
-def _listed(paths: Sequence[str]) -> bytes:
+async def _rebase(git: Git, head: str, onto: str) -> bool:
+    """False, with nothing changed, if it conflicts or would flatten a merge."""
+    fork = await git.knowing_rewrites.merge_base(head, onto)
+    if fork in (onto, head, "") or (await git("rev-list", "--merges", "-1", f"{fork}..{head}")).text:
+        return False
+    # On a commit rather than on the branch, which moves only once the rewrite is on record.
+    branch = await git.current_branch() or ""
+    if (await git.attempt("rebase", "--quiet", "--no-update-refs", "--onto", onto, fork, head)).code:
+        await git.attempt("rebase", "--abort")
+        await git("checkout", "--quiet", branch)
+        return False
+    await git.record_rewrite((await git("rev-parse", "HEAD")).text, head)
+    await git("checkout", "--quiet", "-B", branch)
+    return True
+
+
+async def _holds_repositories(git: Git) -> bool:
+    """Submodules and nested clones have commits of their own, which the branch does not keep."""
+    links = (entry for entry in await git.paths("ls-files", "--stage") if entry.startswith("160000"))
+    return any((git.folder / link.partition("\t")[2] / ".git").exists() for link in links)
+
+
+def listed(paths: Sequence[str]) -> bytes:
     return b"\0".join(map(os.fsencode, paths))
 
 
-def _is_copied(tree: Worktree, path: str) -> bool:
+def is_copied(tree: Worktree, path: str) -> bool:
     return any(path == name or path.startswith(f"{name}/") for name in tree.copied)
 
 

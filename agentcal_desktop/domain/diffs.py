@@ -1,0 +1,140 @@
+"""A task's changes: the records, and how git's output becomes them."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Literal
+
+from agentcal_desktop.domain.errors import Conflict
+
+FileStatus = Literal["added", "modified", "deleted", "renamed"]
+LineKind = Literal["context", "added", "removed"]
+MergeMethod = Literal["merge", "squash"]
+
+_STATUSES: dict[str, FileStatus] = {"A": "added", "D": "deleted", "R": "renamed"}
+_KINDS: dict[str, LineKind] = {"+": "added", "-": "removed", " ": "context"}
+_HUNK_HEADER = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ChangedFile:
+    path: str
+    old_path: str | None  # if it was renamed
+    status: FileStatus
+    binary: bool
+    additions: int
+    deletions: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Diff:
+    """Without a base, the task has no branch: it has not started, or works in a scratch folder."""
+
+    base: str | None = None
+    head: str | None = None  # a commit, or a tree if there is uncommitted work
+    uncommitted: bool = False
+    files: list[ChangedFile] = field(default_factory=list)
+    additions: int = 0
+    deletions: int = 0
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Patch(Diff):
+    patch: str
+    truncated: bool
+
+
+@dataclass(frozen=True, slots=True)
+class DiffLine:
+    kind: LineKind
+    old_number: int | None
+    new_number: int | None
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Hunk:
+    header: str
+    lines: list[DiffLine]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class FileDiff:
+    file: ChangedFile
+    hunks: list[Hunk]
+    truncated: bool
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class MergeCheck:
+    """What a merge would meet now."""
+
+    possible: bool
+    into: str | None = None
+    reason: str | None = None  # why not
+    conflicts: list[str] = field(default_factory=list)  # the agent can be asked to resolve these
+    overlap: list[str] = field(default_factory=list)  # the user has uncommitted edits in these
+
+
+class MergeConflict(Conflict):
+    def __init__(self, into: str, files: list[str]) -> None:
+        super().__init__(f"The work conflicts with {into} in {named(files)}. Hand the conflict to the agent.")
+        self.files = files
+
+
+class Overlap(Conflict):
+    def __init__(self, checkout: str, files: list[str]) -> None:
+        super().__init__(
+            f"The checkout {checkout} has uncommitted edits in {named(files)}. Commit or stash them first."
+        )
+        self.files = files
+
+
+def named(files: list[str], most: int = 20) -> str:
+    listed = ", ".join(files[:most]) + (f" and {len(files) - most} more" if len(files) > most else "")
+    return listed.encode(errors="replace").decode()
+
+
+def parse_files(output: str) -> list[ChangedFile]:
+    """Reads `git diff --raw --numstat -z`, which lists every file twice, in the same order."""
+    words, files = iter(output.split("\0")[:-1]), []
+    listed: list[tuple[FileStatus, str | None, str]] = []
+    for word in words:
+        if word.startswith(":"):
+            status = _STATUSES.get(word.split()[-1][0], "modified")
+            listed.append((status, next(words) if status == "renamed" else None, next(words)))
+            continue
+        status, old_path, path = listed[len(files)]
+        added, deleted, name = word.split("\t", 2)
+        if not name:
+            next(words), next(words)
+        binary = added == "-"
+        files.append(
+            ChangedFile(
+                path=path,
+                old_path=old_path,
+                status=status,
+                binary=binary,
+                additions=0 if binary else int(added),
+                deletions=0 if binary else int(deleted),
+            )
+        )
+    return files
+
+
+def parse_hunks(patch: str) -> list[Hunk]:
+    hunks: list[Hunk] = []
+    lines: list[DiffLine] | None = None
+    old = new = 0
+    for line in patch.split("\n"):
+        if header := _HUNK_HEADER.match(line):
+            old, new, lines = int(header[1]), int(header[2]), []
+            hunks.append(Hunk(line.removesuffix("\r"), lines))
+        elif line.startswith("diff --git "):  # a file that became a link comes in two parts
+            lines = None
+        elif lines is not None and (kind := _KINDS.get(line[:1])):
+            in_old, in_new = kind != "added", kind != "removed"
+            lines.append(
+                DiffLine(kind, old if in_old else None, new if in_new else None, line[1:].removesuffix("\r"))
+            )
+            old, new = old + in_old, new + in_new
+    return hunks

@@ -1,0 +1,65 @@
+"""Reads diffs. git runs in the project's repository, so no configuration in a worktree counts."""
+
+import asyncio
+import shutil
+import tempfile
+from pathlib import Path
+
+from agentcal_desktop.domain.diffs import ChangedFile, Diff, FileDiff, parse_files, parse_hunks
+from agentcal_desktop.services.git import Git
+from agentcal_desktop.services.worktrees import Worktree, is_copied, listed
+
+LONGEST_PATCH = 2 << 20
+LONGEST_FILE_PATCH = 8 << 20
+
+# The plumbing command, which no `diff.*` setting of the user's reshapes.
+_DIFF = ("-c", "diff.suppressBlankEmpty=false", "diff-tree", "-r", "-M")
+
+
+async def compare(git: Git, base: str, head: str, uncommitted: bool) -> Diff:
+    output = (await git(*_DIFF, "--raw", "--numstat", "-z", base, head)).stdout
+    files = await asyncio.to_thread(parse_files, output.decode(errors="replace"))
+    return Diff(
+        base=base,
+        head=head,
+        uncommitted=uncommitted,
+        files=files,
+        additions=sum(file.additions for file in files),
+        deletions=sum(file.deletions for file in files),
+    )
+
+
+async def patch_text(git: Git, diff: Diff, limit: int, *paths: str) -> tuple[str, bool]:
+    """Whole lines up to the limit, and whether there are more."""
+    if not (diff.base and diff.head):
+        return "", False
+    with tempfile.TemporaryDirectory() as folder:
+        output = Path(folder, "patch")  # it may be larger than memory
+        await git(*_DIFF, "--patch", f"--output={output}", diff.base, diff.head, "--", *paths)
+        with output.open("rb") as file:
+            text, truncated = file.read(limit), bool(file.read(1))
+    return (text[: text.rfind(b"\n") + 1] if truncated else text).decode(errors="replace"), truncated
+
+
+async def file_diff(git: Git, diff: Diff, file: ChangedFile) -> FileDiff:
+    text, truncated = await patch_text(
+        git, diff, LONGEST_FILE_PATCH, *filter(None, (file.old_path, file.path))
+    )
+    return FileDiff(file=file, hunks=await asyncio.to_thread(parse_hunks, text), truncated=truncated)
+
+
+async def snapshot(repository: Git, tree: Worktree) -> str:
+    """The worktree's files as a tree, by way of a copy of its index: an agent at work notices nothing."""
+    shared = await repository.common_folder()
+    with tempfile.TemporaryDirectory() as folder:
+        index = await asyncio.to_thread(shutil.copy2, tree.git_folder / "index", folder)
+        places = {"GIT_DIR": shared, "GIT_WORK_TREE": tree.path, "GIT_INDEX_FILE": index}
+        git = repository.at(tree.path).given({name: str(path) for name, path in places.items()})
+        changed = await git.paths("ls-files", "--others", "--modified", "--exclude-standard")
+        if names := [name for name in changed if not (is_copied(tree, name) or name.endswith("/"))]:
+            await git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=listed(names))
+        staged = await git.paths("ls-files", "--", *tree.copied) if tree.copied else []
+        known = await git.paths("ls-tree", "-r", "--name-only", tree.branch, "--", *staged) if staged else []
+        if secret := sorted(set(staged) - set(known)):
+            await git("update-index", "--force-remove", "-z", "--stdin", stdin=listed(secret))
+        return (await git("write-tree")).text
