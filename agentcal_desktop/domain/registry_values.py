@@ -1,6 +1,7 @@
 """One record of a registry, whose values are read by meaning. A value that makes no sense counts as absent."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime, tzinfo
@@ -10,12 +11,13 @@ from typing import Any
 _NOTHING = ("", "null", "none", "undefined", "n/a")
 _EPOCH = re.compile(r"(?:/Date\()?([0-9]{1,19}(?:\.[0-9]+)?)(?:\)/)?")  # PowerShell writes /Date(…)/
 _NUMBER = re.compile(r"#?([0-9]{1,9})(?:\.0+)?")
+_UNPRINTABLE = re.compile(r"\x1b\[[0-9;]*m|\x00|\r(?=\n)")
 _ENOUGH_FOR_SECONDS = 1e11
 
 
 @lru_cache(maxsize=4096)
 def word(text: str) -> str:
-    return re.sub(r"[\s_-]", "", text).casefold()
+    return re.sub(r"[\s_.-]", "", unicodedata.normalize("NFKC", text)).casefold()
 
 
 class Fields:
@@ -54,7 +56,7 @@ def as_text(value: object) -> str:
     if isinstance(value, bool) or not isinstance(value, str | int | float):
         return ""
     # Neither SQLite nor an argument list takes a NUL or half of a surrogate pair.
-    return str(value).replace("\0", "").replace("\r\n", "\n").encode(errors="replace").decode().strip()
+    return _UNPRINTABLE.sub("", str(value)).encode(errors="replace").decode().strip()
 
 
 def _moment(text: str, zone: tzinfo) -> datetime | None:

@@ -241,3 +241,20 @@ def test_what_spawn_prints(output, printed):
 def test_a_pane_gives_each_line_once():
     assert new_lines(list("abab"), list("babac")) == list("ac")
     assert new_lines(list("abc"), list("axc")) == ["x"]
+
+
+async def test_an_old_record_that_the_swarm_restarts_is_a_task_of_its_own(engine, api, swarm, project, spawn):
+    swarm.write({"id": "old", "description": "Fix it", "status": "failed"})
+    await api("POST", "/system/sync")
+    (task,) = await api("GET", "/tasks")
+    await api("POST", f"/tasks/{task['id']}/retry")
+    await api("POST", f"/tasks/{task['id']}/spawn")
+    old, new = swarm.records()
+    swarm.write(old | {"status": "restarting"}, new)
+    await api("POST", "/system/sync")
+    running = {one.external_id: one for one in engine.tasks.active()}
+    assert running.keys() == {"old", new["id"]}
+    assert (running[new["id"]].id, running[new["id"]].retry_count) == (task["id"], 1)
+    swarm.write(old | {"status": "done"}, new)
+    await api("POST", "/system/sync")
+    assert engine.tasks.get(running["old"].id).status == "completed"

@@ -223,3 +223,15 @@ def test_publishing_writes_only_changes_and_never_over_a_swarms_file(tmp_path):
     path.write_text('[{"id": "theirs"}]')
     publish(path, [], {})
     assert "theirs" in path.read_text()
+
+
+async def test_the_swarm_of_an_added_repository_is_offered_once(engine, swarm):
+    swarm.write({"id": "a", "status": "done"})
+    project = await engine.projects.create(ProjectInput.parse({"path": str(swarm.repo)}))
+    await engine.projects.update(project.id, ProjectInput.parse({"name": "Renamed"}))
+    (offer,) = engine.inbox.open_items()
+    assert engine.projects.get(project.id).swarm_dir is None
+    engine.inbox.answer(offer.id, "accept")
+    await until(lambda: tasks(engine))
+    await engine.projects.update(project.id, ProjectInput.parse({"swarm_dir": None}))
+    assert not engine.inbox.open_items()

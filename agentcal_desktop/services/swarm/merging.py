@@ -73,7 +73,9 @@ def update_task(transaction: Transaction, task: TaskRow, entry: Entry, seen: dic
     for name, value in values_of(entry).items():
         if value == seen.get(name) or (value is None and name != "ci_status"):
             continue
-        if name in _REPORTED or (name in _SHARED and getattr(task, name) == seen.get(name)):
+        if name == "retry_count":  # a new record knows nothing of the user's retries
+            task.retry_count = max(task.retry_count, value)
+        elif name in _REPORTED or (name in _SHARED and getattr(task, name) == seen.get(name)):
             setattr(task, name, value)
     if entry.status != seen.get("status"):
         _follow_status(transaction, task, entry, seen.get("status"))

@@ -20,6 +20,7 @@ from agentcal_desktop.services.background import PAUSE_AFTER_ERROR
 from agentcal_desktop.services.feature import Feature
 from agentcal_desktop.services.swarm import merging, tmux
 from agentcal_desktop.services.swarm.driver import Driver
+from agentcal_desktop.services.swarm.offer import offer_swarms
 from agentcal_desktop.services.swarm.output import Output
 from agentcal_desktop.services.swarm.publishing import publish
 from agentcal_desktop.services.swarm.scripts import Script
@@ -64,6 +65,7 @@ class Swarms(Feature):
 
     def start(self) -> None:
         self.store.listeners.append(self._hear)
+        self.store.before_task_events.append(offer_swarms)
         background = self.engine.background
         background.repeat("Following swarms", self._follow_projects, self._projects_changed)
         background.repeat("Copying a swarm's output", self._output.copy, self._output.wake)

@@ -30,7 +30,7 @@ SWARM = Caller("swarm", trusted=False)
 LARGEST_MB = 100
 # How long after its script a task may take to show up, and how long its record is still looked for.
 PATIENCE, _SEARCH = timedelta(seconds=30), timedelta(minutes=10)
-_BATCH_SECONDS, _SMALLEST_BATCH, _LARGEST_BATCH = 0.03, 8, 200
+_BATCH_SECONDS, _SMALLEST_BATCH, _LARGEST_BATCH = 0.04, 8, 200
 _MOST_ERRORS = 20
 
 _NEVER_LISTED = (
@@ -117,14 +117,14 @@ class Sync:
         done, size = 0, _SMALLEST_BATCH
         created: list[tuple[str, Entry]] = []
         while done < len(changes) and (projects := self._projects()):
-            began = time.perf_counter()
+            began = time.thread_time()
             with self._store.write(SWARM) as transaction:
                 batch = _Batch(transaction, projects)
                 batch.take(changes[done : done + size])
             created += batch.created
             report.updated += sum(event.event == "task:updated" for event in transaction.events)
             done += size
-            took = time.perf_counter() - began
+            took = max(0.001, time.thread_time() - began)
             size = max(_SMALLEST_BATCH, min(_LARGEST_BATCH, 2 * size, int(size * _BATCH_SECONDS / took)))
             await asyncio.sleep(0.003)  # long enough for the window to paint
         report.created = len(created)
@@ -216,6 +216,8 @@ class _Batch:
             link.task_id = task_id
             if task.error == KILLED:
                 link.seen = {"status": Status.RUNNING}
+            elif entry.status is Status.QUEUED:  # it is in the swarm's hands, and keeps its slot
+                link.seen = {"status": Status.QUEUED}
         if spawn := self._session.get(SwarmSpawnRow, task_id):
             self._session.delete(spawn)
 

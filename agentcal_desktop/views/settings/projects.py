@@ -6,6 +6,7 @@ from agentcal_desktop.domain.records import Project
 from agentcal_desktop.services.inputs import ProjectInput
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.project import ProjectForm
+from agentcal_desktop.views.swarm.project_line import SwarmLine
 from agentcal_desktop.views.widgets.buttons import Button, IconButton
 from agentcal_desktop.views.widgets.dialogs import confirm
 from agentcal_desktop.views.widgets.focus import tab_as_laid_out
@@ -29,9 +30,9 @@ class ProjectLine(QWidget):
         remove.clicked.connect(self._remove)
         place = ElidedLabel(f"{project.base_branch} · {project.path}", "small")
         about = column(ElidedLabel(project.name, "strong"), place, spacing=2)
-        line = row(about, 12, standing, 4, edit, remove, spacing=2, margins=(0, 12, 0, 12))
+        line = row(about, 12, standing, 4, edit, remove, spacing=2, margins=(0, 12, 0, 2))
         line.setStretch(0, 1)
-        self.setLayout(column(line, Hairline(), spacing=0))
+        self.setLayout(column(line, SwarmLine(context, project), Hairline(), spacing=0))
 
     def _make_default(self) -> None:
         change = ProjectInput.parse({"is_default": True})

@@ -8,6 +8,7 @@ from agentcal_desktop.domain.records import Event, Task
 from agentcal_desktop.domain.states import Status
 from agentcal_desktop.services.terminal import open_task_terminal, task_folder
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.swarm.task_row import SwarmRow
 from agentcal_desktop.views.task_panel.actions import Actions
 from agentcal_desktop.views.task_panel.activity import Activity
 from agentcal_desktop.views.task_panel.notices import Notice
@@ -36,6 +37,7 @@ class TaskPanel(QFrame):
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         header = self._build_header()
         self.title, self.properties = TitleField(context), Properties(context)
+        self.swarm = SwarmRow(context, self.properties.add_row)
         self.notice, self.description = Notice(context), DescriptionField(context)
         self._details = SnugScroll(
             column(
@@ -111,6 +113,7 @@ class TaskPanel(QFrame):
             part.show_task(task)
         self.approval.show_items(self._context.engine.inbox.open_items(task.id))
         self.activity.show_task(task.id)
+        self.swarm.show_task(task)
         for button in (self._terminal, self._folder):
             button.setVisible(task.worktree_path is not None)
         self._arrange()

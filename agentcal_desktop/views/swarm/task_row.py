@@ -1,0 +1,50 @@
+"""What the swarm says of a task, and the way into its tmux session."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QLayout, QWidget
+
+from agentcal_desktop.domain.records import PERSON, Event, Task
+from agentcal_desktop.domain.states import Delivery, Status, TaskKind
+from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.task_panel.parts import VALUE_INSET, Value
+from agentcal_desktop.views.widgets.labels import ElidedLabel
+from agentcal_desktop.views.widgets.layouts import STRETCH, row
+
+
+class SwarmRow(QObject):
+    def __init__(self, context: Context, add_row: Callable[[str, str, QLayout], QWidget]) -> None:
+        super().__init__()
+        self._context = context
+        self._task: Task | None = None
+        self.said, self.attach = ElidedLabel(), Value(context.theme)
+        self.attach.set(self.tr("Attach terminal"), color="pr_open")
+        self.attach.clicked.connect(self._attach)
+        line = row(VALUE_INSET, self.said, 6, self.attach, STRETCH, spacing=0)
+        self._row = add_row("terminal", self.tr("Swarm"), line)
+        self.setParent(self._row)
+        context.feed.committed.connect(self._await_redirects)
+
+    def show_task(self, task: Task) -> None:
+        self._task = task
+        text = " · ".join(filter(None, (task.external_status, task.external_id)))
+        self.said.setText(text)
+        attachable = bool(task.tmux_session) and task.status in (
+            Status.RUNNING,
+            Status.PR_OPEN,
+            Status.FAILED,
+        )
+        self.attach.setVisible(attachable)
+        self._row.setVisible(task.kind is TaskKind.SWARM and (attachable or bool(text)))
+
+    def _attach(self) -> None:
+        if self._task:
+            self._context.launch(self._context.engine.swarms.attach(self._task.id))
+
+    def _await_redirects(self, events: list[Event]) -> None:
+        """A script answers later, and its failure must be seen."""
+        for event in events:
+            sent_here = event.event == "message:updated" and event.actor == PERSON.name
+            if sent_here and (message := event.data["message"]).delivery is Delivery.PENDING:
+                self._context.launch(self._context.engine.tasks.acted_on(message.task_id))
