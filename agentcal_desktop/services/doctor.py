@@ -49,7 +49,7 @@ class Check:
 class _Stored:
     agents: list[AgentRow] = field(default_factory=list)  # removed ones too
     projects: list[ProjectRow] = field(default_factory=list)
-    port: int = Config().port
+    port: int = field(default_factory=lambda: Config().port)
 
 
 def examine(home: Home) -> list[Check]:

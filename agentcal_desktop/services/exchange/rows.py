@@ -38,7 +38,7 @@ class Rows:
         self._project_named = {row.name: row for row in self._projects.values() if not row.removed}
         self._default_project = next((row.id for row in self._projects.values() if row.is_default), None)
         held = Job(id="", title="", status=Status.QUEUED, hold=True, created_at=now)
-        self._held = to_jsonable_python(plan(World({"": held}, [], 1), now).waiting[""])
+        self._held = to_jsonable_python(plan(World(jobs={"": held}, workers=[], cap=1), now).waiting[""])
         # Agents and projects that this home lacks. They count as removed: history has them, and no work does.
         self.absent: list[SQLModel] = []
 

@@ -1,0 +1,156 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from click.testing import CliRunner
+
+from agentcal_desktop.cli.main import main
+from agentcal_desktop.cli.output import width
+from tests.support.agents import SCRIPTED, script
+from tests.support.waiting import wait
+
+
+def test_a_task_is_added_followed_and_shown(cli, running):
+    code = script("print('one'); print('two')")
+    task = cli.add("Say two things", "--scratch", "-a", "script", "-d", "-", input=code)
+    assert "one" in cli("logs", "-f", task[:6]).stdout
+    assert cli("wait", task[:6]).stdout == f"{task[:8]} completed\n"
+    lines = cli.json("logs", task)
+    assert {"one", "two"} <= {line["message"] for line in lines}
+    assert cli.json("logs", task, "-n", 1) == lines[-1:]
+    assert [json.loads(line) for line in cli("logs", task, "-f", "--json").stdout.splitlines()] == lines
+    shown = cli("show", task).stdout
+    assert "Say two things" in shown and "Script" in shown and code in shown
+    assert "0 running, 0 queued" in cli("status").stdout
+
+
+def test_a_task_is_spawned_redirected_killed_and_retried(cli, running):
+    code = script("print('heard' if 'go ' + 'left' in prompt else 'deaf'); time.sleep(600)")
+    task = cli.add("Long", "--scratch", "--hold", "-d", code)
+    assert cli.json("wait", task, "-t", 0, code=124)["waiting"]["reason"] == "held"
+    assert cli.json("spawn", task)["status"] == "running"
+    wait(lambda: "deaf" in cli("logs", task).stdout)
+    cli("redirect", task, "go", "left")
+    wait(lambda: "heard" in cli("logs", task).stdout)
+    assert "failed" in cli("kill", task).stdout
+    assert "Killed" in cli("wait", task, code=1).stdout
+    assert "nothing to kill" in cli("kill", task, code=1).stderr
+    running("PUT", "/system/config", {"paused": True})
+    assert cli.json("retry", task)["status"] == "queued"
+
+
+def test_options_reach_the_task(cli, running, repo, tmp_path):
+    project = running("POST", "/projects", {"path": str(repo), "name": "Shop"})
+    brief = tmp_path / "brief.md"
+    brief.write_bytes("\ufeff# 计划\r\nmore\r\n".encode())
+    first = cli.add("First", "--hold")
+    options = ("-p", "SHOP", "--priority", "HIGH", "--at", "2999-01-02T03:04Z", "--estimate", 7)
+    task = cli.json("add", "Second", "-f", brief, "--after", first[:5], *options)
+    assert task["description"] == "# 计划\nmore\n"
+    assert (task["project_id"], task["priority"], task["depends_on"]) == (project["id"], "high", [first])
+    assert (task["scheduled_at"], task["estimated_duration_min"]) == ("2999-01-02T03:04:00Z", 7)
+    assert [one["title"] for one in cli.json("ls", "second", "-s", "queued", "-p", "shop")] == ["Second"]
+    assert "1 of 2" in cli("ls", "-n", 1).stderr
+    brief.write_bytes("计划".encode("gbk"))
+    assert "UTF-8" in cli("add", "Third", "-f", brief, code=1).stderr
+    assert "There are: Script" in cli("add", "Third", "-a", "nobody", code=4).stderr
+
+
+def test_tables_line_up_and_text_cannot_steer_the_terminal(cli, running):
+    hostile = "red\x1b[31m \x1b]0;title\x07 \x9b2J \u202eend\nnext"
+    agent = running("POST", "/agents", {"name": "订单助手", "type": "command", "command": SCRIPTED})
+    task = cli.add(hostile, "--hold", "-d", hostile, "-a", agent["name"])
+    cli.add("修复登录", "--hold", "-a", "Script")
+    running("POST", f"/tasks/{task}/logs", {"message": hostile})
+    heading, chinese, other = cli("ls").stdout.splitlines()
+    assert (
+        width(chinese[: chinese.index("修")]) == width(other[: other.index("red")]) == heading.index("TITLE")
+    )
+    for command in (["ls"], ["show", task], ["logs", task], ["show", task, "--json"]):
+        printed = cli(*command, color=True).stdout
+        assert "red" in printed and not any(bad in printed for bad in ("red\x1b", "\x07", "\x9b", "\u202e"))
+    assert cli.json("show", task)["title"] == hostile
+
+
+def test_a_prefix_must_fit_one_task(cli, running):
+    cli("import", "-", input='[{"id": "task-1", "title": "a"}, {"id": "task-12", "title": "about task-9"}]')
+    assert cli.json("show", "task-1")["title"] == "a"
+    assert "more than one" in cli("show", "task", code=1).stderr
+    for reference in ("task-9", "ta", "", "../agents"):
+        cli("show", reference, code=4)
+
+
+def test_with_no_engine_the_way_to_start_one_is_given(cli, home):
+    assert "agentcal serve" in cli("ls", code=3).stderr
+
+
+def test_the_address_left_by_a_crashed_engine_is_not_used(cli, running, home):
+    with subprocess.Popen([sys.executable, "-S", "-c", ""]) as gone:
+        pass
+    home.api_file.write_text(json.dumps(json.loads(home.api_file.read_text()) | {"pid": gone.pid}))
+    cli("add", "For another home", code=3)
+
+
+@pytest.mark.parametrize("command", [["status"], ["schedule", "ls"]])
+def test_home_may_follow_the_command(running, home, command):
+    assert CliRunner().invoke(main, [*command, "--home", str(home.root)]).exit_code == 0
+
+
+def test_an_agent_in_a_run_does_not_get_the_token(cli, running, home):
+    running(
+        "POST", "/agents", {"name": "Root", "type": "command", "command": SCRIPTED, "permissions": "full"}
+    )
+    run = {"AGENTCAL_TASK_ID": "some-task", "AGENTCAL_URL": json.loads(home.api_file.read_text())["url"]}
+    assert "Only the person" in cli("add", "Mine", "-a", "Root", "--hold", env=run, code=5).stderr
+    cli("import", "-", input="[]", env=run, code=5)
+    assert not cli.json("add", "Mine", "--hold", env=run)["trusted"]
+    assert "Mine" in CliRunner().invoke(main, ["ls"], env=run).stdout  # by the address alone
+    assert cli.json("add", "The person's", "-a", "Root", "--hold")["trusted"]
+
+
+def test_clients_import_neither_qt_nor_sql(cli, running, home):
+    task = cli.add("Light", "--hold")
+    program = f"""
+import sys
+from agentcal_desktop.cli.main import main
+for words in (["add", "x", "--hold"], ["ls"], ["show", "{task}"], ["logs", "{task}"], ["status"], ["schedule", "ls"]):
+    assert not main([*words, "--home", sys.argv[1]], standalone_mode=False)
+print({{"PySide6", "sqlmodel", "sqlalchemy", "aiohttp", "pydantic", "mcp"}} & sys.modules.keys())
+"""
+    printed = subprocess.check_output([sys.executable, "-c", program, home.root], text=True)
+    assert printed.splitlines()[-1] == "set()"
+
+
+def test_the_shell_completes_ids_and_names(cli, running, home):
+    task = cli.add("Complete me", "--hold")
+
+    def complete(*words):
+        line = ["agentcal", "--home", str(home.root), *words]
+        asked = {
+            "_AGENTCAL_COMPLETE": "bash_complete",
+            "COMP_WORDS": " ".join(line),
+            "COMP_CWORD": str(len(line) - 1),
+        }
+        return CliRunner().invoke(main, prog_name="agentcal", env=asked).stdout.split()
+
+    assert complete("kill", task[:2]) == [f"plain,{task[:8]}"]
+    assert complete("add", "-a", "sc") == ["plain,Script"]
+    assert "_AGENTCAL_COMPLETE=zsh_complete" in cli("completion", "zsh").stdout
+
+
+def test_following_outlasts_a_restart_of_the_engine(cli, served, home, tmp_path):
+    served.call("PUT", "/system/config", {"min_free_memory_mb": 0, "agent_memory_mb": 0, "keep_awake": False})
+    served.call("POST", "/agents", {"name": "Script", "type": "command", "command": SCRIPTED})
+    go = tmp_path / "go"
+    task = cli.add(
+        "Across", "--scratch", "-d", script(f"print('before'); wait_for({str(go)!r}); print('after')")
+    )
+    command = [sys.executable, "-m", "agentcal_desktop", "logs", "-f", task, "--home", home.root]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as follower:
+        assert any("before" in line for line in follower.stdout)
+        served.kill()
+        go.touch()
+        served.start()
+        rest = follower.stdout.read()
+    assert (follower.returncode, rest.count("after"), rest.count("before")) == (0, 1, 0)
