@@ -10,9 +10,10 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, QObject, QPersistent
 
 from agentcal_desktop.domain.days import instant, local_day
 from agentcal_desktop.domain.forecast import Finish, Slot
-from agentcal_desktop.domain.records import Task
+from agentcal_desktop.domain.records import Event, Task
+from agentcal_desktop.domain.schedules import ComingFiring
 from agentcal_desktop.domain.states import ACTIVE, Status
-from agentcal_desktop.models.calendar_blocks import Block, Footing, Pause, block_of, in_backlog
+from agentcal_desktop.models.calendar_blocks import Block, Footing, Pause, block_of, firing_block, in_backlog
 from agentcal_desktop.models.calendar_doings import Doings
 from agentcal_desktop.models.feed import Feed
 
@@ -59,6 +60,7 @@ class CalendarModel(QAbstractListModel):
         self._midnights: list[datetime] = []  # the start of each day on show, and the end of the last
         self._rows: list[dict[str, Block]] = []
         self._placed: dict[str, tuple[Block, range]] = {}
+        self._firings: list[ComingFiring] | None = None  # None: to be read again
         self._live = False
         self._rested_at = 0.0
         self._soon = QTimer(self, singleShot=True)
@@ -68,6 +70,7 @@ class CalendarModel(QAbstractListModel):
         self.doings.changed.connect(self._retell)
         feed.tasks_changed.connect(self._note_changes)
         feed.task_deleted.connect(self._note_deletion)
+        feed.committed.connect(self._note_schedules)
         for signal in (feed.agents_changed, feed.projects_changed, feed.config_changed):
             signal.connect(self._refresh_soon)
 
@@ -112,6 +115,8 @@ class CalendarModel(QAbstractListModel):
         for task in (stored | self._active).values():
             if block := self._block_of(task):
                 self._enter(block)
+        self._firings = None
+        self._place_firings()
         self._sum_up()
         self.endResetModel()
         self.refreshed.emit()
@@ -132,6 +137,11 @@ class CalendarModel(QAbstractListModel):
     def _note_deletion(self, task_id: str) -> None:
         self._pending[task_id] = None
         self._refresh_soon()
+
+    def _note_schedules(self, events: list[Event]) -> None:
+        if any(event.event.startswith("schedule:") for event in events):
+            self._firings = None
+            self._refresh_soon()
 
     def _retell(self, task_id: str) -> None:
         if self._live and task_id in self._placed:
@@ -160,7 +170,7 @@ class CalendarModel(QAbstractListModel):
             for agent in self._engine.agents.all()
             if agent.limited_until and agent.limited_until > self.now
         ]
-        rows: set[int] = set()
+        rows = self._place_firings()
         for task_id, task in (changed | self._active).items():
             rows |= self._place(task_id, self._block_of(task) if task else None)
         self._sum_up()
@@ -173,6 +183,17 @@ class CalendarModel(QAbstractListModel):
 
     def _block_of(self, task: Task) -> Block | None:
         return block_of(task, self._slots.get(task.id), self.now) if self._shows(task) else None
+
+    def _place_firings(self) -> set[int]:
+        if self._firings is None and self.days:
+            self._firings = self._engine.schedules.firings_between(self._midnights[0], self._midnights[-1])
+        blocks: dict[str, Block | None] = {
+            key: None for key, (old, _) in self._placed.items() if old.schedule_id
+        }
+        for firing in self._firings or ():
+            if self._project_id in (None, firing.project_id):
+                blocks[firing.id] = firing_block(firing, self._slots.get(firing.id))
+        return {row for block_id, block in blocks.items() for row in self._place(block_id, block)}
 
     def _place(self, block_id: str, block: Block | None) -> set[int]:
         """Moves a block to where it now belongs, or away if it is None, and gives the rows that changed."""

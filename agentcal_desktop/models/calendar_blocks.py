@@ -6,6 +6,7 @@ from enum import Enum, auto
 
 from agentcal_desktop.domain.forecast import Slot
 from agentcal_desktop.domain.records import Task
+from agentcal_desktop.domain.schedules import ComingFiring
 from agentcal_desktop.domain.states import Status
 
 ON_TIME = timedelta(minutes=1)
@@ -30,6 +31,7 @@ class Block:
     footing: Footing
     agent_id: str | None
     task: Task | None  # None for a block that is not a stored task, such as the outline of a new one
+    schedule_id: str | None = None  # for a firing that is still to come
 
     @property
     def queued_task(self) -> Task | None:
@@ -47,6 +49,13 @@ class Pause:
 
 def in_backlog(task: Task) -> bool:
     return task.status is Status.QUEUED and task.hold
+
+
+def firing_block(firing: ComingFiring, slot: Slot | None) -> Block:
+    """At its own time, unless the forecast knows that it will have to wait."""
+    delay = slot.start - firing.start if slot else timedelta()
+    start, end, agent_id = firing.start + delay, firing.end + delay, (slot or firing).agent_id
+    return Block(firing.id, firing.name, start, end, Footing.FORECAST, agent_id, None, firing.schedule_id)
 
 
 def block_of(task: Task, slot: Slot | None, now: datetime) -> Block | None:

@@ -35,7 +35,7 @@ def short_title(title: str) -> str:
 def mark_of(block: Block) -> tuple[str, str]:
     """A block's tone and icon."""
     if (task := block.task) is None:
-        return "queued", "clock"
+        return "queued", "repeat" if block.schedule_id else "clock"
     return words.tone_of(task), "circle-alert" if block.footing is Footing.STUCK else words.icon_of(task)
 
 
@@ -49,6 +49,8 @@ class Captions(QObject):
         self._model, self._feed, self._engine = model, context.feed, context.engine
 
     def of(self, block: Block) -> Caption:
+        if block.schedule_id:
+            return Caption(*mark_of(block), words.clock_text(block.start))
         if block.task is None:
             return Caption(*mark_of(block), self.times(block))
         # In the day, the column already names the agent.

@@ -13,6 +13,7 @@ from agentcal_desktop.models.calendar_blocks import Block
 from agentcal_desktop.views.calendar.captions import mark_of, short_title
 from agentcal_desktop.views.calendar.edits import Edits
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.schedules.links import open_schedule
 from agentcal_desktop.views.widgets.menus import Menu
 from agentcal_desktop.views.words import clock_text, moment_text
 
@@ -60,7 +61,10 @@ class Menus(QObject):
         for block in blocks[:LONGEST_LIST] if open_day else blocks:
             tone, icon = mark_of(block)
             text = f"{clock_text(block.start)}  {short_title(block.title)}"
-            action = menu.add(text, partial(self._context.open_task, block.id))
+            if block.schedule_id:
+                action = menu.add(text, partial(open_schedule, self._context, block.schedule_id))
+            else:
+                action = menu.add(text, partial(self._context.open_task, block.id))
             action.setIcon(self._context.theme.icon(icon, tone))
         if open_day:
             menu.addSeparator()

@@ -12,6 +12,7 @@ from agentcal_desktop.views.calendar.dragging import Dragging
 from agentcal_desktop.views.calendar.drags import Create, Drag, Move, Resize, start_at
 from agentcal_desktop.views.calendar.edits import Edits
 from agentcal_desktop.views.calendar.menus import Menus
+from agentcal_desktop.views.schedules.links import open_schedule
 from agentcal_desktop.views.widgets.labels import plain_tooltip
 
 EDGE = 7
@@ -26,6 +27,8 @@ def activate(board: Board, menus: Menus, piece: Tile | Overflow) -> None:
         )
     elif piece.block.task:
         board.context.open_task(piece.block.id)
+    elif piece.block.schedule_id:
+        open_schedule(board.context, piece.block.schedule_id)
 
 
 class Pointer(QObject):

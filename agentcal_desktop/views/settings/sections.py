@@ -30,5 +30,11 @@ SECTIONS = (
     Section(
         "appearance", "palette", lambda: QCoreApplication.translate("Settings", "Appearance"), "Appearance"
     ),
+    Section(
+        "notifications",
+        "bell",
+        lambda: QCoreApplication.translate("Settings", "Notifications"),
+        "Notifications",
+    ),
     Section("api", "plug", lambda: QCoreApplication.translate("Settings", "Local API"), "LocalApi"),
 )

@@ -12,6 +12,7 @@ from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import Phase, Status, WaitReason
 from agentcal_desktop.views import words
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.schedules.task_row import ScheduleProperty
 from agentcal_desktop.views.task_panel.links import TaskLinks
 from agentcal_desktop.views.task_panel.parts import ROW_HEIGHT, VALUE_INSET, Value, copy_text
 from agentcal_desktop.views.task_panel.pickers import Pickers
@@ -80,6 +81,7 @@ class Properties(QWidget):
         self.depends_on.add_requested.connect(partial(self._pick, pickers.dependency, self.depends_on))
         self._depends_row = self.add_row("corner-down-right", self.tr("Depends on"), row(self.depends_on))
         self._blocks_row = self.add_row("link", self.tr("Blocks"), row(self.blocks))
+        self._schedule = ScheduleProperty(context, self)
         self.usage = ElidedLabel()
         self._usage_row = self.add_row(
             "coins", self.tr("Usage"), row(self.usage, margins=(VALUE_INSET, 0, 0, 0))
@@ -116,6 +118,7 @@ class Properties(QWidget):
         self._show_progress()
         self._show_waiting(task)
         self._show_choices(task)
+        self._schedule.show_task(task)
         self.branch.set(task.branch or "")
         self._branch_row.setVisible(bool(task.branch))
         self._show_delivery(task)

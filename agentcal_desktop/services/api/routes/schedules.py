@@ -1,10 +1,11 @@
-"""/schedules"""
+"""/schedules, and whether the computer is kept awake for them"""
 
 from pydantic import Field
 
 from agentcal_desktop.domain.schedules import Firing, Preview, Schedule
 from agentcal_desktop.services.api.routes.tasks import TaskReply
 from agentcal_desktop.services.api.routing import Call, Paging, Query, Routes
+from agentcal_desktop.services.awake.service import AwakeStatus
 from agentcal_desktop.services.inputs import Moment, Name
 from agentcal_desktop.services.schedules.inputs import CronText, IntervalSeconds, ScheduleInput
 
@@ -62,3 +63,9 @@ def run_schedule(call: Call, schedule_id: str) -> TaskReply:
 def list_firings(call: Call, schedule_id: str, query: Paging) -> list[Firing]:
     """Its last 1,000 firings and skips, the newest first."""
     return call.page(call.engine.schedules.firings(schedule_id), query)
+
+
+@route("GET", "/system/awake")
+def read_awake(call: Call) -> AwakeStatus:
+    """Whether the computer is being kept from sleeping, or why not."""
+    return call.engine.awake.status()

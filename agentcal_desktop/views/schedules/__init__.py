@@ -1,0 +1,1 @@
+"""The Schedules page, its editor, and the ways to it."""

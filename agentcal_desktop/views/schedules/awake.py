@@ -1,0 +1,45 @@
+"""Says in the sidebar whether the computer is kept awake, whenever there is work that needs it."""
+
+from PySide6.QtWidgets import QWidget
+
+from agentcal_desktop.services.awake.service import AwakeState
+from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, plain_tooltip
+from agentcal_desktop.views.widgets.layouts import STRETCH, row
+
+
+class AwakeIndicator(QWidget):
+    def __init__(self, context: Context, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._mark, self.words = IconLabel(context.theme, "coffee", size=13), ElidedLabel(role="small")
+        self.setLayout(row(self._mark, self.words, STRETCH, spacing=6, margins=(10, 4, 10, 4)))
+        unsubscribe = context.engine.awake.subscribe(self._show)
+
+        async def close() -> None:
+            unsubscribe()
+
+        context.on_close(close)
+        self._show(context.engine.awake.state)
+
+    def _show(self, state: AwakeState) -> None:
+        looks = {
+            AwakeState.HOLDING: (
+                self.tr("Staying awake"),
+                self.tr("Work is running or due within 12 hours, so this computer will not sleep by itself."),
+            ),
+            AwakeState.ON_BATTERY: (
+                self.tr("May sleep on battery"),
+                self.tr("Work is running or due soon. Plug this computer in to keep it awake."),
+            ),
+            AwakeState.UNAVAILABLE: (
+                self.tr("Cannot prevent sleep"),
+                self.tr("This system does not let AgentCal keep it awake. Turn off sleep in its settings."),
+            ),
+        }
+        self.setVisible(state in looks)
+        text, more = looks.get(state, ("", ""))
+        self._mark.set_icon(*(("coffee", "running") if state is AwakeState.HOLDING else ("moon", "queued")))
+        self.words.setText(text)
+        self.setAccessibleName(text)
+        self.setAccessibleDescription(more)
+        self.setToolTip(plain_tooltip(more))

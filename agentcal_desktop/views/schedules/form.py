@@ -1,0 +1,147 @@
+"""The form for a new schedule, and for editing one."""
+
+import math
+from functools import partial
+
+from PySide6.QtWidgets import QCheckBox, QSizePolicy, QWidget
+
+from agentcal_desktop.domain.errors import Invalid
+from agentcal_desktop.domain.schedules import Schedule
+from agentcal_desktop.services.schedules.inputs import ScheduleInput
+from agentcal_desktop.views.calendar.captions import short_title
+from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.forms.form import Form, Values, captioned, side_by_side
+from agentcal_desktop.views.schedules.when import WhenPicker
+from agentcal_desktop.views.settings.notifications_form import ChannelForm
+from agentcal_desktop.views.widgets.buttons import Button, no_mnemonic
+from agentcal_desktop.views.widgets.inputs import Combo, LineInput, NumberInput, TextInput
+from agentcal_desktop.views.widgets.labels import plain_tooltip
+from agentcal_desktop.views.widgets.layouts import STRETCH, row
+from agentcal_desktop.views.widgets.menus import Menu
+
+
+class TargetPicker(Button):
+    def __init__(self, context: Context, chosen: list[str]) -> None:
+        super().__init__("", icon="send", theme=context.theme)
+        self._context, self.chosen = context, list(chosen)
+        self.setAccessibleName(self.tr("Send the result to"))
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.clicked.connect(self._offer)
+        self._name_them()
+
+    def _offer(self) -> None:
+        menu = Menu(self._context.theme, self)
+        for channel in self._context.engine.notifications.channels():
+            mark = "check" if channel.name in self.chosen else None
+            menu.add(short_title(channel.name), partial(self._toggle, channel.name), mark)
+        menu.add(self.tr("Add a channel…"), self._add, "plus")
+        menu.popup_under(self)
+
+    def _add(self) -> None:
+        form = ChannelForm(self._context, self)
+        form.created.connect(self._toggle)
+        form.open()
+
+    def _toggle(self, name: str) -> None:
+        (self.chosen.remove if name in self.chosen else self.chosen.append)(name)
+        self._name_them()
+
+    def _name_them(self) -> None:
+        names = ", ".join(self.chosen)
+        many = self.tr("{count} channels").format(count=len(self.chosen))
+        self.setText(no_mnemonic(names or self.tr("Nobody")) if len(names) <= 22 else many)
+        self.setAccessibleDescription(names)
+        self.setToolTip(plain_tooltip(names))
+
+
+class ScheduleForm(Form):
+    def __init__(self, context: Context, parent: QWidget, schedule: Schedule | None = None) -> None:
+        super().__init__(context, parent, 680)
+        self._schedule = schedule
+        given = schedule or ScheduleInput()
+        self.name = LineInput(self.tr("Name"), self.tr("Name, such as “Audit the dependencies”"), given.name)
+        self.name.setObjectName("task-title")
+        self.description = TextInput(
+            self.tr("Description"), self.tr("What the agent should do each time."), given.description
+        )
+        self.description.setFixedHeight(84)
+        self.when = WhenPicker(context, schedule)
+        self.project = self._project_choice()
+        agents: dict[str | None, str] = {None: self.tr("Any agent")}
+        agents |= {agent.id: agent.name for agent in context.engine.agents.all()}
+        agents.setdefault(given.agent_id, self._removed(context.feed.agent_name(given.agent_id)))
+        self.agent = Combo(self.tr("Agent"), agents.items(), given.agent_id)
+        kinds: dict[str | None, str] = {None: self.tr("A single task")}
+        kinds |= {
+            template.name: self.tr("Pipeline: {title}").format(title=template.title)
+            for template in context.engine.pipelines.templates()
+        }
+        kinds.setdefault(given.pipeline_template, self._removed(given.pipeline_template or ""))
+        self.pipeline = Combo(self.tr("Run as"), kinds.items(), given.pipeline_template)
+        self.early = self._minutes(self.tr("Start early"), 24, given.wake_offset_seconds, self.tr("No"))
+        self.early.setToolTip(plain_tooltip(self.tr("The result is still sent at the set time.")))
+        self.time_limit = self._minutes(self.tr("Time limit"), 72, given.timeout_seconds, self.tr("Default"))
+        self.targets = TargetPicker(context, given.targets)
+        self.catch_up = QCheckBox(self.tr("Catch up once after sleep"))
+        self.catch_up.setChecked(given.catch_up)
+        self.skip = QCheckBox(self.tr("Skip while its last task is active"))
+        self.skip.setChecked(given.skip_while_active)
+
+        for widget in (self.name, self.description, self.when):
+            self.body.addWidget(widget)
+        self.body.addLayout(side_by_side(*map(captioned, (self.project, self.agent, self.pipeline))))
+        self.body.addLayout(side_by_side(*map(captioned, (self.early, self.time_limit, self.targets))))
+        self.body.addLayout(row(self.catch_up, self.skip, STRETCH, spacing=24))
+        if schedule:
+            self.ready(self.tr("Edit schedule"), self.tr("Save"), self.name)
+        else:
+            self.ready(self.tr("New schedule"), self.tr("Create schedule"), self.name)
+        self.when.changed.connect(self.fit)
+
+    def values(self) -> Values:
+        return {
+            "name": self.name.text(),
+            "description": self.description.text(),
+            "project_id": self.project.value(),
+            "agent_id": self.agent.value(),
+            "pipeline_template": self.pipeline.value(),
+            "wake_offset_seconds": self.early.value() * 60,
+            "timeout_seconds": self.time_limit.value() * 60 or None,
+            "targets": list(self.targets.chosen),
+            "catch_up": self.catch_up.isChecked(),
+            "skip_while_active": self.skip.isChecked(),
+            **self.when.values(),
+        }
+
+    async def save(self) -> None:
+        if not self.name.text().strip():
+            self.name.setFocus()
+            raise Invalid(self.tr("Give the schedule a name."))
+        if self.when.problem.text():
+            self.when.expression.setFocus()
+            raise Invalid(self.tr("Correct the cron expression first."))
+        schedules = self.context.engine.schedules
+        if self._schedule is None:
+            await schedules.create(ScheduleInput.parse(self.values()))
+        elif changes := self.changes():
+            await schedules.update(self._schedule.id, ScheduleInput.parse(changes))
+
+    def _minutes(self, name: str, most_hours: int, seconds: int | None, unset: str) -> NumberInput:
+        number = NumberInput(name, 0, most_hours * 60, math.ceil((seconds or 0) / 60), self.tr(" min"), unset)
+        number.setSingleStep(15)
+        return number
+
+    def _removed(self, name: str) -> str:
+        return self.tr("{name} (removed)").format(name=name)
+
+    def _project_choice(self) -> Combo:
+        projects, schedule = self.context.engine.projects.all(), self._schedule
+        options: dict[str | None, str] = {project.id: project.name for project in projects}
+        options[None] = self.tr("No project (scratch folder)")
+        default = next((project.id for project in projects if project.is_default), None)
+        chosen = schedule.project_id if schedule else self.context.project_filter or default
+        if schedule and chosen is None and not schedule.scratch:
+            chosen = ""
+            options[chosen] = self.tr("The default project")
+        options.setdefault(chosen, self._removed(self.context.feed.project_name(chosen or None)))
+        return Combo(self.tr("Project"), options.items(), chosen)

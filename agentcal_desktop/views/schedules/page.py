@@ -1,0 +1,85 @@
+"""The Schedules page."""
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QWidget
+
+from agentcal_desktop.domain.records import Event
+from agentcal_desktop.models.refresher import Refresher
+from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.schedules.card import ScheduleCard
+from agentcal_desktop.views.schedules.form import ScheduleForm
+from agentcal_desktop.views.schedules.links import links_of
+from agentcal_desktop.views.widgets.buttons import Button
+from agentcal_desktop.views.widgets.empty import EmptyState
+from agentcal_desktop.views.widgets.focus import tab_as_laid_out
+from agentcal_desktop.views.widgets.labels import Label
+from agentcal_desktop.views.widgets.layouts import STRETCH, column, row, scrolled
+
+
+class SchedulesPage(QWidget):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context = context
+        self.cards: dict[str, ScheduleCard] = {}
+        self._list = column(spacing=10)
+        self._area = scrolled(column(self._list, STRETCH, margins=(24, 4, 24, 24)))
+        self._empty = EmptyState(
+            context.theme,
+            "repeat",
+            self.tr("No schedules yet"),
+            self.tr(
+                "A schedule makes a task again and again: every weekday at nine, audit the dependencies."
+            ),
+            self._add_button(),
+        )
+        title = Label(self.tr("Schedules"), "title")
+        head = row(title, STRETCH, self._add_button(), margins=(24, 16, 24, 12))
+        self.setLayout(column(head, self._area, self._empty, spacing=0))
+        self._refresher = Refresher(self, 50)
+        self._refresher.due.connect(self._read)
+        context.feed.committed.connect(self._hear)
+        links_of(context).followed.connect(self._reveal)
+
+    def _add_button(self) -> Button:
+        add = Button(self.tr("New schedule"), "primary", icon="plus", theme=self._context.theme)
+        add.clicked.connect(lambda: ScheduleForm(self._context, self).open())
+        return add
+
+    def _hear(self, events: list[Event]) -> None:
+        for event in events:
+            subject = event.event.partition(":")[0]
+            if subject in ("schedule", "channel", "project") or (
+                subject == "task" and event.data["task"].schedule_id
+            ):
+                self._refresher.soon()
+
+    def _read(self) -> None:
+        engine, before = self._context.engine, self.cards
+        schedules = engine.schedules.all()
+        last = {
+            task.id: task for task in engine.tasks.many(filter(None, (s.last_task_id for s in schedules)))
+        }
+        self.cards = {one.id: before.get(one.id) or ScheduleCard(self._context, one) for one in schedules}
+        for gone in before.keys() - self.cards.keys():
+            before[gone].hide()
+            before[gone].deleteLater()
+        if list(before) != list(self.cards):
+            while self._list.takeAt(0):
+                pass
+            for card in self.cards.values():
+                self._list.addWidget(card)
+            tab_as_laid_out(self)
+        for schedule in schedules:
+            self.cards[schedule.id].show_schedule(schedule, last.get(schedule.last_task_id or ""))
+        self._area.setVisible(bool(schedules))
+        self._empty.setVisible(not schedules)
+
+    def _reveal(self, schedule_id: str) -> None:
+        self._read()
+        for card in self.cards.values():
+            card.unfold(card.schedule.id == schedule_id)
+        if chosen := self.cards.get(schedule_id):
+            chosen.fold.setFocus()
+            QTimer.singleShot(
+                0, chosen, lambda: self._area.ensureWidgetVisible(chosen)
+            )  # once it is laid out

@@ -1,0 +1,128 @@
+"""The editor's part that says when: a preset or an expression, in words, with its next firings."""
+
+import re
+from contextlib import suppress
+
+from PySide6.QtCore import QSignalBlocker, QTime, Signal
+from PySide6.QtWidgets import QAbstractSpinBox, QTimeEdit, QWidget
+
+from agentcal_desktop.domain.errors import Refusal
+from agentcal_desktop.domain.recurrence import zone_named, zone_names
+from agentcal_desktop.domain.schedules import Schedule
+from agentcal_desktop.views import words
+from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.forms.form import Values, captioned
+from agentcal_desktop.views.widgets.inputs import Combo, LineInput, NumberInput
+from agentcal_desktop.views.widgets.labels import Label
+from agentcal_desktop.views.widgets.layouts import column, row
+
+_CUSTOM, _INTERVAL, _HOURLY = "custom", "interval", "0 * * * *"
+_AT_A_TIME = re.compile(r"([0-5]?[0-9]) ([01]?[0-9]|2[0-3]) (\* \* \*|\* \* 1-5|\* \* 1|1 \* \*)")
+_UNITS = (86_400, 3600, 60, 1)
+_PREVIEWED = 3
+
+
+class WhenPicker(QWidget):
+    changed = Signal()
+
+    def __init__(self, context: Context, schedule: Schedule | None) -> None:
+        super().__init__()
+        self._context, self._schedule = context, schedule
+        presets = {
+            "* * *": self.tr("Every day"),
+            "* * 1-5": self.tr("Every weekday"),
+            "* * 1": self.tr("Every Monday"),
+            "1 * *": self.tr("First of the month"),
+            _HOURLY: self.tr("Every hour"),
+            _CUSTOM: self.tr("Custom"),
+            _INTERVAL: self.tr("Fixed interval"),
+        }
+        self.preset = Combo(self.tr("Repeat"), presets.items())
+        self.time = QTimeEdit(QTime(9, 0))
+        self.time.setAccessibleName(self.tr("At"))
+        self.time.setDisplayFormat(words.clock_format())
+        self.time.setButtonSymbols(QAbstractSpinBox.ButtonSymbols.NoButtons)
+        expression = (schedule and schedule.cron_expr) or "0 9 * * 1-5"
+        self.expression = LineInput(self.tr("Cron expression"), "0 9 * * 1-5", expression)
+        seconds = (schedule and schedule.interval_seconds) or 1800
+        unit = next(unit for unit in _UNITS if seconds % unit == 0)
+        self.every = NumberInput(self.tr("Every"), 1, 9999, seconds // unit)
+        names = (self.tr("days"), self.tr("hours"), self.tr("minutes"), self.tr("seconds"))
+        self.unit = Combo(self.tr("Unit"), zip(_UNITS, names, strict=True), unit)
+        zone = "UTC"
+        with suppress(Refusal):
+            zone = schedule.timezone if schedule else zone_named(str(context.engine.store.zone)).key
+        self.zone = Combo(self.tr("Time zone"), ((name, name) for name in zone_names().values()), zone)
+        self.explanation, self.coming = Label(role="strong", wrap=True), Label(role="small", wrap=True)
+        self.problem = Label(role="error", wrap=True)
+
+        widths = {self.preset: 3, self.time: 2, self.expression: 3, self.zone: 4, self.every: 4, self.unit: 5}
+        self._fields = {control: captioned(control) for control in widths}
+        line = row(spacing=12)
+        for control, width in widths.items():
+            line.addWidget(self._fields[control], width)
+        self.setLayout(column(line, 8, self.explanation, self.coming, self.problem, spacing=2))
+
+        self.preset.activated.connect(self._follow_preset)
+        self.time.timeChanged.connect(self._follow_preset)
+        self.expression.textEdited.connect(self._follow_expression)
+        for signal in (self.every.valueChanged, self.unit.activated, self.zone.activated):
+            signal.connect(self._preview)
+        self._follow_expression()
+        if schedule and schedule.interval_seconds:
+            self.preset.set_value(_INTERVAL)
+            self._preview()
+
+    def values(self) -> Values:
+        beats = self.preset.value() == _INTERVAL
+        return {
+            "cron_expr": None if beats else self.expression.text(),
+            "interval_seconds": self.every.value() * self.unit.value() if beats else None,
+            "timezone": self.zone.value(),
+        }
+
+    def _follow_preset(self) -> None:
+        preset, time = self.preset.value(), self.time.time()
+        if preset == _HOURLY:
+            self.expression.setText(preset)
+        elif preset not in (_CUSTOM, _INTERVAL):
+            self.expression.setText(f"{time.minute()} {time.hour()} {preset}")
+        self._preview()
+
+    def _follow_expression(self) -> None:
+        text = " ".join(self.expression.text().split())
+        if found := _AT_A_TIME.fullmatch(text):
+            with QSignalBlocker(self.time):
+                self.time.setTime(QTime(int(found[2]), int(found[1])))
+        self.preset.set_value(found[3] if found else _HOURLY if text == _HOURLY else _CUSTOM)
+        self._preview()
+
+    def _preview(self) -> None:
+        preset, values, stored = self.preset.value(), self.values(), self._schedule
+        for control in (self.time, self.expression, self.zone):
+            self._fields[control].setVisible(preset != _INTERVAL)
+        for number in (self.every, self.unit):
+            self._fields[number].setVisible(preset == _INTERVAL)
+        self.time.setEnabled(preset not in (_HOURLY, _CUSTOM))
+        explanation = coming = problem = ""
+        try:
+            preview = self._context.engine.schedules.preview(**values, count=_PREVIEWED)
+        except Refusal as refusal:
+            fault = str(refusal).removeprefix("cron_expr: ")
+            problem = fault[0].upper() + fault[1:]
+        else:
+            explanation, times = preview.explanation, preview.times
+            if (
+                stored
+                and stored.next_run_at
+                and (beat := stored.interval_seconds) == values["interval_seconds"]
+                and beat
+            ):
+                times = [stored.next_run_at + (time - times[0]) for time in times]  # it keeps its beat
+            coming = self.tr("Next, in your time: {times}").format(
+                times=" · ".join(map(words.moment_text, times))
+            )
+        self.explanation.say(explanation)
+        self.coming.say(coming)
+        self.problem.say(problem)
+        self.changed.emit()

@@ -1,0 +1,128 @@
+"""The form for a notification channel. A stored address is never shown again."""
+
+import re
+
+from PySide6.QtCore import QCoreApplication, Signal
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
+
+from agentcal_desktop.domain.errors import Invalid
+from agentcal_desktop.domain.notifications import Channel, Topic
+from agentcal_desktop.services.notify.inputs import ChannelInput
+from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.forms.form import Form, Values, captioned, field
+from agentcal_desktop.views.widgets.buttons import Segmented
+from agentcal_desktop.views.widgets.inputs import LineInput
+from agentcal_desktop.views.widgets.labels import Label
+from agentcal_desktop.views.widgets.layouts import boxed, column
+
+_EXAMPLES = {
+    "Slack": "https://hooks.slack.com/services/…",
+    "ntfy": "ntfys://ntfy.sh/TOPIC",
+    "Feishu": "feishu://TOKEN",
+    "WeCom": "wecombot://KEY",
+    "DingTalk": "dingtalk://SECRET@TOKEN",
+    "WhatsApp": "whatsapp://TOKEN@PHONE_ID/RECIPIENT",
+    "Webhook": "https://HOST/PATH",
+}
+_DISCORD = re.compile(
+    r"https://(?:\w+\.)?discord(?:app)?\.com/api(?:/v\d+)?/webhooks/(\d+)/([\w-]+)/?(\?.*)?"
+)
+
+
+def topic_names() -> dict[Topic, str]:
+    return {
+        Topic.NEEDS_YOU: QCoreApplication.translate("Notifications", "Needs you"),
+        Topic.FAILED: QCoreApplication.translate("Notifications", "Task failed"),
+        Topic.COMPLETED: QCoreApplication.translate("Notifications", "Task completed"),
+        Topic.PR_OPENED: QCoreApplication.translate("Notifications", "Pull request opened"),
+        Topic.USAGE_LIMIT: QCoreApplication.translate("Notifications", "Usage limit reached"),
+    }
+
+
+class ChannelForm(Form):
+    created = Signal(str)  # the channel's name
+
+    def __init__(self, context: Context, parent: QWidget, channel: Channel | None = None) -> None:
+        super().__init__(context, parent, 540)
+        self._channel = channel
+        kinds = {"Discord": "Discord", "Telegram": "Telegram", "other": self.tr("Other")}
+        self.kind = Segmented(kinds, self.tr("Service"))
+        if channel:
+            self.kind.set_value(channel.service if channel.service in kinds else "other")
+        self.webhook = self._secret(self.tr("Webhook URL"), "https://discord.com/api/webhooks/…")
+        self.token = self._secret(self.tr("Bot token"), "123456789:AA…")
+        self.chat = self._secret(self.tr("Chat ID"), "-1001234567890")
+        self.url = self._secret(self.tr("Address"), self.tr("A webhook's address, or any Apprise URL"))
+        self.token.setEchoMode(QLineEdit.EchoMode.PasswordEchoOnEdit)
+        examples = QGridLayout()
+        examples.setVerticalSpacing(1)
+        examples.setColumnStretch(1, 1)
+        for line, (service, example) in enumerate(_EXAMPLES.items()):
+            examples.addWidget(Label(service, "section"), line, 0)
+            examples.addWidget(Label(example, "small", selectable=True), line, 1)
+        webhook_hint = self.tr(
+            "In the Discord channel: Edit Channel, Integrations, Webhooks, Copy Webhook URL."
+        )
+        token = captioned(self.token, self.tr("Send /newbot to @BotFather to get one."))
+        chat = captioned(self.chat, self.tr("A chat's number or a channel's @name. Write to the bot first."))
+        self._pages = {
+            "Discord": captioned(self.webhook, webhook_hint),
+            "Telegram": boxed(column(token, chat, spacing=12)),
+            "other": boxed(column(captioned(self.url), examples)),
+        }
+        self.name = LineInput(
+            self.tr("Name"), self.tr("That of the service"), channel.name if channel else ""
+        )
+        self.topics = {topic: QCheckBox(name) for topic, name in topic_names().items()}
+        boxes = QGridLayout()
+        for index, (topic, box) in enumerate(self.topics.items()):
+            box.setChecked(channel is None or topic in channel.events)
+            boxes.addWidget(box, *divmod(index, 3))
+
+        events = field(self.tr("Tell it when"), boxes)
+        for widget in (self.kind, *self._pages.values(), captioned(self.name), events):
+            self.body.addWidget(widget)
+        self.kind.changed.connect(self._show_kind)
+        self._show_kind()
+        if channel:
+            self.ready(self.tr("Edit channel"), self.tr("Save"), self.name)
+        else:
+            self.ready(self.tr("Add a channel"), self.tr("Add"), self.webhook)
+
+    def values(self) -> Values:
+        values = {"name": self.name.text().strip(), "url": self._address()}
+        events = [topic for topic, box in self.topics.items() if box.isChecked()]
+        return {name: value for name, value in values.items() if value} | {"events": events}
+
+    async def save(self) -> None:
+        notifications = self.context.engine.notifications
+        if self._channel:
+            if changes := self.changes():
+                await notifications.update(self._channel.id, ChannelInput.parse(changes))
+        elif "url" not in (values := self.values()):
+            raise Invalid(self.tr("Enter where the notifications should go."))
+        else:
+            self.created.emit((await notifications.create(ChannelInput.parse(values))).name)
+
+    def _secret(self, name: str, example: str) -> LineInput:
+        return LineInput(name, self.tr("Stored. Leave empty to keep it.") if self._channel else example)
+
+    def _show_kind(self) -> None:
+        for kind, page in self._pages.items():
+            page.setVisible(kind == self.kind.value())
+        self.error.hide()
+        self.fit()
+
+    def _address(self) -> str:
+        webhook, token, chat = (line.text().strip() for line in (self.webhook, self.token, self.chat))
+        if self.kind.value() == "Discord" and webhook:
+            if not (found := _DISCORD.fullmatch(webhook)):
+                raise Invalid(self.tr("A Discord webhook URL begins with https://discord.com/api/webhooks/."))
+            return f"discord://{found[1]}/{found[2]}{(found[3] or '').replace('thread_id=', 'thread=')}"
+        if self.kind.value() == "Telegram" and (token or chat):
+            if not re.fullmatch(r"(bot)?\d+:[\w-]+", token):
+                raise Invalid(self.tr("A bot token is a number, a colon and a string of letters."))
+            if not re.fullmatch(r"-?\d+|@\w+", chat):
+                raise Invalid(self.tr("Enter the chat's number, or a channel's @name."))
+            return f"tgram://{token}/{chat}"
+        return self.url.text().strip() if self.kind.value() == "other" else ""
