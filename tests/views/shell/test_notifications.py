@@ -15,6 +15,7 @@ from jeepney import DBusAddress, HeaderFields, MessageType, message_bus, new_met
 from jeepney.io.asyncio import open_dbus_connection
 
 from agentcal_desktop.services.inbox import open_item
+from agentcal_desktop.services.inputs import ConfigInput
 from agentcal_desktop.store.tables import InboxRow
 from tests.support.agents import add_task, scripted_agent
 from tests.support.panel import ask_approval
@@ -69,10 +70,10 @@ async def desktop(bus):
         serving.cancel()
         with suppress(asyncio.CancelledError, EOFError):
             await serving
-    await connection.writer.wait_closed()
 
 
 async def test_each_notification_is_escaped_and_opens_its_own_task(desktop, window, engine):
+    engine.settings.update(ConfigInput.parse({"keep_awake": False}))  # wakepy leaves a bus socket open
     scripted_agent(engine)
     done = add_task(engine, title="<img src=x> R&D", project_id=None)
     await until(lambda: desktop.shown)
