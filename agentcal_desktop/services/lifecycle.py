@@ -51,7 +51,10 @@ class Lifecycle:
         """Adopts what was running when the app last stopped."""
         self._store.listeners.append(self._hear)
         with self._store.read() as session:
-            for task_id in session.exec(select(TaskRow.id).where(TaskRow.status == Status.RUNNING)):
+            running = select(TaskRow.id).where(
+                TaskRow.status == Status.RUNNING, TaskRow.kind != TaskKind.SWARM
+            )
+            for task_id in session.exec(running):
                 self._take(task_id, adopted=True)
 
     def memory_of(self, task_id: str) -> int:
@@ -66,7 +69,7 @@ class Lifecycle:
         for event in events:
             if event.event.startswith("task:"):
                 task = event.data["task"]
-                if task.status is Status.RUNNING:
+                if task.status is Status.RUNNING and task.kind is not TaskKind.SWARM:
                     self._take(task.id)
                 elif task.parent_id and task.kind in (TaskKind.REVIEW, TaskKind.STAGE):
                     self._take(task.parent_id)

@@ -12,7 +12,8 @@ import json, pathlib
 bad = pathlib.Path('code').read_text() == 'bad'
 pathlib.Path('code').write_text('meddled')
 findings = [{'file': 'code', 'line': 1, 'severity': 'Blocker', 'message': 'it is bad'}] if bad else []
-print('Here it is:\\n```json\\n' + json.dumps({'verdict': 'REJECTED' if bad else 'approve', 'findings': findings}) + '\\n```')
+answer = json.dumps({'verdict': 'REJECTED' if bad else 'approve', 'findings': findings})
+print('Here it is:', '```json', answer, '```', sep='\\n')
 """
 FIXES = "write('code', 'good' if 'it is bad' in later else 'bad')"
 

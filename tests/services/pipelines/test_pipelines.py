@@ -79,7 +79,8 @@ async def test_a_human_gate_frees_its_slot_and_a_rejection_goes_back(engine, con
 async def test_a_tester_sends_work_back_and_the_stages_between_run_again(engine, repo):
     tester = """
         write('test', 'T')
-        print('{"verdict": "%s", "comment": "it is broken"}' % ('pass' if open('doc').read() == 'good' else 'send_back'))
+        verdict = 'pass' if open('doc').read() == 'good' else 'send_back'
+        print('{"verdict": "%s", "comment": "it is broken"}' % verdict)
     """
     pipeline = start(
         engine,
