@@ -18,6 +18,9 @@ from agentcal_desktop.domain.states import Priority, Status
 REGISTRY_NAME = "active-tasks.json"
 _LONGEST_TITLE, _LONGEST_TEXT = 500, 500_000
 _URL_TAIL = re.compile(r"/(?:pull|pulls|merge_requests|pull-requests)/([0-9]{1,9})\b|/([0-9]{1,9})/?$")
+_REMOTE = re.compile(
+    r"(?:\w+://)?(?:[^/]*@)?((github|gitlab)\.[\w.-]+)(?::[0-9]+/|[:/])([\w./-]+?)(?:\.git)?/?"
+)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -60,6 +63,13 @@ class Registry:
 
 def digest(value: object) -> str:
     return hashlib.blake2b(repr(value).encode(), digest_size=12).hexdigest()
+
+
+def pull_requests_page(remote_url: str) -> str | None:
+    """The address that a pull request's number completes, for registries that keep only the number."""
+    if found := _REMOTE.fullmatch(remote_url):
+        return f"https://{found[1]}/{found[3]}/{'pull' if found[2] == 'github' else '-/merge_requests'}/"
+    return None
 
 
 def parse_registry(content: bytes, zone: tzinfo) -> Registry:
@@ -160,7 +170,7 @@ def _entry(record: object, map_key: str | None, usual_status: Status | None, zon
     said_word = word(said or "")
     attempts, most_attempts = fields.number(words.ATTEMPTS), fields.number(["maxattempts"])
     return Entry(
-        key=external_id or digest((title, fields.text([*words.CREATED, "date"]))),
+        key=external_id or digest((word(title), created or word(fields.text(["date"]) or ""))),
         external_id=external_id,
         title=title,
         description="" if description == title else description[:_LONGEST_TEXT],

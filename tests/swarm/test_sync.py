@@ -11,7 +11,7 @@ from agentcal_desktop.services.inputs import ConfigInput, ProjectInput, TaskInpu
 from agentcal_desktop.services.swarm import swarm as following
 from agentcal_desktop.services.swarm.merging import LEFT
 from agentcal_desktop.services.swarm.publishing import publish
-from tests.support.repos import make_repo
+from tests.support.repos import git, make_repo
 from tests.support.swarms import SAMPLES
 from tests.support.waiting import log_text, logs, reaches, until
 
@@ -235,3 +235,12 @@ async def test_the_swarm_of_an_added_repository_is_offered_once(engine, swarm):
     await until(lambda: tasks(engine))
     await engine.projects.update(project.id, ProjectInput.parse({"swarm_dir": None}))
     assert not engine.inbox.open_items()
+
+
+@pytest.mark.parametrize(
+    "remote", ["git@github.com:orchard/shop.git", "https://me:token@github.com/orchard/shop"]
+)
+async def test_a_bare_pull_request_number_gets_its_link_from_the_remote(swarm, take, remote):
+    git(swarm.repo, "remote", "add", "origin", remote)
+    found = await take({"id": "a", "pr": 7}, {"id": "b", "pr": 8, "repo": "another"})
+    assert (found["a"].pr_url, found["b"].pr_url) == ("https://github.com/orchard/shop/pull/7", None)

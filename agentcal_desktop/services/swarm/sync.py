@@ -4,7 +4,7 @@ import asyncio
 import hashlib
 import time
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
@@ -13,7 +13,13 @@ from sqlmodel import col, select
 
 from agentcal_desktop.domain.errors import Invalid, NotFound, Refusal
 from agentcal_desktop.domain.records import Caller, Project
-from agentcal_desktop.domain.registry import REGISTRY_NAME, Entry, Registry, parse_registry
+from agentcal_desktop.domain.registry import (
+    REGISTRY_NAME,
+    Entry,
+    Registry,
+    parse_registry,
+    pull_requests_page,
+)
 from agentcal_desktop.domain.states import Status
 from agentcal_desktop.services.moves import KILLED
 from agentcal_desktop.services.swarm import merging, tmux
@@ -116,10 +122,12 @@ class Sync:
     async def _apply(self, changes: list[Change], report: SyncReport) -> None:
         done, size = 0, _SMALLEST_BATCH
         created: list[tuple[str, Entry]] = []
+        lacks_link = any(one.entry and one.entry.pr_number and not one.entry.pr_url for one in changes)
+        pages = await self._pull_request_pages() if lacks_link else {}
         while done < len(changes) and (projects := self._projects()):
             began = time.thread_time()
             with self._store.write(SWARM) as transaction:
-                batch = _Batch(transaction, projects)
+                batch = _Batch(transaction, projects, pages)
                 batch.take(changes[done : done + size])
             created += batch.created
             report.updated += sum(event.event == "task:updated" for event in transaction.events)
@@ -132,6 +140,14 @@ class Sync:
             if entry.depends_on and entry.status is Status.QUEUED:
                 self._add_dependencies(task_id, entry)
                 await asyncio.sleep(0)
+
+    async def _pull_request_pages(self) -> dict[str, str | None]:
+        pages = {}
+        for project in self._projects():
+            with suppress(Refusal):
+                remote = await self._engine.projects.git(project).attempt("remote", "get-url", project.remote)
+                pages[project.id] = pull_requests_page(remote.text)
+        return pages
 
     def _add_dependencies(self, task_id: str, entry: Entry) -> None:
         parents = select(SwarmLinkRow.task_id).where(
@@ -164,7 +180,10 @@ class Sync:
 
 
 class _Batch:
-    def __init__(self, transaction: Transaction, projects: list[Project]) -> None:
+    def __init__(
+        self, transaction: Transaction, projects: list[Project], pages: dict[str, str | None]
+    ) -> None:
+        self._pages = pages
         self._transaction, self._session, self._projects = transaction, transaction.session, projects
         self.created: list[tuple[str, Entry]] = []
         self._after_their_tasks: list[RunRow | SwarmLinkRow] = []
@@ -175,8 +194,9 @@ class _Batch:
                 self._session.get(SwarmLinkRow, (change.linked_in, change.key)) if change.linked_in else None
             )
             if change.entry:
-                link = self._take_entry(change.entry, link, change.claimed_by)
-                link.digest, link.seen = change.digest, merging.values_of(change.entry)
+                entry = self._with_pull_request_link(change.entry)
+                link = self._take_entry(entry, link, change.claimed_by)
+                link.digest, link.seen = change.digest, merging.values_of(entry)
             elif link:
                 self._let_go(link)
                 link.digest = None
@@ -190,7 +210,9 @@ class _Batch:
             link.superseded and entry.status is Status.RUNNING and link.seen.get("status") != entry.status
         )
         if link is None:
-            link = SwarmLinkRow(project_id=self._project_of(entry), key=entry.key)
+            link = SwarmLinkRow(
+                project_id=(self._named_project(entry) or self._projects[0]).id, key=entry.key
+            )
             self._after_their_tasks.append(link)
         if claimed_by:
             self._claim(link, entry, claimed_by)
@@ -228,7 +250,12 @@ class _Batch:
             if task.error != KILLED:
                 link.seen = link.seen | {"status": Status.FAILED}  # so that it runs again if it comes back
 
-    def _project_of(self, entry: Entry) -> str:
+    def _with_pull_request_link(self, entry: Entry) -> Entry:
+        project = self._named_project(entry) if entry.repository else self._projects[0]
+        if entry.pr_number and not entry.pr_url and project and (page := self._pages.get(project.id)):
+            return replace(entry, pr_url=f"{page}{entry.pr_number}")
+        return entry
+
+    def _named_project(self, entry: Entry) -> Project | None:
         named = PurePath(entry.repository or "").name
-        fitting = (project for project in self._projects if named in (Path(project.path).name, project.name))
-        return next(fitting, self._projects[0]).id
+        return next((one for one in self._projects if named in (Path(one.path).name, one.name)), None)
