@@ -38,6 +38,7 @@ PAGES = (
     Page("tasks", "list-checks", lambda: QCoreApplication.translate("Pages", "Tasks"), "TasksPage"),
     Page("timeline", "chart-gantt", lambda: QCoreApplication.translate("Pages", "Timeline"), "TimelinePage"),
     Page("graph", "workflow", lambda: QCoreApplication.translate("Pages", "Graph"), "GraphPage"),
+    Page("schedules", "repeat", lambda: QCoreApplication.translate("Pages", "Schedules"), "SchedulesPage"),
     Page("agents", "bot", lambda: QCoreApplication.translate("Pages", "Agents"), "AgentsPage"),
     Page("stats", "chart-column", lambda: QCoreApplication.translate("Pages", "Statistics"), "StatsPage"),
     SETTINGS,
