@@ -59,6 +59,32 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_event_task_id"), "event", ["task_id"], unique=False)
     op.create_table(
+        "memory",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("role", sa.String(), nullable=True),
+        sa.Column("enabled", sa.Boolean(), nullable=False),
+        sa.Column("origin", sa.String(), nullable=False),
+        sa.Column("task_id", sa.String(), nullable=True),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("evidence", sa.JSON(), nullable=False),
+        sa.Column("text", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_memory")),
+    )
+    op.create_table(
+        "memory_proposal",
+        sa.Column("item_id", sa.String(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("role", sa.String(), nullable=True),
+        sa.Column("project_id", sa.String(), nullable=True),
+        sa.Column("task_id", sa.String(), nullable=False),
+        sa.Column("witness", sa.String(), nullable=True),
+        sa.Column("rejected", sa.Boolean(), nullable=False),
+        sa.Column("evidence", sa.String(), nullable=False),
+        sa.Column("text", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("item_id", name=op.f("pk_memory_proposal")),
+    )
+    op.create_table(
         "project",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("name", sa.String(), nullable=False),
@@ -135,6 +161,30 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_outbox_channel_id_send_at"), "outbox", ["channel_id", "send_at"], unique=False)
+    op.create_table(
+        "source",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("project_id", sa.String(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("enabled", sa.Boolean(), nullable=False),
+        sa.Column("interval_min", sa.Integer(), nullable=True),
+        sa.Column("rule", sa.String(), nullable=False),
+        sa.Column("agent_type", sa.String(), nullable=True),
+        sa.Column("url", sa.String(), nullable=True),
+        sa.Column("repository", sa.String(), nullable=True),
+        sa.Column("labels", sa.JSON(), nullable=False),
+        sa.Column("organization", sa.String(), nullable=True),
+        sa.Column("project", sa.String(), nullable=True),
+        sa.Column("min_events", sa.Integer(), nullable=False),
+        sa.Column("folder", sa.String(), nullable=True),
+        sa.Column("last_scan_at", sa.DateTime(), nullable=True),
+        sa.Column("last_error", sa.String(), nullable=True),
+        sa.Column("last_created", sa.Integer(), nullable=False),
+        sa.Column("limited_until", sa.DateTime(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["project_id"], ["project.id"], name=op.f("fk_source_project_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_source")),
+    )
     op.create_table(
         "task",
         sa.Column("id", sa.String(), nullable=False),
@@ -246,6 +296,17 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_dependency_parent_id"), "dependency", ["parent_id"], unique=False)
     op.create_table(
+        "memory_use",
+        sa.Column("task_id", sa.String(), nullable=False),
+        sa.Column("run_number", sa.Integer(), nullable=False),
+        sa.Column("opening", sa.String(), nullable=False),
+        sa.Column("entries", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["task_id"], ["task.id"], name=op.f("fk_memory_use_task_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("task_id", "run_number", name=op.f("pk_memory_use")),
+    )
+    op.create_table(
         "message",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("task_id", sa.String(), nullable=False),
@@ -320,6 +381,18 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_schedule")),
         sa.UniqueConstraint("name", name=op.f("uq_schedule_name")),
     )
+    op.create_table(
+        "seen",
+        sa.Column("project_id", sa.String(), nullable=False),
+        sa.Column("place", sa.String(), nullable=False),
+        sa.Column("key", sa.String(), nullable=False),
+        sa.Column("task_id", sa.String(), nullable=True),
+        sa.Column("withdrawn", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["project_id"], ["project.id"], name=op.f("fk_seen_project_id")),
+        sa.ForeignKeyConstraint(["task_id"], ["task.id"], name=op.f("fk_seen_task_id"), ondelete="SET NULL"),
+        sa.PrimaryKeyConstraint("project_id", "place", "key", name=op.f("pk_seen")),
+    )
+    op.create_index(op.f("ix_seen_task_id"), "seen", ["task_id"], unique=False)
     op.create_table(
         "swarm_link",
         sa.Column("project_id", sa.String(), nullable=False),
@@ -396,3 +469,13 @@ def upgrade() -> None:
     op.create_index(op.f("ix_inbox_item_answered_at"), "inbox_item", ["answered_at"], unique=False)
     op.create_index(op.f("ix_inbox_item_run_id"), "inbox_item", ["run_id"], unique=False)
     op.create_index(op.f("ix_inbox_item_task_id"), "inbox_item", ["task_id"], unique=False)
+    op.create_table(
+        "summary_edit",
+        sa.Column("run_id", sa.String(), nullable=False),
+        sa.Column("enabled", sa.Boolean(), nullable=False),
+        sa.Column("text", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["run_id"], ["run.id"], name=op.f("fk_summary_edit_run_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("run_id", name=op.f("pk_summary_edit")),
+    )
