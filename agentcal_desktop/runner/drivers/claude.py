@@ -178,6 +178,8 @@ class ClaudeDriver(Conversation):
             self._run.after(_SECONDS_OFFLINE, lambda: self._tell(_GO_ON, []))
         elif self._api_error == "authentication_failed":
             self._fail(error, 401)
+        elif self._api_error == "unknown" and status is None:  # the connection broke
+            self._end(Outcome.FAILED, error, Fault.TRANSIENT)
         else:
             self._fail(error, status or _STATUS_OF.get(self._api_error or ""))
 

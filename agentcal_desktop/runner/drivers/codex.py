@@ -188,7 +188,8 @@ class CodexDriver(RpcConversation):
 
     def _asked(self, request_id: int | str, method: str, params: Json) -> bool:
         spec, reason = self._spec, params.get("reason")
-        yes, no = {"decision": "accept"}, {"decision": "decline"}
+        yes: Json = {"decision": "accept"}
+        no: Json = {"decision": "decline"}
         match method:
             case "item/commandExecution/requestApproval":
                 command = _script(params.get("command") or "")
