@@ -23,7 +23,7 @@ HORIZON = timedelta(hours=12)
 _POWER_RECHECK = timedelta(seconds=30)
 _RETRY = timedelta(minutes=10)
 _SETTLE_SECONDS = 0.5  # a burst of changes is judged once, and the hold outlasts the gap between two runs
-_SUBJECTS = ("task:", "schedule:", "config:", "agent:", "project:")
+_SUBJECTS = ("task:", "schedule:", "channel:", "config:", "agent:", "project:")
 
 
 class AwakeState(StrEnum):
@@ -98,7 +98,8 @@ class Awake(Feature):
             return None
         queued = {job.id for job in jobs if job.status is Status.QUEUED and not job.hold}
         starts = [slot.start for slot in scheduler.forecast().tasks if slot.id in queued] if queued else []
-        return min(filter(None, [*starts, self.engine.schedules.next_start()]), default=None)
+        others = (self.engine.schedules.next_start(), self.engine.notifications.next_held())
+        return min(filter(None, [*starts, *others]), default=None)
 
     async def _hold(self, now: datetime) -> bool:
         if now < self._retry_at:

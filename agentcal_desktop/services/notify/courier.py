@@ -12,6 +12,7 @@ from urllib.parse import unquote
 
 import apprise
 import requests
+from apprise.conversion import convert_between
 
 from agentcal_desktop.domain.errors import Invalid
 from agentcal_desktop.domain.notifications import Topic, cut, split, utf8_size, utf16_size, without_mentions
@@ -58,7 +59,7 @@ class Courier:
     def parts(self, title: str, body: str) -> list[tuple[str, str]]:
         """Titles and bodies that each fit the service, and ping nobody."""
         byte_limit = _BYTE_LIMITS.get(type(self._plugin).__name__)
-        limit, size = (byte_limit, utf8_size) if byte_limit else (self._plugin.body_maxlen, utf16_size)
+        limit, size = (byte_limit, utf8_size) if byte_limit else (self._plugin.body_maxlen, _characters)
         title = without_mentions(" ".join(title.split()))
         if self.service == "Discord":  # it reads all text as Markdown
             title = re.sub(r"[\\*_~`|\[]", r"\\\g<0>", title)
@@ -69,14 +70,17 @@ class Courier:
         return [(title + counter.format(n, len(bodies)), part) for n, part in enumerate(bodies, 1)]
 
     def send(self, title: str, body: str, topic: str = "") -> Failure | None:
+        # The plugin is called directly, as `Apprise.notify` would queue it in one pool with those that hang.
+        plugin, text_format = self._plugin, apprise.NotifyFormat.TEXT
+        own_format = plugin.resolve_format(text_format)
         _seen.failure, sent = None, False
         # A plugin's own exception may quote the URL, so it must not travel on to the log.
         with suppress(Exception):
-            sent = self._plugin.notify(
-                title=title,
-                body=body,
+            sent = plugin.notify(
+                title=title if plugin.title_maxlen > 0 else convert_between(text_format, own_format, title),
+                body=convert_between(text_format, own_format, body),
                 notify_type=_TYPES.get(topic, apprise.NotifyType.INFO),
-                body_format=apprise.NotifyFormat.TEXT,
+                body_format=own_format,
                 overflow=apprise.OverflowMode.UPSTREAM,
             )
         failure: Failure | None = _seen.failure
@@ -84,8 +88,12 @@ class Courier:
             return None if sent else Failure("It could not be sent. Check the channel's address.")
         text = failure.text
         for secret in self._secrets:
-            text = text.replace(secret, "…")
+            text = re.sub(rf"(?:(?<![A-Za-z])|(?<=bot)){re.escape(secret)}(?![A-Za-z])", "…", text)
         return Failure(cut(text, 300, len), failure.wait, failure.about_the_message)
+
+
+def _characters(text: str) -> int:
+    return utf16_size(text) + text.count("\n")  # Apprise may send a line break as CRLF
 
 
 def _plugin(url: str) -> Any:
@@ -121,7 +129,7 @@ def _failure_in(reply: requests.Response) -> Failure | None:
     words = next(
         (str(said[key]) for key in ("description", "message", "errmsg", "error") if said.get(key)), ""
     )
-    words = " ".join(words.encode(errors="replace").decode().split())
+    words = " ".join(words.encode(errors="replace").decode().split()).rstrip(".")
     if reply.ok:  # WeCom and DingTalk refuse with 200
         return Failure(f"The service refused it: {words}") if said.get("errcode") else None
     status = reply.status_code
@@ -145,4 +153,4 @@ _seen = threading.local()
 _send = requests.Session.send
 requests.Session.send = _watched_send  # type: ignore[method-assign, assignment]
 for _name in ("apprise", "urllib3"):  # their warnings quote URLs
-    logging.getLogger(_name).propagate = False
+    logging.getLogger(_name).setLevel(logging.CRITICAL + 1)

@@ -1,10 +1,11 @@
 """Notifications: the channels, and an outbox that is filled together with the events it tells of."""
 
+from datetime import datetime
 from functools import partial
 from itertools import count
 
 from sqlalchemy import update
-from sqlmodel import col
+from sqlmodel import col, func, select
 
 from agentcal_desktop.domain.errors import Conflict, Invalid
 from agentcal_desktop.domain.notifications import Channel, Trial
@@ -23,6 +24,7 @@ from agentcal_desktop.services.notify.inputs import ChannelInput
 from agentcal_desktop.services.notify.notices import fill_outbox
 from agentcal_desktop.services.notify.outbox import Outbox
 from agentcal_desktop.store.notification_tables import ChannelRow, OutboxRow
+from agentcal_desktop.store.tables import utc_now
 from agentcal_desktop.store.transaction import Transaction
 
 
@@ -41,6 +43,14 @@ class Notifications(Feature):
     def get(self, channel_id: str) -> Channel:
         with self.store.read() as session:
             return channel_record(session, channel_row(session, channel_id))
+
+    def next_held(self) -> datetime | None:
+        """When the first result that waits for its set time will be sent."""
+        held = select(func.min(OutboxRow.send_at)).where(
+            OutboxRow.send_at > utc_now(), OutboxRow.refusals == 0
+        )
+        with self.store.read() as session:
+            return session.exec(held).one()
 
     async def create(self, given: ChannelInput, caller: Caller = PERSON) -> Channel:
         caller.require_trust("Adding a notification channel")

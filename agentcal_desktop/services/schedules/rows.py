@@ -1,10 +1,11 @@
 """Finding a schedule's row, and reading it as a record."""
 
 from dataclasses import fields
-from datetime import datetime, timedelta
+from datetime import datetime, timedelta, tzinfo
 from zoneinfo import ZoneInfo
 
 from sqlmodel import Session, col, select
+from tzlocal import get_localzone
 
 from agentcal_desktop.domain.errors import NotFound
 from agentcal_desktop.domain.recurrence import Interval, Recurrence, parse_cron
@@ -13,6 +14,7 @@ from agentcal_desktop.store.notification_tables import ChannelRow
 from agentcal_desktop.store.schedule_tables import FiringRow, ScheduleRow
 from agentcal_desktop.store.transaction import Transaction
 
+UNNAMED_ZONE = "local"  # the local one, on a system that gives it no name
 _STORED = [field.name for field in fields(Schedule) if field.name in ScheduleRow.model_fields]
 
 
@@ -22,10 +24,14 @@ def schedule_row(session: Session, schedule_id: str) -> ScheduleRow:
     return row
 
 
+def zone_of(name: str) -> tzinfo:
+    return get_localzone() if name == UNNAMED_ZONE else ZoneInfo(name)
+
+
 def recurrence_of(row: ScheduleRow) -> Recurrence:
     if row.interval_seconds:
         return Interval(row.interval_seconds, row.anchor)
-    return parse_cron(row.cron_expr or "", ZoneInfo(row.timezone))
+    return parse_cron(row.cron_expr or "", zone_of(row.timezone))
 
 
 def head_start(row: ScheduleRow) -> timedelta:

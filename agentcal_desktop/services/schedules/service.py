@@ -10,7 +10,7 @@ from sqlmodel import col, select
 
 from agentcal_desktop.domain.errors import Conflict, Invalid, NotFound
 from agentcal_desktop.domain.records import PERSON, Caller, Event, Task
-from agentcal_desktop.domain.recurrence import Interval, Recurrence, parse_cron, zone_named
+from agentcal_desktop.domain.recurrence import Interval, Recurrence, parse_cron, zone_named, zone_names
 from agentcal_desktop.domain.schedules import ComingFiring, Firing, FiringKind, Preview, Schedule
 from agentcal_desktop.services.agents import agent_row
 from agentcal_desktop.services.feature import Feature
@@ -19,6 +19,7 @@ from agentcal_desktop.services.schedules import coming
 from agentcal_desktop.services.schedules.firing import KEPT_FIRINGS, fire_if_due, start_task
 from agentcal_desktop.services.schedules.inputs import ScheduleInput
 from agentcal_desktop.services.schedules.rows import (
+    UNNAMED_ZONE,
     advance,
     announce,
     firing_record,
@@ -26,6 +27,7 @@ from agentcal_desktop.services.schedules.rows import (
     recurrence_of,
     schedule_record,
     schedule_row,
+    zone_of,
 )
 from agentcal_desktop.services.task_edits import give_work
 from agentcal_desktop.store.schedule_tables import FiringRow, ScheduleRow
@@ -73,6 +75,12 @@ class Schedules(Feature):
         starts = (row.next_run_at - head_start(row) for row in self._enabled if row.next_run_at)
         return min(starts, default=None)
 
+    def zone_name(self, given: str | None = None) -> str:
+        """As it is stored. The local zone's, if none is given."""
+        if given and given != UNNAMED_ZONE:
+            return zone_named(given).key
+        return zone_names().get(str(self.store.zone).lower(), UNNAMED_ZONE)
+
     def preview(
         self,
         cron_expr: str | None = None,
@@ -82,7 +90,7 @@ class Schedules(Feature):
         interval_seconds: int | None = None,
     ) -> Preview:
         after = after or utc_now().replace(microsecond=0)
-        zone = zone_named(timezone) if timezone else self.store.zone
+        zone = zone_of(self.zone_name(timezone))
         recurrence: Recurrence
         if interval_seconds and cron_expr is None:
             recurrence = Interval(interval_seconds, after)
@@ -96,7 +104,7 @@ class Schedules(Feature):
         given.require("name")
         services = await self.engine.notifications.services_of(given.targets, caller)
         with self.store.write(caller) as transaction:
-            row = ScheduleRow(name="", timezone=self._local_zone(), created_at=transaction.now)
+            row = ScheduleRow(name="", timezone=self.zone_name(), created_at=transaction.now)
             row.project_id = default_project_id(transaction.session)
             self._edit(transaction, row, given.given(), services)
             return announce(transaction, row, "created")
@@ -139,12 +147,6 @@ class Schedules(Feature):
             vars(self).pop("_enabled", None)
             self._wake.set()
 
-    def _local_zone(self) -> str:
-        try:
-            return zone_named(str(self.store.zone)).key
-        except Invalid:
-            return ""  # it has no name, so the caller must give one
-
     def _edit(
         self, transaction: Transaction, row: ScheduleRow, values: dict[str, Any], services: dict[str, str]
     ) -> None:
@@ -154,7 +156,6 @@ class Schedules(Feature):
         row.sqlmodel_update(changes)
         if (row.cron_expr is None) == (row.interval_seconds is None):
             raise Invalid(_ONE_RECURRENCE)
-        row.timezone = zone_named(row.timezone).key
         recurrence_of(row)
         if not only_stops:
             give_work(transaction, TaskRow(title=row.name, agent_id=row.agent_id))
@@ -180,7 +181,7 @@ class Schedules(Feature):
             if any(other.casefold() == name.casefold() for other in others):
                 raise Conflict(f'name: there is already a schedule called "{name}".')
         if "timezone" in values:
-            values["timezone"] = zone_named(values["timezone"] or self._local_zone()).key
+            values["timezone"] = self.zone_name(values["timezone"])
         if "project_id" in values:
             values["scratch"] = values["project_id"] is None
         for chosen, other in (("cron_expr", "interval_seconds"), ("interval_seconds", "cron_expr")):

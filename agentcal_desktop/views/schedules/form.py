@@ -137,7 +137,7 @@ class ScheduleForm(Form):
     def _project_choice(self) -> Combo:
         projects, schedule = self.context.engine.projects.all(), self._schedule
         options: dict[str | None, str] = {project.id: project.name for project in projects}
-        options[None] = self.tr("No project (scratch folder)")
+        options[None] = self.tr("Scratch folder")
         default = next((project.id for project in projects if project.is_default), None)
         chosen = schedule.project_id if schedule else self.context.project_filter or default
         if schedule and chosen is None and not schedule.scratch:

@@ -81,9 +81,7 @@ class History(QWidget):
     def _why(self, firing: Firing) -> str:
         if firing.count > 1:
             count = f"{firing.count}+" if firing.count >= MOST_COUNTED else firing.count
-            text = self.tr(
-                "Missed {count} times from then on: the computer was asleep, or AgentCal was closed"
-            )
+            text = self.tr("Missed {count} times in a row: the computer was asleep, or AgentCal was closed")
             return text.format(count=count)
         return {
             FiringKind.MISSED: self.tr("Missed: the computer was asleep, or AgentCal was closed"),

@@ -1,13 +1,12 @@
 """The editor's part that says when: a preset or an expression, in words, with its next firings."""
 
 import re
-from contextlib import suppress
 
 from PySide6.QtCore import QSignalBlocker, QTime, Signal
 from PySide6.QtWidgets import QAbstractSpinBox, QTimeEdit, QWidget
 
 from agentcal_desktop.domain.errors import Refusal
-from agentcal_desktop.domain.recurrence import zone_named, zone_names
+from agentcal_desktop.domain.recurrence import zone_names
 from agentcal_desktop.domain.schedules import Schedule
 from agentcal_desktop.views import words
 from agentcal_desktop.views.context import Context
@@ -49,10 +48,9 @@ class WhenPicker(QWidget):
         self.every = NumberInput(self.tr("Every"), 1, 9999, seconds // unit)
         names = (self.tr("days"), self.tr("hours"), self.tr("minutes"), self.tr("seconds"))
         self.unit = Combo(self.tr("Unit"), zip(_UNITS, names, strict=True), unit)
-        zone = "UTC"
-        with suppress(Refusal):
-            zone = schedule.timezone if schedule else zone_named(str(context.engine.store.zone)).key
-        self.zone = Combo(self.tr("Time zone"), ((name, name) for name in zone_names().values()), zone)
+        zone = schedule.timezone if schedule else context.engine.schedules.zone_name()
+        zones = sorted({zone, *zone_names().values()})
+        self.zone = Combo(self.tr("Time zone"), ((name, name) for name in zones), zone)
         self.explanation, self.coming = Label(role="strong", wrap=True), Label(role="small", wrap=True)
         self.problem = Label(role="error", wrap=True)
 
@@ -112,12 +110,7 @@ class WhenPicker(QWidget):
             problem = fault[0].upper() + fault[1:]
         else:
             explanation, times = preview.explanation, preview.times
-            if (
-                stored
-                and stored.next_run_at
-                and (beat := stored.interval_seconds) == values["interval_seconds"]
-                and beat
-            ):
+            if stored and stored.next_run_at and stored.interval_seconds == (values["interval_seconds"] or 0):
                 times = [stored.next_run_at + (time - times[0]) for time in times]  # it keeps its beat
             coming = self.tr("Next, in your time: {times}").format(
                 times=" · ".join(map(words.moment_text, times))

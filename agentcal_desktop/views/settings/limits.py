@@ -29,12 +29,6 @@ class Limits(QWidget):
                 1,
                 100,
             ),
-            SwitchRow(
-                context,
-                "keep_awake",
-                self.tr("Keep the computer awake"),
-                self.tr("On mains power, while anything runs or is due within 12 hours."),
-            ),
             subheading(self.tr("Memory")),
             NumberRow(
                 context,
