@@ -43,7 +43,7 @@ async def test_spawn_sync_redirect_and_kill(engine, api, swarm, spawn, conventio
     assert swarm.calls("spawn-agent.sh") == [[f"{AWKWARD}\n\nbranch: main\nMore.", "claude"]]
     assert (task.status, task.external_id, task.tmux_session) == ("running", record["id"], record["session"])
     assert git(task.worktree_path, "branch", "--show-current") == task.branch
-    assert (await api("POST", "/system/sync"))["created"] == 0
+    assert (await api("POST", "/system/sync"))["scanned"] == 1
 
     await api("POST", f"/tasks/{task.id}/redirect", {"message": AWKWARD})
     assert [message.delivery for message in engine.tasks.messages(task.id)] == ["delivered"]

@@ -65,12 +65,15 @@ class Sync:
         self.report = SyncReport()
         self._taken_in: bytes | None = None  # a hash of the content of which nothing is left to do
         self._lock = asyncio.Lock()
+        self._created = self._updated = 0  # by all readings so far
 
     def forget(self) -> None:
         """The next reading compares every record, although the file may be the same."""
         self._taken_in = None
 
     async def run(self) -> SyncReport:
+        """The counts include those of a reading that was already under way."""
+        created, updated = self._created, self._updated
         async with self._lock:
             now = utc_now()
             try:
@@ -89,7 +92,9 @@ class Sync:
                     self._taken_in = content_hash if found.whole else None
                 self.problem, self.read_at, self.report = None, now, report
             await self._give_up_on_spawns(now)
-            return report
+            self._created += report.created
+            self._updated += report.updated
+            return replace(report, created=self._created - created, updated=self._updated - updated)
 
     def _read(self, now: datetime) -> tuple[bytes, Registry, Survey] | None:
         if Path(self._folder) == self._engine.home.root:
