@@ -3,6 +3,7 @@
 import re
 import shutil
 import tomllib
+from itertools import count
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -74,6 +75,13 @@ class Shelf(Generic[Spec]):
             self.folder.mkdir(exist_ok=True)
             return Path(shutil.copyfile(path, self.folder / path.name))
         return path
+
+    def copy(self, name: str) -> Path:
+        """A further file of the user's, under a name that is free."""
+        path = self.path(name)
+        stem = next(free for number in count(2) if (free := f"{path.stem}-{number}") not in self)
+        self.folder.mkdir(exist_ok=True)
+        return Path(shutil.copyfile(path, self.folder / f"{stem}.toml"))
 
     def _paths(self) -> dict[str, Path]:
         files = (path for folder in (self._shipped, self.folder) for path in sorted(folder.glob("[!.]*")))

@@ -13,6 +13,7 @@ from agentcal_desktop.views import words
 from agentcal_desktop.views.calendar.cell import Overflow, Tile
 from agentcal_desktop.views.calendar.typesetting import SEPARATOR
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.pipelines.progress import progress_text
 
 _LONGEST_TITLE = 60
 _PASSING_REASONS = (WaitReason.SCHEDULED, WaitReason.DEPENDENCY, WaitReason.BACKOFF)
@@ -88,6 +89,8 @@ class Captions(QObject):
         if task.needs_you:
             return self.tr("Waiting for you")
         match block.footing:
+            case Footing.RUNNING if progress := progress_text(task):
+                return progress
             case Footing.RUNNING:
                 minutes = (self._model.now - block.start).total_seconds() // 60
                 elapsed = words.duration_text(minutes) if minutes >= 1 else self.tr("just started")

@@ -1,21 +1,22 @@
 """The form for a new task, and for editing one."""
 
-import math
-
 from PySide6.QtWidgets import QWidget
 
 from agentcal_desktop.domain.errors import Invalid
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import AgentStatus, Priority, Status
 from agentcal_desktop.services.inputs import TaskInput
+from agentcal_desktop.services.pipelines.specs import PipelineInput
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.dependencies import DependencyPicker
 from agentcal_desktop.views.forms.form import Form, Values, captioned, side_by_side
 from agentcal_desktop.views.forms.start import StartPicker
+from agentcal_desktop.views.forms.task_limits import LONGEST_MIN, TaskLimits, has_limits
+from agentcal_desktop.views.pipelines.library import TemplateChoice
+from agentcal_desktop.views.widgets.buttons import Button
 from agentcal_desktop.views.widgets.inputs import Combo, LineInput, NumberInput, TextInput
+from agentcal_desktop.views.widgets.layouts import boxed, row
 from agentcal_desktop.views.words import agent_type_name, priority_name, waiting_text
-
-_LONGEST_MIN = 3 * 24 * 60
 
 
 def _values_of(task: Task) -> Values:
@@ -45,10 +46,21 @@ class TaskForm(Form):
         priorities = [(priority, priority_name(priority)) for priority in Priority]
         self.priority = Combo(self.tr("Priority"), priorities, given.get("priority", Priority.MEDIUM))
         estimate = given.get("estimated_duration_min") or 0
-        self.estimate = self._minutes(self.tr("Estimate"), estimate, self.tr("Automatic"))
-        time_limit = math.ceil((given.get("timeout_seconds") or 0) / 60)
-        self.time_limit = self._minutes(self.tr("Time limit"), time_limit, self.tr("Default"))
-        self.retries = NumberInput(self.tr("Retries"), 0, 100, given.get("max_retries", 3))
+        self.estimate = NumberInput(
+            self.tr("Estimate"), 0, LONGEST_MIN, estimate, self.tr(" min"), self.tr("Automatic")
+        )
+        self.estimate.setSingleStep(15)
+        self.limits = TaskLimits(context, given)
+        self.more = Button(
+            self.tr("Limits and fallback"), "ghost", icon="sliders-horizontal", theme=context.theme
+        )
+        self.more.setCheckable(True)
+        self.more.setChecked(has_limits(given))
+        self.template = TemplateChoice(context, self.tr("Done by"), given.get("template"))
+        library = Button(self.tr("Templates and roles…"), "ghost")
+        library.clicked.connect(self.template.open_library)
+        self._about_template = boxed(about := row(self.template.about, library))
+        about.setStretch(0, 1)
         self.start = StartPicker(given.get("scheduled_at"), given.get("hold", False))
         self.dependencies = DependencyPicker(
             context, self, given.get("depends_on", []), task.id if task else None
@@ -58,17 +70,33 @@ class TaskForm(Form):
         self.body.addWidget(self.title)
         self.body.addWidget(self.description)
         self.body.addLayout(side_by_side(captioned(self.project), captioned(self.agent)))
-        numbers = (self.priority, self.estimate, self.time_limit, self.retries)
-        self.body.addLayout(side_by_side(*map(captioned, numbers)))
+        team, self._estimate = captioned(self.template), captioned(self.estimate)
+        self.body.addLayout(side_by_side(team, boxed(side_by_side(captioned(self.priority), self._estimate))))
+        self.body.addWidget(self._about_template)
         start = captioned(self.start)
         self.body.addWidget(start)
         self.body.addWidget(captioned(self.dependencies))
+        self.body.addWidget(self.limits)
+        self.buttons.insertWidget(0, self.more)
+        self.more.toggled.connect(self._arrange)
+        self.template.currentIndexChanged.connect(self._arrange)
+        self._arrange()
         if task:
+            team.hide()
             start.setHidden(task.status is not Status.QUEUED)
             self.project.setEnabled(task.worktree_path is None)
             self.ready(self.tr("Edit task"), self.tr("Save"), self.title)
         else:
             self.ready(self.tr("New task"), self.tr("Create task"), self.title)
+
+    def _arrange(self) -> None:
+        """A pipeline's stages take their estimates and limits from its template."""
+        alone = self.template.value() is None
+        self._about_template.setVisible(not alone)
+        self._estimate.setEnabled(alone)
+        self.more.setVisible(alone)
+        self.limits.setVisible(alone and self.more.isChecked())
+        self.fit()
 
     def values(self) -> Values:
         agent_id, agent_type = self.agent.value()
@@ -80,8 +108,7 @@ class TaskForm(Form):
             "agent_type": agent_type,
             "priority": self.priority.value(),
             "estimated_duration_min": self.estimate.value() or None,
-            "timeout_seconds": self.time_limit.value() * 60 or None,
-            "max_retries": self.retries.value(),
+            **self.limits.values(),
             "depends_on": list(self.dependencies.chosen),
             **self.start.values(),
         }
@@ -91,17 +118,20 @@ class TaskForm(Form):
             self.title.setFocus()
             raise Invalid(self.tr("Give the task a title."))
         tasks = self.context.engine.tasks
-        if self._task is None:
+        if template := self.template.value():
+            values = {
+                name: value for name, value in self.values().items() if name in PipelineInput.model_fields
+            }
+            pipeline = self.context.engine.pipelines.create(
+                PipelineInput.parse(values | {"template": template})
+            )
+            self.context.open_task(pipeline.id)
+        elif self._task is None:
             task = tasks.create(TaskInput.parse(self.values()))
             if why := waiting_text(task):
                 self.context.toast(self.tr("Task created. {reason}.").format(reason=why))
         elif changes := self.changes():
             tasks.update(self._task.id, TaskInput.parse(changes))
-
-    def _minutes(self, name: str, value: int, unset: str) -> NumberInput:
-        number = NumberInput(name, 0, _LONGEST_MIN, value, self.tr(" min"), unset)
-        number.setSingleStep(15)
-        return number
 
     def _project_choice(self, given: Values) -> Combo:
         projects = self.context.engine.projects.all()

@@ -24,6 +24,7 @@ class Section:
 
 SECTIONS = (
     Section("limits", "gauge", lambda: QCoreApplication.translate("Settings", "Limits"), "Limits"),
+    Section("nights", "moon", lambda: QCoreApplication.translate("Settings", "Nights and budgets"), "Nights"),
     Section(
         "projects", "folder-git-2", lambda: QCoreApplication.translate("Settings", "Projects"), "Projects"
     ),

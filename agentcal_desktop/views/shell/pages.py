@@ -24,6 +24,14 @@ class Page:
         return cast(QWidget, resolve_name(f"agentcal_desktop.views.{self.name}.page:{self.widget}")(context))
 
 
+def _waiting(context: Context) -> int:
+    from agentcal_desktop.services.digest import (
+        waiting_count,  # the window paints before the store is imported
+    )
+
+    return waiting_count(context.engine.store)
+
+
 SETTINGS = Page(
     "settings", "settings", lambda: QCoreApplication.translate("Pages", "Settings"), "SettingsPage"
 )
@@ -35,6 +43,7 @@ PAGES = (
         "CalendarPage",
         modes=("day", "week", "month"),
     ),
+    Page("inbox", "inbox", lambda: QCoreApplication.translate("Pages", "Inbox"), "InboxPage", badge=_waiting),
     Page("tasks", "list-checks", lambda: QCoreApplication.translate("Pages", "Tasks"), "TasksPage"),
     Page("timeline", "chart-gantt", lambda: QCoreApplication.translate("Pages", "Timeline"), "TimelinePage"),
     Page("graph", "workflow", lambda: QCoreApplication.translate("Pages", "Graph"), "GraphPage"),

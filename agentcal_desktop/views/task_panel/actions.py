@@ -8,15 +8,17 @@ from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
 from agentcal_desktop.domain.records import Message, Task
-from agentcal_desktop.domain.states import Delivery, Status
+from agentcal_desktop.domain.states import CHORES, Delivery, MessageMode, Phase, Status, TaskKind
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.task_panel.modes import ModeButton, author_name, mode_name
 from agentcal_desktop.views.task_panel.parts import GrowingInput, copy_text
 from agentcal_desktop.views.widgets.buttons import Button, IconButton
 from agentcal_desktop.views.widgets.dialogs import confirm
-from agentcal_desktop.views.widgets.labels import ElidedLabel, Pill
+from agentcal_desktop.views.widgets.labels import ElidedLabel, Label, Pill
 from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, clear, column, row
 
 SHOWN_MESSAGES = 3
+FINISHED = (Status.COMPLETED, Status.FAILED, Status.PR_OPEN)
 
 
 def delivery_name(delivery: Delivery) -> str:
@@ -34,6 +36,7 @@ class Actions(QWidget):
         self._task: Task | None = None
         self._drafts: dict[str, str] = {}
         self._killing: set[str] = set()
+        self._revising = False
         self._messages: list[Message] = []
         self._outbox = column(spacing=2)
         self._outbox_box = boxed(self._outbox)
@@ -46,6 +49,9 @@ class Actions(QWidget):
         self.message.document().setDocumentMargin(3)
         self.message.submitted.connect(self._redirect)
         self.message.textChanged.connect(self._offer)
+        self.mode = ModeButton(context.theme)
+        self.mode.changed.connect(self._offer)
+        self._revise = self._button(self.tr("Revise"), "plain", self._toggle_revising)
         self._send = self._button(self.tr("Redirect"), "primary", self._redirect)
         self._kill = self._button(self.tr("Kill"), "danger", self.kill)
         self._spawn = self._button(self.tr("Spawn"), "primary", self._spawn_now, "play")
@@ -55,10 +61,10 @@ class Actions(QWidget):
         self._archive = self._button(self.tr("Archive"), "plain", self._archive_now)
         delete = self._button(self.tr("Delete"), "ghost", self.delete)
         self._speaking = boxed(line := row(self.message))
-        for button in (self._send, self._kill):
+        for button in (self.mode, self._send, self._kill):
             line.addWidget(button, alignment=Qt.AlignmentFlag.AlignBottom)
         self._resting = boxed(
-            row(self._spawn, self._retry, self._restore, edit, self._archive, STRETCH, delete)
+            row(self._spawn, self._retry, self._restore, self._revise, edit, self._archive, STRETCH, delete)
         )
         self.setLayout(column(self._outbox_box, self._speaking, self._resting))
 
@@ -78,6 +84,8 @@ class Actions(QWidget):
             if before:
                 self._drafts[before.id] = self.message.text()
             self.message.set_text(self._drafts.pop(task.id, ""))
+            self._revising = False
+            self.mode.set_mode(MessageMode.NOW)
         self._offer()
         self.show_messages()
 
@@ -85,15 +93,40 @@ class Actions(QWidget):
         if (task := self._task) is None:
             return
         status, running = task.status, task.status is Status.RUNNING
-        self._speaking.setVisible(running or not self.message.document().isEmpty())  # typing outlives the run
-        self._send.setEnabled(running)
-        self._kill.setVisible(running)
+        revisable = status in FINISHED and task.kind not in (TaskKind.SWARM, *CHORES)
+        self._revising &= revisable
+        listening, has_stages = running or self._revising, running and task.phase is Phase.STAGES
+        self._speaking.setVisible(
+            listening or not self.message.document().isEmpty()
+        )  # typing outlives the run
+        self._send.setEnabled(listening)
+        self._word_message(has_stages)
+        self._revise.setVisible(revisable)
+        self.mode.setVisible(running and not has_stages and task.kind is not TaskKind.SWARM)
+        self._kill.setVisible(running and not has_stages)  # the Stages tab has Cancel
         self._kill.setEnabled(task.id not in self._killing)
         self._resting.setVisible(not running)
         self._spawn.setVisible(status is Status.QUEUED)
         self._retry.setVisible(status in (Status.FAILED, Status.COMPLETED))
         self._restore.setVisible(status is Status.ARCHIVED)
         self._archive.setVisible(status is not Status.ARCHIVED)
+
+    def _word_message(self, has_stages: bool) -> None:
+        action, invitation = self.tr("Redirect"), self.tr("Tell the agent something…")
+        if self._revising:
+            action, invitation = self.tr("Send"), self.tr("What should change?")
+        elif has_stages:
+            action, invitation = self.tr("Add to the brief"), self.tr("Add a requirement…")
+        elif self.mode.mode is not MessageMode.NOW:
+            invitation = f"{mode_name(self.mode.mode)}…"
+        self._send.setText(action)
+        self.message.setPlaceholderText(invitation)
+
+    def _toggle_revising(self) -> None:
+        self._revising = not self._revising
+        self._offer()
+        if self._revising:
+            self.message.setFocus()
 
     def show_messages(self) -> None:
         """Those not yet delivered, and those of the last run that never were. The log shows the rest."""
@@ -113,9 +146,9 @@ class Actions(QWidget):
             copy = IconButton(theme, "copy", self.tr("Copy message"), size=24)
             copy.clicked.connect(partial(self._copy, message.text))
             text = ElidedLabel(message.text[:1000], "muted")
-            self._outbox.addLayout(
-                row(Pill(theme, delivery_name(message.delivery), *look), text, STRETCH, copy)
-            )
+            state = Pill(theme, delivery_name(message.delivery), *look)
+            state.setToolTip(mode_name(message.mode))
+            self._outbox.addLayout(row(state, Label(author_name(message.author)), text, STRETCH, copy))
 
     def _copy(self, text: str, _checked: bool = False) -> None:
         copy_text(self._context, text)
@@ -124,10 +157,11 @@ class Actions(QWidget):
         return self._context.attempt(partial(verb, self._task.id)) if self._task else None
 
     def _redirect(self) -> None:
-        text = self.message.text()
+        text, tasks = self.message.text(), self._context.engine.tasks
+        send = tasks.revise if self._revising else partial(tasks.redirect, mode=self.mode.mode)
         if not text.strip():
             self.message.setFocus()
-        elif self._do(lambda task_id: self._context.engine.tasks.redirect(task_id, text)):
+        elif self._do(lambda task_id: send(task_id, text)):
             self.message.set_text("")
 
     def _spawn_now(self) -> None:

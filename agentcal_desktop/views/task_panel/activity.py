@@ -5,10 +5,14 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
+from agentcal_desktop.domain.records import Task
+from agentcal_desktop.domain.states import TaskKind
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.pipelines.stages import Stages
 from agentcal_desktop.views.task_panel.attempts import Attempts
 from agentcal_desktop.views.task_panel.history import History
 from agentcal_desktop.views.task_panel.log_pane import LogPane
+from agentcal_desktop.views.task_panel.prompts import Prompts
 from agentcal_desktop.views.widgets.buttons import IconButton
 from agentcal_desktop.views.widgets.labels import Hairline
 from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, column, row
@@ -22,6 +26,7 @@ class Activity(QWidget):
         self.log = LogPane(context)
         self.history = History(context, self.tr("History"))
         self.attempts = Attempts(context, self.tr("Attempts"), self.tr("This task has not run yet."))
+        self.stages, self.prompts = Stages(context, self.tr("Stages")), Prompts(context)
         self._followers: list[ShowTask] = []
         self.tabs, self._pages = QTabBar(), QStackedWidget()
         self.tabs.setAccessibleName(self.tr("Activity"))
@@ -32,6 +37,8 @@ class Activity(QWidget):
         self.add_tab(self.tr("Live log"), self.log, self.log.show_task)
         self.add_tab(self.tr("History"), self.history, self.history.show_task)
         self.add_tab(self.tr("Attempts"), self.attempts, self.attempts.show_task)
+        self.add_tab(self.tr("Stages"), self.stages, self.stages.show_task)
+        self.add_tab(self.tr("Prompt"), self.prompts, self.prompts.show_task)
         search = IconButton(context.theme, "search", self.tr("Search the log (Ctrl+F)"))
         copy = IconButton(context.theme, "copy", self.tr("Copy the whole log"))
         self._log_tools = boxed(row(search, copy, spacing=0))
@@ -54,6 +61,14 @@ class Activity(QWidget):
         if not offered and self._pages.currentWidget() is page:
             self.tabs.setCurrentIndex(0)
         self.tabs.setTabVisible(self._pages.indexOf(page), offered)
+
+    def suit(self, task: Task, *, is_new: bool) -> None:
+        """Offers the tabs that fit the task. A pipeline opens on its stages."""
+        self.offer_tab(self.stages, task.kind in (TaskKind.PIPELINE, TaskKind.STAGE))
+        has_own_agent = task.kind not in (TaskKind.PIPELINE, TaskKind.SWARM)
+        self.offer_tab(self.prompts, has_own_agent and task.log_path is not None)
+        if is_new and task.kind is TaskKind.PIPELINE:
+            self.tabs.setCurrentIndex(self._pages.indexOf(self.stages))
 
     def show_task(self, task_id: str | None) -> None:
         for show_task in self._followers:

@@ -19,7 +19,7 @@ class AttemptCard(QFrame):
 class Attempts(RecordList[tuple[str, Run]]):
     def read(self, task_id: str) -> list[tuple[str, Run]]:
         named, attempts = [], 0
-        for run in sorted(self.context.engine.tasks.runs(task_id), key=lambda run: run.number):
+        for run in self.context.engine.tasks.runs(task_id):
             attempts += run.purpose is Purpose.AGENT
             names = {
                 Purpose.SETUP: self.tr("Setup"),
@@ -59,4 +59,7 @@ class Attempts(RecordList[tuple[str, Run]]):
         if run.error:
             content.addWidget(error := PlainText(self.tr("Error"), 6))
             error.set_text(run.error)
+        elif run.result:
+            content.addWidget(result := PlainText(self.tr("Result"), 6))
+            result.set_text(run.result)
         return row(card)

@@ -9,9 +9,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QBoxLayout
 
 from agentcal_desktop.domain.records import ENGINE, PERSON, Event
-from agentcal_desktop.domain.states import Delivery, ItemKind, Priority, Status
+from agentcal_desktop.domain.states import Delivery, ItemKind, MessageMode, Priority, Status
+from agentcal_desktop.services.messages import PERSON_AUTHOR
 from agentcal_desktop.views import words
 from agentcal_desktop.views.task_panel.actions import delivery_name
+from agentcal_desktop.views.task_panel.modes import author_name, mode_name
 from agentcal_desktop.views.task_panel.record_list import RecordList
 from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, Label
 from agentcal_desktop.views.widgets.layouts import STRETCH, column, row
@@ -32,9 +34,15 @@ class History(RecordList[Happening]):
         tasks = self.context.engine.tasks
         happenings = [each for event in tasks.history(task_id) for each in self._tell(event)]
         for message in tasks.messages(task_id):
-            text = self.tr("Redirect: {state}").format(state=delivery_name(message.delivery))
+            is_own = message.author == PERSON_AUTHOR
+            pattern = self.tr("Redirect: {state}") if is_own else self.tr("Sent back: {state}")
+            text = pattern.format(state=delivery_name(message.delivery))
+            if message.mode is not MessageMode.NOW:
+                text = f"{text} · {mode_name(message.mode)}"
             color = "failed" if message.delivery is Delivery.UNDELIVERED else "needs_you"
-            happenings.append(Happening(message.created_at, "", text, "send", color, message.text))
+            happenings.append(
+                Happening(message.created_at, author_name(message.author), text, "send", color, message.text)
+            )
         told: list[Happening] = []
         for happening in sorted(happenings, key=lambda each: each.at):
             if told and happening.icon == "pencil" and replace(told[-1], at=happening.at) == happening:

@@ -4,8 +4,9 @@ from PySide6.QtCore import Qt, QUrl, Signal
 from PySide6.QtGui import QDesktopServices, QKeySequence, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QBoxLayout, QFrame
 
-from agentcal_desktop.domain.records import Event, Task
-from agentcal_desktop.domain.states import Status
+from agentcal_desktop.domain.queries import TaskQuery
+from agentcal_desktop.domain.records import Event, InboxItem, Task
+from agentcal_desktop.domain.states import Status, TaskKind
 from agentcal_desktop.services.terminal import open_task_terminal, task_folder
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.swarm.task_row import SwarmRow
@@ -90,6 +91,8 @@ class TaskPanel(QFrame):
             if self.task is None or self.task.id != task.id:
                 self._details.verticalScrollBar().setValue(0)
             self._show(task)
+            if task.unseen:
+                self._context.engine.tasks.mark_seen([task.id])
 
     def save(self) -> None:
         """Writes what is being typed, without waiting for a pause."""
@@ -108,15 +111,23 @@ class TaskPanel(QFrame):
         self.expand_toggled.emit(self.expanded)
 
     def _show(self, task: Task) -> None:
+        self.activity.suit(task, is_new=self.task is None or self.task.id != task.id)
         self.task = task
         for part in (self.title, self.properties, self.notice, self.description, self.controls):
             part.show_task(task)
-        self.approval.show_items(self._context.engine.inbox.open_items(task.id))
+        self.approval.show_items(self._requests(task), task.id)
         self.activity.show_task(task.id)
         self.swarm.show_task(task)
         for button in (self._terminal, self._folder):
             button.setVisible(task.worktree_path is not None)
         self._arrange()
+
+    def _requests(self, task: Task) -> list[InboxItem]:
+        """A pipeline shows those of its stages too."""
+        engine, asking = self._context.engine, [task]
+        if task.kind is TaskKind.PIPELINE:
+            asking += [one for one in engine.tasks.matching(TaskQuery(parent_id=task.id)) if one.needs_you]
+        return [item for one in asking for item in engine.inbox.open_items(one.id)]
 
     def _take_in(self, events: list[Event]) -> None:
         if (task := self.task) is None:
@@ -132,6 +143,10 @@ class TaskPanel(QFrame):
         if event.task_id is None:
             return event.event.startswith(("agent:", "project:"))
         other: Task | None = event.data.get("task")
+        if self.task and self.task.kind in (TaskKind.PIPELINE, TaskKind.STAGE):
+            pipeline_id = self.task.parent_id if self.task.kind is TaskKind.STAGE else task_id
+            if pipeline_id in (event.task_id, other and other.parent_id) or event.event.startswith("inbox:"):
+                return True
         return event.task_id == task_id or (
             other is not None and (task_id in other.depends_on or self.properties.mentions(other.id))
         )
@@ -148,7 +163,9 @@ class TaskPanel(QFrame):
         self._work.setContentsMargins(8 if wide else SIDE, 2 if wide else 8, SIDE, 18)
         # In one column the details scroll, so that they never squeeze out the log of a task at work.
         at_work = self.task is not None and self.task.status is Status.RUNNING and not self.task.needs_you
-        self.activity.setMinimumHeight(max(130, round(self.height() * (0.33 if at_work else 0.24))))
+        is_pipeline = self.task is not None and self.task.kind is TaskKind.PIPELINE
+        share = 0.4 if is_pipeline and self.approval.isHidden() else 0.33 if at_work else 0.24
+        self.activity.setMinimumHeight(max(130, round(self.height() * share)))
         self.description.setMaximumHeight(max(200, self.height() - (160 if wide else 420)))
 
     def _keep_caret_in_view(self) -> None:
@@ -170,6 +187,7 @@ class TaskPanel(QFrame):
             return
         menu = Menu(self._context.theme, self)
         menu.add(self.tr("Edit"), self.controls.edit, "pencil")
+        menu.add(self.tr("Limits and fallback…"), self.properties.edit_limits, "sliders-horizontal")
         menu.add(self.tr("Copy task ID"), lambda: copy_text(self._context, task.id), "copy")
         if path := task.worktree_path:
             menu.add(self.tr("Copy folder path"), lambda: copy_text(self._context, path), "folder")

@@ -9,9 +9,10 @@ from PySide6.QtGui import QDesktopServices, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QLayout, QWidget
 
 from agentcal_desktop.domain.records import Task
-from agentcal_desktop.domain.states import Phase, Status, WaitReason
+from agentcal_desktop.domain.states import Phase, SlotUse, Status, TaskKind, WaitReason
 from agentcal_desktop.views import words
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.forms.task_limits import LimitsForm, limits_text
 from agentcal_desktop.views.schedules.task_row import ScheduleProperty
 from agentcal_desktop.views.task_panel.links import TaskLinks
 from agentcal_desktop.views.task_panel.parts import ROW_HEIGHT, VALUE_INSET, Value, copy_text
@@ -56,6 +57,8 @@ class Properties(QWidget):
         self._waiting_row = self.add_row(
             "hourglass", self.tr("Waiting"), row(self.waiting, margins=(VALUE_INSET, 5, 0, 5))
         )
+        self.part_of = TaskLinks(context)
+        self._part_of_row = self.add_row("layers", self.tr("Part of"), row(self.part_of))
         self.agent = self._add_choice("bot", self.tr("Agent"), pickers.agent)
         self.project = self._add_choice("folder-git-2", self.tr("Project"), pickers.project)
         self.priority = self._add_choice("flag", self.tr("Priority"), pickers.priority)
@@ -86,6 +89,9 @@ class Properties(QWidget):
         self._usage_row = self.add_row(
             "coins", self.tr("Usage"), row(self.usage, margins=(VALUE_INSET, 0, 0, 0))
         )
+        self.limits = Value(theme, self.tr("Limits"))
+        self.limits.clicked.connect(self.edit_limits)
+        self._limits_row = self.add_row("sliders-horizontal", self.tr("Limits"), row(self.limits, STRETCH))
 
         self._clock = QTimer(self, interval=1000)
         self._clock.timeout.connect(self._show_progress)
@@ -130,9 +136,21 @@ class Properties(QWidget):
         self._blocks_row.setVisible(bool(children))
         self.usage.setText(usage_text(task.tokens, task.cost_usd))
         self._usage_row.setVisible(bool(self.usage.text()))
+        above = tasks.many([task.parent_id] if task.parent_id else [])
+        self.part_of.show_links(above)
+        self._part_of_row.setVisible(bool(above))
+        self.limits.set(limits_text(self._context, task))
+        self._limits_row.setVisible(bool(self.limits.words))
+        for value in (self.agent, self.estimate):  # each stage has its own
+            if holder := value.parentWidget():
+                holder.setVisible(task.kind is not TaskKind.PIPELINE)
+
+    def edit_limits(self) -> None:
+        if self._task:
+            LimitsForm(self._context, self, self._task).open()
 
     def mentions(self, task_id: str) -> bool:
-        return self.depends_on.holds(task_id) or self.blocks.holds(task_id)
+        return any(links.holds(task_id) for links in (self.depends_on, self.blocks, self.part_of))
 
     def _show_progress(self) -> None:
         if (task := self._task) is None:
@@ -140,6 +158,9 @@ class Properties(QWidget):
         running, text = task.status is Status.RUNNING, ""
         if running and task.started_at:
             phases: dict[Phase | None, str] = {
+                Phase.STAGES: self.tr("{time}, paused")
+                if task.hold
+                else self.tr("{time}, running its stages"),
                 Phase.SETUP: self.tr("{time}, setting up"),
                 Phase.CHECK: self.tr("{time}, running the checks"),
                 Phase.REVIEW: self.tr("{time}, in review"),
@@ -147,6 +168,8 @@ class Properties(QWidget):
                 Phase.DELIVER: self.tr("{time}, delivering"),
             }
             pattern = phases.get(task.phase) or self.tr("{time}, attempt {n} of {most}")
+            if task.slot is SlotUse.WANTED:
+                pattern = self.tr("{time}, waiting for a free slot")
             text = pattern.format(
                 time=words.duration_text((datetime.now(UTC) - task.started_at).total_seconds() / 60),
                 n=task.retry_count + 1,

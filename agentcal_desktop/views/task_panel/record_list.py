@@ -16,13 +16,21 @@ AT_A_TIME = 40
 
 
 class RecordList(QWidget, Generic[T]):
-    def __init__(self, context: Context, name: str, when_empty: str = "") -> None:
+    def __init__(
+        self,
+        context: Context,
+        name: str,
+        when_empty: str = "",
+        *,
+        spacing: int = 8,
+        at_a_time: int = AT_A_TIME,
+    ) -> None:
         super().__init__()
         self.context = context
         self._task_id: str | None = None
         self._drawn: list[T] = []
-        self._limit = AT_A_TIME
-        self._list = column()
+        self._limit = self._at_a_time = at_a_time
+        self._list = column(spacing=spacing)
         self._empty = Label(when_empty, "muted", wrap=True)
         self._empty.setAlignment(Qt.AlignmentFlag.AlignHCenter)
         self._more = Button(QCoreApplication.translate("RecordList", "Show earlier"), "ghost")
@@ -32,7 +40,8 @@ class RecordList(QWidget, Generic[T]):
         )
         area.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         area.setAccessibleName(name)
-        self.setLayout(column(area))
+        self.frame = column(area)
+        self.setLayout(self.frame)
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._refresh)
 
@@ -44,14 +53,14 @@ class RecordList(QWidget, Generic[T]):
 
     def show_task(self, task_id: str | None) -> None:
         if task_id != self._task_id:
-            self._task_id, self._limit = task_id, AT_A_TIME
+            self._task_id, self._limit = task_id, self._at_a_time
         self._soon.start()
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
 
     def _show_more(self) -> None:
-        self._limit += AT_A_TIME
+        self._limit += self._at_a_time
         self._refresh()
 
     def _refresh(self) -> None:

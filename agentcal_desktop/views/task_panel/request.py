@@ -2,30 +2,47 @@
 
 from functools import partial
 
-from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, Signal
 from PySide6.QtWidgets import QBoxLayout, QFrame
 
 from agentcal_desktop.domain.records import InboxItem
-from agentcal_desktop.domain.states import ItemKind
+from agentcal_desktop.domain.states import ItemKind, TaskKind
+from agentcal_desktop.runner.protocol import APPROVE_FOR_TASK
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.pipelines.files import show_files
 from agentcal_desktop.views.task_panel.parts import GrowingInput, PlainText
 from agentcal_desktop.views.widgets.buttons import Button
+from agentcal_desktop.views.widgets.focus import tab_as_laid_out
 from agentcal_desktop.views.widgets.inputs import LineInput
-from agentcal_desktop.views.widgets.labels import IconLabel, Label, plain_tooltip
+from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, Label, plain_tooltip
 from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, clear, column, row
 
 ROW_WIDTH = 380  # what the narrowest panel leaves to a row of buttons
 BUTTON_PADDING = 40
 GAP = 6
+# Nothing would read a comment on these.
+WITHOUT_COMMENT = (ItemKind.QUESTION, ItemKind.NOTICE, ItemKind.PROPOSAL, ItemKind.MEMORY)
 
 
-def option_name(option: str) -> str:
+def option_name(option: str, kind: ItemKind | None = None) -> str:
     """A one-word option reads as a button's name; an agent's own phrase stays as it is."""
     known = {
         "approve": QCoreApplication.translate("RequestCard", "Approve"),
         "approve_for_task": QCoreApplication.translate("RequestCard", "Approve for this task"),
         "reject": QCoreApplication.translate("RequestCard", "Reject"),
+        "accept": QCoreApplication.translate("RequestCard", "Accept"),
+        "schedule": QCoreApplication.translate("RequestCard", "Run in agent hours"),
+        "dismiss": QCoreApplication.translate("RequestCard", "Dismiss"),
+        "retry": QCoreApplication.translate("RequestCard", "Try again"),
     }
+    if kind == ItemKind.QUESTION:
+        known = {}
+    elif kind == ItemKind.BUDGET:
+        known["approve"] = QCoreApplication.translate("RequestCard", "Allow as much again")
+        known["reject"] = QCoreApplication.translate("RequestCard", "Spend no more")
+    elif kind == ItemKind.REVIEW:
+        known["approve"] = QCoreApplication.translate("RequestCard", "Approve anyway")
+        known["retry"] = QCoreApplication.translate("RequestCard", "Another round")
     is_word = option.isidentifier() and option.islower()
     return known.get(option) or (option.replace("_", " ").capitalize() if is_word else option)
 
@@ -33,12 +50,23 @@ def option_name(option: str) -> str:
 class RequestCard(QFrame):
     """The oldest open inbox item of the task. The next takes its place once it is answered."""
 
-    def __init__(self, context: Context) -> None:
+    answered = Signal()
+
+    def __init__(self, context: Context, *, beside_files: bool = False) -> None:
+        """`beside_files`: the page has room, and previews a gate's files itself."""
         super().__init__()
-        self._context = context
+        self._context, self._beside_files = context, beside_files
+        self._drafts: dict[str, tuple[str, str]] = {}
+        self._buttons: list[Button] = []
+        self._origin = ElidedLabel(role="small")
+        self._read = Button(self.tr("Read the files"), icon="file-text", theme=context.theme)
+        self._read.clicked.connect(self._show_files)
+        self._plan = Button(self.tr("Review the plan"), icon="workflow", theme=context.theme)
+        self._plan.clicked.connect(self._edit_plan)
+        self._looking = boxed(row(self._plan, self._read, STRETCH, spacing=GAP))
         self._item: InboxItem | None = None
         self._heading, self._count = Label(role="strong"), Label(role="small")
-        self.request = PlainText(self.tr("Request"), 6)
+        self.request = PlainText(self.tr("Request"), 16 if beside_files else 6)
         self.comment = LineInput(self.tr("Comment"), self.tr("Comment (optional)"))
         self.reply = GrowingInput(self.tr("Your answer"), self.tr("Type an answer…"), most_lines=4)
         self.reply.document().setDocumentMargin(3)
@@ -50,51 +78,80 @@ class RequestCard(QFrame):
         line.addWidget(send, alignment=Qt.AlignmentFlag.AlignBottom)
         self._options = column(spacing=GAP)
         top = row(IconLabel(context.theme, "hand", "needs_you", 14), self._heading, STRETCH, self._count)
-        self.setLayout(
-            column(top, self.request, self.comment, self._options, self._replying, margins=(12, 10, 12, 12))
-        )
+        parts = (self._origin, self.request, self._looking, self.comment, self._options, self._replying)
+        self.setLayout(column(top, *parts, margins=(12, 10, 12, 12)))
         self.hide()
 
-    def show_items(self, items: list[InboxItem]) -> None:
+    def show_items(self, items: list[InboxItem], task_id: str | None = None) -> None:
+        """An item of another task than `task_id` says whose it is."""
         item = min(items, key=lambda item: item.created_at, default=None)
-        if item and (self._item is None or item.id != self._item.id):
-            self._ask(item)
+        if (item and item.id) != (self._item and self._item.id):
+            if self._item and any(draft := (self.comment.text(), self.reply.text())):
+                self._drafts[self._item.id] = draft
+            if item:
+                self._ask(item, task_id)
         self._item = item
         self._count.say(self.tr("1 of {count}").format(count=len(items)) if len(items) > 1 else None)
         self.setVisible(item is not None)
+
+    def choose(self, number: int) -> None:
+        """Presses the option with this number, counted from 0."""
+        if number < len(self._buttons):
+            self._buttons[number].click()
+
+    def start_writing(self) -> None:
+        for field in (self.comment, self.reply):
+            if field.isVisible():
+                field.setFocus()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         # The second half of a double click would answer the next request unread.
         return event.type() == QEvent.Type.MouseButtonDblClick
 
-    def _ask(self, item: InboxItem) -> None:
+    def _ask(self, item: InboxItem, shown_task_id: str | None) -> None:
         is_question, theme = item.kind == ItemKind.QUESTION, self._context.theme
         headings: dict[str, str] = {
             ItemKind.QUESTION: self.tr("Waiting for your answer"),
             ItemKind.APPROVAL: self.tr("Waiting for your approval"),
             ItemKind.GATE: self.tr("Waiting for your approval"),
+            ItemKind.BUDGET: self.tr("Stopped at its budget"),
+            ItemKind.REVIEW: self.tr("The reviewers did not approve"),
+            ItemKind.PULL_REQUEST: self.tr("The pull request needs you"),
+            ItemKind.PROPOSAL: self.tr("Run this task?"),
+            ItemKind.MEMORY: self.tr("Remember this?"),
         }
         self._heading.setText(headings.get(item.kind, self.tr("Waiting for you")))
         self.request.setFont(theme.mono(12) if item.kind == ItemKind.APPROVAL else theme.font())
-        self.request.set_text(item.text)
-        self.comment.clear()
-        self.comment.setVisible(not is_question)
-        self.reply.set_text("")
+        task = next(iter(self._context.engine.tasks.many(filter(None, [item.task_id]))), None)
+        owner = task.title if task and shown_task_id not in (None, task.id) else None
+        self._origin.say(str(item.data.get("origin") or owner or ""))
+        self.request.set_text(str(item.data.get("quote") or item.text))
+        self._plan.setVisible(has_plan := bool(item.data.get("has_plan")))
+        self._read.setVisible(has_files := bool(item.data.get("files")) and not self._beside_files)
+        self._looking.setVisible(has_plan or has_files)
+        comment, reply = self._drafts.pop(item.id, ("", ""))
+        self.comment.setText(comment)
+        self.comment.setVisible(item.kind not in WITHOUT_COMMENT)
+        self.reply.set_text(reply)
         self._replying.setVisible(is_question)
         clear(self._options)
         lines: list[QBoxLayout] = []
-        used = ROW_WIDTH
+        used, self._buttons = ROW_WIDTH, []
         for option in item.options:
-            button = self._button(option, leads=not is_question and not lines)
+            name = option_name(option, item.kind)
+            if option == APPROVE_FOR_TASK and task and task.kind is TaskKind.STAGE:
+                name = self.tr("Approve for this stage")
+            self._buttons.append(button := self._button(option, name, leads=not is_question and not lines))
             used += (width := button.fontMetrics().horizontalAdvance(button.text()) + BUTTON_PADDING)
             if used > ROW_WIDTH:
                 lines.append(row(STRETCH, spacing=GAP))
                 self._options.addLayout(lines[-1])
                 used = width
             lines[-1].insertWidget(lines[-1].count() - 1, button)
+        tab_as_laid_out(self)
 
-    def _button(self, option: str, *, leads: bool) -> Button:
-        name = " ".join(option_name(option).split())
+    def _button(self, option: str, name: str, *, leads: bool) -> Button:
+        name = " ".join(name.split())
         shown = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, ROW_WIDTH - BUTTON_PADDING)
         button = Button(shown, "primary" if leads else "plain")
         button.setAccessibleName(name)
@@ -102,6 +159,16 @@ class RequestCard(QFrame):
         button.clicked.connect(partial(self._answer, option))
         button.installEventFilter(self)
         return button
+
+    def _show_files(self) -> None:
+        if self._item and self._item.task_id:
+            show_files(self._context, self, self._item.task_id, self._item.data["files"])
+
+    def _edit_plan(self) -> None:
+        from agentcal_desktop.views.pipelines.plan_editor import PlanEditor
+
+        if self._item:
+            PlanEditor(self._context, self, self._item, self.comment.text()).open()
 
     def _send_reply(self) -> None:
         if text := self.reply.text().strip():
@@ -112,4 +179,5 @@ class RequestCard(QFrame):
     def _answer(self, answer: str, _checked: bool = False) -> None:
         if item := self._item:
             comment = self.comment.text().strip() or None
-            self._context.attempt(lambda: self._context.engine.inbox.answer(item.id, answer, comment))
+            if self._context.attempt(lambda: self._context.engine.inbox.answer(item.id, answer, comment)):
+                self.answered.emit()

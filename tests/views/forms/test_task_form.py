@@ -60,8 +60,9 @@ async def test_every_field_reaches_the_task_and_no_retries_reads_back_as_zero(id
     choose(form.agent, agent.name)
     choose(form.priority, "Urgent")
     type_into(form.estimate, "45")
-    type_into(form.time_limit, "10")
-    type_into(form.retries, "0")
+    click(form.more)
+    type_into(form.limits.time_limit, "10")
+    type_into(form.limits.retries, "0")
     click(button(form, "Hold"))
     await submit(form)
     [task] = all_tasks(idle_engine)
@@ -73,7 +74,7 @@ async def test_every_field_reaches_the_task_and_no_retries_reads_back_as_zero(id
         True,
     )
     assert (task.estimated_duration_min, task.timeout_seconds, task.max_retries) == (45, 600, 0)
-    assert (await edit(idle_window, task)).retries.value() == 0
+    assert (await edit(idle_window, task)).limits.retries.value() == 0
 
 
 async def test_no_project_means_a_scratch_folder(idle_window, idle_engine, repo):

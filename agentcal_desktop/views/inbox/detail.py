@@ -1,0 +1,195 @@
+"""The chosen entry, whole, with its buttons; or what can be done to several at once."""
+
+import asyncio
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtWidgets import QWidget
+
+from agentcal_desktop.domain.errors import Refusal
+from agentcal_desktop.domain.records import InboxItem, Task
+from agentcal_desktop.domain.states import ItemKind, Status
+from agentcal_desktop.views import words
+from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.editor.editor import MarkdownEditor
+from agentcal_desktop.views.inbox.entries import Entry, Group
+from agentcal_desktop.views.pipelines.files import FilePreview
+from agentcal_desktop.views.task_panel.notices import Notice
+from agentcal_desktop.views.task_panel.properties import usage_text
+from agentcal_desktop.views.task_panel.request import RequestCard, option_name
+from agentcal_desktop.views.widgets.buttons import Button
+from agentcal_desktop.views.widgets.focus import tab_as_laid_out
+from agentcal_desktop.views.widgets.labels import ElidedLabel, Label, Pill
+from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, clear, column, row, scrolled
+
+_MOST_NAMED = 8
+_BATCH = 100
+
+
+class Detail(QWidget):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context = context
+        self._entries: list[Entry] = []
+        self._offered: object = None
+        self._busy: set[str] = set()
+        self._buttons: list[Button] = []
+        theme = context.theme
+        self._kind, self._facts = Pill(theme), ElidedLabel(role="small")
+        self.title = Label(role="heading", wrap=True, selectable=True)
+        self._open = Button(self.tr("Open task"), "ghost", icon="maximize-2", theme=theme)
+        self._edit = Button(self.tr("Edit"), "ghost", icon="pencil", theme=theme)
+        self._open.clicked.connect(self.open_task)
+        self._edit.clicked.connect(self.edit_task)
+        top = row(self._kind, self._facts, self._edit, self._open, spacing=6)
+        top.setStretch(1, 1)
+        self._top = boxed(top)
+        self._top.setMinimumHeight(30)
+        self.request, self.outcome = RequestCard(context, beside_files=True), Notice(context)
+        self.files = FilePreview(context)
+        self._note = Label(role="muted", wrap=True)
+        self._description = MarkdownEditor(theme)
+        self._description.setReadOnly(True)
+        self._actions = row()
+        parts = (self.request, self.outcome, self._actions, self._note, self._description, self.files)
+        content = column(self._top, self.title, *parts, spacing=10, margins=(0, 6, 0, 12))
+        content.setStretchFactor(self.files, 1000)
+        content.addStretch(1)
+        self.setLayout(column(scrolled(content)))
+
+    @property
+    def is_busy(self) -> bool:
+        return len(self._busy) > 1
+
+    def show_entries(self, entries: list[Entry]) -> None:
+        self._entries = entries
+        one = entries[0] if len(entries) == 1 else None
+        item, task = (one.item, one.task) if one else (None, None)
+        self._top.setVisible(one is not None)
+        self.request.show_items([item] if item else [])
+        self.outcome.hide()
+        if task and not item:
+            self.outcome.show_task(task)
+        self.files.show_files(task.id if task else "", item.data.get("files", []) if item else [], item)
+        self._show_description(task, item)
+        self._note.hide()
+        if one:
+            self._show_heading(one)
+        elif entries:
+            self.title.setText(self.tr("{count} selected").format(count=len(entries)))
+            more = ["…"] if len(entries) > _MOST_NAMED else []
+            self._note.say("\n".join([*(entry.title[:80] for entry in entries[:_MOST_NAMED]), *more]))
+        else:
+            self.title.setText(self.tr("Choose an entry"))
+        self._offer(self._choices())
+
+    def choose(self, number: int) -> None:
+        """Presses the button with this number, counted from 0."""
+        if self.request.isVisible():
+            self.request.choose(number)
+        elif number < len(self._buttons):
+            self._buttons[number].click()
+
+    def open_task(self) -> None:
+        if len(self._entries) == 1 and (task := self._entries[0].task):
+            self._context.open_task(task.id)
+
+    def edit_task(self) -> None:
+        if self._edit.isVisible() and (task := self._entries[0].task):
+            self._context.edit_task(task.id)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        # The second half of a double click would act on the next entry.
+        return event.type() == QEvent.Type.MouseButtonDblClick
+
+    def _show_heading(self, entry: Entry) -> None:
+        feed, task = self._context.feed, entry.task
+        facts = [words.moment_text(entry.at)]
+        if task:
+            usage = usage_text(task.tokens, task.cost_usd)
+            facts += [feed.project_name(task.project_id), feed.agent_name(task.agent_id), usage]
+        self._kind.set(entry.kind, entry.tone, entry.icon)
+        self._facts.setText(" · ".join(filter(None, facts)))
+        self.title.say(task.title if task else None)
+        self._open.setVisible(task is not None)
+        self._edit.setVisible(bool(task and entry.item and entry.item.kind is ItemKind.PROPOSAL))
+
+    def _show_description(self, task: Task | None, item: InboxItem | None) -> None:
+        """What the answer is about: a proposal's wording, or the last words of work that awaits a verdict."""
+        text = ""
+        if task and item and item.kind is ItemKind.PROPOSAL:
+            text = task.description
+        elif task and item and item.kind in (ItemKind.GATE, ItemKind.REVIEW) and not item.data.get("files"):
+            text = "" if item.data.get("has_plan") else task.result or ""
+        if text != self._description.source():
+            self._description.set_source(text)
+        self._description.setVisible(bool(text))
+
+    def _choices(self) -> list[tuple[str, Callable[[], object]]]:
+        entries = self._entries
+        if entries and all(entry.item is None for entry in entries):
+            choices: list[tuple[str, Callable[[], object]]] = [(self.tr("Mark as seen"), self._mark_seen)]
+            if all(entry.task and entry.task.status is Status.FAILED for entry in entries):
+                choices.append((self.tr("Retry"), self._retry))
+            return choices
+        items = [entry.item for entry in entries if entry.item and entry.group is Group.PROPOSED]
+        if len(entries) > 1 and len(items) == len(entries):
+            shared = [one for one in items[0].options if all(one in item.options for item in items)]
+            return [(option_name(one, items[0].kind), partial(self._answer, one)) for one in shared]
+        if len(entries) > 1:
+            self._note.say(self.tr("Only proposals, or tasks that ended, can be dealt with together."))
+        return []
+
+    def _offer(self, choices: list[tuple[str, Callable[[], object]]]) -> None:
+        self.title.setVisible(bool(self.title.text()))
+        if (names := [name for name, _ in choices]) != self._offered:
+            self._offered, self._buttons = names, []
+            clear(self._actions)
+            for name, act in choices:
+                button = Button(name, "plain" if self._buttons else "primary")
+                button.clicked.connect(lambda _checked=False, act=act: act())
+                button.installEventFilter(self)
+                self._buttons.append(button)
+                self._actions.addWidget(button, alignment=Qt.AlignmentFlag.AlignLeft)
+            self._actions.addLayout(row(STRETCH), 1)
+        tab_as_laid_out(self)
+
+    def _task_ids(self) -> list[str]:
+        return [entry.task.id for entry in self._entries if entry.task]
+
+    def _mark_seen(self) -> None:
+        self.mark_seen(self._task_ids())
+
+    def mark_seen(self, task_ids: list[str]) -> None:
+        self._context.launch(self._mark_in_batches(task_ids))
+
+    async def _mark_in_batches(self, task_ids: list[str]) -> None:
+        tasks = self._context.engine.tasks
+        for start in range(0, len(task_ids), _BATCH):
+            tasks.mark_seen(task_ids[start : start + _BATCH])
+            await asyncio.sleep(0)
+
+    def _retry(self) -> None:
+        self._context.launch(self._to_each(self._task_ids(), self._context.engine.tasks.retry))
+
+    def _answer(self, option: str) -> None:
+        answer = partial(self._context.engine.inbox.answer, answer=option)
+        self._context.launch(self._to_each([entry.key for entry in self._entries], answer))
+
+    async def _to_each(self, ids: list[str], act: Callable[[str], object]) -> None:
+        """One refusal does not stop the rest. The first is shown at the end."""
+        busy, refusals = self._busy, []
+        ids = [one for one in ids if one not in busy]
+        busy.update(ids)
+        try:
+            for one in ids:
+                try:
+                    act(one)
+                except Refusal as refusal:
+                    refusals.append(refusal)
+                await asyncio.sleep(0)  # lets the window paint
+        finally:
+            busy.difference_update(ids)
+        if refusals:
+            raise refusals[0]

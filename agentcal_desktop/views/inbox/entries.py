@@ -1,0 +1,117 @@
+"""What the inbox lists, in groups, and the words for each entry."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import IntEnum
+
+from PySide6.QtCore import QCoreApplication
+
+from agentcal_desktop.domain.queries import TaskQuery
+from agentcal_desktop.domain.records import InboxItem, Task
+from agentcal_desktop.domain.states import ItemKind, Status
+from agentcal_desktop.services.engine import Engine
+from agentcal_desktop.views import words
+
+MOST_UNSEEN = 200  # of each group; the next appear as these are seen
+
+_ICONS = {
+    ItemKind.APPROVAL: "shield-alert",
+    ItemKind.QUESTION: "circle-help",
+    ItemKind.GATE: "hand",
+    ItemKind.BUDGET: "wallet",
+    ItemKind.REVIEW: "eye",
+    ItemKind.PULL_REQUEST: "git-pull-request",
+    ItemKind.PROPOSAL: "lightbulb",
+    ItemKind.MEMORY: "brain",
+    ItemKind.NOTICE: "bell",
+}
+_CAN_WAIT = (ItemKind.PROPOSAL, ItemKind.MEMORY)
+
+
+class Group(IntEnum):
+    WAITING = 0
+    PROPOSED = 1
+    FAILED = 2
+    FINISHED = 3
+
+
+def group_name(group: Group) -> str:
+    return {
+        Group.WAITING: QCoreApplication.translate("Inbox", "Waiting for you"),
+        Group.PROPOSED: QCoreApplication.translate("Inbox", "Proposed"),
+        Group.FAILED: QCoreApplication.translate("Inbox", "Failed"),
+        Group.FINISHED: QCoreApplication.translate("Inbox", "Finished"),
+    }[group]
+
+
+def kind_name(kind: ItemKind) -> str:
+    return {
+        ItemKind.APPROVAL: QCoreApplication.translate("Inbox", "Approval"),
+        ItemKind.QUESTION: QCoreApplication.translate("Inbox", "Question"),
+        ItemKind.GATE: QCoreApplication.translate("Inbox", "Gate"),
+        ItemKind.BUDGET: QCoreApplication.translate("Inbox", "Budget"),
+        ItemKind.REVIEW: QCoreApplication.translate("Inbox", "Review"),
+        ItemKind.PULL_REQUEST: QCoreApplication.translate("Inbox", "Pull request"),
+        ItemKind.PROPOSAL: QCoreApplication.translate("Inbox", "Proposed task"),
+        ItemKind.MEMORY: QCoreApplication.translate("Inbox", "Memory"),
+        ItemKind.NOTICE: QCoreApplication.translate("Inbox", "Notice"),
+    }[kind]
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text[:400].split())
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """An open item, with its task if it has one; or else a task that ended unseen."""
+
+    key: str
+    group: Group
+    at: datetime
+    icon: str
+    tone: str
+    kind: str
+    title: str
+    detail: str
+    item: InboxItem | None
+    task: Task | None
+
+
+def _item_entry(item: InboxItem, task: Task | None) -> Entry:
+    group = Group.PROPOSED if item.kind in _CAN_WAIT else Group.WAITING
+    title, detail = kind_name(item.kind), item.text
+    if item.kind is ItemKind.MEMORY:
+        title, detail = item.text, task.title if task else ""
+    elif task:
+        title = task.title
+    if item.kind is ItemKind.PROPOSAL:
+        detail = str(item.data.get("origin") or item.text)
+    elif item.kind is ItemKind.GATE:
+        detail = ", ".join(item.data.get("files", ())) or QCoreApplication.translate("Inbox", "Ready for you")
+    tone = "queued" if group is Group.PROPOSED else "needs_you"
+    look = _ICONS[item.kind], tone, kind_name(item.kind), _one_line(title), _one_line(detail)
+    return Entry(item.id, group, item.created_at, *look, item, task)
+
+
+def _task_entry(task: Task) -> Entry:
+    group = Group.FAILED if task.status is Status.FAILED else Group.FINISHED
+    look = words.STATUS_ICONS[task.status], task.status.value, words.status_name(task.status)
+    texts = _one_line(task.title), _one_line(task.error or task.result or "")
+    return Entry(task.id, group, task.completed_at or task.updated_at, *look, *texts, None, task)
+
+
+def unseen_query(project_id: str | None, *status: Status, limit: int | None = None) -> TaskQuery:
+    return TaskQuery(unseen=True, status=status, project_id=project_id, limit=limit)
+
+
+def read_entries(engine: Engine, project_id: str | None) -> list[Entry]:
+    """Items with the longest wait first, then ended tasks, the latest first."""
+    items = engine.inbox.open_items()
+    tasks = {task.id: task for task in engine.tasks.many({item.task_id for item in items if item.task_id})}
+    asked = [_item_entry(item, tasks.get(item.task_id or "")) for item in items]
+    entries = [one for one in asked if one.task is None or project_id in (None, one.task.project_id)]
+    for status in ((Status.FAILED,), (Status.COMPLETED, Status.PR_OPEN)):
+        ended = engine.tasks.matching(unseen_query(project_id, *status, limit=MOST_UNSEEN))
+        entries += sorted(map(_task_entry, ended), key=lambda entry: entry.at, reverse=True)
+    return sorted(entries, key=lambda entry: entry.group)

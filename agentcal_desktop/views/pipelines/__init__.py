@@ -1,0 +1,1 @@
+"""Pipelines in the window: their stages, plans, files and templates."""
