@@ -78,6 +78,7 @@ class Spec:
     granted: list[str] = field(default_factory=list)  # keys of approvals that were given for the task
     output_schema: dict[str, Any] | None = None  # the final message is then JSON, which the app validates
     tools_argv: list[str] | None = None  # starts this run's own MCP server
+    may_ask: bool = True  # whether that server offers to ask the person
     skills_folder: str | None = None  # outside the worktree; its `skills/` holds those to offer
     writable_roots: list[str] = field(default_factory=list)  # besides cwd: what a commit writes to
     unreadable_paths: list[str] = field(default_factory=list)  # AgentCal's secrets

@@ -127,5 +127,6 @@ class Launches:
             "granted": task.granted or [],
             "output_schema": course.answer.model_json_schema() if course.answer else None,
             "tools_argv": None if task.kind in CHORES else tools_argv,
+            "may_ask": course.may_ask,
             "skills_folder": skills and str(skills),
         }

@@ -136,7 +136,8 @@ def serve(folder: RunFolder) -> None:
     tools = RunTools(folder)
     server: MCPServer[None] = MCPServer(TOOLS_SERVER, version=__version__, log_level="WARNING")
     for tool in (tools.report_progress, tools.ask_person, tools.propose_task, tools.propose_memory):
-        server.add_tool(tool, structured_output=False)
+        if tool != tools.ask_person or folder.read_spec().may_ask:
+            server.add_tool(tool, structured_output=False)
     server.run()
 
 

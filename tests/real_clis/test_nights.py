@@ -30,7 +30,10 @@ async def test_a_task_stops_at_its_cap_with_its_work_kept_and_goes_on_when_allow
     [item] = await until(engine.inbox.open_items)
     assert (item.kind, item.task_id, waiting(engine, task)) == ("budget", task.id, "budget")
     agent.server.steps[:] = [agent.say("Done.")]
-    engine.inbox.answer(item.id, "approve")
+    if kind == "codex":
+        engine.inbox.answer(item.id, "approve")
+    else:  # raising the cap settles the question too
+        engine.tasks.update(task.id, TaskInput.parse({"max_cost_usd": 5}))
     done = await reaches(engine, task, "completed")
     assert done.retry_count == 0 and len({run.conversation_id for run in engine.tasks.runs(task.id)}) == 1
 
