@@ -59,6 +59,16 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_event_task_id"), "event", ["task_id"], unique=False)
     op.create_table(
+        "forge",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("api_url", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_forge")),
+        sa.UniqueConstraint("api_url", name=op.f("uq_forge_api_url")),
+    )
+    op.create_table(
         "memory",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("kind", sa.String(), nullable=False),
@@ -324,6 +334,34 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_message")),
     )
     op.create_index(op.f("ix_message_task_id"), "message", ["task_id"], unique=False)
+    op.create_table(
+        "pull_request",
+        sa.Column("task_id", sa.String(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=True),
+        sa.Column("url", sa.String(), nullable=False),
+        sa.Column("state", sa.String(), nullable=True),
+        sa.Column("ended", sa.JSON(), nullable=False),
+        sa.Column("target", sa.String(), nullable=False),
+        sa.Column("head", sa.String(), nullable=True),
+        sa.Column("head_at", sa.DateTime(), nullable=False),
+        sa.Column("shared", sa.Boolean(), nullable=False),
+        sa.Column("parents_seen", sa.JSON(), nullable=False),
+        sa.Column("stacked_on", sa.JSON(), nullable=False),
+        sa.Column("follow_ups", sa.Integer(), nullable=False),
+        sa.Column("sent", sa.JSON(), nullable=False),
+        sa.Column("asked", sa.JSON(), nullable=False),
+        sa.Column("has_ci", sa.Boolean(), nullable=False),
+        sa.Column("checks", sa.JSON(), nullable=False),
+        sa.Column("draft", sa.Boolean(), nullable=False),
+        sa.Column("conflicts", sa.JSON(), nullable=False),
+        sa.Column("changes_requested_by", sa.JSON(), nullable=False),
+        sa.Column("problem", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["task_id"], ["task.id"], name=op.f("fk_pull_request_task_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("task_id", name=op.f("pk_pull_request")),
+    )
+    op.create_index(op.f("ix_pull_request_head_at"), "pull_request", ["head_at"], unique=False)
     op.create_table(
         "run",
         sa.Column("id", sa.String(), nullable=False),
