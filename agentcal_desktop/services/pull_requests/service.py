@@ -1,5 +1,145 @@
+"""Pull requests: opened as a task's last phase, then followed until they are merged or closed."""
+
+import asyncio
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import datetime, timedelta
+from weakref import WeakValueDictionary
+
+from sqlmodel import select
+
+from agentcal_desktop.domain.diffs import MergeCheck, MergeMethod
+from agentcal_desktop.domain.errors import Conflict, NotFound, Refusal
+from agentcal_desktop.domain.forges import PullRequest, Unavailable
+from agentcal_desktop.domain.records import PERSON, Caller, Event, Project, Task
+from agentcal_desktop.domain.states import ItemKind, Status, TaskKind
 from agentcal_desktop.services.feature import Feature
+from agentcal_desktop.services.pull_requests import pulls, troubles
+from agentcal_desktop.services.pull_requests.hosts import Hosts
+from agentcal_desktop.services.pull_requests.opening import Opener
+from agentcal_desktop.services.pull_requests.watching import Pace, Watcher
+from agentcal_desktop.store.pull_request_tables import PullRow
+from agentcal_desktop.store.tables import TaskRow, utc_now
+
+_NOT_FOLLOWED = "The task has no pull request that AgentCal follows."
 
 
 class PullRequests(Feature):
-    pass
+    def hook_in(self) -> None:
+        self.hosts, self.pace = Hosts(self.engine), Pace()
+        self._watcher = Watcher(self.engine, self.hosts, self.pace)
+        self._opener = Opener(self.engine, self.hosts, self._look)
+        self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._due: dict[str, datetime] = {}
+        self._pauses: dict[str, timedelta] = {}
+        self._wake = asyncio.Event()
+        self.engine.phases.deliveries["pull_request"] = self._deliver
+        self.engine.workspaces.fetch_base = self._fetch_base
+        self.engine.inbox.handlers[ItemKind.PULL_REQUEST] = troubles.decide
+
+    def start(self) -> None:
+        with self.store.read() as session:
+            self._stir(session.exec(select(TaskRow.id).join(PullRow).where(TaskRow.status == Status.PR_OPEN)))
+        self.store.listeners.append(self._hear)
+        self.engine.background.repeat("Following pull requests", self._poll, self._wake)
+
+    def get(self, task_id: str) -> PullRequest | None:
+        """Asks no forge. Changes are announced as `pull_request:updated`."""
+        has_one = self.engine.tasks.get(task_id).pr_number
+        return pulls.record(pulls.stored(self.store, task_id)) if has_one else None
+
+    async def refresh(self, task_id: str) -> PullRequest:
+        """Asks now, unless the forge is being waited for. What went wrong is in `problem`."""
+        await self._look(task_id)
+        if found := self.get(task_id):
+            return found
+        raise NotFound(_NOT_FOLLOWED)
+
+    def check_merge(self, task_id: str) -> MergeCheck:
+        known = pulls.stored(self.store, task_id)
+        reason = self._watcher.why_not_merge(known) if known.state == "open" else _NOT_FOLLOWED
+        return MergeCheck(
+            possible=not reason, into=known.target or None, reason=reason, conflicts=known.conflicts
+        )
+
+    async def merge(self, task_id: str, method: MergeMethod, caller: Caller = PERSON) -> Task:
+        """The task completes when the forge shows the merge, which is normally before this returns."""
+        caller.require_trust("Merging")
+        async with self._lock(task_id):
+            try:
+                await self._watcher.merge(task_id, method)
+            except Refusal:
+                with suppress(Refusal):
+                    await self._watcher.look(task_id, may_merge=False)
+                if not self.engine.tasks.get(task_id).merged_at:
+                    raise
+        await self._look(task_id)
+        return self.engine.tasks.get(task_id)
+
+    async def fetch_target(self, task_id: str) -> str:
+        """The latest commit of the branch that the task's pull request merges into."""
+        if (task := self._watcher.open_task(task_id)) is None:
+            raise Conflict(_NOT_FOLLOWED)
+        link = await self.hosts.link(self.engine.workspaces.project(task))
+        return await link.remote.fetch(pulls.stored(self.store, task_id).target)
+
+    async def _deliver(self, task: TaskRow) -> None:
+        async with self._lock(task.id):
+            await self._opener.deliver(task)
+
+    async def _fetch_base(self, project: Project) -> None:
+        try:
+            remote = (await self.hosts.link(project)).remote
+        except Conflict:  # no forge or token yet, which delivery will say
+            remote = self.hosts.plain_remote(project)
+        await remote.fetch(project.base_branch)
+
+    def _lock(self, task_id: str) -> asyncio.Lock:
+        return self._locks.setdefault(task_id, asyncio.Lock())
+
+    def _hear(self, events: list[Event]) -> None:
+        for event in events:
+            if event.event.startswith(("forge:", "project:")):
+                self._stir(list(self._due))
+            elif event.event == "task:updated" and "status" in event.changes:
+                task: Task = event.data["task"]
+                if task.pr_number and task.kind is not TaskKind.SWARM:
+                    moved = [task, *self.engine.tasks.dependents(task.id)]
+                    self._stir(one.id for one in moved if one.status is Status.PR_OPEN)
+
+    def _stir(self, task_ids: Iterable[str]) -> None:
+        for task_id in task_ids:
+            self._due[task_id] = utc_now()
+            self._pauses.pop(task_id, None)
+            self._wake.set()
+
+    async def _poll(self) -> datetime | None:
+        for task_id in [task_id for task_id, due in self._due.items() if due <= utc_now()]:
+            await self._look(task_id)
+            await asyncio.sleep(0)
+        return min(self._due.values(), default=None)
+
+    async def _look(self, task_id: str) -> None:
+        async with self._lock(task_id):
+            before, not_before = pulls.record(pulls.stored(self.store, task_id)), None
+            # Set first, so that one that keeps raising cannot keep the others from their turn.
+            self._due[task_id] = planned = utc_now() + self.pace.slowest
+            try:
+                await self._watcher.look(task_id)
+            except Refusal as refusal:
+                not_before = refusal.until if isinstance(refusal, Unavailable) else None
+                self._watcher.note_problem(task_id, str(refusal), stale=True)
+            if (task := self._watcher.open_task(task_id)) is None:
+                self._due.pop(task_id, None)
+                self._pauses.pop(task_id, None)
+            elif self._due.get(task_id) == planned:  # else it was stirred meanwhile
+                is_same = before == pulls.record(pulls.stored(self.store, task_id))
+                self._due[task_id] = not_before or utc_now() + self._next_pause(task, is_same)
+            self._wake.set()
+
+    def _next_pause(self, task: TaskRow, is_same: bool) -> timedelta:
+        is_busy = task.ci_status == "pending" and not task.pr_stale
+        last = self._pauses.get(task.id) if is_same else None
+        longest = self.pace.while_ci_runs if is_busy else self.pace.slowest
+        pause = self._pauses[task.id] = min(last * 1.5, longest) if last else self.pace.first
+        return pause

@@ -1,8 +1,9 @@
 """A task's diff and its merge, and the clean-up that follows."""
 
 from agentcal_desktop.domain.diffs import FileDiff, MergeCheck, Patch
+from agentcal_desktop.domain.upkeep import Backup, CleanUp, DiskUse
 from agentcal_desktop.services.api.routes.tasks import TaskReply
-from agentcal_desktop.services.api.routing import Call, Query, Routes
+from agentcal_desktop.services.api.routing import Call, Paging, Query, Routes
 from agentcal_desktop.services.delivery.inputs import CommentsInput, MergeInput
 from agentcal_desktop.services.inputs import PathText
 
@@ -47,3 +48,26 @@ async def merge_task(call: Call, task_id: str, body: MergeInput) -> TaskReply:
 async def resolve_conflict(call: Call, task_id: str) -> TaskReply:
     """Merges the latest base into its branch, and has its agent resolve what conflicts."""
     return TaskReply(await call.engine.changes.resolve_conflict(task_id, call.caller))
+
+
+@route("GET", "/system/disk")
+async def get_disk_use(call: Call) -> DiskUse:
+    """What the home folder takes, in bytes."""
+    return await call.engine.upkeep.disk_use()
+
+
+@route("POST", "/system/clean-up", needs_token=True)
+async def clean_up(call: Call) -> CleanUp:
+    """Does now what the hourly clean-up would do."""
+    return await call.engine.upkeep.clean_up(call.caller)
+
+
+@route("GET", "/system/backups")
+def list_backups(call: Call, query: Paging) -> list[Backup]:
+    """Of the database, the newest first."""
+    return call.page(call.engine.upkeep.backups(), query)
+
+
+@route("POST", "/system/backups", 201, needs_token=True)
+async def back_up(call: Call) -> Backup:
+    return await call.engine.upkeep.back_up(call.caller)

@@ -1,0 +1,34 @@
+"""What the home holds, and what a clean-up did."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class DiskUse:
+    """In bytes."""
+
+    worktrees: int
+    scratch: int
+    logs: int
+    database: int
+    backups: int
+    other: int
+    total: int
+    free: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Backup:
+    name: str
+    path: str
+    size: int
+    created_at: datetime
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class CleanUp:
+    folders_removed: int
+    folders_kept: int  # they are due, but hold work that is nowhere else
+    logs_expired: int
+    tasks_archived: int  # at once; any more follow in the background

@@ -1,0 +1,214 @@
+"""HTTP to one forge: its token, paging, conditional requests, and waiting out limits and outages."""
+
+import json
+from collections import OrderedDict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+from urllib.parse import urlencode, urljoin, urlsplit
+
+from agentcal_desktop import __version__
+from agentcal_desktop.domain.forges import ForgeKind, ForgeRefusal, Unavailable, origin_of
+from agentcal_desktop.runner.text import Masker
+from agentcal_desktop.store.tables import utc_now
+
+FIRST_PAUSE = timedelta(seconds=15)
+_LONGEST_PAUSE = timedelta(minutes=15)
+_LONGEST_LIMIT = timedelta(hours=1)
+_UNSTATED_LIMIT = timedelta(minutes=1)  # GitHub asks for at least this
+_AFTER_BAD_TOKEN = timedelta(minutes=5)  # GitHub locks an account that keeps sending one
+_SECONDS = 30
+_MOST_PAGES, _MOST_REDIRECTS, _MOST_REMEMBERED = 200, 5, 600
+_LONGEST_REPLY = 16 << 20
+_PAGE_SIZES: dict[ForgeKind, dict[str, int]] = {"github": {"per_page": 100}, "gitea": {"limit": 50}}
+_HEADERS = {
+    "github": {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"},
+    "gitea": {"Accept": "application/json"},
+}
+
+
+@dataclass(frozen=True)
+class _Reply:
+    status: int
+    headers: Mapping[str, str]
+    body: bytes  # its end, if it was longer than wanted
+    next_query: str | None
+
+
+class ForgeClient:
+    """Raises `Unavailable` for what will pass, and `ForgeRefusal` for the rest. While it waits, it sends nothing."""
+
+    def __init__(self, kind: ForgeKind, api_url: str, token: str) -> None:
+        self.kind, self.api_url, self.token = kind, api_url, token
+        self._host = urlsplit(api_url).netloc
+        self._remembered: OrderedDict[str, _Reply] = OrderedDict()
+        self._failures = 0
+        self._outage: Unavailable | None = None
+        self._refused_until: datetime | None = None
+
+    @property
+    def wants_new_token(self) -> bool:
+        return self._refused_until is not None and self._refused_until <= utc_now()
+
+    async def get(self, path: str, **query: object) -> Any:
+        return self._json(await self._get(self._url(path, query)))
+
+    async def pages(
+        self, path: str, key: str | None = None, most: int | None = None, **query: object
+    ) -> list[Any]:
+        """The items of every page, or the first `most`. `key` names the list, where a page is an object."""
+        items: list[Any] = []
+        url = self._url(path, query | _PAGE_SIZES[self.kind])
+        for _ in range(_MOST_PAGES):
+            reply = await self._get(url)
+            page = self._json(reply)
+            page = (page.get(key) if key and isinstance(page, dict) else page) or []
+            if not isinstance(page, list):
+                raise self.unreadable()
+            items += page
+            if not (page and reply.next_query) or (most and len(items) >= most):
+                return items[:most]
+            url = f"{self.api_url}{path}?{reply.next_query}"  # wherever the link itself points
+        raise ForgeRefusal(f"{self._host} lists more than {_MOST_PAGES} pages of {path}.", 200)
+
+    async def send(self, method: str, path: str, body: dict[str, Any]) -> Any:
+        return self._json(await self._request(method, self._url(path, {}), body))
+
+    async def tail(self, path: str, size: int) -> str:
+        """The end of a download, which may be on another host. That host gets no token."""
+        reply = await self._request("GET", self._url(path, {}), keep=size)
+        return Masker([self.token])(reply.body.decode("utf-8-sig", errors="replace"))
+
+    def unreadable(self) -> ForgeRefusal:
+        return ForgeRefusal(
+            f"{self.api_url} does not answer as a {self.kind} API would. Check its address.", 200
+        )
+
+    def _url(self, path: str, query: Mapping[str, object]) -> str:
+        return f"{self.api_url}{path}{'?' if query else ''}{urlencode(query)}"
+
+    def _json(self, reply: _Reply) -> Any:
+        try:
+            return json.loads(reply.body or b"null")
+        except (ValueError, RecursionError):
+            raise self.unreadable() from None
+
+    async def _get(self, url: str) -> _Reply:
+        known = self._remembered.get(url)
+        reply = await self._request("GET", url, etag=known.headers["ETag"] if known else None)
+        reply = known if known and reply.status == 304 else reply
+        self._remembered.pop(url, None)
+        if "ETag" in reply.headers:
+            self._remembered[url] = reply
+            if len(self._remembered) > _MOST_REMEMBERED:
+                self._remembered.popitem(last=False)
+        return reply
+
+    async def _request(
+        self, method: str, url: str, body: object = None, etag: str | None = None, keep: int | None = None
+    ) -> _Reply:
+        import aiohttp
+
+        if self._outage and self._outage.until and self._outage.until > utc_now():
+            raise Unavailable(str(self._outage), self._outage.until)
+        if self._refused_until and not self.wants_new_token:
+            raise self._bad_token()
+        for _ in range(_MOST_REDIRECTS):
+            is_own = origin_of(url) == origin_of(self.api_url)
+            if not (is_own or keep):
+                raise ForgeRefusal(f"{self._host} redirects to {origin_of(url)}. Correct its address.", 301)
+            headers = {"User-Agent": f"AgentCal/{__version__}"} | ({"If-None-Match": etag} if etag else {})
+            if is_own:
+                headers |= _HEADERS[self.kind] | {"Authorization": f"Bearer {self.token}"}
+            try:
+                reply = await _exchange(method, url, headers, body, keep or _LONGEST_REPLY)
+            except (aiohttp.ClientError, TimeoutError, UnicodeError) as error:
+                if not is_own:
+                    raise ForgeRefusal(f"{origin_of(url)} cannot be reached.", 502) from None
+                reason = error if isinstance(error, aiohttp.ClientConnectorError) else "No answer came."
+                raise self._pause(f"{self._host} cannot be reached. {reason}") from None
+            if reply.status in (301, 302, 303, 307, 308) and "Location" in reply.headers:
+                url = urljoin(url, reply.headers["Location"])
+            elif is_own:
+                return self._judged(reply)
+            elif reply.status == 200:
+                return reply
+            else:
+                raise ForgeRefusal(f"{origin_of(url)} answered {reply.status}.", reply.status)
+        raise ForgeRefusal(f"{self._host} keeps redirecting.", 301)
+
+    def _judged(self, reply: _Reply) -> _Reply:
+        stated = _stated_wait(reply.headers)
+        limited = f"{self._host} is limiting the rate of requests."
+        if reply.status < 400:
+            self._failures, self._outage = 0, stated and Unavailable(limited, stated)
+            return reply
+        said = Masker([self.token])(_complaint(reply.body))
+        if reply.status == 429 or (reply.status == 403 and (stated or "rate limit" in said.lower())):
+            raise self._pause(limited, stated, _UNSTATED_LIMIT)
+        if reply.status >= 500:
+            raise self._pause(f"{self._host} is failing ({reply.status}).", stated)
+        if reply.status == 401:
+            self._refused_until = utc_now() + _AFTER_BAD_TOKEN
+            raise self._bad_token()
+        hint = (
+            " Check that the token may read and write this repository." if reply.status in (403, 404) else ""
+        )
+        raise ForgeRefusal(f"{self._host} refused ({reply.status}): {said.rstrip('.')}.{hint}", reply.status)
+
+    def _pause(self, why: str, until: datetime | None = None, first: timedelta | None = None) -> Unavailable:
+        pause = min((first or FIRST_PAUSE) * 2 ** min(self._failures, 10), _LONGEST_PAUSE)
+        self._failures += 1
+        self._outage = Unavailable(why, until or utc_now() + pause)
+        return Unavailable(why, self._outage.until)
+
+    def _bad_token(self) -> ForgeRefusal:
+        return ForgeRefusal(f"{self._host} does not accept the token. Enter a new one in Settings.", 401)
+
+
+async def _exchange(method: str, url: str, headers: dict[str, str], body: object, keep: int) -> _Reply:
+    from urllib.request import getproxies, proxy_bypass
+
+    import aiohttp
+    from yarl import URL
+
+    # Not `trust_env`, which would also send what is in the user's .netrc.
+    parts = urlsplit(url)
+    proxy = None if proxy_bypass(parts.netloc) else getproxies().get(parts.scheme)
+    async with (
+        aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(_SECONDS), proxy=proxy) as session,
+        session.request(
+            method, URL(url, encoded=url.isascii()), headers=headers, json=body, allow_redirects=False
+        ) as reply,
+    ):
+        kept = bytearray()
+        async for chunk in reply.content.iter_any():
+            kept += chunk
+            del kept[:-keep]
+        following = reply.links.get("next")
+        query = following and urlsplit(str(following["url"])).query
+        return _Reply(reply.status, reply.headers, bytes(kept), query or None)
+
+
+def _stated_wait(headers: Mapping[str, str]) -> datetime | None:
+    now = utc_now()
+    if (after := headers.get("Retry-After", "")).isdecimal():
+        seconds = float(after)
+    elif headers.get("X-RateLimit-Remaining") == "0" and headers.get("X-RateLimit-Reset", "").isdecimal():
+        seconds = float(headers["X-RateLimit-Reset"]) - now.timestamp()
+    else:
+        return None
+    return now + timedelta(seconds=min(seconds, _LONGEST_LIMIT.total_seconds())) if seconds > 0 else None
+
+
+def _complaint(body: bytes) -> str:
+    try:
+        said = json.loads(body)
+        details = [
+            one.get("message") or f"{one.get('field')} is {one.get('code')}" if isinstance(one, dict) else one
+            for one in said.get("errors") or ()
+        ]
+        return ". ".join(str(part) for part in (said["message"], *details) if part)[:500] or "no reason given"
+    except (ValueError, KeyError, TypeError, AttributeError):
+        return "no reason given"

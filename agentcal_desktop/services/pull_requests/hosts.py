@@ -1,0 +1,194 @@
+"""The forges that AgentCal knows, their tokens, and which of them a project is on."""
+
+import re
+import shutil
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, cast
+from urllib.parse import urlsplit
+
+from sqlmodel import Session, col, select
+
+from agentcal_desktop.domain.errors import Conflict, Invalid, NotFound, Refusal
+from agentcal_desktop.domain.forges import (
+    GITHUB_API,
+    Forge,
+    ForgeKind,
+    ForgeTrial,
+    RemoteAddress,
+    api_url_for,
+    origin_of,
+    parse_remote,
+    site_of,
+)
+from agentcal_desktop.domain.records import PERSON, Caller, Project
+from agentcal_desktop.services.environment import discovery_allowed
+from agentcal_desktop.services.programs import run_program
+from agentcal_desktop.services.pull_requests.client import ForgeClient
+from agentcal_desktop.services.pull_requests.inputs import ForgeInput
+from agentcal_desktop.services.pull_requests.remote import Remote
+from agentcal_desktop.services.pull_requests.replies import User
+from agentcal_desktop.services.pull_requests.repositories import Gitea, GitHub, Repository, read
+from agentcal_desktop.services.secrets import MASK
+from agentcal_desktop.store.pull_request_tables import ForgeRow
+from agentcal_desktop.store.transaction import Transaction
+
+if TYPE_CHECKING:
+    from agentcal_desktop.services.engine import Engine
+
+
+@dataclass(frozen=True)
+class Link:
+    """Both ways to a project's repository on its forge."""
+
+    repository: Repository
+    remote: Remote
+
+
+class Hosts:
+    def __init__(self, engine: "Engine") -> None:
+        self._engine = engine
+        self._store = engine.store
+        self._clients: dict[str, ForgeClient] = {}  # by API URL
+
+    def all(self) -> list[Forge]:
+        with self._store.read() as session:
+            return [self._record(row) for row in _rows(session)]
+
+    def get(self, forge_id: str) -> Forge:
+        with self._store.read() as session:
+            return self._record(_row(session, forge_id))
+
+    def create(self, given: ForgeInput, caller: Caller = PERSON) -> Forge:
+        caller.require_trust("Adding a forge")
+        if given.kind != "github":
+            given.require("api_url")
+        with self._store.write(caller) as transaction:
+            return self._save(transaction, ForgeRow(kind=given.kind, api_url=""), given, "created")
+
+    def update(self, forge_id: str, given: ForgeInput, caller: Caller = PERSON) -> Forge:
+        """A forge that moves to another host leaves its token behind."""
+        caller.require_trust("Changing a forge")
+        with self._store.write(caller) as transaction:
+            return self._save(transaction, _row(transaction.session, forge_id), given, "updated")
+
+    def delete(self, forge_id: str, caller: Caller = PERSON) -> None:
+        caller.require_trust("Removing a forge")
+        with self._store.write(caller) as transaction:
+            row = _row(transaction.session, forge_id)
+            transaction.emit("forge:deleted", forge=self._record(row))
+            transaction.session.delete(row)
+        self._clients.pop(row.api_url, None)
+        self._engine.secrets.put(_owner(row), {})
+
+    async def test(self, forge_id: str, caller: Caller = PERSON) -> ForgeTrial:
+        """Asks now, whatever the polling is waiting for."""
+        caller.require_trust("Testing a forge")
+        with self._store.read() as session:
+            row = _row(session, forge_id)
+        try:
+            client = await self._new_client(row)
+            login = read(client, User, await client.get("/user")).login
+        except Refusal as refusal:
+            return ForgeTrial(False, None, str(refusal))
+        if self.get(forge_id).updated_at == row.updated_at:
+            self._clients[row.api_url] = client
+        return ForgeTrial(True, login, None)
+
+    async def link(self, project: Project) -> Link:
+        """Asks no forge. Raises what is missing: the remote, its forge, or the token."""
+        remote = self.plain_remote(project)
+        url = await remote.git.attempt("remote", "get-url", project.remote)
+        if url.code:
+            raise Conflict(f'{project.path} has no remote "{project.remote}". Add it, or choose another.')
+        if (address := parse_remote(url.text)) is None:
+            raise Conflict(f'The remote "{project.remote}" is not the address of a repository on a forge.')
+        row = self._serving(address)
+        client = self._clients.get(row.api_url)
+        if client is None or client.wants_new_token:
+            client = self._clients[row.api_url] = await self._new_client(row)
+        kind = GitHub if row.kind == "github" else Gitea
+        return Link(
+            kind(client, address.owner, address.name),
+            replace(remote, origin=address.origin, token=client.token),
+        )
+
+    def plain_remote(self, project: Project) -> Remote:
+        """Without a token."""
+        return Remote(
+            self._engine.projects.git(project), project, self._engine.workspaces.worktrees.lock(project)
+        )
+
+    def _serving(self, address: RemoteAddress) -> ForgeRow:
+        with self._store.read() as session:
+            rows = [*_rows(session), ForgeRow(kind="github", api_url=GITHUB_API)]
+        for row in rows:
+            site = site_of(row.api_url)
+            if address.origin == site if address.origin else address.host == urlsplit(site).hostname:
+                return row
+        raise Conflict(f"No forge is set up for {address.origin or address.host}. Add it in Settings.")
+
+    async def _new_client(self, row: ForgeRow) -> ForgeClient:
+        host = urlsplit(site_of(row.api_url)).netloc
+        token = self._token(row) or (await self._token_from_gh(host) if row.kind == "github" else None)
+        if not token:
+            other_way = ", or log in with `gh auth login`" if row.kind == "github" else ""
+            raise Conflict(f"There is no token for {host}. Add one in Settings{other_way}.")
+        return ForgeClient(cast(ForgeKind, row.kind), row.api_url, token)
+
+    async def _token_from_gh(self, host: str) -> str | None:
+        environment = self._engine.environment
+        if not (discovery_allowed() and (gh := shutil.which("gh", path=environment["PATH"]))):
+            return None
+        answer = await run_program([gh, "auth", "token", "--hostname", host], environment, seconds=20)
+        return (
+            answer.text.strip() if not answer.code and re.fullmatch(r"[!-~]+", answer.text.strip()) else None
+        )
+
+    def _token(self, row: ForgeRow) -> str | None:
+        """It is stored with its host, so that no restored backup or crash can pair it with another."""
+        return self._engine.secrets.get(_owner(row)).get(origin_of(row.api_url))
+
+    def _save(self, transaction: Transaction, row: ForgeRow, given: ForgeInput, verb: str) -> Forge:
+        values, before = given.given(), row.api_url
+        kind = values.get("kind", row.kind)
+        address = values.get("api_url") or re.sub(r"/api/v\d$", "", before) or given.api_url
+        try:
+            api_url = api_url_for(kind, address)
+        except ValueError as error:
+            raise Invalid(f"api_url: {error}.") from None
+        others = (other for other in _rows(transaction.session) if other.id != row.id)
+        if any(site_of(other.api_url) == site_of(api_url) for other in others):
+            raise Conflict(f"There is already a forge for {site_of(api_url)}.")
+        row.kind, row.api_url, row.updated_at = kind, api_url, transaction.now
+        transaction.session.add(row)
+        token = self._token(row) if values.get("token", MASK) == MASK else given.token
+        self._engine.secrets.put(_owner(row), {origin_of(api_url): token} if token else {})
+        self._clients.pop(before, None)
+        self._clients.pop(api_url, None)
+        transaction.emit(f"forge:{verb}", forge=(forge := self._record(row)))
+        return forge
+
+    def _record(self, row: ForgeRow) -> Forge:
+        return Forge(
+            id=row.id,
+            kind=cast(ForgeKind, row.kind),
+            api_url=row.api_url,
+            host=urlsplit(site_of(row.api_url)).netloc,
+            has_token=bool(self._token(row)),
+            created_at=row.created_at,
+            updated_at=row.updated_at,
+        )
+
+
+def _owner(row: ForgeRow) -> str:
+    return f"forge:{row.id}"
+
+
+def _rows(session: Session) -> list[ForgeRow]:
+    return list(session.exec(select(ForgeRow).order_by(col(ForgeRow.created_at))))
+
+
+def _row(session: Session, forge_id: str) -> ForgeRow:
+    if row := session.get(ForgeRow, forge_id):
+        return row
+    raise NotFound(f"There is no forge with the id {forge_id}.")

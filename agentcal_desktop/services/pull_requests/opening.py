@@ -1,0 +1,146 @@
+"""The deliver phase: push, then open the pull request or adopt the one that is there. Safe to do again."""
+
+from collections.abc import Awaitable, Callable
+from datetime import timedelta
+from typing import TYPE_CHECKING
+
+from agentcal_desktop.domain.forges import Unavailable
+from agentcal_desktop.domain.naming import first_line
+from agentcal_desktop.domain.retries import backoff
+from agentcal_desktop.domain.states import Status
+from agentcal_desktop.runner.text import clip
+from agentcal_desktop.services.delivery.marks import bring_up_to_date, mark_merged
+from agentcal_desktop.services.moves import deliver, fail
+from agentcal_desktop.services.prompts import fenced
+from agentcal_desktop.services.pull_requests import pulls, stacks
+from agentcal_desktop.services.pull_requests.hosts import Hosts, Link
+from agentcal_desktop.services.pull_requests.replies import Pull
+from agentcal_desktop.store.pull_request_tables import PullRow
+from agentcal_desktop.store.tables import TaskRow
+
+if TYPE_CHECKING:
+    from agentcal_desktop.services.engine import Engine
+
+_LONGEST_TITLE, _LONGEST_PART = 250, 20_000
+_SHORTEST_WAIT = timedelta(seconds=1)
+
+
+class Opener:
+    def __init__(self, engine: "Engine", hosts: Hosts, refresh: Callable[[str], Awaitable[object]]) -> None:
+        self._engine = engine
+        self._store = engine.store
+        self._hosts = hosts
+        self._refresh = refresh
+
+    async def deliver(self, task: TaskRow) -> None:
+        try:
+            await self._deliver(task)
+        except Unavailable as outage:
+            self._wait(task.id, outage)
+
+    async def _deliver(self, task: TaskRow) -> None:
+        workspaces, known = self._engine.workspaces, pulls.stored(self._store, task.id)
+        branch, head = task.branch or "", task.head_commit or ""
+        if head == task.base_commit and known.state != "open":
+            return self._complete(task.id)
+        link = await self._hosts.link(workspaces.project(task))
+        repository, remote, git = link.repository, link.remote, link.remote.git
+        if known.state == "open" and known.number:
+            pull: Pull | None = await repository.pull(known.number)
+        else:
+            pull = await repository.find(branch, known.ended)
+        if pull and pull.state != "open":
+            return await self._ended_meanwhile(task, known, link, pull)
+        for parent in stacks.unmerged_below(self._store, workspaces, task):
+            await self._refresh(parent.task_id)  # it may just have been merged, and its branch deleted
+        stack = await stacks.work_out(
+            remote, known, stacks.unmerged_below(self._store, workspaces, task), head
+        )
+        if pull is None and await git.knowing_rewrites.contains(stack.tip, head):
+            return self._complete(task.id)
+
+        theirs = await remote.tip(branch)
+        is_ours = theirs in (None, head) or (theirs == known.head and not known.shared)
+        is_missing = not (is_ours or await git.knowing_rewrites.contains(head, theirs or ""))
+        shared = known.shared or is_missing or (not is_ours and known.head is not None)
+        if is_missing or await stacks.repeats_rewritten_work(git, head, stack):
+            with self._store.write() as transaction, pulls.changing(transaction, task.id) as (row, kept):
+                kept.head, kept.shared = theirs, shared
+                if is_missing:
+                    bring_up_to_date(transaction, row, stacks.others_commits(row, kept))
+                else:
+                    stacks.restack(transaction, row, kept, stack)
+            return None
+
+        if self._is_interrupted(task.id):
+            return None
+        if pull and stack.target not in (pull.target, known.target):
+            await repository.retarget(
+                pull.number, stack.target
+            )  # first, so that CI runs against the new base
+        if theirs != head:
+            await remote.push(head, branch, replacing=theirs)
+        title = clip(first_line(task.title), _LONGEST_TITLE - 20)
+        pull = pull or await repository.open(branch, stack.target, title, _body(task))
+        with self._store.write() as transaction, pulls.changing(transaction, task.id) as (row, kept):
+            if (kept.number, kept.head) != (pull.number, head):
+                kept.head_at, kept.checks, kept.conflicts = transaction.now, [], []
+                row.ci_status = "pending" if kept.has_ci else None
+            pulls.take_on(row, kept, pull)
+            kept.head, kept.shared, kept.asked = head, shared, []
+            kept.target, kept.stacked_on, kept.parents_seen = stack.target, stack.on, stack.seen
+            row.releases_dependents = False
+            row.note(delivery_waits=0)
+            deliver(transaction, row, Status.PR_OPEN)
+        return None
+
+    async def _ended_meanwhile(self, task: TaskRow, known: PullRow, link: Link, pull: Pull) -> None:
+        commit = await pulls.fetch_merge(link.remote, pull, known.head) if pull.state == "merged" else None
+        has_all = await link.remote.git.knowing_rewrites.contains(
+            commit or pull.head or "", task.head_commit or ""
+        )
+        with self._store.write() as transaction, pulls.changing(transaction, task.id) as (row, kept):
+            pulls.take_on(row, kept, pull)
+            if pull.state == "closed":
+                fail(transaction, row, pulls.CLOSED)
+            elif has_all and deliver(transaction, row):
+                mark_merged(transaction, row, commit)
+            else:  # what has been added since gets a pull request of its own
+                row.pr_url = row.pr_number = row.ci_status = None
+
+    def _complete(self, task_id: str) -> None:
+        with self._store.write() as transaction:
+            is_done = deliver(transaction, transaction.task(task_id))
+        if is_done:
+            self._engine.logs.note(task_id, "There is nothing new to merge, so no pull request was opened.")
+
+    def _is_interrupted(self, task_id: str) -> bool:
+        with self._store.read() as session:
+            return session.get_one(TaskRow, task_id).kill_requested
+
+    def _wait(self, task_id: str, outage: Unavailable) -> None:
+        """In the queue, where it holds no slot, outlives a restart, and spends no retry."""
+        with self._store.write() as transaction:
+            row = transaction.task(task_id)
+            if row.kill_requested:
+                return
+            waits = row.detail("delivery_waits", 0)
+            pause = backoff(self._engine.settings.config.retry_backoff_seconds, min(waits, 20))
+            transaction.move(row, Status.QUEUED)
+            row.retry_at = outage.until or transaction.now + max(pause, _SHORTEST_WAIT)
+            row.pr_stale = bool(row.pr_url)
+            row.note(delivery_waits=waits + 1)
+        self._engine.logs.note(task_id, f"The pull request has to wait. {outage}", "warn")
+
+
+def _body(task: TaskRow) -> str:
+    """What the agent or an outsider wrote is fenced, so that it mentions nobody and closes no issue."""
+    brief = clip(task.description.strip(), _LONGEST_PART)
+    is_from_outside = task.source_url or not task.trusted
+    parts = [
+        task.detail("closes") and f"Closes #{task.detail('closes')}",
+        brief and f"## Task\n\n{fenced(brief) if is_from_outside else brief}",
+        task.result and f"## The agent's summary\n\n{fenced(task.result.strip()[-_LONGEST_PART:])}",
+        "Opened by AgentCal.",
+    ]
+    return "\n\n".join(filter(None, parts))

@@ -1,0 +1,118 @@
+"""What is wrong with a pull request goes to its agent, once for each cause and within a bound; then to the person."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import asdict, dataclass
+
+from agentcal_desktop.domain.diffs import named
+from agentcal_desktop.domain.forges import Check
+from agentcal_desktop.domain.states import ItemKind, Status
+from agentcal_desktop.runner.text import clip
+from agentcal_desktop.services.delivery.marks import bring_up_to_date, take_in_first
+from agentcal_desktop.services.inbox import open_item, withdraw_items
+from agentcal_desktop.services.moves import send_back
+from agentcal_desktop.services.prompts import quoted, template
+from agentcal_desktop.services.pull_requests import pulls, stacks
+from agentcal_desktop.services.pull_requests.replies import Review
+from agentcal_desktop.services.pull_requests.repositories import Repository
+from agentcal_desktop.store.pull_request_tables import PullRow
+from agentcal_desktop.store.tables import InboxRow, TaskRow
+from agentcal_desktop.store.transaction import Transaction
+
+_AUTHOR = "pull_request"
+_TRY_AGAIN, _DISMISS = "retry", "dismiss"
+_MOST_LOGS = 4
+_LONGEST_QUOTE = 60_000
+_CONTEXT_LINES = 4
+
+
+@dataclass(frozen=True)
+class Trouble:
+    cause: str
+    summary: str  # for the person
+    text: str = ""  # for the agent
+    to_merge: str | None = None
+
+
+async def failing_ci(
+    repository: Repository, head: str, checks: Sequence[Check], asked: Collection[str]
+) -> Trouble:
+    failing = [check for check in checks if check.state == "failing"]
+    names = sorted({check.name for check in failing})
+    cause, summary = f"ci:{head}:{','.join(names)}", f"CI fails: {named(names)}."
+    if cause in asked:
+        return Trouble(cause, summary)
+    reports = []
+    for position, check in enumerate(failing):
+        log = await repository.log_tail(check) if position < _MOST_LOGS else ""
+        parts = (f"{check.name} failed.", check.url, check.summary, log and f"The end of its log:\n{log}")
+        reports.append("\n".join(filter(None, parts)))
+    report = quoted(clip("\n\n".join(reports), _LONGEST_QUOTE), "the pull request's CI")
+    return Trouble(cause, summary, template("ci_failed").format(report=report))
+
+
+def review_cause(review: Review) -> str:
+    return f"review:{review.id}"
+
+
+async def requested_change(repository: Repository, number: int, review: Review) -> Trouble:
+    parts = [f"{review.author} requests changes.", review.body]
+    for comment in await repository.comments(number, review):
+        parts.append(
+            "\n".join(
+                [f"On {comment.path}:", *comment.diff_hunk.splitlines()[-_CONTEXT_LINES:], comment.body]
+            )
+        )
+    said = quoted(clip("\n\n".join(filter(None, parts)), _LONGEST_QUOTE), "a review of the pull request")
+    return Trouble(review_cause(review), parts[0], template("changes_requested").format(review=said))
+
+
+def conflict(head: str, target: str, tip: str, files: list[str]) -> Trouble:
+    return Trouble(f"conflict:{head}", f"It conflicts with {target} in {named(files)}.", to_merge=tip)
+
+
+def take_up(
+    transaction: Transaction, task: TaskRow, row: PullRow, troubles: list[Trouble], bound: int
+) -> None:
+    if not troubles:
+        return withdraw_items(transaction, task.id, ItemKind.PULL_REQUEST)
+    if not (new := [trouble for trouble in troubles if trouble.cause not in row.asked]):
+        return None
+    fresh = [trouble for trouble in new if trouble.cause not in row.sent]
+    if fresh and row.follow_ups < bound:
+        return _send(transaction, task, row, fresh)
+    why = f"after {row.follow_ups} of {bound} follow-ups" if fresh else "and the agent changed nothing"
+    item = InboxRow(
+        kind=ItemKind.PULL_REQUEST,
+        task_id=task.id,
+        text="\n".join([f"Pull request #{row.number} is not ready, {why}.", *(one.summary for one in new)]),
+        options=[_TRY_AGAIN, _DISMISS],
+        data={"url": row.url, "troubles": [asdict(trouble) for trouble in new]},
+    )
+    row.asked = [*row.asked, *(trouble.cause for trouble in new)]
+    return open_item(transaction, item)
+
+
+def decide(transaction: Transaction, item: InboxRow) -> None:
+    troubles = [Trouble(**trouble) for trouble in item.data["troubles"]]
+    with pulls.changing(transaction, item.task_id or "") as (task, row):
+        if item.answer == _TRY_AGAIN:
+            row.follow_ups = 0
+            _send(transaction, task, row, troubles, item.comment)
+        else:
+            row.sent = [*row.sent, *(trouble.cause for trouble in troubles)]
+
+
+def _send(
+    transaction: Transaction, task: TaskRow, row: PullRow, troubles: list[Trouble], comment: str | None = None
+) -> None:
+    causes = [trouble.cause for trouble in troubles]
+    is_repeat = any(cause in row.sent for cause in causes)  # which only the person can ask for
+    row.sent, row.follow_ups = [*row.sent, *causes], row.follow_ups + 1
+    commits = [*stacks.others_commits(task, row), *(one.to_merge for one in troubles if one.to_merge)]
+    if task.status == Status.PR_OPEN:
+        withdraw_items(transaction, task.id, ItemKind.PULL_REQUEST)
+    if text := "\n\n".join(filter(None, [*(trouble.text for trouble in troubles), comment])):
+        send_back(transaction, task, text, _AUTHOR, cause=None if is_repeat else " ".join(causes))
+        take_in_first(task, commits)
+    else:
+        bring_up_to_date(transaction, task, commits)

@@ -1,0 +1,177 @@
+"""One look at an open pull request, and what follows from it."""
+
+from dataclasses import asdict, dataclass
+from datetime import timedelta
+from typing import TYPE_CHECKING
+
+from sqlmodel import col, select
+
+from agentcal_desktop.domain.diffs import MergeMethod
+from agentcal_desktop.domain.errors import Conflict
+from agentcal_desktop.domain.forges import Check, ForgeRefusal, ci_status
+from agentcal_desktop.domain.records import Project
+from agentcal_desktop.domain.states import Status
+from agentcal_desktop.services.delivery.marks import mark_merged
+from agentcal_desktop.services.moves import complete, fail
+from agentcal_desktop.services.pull_requests import pulls, stacks, troubles
+from agentcal_desktop.services.pull_requests.hosts import Hosts, Link
+from agentcal_desktop.services.pull_requests.replies import Pull
+from agentcal_desktop.store.pull_request_tables import PullRow
+from agentcal_desktop.store.tables import TaskRow, utc_now
+
+if TYPE_CHECKING:
+    from agentcal_desktop.services.engine import Engine
+
+
+@dataclass
+class Pace:
+    first: timedelta = timedelta(seconds=15)  # between looks after a change; it grows while nothing happens
+    while_ci_runs: timedelta = timedelta(minutes=1)
+    slowest: timedelta = timedelta(minutes=5)
+    ci_shows_up: timedelta = timedelta(minutes=1)  # silence for this long after a push means there is no CI
+    usual_ci_shows_up: timedelta = timedelta(minutes=10)  # the same, in a project that has had CI
+    ci_finishes: timedelta = timedelta(minutes=30)  # until then a failure waits for the other checks
+
+
+class Watcher:
+    """The caller holds the task's lock. The person may still revise, archive or delete the task at any await."""
+
+    def __init__(self, engine: "Engine", hosts: Hosts, pace: Pace) -> None:
+        self._engine = engine
+        self._store = engine.store
+        self._hosts = hosts
+        self._pace = pace
+
+    def open_task(self, task_id: str) -> TaskRow | None:
+        with self._store.read() as session:
+            task, known = session.get(TaskRow, task_id), session.get(PullRow, task_id)
+        return task if task and known and task.status == Status.PR_OPEN and known.state == "open" else None
+
+    async def look(self, task_id: str, may_merge: bool = True) -> None:
+        if (task := self.open_task(task_id)) is None:
+            return
+        project, known = self._engine.workspaces.project(task), pulls.stored(self._store, task_id)
+        link = await self._hosts.link(project)
+        pull = await link.repository.pull(known.number or 0)
+        if pull.state != "open":
+            return await self._end(task, known, link, pull)
+        if pull.head != known.head:  # someone pushed, or the forge is behind
+            tip = await link.remote.tip(task.branch or "")
+            if tip and tip != known.head and self.open_task(task_id):
+                with self._store.write() as transaction, pulls.changing(transaction, task_id) as (_, known):
+                    known.head, known.shared, known.head_at = tip, True, transaction.now
+        if await self._follow_parents(task, known, link):
+            return None
+        is_ready = await self._judge(task, project, link, pull)
+        if is_ready and project.auto_merge and may_merge:
+            try:
+                await self.merge(task_id, "squash" if project.merge_method == "squash" else "merge")
+            except ForgeRefusal as refusal:  # a branch rule, say; it is tried again at each look
+                return self.note_problem(task_id, f"It was not merged automatically. {refusal}", stale=False)
+            return await self.look(task_id, may_merge=False)
+        return self.note_problem(task_id, None, stale=False)
+
+    async def merge(self, task_id: str, method: MergeMethod) -> None:
+        if (task := self.open_task(task_id)) is None:
+            raise Conflict("The task has no open pull request that AgentCal follows.")
+        known = pulls.stored(self._store, task_id)
+        if reason := self.why_not_merge(known):
+            raise Conflict(reason)
+        link = await self._hosts.link(self._engine.workspaces.project(task))
+        await link.repository.merge(known.number or 0, known.head or "", method)
+
+    def why_not_merge(self, known: PullRow) -> str | None:
+        if parents := self._engine.tasks.many(known.stacked_on):
+            return f'Its pull request is stacked on that of "{parents[0].title}". Merge that one first.'
+        if known.conflicts:
+            return f"The work conflicts with {known.target}. Hand the conflict to the agent."
+        return "Its pull request is a draft. Mark it as ready on the forge." if known.draft else None
+
+    def note_problem(self, task_id: str, problem: str | None, stale: bool) -> None:
+        if self.open_task(task_id):
+            with self._store.write() as transaction, pulls.changing(transaction, task_id) as (task, known):
+                task.pr_stale, known.problem = stale, problem
+
+    async def _end(self, task: TaskRow, known: PullRow, link: Link, pull: Pull) -> None:
+        commit = await pulls.fetch_merge(link.remote, pull, known.head) if pull.state == "merged" else None
+        if self.open_task(task.id):
+            with self._store.write() as transaction, pulls.changing(transaction, task.id) as (row, kept):
+                pulls.take_on(row, kept, pull)
+                if pull.state == "closed":
+                    return fail(transaction, row, pulls.CLOSED)
+                complete(transaction, row)
+                mark_merged(transaction, row, commit)
+        return None
+
+    async def _follow_parents(self, task: TaskRow, known: PullRow, link: Link) -> bool:
+        """True if the task has left for a rebase."""
+        below = stacks.unmerged_below(self._store, self._engine.workspaces, task)
+        if stacks.signature(below) == known.parents_seen:
+            return False
+        head = known.head or ""
+        stack = await stacks.work_out(link.remote, known, below, head)
+        moves = stack.target != known.target or await stacks.repeats_rewritten_work(
+            link.remote.git, head, stack
+        )
+        if self.open_task(task.id):
+            with self._store.write() as transaction, pulls.changing(transaction, task.id) as (row, kept):
+                if moves:
+                    stacks.restack(transaction, row, kept, stack)
+                else:
+                    kept.stacked_on, kept.parents_seen = stack.on, stack.seen
+        return moves
+
+    async def _judge(self, task: TaskRow, project: Project, link: Link, pull: Pull) -> bool:
+        """Stores how it stands and acts on what is wrong. True if nothing is in the way of a merge."""
+        known = pulls.stored(self._store, task.id)
+        repository, head, age = link.repository, known.head or "", utc_now() - known.head_at
+        checks = await repository.checks(head)
+        requests = await repository.change_requests(pull.number)
+        status, found, conflicts = ci_status(checks), [], []
+        if status == "failing" and (_all_done(checks) or age >= self._pace.ci_finishes):
+            found.append(await troubles.failing_ci(repository, head, checks, known.asked))
+        for review in requests:
+            if (
+                cause := troubles.review_cause(review)
+            ) not in known.sent:  # it stands until its author returns
+                is_asked = cause in known.asked
+                found.append(
+                    troubles.Trouble(cause, "")
+                    if is_asked
+                    else await troubles.requested_change(repository, pull.number, review)
+                )
+        if pull.mergeable is False or (known.conflicts and not pull.mergeable):
+            tip = await link.remote.fetch(pull.target)
+            if conflicts := (await link.remote.git.merged_tree(tip, head))[1]:
+                found.append(troubles.conflict(head, pull.target, tip, conflicts))
+        expects_ci = not checks and (known.has_ci or self._has_had_ci(project))
+        if expects_ci and age < self._pace.usual_ci_shows_up:
+            status = "pending"
+        has_settled = age >= self._pace.ci_shows_up
+        is_green = status == "passing" or (status is None and has_settled)
+        if not self.open_task(task.id):
+            return False
+        with self._store.write() as transaction, pulls.changing(transaction, task.id) as (row, kept):
+            row.ci_status, row.pr_stale = status, False
+            row.releases_dependents = is_green and not project.wait_for_merge
+            kept.checks, kept.has_ci = [asdict(check) for check in checks], kept.has_ci or bool(checks)
+            kept.draft, kept.conflicts, kept.problem = (
+                pull.draft,
+                conflicts,
+                None if task.pr_stale else kept.problem,
+            )
+            kept.changes_requested_by = sorted({review.author for review in requests})
+            troubles.take_up(transaction, row, kept, found, project.max_rounds)
+        is_as_judged = pull.target == project.base_branch and pull.head == head
+        return (
+            is_green and has_settled and is_as_judged and not (found or requests or self.why_not_merge(kept))
+        )
+
+    def _has_had_ci(self, project: Project) -> bool:
+        lately = select(PullRow.has_ci).join(TaskRow).where(TaskRow.project_id == project.id)
+        with self._store.read() as session:
+            return any(session.exec(lately.order_by(col(PullRow.head_at).desc()).limit(10)))
+
+
+def _all_done(checks: list[Check]) -> bool:
+    return all(check.state != "pending" for check in checks)

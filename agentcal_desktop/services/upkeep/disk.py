@@ -1,0 +1,44 @@
+"""How much room the home takes. Walks it, so it belongs in a worker thread."""
+
+import os
+import shutil
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+
+from agentcal_desktop.domain.upkeep import DiskUse
+from agentcal_desktop.home import Home
+
+
+def runs_folder(home: Home) -> Path:
+    return home.task_folder("any").parent
+
+
+def measure(home: Home) -> DiskUse:
+    folders = {
+        home.worktrees: "worktrees",
+        home.scratch: "scratch",
+        runs_folder(home): "logs",
+        home.backups: "backups",
+    }
+    sizes = Counter(dict.fromkeys([*folders.values(), "database", "other"], 0))
+    for path in home.root.iterdir():
+        sizes["database" if path.name.startswith(home.database.name) else folders.get(path, "other")] += (
+            _size(path)
+        )
+    return DiskUse(**sizes, total=sizes.total(), free=shutil.disk_usage(home.root).free)
+
+
+def _size(top: Path) -> int:
+    """Follows no link, and passes over what goes as it is read."""
+    total, folders = 0, [] if top.is_symlink() or not top.is_dir() else [str(top)]
+    with suppress(OSError):
+        total += 0 if folders else top.lstat().st_size
+    while folders:
+        with suppress(OSError), os.scandir(folders.pop()) as entries:
+            for entry in entries:
+                if entry.is_dir(follow_symlinks=False):
+                    folders.append(entry.path)
+                else:
+                    total += entry.stat(follow_symlinks=False).st_size
+    return total

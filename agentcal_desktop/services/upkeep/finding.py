@@ -1,0 +1,97 @@
+"""Finds what is due. It starts from what is on disk, or from an index, and may be called from a worker thread."""
+
+import os
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+
+from sqlmodel import Session, col, select
+
+from agentcal_desktop.domain.states import ACTIVE, CHORES, Status, TaskKind
+from agentcal_desktop.home import Home
+from agentcal_desktop.services.upkeep.disk import runs_folder
+from agentcal_desktop.store.database import Store
+from agentcal_desktop.store.tables import TaskRow
+
+_PARTS = (TaskKind.STAGE, TaskKind.REVIEW)
+
+
+def owners_of_folders(store: Store, home: Home) -> list[str]:
+    """A folder's name ends with the start of its task's id."""
+    ids: list[str] = []
+    with store.read() as session:
+        for folder in (*_entries(home.worktrees), *_entries(home.scratch)):
+            start = folder.name.rpartition("-")[2]
+            owners = select(TaskRow.id).where(col(TaskRow.id).between(start, f"{start}~"))
+            ids += session.exec(owners.where(TaskRow.worktree_path == folder.path))
+    return ids
+
+
+def folder_is_due(session: Session, home: Home, task: TaskRow) -> bool:
+    folder = Path(task.worktree_path or "")
+    is_inside = (
+        folder.parent in (home.worktrees, home.scratch) and folder.name != ".." and not folder.is_symlink()
+    )
+    if task.kind == TaskKind.SWARM or task.status in ACTIVE or not (is_inside and folder.is_dir()):
+        return False
+    if task.kind == TaskKind.STAGE:  # those of a scratch pipeline share its folder
+        pipeline = whole_of(session, task)
+        return bool(task.branch) and pipeline.status in (Status.PR_OPEN, Status.COMPLETED, Status.ARCHIVED)
+    return task.kind in CHORES or task.status == Status.ARCHIVED or task.merged_at is not None
+
+
+def whole_of(session: Session, task: TaskRow) -> TaskRow:
+    """The task that a stage or a review is part of, or else the task itself."""
+    while task.kind in _PARTS and task.parent_id:
+        task = session.get_one(TaskRow, task.parent_id)
+    return task
+
+
+def old_logs(store: Store, home: Home, cutoff: datetime) -> list[str]:
+    """The ids of the tasks."""
+    untouched = []
+    for entry in _entries(runs_folder(home)):
+        with suppress(OSError):
+            untouched += [entry.name] if entry.stat().st_mtime < cutoff.timestamp() else []
+    with store.read() as session:
+        return [task_id for task_id in untouched if log_has_expired(session, task_id, cutoff)]
+
+
+def log_has_expired(session: Session, task_id: str, cutoff: datetime) -> bool:
+    if (task := session.get(TaskRow, task_id)) is None:
+        return False  # it may be newer than a backup that was restored
+    return all(
+        one.status not in ACTIVE and not one.pinned and (one.completed_at or one.updated_at) < cutoff
+        for one in (task, whole_of(session, task))
+    )
+
+
+def to_archive(store: Store, cutoff: datetime, most: int) -> list[str]:
+    """The oldest first, so that one batch touches the statistics of few days."""
+    ids: list[str] = []
+    with store.read() as session:
+        for status in (Status.COMPLETED, Status.FAILED):
+            old = select(TaskRow).where(
+                TaskRow.status == status, col(TaskRow.created_at) < cutoff, col(TaskRow.updated_at) < cutoff
+            )
+            for task in session.exec(old.order_by(col(TaskRow.created_at)).execution_options(yield_per=most)):
+                ids += [task.id] if may_archive(session, task, cutoff) else []
+                if len(ids) == most:
+                    return ids
+    return ids
+
+
+def may_archive(session: Session, task: TaskRow, cutoff: datetime) -> bool:
+    """One that was restored or edited counts from then. One that the person has not seen yet stays."""
+    return (
+        task.status in (Status.COMPLETED, Status.FAILED)
+        and max(task.updated_at, task.completed_at or task.updated_at) < cutoff
+        and not (task.pinned or task.unseen or task.needs_you or task.kind == TaskKind.SWARM)
+        and whole_of(session, task).status not in ACTIVE
+    )
+
+
+def _entries(folder: Path) -> list[os.DirEntry[str]]:
+    with suppress(FileNotFoundError), os.scandir(folder) as entries:
+        return list(entries)
+    return []
