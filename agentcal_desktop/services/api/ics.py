@@ -56,7 +56,7 @@ def _span(task: Task, slot: Slot | None) -> tuple[datetime, datetime] | None:
 def _event(task: Task, start: datetime, end: datetime, now: datetime) -> Event:
     notes = (
         f"Status: {task.outcome}",
-        task.waiting and task.waiting.detail,
+        task.waiting.detail if task.waiting else None,
         task.branch and f"Branch: {task.branch}",
         task.pr_url,
         task.description and "\n" + clip(task.description, _LONGEST_DESCRIPTION),

@@ -39,8 +39,11 @@ _PAGE = 2000
 
 def export_tasks(home: Home, out: IO[bytes]) -> int:
     """The oldest first, as of one moment. Gives their number."""
-    written = 0
-    with closing(Store(home)) as store, store.connect() as connection:
+    try:
+        store, written = Store(home), 0
+    except OSError as error:
+        raise Conflict(f"The home folder {home.root} cannot be used: {error.strerror}.") from None
+    with closing(store), store.connect() as connection:
         out.write(b"[")
         for written, task in enumerate(_tasks(connection, store.estimates), 1):
             out.write((b"\n" if written == 1 else b",\n") + to_json(task))

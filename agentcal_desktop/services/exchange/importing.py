@@ -26,6 +26,7 @@ from agentcal_desktop.store.transaction import Touched
 
 # Only the newest tasks get a `task:created`; `import:finished` stands for the rest.
 _ANNOUNCED = 300
+_CACHE_KB = 256 * 1024  # the indexes then grow in memory, and the engine is held up for less long
 
 
 class _Batch:
@@ -93,13 +94,7 @@ class Import:
                 session, connection = transaction.session, transaction.session.connection()
                 session.add_all(self._absent)
                 session.flush()
-                connection.exec_driver_sql(
-                    "PRAGMA defer_foreign_keys = ON"
-                )  # a part may come before its whole
-                for batch in self._batches:
-                    batch.insert(connection)
-                for day in self._days:
-                    rollups.refresh_day(connection, day, self._store.zone)
+                self._insert(connection)
                 transaction.estimates = rollups.read_estimates(connection)
                 transaction.planned = True
                 for task_id in self._newest:
@@ -109,6 +104,19 @@ class Import:
         except IntegrityError:
             raise Conflict("Tasks changed during the import, so nothing was imported. Try again.") from None
         return self._report
+
+    def _insert(self, connection: Connection) -> None:
+        run = connection.exec_driver_sql
+        run("PRAGMA defer_foreign_keys = ON")  # a part may come before its whole
+        usual = run("PRAGMA cache_size").scalar_one()
+        run(f"PRAGMA cache_size = -{_CACHE_KB}")
+        try:
+            for batch in self._batches:
+                batch.insert(connection)
+            for day in self._days:
+                rollups.refresh_day(connection, day, self._store.zone)
+        finally:
+            run(f"PRAGMA cache_size = {usual}")
 
     def _add(self, row: Row, parents: list[str]) -> None:
         tasks, runs, dependencies = self._batches

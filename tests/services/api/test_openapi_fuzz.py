@@ -14,7 +14,7 @@ from schemathesis.specs.openapi import checks
 
 from agentcal_desktop.services.inputs import ConfigInput
 
-EXAMPLES = 8
+EXAMPLES = 10
 # Named one by one, so that a new route that runs or sends something is not fuzzed by accident.
 READ = (
     *("agents", "calendar", "calendar.ics", "forecast", "inbox", "memory", "notifications", "pipelines"),
@@ -100,6 +100,8 @@ def fuzz(operation, api, ids):
         if isinstance(case.body, dict):
             enough = ENOUGH.get(operation.path, {}) if chance < 3 else {}
             case.body = enough | {name: value for name, value in case.body.items() if name not in NEVER_SENT}
+        if chance < 3 and operation.path == "/schedules/preview":
+            case.query = {"cron_expr": "0 9 * * 1-5"} | (case.query or {})
         case.headers = {"Authorization": f"Bearer {api.server.token}"}
         case.validate_response(case.call(base_url=f"{api.url}/api"), checks=CHECKS)
 
