@@ -185,7 +185,12 @@ async def test_the_log_file_is_followed_without_escape_codes_and_within_bounds(e
     file = swarm.repo / "a.log"
     file.write_bytes(b"old\n" * 100_000 + b"\x1b[31mred\x1b[0m\x1b[1Cword\r\n10%\r100%\n\xff")
     task = (await take({"id": "a", "status": "running", "logFile": str(file)}))["a"]
-    await until(lambda: engine.logs.count(task.id))
+    await until(
+        lambda: (
+            (count := engine.logs.count(task.id))
+            and engine.logs.read(task.id, count - 1)[-1].message == "\ufffd"
+        )
+    )
     assert "bytes are left out" in engine.logs.read(task.id, limit=1)[0].message
     assert [line.message for line in engine.logs.read(task.id, engine.logs.count(task.id) - 3)] == [
         "red word",

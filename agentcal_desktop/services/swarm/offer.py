@@ -23,9 +23,7 @@ def offer_swarms(transaction: Transaction) -> None:
         elif event.event.startswith("project:"):
             project = event.data["project"]
             if project.swarm_dir or event.event == "project:deleted":
-                for notice in open_rows(transaction.session, None, ItemKind.NOTICE):
-                    if "offered_swarm" in notice.data and notice.data["project_id"] == project.id:
-                        close_item(transaction, notice)
+                withdraw_offer(transaction, project.id)
             elif project.created_at >= transaction.now and (folder := find_swarm(project.path)):
                 text = (
                     f"{project.name} has an agent swarm in {folder.name}. Accept to see its tasks here,"
@@ -36,3 +34,9 @@ def offer_swarms(transaction: Transaction) -> None:
                     transaction,
                     InboxRow(kind=ItemKind.NOTICE, text=text, options=[ACCEPT, DISMISS], data=data),
                 )
+
+
+def withdraw_offer(transaction: Transaction, project_id: str) -> None:
+    for notice in open_rows(transaction.session, None, ItemKind.NOTICE):
+        if "offered_swarm" in notice.data and notice.data["project_id"] == project_id:
+            close_item(transaction, notice)

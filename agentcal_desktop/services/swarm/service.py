@@ -20,7 +20,7 @@ from agentcal_desktop.services.background import PAUSE_AFTER_ERROR
 from agentcal_desktop.services.feature import Feature
 from agentcal_desktop.services.swarm import merging, tmux
 from agentcal_desktop.services.swarm.driver import Driver
-from agentcal_desktop.services.swarm.offer import offer_swarms
+from agentcal_desktop.services.swarm.offer import offer_swarms, withdraw_offer
 from agentcal_desktop.services.swarm.output import Output
 from agentcal_desktop.services.swarm.publishing import publish
 from agentcal_desktop.services.swarm.scripts import Script
@@ -109,6 +109,10 @@ class Swarms(Feature):
             output = await Script(action, Path(folder)).call(argv, project.path, self.engine.environment)
         await self.sync()
         return output
+
+    def withdraw_offer(self, project_id: str) -> None:
+        with self.store.write(PERSON) as transaction:
+            withdraw_offer(transaction, project_id)
 
     async def attach(self, task_id: str) -> None:
         """Opens a terminal on the task's tmux session."""

@@ -10,6 +10,7 @@ from agentcal_desktop.domain.errors import Invalid
 from agentcal_desktop.domain.records import Project
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.form import Form, Values, captioned, field, side_by_side
+from agentcal_desktop.views.swarm.offer import SwarmOffer
 from agentcal_desktop.views.widgets.buttons import Button
 from agentcal_desktop.views.widgets.inputs import LineInput, TextInput
 from agentcal_desktop.views.widgets.layouts import row
@@ -38,6 +39,8 @@ class ProjectForm(Form):
                 ),
             )
         )
+        self.swarm = SwarmOffer()
+        self.body.addWidget(self.swarm)
         self.body.addLayout(side_by_side(captioned(self.name), captioned(self.base_branch)))
         self.body.addWidget(
             captioned(self.setup_command, self.tr("Runs in each new worktree before the agent."))
@@ -52,6 +55,8 @@ class ProjectForm(Form):
             self.ready(self.tr("Edit project"), self.tr("Save"), self.name)
         else:
             self.ready(self.tr("Add a project"), self.tr("Add project"), self.path)
+            self.path.textChanged.connect(self.swarm.look_in)
+            self.path.textChanged.connect(self.fit)
 
     def _load(self, project: Project) -> None:
         self.path.setText(project.path)
@@ -71,6 +76,7 @@ class ProjectForm(Form):
             "setup_command": self.setup_command.text().strip() or None,
             "copy_files": [line.strip() for line in self.copy_files.text().splitlines() if line.strip()],
             "is_default": self.is_default.isChecked(),
+            "swarm_dir": self.swarm.chosen(),
         }
 
     async def save(self) -> None:
@@ -84,7 +90,9 @@ class ProjectForm(Form):
             if changes.get(name) == "":
                 del changes[name]  # left empty, it stays as it was
         if self._project is None:
-            await projects.create(ProjectInput.parse(changes))
+            added = await projects.create(ProjectInput.parse(changes))
+            if self.swarm.found:
+                self.context.engine.swarms.withdraw_offer(added.id)  # it was asked here
         elif changes:
             await projects.update(self._project.id, ProjectInput.parse(changes))
 

@@ -1,12 +1,15 @@
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
 
 from agentcal_desktop.services.inputs import ConfigInput, ProjectInput, TaskInput
 from agentcal_desktop.services.swarm.templates import PRESETS
+from agentcal_desktop.views.forms.project import ProjectForm
 from agentcal_desktop.views.swarm.form import SwarmForm
 from agentcal_desktop.views.swarm.project_line import OutputDialog, SwarmLine
 from agentcal_desktop.views.task_panel.panel import TaskPanel
 from agentcal_desktop.views.widgets.dialogs import Question
-from tests.support.qt import button, choose, click, shown, submit, texts, type_into
+from tests.support.qt import button, choose, click, press, shown, submit, texts, type_into
 from tests.support.swarms import Swarm, private_tmux
 from tests.support.terminal import Witness
 from tests.support.waiting import until
@@ -91,3 +94,19 @@ async def test_the_panel_shows_the_swarms_word_attaches_and_tells_of_a_failed_re
     swarm.write(record | {"status": "ci-failed", "pr": 7, "reviews": {"codex": "approved"}})
     await until(lambda: panel.properties.ci.text() == "CI failing")
     assert panel.properties.pull_request.words == "#7"
+
+
+@pytest.mark.parametrize("wanted", [True, False])
+async def test_the_form_that_adds_a_repository_offers_its_swarm(context, swarm, show, wanted):
+    window = show(QWidget())
+    form = ProjectForm(context, window)
+    form.open()
+    assert not form.swarm.isVisible()
+    type_into(form.path, str(swarm.repo))
+    assert form.swarm.isVisible()
+    if wanted:
+        press(form.swarm, Qt.Key.Key_Space)
+    await submit(form)
+    (project,) = context.engine.projects.all()
+    assert project.swarm_dir == (str(swarm.folder) if wanted else None)
+    assert not context.engine.inbox.open_items()
