@@ -2,6 +2,7 @@
 
 from agentcal_desktop.services.api.routes import (
     agents,
+    audit,
     calendar,
     changes,
     forges,
@@ -21,6 +22,7 @@ from agentcal_desktop.services.api.routes import (
 
 _SUBJECTS = (
     agents,
+    audit,
     calendar,
     changes,
     forges,

@@ -1,0 +1,139 @@
+"""A skill's files, held in memory: what is shown, checked and installed is then one and the same."""
+
+import os
+import re
+import stat
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from agentcal_desktop.domain.errors import Invalid
+
+MAIN_FILE = "SKILL.md"
+RECEIPT = ".agentcal.json"  # where an installed skill came from
+MOST_FILES, MOST_BYTES = 500, 10 << 20
+NAME = re.compile(r"(?=.{1,64}\Z)[a-z0-9]+(-[a-z0-9]+)*")
+_LONGEST_DESCRIPTION, _LONGEST_HEADER = 1024, 20_000
+_HEADER = re.compile(r"---[ \t]*\n(.*?)\n---[ \t]*(?:\n|\Z)", re.DOTALL)
+_LITTER = {".git", ".ds_store", "__pycache__", RECEIPT}
+
+
+@dataclass(frozen=True)
+class Content:
+    data: bytes
+    executable: bool = False
+
+
+@dataclass(frozen=True)
+class Bundle:
+    name: str
+    description: str
+    runs_by_itself: bool
+    files: dict[str, Content]
+
+    def write(self, folder: Path) -> None:
+        for name, content in self.files.items():
+            path = folder / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content.data)
+            path.chmod(0o755 if content.executable else 0o644)
+
+
+class Tally:
+    """Refuses a skill as soon as its listing shows that it must, before any file is read."""
+
+    def __init__(self) -> None:
+        self._names: set[str] = set()
+        self._bytes = 0
+
+    def add(self, name: str, size: int, mode: int) -> None:
+        shown = name.encode(errors="replace").decode()
+        if stat.S_ISLNK(mode):
+            raise Invalid(
+                f"{shown} is a symbolic link, which a skill may not hold. Put the file itself there."
+            )
+        if not stat.S_ISREG(mode):
+            raise Invalid(f"{shown} is not an ordinary file, so a skill may not hold it.")
+        if not name.isprintable() or re.search(r"[\\:]", name) or {"", ".", ".."} & set(name.split("/")):
+            raise Invalid(f"{shown!r} is not a name that a skill's file may have.")
+        if name.casefold() in self._names:
+            raise Invalid(f"Two files are named {shown}, but for letter case. Rename one.")
+        self._names.add(name.casefold())
+        self._bytes += size
+        if len(self._names) > MOST_FILES or self._bytes > MOST_BYTES:
+            raise Invalid(f"A skill may have at most {MOST_FILES} files and {MOST_BYTES >> 20} MB.")
+
+
+def is_litter(name: str) -> bool:
+    return not _LITTER.isdisjoint(name.casefold().split("/"))
+
+
+def is_main_file(name: str) -> bool:
+    return name.casefold() == MAIN_FILE.casefold()
+
+
+def read_folder(folder: Path) -> Bundle:
+    tally, modes = Tally(), {}
+    try:
+        if not any(map(is_main_file, os.listdir(folder))):  # noqa: PTH208
+            raise Invalid(f"There is no {MAIN_FILE} in {folder}. Choose the folder of one skill.")
+        for name, found in _walk(folder, PurePosixPath()):
+            tally.add(name, found.st_size, found.st_mode)
+            modes[name] = found.st_mode
+        files = {
+            name: Content((folder / name).read_bytes(), bool(mode & 0o100)) for name, mode in modes.items()
+        }
+    except OSError as error:
+        raise Invalid(f"{error.filename or folder} cannot be read: {error.strerror}.") from None
+    return bundle_of(files, folder.name)
+
+
+def _walk(root: Path, inside: PurePosixPath) -> Iterator[tuple[str, os.stat_result]]:
+    for path in sorted((root / inside).iterdir()):
+        if is_litter(path.name):
+            continue
+        if stat.S_ISDIR((found := path.lstat()).st_mode):
+            yield from _walk(root, inside / path.name)
+        else:
+            yield str(inside / path.name), found
+
+
+def bundle_of(files: dict[str, Content], folder_name: str) -> Bundle:
+    """SKILL.md is brought into the one form that every CLI reads: no byte-order mark, and LF."""
+    main = next(filter(is_main_file, files))
+    try:
+        text = re.sub(r"\r\n?", "\n", files[main].data.decode("utf-8-sig")).lstrip()
+    except UnicodeDecodeError:
+        text = "\0"
+    if "\0" in text:
+        raise Invalid(f"{MAIN_FILE} is not in UTF-8. Save it as UTF-8.")
+    fields = _header(text)
+    name, description = str(fields.get("name") or folder_name).strip(), fields.get("description")
+    if not NAME.fullmatch(name):
+        raise Invalid(
+            f'{MAIN_FILE}: the name "{name[:80]}" must be at most 64 lower-case letters, digits and single hyphens.'
+        )
+    if not isinstance(description, str) or not 0 < len(description.strip()) <= _LONGEST_DESCRIPTION:
+        raise Invalid(f"{MAIN_FILE}: it needs a description, of at most {_LONGEST_DESCRIPTION} characters.")
+    runs_by_itself = bool(fields.keys() & {"hooks", "allowed-tools"} or re.search(r"(?:^|\s)!`|```!", text))
+    others = {path: content for path, content in files.items() if path != main}
+    return Bundle(
+        name, " ".join(description.split()), runs_by_itself, {MAIN_FILE: Content(text.encode())} | others
+    )
+
+
+def _header(text: str) -> dict[str, object]:
+    import yaml
+
+    if not (header := _HEADER.match(text[:_LONGEST_HEADER])):
+        raise Invalid(f'{MAIN_FILE} must begin with its name and description between two lines of "---".')
+    try:
+        fields = yaml.load(header[1], yaml.BaseLoader)  # it builds nothing but strings, lists and mappings
+    except (yaml.YAMLError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        raise Invalid(
+            f"{MAIN_FILE}: line {mark.line + 2 if mark else 2} is not valid YAML. Put a value with a colon in quotes."
+        ) from None
+    if not isinstance(fields, dict) or not isinstance(fields.get("name", ""), str):
+        raise Invalid(f'{MAIN_FILE}: its header needs the lines "name: ..." and "description: ...".')
+    return fields
