@@ -59,7 +59,7 @@ class ChatService:
         await self._runner.cleanup()
 
     async def _hear(self, request):
-        post = Post(request.path, request.content_type, loads(await request.read()), datetime.now(UTC))
+        post = Post(request.path_qs, request.content_type, loads(await request.read()), datetime.now(UTC))
         if request.path.startswith("/hang"):
             self.hanging += 1
             await self._closing.wait()

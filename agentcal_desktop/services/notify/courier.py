@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
+from functools import partial
 from typing import Any
 from urllib.parse import unquote
 
@@ -43,9 +44,7 @@ class Failure:
 
 class Courier:
     def __init__(self, url: str) -> None:
-        plugin = _plugin(url) or (
-            url.lower().startswith(("http://", "https://")) and _plugin(f"json{url[4:]}")
-        )
+        plugin = _plugin(url) or _plugin(_as_json_webhook(url))
         if not plugin:
             raise Invalid(
                 "url: this is neither a webhook's address nor a complete Apprise URL, such as ntfys://host/topic."
@@ -73,12 +72,13 @@ class Courier:
         # The plugin is called directly, as `Apprise.notify` would queue it in one pool with those that hang.
         plugin, text_format = self._plugin, apprise.NotifyFormat.TEXT
         own_format = plugin.resolve_format(text_format)
+        convert = partial(convert_between, text_format, own_format)
         _seen.failure, sent = None, False
         # A plugin's own exception may quote the URL, so it must not travel on to the log.
         with suppress(Exception):
             sent = plugin.notify(
-                title=title if plugin.title_maxlen > 0 else convert_between(text_format, own_format, title),
-                body=convert_between(text_format, own_format, body),
+                title=title if plugin.title_maxlen > 0 else convert(title),
+                body=convert(body),
                 notify_type=_TYPES.get(topic, apprise.NotifyType.INFO),
                 body_format=own_format,
                 overflow=apprise.OverflowMode.UPSTREAM,
@@ -94,6 +94,12 @@ class Courier:
 
 def _characters(text: str) -> int:
     return utf16_size(text) + text.count("\n")  # Apprise may send a line break as CRLF
+
+
+def _as_json_webhook(url: str) -> str:
+    """Apprise takes a query's names as its own options, and passes on only those that begin with a dash."""
+    place, mark, query = re.sub(r"(?i)^http(?=s?://)", "json", url).partition("?")
+    return place + mark + "&".join(f"-{pair}" for pair in query.split("&") if pair)
 
 
 def _plugin(url: str) -> Any:

@@ -123,7 +123,9 @@ class Notifications(Feature):
         by_url = {self._outbox.url_of(row.id): row.id for row in rows} if services else {}
         for url, service in services.items():
             if url not in by_url:
-                by_url[url] = self._add(transaction, ChannelInput(url=url, events=[]), service).id
+                by_url[url] = self._add(
+                    transaction, ChannelInput.parse({"url": url, "events": []}), service
+                ).id
         return list(dict.fromkeys(by_url.get(target) or known[target.casefold()] for target in targets))
 
     def _add(self, transaction: Transaction, given: ChannelInput, service: str) -> Channel:

@@ -83,7 +83,7 @@ class ScheduleCard(QFrame):
 
     def _turn(self, on: bool) -> None:
         self._context.launch(
-            self._context.engine.schedules.update(self.schedule.id, ScheduleInput(enabled=on))
+            self._context.engine.schedules.update(self.schedule.id, ScheduleInput.parse({"enabled": on}))
         )
 
     def _run(self) -> None:

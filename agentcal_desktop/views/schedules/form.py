@@ -58,7 +58,7 @@ class ScheduleForm(Form):
     def __init__(self, context: Context, parent: QWidget, schedule: Schedule | None = None) -> None:
         super().__init__(context, parent, 680)
         self._schedule = schedule
-        given = schedule or ScheduleInput()
+        given = schedule or ScheduleInput.parse({})
         self.name = LineInput(self.tr("Name"), self.tr("Name, such as “Audit the dependencies”"), given.name)
         self.name.setObjectName("task-title")
         self.description = TextInput(

@@ -63,7 +63,7 @@ class ChannelLine(QWidget):
 
     def _turn(self, on: bool) -> None:
         self._context.launch(
-            self._context.engine.notifications.update(self.channel.id, ChannelInput(enabled=on))
+            self._context.engine.notifications.update(self.channel.id, ChannelInput.parse({"enabled": on}))
         )
 
     async def _try(self) -> None:

@@ -162,12 +162,21 @@ async def test_an_outage_and_a_restart_lose_nothing(idle_engine, home, chat, cap
 
 async def test_channels_that_hang_delay_no_other(engine, chat):
     for number in range(10):
-        await add_channel(engine, f"http://127.0.0.1:{chat.port}/hang{number}?rto=100")
+        await add_channel(engine, f"json://127.0.0.1:{chat.port}/hang{number}?rto=100")
     await add_channel(engine, chat.webhook)
     finish(engine, title="1")
     await until(lambda: chat.hanging == 10)
     finish(engine, title="2")
     await until(lambda: titles(chat) == ["Completed: 1", "Completed: 2"])
+
+
+async def test_a_plain_webhook_keeps_its_path_and_query(engine, chat):
+    await add_channel(engine, f"HTTP://127.0.0.1:{chat.port}/Hooks/a%20b/?Key=x%2By&method=1")
+    finish(engine, title=NASTY)
+    await drained(engine)
+    (post,) = chat.accepted
+    assert post.path == "/Hooks/a%20b/?Key=x%2By&method=1"
+    assert (post.json["message"], post.json["type"]) == ("Done.", "success")
 
 
 async def test_slack_gets_no_control_sequence(engine, chat):
