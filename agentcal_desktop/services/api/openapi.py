@@ -22,7 +22,7 @@ Loopback only. Times are ISO 8601 in UTC; a time sent without an offset, and eve
 `PUT` changes only the fields that are sent. The user's own programs need no token, except for calls that
 grant power; giving work to an agent with full access is one. Events are on the WebSocket at `/ws`."""
 _REFUSALS = {
-    400: "The request is not valid.",
+    400: "The request is not valid. One that is not HTTP, or has a line over 8 KB, is refused in plain text.",
     401: "The call needs the token: it grants power, or comes from another account.",
     403: "The Host or Origin header is foreign.",
     404: "There is no such record.",
@@ -31,6 +31,7 @@ _REFUSALS = {
     415: "The body is not JSON.",
     503: "The home folder cannot be used; the disk may be full.",
 }
+_TEXT = {"text/plain": {"schema": {"type": "string"}}}
 _TOTAL = {"description": "The length of the whole list.", "schema": {"type": "integer", "minimum": 0}}
 
 
@@ -88,7 +89,7 @@ def document(routes: Sequence[Route]) -> Json:
         "components": {
             "schemas": {name: schema for name, schema in schemas.items() if name not in queries},
             "responses": {
-                f"Error{status}": {"description": text, "content": error}
+                f"Error{status}": {"description": text, "content": error | (_TEXT if status == 400 else {})}
                 for status, text in _REFUSALS.items()
             },
             "securitySchemes": {
