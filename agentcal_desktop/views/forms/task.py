@@ -40,7 +40,6 @@ class TaskForm(Form):
             given.get("description", ""),
         )
         self.description.setMinimumHeight(80)
-        self.description.setMaximumHeight(150)
         self.project = self._project_choice(given)
         self.agent = self._agent_choice(given)
         priorities = [(priority, priority_name(priority)) for priority in Priority]
@@ -96,6 +95,7 @@ class TaskForm(Form):
         self._estimate.setEnabled(alone)
         self.more.setVisible(alone)
         self.limits.setVisible(alone and self.more.isChecked())
+        self.description.setMaximumHeight(150 if self.limits.isHidden() else 100)
         self.fit()
 
     def values(self) -> Values:

@@ -1,5 +1,6 @@
 """What the inbox lists, in groups, and the words for each entry."""
 
+import re
 from dataclasses import dataclass
 from datetime import datetime
 from enum import IntEnum
@@ -25,6 +26,7 @@ _ICONS = {
     ItemKind.MEMORY: "brain",
     ItemKind.NOTICE: "bell",
 }
+_MARKUP = re.compile(r"\*\*|`+|^#+ ", re.MULTILINE)
 _CAN_WAIT = (ItemKind.PROPOSAL, ItemKind.MEMORY)
 
 
@@ -82,7 +84,7 @@ def _item_entry(item: InboxItem, task: Task | None) -> Entry:
     group = Group.PROPOSED if item.kind in _CAN_WAIT else Group.WAITING
     title, detail = kind_name(item.kind), item.text
     if item.kind is ItemKind.MEMORY:
-        title, detail = item.text, task.title if task else ""
+        title, detail = str(item.data.get("text") or item.text), ""
     elif task:
         title = task.title
     if item.kind is ItemKind.PROPOSAL:
@@ -97,7 +99,7 @@ def _item_entry(item: InboxItem, task: Task | None) -> Entry:
 def _task_entry(task: Task) -> Entry:
     group = Group.FAILED if task.status is Status.FAILED else Group.FINISHED
     look = words.STATUS_ICONS[task.status], task.status.value, words.status_name(task.status)
-    texts = _one_line(task.title), _one_line(task.error or task.result or "")
+    texts = _one_line(task.title), _one_line(task.error or _MARKUP.sub("", (task.result or "")[:400]))
     return Entry(task.id, group, task.completed_at or task.updated_at, *look, *texts, None, task)
 
 

@@ -149,6 +149,12 @@ class EntryList(QListView):
         self._refilling = False
         self.chosen_changed.emit()
 
+    def moveCursor(self, action: QListView.CursorAction, modifiers: Qt.KeyboardModifier) -> QModelIndex:
+        """Home and the page keys may land on a heading."""
+        index = super().moveCursor(action, modifiers)
+        on_heading = index.isValid() and isinstance(self._rows.rows[index.row()], str)
+        return index.siblingAtRow(index.row() + 1) if on_heading else index
+
     def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
         super().selectionChanged(selected, deselected)
         if not self._refilling:

@@ -114,7 +114,7 @@ class InboxPage(QWidget):
         )
         line = " · ".join(text.format(count=count) for count, text in counts if count)
         self.header.summary.setText(line or self.tr("All caught up"))
-        self._see_all.setVisible(len(entries) > waiting)
+        self._see_all.setEnabled(len(entries) > waiting)
         self.summary.refresh()
 
     def _show_chosen(self) -> None:

@@ -12,7 +12,6 @@ from agentcal_desktop.views.schedules.awake import AwakeIndicator
 from agentcal_desktop.views.shell.commands import (
     SEARCH_KEYS,
     keys_text,
-    open_next_waiting,
     toggle_pause,
     toggle_theme,
 )
@@ -75,10 +74,6 @@ class Sidebar(QFrame):
 
     def attach(self, context: Context, status: StatusModel) -> None:
         self._context, self._status = context, status
-        self.needs_you = SidebarRow(self._theme, "hand", self.tr("Needs you"))
-        self.needs_you.clicked.connect(lambda: open_next_waiting(context))
-        self._entries.addWidget(self.needs_you)
-
         self.projects, self.agents = ProjectSection(context), AgentSection(context)
         self._sections.insertWidget(0, self.projects)
         self._sections.insertWidget(1, self.agents)
@@ -151,9 +146,6 @@ class Sidebar(QFrame):
         )
         self.memory.show_level(used, total, gigabytes)
 
-        waiting = status.tasks.needs_you
-        self.needs_you.describe("hand", self.tr("Needs you"), detail=str(waiting), tone="needs_you")
-        self.needs_you.setVisible(waiting > 0)
         if status.paused:
             self.pause.describe(
                 "play", self.tr("Resume"), detail=self.tr("Paused"), tone="queued", filled=True

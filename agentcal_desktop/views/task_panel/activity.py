@@ -61,6 +61,7 @@ class Activity(QWidget):
         if not offered and self._pages.currentWidget() is page:
             self.tabs.setCurrentIndex(0)
         self.tabs.setTabVisible(self._pages.indexOf(page), offered)
+        self.tabs.updateGeometry()  # Qt keeps the width of the tabs that it had
 
     def suit(self, task: Task, *, is_new: bool) -> None:
         """Offers the tabs that fit the task. A pipeline opens on its stages."""

@@ -21,7 +21,7 @@ ROW_WIDTH = 380  # what the narrowest panel leaves to a row of buttons
 BUTTON_PADDING = 40
 GAP = 6
 # Nothing would read a comment on these.
-WITHOUT_COMMENT = (ItemKind.QUESTION, ItemKind.NOTICE, ItemKind.PROPOSAL, ItemKind.MEMORY)
+WITHOUT_COMMENT = (ItemKind.QUESTION, ItemKind.NOTICE, ItemKind.MEMORY)
 
 
 def option_name(option: str, kind: ItemKind | None = None) -> str:
@@ -43,6 +43,9 @@ def option_name(option: str, kind: ItemKind | None = None) -> str:
     elif kind == ItemKind.REVIEW:
         known["approve"] = QCoreApplication.translate("RequestCard", "Approve anyway")
         known["retry"] = QCoreApplication.translate("RequestCard", "Another round")
+    elif kind == ItemKind.MEMORY:
+        known["approve"] = QCoreApplication.translate("RequestCard", "Remember")
+        known["reject"] = known["dismiss"]
     is_word = option.isidentifier() and option.islower()
     return known.get(option) or (option.replace("_", " ").capitalize() if is_word else option)
 
@@ -85,7 +88,7 @@ class RequestCard(QFrame):
     def show_items(self, items: list[InboxItem], task_id: str | None = None) -> None:
         """An item of another task than `task_id` says whose it is."""
         item = min(items, key=lambda item: item.created_at, default=None)
-        if (item and item.id) != (self._item and self._item.id):
+        if item != self._item:
             if self._item and any(draft := (self.comment.text(), self.reply.text())):
                 self._drafts[self._item.id] = draft
             if item:
@@ -123,7 +126,8 @@ class RequestCard(QFrame):
         self._heading.setText(headings.get(item.kind, self.tr("Waiting for you")))
         self.request.setFont(theme.mono(12) if item.kind == ItemKind.APPROVAL else theme.font())
         task = next(iter(self._context.engine.tasks.many(filter(None, [item.task_id]))), None)
-        owner = task.title if task and shown_task_id not in (None, task.id) else None
+        is_foreign = shown_task_id not in (None, item.task_id)
+        owner = task.title if task and is_foreign and task.title not in item.text else None
         self._origin.say(str(item.data.get("origin") or owner or ""))
         self.request.set_text(str(item.data.get("quote") or item.text))
         self._plan.setVisible(has_plan := bool(item.data.get("has_plan")))

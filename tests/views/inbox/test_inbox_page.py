@@ -1,0 +1,133 @@
+from datetime import timedelta
+
+import pytest
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QApplication
+
+from agentcal_desktop.domain.queries import TaskQuery
+from agentcal_desktop.services import digest
+from agentcal_desktop.views.forms.task import TaskForm
+from tests.support.agents import add_project, scripted_agent
+from tests.support.inbox import answers, ask, click_when_shown, ended_task, start_pipeline
+from tests.support.panel import set_columns
+from tests.support.qt import button, click, press, shown, texts, type_into
+from tests.support.waiting import reaches, until
+
+Key, CTRL = Qt.Key, Qt.KeyboardModifier.ControlModifier
+APPROVAL = ["approve", "approve_for_task", "reject"]
+
+
+def inbox(window):
+    window.show_page("inbox")
+    return window.page
+
+
+def chosen(page):
+    return [entry.title for entry in page.list.chosen()]
+
+
+async def test_everything_is_answered_from_the_keyboard(idle_window, idle_engine):
+    ask(idle_engine, "approval", "rm -rf <b>build</b>", APPROVAL, "Clean", key="rm")
+    ask(idle_engine, "question", "Which?", ["SQLite", "Postgres"], "Store", "Cache")
+    ask(idle_engine, "notice", "Codex is offline", ["retry", "dismiss"])
+    given, page = answers(idle_engine), inbox(idle_window)
+    assert page.list.hasFocus()
+    assert digest.waiting_count(idle_engine.store) == 4
+    assert page.detail.request.request.text() == "rm -rf <b>build</b>"
+
+    press(page.list, Key.Key_C)
+    type_into(QApplication.focusWidget(), "keep it")
+    press(QApplication.focusWidget(), Key.Key_Escape)
+    press(page.list, Key.Key_End)
+    press(page.list, Key.Key_Home)
+    ask(idle_engine, "question", "Late?", [], "Newcomer")
+    await until(lambda: len(page.list.entries) == 5)
+    press(page.list, Key.Key_3)
+    await until(lambda: chosen(page) == ["Store"])
+    held = QKeyEvent(QEvent.Type.KeyPress, Key.Key_1, Qt.KeyboardModifier.NoModifier, "1", True)
+    QApplication.sendEvent(page.list, held)
+    press(page.list, Key.Key_2)
+    await until(lambda: chosen(page) == ["Cache"])
+    press(page.list, Key.Key_C)
+    type_into(QApplication.focusWidget(), "Neither 1")
+    press(QApplication.focusWidget(), Key.Key_Return)
+    await until(lambda: chosen(page) == ["Notice"])
+    press(QApplication.focusWidget(), Key.Key_2)
+    assert given == [("reject", "keep it"), ("Postgres", None), ("Neither 1", None), ("dismiss", None)]
+
+
+async def test_proposals_are_edited_and_answered_together(idle_window, idle_engine):
+    idle_engine.inbox.handlers.pop("proposal", None)  # what an answer does is the sources' matter
+    ask(idle_engine, "approval", "ls", APPROVAL, "Look", key="ls")
+    titles = [f"Idea {n}" for n in range(40)]
+    ask(idle_engine, "proposal", "Found", ["accept", "dismiss"], *titles, origin="TODO.md", quote="do it")
+    given, page = answers(idle_engine), inbox(idle_window)
+    press(page.list, Key.Key_Down, Qt.KeyboardModifier.ShiftModifier)
+    press(page.list, Key.Key_1)  # an approval is never given with others
+    press(page.list, Key.Key_End)
+    assert "TODO.md" in texts(page.detail)
+    press(page.list, Key.Key_E)
+    form = await shown(idle_window, TaskForm)
+    assert form.title.text() == chosen(page)[0]
+    form.reject()
+    press(page.list, Key.Key_A, CTRL)
+    await click_when_shown(page, "Dismiss")
+    await until(lambda: len(page.list.entries) == 1)
+    assert given == [("dismiss", None)] * 40
+
+
+async def test_ended_work_is_summed_up_once_and_leaves_when_seen(idle_window, idle_engine):
+    failed = ended_task(idle_engine, "Broken", "failed", error="It broke")
+    for title in ("One", "Two", "Three"):
+        ended_task(idle_engine, title)
+    page = inbox(idle_window)
+    await until(lambda: {"3 completed", "1 failed"} <= set(texts(page.summary)))
+    await click_when_shown(page, "Retry")
+    await until(lambda: chosen(page) == ["Three"])
+    assert idle_engine.tasks.get(failed.id).status == "queued"
+    press(page.list, Key.Key_Return)
+    assert idle_window.panel.task.title == "Three"
+    await until(lambda: chosen(page) == ["Two"])
+    idle_window.context.close_task()
+    click(button(page, "Mark all as seen"))
+    await until(page.empty.isVisible)
+    assert not idle_engine.tasks.matching(TaskQuery(unseen=True))
+
+    await idle_window.context.settled()
+    idle_window.show_page("tasks")
+    ended_task(idle_engine, "Four")
+    inbox(idle_window)
+    await until(lambda: "1 completed" in texts(page.summary))
+
+
+async def test_a_gate_shows_its_files_and_a_rejection_goes_back(window, engine, repo):
+    await add_project(engine, repo)
+    scripted_agent(engine)
+    code = "write('a.md', 'second' if 'too short' in later else '<img src=x>'); write('b.txt', 'B')"
+    pipeline = start_pipeline(engine, ("One", code, {"artifacts": ["a.md", "b.txt"], "gate": "human"}))
+    page = inbox(window)
+    files = page.detail.files
+    await until(lambda: files.markdown.toPlainText() == "<img src=x>")
+    click(files.tabs, files.tabs.tabRect(1).center())
+    assert files.plain.text() == "B"
+    type_into(page.detail.request.comment, "too short")
+    await click_when_shown(page, "Reject")
+    await until(lambda: files.markdown.toPlainText() == "second")
+    await click_when_shown(page, "Approve")
+    await reaches(engine, pipeline, "completed")
+    await until(lambda: "1 completed" in texts(page.summary))
+
+
+@pytest.mark.parametrize("most_events", [1000, 4])
+async def test_the_digest_reads_only_the_end_of_the_log(idle_engine, monkeypatch, most_events):
+    monkeypatch.setattr(digest, "MOST_EVENTS", most_events)
+    ended_task(idle_engine, "Before")
+    look = digest.look_now(idle_engine.store)
+    tasks = [ended_task(idle_engine, "After") for _ in range(3)]
+    set_columns(idle_engine, tasks[0], pr_url="https://example.com/pull/1")
+    found = digest.digest(idle_engine.store, look)
+    is_cut = most_events == 4
+    assert (found.completed, found.pull_requests) == (1 if is_cut else 3, 1)
+    assert (found.since - look.at > timedelta(0)) == is_cut
+    assert digest.digest(idle_engine.store, look, "another project").completed == 0

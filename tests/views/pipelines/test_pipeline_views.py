@@ -1,0 +1,130 @@
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QDesktopServices
+
+from agentcal_desktop.views.forms.task import TaskForm
+from agentcal_desktop.views.pipelines.files import FilePreview
+from agentcal_desktop.views.pipelines.library import LibraryDialog
+from agentcal_desktop.views.pipelines.plan_editor import PlanEditor, plan_of
+from agentcal_desktop.views.widgets.dialogs import Question
+from agentcal_desktop.views.widgets.labels import Pill
+from tests.support.agents import add_project, scripted_agent
+from tests.support.inbox import click_when_shown, start_pipeline, start_planning
+from tests.support.pages import drag
+from tests.support.qt import button, buttons, choose, click, press, shown, submit, texts, type_into
+from tests.support.waiting import reaches, until
+
+
+@pytest.fixture(autouse=True)
+async def team(idle_engine, repo):
+    await add_project(idle_engine, repo)
+    scripted_agent(idle_engine)
+
+
+async def test_the_form_starts_a_pipeline_and_a_faulty_copy_shows_its_problem(
+    idle_window, idle_engine, monkeypatch
+):
+    opened = []
+    monkeypatch.setattr(QDesktopServices, "openUrl", lambda url: opened.append(url.toLocalFile()) or True)
+    idle_window.context.new_task(title="Warn of storms")
+    form = await shown(idle_window, TaskForm)
+    choose(form.template, "Plan it for me")
+    click(button(form, "Templates and roles…"))
+    library = await shown(form, LibraryDialog)
+    click(button(library, "Copy"))
+    copy = idle_engine.pipelines.template_shelf.folder / "design-split-build-2.toml"
+    assert opened == [str(copy)]
+    copy.write_text('title = "Mine"\nstagez = []')
+    click(button(library, "Roles"))
+    await click_when_shown(library, "Edit")
+    assert (await shown(library, Pill)).text() == "Yours"
+    library.reject()
+
+    choose(form.template, "design-split-build-2")
+    assert "stagez" in form.template.about.text()
+    await submit(form)
+    assert copy.name in form.error.text()
+    choose(form.template, "Plan it for me")
+    await submit(form)
+    assert idle_engine.pipelines.get(idle_window.panel.task.id).template == "swarm"
+    await until(idle_window.panel.activity.stages.isVisible)
+
+
+async def test_the_panel_steers_a_pipeline(window, engine):
+    pipeline = start_pipeline(
+        engine,
+        ("One", "write('a.md', 'first')", {"artifacts": ["a.md"]}),
+        ("Two", "", {"gate": "human"}),
+        ("Three", "", {}),
+    )
+    window.context.open_task(pipeline.id)
+    panel, stages = window.panel, window.panel.activity.stages
+    await until(lambda: panel.approval.isVisible() and buttons(stages, "a.md"))
+    click(button(stages, "a.md"))
+    preview = await shown(window, FilePreview)
+    assert preview.markdown.source() == "first"
+    preview.window().reject()
+
+    type_into(panel.controls.message, "Also in knots")
+    click(button(panel, "Add to the brief"))
+    await until(lambda: "Also in knots" in texts(stages))
+    assert "Brief v2" in stages.summary.text()
+    click(button(stages, "Pause"))
+    await until(lambda: buttons(stages, "Resume"))
+    assert engine.tasks.get(pipeline.id).hold
+    click(button(stages, "Resume"))
+
+    first = engine.pipelines.get(pipeline.id).stages[0].task
+    await until(lambda: panel.approval.isVisible())
+    await click_when_shown(stages, "Rerun from here")
+    click((await shown(window, Question)).accept_button)
+    await until(lambda: len(engine.tasks.runs(first.id)) == 2 and panel.approval.isVisible())
+
+    await click_when_shown(stages, "One")
+    tabs = panel.activity.tabs
+    click(tabs, tabs.tabRect([tabs.tabText(n) for n in range(tabs.count())].index("Prompt")).center())
+    assert panel.activity.prompts.text.text() == engine.logs.prompts(first.id)[1].text
+    press(panel.activity.prompts.run, Qt.Key.Key_Up)
+    assert panel.activity.prompts.text.text() == engine.logs.prompts(first.id)[0].text
+
+    await click_when_shown(panel.properties, "Build it")
+    await click_when_shown(stages, "Cancel")
+    click((await shown(window, Question)).accept_button)
+    await reaches(engine, pipeline, "failed")
+
+
+async def test_a_plan_is_edited_on_the_graph_and_approved(window, engine):
+    files = {"a": "same", "b": "same", "c": "other"}
+    pipeline = start_planning(
+        engine, [{"key": k, "title": k.upper(), "files": [f]} for k, f in files.items()]
+    )
+    window.show_page("inbox")
+    gate = (await until(engine.inbox.open_items))[0]
+    await click_when_shown(window.page, "Review the plan")
+    editor = await shown(window, PlanEditor)
+    canvas = editor.canvas
+
+    def at(key):
+        return canvas.mapFromScene(canvas.drawing.cards[key].center())
+
+    def saved():
+        return {task.title: task.depends_on for task in plan_of(window.context, gate.task_id)}
+
+    assert canvas.drawing.added == {("a", "b")}
+    click(canvas.viewport(), at("b"))
+    type_into(editor.files, "own")
+    drag(canvas.viewport(), at("a"), at("c"))
+    assert (saved()["C"], canvas.drawing.added) == (["a"], set())
+    drag(canvas.viewport(), at("c"), at("a"))
+    assert "cycle" in editor.error.text()
+    click(button(editor, "Remove this task"))
+    assert "B" not in saved()
+    click(button(editor, "Undo"))
+    click(button(editor, "Add a task"))
+    type_into(editor.title, " ")
+    click(button(editor, "Approve the plan"))
+    assert engine.inbox.open_items() == [gate]
+    type_into(editor.title, "D")
+    engine.pipelines.set_paused(pipeline.id, True)
+    click(button(editor, "Approve the plan"))
+    await until(lambda: {one.planned_task for one in engine.pipelines.get(pipeline.id).stages} >= set("ABCD"))
