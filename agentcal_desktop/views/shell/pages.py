@@ -48,6 +48,7 @@ PAGES = (
     Page("timeline", "chart-gantt", lambda: QCoreApplication.translate("Pages", "Timeline"), "TimelinePage"),
     Page("graph", "workflow", lambda: QCoreApplication.translate("Pages", "Graph"), "GraphPage"),
     Page("schedules", "repeat", lambda: QCoreApplication.translate("Pages", "Schedules"), "SchedulesPage"),
+    Page("sources", "radar", lambda: QCoreApplication.translate("Pages", "Sources"), "SourcesPage"),
     Page("agents", "bot", lambda: QCoreApplication.translate("Pages", "Agents"), "AgentsPage"),
     Page("stats", "chart-column", lambda: QCoreApplication.translate("Pages", "Statistics"), "StatsPage"),
     SETTINGS,

@@ -16,6 +16,7 @@ from agentcal_desktop.views.shell.sidebar import Sidebar
 from agentcal_desktop.views.shell.stage import Stage
 from agentcal_desktop.views.shell.toasts import Toasts
 from agentcal_desktop.views.shell.tray import Tray, app_icon
+from agentcal_desktop.views.sources.dropping import NotesDrop
 from agentcal_desktop.views.theme import Theme
 from agentcal_desktop.views.widgets.dialogs import Question, confirm
 from agentcal_desktop.views.widgets.layouts import boxed, row
@@ -68,6 +69,7 @@ class MainWindow(QFrame):
 
         self.context, self._attached = context, True
         self.toasts = Toasts(context, self.stage)
+        NotesDrop(context, self._contents)
         status = StatusModel(context.engine, context.feed, self._contents)
         self.sidebar.attach(context, status)
         self.sidebar.page_chosen.connect(self.show_page)

@@ -1,0 +1,78 @@
+"""The text of a file of notes."""
+
+import re
+from collections.abc import Iterator
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+from zipfile import ZipFile
+
+from agentcal_desktop.domain.errors import Invalid
+from agentcal_desktop.domain.sources import NOTES_SUFFIXES
+
+MOST_CHARACTERS = 200_000
+_LARGEST_TEXT_FILE = 4 * MOST_CHARACTERS
+_LARGEST_DOCX = 20 << 20
+_LARGEST_UNPACKED = 100 << 20
+_TOO_LONG = f"The notes are longer than the limit of {MOST_CHARACTERS:,} characters. Split them."
+
+
+def is_notes_file(path: Path) -> bool:
+    """Editors keep their locks, swap files and backups beside the document."""
+    return path.suffix.lower() in NOTES_SUFFIXES and not path.name.startswith((".", "~", "#"))
+
+
+def tidy(text: str) -> str:
+    """The same notes give the same text, wherever they were saved."""
+    text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")).strip()
+    if len(text) > MOST_CHARACTERS:
+        raise Invalid(_TOO_LONG)
+    return text
+
+
+def read_notes(path: Path) -> str:
+    """Slow: for a worker thread."""
+    if path.suffix.lower() not in NOTES_SUFFIXES:
+        raise Invalid("Notes are read from Markdown, text and .docx files.")
+    is_docx = path.suffix.lower() == ".docx"
+    try:
+        if not path.is_file():
+            raise Invalid("There is no such file.")
+        if path.stat().st_size > (_LARGEST_DOCX if is_docx else _LARGEST_TEXT_FILE):
+            raise Invalid("The document is larger than the limit of 20 MB." if is_docx else _TOO_LONG)
+        content = path.read_bytes()
+    except OSError as error:
+        raise Invalid(f"It cannot be read: {error.strerror}.") from None
+    return tidy(_docx_text(content) if is_docx and content else _plain_text(content))
+
+
+def _plain_text(content: bytes) -> str:
+    text = content.decode("utf-8-sig", "surrogateescape")
+    if re.search("[\0\udc80-\udcff]", text):
+        raise Invalid("It is not text in UTF-8. Save it again as UTF-8.")
+    return text
+
+
+def _docx_text(content: bytes) -> str:
+    import docx
+
+    try:
+        with ZipFile(BytesIO(content)) as archive:
+            unpacked = sum(member.file_size for member in archive.infolist())
+        if unpacked <= _LARGEST_UNPACKED:
+            return "\n".join(_lines(docx.Document(BytesIO(content)).element.body))
+    except Exception:  # zipfile, lxml and python-docx each have errors of their own
+        raise Invalid("It is damaged, protected by a password, or not a Word document.") from None
+    raise Invalid("The document unpacks to more than the limit of 100 MB.")
+
+
+def _lines(container: Any) -> Iterator[str]:
+    """python-docx's own paragraphs leave out content controls and tracked insertions, so this reads its tree."""
+    for part in container:
+        match part.tag.rpartition("}")[2]:
+            case "p":
+                yield "".join(run.text for run in part.xpath(".//w:r[not(ancestor::w:moveFrom)]"))
+            case "tr":
+                yield " | ".join(" ".join(_lines(cell)).strip() for cell in part.tc_lst)
+            case "tbl" | "sdt" | "sdtContent" | "customXml":
+                yield from _lines(part)

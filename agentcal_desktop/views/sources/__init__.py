@@ -1,0 +1,1 @@
+"""Where work is found: issues, error reports and notes."""

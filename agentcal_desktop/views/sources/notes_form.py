@@ -1,0 +1,86 @@
+"""The form that takes meeting notes, pasted or from a file."""
+
+import asyncio
+from pathlib import Path
+
+from PySide6.QtCore import QCoreApplication, Qt
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from agentcal_desktop.domain.errors import Invalid
+from agentcal_desktop.domain.sources import NOTES_SUFFIXES
+from agentcal_desktop.services.endings import storable
+from agentcal_desktop.services.sources.documents import read_notes
+from agentcal_desktop.services.sources.inputs import NotesInput
+from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.forms.form import Form, Values, captioned, side_by_side
+from agentcal_desktop.views.sources.choices import project_choice
+from agentcal_desktop.views.widgets.buttons import Button
+from agentcal_desktop.views.widgets.inputs import Combo, LineInput, TextInput
+from agentcal_desktop.views.widgets.labels import Label
+
+
+async def text_of(path: Path) -> str:
+    try:
+        return await asyncio.to_thread(read_notes, path)
+    except Invalid as problem:
+        words = QCoreApplication.translate("Sources", "{file}: {problem}")
+        raise Invalid(words.format(file=storable(path.name), problem=problem)) from None
+
+
+class NotesForm(Form):
+    def __init__(self, context: Context, parent: QWidget, text: str = "", name: str = "") -> None:
+        super().__init__(context, parent, 640)
+        self.text = TextInput(self.tr("Notes"), self.tr("Paste the notes here."), text)
+        self.text.setMinimumHeight(240)
+        self.name = LineInput(self.tr("Name"), self.tr("Optional"), storable(name)[:200])
+        self.project = project_choice(context)
+        agents = [(agent.id, agent.name) for agent in context.engine.agents.all()]
+        self.agent = Combo(self.tr("Read by"), [(None, self.tr("Any agent")), *agents])
+        about = self.tr("An agent reads them, changes nothing, and proposes tasks in your inbox.")
+        self.body.addWidget(Label(about, "muted", wrap=True))
+        self.body.addWidget(self.text, 1)
+        self.body.addLayout(side_by_side(*map(captioned, (self.name, self.project, self.agent))))
+        browse = Button(self.tr("Open a file…"), "ghost", icon="folder-open", theme=context.theme)
+        browse.clicked.connect(self._browse)
+        self.buttons.insertWidget(0, browse)
+        self.ready(self.tr("Meeting notes"), self.tr("Split into tasks"), self.text)
+
+    def values(self) -> Values:
+        return {
+            "text": self.text.text(),
+            "name": self.name.text().strip() or None,
+            "project_id": self.project.value(),
+            "agent_id": self.agent.value(),
+        }
+
+    async def save(self) -> None:
+        self.context.engine.sources.add_notes(NotesInput.parse(self.values()))
+        self.context.toast(self.tr("An agent will read the notes. Its proposals arrive in the inbox."))
+
+    def _browse(self) -> None:
+        patterns = " ".join(f"*{suffix}" for suffix in NOTES_SUFFIXES)
+        chooser = QFileDialog(
+            self,
+            self.tr("Open notes"),
+            str(Path.home()),
+            self.tr("Notes ({patterns})").format(patterns=patterns),
+        )
+        chooser.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        chooser.setFileMode(QFileDialog.FileMode.ExistingFile)
+        chooser.fileSelected.connect(self._open)
+        chooser.open()
+
+    def _open(self, path: str) -> None:
+        loading = self.context.launch(self._load(Path(path)))
+        self.finished.connect(lambda: loading.cancel())
+
+    async def _load(self, path: Path) -> None:
+        try:
+            text = await text_of(path)
+        except Invalid as problem:
+            self.error.say(str(problem))
+            return
+        self.error.say("")
+        self.text.selectAll()
+        self.text.insertPlainText(text)  # Undo brings back what was typed
+        self.name.setText(storable(path.name)[:200])
