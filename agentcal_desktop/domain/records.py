@@ -264,6 +264,7 @@ class TaskCounts:
     running: int
     queued: int
     needs_you: int
+    slots_in_use: int
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

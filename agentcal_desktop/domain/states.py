@@ -50,6 +50,8 @@ class TaskKind(StrEnum):
 
 # These only read, answer with data, and leave no branch.
 CHORES = frozenset({TaskKind.REVIEW, TaskKind.NOTES, TaskKind.TIDY})
+# The end of one of these is no news: that of the task which it serves is.
+SPOKEN_FOR = frozenset({TaskKind.REVIEW, TaskKind.STAGE, TaskKind.TIDY})
 
 
 class SlotUse(StrEnum):

@@ -70,7 +70,7 @@ class CalendarModel(QAbstractListModel):
         self.doings.changed.connect(self._retell)
         feed.tasks_changed.connect(self._note_changes)
         feed.task_deleted.connect(self._note_deletion)
-        feed.committed.connect(self._note_schedules)
+        feed.committed.connect(self._note_events)
         for signal in (feed.agents_changed, feed.projects_changed, feed.config_changed):
             signal.connect(self._refresh_soon)
 
@@ -138,9 +138,14 @@ class CalendarModel(QAbstractListModel):
         self._pending[task_id] = None
         self._refresh_soon()
 
-    def _note_schedules(self, events: list[Event]) -> None:
+    def _note_events(self, events: list[Event]) -> None:
         if any(event.event.startswith("schedule:") for event in events):
             self._firings = None
+            self._refresh_soon()
+        if any(event.event == "import:finished" for event in events):  # it names only some of its tasks
+            self._active = {task.id: task for task in self._engine.tasks.active()}
+            if self.days:
+                self.show(self.days, self._project_id)
             self._refresh_soon()
 
     def _retell(self, task_id: str) -> None:

@@ -16,6 +16,7 @@ from agentcal_desktop.services.engine import Engine
 from agentcal_desktop.services.git import Git
 from agentcal_desktop.services.inputs import AgentInput, ConfigInput, ProjectInput, TaskInput
 from agentcal_desktop.services.pipelines.specs import PipelineInput
+from agentcal_desktop.services.schedules.inputs import ScheduleInput
 from agentcal_desktop.store.tables import RunRow, TaskRow
 
 _SECONDS_A_STEP = {"Demo builder": 3, "Demo fixer": 8, "Demo writer": 1.5}
@@ -54,7 +55,7 @@ async def prepare_demo(engine: Engine) -> None:
     )
     project = next(iter(engine.projects.all()), None) or await _add_project(engine)
     _write_history(engine, project, agents)
-    _queue_work(engine, agents)
+    await _queue_work(engine, agents)
 
 
 async def _add_project(engine: Engine) -> Project:
@@ -107,7 +108,7 @@ def _write_history(engine: Engine, project: Project, agents: list[Agent]) -> Non
                 start = end + timedelta(minutes=chance.randrange(30, 210, 15))
 
 
-def _queue_work(engine: Engine, agents: list[Agent]) -> None:
+async def _queue_work(engine: Engine, agents: list[Agent]) -> None:
     builder, fixer, writer = agents
     next_hour = datetime.now(UTC).replace(minute=0, second=0, microsecond=0) + timedelta(hours=1)
 
@@ -130,6 +131,8 @@ def _queue_work(engine: Engine, agents: list[Agent]) -> None:
     add("Chart the last seven days", fixer, 60, depends_on=[later])
     add("Write the release notes", writer, 45, scheduled_at=next_hour + timedelta(hours=22))
     add("Support a second weather service", builder, 120, hold=True)
+    nightly = {"name": "Audit the dependencies", "cron_expr": "0 2 * * 1-5", "agent_id": fixer.id}
+    await engine.schedules.create(ScheduleInput.parse(nightly))
     pipeline = {
         "title": "Warn of storms",
         "description": "Warn when the wind passes 60 km/h.",

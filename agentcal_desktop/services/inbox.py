@@ -82,9 +82,12 @@ def open_rows(session: Session, task_id: str | None = None, *kinds: ItemKind) ->
 
 def open_item(transaction: Transaction, item: InboxRow) -> None:
     transaction.session.flush()  # its task may be new
+    # One scan can find hundreds of proposals, and the person is told of the first.
+    others = select(InboxRow.id).where(OPEN, InboxRow.kind == ItemKind.PROPOSAL).limit(1)
+    is_news = item.kind != ItemKind.PROPOSAL or transaction.session.exec(others).first() is None
     transaction.session.add(item)
     _flag_task(transaction, item)
-    transaction.emit("inbox:created", item.task_id, item=inbox_record(item))
+    transaction.emit("inbox:created", item.task_id, item=inbox_record(item), is_news=is_news)
 
 
 def close_item(

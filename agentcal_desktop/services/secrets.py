@@ -16,6 +16,9 @@ class Secrets:
     def get(self, owner: str) -> dict[str, str]:
         return self._all().get(owner, {})
 
+    def values(self) -> list[str]:
+        return [value for owned in self._all().values() for value in owned.values()]
+
     def put(self, owner: str, values: dict[str, str]) -> None:
         """Replaces the owner's values. One that is masked keeps what is stored."""
         everything = self._all()

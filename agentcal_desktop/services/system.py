@@ -23,18 +23,22 @@ class System:
         total, free = memory.total >> 20, memory.available >> 20
         with self._store.read() as session:
             running = session.exec(
-                select(TaskRow.agent_id, TaskRow.kind, TaskRow.slot).where(TaskRow.status == Status.RUNNING)
+                select(TaskRow.agent_id, TaskRow.kind, TaskRow.slot, TaskRow.needs_you).where(
+                    TaskRow.status == Status.RUNNING
+                )
             ).all()
             queued = session.exec(select(func.count()).where(col(TaskRow.status) == Status.QUEUED)).one()
             needs_you = session.exec(select(func.count()).where(OPEN).select_from(InboxRow)).one()
             agents = len(present_agents(session))
+        working = [agent for agent, _, slot, waits in running if slot == SlotUse.HELD and not waits]
+        tasks = sum(kind != TaskKind.REVIEW for _, kind, *_ in running)
         return SystemStatus(
             cpu=psutil.cpu_percent(),
             memory=Memory(total, free, total - free),
             agents=AgentCounts(
-                active=len({agent for agent, _, slot in running if agent and slot == SlotUse.HELD}),
+                active=len(set(working) - {None}),
                 total=agents,
             ),
-            tasks=TaskCounts(sum(kind != TaskKind.REVIEW for _, kind, _ in running), queued, needs_you),
+            tasks=TaskCounts(tasks, queued, needs_you, len(working)),
             paused=self._settings.config.paused,
         )

@@ -3,7 +3,7 @@
 import asyncio
 import inspect
 import json
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from functools import partial
 from typing import Any
 
@@ -74,8 +74,8 @@ async def handle(route: Route, engine: Engine, request: web.Request) -> web.Resp
     )
 
 
-def _encode(result: object) -> bytes:
-    return result if isinstance(result, bytes) else to_json(result)
+def _encode(result: object) -> bytes | AsyncIterator[bytes]:
+    return result if isinstance(result, bytes | AsyncIterator) else to_json(result)
 
 
 async def _read_json(request: web.Request) -> object:

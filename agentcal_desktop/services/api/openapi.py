@@ -22,7 +22,7 @@ Loopback only. Times are ISO 8601 in UTC; a time sent without an offset, and eve
 `PUT` changes only the fields that are sent. The user's own programs need no token, except for calls that
 grant power; giving work to an agent with full access is one. Events are on the WebSocket at `/ws`."""
 _REFUSALS = {
-    400: "The request is not valid. One that is not HTTP, or has a line over 8 KB, is refused in plain text.",
+    400: "The request is not valid. One that is not HTTP, or has a line over 64 KB, is refused in plain text.",
     401: "The call needs the token: it grants power, or comes from another account.",
     403: "The Host or Origin header is foreign.",
     404: "There is no such record.",

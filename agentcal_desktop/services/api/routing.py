@@ -57,11 +57,12 @@ class Route:
     statuses: tuple[int, ...]  # the usual one first
     needs_token: bool
     in_thread: bool  # it only reads, and may read a lot
-    media_type: str  # unless it is JSON, the handler gives bytes
+    media_type: str  # unless it is JSON, the handler gives bytes, whole or as a stream
 
     @cached_property
     def hints(self) -> dict[str, Any]:
-        return get_type_hints(self.handler)
+        is_json = self.media_type == "application/json"
+        return get_type_hints(self.handler) | ({} if is_json else {"return": bytes})
 
 
 class Routes(list[Route]):

@@ -51,7 +51,9 @@ class ApiServer:
         application.router.add_post("/api/system/raise", self._raise_window)
         application.router.add_get("/ws", self._stream.serve)
         # On the window's loop a cancelled timer lives until it is due, and each connection has one.
-        self._runner = web.AppRunner(application, access_log=None, keepalive_timeout=30, shutdown_timeout=1)
+        self._runner = web.AppRunner(
+            application, access_log=None, max_line_size=1 << 16, keepalive_timeout=30, shutdown_timeout=1
+        )
         await self._runner.setup()
         await self._serve_on(listener)
         self._unsubscribe = engine.subscribe(self._follow_port)

@@ -6,14 +6,13 @@ from datetime import datetime, tzinfo
 
 from agentcal_desktop.domain.notifications import Topic, cut
 from agentcal_desktop.domain.records import Agent, Event, InboxItem, Task
-from agentcal_desktop.domain.states import ACTIVE, Status, TaskKind
+from agentcal_desktop.domain.states import ACTIVE, SPOKEN_FOR, Status
 from agentcal_desktop.services.notify.channels import channel_rows
 from agentcal_desktop.store.notification_tables import OutboxRow
 from agentcal_desktop.store.schedule_tables import ScheduleRow
 from agentcal_desktop.store.tables import SettingRow, TaskRow
 from agentcal_desktop.store.transaction import Transaction
 
-_SPOKEN_FOR = (TaskKind.REVIEW, TaskKind.STAGE, TaskKind.TIDY)
 _LONGEST_BODY = 100_000
 _LONGEST_SUMMARY = 1500  # of a result, for a channel that is not its schedule's target
 _ANNOUNCED_LIMITS = "announced_limits"
@@ -64,7 +63,7 @@ def _targets_and_time(transaction: Transaction, notice: Notice) -> tuple[list[st
 
 
 def _notice(transaction: Transaction, event: Event) -> Notice | None:
-    if event.event == "inbox:created":
+    if event.event == "inbox:created" and event.data["is_news"]:
         item: InboxItem = event.data["item"]
         about = transaction.session.get(TaskRow, item.task_id) if item.task_id else None
         return Notice(
@@ -74,7 +73,7 @@ def _notice(transaction: Transaction, event: Event) -> Notice | None:
         return None
     task: Task = event.data["task"]
     before = transaction.touched[task.id].before
-    if task.kind in _SPOKEN_FOR or before is None:
+    if task.kind in SPOKEN_FOR or before is None:
         return None
     if event.event == "task:failed":
         return Notice(Topic.FAILED, f"Failed: {task.title}", task.error or "No reason was given.", task)

@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QApplication, QSystemTrayIcon, QWidget
 
 from agentcal_desktop.domain.records import Event
+from agentcal_desktop.domain.states import SPOKEN_FOR
 from agentcal_desktop.services.moves import KILLED
 from agentcal_desktop.views.context import Context
 
@@ -79,11 +80,13 @@ class Notifier(QObject):
                 self.notify(notice)
 
     def _notice_of(self, event: Event) -> Notice | None:
+        if "task" in event.data and event.data["task"].kind in SPOKEN_FOR:
+            return None
         if event.event == "task:completed":
             return Notice(self.tr("Task completed"), _lines(event.data["task"].title), event.task_id)
         if event.event == "task:failed" and (task := event.data["task"]).error != KILLED:
             return Notice(self.tr("Task failed"), _lines(task.title, task.error), task.id)
-        if event.event == "inbox:created":
+        if event.event == "inbox:created" and event.data["is_news"]:
             titles = [task.title for task in self._context.engine.tasks.many(filter(None, [event.task_id]))]
             return Notice(self.tr("Needs you"), _lines(*titles, event.data["item"].text), event.task_id)
         return None

@@ -138,7 +138,7 @@ class Sidebar(QFrame):
                 entry.describe(
                     page.icon, page.title(), detail=str(count or ""), tone="needs_you" if count else None
                 )
-        running = status.tasks.running
+        running = status.tasks.slots_in_use
         self.running.show_level(running, cap, self.tr("{used} of {total}").format(used=running, total=cap))
         used, total = status.memory.used_mb, status.memory.total_mb
         gigabytes = self.tr("{used} of {total} GB").format(
