@@ -37,5 +37,9 @@ SECTIONS = (
         lambda: QCoreApplication.translate("Settings", "Notifications"),
         "Notifications",
     ),
+    Section(
+        "memory", "brain", lambda: QCoreApplication.translate("Settings", "Agents' memory"), "MemorySettings"
+    ),
+    Section("startup", "power", lambda: QCoreApplication.translate("Settings", "Startup"), "Startup"),
     Section("api", "plug", lambda: QCoreApplication.translate("Settings", "Local API"), "LocalApi"),
 )

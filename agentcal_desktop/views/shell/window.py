@@ -4,9 +4,10 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, cast
 
 from PySide6.QtCore import QByteArray, QEvent, QSettings, Qt, Signal
-from PySide6.QtGui import QCloseEvent, QHideEvent, QKeySequence, QPaintEvent, QShortcut
+from PySide6.QtGui import QCloseEvent, QHideEvent, QIcon, QKeySequence, QPaintEvent, QShortcut
 from PySide6.QtWidgets import QApplication, QDialog, QFrame, QWidget
 
+from agentcal_desktop.assets import RESOURCES
 from agentcal_desktop.domain.queries import TaskQuery
 from agentcal_desktop.models.status import StatusModel
 from agentcal_desktop.views.context import Context
@@ -15,7 +16,7 @@ from agentcal_desktop.views.shell.pages import PAGE_BY_NAME, PAGES, Page
 from agentcal_desktop.views.shell.sidebar import Sidebar
 from agentcal_desktop.views.shell.stage import Stage
 from agentcal_desktop.views.shell.toasts import Toasts
-from agentcal_desktop.views.shell.tray import Tray, app_icon
+from agentcal_desktop.views.shell.tray import Tray
 from agentcal_desktop.views.sources.dropping import NotesDrop
 from agentcal_desktop.views.theme import Theme
 from agentcal_desktop.views.widgets.dialogs import Question, confirm
@@ -40,7 +41,7 @@ class MainWindow(QFrame):
         self._theme, self._prefs, self._demo = theme, prefs, demo
         self._attached = False
         self._open_demo: Callable[[], None] | None = None
-        self.setWindowIcon(app_icon(theme))
+        self.setWindowIcon(QIcon(str(RESOURCES / "app-icon.svg")))
         self.setMinimumSize(1000, 640)
         self.resize(1440, 900)
         if isinstance(geometry := prefs.value(_GEOMETRY), QByteArray):
