@@ -1,0 +1,212 @@
+"""Measurements inside the real window, with its engine and server: `python -m benchmarks.in_window HOME WHAT`."""
+
+import asyncio
+import json
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from datetime import date, timedelta
+from pathlib import Path
+from statistics import median, quantiles
+from typing import Any
+
+import psutil
+
+from agentcal_desktop.app.opening import engine_behind, painted, preferences, run_with_qt
+from agentcal_desktop.home import Home
+from agentcal_desktop.views.shell.pages import PAGES
+from agentcal_desktop.views.shell.window import MainWindow
+from agentcal_desktop.views.theme import Theme
+
+Figures = dict[str, float]
+
+# Its prompt is a count of lines and a rate. Each line is the time at which it was printed.
+TICKER = """
+import sys, time
+count, rate = map(int, sys.stdin.readline().split())
+began = time.time()
+for n in range(count):
+    time.sleep(max(0, began + n / rate - time.time()))
+    print(time.time(), flush=True)
+time.sleep(1 / rate)
+"""
+# Prints the delay of each log line that the WebSocket brings, until its stdin is closed.
+LISTENER = """
+import asyncio, sys, time, aiohttp
+async def listen(socket):
+    async for message in socket:
+        if (event := message.json())["event"] == "log:append":
+            print(time.time() - float(event["data"]["line"]))
+async def main():
+    async with aiohttp.ClientSession() as session, session.ws_connect(sys.argv[1] + "/ws") as socket:
+        print("ready", file=sys.stderr, flush=True)
+        listening = asyncio.create_task(listen(socket))
+        await asyncio.to_thread(sys.stdin.read)
+asyncio.run(main())
+"""
+
+
+class Bench:
+    def __init__(self, window: MainWindow, url: str) -> None:
+        from agentcal_desktop.services.inputs import AgentInput, ConfigInput
+
+        self.window, self.url = window, url
+        self.context, self.engine = window.context, window.context.engine
+        self.engine.settings.update(ConfigInput.parse({"max_concurrent_agents": 20, "agent_memory_mb": 0}))
+        ticker = {
+            "name": "Ticker",
+            "type": "command",
+            "command": [sys.executable, "-S", "-c", TICKER],
+            "slots": 20,
+        }
+        self.agent_id = self.engine.agents.create(AgentInput.parse(ticker)).id
+
+    def add(self, title: str, **fields: Any) -> str:
+        from agentcal_desktop.services.inputs import TaskInput
+
+        given = {"title": title, "agent_id": self.agent_id, "project_id": None} | fields
+        return self.engine.tasks.create(TaskInput.parse(given)).id
+
+    async def until(self, condition: Callable[[], object]) -> None:
+        while not condition():
+            await asyncio.sleep(0.1)
+
+    async def done(self) -> None:
+        await self.until(lambda: not self.engine.scheduler.jobs())
+
+    async def shown(self, action: Callable[[], object]) -> float:
+        """From an action until what it asked for is on the screen, in ms."""
+        await asyncio.sleep(0.3)
+        began = time.perf_counter()
+        action()
+        await asyncio.sleep(0)
+        await self.context.settled()
+        await painted(self.window)
+        return (time.perf_counter() - began) * 1000
+
+    async def idle(self) -> Figures:
+        task_id = self.add("2 1")
+        await self.until(lambda: self.engine.logs.count(task_id))
+        state = self.engine.logs.folder(task_id, 1).read_state()
+        runner = psutil.Process(state.pid if state else None).memory_info().rss
+        await self.done()
+        await asyncio.sleep(5)
+        before = time.process_time()
+        await asyncio.sleep(30)
+        own = psutil.Process().memory_info().rss
+        return {
+            "idle_cpu": (time.process_time() - before) / 30 * 100,
+            "idle_mb": own / 1e6,
+            "runner_mb": runner / 1e6,
+        }
+
+    async def pages(self) -> Figures:
+        calendar: Any = self.window.page
+        days = [date.today() - timedelta(weeks=back) for back in range(1, 10)]  # noqa: DTZ011
+        weeks = [await self.shown(lambda day=day: calendar.show_day(day)) for day in days]  # type: ignore[misc]
+        names = [page.name for page in (*PAGES[1:], PAGES[0])]
+        first, *later = [
+            [await self.shown(lambda name=name: self.window.show_page(name)) for name in names]  # type: ignore[misc]
+            for _ in range(4)
+        ]
+        slowest = max(map(median, zip(*later, strict=True)))
+        task_id = self.add("A long log", hold=True)
+        for _ in range(100):
+            lines = ({"kind": "output", "text": f"A line of output, number {n}"} for n in range(10_000))
+            self.engine.logs.folder(task_id, 1).append_events(lines)
+        await self.shown(lambda: self.context.open_task(self.add("Another", hold=True)))
+        began = time.perf_counter()
+        self.context.open_task(task_id)
+        await painted(self.window)
+        log = (time.perf_counter() - began) * 1000
+        return {"week": median(weeks), "page": slowest, "first_visit": max(first), "log": log}
+
+    async def output(self) -> Figures:
+        from PySide6.QtCore import QEvent, QObject
+
+        from agentcal_desktop.views.task_panel.log_table import LogTable
+
+        listener = await self._listen()
+        task_id, delays, logs = self.add("300 50"), [], self.engine.logs
+        self.context.open_task(task_id)
+        table = self.window.findChildren(LogTable)[0]
+
+        class Watcher(QObject):
+            def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+                if event.type() == QEvent.Type.Paint:
+                    new = logs.read(task_id, len(delays), max(0, table.model().rowCount() - len(delays)))
+                    delays.extend(time.time() - float(line.message) for line in new)
+                return False
+
+        table.viewport().installEventFilter(Watcher(table))
+        await self.done()
+        return {"to_window": _p95(delays), "to_socket": _p95(await self._heard(listener))}
+
+    async def flood(self) -> Figures:
+        listener, pauses = await self._listen(), []
+        tasks = [self.add("4000 200") for _ in range(20)]
+        self.context.open_task(tasks[0])
+        await self.until(lambda: all(map(self.engine.logs.count, tasks)))
+        while len(self.engine.scheduler.jobs()) == len(tasks):
+            began = time.perf_counter()
+            await asyncio.sleep(0.005)
+            pauses.append((time.perf_counter() - began - 0.005) * 1000)
+        await self.done()
+        return {"pause": max(pauses), "lost": 80_000 - len(await self._heard(listener))}
+
+    async def chain(self) -> Figures:
+        from agentcal_desktop.services.inputs import ProjectInput
+
+        repository = self.engine.home.root / "chain"
+        subprocess.run(["git", "init", "-q", repository], check=True)
+        for number in range(200):
+            (repository / f"{number}.txt").write_text("text\n" * 100)
+        git = ["git", "-C", str(repository), "-c", "user.name=Bench", "-c", "user.email=bench@example.test"]
+        subprocess.run([*git, "add", "."], check=True)
+        subprocess.run([*git, "commit", "-qm", "Start"], check=True)
+        project = await self.engine.projects.create(ProjectInput.parse({"path": str(repository)}))
+        tasks: list[str] = []
+        for _ in range(12):
+            tasks.append(self.add("1 2", project_id=project.id, depends_on=tasks[-1:]))
+        await self.done()
+        ends = [task.completed_at.timestamp() for task in self.engine.tasks.many(tasks) if task.completed_at]
+        starts = [float(self.engine.logs.read(task_id)[0].message) for task_id in tasks[1:]]
+        return {"dependent": median(start - end for start, end in zip(starts, ends, strict=False)) * 1000}
+
+    async def _listen(self) -> subprocess.Popen[bytes]:
+        with (self.engine.home.root / "delays").open("w") as delays:
+            argv = [sys.executable, "-c", LISTENER, self.url]
+            listener = subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=delays, stderr=subprocess.PIPE)
+        assert listener.stderr
+        await asyncio.to_thread(listener.stderr.readline)
+        return listener
+
+    async def _heard(self, listener: subprocess.Popen[bytes]) -> list[float]:
+        await asyncio.sleep(1)
+        await asyncio.to_thread(listener.communicate)
+        return [float(delay) for delay in (self.engine.home.root / "delays").read_text().split()]
+
+
+def _p95(seconds: list[float]) -> float:
+    return quantiles(seconds, n=20)[-1] * 1000
+
+
+async def _measure(home: Home, what: str) -> int:
+    theme, prefs = Theme("light"), preferences(home)
+    window = MainWindow(theme, prefs)
+    window.show()
+    async with engine_behind(window, home, theme, prefs) as context:
+        from agentcal_desktop.services.api.server import ApiServer
+
+        window.show_page("week")
+        server = ApiServer(context.engine)
+        await server.start(0)
+        await asyncio.sleep(2)
+        print(json.dumps(await getattr(Bench(window, server.url), what)()))
+        await server.stop()
+    return 0
+
+
+if __name__ == "__main__":
+    run_with_qt(lambda: _measure(Home(Path(sys.argv[1])), sys.argv[2]))

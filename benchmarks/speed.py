@@ -1,0 +1,193 @@
+"""Every speed target, with its baseline from the same run: `python -m benchmarks.speed [--tasks N] [PART ...]`."""
+
+import argparse
+import json
+import os
+import shutil
+import sqlite3
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime, timedelta
+from http.client import HTTPConnection
+from pathlib import Path
+from statistics import median
+
+from agentcal_desktop.domain.estimates import Estimates
+from agentcal_desktop.domain.forecast import forecast
+from agentcal_desktop.domain.plan import Job, Worker, World
+from agentcal_desktop.home import Home
+from benchmarks.history import seed
+
+AGENTCAL = ["-m", "agentcal_desktop"]
+IN_WINDOW = {
+    "pages": {
+        "week": ("changing week", 100, "ms"),
+        "page": ("changing page, the slowest", 100, "ms"),
+        "first_visit": ("first visit to a page, the slowest, imports included", None, "ms"),
+        "log": ("opening a million-line log", 200, "ms"),
+    },
+    "output": {
+        "to_socket": ("agent output to the WebSocket, p95", 50, "ms"),
+        "to_window": ("agent output to the window, p95", 50, "ms"),
+    },
+    "chain": {"dependent": ("a task's end to its dependent's first line", 250, "ms")},
+    "flood": {
+        "pause": ("20 agents at 200 lines a second: longest pause", 50, "ms"),
+        "lost": ("20 agents at 200 lines a second: lost", 0, "lines"),
+    },
+    "idle": {
+        "idle_cpu": ("idle, window open", 0.5, "% of a core"),
+        "idle_mb": ("idle, window open", 180, "MB"),
+        "runner_mb": ("a runner", 25, "MB"),
+    },
+}
+
+
+def report(what: str, value: float, limit: float | None, unit: str = "ms", basis: str = "") -> None:
+    target = "" if limit is None else f"{limit:.4g} {unit}{basis and f' ({basis})'}"
+    verdict = "" if limit is None else "met" if value <= limit else "**missed**"
+    print(f"| {what} | {value:.4g} {unit} | {target} | {verdict} |", flush=True)
+
+
+def milliseconds(work: Callable[[], object], times: int) -> float:
+    """The median, after one run to warm up."""
+    spent = []
+    for _ in range(times + 1):
+        began = time.perf_counter()
+        work()
+        spent.append((time.perf_counter() - began) * 1000)
+    return median(spent[1:])
+
+
+class Speed:
+    def __init__(self, folder: Path, tasks: int) -> None:
+        self._folder, self._tasks = folder, tasks
+        self._environment = {
+            "HOME": str(folder),
+            "PATH": os.defpath,
+            "AGENTCAL_NO_DISCOVERY": "1",
+            "LANG": "C.UTF-8",
+        }
+        self._environment |= {"QT_QPA_PLATFORM": "offscreen", "XDG_RUNTIME_DIR": str(folder)}
+
+    def home(self, tasks: int) -> Home:
+        """A fresh copy of a seeded home."""
+        home, kept = Home(self._folder / f"home-{tasks}"), self._folder / f"seed-{tasks}"
+        shutil.rmtree(home.root, ignore_errors=True)
+        if kept.exists():
+            shutil.copytree(kept, home.root)
+        else:
+            seed(home, tasks)
+            shutil.copytree(home.root, kept)
+        return home
+
+    def python(self, *arguments: object) -> str:
+        argv = [sys.executable, *map(str, arguments)]
+        return subprocess.run(
+            argv, env=self._environment, check=True, stdout=subprocess.PIPE, text=True
+        ).stdout
+
+    def launch(self) -> None:
+        home, out = self.home(self._tasks), self._folder / "out.png"
+        minimal = milliseconds(
+            lambda: self.python("-m", "benchmarks.baselines", "minimal", home.database, out), 7
+        )
+        own = milliseconds(lambda: self.python(*AGENTCAL, "--home", home.root, "screenshot", out), 7)
+        report("launch to a painted week", own, 1.25 * minimal, basis=f"1.25 × {minimal:.0f}")
+        report("launch to a painted week", own, 1000)
+
+        def first_paint(*what: object) -> float:
+            return -time.time() + float(self.python("-m", "benchmarks.baselines", *what))
+
+        bare, shell = (
+            median(first_paint(*what) for _ in range(7)) * 1000 for what in (["bare"], ["shell", home.root])
+        )
+        report("launch to the window's shell", shell, 2 * bare, basis=f"2 × {bare:.0f}")
+
+    def api(self) -> None:
+        small, large = (self._everyday_calls(self.home(tasks)) for tasks in (1000, self._tasks))
+        for what, value in large.items():
+            report(f"`{what}`", value, 1.5 * small[what], basis=f"1.5 × {small[what]:.3g} at 1,000 tasks")
+        report("`GET /system/stats`", large["GET /system/stats"], 25)
+        home = self.home(self._tasks)
+        with self._served(home) as call, closing(sqlite3.connect(home.database)) as database:
+            path = f"/calendar/weekly?date={datetime.now(UTC) - timedelta(days=14):%Y-%m-%d}"
+            week = json.loads(call("GET", path))
+            own = milliseconds(lambda: call("GET", path), 15)
+
+            def raw() -> str:
+                same_rows = "SELECT * FROM task WHERE span_start >= ? AND span_start < date(?, '+1 day')"
+                rows = database.execute(same_rows, (week["week_start"], week["week_end"]))
+                names = [column[0] for column in rows.description]
+                return json.dumps([dict(zip(names, row, strict=True)) for row in rows])
+
+            base = milliseconds(raw, 15)
+        report(
+            f"`GET /calendar/weekly`, {len(week['tasks']):,} tasks", own, 3 * base, basis=f"3 × {base:.3g}"
+        )
+
+    def forecast(self) -> None:
+        now = datetime.now(UTC)
+        jobs = {
+            str(n): Job(id=str(n), created_at=now, depends_on=(str(n // 3),) if n % 2 else ())
+            for n in range(1000)
+        }
+        world = World(jobs=jobs, workers=[Worker(id=name, type=name) for name in "abc"], cap=3)
+        report("forecast of 1,000 tasks", milliseconds(lambda: forecast(world, Estimates(), now), 9), 100)
+
+    def in_window(self, part: str) -> None:
+        figures = json.loads(self.python("-m", "benchmarks.in_window", self.home(self._tasks).root, part))
+        for name, (what, limit, unit) in IN_WINDOW[part].items():
+            report(what, figures[name], limit, unit)
+
+    def _everyday_calls(self, home: Home) -> dict[str, float]:
+        with self._served(home) as call:
+            body = json.dumps({"title": "A task", "hold": True})
+            task_id = json.loads(call("POST", "/tasks", body))["id"]
+            return {
+                "POST /tasks": milliseconds(lambda: call("POST", "/tasks", body), 100),
+                "GET /tasks/:id": milliseconds(lambda: call("GET", f"/tasks/{task_id}"), 300),
+                "GET /system/stats": milliseconds(lambda: call("GET", "/system/stats"), 30),
+            }
+
+    @contextmanager
+    def _served(self, home: Home) -> Iterator[Callable[..., bytes]]:
+        argv = [sys.executable, *AGENTCAL, "--home", str(home.root), "serve", "--port", "0"]
+        with subprocess.Popen(argv, env=self._environment, stdout=subprocess.PIPE, text=True) as server:
+            assert server.stdout
+            connection = HTTPConnection(server.stdout.readline().rpartition("//")[2].strip())
+
+            def call(method: str, path: str, body: str | None = None) -> bytes:
+                connection.request(method, f"/api{path}", body, {"Content-Type": "application/json"})
+                reply = connection.getresponse()
+                assert reply.status < 300, reply.read()
+                return reply.read()
+
+            try:
+                time.sleep(2)
+                yield call
+            finally:
+                connection.close()
+                server.terminate()
+
+
+def main() -> None:
+    parts = ["launch", "api", "forecast", *IN_WINDOW]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"of: {', '.join(parts)}")
+    parser.add_argument("--tasks", type=int, default=100_000)
+    parser.add_argument("--keep", type=Path, help="a folder in which to keep the seeded homes between runs")
+    arguments = parser.parse_args()
+    print("| what | measured | target | |\n|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as temporary:
+        speed = Speed(arguments.keep or Path(temporary), arguments.tasks)
+        for part in arguments.parts or parts:
+            speed.in_window(part) if part in IN_WINDOW else getattr(speed, part)()
+
+
+if __name__ == "__main__":
+    main()
