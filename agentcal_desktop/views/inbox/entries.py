@@ -12,6 +12,7 @@ from agentcal_desktop.domain.records import InboxItem, Task
 from agentcal_desktop.domain.states import ItemKind, Status
 from agentcal_desktop.services.engine import Engine
 from agentcal_desktop.views import words
+from agentcal_desktop.views.pipelines.files import file_name
 
 MOST_UNSEEN = 200  # of each group; the next appear as these are seen
 
@@ -90,7 +91,9 @@ def _item_entry(item: InboxItem, task: Task | None) -> Entry:
     if item.kind is ItemKind.PROPOSAL:
         detail = str(item.data.get("origin") or item.text)
     elif item.kind is ItemKind.GATE:
-        detail = ", ".join(item.data.get("files", ())) or QCoreApplication.translate("Inbox", "Ready for you")
+        detail = ", ".join(map(file_name, item.data.get("files", ()))) or QCoreApplication.translate(
+            "Inbox", "Ready for you"
+        )
     tone = "queued" if group is Group.PROPOSED else "needs_you"
     look = _ICONS[item.kind], tone, kind_name(item.kind), _one_line(title), _one_line(detail)
     return Entry(item.id, group, item.created_at, *look, item, task)

@@ -40,7 +40,7 @@ class InboxPage(QWidget):
         self._body.addWidget(self._full)
         self._body.addWidget(self.empty)
         layout = column(self.header, row(self.summary, margins=(24, 4, 24, 4)), spacing=0)
-        layout.addLayout(row(self._body, margins=(14, 0, 24, 10)), 1)
+        layout.addLayout(row(self._body, margins=(14, 4, 24, 10)), 1)
         self.setLayout(layout)
         self.setFocusProxy(self.list)
 
@@ -51,7 +51,7 @@ class InboxPage(QWidget):
         self.list.edit_pressed.connect(self.detail.edit_task)
         self.list.write_pressed.connect(self.detail.request.start_writing)
         self.detail.request.answered.connect(self.list.setFocus)
-        self._refresher = Refresher(self, delay_ms=150)
+        self._refresher = Refresher(self, delay_ms=400)
         self._refresher.due.connect(self._reload)
         # The person's own answer shows before their next key is read.
         self._at_once = QTimer(self, singleShot=True, interval=0)

@@ -121,7 +121,7 @@ class RequestCard(QFrame):
             ItemKind.REVIEW: self.tr("The reviewers did not approve"),
             ItemKind.PULL_REQUEST: self.tr("The pull request needs you"),
             ItemKind.PROPOSAL: self.tr("Run this task?"),
-            ItemKind.MEMORY: self.tr("Remember this?"),
+            ItemKind.MEMORY: self.tr("Proposed for the memory"),
         }
         self._heading.setText(headings.get(item.kind, self.tr("Waiting for you")))
         self.request.setFont(theme.mono(12) if item.kind == ItemKind.APPROVAL else theme.font())

@@ -33,8 +33,12 @@ class AmountInput(QDoubleSpinBox):
     def valueFromText(self, text: str) -> float:
         return super().valueFromText(text) if text.strip() else 0
 
-    def validate(self, text: str, position: int) -> object:
-        return super().validate(text, position) if text.strip() else QValidator.State.Acceptable
+    def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
+        return (
+            super().validate(text, position)
+            if text.strip()
+            else (QValidator.State.Acceptable, text, position)
+        )
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
