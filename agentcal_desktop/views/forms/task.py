@@ -13,6 +13,7 @@ from agentcal_desktop.views.forms.form import Form, Values, captioned, side_by_s
 from agentcal_desktop.views.forms.start import StartPicker
 from agentcal_desktop.views.forms.task_limits import LONGEST_MIN, TaskLimits, has_limits
 from agentcal_desktop.views.pipelines.library import TemplateChoice
+from agentcal_desktop.views.skills.choice import SkillChoice
 from agentcal_desktop.views.widgets.buttons import Button
 from agentcal_desktop.views.widgets.inputs import Combo, LineInput, NumberInput, TextInput
 from agentcal_desktop.views.widgets.layouts import boxed, row
@@ -74,7 +75,10 @@ class TaskForm(Form):
         self.body.addWidget(self._about_template)
         start = captioned(self.start)
         self.body.addWidget(start)
-        self.body.addWidget(captioned(self.dependencies))
+        self.skills = SkillChoice(context, given.get("skills"))
+        self._skills = captioned(self.skills)
+        self.body.addLayout(last := side_by_side(captioned(self.dependencies), self._skills))
+        last.setStretch(0, 3)
         self.body.addWidget(self.limits)
         self.buttons.insertWidget(0, self.more)
         self.more.toggled.connect(self._arrange)
@@ -93,6 +97,7 @@ class TaskForm(Form):
         alone = self.template.value() is None
         self._about_template.setVisible(not alone)
         self._estimate.setEnabled(alone)
+        self._skills.setVisible(alone and self.skills.matters)
         self.more.setVisible(alone)
         self.limits.setVisible(alone and self.more.isChecked())
         self.description.setMaximumHeight(150 if self.limits.isHidden() else 100)
@@ -108,6 +113,7 @@ class TaskForm(Form):
             "agent_type": agent_type,
             "priority": self.priority.value(),
             "estimated_duration_min": self.estimate.value() or None,
+            "skills": self.skills.skills,
             **self.limits.values(),
             "depends_on": list(self.dependencies.chosen),
             **self.start.values(),

@@ -51,6 +51,14 @@ PAGES = (
     Page("sources", "radar", lambda: QCoreApplication.translate("Pages", "Sources"), "SourcesPage"),
     Page("agents", "bot", lambda: QCoreApplication.translate("Pages", "Agents"), "AgentsPage"),
     Page("stats", "chart-column", lambda: QCoreApplication.translate("Pages", "Statistics"), "StatsPage"),
+    Page(
+        "memory",
+        "brain",
+        lambda: QCoreApplication.translate("Pages", "Memory and skills"),
+        "MemoryPage",
+        modes=("skills",),
+    ),
+    Page("audit", "scroll-text", lambda: QCoreApplication.translate("Pages", "Audit"), "AuditPage"),
     SETTINGS,
 )
 PAGE_BY_NAME = {name: page for page in PAGES for name in (page.name, *page.modes)}

@@ -9,6 +9,8 @@ from agentcal_desktop.domain.records import Event, InboxItem, Task
 from agentcal_desktop.domain.states import Status, TaskKind
 from agentcal_desktop.services.terminal import open_task_terminal, task_folder
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.memory.used import UsedMemory
+from agentcal_desktop.views.skills.choice import SkillsRow
 from agentcal_desktop.views.swarm.task_row import SwarmRow
 from agentcal_desktop.views.task_panel.actions import Actions
 from agentcal_desktop.views.task_panel.activity import Activity
@@ -39,6 +41,7 @@ class TaskPanel(QFrame):
         header = self._build_header()
         self.title, self.properties = TitleField(context), Properties(context)
         self.swarm = SwarmRow(context, self.properties.add_row)
+        self.skills = SkillsRow(context, self.properties.add_row)
         self.notice, self.description = Notice(context), DescriptionField(context)
         self._details = SnugScroll(
             column(
@@ -58,6 +61,7 @@ class TaskPanel(QFrame):
             RequestCard(context),
             Actions(context),
         )
+        self.memory = UsedMemory(context, self.activity)
         self._work = column(self.activity, self.approval, self.controls, spacing=12)
         self._work.setStretch(0, 1)
         self._columns = column(self._details, boxed(self._work), spacing=0)
@@ -118,6 +122,7 @@ class TaskPanel(QFrame):
         self.approval.show_items(self._requests(task), task.id)
         self.activity.show_task(task.id)
         self.swarm.show_task(task)
+        self.skills.show_task(task)
         for button in (self._terminal, self._folder):
             button.setVisible(task.worktree_path is not None)
         self._arrange()

@@ -1,5 +1,6 @@
 """/audit"""
 
+from collections.abc import AsyncIterator
 from typing import Annotated
 
 from pydantic import Field
@@ -32,3 +33,9 @@ class AuditPaging(AuditFilter):
 def search_audit(call: Call, query: AuditPaging) -> AuditPage:
     """Who did what, and which commands agents ran, the newest first. Go on until `next` is null."""
     return Audit(call.engine).search(query.wanted(), query.cursor, query.limit)
+
+
+@route("GET", "/audit.jsonl", media_type="application/jsonl")
+def export_audit(call: Call, query: AuditFilter) -> AsyncIterator[bytes]:
+    """All that matches, as a stream of JSON Lines."""
+    return Audit(call.engine).stream(query.wanted())

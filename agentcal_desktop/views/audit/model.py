@@ -1,0 +1,125 @@
+"""The entries found so far, in words."""
+
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QCoreApplication,
+    QModelIndex,
+    QObject,
+    QPersistentModelIndex,
+    Qt,
+)
+
+from agentcal_desktop.domain.audit import Action, AuditEntry
+from agentcal_desktop.domain.records import ENGINE, PERSON
+from agentcal_desktop.views.theme import Theme
+from agentcal_desktop.views.words import moment_text
+
+Index = QModelIndex | QPersistentModelIndex
+WHEN, WHO, WHAT, TASK, DETAIL = range(5)
+_ROOT = QModelIndex()
+_MARKS = {
+    Action.CREATED: ("plus", "muted"),
+    Action.RELEASED: ("play", "muted"),
+    Action.STARTED: ("play", "running"),
+    Action.COMMAND: ("terminal", "muted"),
+    Action.ASKED: ("hand", "needs_you"),
+    Action.APPROVED: ("check", "needs_you"),
+    Action.REJECTED: ("x", "needs_you"),
+    Action.ANSWERED: ("reply", "needs_you"),
+    Action.REDIRECTED: ("send", "needs_you"),
+    Action.SENT_BACK: ("rotate-ccw", "queued"),
+    Action.STOPPED: ("square", "failed"),
+    Action.PULL_REQUEST: ("git-pull-request", "pr_open"),
+    Action.MERGED: ("git-merge", "pr_open"),
+    Action.COMPLETED: ("check", "completed"),
+    Action.FAILED: ("x", "failed"),
+    Action.ARCHIVED: ("archive", "muted"),
+    Action.EDITED: ("pencil", "muted"),
+    Action.DELETED: ("trash-2", "failed"),
+    Action.CHANGED: ("settings", "muted"),
+}
+
+
+def action_names() -> dict[Action, str]:
+    return {
+        Action.CREATED: QCoreApplication.translate("Audit", "Created"),
+        Action.RELEASED: QCoreApplication.translate("Audit", "Told to start"),
+        Action.STARTED: QCoreApplication.translate("Audit", "Started"),
+        Action.COMMAND: QCoreApplication.translate("Audit", "Ran"),
+        Action.ASKED: QCoreApplication.translate("Audit", "Asked"),
+        Action.APPROVED: QCoreApplication.translate("Audit", "Approved"),
+        Action.REJECTED: QCoreApplication.translate("Audit", "Rejected"),
+        Action.ANSWERED: QCoreApplication.translate("Audit", "Answered"),
+        Action.REDIRECTED: QCoreApplication.translate("Audit", "Redirected"),
+        Action.SENT_BACK: QCoreApplication.translate("Audit", "Sent back"),
+        Action.STOPPED: QCoreApplication.translate("Audit", "Stopped"),
+        Action.PULL_REQUEST: QCoreApplication.translate("Audit", "Pull request"),
+        Action.MERGED: QCoreApplication.translate("Audit", "Merged"),
+        Action.COMPLETED: QCoreApplication.translate("Audit", "Completed"),
+        Action.FAILED: QCoreApplication.translate("Audit", "Failed"),
+        Action.ARCHIVED: QCoreApplication.translate("Audit", "Archived"),
+        Action.EDITED: QCoreApplication.translate("Audit", "Edited"),
+        Action.DELETED: QCoreApplication.translate("Audit", "Deleted"),
+        Action.CHANGED: QCoreApplication.translate("Audit", "Other change"),
+    }
+
+
+class AuditModel(QAbstractTableModel):
+    def __init__(self, theme: Theme, parent: QObject) -> None:
+        super().__init__(parent)
+        self._theme = theme
+        self.entries: list[AuditEntry] = []
+        self._actions = action_names()
+        self._actors = {PERSON.name: self.tr("You"), ENGINE.name: "AgentCal"}
+        self._actors |= {name: name.upper() for name in ("api", "cli", "mcp")}
+        self._headings = [
+            self.tr("When"),
+            self.tr("Who"),
+            self.tr("What"),
+            self.tr("Task"),
+            self.tr("Detail"),
+        ]
+
+    def replace(self, entries: list[AuditEntry]) -> None:
+        self.beginResetModel()
+        self.entries = list(entries)
+        self.endResetModel()
+
+    def extend(self, entries: list[AuditEntry]) -> None:
+        if entries:
+            self.beginInsertRows(_ROOT, len(self.entries), len(self.entries) + len(entries) - 1)
+            self.entries += entries
+            self.endInsertRows()
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.entries)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self._headings)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> object:
+        is_heading = role == Qt.ItemDataRole.DisplayRole and orientation is Qt.Orientation.Horizontal
+        return self._headings[section] if is_heading else None
+
+    def data(self, index: Index, role: int = 0) -> object:
+        entry = self.entries[index.row()]
+        if role == Qt.ItemDataRole.DisplayRole:
+            return " ".join(self.words(entry, index.column())[:300].split())
+        if role == Qt.ItemDataRole.DecorationRole and index.column() == WHAT:
+            return self._theme.icon(*_MARKS[entry.action], 14)
+        if role == Qt.ItemDataRole.ForegroundRole and index.column() == WHEN:
+            return self._theme.color("muted")
+        if role == Qt.ItemDataRole.FontRole and index.column() == DETAIL and entry.action is Action.COMMAND:
+            return self._theme.mono()
+        return None
+
+    def words(self, entry: AuditEntry, column: int) -> str:
+        if column == WHEN:
+            return moment_text(entry.timestamp)
+        if column == WHO:
+            return self._actors.get(entry.actor, entry.actor.capitalize()) if entry.event else entry.actor
+        if column == WHAT:
+            return self._actions[entry.action]
+        if column == TASK:
+            return entry.task_title or ""
+        return f"{entry.event} {entry.detail}" if entry.action is Action.CHANGED else entry.detail

@@ -1,0 +1,1 @@
+"""The library of skills, and a task's choice among them."""

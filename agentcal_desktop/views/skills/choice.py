@@ -1,0 +1,86 @@
+"""Which skills a task's agent is offered: all, those chosen, or none."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QCoreApplication, QObject, Signal
+from PySide6.QtWidgets import QCheckBox, QLayout, QWidget
+
+from agentcal_desktop.domain.records import Task
+from agentcal_desktop.domain.states import TaskKind
+from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.task_panel.edits import change
+from agentcal_desktop.views.task_panel.parts import Value
+from agentcal_desktop.views.task_panel.pickers import Popover
+from agentcal_desktop.views.widgets.buttons import Button, Segmented, no_mnemonic
+from agentcal_desktop.views.widgets.layouts import STRETCH, column, row, scrolled
+
+_ROW_HEIGHT, _MOST_ROWS = 26, 8
+
+
+class SkillChoice(Value):
+    """Reads as its value, and opens a popover that changes it."""
+
+    chosen = Signal(object)  # as `Task.skills`
+
+    def __init__(self, context: Context, skills: list[str] | None = None) -> None:
+        super().__init__(context.theme, QCoreApplication.translate("SkillChoice", "Skills"))
+        self._context = context
+        self.clicked.connect(self._ask)
+        self.set_skills(skills)
+
+    @property
+    def matters(self) -> bool:
+        return bool(self.skills or self._context.engine.skills.names())
+
+    def set_skills(self, skills: list[str] | None) -> None:
+        self.skills = skills
+        self.set(self.tr("Automatic") if skills is None else ", ".join(skills) or self.tr("None"))
+
+    def _ask(self) -> None:
+        modes = {"automatic": self.tr("Automatic"), "chosen": self.tr("Chosen"), "none": self.tr("None")}
+        mode, done = Segmented(modes, self.tr("Skills")), Button(self.tr("Set"), "primary")
+        mode.set_value("automatic" if self.skills is None else "chosen" if self.skills else "none")
+        names = dict.fromkeys([*self._context.engine.skills.names(), *(self.skills or ())])
+        boxes = {name: QCheckBox(no_mnemonic(name)) for name in names}
+        for name, box in boxes.items():
+            box.setChecked(self.skills is None or name in self.skills)
+            box.setFixedHeight(_ROW_HEIGHT)
+            box.clicked.connect(lambda: mode.set_value("chosen"))
+        area = scrolled(column(*boxes.values(), spacing=0, margins=(4, 0, 0, 0)))
+        area.setFixedHeight(_ROW_HEIGHT * min(len(boxes), _MOST_ROWS))
+
+        def follow(value: str) -> None:
+            for box in boxes.values():
+                box.setChecked(value == "automatic")
+
+        def accept() -> bool:
+            ticked = [name for name, box in boxes.items() if box.isChecked()]
+            self.set_skills(None if mode.value() == "automatic" else ticked)
+            self.chosen.emit(self.skills)
+            return True
+
+        popover = Popover(self, column(row(mode, STRETCH, done), area), accept)
+        mode.changed.connect(follow)
+        done.clicked.connect(popover.accept)
+        popover.show()
+        mode.buttons[mode.value()].setFocus()
+
+
+class SkillsRow(QObject):
+    """In the task panel, once there is a skill to choose."""
+
+    def __init__(self, context: Context, add_row: Callable[[str, str, QLayout], QWidget]) -> None:
+        super().__init__()
+        self._context = context
+        self.choice = SkillChoice(context)
+        self._row = add_row("puzzle", self.tr("Skills"), row(self.choice, STRETCH))
+        self.setParent(self._row)
+        self.choice.chosen.connect(self._save)
+
+    def show_task(self, task: Task) -> None:
+        self._task = task
+        self.choice.set_skills(task.skills)
+        self._row.setVisible(task.kind in (TaskKind.TASK, TaskKind.STAGE) and self.choice.matters)
+
+    def _save(self, skills: list[str] | None) -> None:
+        self.show_task(change(self._context, self._task.id, skills=skills) or self._task)
