@@ -25,9 +25,11 @@ def restore_environment() -> None:
     for name in list(os.environ):
         if name.startswith("_PYI_"):
             del os.environ[name]
-    for name in ("QT_PLUGIN_PATH", "QML2_IMPORT_PATH"):
-        if os.environ.get(name, "").startswith(os.path.commonpath([_BUNDLE, sys.executable])):
-            del os.environ[name]
+    inside = os.path.commonpath([_BUNDLE, sys.executable]) + os.sep
+    for name in ("QT_PLUGIN_PATH", "QML2_IMPORT_PATH", "DYLD_LIBRARY_PATH"):
+        folders = os.environ.pop(name, "").split(os.pathsep)
+        if others := [folder for folder in folders if folder and not folder.startswith(inside)]:
+            os.environ[name] = os.pathsep.join(others)
     if sys.platform == "linux":
         os.environ.pop("LD_LIBRARY_PATH", None)
         if original := os.environ.pop("LD_LIBRARY_PATH_ORIG", None):
