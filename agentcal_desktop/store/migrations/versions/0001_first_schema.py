@@ -154,6 +154,12 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_task_day")),
     )
     op.create_index(op.f("ix_task_day_day"), "task_day", ["day"], unique=False)
+    op.create_index(
+        "ix_task_day_sums",
+        "task_day",
+        ["outcome", "agent_id", "project_id", "tasks", "timed", "minutes", "minutes_squared"],
+        unique=False,
+    )
     op.create_table(
         "outbox",
         sa.Column("id", sa.Integer(), nullable=False),
