@@ -13,7 +13,7 @@ from agentcal_desktop.domain.sources import Found, Rule
 from agentcal_desktop.domain.states import ACTIVE, Priority, TaskKind
 from agentcal_desktop.domain.task_graph import PlannedTask, in_order
 from agentcal_desktop.services.courses import Answer, chore
-from agentcal_desktop.services.inputs import ANY_CASE, Title
+from agentcal_desktop.services.inputs import ANY_CASE
 from agentcal_desktop.services.prompts import quoted, template
 from agentcal_desktop.services.sources.triage import Intake
 from agentcal_desktop.store.source_tables import SeenRow, SourceRow
@@ -30,7 +30,7 @@ _BULLET = re.compile(r"^([-*+•]|\d+[.)])\s+(\[[ x]\]\s*)?")
 
 class NoteTask(Answer):
     key: str
-    title: Title
+    title: str
     description: str = ""
     quote: str
     priority: Annotated[Priority, ANY_CASE] = Priority.MEDIUM

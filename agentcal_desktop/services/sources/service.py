@@ -40,7 +40,7 @@ from agentcal_desktop.store.source_tables import SourceRow
 from agentcal_desktop.store.tables import TaskRow, utc_now
 from agentcal_desktop.store.transaction import Transaction
 
-_LOOK_AT_FOLDER = timedelta(minutes=1)  # network drives tell of no changes
+_LOOK_AGAIN = timedelta(minutes=1)
 
 
 class Sources(Feature):
@@ -181,6 +181,8 @@ class Sources(Feature):
             else:
                 work = self._scan(row.id, Scan(), ENGINE)
                 self._timed[row.id] = self.engine.background.spawn("Scanning a source", work)
+        if self._timed or self._scanning:  # in case one cannot even record that it failed
+            later.append(utc_now() + _LOOK_AGAIN)
         return min(later, default=None)
 
     async def _watch(self, row: SourceRow) -> None:
@@ -200,7 +202,9 @@ class Sources(Feature):
                         await self._scan(row.id, Scan(), ENGINE)
                     except Exception as error:  # a full disk, say; the watch goes on
                         self.engine.background.report("Watching notes", error)
-                    due = folder.look_again_at or utc_now() + _LOOK_AT_FOLDER
+                    due = (
+                        folder.look_again_at or utc_now() + _LOOK_AGAIN
+                    )  # a network drive tells of no changes
                     await wait_for_event(changed, (due - utc_now()).total_seconds())
         finally:
             unsubscribe()

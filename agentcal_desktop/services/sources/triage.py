@@ -145,7 +145,11 @@ class Triage:
 
     def _follow_hours(self, transaction: Transaction) -> None:
         """A waiting proposal offers to schedule just while its project has hours."""
-        if not transaction.has_emitted("project:updated"):
+        moved = any(
+            one.before and one.before.needs_you and one.before.project_id != one.row.project_id
+            for one in transaction.touched.values()
+        )
+        if not (moved or transaction.has_emitted("project:updated")):
             return
         placing = Placing(self._engine, transaction)
         waiting = select(InboxRow, TaskRow).join(TaskRow, col(TaskRow.id) == InboxRow.task_id)
