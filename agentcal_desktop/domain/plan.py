@@ -109,7 +109,7 @@ def plan(world: World, now: datetime) -> Plan:
     admission = Admission(world)
     for job in world.jobs.values():
         if job.status is Status.QUEUED:
-            if waiting := _own_reason(job, world, now):
+            if waiting := own_reason(job, world, now):
                 result.waiting[job.id] = waiting
             elif job.needs_slot:
                 admission.offer(job)
@@ -122,7 +122,7 @@ def plan(world: World, now: datetime) -> Plan:
     return result
 
 
-def _own_reason(job: Job, world: World, now: datetime) -> Waiting | None:
+def own_reason(job: Job, world: World, now: datetime) -> Waiting | None:
     if job.hold:
         return _HELD
     if job.over_budget:

@@ -51,7 +51,7 @@ class Waiting:
     task_id: str | None = None  # the dependency that is in the way
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Task:
     id: str
     title: str

@@ -150,7 +150,11 @@ def _records(session: Session, rows: list[AgentRow]) -> list[Agent]:
 def _stats(session: Session, agent_id: str) -> AgentStats:
     sums = (func.sum(TaskDayRow.tasks), func.sum(TaskDayRow.timed), func.sum(TaskDayRow.minutes))
     by_outcome = (
-        select(TaskDayRow.outcome, *sums).where(TaskDayRow.agent_id == agent_id).group_by(TaskDayRow.outcome)
+        select(TaskDayRow.outcome, *sums)
+        .where(
+            col(TaskDayRow.outcome).in_([Status.COMPLETED, Status.FAILED]), TaskDayRow.agent_id == agent_id
+        )
+        .group_by(TaskDayRow.outcome)
     )
     found = {outcome: cast(list[Any], rest) for outcome, *rest in session.exec(by_outcome)}
     completed, timed, minutes = found.get(Status.COMPLETED, (0, 0, 0))

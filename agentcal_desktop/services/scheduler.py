@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 import psutil
 
 from agentcal_desktop.domain.forecast import Forecast, forecast
-from agentcal_desktop.domain.plan import SWARM, Job, World, plan, spare_memory
+from agentcal_desktop.domain.plan import SWARM, Job, World, own_reason, plan, spare_memory
 from agentcal_desktop.domain.records import Event
 from agentcal_desktop.domain.states import Phase, SlotUse, Status, TaskKind, WaitReason
 from agentcal_desktop.services.background import Background
@@ -85,7 +85,8 @@ class Scheduler:
 
     def _hear(self, events: list[Event]) -> None:
         self._queue.apply(events)
-        self._wake.set()
+        if not all(event.event == "task:created" and event.data["task"].hold for event in events):
+            self._wake.set()
 
     def say_why_they_wait(self, transaction: Transaction) -> None:
         """A task is never seen queued without its reason, not even in the reply that creates it."""
@@ -94,10 +95,14 @@ class Scheduler:
             queued := [row for row in rows if row.status == Status.QUEUED or row.slot == SlotUse.WANTED]
         ):
             return
-        world = self._world(self._queue.jobs_after(transaction))
-        decided = plan(replace(world, workers=self._queue.workers_after(transaction)), transaction.now)
+        jobs = self._queue.jobs_after(transaction)
+        alone = World(jobs=jobs, workers=(), cap=0)
+        reasons = {row.id: own_reason(jobs[row.id], alone, transaction.now) for row in queued}
+        if not all(reasons.values()):  # it then depends on the whole queue
+            world = replace(self._world(jobs), workers=self._queue.workers_after(transaction))
+            reasons |= plan(world, transaction.now).waiting
         for row in queued:
-            transaction.set_waiting(row, decided.waiting.get(row.id))
+            transaction.set_waiting(row, reasons[row.id])
 
     def _world(self, jobs: dict[str, Job]) -> World:
         config = self._settings.config

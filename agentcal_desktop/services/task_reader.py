@@ -47,7 +47,8 @@ class TaskReader:
             return task_queries.matching_ids(connection, query)
 
     def between(self, start: datetime, end: datetime) -> list[Task]:
-        return self.matching(TaskQuery(during=(start, end), sort="when", descending=False, with_reviews=True))
+        with self._store.connect() as connection:
+            return task_queries.between(connection, self._store.estimates, start, end)
 
     def active(self) -> list[Task]:
         return self.matching(TaskQuery(status=tuple(ACTIVE), descending=False, with_reviews=True))

@@ -1,8 +1,9 @@
 """Daily roll-ups. A day is always recomputed whole from its tasks and runs, so it cannot drift from them."""
 
 from datetime import date, timedelta, tzinfo
+from functools import cache
 
-from sqlalchemy import Connection, Date, delete, func, insert, literal, select
+from sqlalchemy import Connection, Date, Executable, bindparam, delete, func, insert, select
 from sqlmodel import SQLModel
 
 from agentcal_desktop.domain.days import day_range
@@ -17,6 +18,14 @@ _task, _run, _agent, task_day, run_day = (
 
 def refresh_day(connection: Connection, day: date, zone: tzinfo) -> None:
     start, end = day_range(day, zone)
+    for statement in _refreshing():
+        connection.execute(statement, {"today": day, "start": start, "end": end})
+
+
+@cache
+def _refreshing() -> list[Executable]:
+    day = bindparam("today", type_=Date)
+    start, end = (bindparam(name, type_=_task.c.span_end.type) for name in ("start", "end"))
     minutes = _task.c.actual_duration_min
     task_keys = (
         _task.c.agent_id,
@@ -26,7 +35,7 @@ def refresh_day(connection: Connection, day: date, zone: tzinfo) -> None:
     )
     task_sums = (func.count(), func.count(minutes), func.total(minutes), func.total(minutes * minutes))
     tasks = (
-        select(literal(day, Date), *task_keys, *task_sums)
+        select(day, *task_keys, *task_sums)
         .where(ending(start, end), _task.c.status.not_in(ACTIVE), _task.c.kind.not_in(CHORES))
         .group_by(*task_keys)
     )
@@ -39,7 +48,7 @@ def refresh_day(connection: Connection, day: date, zone: tzinfo) -> None:
         func.count() - func.count(_run.c.cost_usd),
     )
     runs = (
-        select(literal(day, Date), *run_keys, *run_sums)
+        select(day, *run_keys, *run_sums)
         .join_from(_run, _task)
         .where(
             _run.c.ended_at >= start,
@@ -48,9 +57,11 @@ def refresh_day(connection: Connection, day: date, zone: tzinfo) -> None:
         )
         .group_by(*run_keys)
     )
-    for table, source in ((task_day, tasks), (run_day, runs)):
-        connection.execute(delete(table).where(table.c.day == day))
-        connection.execute(insert(table).from_select(table.c.keys()[1:], source))
+    return [
+        *(delete(table).where(table.c.day == day) for table in (task_day, run_day)),
+        insert(task_day).from_select(task_day.c.keys()[1:], tasks),
+        insert(run_day).from_select(run_day.c.keys()[1:], runs),
+    ]
 
 
 def rebuild(connection: Connection, zone: tzinfo) -> None:
@@ -64,12 +75,11 @@ def rebuild(connection: Connection, zone: tzinfo) -> None:
 
 
 def read_estimates(connection: Connection) -> Estimates:
-    keys = (task_day.c.agent_id, _agent.c.type, task_day.c.project_id)
+    agent_type = select(_agent.c.type).where(_agent.c.id == task_day.c.agent_id).scalar_subquery()
     sums = (func.sum(task_day.c[name]) for name in ("timed", "minutes", "minutes_squared"))
     rows = connection.execute(
-        select(*keys, *sums)
-        .outerjoin_from(task_day, _agent, _agent.c.id == task_day.c.agent_id)
+        select(task_day.c.agent_id, agent_type, task_day.c.project_id, *sums)
         .where(task_day.c.outcome == Status.COMPLETED, task_day.c.timed > 0)
-        .group_by(*keys)
+        .group_by(task_day.c.agent_id, task_day.c.project_id)
     )
     return Estimates(History(*row) for row in rows)

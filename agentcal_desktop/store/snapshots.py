@@ -49,7 +49,10 @@ def task_record(values: dict[str, Any], depends_on: list[str], estimates: Estima
     if not estimate_is_set:
         usual = estimates.of(values["agent_id"], values["agent_type"], values["project_id"])
         values["estimated_duration_min"] = usual.minutes
-    return Task(**values, depends_on=depends_on, estimate_is_set=estimate_is_set)
+    values["depends_on"], values["estimate_is_set"] = depends_on, estimate_is_set
+    task = object.__new__(Task)  # a frozen class sets its sixty fields one slow call at a time
+    object.__setattr__(task, "__dict__", values)
+    return task
 
 
 def project_record(row: ProjectRow) -> Project:

@@ -36,6 +36,6 @@ def overlapping(start: datetime, end: datetime) -> ColumnElement[bool]:
     return and_(or_(*places), cast(span_start, String) < end.strftime("%Y-%m-%d %H:%M:%S"))
 
 
-def ending(start: datetime, end: datetime) -> ColumnElement[bool]:
+def ending(start: ColumnElement[datetime], end: ColumnElement[datetime]) -> ColumnElement[bool]:
     span_end = col(TaskRow.span_end)
     return and_(col(TaskRow.long_span).in_([False, True]), span_end >= start, span_end < end)

@@ -257,6 +257,19 @@ class TaskDayRow(SQLModel, table=True):
     """A roll-up of the tasks that ended on one local day."""
 
     __tablename__ = "task_day"
+    # Holds all that estimates and the agents' cards sum up, in the order in which they group it.
+    __table_args__ = (
+        Index(
+            "ix_task_day_sums",
+            "outcome",
+            "agent_id",
+            "project_id",
+            "tasks",
+            "timed",
+            "minutes",
+            "minutes_squared",
+        ),
+    )
 
     id: int | None = Field(default=None, primary_key=True)
     day: date = Field(index=True)

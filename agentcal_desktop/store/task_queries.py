@@ -1,10 +1,13 @@
 """Reading tasks. Every query goes by an index, except search in text and sorting by a rare column."""
 
+import json
 from collections.abc import Iterable
 from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
 from sqlalchemy import (
+    JSON,
     ColumnElement,
     Connection,
     Select,
@@ -16,6 +19,7 @@ from sqlalchemy import (
     or_,
     select,
     text,
+    type_coerce,
 )
 from sqlmodel import SQLModel, col
 
@@ -31,7 +35,16 @@ _task = SQLModel.metadata.tables["task"]
 _dependency = SQLModel.metadata.tables["dependency"]
 # The primary key's index yields the parents in the order in which they were given.
 _PARENTS = select(func.group_concat(_dependency.c.parent_id)).where(_dependency.c.task_id == _task.c.id)
-_TASKS = select(*(_task.c[name] for name in TASK_COLUMNS), _PARENTS.scalar_subquery())
+# Times and JSON are read as text and decoded here: the column types would do it in three times as long.
+_TIMES = [name for name in TASK_COLUMNS if name.endswith("_at")]
+_DOCUMENTS = [name for name in TASK_COLUMNS if isinstance(_task.c[name].type, JSON)]
+_TASKS = select(
+    *(
+        type_coerce(_task.c[name], String) if name in _TIMES + _DOCUMENTS else _task.c[name]
+        for name in TASK_COLUMNS
+    ),
+    _PARENTS.scalar_subquery(),
+)
 _BY_IDS = _TASKS.where(_task.c.id.in_(bindparam("ids", expanding=True)))
 _SEARCH_WORDS = 20
 
@@ -52,6 +65,12 @@ _SORTS: dict[SortKey, ColumnElement[Any]] = {
 
 def by_ids(connection: Connection, estimates: Estimates, ids: list[str]) -> list[Task]:
     return _records(connection.execute(_BY_IDS, {"ids": ids}), estimates)
+
+
+def between(connection: Connection, estimates: Estimates, start: datetime, end: datetime) -> list[Task]:
+    """The earliest first. SQLite takes as long to sort such wide rows as to find them."""
+    tasks = _records(connection.execute(_TASKS.where(overlapping(start, end))).all(), estimates)
+    return sorted(tasks, key=lambda task: task.started_at or task.scheduled_at or task.created_at)
 
 
 def dependents(connection: Connection, estimates: Estimates, task_id: str) -> list[Task]:
@@ -115,9 +134,14 @@ def _conditions(query: TaskQuery) -> list[ColumnElement[bool]]:
 
 
 def _records(rows: Iterable[Any], estimates: Estimates) -> list[Task]:
-    return [
-        task_record(
-            dict(zip(TASK_COLUMNS, row, strict=False)), row[-1].split(",") if row[-1] else [], estimates
-        )
-        for row in rows
-    ]
+    tasks = []
+    for row in rows:
+        values = dict(zip(TASK_COLUMNS, row, strict=False))
+        for name in _TIMES:
+            if values[name]:
+                values[name] = datetime.fromisoformat(values[name] + "Z")
+        for name in _DOCUMENTS:
+            if values[name]:
+                values[name] = json.loads(values[name])
+        tasks.append(task_record(values, row[-1].split(",") if row[-1] else [], estimates))
+    return tasks

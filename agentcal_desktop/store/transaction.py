@@ -1,6 +1,6 @@
 """One write. Changes to tasks become events by comparison, so that no caller can forget one."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from datetime import date, tzinfo
 from typing import Any
 
@@ -18,6 +18,9 @@ from agentcal_desktop.store.tables import DependencyRow, EventRow, RunRow, TaskR
 from agentcal_desktop.store.task_queries import parent_ids
 
 _COMPARED = [field.name for field in fields(Task) if field.name != "updated_at"]
+_COUNTED = {"status", "archived_from", "kind", "agent_id", "project_id", "actual_duration_min"} | {
+    *("scheduled_at", "started_at", "completed_at", "estimated_duration_min")  # these place it in time
+}
 
 
 @dataclass
@@ -26,6 +29,7 @@ class Touched:
     depends_on: list[str]
     before: Task | None = None  # None: it is new
     deleted: bool = False
+    counted_on: date | None = None  # the day of the roll-ups that it was in
 
 
 class Transaction:
@@ -50,7 +54,7 @@ class Transaction:
                 raise NotFound(f"There is no task with the id {task_id}.")
             touched = self.touched[task_id] = Touched(row, parent_ids(self.session.connection(), task_id))
             touched.before = self.snapshot(row)
-            self._mark_stale(row)
+            touched.counted_on = self._counted_on(row)
         return self.touched[task_id].row
 
     def add_task(self, row: TaskRow) -> TaskRow:
@@ -111,18 +115,21 @@ class Transaction:
         for task_id, touched in self.touched.items():
             row, before = touched.row, touched.before
             if touched.deleted:
+                self._stale_days.update(filter(None, [touched.counted_on]))
                 gone = {"task": before, "task_id": task_id}
                 task_events.append(self._event("task:deleted", task_id, gone, stored=gone))
                 continue
-            changes = _differences(before, self.snapshot(row)) if before else {}
+            task = self.snapshot(row)
+            changes = _differences(before, task) if before else {}
             if before and not changes:
                 continue
             if before:
                 row.updated_at = self.now
                 changes["updated_at"] = to_jsonable_python([before.updated_at, self.now])
-            task = self.snapshot(row)
-            spans.place(row, task.estimated_duration_min)
-            self._mark_stale(row)
+                task = replace(task, updated_at=self.now)
+            if not before or changes.keys() & _COUNTED:
+                spans.place(row, task.estimated_duration_min)
+                self._stale_days.update(filter(None, [touched.counted_on, self._counted_on(row)]))
             name = "task:updated" if before else "task:created"
             task_events.append(self._event(name, task_id, {"task": task}, changes=changes))
             if before and before.status in ACTIVE and task.status in (Status.COMPLETED, Status.FAILED):
@@ -142,9 +149,8 @@ class Transaction:
         self.session.commit()
         return self.events
 
-    def _mark_stale(self, row: TaskRow) -> None:
-        if row.status not in ACTIVE:
-            self._stale_days.add(row.span_end.astimezone(self._zone).date())
+    def _counted_on(self, row: TaskRow) -> date | None:
+        return None if row.status in ACTIVE else row.span_end.astimezone(self._zone).date()
 
     def _event(
         self,

@@ -3,12 +3,11 @@
 import asyncio
 import inspect
 import json
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any
 
 from aiohttp import web
-from pydantic_core import to_json
 from sqlalchemy.exc import OperationalError
 
 from agentcal_desktop.domain.errors import Conflict, Invalid, NeedsToken, NotFound, Refusal
@@ -64,18 +63,14 @@ async def handle(route: Route, engine: Engine, request: web.Request) -> web.Resp
         arguments["body"] = body.parse(await _read_json(request))
     work = partial(route.handler, call, **arguments)
     if route.in_thread:
-        content = await asyncio.to_thread(lambda: _encode(work()))
+        content = await asyncio.to_thread(lambda: route.encode(work()))
     else:
-        content = _encode(await result if inspect.isawaitable(result := work()) else result)
+        content = route.encode(await result if inspect.isawaitable(result := work()) else result)
     if call.status == 204:
         return web.Response(status=204)
     return web.Response(
         body=content, status=call.status, headers=call.headers, content_type=route.media_type, charset="utf-8"
     )
-
-
-def _encode(result: object) -> bytes | AsyncIterator[bytes]:
-    return result if isinstance(result, bytes | AsyncIterator) else to_json(result)
 
 
 async def _read_json(request: web.Request) -> object:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self, TypeVar, get_type_hints
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from agentcal_desktop.domain.errors import Invalid
 from agentcal_desktop.domain.records import Caller
@@ -63,6 +63,17 @@ class Route:
     def hints(self) -> dict[str, Any]:
         is_json = self.media_type == "application/json"
         return get_type_hints(self.handler) | ({} if is_json else {"return": bytes})
+
+    @cached_property
+    def _reply(self) -> TypeAdapter[Any]:
+        return TypeAdapter(self.hints["return"])
+
+    def encode(self, result: Any) -> Any:
+        return (
+            self._reply.dump_json(result, warnings=False)
+            if self.media_type == "application/json" and not isinstance(result, bytes)
+            else result
+        )
 
 
 class Routes(list[Route]):
