@@ -4,16 +4,22 @@ import shlex
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QLayout, QStackedWidget, QTabBar, QWidget
 
 from agentcal_desktop.domain.errors import Invalid
 from agentcal_desktop.domain.records import Project
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.form import Form, Values, captioned, field, side_by_side
 from agentcal_desktop.views.swarm.offer import SwarmOffer
-from agentcal_desktop.views.widgets.buttons import Button
-from agentcal_desktop.views.widgets.inputs import LineInput, TextInput
-from agentcal_desktop.views.widgets.layouts import row
+from agentcal_desktop.views.widgets.buttons import Button, Segmented
+from agentcal_desktop.views.widgets.focus import tab_as_laid_out
+from agentcal_desktop.views.widgets.inputs import Combo, LineInput, NumberInput, TextInput
+from agentcal_desktop.views.widgets.labels import Hairline, Label
+from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, column, row
+
+
+def _command_text(command: str | list[str] | None) -> str:
+    return shlex.join(command) if isinstance(command, list) else command or ""
 
 
 class ProjectForm(Form):
@@ -41,14 +47,25 @@ class ProjectForm(Form):
         )
         self.swarm = SwarmOffer()
         self.body.addWidget(self.swarm)
-        self.body.addLayout(side_by_side(captioned(self.name), captioned(self.base_branch)))
-        self.body.addWidget(
-            captioned(self.setup_command, self.tr("Runs in each new worktree before the agent."))
-        )
-        self.body.addWidget(
-            captioned(self.copy_files, self.tr("One a line. Copied into each worktree and never committed."))
-        )
-        self.body.addWidget(self.is_default)
+        pages = {
+            self.tr("General"): self._general_page(),
+            self.tr("Checks and reviews"): self._checks_page(),
+            self.tr("Delivery"): self._delivery_page(),
+        }
+        self.tabs, stack = QTabBar(), QStackedWidget()
+        self.tabs.setAccessibleName(self.tr("Options"))
+        self.tabs.setExpanding(False)
+        self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        for title, page in pages.items():
+            self.tabs.addTab(title)
+            stack.addWidget(boxed(column(page, STRETCH, spacing=0)))
+        self.tabs.currentChanged.connect(stack.setCurrentIndex)
+        self._options = boxed(column(self.tabs, Hairline(), 14, stack, spacing=0))
+        self._more = Button(self.tr("More options"), "ghost", icon="sliders-horizontal", theme=context.theme)
+        self._more.clicked.connect(self._show_options)
+        self.body.addWidget(self._options)
+        self.buttons.insertWidget(0, self._more)
+        (self._more if project else self._options).hide()
         self.is_default.setVisible(any(other != project for other in context.engine.projects.all()))
         if project:
             self._load(project)
@@ -57,13 +74,101 @@ class ProjectForm(Form):
             self.ready(self.tr("Add a project"), self.tr("Add project"), self.path)
             self.path.textChanged.connect(self.swarm.look_in)
             self.path.textChanged.connect(self.fit)
+        self._show_delivery()
+        tab_as_laid_out(self)
+
+    def _general_page(self) -> QLayout:
+        return column(
+            side_by_side(captioned(self.name), captioned(self.base_branch)),
+            captioned(self.setup_command, self.tr("Runs in each new worktree before the agent.")),
+            captioned(self.copy_files, self.tr("One a line. Copied into each worktree and never committed.")),
+            self.is_default,
+            spacing=12,
+        )
+
+    def _checks_page(self) -> QLayout:
+        self.check_command = LineInput(self.tr("Check command"), self.tr("For example: npm test"))
+        agents = [
+            (None, self.tr("Nobody")),
+            *((one.id, one.name) for one in self.context.engine.agents.all()),
+        ]
+        self.reviewers = [Combo(self.tr("Reviewer {n}").format(n=n), agents) for n in (1, 2, 3)]
+        self.max_rounds = NumberInput(self.tr("Rounds"), 1, 20, 3)
+        self.max_rounds.setFixedWidth(100)
+        return column(
+            captioned(
+                self.check_command,
+                self.tr("Runs after the agent. If it fails, the agent gets the output and tries again."),
+            ),
+            field(
+                self.tr("Reviewers"),
+                row(*self.reviewers),
+                self.tr("Each reads the changes and cannot edit them. A rejection goes back to the author."),
+            ),
+            captioned(
+                self.max_rounds,
+                self.tr("Of reviews, and of fixes to a pull request, before you are asked to decide."),
+            ),
+            spacing=12,
+        )
+
+    def _delivery_page(self) -> QLayout:
+        ways = {"branch": self.tr("A branch"), "pull_request": self.tr("A pull request")}
+        self.delivery = Segmented(ways, self.tr("Finished work becomes"))
+        self.delivery.changed.connect(self._show_delivery)
+        methods = {"merge": self.tr("Merge"), "squash": self.tr("Squash")}
+        self.merge_method = Segmented(methods, self.tr("Merge method"))
+        self._about_delivery = Label(role="small", wrap=True)
+        self.remote = LineInput(self.tr("Remote"), "origin", "origin")
+        self.auto_merge = QCheckBox(self.tr("Merge without asking once CI passes"))
+        self.wait_for_merge = QCheckBox(self.tr("Start dependent tasks only after the merge"))
+        stacking = self.tr(
+            "Otherwise they start on top of the open pull request, so a chain finishes overnight."
+        )
+        self._pull_request_options = boxed(
+            column(
+                captioned(self.remote),
+                self.auto_merge,
+                column(self.wait_for_merge, Label(stacking, "small", wrap=True), spacing=4),
+                spacing=12,
+            )
+        )
+        choices = side_by_side(captioned(self.delivery), captioned(self.merge_method))
+        return column(
+            column(choices, self._about_delivery, spacing=6), self._pull_request_options, spacing=12
+        )
+
+    def _show_delivery(self) -> None:
+        is_local = self.delivery.value() == "branch"
+        self._pull_request_options.setVisible(not is_local)
+        self._about_delivery.setText(
+            self.tr("You merge it from the task with one click. No remote is needed.")
+            if is_local
+            else self.tr("On GitHub, Gitea or Forgejo. Give the host's token in Settings, under Git hosts.")
+        )
+
+    def _show_options(self) -> None:
+        self._options.show()
+        self.tabs.setFocus()
+        self._more.hide()
+        middle = self.geometry().center()
+        self.fit()
+        self.move(self.x(), max(0, middle.y() - self.height() // 2))  # or it would grow off the screen
 
     def _load(self, project: Project) -> None:
         self.path.setText(project.path)
         self.name.setText(project.name)
         self.base_branch.setText(project.base_branch)
-        setup = project.setup_command or ""
-        self.setup_command.setText(setup if isinstance(setup, str) else shlex.join(setup))
+        self.setup_command.setText(_command_text(project.setup_command))
+        self.check_command.setText(_command_text(project.check_command))
+        for combo, agent_id in zip(self.reviewers, project.reviewers, strict=False):
+            combo.set_value(agent_id)
+        self.max_rounds.setValue(project.max_rounds)
+        self.delivery.set_value(project.delivery)
+        self.merge_method.set_value(project.merge_method)
+        self.remote.setText(project.remote)
+        self.auto_merge.setChecked(project.auto_merge)
+        self.wait_for_merge.setChecked(project.wait_for_merge)
         self.copy_files.set_text("\n".join(project.copy_files))
         self.is_default.setChecked(project.is_default)
         self.is_default.setEnabled(not project.is_default)  # it moves when another project is chosen
@@ -76,6 +181,14 @@ class ProjectForm(Form):
             "setup_command": self.setup_command.text().strip() or None,
             "copy_files": [line.strip() for line in self.copy_files.text().splitlines() if line.strip()],
             "is_default": self.is_default.isChecked(),
+            "check_command": self.check_command.text().strip() or None,
+            "reviewers": [combo.value() for combo in self.reviewers if combo.value()],
+            "max_rounds": self.max_rounds.value(),
+            "delivery": self.delivery.value(),
+            "merge_method": self.merge_method.value(),
+            "remote": self.remote.text().strip() or "origin",
+            "auto_merge": self.auto_merge.isChecked(),
+            "wait_for_merge": self.wait_for_merge.isChecked(),
             "swarm_dir": self.swarm.chosen(),
         }
 

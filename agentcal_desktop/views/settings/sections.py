@@ -28,6 +28,7 @@ SECTIONS = (
     Section(
         "projects", "folder-git-2", lambda: QCoreApplication.translate("Settings", "Projects"), "Projects"
     ),
+    Section("git_hosts", "server", lambda: QCoreApplication.translate("Settings", "Git hosts"), "GitHosts"),
     Section(
         "appearance", "palette", lambda: QCoreApplication.translate("Settings", "Appearance"), "Appearance"
     ),
@@ -41,5 +42,6 @@ SECTIONS = (
         "memory", "brain", lambda: QCoreApplication.translate("Settings", "Agents' memory"), "MemorySettings"
     ),
     Section("startup", "power", lambda: QCoreApplication.translate("Settings", "Startup"), "Startup"),
+    Section("storage", "hard-drive", lambda: QCoreApplication.translate("Settings", "Storage"), "Storage"),
     Section("api", "plug", lambda: QCoreApplication.translate("Settings", "Local API"), "LocalApi"),
 )

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import TaskKind
+from agentcal_desktop.views.changes.tab import ChangesTab, has_changes
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.pipelines.stages import Stages
 from agentcal_desktop.views.task_panel.attempts import Attempts
@@ -24,6 +25,7 @@ class Activity(QWidget):
     def __init__(self, context: Context) -> None:
         super().__init__()
         self.log = LogPane(context)
+        self.changes = ChangesTab(context)
         self.history = History(context, self.tr("History"))
         self.attempts = Attempts(context, self.tr("Attempts"), self.tr("This task has not run yet."))
         self.stages, self.prompts = Stages(context, self.tr("Stages")), Prompts(context)
@@ -35,6 +37,7 @@ class Activity(QWidget):
         self.tabs.setElideMode(Qt.TextElideMode.ElideRight)
         self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.add_tab(self.tr("Live log"), self.log, self.log.show_task)
+        self.add_tab(self.tr("Changes"), self.changes, self.changes.show_task)
         self.add_tab(self.tr("History"), self.history, self.history.show_task)
         self.add_tab(self.tr("Attempts"), self.attempts, self.attempts.show_task)
         self.add_tab(self.tr("Stages"), self.stages, self.stages.show_task)
@@ -60,11 +63,13 @@ class Activity(QWidget):
         """Hides or shows a tab that only some tasks have."""
         if not offered and self._pages.currentWidget() is page:
             self.tabs.setCurrentIndex(0)
-        self.tabs.setTabVisible(self._pages.indexOf(page), offered)
+        if self.tabs.isTabVisible(index := self._pages.indexOf(page)) != offered:
+            self.tabs.setTabVisible(index, offered)  # given no change, Qt forgets the layout that is due
         self.tabs.updateGeometry()  # Qt keeps the width of the tabs that it had
 
     def suit(self, task: Task, *, is_new: bool) -> None:
         """Offers the tabs that fit the task. A pipeline opens on its stages."""
+        self.offer_tab(self.changes, has_changes(task))
         self.offer_tab(self.stages, task.kind in (TaskKind.PIPELINE, TaskKind.STAGE))
         has_own_agent = task.kind not in (TaskKind.PIPELINE, TaskKind.SWARM)
         self.offer_tab(self.prompts, has_own_agent and task.log_path is not None)
@@ -74,6 +79,9 @@ class Activity(QWidget):
     def show_task(self, task_id: str | None) -> None:
         for show_task in self._followers:
             show_task(task_id)
+
+    def open_changes(self) -> None:
+        self.tabs.setCurrentIndex(self._pages.indexOf(self.changes))
 
     def search(self) -> None:
         self.tabs.setCurrentIndex(self._pages.indexOf(self.log))

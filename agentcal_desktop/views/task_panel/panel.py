@@ -8,6 +8,7 @@ from agentcal_desktop.domain.queries import TaskQuery
 from agentcal_desktop.domain.records import Event, InboxItem, Task
 from agentcal_desktop.domain.states import Status, TaskKind
 from agentcal_desktop.services.terminal import open_task_terminal, task_folder
+from agentcal_desktop.views.changes.delivery import DeliveryCard
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.memory.used import UsedMemory
 from agentcal_desktop.views.skills.choice import SkillsRow
@@ -62,7 +63,10 @@ class TaskPanel(QFrame):
             Actions(context),
         )
         self.memory = UsedMemory(context, self.activity)
-        self._work = column(self.activity, self.approval, self.controls, spacing=12)
+        self.delivery = DeliveryCard(context)
+        self.delivery.changes_requested.connect(self.activity.open_changes)
+        self.activity.tabs.currentChanged.connect(self._arrange)
+        self._work = column(self.activity, self.approval, self.delivery, self.controls, spacing=12)
         self._work.setStretch(0, 1)
         self._columns = column(self._details, boxed(self._work), spacing=0)
         self._columns.setStretch(1, 1)
@@ -117,7 +121,14 @@ class TaskPanel(QFrame):
     def _show(self, task: Task) -> None:
         self.activity.suit(task, is_new=self.task is None or self.task.id != task.id)
         self.task = task
-        for part in (self.title, self.properties, self.notice, self.description, self.controls):
+        for part in (
+            self.title,
+            self.properties,
+            self.notice,
+            self.description,
+            self.delivery,
+            self.controls,
+        ):
             part.show_task(task)
         self.approval.show_items(self._requests(task), task.id)
         self.activity.show_task(task.id)
@@ -160,11 +171,13 @@ class TaskPanel(QFrame):
         self._arrange()
 
     def _arrange(self) -> None:
-        wide = self.width() >= TWO_COLUMNS_FROM
+        reading = not self.activity.changes.isHidden()  # a diff takes all the room but the title's
+        wide = self.width() >= TWO_COLUMNS_FROM and not reading
+        self._details.setMaximumHeight(self.title.height() + 12 if reading else self.maximumHeight())
         direction = QBoxLayout.Direction
         self._columns.setDirection(direction.LeftToRight if wide else direction.TopToBottom)
         self._columns.setStretch(0, int(wide))
-        self._details.setMaximumWidth(680 if wide else TWO_COLUMNS_FROM)
+        self._details.setMaximumWidth(680 if wide else self.maximumWidth())
         self._work.setContentsMargins(8 if wide else SIDE, 2 if wide else 8, SIDE, 18)
         # In one column the details scroll, so that they never squeeze out the log of a task at work.
         at_work = self.task is not None and self.task.status is Status.RUNNING and not self.task.needs_you

@@ -38,8 +38,9 @@ def pills(root):
     return [pill.text() for pill in visible(root, Pill)]
 
 
-def open_tab(panel, index):
-    click(panel.activity.tabs, panel.activity.tabs.tabRect(index).center())
+def open_tab(panel, name):
+    tabs = panel.activity.tabs
+    click(tabs, tabs.tabRect([tabs.tabText(n) for n in range(tabs.count())].index(name)).center())
 
 
 @pytest.fixture
@@ -70,12 +71,12 @@ async def test_spawn_kill_and_retry_and_the_story_they_leave(engine, panel):
     await reaches(engine, task, "completed")
     assert "All done" in panel.notice.text
 
-    open_tab(panel, 1)
+    open_tab(panel, "History")
     told = await until(lambda: texts(panel.activity.history))
     story = [text for text in told if text in ("Created", "Started", "Failed", "Queued again", "Completed")]
     assert story == ["Completed", "Started", "Queued again", "Failed", "Started", "Created"]
     assert any(text.startswith("You · ") for text in told)
-    open_tab(panel, 2)
+    open_tab(panel, "Attempts")
     assert await until(lambda: pills(panel.activity.attempts)) == ["Succeeded", "Killed"]
 
 
@@ -161,7 +162,7 @@ async def test_an_attempt_shows_its_agent_duration_usage_and_error(engine, panel
     }
     add_run(engine, task, number=1, purpose="agent", outcome="timed_out", error="<i>Too slow</i>", **facts)
     panel.show_task(task.id)
-    open_tab(panel, 2)
+    open_tab(panel, "Attempts")
     attempts = panel.activity.attempts
     await until(lambda: pills(attempts) == ["Timed out"])
     assert "Script · 12 min · 950 tokens · cost unknown" in texts(attempts)

@@ -28,7 +28,7 @@ async def test_a_message_goes_as_chosen_and_a_revision_keeps_the_first_result(
     type_into(panel.controls.message, "shorter")
     click(button(panel, "Send"))
     assert (await reaches(engine, task, "completed")).result == "revised"
-    panel.activity.tabs.setCurrentIndex(2)
+    panel.activity.tabs.setCurrentIndex(3)
     attempts = panel.activity.attempts
     await until(lambda: {text.text() for text in visible(attempts, PlainText)} == {"original", "revised"})
 

@@ -1,0 +1,90 @@
+"""Comments on a task's changes that have not been sent. They outlive the window."""
+
+import json
+from dataclasses import asdict, dataclass
+
+from PySide6.QtCore import QObject, QSettings, Signal
+
+from agentcal_desktop.domain.diffs import DiffLine
+from agentcal_desktop.services.delivery.inputs import CommentsInput
+
+_LONGEST_QUOTE = 500
+
+
+@dataclass(eq=False)
+class Draft:
+    path: str
+    line: int | None = None  # None: about the whole file
+    side: str = "new"
+    code: str = ""
+    text: str = ""
+
+    @classmethod
+    def on(cls, path: str, line: DiffLine | str) -> "Draft":
+        if isinstance(line, str):
+            return cls(path)
+        side = "old" if line.kind == "removed" else "new"
+        return cls(path, line.new_number or line.old_number, side, line.text[:_LONGEST_QUOTE])
+
+    def is_about(self, line: DiffLine | str) -> bool:
+        if isinstance(line, str) or self.line is None:
+            return False
+        return (line.kind == "removed") == (self.side == "old") and line.text[:_LONGEST_QUOTE] == self.code
+
+
+class Drafts(QObject):
+    changed = Signal()
+
+    def __init__(self, prefs: QSettings, parent: QObject) -> None:
+        super().__init__(parent)
+        self._prefs = prefs
+        self.task_id: str | None = None
+        self.all: list[Draft] = []
+
+    def turn_to(self, task_id: str | None) -> None:
+        self.task_id, self.all = task_id, self._stored(task_id)
+        self.changed.emit()
+
+    def written(self) -> list[Draft]:
+        return [draft for draft in self.all if draft.text.strip()]
+
+    def as_input(self) -> CommentsInput:
+        return CommentsInput.parse({"comments": [asdict(draft) for draft in self.written()]})
+
+    def add(self, draft: Draft) -> None:
+        self.all.append(draft)
+
+    def edit(self, draft: Draft, text: str) -> None:
+        draft.text = text
+        self._save()
+
+    def remove(self, drafts: list[Draft]) -> None:
+        self.all = [draft for draft in self.all if draft not in drafts]
+        self._save()
+
+    def restore(self, task_id: str | None, drafts: list[Draft]) -> None:
+        """Undoes `remove`, even after a turn to another task."""
+        if task_id == self.task_id:
+            self.all += drafts
+            self._save()
+        else:
+            self._store(task_id, [*self._stored(task_id), *drafts])
+
+    def forget(self, task_id: str) -> None:
+        self._store(task_id, [])
+
+    def _save(self) -> None:
+        self._store(self.task_id, self.written())
+        self.changed.emit()
+
+    def _stored(self, task_id: str | None) -> list[Draft]:
+        try:
+            return [Draft(**one) for one in json.loads(str(self._prefs.value(f"comments/{task_id}", "[]")))]
+        except (ValueError, TypeError):  # the file was edited by hand
+            return []
+
+    def _store(self, task_id: str | None, drafts: list[Draft]) -> None:
+        if drafts:
+            self._prefs.setValue(f"comments/{task_id}", json.dumps([asdict(draft) for draft in drafts]))
+        else:
+            self._prefs.remove(f"comments/{task_id}")

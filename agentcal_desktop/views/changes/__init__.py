@@ -1,0 +1,1 @@
+"""A task's changes: reading them, commenting on them and merging them."""

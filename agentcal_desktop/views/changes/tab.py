@@ -1,0 +1,157 @@
+"""The Changes tab: the diff, the reviews, and the comments on their way to the agent."""
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QStackedWidget, QWidget
+from shiboken6 import isValid
+
+from agentcal_desktop.domain.diffs import Diff
+from agentcal_desktop.domain.errors import Refusal
+from agentcal_desktop.domain.records import Task
+from agentcal_desktop.domain.states import CHORES, TaskKind
+from agentcal_desktop.models.diff_drafts import Drafts
+from agentcal_desktop.models.refresher import Refresher
+from agentcal_desktop.views.changes.browser import Browser
+from agentcal_desktop.views.changes.reader import Reader
+from agentcal_desktop.views.changes.verdicts import Verdicts
+from agentcal_desktop.views.changes.wording import added_text, files_text, removed_text
+from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.widgets.buttons import Button, Segmented
+from agentcal_desktop.views.widgets.empty import EmptyState
+from agentcal_desktop.views.widgets.labels import ElidedLabel, Label
+from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, column, row
+
+_WHILE_WORKING_MS = 4000
+
+
+def has_changes(task: Task) -> bool:
+    """Whether AgentCal made a branch for the task."""
+    return bool(task.branch and task.worktree_path) and task.kind not in (TaskKind.SWARM, *CHORES)
+
+
+class ChangesTab(QWidget):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context = context
+        self._visited = -1
+        self.drafts = Drafts(context.prefs, self)
+        self.browser = Browser(context, self.drafts)
+        self.verdicts = Verdicts(context, self.tr("Reviews"), at_a_time=6)
+        self.empty = EmptyState(context.theme, "file-diff", "", "")
+        self._pages = QStackedWidget()
+        for page in (self.empty, self.browser, self.verdicts):
+            self._pages.addWidget(page)
+        self._count, self._hint = Label(role="strong"), ElidedLabel(role="small")
+        self._added, self._removed = Label(role="added"), Label(role="removed")
+        self.mode = Segmented({"files": self.tr("Files"), "reviews": self.tr("Reviews")}, self.tr("Show"))
+        self._summary = boxed(row(self._count, self._added, self._removed, 2, self._hint, STRETCH, self.mode))
+
+        self._comments = Button("", "ghost", icon="message-square", theme=context.theme)
+        self._comments.setToolTip(self.tr("Go to the next comment"))
+        discard = Button(self.tr("Discard"), "ghost")
+        send = Button(self.tr("Send to the agent"), "primary", icon="send", theme=context.theme)
+        self._outbox = boxed(row(self._comments, STRETCH, discard, send))
+        self.setLayout(column(self._summary, self._pages, self._outbox))
+
+        self._reader, self._refresher = Reader(context, self, self._read), Refresher(self, 200)
+        self._refresher.due.connect(self._reader.ask)
+        self._later = QTimer(self, singleShot=True, interval=_WHILE_WORKING_MS)
+        self._later.timeout.connect(self._refresher.now)
+        self.mode.changed.connect(self._show_page)
+        self.verdicts.place_chosen.connect(self._go_to)
+        self.drafts.changed.connect(self._show_outbox)
+        self._comments.clicked.connect(self._next_comment)
+        discard.clicked.connect(lambda: self.browser.table.discard(list(self.drafts.all)))
+        send.clicked.connect(self._send)
+        context.feed.log_grew.connect(self._hear_work)
+        context.feed.tasks_changed.connect(self._hear_reviews)
+        context.feed.task_deleted.connect(self.drafts.forget)
+        self._outbox.hide()
+
+    def show_task(self, task_id: str | None) -> None:
+        self.verdicts.show_task(task_id)
+        if task_id == self.drafts.task_id:
+            self._refresher.soon()
+            return
+        self.browser.clear()
+        self.drafts.turn_to(task_id)
+        self.mode.set_value("files")
+        self._summary.hide()
+        self._say(self.tr("Reading the changes…"), "")
+        self._refresher.now()
+
+    def _hear_work(self, task_id: str, _count: int) -> None:
+        if task_id == self.drafts.task_id and self.isVisible() and not self._later.isActive():
+            self._later.start()
+
+    def _hear_reviews(self, tasks: list[Task]) -> None:
+        if self.drafts.task_id and any(task.parent_id == self.drafts.task_id for task in tasks):
+            self.show_task(self.drafts.task_id)
+
+    async def _read(self) -> None:
+        if (task_id := self.drafts.task_id) is None:
+            return
+        engine, problem = self._context.engine, ""
+        try:
+            diff = await engine.changes.diff(task_id)
+        except Refusal as refusal:
+            diff, problem = Diff(), str(refusal)
+        if not isValid(self) or task_id != self.drafts.task_id:
+            return
+        if self.browser.table.is_writing:  # the lines must not move under a comment that is being typed
+            self._later.start()
+            return
+        verdicts = engine.reviews.verdicts(task_id)
+        commit = next((task.head_commit for task in engine.tasks.many([task_id])), None)
+        self.browser.show_diff(diff, verdicts, commit)
+        self._count.setText(files_text(diff))
+        self._added.say(added_text(diff.additions))
+        self._removed.say(removed_text(diff.deletions))
+        how = self.tr("Click a line's number to comment")
+        self._hint.setText(self.tr("Not all committed yet") if diff.uncommitted else "" if verdicts else how)
+        self.mode.setVisible(bool(verdicts))
+        self._summary.setVisible(bool(diff.files or verdicts))
+        if problem:
+            self._say(self.tr("The changes cannot be read"), problem)
+        else:
+            self._say(
+                self.tr("No changes"), self.tr("Files that the agent adds, edits or deletes show here.")
+            )
+
+    def _say(self, title: str, text: str) -> None:
+        """For when there is no file to show."""
+        self.empty.title.setText(title)
+        self.empty.text.setText(text)
+        self._show_page()
+
+    def _show_page(self) -> None:
+        files = self.browser if self.browser.files.files else self.empty
+        self._pages.setCurrentWidget(self.verdicts if self.mode.value() == "reviews" else files)
+
+    def _show_files(self) -> None:
+        self.mode.set_value("files")
+        self._show_page()
+
+    def _go_to(self, file: str, line: int | None) -> None:
+        if self.browser.go_to_line(file, line):
+            self._show_files()
+        else:
+            self._context.toast(self.tr("That file is not among the changes."))
+
+    def _show_outbox(self) -> None:
+        count = len(self.drafts.written())
+        self._outbox.setVisible(count > 0)
+        many = self.tr("{count} comments").format(count=count)
+        self._comments.setText(self.tr("1 comment") if count == 1 else many)
+
+    def _next_comment(self) -> None:
+        written = self.drafts.written()
+        self._visited = (self._visited + 1) % len(written)
+        self._show_files()
+        self.browser.go_to_draft(written[self._visited])
+
+    def _send(self) -> None:
+        changes, task_id = self._context.engine.changes, self.drafts.task_id or ""
+        if self._context.attempt(lambda: changes.send_comments(task_id, self.drafts.as_input())):
+            self.drafts.remove(list(self.drafts.all))
+            self.browser.table.show_notes()
+            self._context.toast(self.tr("Your comments were sent to the agent"))

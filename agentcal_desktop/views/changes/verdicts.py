@@ -1,0 +1,71 @@
+"""Every verdict on the task, newest first, each with the commit that it judged."""
+
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QBoxLayout, QFrame
+
+from agentcal_desktop.domain.records import Finding, Verdict
+from agentcal_desktop.views.changes.wording import reviewer_name, severity_look
+from agentcal_desktop.views.task_panel.parts import Value
+from agentcal_desktop.views.task_panel.properties import VERDICTS
+from agentcal_desktop.views.task_panel.record_list import RecordList
+from agentcal_desktop.views.widgets.buttons import IconButton
+from agentcal_desktop.views.widgets.labels import ElidedLabel, Label, Pill
+from agentcal_desktop.views.widgets.layouts import STRETCH, column, row
+
+_LONGEST_TEXT = 4000
+
+
+class VerdictCard(QFrame):
+    pass
+
+
+class Verdicts(RecordList[tuple[Verdict, bool]]):
+    place_chosen = Signal(str, object)  # a file as the reviewer named it, and a line or None
+
+    def read(self, task_id: str) -> list[tuple[Verdict, bool]]:
+        engine = self.context.engine
+        heads = [task.head_commit for task in engine.tasks.many([task_id])]
+        return [(verdict, verdict.commit in heads) for verdict in reversed(engine.reviews.verdicts(task_id))]
+
+    def draw(self, record: tuple[Verdict, bool]) -> QBoxLayout:
+        verdict, is_latest = record
+        theme = self.context.theme
+        states = {
+            "approved": self.tr("Approved"),
+            "rejected": self.tr("Rejected"),
+            "pending": self.tr("No verdict") if verdict.summary else self.tr("Review pending"),
+        }
+        commit = self.tr("{commit}, the latest") if is_latest else self.tr("{commit}, an earlier commit")
+        log = IconButton(theme, "arrow-right", self.tr("Open this review's log"), size=24)
+        log.clicked.connect(lambda: self.context.open_task(verdict.review_task_id))
+        top = row(
+            Pill(theme, states[verdict.state], *VERDICTS[verdict.state]),
+            ElidedLabel(reviewer_name(self.context, verdict), "strong"),
+            STRETCH,
+            Label(commit.format(commit=verdict.commit[:7]), "small"),
+            log,
+        )
+        card = VerdictCard()
+        card.setLayout(content := column(top, spacing=6, margins=(12, 8, 8, 10)))
+        if verdict.summary:
+            content.addWidget(Label(verdict.summary[:_LONGEST_TEXT], wrap=True, selectable=True))
+        for finding in verdict.findings:
+            content.addLayout(self._finding(finding, is_latest))
+        return row(card)
+
+    def _finding(self, finding: Finding, is_latest: bool) -> QBoxLayout:
+        top = row(Pill(self.context.theme, *severity_look(finding.severity)), spacing=2)
+        if finding.file:
+            link = Value(self.context.theme)
+            link.set(f"{finding.file}:{finding.line}" if finding.line else finding.file, color="pr_open")
+            link.clicked.connect(partial(self._choose, finding.file, finding.line if is_latest else None))
+            top.addWidget(link)
+        top.addStretch(1)
+        return column(
+            top, Label(finding.message[:_LONGEST_TEXT], "muted", wrap=True, selectable=True), spacing=0
+        )
+
+    def _choose(self, file: str, line: int | None, _checked: bool = False) -> None:
+        self.place_chosen.emit(file, line)
