@@ -72,6 +72,18 @@ class AuditModel(QAbstractTableModel):
         self._actions = action_names()
         self._actors = {PERSON.name: self.tr("You"), ENGINE.name: "AgentCal"}
         self._actors |= {name: name.upper() for name in ("api", "cli", "mcp")}
+        self._subjects = {
+            "agent": self.tr("Agent"),
+            "channel": self.tr("Channel"),
+            "config": self.tr("Settings"),
+            "memory": self.tr("Memory"),
+            "project": self.tr("Project"),
+            "schedule": self.tr("Schedule"),
+            "skill": self.tr("Skill"),
+            "source": self.tr("Source"),
+        }
+        self._verbs = {"created": self.tr("Added"), "deleted": self.tr("Removed"), "fired": self.tr("Fired")}
+        self._verbs |= dict.fromkeys(("updated", "status"), self.tr("Saved"))
         self._headings = [
             self.tr("When"),
             self.tr("Who"),
@@ -118,8 +130,12 @@ class AuditModel(QAbstractTableModel):
             return moment_text(entry.timestamp)
         if column == WHO:
             return self._actors.get(entry.actor, entry.actor.capitalize()) if entry.event else entry.actor
+        subject, _, verb = (
+            (entry.event or "").partition(":") if entry.action is Action.CHANGED else ("", "", "")
+        )
         if column == WHAT:
-            return self._actions[entry.action]
+            return self._subjects.get(subject, self._actions[entry.action])
         if column == TASK:
             return entry.task_title or ""
-        return f"{entry.event} {entry.detail}" if entry.action is Action.CHANGED else entry.detail
+        what = self._verbs.get(verb, entry.event) if subject in self._subjects else subject and entry.event
+        return " · ".join(filter(None, (what, entry.detail)))

@@ -42,11 +42,17 @@ class AuditTable(QTableView):
         headings.setStretchLastSection(True)
         headings.setHighlightSections(False)
         headings.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
-        for place, width in ((WHEN, 150), (WHO, 100), (WHAT, 135)):
+        for place, width in ((WHO, 100), (WHAT, 135)):
             self.setColumnWidth(place, width)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
+        self.fit_columns()
+
+    def fit_columns(self) -> None:
+        """The last row has the longest time: only today's go without their day."""
+        oldest = self.model().index(self.model().rowCount() - 1, WHEN).data() or ""
+        self.setColumnWidth(WHEN, max(70, self.fontMetrics().horizontalAdvance(oldest) + 36))
         self.setColumnWidth(TASK, max(100, (self.width() - self.columnViewportPosition(TASK)) * 2 // 5))
 
 
@@ -162,6 +168,7 @@ class AuditPage(QWidget):
         self.header.summary.setText(text.format(count=count))
         self.empty.setVisible(not (self.model.entries or searching))
         self.table.setVisible(self.empty.isHidden())
+        self.table.fit_columns()
 
     def _chosen(self) -> AuditEntry | None:
         index = self.table.currentIndex()

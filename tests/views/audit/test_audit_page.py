@@ -1,0 +1,39 @@
+import json
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QLineEdit
+
+from agentcal_desktop.views.audit import page as audit_page
+from agentcal_desktop.views.audit.page import AuditPage
+from tests.support.pages import Heard, showing
+from tests.support.panel import held_task
+from tests.support.qt import button, choose, click, press, shown, type_into
+from tests.support.waiting import until
+
+
+async def test_it_reads_on_searches_opens_and_exports(idle_context, idle_engine, tmp_path, monkeypatch):
+    monkeypatch.setattr(audit_page, "AT_A_TIME", 25)
+    tasks = [held_task(idle_engine, f"Task {number}") for number in range(30)]
+    heard = Heard(idle_context)
+    async with showing(AuditPage(idle_context), 780, 640) as page:
+        await until(lambda: page.model.rowCount() == 25 and page.table.verticalScrollBar().maximum())
+        press(page.table, Qt.Key.Key_Down)
+        press(page.table, Qt.Key.Key_End, Qt.KeyboardModifier.ControlModifier)
+        await until(lambda: page.header.summary.text() == "30 in all")
+
+        type_into(page.search, "task 17")
+        await until(lambda: page.model.rowCount() == 1)
+        click(page.table.viewport(), page.table.visualRect(page.model.index(0, 1)).center())
+        assert page.detail.heading.text().endswith("You · Created · Task 17")
+        click(button(page, "Open task"))
+        assert idle_context.selected_task_id == tasks[17].id
+
+        click(button(page, "Export…"))
+        name = (await shown(page, QFileDialog)).findChild(QLineEdit, "fileNameEdit")
+        name.setText(str(tmp_path / "audit.jsonl"))
+        press(name, Qt.Key.Key_Return)
+        await until(lambda: heard.toasts)
+        assert json.loads((tmp_path / "audit.jsonl").read_text())["task_title"] == "Task 17"
+
+        choose(page.action, "Merged")
+        await until(page.empty.isVisible)
