@@ -96,7 +96,8 @@ def named(files: list[str], most: int = 20) -> str:
 
 def parse_files(output: str) -> list[ChangedFile]:
     """Reads `git diff --raw --numstat -z`, which lists every file twice, in the same order."""
-    words, files = iter(output.split("\0")[:-1]), []
+    words = iter(output.split("\0")[:-1])
+    files: list[ChangedFile] = []
     listed: list[tuple[FileStatus, str | None, str]] = []
     for word in words:
         if word.startswith(":"):

@@ -59,17 +59,22 @@ class ForgeClient:
     ) -> list[Any]:
         """The items of every page, or the first `most`. `key` names the list, where a page is an object."""
         items: list[Any] = []
-        url = self._url(path, query | _PAGE_SIZES[self.kind])
-        for _ in range(_MOST_PAGES):
+        query |= _PAGE_SIZES[self.kind]
+        url = self._url(path, query | {"page": 1})
+        for following in range(2, _MOST_PAGES + 2):
             reply = await self._get(url)
             page = self._json(reply)
             page = (page.get(key) if key and isinstance(page, dict) else page) or []
             if not isinstance(page, list):
                 raise self.unreadable()
             items += page
-            if not (page and reply.next_query) or (most and len(items) >= most):
+            # Gitea pages statuses and reviews without a link, and gives only their number.
+            total = reply.headers.get("X-Total-Count", "")
+            has_more = reply.next_query or (total.isdecimal() and len(items) < int(total))
+            if not (page and has_more) or (most and len(items) >= most):
                 return items[:most]
-            url = f"{self.api_url}{path}?{reply.next_query}"  # wherever the link itself points
+            next_query = reply.next_query or urlencode(query | {"page": following})
+            url = f"{self.api_url}{path}?{next_query}"  # wherever the link itself points
         raise ForgeRefusal(f"{self._host} lists more than {_MOST_PAGES} pages of {path}.", 200)
 
     async def send(self, method: str, path: str, body: dict[str, Any]) -> Any:
@@ -142,7 +147,7 @@ class ForgeClient:
         stated = _stated_wait(reply.headers)
         limited = f"{self._host} is limiting the rate of requests."
         if reply.status < 400:
-            self._failures, self._outage = 0, stated and Unavailable(limited, stated)
+            self._failures, self._outage = 0, Unavailable(limited, stated) if stated else None
             return reply
         said = Masker([self.token])(_complaint(reply.body))
         if reply.status == 429 or (reply.status == 403 and (stated or "rate limit" in said.lower())):

@@ -59,7 +59,7 @@ class Hosts:
             return self._record(_row(session, forge_id))
 
     def create(self, given: ForgeInput, caller: Caller = PERSON) -> Forge:
-        caller.require_trust("Adding a forge")
+        caller.require_trust("Adding a git host")
         if given.kind != "github":
             given.require("api_url")
         with self._store.write(caller) as transaction:
@@ -67,12 +67,12 @@ class Hosts:
 
     def update(self, forge_id: str, given: ForgeInput, caller: Caller = PERSON) -> Forge:
         """A forge that moves to another host leaves its token behind."""
-        caller.require_trust("Changing a forge")
+        caller.require_trust("Changing a git host")
         with self._store.write(caller) as transaction:
             return self._save(transaction, _row(transaction.session, forge_id), given, "updated")
 
     def delete(self, forge_id: str, caller: Caller = PERSON) -> None:
-        caller.require_trust("Removing a forge")
+        caller.require_trust("Removing a git host")
         with self._store.write(caller) as transaction:
             row = _row(transaction.session, forge_id)
             transaction.emit("forge:deleted", forge=self._record(row))
@@ -82,7 +82,7 @@ class Hosts:
 
     async def test(self, forge_id: str, caller: Caller = PERSON) -> ForgeTrial:
         """Asks now, whatever the polling is waiting for."""
-        caller.require_trust("Testing a forge")
+        caller.require_trust("Testing a git host")
         with self._store.read() as session:
             row = _row(session, forge_id)
         try:
@@ -101,16 +101,25 @@ class Hosts:
         if url.code:
             raise Conflict(f'{project.path} has no remote "{project.remote}". Add it, or choose another.')
         if (address := parse_remote(url.text)) is None:
-            raise Conflict(f'The remote "{project.remote}" is not the address of a repository on a forge.')
+            raise Conflict(f'The remote "{project.remote}" is not the address of a repository on a git host.')
         row = self._serving(address)
-        client = self._clients.get(row.api_url)
-        if client is None or client.wants_new_token:
-            client = self._clients[row.api_url] = await self._new_client(row)
+        client = await self.client(cast(ForgeKind, row.kind), row.api_url)
         kind = GitHub if row.kind == "github" else Gitea
         return Link(
             kind(client, address.owner, address.name),
             replace(remote, origin=address.origin, token=client.token),
         )
+
+    async def client(self, kind: ForgeKind, api_url: str) -> ForgeClient:
+        """One for each API, so that all its users wait out the same limit. Raises if there is no token."""
+        client = self._clients.get(api_url)
+        if client is None or client.wants_new_token:
+            with self._store.read() as session:
+                row = next((row for row in _rows(session) if row.api_url == api_url), None)
+            client = self._clients[api_url] = await self._new_client(
+                row or ForgeRow(kind=kind, api_url=api_url)
+            )
+        return client
 
     def plain_remote(self, project: Project) -> Remote:
         """Without a token."""
@@ -125,7 +134,7 @@ class Hosts:
             site = site_of(row.api_url)
             if address.origin == site if address.origin else address.host == urlsplit(site).hostname:
                 return row
-        raise Conflict(f"No forge is set up for {address.origin or address.host}. Add it in Settings.")
+        raise Conflict(f"No git host is set up for {address.origin or address.host}. Add it in Settings.")
 
     async def _new_client(self, row: ForgeRow) -> ForgeClient:
         host = urlsplit(site_of(row.api_url)).netloc
@@ -158,7 +167,7 @@ class Hosts:
             raise Invalid(f"api_url: {error}.") from None
         others = (other for other in _rows(transaction.session) if other.id != row.id)
         if any(site_of(other.api_url) == site_of(api_url) for other in others):
-            raise Conflict(f"There is already a forge for {site_of(api_url)}.")
+            raise Conflict(f"There is already a git host for {site_of(api_url)}.")
         row.kind, row.api_url, row.updated_at = kind, api_url, transaction.now
         transaction.session.add(row)
         token = self._token(row) if values.get("token", MASK) == MASK else given.token
@@ -191,4 +200,4 @@ def _rows(session: Session) -> list[ForgeRow]:
 def _row(session: Session, forge_id: str) -> ForgeRow:
     if row := session.get(ForgeRow, forge_id):
         return row
-    raise NotFound(f"There is no forge with the id {forge_id}.")
+    raise NotFound(f"There is no git host with the id {forge_id}.")

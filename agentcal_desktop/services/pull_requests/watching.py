@@ -49,7 +49,7 @@ class Watcher:
 
     async def look(self, task_id: str, may_merge: bool = True) -> None:
         if (task := self.open_task(task_id)) is None:
-            return
+            return None
         project, known = self._engine.workspaces.project(task), pulls.stored(self._store, task_id)
         link = await self._hosts.link(project)
         pull = await link.repository.pull(known.number or 0)
@@ -63,7 +63,8 @@ class Watcher:
         if await self._follow_parents(task, known, link):
             return None
         is_ready = await self._judge(task, project, link, pull)
-        if is_ready and project.auto_merge and may_merge:
+        merges_itself = any(one.auto_merge for one in self._engine.projects.all() if one.id == project.id)
+        if is_ready and merges_itself and may_merge:  # as the project is now, and unless it was removed
             try:
                 await self.merge(task_id, "squash" if project.merge_method == "squash" else "merge")
             except ForgeRefusal as refusal:  # a branch rule, say; it is tried again at each look
@@ -85,7 +86,7 @@ class Watcher:
             return f'Its pull request is stacked on that of "{parents[0].title}". Merge that one first.'
         if known.conflicts:
             return f"The work conflicts with {known.target}. Hand the conflict to the agent."
-        return "Its pull request is a draft. Mark it as ready on the forge." if known.draft else None
+        return "Its pull request is a draft. Mark it as ready for review first." if known.draft else None
 
     def note_problem(self, task_id: str, problem: str | None, stale: bool) -> None:
         if self.open_task(task_id):

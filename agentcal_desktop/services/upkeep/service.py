@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import shutil
+import sqlite3
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -85,10 +86,13 @@ class Upkeep(Feature):
                     await self._clear(one)
         if self._next_round <= utc_now():
             self._next_round = utc_now() + _BETWEEN_ROUNDS
-            await self.clean_up()
             daily = (one.created_at for one in self.backups() if one.name.startswith(DAILY))
             if not any(abs(utc_now() - made) < _BETWEEN_BACKUPS for made in daily):
-                await self.back_up(kind=DAILY)
+                try:
+                    await self.back_up(kind=DAILY)
+                except (OSError, sqlite3.Error) as error:  # a full disk, say, which the clean-up may relieve
+                    self.engine.background.report("Backing up", error)
+            await self.clean_up()
         elif self._next_batch and self._next_batch <= utc_now():
             await self._archive_batch()
         return min(self._next_round, self._next_batch or self._next_round)
