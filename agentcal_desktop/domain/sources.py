@@ -44,7 +44,7 @@ class Source:
     min_events: int
     folder: str | None
     has_token: bool
-    scanning: bool
+    scanning: bool  # on request; its end is always announced
     last_scan_at: datetime | None
     last_error: str | None
     last_created: int

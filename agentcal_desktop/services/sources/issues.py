@@ -63,10 +63,7 @@ async def client_for(
         raise Conflict(f"The address {error}.") from None
     if not token:
         with suppress(Conflict):
-            shared = (
-                await engine.pull_requests.hosts.link(engine.projects.get(source.project_id))
-            ).repository
-            token = shared.client.token if shared.client.api_url == api_url else None
+            token = (await engine.pull_requests.hosts.client(kind, api_url)).token
     if not token:
         raise Conflict(f"There is no token for {site_of(api_url)}. Edit the source and enter one.")
     return (

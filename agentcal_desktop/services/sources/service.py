@@ -49,7 +49,7 @@ class Sources(Feature):
         Splitting(self.engine)
         self._wake = asyncio.Event()
         self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
-        self._scanning: set[str] = set()
+        self._scanning: dict[str, bool] = {}  # whether someone asked for it
         self._timed: dict[str, asyncio.Task[None]] = {}
         self._clients: dict[str, ForgeClient] = {}
         self._folders: dict[tuple[str, str | None], Folder] = {}
@@ -153,7 +153,9 @@ class Sources(Feature):
         return self.engine.secrets.get(_owner(row)).get(site_of(row))
 
     def _record(self, row: SourceRow) -> Source:
-        return source_record(row, has_token=bool(self._token(row)), scanning=row.id in self._scanning)
+        return source_record(
+            row, has_token=bool(self._token(row)), scanning=self._scanning.get(row.id, False)
+        )
 
     def _announce(self, transaction: Transaction, row: SourceRow, verb: str) -> Source:
         transaction.emit(f"source:{verb}", source=(source := self._record(row)))
@@ -219,9 +221,9 @@ class Sources(Feature):
             if row is None:
                 return
             limited_until = None
-            self._scanning.add(source_id)
+            self._scanning[source_id] = asked = caller is not ENGINE
             try:
-                await self._find(row, scan, asked=caller is not ENGINE)
+                await self._find(row, scan, asked)
             except Refusal as refusal:
                 scan.error = str(refusal)
                 limited_until = refusal.until if isinstance(refusal, RateLimited) else None
@@ -229,7 +231,7 @@ class Sources(Feature):
                 scan.error = f"The scan failed: {cause(error)}"
                 self.engine.background.report("Scanning a source", error)
             finally:
-                self._scanning.discard(source_id)
+                del self._scanning[source_id]
             scan.error = scan.error and storable(scan.error)
             with self.store.write(caller) as transaction, suppress(NotFound):
                 self._keep(transaction, source_row(transaction.session, source_id), scan, limited_until)
@@ -240,9 +242,10 @@ class Sources(Feature):
         is_news = (
             transaction.caller is not ENGINE or scan.created or scan.withdrawn or scan.error != row.last_error
         )
+        is_first = row.last_scan_at is None
         row.last_scan_at, row.last_error, row.last_created = transaction.now, scan.error, scan.created
         row.limited_until = limit
-        if is_news:
+        if is_news or is_first:
             self._announce(transaction, row, "scanned")
 
     async def _find(self, row: SourceRow, scan: Scan, asked: bool) -> None:

@@ -29,11 +29,11 @@ class SourceCard(QFrame):
             ElidedLabel(role=role) for role in ("strong", "muted", "small")
         )
         self._problem = Label(role="error", wrap=True, selectable=True)
-        scan = Button(self.tr("Scan now"), icon="refresh-cw", theme=theme)
+        scan = Button(self.tr("Scan now"), "ghost", icon="refresh-cw", theme=theme)
         edit = IconButton(theme, "pencil", self.tr("Edit"))
         delete = IconButton(theme, "trash-2", self.tr("Delete"))
         title = row(IconLabel(theme, ICONS[source.kind], size=14), self._name, spacing=6)
-        about = column(title, self._facts, self._last, self._problem, spacing=3)
+        about = column(title, self._facts, self._last, self._problem, spacing=4)
         whole = row(self.switch, 10, about, 10, scan, 6, edit, delete, spacing=2, margins=(12, 12, 12, 12))
         whole.setStretch(2, 1)
         self.setLayout(whole)
@@ -73,7 +73,7 @@ class SourceCard(QFrame):
 
     def _turn(self, on: bool) -> None:
         sources = self._context.engine.sources
-        self._context.attempt(lambda: sources.update(self.source.id, SourceInput(enabled=on)))
+        self._context.attempt(lambda: sources.update(self.source.id, SourceInput.parse({"enabled": on})))
 
     def _scan(self) -> None:
         if self._scanning is None or self._scanning.done():

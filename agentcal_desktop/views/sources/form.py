@@ -28,7 +28,7 @@ class SourceForm(Form):
     def __init__(self, context: Context, parent: QWidget, source: Source | None = None) -> None:
         super().__init__(context, parent, 620)
         self._source = source
-        given = source or SourceInput()
+        given = source or SourceInput.parse({})
         self.kind = Segmented({kind: kind_name(kind) for kind in SourceKind}, self.tr("Kind"))
         self.kind.set_value(given.kind)
         self.url = LineInput(self.tr("Address"), text=given.url or "")
@@ -140,7 +140,7 @@ class SourceForm(Form):
         elif kind is SourceKind.SENTRY:
             self.token.setPlaceholderText(self.tr("With project:read and event:read"))
         else:
-            self.token.setPlaceholderText(self.tr("The one for pull requests, if any"))
+            self.token.setPlaceholderText(self.tr("If empty, the one in Settings"))
         warning = self.tr(
             "Whoever can write to this source can then start your agents, except those with full access."
         )
