@@ -15,6 +15,7 @@ _NOT_INHERITED = {
     "AGENTCAL_HOME",
     "AGENTCAL_TASK_ID",
     RUN_MARKER,
+    "PYSIDE6_OPTION_PYTHON_ENUM",  # set by importing Qt, which a bundle does even for `serve`
 }
 
 
