@@ -4,11 +4,11 @@ import textwrap
 from agentcal_desktop.services.inputs import AgentInput, ProjectInput, TaskInput
 
 # Runs the task's description as Python, up to a line `# end`. `prompt` is all that it was sent,
-# and `later` what came after the description.
+# and `later` what came after the description, without the summaries of earlier runs.
 _INTERPRETER = """
-import os, pathlib, subprocess, sys, time
+import os, pathlib, re, subprocess, sys, time
 prompt = sys.stdin.buffer.read().decode()
-later = prompt.rpartition("# end")[2]
+later = re.sub("(?s)The block below[^\\n]*summaries.*?```.*?```\\n*", "", prompt.rpartition("# end")[2])
 def wait_for(path):
     while not os.path.exists(path):
         time.sleep(0.01)
