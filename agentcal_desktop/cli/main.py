@@ -8,7 +8,7 @@ import click
 from click.shell_completion import get_completion_class
 
 from agentcal_desktop import __version__
-from agentcal_desktop.cli import following, schedules, tasks, upkeep
+from agentcal_desktop.cli import backups, following, schedules, tasks, upkeep
 from agentcal_desktop.cli.common import connect, current_home, home_option
 from agentcal_desktop.cli.output import harmless
 from agentcal_desktop.domain.errors import NeedsToken, NotFound, Refusal
@@ -87,6 +87,7 @@ def completion(shell: str) -> None:
 for _command in (
     *(tasks.add, tasks.ls, tasks.show, tasks.spawn, tasks.redirect, tasks.kill, tasks.retry, tasks.status),
     *(following.logs, following.wait, schedules.schedule, upkeep.doctor, upkeep.export, upkeep.import_),
+    *(backups.backups, backups.restore),
 ):
     main.add_command(_command)
 for _command in (*main.commands.values(), *schedules.schedule.commands.values()):

@@ -33,7 +33,7 @@ def _carry_out(folder: RunFolder) -> None:
     adopt_orphans()
     try:
         spec = folder.read_spec()
-    except (ValueError, KeyError, TypeError) as error:
+    except (ValueError, FileNotFoundError) as error:
         damage = f"The run's spec.json cannot be read: {error}"
         return folder.write_result(Result(outcome=Outcome.LOST, ended_at=time.time(), error=damage))
     run = Run(folder, spec)

@@ -3,10 +3,11 @@
 import json
 import os
 import time
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
+from types import UnionType
 from typing import Any
 
 from agentcal_desktop.domain.states import Fault, Outcome
@@ -15,6 +16,7 @@ from agentcal_desktop.runner.host import try_lock
 from agentcal_desktop.runner.protocol import FORMAT_VERSION, Result, Spec, State, Usage
 
 _compact = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+_COMMAND_FIELDS = {"stop": set(), "steer": {"id", "text"}, "answer": {"id", "answer", "comment"}}
 
 
 class RunFolder:
@@ -29,25 +31,36 @@ class RunFolder:
         write_atomic(self.path / "spec.json", json.dumps(asdict(spec), indent=1), durable=False)
 
     def read_spec(self) -> Spec:
-        values = json.loads((self.path / "spec.json").read_bytes())
-        if values["version"] != FORMAT_VERSION:
-            raise ValueError(f"it is in format {values['version']}, and this runner reads {FORMAT_VERSION}")
-        return Spec(**values | {"prior_usage": Usage(**values["prior_usage"])})
+        """Raises ValueError if it is damaged."""
+        with _as_damage():
+            values = json.loads((self.path / "spec.json").read_bytes())
+            if values["version"] != FORMAT_VERSION:
+                raise ValueError(
+                    f"it is in format {values['version']}, and this runner reads {FORMAT_VERSION}"
+                )
+            return Spec(**values | {"prior_usage": Usage(**values["prior_usage"])})
+
+    def run_id(self) -> str | None:
+        with suppress(FileNotFoundError, ValueError):
+            return self.read_spec().run_id
+        return None
 
     def send(self, command: dict[str, Any]) -> None:
         # The line break in front closes a line that a crash left unfinished.
         self._append(self.commands_path, f"\n{json.dumps(command)}\n")
 
     def read_commands(self, offset: int) -> tuple[list[dict[str, Any]], int]:
-        """Those after the offset, and the next offset."""
+        """Those after the offset, and the next offset. A line that is no command is of the kind `damaged`."""
         commands = []
         with suppress(FileNotFoundError), self.commands_path.open("rb") as file:
+            if file.seek(0, 2) < offset:  # it was cut short; a repeated command does no harm
+                offset = 0
             file.seek(offset)
             for line in file:
                 if line.endswith(b"\n"):
                     offset += len(line)
-                    with suppress(ValueError):
-                        commands.append(json.loads(line))
+                    if line.strip():
+                        commands.append(_command(line))
         return commands, offset
 
     def append_events(self, events: Iterable[dict[str, Any]]) -> None:
@@ -60,33 +73,38 @@ class RunFolder:
 
     def read_state(self) -> State | None:
         """Raises ValueError if it is damaged."""
-        try:
+        with suppress(FileNotFoundError), _as_damage():
             values = json.loads((self.path / "state.json").read_bytes())
-            return State(**values | {"usage": Usage(**values["usage"])})
-        except FileNotFoundError:
-            return None
-        except (KeyError, TypeError) as error:
-            raise ValueError(error) from error
+            usage = Usage(**values["usage"])
+            state = State(**values | {"usage": usage})
+            numbers = [state.memory_mb, *(number for pid, born in state.processes for number in (pid, born))]
+            _require(int | float, *numbers, *filter(None, asdict(usage).values()))
+            _require(str | None, state.conversation_id)
+            return state
+        return None
 
     def write_result(self, result: Result) -> None:
         write_atomic(self.path / "result.json", json.dumps(asdict(result)))
 
     def read_result(self) -> Result | None:
         """Raises ValueError if it is damaged."""
-        try:
+        with suppress(FileNotFoundError), _as_damage():
             values = json.loads((self.path / "result.json").read_bytes())
             fault = values["fault"] and Fault(values["fault"])
-            return Result(**values | {"outcome": Outcome(values["outcome"]), "fault": fault})
-        except FileNotFoundError:
-            return None
-        except (KeyError, TypeError) as error:
-            raise ValueError(error) from error
+            result = Result(**values | {"outcome": Outcome(values["outcome"]), "fault": fault})
+            _require(int | float, result.ended_at, result.resets_at or 0)
+            _require(str, result.message, result.error or "")
+            return result
+        return None
 
     def has_spec(self) -> bool:
         return (self.path / "spec.json").exists()
 
+    def has_result(self) -> bool:
+        return (self.path / "result.json").exists()
+
     def started(self) -> bool:
-        return (self.path / "state.json").exists() or (self.path / "result.json").exists()
+        return (self.path / "state.json").exists() or self.has_result()
 
     def has_open_question(self) -> bool:
         return any(self.path.glob("question-*"))
@@ -106,3 +124,24 @@ class RunFolder:
             if (written := file.write(data)) < len(data):  # the disk is full: leave no half line
                 os.truncate(file.fileno(), file.tell() - written)
                 raise OSError(28, os.strerror(28), str(path))
+
+
+@contextmanager
+def _as_damage() -> Iterator[None]:
+    try:
+        yield
+    except (KeyError, TypeError) as error:
+        raise ValueError(f"a field is missing or wrong ({error})") from error
+
+
+def _require(kind: type | UnionType, *values: object) -> None:
+    if not all(isinstance(value, kind) for value in values):
+        raise ValueError("a field is of the wrong type")
+
+
+def _command(line: bytes) -> dict[str, Any]:
+    with suppress(ValueError), _as_damage():
+        command = dict(json.loads(line))
+        if _COMMAND_FIELDS[command["kind"]] <= command.keys():
+            return command
+    return {"kind": "damaged"}

@@ -7,6 +7,8 @@ from contextlib import suppress
 
 import psutil
 
+from agentcal_desktop.runner.folder import RunFolder
+
 # Every process of a run inherits this variable, which finds those that left the family tree.
 RUN_MARKER = "AGENTCAL_RUN_ID"
 
@@ -29,6 +31,16 @@ def end_processes(marker: str, known: Iterable[Sequence[float]] = ()) -> None:
                     process.terminate()
         time.sleep(0.01)
         alive = _find(marker, alive)
+
+
+def end_run(folder: RunFolder) -> None:
+    """Ends a run that no engine follows, with its runner."""
+    known: list[list[float]] = []
+    with suppress(ValueError):
+        known = state.processes if (state := folder.read_state()) else []
+    if folder.is_alive():
+        folder.send({"kind": "stop"})
+    end_processes(folder.run_id() or str(folder.path), known)
 
 
 def family() -> list[psutil.Process]:

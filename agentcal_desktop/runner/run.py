@@ -138,7 +138,7 @@ class Run:
         return replace(self._result, ended_at=time.time())
 
     def _loop(self, driver: Driver) -> None:
-        if any(command.get("kind") == "stop" for command in self.folder.read_commands(0)[0]):
+        if any(command["kind"] == "stop" for command in self.folder.read_commands(0)[0]):
             return self.force(Outcome.KILLED, "Stopped before it began.")
         driver.start()
         next_look = next_stock = 0.0
@@ -166,6 +166,8 @@ class Run:
         for command in commands:
             if command["kind"] == "stop":
                 self.force(Outcome.KILLED, "Stopped on request.")
+            elif command["kind"] == "damaged":
+                self.journal.log(Kind.NOTE, "A damaged line of commands.jsonl was passed over.", level="warn")
             elif command["kind"] == "answer":
                 self._answer(command)
             elif command["id"] not in self._heeded and not self._forced:

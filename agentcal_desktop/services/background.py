@@ -2,13 +2,14 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Coroutine
+import time
+import traceback
+from collections.abc import Awaitable, Callable, Coroutine, Hashable
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy.exc import DBAPIError
-
+from agentcal_desktop.services.faults import advice, root_of
 from agentcal_desktop.services.listeners import Listeners
 
 _log = logging.getLogger(__name__)
@@ -16,12 +17,31 @@ _log = logging.getLogger(__name__)
 # Timers stand still while the computer sleeps, so a long wait is cut up and the wall clock read again.
 _LONGEST_SLEEP = 30.0
 PAUSE_AFTER_ERROR = 5.0
+_SECONDS_BETWEEN_LOGGING, _SECONDS_BETWEEN_SHOWING = 60, 600
+
+
+class _Repeats:
+    """Lets each thing through once in a while."""
+
+    def __init__(self, seconds: float) -> None:
+        self._seconds = seconds
+        self._let_through: dict[Hashable, float] = {}
+
+    def is_new(self, key: Hashable) -> bool:
+        now = time.monotonic()
+        self._let_through = {one: at for one, at in self._let_through.items() if now - at < self._seconds}
+        is_new = key not in self._let_through
+        self._let_through.setdefault(key, now)
+        return is_new
 
 
 class Background:
     def __init__(self) -> None:
         self.problems: Listeners[[str]] = Listeners()
+        self.woke: Listeners[[]] = Listeners()  # before each step of any repeated work
         self._tasks: set[asyncio.Task[None]] = set()
+        self._wakes: list[asyncio.Event] = []
+        self._logged, self._shown = _Repeats(_SECONDS_BETWEEN_LOGGING), _Repeats(_SECONDS_BETWEEN_SHOWING)
 
     def spawn(self, what: str, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         task = asyncio.ensure_future(work)
@@ -40,21 +60,34 @@ class Background:
 
         async def loop() -> None:
             while True:
+                self.woke()
                 wake.clear()
                 try:
                     due = await step()
-                except Exception as error:
+                    left = due and min(_LONGEST_SLEEP, max(0.005, (due - datetime.now(UTC)).total_seconds()))
+                except (Exception, asyncio.CancelledError) as error:
+                    if looping.cancelling():  # and not only something that the step waited for
+                        raise
                     self.report(what, error)
                     await asyncio.sleep(PAUSE_AFTER_ERROR)
                     continue
-                left = due and min(_LONGEST_SLEEP, max(0.005, (due - datetime.now(UTC)).total_seconds()))
                 await wait_for_event(wake, left)
 
-        self.spawn(what, loop())
+        self._wakes.append(wake)
+        looping = self.spawn(what, loop())
+
+    def wake_all(self) -> None:
+        for wake in self._wakes:
+            wake.set()
 
     def report(self, what: str, error: BaseException) -> None:
-        _log.error("%s failed", what, exc_info=error)
-        self.problems(f"{what} failed: {cause(error)}")
+        """One that keeps coming is logged once a minute, and shown once in ten."""
+        problem = f"{what} failed: {cause(error)}"
+        place = [(frame.f_code, line) for frame, line in traceback.walk_tb(error.__traceback__)][-1:]
+        if self._logged.is_new(problem):
+            _log.error("%s failed", what, exc_info=error)
+        if self._shown.is_new(advice(error) or (what, type(error), *place)):
+            self.problems(problem)
 
     async def stop(self) -> None:
         while self._tasks:
@@ -65,8 +98,8 @@ class Background:
 
 def cause(error: BaseException) -> str:
     """What went wrong, without the SQL statement and its values."""
-    root = error.orig if isinstance(error, DBAPIError) else error
-    return str(root) or type(root).__name__
+    root = root_of(error)
+    return advice(root) or str(root) or type(root).__name__
 
 
 async def wait_for_event(event: asyncio.Event, seconds: float | None) -> None:

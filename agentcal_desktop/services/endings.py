@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 from datetime import UTC, datetime
+from pathlib import Path
 
 from sqlmodel import Session, col, func, select
 
@@ -17,7 +18,7 @@ from agentcal_desktop.services.moves import KILLED, fail, send_back_or_fail
 from agentcal_desktop.services.prompts import fenced, template
 from agentcal_desktop.services.settings import Settings
 from agentcal_desktop.store.snapshots import run_record
-from agentcal_desktop.store.tables import AgentRow, RunRow, TaskRow
+from agentcal_desktop.store.tables import AgentRow, ProjectRow, RunRow, TaskRow
 from agentcal_desktop.store.transaction import Transaction
 
 _CHECK_FAILED = (Outcome.FAILED, Outcome.TIMED_OUT)
@@ -58,6 +59,8 @@ class Endings:
         elif at_budget:
             run.error = "Stopped at a budget."
             self._budgets.pause(transaction, task)
+        elif repository_is_missing(transaction.session, task):
+            transaction.move(task, Status.QUEUED)  # and waits there for the repository; no retry is spent
         elif run.purpose == Purpose.CHECK and result.outcome in _CHECK_FAILED and not result.fault:
             headline = (run.error or "").partition("\n")[0]
             run.error = f"{headline}\n{storable(result.message)}".strip()
@@ -67,6 +70,14 @@ class Endings:
             )
         else:
             self._recover(transaction, task, run, result, agent)
+        transaction.emit("run:updated", run.task_id, run=run_record(run))
+
+    def give_up(self, transaction: Transaction, run: RunRow, error: str) -> None:
+        """For a run that cannot be started, followed or settled."""
+        task = transaction.task(run.task_id)
+        result = Result(outcome=Outcome.FAILED, ended_at=transaction.now.timestamp(), error=error)
+        _close_run(transaction, run, result, task.kill_requested)
+        fail(transaction, task, _with_lost_folder(task, storable(error)))
         transaction.emit("run:updated", run.task_id, run=run_record(run))
 
     def _go_on(
@@ -102,7 +113,19 @@ class Endings:
         else:
             if agent and result.outcome is Outcome.COULD_NOT_START:
                 self._health.check_soon(agent.id)
-            fail(transaction, task, error)
+            fail(transaction, task, _with_lost_folder(task, error))
+
+
+def repository_is_missing(session: Session, task: TaskRow) -> bool:
+    project = session.get(ProjectRow, task.project_id) if task.project_id else None
+    return bool(project and not project.removed and not Path(project.path).is_dir())
+
+
+def _with_lost_folder(task: TaskRow, error: str) -> str:
+    """An agent's own words rarely say that its folder went."""
+    if task.worktree_path and not Path(task.worktree_path).is_dir():
+        return f"The folder {task.worktree_path} is gone. Retry to make it again. {error}"
+    return error
 
 
 def earlier_usage(session: Session, run: RunRow, conversation_id: str | None) -> Usage:

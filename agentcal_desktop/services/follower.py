@@ -15,10 +15,11 @@ from agentcal_desktop.domain.errors import Refusal
 from agentcal_desktop.domain.records import Caller
 from agentcal_desktop.domain.states import MessageMode, Outcome
 from agentcal_desktop.runner.host import DETACHED, runner_argv
-from agentcal_desktop.runner.processes import end_processes
+from agentcal_desktop.runner.processes import end_processes, end_run
 from agentcal_desktop.runner.protocol import Result, State
 from agentcal_desktop.services.background import wait_for_event
 from agentcal_desktop.services.endings import Endings
+from agentcal_desktop.services.faults import require_room
 from agentcal_desktop.services.launches import Launches
 from agentcal_desktop.services.logs import Logs
 from agentcal_desktop.services.messages import pending_messages
@@ -53,6 +54,7 @@ class Follower:
         self._may_have_orders = True
         self._collecting = False
         self._stop_by: float | None = None
+        self._state_is_damaged = False
         self.state: State | None = None
 
     def nudge(self) -> None:
@@ -60,7 +62,11 @@ class Follower:
         self._may_have_orders = True
         self._changed.set()
 
-    async def result(self) -> Result:
+    async def result(self, adopted: bool) -> Result:
+        if self._folder.run_id() not in (None, self._run.id):
+            await self._set_aside_forgotten_runs()
+        elif adopted and not self._folder.has_spec() and not self._folder.is_alive():
+            await self._end_processes()  # its files were deleted, and its agent may live on
         self._logs.begin_following(self._run.task_id)
         try:
             return await self._follow()
@@ -86,7 +92,15 @@ class Follower:
                 # An adopted runner is no child of ours, and drops its lock just after writing its result.
                 await wait_for_event(self._changed, _READ_GAP if self._written_result() else _LOOK_EVERY)
         await self._read()
+        if exited and not folder.started():
+            require_room(folder.path)  # it is then launched again, and no retry is spent
         return self._written_result() or await self._loss()
+
+    async def _set_aside_forgotten_runs(self) -> None:
+        """A restored database knows nothing of the runs since its backup, and gives their numbers out again."""
+        for folder in reversed(self._logs.folders_from(self._run.task_id, self._run.number)):
+            await asyncio.to_thread(end_run, folder)
+            folder.path.rename(folder.path.with_name(f"before-restore-{self._run.id}-{folder.path.name}"))
 
     async def _launch(self) -> asyncio.Future[int]:
         launch = await self._launches.describe(self._run, self._folder.path)
@@ -110,15 +124,22 @@ class Follower:
         return None
 
     async def _loss(self) -> Result:
+        folder = self._folder
+        last_sign = max((path.stat().st_mtime for path in folder.path.glob("*")), default=time.time())
+        what = (
+            "The run's result.json is damaged" if folder.has_result() else "The runner ended without a result"
+        )
+        lost = Result(
+            outcome=Outcome.LOST, ended_at=last_sign, error=f"{what}. Its files are in {folder.path}."
+        )
+        if not folder.started() and folder.path.is_dir():
+            folder.write_result(lost)  # a runner that was launched before a crash may yet wake up
         await self._end_processes()  # its agent may live on, and must be gone before another starts
-        events = self._folder.events_path
-        with suppress(OSError), events.open("rb+") as file:
+        with suppress(OSError), folder.events_path.open("rb+") as file:
             file.seek(-1, 2)
             if file.read() != b"\n":
                 file.write(b"\n")
-        last_sign = max((path.stat().st_mtime for path in self._folder.path.glob("*")), default=time.time())
-        error = f"The runner ended without a result. Its files are in {self._folder.path}."
-        return Result(outcome=Outcome.LOST, ended_at=last_sign, error=error)
+        return lost
 
     async def _end_processes(self) -> None:
         await asyncio.to_thread(end_processes, self._run.id, self.state.processes if self.state else [])
@@ -165,8 +186,13 @@ class Follower:
             self._offset += len(chunk)
             await asyncio.sleep(0)
         before = self.state
-        with suppress(ValueError):
+        try:
             self.state = self._folder.read_state() or before
+        except ValueError:
+            if not self._state_is_damaged:
+                words = "The run's state.json is damaged. The run goes on, but its usage may not be counted."
+                self._logs.note(self._run.task_id, words, "warn")
+            self._state_is_damaged = True
         known = (before.conversation_id, before.usage) if before else None
         if (
             self.state
@@ -180,6 +206,8 @@ class Follower:
 
     def _next_chunk(self) -> bytes:
         with suppress(FileNotFoundError), self._folder.events_path.open("rb") as file:
+            if file.seek(0, 2) < self._offset:  # it was cut short
+                self._offset = 0
             file.seek(self._offset)
             chunk = file.read(_CHUNK) + file.readline()
             return chunk[: chunk.rfind(b"\n") + 1]

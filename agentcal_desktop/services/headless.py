@@ -7,14 +7,17 @@ import sys
 from agentcal_desktop.home import Home
 from agentcal_desktop.services.api.server import ApiServer
 from agentcal_desktop.services.engine import Engine
+from agentcal_desktop.services.faults import explaining_faults
 from agentcal_desktop.services.instance import Instance
+from agentcal_desktop.services.uncaught import reporting_uncaught
 
 
 def serve_until_stopped(home: Home, port: int | None) -> None:
     instance = Instance(home, "headless")
     instance.acquire()
     try:
-        asyncio.run(_serve(home, port))
+        with explaining_faults(home):
+            asyncio.run(_serve(home, port))
     finally:
         instance.release()
 
@@ -30,12 +33,17 @@ async def _serve(home: Home, port: int | None) -> None:
             from agentcal_desktop.services.demo import prepare_demo
 
             await prepare_demo(engine)
-        server = ApiServer(engine)
-        await server.start(port)
-        try:
-            print(server.notice or f"AgentCal is serving {home.root} at {server.url}", flush=True)
-            await stopping.wait()
-        finally:
-            await server.stop()
+        with reporting_uncaught(engine.background):
+            await _answer_until(stopping, engine, port)
     finally:
         await engine.stop()
+
+
+async def _answer_until(stopping: asyncio.Event, engine: Engine, port: int | None) -> None:
+    server = ApiServer(engine)
+    await server.start(port)
+    try:
+        print(server.notice or f"AgentCal is serving {engine.home.root} at {server.url}", flush=True)
+        await stopping.wait()
+    finally:
+        await server.stop()

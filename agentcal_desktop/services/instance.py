@@ -57,7 +57,8 @@ class Instance:
     def release(self) -> None:
         if self._log:
             logging.getLogger().removeHandler(self._log)
-            self._log.close()
+            with suppress(OSError):  # the disk is full
+                self._log.close()
             self._log = None
             self._owner_file.unlink(missing_ok=True)
         self._lock.release()

@@ -1,18 +1,18 @@
 """Drives each running task: follows its live run, or takes the next step of its phase. A restart just goes on."""
 
 import asyncio
-import errno
 from collections.abc import Callable
 
-from sqlalchemy.exc import OperationalError
 from sqlmodel import col, select
 
 from agentcal_desktop.domain.errors import Refusal
 from agentcal_desktop.domain.records import Event
-from agentcal_desktop.domain.states import CHORES, Delivery, Status, TaskKind
+from agentcal_desktop.domain.states import CHORES, Delivery, SlotUse, Status, TaskKind
 from agentcal_desktop.runner.processes import end_processes
 from agentcal_desktop.services.background import PAUSE_AFTER_ERROR, Background, cause
-from agentcal_desktop.services.endings import Endings
+from agentcal_desktop.services.clock import Clock
+from agentcal_desktop.services.endings import Endings, repository_is_missing
+from agentcal_desktop.services.faults import is_outside_fault, require_room
 from agentcal_desktop.services.follower import Follower
 from agentcal_desktop.services.logs import Logs
 from agentcal_desktop.services.moves import KILLED, fail
@@ -46,6 +46,7 @@ class Lifecycle:
         self._drivers: dict[str, asyncio.Task[None]] = {}
         self._stirred: set[str] = set()
         self._followers: dict[str, Follower] = {}
+        self._clearing: asyncio.Task[None] | None = None
 
     def start(self) -> None:
         """Adopts what was running when the app last stopped."""
@@ -54,8 +55,12 @@ class Lifecycle:
             running = select(TaskRow.id).where(
                 TaskRow.status == Status.RUNNING, TaskRow.kind != TaskKind.SWARM
             )
-            for task_id in session.exec(running):
-                self._take(task_id, adopted=True)
+            adopted = list(session.exec(running))
+        if adopted:
+            self._clearing = self._background.spawn("Adopting runs", _end_git_commands(adopted))
+        for task_id in adopted:
+            self._take(task_id, adopted=True)
+        Clock(self._store, self._background).start()
 
     def memory_of(self, task_id: str) -> int:
         follower = self._followers.get(task_id)
@@ -77,10 +82,10 @@ class Lifecycle:
                 self._take(event.task_id)
                 if follower := self._followers.get(event.task_id):
                     follower.nudge()
-                if (message := event.data.get("message")) and message.delivery is Delivery.UNDELIVERED:
-                    self._logs.note(
-                        message.task_id, f"This message was not delivered: {message.text}", "warn"
-                    )
+        for event in events:  # last, as it may fail
+            if event.event == "message:updated" and event.data["message"].delivery is Delivery.UNDELIVERED:
+                message = event.data["message"]
+                self._logs.note(message.task_id, f"This message was not delivered: {message.text}", "warn")
 
     def _take(self, task_id: str, adopted: bool = False) -> None:
         self._stirred.add(task_id)
@@ -89,13 +94,14 @@ class Lifecycle:
 
     async def _drive(self, task_id: str, adopted: bool) -> None:
         try:
-            if adopted:
-                await asyncio.to_thread(end_processes, git_marker(task_id))
+            if self._clearing and not self._clearing.done():
+                await asyncio.wait([self._clearing])
             while task_id in self._stirred:
                 self._stirred.discard(task_id)
                 try:
-                    if await self._advance(task_id):
+                    if await self._advance(task_id, adopted):
                         self._stirred.add(task_id)
+                    adopted = False
                 except Exception as error:  # a full disk, say: the task goes on when the cause has gone
                     self._background.report("Running a task", error)
                     self._stirred.add(task_id)
@@ -104,7 +110,7 @@ class Lifecycle:
         finally:
             del self._drivers[task_id]
 
-    async def _advance(self, task_id: str) -> bool:
+    async def _advance(self, task_id: str, adopted: bool) -> bool:
         """True if there may be more to do at once."""
         with self._store.read() as session:
             task = session.get(TaskRow, task_id)
@@ -117,31 +123,64 @@ class Lifecycle:
             if task.kind in CHORES and task.completed_at:
                 await self._workspaces.discard_chore(task)
             return False
-        if run:
-            await self._see_through(run)
-        elif task.kill_requested:
-            self._fail(task_id, KILLED)
-        else:
-            try:
-                return not await self._phases.step(task)
-            except Refusal as refusal:
-                self._fail(task_id, str(refusal))
-            except Exception as error:
-                if isinstance(error, OperationalError) or getattr(error, "errno", None) == errno.ENOSPC:
-                    raise
-                self._background.report("Running a task", error)
-                self._fail(task_id, f"AgentCal could not go on with this task: {cause(error)}")
+        try:
+            if run:
+                await self._see_through(run, adopted)
+            elif task.kill_requested:
+                self._fail(task_id, KILLED)
+            else:
+                return await self._step(task)
+        except Exception as error:
+            if is_outside_fault(error) or (run and self._logs.folder(task_id, run.number).is_alive()):
+                raise
+            self._background.report("Running a task", error)
+            await self._give_up(task_id, run, f"AgentCal could not go on with this task: {cause(error)}")
         return True
 
-    async def _see_through(self, run: RunRow) -> None:
+    async def _step(self, task: TaskRow) -> bool:
+        try:
+            return not await self._phases.step(task)
+        except Refusal as refusal:
+            require_room(self._logs.root, str(refusal))
+            with self._store.write() as transaction:
+                if repository_is_missing(transaction.session, task):
+                    transaction.task(task.id).slot = SlotUse.WANTED  # the scheduler says why, and looks again
+                    return True
+            if not await self._reconnect(task):
+                self._fail(task.id, str(refusal))
+            return True
+
+    async def _reconnect(self, task: TaskRow) -> bool:
+        """True if the worktree only pointed at where its repository used to be, and has been mended."""
+        tree, worktrees = self._workspaces.tree(task), self._workspaces.worktrees
+        if tree is None or not task.workspace_ready or tree.is_whole or not tree.path.is_dir():
+            return False
+        async with worktrees.lock(tree.project):
+            await worktrees.repository(tree).attempt("worktree", "repair", str(tree.path))
+        return tree.is_whole
+
+    async def _see_through(self, run: RunRow, adopted: bool) -> None:
         follower = self._followers[run.task_id] = self._follow(run)
         try:
-            result = await follower.result()
+            result = await follower.result(adopted)
         finally:
             del self._followers[run.task_id]
         with self._store.write() as transaction:
             self._endings.settle(transaction, transaction.session.get_one(RunRow, run.id), result)
 
+    async def _give_up(self, task_id: str, run: RunRow | None, error: str) -> None:
+        """Trying again would fail again, and the task could not even be killed."""
+        if run is None:
+            return self._fail(task_id, error)
+        await asyncio.to_thread(end_processes, run.id)
+        with self._store.write() as transaction:
+            return self._endings.give_up(transaction, transaction.session.get_one(RunRow, run.id), error)
+
     def _fail(self, task_id: str, error: str) -> None:
         with self._store.write() as transaction:
             fail(transaction, transaction.task(task_id), error)
+
+
+async def _end_git_commands(task_ids: list[str]) -> None:
+    """Those that a crash left. One that is half through making a worktree would trip any task's git."""
+    await asyncio.gather(*(asyncio.to_thread(end_processes, git_marker(task_id)) for task_id in task_ids))

@@ -24,15 +24,16 @@ class _LineIndex:
 
     def __init__(self, path: Path) -> None:
         self._path = path
+        self._inode = 0
         self._lines, self._offsets = [0], [0]
 
     def count(self) -> int:
         try:
-            size = self._path.stat().st_size
+            size, inode = (facts := self._path.stat()).st_size, facts.st_ino
         except FileNotFoundError:
-            size = 0
-        if size < self._offsets[-1]:
-            self._lines, self._offsets = [0], [0]
+            size = inode = 0
+        if size < self._offsets[-1] or inode != self._inode:
+            self._inode, self._lines, self._offsets = inode, [0], [0]
         if size > self._offsets[-1]:
             with self._path.open("rb") as file:
                 file.seek(self._offsets[-1])
@@ -59,6 +60,7 @@ class _LineIndex:
 class Logs:
     def __init__(self, home: Home) -> None:
         self._home = home
+        self.root = home.root
         self._index = lru_cache(maxsize=512)(_LineIndex)
         self._lock = threading.Lock()
         self._announced: dict[str, int] = {}
@@ -69,6 +71,9 @@ class Logs:
 
     def folder(self, task_id: str, run_number: int) -> RunFolder:
         return RunFolder(self._home.task_folder(task_id) / str(run_number))
+
+    def folders_from(self, task_id: str, run_number: int) -> list[RunFolder]:
+        return [self.folder(task_id, number) for number in self._run_numbers(task_id) if number >= run_number]
 
     def files(self, task_id: str) -> list[Path]:
         return [
@@ -94,7 +99,7 @@ class Logs:
         prompts = []
         for number in self._run_numbers(task_id):
             folder = self.folder(task_id, number)
-            with suppress(OSError, ValueError, KeyError, TypeError):
+            with suppress(OSError, ValueError):
                 spec, state = folder.read_spec(), folder.read_state()
                 resumed = spec.conversation_id and (
                     not state or state.conversation_id in (None, spec.conversation_id)
@@ -146,7 +151,7 @@ def _parse(seq: int, raw: bytes) -> LogLine:
         line = json.loads(raw)
         at, text = datetime.fromtimestamp(line["at"], UTC), line["text"].encode(errors="replace").decode()
         return LogLine(seq, at, line.get("level", "info"), text, line["kind"], line.get("tool"))
-    except (ValueError, KeyError, TypeError, AttributeError, OverflowError):
+    except (ValueError, KeyError, TypeError, AttributeError, OverflowError, OSError):
         return LogLine(
             seq, datetime.fromtimestamp(0, UTC), "warn", "(This line of the log is damaged.)", Kind.NOTE
         )

@@ -4,6 +4,7 @@ import asyncio
 import subprocess
 import tempfile
 import threading
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -49,16 +50,24 @@ async def run_program(
             raise Conflict(f"{argv[0]} could not be started: {error.strerror} ({error.filename}).") from None
         exited = watch_exit(process)
         try:
-            if not (await asyncio.wait([exited], timeout=seconds))[0]:
+            if not await _ends_within(exited, seconds):
                 raise Conflict(f"{Path(argv[0]).name} did not finish within {seconds:g} seconds.")
         finally:
             if not exited.done():
                 process.terminate()  # git then removes its lock files
-                if not (await asyncio.wait([exited], timeout=2))[0]:
+                if not await _ends_within(exited, 2):
                     process.kill()
         out.seek(0)
         err.seek(0)
         return Finished(exited.result(), out.read(), err.read())
+
+
+async def _ends_within(exited: asyncio.Future[int], seconds: float) -> bool:
+    """In short waits: on the window's loop a cancelled timer lives until it is due."""
+    deadline = time.monotonic() + seconds
+    while not exited.done() and (left := deadline - time.monotonic()) > 0:
+        await asyncio.wait([exited], timeout=min(left, 1))
+    return exited.done()
 
 
 def watch_exit(process: subprocess.Popen[bytes]) -> asyncio.Future[int]:

@@ -35,10 +35,20 @@ def bring_up_to_date(home: Home, engine: Engine) -> None:
 
 
 def back_up(home: Home, name: str) -> Path:
+    """A copy that is unfinished or damaged is not kept: it would push a sound one out."""
     home.backups.mkdir(exist_ok=True)
     target = home.backups / f"{name}.db"
-    with closing(sqlite3.connect(home.database)) as source, closing(sqlite3.connect(target)) as copy:
-        source.backup(copy)
+    try:
+        with closing(sqlite3.connect(home.database)) as source, closing(sqlite3.connect(target)) as copy:
+            source.backup(copy)
+            copy.execute("PRAGMA journal_mode = DELETE")  # one file, which can be read from anywhere
+            if (verdict := copy.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+                damage = sqlite3.DatabaseError(verdict)
+                damage.sqlite_errorcode = sqlite3.SQLITE_CORRUPT
+                raise damage
+    except BaseException:
+        target.unlink(missing_ok=True)
+        raise
     return target
 
 
@@ -48,8 +58,13 @@ def _stored_revision(home: Home) -> str | None:
             if not database.execute("SELECT 1 FROM sqlite_master WHERE name = 'alembic_version'").fetchone():
                 return None
             return str(database.execute("SELECT max(version_num) FROM alembic_version").fetchone()[0])
+    except sqlite3.OperationalError as error:
+        raise Conflict(
+            f"{home.database} cannot be opened ({error}). See that the disk has room, "
+            "that the file may be written, and that no other program has it open."
+        ) from error
     except sqlite3.DatabaseError as error:
         raise Conflict(
-            f"{home.database} cannot be read ({error}) and has been left as it is. "
-            f"Put a copy from {home.backups} in its place, or move it away to start afresh."
+            f"{home.database} is damaged ({error}) and has been left as it is. "
+            'Run "agentcal restore" to go back to a backup, or move it away to start afresh.'
         ) from error
