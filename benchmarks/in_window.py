@@ -13,7 +13,7 @@ from typing import Any
 
 import psutil
 
-from agentcal_desktop.app.opening import engine_behind, painted, preferences, run_with_qt
+from agentcal_desktop.app.opening import api_behind, engine_behind, painted, preferences, run_with_qt
 from agentcal_desktop.home import Home
 from agentcal_desktop.views.shell.pages import PAGES
 from agentcal_desktop.views.shell.window import MainWindow
@@ -196,15 +196,11 @@ async def _measure(home: Home, what: str) -> int:
     theme, prefs = Theme("light"), preferences(home)
     window = MainWindow(theme, prefs)
     window.show()
-    async with engine_behind(window, home, theme, prefs) as context:
-        from agentcal_desktop.services.api.server import ApiServer
-
+    async with engine_behind(window, home, theme, prefs):
         window.show_page("week")
-        server = ApiServer(context.engine)
-        await server.start(0)
-        await asyncio.sleep(2)
-        print(json.dumps(await getattr(Bench(window, server.url), what)()))
-        await server.stop()
+        async with api_behind(window, 0) as server:
+            await asyncio.sleep(2)
+            print(json.dumps(await getattr(Bench(window, server.url), what)()))
     return 0
 
 

@@ -1,23 +1,28 @@
 """The window with its engine and server, from launch to a clean exit."""
 
 import asyncio
-import logging
 import signal
 import sys
-from typing import Any, cast
+from typing import cast
 
 from PySide6.QtCore import QObject, QProcess
 
-from agentcal_desktop.app.opening import Application, engine_behind, painted, preferences, run_with_qt
+from agentcal_desktop.app.opening import (
+    Application,
+    api_behind,
+    engine_behind,
+    painted,
+    preferences,
+    run_with_qt,
+)
 from agentcal_desktop.domain.errors import Refusal
 from agentcal_desktop.home import Home
+from agentcal_desktop.services.faults import explaining_faults
 from agentcal_desktop.services.instance import AlreadyRunning, Instance
 from agentcal_desktop.views.language import apply_language
 from agentcal_desktop.views.shell.window import MainWindow
 from agentcal_desktop.views.theme import Theme
 from agentcal_desktop.views.widgets.dialogs import Question
-
-log = logging.getLogger(__name__)
 
 
 def run_window(home: Home, port: int | None) -> int:
@@ -42,7 +47,8 @@ class Launch(QObject):
             if not await self._claim(instance):
                 return 0
             try:
-                await self._serve()
+                with explaining_faults(self._home):
+                    await self._serve()
             finally:
                 instance.release()
         except (Refusal, OSError) as refusal:
@@ -90,22 +96,14 @@ class Launch(QObject):
         window.show()
         await painted(window)
         async with engine_behind(window, self._home, self._theme, self._prefs) as context:
-            self._show_crashes(window)
-            window.show_first_page(lambda: self._open_demo(window))
-            window.tray.show()
-            await painted(window)
+            from agentcal_desktop.services.uncaught import reporting_uncaught
 
-            from agentcal_desktop.services.api.server import ApiServer
-
-            await context.engine.start()
-            server = ApiServer(context.engine, on_raise=window.come_forward)
-            await server.start(self._port)
-            try:
-                if server.notice:
-                    window.context.toast(server.notice)
-                await self._quitting.wait()
-            finally:
-                await server.stop()
+            with reporting_uncaught(context.engine.background):
+                window.show_first_page(lambda: self._open_demo(window))
+                window.tray.show()
+                await painted(window)
+                async with api_behind(window, self._port):
+                    await self._quitting.wait()
 
     def _open_demo(self, window: MainWindow) -> None:
         arguments = ["-m", "agentcal_desktop", "--home", str(self._home.root), "--demo", "--port", "0"]
@@ -114,15 +112,6 @@ class Launch(QObject):
             window.context.toast(self.tr("The demo is opening in its own window."))
         else:
             window.context.error_raised.emit(self.tr("The demo could not be opened. Run: agentcal --demo"))
-
-    def _show_crashes(self, window: MainWindow) -> None:
-        """An error in a slot would otherwise look like a button that does nothing."""
-
-        def show(kind: type[BaseException], error: BaseException, traceback: Any) -> None:
-            log.error("Unexpected error", exc_info=(kind, error, traceback))
-            window.context.error_raised.emit(self.tr("Something went wrong: {error}").format(error=error))
-
-        sys.excepthook = show
 
     def _quit_on_signals(self) -> None:
         loop = asyncio.get_running_loop()

@@ -5,7 +5,8 @@ import gc
 import sys
 from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager, suppress
-from typing import Any
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 import qasync
 from PySide6.QtCore import QEvent, QSettings, Qt, Signal
@@ -16,6 +17,9 @@ from agentcal_desktop.home import Home
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.shell.window import MainWindow
 from agentcal_desktop.views.theme import Theme
+
+if TYPE_CHECKING:
+    from agentcal_desktop.services.api.server import ApiServer
 
 # A window that opens minimised, or on another desktop, is not painted; the engine must start all the same.
 _PAINT_PATIENCE_S = 1
@@ -79,3 +83,18 @@ async def engine_behind(
             window.dispose()
     finally:
         await engine.stop()
+
+
+@asynccontextmanager
+async def api_behind(window: MainWindow, port: int | None) -> AsyncIterator["ApiServer"]:
+    """Starts the engine and its server. Their imports take half a second, in which the window stays alive."""
+    module = await asyncio.to_thread(import_module, "agentcal_desktop.services.api.server")
+    server: ApiServer = module.ApiServer(window.context.engine, on_raise=window.come_forward)
+    await server.start(port)
+    gc.freeze()
+    try:
+        if server.notice:
+            window.context.toast(server.notice)
+        yield server
+    finally:
+        await server.stop()

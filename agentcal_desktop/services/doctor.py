@@ -29,7 +29,7 @@ from agentcal_desktop.services.secrets import Secrets
 from agentcal_desktop.store.schema import MIGRATIONS
 from agentcal_desktop.store.tables import AgentRow, ProjectRow, SettingRow
 
-_OLDEST_GIT = (2, 30)  # `git worktree repair`
+_OLDEST_GIT = (2, 38)  # `git merge-tree --write-tree`
 _LEAST_FREE_MB = 1024
 _SANDBOX_FIXES = {
     "codex": "Install bubblewrap, and allow unprivileged user namespaces.",
@@ -161,7 +161,7 @@ def _database(home: Home) -> tuple[Check, _Stored]:
                 return Check("database", "warning", detail, "Start AgentCal once, to upgrade it."), _Stored()
             return Check("database", "ok", str(home.database)), _read(database)
     except (sqlite3.DatabaseError, DatabaseError) as error:
-        fix = f"Put a copy from {home.backups} in its place, or move it away to start afresh."
+        fix = 'Quit AgentCal and run "agentcal restore", or move the file away to start afresh.'
         cause = getattr(error, "orig", error)
         return Check("database", "problem", f"{home.database} cannot be read ({cause}).", fix), _Stored()
 

@@ -1,20 +1,19 @@
 """The services of one home, wired together."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 from agentcal_desktop.domain.records import Event
 from agentcal_desktop.home import Home
 from agentcal_desktop.services import environment
 from agentcal_desktop.services.agents import Agents
-from agentcal_desktop.services.awake.service import Awake
 from agentcal_desktop.services.background import Background
 from agentcal_desktop.services.budgets import Budgets
 from agentcal_desktop.services.courses import Courses
-from agentcal_desktop.services.delivery.service import Changes
 from agentcal_desktop.services.discovery import register_found_clis
 from agentcal_desktop.services.endings import Endings
-from agentcal_desktop.services.feature import Feature
+from agentcal_desktop.services.feature import Feature, OnFirstUse
 from agentcal_desktop.services.follower import Follower
 from agentcal_desktop.services.inbox import Inbox
 from agentcal_desktop.services.launches import Launches
@@ -22,32 +21,48 @@ from agentcal_desktop.services.lifecycle import Lifecycle
 from agentcal_desktop.services.listeners import Listeners
 from agentcal_desktop.services.logins import Logins
 from agentcal_desktop.services.logs import Logs
-from agentcal_desktop.services.memory.service import Memories
-from agentcal_desktop.services.notify.service import Notifications
 from agentcal_desktop.services.phases import Phases
-from agentcal_desktop.services.pipelines.service import Pipelines
 from agentcal_desktop.services.projects import Projects
-from agentcal_desktop.services.pull_requests.service import PullRequests
 from agentcal_desktop.services.reviews import Reviews
 from agentcal_desktop.services.scheduler import Scheduler
-from agentcal_desktop.services.schedules.service import Schedules
 from agentcal_desktop.services.secrets import Secrets
 from agentcal_desktop.services.settings import Settings
 from agentcal_desktop.services.signals import Signals
-from agentcal_desktop.services.skills.service import Skills
-from agentcal_desktop.services.sources.service import Sources
 from agentcal_desktop.services.stats import Stats
-from agentcal_desktop.services.swarm.service import Swarms
 from agentcal_desktop.services.system import System
 from agentcal_desktop.services.tasks import Tasks
-from agentcal_desktop.services.upkeep.service import Upkeep
 from agentcal_desktop.services.workspaces import Workspaces
 from agentcal_desktop.services.worktrees import Worktrees
 from agentcal_desktop.store.database import Store
 
+if TYPE_CHECKING:
+    from agentcal_desktop.services.awake.service import Awake
+    from agentcal_desktop.services.delivery.service import Changes
+    from agentcal_desktop.services.memory.service import Memories
+    from agentcal_desktop.services.notify.service import Notifications
+    from agentcal_desktop.services.pipelines.service import Pipelines
+    from agentcal_desktop.services.pull_requests.service import PullRequests
+    from agentcal_desktop.services.schedules.service import Schedules
+    from agentcal_desktop.services.skills.service import Skills
+    from agentcal_desktop.services.sources.service import Sources
+    from agentcal_desktop.services.swarm.service import Swarms
+    from agentcal_desktop.services.upkeep.service import Upkeep
+
 
 class Engine:
     """Can be read and written at once. Nothing runs until `start`, which only the holder of the home may call."""
+
+    swarms: OnFirstUse["Swarms"] = OnFirstUse("swarm.service:Swarms")
+    schedules: OnFirstUse["Schedules"] = OnFirstUse("schedules.service:Schedules")
+    notifications: OnFirstUse["Notifications"] = OnFirstUse("notify.service:Notifications")
+    awake: OnFirstUse["Awake"] = OnFirstUse("awake.service:Awake")
+    changes: OnFirstUse["Changes"] = OnFirstUse("delivery.service:Changes")
+    pull_requests: OnFirstUse["PullRequests"] = OnFirstUse("pull_requests.service:PullRequests")
+    upkeep: OnFirstUse["Upkeep"] = OnFirstUse("upkeep.service:Upkeep")
+    pipelines: OnFirstUse["Pipelines"] = OnFirstUse("pipelines.service:Pipelines")
+    sources: OnFirstUse["Sources"] = OnFirstUse("sources.service:Sources")
+    memory: OnFirstUse["Memories"] = OnFirstUse("memory.service:Memories")
+    skills: OnFirstUse["Skills"] = OnFirstUse("skills.service:Skills")
 
     def __init__(self, home: Home) -> None:
         self.home = home
@@ -81,19 +96,18 @@ class Engine:
         self._subscribers: Listeners[[list[Event]]] = Listeners()
         store.listeners.append(self._subscribers)
 
-        self.swarms = Swarms(self)
-        self.schedules = Schedules(self)
-        self.notifications = Notifications(self)
-        self.awake = Awake(self)
-        self.changes = Changes(self)
-        self.pull_requests = PullRequests(self)
-        self.upkeep = Upkeep(self)
-        self.pipelines = Pipelines(self)
-        self.sources = Sources(self)
-        self.memory = Memories(self)
-        self.skills = Skills(self)
-        store.before_task_events.append(self.scheduler.say_why_they_wait)  # last, when nothing more changes
+        self.scheduler.coming_jobs = lambda now: self.schedules.coming_jobs(now)
+        store.before_write = lambda: self.features
         self._started = False
+
+    @cached_property
+    def features(self) -> list[Feature]:
+        """All of them, hooked in. The window paints before this, but nothing is written or answered."""
+        features = [
+            getattr(self, name) for name, part in vars(Engine).items() if isinstance(part, OnFirstUse)
+        ]
+        self.store.before_task_events.append(self.scheduler.say_why_they_wait)  # when nothing more changes
+        return features
 
     def subscribe(self, callback: Callable[[list[Event]], object]) -> Callable[[], None]:
         """The callback hears each commit's events. Gives the function that unsubscribes it."""
@@ -113,9 +127,8 @@ class Engine:
         self.agents.health.start()
         self._lifecycle.start()
         self.inbox.start(self.background)
-        for part in vars(self).values():
-            if isinstance(part, Feature):
-                part.start()
+        for feature in self.features:
+            feature.start()
         self.scheduler.start(self.background)
 
     async def stop(self) -> None:

@@ -84,7 +84,12 @@ class Scheduler:
         return min(filter(None, times), default=None)
 
     def _hear(self, events: list[Event]) -> None:
-        self._queue.apply(events)
+        try:
+            self._queue.apply(events)
+        except Exception:
+            self._queue = Queue(self._store)  # it has missed a change, and reads everything again
+            self._wake.set()
+            raise
         if not all(event.event == "task:created" and event.data["task"].hold for event in events):
             self._wake.set()
 

@@ -25,6 +25,7 @@ class Store:
     def __init__(self, home: Home) -> None:
         home.create()
         self.zone = get_localzone()
+        self.before_write: Callable[[], object] = lambda: None
         self.before_task_events: list[Hook] = []  # may still change the touched tasks
         self.after_task_events: list[Hook] = []  # may add events that follow from them
         self.listeners: list[Callable[[list[Event]], None]] = []
@@ -50,6 +51,7 @@ class Store:
     @contextmanager
     def write(self, caller: Caller = ENGINE) -> Iterator[Transaction]:
         """For the loop's thread alone. The changes and their events commit together, or not at all."""
+        self.before_write()
         with Session(self._engine, expire_on_commit=False) as session:
             transaction = Transaction(session, caller, self.estimates, self.zone)
             yield transaction

@@ -9,6 +9,7 @@ from typing import Any
 from sqlmodel import col, select
 
 from agentcal_desktop.domain.errors import Conflict, Invalid, NotFound
+from agentcal_desktop.domain.plan import Job
 from agentcal_desktop.domain.records import PERSON, Caller, Event, Task
 from agentcal_desktop.domain.recurrence import Interval, Recurrence, parse_cron, zone_named, zone_names
 from agentcal_desktop.domain.schedules import ComingFiring, Firing, FiringKind, Preview, Schedule
@@ -42,9 +43,9 @@ class Schedules(Feature):
     def hook_in(self) -> None:
         self._wake = asyncio.Event()
         self.store.listeners.append(self._hear)
-        self.engine.scheduler.coming_jobs = lambda now: coming.coming_jobs(
-            self._enabled, self.store.estimates, now
-        )
+
+    def coming_jobs(self, now: datetime) -> list[Job]:
+        return coming.coming_jobs(self._enabled, self.store.estimates, now)
 
     def start(self) -> None:
         async def step() -> datetime | None:
