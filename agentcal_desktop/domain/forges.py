@@ -86,9 +86,10 @@ class ForgeRefusal(Conflict):
 class Unavailable(Conflict):
     """An outage or a rate limit: worth trying again."""
 
-    def __init__(self, message: str, until: datetime | None = None) -> None:
+    def __init__(self, message: str, until: datetime | None = None, is_rate_limit: bool = False) -> None:
         super().__init__(message)
         self.until = until
+        self.is_rate_limit = is_rate_limit
 
 
 def ci_status(checks: Sequence[Check]) -> CiStatus | None:

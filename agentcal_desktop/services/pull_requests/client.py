@@ -116,7 +116,7 @@ class ForgeClient:
         import aiohttp
 
         if self._outage and self._outage.until and self._outage.until > utc_now():
-            raise Unavailable(str(self._outage), self._outage.until)
+            raise Unavailable(str(self._outage), self._outage.until, self._outage.is_rate_limit)
         if self._refused_until and not self.wants_new_token:
             raise self._bad_token()
         for _ in range(_MOST_REDIRECTS):
@@ -147,11 +147,14 @@ class ForgeClient:
         stated = _stated_wait(reply.headers)
         limited = f"{self._host} is limiting the rate of requests."
         if reply.status < 400:
-            self._failures, self._outage = 0, Unavailable(limited, stated) if stated else None
+            self._failures, self._outage = (
+                0,
+                Unavailable(limited, stated, is_rate_limit=True) if stated else None,
+            )
             return reply
         said = Masker([self.token])(_complaint(reply.body))
         if reply.status == 429 or (reply.status == 403 and (stated or "rate limit" in said.lower())):
-            raise self._pause(limited, stated, _UNSTATED_LIMIT)
+            raise self._pause(limited, stated, is_rate_limit=True)
         if reply.status >= 500:
             raise self._pause(f"{self._host} is failing ({reply.status}).", stated)
         if reply.status == 401:
@@ -162,11 +165,13 @@ class ForgeClient:
         )
         raise ForgeRefusal(f"{self._host} refused ({reply.status}): {said.rstrip('.')}.{hint}", reply.status)
 
-    def _pause(self, why: str, until: datetime | None = None, first: timedelta | None = None) -> Unavailable:
-        pause = min((first or FIRST_PAUSE) * 2 ** min(self._failures, 10), _LONGEST_PAUSE)
+    def _pause(self, why: str, until: datetime | None = None, is_rate_limit: bool = False) -> Unavailable:
+        pause = min(
+            (_UNSTATED_LIMIT if is_rate_limit else FIRST_PAUSE) * 2 ** min(self._failures, 10), _LONGEST_PAUSE
+        )
         self._failures += 1
-        self._outage = Unavailable(why, until or utc_now() + pause)
-        return Unavailable(why, self._outage.until)
+        self._outage = Unavailable(why, until or utc_now() + pause, is_rate_limit)
+        return Unavailable(why, self._outage.until, is_rate_limit)
 
     def _bad_token(self) -> ForgeRefusal:
         return ForgeRefusal(f"{self._host} does not accept the token. Enter a new one in Settings.", 401)

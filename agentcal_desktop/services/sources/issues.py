@@ -131,7 +131,7 @@ class Issues:
             try:
                 return await request()
             except Unavailable as pause:
-                if pause.until and "limiting the rate" in str(pause):
+                if pause.until and pause.is_rate_limit:
                     raise RateLimited(pause.until) from None
                 raise
             except ForgeRefusal as refusal:

@@ -8,8 +8,6 @@ from PySide6.QtWidgets import QWidget
 from agentcal_desktop.domain.records import Agent, Project
 from agentcal_desktop.views.agent_health import AGENT_TONES, CheckAgain, check_agent
 from agentcal_desktop.views.context import Context
-from agentcal_desktop.views.forms.agent import AgentForm
-from agentcal_desktop.views.forms.project import ProjectForm
 from agentcal_desktop.views.shell.rows import SidebarRow
 from agentcal_desktop.views.widgets.buttons import IconButton
 from agentcal_desktop.views.widgets.dialogs import confirm
@@ -58,7 +56,7 @@ class ProjectSection(Section):
             QCoreApplication.translate("ProjectSection", "Projects"),
             QCoreApplication.translate("ProjectSection", "Add a project"),
         )
-        self.add_button.clicked.connect(lambda: ProjectForm(context, self).open())
+        self.add_button.clicked.connect(lambda: _project_form(context, self))
         context.feed.projects_changed.connect(self._fill)
         context.project_filter_changed.connect(self._mark_filter)
         self._fill()
@@ -87,7 +85,7 @@ class ProjectSection(Section):
 
     def _fill_menu(self, project: Project, menu: Menu) -> None:
         menu.add(self.tr("New task"), lambda: self._context.new_task(project_id=project.id), "plus")
-        menu.add(self.tr("Edit"), lambda: ProjectForm(self._context, self, project).open(), "pencil")
+        menu.add(self.tr("Edit"), lambda: _project_form(self._context, self, project), "pencil")
         menu.add(self.tr("Remove"), lambda: self._remove(project), "trash-2", danger=True)
 
     def _remove(self, project: Project) -> None:
@@ -108,7 +106,7 @@ class AgentSection(Section):
             QCoreApplication.translate("AgentSection", "Add an agent"),
         )
         self._outline: list[tuple[str, str | None]] | None = None
-        self.add_button.clicked.connect(lambda: AgentForm(context, self).open())
+        self.add_button.clicked.connect(lambda: _agent_form(context, self))
         context.feed.agents_changed.connect(self._refresh)
         self._refresh()
 
@@ -145,7 +143,7 @@ class AgentSection(Section):
         menu.add(self.tr("Remove"), lambda: self._remove(agent_id), "trash-2", danger=True)
 
     def _edit(self, agent_id: str) -> None:
-        AgentForm(self._context, self, self._context.engine.agents.get(agent_id)).open()
+        _agent_form(self._context, self, self._context.engine.agents.get(agent_id))
 
     def _remove(self, agent_id: str) -> None:
         confirm(
@@ -155,3 +153,16 @@ class AgentSection(Section):
             self.tr("Remove"),
             lambda: self._context.attempt(lambda: self._context.engine.agents.delete(agent_id)),
         )
+
+
+# The forms are imported when they are opened, to keep them out of the first paint.
+def _project_form(context: Context, parent: QWidget, project: Project | None = None) -> None:
+    from agentcal_desktop.views.forms.project import ProjectForm
+
+    ProjectForm(context, parent, project).open()
+
+
+def _agent_form(context: Context, parent: QWidget, agent: Agent | None = None) -> None:
+    from agentcal_desktop.views.forms.agent import AgentForm
+
+    AgentForm(context, parent, agent).open()

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QFrame
 
 from agentcal_desktop.models.status import StatusModel
 from agentcal_desktop.views.context import Context
-from agentcal_desktop.views.schedules.awake import AwakeIndicator
 from agentcal_desktop.views.shell.commands import (
     SEARCH_KEYS,
     keys_text,
@@ -79,6 +78,8 @@ class Sidebar(QFrame):
         self._sections.insertWidget(1, self.agents)
 
         self.running, self.memory = Meter(self.tr("Agents running")), Meter(self.tr("Memory"))
+        from agentcal_desktop.views.schedules.awake import AwakeIndicator  # it loads the store
+
         self.awake = AwakeIndicator(context, self._meters)
         self._gauges.addWidget(self.awake)
         self._gauges.addWidget(self.running)
