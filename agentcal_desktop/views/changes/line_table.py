@@ -53,7 +53,7 @@ class LineTable(BareTable):
 
     @property
     def is_writing(self) -> bool:
-        return self.viewport().isAncestorOf(QApplication.focusWidget() or self)
+        return any(card.input.hasFocus() for card in self.findChildren(DraftCard))
 
     def show_notes(self, remarks: list[Remark] | None = None) -> None:
         """Places findings and drafts. Those about no line in view go to the top."""
@@ -69,7 +69,7 @@ class LineTable(BareTable):
         self.fit()
 
     def _drop_notes(self) -> None:
-        if self.is_writing:
+        if self.viewport().isAncestorOf(QApplication.focusWidget() or self):
             self.setFocus()
         for holder in self._holders.values():
             holder.hide()

@@ -87,18 +87,21 @@ class ChangesTab(QWidget):
         if self.drafts.task_id and any(task.parent_id == self.drafts.task_id for task in tasks):
             self.show_task(self.drafts.task_id)
 
+    def _waits_for_writer(self) -> bool:
+        """The lines must not move under a comment that is being typed."""
+        if is_writing := self.browser.table.is_writing:
+            self._later.start()
+        return is_writing
+
     async def _read(self) -> None:
-        if (task_id := self.drafts.task_id) is None:
+        if (task_id := self.drafts.task_id) is None or self._waits_for_writer():
             return
         engine, problem = self._context.engine, ""
         try:
             diff = await engine.changes.diff(task_id)
         except Refusal as refusal:
             diff, problem = Diff(), str(refusal)
-        if not isValid(self) or task_id != self.drafts.task_id:
-            return
-        if self.browser.table.is_writing:  # the lines must not move under a comment that is being typed
-            self._later.start()
+        if not isValid(self) or task_id != self.drafts.task_id or self._waits_for_writer():
             return
         verdicts = engine.reviews.verdicts(task_id)
         commit = next((task.head_commit for task in engine.tasks.many([task_id])), None)

@@ -10,11 +10,12 @@ from agentcal_desktop.views.changes.wording import reviewer_name, severity_look
 from agentcal_desktop.views.task_panel.parts import Value
 from agentcal_desktop.views.task_panel.properties import VERDICTS
 from agentcal_desktop.views.task_panel.record_list import RecordList
-from agentcal_desktop.views.widgets.buttons import IconButton
+from agentcal_desktop.views.widgets.buttons import Button, IconButton
 from agentcal_desktop.views.widgets.labels import ElidedLabel, Label, Pill
 from agentcal_desktop.views.widgets.layouts import STRETCH, column, row
 
 _LONGEST_TEXT = 4000
+_FINDINGS_AT_A_TIME = 15
 
 
 class VerdictCard(QFrame):
@@ -51,8 +52,17 @@ class Verdicts(RecordList[tuple[Verdict, bool]]):
         card.setLayout(content := column(top, spacing=6, margins=(12, 8, 8, 10)))
         if verdict.summary:
             content.addWidget(Label(verdict.summary[:_LONGEST_TEXT], wrap=True, selectable=True))
-        for finding in verdict.findings:
-            content.addLayout(self._finding(finding, is_latest))
+        findings, more = column(spacing=6), Button(self.tr("Show more findings"), "ghost")
+        content.addLayout(findings)
+        content.addWidget(more)
+
+        def add_some() -> None:
+            for finding in verdict.findings[findings.count() :][:_FINDINGS_AT_A_TIME]:
+                findings.addLayout(self._finding(finding, is_latest))
+            more.setVisible(findings.count() < len(verdict.findings))
+
+        more.clicked.connect(add_some)
+        add_some()
         return row(card)
 
     def _finding(self, finding: Finding, is_latest: bool) -> QBoxLayout:

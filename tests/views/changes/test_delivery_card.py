@@ -1,0 +1,85 @@
+import pytest
+from PySide6.QtCore import Qt
+
+from agentcal_desktop.services.pull_requests.inputs import ForgeInput
+from tests.support.agents import add_project, add_task, scripted_agent
+from tests.support.github import TOKEN
+from tests.support.qt import button, buttons, click, press
+from tests.support.repos import commit_file, git
+from tests.support.waiting import reaches, until
+
+
+async def finished(engine, panel, code, status="completed"):
+    task = await reaches(engine, add_task(engine, code), status)
+    panel.show_task(task.id)
+    return task
+
+
+async def says(card, heading):
+    await until(lambda: card.heading.text().startswith(heading))
+
+
+@pytest.mark.parametrize(("method", "commits"), [("Merge", "3"), ("Squash", "2")])
+async def test_one_click_merges(engine, repo, project, panel, method, commits):
+    await finished(engine, panel, 'write("a.txt", "new")')
+    await says(card := panel.delivery, "Ready to merge into main")
+    click(button(card, method))
+    await says(card, "Merged into main")
+    assert (repo / "a.txt").read_text() == "new" and git(repo, "rev-list", "--count", "main") == commits
+    assert not buttons(card, method)
+    panel.activity.open_changes()
+    await until(lambda: panel.activity.changes.browser.table.lines.path == "a.txt")
+
+
+async def test_a_refusal_is_shown_whole_and_a_conflict_goes_to_the_agent(engine, repo, project, panel):
+    code = 'write("README.md", "both" if "<<<<" in open("README.md").read() else "theirs")'
+    task = await finished(engine, panel, code)
+    await says(card := panel.delivery, "Ready to merge")
+    (repo / "README.md").write_text("mine")
+    press(button(card, "Merge"), Qt.Key.Key_Return)
+    await until(card.reason.isVisible)
+    assert card.reason.text().endswith("uncommitted edits in README.md. Commit or stash them first.")
+
+    commit_file(repo, "README.md", "mine")
+    click(button(card, "Check again"))
+    await says(card, "Conflicts with main")
+    click(button(card, "Hand the conflict to the agent"))
+    await until(card.isHidden)
+    await reaches(engine, task, "completed")
+    await says(card, "Ready to merge")
+    assert not card.reason.isVisible()
+    click(card.counts)
+    await until(lambda: "both" in panel.activity.changes.browser.table.lines.text(range(9)))
+
+
+async def test_a_task_that_changed_nothing_offers_no_merge(engine, project, panel):
+    await finished(engine, panel, "")
+    await says(panel.delivery, "Nothing to merge")
+    assert not buttons(panel, "Merge")
+
+
+async def test_a_pull_request_shows_ci_refusals_and_staleness_and_merges(engine, repo, panel, github):
+    git(repo, "push", "-q", str(github.bare), "main")
+    git(repo, "remote", "add", "origin", github.remote_url)
+    scripted_agent(engine)
+    host = engine.pull_requests.hosts.create(ForgeInput.parse({"api_url": github.url, "token": TOKEN}))
+    await add_project(engine, repo, delivery="pull_request")
+    task = await finished(engine, panel, 'write("a.txt", "a")', "pr_open")
+    await says(card := panel.delivery, "Pull request #1 into main")
+    assert buttons(card, "Open the pull request")
+
+    github.statuses[task.head_commit].append({"context": "tests", "state": "success"})
+    click(button(card, "Check again"))
+    await until(lambda: card.ci.isVisible() and card.ci.text() == "CI passing")
+    github.pulls[1]["refusal"] = "Two approvals are required."
+    click(button(card, "Merge"))
+    await until(lambda: "Two approvals are required." in card.reason.text())
+
+    github.refusal = (503, "Down", {})
+    click(button(card, "Check again"))
+    await until(lambda: "may be out of date" in card.reason.text())
+    github.refusal = github.pulls[1]["refusal"] = None
+    await engine.pull_requests.hosts.test(host.id)
+    click(button(card, "Squash"))
+    await says(card, "Merged into main")
+    assert github.pulls[1]["state"] == "closed" and not card.reason.isVisible()

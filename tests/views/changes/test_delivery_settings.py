@@ -1,0 +1,98 @@
+import shlex
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QLineEdit
+
+from agentcal_desktop.views.forms.project import ProjectForm
+from agentcal_desktop.views.settings.git_hosts import GitHosts, HostForm
+from agentcal_desktop.views.settings.nights import AmountRow
+from agentcal_desktop.views.settings.storage import Storage
+from agentcal_desktop.views.widgets.dialogs import Question
+from tests.support.agents import scripted_agent
+from tests.support.github import TOKEN
+from tests.support.pages import showing
+from tests.support.qt import button, choose, click, press, shown, submit, texts, type_into, visible
+from tests.support.waiting import until
+
+
+async def test_the_project_form_starts_with_one_field_and_saves_every_option(idle_window, idle_engine, repo):
+    judge = scripted_agent(idle_engine, name="Judge")
+    click(button(idle_window, "Add a project"))
+    form = await shown(idle_window, ProjectForm)
+    assert visible(form, QLineEdit) == [form.path]
+    type_into(form.path, str(repo))
+    click(button(form, "More options"))
+    press(form.tabs, Qt.Key.Key_Right)
+    type_into(form.check_command, "make test")
+    choose(form.reviewers[1], "Judge")
+    press(form.max_rounds, Qt.Key.Key_Up)
+    press(form.tabs, Qt.Key.Key_Right)
+    assert not form.remote.isVisible()
+    for name in ("A pull request", "Squash"):
+        click(button(form, name))
+    for box in (form.auto_merge, form.wait_for_merge):
+        press(box, Qt.Key.Key_Space)
+    type_into(form.remote, "--bad")
+    await submit(form)
+    assert "remote" in form.error.text() and form.height() <= 640
+    type_into(form.remote, "upstream")
+    values = form.values()
+    await submit(form)
+
+    [project] = idle_engine.projects.all()
+    assert (project.check_command, project.reviewers, project.max_rounds) == ("make test", [judge.id], 4)
+    assert (project.delivery, project.remote, project.merge_method) == ("pull_request", "upstream", "squash")
+    assert project.auto_merge and project.wait_for_merge
+    again = ProjectForm(idle_window.context, idle_window, project)
+    assert again.values() == values | {"name": "repo", "base_branch": "main", "is_default": True}
+    again.reject()
+
+
+async def test_a_git_host_is_added_tested_corrected_and_removed(idle_context, github):
+    async with showing(GitHosts(idle_context), 680) as section:
+        click(button(section, "Add a git host"))
+        form = await shown(section, HostForm)
+        type_into(form.url, github.url)
+        type_into(form.token, "wrong")
+        await submit(form)
+        [line] = section.lines.values()
+        await until(line.isVisible)
+        click(button(line, "Test"))
+        await until(line.error.isVisible)
+
+        for token in (f" {TOKEN} ", ""):  # left empty, it stays
+            click(button(line, "Edit"))
+            form = await shown(section, HostForm)
+            assert form.token.text() == ""
+            type_into(form.token, token)
+            await submit(form)
+        click(button(line, "Test"))
+        await until(line.works.isVisible)
+        assert line.works.text() == "Signed in as acme-bot" and not line.error.isVisible()
+
+        click(button(line, "Remove"))
+        click((await shown(section, Question)).accept_button)
+        assert not section.lines and not idle_context.engine.pull_requests.hosts.all()
+
+
+async def test_storage_measures_cleans_backs_up_and_says_how_to_restore(idle_context):
+    engine = idle_context.engine
+    engine.home.scratch.mkdir(exist_ok=True)
+    (engine.home.scratch / "big").write_bytes(bytes(2_500_000))
+    async with showing(Storage(idle_context), 680) as section:
+        await until(lambda: "2.5 MB" in texts(section))
+        for row, text in zip(visible(section, AmountRow), ("7", ""), strict=True):
+            type_into(row.input, text)
+            press(row.input, Qt.Key.Key_Return)
+        config = engine.settings.config
+        assert (config.archive_after_days, config.log_retention_days) == (7, None)
+
+        for name in ("Clean up now", "Back up now"):
+            click(button(section, name))
+            await idle_context.settled()
+        assert section.outcome.text() == "There was nothing to clean up."
+        click(button(section, "How to restore"))
+        click((await shown(section, Question)).accept_button)
+        [backup] = engine.upkeep.backups()
+        command = ["agentcal", "--home", str(engine.home.root), "restore", backup.name]
+        assert shlex.split(QApplication.clipboard().text()) == command
