@@ -15,6 +15,7 @@ from sqlmodel import col
 
 from agentcal_desktop.domain.audit import Action, AuditEntry, AuditQuery
 from agentcal_desktop.runner.protocol import Tool
+from agentcal_desktop.services.audit.events import is_in_project
 from agentcal_desktop.services.logs import Logs
 from agentcal_desktop.store.tables import AgentRow, RunRow, TaskRow
 
@@ -67,8 +68,8 @@ def _runs(connection: Connection, query: AuditQuery, started_by: datetime) -> It
     )
     if query.task_id:
         wanted = wanted.where(col(RunRow.task_id) == query.task_id)
-    if query.project_id:  # an expression, so that SQLite walks the runs in order rather than sorting them all
-        wanted = wanted.where(col(TaskRow.project_id) + "" == query.project_id)
+    if query.project_id:
+        wanted = wanted.where(is_in_project(query.project_id))
     live = connection.execute(wanted.where(ended_at.is_(None))).all()
     with connection.execute(wanted.where(ended_at.is_not(None)).order_by(ended_at.desc())) as ended:
         yield from chain(live, ended)

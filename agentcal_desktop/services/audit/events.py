@@ -122,6 +122,11 @@ def _detail() -> ColumnElement[str]:
     return func.coalesce(case(by_event, value=_EVENT, else_=what), "", type_=String)
 
 
+def is_in_project(project_id: str) -> ColumnElement[bool]:
+    """Worded so that SQLite walks the history in order, and does not begin with all the project's tasks."""
+    return func.coalesce(TaskRow.project_id, "") == project_id
+
+
 def _statement(query: AuditQuery) -> Select[Any]:
     last = aliased(EventRow)
     title_when_deleted = select(func.json_extract(last.data, "$.task.title")).where(
@@ -139,7 +144,7 @@ def _statement(query: AuditQuery) -> Select[Any]:
     if query.task_id:
         wanted = wanted.where(col(EventRow.task_id) == query.task_id)
     if query.project_id:
-        wanted = wanted.where(col(TaskRow.project_id) == query.project_id)
+        wanted = wanted.where(is_in_project(query.project_id))
     for word in query.q.split():
         if word.isascii() or word.lower() == word.upper():  # SQLite folds the case of ASCII alone
             places = (actor, title, detail)

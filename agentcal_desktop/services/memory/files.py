@@ -80,7 +80,7 @@ def _read(project_id: str, path: str, modified_ns: int, _size: int, _inode: int)
     except PermissionError:
         problem = "This file cannot be read. Check its permissions."
     header, text = _split(content)
-    fields = {name.lower(): value.strip("\"' \t") for name, value in _FIELD.findall(header)}
+    fields = {name.lower(): value.strip().strip("\"'") for name, value in _FIELD.findall(header)}
     enabled, origin = _SWITCH.get(fields.get("enabled", "true").lower()), fields.get("origin", "").lower()
     if "\0" in content:
         problem = "This file is not in UTF-8. Save it as UTF-8."

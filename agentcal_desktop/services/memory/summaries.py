@@ -14,7 +14,7 @@ _EARLIER_RUNS = 3
 _MOST_DEPENDENCIES = 20
 _SEARCHED_RUNS = 5000
 
-Summaries = Select[tuple[RunRow, str, str | None, SummaryEditRow]]
+Summaries = Select[RunRow, str, str | None, SummaryEditRow]
 
 
 def _all() -> Summaries:
@@ -63,7 +63,7 @@ def recent(
     last_runs = select(RunRow.id).order_by(col(RunRow.ended_at).desc()).limit(_SEARCHED_RUNS)
     wanted = _all().where(col(RunRow.id).in_(last_runs))
     if project_id:
-        wanted = wanted.where(TaskRow.project_id == project_id)
+        wanted = wanted.where(func.coalesce(TaskRow.project_id, "") == project_id)  # not by its index
     text = func.coalesce(SummaryEditRow.text, RunRow.result, RunRow.error, "")
     for word in words:
         wanted = wanted.where(

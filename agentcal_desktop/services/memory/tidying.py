@@ -13,7 +13,7 @@ from sqlmodel import Session, col, select
 from agentcal_desktop.domain.errors import Invalid
 from agentcal_desktop.domain.memory import MemoryEntry, MemoryKind, Origin
 from agentcal_desktop.domain.memory_text import LONGEST_PASSAGE, wording
-from agentcal_desktop.domain.records import Event, Task
+from agentcal_desktop.domain.records import ENGINE, Event, Task
 from agentcal_desktop.domain.states import AgentStatus, Priority, Status, TaskKind, WaitReason
 from agentcal_desktop.services.courses import Answer, Course, chore
 from agentcal_desktop.services.inputs import MAX_TITLE
@@ -77,6 +77,8 @@ class Tidying:
 
     def _hear(self, events: list[Event]) -> None:
         for event in events:
+            if event.actor != ENGINE.name:  # somebody is at work here, perhaps on the very entries
+                self._idle_since = event.timestamp
             task: Task | None = event.data.get("task")
             if task is None:
                 continue
@@ -93,15 +95,13 @@ class Tidying:
 
     async def _step(self) -> datetime | None:
         config = self._engine.settings.config
-        if not (self._current or (config.memory_tidy_after_idle_min and not config.paused)):
+        if self._current:
+            self._make_way(self._current)
+        if self._current or self._resting or config.paused or not config.memory_tidy_after_idle_min:
             return None
-        if self._has_real_work():
-            return self._make_way()
-        if self._current or self._resting:
-            return None
-        if (due := self._idle_since + timedelta(minutes=config.memory_tidy_after_idle_min or 0)) > utc_now():
+        if (due := self._idle_since + timedelta(minutes=config.memory_tidy_after_idle_min)) > utc_now():
             return due
-        material = await asyncio.to_thread(self._untidy)
+        material = None if self._has_real_work() else await asyncio.to_thread(self._untidy)
         if material and not self._wake.is_set():  # otherwise something happened meanwhile: look again
             self._begin(material)
         return None
@@ -109,10 +109,10 @@ class Tidying:
     def _has_real_work(self) -> bool:
         return any(task.kind is not TaskKind.TIDY and _is_work(task) for task in self._engine.tasks.active())
 
-    def _make_way(self) -> None:
-        if self._current:
+    def _make_way(self, task_id: str) -> None:
+        if self._has_real_work() or not self._engine.settings.config.memory_tidy_after_idle_min:
             with self._store.write() as transaction:
-                if not (task := transaction.task(self._current)).kill_requested:
+                if not (task := transaction.task(task_id)).kill_requested:
                     stop(transaction, task)
 
     def _untidy(self) -> _Material | None:
@@ -207,10 +207,13 @@ class Tidying:
 
     def _merge(self, transaction: Transaction, task: TaskRow, olds: list[MemoryEntry], text: str) -> None:
         """The old entries are switched off, not deleted, so that the person can take a merge back."""
+        kind, role = olds[0].kind, olds[0].role
+        present = self._mergeable(transaction.session, task.project_id)  # after a crash, with the new one
+        if not any((one.kind, one.role, wording(one.text)) == (kind, role, wording(text)) for one in present):
+            self._entries.add(
+                transaction, kind, text, Origin.TIDY, project_id=task.project_id, role=role, task_id=task.id
+            )
         kept = next((old for old in olds if wording(old.text) == wording(text)), None)
-        if kept is None:
-            place = {"project_id": task.project_id, "role": olds[0].role, "task_id": task.id}
-            self._entries.add(transaction, olds[0].kind, text, Origin.TIDY, evidence=(), **place)
         for old in olds:
             if old is not kept:
                 self._entries.change(transaction, old, replace(old, enabled=False))

@@ -107,6 +107,10 @@ def bundle_of(files: dict[str, Content], folder_name: str) -> Bundle:
         text = "\0"
     if "\0" in text:
         raise Invalid(f"{MAIN_FILE} is not in UTF-8. Save it as UTF-8.")
+    if header := _HEADER.match(
+        text[:_LONGEST_HEADER]
+    ):  # pasted from a web page, its spaces may not be YAML's
+        text = header[0].replace("\xa0", " ") + text[header.end() :]
     fields = _header(text)
     name, description = str(fields.get("name") or folder_name).strip(), fields.get("description")
     if not NAME.fullmatch(name):
@@ -132,7 +136,7 @@ def _header(text: str) -> dict[str, object]:
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         raise Invalid(
-            f"{MAIN_FILE}: line {mark.line + 2 if mark else 2} is not valid YAML. Put a value with a colon in quotes."
+            f"{MAIN_FILE}: line {mark.line + 2 if mark else 2} is not valid YAML. Quote a value that has a colon or an unusual character."
         ) from None
     if not isinstance(fields, dict) or not isinstance(fields.get("name", ""), str):
         raise Invalid(f'{MAIN_FILE}: its header needs the lines "name: ..." and "description: ...".')
