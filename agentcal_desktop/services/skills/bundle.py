@@ -136,7 +136,8 @@ def _header(text: str) -> dict[str, object]:
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         raise Invalid(
-            f"{MAIN_FILE}: line {mark.line + 2 if mark else 2} is not valid YAML. Quote a value that has a colon or an unusual character."
+            f"{MAIN_FILE}: line {mark.line + 2 if mark else 2} is not valid YAML. "
+            "Quote a value that has a colon or an unusual character."
         ) from None
     if not isinstance(fields, dict) or not isinstance(fields.get("name", ""), str):
         raise Invalid(f'{MAIN_FILE}: its header needs the lines "name: ..." and "description: ...".')

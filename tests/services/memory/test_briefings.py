@@ -57,7 +57,7 @@ async def test_the_most_relevant_fit_the_budget(idle_engine, shop, configure, ti
 
 
 async def test_a_retry_is_told_how_the_last_run_ended(engine, shop):
-    task = add_task(engine, "print('the cache is cold'); sys.exit('The run ended' not in later)")
+    task = add_task(engine, "print('the cache is cold'); sys.exit(prompt.count('is cold') < 3)")
     await reaches(engine, task, "failed")
     engine.tasks.retry(task.id)
     await reaches(engine, task, "completed")
