@@ -5,2619 +5,6587 @@
     <name>ActionBar</name>
     <message>
         <source>Priority</source>
-        <translation type="unfinished"></translation>
+        <translation>优先级</translation>
     </message>
     <message>
         <source>Clear the selection</source>
-        <translation type="unfinished"></translation>
+        <translation>取消选择</translation>
     </message>
     <message>
         <source>Stop</source>
-        <translation type="unfinished"></translation>
+        <translation>停止</translation>
     </message>
     <message>
         <source>Progress</source>
-        <translation type="unfinished"></translation>
+        <translation>进度</translation>
     </message>
     <message>
         <source>{count} selected</source>
-        <translation type="unfinished"></translation>
+        <translation>已选 {count} 项</translation>
     </message>
     <message>
         <source>{done} of {total}</source>
-        <translation type="unfinished"></translation>
+        <translation>{done} / {total}</translation>
     </message>
     <message>
         <source>Open</source>
-        <translation type="unfinished"></translation>
+        <translation>打开</translation>
     </message>
     <message>
         <source>Edit</source>
-        <translation type="unfinished"></translation>
+        <translation>编辑</translation>
     </message>
     <message>
         <source>Priority: {name}</source>
-        <translation type="unfinished"></translation>
+        <translation>优先级：{name}</translation>
     </message>
 </context>
 <context>
     <name>Actions</name>
     <message>
         <source>Sending</source>
-        <translation type="unfinished"></translation>
+        <translation>发送中</translation>
     </message>
     <message>
         <source>Delivered</source>
-        <translation type="unfinished"></translation>
+        <translation>已送达</translation>
     </message>
     <message>
         <source>Not delivered</source>
-        <translation type="unfinished"></translation>
+        <translation>未送达</translation>
     </message>
     <message>
         <source>Message to the agent</source>
-        <translation type="unfinished"></translation>
+        <translation>给 Agent 的消息</translation>
     </message>
     <message>
         <source>Tell the agent something…</source>
-        <translation type="unfinished"></translation>
+        <translation>对 Agent 说点什么…</translation>
     </message>
     <message>
         <source>Enter sends. Shift+Enter starts a new line.</source>
-        <translation type="unfinished"></translation>
+        <translation>Enter 发送，Shift+Enter 换行。</translation>
+    </message>
+    <message>
+        <source>Revise</source>
+        <translation>要求修改</translation>
     </message>
     <message>
         <source>Redirect</source>
-        <translation type="unfinished"></translation>
+        <translation>纠偏</translation>
     </message>
     <message>
         <source>Kill</source>
-        <translation type="unfinished"></translation>
+        <translation>终止</translation>
     </message>
     <message>
         <source>Spawn</source>
-        <translation type="unfinished"></translation>
+        <translation>启动</translation>
     </message>
     <message>
         <source>Retry</source>
-        <translation type="unfinished"></translation>
+        <translation>重试</translation>
     </message>
     <message>
         <source>Restore</source>
-        <translation type="unfinished"></translation>
+        <translation>恢复</translation>
     </message>
     <message>
         <source>Edit</source>
-        <translation type="unfinished"></translation>
+        <translation>编辑</translation>
     </message>
     <message>
         <source>Archive</source>
-        <translation type="unfinished"></translation>
+        <translation>归档</translation>
     </message>
     <message>
         <source>Delete</source>
-        <translation type="unfinished"></translation>
+        <translation>删除</translation>
+    </message>
+    <message>
+        <source>Send</source>
+        <translation>发送</translation>
+    </message>
+    <message>
+        <source>What should change?</source>
+        <translation>需要改什么？</translation>
+    </message>
+    <message>
+        <source>Add to the brief</source>
+        <translation>补充需求</translation>
+    </message>
+    <message>
+        <source>Add a requirement…</source>
+        <translation>补充一条需求…</translation>
     </message>
     <message>
         <source>Copy message</source>
-        <translation type="unfinished"></translation>
+        <translation>复制消息</translation>
     </message>
     <message>
         <source>It cannot start yet. {reason}</source>
-        <translation type="unfinished"></translation>
+        <translation>暂时无法启动。{reason}</translation>
     </message>
     <message>
         <source>Task archived</source>
-        <translation type="unfinished"></translation>
+        <translation>任务已归档</translation>
     </message>
     <message>
         <source>“{title}” will be deleted with its log and history. This cannot be undone. Work that is not merged is kept.</source>
-        <translation type="unfinished"></translation>
+        <translation>“{title}”及其日志和历史将被删除，且无法撤销。未合并的成果会保留。</translation>
     </message>
     <message>
         <source>Delete this task?</source>
-        <translation type="unfinished"></translation>
+        <translation>删除此任务？</translation>
     </message>
 </context>
 <context>
     <name>Activity</name>
     <message>
         <source>History</source>
-        <translation type="unfinished"></translation>
+        <translation>历史</translation>
     </message>
     <message>
         <source>Attempts</source>
-        <translation type="unfinished"></translation>
+        <translation>运行记录</translation>
     </message>
     <message>
         <source>This task has not run yet.</source>
-        <translation type="unfinished"></translation>
+        <translation>此任务尚未运行。</translation>
+    </message>
+    <message>
+        <source>Stages</source>
+        <translation>阶段</translation>
     </message>
     <message>
         <source>Activity</source>
-        <translation type="unfinished"></translation>
+        <translation>动态</translation>
     </message>
     <message>
         <source>Live log</source>
-        <translation type="unfinished"></translation>
+        <translation>实时日志</translation>
+    </message>
+    <message>
+        <source>Changes</source>
+        <translation>变更</translation>
+    </message>
+    <message>
+        <source>Prompt</source>
+        <translation>提示词</translation>
     </message>
     <message>
         <source>Search the log (Ctrl+F)</source>
-        <translation type="unfinished"></translation>
+        <translation>搜索日志 (Ctrl+F)</translation>
     </message>
     <message>
         <source>Copy the whole log</source>
-        <translation type="unfinished"></translation>
+        <translation>复制全部日志</translation>
+    </message>
+</context>
+<context>
+    <name>AgentCard</name>
+    <message>
+        <source>Test</source>
+        <translation>测试</translation>
+    </message>
+    <message>
+        <source>Edit</source>
+        <translation>编辑</translation>
+    </message>
+    <message>
+        <source>Remove</source>
+        <translation>移除</translation>
+    </message>
+    <message>
+        <source>Success rate</source>
+        <translation>成功率</translation>
+    </message>
+    <message>
+        <source>Finished</source>
+        <translation>已结束</translation>
+    </message>
+    <message>
+        <source>Mean time</source>
+        <translation>平均耗时</translation>
+    </message>
+    <message>
+        <source>Running {count} of {slots}</source>
+        <translation>运行中 {count} / {slots}</translation>
+    </message>
+    <message>
+        <source>Recent</source>
+        <translation>最近</translation>
+    </message>
+    <message>
+        <source>Usage limit reached. It goes on by itself after the reset: {time}.</source>
+        <translation>已达用量上限，将在重置后自动继续：{time}。</translation>
+    </message>
+    <message>
+        <source>Offline</source>
+        <translation>离线</translation>
+    </message>
+    <message>
+        <source>Busy</source>
+        <translation>忙碌</translation>
+    </message>
+    <message>
+        <source>Usage limit</source>
+        <translation>用量受限</translation>
+    </message>
+    <message>
+        <source>Idle</source>
+        <translation>空闲</translation>
+    </message>
+    <message>
+        <source>Not confined: it can do all that you can</source>
+        <translation>不受限：你能做的它都能做</translation>
+    </message>
+    <message>
+        <source>Sandbox: it asks before leaving its worktree</source>
+        <translation>沙箱：离开工作树前会先询问</translation>
+    </message>
+    <message>
+        <source>Allow-list: it asks before other commands</source>
+        <translation>白名单：运行其他命令前会先询问</translation>
+    </message>
+    <message>
+        <source>Confinement is known after a passed test</source>
+        <translation>测试通过后才能确定隔离方式</translation>
+    </message>
+    <message>
+        <source>Testing…</source>
+        <translation>正在测试…</translation>
+    </message>
+    <message>
+        <source>{name} cannot work. {problem}</source>
+        <translation>{name} 无法工作。{problem}</translation>
+    </message>
+    <message>
+        <source>{name} is ready</source>
+        <translation>{name} 已就绪</translation>
+    </message>
+    <message>
+        <source>Remove {name}?</source>
+        <translation>移除 {name}？</translation>
+    </message>
+    <message>
+        <source>Its settings are forgotten. The program and past tasks stay.</source>
+        <translation>其设置将被清除，程序本身和过往任务会保留。</translation>
     </message>
 </context>
 <context>
     <name>AgentForm</name>
     <message>
         <source>Name</source>
-        <translation type="unfinished"></translation>
+        <translation>名称</translation>
     </message>
     <message>
         <source>Type</source>
-        <translation type="unfinished"></translation>
+        <translation>类型</translation>
     </message>
     <message>
         <source>Tasks at once</source>
-        <translation type="unfinished"></translation>
+        <translation>并发任务数</translation>
     </message>
     <message>
         <source>Command</source>
-        <translation type="unfinished"></translation>
+        <translation>命令</translation>
     </message>
     <message>
         <source>Model</source>
-        <translation type="unfinished"></translation>
+        <translation>模型</translation>
     </message>
     <message>
         <source>The CLI&apos;s default</source>
-        <translation type="unfinished"></translation>
+        <translation>CLI 的默认值</translation>
     </message>
     <message>
         <source>Effort</source>
-        <translation type="unfinished"></translation>
+        <translation>推理强度</translation>
     </message>
     <message>
         <source>The CLI&apos;s default, or low, medium, high</source>
-        <translation type="unfinished"></translation>
+        <translation>CLI 的默认值，或 low、medium、high</translation>
     </message>
     <message>
         <source>Sandboxed</source>
-        <translation type="unfinished"></translation>
+        <translation>沙箱</translation>
     </message>
     <message>
         <source>Full access</source>
-        <translation type="unfinished"></translation>
+        <translation>完全访问</translation>
     </message>
     <message>
         <source>Permissions</source>
-        <translation type="unfinished"></translation>
+        <translation>权限</translation>
     </message>
     <message>
         <source>Environment</source>
-        <translation type="unfinished"></translation>
+        <translation>环境变量</translation>
     </message>
     <message>
         <source>NAME=value, one a line</source>
-        <translation type="unfinished"></translation>
+        <translation>NAME=value，每行一个</translation>
     </message>
     <message>
         <source>Values are hidden once saved.</source>
-        <translation type="unfinished"></translation>
+        <translation>保存后不再显示变量的值。</translation>
     </message>
     <message>
         <source>Edit agent</source>
-        <translation type="unfinished"></translation>
+        <translation>编辑 Agent</translation>
     </message>
     <message>
         <source>Save</source>
-        <translation type="unfinished"></translation>
+        <translation>保存</translation>
     </message>
     <message>
         <source>Add an agent</source>
-        <translation type="unfinished"></translation>
+        <translation>添加 Agent</translation>
     </message>
     <message>
         <source>Add agent</source>
-        <translation type="unfinished"></translation>
+        <translation>添加 Agent</translation>
     </message>
     <message>
         <source>Give the command that runs this agent.</source>
-        <translation type="unfinished"></translation>
+        <translation>请填写运行此 Agent 的命令。</translation>
     </message>
     <message>
         <source>The command has a quote that is not closed, or ends in a backslash.</source>
-        <translation type="unfinished"></translation>
+        <translation>命令中有未闭合的引号，或以反斜杠结尾。</translation>
     </message>
     <message>
         <source>Line {number} of the environment is not NAME=value.</source>
-        <translation type="unfinished"></translation>
+        <translation>环境变量第 {number} 行不是 NAME=value 格式。</translation>
     </message>
     <message>
         <source>The program and its arguments</source>
-        <translation type="unfinished"></translation>
+        <translation>程序及其参数</translation>
     </message>
     <message>
         <source>Leave empty to use {program} from your PATH</source>
-        <translation type="unfinished"></translation>
+        <translation>留空则使用 PATH 中的 {program}</translation>
     </message>
     <message>
         <source>The program runs as you, without a sandbox, in the task&apos;s worktree. It reads the task on standard input; what it prints is the log, and exit code 0 means done.</source>
-        <translation type="unfinished"></translation>
+        <translation>程序以你的身份在任务的工作树中运行，没有沙箱。它从标准输入读取任务，输出即为日志，退出码 0 表示完成。</translation>
     </message>
     <message>
         <source>With full access this agent can run any command, read or delete any of your files and use the network, without asking you.</source>
-        <translation type="unfinished"></translation>
+        <translation>拥有完全访问权限后，此 Agent 无需询问即可运行任何命令、读取或删除你的任何文件，以及访问网络。</translation>
     </message>
     <message>
         <source>It may change its own worktree. For anything more, it asks you first.</source>
-        <translation type="unfinished"></translation>
+        <translation>它可以修改自己的工作树，其他操作会先询问你。</translation>
     </message>
 </context>
 <context>
     <name>AgentSection</name>
     <message>
         <source>Agents</source>
-        <translation type="unfinished"></translation>
+        <translation>Agent</translation>
     </message>
     <message>
         <source>Add an agent</source>
-        <translation type="unfinished"></translation>
+        <translation>添加 Agent</translation>
     </message>
     <message>
         <source>No agent yet</source>
-        <translation type="unfinished"></translation>
+        <translation>还没有 Agent</translation>
     </message>
     <message>
         <source>Edit</source>
-        <translation type="unfinished"></translation>
+        <translation>编辑</translation>
     </message>
     <message>
         <source>Check again</source>
-        <translation type="unfinished"></translation>
+        <translation>重新检测</translation>
     </message>
     <message>
         <source>Remove</source>
-        <translation type="unfinished"></translation>
+        <translation>移除</translation>
     </message>
     <message>
         <source>Remove {name}?</source>
-        <translation type="unfinished"></translation>
+        <translation>移除 {name}？</translation>
     </message>
     <message>
         <source>Its settings are forgotten. The program and past tasks stay.</source>
-        <translation type="unfinished"></translation>
+        <translation>其设置将被清除，程序本身和过往任务会保留。</translation>
     </message>
 </context>
 <context>
     <name>Agents</name>
     <message>
         <source>{name} is still offline. {problem}</source>
-        <translation type="unfinished"></translation>
+        <translation>{name} 仍然离线。{problem}</translation>
     </message>
     <message>
         <source>{name} is ready</source>
-        <translation type="unfinished"></translation>
+        <translation>{name} 已就绪</translation>
+    </message>
+</context>
+<context>
+    <name>AgentsPage</name>
+    <message>
+        <source>No agents yet</source>
+        <translation>还没有 Agent</translation>
+    </message>
+    <message>
+        <source>An agent is a coding CLI, such as Codex or Claude Code, that works on your tasks.</source>
+        <translation>Agent 是替你执行任务的编程 CLI，例如 Codex 或 Claude Code。</translation>
+    </message>
+    <message>
+        <source>Agents</source>
+        <translation>Agent</translation>
+    </message>
+    <message>
+        <source>Add an agent</source>
+        <translation>添加 Agent</translation>
+    </message>
+</context>
+<context>
+    <name>Appearance</name>
+    <message>
+        <source>System</source>
+        <translation>跟随系统</translation>
+    </message>
+    <message>
+        <source>Light</source>
+        <translation>浅色</translation>
+    </message>
+    <message>
+        <source>Dark</source>
+        <translation>深色</translation>
+    </message>
+    <message>
+        <source>Theme</source>
+        <translation>主题</translation>
+    </message>
+    <message>
+        <source>Language</source>
+        <translation>语言</translation>
+    </message>
+    <message>
+        <source>System follows your desktop, as it changes.</source>
+        <translation>“跟随系统”会随桌面设置自动切换。</translation>
+    </message>
+    <message>
+        <source>For the window&apos;s words, dates and numbers.</source>
+        <translation>用于界面文字、日期和数字。</translation>
     </message>
 </context>
 <context>
     <name>Attempts</name>
     <message>
         <source>Setup</source>
-        <translation type="unfinished"></translation>
+        <translation>环境准备</translation>
     </message>
     <message>
         <source>Follow-up</source>
-        <translation type="unfinished"></translation>
+        <translation>跟进</translation>
+    </message>
+    <message>
+        <source>Check</source>
+        <translation>检查</translation>
+    </message>
+    <message>
+        <source>Review</source>
+        <translation>评审</translation>
     </message>
     <message>
         <source>Attempt {n}</source>
-        <translation type="unfinished"></translation>
+        <translation>第 {n} 次尝试</translation>
     </message>
     <message>
         <source>Running</source>
-        <translation type="unfinished"></translation>
+        <translation>运行中</translation>
     </message>
     <message>
         <source>Succeeded</source>
-        <translation type="unfinished"></translation>
+        <translation>成功</translation>
     </message>
     <message>
         <source>Failed</source>
-        <translation type="unfinished"></translation>
+        <translation>失败</translation>
     </message>
     <message>
         <source>Killed</source>
-        <translation type="unfinished"></translation>
+        <translation>已终止</translation>
     </message>
     <message>
         <source>Timed out</source>
-        <translation type="unfinished"></translation>
+        <translation>超时</translation>
     </message>
     <message>
         <source>Stalled</source>
-        <translation type="unfinished"></translation>
+        <translation>无响应</translation>
     </message>
     <message>
         <source>Lost</source>
-        <translation type="unfinished"></translation>
+        <translation>失联</translation>
     </message>
     <message>
         <source>Usage limit</source>
-        <translation type="unfinished"></translation>
+        <translation>用量受限</translation>
     </message>
     <message>
         <source>Could not start</source>
-        <translation type="unfinished"></translation>
+        <translation>无法启动</translation>
     </message>
     <message>
         <source>Error</source>
-        <translation type="unfinished"></translation>
+        <translation>错误</translation>
+    </message>
+    <message>
+        <source>Result</source>
+        <translation>结果</translation>
+    </message>
+</context>
+<context>
+    <name>Audit</name>
+    <message>
+        <source>Created</source>
+        <translation>已创建</translation>
+    </message>
+    <message>
+        <source>Told to start</source>
+        <translation>要求启动</translation>
+    </message>
+    <message>
+        <source>Started</source>
+        <translation>已启动</translation>
+    </message>
+    <message>
+        <source>Ran</source>
+        <translation>执行命令</translation>
+    </message>
+    <message>
+        <source>Asked</source>
+        <translation>询问</translation>
+    </message>
+    <message>
+        <source>Approved</source>
+        <translation>已批准</translation>
+    </message>
+    <message>
+        <source>Rejected</source>
+        <translation>已拒绝</translation>
+    </message>
+    <message>
+        <source>Answered</source>
+        <translation>已回答</translation>
+    </message>
+    <message>
+        <source>Redirected</source>
+        <translation>已纠偏</translation>
+    </message>
+    <message>
+        <source>Sent back</source>
+        <translation>已退回</translation>
+    </message>
+    <message>
+        <source>Stopped</source>
+        <translation>已停止</translation>
+    </message>
+    <message>
+        <source>Pull request</source>
+        <translation>PR</translation>
+    </message>
+    <message>
+        <source>Merged</source>
+        <translation>已合并</translation>
+    </message>
+    <message>
+        <source>Completed</source>
+        <translation>已完成</translation>
+    </message>
+    <message>
+        <source>Failed</source>
+        <translation>失败</translation>
+    </message>
+    <message>
+        <source>Archived</source>
+        <translation>已归档</translation>
+    </message>
+    <message>
+        <source>Edited</source>
+        <translation>已编辑</translation>
+    </message>
+    <message>
+        <source>Deleted</source>
+        <translation>已删除</translation>
+    </message>
+    <message>
+        <source>Other change</source>
+        <translation>其他变更</translation>
+    </message>
+</context>
+<context>
+    <name>AuditDetail</name>
+    <message>
+        <source>Detail</source>
+        <translation>详情</translation>
+    </message>
+    <message>
+        <source>Open task</source>
+        <translation>打开任务</translation>
+    </message>
+</context>
+<context>
+    <name>AuditModel</name>
+    <message>
+        <source>You</source>
+        <translation>你</translation>
+    </message>
+    <message>
+        <source>Agent</source>
+        <translation>Agent</translation>
+    </message>
+    <message>
+        <source>Channel</source>
+        <translation>渠道</translation>
+    </message>
+    <message>
+        <source>Settings</source>
+        <translation>设置</translation>
+    </message>
+    <message>
+        <source>Memory</source>
+        <translation>记忆</translation>
+    </message>
+    <message>
+        <source>Project</source>
+        <translation>项目</translation>
+    </message>
+    <message>
+        <source>Schedule</source>
+        <translation>定时任务</translation>
+    </message>
+    <message>
+        <source>Skill</source>
+        <translation>技能</translation>
+    </message>
+    <message>
+        <source>Source</source>
+        <translation>来源</translation>
+    </message>
+    <message>
+        <source>Added</source>
+        <translation>已添加</translation>
+    </message>
+    <message>
+        <source>Removed</source>
+        <translation>已移除</translation>
+    </message>
+    <message>
+        <source>Fired</source>
+        <translation>已触发</translation>
+    </message>
+    <message>
+        <source>Saved</source>
+        <translation>已保存</translation>
+    </message>
+    <message>
+        <source>When</source>
+        <translation>时间</translation>
+    </message>
+    <message>
+        <source>Who</source>
+        <translation>操作者</translation>
+    </message>
+    <message>
+        <source>What</source>
+        <translation>操作</translation>
+    </message>
+    <message>
+        <source>Task</source>
+        <translation>任务</translation>
+    </message>
+    <message>
+        <source>Detail</source>
+        <translation>详情</translation>
+    </message>
+</context>
+<context>
+    <name>AuditPage</name>
+    <message>
+        <source>Export…</source>
+        <translation>导出…</translation>
+    </message>
+    <message>
+        <source>Audit</source>
+        <translation>审计</translation>
+    </message>
+    <message>
+        <source>Search the audit</source>
+        <translation>搜索审计记录</translation>
+    </message>
+    <message>
+        <source>Search tasks, commands and messages</source>
+        <translation>搜索任务、命令和消息</translation>
+    </message>
+    <message>
+        <source>Action</source>
+        <translation>操作</translation>
+    </message>
+    <message>
+        <source>Every action</source>
+        <translation>全部操作</translation>
+    </message>
+    <message>
+        <source>Who started, approved, redirected or merged what, and which commands agents ran.</source>
+        <translation>记录谁启动、批准、纠偏或合并了什么，以及 Agent 运行过哪些命令。</translation>
+    </message>
+    <message>
+        <source>Nothing found</source>
+        <translation>没有找到记录</translation>
+    </message>
+    <message>
+        <source>{count} found so far; searching further back…</source>
+        <translation>已找到 {count} 条，正在搜索更早的记录…</translation>
+    </message>
+    <message>
+        <source>The newest {count}; scroll for more</source>
+        <translation>最新 {count} 条，滚动查看更多</translation>
+    </message>
+    <message>
+        <source>{count} in all</source>
+        <translation>共 {count} 条</translation>
+    </message>
+    <message>
+        <source>That task has been deleted.</source>
+        <translation>该任务已被删除。</translation>
+    </message>
+    <message>
+        <source>Export as JSON Lines</source>
+        <translation>导出为 JSON Lines</translation>
+    </message>
+    <message>
+        <source>Exported {count} entries to {name}.</source>
+        <translation>已将 {count} 条记录导出到 {name}。</translation>
+    </message>
+</context>
+<context>
+    <name>AuditTable</name>
+    <message>
+        <source>What happened</source>
+        <translation>操作记录</translation>
+    </message>
+</context>
+<context>
+    <name>AwakeIndicator</name>
+    <message>
+        <source>Staying awake</source>
+        <translation>保持唤醒中</translation>
+    </message>
+    <message>
+        <source>Work is running or due within 12 hours, so this computer will not sleep by itself.</source>
+        <translation>有任务正在运行或将在 12 小时内开始，电脑不会自动休眠。</translation>
+    </message>
+    <message>
+        <source>May sleep on battery</source>
+        <translation>使用电池时可能休眠</translation>
+    </message>
+    <message>
+        <source>Work is running or due soon. Plug this computer in to keep it awake.</source>
+        <translation>有任务正在运行或即将开始。请接通电源以保持唤醒。</translation>
+    </message>
+    <message>
+        <source>Cannot prevent sleep</source>
+        <translation>无法阻止休眠</translation>
+    </message>
+    <message>
+        <source>This system does not let AgentCal keep it awake. Turn off sleep in its settings.</source>
+        <translation>系统不允许 AgentCal 保持唤醒。请在系统设置中关闭休眠。</translation>
     </message>
 </context>
 <context>
     <name>Backlog</name>
     <message>
         <source>New task in the backlog</source>
-        <translation type="unfinished"></translation>
+        <translation>新建待排期任务</translation>
     </message>
     <message>
         <source>Backlog</source>
-        <translation type="unfinished"></translation>
+        <translation>待排期</translation>
     </message>
     <message>
         <source>Drag a task onto the calendar to give it a time.</source>
-        <translation type="unfinished"></translation>
+        <translation>把任务拖到日历上即可排期。</translation>
     </message>
     <message>
         <source>Tasks on hold wait here and never start. Add one, or drag a queued task here.</source>
-        <translation type="unfinished"></translation>
+        <translation>搁置的任务放在这里，不会启动。可以新建一个，或把等待中的任务拖进来。</translation>
     </message>
 </context>
 <context>
     <name>BacklogList</name>
     <message>
         <source>Backlog</source>
-        <translation type="unfinished"></translation>
+        <translation>待排期</translation>
+    </message>
+</context>
+<context>
+    <name>Browser</name>
+    <message>
+        <source>Changed files</source>
+        <translation>变更的文件</translation>
+    </message>
+    <message>
+        <source>Changed lines</source>
+        <translation>变更的行</translation>
+    </message>
+    <message>
+        <source>Comment on this file</source>
+        <translation>评论此文件</translation>
+    </message>
+    <message>
+        <source>Previous file (Left)</source>
+        <translation>上一个文件 (←)</translation>
+    </message>
+    <message>
+        <source>Next file (Right)</source>
+        <translation>下一个文件 (→)</translation>
+    </message>
+    <message>
+        <source>{n} of {count}</source>
+        <translation>{n} / {count}</translation>
+    </message>
+    <message>
+        <source>This file is no longer changed</source>
+        <translation>此文件已没有变更</translation>
     </message>
 </context>
 <context>
     <name>Bulk</name>
     <message>
         <source>Agents will start on them as slots come free, and use your plan or credit.</source>
-        <translation type="unfinished"></translation>
+        <translation>一有空闲名额，Agent 就会开始执行，并消耗你的套餐用量或余额。</translation>
     </message>
     <message>
         <source>Spawn</source>
-        <translation type="unfinished"></translation>
+        <translation>启动</translation>
     </message>
     <message>
         <source>Spawned {tasks}</source>
-        <translation type="unfinished"></translation>
+        <translation>已启动{tasks}</translation>
     </message>
     <message>
         <source>Spawn {tasks}?</source>
-        <translation type="unfinished"></translation>
+        <translation>启动{tasks}？</translation>
     </message>
     <message>
         <source>Hold</source>
-        <translation type="unfinished"></translation>
+        <translation>搁置</translation>
     </message>
     <message>
         <source>Put {tasks} on hold</source>
-        <translation type="unfinished"></translation>
+        <translation>已搁置{tasks}</translation>
     </message>
     <message>
         <source>Kill</source>
-        <translation type="unfinished"></translation>
+        <translation>终止</translation>
     </message>
     <message>
         <source>Stopping {tasks}</source>
-        <translation type="unfinished"></translation>
+        <translation>正在停止{tasks}</translation>
     </message>
     <message>
         <source>Kill {tasks}?</source>
-        <translation type="unfinished"></translation>
+        <translation>终止{tasks}？</translation>
     </message>
     <message>
         <source>A killed task counts as failed. Its work so far is kept.</source>
-        <translation type="unfinished"></translation>
+        <translation>被终止的任务计为失败，已有的成果会保留。</translation>
     </message>
     <message>
         <source>Retry</source>
-        <translation type="unfinished"></translation>
+        <translation>重试</translation>
     </message>
     <message>
         <source>Queued {tasks} again</source>
-        <translation type="unfinished"></translation>
+        <translation>已将{tasks}重新排队</translation>
     </message>
     <message>
         <source>Retry {tasks}?</source>
-        <translation type="unfinished"></translation>
+        <translation>重试{tasks}？</translation>
     </message>
     <message>
         <source>Archive</source>
-        <translation type="unfinished"></translation>
+        <translation>归档</translation>
     </message>
     <message>
         <source>Archived {tasks}</source>
-        <translation type="unfinished"></translation>
+        <translation>已归档{tasks}</translation>
     </message>
     <message>
         <source>Restore</source>
-        <translation type="unfinished"></translation>
+        <translation>恢复</translation>
     </message>
     <message>
         <source>Restored {tasks}</source>
-        <translation type="unfinished"></translation>
+        <translation>已恢复{tasks}</translation>
     </message>
     <message>
         <source>Delete</source>
-        <translation type="unfinished"></translation>
+        <translation>删除</translation>
     </message>
     <message>
         <source>Deleted {tasks}</source>
-        <translation type="unfinished"></translation>
+        <translation>已删除{tasks}</translation>
     </message>
     <message>
         <source>Delete {tasks}?</source>
-        <translation type="unfinished"></translation>
+        <translation>删除{tasks}？</translation>
     </message>
     <message>
         <source>Logs and history go too, and this cannot be undone. Work that is not merged is kept.</source>
-        <translation type="unfinished"></translation>
+        <translation>日志和历史将一并删除，且无法撤销。未合并的成果会保留。</translation>
     </message>
     <message>
         <source>Changed the priority of {tasks}</source>
-        <translation type="unfinished"></translation>
+        <translation>已更改{tasks}的优先级</translation>
     </message>
     <message>
         <source>“{title}”</source>
-        <translation type="unfinished"></translation>
+        <translation>“{title}”</translation>
     </message>
     <message>
         <source>{count} tasks</source>
-        <translation type="unfinished"></translation>
+        <translation>{count} 个任务</translation>
     </message>
     <message>
         <source>That would change none of the selected tasks.</source>
-        <translation type="unfinished"></translation>
+        <translation>此操作不会改变任何所选任务。</translation>
     </message>
     <message>
         <source>{count} tasks were left as they are. The first: {reason}</source>
-        <translation type="unfinished"></translation>
+        <translation>有 {count} 个任务未作更改。第一个的原因：{reason}</translation>
     </message>
 </context>
 <context>
     <name>Calendar</name>
     <message>
         <source>New task</source>
-        <translation type="unfinished"></translation>
+        <translation>新建任务</translation>
     </message>
     <message>
         <source>d MMM</source>
         <extracomment>A Qt date pattern, as in &quot;1 Mar&quot;</extracomment>
-        <translation type="unfinished"></translation>
+        <translation>M月d日</translation>
     </message>
     <message>
         <source>Usage limit until {time}</source>
-        <translation type="unfinished"></translation>
+        <translation>用量受限至 {time}</translation>
     </message>
     <message>
         <source>Usage limit</source>
-        <translation type="unfinished"></translation>
+        <translation>用量受限</translation>
     </message>
     <message>
         <source>{agent} limited until {time}</source>
-        <translation type="unfinished"></translation>
+        <translation>{agent} 受限至 {time}</translation>
     </message>
     <message>
         <source>{agent} limited</source>
-        <translation type="unfinished"></translation>
+        <translation>{agent} 用量受限</translation>
     </message>
     <message>
         <source>ddd d MMMM</source>
         <extracomment>A Qt date pattern, as in &quot;Wed 11 March&quot;</extracomment>
-        <translation type="unfinished"></translation>
+        <translation>M月d日 ddd</translation>
     </message>
     <message>
         <source>ddd d MMM</source>
         <extracomment>A Qt date pattern, as in &quot;Wed 11 Mar&quot;</extracomment>
-        <translation type="unfinished"></translation>
+        <translation>M月d日 ddd</translation>
     </message>
     <message>
         <source>MMMM yyyy</source>
         <extracomment>A Qt date pattern, as in &quot;March 2026&quot;</extracomment>
-        <translation type="unfinished"></translation>
+        <translation>yyyy年M月</translation>
     </message>
     <message>
         <source>MMM yyyy</source>
         <extracomment>A Qt date pattern, as in &quot;Mar 2026&quot;</extracomment>
-        <translation type="unfinished"></translation>
+        <translation>yyyy年M月</translation>
     </message>
     <message>
         <source>{first} – {last}</source>
-        <translation type="unfinished"></translation>
+        <translation>{first} – {last}</translation>
     </message>
 </context>
 <context>
     <name>Captions</name>
     <message>
         <source>{start} – {end}</source>
-        <translation type="unfinished"></translation>
+        <translation>{start} – {end}</translation>
     </message>
     <message>
         <source>{count} more: click to list them</source>
-        <translation type="unfinished"></translation>
+        <translation>还有 {count} 个，点击查看</translation>
     </message>
     <message>
         <source>likely {times}</source>
-        <translation type="unfinished"></translation>
+        <translation>预计 {times}</translation>
     </message>
     <message>
         <source>Set for {time}</source>
-        <translation type="unfinished"></translation>
+        <translation>定于 {time}</translation>
     </message>
     <message>
         <source>Waiting for you</source>
-        <translation type="unfinished"></translation>
+        <translation>等你处理</translation>
     </message>
     <message>
         <source>just started</source>
-        <translation type="unfinished"></translation>
+        <translation>刚刚开始</translation>
     </message>
     <message>
         <source>CI passing</source>
-        <translation type="unfinished"></translation>
+        <translation>CI 通过</translation>
     </message>
     <message>
         <source>CI failing</source>
-        <translation type="unfinished"></translation>
+        <translation>CI 失败</translation>
     </message>
     <message>
         <source>CI running</source>
-        <translation type="unfinished"></translation>
+        <translation>CI 运行中</translation>
     </message>
     <message>
         <source>{count} of {all} approve</source>
-        <translation type="unfinished"></translation>
+        <translation>{count}/{all} 通过评审</translation>
+    </message>
+    <message>
+        <source>#{number} merged</source>
+        <translation>#{number} 已合并</translation>
     </message>
     <message>
         <source>After {count} tasks</source>
-        <translation type="unfinished"></translation>
+        <translation>等待 {count} 个任务</translation>
     </message>
     <message>
         <source>After {title}</source>
-        <translation type="unfinished"></translation>
+        <translation>等待“{title}”</translation>
     </message>
     <message>
         <source>Retry</source>
-        <translation type="unfinished"></translation>
+        <translation>重试</translation>
     </message>
     <message>
         <source>“{title}” failed</source>
-        <translation type="unfinished"></translation>
+        <translation>“{title}”失败了</translation>
     </message>
     <message>
         <source>Cannot start as things stand</source>
-        <translation type="unfinished"></translation>
+        <translation>目前无法启动</translation>
     </message>
 </context>
 <context>
     <name>Cells</name>
     <message>
         <source>Task</source>
-        <translation type="unfinished"></translation>
+        <translation>任务</translation>
     </message>
     <message>
         <source>Status</source>
-        <translation type="unfinished"></translation>
+        <translation>状态</translation>
     </message>
     <message>
         <source>Priority</source>
-        <translation type="unfinished"></translation>
+        <translation>优先级</translation>
     </message>
     <message>
         <source>Agent</source>
-        <translation type="unfinished"></translation>
+        <translation>Agent</translation>
     </message>
     <message>
         <source>Project</source>
-        <translation type="unfinished"></translation>
+        <translation>项目</translation>
     </message>
     <message>
         <source>Start</source>
-        <translation type="unfinished"></translation>
+        <translation>开始时间</translation>
     </message>
     <message>
         <source>Duration</source>
-        <translation type="unfinished"></translation>
+        <translation>耗时</translation>
     </message>
     <message>
         <source>Cost</source>
-        <translation type="unfinished"></translation>
+        <translation>费用</translation>
     </message>
     <message>
         <source>Created</source>
-        <translation type="unfinished"></translation>
+        <translation>创建时间</translation>
     </message>
     <message>
         <source>Needs you</source>
-        <translation type="unfinished"></translation>
+        <translation>需要你处理</translation>
     </message>
     <message>
         <source>On hold</source>
-        <translation type="unfinished"></translation>
+        <translation>已搁置</translation>
+    </message>
+</context>
+<context>
+    <name>Changes</name>
+    <message>
+        <source>1 file</source>
+        <translation>1 个文件</translation>
+    </message>
+    <message>
+        <source>{count} files</source>
+        <translation>{count} 个文件</translation>
+    </message>
+    <message>
+        <source>New file</source>
+        <translation>新文件</translation>
+    </message>
+    <message>
+        <source>Deleted file</source>
+        <translation>已删除的文件</translation>
+    </message>
+    <message>
+        <source>Renamed from {path}</source>
+        <translation>由 {path} 重命名而来</translation>
+    </message>
+    <message>
+        <source>Binary, so there are no lines to show</source>
+        <translation>二进制文件，无法按行显示</translation>
+    </message>
+    <message>
+        <source>No lines changed</source>
+        <translation>内容没有变化</translation>
+    </message>
+    <message>
+        <source>Blocker</source>
+        <translation>阻断</translation>
+    </message>
+    <message>
+        <source>Minor</source>
+        <translation>轻微</translation>
+    </message>
+    <message>
+        <source>Major</source>
+        <translation>严重</translation>
+    </message>
+    <message>
+        <source>CI pending</source>
+        <translation>CI 进行中</translation>
+    </message>
+    <message>
+        <source>CI passing</source>
+        <translation>CI 通过</translation>
+    </message>
+    <message>
+        <source>CI failing</source>
+        <translation>CI 失败</translation>
+    </message>
+</context>
+<context>
+    <name>ChangesTab</name>
+    <message>
+        <source>Reviews</source>
+        <translation>评审</translation>
+    </message>
+    <message>
+        <source>Files</source>
+        <translation>文件</translation>
+    </message>
+    <message>
+        <source>Show</source>
+        <translation>显示</translation>
+    </message>
+    <message>
+        <source>Go to the next comment</source>
+        <translation>跳到下一条评论</translation>
+    </message>
+    <message>
+        <source>Discard</source>
+        <translation>放弃</translation>
+    </message>
+    <message>
+        <source>Send to the agent</source>
+        <translation>发送给 Agent</translation>
+    </message>
+    <message>
+        <source>Reading the changes…</source>
+        <translation>正在读取变更…</translation>
+    </message>
+    <message>
+        <source>Click a line&apos;s number to comment</source>
+        <translation>点击行号即可评论</translation>
+    </message>
+    <message>
+        <source>Not all committed yet</source>
+        <translation>尚未全部提交</translation>
+    </message>
+    <message>
+        <source>The changes cannot be read</source>
+        <translation>无法读取变更</translation>
+    </message>
+    <message>
+        <source>No changes</source>
+        <translation>没有变更</translation>
+    </message>
+    <message>
+        <source>Files that the agent adds, edits or deletes show here.</source>
+        <translation>Agent 新增、修改或删除的文件会显示在这里。</translation>
+    </message>
+    <message>
+        <source>That file is not among the changes.</source>
+        <translation>该文件不在变更之中。</translation>
+    </message>
+    <message>
+        <source>{count} comments</source>
+        <translation>{count} 条评论</translation>
+    </message>
+    <message>
+        <source>1 comment</source>
+        <translation>1 条评论</translation>
+    </message>
+    <message>
+        <source>Your comments were sent to the agent</source>
+        <translation>评论已发送给 Agent</translation>
+    </message>
+</context>
+<context>
+    <name>ChannelForm</name>
+    <message>
+        <source>Other</source>
+        <translation>其他</translation>
+    </message>
+    <message>
+        <source>Service</source>
+        <translation>服务</translation>
+    </message>
+    <message>
+        <source>Webhook URL</source>
+        <translation>Webhook URL</translation>
+    </message>
+    <message>
+        <source>Bot token</source>
+        <translation>机器人令牌</translation>
+    </message>
+    <message>
+        <source>Chat ID</source>
+        <translation>聊天 ID</translation>
+    </message>
+    <message>
+        <source>Address</source>
+        <translation>地址</translation>
+    </message>
+    <message>
+        <source>A webhook&apos;s address, or any Apprise URL</source>
+        <translation>Webhook 地址，或任意 Apprise URL</translation>
+    </message>
+    <message>
+        <source>In the Discord channel: Edit Channel, Integrations, Webhooks, Copy Webhook URL.</source>
+        <translation>在 Discord 频道中依次点击：编辑频道、整合、Webhook、复制 Webhook URL。</translation>
+    </message>
+    <message>
+        <source>Send /newbot to @BotFather to get one.</source>
+        <translation>向 @BotFather 发送 /newbot 即可获取。</translation>
+    </message>
+    <message>
+        <source>A chat&apos;s number or a channel&apos;s @name. Write to the bot first.</source>
+        <translation>聊天的数字 ID 或频道的 @名称。请先给机器人发一条消息。</translation>
+    </message>
+    <message>
+        <source>Name</source>
+        <translation>名称</translation>
+    </message>
+    <message>
+        <source>That of the service</source>
+        <translation>默认为服务名称</translation>
+    </message>
+    <message>
+        <source>Tell it when</source>
+        <translation>通知时机</translation>
+    </message>
+    <message>
+        <source>Edit channel</source>
+        <translation>编辑渠道</translation>
+    </message>
+    <message>
+        <source>Save</source>
+        <translation>保存</translation>
+    </message>
+    <message>
+        <source>Add a channel</source>
+        <translation>添加渠道</translation>
+    </message>
+    <message>
+        <source>Add</source>
+        <translation>添加</translation>
+    </message>
+    <message>
+        <source>Enter where the notifications should go.</source>
+        <translation>请填写通知要发往的地址。</translation>
+    </message>
+    <message>
+        <source>Stored. Leave empty to keep it.</source>
+        <translation>已保存，留空则保持不变。</translation>
+    </message>
+    <message>
+        <source>A Discord webhook URL begins with https://discord.com/api/webhooks/.</source>
+        <translation>Discord 的 Webhook URL 以 https://discord.com/api/webhooks/ 开头。</translation>
+    </message>
+    <message>
+        <source>A bot token is a number, a colon and a string of letters.</source>
+        <translation>机器人令牌由数字、冒号和一串字母组成。</translation>
+    </message>
+    <message>
+        <source>Enter the chat&apos;s number, or a channel&apos;s @name.</source>
+        <translation>请填写聊天的数字 ID，或频道的 @名称。</translation>
+    </message>
+</context>
+<context>
+    <name>ChannelLine</name>
+    <message>
+        <source>Enabled</source>
+        <translation>启用</translation>
+    </message>
+    <message>
+        <source>Test</source>
+        <translation>测试</translation>
+    </message>
+    <message>
+        <source>Edit</source>
+        <translation>编辑</translation>
+    </message>
+    <message>
+        <source>Remove</source>
+        <translation>移除</translation>
+    </message>
+    <message>
+        <source>All events</source>
+        <translation>全部事件</translation>
+    </message>
+    <message>
+        <source>Last sent: {time}</source>
+        <translation>上次发送：{time}</translation>
+    </message>
+    <message>
+        <source>Nothing sent yet</source>
+        <translation>尚未发送过</translation>
+    </message>
+    <message>
+        <source>{count} waiting</source>
+        <translation>{count} 条待发送</translation>
+    </message>
+    <message>
+        <source>next try: {time}</source>
+        <translation>下次尝试：{time}</translation>
+    </message>
+    <message>
+        <source>A test was sent to {name}</source>
+        <translation>已向 {name} 发送测试消息</translation>
+    </message>
+    <message>
+        <source>Remove {name}?</source>
+        <translation>移除 {name}？</translation>
+    </message>
+    <message>
+        <source>Its address is forgotten, with whatever has not been sent to it yet.</source>
+        <translation>其地址和尚未发出的消息都将被清除。</translation>
     </message>
 </context>
 <context>
     <name>CheckAgain</name>
     <message>
         <source>Check again</source>
-        <translation type="unfinished"></translation>
+        <translation>重新检测</translation>
     </message>
 </context>
 <context>
     <name>Commands</name>
     <message>
         <source>Queue paused. Running tasks go on; no new one starts.</source>
-        <translation type="unfinished"></translation>
+        <translation>队列已暂停。运行中的任务继续，新任务不会启动。</translation>
     </message>
     <message>
         <source>Search tasks and commands</source>
-        <translation type="unfinished"></translation>
+        <translation>搜索任务和命令</translation>
     </message>
     <message>
         <source>Undo the latest notice</source>
-        <translation type="unfinished"></translation>
+        <translation>撤销最近提示的操作</translation>
     </message>
     <message>
         <source>New task</source>
-        <translation type="unfinished"></translation>
+        <translation>新建任务</translation>
     </message>
     <message>
         <source>Open the next task that needs you</source>
-        <translation type="unfinished"></translation>
+        <translation>打开下一个需要你处理的任务</translation>
     </message>
     <message>
         <source>Close the task panel</source>
-        <translation type="unfinished"></translation>
+        <translation>关闭任务面板</translation>
     </message>
     <message>
         <source>Collapse or expand the sidebar</source>
-        <translation type="unfinished"></translation>
+        <translation>折叠或展开侧边栏</translation>
     </message>
     <message>
         <source>Switch between light and dark</source>
-        <translation type="unfinished"></translation>
+        <translation>切换浅色/深色模式</translation>
     </message>
     <message>
         <source>Keyboard shortcuts</source>
-        <translation type="unfinished"></translation>
+        <translation>键盘快捷键</translation>
     </message>
     <message>
         <source>Quit</source>
-        <translation type="unfinished"></translation>
+        <translation>退出</translation>
     </message>
     <message>
         <source>Go to {page}</source>
-        <translation type="unfinished"></translation>
+        <translation>前往{page}</translation>
     </message>
     <message>
         <source>Show the day</source>
-        <translation type="unfinished"></translation>
+        <translation>日视图</translation>
     </message>
     <message>
         <source>Show the week</source>
-        <translation type="unfinished"></translation>
+        <translation>周视图</translation>
     </message>
     <message>
         <source>Show the month</source>
-        <translation type="unfinished"></translation>
+        <translation>月视图</translation>
     </message>
     <message>
         <source>Show all projects</source>
-        <translation type="unfinished"></translation>
+        <translation>显示全部项目</translation>
     </message>
     <message>
         <source>Show only {project}</source>
-        <translation type="unfinished"></translation>
+        <translation>只显示 {project}</translation>
     </message>
     <message>
         <source>Language: {name}</source>
-        <translation type="unfinished"></translation>
+        <translation>语言：{name}</translation>
     </message>
     <message>
         <source>Resume the queue</source>
-        <translation type="unfinished"></translation>
+        <translation>恢复队列</translation>
     </message>
     <message>
         <source>Pause the queue</source>
-        <translation type="unfinished"></translation>
+        <translation>暂停队列</translation>
     </message>
     <message>
         <source>Add a project</source>
-        <translation type="unfinished"></translation>
+        <translation>添加项目</translation>
     </message>
     <message>
         <source>Add an agent</source>
-        <translation type="unfinished"></translation>
+        <translation>添加 Agent</translation>
     </message>
     <message>
         <source>Turn desktop notifications off</source>
-        <translation type="unfinished"></translation>
+        <translation>关闭桌面通知</translation>
     </message>
     <message>
         <source>Turn desktop notifications on</source>
-        <translation type="unfinished"></translation>
+        <translation>开启桌面通知</translation>
     </message>
     <message>
         <source>Nothing needs you.</source>
-        <translation type="unfinished"></translation>
+        <translation>没有需要你处理的事项。</translation>
     </message>
 </context>
 <context>
     <name>Context</name>
     <message>
         <source>Something went wrong: {error}</source>
-        <translation type="unfinished"></translation>
+        <translation>出错了：{error}</translation>
+    </message>
+</context>
+<context>
+    <name>DeliveryCard</name>
+    <message>
+        <source>Show the changes</source>
+        <translation>查看变更</translation>
+    </message>
+    <message>
+        <source>Open the pull request</source>
+        <translation>打开 PR</translation>
+    </message>
+    <message>
+        <source>Check again</source>
+        <translation>重新检测</translation>
+    </message>
+    <message>
+        <source>Why it is not merged</source>
+        <translation>未合并的原因</translation>
+    </message>
+    <message>
+        <source>Hand the conflict to the agent</source>
+        <translation>把冲突交给 Agent</translation>
+    </message>
+    <message>
+        <source>Squash</source>
+        <translation>压缩合并</translation>
+    </message>
+    <message>
+        <source>Merge</source>
+        <translation>合并</translation>
+    </message>
+    <message>
+        <source>Add the work as one commit</source>
+        <translation>将成果压缩为一个提交</translation>
+    </message>
+    <message>
+        <source>Keep the task&apos;s commits, and add a merge commit</source>
+        <translation>保留任务的各个提交，并添加一个合并提交</translation>
+    </message>
+    <message>
+        <source>Failing: {checks}</source>
+        <translation>未通过：{checks}</translation>
+    </message>
+    <message>
+        <source>This may be out of date: the git host could not be asked.</source>
+        <translation>无法连接 Git 托管平台，此信息可能已过时。</translation>
+    </message>
+    <message>
+        <source>Merged into {branch}, {when}</source>
+        <translation>已合并到 {branch}，{when}</translation>
+    </message>
+    <message>
+        <source>Nothing to merge: no file was changed</source>
+        <translation>没有文件变更，无需合并</translation>
+    </message>
+    <message>
+        <source>Merging into {branch}…</source>
+        <translation>正在合并到 {branch}…</translation>
+    </message>
+    <message>
+        <source>Pull request #{number} into {branch}</source>
+        <translation>PR #{number}，目标分支 {branch}</translation>
+    </message>
+    <message>
+        <source>Conflicts with {branch}</source>
+        <translation>与 {branch} 有冲突</translation>
+    </message>
+    <message>
+        <source>Ready to merge into {branch}</source>
+        <translation>可以合并到 {branch}</translation>
+    </message>
+    <message>
+        <source>Not merged into {branch} yet</source>
+        <translation>尚未合并到 {branch}</translation>
     </message>
 </context>
 <context>
     <name>DependencyPicker</name>
     <message>
         <source>Matching tasks</source>
-        <translation type="unfinished"></translation>
+        <translation>匹配的任务</translation>
     </message>
     <message>
         <source>Depends on</source>
-        <translation type="unfinished"></translation>
+        <translation>依赖于</translation>
     </message>
     <message>
         <source>Search for a task to wait for</source>
-        <translation type="unfinished"></translation>
+        <translation>搜索要等待的任务</translation>
     </message>
     <message>
         <source>No other task matches</source>
-        <translation type="unfinished"></translation>
+        <translation>没有其他匹配的任务</translation>
     </message>
     <message>
         <source>Do not wait for {title}</source>
-        <translation type="unfinished"></translation>
+        <translation>不再等待“{title}”</translation>
     </message>
 </context>
 <context>
     <name>DescriptionField</name>
     <message>
         <source>The description was changed elsewhere as you typed. Your text replaced it.</source>
-        <translation type="unfinished"></translation>
+        <translation>你输入时，描述在别处被修改了。现已替换为你的内容。</translation>
+    </message>
+</context>
+<context>
+    <name>Detail</name>
+    <message>
+        <source>Open task</source>
+        <translation>打开任务</translation>
+    </message>
+    <message>
+        <source>Edit</source>
+        <translation>编辑</translation>
+    </message>
+    <message>
+        <source>{count} selected</source>
+        <translation>已选 {count} 项</translation>
+    </message>
+    <message>
+        <source>Choose an entry</source>
+        <translation>请选择一项</translation>
+    </message>
+    <message>
+        <source>Mark as seen</source>
+        <translation>标为已读</translation>
+    </message>
+    <message>
+        <source>Retry</source>
+        <translation>重试</translation>
+    </message>
+    <message>
+        <source>Only proposals, or tasks that ended, can be dealt with together.</source>
+        <translation>只有提议或已结束的任务可以批量处理。</translation>
     </message>
 </context>
 <context>
     <name>Dialog</name>
     <message>
         <source>Cancel</source>
-        <translation type="unfinished"></translation>
+        <translation>取消</translation>
     </message>
     <message>
         <source>Close</source>
-        <translation type="unfinished"></translation>
+        <translation>关闭</translation>
+    </message>
+</context>
+<context>
+    <name>DiffFiles</name>
+    <message>
+        <source>{path}, {added} added, {removed} removed</source>
+        <translation>{path}，新增 {added} 行，删除 {removed} 行</translation>
+    </message>
+</context>
+<context>
+    <name>DiffLines</name>
+    <message>
+        <source>The rest is too long to show. Open the task&apos;s folder to read it.</source>
+        <translation>其余内容过长，无法显示。请打开任务的文件夹查看。</translation>
+    </message>
+    <message>
+        <source>Added line {number}: {text}</source>
+        <translation>新增第 {number} 行：{text}</translation>
+    </message>
+    <message>
+        <source>Removed line {number}: {text}</source>
+        <translation>删除第 {number} 行：{text}</translation>
+    </message>
+    <message>
+        <source>Line {number}: {text}</source>
+        <translation>第 {number} 行：{text}</translation>
+    </message>
+</context>
+<context>
+    <name>DraftCard</name>
+    <message>
+        <source>Draft on this file</source>
+        <translation>此文件的评论草稿</translation>
+    </message>
+    <message>
+        <source>Draft</source>
+        <translation>草稿</translation>
+    </message>
+    <message>
+        <source>Draft on line {line}, which has changed: {code}</source>
+        <translation>第 {line} 行的草稿，该行已变更：{code}</translation>
+    </message>
+    <message>
+        <source>Comment</source>
+        <translation>评论</translation>
+    </message>
+    <message>
+        <source>What should change here?</source>
+        <translation>这里需要改什么？</translation>
+    </message>
+    <message>
+        <source>Enter keeps the comment. Shift+Enter starts a new line.</source>
+        <translation>Enter 保存评论，Shift+Enter 换行。</translation>
+    </message>
+    <message>
+        <source>Delete this comment</source>
+        <translation>删除此评论</translation>
     </message>
 </context>
 <context>
     <name>Dragging</name>
     <message>
         <source>That time has passed</source>
-        <translation type="unfinished"></translation>
+        <translation>该时间已过</translation>
     </message>
 </context>
 <context>
     <name>Edits</name>
     <message>
         <source>Moved “{title}” to {time}</source>
-        <translation type="unfinished"></translation>
+        <translation>已将“{title}”移到 {time}</translation>
     </message>
     <message>
         <source>Moved “{title}” to {agent}, {time}</source>
-        <translation type="unfinished"></translation>
+        <translation>已将“{title}”移给 {agent}，{time}</translation>
     </message>
     <message>
         <source>“{title}” is estimated at {duration}</source>
-        <translation type="unfinished"></translation>
+        <translation>“{title}”的预估时长已设为 {duration}</translation>
     </message>
     <message>
         <source>Moved “{title}” to the backlog</source>
-        <translation type="unfinished"></translation>
+        <translation>已将“{title}”移到待排期</translation>
     </message>
     <message>
         <source>“{title}” has started</source>
-        <translation type="unfinished"></translation>
+        <translation>“{title}”已启动</translation>
     </message>
     <message>
         <source>“{title}” starts as soon as it can</source>
-        <translation type="unfinished"></translation>
+        <translation>“{title}”将尽快启动</translation>
     </message>
     <message>
         <source>“{title}” is queued again</source>
-        <translation type="unfinished"></translation>
+        <translation>“{title}”已重新排队</translation>
     </message>
     <message>
         <source>Archived “{title}”</source>
-        <translation type="unfinished"></translation>
+        <translation>已归档“{title}”</translation>
     </message>
     <message>
         <source>Restored “{title}”</source>
-        <translation type="unfinished"></translation>
+        <translation>已恢复“{title}”</translation>
     </message>
     <message>
         <source>That time has passed. To start at once, choose Spawn now.</source>
-        <translation type="unfinished"></translation>
+        <translation>该时间已过。要马上开始，请选择“立即启动”。</translation>
     </message>
     <message>
         <source>“{title}” has already started. Open it and choose Kill to stop it.</source>
-        <translation type="unfinished"></translation>
+        <translation>“{title}”已经启动。要停止，请打开它并选择“终止”。</translation>
     </message>
     <message>
         <source>“{title}” is no longer queued, so it was left as it is.</source>
-        <translation type="unfinished"></translation>
+        <translation>“{title}”已不在队列中，未作更改。</translation>
+    </message>
+</context>
+<context>
+    <name>EntryCard</name>
+    <message>
+        <source>Open the task it came from</source>
+        <translation>打开来源任务</translation>
+    </message>
+    <message>
+        <source>Edit</source>
+        <translation>编辑</translation>
+    </message>
+    <message>
+        <source>Delete</source>
+        <translation>删除</translation>
+    </message>
+    <message>
+        <source>Tell agents this</source>
+        <translation>告知 Agent</translation>
+    </message>
+    <message>
+        <source>Delete this entry?</source>
+        <translation>删除此条记忆？</translation>
+    </message>
+    <message>
+        <source>It cannot be brought back. One that is only switched off stays, and is not proposed again.</source>
+        <translation>删除后无法找回。若只是停用，条目会保留，也不会再被提议。</translation>
+    </message>
+</context>
+<context>
+    <name>EntryForm</name>
+    <message>
+        <source>Such as: Money is always in cents, as integers.</source>
+        <translation>例如：金额一律用整数表示，单位为分。</translation>
+    </message>
+    <message>
+        <source>What to remember</source>
+        <translation>要记住的内容</translation>
+    </message>
+    <message>
+        <source>My preference, in every project</source>
+        <translation>我的偏好，适用于所有项目</translation>
+    </message>
+    <message>
+        <source>A lesson, in every project</source>
+        <translation>经验，适用于所有项目</translation>
+    </message>
+    <message>
+        <source>A convention of {name}</source>
+        <translation>{name} 的约定</translation>
+    </message>
+    <message>
+        <source>Keep it as</source>
+        <translation>保存为</translation>
+    </message>
+    <message>
+        <source>Every agent</source>
+        <translation>所有 Agent</translation>
+    </message>
+    <message>
+        <source>For the role</source>
+        <translation>适用角色</translation>
+    </message>
+    <message>
+        <source>Evidence</source>
+        <translation>依据</translation>
+    </message>
+    <message>
+        <source>Edit entry</source>
+        <translation>编辑记忆</translation>
+    </message>
+    <message>
+        <source>Save</source>
+        <translation>保存</translation>
+    </message>
+    <message>
+        <source>Remember something</source>
+        <translation>添加记忆</translation>
+    </message>
+    <message>
+        <source>Remember</source>
+        <translation>记住</translation>
+    </message>
+    <message>
+        <source>Write what should be remembered.</source>
+        <translation>请填写要记住的内容。</translation>
+    </message>
+    <message>
+        <source>This entry was changed meanwhile. Save again to replace it.</source>
+        <translation>此条记忆已在别处被修改。再次保存将覆盖它。</translation>
+    </message>
+</context>
+<context>
+    <name>EntryList</name>
+    <message>
+        <source>Inbox</source>
+        <translation>收件箱</translation>
+    </message>
+</context>
+<context>
+    <name>FileBrowser</name>
+    <message>
+        <source>The file&apos;s content</source>
+        <translation>文件内容</translation>
+    </message>
+    <message>
+        <source>Files</source>
+        <translation>文件</translation>
+    </message>
+    <message>
+        <source>This file is not text. It has {size}.</source>
+        <translation>此文件不是文本，大小为 {size}。</translation>
+    </message>
+    <message>
+        <source>Only the beginning of {size} is shown.</source>
+        <translation>文件共 {size}，只显示开头部分。</translation>
+    </message>
+</context>
+<context>
+    <name>FilePreview</name>
+    <message>
+        <source>Files</source>
+        <translation>文件</translation>
+    </message>
+    <message>
+        <source>Contents of the file</source>
+        <translation>文件内容</translation>
+    </message>
+    <message>
+        <source>This file is not text. Open the stage&apos;s folder to see it.</source>
+        <translation>此文件不是文本。请打开该阶段的文件夹查看。</translation>
+    </message>
+    <message>
+        <source>Close</source>
+        <translation>关闭</translation>
     </message>
 </context>
 <context>
     <name>Filters</name>
     <message>
         <source>Search tasks</source>
-        <translation type="unfinished"></translation>
+        <translation>搜索任务</translation>
     </message>
     <message>
         <source>Status</source>
-        <translation type="unfinished"></translation>
+        <translation>状态</translation>
     </message>
     <message>
         <source>Not archived</source>
-        <translation type="unfinished"></translation>
+        <translation>未归档</translation>
     </message>
     <message>
         <source>Unfinished</source>
-        <translation type="unfinished"></translation>
+        <translation>未完成</translation>
     </message>
     <message>
         <source>Everything</source>
-        <translation type="unfinished"></translation>
+        <translation>全部</translation>
     </message>
     <message>
         <source>Agent</source>
-        <translation type="unfinished"></translation>
+        <translation>Agent</translation>
     </message>
     <message>
         <source>Project</source>
-        <translation type="unfinished"></translation>
+        <translation>项目</translation>
     </message>
     <message>
         <source>All agents</source>
-        <translation type="unfinished"></translation>
+        <translation>全部 Agent</translation>
     </message>
     <message>
         <source>All projects</source>
-        <translation type="unfinished"></translation>
+        <translation>全部项目</translation>
+    </message>
+</context>
+<context>
+    <name>FindingCard</name>
+    <message>
+        <source>line {line} of {commit}</source>
+        <translation>{commit} 的第 {line} 行</translation>
     </message>
 </context>
 <context>
     <name>Form</name>
     <message>
         <source>Cancel</source>
-        <translation type="unfinished"></translation>
+        <translation>取消</translation>
     </message>
     <message>
         <source>Discard your changes?</source>
-        <translation type="unfinished"></translation>
+        <translation>放弃更改？</translation>
     </message>
     <message>
         <source>What you entered has not been saved.</source>
-        <translation type="unfinished"></translation>
+        <translation>你输入的内容尚未保存。</translation>
     </message>
     <message>
         <source>Discard</source>
-        <translation type="unfinished"></translation>
+        <translation>放弃</translation>
+    </message>
+</context>
+<context>
+    <name>Gantt</name>
+    <message>
+        <source>Timeline of tasks by agent</source>
+        <translation>按 Agent 排列的任务时间线</translation>
+    </message>
+    <message>
+        <source>On the critical path</source>
+        <translation>位于关键路径上</translation>
+    </message>
+</context>
+<context>
+    <name>GanttPainter</name>
+    <message>
+        <source>No agent</source>
+        <translation>未分配 Agent</translation>
+    </message>
+    <message>
+        <source>1 task</source>
+        <translation>1 个任务</translation>
+    </message>
+    <message>
+        <source>{count} tasks</source>
+        <translation>{count} 个任务</translation>
+    </message>
+</context>
+<context>
+    <name>GitHosts</name>
+    <message>
+        <source>For projects that deliver pull requests: GitHub, GitHub Enterprise, Gitea or Forgejo. A token goes only to its own host. If gh is logged in, github.com needs nothing here.</source>
+        <translation>供以 PR 交付的项目使用，支持 GitHub、GitHub Enterprise、Gitea 和 Forgejo。令牌只会发给它所属的平台。若 gh 已登录，github.com 无需在此设置。</translation>
+    </message>
+    <message>
+        <source>Add a git host</source>
+        <translation>添加 Git 托管平台</translation>
+    </message>
+</context>
+<context>
+    <name>GraphCanvas</name>
+    <message>
+        <source>Dependency graph</source>
+        <translation>依赖图</translation>
+    </message>
+    <message>
+        <source>Choose the task that should wait for “{title}”. Esc cancels.</source>
+        <translation>请选择要等待“{title}”的任务，按 Esc 取消。</translation>
+    </message>
+    <message>
+        <source>Delete removes this: “{child}” waits for “{parent}”.</source>
+        <translation>按 Delete 移除此依赖：“{child}”等待“{parent}”。</translation>
+    </message>
+    <message>
+        <source>Arrow keys move, Enter opens, L links to another task, E picks an arrow.</source>
+        <translation>方向键移动，Enter 打开，L 连到另一个任务，E 选择箭头。</translation>
+    </message>
+    <message>
+        <source>Drag from a task to one that should wait for it. Click an arrow to remove it.</source>
+        <translation>从一个任务拖到要等待它的任务即可建立依赖。点击箭头可移除。</translation>
+    </message>
+    <message>
+        <source>Open</source>
+        <translation>打开</translation>
+    </message>
+    <message>
+        <source>Link to a task that waits for it</source>
+        <translation>连到要等待它的任务</translation>
+    </message>
+    <message>
+        <source>Stop waiting for “{title}”</source>
+        <translation>不再等待“{title}”</translation>
+    </message>
+</context>
+<context>
+    <name>GraphPage</name>
+    <message>
+        <source>Unfinished</source>
+        <translation>未完成</translation>
+    </message>
+    <message>
+        <source>With last 24 h</source>
+        <translation>含最近 24 小时</translation>
+    </message>
+    <message>
+        <source>Tasks shown</source>
+        <translation>显示的任务</translation>
+    </message>
+    <message>
+        <source>Zoom out (-)</source>
+        <translation>缩小 (-)</translation>
+    </message>
+    <message>
+        <source>Zoom in (+)</source>
+        <translation>放大 (+)</translation>
+    </message>
+    <message>
+        <source>Fit to width</source>
+        <translation>适应宽度</translation>
+    </message>
+    <message>
+        <source>Graph</source>
+        <translation>依赖图</translation>
+    </message>
+    <message>
+        <source>New task</source>
+        <translation>新建任务</translation>
+    </message>
+    <message>
+        <source>No unfinished tasks</source>
+        <translation>没有未完成的任务</translation>
+    </message>
+    <message>
+        <source>Tasks appear here as cards. Drag from one to another to make the second wait.</source>
+        <translation>任务以卡片形式显示在这里。从一张拖到另一张，后者就会等待前者。</translation>
+    </message>
+    <message>
+        <source>Which task waits for which</source>
+        <translation>任务之间的依赖关系</translation>
+    </message>
+    <message>
+        <source>Waiting for you</source>
+        <translation>等你处理</translation>
+    </message>
+    <message>
+        <source>Held by a failed task</source>
+        <translation>被失败的任务阻塞</translation>
+    </message>
+    <message>
+        <source>“{child}” already waits for “{parent}”</source>
+        <translation>“{child}”已经在等待“{parent}”</translation>
+    </message>
+    <message>
+        <source>“{child}” now waits for “{parent}”</source>
+        <translation>“{child}”现在会等待“{parent}”</translation>
+    </message>
+    <message>
+        <source>“{child}” no longer waits for “{parent}”</source>
+        <translation>“{child}”不再等待“{parent}”</translation>
+    </message>
+    <message>
+        <source>That would form a cycle: {path}. Remove one of its arrows first.</source>
+        <translation>这会形成循环依赖：{path}。请先移除其中一个箭头。</translation>
+    </message>
+    <message>
+        <source>“{title}” is no longer queued, so what it waits for was left as it is.</source>
+        <translation>“{title}”已不在队列中，其依赖未作更改。</translation>
     </message>
 </context>
 <context>
     <name>Header</name>
     <message>
         <source>Day</source>
-        <translation type="unfinished"></translation>
+        <translation>日</translation>
     </message>
     <message>
         <source>Week</source>
-        <translation type="unfinished"></translation>
+        <translation>周</translation>
     </message>
     <message>
         <source>Month</source>
-        <translation type="unfinished"></translation>
+        <translation>月</translation>
     </message>
     <message>
         <source>View</source>
-        <translation type="unfinished"></translation>
+        <translation>视图</translation>
     </message>
     <message>
         <source>Previous (Page Up)</source>
-        <translation type="unfinished"></translation>
+        <translation>上一页 (Page Up)</translation>
     </message>
     <message>
         <source>Today</source>
-        <translation type="unfinished"></translation>
+        <translation>今天</translation>
     </message>
     <message>
         <source>Next (Page Down)</source>
-        <translation type="unfinished"></translation>
+        <translation>下一页 (Page Down)</translation>
     </message>
     <message>
         <source>New task</source>
-        <translation type="unfinished"></translation>
+        <translation>新建任务</translation>
     </message>
     <message>
         <source>Filter by project</source>
-        <translation type="unfinished"></translation>
+        <translation>按项目筛选</translation>
     </message>
     <message>
         <source>Backlog</source>
-        <translation type="unfinished"></translation>
+        <translation>待排期</translation>
     </message>
     <message>
         <source>All projects</source>
-        <translation type="unfinished"></translation>
+        <translation>全部项目</translation>
     </message>
     <message>
         <source>Backlog {count}</source>
-        <translation type="unfinished"></translation>
+        <translation>待排期 {count}</translation>
     </message>
 </context>
 <context>
     <name>History</name>
     <message>
         <source>Redirect: {state}</source>
-        <translation type="unfinished"></translation>
+        <translation>纠偏：{state}</translation>
     </message>
     <message>
         <source>Created</source>
-        <translation type="unfinished"></translation>
+        <translation>已创建</translation>
     </message>
     <message>
         <source>Told to stop</source>
-        <translation type="unfinished"></translation>
+        <translation>要求停止</translation>
     </message>
     <message>
         <source>Asked a question</source>
-        <translation type="unfinished"></translation>
+        <translation>提出了问题</translation>
     </message>
     <message>
         <source>Asked for approval</source>
-        <translation type="unfinished"></translation>
+        <translation>请求批准</translation>
+    </message>
+    <message>
+        <source>Sent back: {state}</source>
+        <translation>退回修改：{state}</translation>
+    </message>
+    <message>
+        <source>Asked you</source>
+        <translation>询问了你</translation>
     </message>
     <message>
         <source>Approved</source>
-        <translation type="unfinished"></translation>
+        <translation>已批准</translation>
     </message>
     <message>
         <source>Approved for this task</source>
-        <translation type="unfinished"></translation>
+        <translation>已批准，本任务内有效</translation>
     </message>
     <message>
         <source>Rejected</source>
-        <translation type="unfinished"></translation>
+        <translation>已拒绝</translation>
     </message>
     <message>
         <source>Request withdrawn</source>
-        <translation type="unfinished"></translation>
+        <translation>请求已撤回</translation>
     </message>
     <message>
         <source>Answered: {text}</source>
-        <translation type="unfinished"></translation>
+        <translation>已回答：{text}</translation>
     </message>
     <message>
         <source>Restored</source>
-        <translation type="unfinished"></translation>
+        <translation>已恢复</translation>
     </message>
     <message>
         <source>Started</source>
-        <translation type="unfinished"></translation>
+        <translation>已启动</translation>
     </message>
     <message>
         <source>Queued again</source>
-        <translation type="unfinished"></translation>
+        <translation>重新排队</translation>
     </message>
     <message>
         <source>Renamed to “{title}”</source>
-        <translation type="unfinished"></translation>
+        <translation>重命名为“{title}”</translation>
     </message>
     <message>
         <source>Description edited</source>
-        <translation type="unfinished"></translation>
+        <translation>描述已修改</translation>
     </message>
     <message>
         <source>Priority set to {name}</source>
-        <translation type="unfinished"></translation>
+        <translation>优先级设为{name}</translation>
     </message>
     <message>
         <source>Put on hold</source>
-        <translation type="unfinished"></translation>
+        <translation>已搁置</translation>
     </message>
     <message>
         <source>Taken off hold</source>
-        <translation type="unfinished"></translation>
+        <translation>已取消搁置</translation>
     </message>
     <message>
         <source>Scheduled for {time}</source>
-        <translation type="unfinished"></translation>
+        <translation>排期至 {time}</translation>
     </message>
     <message>
         <source>Start time cleared</source>
-        <translation type="unfinished"></translation>
+        <translation>已清除开始时间</translation>
     </message>
     <message>
         <source>Estimate set to {time}</source>
-        <translation type="unfinished"></translation>
+        <translation>预估时长设为 {time}</translation>
     </message>
     <message>
         <source>Given to {name}</source>
-        <translation type="unfinished"></translation>
+        <translation>已交给 {name}</translation>
     </message>
     <message>
         <source>any agent</source>
-        <translation type="unfinished"></translation>
+        <translation>任意 Agent</translation>
     </message>
     <message>
         <source>Moved to {name}</source>
-        <translation type="unfinished"></translation>
+        <translation>已移到 {name}</translation>
     </message>
     <message>
         <source>Dependencies changed</source>
-        <translation type="unfinished"></translation>
+        <translation>依赖已更改</translation>
     </message>
     <message>
         <source>You</source>
-        <translation type="unfinished"></translation>
+        <translation>你</translation>
+    </message>
+    <message>
+        <source>It has not fired yet.</source>
+        <translation>尚未触发过。</translation>
+    </message>
+    <message>
+        <source>Show more</source>
+        <translation>显示更多</translation>
+    </message>
+    <message>
+        <source>Its task was deleted</source>
+        <translation>对应的任务已删除</translation>
+    </message>
+    <message>
+        <source>caught up late</source>
+        <translation>延后补跑</translation>
+    </message>
+    <message>
+        <source>run by hand</source>
+        <translation>手动运行</translation>
+    </message>
+    <message>
+        <source>Missed {count} times in a row: the computer was asleep, or AgentCal was closed</source>
+        <translation>连续错过 {count} 次：电脑在休眠，或 AgentCal 未运行</translation>
+    </message>
+    <message>
+        <source>Missed: the computer was asleep, or AgentCal was closed</source>
+        <translation>已错过：电脑在休眠，或 AgentCal 未运行</translation>
+    </message>
+    <message>
+        <source>Missed: more than seven days late is too late to catch up</source>
+        <translation>已错过：超过七天，不再补跑</translation>
+    </message>
+    <message>
+        <source>Skipped: its last task was still active</source>
+        <translation>已跳过：上一个任务尚未结束</translation>
+    </message>
+    <message>
+        <source>Skipped: {reason}</source>
+        <translation>已跳过：{reason}</translation>
+    </message>
+</context>
+<context>
+    <name>HostForm</name>
+    <message>
+        <source>Kind</source>
+        <translation>类型</translation>
+    </message>
+    <message>
+        <source>Address</source>
+        <translation>地址</translation>
+    </message>
+    <message>
+        <source>Stored. Leave empty to keep it.</source>
+        <translation>已保存，留空则保持不变。</translation>
+    </message>
+    <message>
+        <source>Token</source>
+        <translation>令牌</translation>
+    </message>
+    <message>
+        <source>The site&apos;s address, as in your browser.</source>
+        <translation>站点地址，与浏览器中的一致。</translation>
+    </message>
+    <message>
+        <source>Edit git host</source>
+        <translation>编辑 Git 托管平台</translation>
+    </message>
+    <message>
+        <source>Save</source>
+        <translation>保存</translation>
+    </message>
+    <message>
+        <source>Add a git host</source>
+        <translation>添加 Git 托管平台</translation>
+    </message>
+    <message>
+        <source>Add</source>
+        <translation>添加</translation>
+    </message>
+    <message>
+        <source>It needs to write contents and pull requests, and to read checks, statuses and actions. Without one, the login of the gh command is used.</source>
+        <translation>需要 contents 和 pull requests 的写权限，以及 checks、statuses 和 actions 的读权限。不填则使用 gh 命令的登录。</translation>
+    </message>
+    <message>
+        <source>Make one under Settings, Applications. It needs write:repository, write:issue and read:user.</source>
+        <translation>在“设置 &gt; 应用”中创建。需要 write:repository、write:issue 和 read:user 权限。</translation>
+    </message>
+    <message>
+        <source>Enter the site&apos;s address.</source>
+        <translation>请填写站点地址。</translation>
+    </message>
+</context>
+<context>
+    <name>HostLine</name>
+    <message>
+        <source>Test</source>
+        <translation>测试</translation>
+    </message>
+    <message>
+        <source>Edit</source>
+        <translation>编辑</translation>
+    </message>
+    <message>
+        <source>Remove</source>
+        <translation>移除</translation>
+    </message>
+    <message>
+        <source>Uses the login of gh</source>
+        <translation>使用 gh 的登录</translation>
+    </message>
+    <message>
+        <source>No token yet</source>
+        <translation>还没有令牌</translation>
+    </message>
+    <message>
+        <source>Signed in as {login}</source>
+        <translation>已登录为 {login}</translation>
+    </message>
+    <message>
+        <source>Remove {name}?</source>
+        <translation>移除 {name}？</translation>
+    </message>
+    <message>
+        <source>Its token is forgotten. Pull requests that are open there stay open.</source>
+        <translation>其令牌将被清除。该平台上已开的 PR 不受影响。</translation>
+    </message>
+</context>
+<context>
+    <name>HoursForm</name>
+    <message>
+        <source>This project has agent hours</source>
+        <translation>为此项目设置 Agent 工作时段</translation>
+    </message>
+    <message>
+        <source>From</source>
+        <translation>从</translation>
+    </message>
+    <message>
+        <source>Until</source>
+        <translation>至</translation>
+    </message>
+    <message>
+        <source>Found work that you schedule is placed in these hours, where the forecast has room. Other tasks run at any time.</source>
+        <translation>发现的任务经你排期后，会放进此时段中预计空闲的位置。其他任务随时可以运行。</translation>
+    </message>
+    <message>
+        <source>Agent hours</source>
+        <translation>Agent 工作时段</translation>
+    </message>
+    <message>
+        <source>Save</source>
+        <translation>保存</translation>
+    </message>
+</context>
+<context>
+    <name>Inbox</name>
+    <message>
+        <source>Waiting for you</source>
+        <translation>等你处理</translation>
+    </message>
+    <message>
+        <source>Proposed</source>
+        <translation>提议</translation>
+    </message>
+    <message>
+        <source>Failed</source>
+        <translation>失败</translation>
+    </message>
+    <message>
+        <source>Finished</source>
+        <translation>已结束</translation>
+    </message>
+    <message>
+        <source>Approval</source>
+        <translation>审批</translation>
+    </message>
+    <message>
+        <source>Question</source>
+        <translation>提问</translation>
+    </message>
+    <message>
+        <source>Gate</source>
+        <translation>关卡</translation>
+    </message>
+    <message>
+        <source>Budget</source>
+        <translation>预算</translation>
+    </message>
+    <message>
+        <source>Review</source>
+        <translation>评审</translation>
+    </message>
+    <message>
+        <source>Pull request</source>
+        <translation>PR</translation>
+    </message>
+    <message>
+        <source>Proposed task</source>
+        <translation>提议的任务</translation>
+    </message>
+    <message>
+        <source>Memory</source>
+        <translation>记忆</translation>
+    </message>
+    <message>
+        <source>Notice</source>
+        <translation>提醒</translation>
+    </message>
+    <message>
+        <source>Ready for you</source>
+        <translation>等你查看</translation>
+    </message>
+</context>
+<context>
+    <name>InboxPage</name>
+    <message>
+        <source>Mark all as seen</source>
+        <translation>全部标为已读</translation>
+    </message>
+    <message>
+        <source>Inbox</source>
+        <translation>收件箱</translation>
+    </message>
+    <message>
+        <source>Nothing needs you</source>
+        <translation>没有需要你处理的事项</translation>
+    </message>
+    <message>
+        <source>Approvals, questions, failures and finished work gather here.</source>
+        <translation>审批、提问、失败和已完成的任务都会汇集到这里。</translation>
+    </message>
+    <message>
+        <source>Move</source>
+        <translation>移动</translation>
+    </message>
+    <message>
+        <source>Press that button</source>
+        <translation>按下对应按钮</translation>
+    </message>
+    <message>
+        <source>Comment</source>
+        <translation>备注</translation>
+    </message>
+    <message>
+        <source>Enter</source>
+        <translation>Enter</translation>
+    </message>
+    <message>
+        <source>Open task</source>
+        <translation>打开任务</translation>
+    </message>
+    <message>
+        <source>Ctrl A</source>
+        <translation>Ctrl A</translation>
+    </message>
+    <message>
+        <source>Select its kind</source>
+        <translation>选中同类</translation>
+    </message>
+    <message>
+        <source>{count} to answer</source>
+        <translation>{count} 项待答复</translation>
+    </message>
+    <message>
+        <source>{count} to look at</source>
+        <translation>{count} 项待查看</translation>
+    </message>
+    <message>
+        <source>All caught up</source>
+        <translation>已全部处理</translation>
+    </message>
+</context>
+<context>
+    <name>InstallForm</name>
+    <message>
+        <source>Install a skill</source>
+        <translation>安装技能</translation>
+    </message>
+    <message>
+        <source>Folder or git address</source>
+        <translation>文件夹或 Git 地址</translation>
+    </message>
+    <message>
+        <source>A folder with a SKILL.md, or a git address</source>
+        <translation>含 SKILL.md 的文件夹，或 Git 地址</translation>
+    </message>
+    <message>
+        <source>Commit, tag or branch</source>
+        <translation>提交、标签或分支</translation>
+    </message>
+    <message>
+        <source>The latest</source>
+        <translation>最新版本</translation>
+    </message>
+    <message>
+        <source>Folder inside it</source>
+        <translation>子文件夹</translation>
+    </message>
+    <message>
+        <source>If it has several skills</source>
+        <translation>包含多个技能时填写</translation>
+    </message>
+    <message>
+        <source>Browse…</source>
+        <translation>浏览…</translation>
+    </message>
+    <message>
+        <source>Cancel</source>
+        <translation>取消</translation>
+    </message>
+    <message>
+        <source>Reading…</source>
+        <translation>正在读取…</translation>
+    </message>
+    <message>
+        <source>Give a folder or a git address.</source>
+        <translation>请填写文件夹或 Git 地址。</translation>
+    </message>
+    <message>
+        <source>Pinned to commit {commit}. </source>
+        <translation>已固定到提交 {commit}。</translation>
+    </message>
+    <message>
+        <source>Agents will follow these files, so read them first.</source>
+        <translation>Agent 会按这些文件行事，请先读一遍。</translation>
+    </message>
+    <message>
+        <source>A skill named {name} is installed already. Remove it first.</source>
+        <translation>已安装名为 {name} 的技能，请先移除。</translation>
+    </message>
+    <message>
+        <source>This skill has hooks or inline commands, or allows itself tools.</source>
+        <translation>此技能含有钩子或内联命令，或自行授权使用工具。</translation>
+    </message>
+    <message>
+        <source>Install</source>
+        <translation>安装</translation>
+    </message>
+    <message>
+        <source>Show its files</source>
+        <translation>查看文件</translation>
+    </message>
+    <message>
+        <source>Installed {name}.</source>
+        <translation>已安装 {name}。</translation>
+    </message>
+    <message>
+        <source>Choose a skill&apos;s folder</source>
+        <translation>选择技能文件夹</translation>
     </message>
 </context>
 <context>
     <name>Invitation</name>
     <message>
         <source>Plan a task</source>
-        <translation type="unfinished"></translation>
+        <translation>安排任务</translation>
     </message>
     <message>
         <source>Nothing on this day</source>
-        <translation type="unfinished"></translation>
+        <translation>这一天没有任务</translation>
     </message>
     <message>
         <source>Nothing this week</source>
-        <translation type="unfinished"></translation>
+        <translation>这一周没有任务</translation>
     </message>
     <message>
         <source>Nothing this month</source>
-        <translation type="unfinished"></translation>
+        <translation>这个月没有任务</translation>
     </message>
     <message>
         <source>Nothing here for {project}</source>
-        <translation type="unfinished"></translation>
+        <translation>{project} 在这段时间没有任务</translation>
     </message>
     <message>
         <source>What your agents did stays on the calendar, at the time they did it.</source>
-        <translation type="unfinished"></translation>
+        <translation>Agent 做过的工作会按实际时间留在日历上。</translation>
     </message>
     <message>
         <source>Plan your agents&apos; work here. Double-click a day to add a task.</source>
-        <translation type="unfinished"></translation>
+        <translation>在这里安排 Agent 的工作。双击某一天即可添加任务。</translation>
     </message>
     <message>
         <source>Plan your agents&apos; work here. Drag over free time to add a task.</source>
-        <translation type="unfinished"></translation>
+        <translation>在这里安排 Agent 的工作。在空白时段拖动即可添加任务。</translation>
     </message>
 </context>
 <context>
     <name>Launch</name>
     <message>
         <source>AgentCal cannot open</source>
-        <translation type="unfinished"></translation>
+        <translation>无法打开 AgentCal</translation>
     </message>
     <message>
         <source>AgentCal is already open.</source>
-        <translation type="unfinished"></translation>
+        <translation>AgentCal 已经打开。</translation>
     </message>
     <message>
         <source>A headless engine (process {pid}) is running on this home. The window can take over from it; running agents go on.</source>
-        <translation type="unfinished"></translation>
+        <translation>已有一个无界面引擎（进程 {pid}）在使用此数据目录。窗口可以接管它，运行中的 Agent 不受影响。</translation>
     </message>
     <message>
         <source>AgentCal is already running</source>
-        <translation type="unfinished"></translation>
+        <translation>AgentCal 已在运行</translation>
     </message>
     <message>
         <source>Take over</source>
-        <translation type="unfinished"></translation>
+        <translation>接管</translation>
     </message>
     <message>
         <source>The demo is opening in its own window.</source>
-        <translation type="unfinished"></translation>
+        <translation>演示正在新窗口中打开。</translation>
     </message>
     <message>
         <source>The demo could not be opened. Run: agentcal --demo</source>
-        <translation type="unfinished"></translation>
+        <translation>无法打开演示。请运行：agentcal --demo</translation>
+    </message>
+</context>
+<context>
+    <name>LayerSection</name>
+    <message>
+        <source>Nothing here matches.</source>
+        <translation>没有匹配的内容。</translation>
     </message>
     <message>
-        <source>Something went wrong: {error}</source>
-        <translation type="unfinished"></translation>
+        <source>Show more ({count})</source>
+        <translation>显示更多（{count}）</translation>
+    </message>
+</context>
+<context>
+    <name>LibraryDialog</name>
+    <message>
+        <source>Templates and roles</source>
+        <translation>模板与角色</translation>
+    </message>
+    <message>
+        <source>Templates</source>
+        <translation>模板</translation>
+    </message>
+    <message>
+        <source>Roles</source>
+        <translation>角色</translation>
+    </message>
+    <message>
+        <source>Kind of file</source>
+        <translation>文件类型</translation>
+    </message>
+    <message>
+        <source>They are TOML files. Your edits count from the next pipeline on.</source>
+        <translation>它们都是 TOML 文件，修改从下一条流水线起生效。</translation>
+    </message>
+    <message>
+        <source>Close</source>
+        <translation>关闭</translation>
+    </message>
+    <message>
+        <source>Yours</source>
+        <translation>自定义</translation>
+    </message>
+    <message>
+        <source>Copy</source>
+        <translation>复制</translation>
+    </message>
+    <message>
+        <source>Edit</source>
+        <translation>编辑</translation>
+    </message>
+    <message>
+        <source>Opened {path}</source>
+        <translation>已打开 {path}</translation>
+    </message>
+    <message>
+        <source>No editor is set for TOML. Open {path}</source>
+        <translation>没有为 TOML 设置编辑器。请自行打开 {path}</translation>
+    </message>
+</context>
+<context>
+    <name>Limits</name>
+    <message>
+        <source> MB</source>
+        <translation> MB</translation>
+    </message>
+    <message>
+        <source> min</source>
+        <translation> 分钟</translation>
+    </message>
+    <message>
+        <source>Pause the queue</source>
+        <translation>暂停队列</translation>
+    </message>
+    <message>
+        <source>Nothing new starts. Agents that are running go on.</source>
+        <translation>不再启动新任务，运行中的 Agent 继续工作。</translation>
+    </message>
+    <message>
+        <source>Agents at once</source>
+        <translation>Agent 并发数</translation>
+    </message>
+    <message>
+        <source>Across all agents and projects. Further tasks wait for a free slot.</source>
+        <translation>所有 Agent 和项目合计。超出的任务会排队等待空闲名额。</translation>
+    </message>
+    <message>
+        <source>Memory</source>
+        <translation>内存</translation>
+    </message>
+    <message>
+        <source>Memory to keep free</source>
+        <translation>保留的可用内存</translation>
+    </message>
+    <message>
+        <source>A task waits if starting it would leave less than this.</source>
+        <translation>若启动后可用内存会低于此值，任务就先等待。</translation>
+    </message>
+    <message>
+        <source>Memory for each agent</source>
+        <translation>每个 Agent 的内存</translation>
+    </message>
+    <message>
+        <source>Counted as taken from the moment an agent starts, before it has grown.</source>
+        <translation>Agent 一启动就按此值预留，即使实际还没用到。</translation>
+    </message>
+    <message>
+        <source>When a run goes wrong</source>
+        <translation>运行出问题时</translation>
+    </message>
+    <message>
+        <source>Time limit</source>
+        <translation>运行时限</translation>
+    </message>
+    <message>
+        <source>A longer run is stopped and tried again. A task can have its own limit.</source>
+        <translation>超时的运行会被停止并重试。每个任务可单独设置。</translation>
+    </message>
+    <message>
+        <source>Silence limit</source>
+        <translation>静默时限</translation>
+    </message>
+    <message>
+        <source>An agent that is silent this long has stalled. A running command is not silence.</source>
+        <translation>Agent 静默这么久即视为无响应。正在执行命令不算静默。</translation>
+    </message>
+    <message>
+        <source>Wait before a retry</source>
+        <translation>重试前等待</translation>
+    </message>
+    <message>
+        <source>Each further retry waits three times as long.</source>
+        <translation>此后每次重试的等待时间是上一次的三倍。</translation>
+    </message>
+    <message>
+        <source> s</source>
+        <translation> 秒</translation>
+    </message>
+</context>
+<context>
+    <name>LimitsForm</name>
+    <message>
+        <source>Limits and fallback</source>
+        <translation>限制与备用 Agent</translation>
+    </message>
+    <message>
+        <source>Save</source>
+        <translation>保存</translation>
+    </message>
+</context>
+<context>
+    <name>LineDelegate</name>
+    <message>
+        <source> … and {count} more characters</source>
+        <translation> … 还有 {count} 个字符</translation>
+    </message>
+    <message>
+        <source>From line {number}</source>
+        <translation>从第 {number} 行起</translation>
+    </message>
+</context>
+<context>
+    <name>LineTable</name>
+    <message>
+        <source>Enter comments on a line. Left and Right change the file.</source>
+        <translation>Enter 评论当前行，左右方向键切换文件。</translation>
+    </message>
+    <message>
+        <source>Comment deleted</source>
+        <translation>评论已删除</translation>
+    </message>
+    <message>
+        <source>Comments deleted</source>
+        <translation>评论已删除</translation>
+    </message>
+    <message>
+        <source>Comment</source>
+        <translation>评论</translation>
+    </message>
+    <message>
+        <source>Copy</source>
+        <translation>复制</translation>
+    </message>
+</context>
+<context>
+    <name>LocalApi</name>
+    <message>
+        <source>The command line, scripts and other agents use it. Only this computer can reach it.</source>
+        <translation>供命令行、脚本和其他 Agent 使用，仅限本机访问。</translation>
+    </message>
+    <message>
+        <source>Port</source>
+        <translation>端口</translation>
+    </message>
+    <message>
+        <source>The server moves at once. 0 picks any free port.</source>
+        <translation>修改后立即生效。填 0 则自动选择空闲端口。</translation>
     </message>
 </context>
 <context>
     <name>LogDelegate</name>
     <message>
         <source>You: {text}  ✓ delivered</source>
-        <translation type="unfinished"></translation>
+        <translation>你：{text}  ✓ 已送达</translation>
     </message>
     <message>
         <source>Show all</source>
-        <translation type="unfinished"></translation>
+        <translation>显示全部</translation>
     </message>
     <message>
         <source>{count} lines</source>
-        <translation type="unfinished"></translation>
+        <translation>{count} 行</translation>
     </message>
 </context>
 <context>
     <name>LogPane</name>
     <message>
         <source>What the agent says and does will appear here.</source>
-        <translation type="unfinished"></translation>
+        <translation>Agent 的发言和操作会显示在这里。</translation>
     </message>
     <message>
         <source>Search the log</source>
-        <translation type="unfinished"></translation>
+        <translation>搜索日志</translation>
     </message>
     <message>
         <source>Previous match</source>
-        <translation type="unfinished"></translation>
+        <translation>上一个匹配</translation>
     </message>
     <message>
         <source>Next match</source>
-        <translation type="unfinished"></translation>
+        <translation>下一个匹配</translation>
     </message>
     <message>
         <source>Close search</source>
-        <translation type="unfinished"></translation>
+        <translation>关闭搜索</translation>
     </message>
     <message>
         <source>Latest</source>
-        <translation type="unfinished"></translation>
+        <translation>最新</translation>
     </message>
     <message>
         <source>Read in full</source>
-        <translation type="unfinished"></translation>
+        <translation>查看全文</translation>
     </message>
     <message>
         <source>Copy</source>
-        <translation type="unfinished"></translation>
+        <translation>复制</translation>
     </message>
     <message>
         <source>Copy the whole log</source>
-        <translation type="unfinished"></translation>
+        <translation>复制全部日志</translation>
     </message>
     <message>
         <source>Searching…</source>
-        <translation type="unfinished"></translation>
+        <translation>正在搜索…</translation>
     </message>
     <message>
         <source>No matches</source>
-        <translation type="unfinished"></translation>
+        <translation>没有匹配项</translation>
     </message>
     <message>
         <source>{n} of {count}</source>
-        <translation type="unfinished"></translation>
+        <translation>{n} / {count}</translation>
     </message>
 </context>
 <context>
     <name>LogTable</name>
     <message>
         <source>Live log</source>
-        <translation type="unfinished"></translation>
+        <translation>实时日志</translation>
     </message>
 </context>
 <context>
     <name>MainWindow</name>
     <message>
         <source>AgentCal (demo)</source>
-        <translation type="unfinished"></translation>
+        <translation>AgentCal（演示）</translation>
     </message>
     <message>
         <source>The queue goes on. Quit from the tray icon&apos;s menu.</source>
-        <translation type="unfinished"></translation>
+        <translation>队列仍在运行。可从托盘图标的菜单退出。</translation>
     </message>
     <message>
         <source>AgentCal is still running</source>
-        <translation type="unfinished"></translation>
+        <translation>AgentCal 仍在运行</translation>
     </message>
     <message>
         <source>Running agents go on, and are picked up when you open AgentCal again. Queued tasks do not start until then.</source>
-        <translation type="unfinished"></translation>
+        <translation>运行中的 Agent 会继续工作，下次打开 AgentCal 时自动接上。在此之前，排队的任务不会启动。</translation>
     </message>
     <message>
         <source>Quit AgentCal?</source>
-        <translation type="unfinished"></translation>
+        <translation>退出 AgentCal？</translation>
     </message>
     <message>
         <source>Quit</source>
-        <translation type="unfinished"></translation>
+        <translation>退出</translation>
     </message>
 </context>
 <context>
     <name>MarkdownEditor</name>
     <message>
         <source>Description</source>
-        <translation type="unfinished"></translation>
+        <translation>描述</translation>
     </message>
     <message>
         <source>Describe the task, or type / for headings, lists and code</source>
-        <translation type="unfinished"></translation>
+        <translation>描述任务，或输入 / 插入标题、列表和代码</translation>
+    </message>
+</context>
+<context>
+    <name>Memory</name>
+    <message>
+        <source>Run summary</source>
+        <translation>运行摘要</translation>
+    </message>
+    <message>
+        <source>Project convention</source>
+        <translation>项目约定</translation>
+    </message>
+    <message>
+        <source>Preference</source>
+        <translation>偏好</translation>
+    </message>
+    <message>
+        <source>Lesson</source>
+        <translation>经验</translation>
+    </message>
+    <message>
+        <source>Written by you</source>
+        <translation>由你撰写</translation>
+    </message>
+    <message>
+        <source>From your file</source>
+        <translation>来自你的文件</translation>
+    </message>
+    <message>
+        <source>From a run</source>
+        <translation>来自一次运行</translation>
+    </message>
+    <message>
+        <source>Noted by an agent</source>
+        <translation>由 Agent 记录</translation>
+    </message>
+    <message>
+        <source>You said so</source>
+        <translation>你曾这样说过</translation>
+    </message>
+    <message>
+        <source>Seen in two tasks</source>
+        <translation>在两个任务中出现过</translation>
+    </message>
+    <message>
+        <source>Approved by you</source>
+        <translation>经你批准</translation>
+    </message>
+    <message>
+        <source>From a tidy-up</source>
+        <translation>来自记忆整理</translation>
+    </message>
+</context>
+<context>
+    <name>MemoryPage</name>
+    <message>
+        <source>Memory</source>
+        <translation>记忆</translation>
+    </message>
+    <message>
+        <source>Skills</source>
+        <translation>技能</translation>
+    </message>
+    <message>
+        <source>Show</source>
+        <translation>显示</translation>
+    </message>
+    <message>
+        <source>Remember</source>
+        <translation>添加记忆</translation>
+    </message>
+    <message>
+        <source>Install a skill</source>
+        <translation>安装技能</translation>
+    </message>
+    <message>
+        <source>Search memory</source>
+        <translation>搜索记忆</translation>
+    </message>
+    <message>
+        <source>Open folder</source>
+        <translation>打开文件夹</translation>
+    </message>
+    <message>
+        <source>Long-term</source>
+        <translation>长期</translation>
+    </message>
+    <message>
+        <source>Your preferences and general lessons, for every project</source>
+        <translation>你的偏好和通用经验，适用于所有项目</translation>
+    </message>
+    <message>
+        <source>Tell an agent how you like things done, and it can keep that here.</source>
+        <translation>把你喜欢的做法告诉 Agent，它就能记在这里。</translation>
+    </message>
+    <message>
+        <source>Project</source>
+        <translation>项目</translation>
+    </message>
+    <message>
+        <source>Decisions and conventions, as Markdown files, for their own project alone</source>
+        <translation>决策与约定，存为 Markdown 文件，仅用于所属项目</translation>
+    </message>
+    <message>
+        <source>Agents note conventions here as they work. You can add your own.</source>
+        <translation>Agent 会在工作中把约定记在这里，你也可以自己添加。</translation>
+    </message>
+    <message>
+        <source>Task</source>
+        <translation>任务</translation>
+    </message>
+    <message>
+        <source>A summary of each run, for retries and for tasks that depend on it</source>
+        <translation>每次运行的摘要，供重试和依赖它的任务使用</translation>
+    </message>
+    <message>
+        <source>Each run leaves a summary here when it ends.</source>
+        <translation>每次运行结束后都会在这里留下摘要。</translation>
+    </message>
+    <message>
+        <source>Instructions that agents load when the work calls for them</source>
+        <translation>Agent 按工作需要加载的指令</translation>
+    </message>
+    <message>
+        <source>Each run is told the most relevant entries, up to {count} characters</source>
+        <translation>每次运行都会获得最相关的记忆，最多 {count} 个字符</translation>
+    </message>
+    <message>
+        <source>Memory is switched off in Settings, so agents are told none of this</source>
+        <translation>记忆已在设置中关闭，Agent 不会获得这些内容</translation>
+    </message>
+    <message>
+        <source>No file manager could open {path}.</source>
+        <translation>没有文件管理器可以打开 {path}。</translation>
+    </message>
+</context>
+<context>
+    <name>MemorySettings</name>
+    <message>
+        <source>Characters of memory in a prompt</source>
+        <translation>提示词中记忆的字符数</translation>
+    </message>
+    <message>
+        <source>The entries most relevant to the task go first. With 0, agents are told none.</source>
+        <translation>与任务最相关的记忆优先。设为 0 则不提供记忆。</translation>
+    </message>
+    <message>
+        <source>None</source>
+        <translation>无</translation>
+    </message>
+    <message>
+        <source>An agent draws lessons from archived tasks and merges duplicates. This spends tokens. It stops as soon as a task wants to start.</source>
+        <translation>由一个 Agent 从已归档的任务中总结经验并合并重复项，会消耗 Token。一有任务要启动就会停下。</translation>
+    </message>
+    <message>
+        <source>Idle minutes before a tidy-up</source>
+        <translation>空闲多少分钟后整理记忆</translation>
+    </message>
+    <message>
+        <source>Never</source>
+        <translation>从不</translation>
     </message>
 </context>
 <context>
     <name>Menus</name>
     <message>
         <source>Open</source>
-        <translation type="unfinished"></translation>
+        <translation>打开</translation>
     </message>
     <message>
         <source>Spawn now</source>
-        <translation type="unfinished"></translation>
+        <translation>立即启动</translation>
     </message>
     <message>
         <source>Move to backlog</source>
-        <translation type="unfinished"></translation>
+        <translation>移到待排期</translation>
     </message>
     <message>
         <source>Retry</source>
-        <translation type="unfinished"></translation>
+        <translation>重试</translation>
     </message>
     <message>
         <source>Edit…</source>
-        <translation type="unfinished"></translation>
+        <translation>编辑…</translation>
     </message>
     <message>
         <source>Restore</source>
-        <translation type="unfinished"></translation>
+        <translation>恢复</translation>
     </message>
     <message>
         <source>Archive</source>
-        <translation type="unfinished"></translation>
+        <translation>归档</translation>
     </message>
     <message>
         <source>New task at {time}…</source>
-        <translation type="unfinished"></translation>
+        <translation>在 {time} 新建任务…</translation>
     </message>
     <message>
         <source>New task…</source>
-        <translation type="unfinished"></translation>
+        <translation>新建任务…</translation>
+    </message>
+    <message>
+        <source>{count} more: open the day</source>
+        <translation>还有 {count} 个：查看当天</translation>
+    </message>
+    <message>
+        <source>Open the day</source>
+        <translation>查看当天</translation>
+    </message>
+</context>
+<context>
+    <name>Messages</name>
+    <message>
+        <source>Now</source>
+        <translation>立即</translation>
+    </message>
+    <message>
+        <source>After the current turn</source>
+        <translation>本轮结束后</translation>
+    </message>
+    <message>
+        <source>Together with the next few</source>
+        <translation>与随后几条一起</translation>
+    </message>
+    <message>
+        <source>Now, and to all later runs</source>
+        <translation>立即发送，并用于之后的运行</translation>
+    </message>
+    <message>
+        <source>You</source>
+        <translation>你</translation>
+    </message>
+    <message>
+        <source>The check</source>
+        <translation>检查</translation>
+    </message>
+    <message>
+        <source>The reviewers</source>
+        <translation>评审者</translation>
+    </message>
+    <message>
+        <source>The gate</source>
+        <translation>关卡</translation>
+    </message>
+    <message>
+        <source>The pipeline</source>
+        <translation>流水线</translation>
+    </message>
+</context>
+<context>
+    <name>ModeButton</name>
+    <message>
+        <source>When to send: {mode}</source>
+        <translation>发送时机：{mode}</translation>
     </message>
 </context>
 <context>
     <name>MonthGrid</name>
     <message>
         <source>Calendar</source>
-        <translation type="unfinished"></translation>
+        <translation>日历</translation>
     </message>
     <message>
         <source>+{count} more</source>
-        <translation type="unfinished"></translation>
+        <translation>还有 {count} 个</translation>
+    </message>
+</context>
+<context>
+    <name>Nights</name>
+    <message>
+        <source>No cap</source>
+        <translation>不限</translation>
+    </message>
+    <message>
+        <source>Keep the computer awake</source>
+        <translation>保持电脑唤醒</translation>
+    </message>
+    <message>
+        <source>On mains power, while anything runs or is due within 12 hours.</source>
+        <translation>接通电源，且有任务在运行或将在 12 小时内开始时生效。</translation>
+    </message>
+    <message>
+        <source>If nobody answers in time, the agent is told to go on without it. Questions wait.</source>
+        <translation>若超时无人答复，Agent 会被告知跳过该操作继续。提问则会一直等待。</translation>
+    </message>
+    <message>
+        <source>Minutes before an approval is declined</source>
+        <translation>审批多少分钟后自动拒绝</translation>
+    </message>
+    <message>
+        <source>Never</source>
+        <translation>从不</translation>
+    </message>
+    <message>
+        <source>Budget of one task</source>
+        <translation>单个任务的预算</translation>
+    </message>
+    <message>
+        <source>A cap stops the run, keeps its work and asks in the inbox. A task can have its own.</source>
+        <translation>达到上限会停止运行、保留成果，并在收件箱中询问。每个任务可单独设置。</translation>
+    </message>
+    <message>
+        <source>Dollars for a task</source>
+        <translation>单个任务的费用（美元）</translation>
+    </message>
+    <message>
+        <source>Also holds for agents that report no cost.</source>
+        <translation>对不报告费用的 Agent 同样有效。</translation>
+    </message>
+    <message>
+        <source>Tokens for a task</source>
+        <translation>单个任务的 Token 数</translation>
+    </message>
+    <message>
+        <source>Budget of one day</source>
+        <translation>每日预算</translation>
+    </message>
+    <message>
+        <source>At the cap, all agents stop until midnight, or until you allow more.</source>
+        <translation>达到上限后，所有 Agent 都会停下，直到午夜或你追加预算。</translation>
+    </message>
+    <message>
+        <source>Dollars for a day</source>
+        <translation>每日费用（美元）</translation>
+    </message>
+    <message>
+        <source>Input and output, across all agents and projects.</source>
+        <translation>所有 Agent 和项目的输入与输出合计。</translation>
+    </message>
+    <message>
+        <source>Tokens for a day</source>
+        <translation>每日 Token 数</translation>
+    </message>
+</context>
+<context>
+    <name>NotesForm</name>
+    <message>
+        <source>Notes</source>
+        <translation>笔记</translation>
+    </message>
+    <message>
+        <source>Paste the notes here.</source>
+        <translation>把笔记粘贴到这里。</translation>
+    </message>
+    <message>
+        <source>Name</source>
+        <translation>名称</translation>
+    </message>
+    <message>
+        <source>Optional</source>
+        <translation>可选</translation>
+    </message>
+    <message>
+        <source>Read by</source>
+        <translation>交给</translation>
+    </message>
+    <message>
+        <source>Any agent</source>
+        <translation>任意 Agent</translation>
+    </message>
+    <message>
+        <source>An agent reads them, changes nothing, and proposes tasks in your inbox.</source>
+        <translation>Agent 只阅读、不做修改，并在收件箱中提议任务。</translation>
+    </message>
+    <message>
+        <source>Open a file…</source>
+        <translation>打开文件…</translation>
+    </message>
+    <message>
+        <source>Meeting notes</source>
+        <translation>会议笔记</translation>
+    </message>
+    <message>
+        <source>Split into tasks</source>
+        <translation>拆解为任务</translation>
+    </message>
+    <message>
+        <source>An agent will read the notes. Its proposals arrive in the inbox.</source>
+        <translation>Agent 将阅读笔记，提议的任务会送到收件箱。</translation>
+    </message>
+    <message>
+        <source>Open notes</source>
+        <translation>打开笔记</translation>
+    </message>
+    <message>
+        <source>Notes ({patterns})</source>
+        <translation>笔记 ({patterns})</translation>
     </message>
 </context>
 <context>
     <name>Notice</name>
     <message>
         <source>Error</source>
-        <translation type="unfinished"></translation>
+        <translation>错误</translation>
     </message>
     <message>
         <source>Result</source>
-        <translation type="unfinished"></translation>
+        <translation>结果</translation>
     </message>
     <message>
         <source>Copy this text</source>
-        <translation type="unfinished"></translation>
+        <translation>复制这段文字</translation>
     </message>
     <message>
         <source>What went wrong</source>
-        <translation type="unfinished"></translation>
+        <translation>出错原因</translation>
     </message>
     <message>
         <source>The last attempt failed</source>
-        <translation type="unfinished"></translation>
+        <translation>上一次尝试失败了</translation>
+    </message>
+</context>
+<context>
+    <name>Notifications</name>
+    <message>
+        <source>Hear on Discord, Telegram, Slack, ntfy and other services when work ends or needs you. What cannot be sent now is kept, and sent later.</source>
+        <translation>任务结束或需要你处理时，通过 Discord、Telegram、Slack、ntfy 等服务通知你。暂时发不出的消息会保留，稍后补发。</translation>
+    </message>
+    <message>
+        <source>Add a channel</source>
+        <translation>添加渠道</translation>
+    </message>
+    <message>
+        <source>Needs you</source>
+        <translation>需要你处理</translation>
+    </message>
+    <message>
+        <source>Task failed</source>
+        <translation>任务失败</translation>
+    </message>
+    <message>
+        <source>Task completed</source>
+        <translation>任务完成</translation>
+    </message>
+    <message>
+        <source>Pull request opened</source>
+        <translation>PR 已开</translation>
+    </message>
+    <message>
+        <source>Usage limit reached</source>
+        <translation>已达用量上限</translation>
     </message>
 </context>
 <context>
     <name>Notifier</name>
     <message>
         <source>Open</source>
-        <translation type="unfinished"></translation>
+        <translation>打开</translation>
     </message>
     <message>
         <source>News of {count} tasks</source>
-        <translation type="unfinished"></translation>
+        <translation>{count} 个任务有新动态</translation>
     </message>
     <message>
         <source>Task completed</source>
-        <translation type="unfinished"></translation>
+        <translation>任务完成</translation>
     </message>
     <message>
         <source>Task failed</source>
-        <translation type="unfinished"></translation>
+        <translation>任务失败</translation>
     </message>
     <message>
         <source>Needs you</source>
-        <translation type="unfinished"></translation>
+        <translation>需要你处理</translation>
     </message>
 </context>
 <context>
     <name>OutlookLine</name>
     <message>
         <source>{count}, likely done {times}</source>
-        <translation type="unfinished"></translation>
+        <translation>{count}，预计 {times} 完成</translation>
     </message>
     <message>
         <source>1 needs you</source>
-        <translation type="unfinished"></translation>
+        <translation>1 个需要你处理</translation>
     </message>
     <message>
         <source>{count} need you</source>
-        <translation type="unfinished"></translation>
+        <translation>{count} 个需要你处理</translation>
     </message>
     <message>
         <source>{count} cannot start</source>
-        <translation type="unfinished"></translation>
+        <translation>{count} 个无法启动</translation>
     </message>
     <message>
         <source>{cost} today</source>
-        <translation type="unfinished"></translation>
+        <translation>今日 {cost}</translation>
     </message>
     <message>
         <source>{count} queued</source>
-        <translation type="unfinished"></translation>
+        <translation>{count} 个等待中</translation>
     </message>
     <message>
         <source>{count} running</source>
-        <translation type="unfinished"></translation>
+        <translation>{count} 个运行中</translation>
     </message>
     <message>
         <source>Nothing queued</source>
-        <translation type="unfinished"></translation>
+        <translation>队列为空</translation>
     </message>
     <message>
         <source>{start} – {end}</source>
-        <translation type="unfinished"></translation>
+        <translation>{start} – {end}</translation>
+    </message>
+</context>
+<context>
+    <name>OutputDialog</name>
+    <message>
+        <source>The script printed nothing.</source>
+        <translation>脚本没有任何输出。</translation>
+    </message>
+    <message>
+        <source>Close</source>
+        <translation>关闭</translation>
+    </message>
+</context>
+<context>
+    <name>PageHeader</name>
+    <message>
+        <source>{first} – {last}</source>
+        <translation>{first} – {last}</translation>
+    </message>
+    <message>
+        <source>Filter by project</source>
+        <translation>按项目筛选</translation>
+    </message>
+    <message>
+        <source>All projects</source>
+        <translation>全部项目</translation>
     </message>
 </context>
 <context>
     <name>Pages</name>
     <message>
         <source>Settings</source>
-        <translation type="unfinished"></translation>
+        <translation>设置</translation>
     </message>
     <message>
         <source>Calendar</source>
-        <translation type="unfinished"></translation>
+        <translation>日历</translation>
+    </message>
+    <message>
+        <source>Inbox</source>
+        <translation>收件箱</translation>
     </message>
     <message>
         <source>Tasks</source>
-        <translation type="unfinished"></translation>
+        <translation>任务</translation>
     </message>
     <message>
         <source>Timeline</source>
-        <translation type="unfinished"></translation>
+        <translation>时间线</translation>
     </message>
     <message>
         <source>Graph</source>
-        <translation type="unfinished"></translation>
+        <translation>依赖图</translation>
+    </message>
+    <message>
+        <source>Schedules</source>
+        <translation>定时任务</translation>
+    </message>
+    <message>
+        <source>Sources</source>
+        <translation>来源</translation>
     </message>
     <message>
         <source>Agents</source>
-        <translation type="unfinished"></translation>
+        <translation>Agent</translation>
     </message>
     <message>
         <source>Statistics</source>
-        <translation type="unfinished"></translation>
+        <translation>统计</translation>
+    </message>
+    <message>
+        <source>Memory and skills</source>
+        <translation>记忆与技能</translation>
+    </message>
+    <message>
+        <source>Audit</source>
+        <translation>审计</translation>
     </message>
 </context>
 <context>
     <name>Palette</name>
     <message>
         <source>Search</source>
-        <translation type="unfinished"></translation>
+        <translation>搜索</translation>
     </message>
     <message>
         <source>Search tasks, or type a command</source>
-        <translation type="unfinished"></translation>
+        <translation>搜索任务，或输入命令</translation>
     </message>
     <message>
         <source>Results</source>
-        <translation type="unfinished"></translation>
+        <translation>结果</translation>
     </message>
     <message>
         <source>↑ ↓ to choose · Enter to open · Esc to close</source>
-        <translation type="unfinished"></translation>
+        <translation>↑ ↓ 选择 · Enter 打开 · Esc 关闭</translation>
     </message>
     <message>
         <source>New task: {title}</source>
-        <translation type="unfinished"></translation>
+        <translation>新建任务：{title}</translation>
     </message>
     <message>
         <source>Commands</source>
-        <translation type="unfinished"></translation>
+        <translation>命令</translation>
     </message>
     <message>
         <source>Tasks</source>
-        <translation type="unfinished"></translation>
+        <translation>任务</translation>
     </message>
     <message>
         <source>Latest tasks</source>
-        <translation type="unfinished"></translation>
+        <translation>最近的任务</translation>
     </message>
     <message>
         <source>Needs you</source>
-        <translation type="unfinished"></translation>
+        <translation>需要你处理</translation>
     </message>
 </context>
 <context>
     <name>Pickers</name>
     <message>
         <source>Any agent</source>
-        <translation type="unfinished"></translation>
+        <translation>任意 Agent</translation>
     </message>
     <message>
         <source>Scratch folder</source>
-        <translation type="unfinished"></translation>
+        <translation>临时文件夹</translation>
     </message>
     <message>
         <source>As soon as possible</source>
-        <translation type="unfinished"></translation>
+        <translation>尽快</translation>
     </message>
     <message>
         <source>On hold</source>
-        <translation type="unfinished"></translation>
+        <translation>已搁置</translation>
     </message>
     <message>
         <source>At a time…</source>
-        <translation type="unfinished"></translation>
+        <translation>指定时间…</translation>
     </message>
     <message>
         <source>Automatic</source>
-        <translation type="unfinished"></translation>
+        <translation>自动</translation>
     </message>
     <message>
         <source>Other…</source>
-        <translation type="unfinished"></translation>
+        <translation>其他…</translation>
     </message>
     <message>
         <source>Estimate</source>
-        <translation type="unfinished"></translation>
+        <translation>预估时长</translation>
     </message>
     <message>
         <source> min</source>
-        <translation type="unfinished"></translation>
+        <translation> 分钟</translation>
     </message>
     <message>
         <source>Set</source>
-        <translation type="unfinished"></translation>
+        <translation>确定</translation>
     </message>
     <message>
         <source>Search tasks</source>
-        <translation type="unfinished"></translation>
+        <translation>搜索任务</translation>
     </message>
     <message>
         <source>Matching tasks</source>
-        <translation type="unfinished"></translation>
+        <translation>匹配的任务</translation>
+    </message>
+</context>
+<context>
+    <name>PlanEditor</name>
+    <message>
+        <source>Plan</source>
+        <translation>计划</translation>
+    </message>
+    <message>
+        <source>Add a task</source>
+        <translation>添加任务</translation>
+    </message>
+    <message>
+        <source>Undo</source>
+        <translation>撤销</translation>
+    </message>
+    <message>
+        <source>Comment</source>
+        <translation>备注</translation>
+    </message>
+    <message>
+        <source>What must change, if you reject it</source>
+        <translation>若要驳回，请说明需要改什么</translation>
+    </message>
+    <message>
+        <source>Close</source>
+        <translation>关闭</translation>
+    </message>
+    <message>
+        <source>Reject</source>
+        <translation>驳回</translation>
+    </message>
+    <message>
+        <source>Approve the plan</source>
+        <translation>批准计划</translation>
+    </message>
+    <message>
+        <source>Title</source>
+        <translation>标题</translation>
+    </message>
+    <message>
+        <source>Description</source>
+        <translation>描述</translation>
+    </message>
+    <message>
+        <source>Files it will write</source>
+        <translation>将写入的文件</translation>
+    </message>
+    <message>
+        <source>One path or pattern a line</source>
+        <translation>每行一个路径或通配模式</translation>
+    </message>
+    <message>
+        <source>Estimate</source>
+        <translation>预估时长</translation>
+    </message>
+    <message>
+        <source> min</source>
+        <translation> 分钟</translation>
+    </message>
+    <message>
+        <source>Automatic</source>
+        <translation>自动</translation>
+    </message>
+    <message>
+        <source>Remove this task</source>
+        <translation>移除此任务</translation>
+    </message>
+    <message>
+        <source>Yellow arrows ({count}) are added so that no two tasks write the same file at once.</source>
+        <translation>已添加 {count} 个黄色箭头，以免两个任务同时写入同一个文件。</translation>
+    </message>
+    <message>
+        <source>Any file</source>
+        <translation>任意文件</translation>
+    </message>
+    <message>
+        <source>Give the task a title.</source>
+        <translation>请填写任务标题。</translation>
+    </message>
+    <message>
+        <source>New task</source>
+        <translation>新建任务</translation>
+    </message>
+    <message>
+        <source>That would form a cycle: {path}.</source>
+        <translation>这会形成循环依赖：{path}。</translation>
+    </message>
+    <message>
+        <source>These two may write the same file. Change their files to free them.</source>
+        <translation>这两个任务可能写入同一个文件。修改它们的文件列表才能解除依赖。</translation>
+    </message>
+</context>
+<context>
+    <name>Progress</name>
+    <message>
+        <source>Waiting for a free slot</source>
+        <translation>等待空闲名额</translation>
+    </message>
+    <message>
+        <source>Pipeline paused</source>
+        <translation>流水线已暂停</translation>
+    </message>
+    <message>
+        <source>Running its stages</source>
+        <translation>正在运行各阶段</translation>
+    </message>
+    <message>
+        <source>Setting up</source>
+        <translation>正在准备环境</translation>
+    </message>
+    <message>
+        <source>Running the checks</source>
+        <translation>正在运行检查</translation>
+    </message>
+    <message>
+        <source>In review</source>
+        <translation>评审中</translation>
+    </message>
+    <message>
+        <source>Awaiting approval</source>
+        <translation>等待批准</translation>
+    </message>
+    <message>
+        <source>Delivering</source>
+        <translation>正在交付</translation>
     </message>
 </context>
 <context>
     <name>ProjectForm</name>
     <message>
         <source>Repository folder</source>
-        <translation type="unfinished"></translation>
+        <translation>仓库文件夹</translation>
     </message>
     <message>
         <source>The folder of a git repository</source>
-        <translation type="unfinished"></translation>
+        <translation>Git 仓库所在的文件夹</translation>
     </message>
     <message>
         <source>Name</source>
-        <translation type="unfinished"></translation>
+        <translation>名称</translation>
     </message>
     <message>
         <source>The folder&apos;s name</source>
-        <translation type="unfinished"></translation>
+        <translation>默认为文件夹名称</translation>
     </message>
     <message>
         <source>Base branch</source>
-        <translation type="unfinished"></translation>
+        <translation>基础分支</translation>
     </message>
     <message>
         <source>The repository&apos;s default</source>
-        <translation type="unfinished"></translation>
+        <translation>仓库的默认分支</translation>
     </message>
     <message>
         <source>Setup command</source>
-        <translation type="unfinished"></translation>
+        <translation>准备命令</translation>
     </message>
     <message>
         <source>For example: npm ci</source>
-        <translation type="unfinished"></translation>
+        <translation>例如：npm ci</translation>
     </message>
     <message>
         <source>Files to copy</source>
-        <translation type="unfinished"></translation>
+        <translation>要复制的文件</translation>
     </message>
     <message>
         <source>For example: .env</source>
-        <translation type="unfinished"></translation>
+        <translation>例如：.env</translation>
     </message>
     <message>
         <source>Use for new tasks unless another is chosen</source>
-        <translation type="unfinished"></translation>
+        <translation>设为新任务的默认项目</translation>
     </message>
     <message>
         <source>Browse…</source>
-        <translation type="unfinished"></translation>
+        <translation>浏览…</translation>
     </message>
     <message>
         <source>Each task works in its own worktree, on its own branch. Your checkout is not touched.</source>
-        <translation type="unfinished"></translation>
+        <translation>每个任务都在自己的工作树和分支上进行，不会改动你的工作目录。</translation>
+    </message>
+    <message>
+        <source>General</source>
+        <translation>常规</translation>
+    </message>
+    <message>
+        <source>Checks and reviews</source>
+        <translation>检查与评审</translation>
+    </message>
+    <message>
+        <source>Delivery</source>
+        <translation>交付</translation>
+    </message>
+    <message>
+        <source>Options</source>
+        <translation>选项</translation>
+    </message>
+    <message>
+        <source>More options</source>
+        <translation>更多选项</translation>
     </message>
     <message>
         <source>Runs in each new worktree before the agent.</source>
-        <translation type="unfinished"></translation>
+        <translation>在每个新工作树中先于 Agent 运行。</translation>
     </message>
     <message>
         <source>One a line. Copied into each worktree and never committed.</source>
-        <translation type="unfinished"></translation>
+        <translation>每行一个。会复制到每个工作树，但不会被提交。</translation>
     </message>
     <message>
         <source>Edit project</source>
-        <translation type="unfinished"></translation>
+        <translation>编辑项目</translation>
     </message>
     <message>
         <source>Save</source>
-        <translation type="unfinished"></translation>
+        <translation>保存</translation>
     </message>
     <message>
         <source>Add a project</source>
-        <translation type="unfinished"></translation>
+        <translation>添加项目</translation>
     </message>
     <message>
         <source>Add project</source>
-        <translation type="unfinished"></translation>
+        <translation>添加项目</translation>
+    </message>
+    <message>
+        <source>Check command</source>
+        <translation>检查命令</translation>
+    </message>
+    <message>
+        <source>For example: npm test</source>
+        <translation>例如：npm test</translation>
+    </message>
+    <message>
+        <source>Nobody</source>
+        <translation>无</translation>
+    </message>
+    <message>
+        <source>Reviewer {n}</source>
+        <translation>评审者 {n}</translation>
+    </message>
+    <message>
+        <source>Rounds</source>
+        <translation>轮数</translation>
+    </message>
+    <message>
+        <source>Runs after the agent. If it fails, the agent gets the output and tries again.</source>
+        <translation>在 Agent 完成后运行。若未通过，Agent 会收到输出并再试一次。</translation>
+    </message>
+    <message>
+        <source>Reviewers</source>
+        <translation>评审者</translation>
+    </message>
+    <message>
+        <source>Each reads the changes and cannot edit them. A rejection goes back to the author.</source>
+        <translation>评审者只能阅读变更，不能修改。未通过的会退回给作者。</translation>
+    </message>
+    <message>
+        <source>Of reviews, and of fixes to a pull request, before you are asked to decide.</source>
+        <translation>评审或修复 PR 达到此轮数后，交由你决定。</translation>
+    </message>
+    <message>
+        <source>A branch</source>
+        <translation>分支</translation>
+    </message>
+    <message>
+        <source>A pull request</source>
+        <translation>PR</translation>
+    </message>
+    <message>
+        <source>Finished work becomes</source>
+        <translation>成果交付为</translation>
+    </message>
+    <message>
+        <source>Merge</source>
+        <translation>合并</translation>
+    </message>
+    <message>
+        <source>Squash</source>
+        <translation>压缩合并</translation>
+    </message>
+    <message>
+        <source>Merge method</source>
+        <translation>合并方式</translation>
+    </message>
+    <message>
+        <source>Remote</source>
+        <translation>远程仓库</translation>
+    </message>
+    <message>
+        <source>Merge without asking once CI passes</source>
+        <translation>CI 通过后自动合并</translation>
+    </message>
+    <message>
+        <source>Start dependent tasks only after the merge</source>
+        <translation>合并后才启动依赖它的任务</translation>
+    </message>
+    <message>
+        <source>Otherwise they start on top of the open pull request, so a chain finishes overnight.</source>
+        <translation>否则它们会基于未合并的 PR 启动，整条任务链一夜就能跑完。</translation>
+    </message>
+    <message>
+        <source>You merge it from the task with one click. No remote is needed.</source>
+        <translation>在任务中一键合并，无需远程仓库。</translation>
+    </message>
+    <message>
+        <source>On GitHub, Gitea or Forgejo. Give the host&apos;s token in Settings, under Git hosts.</source>
+        <translation>支持 GitHub、Gitea 和 Forgejo。请在“设置 &gt; Git 托管平台”中填写令牌。</translation>
     </message>
     <message>
         <source>Choose the repository&apos;s folder.</source>
-        <translation type="unfinished"></translation>
+        <translation>请选择仓库文件夹。</translation>
     </message>
     <message>
         <source>Choose a git repository</source>
-        <translation type="unfinished"></translation>
+        <translation>选择 Git 仓库</translation>
+    </message>
+</context>
+<context>
+    <name>ProjectLine</name>
+    <message>
+        <source>Default</source>
+        <translation>默认</translation>
+    </message>
+    <message>
+        <source>Make default</source>
+        <translation>设为默认</translation>
+    </message>
+    <message>
+        <source>Edit {name}</source>
+        <translation>编辑 {name}</translation>
+    </message>
+    <message>
+        <source>Remove {name}</source>
+        <translation>移除 {name}</translation>
+    </message>
+    <message>
+        <source>Remove {name}?</source>
+        <translation>移除 {name}？</translation>
+    </message>
+    <message>
+        <source>Its settings are forgotten. The repository, its branches and past tasks stay.</source>
+        <translation>其设置将被清除，仓库、分支和过往任务会保留。</translation>
+    </message>
+    <message>
+        <source>Remove</source>
+        <translation>移除</translation>
+    </message>
+    <message>
+        <source>Agent hours: {opens} – {closes}</source>
+        <translation>Agent 工作时段：{opens} – {closes}</translation>
+    </message>
+    <message>
+        <source>Set agent hours</source>
+        <translation>设置 Agent 工作时段</translation>
     </message>
 </context>
 <context>
     <name>ProjectSection</name>
     <message>
         <source>Projects</source>
-        <translation type="unfinished"></translation>
+        <translation>项目</translation>
     </message>
     <message>
         <source>Add a project</source>
-        <translation type="unfinished"></translation>
+        <translation>添加项目</translation>
     </message>
     <message>
         <source>No repository yet</source>
-        <translation type="unfinished"></translation>
+        <translation>还没有仓库</translation>
     </message>
     <message>
         <source>New task</source>
-        <translation type="unfinished"></translation>
+        <translation>新建任务</translation>
     </message>
     <message>
         <source>Edit</source>
-        <translation type="unfinished"></translation>
+        <translation>编辑</translation>
     </message>
     <message>
         <source>Remove</source>
-        <translation type="unfinished"></translation>
+        <translation>移除</translation>
     </message>
     <message>
         <source>Remove {name}?</source>
-        <translation type="unfinished"></translation>
+        <translation>移除 {name}？</translation>
     </message>
     <message>
         <source>Its settings are forgotten. The repository, its branches and past tasks stay.</source>
-        <translation type="unfinished"></translation>
+        <translation>其设置将被清除，仓库、分支和过往任务会保留。</translation>
+    </message>
+</context>
+<context>
+    <name>Projects</name>
+    <message>
+        <source>A project is a git repository that agents work in. New tasks go to the default project unless you choose another.</source>
+        <translation>项目就是 Agent 工作所在的 Git 仓库。除非另行选择，新任务都归入默认项目。</translation>
+    </message>
+    <message>
+        <source>Add a project</source>
+        <translation>添加项目</translation>
+    </message>
+</context>
+<context>
+    <name>Prompts</name>
+    <message>
+        <source>Run</source>
+        <translation>运行</translation>
+    </message>
+    <message>
+        <source>Prompt</source>
+        <translation>提示词</translation>
+    </message>
+    <message>
+        <source>Nothing has been sent to an agent yet.</source>
+        <translation>还没有向 Agent 发送过内容。</translation>
+    </message>
+    <message>
+        <source>Copy the prompt</source>
+        <translation>复制提示词</translation>
+    </message>
+    <message>
+        <source>Prompt {n} of {all}</source>
+        <translation>提示词 {n} / {all}</translation>
     </message>
 </context>
 <context>
     <name>Properties</name>
     <message>
         <source>Status</source>
-        <translation type="unfinished"></translation>
+        <translation>状态</translation>
     </message>
     <message>
         <source>Waiting</source>
-        <translation type="unfinished"></translation>
+        <translation>等待原因</translation>
+    </message>
+    <message>
+        <source>Part of</source>
+        <translation>属于</translation>
     </message>
     <message>
         <source>Agent</source>
-        <translation type="unfinished"></translation>
+        <translation>Agent</translation>
     </message>
     <message>
         <source>Project</source>
-        <translation type="unfinished"></translation>
+        <translation>项目</translation>
     </message>
     <message>
         <source>Priority</source>
-        <translation type="unfinished"></translation>
+        <translation>优先级</translation>
     </message>
     <message>
         <source>Start</source>
-        <translation type="unfinished"></translation>
+        <translation>开始时间</translation>
     </message>
     <message>
         <source>Estimate</source>
-        <translation type="unfinished"></translation>
+        <translation>预估时长</translation>
     </message>
     <message>
         <source>Copy branch name</source>
-        <translation type="unfinished"></translation>
+        <translation>复制分支名</translation>
     </message>
     <message>
         <source>Branch</source>
-        <translation type="unfinished"></translation>
+        <translation>分支</translation>
     </message>
     <message>
         <source>Pull request</source>
-        <translation type="unfinished"></translation>
+        <translation>PR</translation>
     </message>
     <message>
         <source>Reviews</source>
-        <translation type="unfinished"></translation>
+        <translation>评审</translation>
     </message>
     <message>
         <source>Depends on</source>
-        <translation type="unfinished"></translation>
+        <translation>依赖于</translation>
     </message>
     <message>
         <source>Blocks</source>
-        <translation type="unfinished"></translation>
+        <translation>后续任务</translation>
     </message>
     <message>
         <source>Usage</source>
-        <translation type="unfinished"></translation>
+        <translation>用量</translation>
+    </message>
+    <message>
+        <source>Limits</source>
+        <translation>限制</translation>
     </message>
     <message>
         <source>Needs you</source>
-        <translation type="unfinished"></translation>
+        <translation>需要你处理</translation>
+    </message>
+    <message>
+        <source>{time}, paused</source>
+        <translation>{time}，已暂停</translation>
+    </message>
+    <message>
+        <source>{time}, running its stages</source>
+        <translation>{time}，正在运行各阶段</translation>
     </message>
     <message>
         <source>{time}, setting up</source>
-        <translation type="unfinished"></translation>
+        <translation>{time}，正在准备环境</translation>
+    </message>
+    <message>
+        <source>{time}, running the checks</source>
+        <translation>{time}，正在运行检查</translation>
+    </message>
+    <message>
+        <source>{time}, in review</source>
+        <translation>{time}，评审中</translation>
+    </message>
+    <message>
+        <source>{time}, awaiting approval</source>
+        <translation>{time}，等待批准</translation>
+    </message>
+    <message>
+        <source>{time}, delivering</source>
+        <translation>{time}，正在交付</translation>
     </message>
     <message>
         <source>{time}, attempt {n} of {most}</source>
-        <translation type="unfinished"></translation>
+        <translation>{time}，第 {n}/{most} 次尝试</translation>
+    </message>
+    <message>
+        <source>{time}, waiting for a free slot</source>
+        <translation>{time}，等待空闲名额</translation>
     </message>
     <message>
         <source>{when}, after {time}</source>
-        <translation type="unfinished"></translation>
+        <translation>{when}，耗时 {time}</translation>
     </message>
     <message>
         <source>Any {type} agent</source>
-        <translation type="unfinished"></translation>
+        <translation>任意 {type} Agent</translation>
     </message>
     <message>
         <source>Any agent</source>
-        <translation type="unfinished"></translation>
+        <translation>任意 Agent</translation>
     </message>
     <message>
         <source>Scratch folder</source>
-        <translation type="unfinished"></translation>
+        <translation>临时文件夹</translation>
     </message>
     <message>
         <source>None</source>
-        <translation type="unfinished"></translation>
+        <translation>无</translation>
     </message>
     <message>
         <source>On hold</source>
-        <translation type="unfinished"></translation>
+        <translation>已搁置</translation>
     </message>
     <message>
         <source>As soon as possible</source>
-        <translation type="unfinished"></translation>
+        <translation>尽快</translation>
     </message>
     <message>
         <source>Never started</source>
-        <translation type="unfinished"></translation>
+        <translation>从未启动</translation>
     </message>
     <message>
         <source>About {time}</source>
-        <translation type="unfinished"></translation>
+        <translation>约 {time}</translation>
     </message>
     <message>
         <source>CI pending</source>
-        <translation type="unfinished"></translation>
+        <translation>CI 进行中</translation>
     </message>
     <message>
         <source>CI passing</source>
-        <translation type="unfinished"></translation>
+        <translation>CI 通过</translation>
     </message>
     <message>
         <source>CI failing</source>
-        <translation type="unfinished"></translation>
+        <translation>CI 失败</translation>
     </message>
     <message>
         <source>Review pending</source>
-        <translation type="unfinished"></translation>
+        <translation>待评审</translation>
     </message>
     <message>
         <source>Approved</source>
-        <translation type="unfinished"></translation>
+        <translation>已通过</translation>
     </message>
     <message>
         <source>Rejected</source>
-        <translation type="unfinished"></translation>
+        <translation>未通过</translation>
     </message>
 </context>
 <context>
     <name>Reader</name>
     <message>
         <source>From the log</source>
-        <translation type="unfinished"></translation>
+        <translation>日志内容</translation>
     </message>
     <message>
         <source>Copy</source>
-        <translation type="unfinished"></translation>
+        <translation>复制</translation>
     </message>
     <message>
         <source>Close</source>
-        <translation type="unfinished"></translation>
+        <translation>关闭</translation>
+    </message>
+</context>
+<context>
+    <name>Readings</name>
+    <message>
+        <source>{completed} completed, {failed} failed</source>
+        <translation>完成 {completed} 个，失败 {failed} 个</translation>
+    </message>
+    <message>
+        <source>no completed tasks</source>
+        <translation>没有已完成的任务</translation>
+    </message>
+    <message>
+        <source>{duration} a task</source>
+        <translation>每个任务 {duration}</translation>
+    </message>
+    <message>
+        <source>{minutes} min</source>
+        <translation>{minutes} 分钟</translation>
+    </message>
+    <message>
+        <source>no finished tasks</source>
+        <translation>没有已结束的任务</translation>
+    </message>
+    <message>
+        <source>{rate} of {count}</source>
+        <translation>{rate}（共 {count} 个）</translation>
+    </message>
+    <message>
+        <source>tokens unknown</source>
+        <translation>Token 数未知</translation>
+    </message>
+    <message>
+        <source>no runs</source>
+        <translation>没有运行记录</translation>
+    </message>
+    <message>
+        <source>{cost}; unknown for {count} of {runs} runs</source>
+        <translation>{cost}；{runs} 次运行中有 {count} 次费用未知</translation>
+    </message>
+    <message>
+        <source>{agent}: {rate}, busy for {duration}</source>
+        <translation>{agent}：{rate}，忙碌 {duration}</translation>
+    </message>
+    <message>
+        <source>How much of the time each agent&apos;s slots were busy</source>
+        <translation>各 Agent 的名额被占用的时间比例</translation>
+    </message>
+    <message>
+        <source>d MMM</source>
+        <extracomment>A Qt date pattern, as in &quot;11 Mar&quot;</extracomment>
+        <translation>M月d日</translation>
+    </message>
+    <message>
+        <source>MMMM yyyy</source>
+        <extracomment>A Qt date pattern, as in &quot;March 2026&quot;</extracomment>
+        <translation>yyyy年M月</translation>
+    </message>
+    <message>
+        <source>{when}: {value}</source>
+        <translation>{when}：{value}</translation>
+    </message>
+    <message>
+        <source>Overall: {value}</source>
+        <translation>总体：{value}</translation>
     </message>
 </context>
 <context>
     <name>RecordList</name>
     <message>
         <source>Show earlier</source>
-        <translation type="unfinished"></translation>
+        <translation>显示更早的记录</translation>
     </message>
 </context>
 <context>
     <name>RequestCard</name>
     <message>
         <source>Approve</source>
-        <translation type="unfinished"></translation>
+        <translation>批准</translation>
     </message>
     <message>
         <source>Approve for this task</source>
-        <translation type="unfinished"></translation>
+        <translation>本任务内都批准</translation>
     </message>
     <message>
         <source>Reject</source>
-        <translation type="unfinished"></translation>
+        <translation>拒绝</translation>
+    </message>
+    <message>
+        <source>Accept</source>
+        <translation>接受</translation>
+    </message>
+    <message>
+        <source>Run in agent hours</source>
+        <translation>在工作时段运行</translation>
+    </message>
+    <message>
+        <source>Dismiss</source>
+        <translation>忽略</translation>
+    </message>
+    <message>
+        <source>Try again</source>
+        <translation>再试一次</translation>
+    </message>
+    <message>
+        <source>Allow as much again</source>
+        <translation>追加同等预算</translation>
+    </message>
+    <message>
+        <source>Spend no more</source>
+        <translation>不再追加</translation>
+    </message>
+    <message>
+        <source>Approve anyway</source>
+        <translation>仍然批准</translation>
+    </message>
+    <message>
+        <source>Another round</source>
+        <translation>再来一轮</translation>
+    </message>
+    <message>
+        <source>Remember</source>
+        <translation>记住</translation>
+    </message>
+    <message>
+        <source>Read the files</source>
+        <translation>查看文件</translation>
+    </message>
+    <message>
+        <source>Review the plan</source>
+        <translation>审阅计划</translation>
     </message>
     <message>
         <source>Request</source>
-        <translation type="unfinished"></translation>
+        <translation>请求</translation>
     </message>
     <message>
         <source>Comment</source>
-        <translation type="unfinished"></translation>
+        <translation>备注</translation>
     </message>
     <message>
         <source>Comment (optional)</source>
-        <translation type="unfinished"></translation>
+        <translation>备注（可选）</translation>
     </message>
     <message>
         <source>Your answer</source>
-        <translation type="unfinished"></translation>
+        <translation>你的回答</translation>
     </message>
     <message>
         <source>Type an answer…</source>
-        <translation type="unfinished"></translation>
+        <translation>输入回答…</translation>
     </message>
     <message>
         <source>Answer</source>
-        <translation type="unfinished"></translation>
+        <translation>回答</translation>
     </message>
     <message>
         <source>1 of {count}</source>
-        <translation type="unfinished"></translation>
+        <translation>1 / {count}</translation>
     </message>
     <message>
         <source>Waiting for your answer</source>
-        <translation type="unfinished"></translation>
+        <translation>等待你的回答</translation>
     </message>
     <message>
         <source>Waiting for your approval</source>
-        <translation type="unfinished"></translation>
+        <translation>等待你的批准</translation>
+    </message>
+    <message>
+        <source>Stopped at its budget</source>
+        <translation>已达预算上限，已停止</translation>
+    </message>
+    <message>
+        <source>The reviewers did not approve</source>
+        <translation>评审未通过</translation>
+    </message>
+    <message>
+        <source>The pull request needs you</source>
+        <translation>PR 需要你处理</translation>
+    </message>
+    <message>
+        <source>Run this task?</source>
+        <translation>运行此任务？</translation>
+    </message>
+    <message>
+        <source>Proposed for the memory</source>
+        <translation>提议加入记忆</translation>
+    </message>
+    <message>
+        <source>Waiting for you</source>
+        <translation>等你处理</translation>
+    </message>
+    <message>
+        <source>Approve for this stage</source>
+        <translation>本阶段内都批准</translation>
+    </message>
+</context>
+<context>
+    <name>ScheduleCard</name>
+    <message>
+        <source>Enabled</source>
+        <translation>启用</translation>
+    </message>
+    <message>
+        <source>Run now</source>
+        <translation>立即运行</translation>
+    </message>
+    <message>
+        <source>Edit</source>
+        <translation>编辑</translation>
+    </message>
+    <message>
+        <source>Delete</source>
+        <translation>删除</translation>
+    </message>
+    <message>
+        <source>Hide the history</source>
+        <translation>隐藏历史</translation>
+    </message>
+    <message>
+        <source>Show the history</source>
+        <translation>显示历史</translation>
+    </message>
+    <message>
+        <source>Next: {time}</source>
+        <translation>下次：{time}</translation>
+    </message>
+    <message>
+        <source>Off</source>
+        <translation>已停用</translation>
+    </message>
+    <message>
+        <source>starts {time} early</source>
+        <translation>提前 {time}开始</translation>
+    </message>
+    <message>
+        <source>to {channels}</source>
+        <translation>发送到 {channels}</translation>
+    </message>
+    <message>
+        <source>Needs you</source>
+        <translation>需要你处理</translation>
+    </message>
+    <message>
+        <source>It could not run last time. {reason}</source>
+        <translation>上次未能运行。{reason}</translation>
+    </message>
+    <message>
+        <source>Delete {name}?</source>
+        <translation>删除 {name}？</translation>
+    </message>
+    <message>
+        <source>It will not fire again. The tasks that it made stay.</source>
+        <translation>它将不再触发，已创建的任务会保留。</translation>
+    </message>
+</context>
+<context>
+    <name>ScheduleForm</name>
+    <message>
+        <source>Name</source>
+        <translation>名称</translation>
+    </message>
+    <message>
+        <source>Name, such as “Audit the dependencies”</source>
+        <translation>名称，例如“审查依赖”</translation>
+    </message>
+    <message>
+        <source>Description</source>
+        <translation>描述</translation>
+    </message>
+    <message>
+        <source>What the agent should do each time.</source>
+        <translation>Agent 每次要做什么。</translation>
+    </message>
+    <message>
+        <source>Any agent</source>
+        <translation>任意 Agent</translation>
+    </message>
+    <message>
+        <source>Agent</source>
+        <translation>Agent</translation>
+    </message>
+    <message>
+        <source>A single task</source>
+        <translation>单个任务</translation>
+    </message>
+    <message>
+        <source>Pipeline: {title}</source>
+        <translation>流水线：{title}</translation>
+    </message>
+    <message>
+        <source>Run as</source>
+        <translation>运行方式</translation>
+    </message>
+    <message>
+        <source>Start early</source>
+        <translation>提前开始</translation>
+    </message>
+    <message>
+        <source>No</source>
+        <translation>不提前</translation>
+    </message>
+    <message>
+        <source>The result is still sent at the set time.</source>
+        <translation>结果仍在设定的时间发送。</translation>
+    </message>
+    <message>
+        <source>Time limit</source>
+        <translation>运行时限</translation>
+    </message>
+    <message>
+        <source>Default</source>
+        <translation>默认</translation>
+    </message>
+    <message>
+        <source>Catch up once after sleep</source>
+        <translation>休眠后补跑一次</translation>
+    </message>
+    <message>
+        <source>Skip while its last task is active</source>
+        <translation>上一个任务未结束时跳过</translation>
+    </message>
+    <message>
+        <source>Edit schedule</source>
+        <translation>编辑定时任务</translation>
+    </message>
+    <message>
+        <source>Save</source>
+        <translation>保存</translation>
+    </message>
+    <message>
+        <source>New schedule</source>
+        <translation>新建定时任务</translation>
+    </message>
+    <message>
+        <source>Create schedule</source>
+        <translation>创建定时任务</translation>
+    </message>
+    <message>
+        <source>Give the schedule a name.</source>
+        <translation>请填写定时任务的名称。</translation>
+    </message>
+    <message>
+        <source>Correct the cron expression first.</source>
+        <translation>请先更正 Cron 表达式。</translation>
+    </message>
+    <message>
+        <source> min</source>
+        <translation> 分钟</translation>
+    </message>
+    <message>
+        <source>{name} (removed)</source>
+        <translation>{name}（已移除）</translation>
+    </message>
+    <message>
+        <source>Scratch folder</source>
+        <translation>临时文件夹</translation>
+    </message>
+    <message>
+        <source>The default project</source>
+        <translation>默认项目</translation>
+    </message>
+    <message>
+        <source>Project</source>
+        <translation>项目</translation>
+    </message>
+</context>
+<context>
+    <name>ScheduleProperty</name>
+    <message>
+        <source>Schedule</source>
+        <translation>定时任务</translation>
+    </message>
+    <message>
+        <source>Deleted</source>
+        <translation>已删除</translation>
+    </message>
+</context>
+<context>
+    <name>SchedulesPage</name>
+    <message>
+        <source>No schedules yet</source>
+        <translation>还没有定时任务</translation>
+    </message>
+    <message>
+        <source>A schedule makes a task again and again: every weekday at nine, audit the dependencies.</source>
+        <translation>定时任务会按时反复创建任务，比如每个工作日九点审查依赖。</translation>
+    </message>
+    <message>
+        <source>Schedules</source>
+        <translation>定时任务</translation>
+    </message>
+    <message>
+        <source>New schedule</source>
+        <translation>新建定时任务</translation>
+    </message>
+</context>
+<context>
+    <name>Settings</name>
+    <message>
+        <source>Limits</source>
+        <translation>限制</translation>
+    </message>
+    <message>
+        <source>Nights and budgets</source>
+        <translation>夜间与预算</translation>
+    </message>
+    <message>
+        <source>Projects</source>
+        <translation>项目</translation>
+    </message>
+    <message>
+        <source>Git hosts</source>
+        <translation>Git 托管平台</translation>
+    </message>
+    <message>
+        <source>Appearance</source>
+        <translation>外观</translation>
+    </message>
+    <message>
+        <source>Notifications</source>
+        <translation>通知</translation>
+    </message>
+    <message>
+        <source>Agents&apos; memory</source>
+        <translation>Agent 记忆</translation>
+    </message>
+    <message>
+        <source>Startup</source>
+        <translation>启动</translation>
+    </message>
+    <message>
+        <source>Storage</source>
+        <translation>存储</translation>
+    </message>
+    <message>
+        <source>Local API</source>
+        <translation>本地 API</translation>
+    </message>
+</context>
+<context>
+    <name>SettingsPage</name>
+    <message>
+        <source>Settings</source>
+        <translation>设置</translation>
     </message>
 </context>
 <context>
     <name>ShortcutSheet</name>
     <message>
         <source>Keyboard shortcuts</source>
-        <translation type="unfinished"></translation>
+        <translation>键盘快捷键</translation>
     </message>
     <message>
         <source>Today</source>
-        <translation type="unfinished"></translation>
+        <translation>今天</translation>
     </message>
     <message>
         <source>Day, week, month</source>
-        <translation type="unfinished"></translation>
+        <translation>日、周、月</translation>
     </message>
     <message>
         <source>Previous, next</source>
-        <translation type="unfinished"></translation>
+        <translation>上一页、下一页</translation>
     </message>
     <message>
         <source>Backlog</source>
-        <translation type="unfinished"></translation>
+        <translation>待排期</translation>
     </message>
     <message>
         <source>Zoom the hours</source>
-        <translation type="unfinished"></translation>
+        <translation>缩放时间轴</translation>
     </message>
     <message>
         <source>Choose a block</source>
-        <translation type="unfinished"></translation>
+        <translation>选择时间块</translation>
     </message>
     <message>
         <source>Move a queued block</source>
-        <translation type="unfinished"></translation>
+        <translation>移动等待中的时间块</translation>
     </message>
     <message>
         <source>Change its estimate</source>
-        <translation type="unfinished"></translation>
+        <translation>调整预估时长</translation>
     </message>
     <message>
         <source>Save a form</source>
-        <translation type="unfinished"></translation>
+        <translation>保存表单</translation>
     </message>
     <message>
         <source>Search a task&apos;s log</source>
-        <translation type="unfinished"></translation>
+        <translation>搜索任务日志</translation>
+    </message>
+    <message>
+        <source>Zoom</source>
+        <translation>缩放</translation>
+    </message>
+    <message>
+        <source>Remove the chosen arrow</source>
+        <translation>移除所选箭头</translation>
     </message>
     <message>
         <source>Everywhere</source>
-        <translation type="unfinished"></translation>
+        <translation>全局</translation>
     </message>
     <message>
         <source>Pages</source>
-        <translation type="unfinished"></translation>
+        <translation>页面</translation>
+    </message>
+    <message>
+        <source>Graph</source>
+        <translation>依赖图</translation>
     </message>
     <message>
         <source>Calendar</source>
-        <translation type="unfinished"></translation>
+        <translation>日历</translation>
     </message>
     <message>
         <source>Forms and the task panel</source>
-        <translation type="unfinished"></translation>
+        <translation>表单与任务面板</translation>
     </message>
     <message>
         <source>Close</source>
-        <translation type="unfinished"></translation>
+        <translation>关闭</translation>
     </message>
 </context>
 <context>
     <name>Sidebar</name>
     <message>
         <source>Demo</source>
-        <translation type="unfinished"></translation>
+        <translation>演示</translation>
     </message>
     <message>
         <source>Search</source>
-        <translation type="unfinished"></translation>
-    </message>
-    <message>
-        <source>Needs you</source>
-        <translation type="unfinished"></translation>
+        <translation>搜索</translation>
     </message>
     <message>
         <source>Agents running</source>
-        <translation type="unfinished"></translation>
+        <translation>运行中的 Agent</translation>
     </message>
     <message>
         <source>Memory</source>
-        <translation type="unfinished"></translation>
+        <translation>内存</translation>
     </message>
     <message>
         <source>Expand the sidebar</source>
-        <translation type="unfinished"></translation>
+        <translation>展开侧边栏</translation>
     </message>
     <message>
         <source>Collapse the sidebar</source>
-        <translation type="unfinished"></translation>
+        <translation>折叠侧边栏</translation>
     </message>
     <message>
         <source>{used} of {total}</source>
-        <translation type="unfinished"></translation>
+        <translation>{used} / {total}</translation>
     </message>
     <message>
         <source>{used} of {total} GB</source>
-        <translation type="unfinished"></translation>
+        <translation>{used} / {total} GB</translation>
     </message>
     <message>
         <source>Resume</source>
-        <translation type="unfinished"></translation>
+        <translation>继续</translation>
     </message>
     <message>
         <source>Paused</source>
-        <translation type="unfinished"></translation>
+        <translation>已暂停</translation>
     </message>
     <message>
         <source>The queue is paused: no task starts until you resume.</source>
-        <translation type="unfinished"></translation>
+        <translation>队列已暂停：恢复之前不会启动任何任务。</translation>
     </message>
     <message>
         <source>Pause the queue</source>
-        <translation type="unfinished"></translation>
+        <translation>暂停队列</translation>
     </message>
     <message>
         <source>Switch to the light theme</source>
-        <translation type="unfinished"></translation>
+        <translation>切换到浅色模式</translation>
     </message>
     <message>
         <source>Switch to the dark theme</source>
-        <translation type="unfinished"></translation>
+        <translation>切换到深色模式</translation>
     </message>
 </context>
 <context>
     <name>SidebarRow</name>
     <message>
         <source>More</source>
-        <translation type="unfinished"></translation>
+        <translation>更多</translation>
+    </message>
+</context>
+<context>
+    <name>SkillCard</name>
+    <message>
+        <source>Show files</source>
+        <translation>查看文件</translation>
+    </message>
+    <message>
+        <source>Remove {name}</source>
+        <translation>移除 {name}</translation>
+    </message>
+    <message>
+        <source>Close</source>
+        <translation>关闭</translation>
+    </message>
+    <message>
+        <source>Remove {name}?</source>
+        <translation>移除 {name}？</translation>
+    </message>
+    <message>
+        <source>Its folder in the library is deleted. Agents that are running keep their copy.</source>
+        <translation>技能库中的文件夹将被删除。运行中的 Agent 仍保留各自的副本。</translation>
+    </message>
+    <message>
+        <source>Remove</source>
+        <translation>移除</translation>
+    </message>
+</context>
+<context>
+    <name>SkillChoice</name>
+    <message>
+        <source>Skills</source>
+        <translation>技能</translation>
+    </message>
+    <message>
+        <source>Automatic</source>
+        <translation>自动</translation>
+    </message>
+    <message>
+        <source>None</source>
+        <translation>无</translation>
+    </message>
+    <message>
+        <source>Chosen</source>
+        <translation>指定</translation>
+    </message>
+    <message>
+        <source>Set</source>
+        <translation>确定</translation>
+    </message>
+</context>
+<context>
+    <name>SkillLibrary</name>
+    <message>
+        <source>Install a skill</source>
+        <translation>安装技能</translation>
+    </message>
+    <message>
+        <source>A skill is a folder with a SKILL.md that teaches agents one kind of work.</source>
+        <translation>技能是一个含 SKILL.md 的文件夹，教 Agent 完成某一类工作。</translation>
+    </message>
+    <message>
+        <source>No skills yet</source>
+        <translation>还没有技能</translation>
+    </message>
+</context>
+<context>
+    <name>SkillsRow</name>
+    <message>
+        <source>Skills</source>
+        <translation>技能</translation>
     </message>
 </context>
 <context>
     <name>SlashMenu</name>
     <message>
         <source>Block styles</source>
-        <translation type="unfinished"></translation>
+        <translation>块样式</translation>
     </message>
     <message>
         <source>Heading 1</source>
-        <translation type="unfinished"></translation>
+        <translation>一级标题</translation>
     </message>
     <message>
         <source>Heading 2</source>
-        <translation type="unfinished"></translation>
+        <translation>二级标题</translation>
     </message>
     <message>
         <source>Heading 3</source>
-        <translation type="unfinished"></translation>
+        <translation>三级标题</translation>
     </message>
     <message>
         <source>To-do list</source>
-        <translation type="unfinished"></translation>
+        <translation>待办列表</translation>
     </message>
     <message>
         <source>Bulleted list</source>
-        <translation type="unfinished"></translation>
+        <translation>无序列表</translation>
     </message>
     <message>
         <source>Numbered list</source>
-        <translation type="unfinished"></translation>
+        <translation>有序列表</translation>
     </message>
     <message>
         <source>Code</source>
-        <translation type="unfinished"></translation>
+        <translation>代码</translation>
     </message>
     <message>
         <source>Quote</source>
-        <translation type="unfinished"></translation>
+        <translation>引用</translation>
     </message>
     <message>
         <source>Divider</source>
-        <translation type="unfinished"></translation>
+        <translation>分隔线</translation>
+    </message>
+</context>
+<context>
+    <name>SourceCard</name>
+    <message>
+        <source>Enabled</source>
+        <translation>启用</translation>
+    </message>
+    <message>
+        <source>Scan now</source>
+        <translation>立即扫描</translation>
+    </message>
+    <message>
+        <source>Edit</source>
+        <translation>编辑</translation>
+    </message>
+    <message>
+        <source>Delete</source>
+        <translation>删除</translation>
+    </message>
+    <message>
+        <source>{count} events or more</source>
+        <translation>至少 {count} 个事件</translation>
+    </message>
+    <message>
+        <source>Scanning…</source>
+        <translation>正在扫描…</translation>
+    </message>
+    <message>
+        <source>Not scanned yet</source>
+        <translation>尚未扫描</translation>
+    </message>
+    <message>
+        <source>Last scan: {time}</source>
+        <translation>上次扫描：{time}</translation>
+    </message>
+    <message>
+        <source>{count} new</source>
+        <translation>新增 {count} 个</translation>
+    </message>
+    <message>
+        <source>Next: {time}</source>
+        <translation>下次：{time}</translation>
+    </message>
+    <message>
+        <source>Watching</source>
+        <translation>监视中</translation>
+    </message>
+    <message>
+        <source>On demand only</source>
+        <translation>仅手动扫描</translation>
+    </message>
+    <message>
+        <source>New tasks: {count}</source>
+        <translation>新任务：{count} 个</translation>
+    </message>
+    <message>
+        <source>Nothing new</source>
+        <translation>没有新内容</translation>
+    </message>
+    <message>
+        <source>Delete {name}?</source>
+        <translation>删除 {name}？</translation>
+    </message>
+    <message>
+        <source>It will not be scanned again, and its token is forgotten. Its tasks stay.</source>
+        <translation>将不再扫描此来源，其令牌也会被清除。已有的任务会保留。</translation>
+    </message>
+</context>
+<context>
+    <name>SourceForm</name>
+    <message>
+        <source>Kind</source>
+        <translation>类型</translation>
+    </message>
+    <message>
+        <source>Address</source>
+        <translation>地址</translation>
+    </message>
+    <message>
+        <source>Token</source>
+        <translation>令牌</translation>
+    </message>
+    <message>
+        <source>Repository</source>
+        <translation>仓库</translation>
+    </message>
+    <message>
+        <source>owner/name</source>
+        <translation>所有者/名称</translation>
+    </message>
+    <message>
+        <source>Labels, with commas between</source>
+        <translation>标签，用逗号分隔</translation>
+    </message>
+    <message>
+        <source>Every open issue</source>
+        <translation>所有未关闭的 Issue</translation>
+    </message>
+    <message>
+        <source>Organization</source>
+        <translation>组织</translation>
+    </message>
+    <message>
+        <source>Its slug</source>
+        <translation>其 slug</translation>
+    </message>
+    <message>
+        <source>Project in Sentry</source>
+        <translation>Sentry 项目</translation>
+    </message>
+    <message>
+        <source>Events, at least</source>
+        <translation>最少事件数</translation>
+    </message>
+    <message>
+        <source>Folder</source>
+        <translation>文件夹</translation>
+    </message>
+    <message>
+        <source>Browse…</source>
+        <translation>浏览…</translation>
+    </message>
+    <message>
+        <source>Scan every</source>
+        <translation>扫描间隔</translation>
+    </message>
+    <message>
+        <source> min</source>
+        <translation> 分钟</translation>
+    </message>
+    <message>
+        <source>On demand only</source>
+        <translation>仅手动扫描</translation>
+    </message>
+    <message>
+        <source>Found work</source>
+        <translation>发现的任务</translation>
+    </message>
+    <message>
+        <source>Agent</source>
+        <translation>Agent</translation>
+    </message>
+    <message>
+        <source>Any agent</source>
+        <translation>任意 Agent</translation>
+    </message>
+    <message>
+        <source>Each Markdown, text or .docx file saved here starts a read-only agent run.</source>
+        <translation>每当有 Markdown、文本或 .docx 文件存入此处，就会启动一次只读的 Agent 运行。</translation>
+    </message>
+    <message>
+        <source>Edit {kind}</source>
+        <translation>编辑 {kind}</translation>
+    </message>
+    <message>
+        <source>Save</source>
+        <translation>保存</translation>
+    </message>
+    <message>
+        <source>Add a source</source>
+        <translation>添加来源</translation>
+    </message>
+    <message>
+        <source>Add source</source>
+        <translation>添加来源</translation>
+    </message>
+    <message>
+        <source>Stored. Type to replace it</source>
+        <translation>已保存，输入新值即可替换</translation>
+    </message>
+    <message>
+        <source>With project:read and event:read</source>
+        <translation>需要 project:read 和 event:read 权限</translation>
+    </message>
+    <message>
+        <source>If empty, the one in Settings</source>
+        <translation>留空则使用设置中的令牌</translation>
+    </message>
+    <message>
+        <source>Whoever can write to this source can then start your agents, except those with full access.</source>
+        <translation>这样一来，任何能写入此来源的人都能启动你的 Agent（拥有完全访问权限的除外）。</translation>
+    </message>
+    <message>
+        <source>Choose a folder of notes</source>
+        <translation>选择笔记文件夹</translation>
+    </message>
+</context>
+<context>
+    <name>Sources</name>
+    <message>
+        <source>Project</source>
+        <translation>项目</translation>
+    </message>
+    <message>
+        <source>{file}: {problem}</source>
+        <translation>{file}：{problem}</translation>
+    </message>
+    <message>
+        <source>GitHub issues</source>
+        <translation>GitHub Issues</translation>
+    </message>
+    <message>
+        <source>Gitea issues</source>
+        <translation>Gitea Issues</translation>
+    </message>
+    <message>
+        <source>Sentry errors</source>
+        <translation>Sentry 错误</translation>
+    </message>
+    <message>
+        <source>Notes folder</source>
+        <translation>笔记文件夹</translation>
+    </message>
+    <message>
+        <source>Ask in the inbox</source>
+        <translation>在收件箱中询问</translation>
+    </message>
+    <message>
+        <source>Start without asking</source>
+        <translation>直接启动</translation>
+    </message>
+    <message>
+        <source>Place in agent hours</source>
+        <translation>排入 Agent 工作时段</translation>
+    </message>
+</context>
+<context>
+    <name>SourcesPage</name>
+    <message>
+        <source>Paste notes</source>
+        <translation>粘贴笔记</translation>
+    </message>
+    <message>
+        <source>Sources</source>
+        <translation>来源</translation>
+    </message>
+    <message>
+        <source>Add a project</source>
+        <translation>添加项目</translation>
+    </message>
+    <message>
+        <source>Issues, Sentry errors and meeting notes become tasks that wait for your yes in the inbox.</source>
+        <translation>Issue、Sentry 错误和会议笔记会变成任务，在收件箱中等你确认。</translation>
+    </message>
+    <message>
+        <source>No project yet</source>
+        <translation>还没有项目</translation>
+    </message>
+    <message>
+        <source>No sources yet</source>
+        <translation>还没有来源</translation>
+    </message>
+    <message>
+        <source>Add source</source>
+        <translation>添加来源</translation>
+    </message>
+    <message>
+        <source>Sources with a problem: {count}</source>
+        <translation>{count} 个来源有问题</translation>
+    </message>
+    <message>
+        <source>Found work waits in the inbox. You can also drop notes on this window.</source>
+        <translation>发现的任务会在收件箱中等待。也可以把笔记拖到此窗口。</translation>
+    </message>
+</context>
+<context>
+    <name>Stages</name>
+    <message>
+        <source>Pause</source>
+        <translation>暂停</translation>
+    </message>
+    <message>
+        <source>Resume</source>
+        <translation>继续</translation>
+    </message>
+    <message>
+        <source>Stages that are running go on. No other starts.</source>
+        <translation>运行中的阶段继续，其他阶段不会启动。</translation>
+    </message>
+    <message>
+        <source>Cancel</source>
+        <translation>取消</translation>
+    </message>
+    <message>
+        <source>Added in version {n} of the brief</source>
+        <translation>在第 {n} 版需求中加入</translation>
+    </message>
+    <message>
+        <source>{done} of {all} done</source>
+        <translation>已完成 {done} / {all}</translation>
+    </message>
+    <message>
+        <source>Brief v{n}</source>
+        <translation>需求 v{n}</translation>
+    </message>
+    <message>
+        <source>you approve</source>
+        <translation>需你批准</translation>
+    </message>
+    <message>
+        <source>Waiting for you</source>
+        <translation>等你处理</translation>
+    </message>
+    <message>
+        <source>Rerun from here</source>
+        <translation>从这里重跑</translation>
+    </message>
+    <message>
+        <source>{count} more</source>
+        <translation>还有 {count} 个</translation>
+    </message>
+    <message>
+        <source>Cancel this pipeline?</source>
+        <translation>取消此流水线？</translation>
+    </message>
+    <message>
+        <source>Its running stages are stopped. Their work is kept, and Retry goes on from there.</source>
+        <translation>运行中的阶段将被停止。已有的成果会保留，重试时从这里继续。</translation>
+    </message>
+    <message>
+        <source>Stop it</source>
+        <translation>停止流水线</translation>
+    </message>
+    <message>
+        <source>Rerun from “{name}”?</source>
+        <translation>从“{name}”重跑？</translation>
+    </message>
+    <message>
+        <source>This stage runs again on top of its work, and so does every stage after it.</source>
+        <translation>此阶段会在已有成果的基础上重新运行，之后的各阶段也是如此。</translation>
+    </message>
+    <message>
+        <source>Rerun</source>
+        <translation>重跑</translation>
     </message>
 </context>
 <context>
     <name>StartPicker</name>
     <message>
         <source>Start</source>
-        <translation type="unfinished"></translation>
+        <translation>开始时间</translation>
     </message>
     <message>
         <source>Now</source>
-        <translation type="unfinished"></translation>
+        <translation>立即</translation>
     </message>
     <message>
         <source>At a time</source>
-        <translation type="unfinished"></translation>
+        <translation>指定时间</translation>
     </message>
     <message>
         <source>Hold</source>
-        <translation type="unfinished"></translation>
+        <translation>搁置</translation>
     </message>
     <message>
         <source>Start time</source>
-        <translation type="unfinished"></translation>
+        <translation>开始时间</translation>
     </message>
     <message>
         <source>d MMM yyyy, {time}</source>
-        <translation type="unfinished"></translation>
+        <translation>yyyy年M月d日 {time}</translation>
     </message>
     <message>
         <source>As soon as an agent is free</source>
-        <translation type="unfinished"></translation>
+        <translation>有 Agent 空闲时立即开始</translation>
     </message>
     <message>
         <source>Waits until you press Spawn</source>
-        <translation type="unfinished"></translation>
+        <translation>等你点击“启动”后才开始</translation>
+    </message>
+</context>
+<context>
+    <name>Startup</name>
+    <message>
+        <source>Queued tasks and schedules start only while AgentCal is running.</source>
+        <translation>只有 AgentCal 运行时，排队的任务和定时任务才会启动。</translation>
+    </message>
+    <message>
+        <source>Start at login</source>
+        <translation>登录时启动</translation>
+    </message>
+    <message>
+        <source>Also gives the window its icon in the dock.</source>
+        <translation>窗口在程序坞中也会显示自己的图标。</translation>
+    </message>
+    <message>
+        <source>Show in the applications menu</source>
+        <translation>显示在应用程序菜单中</translation>
+    </message>
+    <message>
+        <source>The demo leaves your desktop as it is.</source>
+        <translation>演示不会改动你的桌面设置。</translation>
+    </message>
+</context>
+<context>
+    <name>StatsPage</name>
+    <message>
+        <source>Day</source>
+        <translation>日</translation>
+    </message>
+    <message>
+        <source>Week</source>
+        <translation>周</translation>
+    </message>
+    <message>
+        <source>Month</source>
+        <translation>月</translation>
+    </message>
+    <message>
+        <source>Group by</source>
+        <translation>分组方式</translation>
+    </message>
+    <message>
+        <source>Statistics</source>
+        <translation>统计</translation>
+    </message>
+    <message>
+        <source>Completed</source>
+        <translation>已完成</translation>
+    </message>
+    <message>
+        <source>Success rate</source>
+        <translation>成功率</translation>
+    </message>
+    <message>
+        <source>Mean duration</source>
+        <translation>平均耗时</translation>
+    </message>
+    <message>
+        <source>Tokens</source>
+        <translation>Token</translation>
+    </message>
+    <message>
+        <source>Cost</source>
+        <translation>费用</translation>
+    </message>
+    <message>
+        <source>Completions</source>
+        <translation>完成数</translation>
+    </message>
+    <message>
+        <source>Utilisation</source>
+        <translation>利用率</translation>
+    </message>
+    <message>
+        <source>New task</source>
+        <translation>新建任务</translation>
+    </message>
+    <message>
+        <source>Nothing has finished yet</source>
+        <translation>还没有已结束的任务</translation>
+    </message>
+    <message>
+        <source>Once tasks finish, this page shows how many succeed, how long they take and their cost.</source>
+        <translation>任务结束后，这里会显示成功数量、耗时和费用。</translation>
+    </message>
+    <message>
+        <source>{days} · all time: {completed} completed, {failed} failed</source>
+        <translation>{days} · 累计完成 {completed} 个，失败 {failed} 个</translation>
+    </message>
+    <message>
+        <source>Unknown</source>
+        <translation>未知</translation>
+    </message>
+    <message>
+        <source>Cost, at least</source>
+        <translation>费用（至少）</translation>
+    </message>
+</context>
+<context>
+    <name>Storage</name>
+    <message>
+        <source>Measuring…</source>
+        <translation>正在统计…</translation>
+    </message>
+    <message>
+        <source>Clean up now</source>
+        <translation>立即清理</translation>
+    </message>
+    <message>
+        <source>Back up now</source>
+        <translation>立即备份</translation>
+    </message>
+    <message>
+        <source>Never</source>
+        <translation>从不</translation>
+    </message>
+    <message>
+        <source>Cleaning up</source>
+        <translation>清理</translation>
+    </message>
+    <message>
+        <source>An archived task is never dropped. It can be found and restored.</source>
+        <translation>已归档的任务不会被删除，随时可以查找和恢复。</translation>
+    </message>
+    <message>
+        <source>Days until a finished task is archived</source>
+        <translation>任务结束多少天后归档</translation>
+    </message>
+    <message>
+        <source>A pinned task keeps its logs.</source>
+        <translation>已固定的任务会保留日志。</translation>
+    </message>
+    <message>
+        <source>Days until logs are deleted</source>
+        <translation>多少天后删除日志</translation>
+    </message>
+    <message>
+        <source>Clean up</source>
+        <translation>清理</translation>
+    </message>
+    <message>
+        <source>Hourly. Removes folders of merged and archived tasks, if that loses nothing.</source>
+        <translation>每小时一次。在不丢失任何内容的前提下，移除已合并和已归档任务的文件夹。</translation>
+    </message>
+    <message>
+        <source>Backups</source>
+        <translation>备份</translation>
+    </message>
+    <message>
+        <source>Back up the database</source>
+        <translation>备份数据库</translation>
+    </message>
+    <message>
+        <source>Daily; the last seven are kept. Logs and tokens are left out.</source>
+        <translation>每天一次，保留最近七份。不含日志和令牌。</translation>
+    </message>
+    <message>
+        <source>Worktrees</source>
+        <translation>工作树</translation>
+    </message>
+    <message>
+        <source>Scratch folders</source>
+        <translation>临时文件夹</translation>
+    </message>
+    <message>
+        <source>Logs</source>
+        <translation>日志</translation>
+    </message>
+    <message>
+        <source>Database</source>
+        <translation>数据库</translation>
+    </message>
+    <message>
+        <source>Other</source>
+        <translation>其他</translation>
+    </message>
+    <message>
+        <source>{size} in use</source>
+        <translation>已用 {size}</translation>
+    </message>
+    <message>
+        <source>{size} free on this disk</source>
+        <translation>磁盘剩余 {size}</translation>
+    </message>
+    <message>
+        <source>How to restore</source>
+        <translation>如何恢复</translation>
+    </message>
+    <message>
+        <source>Quit AgentCal, then run this in a terminal. The present database is kept among the backups. The queue is left paused, as tasks that have run since may be queued in the backup.</source>
+        <translation>退出 AgentCal，然后在终端中运行此命令。当前数据库会另存为备份。恢复后队列保持暂停，因为后来运行过的任务在备份中可能仍在排队。</translation>
+    </message>
+    <message>
+        <source>Restore this backup</source>
+        <translation>恢复此备份</translation>
+    </message>
+    <message>
+        <source>Copy the command</source>
+        <translation>复制命令</translation>
+    </message>
+    <message>
+        <source>Cleaning up…</source>
+        <translation>正在清理…</translation>
+    </message>
+    <message>
+        <source>Folders removed: {count}.</source>
+        <translation>已移除 {count} 个文件夹。</translation>
+    </message>
+    <message>
+        <source>Folders kept, as they hold work that is nowhere else: {count}.</source>
+        <translation>有 {count} 个文件夹含有别处没有的成果，已保留。</translation>
+    </message>
+    <message>
+        <source>Tasks archived: {count}.</source>
+        <translation>已归档 {count} 个任务。</translation>
+    </message>
+    <message>
+        <source>Logs deleted: {count}.</source>
+        <translation>已删除 {count} 份日志。</translation>
+    </message>
+    <message>
+        <source>There was nothing to clean up.</source>
+        <translation>没有需要清理的内容。</translation>
+    </message>
+</context>
+<context>
+    <name>Summary</name>
+    <message>
+        <source>Since {time}</source>
+        <translation>自 {time} 以来</translation>
+    </message>
+    <message>
+        <source>Since you last looked, {time}</source>
+        <translation>自你上次查看（{time}）以来</translation>
+    </message>
+    <message>
+        <source>{count} completed</source>
+        <translation>{count} 个已完成</translation>
+    </message>
+    <message>
+        <source>{count} failed</source>
+        <translation>{count} 个失败</translation>
+    </message>
+    <message>
+        <source>{count} opened a pull request</source>
+        <translation>{count} 个已开 PR</translation>
+    </message>
+    <message>
+        <source>{count} declined unanswered</source>
+        <translation>{count} 个因无人答复被拒绝</translation>
+    </message>
+    <message>
+        <source>Nothing has ended.</source>
+        <translation>没有任务结束。</translation>
+    </message>
+</context>
+<context>
+    <name>SwarmForm</name>
+    <message>
+        <source>Swarm folder</source>
+        <translation>Swarm 文件夹</translation>
+    </message>
+    <message>
+        <source>For example: .openclaw</source>
+        <translation>例如：.openclaw</translation>
+    </message>
+    <message>
+        <source>The scripts name a task by</source>
+        <translation>脚本标识任务的方式</translation>
+    </message>
+    <message>
+        <source>Its id if spawn prints one, else its tmux session</source>
+        <translation>spawn 输出的 ID，没有则用 tmux 会话</translation>
+    </message>
+    <message>
+        <source>Its id (OpenClaw)</source>
+        <translation>任务 ID (OpenClaw)</translation>
+    </message>
+    <message>
+        <source>Its tmux session</source>
+        <translation>tmux 会话</translation>
+    </message>
+    <message>
+        <source>Custom commands</source>
+        <translation>自定义命令</translation>
+    </message>
+    <message>
+        <source>Spawn</source>
+        <translation>启动</translation>
+    </message>
+    <message>
+        <source>Redirect</source>
+        <translation>纠偏</translation>
+    </message>
+    <message>
+        <source>Kill</source>
+        <translation>终止</translation>
+    </message>
+    <message>
+        <source>Status</source>
+        <translation>状态</translation>
+    </message>
+    <message>
+        <source>Clean-up</source>
+        <translation>清理</translation>
+    </message>
+    <message>
+        <source>Holds the scripts and active-tasks.json. Leave it empty to have AgentCal run the agents itself.</source>
+        <translation>存放脚本和 active-tasks.json。留空则由 AgentCal 自己运行 Agent。</translation>
+    </message>
+    <message>
+        <source>No shell is used, and each of these stays one argument: {placeholders}</source>
+        <translation>不经过 shell，以下每一项都作为单个参数传入：{placeholders}</translation>
+    </message>
+    <message>
+        <source>Save</source>
+        <translation>保存</translation>
+    </message>
+    <message>
+        <source>Use this swarm</source>
+        <translation>使用此 Swarm</translation>
+    </message>
+    <message>
+        <source>Swarm of {name}</source>
+        <translation>{name} 的 Swarm</translation>
+    </message>
+    <message>
+        <source>{name}: a quote is not closed, or a backslash ends the line.</source>
+        <translation>{name}：有未闭合的引号，或行末是反斜杠。</translation>
+    </message>
+</context>
+<context>
+    <name>SwarmLine</name>
+    <message>
+        <source>Status</source>
+        <translation>状态</translation>
+    </message>
+    <message>
+        <source>Clean up</source>
+        <translation>清理</translation>
+    </message>
+    <message>
+        <source>Swarm settings</source>
+        <translation>Swarm 设置</translation>
+    </message>
+    <message>
+        <source>Use a swarm</source>
+        <translation>使用 Swarm</translation>
+    </message>
+    <message>
+        <source>Tasks in the swarm&apos;s registry: {count} · {folder}</source>
+        <translation>Swarm 登记了 {count} 个任务 · {folder}</translation>
+    </message>
+    <message>
+        <source>A swarm was found in {folder}</source>
+        <translation>在 {folder} 中发现了 Swarm</translation>
+    </message>
+    <message>
+        <source>AgentCal runs the agents itself</source>
+        <translation>由 AgentCal 自己运行 Agent</translation>
+    </message>
+    <message>
+        <source>This runs the swarm&apos;s own clean-up script, which may remove worktrees and branches.</source>
+        <translation>这会运行 Swarm 自带的清理脚本，可能会移除工作树和分支。</translation>
+    </message>
+    <message>
+        <source>Clean up the swarm?</source>
+        <translation>清理 Swarm？</translation>
+    </message>
+    <message>
+        <source>Swarm status</source>
+        <translation>Swarm 状态</translation>
+    </message>
+    <message>
+        <source>Swarm clean-up</source>
+        <translation>Swarm 清理</translation>
+    </message>
+</context>
+<context>
+    <name>SwarmOffer</name>
+    <message>
+        <source>Run its tasks through the swarm in {folder}, and show the swarm&apos;s tasks</source>
+        <translation>通过 {folder} 中的 Swarm 运行任务，并显示 Swarm 的任务</translation>
+    </message>
+</context>
+<context>
+    <name>SwarmRow</name>
+    <message>
+        <source>Attach terminal</source>
+        <translation>连接终端</translation>
+    </message>
+    <message>
+        <source>Swarm</source>
+        <translation>Swarm</translation>
+    </message>
+</context>
+<context>
+    <name>TargetPicker</name>
+    <message>
+        <source>Send the result to</source>
+        <translation>结果发送到</translation>
+    </message>
+    <message>
+        <source>Add a channel…</source>
+        <translation>添加渠道…</translation>
+    </message>
+    <message>
+        <source>{count} channels</source>
+        <translation>{count} 个渠道</translation>
+    </message>
+    <message>
+        <source>Nobody</source>
+        <translation>不发送</translation>
     </message>
 </context>
 <context>
     <name>TaskForm</name>
     <message>
         <source>Title</source>
-        <translation type="unfinished"></translation>
+        <translation>标题</translation>
     </message>
     <message>
         <source>What should be done?</source>
-        <translation type="unfinished"></translation>
+        <translation>要做什么？</translation>
     </message>
     <message>
         <source>Description</source>
-        <translation type="unfinished"></translation>
+        <translation>描述</translation>
     </message>
     <message>
         <source>Tell the agent more: context, steps, how to know it is done. Markdown works.</source>
-        <translation type="unfinished"></translation>
+        <translation>告诉 Agent 更多信息：背景、步骤、完成标准。支持 Markdown。</translation>
     </message>
     <message>
         <source>Priority</source>
-        <translation type="unfinished"></translation>
+        <translation>优先级</translation>
     </message>
     <message>
         <source>Estimate</source>
-        <translation type="unfinished"></translation>
+        <translation>预估时长</translation>
     </message>
     <message>
         <source>Automatic</source>
-        <translation type="unfinished"></translation>
-    </message>
-    <message>
-        <source>Time limit</source>
-        <translation type="unfinished"></translation>
-    </message>
-    <message>
-        <source>Default</source>
-        <translation type="unfinished"></translation>
-    </message>
-    <message>
-        <source>Retries</source>
-        <translation type="unfinished"></translation>
+        <translation>自动</translation>
     </message>
     <message>
         <source>Edit task</source>
-        <translation type="unfinished"></translation>
+        <translation>编辑任务</translation>
     </message>
     <message>
         <source>Save</source>
-        <translation type="unfinished"></translation>
+        <translation>保存</translation>
     </message>
     <message>
         <source>New task</source>
-        <translation type="unfinished"></translation>
+        <translation>新建任务</translation>
     </message>
     <message>
         <source>Create task</source>
-        <translation type="unfinished"></translation>
+        <translation>创建任务</translation>
     </message>
     <message>
         <source>Give the task a title.</source>
-        <translation type="unfinished"></translation>
+        <translation>请填写任务标题。</translation>
     </message>
     <message>
         <source>Task created. {reason}.</source>
-        <translation type="unfinished"></translation>
+        <translation>任务已创建。{reason}。</translation>
     </message>
     <message>
         <source> min</source>
-        <translation type="unfinished"></translation>
+        <translation> 分钟</translation>
+    </message>
+    <message>
+        <source>Limits and fallback</source>
+        <translation>限制与备用 Agent</translation>
+    </message>
+    <message>
+        <source>Done by</source>
+        <translation>执行方式</translation>
+    </message>
+    <message>
+        <source>Templates and roles…</source>
+        <translation>模板与角色…</translation>
     </message>
     <message>
         <source>No project (scratch folder)</source>
-        <translation type="unfinished"></translation>
+        <translation>无项目（临时文件夹）</translation>
     </message>
     <message>
         <source>The first project that is added</source>
-        <translation type="unfinished"></translation>
+        <translation>第一个添加的项目</translation>
     </message>
     <message>
         <source>{name} (removed)</source>
-        <translation type="unfinished"></translation>
+        <translation>{name}（已移除）</translation>
     </message>
     <message>
         <source>Project</source>
-        <translation type="unfinished"></translation>
+        <translation>项目</translation>
     </message>
     <message>
         <source>Any agent</source>
-        <translation type="unfinished"></translation>
+        <translation>任意 Agent</translation>
     </message>
     <message>
         <source>{name} (offline)</source>
-        <translation type="unfinished"></translation>
+        <translation>{name}（离线）</translation>
     </message>
     <message>
         <source>Any {type} agent</source>
-        <translation type="unfinished"></translation>
+        <translation>任意 {type} Agent</translation>
     </message>
     <message>
         <source>Agent</source>
-        <translation type="unfinished"></translation>
+        <translation>Agent</translation>
+    </message>
+</context>
+<context>
+    <name>TaskLimits</name>
+    <message>
+        <source>falls back to {name}</source>
+        <translation>备用：{name}</translation>
+    </message>
+    <message>
+        <source>retries: {count}</source>
+        <translation>重试 {count} 次</translation>
+    </message>
+    <message>
+        <source>pinned</source>
+        <translation>已固定</translation>
+    </message>
+    <message>
+        <source>Default</source>
+        <translation>默认</translation>
+    </message>
+    <message>
+        <source>None</source>
+        <translation>无</translation>
+    </message>
+    <message>
+        <source>{name} (removed)</source>
+        <translation>{name}（已移除）</translation>
+    </message>
+    <message>
+        <source>Fallback agent</source>
+        <translation>备用 Agent</translation>
+    </message>
+    <message>
+        <source>Takes the task while its own agent is at a usage limit.</source>
+        <translation>原 Agent 达到用量上限时接手任务。</translation>
+    </message>
+    <message>
+        <source>Cost cap ($)</source>
+        <translation>费用上限 ($)</translation>
+    </message>
+    <message>
+        <source>Token cap</source>
+        <translation>Token 上限</translation>
+    </message>
+    <message>
+        <source>Time limit</source>
+        <translation>运行时限</translation>
+    </message>
+    <message>
+        <source> min</source>
+        <translation> 分钟</translation>
+    </message>
+    <message>
+        <source>Retries</source>
+        <translation>重试次数</translation>
+    </message>
+    <message>
+        <source>Pinned: keep its log for good</source>
+        <translation>固定：永久保留日志</translation>
     </message>
 </context>
 <context>
     <name>TaskLinks</name>
     <message>
         <source>Add a dependency</source>
-        <translation type="unfinished"></translation>
+        <translation>添加依赖</translation>
     </message>
     <message>
         <source>Add a task</source>
-        <translation type="unfinished"></translation>
+        <translation>添加任务</translation>
     </message>
     <message>
         <source>{count} more</source>
-        <translation type="unfinished"></translation>
+        <translation>还有 {count} 个</translation>
     </message>
     <message>
         <source>Remove dependency</source>
-        <translation type="unfinished"></translation>
+        <translation>移除依赖</translation>
     </message>
 </context>
 <context>
     <name>TaskPanel</name>
     <message>
         <source>Task</source>
-        <translation type="unfinished"></translation>
+        <translation>任务</translation>
     </message>
     <message>
         <source>Close panel</source>
-        <translation type="unfinished"></translation>
+        <translation>关闭面板</translation>
     </message>
     <message>
         <source>Fill the page</source>
-        <translation type="unfinished"></translation>
+        <translation>铺满页面</translation>
     </message>
     <message>
         <source>Open in terminal</source>
-        <translation type="unfinished"></translation>
+        <translation>在终端中打开</translation>
     </message>
     <message>
         <source>Open folder</source>
-        <translation type="unfinished"></translation>
+        <translation>打开文件夹</translation>
     </message>
     <message>
         <source>More actions</source>
-        <translation type="unfinished"></translation>
+        <translation>更多操作</translation>
     </message>
     <message>
         <source>Show beside the page</source>
-        <translation type="unfinished"></translation>
+        <translation>在侧边显示</translation>
     </message>
     <message>
         <source>No file manager could open {path}.</source>
-        <translation type="unfinished"></translation>
+        <translation>没有文件管理器可以打开 {path}。</translation>
     </message>
     <message>
         <source>Edit</source>
-        <translation type="unfinished"></translation>
+        <translation>编辑</translation>
+    </message>
+    <message>
+        <source>Limits and fallback…</source>
+        <translation>限制与备用 Agent…</translation>
     </message>
     <message>
         <source>Copy task ID</source>
-        <translation type="unfinished"></translation>
+        <translation>复制任务 ID</translation>
     </message>
     <message>
         <source>Copy folder path</source>
-        <translation type="unfinished"></translation>
+        <translation>复制文件夹路径</translation>
     </message>
     <message>
         <source>Kill</source>
-        <translation type="unfinished"></translation>
+        <translation>终止</translation>
     </message>
     <message>
         <source>Delete</source>
-        <translation type="unfinished"></translation>
+        <translation>删除</translation>
     </message>
     <message>
         <source>Copied</source>
-        <translation type="unfinished"></translation>
+        <translation>已复制</translation>
     </message>
 </context>
 <context>
     <name>TaskTable</name>
     <message>
         <source>Tasks</source>
-        <translation type="unfinished"></translation>
+        <translation>任务</translation>
     </message>
 </context>
 <context>
     <name>TasksPage</name>
     <message>
         <source>Tasks</source>
-        <translation type="unfinished"></translation>
+        <translation>任务</translation>
+    </message>
+    <message>
+        <source>Sort</source>
+        <translation>排序</translation>
     </message>
     <message>
         <source>New task</source>
-        <translation type="unfinished"></translation>
+        <translation>新建任务</translation>
     </message>
     <message>
         <source>Everything your agents have done, are doing or will do is listed here.</source>
-        <translation type="unfinished"></translation>
+        <translation>Agent 已完成、正在做和将要做的任务都列在这里。</translation>
     </message>
     <message>
         <source>No tasks yet</source>
-        <translation type="unfinished"></translation>
+        <translation>还没有任务</translation>
     </message>
     <message>
         <source>Clear filters</source>
-        <translation type="unfinished"></translation>
+        <translation>清除筛选</translation>
     </message>
     <message>
         <source>Search looks in titles, descriptions and branch names.</source>
-        <translation type="unfinished"></translation>
+        <translation>搜索范围包括标题、描述和分支名。</translation>
     </message>
     <message>
         <source>No task matches</source>
-        <translation type="unfinished"></translation>
+        <translation>没有匹配的任务</translation>
     </message>
     <message>
         <source>Show archived tasks</source>
-        <translation type="unfinished"></translation>
+        <translation>显示已归档的任务</translation>
     </message>
     <message>
         <source>Archived tasks keep their history, and can be restored.</source>
-        <translation type="unfinished"></translation>
+        <translation>已归档的任务保留历史，可以恢复。</translation>
     </message>
     <message>
         <source>Every task is archived</source>
-        <translation type="unfinished"></translation>
+        <translation>所有任务都已归档</translation>
+    </message>
+</context>
+<context>
+    <name>TemplateChoice</name>
+    <message>
+        <source>One agent</source>
+        <translation>单个 Agent</translation>
+    </message>
+    <message>
+        <source>Plan it for me</source>
+        <translation>帮我规划</translation>
     </message>
 </context>
 <context>
     <name>TimeGrid</name>
     <message>
         <source>Calendar</source>
-        <translation type="unfinished"></translation>
+        <translation>日历</translation>
     </message>
     <message>
         <source>No agent</source>
-        <translation type="unfinished"></translation>
+        <translation>未分配 Agent</translation>
     </message>
     <message>
         <source>removed</source>
-        <translation type="unfinished"></translation>
+        <translation>已移除</translation>
     </message>
     <message>
         <source>at its limit</source>
-        <translation type="unfinished"></translation>
+        <translation>用量受限</translation>
+    </message>
+</context>
+<context>
+    <name>TimelinePage</name>
+    <message>
+        <source>Zoom out (-)</source>
+        <translation>缩小 (-)</translation>
+    </message>
+    <message>
+        <source>Zoom in (+)</source>
+        <translation>放大 (+)</translation>
+    </message>
+    <message>
+        <source>Earlier (Page Up)</source>
+        <translation>更早 (Page Up)</translation>
+    </message>
+    <message>
+        <source>Now</source>
+        <translation>现在</translation>
+    </message>
+    <message>
+        <source>Later (Page Down)</source>
+        <translation>更晚 (Page Down)</translation>
+    </message>
+    <message>
+        <source>New task</source>
+        <translation>新建任务</translation>
+    </message>
+    <message>
+        <source>No tasks in these hours</source>
+        <translation>这段时间没有任务</translation>
+    </message>
+    <message>
+        <source>Each agent&apos;s work appears here, past and forecast. Zoom out, or add a task.</source>
+        <translation>每个 Agent 过去和预计的工作都显示在这里。可以缩小视图，或添加任务。</translation>
+    </message>
+    <message>
+        <source>Critical path, in blue: {count} tasks, {duration} of work, likely done {time}</source>
+        <translation>关键路径（蓝色）：{count} 个任务，共需 {duration}，预计 {time} 完成</translation>
+    </message>
+    <message>
+        <source>No critical path: no coming task waits for another</source>
+        <translation>没有关键路径：接下来的任务互不依赖</translation>
     </message>
 </context>
 <context>
     <name>TitleField</name>
     <message>
         <source>Title</source>
-        <translation type="unfinished"></translation>
+        <translation>标题</translation>
     </message>
 </context>
 <context>
     <name>Toast</name>
     <message>
         <source>Dismiss</source>
-        <translation type="unfinished"></translation>
+        <translation>关闭</translation>
     </message>
     <message>
         <source>Undo</source>
-        <translation type="unfinished"></translation>
+        <translation>撤销</translation>
     </message>
 </context>
 <context>
     <name>Tray</name>
     <message>
         <source>Open AgentCal</source>
-        <translation type="unfinished"></translation>
+        <translation>打开 AgentCal</translation>
     </message>
     <message>
         <source>New task</source>
-        <translation type="unfinished"></translation>
+        <translation>新建任务</translation>
     </message>
     <message>
         <source>Quit</source>
-        <translation type="unfinished"></translation>
+        <translation>退出</translation>
     </message>
     <message>
         <source>Running: {count}</source>
-        <translation type="unfinished"></translation>
+        <translation>运行中：{count}</translation>
     </message>
     <message>
         <source>Needs you: {count}</source>
-        <translation type="unfinished"></translation>
+        <translation>需要你处理：{count}</translation>
     </message>
     <message>
         <source>Resume the queue</source>
-        <translation type="unfinished"></translation>
+        <translation>恢复队列</translation>
     </message>
     <message>
         <source>Pause the queue</source>
-        <translation type="unfinished"></translation>
+        <translation>暂停队列</translation>
     </message>
     <message>
         <source>The queue is paused</source>
-        <translation type="unfinished"></translation>
+        <translation>队列已暂停</translation>
+    </message>
+</context>
+<context>
+    <name>UsedMemory</name>
+    <message>
+        <source>Memory</source>
+        <translation>记忆</translation>
+    </message>
+    <message>
+        <source>Its runs went on with an earlier conversation.</source>
+        <translation>它的运行沿用了之前的对话。</translation>
+    </message>
+    <message>
+        <source>Run {number} was told</source>
+        <translation>第 {number} 次运行获得的记忆</translation>
+    </message>
+</context>
+<context>
+    <name>Verdicts</name>
+    <message>
+        <source>Approved</source>
+        <translation>已通过</translation>
+    </message>
+    <message>
+        <source>Rejected</source>
+        <translation>未通过</translation>
+    </message>
+    <message>
+        <source>No verdict</source>
+        <translation>没有结论</translation>
+    </message>
+    <message>
+        <source>Review pending</source>
+        <translation>待评审</translation>
+    </message>
+    <message>
+        <source>{commit}, the latest</source>
+        <translation>{commit}，最新提交</translation>
+    </message>
+    <message>
+        <source>{commit}, an earlier commit</source>
+        <translation>{commit}，较早的提交</translation>
+    </message>
+    <message>
+        <source>Open this review&apos;s log</source>
+        <translation>打开此次评审的日志</translation>
+    </message>
+    <message>
+        <source>Show more findings</source>
+        <translation>显示更多问题</translation>
     </message>
 </context>
 <context>
     <name>WelcomePage</name>
     <message>
         <source>Add a git repository</source>
-        <translation type="unfinished"></translation>
+        <translation>添加 Git 仓库</translation>
     </message>
     <message>
         <source>Each task gets its own worktree and branch. Your checkout is not touched.</source>
-        <translation type="unfinished"></translation>
+        <translation>每个任务都有自己的工作树和分支，不会改动你的工作目录。</translation>
     </message>
     <message>
         <source>Add project</source>
-        <translation type="unfinished"></translation>
+        <translation>添加项目</translation>
     </message>
     <message>
         <source>Connect an agent</source>
-        <translation type="unfinished"></translation>
+        <translation>连接 Agent</translation>
     </message>
     <message>
         <source>Codex, Claude Code, or any program that reads a task and does it.</source>
-        <translation type="unfinished"></translation>
+        <translation>Codex、Claude Code，或任何能读取并执行任务的程序。</translation>
     </message>
     <message>
         <source>Add agent</source>
-        <translation type="unfinished"></translation>
+        <translation>添加 Agent</translation>
     </message>
     <message>
         <source>Put a task on the calendar</source>
-        <translation type="unfinished"></translation>
+        <translation>把任务放上日历</translation>
     </message>
     <message>
         <source>Watch it live, redirect it as it works, and find the commits on its branch.</source>
-        <translation type="unfinished"></translation>
+        <translation>实时查看进展，随时纠偏，提交都在任务自己的分支上。</translation>
     </message>
     <message>
         <source>New task</source>
-        <translation type="unfinished"></translation>
+        <translation>新建任务</translation>
     </message>
     <message>
         <source>Open the demo</source>
-        <translation type="unfinished"></translation>
+        <translation>打开演示</translation>
     </message>
     <message>
         <source>Skip</source>
-        <translation type="unfinished"></translation>
+        <translation>跳过</translation>
     </message>
     <message>
         <source>Welcome to AgentCal</source>
-        <translation type="unfinished"></translation>
+        <translation>欢迎使用 AgentCal</translation>
     </message>
     <message>
         <source>Plan your coding agents&apos; work on a calendar. Three steps to begin.</source>
-        <translation type="unfinished"></translation>
+        <translation>在日历上安排编程 Agent 的工作。三步即可开始。</translation>
     </message>
     <message>
         <source>Sample data in its own window. No account needed.</source>
-        <translation type="unfinished"></translation>
+        <translation>在独立窗口中体验示例数据，无需账号。</translation>
     </message>
     <message>
         <source>Offline</source>
-        <translation type="unfinished"></translation>
+        <translation>离线</translation>
     </message>
     <message>
         <source>Ready</source>
-        <translation type="unfinished"></translation>
+        <translation>就绪</translation>
+    </message>
+</context>
+<context>
+    <name>WhenPicker</name>
+    <message>
+        <source>Every day</source>
+        <translation>每天</translation>
+    </message>
+    <message>
+        <source>Every weekday</source>
+        <translation>每个工作日</translation>
+    </message>
+    <message>
+        <source>Every Monday</source>
+        <translation>每周一</translation>
+    </message>
+    <message>
+        <source>First of the month</source>
+        <translation>每月 1 日</translation>
+    </message>
+    <message>
+        <source>Every hour</source>
+        <translation>每小时</translation>
+    </message>
+    <message>
+        <source>Custom</source>
+        <translation>自定义</translation>
+    </message>
+    <message>
+        <source>Fixed interval</source>
+        <translation>固定间隔</translation>
+    </message>
+    <message>
+        <source>Repeat</source>
+        <translation>重复</translation>
+    </message>
+    <message>
+        <source>At</source>
+        <translation>时间</translation>
+    </message>
+    <message>
+        <source>Cron expression</source>
+        <translation>Cron 表达式</translation>
+    </message>
+    <message>
+        <source>Every</source>
+        <translation>每隔</translation>
+    </message>
+    <message>
+        <source>days</source>
+        <translation>天</translation>
+    </message>
+    <message>
+        <source>hours</source>
+        <translation>小时</translation>
+    </message>
+    <message>
+        <source>minutes</source>
+        <translation>分钟</translation>
+    </message>
+    <message>
+        <source>seconds</source>
+        <translation>秒</translation>
+    </message>
+    <message>
+        <source>Unit</source>
+        <translation>单位</translation>
+    </message>
+    <message>
+        <source>Time zone</source>
+        <translation>时区</translation>
+    </message>
+    <message>
+        <source>Next, in your time: {times}</source>
+        <translation>接下来（本地时间）：{times}</translation>
     </message>
 </context>
 <context>
     <name>Words</name>
     <message>
         <source>Queued</source>
-        <translation type="unfinished"></translation>
+        <translation>等待中</translation>
     </message>
     <message>
         <source>Running</source>
-        <translation type="unfinished"></translation>
+        <translation>运行中</translation>
     </message>
     <message>
         <source>PR open</source>
-        <translation type="unfinished"></translation>
+        <translation>PR 已开</translation>
     </message>
     <message>
         <source>Completed</source>
-        <translation type="unfinished"></translation>
+        <translation>已完成</translation>
     </message>
     <message>
         <source>Failed</source>
-        <translation type="unfinished"></translation>
+        <translation>失败</translation>
     </message>
     <message>
         <source>Archived</source>
-        <translation type="unfinished"></translation>
+        <translation>已归档</translation>
     </message>
     <message>
         <source>Low</source>
-        <translation type="unfinished"></translation>
+        <translation>低</translation>
     </message>
     <message>
         <source>Medium</source>
-        <translation type="unfinished"></translation>
+        <translation>中</translation>
     </message>
     <message>
         <source>High</source>
-        <translation type="unfinished"></translation>
+        <translation>高</translation>
     </message>
     <message>
         <source>Urgent</source>
-        <translation type="unfinished"></translation>
+        <translation>紧急</translation>
     </message>
     <message>
         <source>idle</source>
-        <translation type="unfinished"></translation>
+        <translation>空闲</translation>
     </message>
     <message>
         <source>busy</source>
-        <translation type="unfinished"></translation>
+        <translation>忙碌</translation>
     </message>
     <message>
         <source>offline</source>
-        <translation type="unfinished"></translation>
+        <translation>离线</translation>
     </message>
     <message>
         <source>Command</source>
-        <translation type="unfinished"></translation>
+        <translation>命令</translation>
     </message>
     <message>
         <source>After {title}</source>
-        <translation type="unfinished"></translation>
+        <translation>等待“{title}”</translation>
     </message>
     <message>
         <source>Starts {time}</source>
-        <translation type="unfinished"></translation>
+        <translation>{time} 开始</translation>
     </message>
     <message>
         <source>Retries {time}</source>
-        <translation type="unfinished"></translation>
+        <translation>{time} 重试</translation>
     </message>
     <message>
         <source>Usage limit until {time}</source>
-        <translation type="unfinished"></translation>
+        <translation>用量受限至 {time}</translation>
     </message>
     <message>
         <source>On hold</source>
-        <translation type="unfinished"></translation>
+        <translation>已搁置</translation>
     </message>
     <message>
         <source>Waiting for its start time</source>
-        <translation type="unfinished"></translation>
+        <translation>等待开始时间</translation>
     </message>
     <message>
         <source>Waiting for another task</source>
-        <translation type="unfinished"></translation>
+        <translation>等待其他任务</translation>
     </message>
     <message>
         <source>Waiting for a free slot</source>
-        <translation type="unfinished"></translation>
+        <translation>等待空闲名额</translation>
     </message>
     <message>
         <source>Waiting for free memory</source>
-        <translation type="unfinished"></translation>
+        <translation>等待可用内存</translation>
     </message>
     <message>
         <source>No agent is available</source>
-        <translation type="unfinished"></translation>
+        <translation>没有可用的 Agent</translation>
     </message>
     <message>
         <source>Needs a project</source>
-        <translation type="unfinished"></translation>
+        <translation>需要指定项目</translation>
     </message>
     <message>
         <source>Usage limit reached</source>
-        <translation type="unfinished"></translation>
+        <translation>已达用量上限</translation>
     </message>
     <message>
         <source>Over budget</source>
-        <translation type="unfinished"></translation>
+        <translation>超出预算</translation>
     </message>
     <message>
         <source>Waiting to retry</source>
-        <translation type="unfinished"></translation>
+        <translation>等待重试</translation>
     </message>
     <message>
         <source>The queue is paused</source>
-        <translation type="unfinished"></translation>
+        <translation>队列已暂停</translation>
     </message>
     <message>
         <source>&quot;{title}&quot; failed. Retry it, or remove the dependency.</source>
-        <translation type="unfinished"></translation>
+        <translation>“{title}”失败了。请重试它，或移除此依赖。</translation>
     </message>
     <message>
         <source>&quot;{title}&quot; was archived unfinished. Restore it, or remove the dependency.</source>
-        <translation type="unfinished"></translation>
+        <translation>“{title}”未完成就被归档了。请恢复它，或移除此依赖。</translation>
     </message>
     <message>
         <source>It starts after &quot;{title}&quot;.</source>
-        <translation type="unfinished"></translation>
+        <translation>将在“{title}”之后启动。</translation>
     </message>
     <message>
         <source>On hold until you release or spawn it.</source>
-        <translation type="unfinished"></translation>
+        <translation>已搁置，直到你取消搁置或启动它。</translation>
     </message>
     <message>
         <source>Waiting for its start time.</source>
-        <translation type="unfinished"></translation>
+        <translation>正在等待开始时间。</translation>
     </message>
     <message>
         <source>Pausing before the next attempt.</source>
-        <translation type="unfinished"></translation>
+        <translation>稍后会再次尝试。</translation>
     </message>
     <message>
         <source>The queue is paused.</source>
-        <translation type="unfinished"></translation>
+        <translation>队列已暂停。</translation>
     </message>
     <message>
         <source>Not enough free memory for another agent.</source>
-        <translation type="unfinished"></translation>
+        <translation>可用内存不足，无法再启动 Agent。</translation>
     </message>
     <message>
         <source>It has no project. Add or choose one, or use a scratch folder.</source>
-        <translation type="unfinished"></translation>
+        <translation>它还没有项目。请添加或选择一个，或使用临时文件夹。</translation>
     </message>
     <message>
         <source>{seconds} s</source>
-        <translation type="unfinished"></translation>
+        <translation>{seconds} 秒</translation>
     </message>
     <message>
         <source>{minutes} min</source>
-        <translation type="unfinished"></translation>
+        <translation>{minutes} 分钟</translation>
     </message>
     <message>
         <source>{hours} h</source>
-        <translation type="unfinished"></translation>
+        <translation>{hours} 小时</translation>
     </message>
     <message>
         <source>{hours} h {minutes} min</source>
-        <translation type="unfinished"></translation>
+        <translation>{hours} 小时 {minutes} 分</translation>
     </message>
     <message>
         <source>ddd d MMM</source>
-        <translation type="unfinished"></translation>
+        <translation>M月d日 ddd</translation>
     </message>
     <message>
         <source>d MMM yyyy</source>
-        <translation type="unfinished"></translation>
+        <translation>yyyy年M月d日</translation>
     </message>
     <message>
         <source>{day}, {time}</source>
-        <translation type="unfinished"></translation>
+        <translation>{day} {time}</translation>
     </message>
     <message>
         <source>{count} tokens</source>
-        <translation type="unfinished"></translation>
+        <translation>{count} Token</translation>
     </message>
     <message>
         <source>cost unknown</source>
-        <translation type="unfinished"></translation>
+        <translation>费用未知</translation>
+    </message>
+</context>
+<context>
+    <name>_FileDelegate</name>
+    <message>
+        <source>binary</source>
+        <translation>二进制</translation>
     </message>
 </context>
 </TS>
