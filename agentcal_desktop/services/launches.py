@@ -58,7 +58,7 @@ class Launches:
         with self._store.read() as session:
             task = session.get_one(TaskRow, run.task_id)
         tree, config = self._workspaces.tree(task), self._settings.config
-        identity = await self._workspaces.worktrees.repository(tree).missing_identity() if tree else {}
+        identity = await (await self._workspaces.worktrees.inside(tree)).missing_identity() if tree else {}
         timeout = task.timeout_seconds or config.timeout_seconds
         details: dict[str, Any]
         if run.agent_id:

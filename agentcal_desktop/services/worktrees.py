@@ -128,7 +128,7 @@ class Worktrees:
 
     async def take_in(self, tree: Worktree, commit: str, rebase: bool = False) -> list[str] | None:
         """Gives the files that conflict, with the merge left open. None if another merge is open already."""
-        git = await (await self._inside(tree)).able_to_commit()
+        git = await (await self.inside(tree)).able_to_commit()
         if rebase and await git.current_branch() is None:  # a crash cut it short
             await git.attempt("rebase", "--abort")
             await git("checkout", "--quiet", tree.branch)
@@ -154,9 +154,8 @@ class Worktrees:
         repository = self.repository(tree)
         async with self._locks[tree.project.path]:
             if not tree.is_whole and (tree.path / ".git").is_file():
-                await repository.attempt(
-                    "worktree", "repair", str(tree.path)
-                )  # the repository may have moved
+                # The repository may have moved.
+                await repository.attempt("worktree", "repair", str(tree.path))
             if tree.is_whole:
                 if (tree.git_folder / "MERGE_HEAD").exists():
                     await repository.at(tree.path)("merge", "--abort")
@@ -165,9 +164,8 @@ class Worktrees:
                 tree.path.rename(tree.path.with_name(f"{tree.path.name}-damaged-{time.time():.0f}"))
             tree.path.parent.mkdir(parents=True, exist_ok=True)
             if await repository.tip(tree.branch):
-                await repository.attempt(
-                    "worktree", "remove", "--force", "--force", str(tree.path)
-                )  # its record
+                # The folder has gone, but git may still have a record of it.
+                await repository.attempt("worktree", "remove", "--force", "--force", str(tree.path))
                 await repository("worktree", "add", "--quiet", str(tree.path), tree.branch)
                 return False
             await repository(
@@ -188,7 +186,7 @@ class Worktrees:
             raise Conflict(
                 f"The worktree {tree.path} is gone or damaged. Retry to make it again from its branch."
             )
-        git = await self._inside(tree)
+        git = await self.inside(tree)
         is_merging = (tree.git_folder / "MERGE_HEAD").exists()
         if unmerged := [name for name in await _unmerged(git) if _has_conflict_markers(tree.path / name)]:
             raise Conflict(
@@ -221,7 +219,7 @@ class Worktrees:
         repository = self.repository(tree)
         if not tree.is_whole:
             return False
-        git = await self._inside(tree)
+        git = await self.inside(tree)
         if await git.current_branch() != tree.branch or await _holds_repositories(git):
             return False
         changes = await git.paths("status", "--porcelain", "--no-renames", "--untracked-files=all")
@@ -240,7 +238,7 @@ class Worktrees:
         """For other work that reads the list of worktrees, as a fetch does."""
         return self._locks[project.path]
 
-    async def _inside(self, tree: Worktree) -> Git:
+    async def inside(self, tree: Worktree) -> Git:
         """An agent can point its worktree at another repository, whose configuration would then run."""
         repository = self.repository(tree)
         git = repository.at(tree.path)

@@ -133,3 +133,16 @@ def test_the_probe_knows_a_key_from_no_login(cli):
         cli.config.write_text(cli.config.read_text().replace("env_key =", "requires_openai_auth = true\n#"))
     assert "login" in probe(cli.kind, cli.argv, environment).problem
     assert not cli.server.requests
+
+
+@BOTH
+async def test_the_sandbox_keeps_an_agent_off_the_users_branch_and_settings(engine, repo, cli, start):
+    before = git(repo, "rev-parse", "main"), (repo / ".git" / "config").read_text()
+    cli.script(
+        cli.run("echo a > a && git add a && git commit -qm Mine"),
+        cli.run("git update-ref refs/heads/main HEAD; git config core.pager cat"),
+        cli.say("Done."),
+    )
+    task = await reaches(engine, await start(cli), "completed", seconds=90)
+    assert git(repo, "log", "-1", "--format=%s", task.branch) == "Mine"
+    assert (git(repo, "rev-parse", "main"), (repo / ".git" / "config").read_text()) == before
