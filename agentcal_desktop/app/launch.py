@@ -6,6 +6,7 @@ import sys
 from typing import cast
 
 from PySide6.QtCore import QObject, QProcess
+from PySide6.QtWidgets import QSystemTrayIcon
 
 from agentcal_desktop.app.opening import (
     Application,
@@ -17,6 +18,7 @@ from agentcal_desktop.app.opening import (
 )
 from agentcal_desktop.domain.errors import Refusal
 from agentcal_desktop.home import Home
+from agentcal_desktop.runner.host import module_argv
 from agentcal_desktop.services.faults import explaining_faults
 from agentcal_desktop.services.instance import AlreadyRunning, Instance
 from agentcal_desktop.views.language import apply_language
@@ -25,14 +27,14 @@ from agentcal_desktop.views.theme import Theme
 from agentcal_desktop.views.widgets.dialogs import Question
 
 
-def run_window(home: Home, port: int | None) -> int:
-    return run_with_qt(lambda: Launch(home, port).run())
+def run_window(home: Home, port: int | None, in_tray: bool = False) -> int:
+    return run_with_qt(lambda: Launch(home, port, in_tray).run())
 
 
 class Launch(QObject):
-    def __init__(self, home: Home, port: int | None) -> None:
+    def __init__(self, home: Home, port: int | None, in_tray: bool = False) -> None:
         super().__init__()
-        self._home, self._port = home, port
+        self._home, self._port, self._in_tray = home, port, in_tray
         self._prefs = preferences(home)
         self._theme = Theme(str(self._prefs.value("theme", "system")), self)
         apply_language(str(self._prefs.value("language")))
@@ -93,8 +95,9 @@ class Launch(QObject):
     async def _serve(self) -> None:
         window = MainWindow(self._theme, self._prefs, demo=self._home.is_demo)
         window.quit_requested.connect(self.quit)
-        window.show()
-        await painted(window)
+        if not (self._in_tray and QSystemTrayIcon.isSystemTrayAvailable()):
+            window.show()
+            await painted(window)
         async with engine_behind(window, self._home, self._theme, self._prefs) as context:
             from agentcal_desktop.services.uncaught import reporting_uncaught
 
@@ -106,8 +109,9 @@ class Launch(QObject):
                     await self._quitting.wait()
 
     def _open_demo(self, window: MainWindow) -> None:
-        arguments = ["-m", "agentcal_desktop", "--home", str(self._home.root), "--demo", "--port", "0"]
-        started, _ = QProcess.startDetached(sys.executable, arguments)
+        program, *arguments = module_argv("agentcal_desktop")
+        arguments += ["--home", str(self._home.root), "--demo", "--port", "0"]
+        started, _ = QProcess.startDetached(program, arguments)
         if started:
             window.context.toast(self.tr("The demo is opening in its own window."))
         else:

@@ -35,15 +35,16 @@ class _Commands(click.Group):
 )
 @click.option("--home", envvar="AGENTCAL_HOME", type=click.Path(file_okay=False), help="The home folder.")
 @click.option("--demo", is_flag=True, help="Use a separate sample home.")
+@click.option("--tray", is_flag=True, help="Open in the tray, if the desktop has one.")
 @_port_option
 @click.version_option(__version__)
 @click.pass_context
-def main(context: click.Context, home: str | None, demo: bool, port: int | None) -> None:
+def main(context: click.Context, home: str | None, demo: bool, tray: bool, port: int | None) -> None:
     """A calendar and control panel for AI coding agents. With no command, opens the window."""
     if context.invoked_subcommand is None:
         from agentcal_desktop.app import run_window
 
-        sys.exit(run_window(current_home(), port))
+        sys.exit(run_window(current_home(), port, tray))
 
 
 @main.command()

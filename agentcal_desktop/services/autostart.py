@@ -24,8 +24,8 @@ from agentcal_desktop.runner.host import module_argv
 class Launcher(ABC):
     """A user has one of each kind. It opens the home for which it was last turned on."""
 
-    def __init__(self, home: Home) -> None:
-        self._argv = [*module_argv("agentcal_desktop"), "--home", str(home.root)]
+    def __init__(self, home: Home, *options: str) -> None:
+        self._argv = [*module_argv("agentcal_desktop"), *options, "--home", str(home.root)]
 
     def is_on(self) -> bool:
         with suppress(OSError, ValueError, KeyError, ExpatError):
@@ -52,8 +52,8 @@ class Launcher(ABC):
 
 
 class DesktopEntry(Launcher):
-    def __init__(self, home: Home, folder: Path) -> None:
-        super().__init__(home)
+    def __init__(self, home: Home, folder: Path, *options: str) -> None:
+        super().__init__(home, *options)
         self.path = folder / "agentcal.desktop"
 
     def _opens_this_home(self) -> bool:
@@ -130,10 +130,10 @@ if sys.platform == "win32":
 
 def at_login(home: Home) -> Launcher:
     if sys.platform == "win32":
-        return RunKey(home)
+        return RunKey(home, "--tray")
     if sys.platform == "darwin":
-        return LaunchAgent(home)
-    return DesktopEntry(home, platformdirs.user_config_path() / "autostart")
+        return LaunchAgent(home, "--tray")
+    return DesktopEntry(home, platformdirs.user_config_path() / "autostart", "--tray")
 
 
 def in_menu(home: Home) -> Launcher | None:

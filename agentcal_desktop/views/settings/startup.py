@@ -32,7 +32,7 @@ class Startup(QWidget):
     def __init__(self, context: Context) -> None:
         super().__init__()
         home = context.engine.home
-        hint = self.tr("Queued tasks and schedules start only while AgentCal is running.")
+        hint = self.tr("Opens in the tray, if there is one, so that queued tasks and schedules start.")
         rows: list[QWidget] = [LauncherRow(context, at_login(home), self.tr("Start at login"), hint)]
         if menu := in_menu(home):
             hint = self.tr("Also gives the window its icon in the dock.")

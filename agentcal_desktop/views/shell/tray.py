@@ -4,6 +4,7 @@ from PySide6.QtCore import QObject, QRectF, Qt, Signal
 from PySide6.QtGui import QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QMenu, QSystemTrayIcon
 
+from agentcal_desktop.assets import RESOURCES
 from agentcal_desktop.models.status import StatusModel
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.shell.commands import toggle_pause
@@ -12,8 +13,10 @@ from agentcal_desktop.views.theme import Theme
 _SIDE = 64
 
 
-def app_icon(theme: Theme, count: int = 0, tone: str = "running") -> QIcon:
-    """A filled tile, which reads on a light or a dark panel. A count takes the place of its mark."""
+def _icon(theme: Theme, count: int, tone: str) -> QIcon:
+    """The app's icon, or a count on a filled tile, which reads on a light or a dark panel."""
+    if not count:
+        return QIcon(str(RESOURCES / "app-icon.svg"))
     pixmap = QPixmap(2 * _SIDE, 2 * _SIDE)
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:
@@ -21,14 +24,11 @@ def app_icon(theme: Theme, count: int = 0, tone: str = "running") -> QIcon:
         painter.scale(2, 2)
         tile = QRectF(2, 2, _SIDE - 4, _SIDE - 4)
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(theme.color(tone if count else "accent"))
+        painter.setBrush(theme.color(tone))
         painter.drawRoundedRect(tile, 14, 14)
-        if count:
-            painter.setPen(theme.color("page"))
-            painter.setFont(theme.font(46 if count < 10 else 38, 700))
-            painter.drawText(tile, Qt.AlignmentFlag.AlignCenter, str(min(count, 99)))
-        else:
-            painter.drawPixmap(11, 11, theme.pixmap("calendar-clock", "on_accent", 42, 2.0))
+        painter.setPen(theme.color("page"))
+        painter.setFont(theme.font(46 if count < 10 else 38, 700))
+        painter.drawText(tile, Qt.AlignmentFlag.AlignCenter, str(min(count, 99)))
     return QIcon(pixmap)
 
 
@@ -70,7 +70,7 @@ class Tray(QSystemTrayIcon):
         if counts == self._shown:
             return
         self._shown = counts
-        self.setIcon(app_icon(self._context.theme, waiting or running, "needs_you" if waiting else "running"))
+        self.setIcon(_icon(self._context.theme, waiting or running, "needs_you" if waiting else "running"))
         self._running.setText(self.tr("Running: {count}").format(count=running))
         self._waiting.setText(self.tr("Needs you: {count}").format(count=waiting))
         self._waiting.setEnabled(waiting > 0)
