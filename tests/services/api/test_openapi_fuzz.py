@@ -19,6 +19,7 @@ EXAMPLES = 10
 READ = (
     *("agents", "calendar", "calendar.ics", "forecast", "inbox", "memory", "notifications", "pipelines"),
     *("pipeline-templates", "projects", "roles", "schedules", "sources", "system", "tasks"),
+    *("audit", "skills", "forges"),
 )
 WRITTEN = {
     *("/agents", "/agents/{agent_id}", "/inbox/{item_id}", "/system/config", "/tasks", "/tasks/{task_id}"),
