@@ -4,6 +4,7 @@ from PySide6.QtCore import QCoreApplication
 
 from agentcal_desktop.domain.states import AgentStatus
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.widgets.buttons import Button
 
 AGENT_TONES = {AgentStatus.IDLE: None, AgentStatus.BUSY: "running", AgentStatus.OFFLINE: "failed"}
@@ -24,7 +25,7 @@ def check_agent(context: Context, agent_id: str) -> None:
         agent = await context.engine.agents.check(agent_id)
         if agent.status is AgentStatus.OFFLINE:
             words = QCoreApplication.translate("Agents", "{name} is still offline. {problem}")
-            context.error_raised.emit(words.format(name=agent.name, problem=agent.problem or ""))
+            context.error_raised.emit(words.format(name=agent.name, problem=translated(agent.problem)))
         else:
             context.toast(QCoreApplication.translate("Agents", "{name} is ready").format(name=agent.name))
 

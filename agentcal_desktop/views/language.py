@@ -1,10 +1,18 @@
 """The language of the window's words, dates and numbers."""
 
+import re
+from functools import cache, lru_cache
+from string import Formatter
+
 from PySide6.QtCore import QCoreApplication, QLibraryInfo, QLocale, QTranslator
 
 from agentcal_desktop.assets import RESOURCES
+from agentcal_desktop.views.sentences import RECURRENCES, SENTENCES
 
 LANGUAGES = {"en": "English", "zh_CN": "简体中文"}  # each in its own words
+
+_SHAPES = {"count": r"[\d.,]+", "clock": r"\d\d:\d\d", "later": r"\d\d:\d\d"}
+_LONGEST_SENTENCE = 1000
 
 
 def apply_language(choice: str) -> None:
@@ -16,6 +24,7 @@ def apply_language(choice: str) -> None:
     keeps_formats = choice not in LANGUAGES or system.language() == QLocale(code).language()
     QLocale.setDefault(system if keeps_formats else QLocale(code))
 
+    _translated_line.cache_clear()
     application = QCoreApplication.instance()
     assert application
     for translator in application.findChildren(QTranslator):
@@ -29,3 +38,32 @@ def apply_language(choice: str) -> None:
             translator = QTranslator(application)
             translator.load(f"{name}_{code}", folder)
             application.installTranslator(translator)
+
+
+def translated(text: str | None) -> str:
+    """What the engine said, for display: its first line in the window's language, if `sentences` lists it.
+
+    A part in braces is kept as it is, except that `{words}` and `{more_words}` are translated in turn.
+    """
+    line, newline, rest = (text or "").partition("\n")
+    return (_translated_line(line) if len(line) <= _LONGEST_SENTENCE else line) + newline + rest
+
+
+@lru_cache(maxsize=1024)  # lists and the calendar ask as they paint
+def _translated_line(line: str) -> str:
+    for sentence in map(str, (*SENTENCES, *RECURRENCES)):
+        local = QCoreApplication.translate("Engine", sentence)
+        if local != sentence and (match := pattern_of(sentence).fullmatch(line)):
+            parts = match.groupdict()
+            inner = {name: _translated_line(part) for name, part in parts.items() if name.endswith("words")}
+            return local.format_map(parts | inner)
+    return line
+
+
+@cache
+def pattern_of(sentence: str) -> re.Pattern[str]:
+    pieces = (
+        re.escape(literal) + (f"(?P<{name}>{_SHAPES.get(name, '.*?')})" if name else "")
+        for literal, name, _, _ in Formatter().parse(sentence)
+    )
+    return re.compile("".join(pieces))

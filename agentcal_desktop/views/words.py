@@ -4,8 +4,9 @@ from datetime import date, datetime
 
 from PySide6.QtCore import QCoreApplication, QDate, QLocale, QTime
 
-from agentcal_desktop.domain.records import Task
-from agentcal_desktop.domain.states import AgentStatus, Priority, Status, WaitReason
+from agentcal_desktop.domain.records import InboxItem, Task
+from agentcal_desktop.domain.states import AgentStatus, ItemKind, Priority, Status, WaitReason
+from agentcal_desktop.views.language import translated
 
 STATUS_ICONS = {
     Status.QUEUED: "clock",
@@ -120,7 +121,12 @@ def waiting_detail(task: Task, blocker: Task | None = None) -> str:
         WaitReason.NO_PROJECT: QCoreApplication.translate(
             "Words", "It has no project. Add or choose one, or use a scratch folder."
         ),
-    }.get(task.waiting.reason, task.waiting.detail)
+    }.get(task.waiting.reason, translated(task.waiting.detail))
+
+
+def item_text(item: InboxItem) -> str:
+    """What an agent asks, or asks to run, is shown exactly as it wrote it."""
+    return item.text if item.kind in (ItemKind.APPROVAL, ItemKind.QUESTION) else translated(item.text)
 
 
 def duration_text(minutes: float) -> str:

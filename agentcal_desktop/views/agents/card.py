@@ -11,6 +11,7 @@ from agentcal_desktop.views import words
 from agentcal_desktop.views.agents.task_line import TaskLine
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.agent import AgentForm
+from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.widgets.buttons import Button
 from agentcal_desktop.views.widgets.dialogs import confirm
 from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, Label, Pill
@@ -93,7 +94,7 @@ class AgentCard(QFrame):
         self._name.setText(agent.name)
         facts = (words.agent_type_name(agent.type), agent.version, agent.model, agent.effort)
         self._kind.setText(" · ".join(filter(None, facts)))
-        self._problem.say(agent.problem)
+        self._problem.say(translated(agent.problem))
         icon, color, text = self._confined()
         self._shield.set_icon(icon, color)
         self._confinement.setText(text)
@@ -150,7 +151,7 @@ class AgentCard(QFrame):
                 self._test.setText(self.tr("Test"))
         if isValid(self) and agent.problem:
             text = self.tr("{name} cannot work. {problem}")
-            self._context.error_raised.emit(text.format(name=agent.name, problem=agent.problem))
+            self._context.error_raised.emit(text.format(name=agent.name, problem=translated(agent.problem)))
         elif isValid(self):
             self._context.toast(self.tr("{name} is ready").format(name=agent.name))
 

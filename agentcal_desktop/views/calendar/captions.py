@@ -13,6 +13,7 @@ from agentcal_desktop.views import words
 from agentcal_desktop.views.calendar.cell import Overflow, Tile
 from agentcal_desktop.views.calendar.typesetting import SEPARATOR
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.pipelines.progress import progress_text
 
 _LONGEST_TITLE = 60
@@ -78,7 +79,7 @@ class Captions(QObject):
             _listed(self._feed.agent_name(block.agent_id), self._feed.project_name(task.project_id)),
         ]
         if block.footing is Footing.STUCK and task.waiting and task.waiting.reason not in _PASSING_REASONS:
-            lines.append(task.waiting.detail)
+            lines.append(translated(task.waiting.detail))
         elif block.footing is not Footing.PINNED:
             lines.append(self._note(block, task, agent=""))
         if block.footing is Footing.FORECAST and task.scheduled_at:
@@ -102,7 +103,7 @@ class Captions(QObject):
             case Footing.STUCK:
                 return self._obstacle(task)
         if task.status is Status.FAILED and task.error:
-            return task.error.strip().partition("\n")[0][:200]
+            return translated(task.error.strip()).partition("\n")[0][:200]
         checks = {
             "passing": self.tr("CI passing"),
             "failing": self.tr("CI failing"),

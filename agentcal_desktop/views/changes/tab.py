@@ -15,6 +15,7 @@ from agentcal_desktop.views.changes.reader import Reader
 from agentcal_desktop.views.changes.verdicts import Verdicts
 from agentcal_desktop.views.changes.wording import added_text, files_text, removed_text
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.widgets.buttons import Button, Segmented
 from agentcal_desktop.views.widgets.empty import EmptyState
 from agentcal_desktop.views.widgets.labels import ElidedLabel, Label
@@ -114,7 +115,7 @@ class ChangesTab(QWidget):
         self.mode.setVisible(bool(verdicts))
         self._summary.setVisible(bool(diff.files or verdicts))
         if problem:
-            self._say(self.tr("The changes cannot be read"), problem)
+            self._say(self.tr("The changes cannot be read"), translated(problem))
         else:
             self._say(
                 self.tr("No changes"), self.tr("Files that the agent adds, edits or deletes show here.")

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QBoxLayout, QLayout, QWidget
 
 from agentcal_desktop.domain.errors import Refusal
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.widgets.buttons import ENTER_KEYS, Button
 from agentcal_desktop.views.widgets.dialogs import Dialog, confirm
 from agentcal_desktop.views.widgets.inputs import LineInput, TextInput
@@ -91,7 +92,7 @@ class Form(Dialog):
         try:
             await self.save()
         except Refusal as refusal:
-            self.error.say(str(refusal))
+            self.error.say(translated(str(refusal)))
             self.fit()
         else:
             self.accept()

@@ -12,6 +12,7 @@ from agentcal_desktop.domain.records import InboxItem, Task
 from agentcal_desktop.domain.states import ItemKind, Status
 from agentcal_desktop.services.engine import Engine
 from agentcal_desktop.views import words
+from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.pipelines.files import file_name
 
 MOST_UNSEEN = 200  # of each group; the next appear as these are seen
@@ -83,7 +84,7 @@ class Entry:
 
 def _item_entry(item: InboxItem, task: Task | None) -> Entry:
     group = Group.PROPOSED if item.kind in _CAN_WAIT else Group.WAITING
-    title, detail = kind_name(item.kind), item.text
+    title, detail = kind_name(item.kind), words.item_text(item)
     if item.kind is ItemKind.MEMORY:
         title, detail = str(item.data.get("text") or item.text), ""
     elif task:
@@ -102,7 +103,10 @@ def _item_entry(item: InboxItem, task: Task | None) -> Entry:
 def _task_entry(task: Task) -> Entry:
     group = Group.FAILED if task.status is Status.FAILED else Group.FINISHED
     look = words.STATUS_ICONS[task.status], task.status.value, words.status_name(task.status)
-    texts = _one_line(task.title), _one_line(task.error or _MARKUP.sub("", (task.result or "")[:400]))
+    texts = (
+        _one_line(task.title),
+        _one_line(translated(task.error) or _MARKUP.sub("", (task.result or "")[:400])),
+    )
     return Entry(task.id, group, task.completed_at or task.updated_at, *look, *texts, None, task)
 
 

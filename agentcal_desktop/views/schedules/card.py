@@ -8,6 +8,7 @@ from agentcal_desktop.services.schedules.inputs import ScheduleInput
 from agentcal_desktop.views import words
 from agentcal_desktop.views.calendar.captions import short_title
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.schedules.form import ScheduleForm
 from agentcal_desktop.views.schedules.history import History
 from agentcal_desktop.views.widgets.buttons import IconButton
@@ -56,9 +57,8 @@ class ScheduleCard(QFrame):
         self.switch.setChecked(schedule.enabled)
         self._name.setText(schedule.name)
         elsewhere = schedule.cron_expr and schedule.timezone != str(engine.store.zone)
-        self._when.setText(
-            f"{schedule.explanation} ({schedule.timezone})" if elsewhere else schedule.explanation
-        )
+        when = translated(schedule.explanation)
+        self._when.setText(f"{when} ({schedule.timezone})" if elsewhere else when)
         due, early = schedule.next_run_at, schedule.wake_offset_seconds
         facts = (
             self.tr("Next: {time}").format(time=words.moment_text(due)) if due else self.tr("Off"),
@@ -76,7 +76,9 @@ class ScheduleCard(QFrame):
             one.reason for one in engine.schedules.firings(schedule.id, 1) if one.kind is FiringKind.REFUSED
         ]
         self._problem.say(
-            self.tr("It could not run last time. {reason}").format(reason=refused[0]) if refused else ""
+            self.tr("It could not run last time. {reason}").format(reason=translated(refused[0]))
+            if refused
+            else ""
         )
         if not self.history.isHidden():
             self.history.read()

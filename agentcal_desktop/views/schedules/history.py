@@ -8,6 +8,7 @@ from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.schedules import MOST_COUNTED, Firing, FiringKind
 from agentcal_desktop.views import words
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.widgets.buttons import Button
 from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, Label
 from agentcal_desktop.views.widgets.layouts import STRETCH, clear, column, row
@@ -74,7 +75,7 @@ class History(QWidget):
         if task is None:
             return "trash-2", "muted", when, self.tr("Its task was deleted")
         how = {FiringKind.CAUGHT_UP: self.tr("caught up late"), FiringKind.BY_HAND: self.tr("run by hand")}
-        said = (task.error or task.result or "").strip()[:200].partition("\n")[0]
+        said = (translated(task.error) or task.result or "").strip()[:200].partition("\n")[0]
         text = " · ".join(filter(None, (words.status_name(task.outcome), how.get(firing.kind), said)))
         return words.icon_of(task), words.tone_of(task), when, text
 
@@ -87,4 +88,4 @@ class History(QWidget):
             FiringKind.MISSED: self.tr("Missed: the computer was asleep, or AgentCal was closed"),
             FiringKind.TOO_OLD: self.tr("Missed: more than seven days late is too late to catch up"),
             FiringKind.STILL_ACTIVE: self.tr("Skipped: its last task was still active"),
-        }.get(firing.kind, self.tr("Skipped: {reason}").format(reason=firing.reason))
+        }.get(firing.kind, self.tr("Skipped: {reason}").format(reason=translated(firing.reason)))

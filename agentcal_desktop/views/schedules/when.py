@@ -11,6 +11,7 @@ from agentcal_desktop.domain.schedules import Schedule
 from agentcal_desktop.views import words
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.form import Values, captioned
+from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.widgets.inputs import Combo, LineInput, NumberInput
 from agentcal_desktop.views.widgets.labels import Label
 from agentcal_desktop.views.widgets.layouts import column, row
@@ -106,10 +107,10 @@ class WhenPicker(QWidget):
         try:
             preview = self._context.engine.schedules.preview(**values, count=_PREVIEWED)
         except Refusal as refusal:
-            fault = str(refusal).removeprefix("cron_expr: ")
+            fault = translated(str(refusal)).removeprefix("cron_expr: ")
             problem = fault[0].upper() + fault[1:]
         else:
-            explanation, times = preview.explanation, preview.times
+            explanation, times = translated(preview.explanation), preview.times
             if stored and stored.next_run_at and stored.interval_seconds == (values["interval_seconds"] or 0):
                 times = [stored.next_run_at + (time - times[0]) for time in times]  # it keeps its beat
             coming = self.tr("Next, in your time: {times}").format(

@@ -9,6 +9,7 @@ from agentcal_desktop.domain.records import Event
 from agentcal_desktop.services.pull_requests.inputs import ForgeInput
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.form import Form, Values, captioned
+from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.widgets.buttons import Button, IconButton, Segmented
 from agentcal_desktop.views.widgets.dialogs import confirm
 from agentcal_desktop.views.widgets.focus import tab_as_laid_out
@@ -113,7 +114,7 @@ class HostLine(QWidget):
         if isValid(self):
             self.works.set(self.tr("Signed in as {login}").format(login=trial.login)[:60], "running", "check")
             self.works.setVisible(trial.ok)
-            self.error.say(trial.error)
+            self.error.say(translated(trial.error))
 
     def _remove(self) -> None:
         context, forge = self._context, self.forge

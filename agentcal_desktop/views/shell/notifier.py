@@ -10,7 +10,9 @@ from PySide6.QtWidgets import QApplication, QSystemTrayIcon, QWidget
 from agentcal_desktop.domain.records import Event
 from agentcal_desktop.domain.states import SPOKEN_FOR
 from agentcal_desktop.services.moves import KILLED
+from agentcal_desktop.views import words
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.language import translated
 
 ENABLED_PREF = "notifications/desktop"
 _MOST_AT_ONCE = 3
@@ -85,8 +87,10 @@ class Notifier(QObject):
         if event.event == "task:completed":
             return Notice(self.tr("Task completed"), _lines(event.data["task"].title), event.task_id)
         if event.event == "task:failed" and (task := event.data["task"]).error != KILLED:
-            return Notice(self.tr("Task failed"), _lines(task.title, task.error), task.id)
+            return Notice(self.tr("Task failed"), _lines(task.title, translated(task.error)), task.id)
         if event.event == "inbox:created" and event.data["is_news"]:
             titles = [task.title for task in self._context.engine.tasks.many(filter(None, [event.task_id]))]
-            return Notice(self.tr("Needs you"), _lines(*titles, event.data["item"].text), event.task_id)
+            return Notice(
+                self.tr("Needs you"), _lines(*titles, words.item_text(event.data["item"])), event.task_id
+            )
         return None

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from agentcal_desktop.domain.records import Agent, Project
 from agentcal_desktop.views.agent_health import AGENT_TONES, CheckAgain, check_agent
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.shell.rows import SidebarRow
 from agentcal_desktop.views.widgets.buttons import IconButton
 from agentcal_desktop.views.widgets.dialogs import confirm
@@ -128,7 +129,7 @@ class AgentSection(Section):
             entry.offer_menu(partial(self._fill_menu, agent.id))
             self._add_row(agent.id, entry)
             if agent.problem:
-                problem = Label(agent.problem, wrap=True, selectable=True)
+                problem = Label(translated(agent.problem), wrap=True, selectable=True)
                 problem.setObjectName("problem")
                 words = row(problem, margins=(6, 0, 0, 0))
                 again = row(CheckAgain(self._context, agent.id), STRETCH)

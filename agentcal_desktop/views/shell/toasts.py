@@ -7,6 +7,7 @@ from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.widgets.buttons import Button, IconButton
 from agentcal_desktop.views.widgets.labels import Label
 from agentcal_desktop.views.widgets.layouts import row
@@ -83,7 +84,7 @@ class Toasts(QObject):
         return False
 
     def _add_error(self, text: str) -> None:
-        self._add(text, None, error=True)
+        self._add(translated(text), None, error=True)
 
     def _add(self, text: str, undo: Callable[[], object] | None, *, error: bool = False) -> None:
         for repeat in [toast for toast in self.shown if toast.text == text and not toast.undo_action]:

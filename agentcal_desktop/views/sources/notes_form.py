@@ -13,6 +13,7 @@ from agentcal_desktop.services.sources.documents import read_notes
 from agentcal_desktop.services.sources.inputs import NotesInput
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.form import Form, Values, captioned, side_by_side
+from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.sources.choices import project_choice
 from agentcal_desktop.views.widgets.buttons import Button
 from agentcal_desktop.views.widgets.inputs import Combo, LineInput, TextInput
@@ -24,7 +25,7 @@ async def text_of(path: Path) -> str:
         return await asyncio.to_thread(read_notes, path)
     except Invalid as problem:
         words = QCoreApplication.translate("Sources", "{file}: {problem}")
-        raise Invalid(words.format(file=storable(path.name), problem=problem)) from None
+        raise Invalid(words.format(file=storable(path.name), problem=translated(str(problem)))) from None
 
 
 class NotesForm(Form):

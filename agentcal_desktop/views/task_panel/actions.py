@@ -10,6 +10,7 @@ from shiboken6 import isValid
 from agentcal_desktop.domain.records import Message, Task
 from agentcal_desktop.domain.states import CHORES, Delivery, MessageMode, Phase, Status, TaskKind
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.task_panel.modes import ModeButton, author_name, mode_name
 from agentcal_desktop.views.task_panel.parts import GrowingInput, copy_text
 from agentcal_desktop.views.widgets.buttons import Button, IconButton
@@ -167,7 +168,9 @@ class Actions(QWidget):
     def _spawn_now(self) -> None:
         task = self._do(self._context.engine.tasks.spawn)
         if task and task.waiting:
-            self._context.toast(self.tr("It cannot start yet. {reason}").format(reason=task.waiting.detail))
+            self._context.toast(
+                self.tr("It cannot start yet. {reason}").format(reason=translated(task.waiting.detail))
+            )
 
     def _retry_now(self) -> None:
         self._do(self._context.engine.tasks.retry)

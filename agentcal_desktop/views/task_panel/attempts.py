@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QBoxLayout, QFrame
 from agentcal_desktop.domain.records import Run
 from agentcal_desktop.domain.states import Outcome, Purpose
 from agentcal_desktop.views import words
+from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.task_panel.parts import PlainText
 from agentcal_desktop.views.task_panel.properties import usage_text
 from agentcal_desktop.views.task_panel.record_list import RecordList
@@ -58,7 +59,7 @@ class Attempts(RecordList[tuple[str, Run]]):
         card.setLayout(content := column(top, summary, spacing=6, margins=(12, 10, 12, 10)))
         if run.error:
             content.addWidget(error := PlainText(self.tr("Error"), 6))
-            error.set_text(run.error)
+            error.set_text(translated(run.error))
         elif run.result:
             content.addWidget(result := PlainText(self.tr("Result"), 6))
             result.set_text(run.result)

@@ -12,6 +12,7 @@ from agentcal_desktop.domain.records import ENGINE, PERSON, Event
 from agentcal_desktop.domain.states import Delivery, ItemKind, MessageMode, Priority, Status
 from agentcal_desktop.services.messages import PERSON_AUTHOR
 from agentcal_desktop.views import words
+from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.task_panel.actions import delivery_name
 from agentcal_desktop.views.task_panel.modes import author_name, mode_name
 from agentcal_desktop.views.task_panel.record_list import RecordList
@@ -79,7 +80,7 @@ class History(RecordList[Happening]):
         elif event.event == "task:updated" and "status" in changes:
             old, new = map(Status, changes["status"])
             error = changes.get("error", [None, None])[1]
-            yield happening(self._move(old, new), words.STATUS_ICONS[new], new.value, error or "")
+            yield happening(self._move(old, new), words.STATUS_ICONS[new], new.value, translated(error))
         elif event.event == "task:updated" and event.actor != ENGINE.name:
             for field, (_, value) in changes.items():
                 if edit := self._edit(field, value):

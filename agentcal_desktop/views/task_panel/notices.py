@@ -6,6 +6,7 @@ from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import Status
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.editor.editor import MarkdownEditor
+from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.task_panel.parts import PlainText, copy_text
 from agentcal_desktop.views.widgets.buttons import IconButton
 from agentcal_desktop.views.widgets.labels import IconLabel, Label, restyle
@@ -31,7 +32,7 @@ class Notice(QFrame):
 
     def show_task(self, task: Task) -> None:
         settled = task.status not in (Status.QUEUED, Status.RUNNING)
-        error = task.error if task.status is not Status.RUNNING else None
+        error = translated(task.error) if task.status is not Status.RUNNING else None
         text = error or (task.result if settled else None) or ""
         self.setVisible(bool(text))
         if not error:

@@ -13,6 +13,7 @@ from agentcal_desktop.domain.states import Phase, SlotUse, Status, TaskKind, Wai
 from agentcal_desktop.views import words
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.task_limits import LimitsForm, limits_text
+from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.schedules.task_row import ScheduleProperty
 from agentcal_desktop.views.task_panel.links import TaskLinks
 from agentcal_desktop.views.task_panel.parts import ROW_HEIGHT, VALUE_INSET, Value, copy_text
@@ -192,7 +193,7 @@ class Properties(QWidget):
             text = words.waiting_text(task, blockers[0].title if blockers else None)
             ordinary = blockers and blockers[0].outcome is not Status.FAILED
             if waiting.reason not in SELF_EXPLAINING and not ordinary and waiting.detail:
-                text = f"{text}\n{waiting.detail}"
+                text = f"{text}\n{translated(waiting.detail)}"
             self.waiting.setText(text)
 
     def _show_choices(self, task: Task) -> None:

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QBoxLayout, QFrame
 from agentcal_desktop.domain.records import InboxItem
 from agentcal_desktop.domain.states import ItemKind, TaskKind
 from agentcal_desktop.runner.protocol import APPROVE_FOR_TASK
+from agentcal_desktop.views import words
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.pipelines.files import show_files
 from agentcal_desktop.views.task_panel.parts import GrowingInput, PlainText
@@ -129,7 +130,7 @@ class RequestCard(QFrame):
         is_foreign = shown_task_id not in (None, item.task_id)
         owner = task.title if task and is_foreign and task.title not in item.text else None
         self._origin.say(str(item.data.get("origin") or owner or ""))
-        self.request.set_text(str(item.data.get("quote") or item.text))
+        self.request.set_text(str(item.data.get("quote") or words.item_text(item)))
         self._plan.setVisible(has_plan := bool(item.data.get("has_plan")))
         self._read.setVisible(has_files := bool(item.data.get("files")) and not self._beside_files)
         self._looking.setVisible(has_plan or has_files)

@@ -16,6 +16,7 @@ from agentcal_desktop.domain.states import Priority, Status
 from agentcal_desktop.services.inputs import TaskInput
 from agentcal_desktop.views.calendar.captions import short_title
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.widgets.dialogs import confirm
 from agentcal_desktop.views.words import priority_name
 
@@ -191,7 +192,7 @@ class Bulk(QObject):
                     except NotFound:
                         pass  # deleted meanwhile
                     except Refusal as refusal:
-                        refusals.append(str(refusal))
+                        refusals.append(translated(str(refusal)))
                     await asyncio.sleep(0)
             finally:
                 if isValid(self):

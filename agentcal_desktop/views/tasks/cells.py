@@ -10,6 +10,7 @@ from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import Priority, Status
 from agentcal_desktop.views import words
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.language import translated
 
 PADDING = 8
 BOX_WIDTH = 32  # at the start of a row, for its tick box
@@ -71,7 +72,7 @@ class Cells(QObject):
     def note(self, task: Task) -> str:
         """Why it waits, or why it failed."""
         if task.status is Status.FAILED:
-            return (task.error or "")[:300]
+            return translated(task.error)[:300]
         return "" if task.hold else words.waiting_text(task)
 
     def paint(self, painter: QPainter, cell: QRect, task: Task, column: SortKey) -> None:

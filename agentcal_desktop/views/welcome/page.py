@@ -11,6 +11,7 @@ from agentcal_desktop.views.agent_health import CheckAgain
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.agent import AgentForm
 from agentcal_desktop.views.forms.project import ProjectForm
+from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.theme import Theme
 from agentcal_desktop.views.widgets.buttons import Button
 from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, Label, Pill, restyle
@@ -120,7 +121,9 @@ class WelcomePage(QWidget):
         if agent.status is AgentStatus.OFFLINE:
             state = Pill(theme, self.tr("Offline"), "failed", "x")
             self.agent.details.addLayout(row(name, state, CheckAgain(self._context, agent.id), STRETCH))
-            self.agent.details.addWidget(Label(agent.problem or "", "small", wrap=True, selectable=True))
+            self.agent.details.addWidget(
+                Label(translated(agent.problem), "small", wrap=True, selectable=True)
+            )
         else:
             state = Pill(theme, self.tr("Ready"), "running", "check")
             self.agent.details.addLayout(row(name, state, ElidedLabel(agent.version or "", "small"), STRETCH))
