@@ -142,7 +142,8 @@ SENTENCES = (
     QT_TRANSLATE_NOOP("Engine", "cron_expr: the names that can be used are {names}."),
     QT_TRANSLATE_NOOP(
         "Engine",
-        "cron_expr: give five fields (minute, hour, day-of-month, month, day-of-week), or six with the second first. This has {count}.",
+        "cron_expr: give five fields (minute, hour, day-of-month, month, day-of-week), "
+        "or six with the second first. This has {count}.",
     ),
     QT_TRANSLATE_NOOP(
         "Engine", "cron_expr: the day-of-month and day-of-week fields never meet, so it would never fire."

@@ -15,6 +15,7 @@ from agentcal_desktop.views.changes.reader import Reader
 from agentcal_desktop.views.changes.tab import has_changes
 from agentcal_desktop.views.changes.wording import added_text, ci_name, files_text, removed_text
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.task_panel.parts import VALUE_INSET, PlainText, Value
 from agentcal_desktop.views.task_panel.properties import VERDICTS, web_address
 from agentcal_desktop.views.widgets.buttons import Button, IconButton
@@ -110,7 +111,7 @@ class DeliveryCard(QFrame):
         is_open, is_busy = task.status is Status.PR_OPEN, task.id in self._busy
         is_settled = bool(task.merged_at) or (diff is not None and not diff.files and not is_open)
         conflicts = bool(check and check.conflicts)
-        reason = "" if is_settled else self._refusal or (check and check.reason) or ""
+        reason = "" if is_settled else translated(self._refusal or (check.reason if check else None))
         if is_open:
             reason = "\n".join(dict.fromkeys(filter(None, [reason, *self._troubles(task)])))
         heading, icon, tone = self._headline(task, (check and check.into) or project.base_branch, is_settled)
@@ -144,7 +145,7 @@ class DeliveryCard(QFrame):
         return [
             failing and self.tr("Failing: {checks}").format(checks=failing),
             self.tr("This may be out of date: the git host could not be asked.") if task.pr_stale else None,
-            pull.problem,
+            translated(pull.problem),
         ]
 
     def _headline(self, task: Task, branch: str, is_settled: bool) -> tuple[str, str, str]:
