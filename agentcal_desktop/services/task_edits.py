@@ -26,6 +26,10 @@ def apply_edits(transaction: Transaction, row: TaskRow, values: dict[str, Any]) 
         changes["project_id"] = None
     if row.status == Status.RUNNING and (fixed := [name for name in _FIXED_WHILE_RUNNING if name in changes]):
         raise Conflict(f"{fixed[0]} cannot be changed while the task runs. Kill it first.")
+    if row.kind in (TaskKind.STAGE, TaskKind.REVIEW) and "project_id" in changes:
+        raise Conflict("project_id: a stage or a review stays in the project of the task it belongs to.")
+    if row.kind == TaskKind.STAGE and "depends_on" in changes:  # it could otherwise pass a gate unasked
+        transaction.caller.require_trust("Changing the order of a pipeline's stages")
     try:
         if "project_id" in changes:
             _set_project(transaction, row, changes.pop("project_id"))
@@ -101,10 +105,17 @@ def _set_dependencies(transaction: Transaction, row: TaskRow, parents: list[str]
     known = set(session.exec(select(TaskRow.id).where(col(TaskRow.id).in_(parents))))
     if missing := [parent for parent in parents if parent not in known]:
         raise Invalid(f"depends_on: there is no task with the id {missing[0]}.")
+
+    def waits_for(task_id: str) -> list[str]:
+        """A pipeline ends after its stages, and they start after it."""
+        direct = parent_ids(session.connection(), task_id)
+        if row.kind == TaskKind.STAGE:
+            return [*direct, row.id] if task_id == row.parent_id else direct
+        pipeline = select(TaskRow.parent_id).where(TaskRow.id == task_id, TaskRow.kind == TaskKind.STAGE)
+        return [*direct, *filter(None, session.exec(pipeline))]
+
     is_new = transaction.touched[row.id].before is None  # nothing can depend on it yet
-    if not is_new and (
-        cycle := find_cycle(row.id, parents, lambda task: parent_ids(session.connection(), task))
-    ):
+    if not is_new and (cycle := find_cycle(row.id, parents, waits_for)):
         path = " → ".join(f'"{session.get_one(TaskRow, task_id).title}" ({task_id})' for task_id in cycle)
         raise Invalid(f"These dependencies would form a cycle: {path}. Remove one of them.")
     transaction.set_dependencies(row, parents)

@@ -212,7 +212,7 @@ def _keep_in_step(transaction: Transaction) -> None:
             row.status == Status.QUEUED and before.outcome is not Status.QUEUED and was_past_its_work
         )
         if row.kind == TaskKind.STAGE:
-            if is_reopened:
+            if is_reopened or (before.status is Status.ARCHIVED and row.status == Status.QUEUED):
                 reopened.setdefault(row.parent_id or "", set()).add(row.id)
             continue
         if row.project_id != before.project_id and row.status == Status.QUEUED:

@@ -119,7 +119,7 @@ def wind_back(transaction: Transaction, pipeline: TaskRow, reopened: set[str]) -
                 add_message(
                     transaction, stage, f"{template('stage_again')}\n\n{additions}".strip(), "pipeline"
                 )
-    if pipeline.phase != Phase.STAGES:
+    if pipeline.status != Status.RUNNING or pipeline.phase != Phase.STAGES:  # a failed one keeps its phase
         if pipeline.status != Status.QUEUED:
             requeue(transaction, pipeline)
         pipeline.phase = None
