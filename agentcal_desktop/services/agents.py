@@ -12,7 +12,8 @@ from agentcal_desktop.services.background import Background
 from agentcal_desktop.services.inputs import AgentInput
 from agentcal_desktop.services.secrets import MASK, Secrets
 from agentcal_desktop.store.database import Store
-from agentcal_desktop.store.tables import AgentRow, TaskDayRow, TaskRow
+from agentcal_desktop.store.snapshots import project_record
+from agentcal_desktop.store.tables import AgentRow, ProjectRow, TaskDayRow, TaskRow
 from agentcal_desktop.store.transaction import Transaction
 
 _GRANTS_POWER = {"command", "env", "permissions"}
@@ -50,7 +51,8 @@ class Agents:
 
     def update(self, agent_id: str, given: AgentInput, caller: Caller = PERSON) -> Agent:
         with self._store.write(caller) as transaction:
-            row, values = agent_row(transaction.session, agent_id), given.given()
+            row = agent_row(transaction.session, agent_id)
+            values = given.asked_of(_records(transaction.session, [row])[0])
             if values.get("type", row.type) != row.type:
                 _refuse_if_running(transaction.session, row)
                 if row.command or row.env_names or row.permissions == Permissions.FULL:
@@ -62,6 +64,11 @@ class Agents:
             row = agent_row(transaction.session, agent_id)
             _refuse_if_running(transaction.session, row)
             row.removed = True
+            for project in transaction.session.exec(select(ProjectRow)).all():
+                if agent_id in project.reviewers:
+                    project.reviewers = [other for other in project.reviewers if other != agent_id]
+                    if not project.removed:
+                        transaction.emit("project:updated", project=project_record(project))
             transaction.emit("agent:deleted", agent=_records(transaction.session, [row])[0])
         self._secrets.put(f"agent:{agent_id}", {})
 

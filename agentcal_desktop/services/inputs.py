@@ -81,6 +81,7 @@ class Input(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, defer_build=True, allow_inf_nan=False)
     # A reply may be sent back with changes: those of its fields that cannot be set are passed over.
     record: ClassVar[type[Any] | None] = None
+    _is_reply: bool = False
 
     @classmethod
     def parse(cls, data: object) -> Self:
@@ -90,13 +91,22 @@ class Input(BaseModel):
             {field.name for field in fields(cls.record)} - cls.model_fields.keys() if cls.record else ()
         )
         try:
-            return cls.model_validate({key: value for key, value in data.items() if key not in read_only})
+            given = cls.model_validate({key: value for key, value in data.items() if key not in read_only})
         except ValidationError as error:
             raise Invalid(explain(error)) from None
+        given._is_reply = "created_at" in data
+        return given
 
     def given(self) -> dict[str, Any]:
         return {
             name: getattr(self, name) for name in type(self).model_fields if name in self.model_fields_set
+        }
+
+    def asked_of(self, present: object) -> dict[str, Any]:
+        """What was given. A reply that is sent back asks only for what was changed in it."""
+        values = self.given().items()
+        return {
+            name: value for name, value in values if not self._is_reply or value != getattr(present, name)
         }
 
     def require(self, *names: str) -> None:

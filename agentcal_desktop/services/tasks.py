@@ -44,16 +44,19 @@ class Tasks(TaskReader):
         return transaction.snapshot(row)
 
     def update(self, task_id: str, given: TaskInput, caller: Caller = PERSON) -> Task:
-        values = given.given()
         with self._store.write(caller) as transaction:
             row = transaction.task(task_id)
+            values = given.asked_of(transaction.snapshot(row))
             status = values.pop("status", row.status)
             apply_edits(transaction, row, values)
             if status != row.status:
                 if status not in (Status.ARCHIVED, row.archived_from):
-                    raise Conflict(
-                        f"A {row.status} task cannot be set to {status}. Use spawn, kill or retry."
+                    advice = (
+                        f"Set it to {row.archived_from} to restore it."
+                        if row.archived_from
+                        else "Use spawn, kill or retry."
                     )
+                    raise Conflict(f"The task is {row.status} and cannot be set to {status}. {advice}")
                 _archive_or_restore(transaction, row, status)
             if row.status != Status.ARCHIVED:
                 give_work(transaction, row)
