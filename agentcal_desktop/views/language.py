@@ -7,11 +7,15 @@ from string import Formatter
 from PySide6.QtCore import QCoreApplication, QLibraryInfo, QLocale, QTranslator
 
 from agentcal_desktop.assets import RESOURCES
-from agentcal_desktop.views.sentences import RECURRENCES, SENTENCES
+from agentcal_desktop.views.sentences import LIBRARY, RECURRENCES, SENTENCES
 
 LANGUAGES = {"en": "English", "zh_CN": "简体中文"}  # each in its own words
 
-_SHAPES = {"count": r"[\d.,]+", "clock": r"\d\d:\d\d", "later": r"\d\d:\d\d"}
+# What a part of this name must look like; any other takes anything.
+_SHAPES = {
+    **dict.fromkeys(("count", "most", "spent", "cap"), r"[\d.,]+"),
+    **dict.fromkeys(("clock", "later"), r"\d\d:\d\d"),
+}
 _LONGEST_SENTENCE = 1000
 
 
@@ -51,7 +55,7 @@ def translated(text: str | None) -> str:
 
 @lru_cache(maxsize=1024)  # lists and the calendar ask as they paint
 def _translated_line(line: str) -> str:
-    for sentence in map(str, (*SENTENCES, *RECURRENCES)):
+    for sentence in map(str, (*SENTENCES, *RECURRENCES, *LIBRARY)):
         local = QCoreApplication.translate("Engine", sentence)
         if local != sentence and (match := pattern_of(sentence).fullmatch(line)):
             parts = match.groupdict()

@@ -191,3 +191,33 @@ RECURRENCES = (
     QT_TRANSLATE_NOOP("Engine", "Every {count} hours"),
     QT_TRANSLATE_NOOP("Engine", "Every {count} days"),
 )
+
+# The titles and descriptions of the templates and roles that come with AgentCal.
+LIBRARY = (
+    QT_TRANSLATE_NOOP("Engine", "Software factory"),
+    QT_TRANSLATE_NOOP("Engine", "Design, split, build"),
+    QT_TRANSLATE_NOOP(
+        "Engine",
+        "Analysis, architecture, development, testing and release. You approve the first and the last.",
+    ),
+    QT_TRANSLATE_NOOP(
+        "Engine",
+        "A planner splits the work among up to eight workers. You approve the plan; one reviewer judges the whole.",
+    ),
+    QT_TRANSLATE_NOOP(
+        "Engine",
+        "A reviewed design is split into tasks that you approve. Each is then built, reviewed and tested.",
+    ),
+    QT_TRANSLATE_NOOP("Engine", "Analyst"),
+    QT_TRANSLATE_NOOP("Engine", "Architect"),
+    QT_TRANSLATE_NOOP("Engine", "Developer"),
+    QT_TRANSLATE_NOOP("Engine", "Release"),
+    QT_TRANSLATE_NOOP("Engine", "Reviewer"),
+    QT_TRANSLATE_NOOP("Engine", "Tester"),
+    QT_TRANSLATE_NOOP("Engine", "You turn a wish into requirements that can be built and tested."),
+    QT_TRANSLATE_NOOP("Engine", "You decide how a change fits the code that exists."),
+    QT_TRANSLATE_NOOP("Engine", "You build what was designed, and leave the code better to read."),
+    QT_TRANSLATE_NOOP("Engine", "You make a finished change ready to ship."),
+    QT_TRANSLATE_NOOP("Engine", "You judge a change as the person who must maintain it."),
+    QT_TRANSLATE_NOOP("Engine", "You find out whether the work does what was asked."),
+)

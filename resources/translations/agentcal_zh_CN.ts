@@ -264,14 +264,6 @@
         <source>{name} is ready</source>
         <translation>{name} 已就绪</translation>
     </message>
-    <message>
-        <source>Remove {name}?</source>
-        <translation>移除 {name}？</translation>
-    </message>
-    <message>
-        <source>Its settings are forgotten. The program and past tasks stay.</source>
-        <translation>其设置将被清除，程序本身和过往任务会保留。</translation>
-    </message>
 </context>
 <context>
     <name>AgentForm</name>
@@ -304,8 +296,8 @@
         <translation>推理强度</translation>
     </message>
     <message>
-        <source>The CLI&apos;s default, or low, medium, high</source>
-        <translation>CLI 的默认值，或 low、medium、high</translation>
+        <source>Default, low, medium or high</source>
+        <translation>默认，或 low、medium、high</translation>
     </message>
     <message>
         <source>Sandboxed</source>
@@ -405,14 +397,6 @@
     <message>
         <source>Remove</source>
         <translation>移除</translation>
-    </message>
-    <message>
-        <source>Remove {name}?</source>
-        <translation>移除 {name}？</translation>
-    </message>
-    <message>
-        <source>Its settings are forgotten. The program and past tasks stay.</source>
-        <translation>其设置将被清除，程序本身和过往任务会保留。</translation>
     </message>
 </context>
 <context>
@@ -1020,6 +1004,14 @@
 <context>
     <name>Captions</name>
     <message>
+        <source>Pipelines</source>
+        <translation>流水线</translation>
+    </message>
+    <message>
+        <source>No agent</source>
+        <translation>未分配 Agent</translation>
+    </message>
+    <message>
         <source>{start} – {end}</source>
         <translation>{start} – {end}</translation>
     </message>
@@ -1284,6 +1276,18 @@
         <translation>Webhook 地址，或任意 Apprise URL</translation>
     </message>
     <message>
+        <source>Feishu</source>
+        <translation>飞书</translation>
+    </message>
+    <message>
+        <source>WeCom</source>
+        <translation>企业微信</translation>
+    </message>
+    <message>
+        <source>DingTalk</source>
+        <translation>钉钉</translation>
+    </message>
+    <message>
         <source>In the Discord channel: Edit Channel, Integrations, Webhooks, Copy Webhook URL.</source>
         <translation>在 Discord 频道中依次点击：编辑频道、整合、Webhook、复制 Webhook URL。</translation>
     </message>
@@ -1367,6 +1371,10 @@
         <translation>全部事件</translation>
     </message>
     <message>
+        <source>Only results of schedules</source>
+        <translation>仅定时任务的结果</translation>
+    </message>
+    <message>
         <source>Last sent: {time}</source>
         <translation>上次发送：{time}</translation>
     </message>
@@ -1385,10 +1393,6 @@
     <message>
         <source>A test was sent to {name}</source>
         <translation>已向 {name} 发送测试消息</translation>
-    </message>
-    <message>
-        <source>Remove {name}?</source>
-        <translation>移除 {name}？</translation>
     </message>
     <message>
         <source>Its address is forgotten, with whatever has not been sent to it yet.</source>
@@ -1771,6 +1775,645 @@
     </message>
 </context>
 <context>
+    <name>Engine</name>
+    <message>
+        <source>On hold until you release or spawn it.</source>
+        <translation>已搁置，直到你取消搁置或启动它。</translation>
+    </message>
+    <message>
+        <source>It has no project. Add or choose one, or use a scratch folder.</source>
+        <translation>它还没有项目。请添加或选择一个，或使用临时文件夹。</translation>
+    </message>
+    <message>
+        <source>The queue is paused.</source>
+        <translation>队列已暂停。</translation>
+    </message>
+    <message>
+        <source>It has used up its budget. Answer in the inbox.</source>
+        <translation>它的预算已用完。请到收件箱中答复。</translation>
+    </message>
+    <message>
+        <source>Not enough free memory for another agent.</source>
+        <translation>可用内存不足，无法再启动 Agent。</translation>
+    </message>
+    <message>
+        <source>The pipeline &quot;{title}&quot; {words}.</source>
+        <translation>流水线“{title}”{words}。</translation>
+    </message>
+    <message>
+        <source>is paused</source>
+        <translation>已暂停</translation>
+    </message>
+    <message>
+        <source>has not started</source>
+        <translation>尚未启动</translation>
+    </message>
+    <message>
+        <source>Waiting for its start time.</source>
+        <translation>正在等待开始时间。</translation>
+    </message>
+    <message>
+        <source>&quot;{title}&quot; {words}, or remove the dependency.</source>
+        <translation>“{title}”{words}，或移除此依赖。</translation>
+    </message>
+    <message>
+        <source>failed. Retry it</source>
+        <translation>失败了。请重试它</translation>
+    </message>
+    <message>
+        <source>was archived unfinished. Restore it</source>
+        <translation>未完成就被归档了。请恢复它</translation>
+    </message>
+    <message>
+        <source>After &quot;{title}&quot;{words}.</source>
+        <translation>将在“{title}”{words}之后启动。</translation>
+    </message>
+    <message>
+        <source> and {count} more</source>
+        <translation>及另外 {count} 个任务</translation>
+    </message>
+    <message>
+        <source>Pausing before the next attempt.</source>
+        <translation>稍后会再次尝试。</translation>
+    </message>
+    <message>
+        <source>The repository is not at {path}. Put it back, or correct the project&apos;s path.</source>
+        <translation>仓库不在 {path}。请把它放回原处，或更正项目路径。</translation>
+    </message>
+    <message>
+        <source>Today&apos;s budget is used up.</source>
+        <translation>今日预算已用完。</translation>
+    </message>
+    <message>
+        <source>{name} is offline. {words}</source>
+        <translation>{name} 已离线。{words}</translation>
+    </message>
+    <message>
+        <source>{name} has reached its usage limit.</source>
+        <translation>{name} 已达用量上限。</translation>
+    </message>
+    <message>
+        <source>The limit of {count} running at once is reached.</source>
+        <translation>已达到同时运行 {count} 个的上限。</translation>
+    </message>
+    <message>
+        <source>{name} has no free slot.</source>
+        <translation>{name} 没有空闲名额。</translation>
+    </message>
+    <message>
+        <source>Its agent was removed. Choose another.</source>
+        <translation>它的 Agent 已被移除，请另选一个。</translation>
+    </message>
+    <message>
+        <source>Only an agent with full access could take it. Spawn it from the window to allow that.</source>
+        <translation>只有拥有完全访问权限的 Agent 能接手。在窗口中启动它即表示允许。</translation>
+    </message>
+    <message>
+        <source>No {type} agent is registered. Add one.</source>
+        <translation>还没有注册 {type} Agent，请添加一个。</translation>
+    </message>
+    <message>
+        <source>Add an agent.</source>
+        <translation>请添加一个 Agent。</translation>
+    </message>
+    <message>
+        <source>&quot;{title}&quot; is done. Approve to go on, or reject with what must change.</source>
+        <translation>“{title}”已完成。批准以继续，或拒绝并说明需要改什么。</translation>
+    </message>
+    <message>
+        <source>Its budget is used up: {words}. Its work is kept. Allow as much again, or end it?</source>
+        <translation>它的预算已用完：{words}。成果已保留。追加同等预算，还是就此结束？</translation>
+    </message>
+    <message>
+        <source>Today&apos;s budget is used up: {words}. Allow as much again, or wait until tomorrow?</source>
+        <translation>今日预算已用完：{words}。追加同等预算，还是等到明天？</translation>
+    </message>
+    <message>
+        <source>${spent} of ${cap}</source>
+        <translation>已用 ${spent}，上限 ${cap}</translation>
+    </message>
+    <message>
+        <source>{spent} of {cap} tokens</source>
+        <translation>已用 {spent} Token，上限 {cap}</translation>
+    </message>
+    <message>
+        <source>{name} is offline, and its tasks wait. {words}</source>
+        <translation>{name} 已离线，它的任务正在等待。{words}</translation>
+    </message>
+    <message>
+        <source>It is not approved after {count} of {most} rounds of review.</source>
+        <translation>经过 {count} 轮评审（最多 {most} 轮）仍未通过。</translation>
+    </message>
+    <message>
+        <source>Pull request #{count} is not ready, {words}.</source>
+        <translation>PR #{count} 尚未就绪，{words}。</translation>
+    </message>
+    <message>
+        <source>after {count} of {most} follow-ups</source>
+        <translation>已跟进 {count} 次（最多 {most} 次）</translation>
+    </message>
+    <message>
+        <source>and the agent changed nothing</source>
+        <translation>而 Agent 没有做任何修改</translation>
+    </message>
+    <message>
+        <source>This no longer waits for an answer.</source>
+        <translation>此项已不再等待答复。</translation>
+    </message>
+    <message>
+        <source>{name} is not installed. Install it with: {command}</source>
+        <translation>{name} 尚未安装。安装命令：{command}</translation>
+    </message>
+    <message>
+        <source>The program &quot;{program}&quot; was not found. Install it, or correct the agent&apos;s command.</source>
+        <translation>找不到程序“{program}”。请安装它，或更正 Agent 的命令。</translation>
+    </message>
+    <message>
+        <source>{name} is not logged in. {words}</source>
+        <translation>{name} 尚未登录。{words}</translation>
+    </message>
+    <message>
+        <source>Run &quot;codex login&quot; in a terminal, or correct its API key.</source>
+        <translation>请在终端中运行 codex login，或更正其 API 密钥。</translation>
+    </message>
+    <message>
+        <source>Run &quot;claude auth login&quot; in a terminal, or correct its API key.</source>
+        <translation>请在终端中运行 claude auth login，或更正其 API 密钥。</translation>
+    </message>
+    <message>
+        <source>Run &quot;gemini&quot; in a terminal and sign in, or set GEMINI_API_KEY.</source>
+        <translation>请在终端中运行 gemini 并登录，或设置 GEMINI_API_KEY。</translation>
+    </message>
+    <message>
+        <source>Run &quot;opencode auth login&quot; in a terminal.</source>
+        <translation>请在终端中运行 opencode auth login。</translation>
+    </message>
+    <message>
+        <source>Log in with its own program, in a terminal.</source>
+        <translation>请在终端中用它自己的程序登录。</translation>
+    </message>
+    <message>
+        <source>{name} is working on a task. Wait for it, or kill it, first.</source>
+        <translation>{name} 正在执行任务。请先等它完成，或终止该任务。</translation>
+    </message>
+    <message>
+        <source>Killed on request.</source>
+        <translation>已按要求终止。</translation>
+    </message>
+    <message>
+        <source>Stopped on request.</source>
+        <translation>已按要求停止。</translation>
+    </message>
+    <message>
+        <source>Stopped before it began.</source>
+        <translation>尚未开始就被停止。</translation>
+    </message>
+    <message>
+        <source>Stopped at a budget.</source>
+        <translation>已达预算上限，已停止。</translation>
+    </message>
+    <message>
+        <source>The system stopped the run.</source>
+        <translation>运行被系统停止。</translation>
+    </message>
+    <message>
+        <source>Ended at its budget. Its work is kept in its worktree.</source>
+        <translation>已达预算上限而结束，成果保留在工作树中。</translation>
+    </message>
+    <message>
+        <source>Exited with code {code}.</source>
+        <translation>已退出，退出码 {code}。</translation>
+    </message>
+    <message>
+        <source>Ended by signal {count}.</source>
+        <translation>被信号 {count} 终止。</translation>
+    </message>
+    <message>
+        <source>Timed out after {words} of work.</source>
+        <translation>运行 {words}后超时。</translation>
+    </message>
+    <message>
+        <source>Stalled: nothing was heard for {words}.</source>
+        <translation>无响应：已有 {words}没有任何输出。</translation>
+    </message>
+    <message>
+        <source>{count} minutes</source>
+        <translation>{count} 分钟</translation>
+    </message>
+    <message>
+        <source>{count} seconds</source>
+        <translation>{count} 秒</translation>
+    </message>
+    <message>
+        <source>The project&apos;s check failed. {words}</source>
+        <translation>项目的检查未通过。{words}</translation>
+    </message>
+    <message>
+        <source>&quot;{title}&quot; did not complete. {words}</source>
+        <translation>“{title}”未能完成。{words}</translation>
+    </message>
+    <message>
+        <source>Rejected in review. {comment}</source>
+        <translation>评审未通过。{comment}</translation>
+    </message>
+    <message>
+        <source>Its pull request was closed without being merged. Retry to open another.</source>
+        <translation>它的 PR 未合并就被关闭了。重试可以再开一个。</translation>
+    </message>
+    <message>
+        <source>The task is running. Kill it first.</source>
+        <translation>任务正在运行，请先终止它。</translation>
+    </message>
+    <message>
+        <source>The task is not running, so no agent would hear this. {words} instead.</source>
+        <translation>任务未在运行，没有 Agent 能收到这条消息。请改为{words}。</translation>
+    </message>
+    <message>
+        <source>Edit its description</source>
+        <translation>编辑它的描述</translation>
+    </message>
+    <message>
+        <source>Revise it</source>
+        <translation>要求修改</translation>
+    </message>
+    <message>
+        <source>This task cannot be revised. Restore it if it is archived, or make a new one.</source>
+        <translation>无法要求修改此任务。若已归档请先恢复，或新建一个任务。</translation>
+    </message>
+    <message>
+        <source>This is a stage of a pipeline. Delete the pipeline.</source>
+        <translation>这是流水线的一个阶段，请删除整条流水线。</translation>
+    </message>
+    <message>
+        <source>The task already has work in its project. Make a new task for the other project.</source>
+        <translation>此任务在当前项目中已有成果。请为另一个项目新建任务。</translation>
+    </message>
+    <message>
+        <source>These dependencies would form a cycle: {path}. Remove one of them.</source>
+        <translation>这些依赖会形成循环：{path}。请移除其中一个。</translation>
+    </message>
+    <message>
+        <source>There is no task with the id {id}.</source>
+        <translation>没有 ID 为 {id} 的任务。</translation>
+    </message>
+    <message>
+        <source>This task has no folder yet. It gets one when it starts.</source>
+        <translation>此任务还没有文件夹，启动后才会创建。</translation>
+    </message>
+    <message>
+        <source>The folder {path} no longer exists.</source>
+        <translation>文件夹 {path} 已不存在。</translation>
+    </message>
+    <message>
+        <source>No terminal was found. Install one, or name yours in the TERMINAL environment variable.</source>
+        <translation>找不到终端。请安装一个，或用环境变量 TERMINAL 指定。</translation>
+    </message>
+    <message>
+        <source>The work conflicts with {branch} in {files}. Hand the conflict to the agent.</source>
+        <translation>成果与 {branch} 在 {files} 中有冲突。请把冲突交给 Agent。</translation>
+    </message>
+    <message>
+        <source>The work conflicts with {branch}. Hand the conflict to the agent.</source>
+        <translation>成果与 {branch} 有冲突。请把冲突交给 Agent。</translation>
+    </message>
+    <message>
+        <source>The checkout {path} has uncommitted edits in {files}. Commit or stash them first.</source>
+        <translation>工作目录 {path} 中的 {files} 有未提交的修改。请先提交或 stash。</translation>
+    </message>
+    <message>
+        <source>The task is merged already.</source>
+        <translation>此任务已经合并。</translation>
+    </message>
+    <message>
+        <source>AgentCal has made no branch for this task.</source>
+        <translation>AgentCal 没有为此任务创建分支。</translation>
+    </message>
+    <message>
+        <source>This is a stage. Its work is merged with its pipeline.</source>
+        <translation>这是一个阶段，其成果随流水线一起合并。</translation>
+    </message>
+    <message>
+        <source>Its pull request is a draft. Mark it as ready for review first.</source>
+        <translation>它的 PR 还是草稿，请先标记为可评审。</translation>
+    </message>
+    <message>
+        <source>Its pull request is stacked on that of &quot;{title}&quot;. Merge that one first.</source>
+        <translation>它的 PR 基于“{title}”的 PR，请先合并那一个。</translation>
+    </message>
+    <message>
+        <source>{host} does not accept the token. Enter a new one in Settings.</source>
+        <translation>{host} 不接受此令牌。请在设置中填写新的令牌。</translation>
+    </message>
+    <message>
+        <source>No git host is set up for {host}. Add it in Settings.</source>
+        <translation>还没有为 {host} 设置 Git 托管平台。请在设置中添加。</translation>
+    </message>
+    <message>
+        <source>This repository is already the project &quot;{name}&quot;.</source>
+        <translation>此仓库已经是项目“{name}”。</translation>
+    </message>
+    <message>
+        <source>There is no folder {path}. Give the full path of a git repository.</source>
+        <translation>文件夹 {path} 不存在。请填写 Git 仓库的完整路径。</translation>
+    </message>
+    <message>
+        <source>{path} is not a git repository that can be worked in. git says: {complaint}</source>
+        <translation>{path} 不是可用的 Git 仓库。git 提示：{complaint}</translation>
+    </message>
+    <message>
+        <source>{path} has no commit yet. Make a first commit, so that agents have a branch to start from.</source>
+        <translation>{path} 还没有任何提交。请先提交一次，Agent 才有分支可以起步。</translation>
+    </message>
+    <message>
+        <source>There is no branch &quot;{branch}&quot; in {path}. It has: {branches}.</source>
+        <translation>{path} 中没有分支“{branch}”。现有分支：{branches}。</translation>
+    </message>
+    <message>
+        <source>&quot;{title}&quot; is running in this project. Wait for it, or kill it, first.</source>
+        <translation>“{title}”正在此项目中运行。请先等它完成，或终止它。</translation>
+    </message>
+    <message>
+        <source>swarm_dir: there is no folder {path}.</source>
+        <translation>文件夹 {path} 不存在。</translation>
+    </message>
+    <message>
+        <source>name: there is already a schedule called &quot;{name}&quot;.</source>
+        <translation>已有名为“{name}”的定时任务。</translation>
+    </message>
+    <message>
+        <source>name: there is already a channel called &quot;{name}&quot;.</source>
+        <translation>已有名为“{name}”的渠道。</translation>
+    </message>
+    <message>
+        <source>url: this is neither a webhook&apos;s address nor a complete Apprise URL, such as ntfys://host/topic.</source>
+        <translation>这既不是 Webhook 地址，也不是完整的 Apprise URL（例如 ntfys://host/topic）。</translation>
+    </message>
+    <message>
+        <source>The service could not be reached.</source>
+        <translation>无法连接该服务。</translation>
+    </message>
+    <message>
+        <source>folder: there is no folder {path}. Give its full path.</source>
+        <translation>文件夹 {path} 不存在。请填写完整路径。</translation>
+    </message>
+    <message>
+        <source>rule: the project has no agent hours to place work in. Set them first.</source>
+        <translation>此项目还没有 Agent 工作时段，请先设置。</translation>
+    </message>
+    <message>
+        <source>The task&apos;s project has no agent hours. Set them on the Sources page.</source>
+        <translation>此任务的项目还没有 Agent 工作时段。请在“来源”页面设置。</translation>
+    </message>
+    <message>
+        <source>The project already has this source.</source>
+        <translation>此项目已有这个来源。</translation>
+    </message>
+    <message>
+        <source>The notes are empty.</source>
+        <translation>笔记是空的。</translation>
+    </message>
+    <message>
+        <source>Notes are read from Markdown, text and .docx files.</source>
+        <translation>笔记只能从 Markdown、文本和 .docx 文件读取。</translation>
+    </message>
+    <message>
+        <source>timezone: &quot;{name}&quot; is not an IANA zone name, such as Asia/Shanghai or UTC.</source>
+        <translation>“{name}”不是 IANA 时区名称（例如 Asia/Shanghai 或 UTC）。</translation>
+    </message>
+    <message>
+        <source>cron_expr: the names that can be used are {names}.</source>
+        <translation>可用的名称有 {names}。</translation>
+    </message>
+    <message>
+        <source>cron_expr: give five fields (minute, hour, day-of-month, month, day-of-week), or six with the second first. This has {count}.</source>
+        <translation>请填写五个字段（分、时、日、月、星期），或在最前面加上秒，共六个。现在有 {count} 个。</translation>
+    </message>
+    <message>
+        <source>cron_expr: the day-of-month and day-of-week fields never meet, so it would never fire.</source>
+        <translation>“日”和“星期”字段永远不会同时满足，因此不会触发。</translation>
+    </message>
+    <message>
+        <source>cron_expr: the {words} field, &quot;{given}&quot;, is not valid. Use {more_words}.</source>
+        <translation>“{words}”字段的值“{given}”无效。请使用 {more_words}。</translation>
+    </message>
+    <message>
+        <source>second</source>
+        <translation>秒</translation>
+    </message>
+    <message>
+        <source>minute</source>
+        <translation>分</translation>
+    </message>
+    <message>
+        <source>hour</source>
+        <translation>时</translation>
+    </message>
+    <message>
+        <source>day-of-month</source>
+        <translation>日</translation>
+    </message>
+    <message>
+        <source>month</source>
+        <translation>月</translation>
+    </message>
+    <message>
+        <source>day-of-week</source>
+        <translation>星期</translation>
+    </message>
+    <message>
+        <source>0 to 59</source>
+        <translation>0 到 59</translation>
+    </message>
+    <message>
+        <source>0 to 23</source>
+        <translation>0 到 23</translation>
+    </message>
+    <message>
+        <source>a day that the month has, from 1 to 31, or L for the last</source>
+        <translation>1 到 31 中该月存在的日期，或用 L 表示最后一天</translation>
+    </message>
+    <message>
+        <source>1 to 12, or JAN to DEC</source>
+        <translation>1 到 12，或 JAN 到 DEC</translation>
+    </message>
+    <message>
+        <source>0 to 7 (both are Sunday), or SUN to SAT</source>
+        <translation>0 到 7（两者都是周日），或 SUN 到 SAT</translation>
+    </message>
+    <message>
+        <source>At {clock} every day</source>
+        <translation>每天 {clock}</translation>
+    </message>
+    <message>
+        <source>At {clock} and {later} every day</source>
+        <translation>每天 {clock} 和 {later}</translation>
+    </message>
+    <message>
+        <source>At {clock} on Monday through Friday</source>
+        <translation>周一至周五 {clock}</translation>
+    </message>
+    <message>
+        <source>At {clock} on Saturday and Sunday</source>
+        <translation>每周六、周日 {clock}</translation>
+    </message>
+    <message>
+        <source>At {clock} on Sunday and Saturday</source>
+        <translation>每周六、周日 {clock}</translation>
+    </message>
+    <message>
+        <source>At {clock} on Monday</source>
+        <translation>每周一 {clock}</translation>
+    </message>
+    <message>
+        <source>At {clock} on Tuesday</source>
+        <translation>每周二 {clock}</translation>
+    </message>
+    <message>
+        <source>At {clock} on Wednesday</source>
+        <translation>每周三 {clock}</translation>
+    </message>
+    <message>
+        <source>At {clock} on Thursday</source>
+        <translation>每周四 {clock}</translation>
+    </message>
+    <message>
+        <source>At {clock} on Friday</source>
+        <translation>每周五 {clock}</translation>
+    </message>
+    <message>
+        <source>At {clock} on Saturday</source>
+        <translation>每周六 {clock}</translation>
+    </message>
+    <message>
+        <source>At {clock} on Sunday</source>
+        <translation>每周日 {clock}</translation>
+    </message>
+    <message>
+        <source>At {clock} on the first day of every month</source>
+        <translation>每月 1 日 {clock}</translation>
+    </message>
+    <message>
+        <source>At {clock} on the {count}th day of every month</source>
+        <translation>每月 {count} 日 {clock}</translation>
+    </message>
+    <message>
+        <source>At {clock} on the last day of every month</source>
+        <translation>每月最后一天 {clock}</translation>
+    </message>
+    <message>
+        <source>At the start of every hour</source>
+        <translation>每小时整点</translation>
+    </message>
+    <message>
+        <source>At minute {count} of every hour</source>
+        <translation>每小时的第 {count} 分</translation>
+    </message>
+    <message>
+        <source>Every {count}th minute of every hour</source>
+        <translation>每小时内每 {count} 分钟</translation>
+    </message>
+    <message>
+        <source>Every second</source>
+        <translation>每秒</translation>
+    </message>
+    <message>
+        <source>Every minute</source>
+        <translation>每分钟</translation>
+    </message>
+    <message>
+        <source>Every hour</source>
+        <translation>每小时</translation>
+    </message>
+    <message>
+        <source>Every day</source>
+        <translation>每天</translation>
+    </message>
+    <message>
+        <source>Every {count} seconds</source>
+        <translation>每 {count} 秒</translation>
+    </message>
+    <message>
+        <source>Every {count} minutes</source>
+        <translation>每 {count} 分钟</translation>
+    </message>
+    <message>
+        <source>Every {count} hours</source>
+        <translation>每 {count} 小时</translation>
+    </message>
+    <message>
+        <source>Every {count} days</source>
+        <translation>每 {count} 天</translation>
+    </message>
+    <message>
+        <source>Software factory</source>
+        <translation>软件工厂</translation>
+    </message>
+    <message>
+        <source>Design, split, build</source>
+        <translation>设计、拆分、构建</translation>
+    </message>
+    <message>
+        <source>Analysis, architecture, development, testing and release. You approve the first and the last.</source>
+        <translation>分析、架构、开发、测试、发布。第一步和最后一步由你批准。</translation>
+    </message>
+    <message>
+        <source>A planner splits the work among up to eight workers. You approve the plan; one reviewer judges the whole.</source>
+        <translation>规划者把工作分给最多八个执行者。计划由你批准，再由一位评审者把关整体。</translation>
+    </message>
+    <message>
+        <source>A reviewed design is split into tasks that you approve. Each is then built, reviewed and tested.</source>
+        <translation>设计经评审后拆分为任务，由你批准，再逐个构建、评审和测试。</translation>
+    </message>
+    <message>
+        <source>Analyst</source>
+        <translation>分析师</translation>
+    </message>
+    <message>
+        <source>Architect</source>
+        <translation>架构师</translation>
+    </message>
+    <message>
+        <source>Developer</source>
+        <translation>开发者</translation>
+    </message>
+    <message>
+        <source>Release</source>
+        <translation>发布</translation>
+    </message>
+    <message>
+        <source>Reviewer</source>
+        <translation>评审者</translation>
+    </message>
+    <message>
+        <source>Tester</source>
+        <translation>测试者</translation>
+    </message>
+    <message>
+        <source>You turn a wish into requirements that can be built and tested.</source>
+        <translation>把想法变成可实现、可测试的需求。</translation>
+    </message>
+    <message>
+        <source>You decide how a change fits the code that exists.</source>
+        <translation>决定变更如何融入现有代码。</translation>
+    </message>
+    <message>
+        <source>You build what was designed, and leave the code better to read.</source>
+        <translation>按设计实现，并让代码更易读。</translation>
+    </message>
+    <message>
+        <source>You make a finished change ready to ship.</source>
+        <translation>让完成的变更达到可发布的状态。</translation>
+    </message>
+    <message>
+        <source>You judge a change as the person who must maintain it.</source>
+        <translation>以维护者的眼光评判变更。</translation>
+    </message>
+    <message>
+        <source>You find out whether the work does what was asked.</source>
+        <translation>验证成果是否符合要求。</translation>
+    </message>
+</context>
+<context>
     <name>EntryCard</name>
     <message>
         <source>Open the task it came from</source>
@@ -1984,10 +2627,6 @@
 <context>
     <name>GanttPainter</name>
     <message>
-        <source>No agent</source>
-        <translation>未分配 Agent</translation>
-    </message>
-    <message>
         <source>1 task</source>
         <translation>1 个任务</translation>
     </message>
@@ -2152,16 +2791,8 @@
         <translation>新建任务</translation>
     </message>
     <message>
-        <source>Filter by project</source>
-        <translation>按项目筛选</translation>
-    </message>
-    <message>
         <source>Backlog</source>
         <translation>待排期</translation>
-    </message>
-    <message>
-        <source>All projects</source>
-        <translation>全部项目</translation>
     </message>
     <message>
         <source>Backlog {count}</source>
@@ -2397,12 +3028,12 @@
         <translation>还没有令牌</translation>
     </message>
     <message>
-        <source>Signed in as {login}</source>
-        <translation>已登录为 {login}</translation>
+        <source>Token stored</source>
+        <translation>已保存令牌</translation>
     </message>
     <message>
-        <source>Remove {name}?</source>
-        <translation>移除 {name}？</translation>
+        <source>Signed in as {login}</source>
+        <translation>已登录为 {login}</translation>
     </message>
     <message>
         <source>Its token is forgotten. Pull requests that are open there stay open.</source>
@@ -2452,7 +3083,7 @@
     </message>
     <message>
         <source>Finished</source>
-        <translation>已结束</translation>
+        <translation>已完成</translation>
     </message>
     <message>
         <source>Approval</source>
@@ -2742,7 +3373,7 @@
     </message>
     <message>
         <source>Copy</source>
-        <translation>复制</translation>
+        <translation>创建副本</translation>
     </message>
     <message>
         <source>Edit</source>
@@ -4013,18 +4644,6 @@
         <translation>移除 {name}</translation>
     </message>
     <message>
-        <source>Remove {name}?</source>
-        <translation>移除 {name}？</translation>
-    </message>
-    <message>
-        <source>Its settings are forgotten. The repository, its branches and past tasks stay.</source>
-        <translation>其设置将被清除，仓库、分支和过往任务会保留。</translation>
-    </message>
-    <message>
-        <source>Remove</source>
-        <translation>移除</translation>
-    </message>
-    <message>
         <source>Agent hours: {opens} – {closes}</source>
         <translation>Agent 工作时段：{opens} – {closes}</translation>
     </message>
@@ -4058,14 +4677,6 @@
     <message>
         <source>Remove</source>
         <translation>移除</translation>
-    </message>
-    <message>
-        <source>Remove {name}?</source>
-        <translation>移除 {name}？</translation>
-    </message>
-    <message>
-        <source>Its settings are forgotten. The repository, its branches and past tasks stay.</source>
-        <translation>其设置将被清除，仓库、分支和过往任务会保留。</translation>
     </message>
 </context>
 <context>
@@ -4300,7 +4911,7 @@
     </message>
     <message>
         <source>{minutes} min</source>
-        <translation>{minutes} 分钟</translation>
+        <translation>{minutes}分钟</translation>
     </message>
     <message>
         <source>no finished tasks</source>
@@ -4354,6 +4965,25 @@
     <message>
         <source>Show earlier</source>
         <translation>显示更早的记录</translation>
+    </message>
+</context>
+<context>
+    <name>Removal</name>
+    <message>
+        <source>Remove {name}?</source>
+        <translation>移除 {name}？</translation>
+    </message>
+    <message>
+        <source>Remove</source>
+        <translation>移除</translation>
+    </message>
+    <message>
+        <source>Its settings are forgotten. The program and past tasks stay.</source>
+        <translation>其设置将被清除，程序本身和过往任务会保留。</translation>
+    </message>
+    <message>
+        <source>Its settings are forgotten. The repository, its branches and past tasks stay.</source>
+        <translation>其设置将被清除，仓库、分支和过往任务会保留。</translation>
     </message>
 </context>
 <context>
@@ -4565,16 +5195,16 @@
         <translation>Agent</translation>
     </message>
     <message>
-        <source>A single task</source>
-        <translation>单个任务</translation>
-    </message>
-    <message>
         <source>Pipeline: {title}</source>
         <translation>流水线：{title}</translation>
     </message>
     <message>
-        <source>Run as</source>
-        <translation>运行方式</translation>
+        <source>One agent</source>
+        <translation>单个 Agent</translation>
+    </message>
+    <message>
+        <source>Done by</source>
+        <translation>执行方式</translation>
     </message>
     <message>
         <source>Start early</source>
@@ -4844,7 +5474,7 @@
     </message>
     <message>
         <source>Resume</source>
-        <translation>继续</translation>
+        <translation>恢复队列</translation>
     </message>
     <message>
         <source>Paused</source>
@@ -4889,16 +5519,8 @@
         <translation>关闭</translation>
     </message>
     <message>
-        <source>Remove {name}?</source>
-        <translation>移除 {name}？</translation>
-    </message>
-    <message>
         <source>Its folder in the library is deleted. Agents that are running keep their copy.</source>
         <translation>技能库中的文件夹将被删除。运行中的 Agent 仍保留各自的副本。</translation>
-    </message>
-    <message>
-        <source>Remove</source>
-        <translation>移除</translation>
     </message>
 </context>
 <context>
@@ -5269,7 +5891,7 @@
     </message>
     <message>
         <source>Cancel</source>
-        <translation>取消</translation>
+        <translation>取消流水线</translation>
     </message>
     <message>
         <source>Added in version {n} of the brief</source>
@@ -5362,8 +5984,8 @@
 <context>
     <name>Startup</name>
     <message>
-        <source>Queued tasks and schedules start only while AgentCal is running.</source>
-        <translation>只有 AgentCal 运行时，排队的任务和定时任务才会启动。</translation>
+        <source>Opens in the tray, if there is one, so that queued tasks and schedules start.</source>
+        <translation>启动后留在托盘中（如有），让排队的任务和定时任务照常开始。</translation>
     </message>
     <message>
         <source>Start at login</source>
@@ -6090,10 +6712,6 @@
         <translation>日历</translation>
     </message>
     <message>
-        <source>No agent</source>
-        <translation>未分配 Agent</translation>
-    </message>
-    <message>
         <source>removed</source>
         <translation>已移除</translation>
     </message>
@@ -6546,19 +7164,19 @@
     </message>
     <message>
         <source>{seconds} s</source>
-        <translation>{seconds} 秒</translation>
+        <translation>{seconds}秒</translation>
     </message>
     <message>
         <source>{minutes} min</source>
-        <translation>{minutes} 分钟</translation>
+        <translation>{minutes}分钟</translation>
     </message>
     <message>
         <source>{hours} h</source>
-        <translation>{hours} 小时</translation>
+        <translation>{hours}小时</translation>
     </message>
     <message>
         <source>{hours} h {minutes} min</source>
-        <translation>{hours} 小时 {minutes} 分</translation>
+        <translation>{hours}小时{minutes}分</translation>
     </message>
     <message>
         <source>ddd d MMM</source>

@@ -13,6 +13,7 @@ from agentcal_desktop.domain.pipelines import LibraryFile
 from agentcal_desktop.services.pipelines.library import Shelf
 from agentcal_desktop.services.pipelines.service import PLAN_IT_FOR_ME
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.widgets.buttons import Button, Segmented
 from agentcal_desktop.views.widgets.dialogs import Dialog
 from agentcal_desktop.views.widgets.inputs import Combo
@@ -63,7 +64,10 @@ class LibraryDialog(Dialog):
     def _draw(self, entry: LibraryFile) -> QBoxLayout:
         own = Pill(self._context.theme, self.tr("Yours"), "pr_open") if entry.is_own else 0
         top = row(
-            ElidedLabel(entry.title, "strong"), own, ElidedLabel(Path(entry.path).name, "small"), STRETCH
+            ElidedLabel(translated(entry.title), "strong"),
+            own,
+            ElidedLabel(Path(entry.path).name, "small"),
+            STRETCH,
         )
         for name, copied in ((self.tr("Copy"), True), (self.tr("Edit"), False)):
             button = Button(name, "ghost" if copied else "plain")
@@ -71,7 +75,7 @@ class LibraryDialog(Dialog):
             button.clicked.connect(partial(self._open, entry.name, copied))
             top.addWidget(button)
         role = "error" if entry.problem else "muted"
-        about = Label(entry.problem or entry.description[:600], role, wrap=True, selectable=True)
+        about = Label(entry.problem or translated(entry.description[:600]), role, wrap=True, selectable=True)
         return column(top, about, 6, Hairline(), spacing=2)
 
     def _open(self, name: str, copied: bool, _checked: bool = False) -> None:
@@ -110,11 +114,11 @@ class TemplateChoice(Combo):
         options = {None: self.tr("One agent"), PLAN_IT_FOR_ME: self.tr("Plan it for me")}
         titles = [one.title for one in self._templates.values()]
         for one in self._templates.values():
-            title = one.title if titles.count(one.title) == 1 else f"{one.title} ({one.name})"
-            options.setdefault(one.name, title)
+            title = translated(one.title)
+            options.setdefault(one.name, title if titles.count(one.title) == 1 else f"{title} ({one.name})")
         self.set_options(options.items(), chosen)
 
     def _describe(self) -> None:
         template = self._templates.get(self.value())
         restyle(self.about, "role", "error" if template and template.problem else "small")
-        self.about.setText((template.problem or template.description[:400]) if template else "")
+        self.about.setText((template.problem or translated(template.description[:400])) if template else "")

@@ -57,8 +57,9 @@ class ChannelForm(Form):
         examples = QGridLayout()
         examples.setVerticalSpacing(1)
         examples.setColumnStretch(1, 1)
+        names = {"Feishu": self.tr("Feishu"), "WeCom": self.tr("WeCom"), "DingTalk": self.tr("DingTalk")}
         for line, (service, example) in enumerate(_EXAMPLES.items()):
-            examples.addWidget(Label(service, "section"), line, 0)
+            examples.addWidget(Label(names.get(service, service), "section"), line, 0)
             examples.addWidget(Label(example, "small", selectable=True), line, 1)
         webhook_hint = self.tr(
             "In the Discord channel: Edit Channel, Integrations, Webhooks, Copy Webhook URL."
