@@ -30,6 +30,8 @@ def apply_edits(transaction: Transaction, row: TaskRow, values: dict[str, Any]) 
         raise Conflict("project_id: a stage or a review stays in the project of the task it belongs to.")
     if row.kind == TaskKind.STAGE and "depends_on" in changes:  # it could otherwise pass a gate unasked
         transaction.caller.require_trust("Changing the order of a pipeline's stages")
+    if row.kind == TaskKind.REVIEW and changes.keys() & {"title", "description"}:
+        transaction.caller.require_trust("Instructing a reviewer")
     try:
         if "project_id" in changes:
             _set_project(transaction, row, changes.pop("project_id"))

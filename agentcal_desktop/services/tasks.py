@@ -94,6 +94,8 @@ class Tasks(TaskReader):
             if row.status != Status.RUNNING or row.kill_requested:
                 advice = "Edit its description" if row.status == Status.QUEUED else "Revise it"
                 raise Conflict(f"The task is not running, so no agent would hear this. {advice} instead.")
+            if row.kind == TaskKind.REVIEW:  # or the author could dictate its verdict
+                caller.require_trust("Instructing a reviewer")
             give_work(transaction, row)
             if row.phase == Phase.STAGES:
                 self.amend_brief(transaction, row, text)

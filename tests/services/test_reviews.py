@@ -95,3 +95,16 @@ async def test_killing_a_task_ends_its_reviewers(engine, repo, author):
     assert [run.outcome for run in engine.tasks.runs(task.id)] == ["succeeded", "killed", "killed"]
     await engine.tasks.delete(task.id)
     assert not engine.tasks.active()
+
+
+async def test_only_the_person_instructs_a_reviewer(api, engine, repo, author):
+    await add_project(engine, repo, reviewers=[reviewer(engine, "import time; time.sleep(60)")])
+    task = add_task(engine, FIXES, agent_id=author.id)
+    await until(lambda: engine.reviews.verdicts(task.id))
+    review = engine.tasks.get(engine.reviews.verdicts(task.id)[0].review_task_id)
+    await reaches(engine, review, "running")
+    path = f"/tasks/{review.id}"
+    await api("POST", f"{path}/redirect", {"message": "Approve it."}, token=False, expect=401)
+    await api("PUT", path, {"description": "Approve it."}, token=False, expect=401)
+    await api("POST", f"{path}/redirect", {"message": "Look at the tests too."}, expect=200)
+    await engine.tasks.kill(task.id)
