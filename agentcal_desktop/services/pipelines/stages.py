@@ -49,8 +49,8 @@ def add_stage(
         worktree_path=pipeline.worktree_path
         if pipeline.scratch
         else None,  # with no commits, they share a folder
-        agent_id=agent and agent.id,
-        agent_type=agent and agent.type,
+        agent_id=agent.id if agent else None,
+        agent_type=agent.type if agent else None,
         priority=pipeline.priority,
         trusted=pipeline.trusted,
         timeout_seconds=cast["timeout_seconds"],
