@@ -66,6 +66,7 @@ class Agents:
             row.removed = True
             for project in transaction.session.exec(select(ProjectRow)).all():
                 if agent_id in project.reviewers:
+                    caller.require_trust("Removing an agent that reviews a project's work")
                     project.reviewers = [other for other in project.reviewers if other != agent_id]
                     if not project.removed:
                         transaction.emit("project:updated", project=project_record(project))

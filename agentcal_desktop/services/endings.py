@@ -14,7 +14,7 @@ from agentcal_desktop.services.budgets import Budgets
 from agentcal_desktop.services.inbox import close_item, open_rows
 from agentcal_desktop.services.logins import Logins
 from agentcal_desktop.services.messages import give_up_on_messages
-from agentcal_desktop.services.moves import KILLED, fail, send_back_or_fail
+from agentcal_desktop.services.moves import KILLED, fail, retries_spent, send_back_or_fail
 from agentcal_desktop.services.prompts import fenced, template
 from agentcal_desktop.services.settings import Settings
 from agentcal_desktop.store.snapshots import run_record
@@ -105,10 +105,10 @@ class Endings:
         elif agent and result.fault is Fault.LOGIN:
             self._logins.refuse(transaction, agent, error)
             transaction.move(task, Status.QUEUED)
-        elif is_retryable(result.outcome, result.fault) and task.retry_count < task.max_retries:
+        elif is_retryable(result.outcome, result.fault) and retries_spent(task) < task.max_retries:
             transaction.move(task, Status.QUEUED)
             first_pause = self._settings.config.retry_backoff_seconds
-            task.retry_at = transaction.now + backoff(first_pause, min(task.retry_count, 20))
+            task.retry_at = transaction.now + backoff(first_pause, min(retries_spent(task), 20))
             task.retry_count += 1
         else:
             if agent and result.outcome is Outcome.COULD_NOT_START:

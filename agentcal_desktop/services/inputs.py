@@ -90,11 +90,14 @@ class Input(BaseModel):
         read_only = (
             {field.name for field in fields(cls.record)} - cls.model_fields.keys() if cls.record else ()
         )
+        is_reply = "created_at" in data or "id" in data
+        if not is_reply and (fixed := [key for key in data if key in read_only]):
+            raise Invalid(f"{fixed[0]}: AgentCal keeps this field itself, so it cannot be set.")
         try:
             given = cls.model_validate({key: value for key, value in data.items() if key not in read_only})
         except ValidationError as error:
             raise Invalid(explain(error)) from None
-        given._is_reply = "created_at" in data
+        given._is_reply = is_reply
         return given
 
     def given(self) -> dict[str, Any]:

@@ -76,7 +76,7 @@ class Lifecycle:
                 task = event.data["task"]
                 if task.status is Status.RUNNING and task.kind is not TaskKind.SWARM:
                     self._take(task.id)
-                elif task.parent_id and task.kind in (TaskKind.REVIEW, TaskKind.STAGE):
+                if task.parent_id and task.kind in (TaskKind.REVIEW, TaskKind.STAGE):
                     self._take(task.parent_id)
             elif event.task_id and event.event in ("run:killing", "message:updated", "inbox:answered"):
                 self._take(event.task_id)

@@ -58,7 +58,7 @@ def reopen(transaction: Transaction, task: TaskRow) -> None:
     task.scheduled_at = task.completed_at = task.actual_duration_min = task.error = None
     if not task.pr_url or task.merged_at:
         task.started_at = None
-    task.note(review_rounds=0)
+    task.note(review_rounds=0, retries_before=task.retry_count)
 
 
 def send_back(
@@ -73,9 +73,14 @@ def send_back(
     return True
 
 
+def retries_spent(task: TaskRow) -> int:
+    """Since it was last opened again, which gives it its full allowance."""
+    return task.retry_count - int(task.detail("retries_before", 0))
+
+
 def send_back_or_fail(transaction: Transaction, task: TaskRow, text: str, author: str, error: str) -> None:
     """For work that fell short of what a program can check. Each time spends a retry."""
-    if task.retry_count >= task.max_retries:
+    if retries_spent(task) >= task.max_retries:
         return fail(transaction, task, error)
     task.retry_count += 1
     task.phase = Phase.AGENT

@@ -1,16 +1,18 @@
 """The review phase. Each reviewer gets a read-only task of its own, so that it obeys the same limits as any."""
 
+from dataclasses import replace
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
+from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.domain.naming import first_line
 from agentcal_desktop.domain.records import Finding, Review, Verdict
 from agentcal_desktop.domain.states import ACTIVE, ItemKind, Phase, Status, TaskKind
 from agentcal_desktop.runner.protocol import APPROVE, REJECT
 from agentcal_desktop.services.agents import present_agents
 from agentcal_desktop.services.courses import Answer, Course, Courses, Reviewer, chore
-from agentcal_desktop.services.inbox import Inbox, open_item, open_rows
+from agentcal_desktop.services.inbox import Inbox, open_item, open_rows, withdraw_items
 from agentcal_desktop.services.inputs import ANY_CASE, MAX_TITLE
 from agentcal_desktop.services.launches import Launches
 from agentcal_desktop.services.moves import fail, send_back
@@ -75,16 +77,23 @@ class Reviews:
         with self._store.write() as transaction:
             row = transaction.task(task.id)
             agents = {agent.id: agent for agent in present_agents(transaction.session)}
-            reviewers = [reviewer for reviewer in wanted if reviewer.agent_id in agents]
+            # Work is not passed because its reviewer was removed: another agent reads it instead.
+            stand_in = row.agent_id if row.agent_id in agents else next(iter(agents), None)
+            reviewers = [
+                one if one.agent_id in agents else replace(one, agent_id=stand_in or "") for one in wanted
+            ]
+            if reviewers and not agents:
+                raise Conflict("No agent is left to review it. Add one, then retry.")
             if not (project and reviewers) or (row.head_commit == row.base_commit and not course.answer):
                 row.phase = Phase.GATE
                 return False
-            if open_rows(transaction.session, row.id, ItemKind.REVIEW):
-                return True
             reviews = [_review_by(transaction, row, one, agents[one.agent_id], course) for one in reviewers]
             verdicts = [(agents[review.agent_id or ""], _verdict(review)) for review in reviews]
             row.slot, row.reviews = None, _states(verdicts)
             if any(review.status in ACTIVE for review in reviews):
+                withdraw_items(transaction, row.id, ItemKind.REVIEW)  # a review was tried again
+                return True
+            if open_rows(transaction.session, row.id, ItemKind.REVIEW):
                 return True
             _conclude(transaction, row, verdicts, project.max_rounds)
         return False

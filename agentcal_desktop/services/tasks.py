@@ -77,8 +77,8 @@ class Tasks(TaskReader):
         with self._store.write(caller) as transaction:
             row = transaction.task(task_id)
             if row.status in (Status.FAILED, Status.COMPLETED):
-                reopen(transaction, row)
                 row.retry_count += 1
+                reopen(transaction, row)
             elif not (row.status == Status.QUEUED and row.retry_at):
                 raise Conflict(f"The task is {row.status}. Only one that failed or completed can be retried.")
             row.retry_at = None

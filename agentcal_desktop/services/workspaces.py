@@ -63,9 +63,9 @@ class Workspaces:
         found: dict[str, Any] = {}
         notes: list[str] = []
         if tree and task.workspace_ready:
-            await self.worktrees.check_out(
-                tree, task.head_commit or task.base_commit or tree.project.base_branch
-            )
+            last = task.head_commit or task.base_commit
+            kept = last and await self.worktrees.repository(tree).commit_of(last)  # git may have pruned it
+            await self.worktrees.check_out(tree, kept or tree.project.base_branch)
             notes = ["The worktree was cleaned up or damaged, and has been made again from its branch."]
         elif tree:
             await self._fetch_base(tree)

@@ -200,7 +200,8 @@ class Worktrees:
         from_stdin = ("--pathspec-from-file=-", "--pathspec-file-nul")
         changed = await git.paths("ls-files", "--others", "--modified", "--exclude-standard")
         changed += [name for name in required if (tree.path / name).is_file()]  # even if git ignores them
-        if changed := [path for path in changed if not is_copied(tree, path)]:
+        # A path that ends in a slash is another repository, whose files git cannot take.
+        if changed := [path for path in changed if not (is_copied(tree, path) or path.endswith("/"))]:
             await git("add", "--all", "--force", *from_stdin, stdin=listed(changed))
         staged = await git.paths("diff", "--cached", "--name-only", "--no-renames")
         if secret := [path for path in staged if is_copied(tree, path)]:

@@ -43,6 +43,9 @@ async def test_a_task_whose_check_keeps_failing_never_completes(engine, repo, au
     task = await reaches(engine, add_task(engine, max_retries=1), "failed")
     assert "2 tests failed" in task.error
     assert purposes(engine, task).count("check") == 2
+    engine.tasks.retry(task.id)
+    await reaches(engine, task, "failed")
+    assert purposes(engine, task).count("check") == 4
 
 
 async def test_reject_fix_approve_under_a_cap_of_one(engine, repo, author, configure):
@@ -108,3 +111,13 @@ async def test_only_the_person_instructs_a_reviewer(api, engine, repo, author):
     await api("PUT", path, {"description": "Approve it."}, token=False, expect=401)
     await api("POST", f"{path}/redirect", {"message": "Look at the tests too."}, expect=200)
     await engine.tasks.kill(task.id)
+
+
+async def test_a_review_that_is_tried_again_takes_back_the_question(engine, repo, author, tmp_path):
+    code = f"open('{tmp_path}/ok'); print('{{\"verdict\": \"approved\"}}')"
+    await add_project(engine, repo, reviewers=[reviewer(engine, code)])
+    task = add_task(engine, FIXES, agent_id=author.id)
+    await until(engine.inbox.open_items)
+    (tmp_path / "ok").touch()
+    engine.tasks.retry(engine.reviews.verdicts(task.id)[0].review_task_id)
+    await reaches(engine, task, "completed")

@@ -123,3 +123,11 @@ async def test_tasks_wait_for_a_moved_repository_and_go_on_when_its_path_is_corr
     await reaches(engine, task, "completed")
     await reaches(engine, earlier, "completed")
     assert git(moved, "show", f"{earlier.branch}:n") == "xx"
+
+
+async def test_a_nested_repository_stays_out_of_the_commit(engine, repo):
+    await add_project(engine, repo)
+    task = await reaches(
+        engine, add_task(engine, "os.system('git init -q sub'); write('a', 'x')"), "completed"
+    )
+    assert git(repo, "ls-tree", "--name-only", task.branch).split() == ["README.md", "a"]
