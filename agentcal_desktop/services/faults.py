@@ -11,7 +11,8 @@ from pathlib import Path
 from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.home import Home
 
-_LEAST_ROOM = 1 << 20
+_LEAST_ROOM, _AMPLE_ROOM = 1 << 20, 1 << 30
+_WORDS_OF_NO_ROOM = (os.strerror(errno.ENOSPC), "unable to write file")  # git may give no reason
 _FULL = (errno.ENOSPC, errno.EDQUOT)
 _SHORTAGES = (*_FULL, errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EAGAIN, errno.EIO, errno.EROFS)
 
@@ -43,7 +44,8 @@ def is_outside_fault(error: BaseException) -> bool:
 
 def require_room(folder: Path, complaint: str = "") -> None:
     """For another program's failure. It may have removed what it wrote, so its words count too."""
-    if os.strerror(errno.ENOSPC) in complaint or shutil.disk_usage(folder).free < _LEAST_ROOM:
+    needed = _AMPLE_ROOM if any(words in complaint for words in _WORDS_OF_NO_ROOM) else _LEAST_ROOM
+    if shutil.disk_usage(folder).free < needed:
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
 
