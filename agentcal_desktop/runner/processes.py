@@ -17,10 +17,14 @@ _SECONDS_TO_DIE = 8.0
 _SAME_START = 0.02
 
 
-def end_processes(marker: str, known: Iterable[Sequence[float]] = ()) -> None:
-    """Ends those that carry the marker or are known by pid and creation time, with their descendants."""
+def end_processes(marker: str, known: Iterable[Sequence[float]] = ()) -> bool:
+    """Ends those that carry the marker or are known by pid and creation time, with their descendants.
+
+    True if there were any.
+    """
     began, asked = time.monotonic(), set()
     alive = _find(marker, _still_there(known))
+    were_any = bool(alive)
     while alive and (spent := time.monotonic() - began) < _SECONDS_TO_DIE:
         for process in alive:
             with suppress(psutil.Error):
@@ -31,6 +35,7 @@ def end_processes(marker: str, known: Iterable[Sequence[float]] = ()) -> None:
                     process.terminate()
         time.sleep(0.01)
         alive = _find(marker, alive)
+    return were_any
 
 
 def end_run(folder: RunFolder) -> None:

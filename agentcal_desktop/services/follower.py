@@ -66,7 +66,12 @@ class Follower:
         if self._folder.run_id() not in (None, self._run.id):
             await self._set_aside_forgotten_runs()
         elif adopted and not self._folder.has_spec() and not self._folder.is_alive():
-            await self._end_processes()  # its files were deleted, and its agent may live on
+            with suppress(ValueError):
+                self.state = self._folder.read_state()
+            if await self._end_processes():  # it had been launched after all
+                return Result(
+                    outcome=Outcome.LOST, ended_at=time.time(), error="The run's files were deleted."
+                )
         self._logs.begin_following(self._run.task_id)
         try:
             return await self._follow()
@@ -141,8 +146,10 @@ class Follower:
                 file.write(b"\n")
         return lost
 
-    async def _end_processes(self) -> None:
-        await asyncio.to_thread(end_processes, self._run.id, self.state.processes if self.state else [])
+    async def _end_processes(self) -> bool:
+        return await asyncio.to_thread(
+            end_processes, self._run.id, self.state.processes if self.state else []
+        )
 
     def _send_orders(self) -> None:
         if self._may_have_orders:
