@@ -16,6 +16,7 @@ from agentcal_desktop.domain.states import ACTIVE, Status
 from agentcal_desktop.models.calendar_blocks import Block, Footing, Pause, block_of, firing_block, in_backlog
 from agentcal_desktop.models.calendar_doings import Doings
 from agentcal_desktop.models.feed import Feed
+from agentcal_desktop.services.digest import waiting_count
 
 if TYPE_CHECKING:
     from agentcal_desktop.services.engine import Engine
@@ -32,7 +33,7 @@ class Outlook:
     running: int = 0
     queued: int = 0
     stuck: tuple[str, ...] = ()
-    needing_you: tuple[str, ...] = ()
+    needing_you: int = 0  # as the inbox counts them
     finish: Finish | None = None
     cost_today: float | None = None
 
@@ -142,6 +143,8 @@ class CalendarModel(QAbstractListModel):
         if any(event.event.startswith("schedule:") for event in events):
             self._firings = None
             self._refresh_soon()
+        if any(event.event.startswith("inbox:") for event in events):
+            self._refresh_soon()
         if any(event.event == "import:finished" for event in events):  # it names only some of its tasks
             self._active = {task.id: task for task in self._engine.tasks.active()}
             if self.days:
@@ -239,7 +242,7 @@ class CalendarModel(QAbstractListModel):
             running=sum(task.status is Status.RUNNING for task in tasks),
             queued=len(queued) - len(stuck),
             stuck=stuck,
-            needing_you=tuple(task.id for task in tasks if task.needs_you),
+            needing_you=waiting_count(self._engine.store),
             finish=self._finish,
             cost_today=self._engine.stats.cost_today(),
         )

@@ -7,7 +7,7 @@ from enum import Enum, auto
 from agentcal_desktop.domain.forecast import Slot
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.schedules import ComingFiring
-from agentcal_desktop.domain.states import Status
+from agentcal_desktop.domain.states import Status, TaskKind
 
 ON_TIME = timedelta(minutes=1)
 
@@ -37,6 +37,15 @@ class Block:
     def queued_task(self) -> Task | None:
         """The task, if it can still be moved."""
         return self.task if self.task and self.task.status is Status.QUEUED else None
+
+    @property
+    def is_pipeline(self) -> bool:
+        return self.task is not None and self.task.kind is TaskKind.PIPELINE
+
+    @property
+    def is_told_by_stages(self) -> bool:
+        """A pipeline that can be neither moved nor answered says nothing that its stages' blocks do not."""
+        return self.is_pipeline and not (self.queued_task or (self.task and self.task.needs_you))
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,8 +12,8 @@ from agentcal_desktop.views.agents.task_line import TaskLine
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.agent import AgentForm
 from agentcal_desktop.views.language import translated
+from agentcal_desktop.views.removal import remove_agent
 from agentcal_desktop.views.widgets.buttons import Button
-from agentcal_desktop.views.widgets.dialogs import confirm
 from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, Label, Pill
 from agentcal_desktop.views.widgets.layouts import STRETCH, column, row
 
@@ -156,11 +156,4 @@ class AgentCard(QFrame):
             self._context.toast(self.tr("{name} is ready").format(name=agent.name))
 
     def _remove(self) -> None:
-        context, agent = self._context, self.agent
-        confirm(
-            self,
-            self.tr("Remove {name}?").format(name=agent.name),
-            self.tr("Its settings are forgotten. The program and past tasks stay."),
-            self.tr("Remove"),
-            lambda: context.attempt(lambda: context.engine.agents.delete(agent.id)),
-        )
+        remove_agent(self._context, self, self.agent.id)

@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QHideEvent, QKeySequence, QResizeEvent, QShortcut
+from PySide6.QtGui import QHideEvent, QResizeEvent
 from PySide6.QtWidgets import QFileDialog, QFrame, QTableView, QWidget
 from shiboken6 import isValid
 
@@ -18,7 +18,7 @@ from agentcal_desktop.views.page_header import PageHeader
 from agentcal_desktop.views.task_panel.parts import PlainText
 from agentcal_desktop.views.widgets.buttons import Button
 from agentcal_desktop.views.widgets.empty import EmptyState
-from agentcal_desktop.views.widgets.inputs import Combo, LineInput
+from agentcal_desktop.views.widgets.inputs import Combo, SearchInput
 from agentcal_desktop.views.widgets.labels import ElidedLabel
 from agentcal_desktop.views.widgets.layouts import STRETCH, column, row
 
@@ -77,8 +77,9 @@ class AuditPage(QWidget):
         self._next: str | None = None
         export = Button(self.tr("Export…"), icon="download", theme=context.theme)
         self.header = PageHeader(context, self.tr("Audit"), "scroll-text", export)
-        self.search = LineInput(self.tr("Search the audit"), self.tr("Search tasks, commands and messages"))
-        self.search.setMaximumWidth(320)
+        self.search = SearchInput(
+            context.theme, self.tr("Search the audit"), self.tr("Search tasks, commands and messages")
+        )
         self.action = Combo(self.tr("Action"), [(None, self.tr("Every action")), *action_names().items()])
         self.action.setMinimumWidth(150)
         self.action.setMaxVisibleItems(20)
@@ -109,7 +110,6 @@ class AuditPage(QWidget):
         self.table.activated.connect(self._open_task)
         self.detail.open_task.clicked.connect(self._open_task)
         export.clicked.connect(self._choose_file)
-        QShortcut(QKeySequence.StandardKey.Find, self.search, self.search.setFocus)
 
     def hideEvent(self, event: QHideEvent) -> None:
         if self._job and self._job.cancel():

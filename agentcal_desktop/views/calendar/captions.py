@@ -1,14 +1,16 @@
 """What a block says about itself."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QCoreApplication, QObject
 
 from agentcal_desktop.domain.days import local_day
 from agentcal_desktop.domain.records import Agent, Task, Waiting
 from agentcal_desktop.domain.states import AgentStatus, Status, WaitReason
 from agentcal_desktop.models.calendar import CalendarModel
 from agentcal_desktop.models.calendar_blocks import Block, Footing
+from agentcal_desktop.models.reviews import real_reviews
 from agentcal_desktop.views import words
 from agentcal_desktop.views.calendar.cell import Overflow, Tile
 from agentcal_desktop.views.calendar.typesetting import SEPARATOR
@@ -39,6 +41,13 @@ def mark_of(block: Block) -> tuple[str, str]:
     if (task := block.task) is None:
         return "queued", "repeat" if block.schedule_id else "clock"
     return words.tone_of(task), "circle-alert" if block.footing is Footing.STUCK else words.icon_of(task)
+
+
+def agentless_name(blocks: Iterable[Block]) -> str:
+    """The heading of the blocks that have no agent."""
+    if {block.is_pipeline for block in blocks} == {True}:
+        return QCoreApplication.translate("Captions", "Pipelines")
+    return QCoreApplication.translate("Captions", "No agent")
 
 
 def _listed(*facts: str | None) -> str:
@@ -79,7 +88,7 @@ class Captions(QObject):
             _listed(self._feed.agent_name(block.agent_id), self._feed.project_name(task.project_id)),
         ]
         if block.footing is Footing.STUCK and task.waiting and task.waiting.reason not in _PASSING_REASONS:
-            lines.append(translated(task.waiting.detail))
+            lines.append(words.waiting_detail(task))
         elif block.footing is not Footing.PINNED:
             lines.append(self._note(block, task, agent=""))
         if block.footing is Footing.FORECAST and task.scheduled_at:
@@ -111,7 +120,7 @@ class Captions(QObject):
         }
         pull_request = f"#{task.pr_number}" if task.pr_number else None
         if task.status is Status.PR_OPEN:
-            verdicts = list(task.reviews.values())
+            verdicts = list(real_reviews(self._engine, task).values())
             approvals = self.tr("{count} of {all} approve").format(
                 count=verdicts.count("approved"), all=len(verdicts)
             )

@@ -1,20 +1,17 @@
 """The calendar's title and controls. On a narrow page the buttons give up their words for their icons."""
 
-from functools import partial
-
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from agentcal_desktop.models.calendar import CalendarModel
-from agentcal_desktop.views.calendar.captions import short_title
 from agentcal_desktop.views.calendar.outlook import OutlookLine
 from agentcal_desktop.views.calendar.period import Mode, Period
 from agentcal_desktop.views.context import Context
-from agentcal_desktop.views.widgets.buttons import Button, IconButton, Segmented, no_mnemonic
+from agentcal_desktop.views.project_filter import ProjectFilter
+from agentcal_desktop.views.widgets.buttons import Button, IconButton, Segmented
 from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, plain_tooltip, restyle
 from agentcal_desktop.views.widgets.layouts import column, row
-from agentcal_desktop.views.widgets.menus import Menu
 
 NARROW = 680
 
@@ -23,7 +20,7 @@ class Header(QWidget):
     def __init__(self, context: Context, model: CalendarModel) -> None:
         super().__init__()
         theme = context.theme
-        self._context, self._model = context, model
+        self._model = model
         self._titles = [""]
         self.title = ElidedLabel(role="title")
         self.modes = Segmented(
@@ -35,12 +32,11 @@ class Header(QWidget):
         self.next_button = IconButton(theme, "chevron-right", self.tr("Next (Page Down)"))
         self.new_button = Button("", "primary", icon="plus", theme=theme)
         self.outlook = OutlookLine(context, model)
-        self.project_button = Button("", "ghost", icon="list-filter", theme=theme)
+        self.project_button = ProjectFilter(context)
         self.backlog_button = Button("", "ghost", icon="layers", theme=theme)
         self.backlog_button.setCheckable(True)
         for button, name in (
             (self.new_button, self.tr("New task")),
-            (self.project_button, self.tr("Filter by project")),
             (self.backlog_button, self.tr("Backlog")),
         ):
             button.setAccessibleName(name)
@@ -59,9 +55,7 @@ class Header(QWidget):
         second.setStretchFactor(self.outlook, 1)
         self._rows = column(first, second, spacing=4)
         self.setLayout(self._rows)
-        self.project_button.clicked.connect(self._choose_project)
         model.refreshed.connect(self._name_buttons)
-        context.feed.projects_changed.connect(self._name_buttons)
 
     def show_period(self, period: Period) -> None:
         self._titles = period.titles()
@@ -77,6 +71,7 @@ class Header(QWidget):
         restyle(self.title, "narrow", narrow)
         self.new_button.setText("" if narrow else self.tr("New task"))
         restyle(self.new_button, "bare", narrow)
+        self.project_button.set_narrow(narrow)
         self._name_buttons()
         self._rows.activate()
         self._fit_title()
@@ -90,27 +85,10 @@ class Header(QWidget):
 
     def _name_buttons(self) -> None:
         narrow, held = self.width() < NARROW, len(self._model.backlog)
-        project = self._context.feed.project_name(self._context.project_filter)
-        name = project or ("" if narrow else self.tr("All projects"))
-        elided = self.fontMetrics().elidedText(
-            short_title(name), Qt.TextElideMode.ElideRight, 70 if narrow else 140
-        )
-        self.project_button.setText(no_mnemonic(elided))
-        restyle(self.project_button, "filtering", bool(project))
         if narrow:
             self.backlog_button.setText(str(held) if held else "")
         else:
             self.backlog_button.setText(
                 self.tr("Backlog {count}").format(count=held) if held else self.tr("Backlog")
             )
-        for button in (self.project_button, self.backlog_button):
-            restyle(button, "bare", not button.text())
-
-    def _choose_project(self) -> None:
-        context = self._context
-        menu = Menu(context.theme, self)
-        projects = [(project.id, short_title(project.name)) for project in context.engine.projects.all()]
-        for project_id, name in [(None, self.tr("All projects")), *projects]:
-            icon = "check" if project_id == context.project_filter else None
-            menu.add(name, partial(context.filter_by_project, project_id), icon)
-        menu.popup_under(self.project_button)
+        restyle(self.backlog_button, "bare", not self.backlog_button.text())

@@ -48,7 +48,7 @@ class OutlookLine(QLabel):
             times = html.escape(self._range(outlook.finish))
             strong = f'<span style="color:{theme.color("text").name()}; font-weight:600">{times}</span>'
             full = self.tr("{count}, likely done {times}").format(count=brief, times=strong)
-        if count := len(outlook.needing_you):
+        if count := outlook.needing_you:
             words = self.tr("1 needs you") if count == 1 else self.tr("{count} need you").format(count=count)
             needs = self._link("needs_you", words, "needs_you")
         if outlook.stuck:
@@ -106,10 +106,11 @@ class OutlookLine(QLabel):
         return document
 
     def _open_next(self, target: str) -> None:
-        """Each click opens the next of the tasks counted."""
-        outlook, open_id = self._model.outlook, self._context.selected_task_id
-        ids = outlook.stuck if target == "stuck" else outlook.needing_you
-        if ids:
+        """The inbox; or, at each click, the next of the tasks that cannot start."""
+        ids, open_id = self._model.outlook.stuck, self._context.selected_task_id
+        if target == "needs_you":
+            self._context.show_page("inbox")
+        elif ids:
             self._context.open_task(ids[(ids.index(open_id) + 1) % len(ids) if open_id in ids else 0])
 
 

@@ -12,7 +12,7 @@ from agentcal_desktop.domain.states import AgentStatus
 from agentcal_desktop.models.calendar import CalendarModel
 from agentcal_desktop.models.calendar_blocks import Block, Footing
 from agentcal_desktop.views.calendar.board import Board
-from agentcal_desktop.views.calendar.captions import Captions
+from agentcal_desktop.views.calendar.captions import Captions, agentless_name
 from agentcal_desktop.views.calendar.cell import Cell, Overflow, Tile, rank
 from agentcal_desktop.views.calendar.headings import Heading
 from agentcal_desktop.views.calendar.pauses import Shades
@@ -97,7 +97,7 @@ class TimeGrid(Board):
         spans = [
             Span(block, *self._extent(block, cell.day), rank(block))
             for block in blocks
-            if not self.by_agent or block.agent_id == cell.agent_id
+            if (not self.by_agent or block.agent_id == cell.agent_id) and not block.is_told_by_stages
         ]
         left, width = cell.area.left() + MARGIN_LEFT, cell.area.width() - MARGIN_LEFT - MARGIN_RIGHT
         lanes, beside_fold = (max(1, int(room // MIN_LANE_WIDTH)) for room in (width, width - OVERFLOW_WIDTH))
@@ -108,7 +108,8 @@ class TimeGrid(Board):
             x, end = round(left + seat.left * room), round(left + seat.right * room)
             tile = Tile(span.item, QRectF(x, span.top, end - x - 2, span.bottom - span.top - 1))
             if ahead and span.item.footing is Footing.RUNNING:
-                tile.now_y = self._now_y() if cell.day == self.model.today else 0
+                if not (span.item.task and span.item.task.needs_you):  # that one must not fade
+                    tile.now_y = self._now_y() if cell.day == self.model.today else 0
             elif ahead and span.item.queued_task:
                 tile.has_end = days_touched(span.item.start, span.item.end, self.model.zone)[1] == cell.day
             cell.tiles.append(tile)
@@ -186,16 +187,20 @@ class TimeGrid(Board):
         """Every agent, then removed ones that worked this day, then a column for tasks with none."""
         self._agents = self.context.engine.agents.all()
         columns: list[str | None] = [agent.id for agent in self._agents]
-        others = {block.agent_id for block in self.model.blocks(0)}.difference(columns)
+        others = {block.agent_id for block in self._day_blocks()}.difference(columns)
         columns += sorted(agent_id for agent_id in others if agent_id)
         return [*columns, None] if None in others or not columns else columns
+
+    def _day_blocks(self) -> list[Block]:
+        return [block for block in self.model.blocks(0) if not block.is_told_by_stages]
 
     def _heading(self, cell: Cell) -> Heading:
         left, width = cell.area.left(), cell.area.width()
         if not self.by_agent:
             return Heading(left, width, date_text(cell.day, "ddd"), cell.day, cell.day == self.model.today)
         if cell.agent_id is None:
-            return Heading(left, width, self.tr("No agent"), is_agent=True)
+            name = agentless_name(block for block in self._day_blocks() if block.agent_id is None)
+            return Heading(left, width, name, is_agent=True)
         status = next((agent.status for agent in self._agents if agent.id == cell.agent_id), None)
         note = agent_status_name(status) if status else self.tr("removed")
         if status is AgentStatus.IDLE and any(pause.agent_id == cell.agent_id for pause in self.model.pauses):

@@ -36,7 +36,7 @@ class ChangesTab(QWidget):
         self._visited = -1
         self.drafts = Drafts(context.prefs, self)
         self.browser = Browser(context, self.drafts)
-        self.verdicts = Verdicts(context, self.tr("Reviews"), at_a_time=6)
+        self.verdicts = Verdicts(context, self.tr("Reviews"), at_a_time=3)
         self.empty = EmptyState(context.theme, "file-diff", "", "")
         self._pages = QStackedWidget()
         for page in (self.empty, self.browser, self.verdicts):

@@ -29,7 +29,7 @@ class AgentForm(Form):
         self.slots = NumberInput(self.tr("Tasks at once"), 1, 100, agent.slots if agent else 3)
         self.command = LineInput(self.tr("Command"))
         self.model = LineInput(self.tr("Model"), self.tr("The CLI's default"))
-        self.effort = LineInput(self.tr("Effort"), self.tr("The CLI's default, or low, medium, high"))
+        self.effort = LineInput(self.tr("Effort"), self.tr("Default, low, medium or high"))
         self.permissions = Segmented(
             {Permissions.SANDBOXED: self.tr("Sandboxed"), Permissions.FULL: self.tr("Full access")},
             self.tr("Permissions"),

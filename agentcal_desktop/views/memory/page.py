@@ -4,7 +4,7 @@ import asyncio
 from functools import partial
 
 from PySide6.QtCore import QEvent, QUrl
-from PySide6.QtGui import QDesktopServices, QKeySequence, QShortcut
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QStackedWidget, QWidget
 from shiboken6 import isValid
 
@@ -19,7 +19,7 @@ from agentcal_desktop.views.skills.install import InstallForm
 from agentcal_desktop.views.skills.library import SkillLibrary
 from agentcal_desktop.views.widgets.buttons import Button, Segmented
 from agentcal_desktop.views.widgets.focus import tab_as_laid_out
-from agentcal_desktop.views.widgets.inputs import LineInput
+from agentcal_desktop.views.widgets.inputs import SearchInput
 from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, column, row, scrolled
 from agentcal_desktop.views.widgets.menus import Menu
 
@@ -34,9 +34,8 @@ class MemoryPage(QWidget):
         self.tabs = Segmented({"memory": self.tr("Memory"), "skills": self.tr("Skills")}, self.tr("Show"))
         self._add = Button(self.tr("Remember"), "primary", icon="plus", theme=theme)
         self._install = Button(self.tr("Install a skill"), "primary", icon="plus", theme=theme)
-        self.header = PageHeader(context, "", "brain", self._add, self._install, 4, self.tabs)
-        self.search = LineInput(self.tr("Search memory"), self.tr("Search memory"))
-        self.search.setMaximumWidth(320)
+        self.header = PageHeader(context, "", "brain", self.tabs, 4, self._add, self._install)
+        self.search = SearchInput(theme, self.tr("Search memory"))
         self._folder = Button(self.tr("Open folder"), "ghost", icon="folder-open", theme=theme)
         self.layers = self._build_layers()
         self.skills = SkillLibrary(context)
@@ -55,7 +54,6 @@ class MemoryPage(QWidget):
         self._install.clicked.connect(lambda: InstallForm(context, self).open())
         self._folder.clicked.connect(self._choose_folder)
         self.search.textChanged.connect(self._refresher.soon)
-        QShortcut(QKeySequence.StandardKey.Find, self.search, self.search.setFocus)
         for section in self.layers.values():
             section.wants_more.connect(self._refresher.now)
         context.project_filter_changed.connect(self._refresher.now)

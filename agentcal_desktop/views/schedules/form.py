@@ -11,6 +11,7 @@ from agentcal_desktop.services.schedules.inputs import ScheduleInput
 from agentcal_desktop.views.calendar.captions import short_title
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.form import Form, Values, captioned, side_by_side
+from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.schedules.when import WhenPicker
 from agentcal_desktop.views.settings.notifications_form import ChannelForm
 from agentcal_desktop.views.widgets.buttons import Button, no_mnemonic
@@ -71,13 +72,13 @@ class ScheduleForm(Form):
         agents |= {agent.id: agent.name for agent in context.engine.agents.all()}
         agents.setdefault(given.agent_id, self._removed(context.feed.agent_name(given.agent_id)))
         self.agent = Combo(self.tr("Agent"), agents.items(), given.agent_id)
-        kinds: dict[str | None, str] = {None: self.tr("A single task")}
+        kinds: dict[str | None, str] = {None: self.tr("One agent")}
         kinds |= {
-            template.name: self.tr("Pipeline: {title}").format(title=template.title)
+            template.name: self.tr("Pipeline: {title}").format(title=translated(template.title))
             for template in context.engine.pipelines.templates()
         }
         kinds.setdefault(given.pipeline_template, self._removed(given.pipeline_template or ""))
-        self.pipeline = Combo(self.tr("Run as"), kinds.items(), given.pipeline_template)
+        self.pipeline = Combo(self.tr("Done by"), kinds.items(), given.pipeline_template)
         self.early = self._minutes(self.tr("Start early"), 24, given.wake_offset_seconds, self.tr("No"))
         self.early.setToolTip(plain_tooltip(self.tr("The result is still sent at the set time.")))
         self.time_limit = self._minutes(self.tr("Time limit"), 72, given.timeout_seconds, self.tr("Default"))

@@ -10,8 +10,8 @@ from agentcal_desktop.services.pull_requests.inputs import ForgeInput
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.form import Form, Values, captioned
 from agentcal_desktop.views.language import translated
+from agentcal_desktop.views.removal import confirm_removal
 from agentcal_desktop.views.widgets.buttons import Button, IconButton, Segmented
-from agentcal_desktop.views.widgets.dialogs import confirm
 from agentcal_desktop.views.widgets.focus import tab_as_laid_out
 from agentcal_desktop.views.widgets.inputs import LineInput
 from agentcal_desktop.views.widgets.labels import ElidedLabel, Hairline, Label, Pill
@@ -97,9 +97,8 @@ class HostLine(QWidget):
         without = self.tr("Uses the login of gh") if forge.kind == "github" else self.tr("No token yet")
         self.setAccessibleName(forge.host)
         self._name.setText(forge.host)
-        self._about.setText(
-            f"{_KINDS[forge.kind]} · {self.tr('Token stored') if forge.has_token else without}"
-        )
+        login = self.tr("Token stored") if forge.has_token else without
+        self._about.setText(f"{_KINDS[forge.kind]} · {login}")
         self.works.hide()
         self.error.hide()
 
@@ -118,11 +117,10 @@ class HostLine(QWidget):
 
     def _remove(self) -> None:
         context, forge = self._context, self.forge
-        confirm(
+        confirm_removal(
             self,
-            self.tr("Remove {name}?").format(name=forge.host),
+            forge.host,
             self.tr("Its token is forgotten. Pull requests that are open there stay open."),
-            self.tr("Remove"),
             lambda: context.attempt(lambda: context.engine.pull_requests.hosts.delete(forge.id)),
         )
 

@@ -9,9 +9,9 @@ from agentcal_desktop.services.notify.inputs import ChannelInput
 from agentcal_desktop.views import words
 from agentcal_desktop.views.calendar.captions import short_title
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.removal import confirm_removal
 from agentcal_desktop.views.settings.notifications_form import ChannelForm, topic_names
 from agentcal_desktop.views.widgets.buttons import Button, IconButton
-from agentcal_desktop.views.widgets.dialogs import confirm
 from agentcal_desktop.views.widgets.focus import tab_as_laid_out
 from agentcal_desktop.views.widgets.labels import ElidedLabel, Hairline, Label
 from agentcal_desktop.views.widgets.layouts import STRETCH, column, row
@@ -48,7 +48,8 @@ class ChannelLine(QWidget):
         self._name.setText(channel.name)
         names = [name for topic, name in topic_names().items() if topic in channel.events]
         topics = self.tr("All events") if len(names) == len(topic_names()) else ", ".join(names)
-        self._topics.setText(f"{channel.service} · {topics or self.tr('Only results of schedules')}")
+        topics = topics or self.tr("Only results of schedules")
+        self._topics.setText(f"{channel.service} · {topics}")
         state = [
             self.tr("Last sent: {time}").format(time=words.moment_text(sent))
             if sent
@@ -80,11 +81,10 @@ class ChannelLine(QWidget):
 
     def _remove(self) -> None:
         context, channel = self._context, self.channel
-        confirm(
+        confirm_removal(
             self,
-            self.tr("Remove {name}?").format(name=short_title(channel.name)),
+            short_title(channel.name),
             self.tr("Its address is forgotten, with whatever has not been sent to it yet."),
-            self.tr("Remove"),
             lambda: context.attempt(lambda: context.engine.notifications.delete(channel.id)),
         )
 

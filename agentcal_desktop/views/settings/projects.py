@@ -6,9 +6,9 @@ from agentcal_desktop.domain.records import Project
 from agentcal_desktop.services.inputs import ProjectInput
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.project import ProjectForm
+from agentcal_desktop.views.removal import remove_project
 from agentcal_desktop.views.swarm.project_line import SwarmLine
 from agentcal_desktop.views.widgets.buttons import Button, IconButton
-from agentcal_desktop.views.widgets.dialogs import confirm
 from agentcal_desktop.views.widgets.focus import tab_as_laid_out
 from agentcal_desktop.views.widgets.labels import ElidedLabel, Hairline, Label, Pill
 from agentcal_desktop.views.widgets.layouts import STRETCH, clear, column, row
@@ -39,14 +39,7 @@ class ProjectLine(QWidget):
         self._context.launch(self._context.engine.projects.update(self.project.id, change))
 
     def _remove(self) -> None:
-        context, project = self._context, self.project
-        confirm(
-            self,
-            self.tr("Remove {name}?").format(name=project.name),
-            self.tr("Its settings are forgotten. The repository, its branches and past tasks stay."),
-            self.tr("Remove"),
-            lambda: context.attempt(lambda: context.engine.projects.delete(project.id)),
-        )
+        remove_project(self._context, self, self.project.id)
 
 
 class Projects(QWidget):

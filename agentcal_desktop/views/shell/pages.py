@@ -24,7 +24,7 @@ class Page:
         return cast(QWidget, resolve_name(f"agentcal_desktop.views.{self.name}.page:{self.widget}")(context))
 
 
-def _waiting(context: Context) -> int:
+def inbox_count(context: Context) -> int:
     from agentcal_desktop.services.digest import (
         waiting_count,  # the window paints before the store is imported
     )
@@ -43,7 +43,9 @@ PAGES = (
         "CalendarPage",
         modes=("day", "week", "month"),
     ),
-    Page("inbox", "inbox", lambda: QCoreApplication.translate("Pages", "Inbox"), "InboxPage", badge=_waiting),
+    Page(
+        "inbox", "inbox", lambda: QCoreApplication.translate("Pages", "Inbox"), "InboxPage", badge=inbox_count
+    ),
     Page("tasks", "list-checks", lambda: QCoreApplication.translate("Pages", "Tasks"), "TasksPage"),
     Page("timeline", "chart-gantt", lambda: QCoreApplication.translate("Pages", "Timeline"), "TimelinePage"),
     Page("graph", "workflow", lambda: QCoreApplication.translate("Pages", "Graph"), "GraphPage"),

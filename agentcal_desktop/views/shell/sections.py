@@ -9,9 +9,9 @@ from agentcal_desktop.domain.records import Agent, Project
 from agentcal_desktop.views.agent_health import AGENT_TONES, CheckAgain, check_agent
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.language import translated
+from agentcal_desktop.views.removal import remove_agent, remove_project
 from agentcal_desktop.views.shell.rows import SidebarRow
 from agentcal_desktop.views.widgets.buttons import IconButton
-from agentcal_desktop.views.widgets.dialogs import confirm
 from agentcal_desktop.views.widgets.labels import Label, plain_tooltip
 from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, clear, column, row
 from agentcal_desktop.views.widgets.menus import Menu
@@ -87,15 +87,8 @@ class ProjectSection(Section):
     def _fill_menu(self, project: Project, menu: Menu) -> None:
         menu.add(self.tr("New task"), lambda: self._context.new_task(project_id=project.id), "plus")
         menu.add(self.tr("Edit"), lambda: _project_form(self._context, self, project), "pencil")
-        menu.add(self.tr("Remove"), lambda: self._remove(project), "trash-2", danger=True)
-
-    def _remove(self, project: Project) -> None:
-        confirm(
-            self,
-            self.tr("Remove {name}?").format(name=project.name),
-            self.tr("Its settings are forgotten. The repository, its branches and past tasks stay."),
-            self.tr("Remove"),
-            lambda: self._context.attempt(lambda: self._context.engine.projects.delete(project.id)),
+        menu.add(
+            self.tr("Remove"), lambda: remove_project(self._context, self, project.id), "trash-2", danger=True
         )
 
 
@@ -141,19 +134,12 @@ class AgentSection(Section):
     def _fill_menu(self, agent_id: str, menu: Menu) -> None:
         menu.add(self.tr("Edit"), lambda: self._edit(agent_id), "pencil")
         menu.add(self.tr("Check again"), lambda: check_agent(self._context, agent_id), "refresh-cw")
-        menu.add(self.tr("Remove"), lambda: self._remove(agent_id), "trash-2", danger=True)
+        menu.add(
+            self.tr("Remove"), lambda: remove_agent(self._context, self, agent_id), "trash-2", danger=True
+        )
 
     def _edit(self, agent_id: str) -> None:
         _agent_form(self._context, self, self._context.engine.agents.get(agent_id))
-
-    def _remove(self, agent_id: str) -> None:
-        confirm(
-            self,
-            self.tr("Remove {name}?").format(name=self._context.feed.agent_name(agent_id)),
-            self.tr("Its settings are forgotten. The program and past tasks stay."),
-            self.tr("Remove"),
-            lambda: self._context.attempt(lambda: self._context.engine.agents.delete(agent_id)),
-        )
 
 
 # The forms are imported when they are opened, to keep them out of the first paint.

@@ -49,7 +49,7 @@ class Sidebar(QFrame):
         search = SidebarRow(theme, "search", "")
         search.describe("search", self.tr("Search"), detail=keys_text(SEARCH_KEYS).replace("+", " "))
         search.clicked.connect(self.search_requested)
-        self._entries = column(search, spacing=2)
+        self._entries = column(search, spacing=0)
         self._foot = row(spacing=2)
         self.page_rows: dict[Page, SidebarRow] = {}
         for page in PAGES:
@@ -57,15 +57,14 @@ class Sidebar(QFrame):
             entry.clicked.connect(partial(self.page_chosen.emit, page.name))
             (self._foot if page is SETTINGS else self._entries).addWidget(entry)
 
-        self._sections = column(STRETCH, spacing=0)
-        self._lists = scrolled(self._sections)
+        self._sections = column(spacing=0)
+        self._lists = boxed(self._sections)
         self._gauges = column(spacing=2, margins=(0, 6, 0, 6))
         self._meters = boxed(self._gauges)
         self._bottom = column(self._foot, spacing=2)
         top = row(self._brand, self.toggle, spacing=0, margins=(4, 0, 4, 0))
-        layout = column(top, 10, self._entries, spacing=0, margins=(10, 14, 10, 14))
-        layout.addWidget(self._lists, 1000)
-        layout.addStretch(1)
+        layout = column(top, 10, spacing=0, margins=(10, 14, 10, 14))
+        layout.addWidget(scrolled(column(self._entries, self._lists, STRETCH, spacing=0)), 1)
         layout.addWidget(self._meters)
         layout.addLayout(self._bottom)
         self.setLayout(layout)

@@ -8,6 +8,7 @@ from agentcal_desktop.assets import RESOURCES
 from agentcal_desktop.models.status import StatusModel
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.shell.commands import toggle_pause
+from agentcal_desktop.views.shell.pages import inbox_count
 from agentcal_desktop.views.theme import Theme
 
 _SIDE = 64
@@ -66,7 +67,7 @@ class Tray(QSystemTrayIcon):
 
     def _show_counts(self) -> None:
         status = self._status.now
-        running, waiting, paused = counts = (status.tasks.running, status.tasks.needs_you, status.paused)
+        running, waiting, paused = counts = (status.tasks.running, inbox_count(self._context), status.paused)
         if counts == self._shown:
             return
         self._shown = counts

@@ -86,6 +86,7 @@ class MainWindow(QFrame):
         context.new_task_requested.connect(self._new_task)
         context.edit_task_requested.connect(self._edit_task)
         context.language_changed.connect(self._rebuild, Qt.ConnectionType.QueuedConnection)
+        QShortcut(QKeySequence.StandardKey.Find, self._contents, self._find)
         self.commands = Commands(self, self._contents)
         for command in self.commands.all():
             if command.keys:
@@ -239,13 +240,28 @@ class MainWindow(QFrame):
         context.open_task(old.selected_task_id)
         context.launch(old.close()).add_done_callback(lambda _: contents.deleteLater())
 
+    def _find(self) -> None:
+        """Searches the page, unless the person is in the panel or the page has no search."""
+        from agentcal_desktop.views.widgets.inputs import SearchInput
+
+        panel = self.panel if self.stage.panel_is_open else None
+        field = self.page.findChild(SearchInput) if self.page else None
+        if field and field.isVisible() and not (panel and panel.isAncestorOf(self.focusWidget() or self)):
+            field.setFocus()
+            field.selectAll()
+        elif panel:
+            panel.activity.search()
+
     def _show_last_page(self) -> None:
         name = str(self._prefs.value(_PAGE))
         self.show_page(name if name in PAGE_BY_NAME else PAGES[0].name)
 
     def _show_waiting(self) -> None:
         self.come_forward()
-        open_next_waiting(self.context)
+        if self.context.engine.system.status().tasks.needs_you:
+            open_next_waiting(self.context)
+        else:
+            self.show_page("inbox")
 
     def _show_notified(self, task_id: str | None) -> None:
         self.come_forward()

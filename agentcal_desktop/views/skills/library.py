@@ -8,10 +8,11 @@ from shiboken6 import isValid
 
 from agentcal_desktop.domain.skills import Skill
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.removal import confirm_removal
 from agentcal_desktop.views.skills.files import FileBrowser
 from agentcal_desktop.views.skills.install import InstallForm
 from agentcal_desktop.views.widgets.buttons import Button, IconButton
-from agentcal_desktop.views.widgets.dialogs import Dialog, confirm
+from agentcal_desktop.views.widgets.dialogs import Dialog
 from agentcal_desktop.views.widgets.empty import EmptyState
 from agentcal_desktop.views.widgets.labels import ElidedLabel, Label
 from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, clear, column, row, scrolled
@@ -56,11 +57,10 @@ class SkillCard(QFrame):
 
     def _ask_to_remove(self) -> None:
         context, name = self._context, self.skill.name
-        confirm(
+        confirm_removal(
             self,
-            self.tr("Remove {name}?").format(name=name),
+            name,
             self.tr("Its folder in the library is deleted. Agents that are running keep their copy."),
-            self.tr("Remove"),
             lambda: context.launch(context.engine.skills.remove(name)),
         )
 

@@ -109,6 +109,7 @@ class Actions(QWidget):
         self._resting.setVisible(not running)
         self._spawn.setVisible(status is Status.QUEUED)
         self._retry.setVisible(status in (Status.FAILED, Status.COMPLETED))
+        self._retry.set_kind("primary" if status is Status.FAILED else "plain")
         self._restore.setVisible(status is Status.ARCHIVED)
         self._archive.setVisible(status is not Status.ARCHIVED)
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from agentcal_desktop.domain.records import Task
@@ -45,7 +46,7 @@ class Activity(QWidget):
         search = IconButton(context.theme, "search", self.tr("Search the log (Ctrl+F)"))
         copy = IconButton(context.theme, "copy", self.tr("Copy the whole log"))
         self._log_tools = boxed(row(search, copy, spacing=0))
-        top = row(self.tabs, STRETCH, self._log_tools)
+        top = row(self.tabs, STRETCH, self._log_tools, spacing=0)
         self.setLayout(column(top, Hairline(), 12, self._pages, spacing=0))
         search.clicked.connect(self.search)
         copy.clicked.connect(self.log.copy_all)
@@ -66,6 +67,7 @@ class Activity(QWidget):
         if self.tabs.isTabVisible(index := self._pages.indexOf(page)) != offered:
             self.tabs.setTabVisible(index, offered)  # given no change, Qt forgets the layout that is due
         self.tabs.updateGeometry()  # Qt keeps the width of the tabs that it had
+        self._offer_tools()
 
     def suit(self, task: Task, *, is_new: bool) -> None:
         """Offers the tabs that fit the task. A pipeline opens on its stages."""
@@ -87,5 +89,11 @@ class Activity(QWidget):
         self.tabs.setCurrentIndex(self._pages.indexOf(self.log))
         self.log.open_search()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._offer_tools()
+
     def _offer_tools(self) -> None:
-        self._log_tools.setVisible(self._pages.currentWidget() is self.log and self.log.model.rowCount() > 0)
+        """They give way to the names of the tabs; the log's menu and Ctrl+F remain."""
+        fit = self.tabs.sizeHint().width() + self._log_tools.sizeHint().width() <= self.width()
+        has_log = self._pages.currentWidget() is self.log and self.log.model.rowCount() > 0
+        self._log_tools.setVisible(fit and has_log)

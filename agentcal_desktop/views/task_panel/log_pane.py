@@ -129,6 +129,7 @@ class LogPane(QFrame):
         if row >= 0:
             menu.add(self.tr("Read in full"), lambda: self._read(row), "maximize-2")
             menu.add(self.tr("Copy"), self._copy_selection, "copy")
+        menu.add(self.tr("Search the log"), self.open_search, "search")
         menu.add(self.tr("Copy the whole log"), self.copy_all, "file-text")
         menu.popup(self.table.viewport().mapToGlobal(point))
 

@@ -1,7 +1,7 @@
 """One task, whole: beside the page in one column, or filling it in two."""
 
 from PySide6.QtCore import Qt, QUrl, Signal
-from PySide6.QtGui import QDesktopServices, QKeySequence, QResizeEvent, QShortcut
+from PySide6.QtGui import QDesktopServices, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame
 
 from agentcal_desktop.domain.queries import TaskQuery
@@ -68,11 +68,12 @@ class TaskPanel(QFrame):
         self.activity.tabs.currentChanged.connect(self._arrange)
         self._work = column(self.activity, self.approval, self.delivery, self.controls, spacing=12)
         self._work.setStretch(0, 1)
-        self._columns = column(self._details, boxed(self._work), spacing=0)
+        self._fold = Hairline()
+        self._columns = column(self._details, boxed(column(self._fold, self._work, spacing=0)), spacing=0)
         self._columns.setStretch(1, 1)
         self.setLayout(column(header, self._columns, spacing=0))
 
-        QShortcut(QKeySequence.StandardKey.Find, self, self.activity.search)
+        self._details.verticalScrollBar().rangeChanged.connect(self._mark_fold)
         self.description.cursorPositionChanged.connect(
             self._keep_caret_in_view, Qt.ConnectionType.QueuedConnection
         )
@@ -86,7 +87,7 @@ class TaskPanel(QFrame):
         self._folder = IconButton(theme, "folder-open", self.tr("Open folder"))
         self._more = IconButton(theme, "ellipsis", self.tr("More actions"))
         close.clicked.connect(self._context.close_task)
-        self._expand.clicked.connect(self._toggle_expanded)
+        self._expand.clicked.connect(self.toggle_expanded)
         self._terminal.clicked.connect(self._open_terminal)
         self._folder.clicked.connect(self._open_folder)
         self._more.clicked.connect(self._show_menu)
@@ -114,7 +115,7 @@ class TaskPanel(QFrame):
         else:
             self._expand.set_icon("maximize-2", self.tr("Fill the page"))
 
-    def _toggle_expanded(self) -> None:
+    def toggle_expanded(self) -> None:
         self.set_expanded(not self.expanded)
         self.expand_toggled.emit(self.expanded)
 
@@ -185,6 +186,13 @@ class TaskPanel(QFrame):
         share = 0.4 if is_pipeline and self.approval.isHidden() else 0.33 if at_work else 0.24
         self.activity.setMinimumHeight(max(130, round(self.height() * share)))
         self.description.setMaximumHeight(max(200, self.height() - (160 if wide else 420)))
+        self._mark_fold()
+
+    def _mark_fold(self) -> None:
+        """A line where the details pass out of sight."""
+        stacked = self._columns.direction() == QBoxLayout.Direction.TopToBottom
+        cut = self._details.verticalScrollBar().maximum() > 0 and self.activity.changes.isHidden()
+        self._fold.setVisible(stacked and cut)
 
     def _keep_caret_in_view(self) -> None:
         if self.description.hasFocus() and (content := self._details.widget()):

@@ -10,19 +10,20 @@ from PySide6.QtWidgets import QLayout, QWidget
 
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import Phase, SlotUse, Status, TaskKind, WaitReason
+from agentcal_desktop.models.reviews import real_reviews
 from agentcal_desktop.views import words
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.task_limits import LimitsForm, limits_text
-from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.schedules.task_row import ScheduleProperty
 from agentcal_desktop.views.task_panel.links import TaskLinks
 from agentcal_desktop.views.task_panel.parts import ROW_HEIGHT, VALUE_INSET, Value, copy_text
 from agentcal_desktop.views.task_panel.pickers import Pickers
 from agentcal_desktop.views.widgets.buttons import IconButton
-from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, Label, Pill
+from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, Label, Pill, plain_tooltip
 from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, clear, column, row
 
 NAME_WIDTH = 124
+REVIEWS_WIDTH, PILL_PADDING = 296, 41
 VERDICTS = {
     "pending": ("queued", "clock"),
     "passing": ("running", "check"),
@@ -38,6 +39,11 @@ def web_address(text: str | None) -> QUrl | None:
     """Anything else could start a program or open a local file."""
     url = QUrl(text or "")
     return url if url.scheme() in ("http", "https") and url.host() else None
+
+
+def blocker_of(context: Context, task: Task) -> Task | None:
+    awaited = task.waiting.task_id if task.waiting else None
+    return next(iter(context.engine.tasks.many([awaited])), None) if awaited else None
 
 
 class Properties(QWidget):
@@ -129,6 +135,7 @@ class Properties(QWidget):
         self.branch.set(task.branch or "")
         self._branch_row.setVisible(bool(task.branch))
         self._show_delivery(task)
+        self._show_reviews(real_reviews(self._context.engine, task))
         queued = task.status is Status.QUEUED
         parents, children = tasks.many(task.depends_on), tasks.dependents(task.id)
         self.depends_on.show_links(parents, editing=task if queued else None)
@@ -189,11 +196,11 @@ class Properties(QWidget):
     def _show_waiting(self, task: Task) -> None:
         self._waiting_row.setVisible(task.waiting is not None)
         if waiting := task.waiting:
-            blockers = self._context.engine.tasks.many([waiting.task_id] if waiting.task_id else [])
-            text = words.waiting_text(task, blockers[0].title if blockers else None)
-            ordinary = blockers and blockers[0].outcome is not Status.FAILED
-            if waiting.reason not in SELF_EXPLAINING and not ordinary and waiting.detail:
-                text = f"{text}\n{translated(waiting.detail)}"
+            blocker = blocker_of(self._context, task)
+            text = words.waiting_text(task, blocker.title if blocker else None)
+            ordinary = blocker and blocker.status not in (Status.FAILED, Status.ARCHIVED)
+            if waiting.reason not in SELF_EXPLAINING and not ordinary:
+                text = f"{text}\n{words.waiting_detail(task, blocker)}".strip()
             self.waiting.setText(text)
 
     def _show_choices(self, task: Task) -> None:
@@ -201,6 +208,8 @@ class Properties(QWidget):
         idle = task.status in (Status.QUEUED, Status.FAILED, Status.COMPLETED)
         if task.agent_id:
             self.agent.set(feed.agent_name(task.agent_id), enabled=idle)
+        elif task.agent_type and task.kind is TaskKind.SWARM:  # its scripts start that very program
+            self.agent.set(words.agent_type_name(task.agent_type), enabled=idle)
         elif task.agent_type:
             any_of_type = self.tr("Any {type} agent").format(type=words.agent_type_name(task.agent_type))
             self.agent.set(any_of_type, enabled=idle)
@@ -241,18 +250,25 @@ class Properties(QWidget):
                 "failing": self.tr("CI failing"),
             }
             self.ci.set(checks[task.ci_status], *VERDICTS[task.ci_status])
-        self._reviews_row.setVisible(has_pull_request or any(v != "pending" for v in task.reviews.values()))
-        if task.reviews != self._shown_reviews:
-            self._shown_reviews = dict(task.reviews)
+
+    def _show_reviews(self, reviews: dict[str, str]) -> None:
+        self._reviews_row.setVisible(bool(reviews))
+        if reviews != self._shown_reviews:
+            self._shown_reviews = reviews
             clear(self._reviews)
             verdicts = {
                 "pending": self.tr("Review pending"),
                 "approved": self.tr("Approved"),
                 "rejected": self.tr("Rejected"),
             }
-            for reviewer, verdict in task.reviews.items():
-                pill = Pill(self._context.theme, reviewer.capitalize(), *VERDICTS[verdict])
-                pill.setToolTip(verdicts[verdict])
+            room = REVIEWS_WIDTH // max(len(reviews), 1) - PILL_PADDING
+            for reviewer, verdict in reviews.items():
+                pill = Pill(self._context.theme)
+                name = reviewer.capitalize()
+                pill.set(
+                    pill.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, room), *VERDICTS[verdict]
+                )
+                pill.setToolTip(plain_tooltip(f"{name}\n{verdicts[verdict]}"))
                 pill.setAccessibleDescription(verdicts[verdict])
                 self._reviews.addWidget(pill)
             self._reviews.addStretch(1)

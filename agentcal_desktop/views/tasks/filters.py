@@ -1,12 +1,12 @@
 """The search field and the filters above the table."""
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from agentcal_desktop.domain.states import ACTIVE, Status
 from agentcal_desktop.models.task_table import TaskTableModel
 from agentcal_desktop.views.context import Context
-from agentcal_desktop.views.widgets.inputs import Combo, LineInput
+from agentcal_desktop.views.widgets.inputs import Combo, SearchInput
 from agentcal_desktop.views.widgets.labels import restyle
 from agentcal_desktop.views.widgets.layouts import STRETCH, row
 from agentcal_desktop.views.words import status_name
@@ -18,11 +18,7 @@ class Filters(QWidget):
     def __init__(self, context: Context, model: TaskTableModel) -> None:
         super().__init__()
         self._context, self._model = context, model
-        self.search = LineInput(self.tr("Search tasks"), self.tr("Search tasks"))
-        self.search.setMaximumWidth(320)
-        self._glass = self.search.addAction(
-            context.theme.icon("search"), QLineEdit.ActionPosition.LeadingPosition
-        )
+        self.search = SearchInput(context.theme, self.tr("Search tasks"))
         self.status = Combo(
             self.tr("Status"),
             [
@@ -48,7 +44,6 @@ class Filters(QWidget):
         context.project_filter_changed.connect(self._apply)
         context.feed.agents_changed.connect(self._list)
         context.feed.projects_changed.connect(self._list)
-        context.theme.changed.connect(self._tint)
         self._list()
 
     @property
@@ -62,9 +57,6 @@ class Filters(QWidget):
         self.agent.set_value(None)
         self._context.filter_by_project(None)
         self._apply()
-
-    def _tint(self) -> None:
-        self._glass.setIcon(self._context.theme.icon("search"))
 
     def _list(self) -> None:
         engine = self._context.engine

@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from PySide6.QtCore import QLocale, QPoint, Qt
-from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut, QShowEvent
+from PySide6.QtCore import QLocale, QPoint
+from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from agentcal_desktop.domain.queries import TaskQuery
@@ -40,10 +40,6 @@ class TasksPage(QWidget):
         tab_as_laid_out(self)
         self.model.rearranged.connect(self._show_rows)
         self.filters.search.submitted.connect(self._enter_table)
-        find = QShortcut(QKeySequence.StandardKey.Find, self)
-        find.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
-        find.activated.connect(self.filters.search.setFocus)
-        find.activated.connect(self.filters.search.selectAll)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.model.watch(True)

@@ -31,7 +31,7 @@ _WIDTHS: dict[SortKey, int] = {
     "agent": 116,
     "when": 160,
     "priority": 88,
-    "project": 108,
+    "project": 128,
     "duration": 92,
     "cost": 72,
     "created": 160,

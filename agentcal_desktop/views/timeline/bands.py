@@ -14,7 +14,7 @@ BAR_HEIGHT = 26
 LANE_HEIGHT = 34
 _PADDING = 12
 _FEWEST_LANES, _MOST_LANES = 2, 6
-_NARROWEST = 4
+_NARROWEST = 7  # enough to be seen beside the now line, and to have its title next to it
 _FOLD_WIDTH = 40
 
 

@@ -9,7 +9,7 @@ from agentcal_desktop.domain.days import local_day
 from agentcal_desktop.models.calendar_blocks import Footing
 from agentcal_desktop.models.timeline import TimelineModel
 from agentcal_desktop.views import words
-from agentcal_desktop.views.calendar.captions import Caption, Captions, mark_of, short_title
+from agentcal_desktop.views.calendar.captions import Caption, Captions, agentless_name, mark_of, short_title
 from agentcal_desktop.views.calendar.cell import Tile
 from agentcal_desktop.views.calendar.painting import TilePainter
 from agentcal_desktop.views.context import Context
@@ -62,7 +62,9 @@ class GanttPainter(QObject):
 
     def paint_heading(self, painter: QPainter, band: Band, scale: Scale) -> None:
         painter.fillRect(QRectF(0, band.bottom - 1, GUTTER + scale.width, 1), self._theme.color("hairline"))
-        name = short_title(self._feed.agent_name(band.agent_id)) or self.tr("No agent")
+        name = short_title(self._feed.agent_name(band.agent_id)) or agentless_name(
+            tile.block for tile in band.tiles
+        )
         count = self.tr("1 task") if band.tasks == 1 else self.tr("{count} tasks").format(count=band.tasks)
         for text, font, color, top in ((name, self._strong, "text", 14), (count, self._small, "muted", 33)):
             painter.setFont(font)

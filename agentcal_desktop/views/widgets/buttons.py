@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QButtonGroup, QFrame, QPushButton, QSizePolicy, QToolButton
 
 from agentcal_desktop.views.theme import Theme
-from agentcal_desktop.views.widgets.labels import plain_tooltip
+from agentcal_desktop.views.widgets.labels import plain_tooltip, restyle
 from agentcal_desktop.views.widgets.layouts import row
 
 ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
@@ -37,6 +37,10 @@ class Button(QPushButton):
             self.setIconSize(QSize(14 + _ICON_GAP, 14))
             theme.changed.connect(self._tint)
             self._tint()
+
+    def set_kind(self, kind: str) -> None:
+        restyle(self, "kind", kind)
+        self._tint()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in ENTER_KEYS and not event.modifiers() & Qt.KeyboardModifier.ControlModifier:

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QInputMethodEvent, QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit, QSpinBox, QStyledItemDelegate
 
+from agentcal_desktop.views.theme import Theme
 from agentcal_desktop.views.widgets.buttons import ENTER_KEYS
 from agentcal_desktop.views.widgets.menus import round_popup
 
@@ -37,6 +38,20 @@ class LineInput(QLineEdit):
             self.submitted.emit()
         else:
             super().keyPressEvent(event)
+
+
+class SearchInput(LineInput):
+    """A page's search field, where Ctrl+F goes."""
+
+    def __init__(self, theme: Theme, name: str, placeholder: str = "") -> None:
+        super().__init__(name, placeholder or name)
+        self._theme = theme
+        self.setMaximumWidth(320)
+        self._glass = self.addAction(theme.icon("search"), QLineEdit.ActionPosition.LeadingPosition)
+        theme.changed.connect(self._tint)
+
+    def _tint(self) -> None:
+        self._glass.setIcon(self._theme.icon("search"))
 
 
 class TextInput(QPlainTextEdit):

@@ -2,7 +2,10 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QDesktopServices
 
+from agentcal_desktop.views.calendar.outlook import OutlookLine
+from agentcal_desktop.views.calendar.time_grid import TimeGrid
 from agentcal_desktop.views.forms.task import TaskForm
+from agentcal_desktop.views.inbox.page import InboxPage
 from agentcal_desktop.views.pipelines.files import FilePreview
 from agentcal_desktop.views.pipelines.library import LibraryDialog
 from agentcal_desktop.views.pipelines.plan_editor import PlanEditor, plan_of
@@ -19,6 +22,21 @@ from tests.support.waiting import reaches, until
 async def team(idle_engine, repo):
     await add_project(idle_engine, repo)
     scripted_agent(idle_engine)
+
+
+async def test_at_a_gate_the_day_shows_only_the_stage_and_the_header_leads_to_the_inbox(
+    idle_window, idle_engine
+):
+    idle_window.show_page("day")
+    grid, outlook = idle_window.findChild(TimeGrid), idle_window.findChild(OutlookLine)
+    start_pipeline(idle_engine, ("Design", "", {"gate": "human"}))
+    await until(lambda: "Pipelines" in grid.headings.accessibleName())
+    await idle_engine.start()
+    await until(lambda: "1 needs you" in outlook.accessibleName())
+    assert [tile.block.title for cell in grid.cells for tile in cell.tiles] == ["Design: Build it"]
+    assert len(grid.cells) == 1
+    outlook.linkActivated.emit("needs_you")
+    assert isinstance(idle_window.page, InboxPage)
 
 
 async def test_the_form_starts_a_pipeline_and_a_faulty_copy_shows_its_problem(

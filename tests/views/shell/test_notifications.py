@@ -93,7 +93,7 @@ async def test_a_request_is_announced_and_many_at_once_are_summed_up(desktop, id
     await idle_window.context.settled()
     with idle_engine.store.write() as transaction:
         for _ in range(5):
-            open_item(transaction, InboxRow(kind="proposal", text="Tidy up?", options=["approve"]))
+            open_item(transaction, InboxRow(kind="notice", text="Tidy up?", options=["approve"]))
     await idle_window.context.settled()
     assert desktop.shown[0] == ("Needs you", "订单\nRun it?")
     assert [heading for heading, _ in desktop.shown[1:]] == ["News of 5 tasks"]

@@ -29,6 +29,16 @@ async def open_panel(window):
     return task
 
 
+async def test_ctrl_f_searches_the_page_or_the_log_by_where_the_focus_is(idle_window):
+    idle_window.show_page("tasks")
+    await open_panel(idle_window)
+    page, panel = idle_window.page, idle_window.panel
+    for place, field in ((page.table, page.filters.search), (panel, panel.activity.log.query)):
+        place.setFocus()
+        press(place, Qt.Key.Key_F, Qt.KeyboardModifier.ControlModifier)
+        assert field.hasFocus()
+
+
 async def test_the_sidebar_collapses_and_remembers_it(idle_window):
     click(button(idle_window, "Collapse the sidebar"))
     assert idle_window.sidebar.width() == RAIL_WIDTH

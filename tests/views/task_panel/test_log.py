@@ -80,7 +80,7 @@ async def test_prose_wraps_and_what_is_clipped_can_be_read_whole(engine, panel, 
 async def test_search_finds_folded_lines_steps_through_them_and_sees_new_ones(engine, panel, task, log):
     append_log(engine, task, [*CALL, ("note", "between"), *numbered(1, 200), ("message", "It failed")])
     await until(log.model.rowCount)
-    press(panel, Qt.Key.Key_F, Qt.KeyboardModifier.ControlModifier)
+    click(button(panel, "Search the log (Ctrl+F)"))
     assert log.query.hasFocus()
     type_into(log.query, "failed")
     await until(lambda: log.tally.text() == "2 of 2")

@@ -201,9 +201,10 @@ async def test_delivery_and_usage_show_only_what_is_known(engine, panel, task, o
     )
     set_columns(engine, task, tokens=182_000, branch="agentcal/a-task")
     assert panel.properties.usage.text() == "182k tokens · cost unknown"
-    await until(lambda: len(visible(panel.properties, Pill)) == 5)
+    await until(lambda: len(visible(panel.properties, Pill)) == 4)
     tones = {pill.text(): pill.tone for pill in visible(panel.properties, Pill)}
-    assert [tones[name] for name in ("CI failing", "Codex", "Claude")] == ["failed", "running", "queued"]
+    assert [tones[name] for name in ("CI failing", "Codex", "Gemini")] == ["failed", "running", "failed"]
+    assert "Claude" not in tones  # pending only by default: it is no reviewer
     click(button(panel, "Copy branch name"))
     assert QApplication.clipboard().text() == "agentcal/a-task"
     click(button(panel, "Pull request"))
