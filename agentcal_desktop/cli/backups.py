@@ -21,11 +21,13 @@ def backups(now: bool, as_json: bool) -> None:
     home = current_home()
     if now:
         _back_up(home)
-    found = [asdict(one) | {"created_at": one.created_at.isoformat()} for one in list_backups(home)]
+    found = list_backups(home)
     if as_json:
-        print_json(found)
+        print_json([asdict(one) | {"created_at": one.created_at.isoformat()} for one in found])
     elif found:
-        rows = [(one["name"], local_time(one["created_at"]), f"{one['size'] / 1e6:.1f} MB") for one in found]
+        rows = [
+            (one.name, local_time(one.created_at.isoformat()), f"{one.size / 1e6:.1f} MB") for one in found
+        ]
         print_table(("NAME", "MADE", "SIZE"), rows)
     else:
         click.echo("There are no backups yet. Make one with: agentcal backups --now")

@@ -64,7 +64,7 @@ class Background:
                 wake.clear()
                 try:
                     due = await step()
-                    left = due and min(_LONGEST_SLEEP, max(0.005, (due - datetime.now(UTC)).total_seconds()))
+                    left = _seconds_until(due) if due else None
                 except (Exception, asyncio.CancelledError) as error:
                     if looping.cancelling():  # and not only something that the step waited for
                         raise
@@ -94,6 +94,10 @@ class Background:
             for task in self._tasks:
                 task.cancel()
             await asyncio.wait(self._tasks)
+
+
+def _seconds_until(due: datetime) -> float:
+    return min(_LONGEST_SLEEP, max(0.005, (due - datetime.now(UTC)).total_seconds()))
 
 
 def cause(error: BaseException) -> str:

@@ -33,8 +33,9 @@ def restore_safely(home: Home, source: Path, stop_agents: bool) -> Path | None:
         if live and not stop_agents:
             who = "1 agent is" if len(live) == 1 else f"{len(live)} agents are"
             raise Conflict(f"{who} still running. Wait, or add --stop-agents. Nothing was changed.")
-        for folder in live:
-            end_run(folder)
     finally:
         instance.release()
-    return restore(home, source)
+    replaced = restore(home, source)
+    for folder in live:  # only now, as the backup might have been refused
+        end_run(folder)
+    return replaced
