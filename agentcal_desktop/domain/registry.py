@@ -227,5 +227,5 @@ def _reviews(fields: Fields, checks: Fields) -> dict[str, Review]:
 
 
 def _depends_on(fields: Fields) -> tuple[str, ...]:
-    given = next((fields.values[key] for key in words.DEPENDS_ON if fields.values.get(key)), [])
+    given: object = next((fields.values[key] for key in words.DEPENDS_ON if fields.values.get(key)), [])
     return tuple(filter(None, map(as_text, given if isinstance(given, list) else as_text(given).split(","))))

@@ -119,10 +119,10 @@ class Budgets:
         if item.answer == REJECT:
             fail(transaction, task, "Ended at its budget. Its work is kept in its worktree.")
             return
-        dollars, tokens = task.detail("first_caps") or self._caps(task)
-        task.note(first_caps=[dollars, tokens])
-        task.max_cost_usd = dollars and (task.cost_usd or 0) + dollars
-        task.max_tokens = tokens and (task.tokens or 0) + tokens
+        most_dollars, most_tokens = task.detail("first_caps") or self._caps(task)
+        task.note(first_caps=[most_dollars, most_tokens])
+        task.max_cost_usd = most_dollars and (task.cost_usd or 0) + most_dollars
+        task.max_tokens = most_tokens and (task.tokens or 0) + most_tokens
         task.over_budget = False
 
     def _lift_what_no_longer_holds(self, transaction: Transaction) -> None:

@@ -65,7 +65,8 @@ class Phases:
         if phase in _JUDGE_THE_WORK:
             with self._store.write() as transaction:
                 if task.to_merge or pending_messages(transaction.session, task.id):
-                    return return_to_agent(transaction, transaction.task(task.id))
+                    return_to_agent(transaction, transaction.task(task.id))
+                    return False
         return await self.steps[phase](task, self._courses.of(task))
 
     async def _set_up(self, task: TaskRow, course: Course) -> None:

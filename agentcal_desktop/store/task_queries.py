@@ -16,6 +16,7 @@ from sqlalchemy import (
     case,
     cast,
     func,
+    literal_column,
     or_,
     select,
     text,
@@ -38,7 +39,7 @@ _PARENTS = select(func.group_concat(_dependency.c.parent_id)).where(_dependency.
 # Times and JSON are read as text and decoded here: the column types would do it in three times as long.
 _TIMES = [name for name in TASK_COLUMNS if name.endswith("_at")]
 _DOCUMENTS = [name for name in TASK_COLUMNS if isinstance(_task.c[name].type, JSON)]
-_TASKS = select(
+_TASKS: Select[Any] = select(
     *(
         type_coerce(_task.c[name], String) if name in _TIMES + _DOCUMENTS else _task.c[name]
         for name in TASK_COLUMNS
@@ -117,7 +118,7 @@ def _conditions(query: TaskQuery) -> list[ColumnElement[bool]]:
     if query.schedule_id:
         conditions.append(_task.c.schedule_id == query.schedule_id)
     if query.unseen:
-        conditions.append(text("unseen = 1"))  # spelled as in the partial index
+        conditions.append(literal_column("unseen = 1"))  # spelled as in the partial index
     if not (query.with_reviews or query.parent_id):
         conditions.append(_task.c.kind != TaskKind.REVIEW)
     if query.status:
