@@ -32,10 +32,6 @@ class Budgets:
         with self._store.read() as session:
             return day_range(self._today, self._store.zone)[1] if self._day_excess(session) else None
 
-    def dollars_left(self, task: TaskRow) -> float | None:
-        cap = self._caps(task)[0]
-        return None if cap is None else max(0.0, cap - (task.cost_usd or 0))
-
     def is_over(self, task: TaskRow) -> bool:
         return bool(_excess((task.cost_usd, task.tokens), self._caps(task)))
 

@@ -1,42 +1,10 @@
 """Every route of the API, one module a subject."""
 
-from agentcal_desktop.services.api.routes import (
-    agents,
-    audit,
-    calendar,
-    changes,
-    forges,
-    inbox,
-    memory,
-    notifications,
-    pipelines,
-    projects,
-    schedules,
-    skills,
-    sources,
-    standards,
-    swarm,
-    system,
-    tasks,
-)
+from importlib import import_module
+from pkgutil import iter_modules
 
-_SUBJECTS = (
-    agents,
-    audit,
-    calendar,
-    changes,
-    forges,
-    inbox,
-    memory,
-    notifications,
-    pipelines,
-    projects,
-    schedules,
-    skills,
-    sources,
-    standards,
-    swarm,
-    system,
-    tasks,
-)
-ROUTES = [route for subject in _SUBJECTS for route in subject.route]
+from agentcal_desktop.services.api.routing import Route
+
+ROUTES: list[Route] = [
+    route for subject in iter_modules(__path__) for route in import_module(f"{__name__}.{subject.name}").route
+]
