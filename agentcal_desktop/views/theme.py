@@ -16,10 +16,10 @@ from agentcal_desktop.assets import RESOURCES
 _TOKENS = {
     "page": ("#FFFFFF", "#191919"),
     "panel": ("#F7F7F5", "#202020"),
-    "raised": ("#FFFFFF", "#252525"),  # dialogs, menus and popups
+    "raised": ("#FFFFFF", "#222222"),  # dialogs, menus and popups
     "field": ("#FFFFFF", "#191919"),
     "well": ("#FFFFFF", "#141414"),  # a sunken area inside a panel, such as the log
-    "control": ("#F4F4F2", "#2A2A2A"),
+    "control": ("#F4F4F2", "#2C2C2C"),
     "thumb": ("#FFFFFF", "#3A3A3A"),  # the chosen segment
     "hover": ("#ECECE9", "#2E2E2E"),
     "pressed": ("#E1E1DD", "#3A3A3A"),

@@ -58,6 +58,8 @@ def rank(block: Block) -> int:
     task = block.task
     if task and task.needs_you:
         return 0
+    if block.is_pipeline:  # its stages say more
+        return 5
     if task and task.status in _RANKS:
         return _RANKS[task.status]
     return 5 if block.footing is Footing.STUCK else 3 if block.end - block.start >= _LONG else 4

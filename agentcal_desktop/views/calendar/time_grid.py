@@ -3,7 +3,7 @@
 from datetime import date
 
 from PySide6.QtCore import QLocale, QRect, QRectF, Qt, QTime
-from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QShowEvent, QWheelEvent
+from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QResizeEvent, QShowEvent, QWheelEvent
 
 from agentcal_desktop.domain.days import days_touched, wall_minute, wall_span
 from agentcal_desktop.domain.lanes import Span, arrange
@@ -131,6 +131,14 @@ class TimeGrid(Board):
         super().showEvent(event)
         if self._scroll_when_shown and self.cells:
             self.scroll_to_now()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Late in the evening, a grid that shrinks as the header settles would lose the now line."""
+        bar = self.verticalScrollBar()
+        at_the_end = 0 < bar.value() == bar.maximum()
+        super().resizeEvent(event)
+        if at_the_end:
+            bar.setValue(bar.maximum())
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if event.modifiers() & Qt.KeyboardModifier.ControlModifier:

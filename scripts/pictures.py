@@ -1,0 +1,77 @@
+"""What `scripts/pictures` runs: the demo at work in the real window, saved as four pictures."""
+
+import asyncio
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from agentcal_desktop.app.opening import engine_behind, painted, preferences, run_with_qt
+from agentcal_desktop.domain.queries import TaskQuery
+from agentcal_desktop.domain.states import Status
+from agentcal_desktop.home import Home
+from agentcal_desktop.views.language import apply_language
+from agentcal_desktop.views.shell.window import MainWindow
+from agentcal_desktop.views.theme import Theme
+
+
+async def until(condition: Callable[[], object]) -> None:
+    async with asyncio.timeout(60):
+        while not condition():
+            await asyncio.sleep(0.05)
+
+
+async def show(window: MainWindow, page: str, theme: str, title: str | None = None) -> None:
+    context = window.context
+    context.set_theme(theme)
+    window.show_page(page)
+    context.open_task(context.engine.tasks.matching(TaskQuery(q=title))[0].id if title else None)
+    await until(lambda: not window.stage.is_sliding)
+
+
+async def save(window: MainWindow, path: Path) -> None:
+    await asyncio.sleep(0.5)  # pages gather changes for a moment before they read them
+    await window.context.settled()
+    await painted(window)
+    if not window.grab().save(str(path), quality=0):  # for a PNG, the tightest compression
+        raise OSError(f"{path} could not be written.")
+
+
+async def take(window: MainWindow, out: Path) -> None:
+    engine = window.context.engine
+    await until(engine.inbox.open_items)
+    await show(window, "week", "light")
+    await save(window, out / "week-light.png")
+    await show(window, "day", "dark", "Add humidity")
+    panel = window.panel
+    assert panel
+    await until(lambda: panel.activity.log.model.rowCount() >= 3)
+    await save(window, out / "day-dark.png")
+    await show(window, "inbox", "light")
+    await save(window, out / "inbox-light.png")
+    await show(window, "week", "dark", "Show the wind chill")
+    panel.activity.open_changes()
+    panel.toggle_expanded()
+    await save(window, out / "changes-dark.png")
+
+
+async def main(home: Home, out: Path) -> int:
+    apply_language("en")
+    theme, prefs = Theme("light"), preferences(home)
+    window = MainWindow(theme, prefs, demo=True)
+    async with engine_behind(window, home, theme, prefs) as context:
+        engine = context.engine
+        window.show()
+        await engine.start()
+        try:
+            await take(window, out)
+        finally:
+            for task in engine.tasks.active():  # runs outlive the window
+                if task.status is Status.RUNNING and task.parent_id is None:
+                    await engine.tasks.kill(task.id)
+    return 0
+
+
+if __name__ == "__main__":
+    folder = Path(sys.argv[2])
+    folder.mkdir(parents=True, exist_ok=True)
+    sys.exit(run_with_qt(lambda: main(Home(Path(sys.argv[1])).demo, folder)))
