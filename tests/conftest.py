@@ -11,6 +11,7 @@ from agentcal_desktop.runner.folder import RunFolder
 from agentcal_desktop.runner.processes import end_processes
 from agentcal_desktop.services.engine import Engine
 from agentcal_desktop.services.inputs import ConfigInput
+from agentcal_desktop.store.database import Store
 from tests.support.api import Api
 from tests.support.repos import make_repo
 from tests.support.served import Served
@@ -58,8 +59,19 @@ def repo(tmp_path):
     return make_repo(tmp_path / "repo")
 
 
+@pytest.fixture(scope="session")
+def empty_database(tmp_path_factory):
+    """Migrating takes longer than most tests."""
+    home = Home(tmp_path_factory.mktemp("empty"))
+    Store(home).close()
+    return home.database
+
+
 @pytest.fixture
-async def idle_engine(home):
+async def idle_engine(home, empty_database):
+    if not home.database.exists():
+        home.create()
+        shutil.copy(empty_database, home.database)
     engine = Engine(home)
     yield engine
     await engine.stop()

@@ -39,13 +39,11 @@ _PARENTS = select(func.group_concat(_dependency.c.parent_id)).where(_dependency.
 # Times and JSON are read as text and decoded here: the column types would do it in three times as long.
 _TIMES = [name for name in TASK_COLUMNS if name.endswith("_at")]
 _DOCUMENTS = [name for name in TASK_COLUMNS if isinstance(_task.c[name].type, JSON)]
-_TASKS: Select[Any] = select(
-    *(
-        type_coerce(_task.c[name], String) if name in _TIMES + _DOCUMENTS else _task.c[name]
-        for name in TASK_COLUMNS
-    ),
-    _PARENTS.scalar_subquery(),
-)
+_COLUMNS: list[Any] = [
+    type_coerce(_task.c[name], String) if name in _TIMES + _DOCUMENTS else _task.c[name]
+    for name in TASK_COLUMNS
+]
+_TASKS = select(*_COLUMNS, _PARENTS.scalar_subquery())
 _BY_IDS = _TASKS.where(_task.c.id.in_(bindparam("ids", expanding=True)))
 _SEARCH_WORDS = 20
 

@@ -76,5 +76,5 @@ def test_a_newer_or_damaged_database_is_reported_and_left_alone(cli, stored, hom
         database.execute("UPDATE alembic_version SET version_num = '9999'")
     assert examined(cli, code=1)["database"]["fix"] == "Upgrade AgentCal."
     home.database.write_bytes(b"not a database" * 100)
-    assert str(home.backups) in examined(cli, code=1)["database"]["fix"]
+    assert "agentcal restore" in examined(cli, code=1)["database"]["fix"]
     assert home.database.read_bytes() == b"not a database" * 100

@@ -1,6 +1,5 @@
 """The rows of a section. One bound to a field of `Config` saves at once, and follows others' changes."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker
@@ -8,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QLayout, QWidget
 
 from agentcal_desktop.services.inputs import ConfigInput
 from agentcal_desktop.views.context import Context
-from agentcal_desktop.views.widgets.inputs import Combo, NumberInput
+from agentcal_desktop.views.widgets.inputs import NumberInput
 from agentcal_desktop.views.widgets.labels import Label
 from agentcal_desktop.views.widgets.layouts import boxed, column, row
 from agentcal_desktop.views.widgets.switch import Switch
@@ -100,16 +99,3 @@ class SwitchRow(ConfigRow):
 
     def show_value(self, value: bool) -> None:
         self.switch.setChecked(value)
-
-
-class ChoiceRow(ConfigRow):
-    def __init__(
-        self, context: Context, field: str, name: str, hint: str, options: Iterable[tuple[Any, str]]
-    ) -> None:
-        self.combo = Combo(name, options)
-        self.combo.setMinimumWidth(CONTROL_WIDTH)
-        super().__init__(context, field, name, hint, self.combo)
-        self.combo.activated.connect(lambda: self.save(self.combo.value()))
-
-    def show_value(self, value: Any) -> None:
-        self.combo.set_value(value)

@@ -5,7 +5,7 @@ from agentcal_desktop.services.inputs import ConfigInput
 from agentcal_desktop.views.forms.project import ProjectForm
 from agentcal_desktop.views.language import apply_language
 from agentcal_desktop.views.settings.page import SettingsPage
-from agentcal_desktop.views.settings.rows import ChoiceRow, ConfigRow
+from agentcal_desktop.views.settings.rows import ConfigRow
 from agentcal_desktop.views.widgets.dialogs import Question
 from agentcal_desktop.views.widgets.inputs import Combo
 from tests.support.agents import add_project
@@ -58,16 +58,6 @@ async def test_rows_follow_changes_from_elsewhere_and_do_not_round_them(page, en
     assert engine.settings.config.timeout_seconds == 100
     click(switch)
     assert not engine.settings.config.paused
-
-
-async def test_a_refused_choice_is_explained_and_taken_back(context, engine, qtbot):
-    row = ChoiceRow(context, "max_concurrent_agents", "Agents", "", [(3, "Some"), (9, "Many"), (0, "None")])
-    qtbot.addWidget(row)
-    errors = []
-    context.error_raised.connect(errors.append)
-    choose(row.combo, "None")
-    assert row.combo.value() == engine.settings.config.max_concurrent_agents == 9
-    assert len(errors) == 1
 
 
 async def test_theme_and_language(page, context):
