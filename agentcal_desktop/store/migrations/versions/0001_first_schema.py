@@ -157,7 +157,7 @@ def upgrade() -> None:
     op.create_index(
         "ix_task_day_sums",
         "task_day",
-        ["outcome", "agent_id", "project_id", "tasks", "timed", "minutes", "minutes_squared"],
+        ["outcome", "agent_id", "project_id", "status", "tasks", "timed", "minutes", "minutes_squared"],
         unique=False,
     )
     op.create_table(
