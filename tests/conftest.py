@@ -9,6 +9,7 @@ from hypothesis import settings
 from agentcal_desktop.home import Home
 from agentcal_desktop.runner.folder import RunFolder
 from agentcal_desktop.runner.processes import end_processes
+from agentcal_desktop.services import scheduler
 from agentcal_desktop.services.engine import Engine
 from agentcal_desktop.services.inputs import ConfigInput
 from agentcal_desktop.store.database import Store
@@ -36,6 +37,7 @@ def clean_environment(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("HOME", str(user))
     monkeypatch.setenv("XDG_RUNTIME_DIR", str(user))
     monkeypatch.setenv("PATH", f"{user / 'bin'}{os.pathsep}{os.defpath}")
+    monkeypatch.setenv("TMUX_TMPDIR", str(user))
     monkeypatch.setenv("LANG", "C.UTF-8")
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("AGENTCAL_NO_DISCOVERY", "1")
@@ -68,7 +70,8 @@ def empty_database(tmp_path_factory):
 
 
 @pytest.fixture
-async def idle_engine(home, empty_database):
+async def idle_engine(home, empty_database, monkeypatch):
+    monkeypatch.setattr(scheduler, "free_memory_mb", lambda: 64 << 10)  # whatever this machine has free
     if not home.database.exists():
         home.create()
         shutil.copy(empty_database, home.database)

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import sys
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -17,6 +18,7 @@ from agentcal_desktop.views.shell.window import MainWindow
 from agentcal_desktop.views.theme import Theme
 
 _SIZE = (1440, 900)
+_QUICK_PNG = 85  # for PNG this sets the effort of compressing, and loses nothing
 
 
 def screenshot(home: Home, out: Path, page: str, theme: str | None) -> int:
@@ -46,13 +48,14 @@ async def _take(home: Home, out: Path, page: str, choice: str | None) -> int:
             window.show_page(page)
             window.show()
             await painted(window)
-            await context.settled()
-            await painted(window)
+            if context.is_busy:
+                await context.settled()
+                await painted(window)
             picture = window.grab().toImage()
         prefs.sync()
     picture = picture.scaled(*_SIZE, mode=Qt.TransformationMode.SmoothTransformation)
     out.parent.mkdir(parents=True, exist_ok=True)
-    if not await asyncio.to_thread(picture.save, str(out)):
+    if not await asyncio.to_thread(partial(picture.save, str(out), quality=_QUICK_PNG)):
         raise Invalid(
             f"{out} could not be written. Choose a name that ends in .png, in a folder you may write to."
         )

@@ -1,5 +1,6 @@
 """`agentcal`. Each command imports what it needs when it runs, so that the light ones stay quick."""
 
+import gc
 import sys
 from pathlib import Path
 from typing import Any
@@ -42,7 +43,8 @@ class _Commands(click.Group):
 def main(context: click.Context, home: str | None, demo: bool, tray: bool, port: int | None) -> None:
     """A calendar and control panel for AI coding agents. With no command, opens the window."""
     if context.invoked_subcommand is None:
-        from agentcal_desktop.app import run_window
+        gc.disable()  # importing Qt leaves no garbage, and the window then collects for itself
+        from agentcal_desktop.app.launch import run_window
 
         sys.exit(run_window(current_home(), port, tray))
 
@@ -63,9 +65,10 @@ def serve(context: click.Context, port: int | None) -> None:
 @click.option("--theme", type=click.Choice(["light", "dark"], case_sensitive=False))
 def screenshot(out: Path, page: str, theme: str | None) -> None:
     """Save a picture of the window. Starts no run."""
-    from agentcal_desktop import app
+    gc.disable()
+    from agentcal_desktop.app import picture
 
-    sys.exit(app.screenshot(current_home(), out, page.lower(), theme))
+    sys.exit(picture.screenshot(current_home(), out, page.lower(), theme))
 
 
 @main.command()

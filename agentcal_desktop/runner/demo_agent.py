@@ -33,7 +33,9 @@ def main(prompt: str, pace: float) -> None:
         say(f"Wrote {name}")
     if names and Path(".git").exists():
         subprocess.run(["git", "add", "--", *names], check=True)
-        subprocess.run(["git", "commit", "--quiet", "--allow-empty", "--file=-"], input=title.encode(), check=True)
+        subprocess.run(
+            ["git", "commit", "--quiet", "--allow-empty", "--file=-"], input=title.encode(), check=True
+        )
     say("Done. A real agent would sum up its work here.")
     if wanted:
         print(json.dumps(_example(wanted, wanted.get("$defs", {}))))

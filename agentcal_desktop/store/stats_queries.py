@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Table, func, select, true
+from sqlalchemy import ColumnElement, Connection, FromClause, Table, func, select, true
 from sqlmodel import col
 
 from agentcal_desktop.domain.states import ACTIVE, CHORES, Status
@@ -12,19 +12,17 @@ from agentcal_desktop.store.rollups import run_day, task_day
 from agentcal_desktop.store.tables import TaskRow
 
 
-def _sum(name: str, condition: ColumnElement[bool]) -> ColumnElement[Any]:
-    return func.coalesce(func.sum(task_day.c[name]).filter(condition), 0)
+def _sum(column: ColumnElement[Any], condition: ColumnElement[bool]) -> ColumnElement[Any]:
+    return func.coalesce(func.sum(column).filter(condition), 0)
 
 
-_TASK_SUMS = [
-    _sum(name, task_day.c.outcome == outcome)
-    for name, outcome in (
-        ("tasks", Status.COMPLETED),
-        ("tasks", Status.FAILED),
-        ("timed", Status.COMPLETED),
-        ("minutes", Status.COMPLETED),
-    )
-]
+def _task_sums(rows: FromClause) -> list[ColumnElement[Any]]:
+    completed, failed = (rows.c.outcome == outcome for outcome in (Status.COMPLETED, Status.FAILED))
+    counts = [_sum(rows.c.tasks, completed), _sum(rows.c.tasks, failed)]
+    return [*counts, _sum(rows.c.timed, completed), _sum(rows.c.minutes, completed)]
+
+
+_TASK_SUMS = _task_sums(task_day)
 _RUN_SUMS = [func.sum(run_day.c[name]) for name in ("runs", "tokens", "cost_usd", "unpriced")]
 
 
@@ -42,8 +40,12 @@ class Work(NamedTuple):
 def all_time(connection: Connection, project_id: str | None) -> tuple[dict[Status, int], Tally]:
     """How many tasks have each status, and how they ended."""
     ended = [status for status in Status if status not in ACTIVE]
-    shares = [_sum("tasks", task_day.c.status == status) for status in ended]
-    sums = connection.execute(select(*shares, *_TASK_SUMS).where(_of(task_day, project_id))).one()
+    # First along the index, which leaves a handful of rows for the conditions to be tried on.
+    groups = [task_day.c[name] for name in ("outcome", "agent_id", "project_id", "status")]
+    amounts = (func.sum(task_day.c[name]).label(name) for name in ("tasks", "timed", "minutes"))
+    totals = select(*groups, *amounts).where(_of(task_day, project_id)).group_by(*groups).subquery()
+    shares = [_sum(totals.c.tasks, totals.c.status == status) for status in ended]
+    sums = connection.execute(select(*shares, *_task_sums(totals))).one()
     counts = dict.fromkeys(Status, 0) | dict(zip(ended, sums, strict=False))
     # The project is not in the condition, or SQLite would walk that project's whole history.
     keys = (col(TaskRow.status), col(TaskRow.project_id))

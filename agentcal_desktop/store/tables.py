@@ -264,6 +264,7 @@ class TaskDayRow(SQLModel, table=True):
             "outcome",
             "agent_id",
             "project_id",
+            "status",
             "tasks",
             "timed",
             "minutes",

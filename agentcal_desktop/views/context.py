@@ -57,6 +57,10 @@ class Context(QObject):
     def on_close(self, close: Callable[[], Awaitable[None]]) -> None:
         self._closers.append(close)
 
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._jobs)
+
     async def settled(self) -> None:
         """Waits until nothing that was launched is still at work."""
         while self._jobs:

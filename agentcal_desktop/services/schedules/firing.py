@@ -1,6 +1,7 @@
 """Firing: the task, its record and the schedule's next time are written together, or not at all."""
 
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from sqlalchemy import delete
 from sqlmodel import col, select
@@ -10,7 +11,6 @@ from agentcal_desktop.domain.records import Caller
 from agentcal_desktop.domain.schedules import SKIP_REASONS, FiringKind, Overdue, overdue
 from agentcal_desktop.domain.states import ACTIVE
 from agentcal_desktop.services.inputs import TaskInput
-from agentcal_desktop.services.pipelines.service import Pipelines
 from agentcal_desktop.services.projects import default_project_id
 from agentcal_desktop.services.schedules.rows import (
     advance,
@@ -26,10 +26,13 @@ from agentcal_desktop.store.schedule_tables import FiringRow, ScheduleRow
 from agentcal_desktop.store.tables import TaskRow
 from agentcal_desktop.store.transaction import Transaction
 
+if TYPE_CHECKING:
+    from agentcal_desktop.services.pipelines.service import Pipelines
+
 KEPT_FIRINGS = 1000
 
 
-def fire_if_due(store: Store, pipelines: Pipelines, known: ScheduleRow, now: datetime) -> None:
+def fire_if_due(store: Store, pipelines: "Pipelines", known: ScheduleRow, now: datetime) -> None:
     if not known.next_run_at or known.next_run_at - head_start(known) > now:
         return
     first = known.next_run_at
@@ -54,7 +57,7 @@ def fire_if_due(store: Store, pipelines: Pipelines, known: ScheduleRow, now: dat
 
 
 def start_task(
-    transaction: Transaction, pipelines: Pipelines, row: ScheduleRow, due_at: datetime, kind: FiringKind
+    transaction: Transaction, pipelines: "Pipelines", row: ScheduleRow, due_at: datetime, kind: FiringKind
 ) -> TaskRow:
     work = {"title": row.name, "description": row.description, "agent_id": row.agent_id}
     project_id = None if row.scratch else row.project_id or default_project_id(transaction.session)

@@ -15,8 +15,8 @@ from tests.support.terminal import Witness
 from tests.support.waiting import until
 
 
-@pytest.fixture
-def swarm(repo, monkeypatch):
+@pytest.fixture(autouse=True)  # before the engine, which copies the environment
+def swarm(clean_environment, repo, monkeypatch):
     with private_tmux(monkeypatch):
         yield Swarm(repo)
 
