@@ -97,8 +97,8 @@ class Bench:
         own = psutil.Process().memory_info().rss
         return {
             "idle_cpu": (time.process_time() - before) / 30 * 100,
-            "idle_mb": own / 1e6,
-            "runner_mb": runner / 1e6,
+            "idle_mb": own / 2**20,
+            "runner_mb": runner / 2**20,
         }
 
     async def pages(self) -> Figures:

@@ -41,8 +41,8 @@ IN_WINDOW = {
     },
     "idle": {
         "idle_cpu": ("idle, window open", 0.5, "% of a core"),
-        "idle_mb": ("idle, window open", 180, "MB"),
-        "runner_mb": ("a runner", 25, "MB"),
+        "idle_mb": ("idle, window open", 180, "MiB"),
+        "runner_mb": ("a runner", 25, "MiB"),
     },
 }
 

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from math import sqrt
 
+from agentcal_desktop.domain.records import AgentStats
+
 DEFAULT_MINUTES = 30
 DEFAULT_SPREAD = 0.2
 _WIDEST_SPREAD = 2.0
@@ -11,7 +13,7 @@ _WIDEST_SPREAD = 2.0
 
 @dataclass(frozen=True, slots=True)
 class History:
-    """The durations of one agent's completed tasks in one project."""
+    """How one agent's tasks in one project ended, and how long those that completed took."""
 
     agent_id: str | None
     agent_type: str | None
@@ -19,6 +21,8 @@ class History:
     count: int
     minutes: float
     minutes_squared: float
+    completed: int = 0  # `count` is of those that have a duration
+    failed: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,13 +37,21 @@ _NO_HISTORY = Estimate()
 class Estimates:
     def __init__(self, histories: Iterable[History] = ()) -> None:
         groups: dict[tuple[str | None, str | None], list[History]] = {}
+        self._by_agent: dict[str | None, list[History]] = {}
         for history in histories:
-            for who in {history.agent_id, history.agent_type, None}:
+            self._by_agent.setdefault(history.agent_id, []).append(history)
+            for who in {history.agent_id, history.agent_type, None} if history.count else ():
                 groups.setdefault((who, history.project_id), []).append(history)
         self._known = {key: _summarise(group) for key, group in groups.items()}
 
     def of(self, agent_id: str | None, agent_type: str | None, project_id: str | None) -> Estimate:
         return self._known.get((agent_id or agent_type, project_id), _NO_HISTORY)
+
+    def record_of(self, agent_id: str) -> AgentStats:
+        own = self._by_agent.get(agent_id, [])
+        completed, failed = sum(one.completed for one in own), sum(one.failed for one in own)
+        timed, minutes = sum(one.count for one in own), sum(one.minutes for one in own)
+        return AgentStats(completed + failed, completed, failed, round(minutes / timed, 2) if timed else 0)
 
 
 def _summarise(group: list[History]) -> Estimate:

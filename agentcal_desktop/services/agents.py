@@ -1,11 +1,12 @@
 """Agents: named ways to run a CLI."""
 
-from typing import Any, cast
+from typing import Any
 
-from sqlmodel import Session, col, func, select
+from sqlmodel import Session, col, select
 
 from agentcal_desktop.domain.errors import Conflict, Invalid, NotFound
-from agentcal_desktop.domain.records import PERSON, Agent, AgentStats, Caller
+from agentcal_desktop.domain.estimates import Estimates
+from agentcal_desktop.domain.records import PERSON, Agent, Caller
 from agentcal_desktop.domain.states import AgentStatus, Permissions, SlotUse, Status
 from agentcal_desktop.services.agent_health import Health, missing_program, program_of
 from agentcal_desktop.services.background import Background
@@ -13,7 +14,7 @@ from agentcal_desktop.services.inputs import AgentInput
 from agentcal_desktop.services.secrets import MASK, Secrets
 from agentcal_desktop.store.database import Store
 from agentcal_desktop.store.snapshots import project_record
-from agentcal_desktop.store.tables import AgentRow, ProjectRow, TaskDayRow, TaskRow
+from agentcal_desktop.store.tables import AgentRow, ProjectRow, TaskRow
 from agentcal_desktop.store.transaction import Transaction
 
 _GRANTS_POWER = {"command", "env", "permissions"}
@@ -31,11 +32,11 @@ class Agents:
 
     def all(self) -> list[Agent]:
         with self._store.read() as session:
-            return _records(session, present_agents(session))
+            return _records(session, self._store.estimates, present_agents(session))
 
     def get(self, agent_id: str, *, or_removed: bool = True) -> Agent:
         with self._store.read() as session:
-            return _records(session, [agent_row(session, agent_id, or_removed)])[0]
+            return _records(session, self._store.estimates, [agent_row(session, agent_id, or_removed)])[0]
 
     def launch_details(self, agent_id: str) -> tuple[list[str], dict[str, str]]:
         """The agent's program, and its whole environment."""
@@ -52,9 +53,9 @@ class Agents:
     def update(self, agent_id: str, given: AgentInput, caller: Caller = PERSON) -> Agent:
         with self._store.write(caller) as transaction:
             row = agent_row(transaction.session, agent_id)
-            values = given.asked_of(_records(transaction.session, [row])[0])
+            values = given.asked_of(_records(transaction.session, transaction.estimates, [row])[0])
             if values.get("type", row.type) != row.type:
-                _refuse_if_running(transaction.session, row)
+                _refuse_if_running(transaction, row)
                 if row.command or row.env_names or row.permissions == Permissions.FULL:
                     caller.require_trust("Changing the type of this agent")
             return self._save(transaction, row, values)
@@ -62,7 +63,7 @@ class Agents:
     def delete(self, agent_id: str, caller: Caller = PERSON) -> None:
         with self._store.write(caller) as transaction:
             row = agent_row(transaction.session, agent_id)
-            _refuse_if_running(transaction.session, row)
+            _refuse_if_running(transaction, row)
             row.removed = True
             for project in transaction.session.exec(select(ProjectRow)).all():
                 if agent_id in project.reviewers:
@@ -70,7 +71,9 @@ class Agents:
                     project.reviewers = [other for other in project.reviewers if other != agent_id]
                     if not project.removed:
                         transaction.emit("project:updated", project=project_record(project))
-            transaction.emit("agent:deleted", agent=_records(transaction.session, [row])[0])
+            transaction.emit(
+                "agent:deleted", agent=_records(transaction.session, transaction.estimates, [row])[0]
+            )
         self._secrets.put(f"agent:{agent_id}", {})
 
     async def check(self, agent_id: str) -> Agent:
@@ -111,7 +114,7 @@ def present_agents(session: Session) -> list[AgentRow]:
 
 def announce(transaction: Transaction, row: AgentRow) -> Agent:
     row.updated_at = transaction.now
-    agent = _records(transaction.session, [row])[0]
+    agent = _records(transaction.session, transaction.estimates, [row])[0]
     transaction.emit("agent:status", agent=agent)
     return agent
 
@@ -126,12 +129,12 @@ def _announce_changed_loads(transaction: Transaction) -> None:
         announce(transaction, agent_row(transaction.session, agent_id, or_removed=True))
 
 
-def _refuse_if_running(session: Session, row: AgentRow) -> None:
-    if _records(session, [row])[0].running_task_ids:
+def _refuse_if_running(transaction: Transaction, row: AgentRow) -> None:
+    if _records(transaction.session, transaction.estimates, [row])[0].running_task_ids:
         raise Conflict(f"{row.name} is working on a task. Wait for it, or kill it, first.")
 
 
-def _records(session: Session, rows: list[AgentRow]) -> list[Agent]:
+def _records(session: Session, estimates: Estimates, rows: list[AgentRow]) -> list[Agent]:
     running = session.exec(
         select(TaskRow.agent_id, TaskRow.id)
         .where(TaskRow.status == Status.RUNNING, TaskRow.slot == SlotUse.HELD)
@@ -149,22 +152,7 @@ def _records(session: Session, rows: list[AgentRow]) -> list[Agent]:
                 status=AgentStatus.BUSY if task_ids else resting,
                 current_task_id=task_ids[-1] if task_ids else None,
                 running_task_ids=task_ids,
-                stats=_stats(session, row.id),
+                stats=estimates.record_of(row.id),
             )
         )
     return records
-
-
-def _stats(session: Session, agent_id: str) -> AgentStats:
-    sums = (func.sum(TaskDayRow.tasks), func.sum(TaskDayRow.timed), func.sum(TaskDayRow.minutes))
-    by_outcome = (
-        select(TaskDayRow.outcome, *sums)
-        .where(
-            col(TaskDayRow.outcome).in_([Status.COMPLETED, Status.FAILED]), TaskDayRow.agent_id == agent_id
-        )
-        .group_by(TaskDayRow.outcome)
-    )
-    found = {outcome: cast(list[Any], rest) for outcome, *rest in session.exec(by_outcome)}
-    completed, timed, minutes = found.get(Status.COMPLETED, (0, 0, 0))
-    failed = found.get(Status.FAILED, (0,))[0]
-    return AgentStats(completed + failed, completed, failed, round(minutes / timed, 2) if timed else 0)

@@ -31,6 +31,7 @@ from agentcal_desktop.services.signals import Signals
 from agentcal_desktop.services.stats import Stats
 from agentcal_desktop.services.system import System
 from agentcal_desktop.services.tasks import Tasks
+from agentcal_desktop.services.watching import Watcher
 from agentcal_desktop.services.workspaces import Workspaces
 from agentcal_desktop.services.worktrees import Worktrees
 from agentcal_desktop.store.database import Store
@@ -85,7 +86,9 @@ class Engine:
         self.phases = Phases(store, self.logs, self.workspaces, self.courses, self.budgets, self.inbox)
         self.reviews = Reviews(store, self.projects, self.phases, self.courses, self.launches, self.inbox)
         endings = Endings(self.settings, self.agents.health, Logins(self.agents, self.inbox), self.budgets)
-        follow = partial(Follower, store, self.logs, self.launches, self.signals, endings)
+        follow = partial(
+            Follower, store, self.logs, self.launches, self.signals, endings, Watcher(step_ms=10)
+        )
         self._lifecycle = Lifecycle(
             store, self.logs, self.workspaces, self.phases, endings, follow, self.background
         )

@@ -25,7 +25,7 @@ from agentcal_desktop.services.logs import Logs
 from agentcal_desktop.services.messages import pending_messages
 from agentcal_desktop.services.programs import watch_exit
 from agentcal_desktop.services.signals import Signals
-from agentcal_desktop.services.watching import watching
+from agentcal_desktop.services.watching import Watcher
 from agentcal_desktop.store.database import Store
 from agentcal_desktop.store.tables import InboxRow, RunRow, TaskRow, utc_now
 
@@ -39,13 +39,21 @@ _GRACE_TO_STOP = 12.0
 
 class Follower:
     def __init__(
-        self, store: Store, logs: Logs, launches: Launches, signals: Signals, endings: Endings, run: RunRow
+        self,
+        store: Store,
+        logs: Logs,
+        launches: Launches,
+        signals: Signals,
+        endings: Endings,
+        watcher: Watcher,
+        run: RunRow,
     ) -> None:
         self._store = store
         self._logs = logs
         self._launches = launches
         self._signals = signals
         self._endings = endings
+        self._watcher = watcher
         self._run = run
         self._folder = logs.folder(run.task_id, run.number)
         self._changed = asyncio.Event()
@@ -86,7 +94,7 @@ class Follower:
             except Refusal as refusal:
                 return Result(outcome=Outcome.COULD_NOT_START, ended_at=time.time(), error=str(refusal))
             exited.add_done_callback(lambda _: self._changed.set())
-        with watching(folder.path, self._changed):
+        with self._watcher.watching(folder.path, self._changed):
             while (exited and not exited.done()) or folder.is_alive():
                 self._changed.clear()
                 self._send_orders()

@@ -45,6 +45,7 @@ class Lifecycle:
         self._background = background
         self._drivers: dict[str, asyncio.Task[None]] = {}
         self._stirred: set[str] = set()
+        self._turn = asyncio.Lock()
         self._followers: dict[str, Follower] = {}
         self._clearing: asyncio.Task[None] | None = None
 
@@ -97,6 +98,7 @@ class Lifecycle:
             if self._clearing and not self._clearing.done():
                 await asyncio.wait([self._clearing])
             while task_id in self._stirred:
+                await self._wait_for_turn()
                 self._stirred.discard(task_id)
                 try:
                     if await self._advance(task_id, adopted):
@@ -106,9 +108,13 @@ class Lifecycle:
                     self._background.report("Running a task", error)
                     self._stirred.add(task_id)
                     await asyncio.sleep(PAUSE_AFTER_ERROR)
-                await asyncio.sleep(0)
         finally:
             del self._drivers[task_id]
+
+    async def _wait_for_turn(self) -> None:
+        """Twenty tasks that end together take their steps one to a pass of the loop, and the window paints between."""
+        async with self._turn:
+            await asyncio.sleep(0)
 
     async def _advance(self, task_id: str, adopted: bool) -> bool:
         """True if there may be more to do at once."""
@@ -165,6 +171,7 @@ class Lifecycle:
             result = await follower.result(adopted)
         finally:
             del self._followers[run.task_id]
+        await self._wait_for_turn()
         with self._store.write() as transaction:
             self._endings.settle(transaction, transaction.session.get_one(RunRow, run.id), result)
 

@@ -10,26 +10,50 @@ from pathlib import Path
 _log = logging.getLogger(__name__)
 
 
-@contextmanager
-def watching(folder: Path, changed: asyncio.Event, step_ms: int = 10) -> Iterator[None]:
-    """A hint and no more: the system may be out of watches, so callers also look at intervals."""
-    loop, stop = asyncio.get_running_loop(), threading.Event()
+class Watcher:
+    """One thread for any number of folders: each thread wakes once a step, and twenty would starve the loop."""
 
-    def watch() -> None:
+    def __init__(self, step_ms: int) -> None:
+        self._step_ms = step_ms
+        self._events: dict[Path, asyncio.Event] = {}
+        self._stop = threading.Event()
+
+    @contextmanager
+    def watching(self, folder: Path, changed: asyncio.Event) -> Iterator[None]:
+        """A hint and no more: the system may be out of watches, so callers also look at intervals."""
+        self._events[folder] = changed
+        self._begin_again()
+        try:
+            yield
+        finally:
+            del self._events[folder]
+            if not self._events:
+                self._stop.set()
+
+    def _begin_again(self) -> None:
+        earlier, self._stop = self._stop, threading.Event()
+        arguments = asyncio.get_running_loop(), dict(self._events), earlier, self._stop
+        # Not a daemon: the interpreter must not exit under the native watcher, which stops within one step.
+        threading.Thread(target=self._watch, args=arguments, name="watch").start()
+
+    def _watch(
+        self,
+        loop: asyncio.AbstractEventLoop,
+        events: dict[Path, asyncio.Event],
+        earlier: threading.Event,
+        stop: threading.Event,
+    ) -> None:
         import watchfiles  # slow to import
 
+        step = self._step_ms
         try:
-            for _ in watchfiles.watch(
-                folder, watch_filter=None, debounce=step_ms, step=step_ms, stop_event=stop, recursive=False
+            earlier.set()
+            for changes in watchfiles.watch(
+                *events, watch_filter=None, debounce=step, step=step, stop_event=stop, recursive=False
             ):
                 with suppress(RuntimeError):  # the loop has closed
-                    loop.call_soon_threadsafe(changed.set)
+                    # A folder may be reported by another name than it was given, such as a link's target.
+                    for folder in ({Path(path).parent for _, path in changes} & events.keys()) or events:
+                        loop.call_soon_threadsafe(events[folder].set)
         except (OSError, RuntimeError) as error:
-            _log.info("Cannot watch %s: %s", folder, error)
-
-    # Not a daemon: the interpreter must not exit under the native watcher, which stops within one step.
-    threading.Thread(target=watch, name=f"watch {folder.name}").start()
-    try:
-        yield
-    finally:
-        stop.set()
+            _log.info("Cannot watch %s: %s", ", ".join(map(str, events)), error)

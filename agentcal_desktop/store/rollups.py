@@ -75,11 +75,14 @@ def rebuild(connection: Connection, zone: tzinfo) -> None:
 
 
 def read_estimates(connection: Connection) -> Estimates:
+    keys = [task_day.c[name] for name in ("outcome", "agent_id", "project_id")]
     agent_type = select(_agent.c.type).where(_agent.c.id == task_day.c.agent_id).scalar_subquery()
-    sums = (func.sum(task_day.c[name]) for name in ("timed", "minutes", "minutes_squared"))
-    rows = connection.execute(
-        select(task_day.c.agent_id, agent_type, task_day.c.project_id, *sums)
-        .where(task_day.c.outcome == Status.COMPLETED, task_day.c.timed > 0)
-        .group_by(task_day.c.agent_id, task_day.c.project_id)
+    sums = (func.sum(task_day.c[name]) for name in ("tasks", "timed", "minutes", "minutes_squared"))
+    ended = task_day.c.outcome.in_([Status.COMPLETED, Status.FAILED])
+    rows = connection.execute(select(*keys, agent_type, *sums).where(ended).group_by(*keys))
+    return Estimates(
+        History(agent_id, kind, project_id, timed, minutes, squared, completed=tasks)
+        if outcome == Status.COMPLETED
+        else History(agent_id, kind, project_id, 0, 0, 0, failed=tasks)
+        for outcome, agent_id, project_id, kind, tasks, timed, minutes, squared in rows
     )
-    return Estimates(History(*row) for row in rows)

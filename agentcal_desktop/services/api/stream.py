@@ -16,7 +16,7 @@ from agentcal_desktop.store import event_log
 
 _LONGEST_BACKLOG = 50_000
 _SECONDS_TO_READ = 10
-_BATCH = 200
+_BATCH = 100
 
 
 class StreamQuery(Query):

@@ -17,7 +17,7 @@ from agentcal_desktop.domain.audit import Action, AuditEntry, AuditQuery
 from agentcal_desktop.runner.protocol import Tool
 from agentcal_desktop.services.audit.events import is_in_project
 from agentcal_desktop.services.logs import Logs
-from agentcal_desktop.store.tables import AgentRow, RunRow, TaskRow
+from agentcal_desktop.store.tables import AgentRow, EventRow, RunRow, TaskRow
 
 # Quotes inside a line's text are escaped, so only a line's own beginning can match.
 _TOOL_LINE = re.compile(rb'\{"kind":"tool"[^\n]*\n')
@@ -71,7 +71,9 @@ def _runs(connection: Connection, query: AuditQuery, started_by: datetime) -> It
     if query.project_id:
         wanted = wanted.where(is_in_project(query.project_id))
     live = connection.execute(wanted.where(ended_at.is_(None))).all()
-    with connection.execute(wanted.where(ended_at.is_not(None)).order_by(ended_at.desc())) as ended:
+    # What ended before the event log began was imported, and has no log here.
+    beginning = select(col(EventRow.timestamp)).order_by(col(EventRow.id)).limit(1).scalar_subquery()
+    with connection.execute(wanted.where(ended_at >= beginning).order_by(ended_at.desc())) as ended:
         yield from chain(live, ended)
 
 

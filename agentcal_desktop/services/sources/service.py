@@ -35,7 +35,7 @@ from agentcal_desktop.services.sources.rows import (
 from agentcal_desktop.services.sources.trackers import RateLimited, TrackerScan
 from agentcal_desktop.services.sources.triage import Triage
 from agentcal_desktop.services.task_edits import apply_edits, give_work
-from agentcal_desktop.services.watching import watching
+from agentcal_desktop.services.watching import Watcher
 from agentcal_desktop.store.source_tables import SourceRow
 from agentcal_desktop.store.tables import TaskRow, utc_now
 from agentcal_desktop.store.transaction import Transaction
@@ -197,7 +197,7 @@ class Sources(Feature):
 
         unsubscribe = self.engine.subscribe(hear)
         try:
-            with watching(folder.path, changed, step_ms=200):
+            with Watcher(step_ms=200).watching(folder.path, changed):
                 while True:
                     changed.clear()
                     try:

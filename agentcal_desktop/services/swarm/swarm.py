@@ -9,7 +9,7 @@ from agentcal_desktop.domain.states import ItemKind
 from agentcal_desktop.services.background import wait_for_event
 from agentcal_desktop.services.inbox import close_item, open_item
 from agentcal_desktop.services.swarm.sync import Sync
-from agentcal_desktop.services.watching import watching
+from agentcal_desktop.services.watching import Watcher
 from agentcal_desktop.store.tables import InboxRow
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ class Swarm:
 
     async def follow(self) -> None:
         changed = asyncio.Event()
-        with watching(Path(self._folder), changed, step_ms=100):
+        with Watcher(step_ms=100).watching(Path(self._folder), changed):
             while True:
                 changed.clear()
                 try:
