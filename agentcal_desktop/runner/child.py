@@ -4,12 +4,16 @@ import os
 import queue
 import subprocess
 import threading
+import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import IO
 
 from agentcal_desktop.runner.text import LineSplitter
+
+# Short lines in quick succession are left to gather in the pipe: a write for each would cost ten times more.
+_TRICKLE_BYTES, _QUICK_SUCCESSION, _GATHERING = 1 << 13, 0.01, 0.03
 
 Lines = Callable[[list[str]], None]
 
@@ -53,6 +57,7 @@ class Child:
         self._input.put(None)
 
     def _read(self, stream: IO[bytes], callback: Lines, splitter: LineSplitter) -> None:
+        last_read = 0.0
         with stream:
             while True:
                 chunk = os.read(stream.fileno(), 1 << 15)
@@ -60,6 +65,9 @@ class Child:
                     self._post(partial(callback, lines))
                 if not chunk:
                     break
+                gap, last_read = time.monotonic() - last_read, time.monotonic()
+                if len(chunk) < _TRICKLE_BYTES and gap < _QUICK_SUCCESSION * len(lines):
+                    time.sleep(_GATHERING)
         self._post(self._stream_closed)
 
     def _stream_closed(self) -> None:

@@ -148,7 +148,7 @@ class Run:
                 self._work.get(timeout=_TICK)()
             if (now := time.monotonic()) < next_look or self._result:
                 continue
-            next_look = now + _TICK / 2
+            next_look = now + _TICK
             self._heed_commands(driver)
             if verdict := self.watchdog.look(now, bool(self._requests) or self.folder.has_open_question()):
                 self.force(*verdict)

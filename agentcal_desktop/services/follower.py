@@ -33,7 +33,7 @@ from agentcal_desktop.store.tables import InboxRow, RunRow, TaskRow, utc_now
 _CONTROL_LINE = re.compile(rb'\{"kind":"(?:request|answer|receipt|proposal)"[^\n]*')
 _CHUNK = 1 << 22
 _LOOK_EVERY = 0.5
-_READ_GAP = 0.01  # lets a flood gather into batches
+_READ_GAP = 0.01  # lets a flood gather into batches; longer, the more runs there are
 _GRACE_TO_STOP = 12.0
 
 
@@ -101,7 +101,7 @@ class Follower:
                 await self._read()
                 if self._stop_by and time.monotonic() > self._stop_by:
                     await self._end_processes()
-                await asyncio.sleep(_READ_GAP)
+                await asyncio.sleep(_READ_GAP * max(1, len(self._watcher) / 3))
                 # An adopted runner is no child of ours, and drops its lock just after writing its result.
                 await wait_for_event(self._changed, _READ_GAP if self._written_result() else _LOOK_EVERY)
         await self._read()

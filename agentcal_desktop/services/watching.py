@@ -18,6 +18,9 @@ class Watcher:
         self._events: dict[Path, asyncio.Event] = {}
         self._stop = threading.Event()
 
+    def __len__(self) -> int:
+        return len(self._events)
+
     @contextmanager
     def watching(self, folder: Path, changed: asyncio.Event) -> Iterator[None]:
         """A hint and no more: the system may be out of watches, so callers also look at intervals."""
@@ -32,7 +35,12 @@ class Watcher:
 
     def _begin_again(self) -> None:
         earlier, self._stop = self._stop, threading.Event()
-        arguments = asyncio.get_running_loop(), dict(self._events), earlier, self._stop
+        arguments = (
+            asyncio.get_running_loop(),
+            {folder: event for folder, event in self._events.items() if folder.is_dir()},
+            earlier,
+            self._stop,
+        )
         # Not a daemon: the interpreter must not exit under the native watcher, which stops within one step.
         threading.Thread(target=self._watch, args=arguments, name="watch").start()
 
@@ -48,6 +56,8 @@ class Watcher:
         step = self._step_ms
         try:
             earlier.set()
+            if not events:
+                return
             for changes in watchfiles.watch(
                 *events, watch_filter=None, debounce=step, step=step, stop_event=stop, recursive=False
             ):

@@ -92,7 +92,7 @@ class TaskRow(SQLModel, table=True):
         Index(None, "agent_id", "created_at"),
         Index(None, "project_id", "created_at"),
         Index(None, "long_span", "span_end"),
-        Index("ix_task_unseen", "completed_at", sqlite_where=text("unseen = 1")),
+        Index("ix_task_unseen", "created_at", sqlite_where=text("unseen = 1")),
         Index("ix_task_schedule", "schedule_id", "created_at", sqlite_where=text("schedule_id IS NOT NULL")),
         Index("ix_task_reviews", "kind", sqlite_where=text("kind = 'review'")),
     )

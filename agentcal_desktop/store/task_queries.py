@@ -120,7 +120,10 @@ def _conditions(query: TaskQuery) -> list[ColumnElement[bool]]:
     if not (query.with_reviews or query.parent_id):
         conditions.append(_task.c.kind != TaskKind.REVIEW)
     if query.status:
-        conditions.append(_task.c.status.in_(query.status))
+        # The cast keeps SQLite from walking all tasks of a status to find the few that are unseen.
+        conditions.append(
+            (cast(_task.c.status, String) if query.unseen else _task.c.status).in_(query.status)
+        )
     if query.during:
         conditions.append(overlapping(*query.during))
     for word in (query.q or "").split()[:_SEARCH_WORDS]:

@@ -12,7 +12,7 @@ from agentcal_desktop.store.task_queries import parent_ids
 ID_PREFIX = "run-"
 _EARLIER_RUNS = 3
 _MOST_DEPENDENCIES = 20
-_SEARCHED_RUNS = 5000
+_SEARCHED_RUNS = 1000
 
 Summaries = Select[RunRow, str, str | None, SummaryEditRow]
 
@@ -59,7 +59,7 @@ def latest(session: Session, task_id: str, count: int) -> list[MemoryEntry]:
 def recent(
     session: Session, project_id: str | None, words: list[str], limit: int
 ) -> tuple[list[MemoryEntry], int]:
-    """Among the last few thousand runs: the first `limit` that match, and how many do."""
+    """Among the last thousand runs: the first `limit` that match, and how many do."""
     last_runs = select(RunRow.id).order_by(col(RunRow.ended_at).desc()).limit(_SEARCHED_RUNS)
     wanted = _all().where(col(RunRow.id).in_(last_runs))
     if project_id:

@@ -295,7 +295,7 @@ def upgrade() -> None:
     op.create_index(op.f("ix_task_span_start"), "task", ["span_start"], unique=False)
     op.create_index(op.f("ix_task_status_created_at"), "task", ["status", "created_at"], unique=False)
     op.create_index(
-        "ix_task_unseen", "task", ["completed_at"], unique=False, sqlite_where=sa.text("unseen = 1")
+        "ix_task_unseen", "task", ["created_at"], unique=False, sqlite_where=sa.text("unseen = 1")
     )
     op.create_table(
         "dependency",
