@@ -1,7 +1,9 @@
 """Daily roll-ups. A day is always recomputed whole from its tasks and runs, so it cannot drift from them."""
 
+from collections.abc import Iterable
 from datetime import date, timedelta, tzinfo
 from functools import cache
+from typing import Any
 
 from sqlalchemy import Connection, Date, Executable, bindparam, delete, func, insert, select
 from sqlmodel import SQLModel
@@ -79,7 +81,7 @@ def read_estimates(connection: Connection) -> Estimates:
     agent_type = select(_agent.c.type).where(_agent.c.id == task_day.c.agent_id).scalar_subquery()
     sums = (func.sum(task_day.c[name]) for name in ("tasks", "timed", "minutes", "minutes_squared"))
     ended = task_day.c.outcome.in_([Status.COMPLETED, Status.FAILED])
-    rows = connection.execute(select(*keys, agent_type, *sums).where(ended).group_by(*keys))
+    rows: Iterable[Any] = connection.execute(select(*keys, agent_type, *sums).where(ended).group_by(*keys))
     return Estimates(
         History(agent_id, kind, project_id, timed, minutes, squared, completed=tasks)
         if outcome == Status.COMPLETED
