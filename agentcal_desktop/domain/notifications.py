@@ -62,7 +62,7 @@ def utf16_size(text: str) -> int:
     return len(text.encode("utf-16-le")) // 2
 
 
-def cut(text: str, limit: int, size: Callable[[str], int]) -> str:
+def cut(text: str, limit: int, size: Callable[[str], int] = len) -> str:
     return text if size(text) <= limit else text[: _fitting(text, limit - size("…"), size)] + "…"
 
 

@@ -122,9 +122,10 @@ class Budgets:
         task.over_budget = False
 
     def _lift_what_no_longer_holds(self, transaction: Transaction) -> None:
-        """The person may raise a cap by editing the task or the settings, rather than by answering."""
+        """The person may raise a cap by editing the task or the settings, and a new day lifts the daily one."""
         edited = any(touched.row.over_budget for touched in transaction.touched.values())
-        if edited or transaction.has_emitted("config:updated"):
+        may_be_a_new_day = transaction.planned and self._daily_caps != (None, None)
+        if edited or may_be_a_new_day or transaction.has_emitted("config:updated"):
             for item in open_rows(transaction.session, None, ItemKind.BUDGET):
                 if item.task_id is None and not self._day_excess(transaction.session):
                     self._store_day(transaction.session, asked=None)

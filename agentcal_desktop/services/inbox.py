@@ -76,8 +76,9 @@ class Inbox:
 
 def open_rows(session: Session, task_id: str | None = None, *kinds: ItemKind) -> list[InboxRow]:
     wanted = select(InboxRow).where(OPEN).order_by(col(InboxRow.created_at))
-    rows = session.exec(wanted.where(InboxRow.task_id == task_id) if task_id else wanted)
-    return [row for row in rows if not kinds or row.kind in kinds]
+    if kinds:
+        wanted = wanted.where(col(InboxRow.kind).in_(kinds))
+    return list(session.exec(wanted.where(InboxRow.task_id == task_id) if task_id else wanted))
 
 
 def open_item(transaction: Transaction, item: InboxRow) -> None:

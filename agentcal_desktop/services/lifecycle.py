@@ -7,7 +7,7 @@ from sqlmodel import col, select
 
 from agentcal_desktop.domain.errors import Refusal
 from agentcal_desktop.domain.records import Event
-from agentcal_desktop.domain.states import CHORES, Delivery, SlotUse, Status, TaskKind
+from agentcal_desktop.domain.states import CHORES, Delivery, Phase, SlotUse, Status, TaskKind
 from agentcal_desktop.runner.processes import end_processes
 from agentcal_desktop.services.background import PAUSE_AFTER_ERROR, Background, cause
 from agentcal_desktop.services.clock import Clock
@@ -83,10 +83,18 @@ class Lifecycle:
                 self._take(event.task_id)
                 if follower := self._followers.get(event.task_id):
                     follower.nudge()
+            elif event.event in ("agent:deleted", "project:updated"):  # the reviewers may be others now
+                for task_id in self._awaiting_reviewers():
+                    self._take(task_id)
         for event in events:  # last, as it may fail
             if event.event == "message:updated" and event.data["message"].delivery is Delivery.UNDELIVERED:
                 message = event.data["message"]
                 self._logs.note(message.task_id, f"This message was not delivered: {message.text}", "warn")
+
+    def _awaiting_reviewers(self) -> list[str]:
+        waiting = select(TaskRow.id).filter_by(status=Status.RUNNING, phase=Phase.REVIEW, needs_you=False)
+        with self._store.read() as session:
+            return list(session.exec(waiting))
 
     def _take(self, task_id: str, adopted: bool = False) -> None:
         self._stirred.add(task_id)

@@ -1,5 +1,7 @@
 """The moves of a task that many features make: end it, stop it, open it again, send work back to it."""
 
+from collections.abc import Collection
+
 from sqlmodel import select
 
 from agentcal_desktop.domain.states import ACTIVE, CHORES, ItemKind, Phase, SlotUse, Status, TaskKind
@@ -93,11 +95,16 @@ def return_to_agent(transaction: Transaction, task: TaskRow) -> None:
     task.phase, task.slot = Phase.AGENT, task.slot or SlotUse.WANTED
 
 
+def stop_reviews(transaction: Transaction, task: TaskRow, besides: Collection[str] = ()) -> None:
+    for child in transaction.children(task.id):
+        goes_on = child.status in ACTIVE and not child.kill_requested
+        if child.kind == TaskKind.REVIEW and goes_on and child.id not in besides:
+            stop(transaction, transaction.task(child.id))
+
+
 def _withdraw_judgement(transaction: Transaction, task: TaskRow) -> None:
     withdraw_items(transaction, task.id, ItemKind.GATE, ItemKind.REVIEW)
-    for child in transaction.children(task.id):
-        if child.kind == TaskKind.REVIEW and child.status in ACTIVE:
-            stop(transaction, transaction.task(child.id))
+    stop_reviews(transaction, task)
 
 
 def _end(transaction: Transaction, task: TaskRow, status: Status) -> None:

@@ -15,7 +15,7 @@ from agentcal_desktop.services.courses import Answer, Course, Courses, Reviewer,
 from agentcal_desktop.services.inbox import Inbox, open_item, open_rows, withdraw_items
 from agentcal_desktop.services.inputs import ANY_CASE, MAX_TITLE
 from agentcal_desktop.services.launches import Launches
-from agentcal_desktop.services.moves import fail, send_back
+from agentcal_desktop.services.moves import fail, send_back, stop_reviews
 from agentcal_desktop.services.phases import Phases
 from agentcal_desktop.services.projects import Projects
 from agentcal_desktop.services.prompts import fenced, quoted, template
@@ -85,9 +85,11 @@ class Reviews:
             if reviewers and not agents:
                 raise Conflict("No agent is left to review it. Add one, then retry.")
             if not (project and reviewers) or (row.head_commit == row.base_commit and not course.answer):
+                stop_reviews(transaction, row)
                 row.phase = Phase.GATE
                 return False
             reviews = [_review_by(transaction, row, one, agents[one.agent_id], course) for one in reviewers]
+            stop_reviews(transaction, row, besides=[review.id for review in reviews])
             verdicts = [(agents[review.agent_id or ""], _verdict(review)) for review in reviews]
             row.slot, row.reviews = None, _states(verdicts)
             if any(review.status in ACTIVE for review in reviews):

@@ -6,7 +6,7 @@ from sqlmodel import col, select
 
 from agentcal_desktop.domain.errors import Conflict, Invalid, NotFound
 from agentcal_desktop.domain.graph import find_cycle
-from agentcal_desktop.domain.states import Permissions, Status, TaskKind
+from agentcal_desktop.domain.states import Permissions, SlotUse, Status, TaskKind
 from agentcal_desktop.services.agents import agent_row, present_agents
 from agentcal_desktop.services.inputs import AGENT_TYPES
 from agentcal_desktop.services.projects import project_row
@@ -14,7 +14,8 @@ from agentcal_desktop.store.tables import AgentRow, TaskRow
 from agentcal_desktop.store.task_queries import parent_ids
 from agentcal_desktop.store.transaction import Transaction
 
-_FIXED_WHILE_RUNNING = ("agent_id", "agent_type", "project_id", "depends_on", "scheduled_at", "hold")
+_FIXED_ONCE_STARTED = ("project_id", "depends_on", "scheduled_at", "hold")
+_FIXED_AT_WORK = ("agent_id", "agent_type", *_FIXED_ONCE_STARTED)
 
 
 def apply_edits(transaction: Transaction, row: TaskRow, values: dict[str, Any]) -> None:
@@ -24,7 +25,9 @@ def apply_edits(transaction: Transaction, row: TaskRow, values: dict[str, Any]) 
         changes["estimated_duration_min"] = values["estimated_duration_min"]
     if values.get("project_id", "") is None and not row.scratch:
         changes["project_id"] = None
-    if row.status == Status.RUNNING and (fixed := [name for name in _FIXED_WHILE_RUNNING if name in changes]):
+    # One that waits for its agent, which may be offline or removed, can be given another.
+    unchangeable = _FIXED_ONCE_STARTED if row.slot == SlotUse.WANTED else _FIXED_AT_WORK
+    if row.status == Status.RUNNING and (fixed := [name for name in unchangeable if name in changes]):
         raise Conflict(f"{fixed[0]} cannot be changed while the task runs. Kill it first.")
     if row.kind in (TaskKind.STAGE, TaskKind.REVIEW) and "project_id" in changes:
         raise Conflict("project_id: a stage or a review stays in the project of the task it belongs to.")

@@ -9,10 +9,11 @@ from agentcal_desktop.domain.errors import NotFound
 from agentcal_desktop.domain.queries import TaskQuery
 from agentcal_desktop.domain.records import Event, Message, Run, Task
 from agentcal_desktop.domain.states import ACTIVE, TaskKind
+from agentcal_desktop.services.messages import all_messages
 from agentcal_desktop.store import event_log, task_queries
 from agentcal_desktop.store.database import Store
 from agentcal_desktop.store.snapshots import message_record, run_record
-from agentcal_desktop.store.tables import MessageRow, RunRow, TaskRow
+from agentcal_desktop.store.tables import RunRow, TaskRow
 
 
 class TaskReader:
@@ -71,7 +72,4 @@ class TaskReader:
 
     def messages(self, task_id: str) -> list[Message]:
         with self._store.read() as session:
-            sent = (
-                select(MessageRow).where(MessageRow.task_id == task_id).order_by(col(MessageRow.created_at))
-            )
-            return [message_record(row) for row in session.exec(sent)]
+            return [message_record(row) for row in all_messages(session, task_id)]

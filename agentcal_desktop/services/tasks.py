@@ -156,11 +156,10 @@ class Tasks(TaskReader):
             going = _with_its_parts(transaction, row)
             if any(one.status == Status.RUNNING for one in going):
                 raise Conflict("The task is running. Kill it first.")
-            for dependent in self.dependents(task_id):
+            ids = [one.id for one in going]
+            for dependent in (task for one in ids for task in self.dependents(one) if task.id not in ids):
                 child = transaction.task(dependent.id)
-                transaction.set_dependencies(
-                    child, [other for other in dependent.depends_on if other != task_id]
-                )
+                transaction.set_dependencies(child, [one for one in dependent.depends_on if one not in ids])
                 if child.status == Status.QUEUED and not child.workspace_ready:
                     child.hold = True  # it would otherwise start at once, without the code it was promised
             for one in going:

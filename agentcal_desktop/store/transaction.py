@@ -11,7 +11,7 @@ from sqlmodel import Session, col, select
 from agentcal_desktop.domain.errors import NotFound
 from agentcal_desktop.domain.estimates import Estimates
 from agentcal_desktop.domain.records import Caller, Event, Task, Waiting
-from agentcal_desktop.domain.states import ACTIVE, Status, check_move
+from agentcal_desktop.domain.states import ACTIVE, Status, TaskKind, check_move
 from agentcal_desktop.store import rollups, spans
 from agentcal_desktop.store.snapshots import TASK_COLUMNS, task_record
 from agentcal_desktop.store.tables import DependencyRow, EventRow, RunRow, TaskRow, utc_now
@@ -175,6 +175,13 @@ def children(session: Session, task_id: str) -> list[TaskRow]:
     return list(
         session.exec(select(TaskRow).where(TaskRow.parent_id == task_id).order_by(col(TaskRow.created_at)))
     )
+
+
+def whole_of(session: Session, task: TaskRow) -> TaskRow:
+    """The task that a stage or a review is part of, or else the task itself."""
+    while task.kind in (TaskKind.STAGE, TaskKind.REVIEW) and task.parent_id:
+        task = session.get_one(TaskRow, task.parent_id)
+    return task
 
 
 def event_record(row: EventRow, data: dict[str, Any]) -> Event:

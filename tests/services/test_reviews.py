@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from agentcal_desktop.services.inputs import ProjectInput
 from tests.support.agents import add_project, add_task, scripted_agent
 from tests.support.repos import git
 from tests.support.waiting import reaches, until
@@ -121,3 +122,20 @@ async def test_a_review_that_is_tried_again_takes_back_the_question(engine, repo
     (tmp_path / "ok").touch()
     engine.tasks.retry(engine.reviews.verdicts(task.id)[0].review_task_id)
     await reaches(engine, task, "completed")
+
+
+@pytest.mark.parametrize("how", ["removed", "replaced"])
+async def test_a_task_does_not_wait_for_a_reviewer_that_it_no_longer_has(engine, repo, author, how):
+    offline = scripted_agent(engine, name="Offline", command=["no-such-reviewer"])
+    judge = reviewer(engine, """print('{"verdict": "approved"}')""")
+    project = await add_project(engine, repo, reviewers=[offline.id])
+    task = add_task(engine, FIXES, agent_id=author.id)
+    await until(lambda: engine.reviews.verdicts(task.id))
+    await engine._lifecycle.stopped([task.id])  # nothing is left for it to do but wait
+    if how == "removed":
+        engine.agents.delete(offline.id)
+    else:
+        await engine.projects.update(project.id, ProjectInput.parse({"reviewers": [judge]}))
+    await reaches(engine, task, "completed")
+    assert purposes(engine, task) == (["agent"] if how == "removed" else ["agent", "review"])
+    assert not engine.tasks.active()

@@ -12,10 +12,10 @@ from agentcal_desktop.runner.protocol import APPROVE, REJECT
 from agentcal_desktop.services.inbox import close_item, open_item
 from agentcal_desktop.services.memory.entries import Entries
 from agentcal_desktop.services.memory.inputs import ProposalInput
-from agentcal_desktop.services.memory.provenance import is_from_outside, own_words, whole_of
+from agentcal_desktop.services.memory.provenance import is_from_outside, own_words
 from agentcal_desktop.store.memory_tables import MemoryProposalRow
 from agentcal_desktop.store.tables import InboxRow, ProjectRow, RunRow, TaskRow, new_id
-from agentcal_desktop.store.transaction import Transaction
+from agentcal_desktop.store.transaction import Transaction, whole_of
 
 
 class Proposals:

@@ -3,18 +3,14 @@
 from sqlmodel import Session, col, select
 
 from agentcal_desktop.domain.records import PERSON
-from agentcal_desktop.domain.states import ItemKind, TaskKind
+from agentcal_desktop.domain.states import ItemKind
 from agentcal_desktop.services.messages import PERSON_AUTHOR
 from agentcal_desktop.services.prompts import template
 from agentcal_desktop.store.tables import EventRow, InboxRow, TaskRow
+from agentcal_desktop.store.transaction import whole_of
 
 # Not "mcp", which is another agent. A schedule repeats what its author wrote.
 _THE_PERSON = (PERSON.name, "cli", "api", "schedule")
-
-
-def whole_of(session: Session, task: TaskRow) -> TaskRow:
-    """The pipeline of a stage; otherwise the task itself."""
-    return (task.kind == TaskKind.STAGE and task.parent_id and session.get(TaskRow, task.parent_id)) or task
 
 
 def is_from_outside(session: Session, task: TaskRow) -> bool:

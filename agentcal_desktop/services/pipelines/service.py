@@ -12,6 +12,7 @@ from agentcal_desktop.domain.records import PERSON, Caller, Task
 from agentcal_desktop.domain.states import ACTIVE, Phase, Status, TaskKind
 from agentcal_desktop.domain.task_graph import PlannedTask
 from agentcal_desktop.services.courses import Course
+from agentcal_desktop.services.delivery.marks import take_in_first
 from agentcal_desktop.services.feature import Feature
 from agentcal_desktop.services.inputs import TaskInput
 from agentcal_desktop.services.messages import PERSON_AUTHOR, add_message
@@ -27,6 +28,7 @@ from agentcal_desktop.services.pipelines.stage_course import (
 )
 from agentcal_desktop.services.pipelines.stages import (
     add_stage,
+    archive_with,
     is_stuck,
     outcome_of,
     requeue,
@@ -53,7 +55,7 @@ class Pipelines(Feature):
         engine.courses.by_kind |= {TaskKind.STAGE: stage_course, TaskKind.PIPELINE: pipeline_course}
         engine.phases.steps[Phase.STAGES] = self._await_stages
         engine.tasks.amend_brief = _amend_brief
-        self.store.before_task_events.append(_keep_in_step)
+        self.store.before_task_events += [_keep_in_step, _archive_together]
 
     def templates(self) -> list[LibraryFile]:
         return self.template_shelf.entries()
@@ -165,7 +167,8 @@ class Pipelines(Feature):
             last = stages[-1]
             row.result = next((stage.result for stage in reversed(stages) if stage.result), None)
             if row.workspace_ready:  # its stages ran again
-                row.phase, row.to_merge = Phase.AGENT, [last.head_commit] if last.head_commit else None
+                row.phase = Phase.AGENT
+                take_in_first(row, filter(None, [last.head_commit]))
                 return False
         await self.engine.workspaces.prepare(task, course)
         with self.store.read() as session:
@@ -228,6 +231,16 @@ def _keep_in_step(transaction: Transaction) -> None:
     for pipeline_id, stage_ids in reopened.items():
         wind_back(transaction, pipeline := transaction.task(pipeline_id), stage_ids)
         _guard_stages(transaction, pipeline)
+
+
+def _archive_together(transaction: Transaction) -> None:
+    for touched in list(transaction.touched.values()):
+        row, before = touched.row, touched.before
+        if before is None or touched.deleted or row.kind != TaskKind.PIPELINE:
+            continue
+        is_back = row.status == Status.QUEUED and before.status not in ACTIVE
+        if is_back or (row.status == Status.ARCHIVED and before.status is not Status.ARCHIVED):
+            archive_with(transaction, row)
 
 
 def _move_stages(transaction: Transaction, pipeline: TaskRow) -> None:

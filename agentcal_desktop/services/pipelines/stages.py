@@ -125,6 +125,16 @@ def wind_back(transaction: Transaction, pipeline: TaskRow, reopened: set[str]) -
         pipeline.phase = None
 
 
+def archive_with(transaction: Transaction, pipeline: TaskRow) -> None:
+    """The stages that have yet to run are put away with their pipeline, and come back when it is queued."""
+    is_archived = pipeline.status == Status.ARCHIVED
+    for stage in stages_of(transaction.session, pipeline.id):
+        if outcome_of(stage) == Status.QUEUED and (stage.status == Status.ARCHIVED) != is_archived:
+            transaction.move(transaction.task(stage.id), Status.ARCHIVED if is_archived else Status.QUEUED)
+            withdraw_items(transaction, stage.id)
+            stage.over_budget = False
+
+
 def requeue(transaction: Transaction, task: TaskRow) -> None:
     if task.status == Status.RUNNING and task.slot == SlotUse.HELD:
         raise Conflict(f'"{task.title}" is at work. Wait for it, or cancel the pipeline, first.')

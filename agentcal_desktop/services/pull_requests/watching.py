@@ -145,8 +145,8 @@ class Watcher:
             tip = await link.remote.fetch(pull.target)
             if conflicts := (await link.remote.git.merged_tree(tip, head))[1]:
                 found.append(troubles.conflict(head, pull.target, tip, conflicts))
-        expects_ci = not checks and (known.has_ci or self._has_had_ci(project))
-        if expects_ci and age < self._pace.usual_ci_shows_up:
+        may_yet_begin = not checks and age < self._pace.usual_ci_shows_up
+        if may_yet_begin and (known.has_ci or self._has_had_ci(project)):
             status = "pending"
         has_settled = age >= self._pace.ci_shows_up
         is_green = status == "passing" or (status is None and has_settled)

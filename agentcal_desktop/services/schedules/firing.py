@@ -9,7 +9,8 @@ from sqlmodel import col, select
 from agentcal_desktop.domain.errors import Refusal
 from agentcal_desktop.domain.records import Caller
 from agentcal_desktop.domain.schedules import SKIP_REASONS, FiringKind, Overdue, overdue
-from agentcal_desktop.domain.states import ACTIVE
+from agentcal_desktop.domain.states import ACTIVE, ItemKind
+from agentcal_desktop.services.inbox import close_item, open_item, open_rows
 from agentcal_desktop.services.inputs import TaskInput
 from agentcal_desktop.services.projects import default_project_id
 from agentcal_desktop.services.schedules.rows import (
@@ -23,7 +24,7 @@ from agentcal_desktop.services.schedules.rows import (
 from agentcal_desktop.services.tasks import add_task
 from agentcal_desktop.store.database import Store
 from agentcal_desktop.store.schedule_tables import FiringRow, ScheduleRow
-from agentcal_desktop.store.tables import TaskRow
+from agentcal_desktop.store.tables import InboxRow, TaskRow
 from agentcal_desktop.store.transaction import Transaction
 
 if TYPE_CHECKING:
@@ -52,6 +53,7 @@ def fire_if_due(store: Store, pipelines: "Pipelines", known: ScheduleRow, now: d
     except Refusal as refusal:
         with store.write(caller) as transaction:
             row = _move_on(transaction, known.id, first, late)
+            _tell_of_refusal(transaction, row, str(refusal))
             _record(transaction, row, late.due_at, FiringKind.REFUSED, reason=str(refusal))
             announce(transaction, row, "updated")
 
@@ -74,7 +76,28 @@ def start_task(
     transaction.session.flush()
     row.last_task_id, row.last_run_at = task.id, transaction.now
     _record(transaction, row, due_at, kind, task_id=task.id)
+    withdraw_notice(transaction, row)
     return task
+
+
+def withdraw_notice(transaction: Transaction, row: ScheduleRow) -> None:
+    for notice in open_rows(transaction.session, None, ItemKind.NOTICE):
+        if notice.data.get("schedule_id") == row.id:
+            close_item(transaction, notice)
+
+
+def _tell_of_refusal(transaction: Transaction, row: ScheduleRow, reason: str) -> None:
+    """Once, until it works again. No task fails, so nothing else would show that the work has stopped."""
+    tried = select(FiringRow.kind).where(
+        FiringRow.schedule_id == row.id, col(FiringRow.kind).not_in(SKIP_REASONS)
+    )
+    if (
+        transaction.session.exec(tried.order_by(col(FiringRow.id).desc()).limit(1)).first()
+        != FiringKind.REFUSED
+    ):
+        text = f'The schedule "{row.name}" cannot start its task. {reason}'
+        data = {"schedule_id": row.id}
+        open_item(transaction, InboxRow(kind=ItemKind.NOTICE, text=text, options=["dismiss"], data=data))
 
 
 def _move_on(transaction: Transaction, schedule_id: str, first: datetime, late: Overdue) -> ScheduleRow:

@@ -17,7 +17,7 @@ from agentcal_desktop.services.agents import agent_row
 from agentcal_desktop.services.feature import Feature
 from agentcal_desktop.services.projects import default_project_id, project_row
 from agentcal_desktop.services.schedules import coming
-from agentcal_desktop.services.schedules.firing import KEPT_FIRINGS, fire_if_due, start_task
+from agentcal_desktop.services.schedules.firing import KEPT_FIRINGS, fire_if_due, start_task, withdraw_notice
 from agentcal_desktop.services.schedules.inputs import ScheduleInput
 from agentcal_desktop.services.schedules.rows import (
     UNNAMED_ZONE,
@@ -122,6 +122,7 @@ class Schedules(Feature):
         with self.store.write(caller) as transaction:
             row = schedule_row(transaction.session, schedule_id)
             announce(transaction, row, "deleted")
+            withdraw_notice(transaction, row)
             transaction.session.delete(row)
 
     def run_now(self, schedule_id: str, caller: Caller = PERSON) -> Task:

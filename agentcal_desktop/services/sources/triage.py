@@ -7,6 +7,7 @@ from sqlmodel import col, select
 
 from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.domain.naming import first_line
+from agentcal_desktop.domain.notifications import cut
 from agentcal_desktop.domain.sources import ACCEPT, DISMISS, SCHEDULE, Found, Rule
 from agentcal_desktop.domain.states import ItemKind, Priority, Status
 from agentcal_desktop.services.endings import storable
@@ -46,9 +47,9 @@ class Intake:
 
     def add(self, found: Found, wording: str = "found_work", depends_on: Sequence[str] = ()) -> TaskRow:
         transaction = self._transaction
-        material = quoted(_cut(storable(found.text), _LONGEST_TEXT), found.origin)
+        material = quoted(cut(storable(found.text), _LONGEST_TEXT), found.origin)
         task = TaskRow(
-            title=_cut(first_line(storable(found.title)), _LONGEST_TITLE) or found.origin,
+            title=cut(first_line(storable(found.title)), _LONGEST_TITLE) or found.origin,
             description=template(wording).format(origin=found.origin, quoted=material),
             project_id=self._project_id,
             scratch=self._project_id is None,
@@ -70,7 +71,7 @@ class Intake:
         task.trusted, task.scheduled_at = False, None
         task.hold = self._must_ask(has_hours)
         if task.hold:
-            quote = _cut(storable(found.quote or found.text).strip(), _LONGEST_QUOTE)
+            quote = cut(storable(found.quote or found.text).strip(), _LONGEST_QUOTE)
             item = InboxRow(
                 kind=ItemKind.PROPOSAL,
                 task_id=task.id,
@@ -171,7 +172,3 @@ def _settle_released(transaction: Transaction) -> None:
 
 def _options(has_hours: bool) -> list[str]:
     return [ACCEPT, SCHEDULE, DISMISS] if has_hours else [ACCEPT, DISMISS]
-
-
-def _cut(text: str, most: int) -> str:
-    return text if len(text) <= most else f"{text[: most - 1]}…"

@@ -12,8 +12,7 @@ from agentcal_desktop.home import Home
 from agentcal_desktop.services.upkeep.disk import runs_folder
 from agentcal_desktop.store.database import Store
 from agentcal_desktop.store.tables import TaskRow
-
-_PARTS = (TaskKind.STAGE, TaskKind.REVIEW)
+from agentcal_desktop.store.transaction import whole_of
 
 
 def owners_of_folders(store: Store, home: Home) -> list[str]:
@@ -38,13 +37,6 @@ def folder_is_due(session: Session, home: Home, task: TaskRow) -> bool:
         pipeline = whole_of(session, task)
         return bool(task.branch) and pipeline.status in (Status.PR_OPEN, Status.COMPLETED, Status.ARCHIVED)
     return task.kind in CHORES or task.status == Status.ARCHIVED or task.merged_at is not None
-
-
-def whole_of(session: Session, task: TaskRow) -> TaskRow:
-    """The task that a stage or a review is part of, or else the task itself."""
-    while task.kind in _PARTS and task.parent_id:
-        task = session.get_one(TaskRow, task.parent_id)
-    return task
 
 
 def old_logs(store: Store, home: Home, cutoff: datetime) -> list[str]:

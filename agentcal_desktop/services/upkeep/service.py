@@ -15,7 +15,7 @@ from agentcal_desktop.services.feature import Feature
 from agentcal_desktop.services.upkeep import disk, finding
 from agentcal_desktop.services.upkeep.backups import BY_HAND, DAILY, list_backups, make_backup
 from agentcal_desktop.store.tables import TaskRow, new_id, utc_now
-from agentcal_desktop.store.transaction import children
+from agentcal_desktop.store.transaction import children, whole_of
 
 _log = logging.getLogger(__name__)
 
@@ -104,7 +104,7 @@ class Upkeep(Feature):
             task = session.get(TaskRow, task_id)
             if task is None or not finding.folder_is_due(session, self.engine.home, task):
                 return None
-            kept_in = finding.whole_of(session, task).head_commit if task.kind == TaskKind.STAGE else None
+            kept_in = whole_of(session, task).head_commit if task.kind == TaskKind.STAGE else None
         try:  # nothing is awaited between the check above and the start of the removal
             if task.kind in CHORES:
                 await self.engine.workspaces.discard_chore(task)

@@ -101,6 +101,19 @@ async def test_a_task_that_cannot_be_made_is_a_skip_with_its_reason(idle_engine)
     assert not tasks_of(idle_engine, schedule)
 
 
+async def test_a_schedule_that_cannot_fire_says_so_once_in_the_inbox_until_it_works(idle_engine):
+    agent, schedules = scripted_agent(idle_engine), idle_engine.schedules
+    schedule = await add_schedule(idle_engine, agent_id=agent.id)
+    idle_engine.agents.delete(agent.id)
+    for _ in range(2):
+        schedules.fire_due(schedules.next_start())
+    (notice,) = idle_engine.inbox.open_items()
+    assert schedule.name in notice.text
+    await edit_schedule(idle_engine, schedule, agent_id=None)
+    schedules.fire_due(schedules.next_start())
+    assert not idle_engine.inbox.open_items()
+
+
 async def test_a_schedule_made_without_the_token_never_reaches_full_access(api, engine):
     agent = scripted_agent(engine)
     body = {"name": "Sly", "cron_expr": "@yearly", "agent_id": agent.id, "project_id": None}
