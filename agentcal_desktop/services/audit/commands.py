@@ -17,7 +17,7 @@ from agentcal_desktop.domain.audit import Action, AuditEntry, AuditQuery
 from agentcal_desktop.runner.protocol import Tool
 from agentcal_desktop.services.audit.events import is_in_project
 from agentcal_desktop.services.logs import Logs
-from agentcal_desktop.store.tables import AgentRow, EventRow, RunRow, TaskRow
+from agentcal_desktop.store.tables import AgentRow, RunRow, TaskRow
 
 # Quotes inside a line's text are escaped, so only a line's own beginning can match.
 _TOOL_LINE = re.compile(rb'\{"kind":"tool"[^\n]*\n')
@@ -65,15 +65,14 @@ def _runs(connection: Connection, query: AuditQuery, started_by: datetime) -> It
         .join_from(RunRow, TaskRow)
         .join(AgentRow, col(AgentRow.id) == RunRow.agent_id)
         .where(col(RunRow.started_at) <= started_by)
+        .where(col(TaskRow.log_path).is_not(None))  # imported history has no logs here
     )
     if query.task_id:
         wanted = wanted.where(col(RunRow.task_id) == query.task_id)
     if query.project_id:
         wanted = wanted.where(is_in_project(query.project_id))
     live = connection.execute(wanted.where(ended_at.is_(None))).all()
-    # What ended before the event log began was imported, and has no log here.
-    beginning = select(col(EventRow.timestamp)).order_by(col(EventRow.id)).limit(1).scalar_subquery()
-    with connection.execute(wanted.where(ended_at >= beginning).order_by(ended_at.desc())) as ended:
+    with connection.execute(wanted.where(ended_at.is_not(None)).order_by(ended_at.desc())) as ended:
         yield from chain(live, ended)
 
 
