@@ -15,7 +15,15 @@ from sqlmodel import SQLModel
 from agentcal_desktop.domain.states import Outcome, Priority, Purpose, Status
 from agentcal_desktop.home import Home
 from agentcal_desktop.store.database import Store
-from agentcal_desktop.store.tables import AgentRow, DependencyRow, ProjectRow, RunRow, TaskRow, utc_now
+from agentcal_desktop.store.tables import (
+    AgentRow,
+    DependencyRow,
+    EventRow,
+    ProjectRow,
+    RunRow,
+    TaskRow,
+    utc_now,
+)
 
 Row = dict[str, Any]
 
@@ -71,6 +79,8 @@ def seed(home: Home, tasks: int) -> None:
             _insert(connection, TaskRow, [task for task, _, _ in batch])
             _insert(connection, RunRow, [run for _, runs, _ in batch for run in runs])
             _insert(connection, DependencyRow, [edge for _, _, edges in batch for edge in edges])
+            events = [event for task, _, _ in batch for event in _events(task)]
+            _insert(connection, EventRow, sorted(events, key=lambda event: event["timestamp"]))
     store.follow_zone()  # makes the roll-ups
     store.close()
 
@@ -101,6 +111,7 @@ def _year(
             "agent_type": "command",
             "project_id": random.choices(projects, (2, 1))[0],
             "branch": f"agentcal/ticket-{number}",
+            "log_path": f"expired/{number}/events.jsonl",
             "retry_count": int(random.random() < 0.1),
             "actual_duration_min": minutes,
             "tokens": tokens,
@@ -142,6 +153,18 @@ def _runs(random: Random, task: Row) -> list[Row]:
             "ended_at": task["started_at"] + length * number,
         }
         for number in range(1, count + 1)
+    ]
+
+
+def _events(task: Row) -> list[Row]:
+    outcome = task["archived_from"] or task["status"]
+    return [
+        {"event": name, "timestamp": task[when], "actor": "engine", "task_id": task["id"], "changes": changes}
+        for name, when, changes in (
+            ("task:created", "created_at", None),
+            ("task:updated", "started_at", {"status": [Status.QUEUED, Status.RUNNING]}),
+            (f"task:{outcome}", "completed_at", None),
+        )
     ]
 
 

@@ -111,16 +111,23 @@ class Bench:
             for _ in range(4)
         ]
         slowest = max(map(median, zip(*later, strict=True)))
+        log = median([await self._open_long_log() for _ in range(5)])
+        return {"week": median(weeks), "page": slowest, "first_visit": max(first), "log": log}
+
+    async def _open_long_log(self) -> float:
+        """From the panel at rest on another task, until it is painted with a log never read before."""
         task_id = self.add("A long log", hold=True)
-        for _ in range(100):
-            lines = ({"kind": "output", "text": f"A line of output, number {n}"} for n in range(10_000))
-            self.engine.logs.folder(task_id, 1).append_events(lines)
+        events = self.engine.logs.folder(task_id, 1).events_path
+        events.parent.mkdir(parents=True)
+        with events.open("w") as file:
+            line = '{"kind":"output","at":%.3f,"text":"A line of output, number %d"}\n'
+            file.writelines(line % (time.time(), number) for number in range(1_000_000))
         await self.shown(lambda: self.context.open_task(self.add("Another", hold=True)))
+        await asyncio.sleep(1)
         began = time.perf_counter()
         self.context.open_task(task_id)
         await painted(self.window)
-        log = (time.perf_counter() - began) * 1000
-        return {"week": median(weeks), "page": slowest, "first_visit": max(first), "log": log}
+        return (time.perf_counter() - began) * 1000
 
     async def output(self) -> Figures:
         from PySide6.QtCore import QEvent, QObject
