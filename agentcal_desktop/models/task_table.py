@@ -17,7 +17,6 @@ from PySide6.QtCore import (
 
 from agentcal_desktop.domain.queries import SortKey, TaskQuery
 from agentcal_desktop.domain.records import Event, Task
-from agentcal_desktop.domain.states import ACTIVE
 from agentcal_desktop.models.feed import Feed
 
 if TYPE_CHECKING:
@@ -54,10 +53,6 @@ _MOST_KEPT = 4000
 _GATHER_MS = 120  # changes that come in a burst cost one reading
 _PAINT_SECONDS = 0.06  # the first rows are painted before the long reading competes for the interpreter
 _ROOT = QModelIndex()
-
-
-def _rows(ids: list[str]) -> dict[str, int]:
-    return {task_id: row for row, task_id in enumerate(ids)}
 
 
 class TaskTableModel(QAbstractTableModel):
@@ -170,8 +165,9 @@ class TaskTableModel(QAbstractTableModel):
     async def _read(self, query: TaskQuery) -> None:
         try:
             if query != self._answered:
-                ids, whole = await asyncio.to_thread(self._first_ids, query)
-                if (ids or whole) and (not self._show(query, ids, _rows(ids), whole=whole) or whole):
+                ids, rows = await asyncio.to_thread(self._order, replace(query, limit=_FIRST_ROWS))
+                whole = len(ids) < _FIRST_ROWS
+                if not self._show(query, ids, rows, whole=whole) or whole:
                     return
                 await asyncio.sleep(_PAINT_SECONDS)
             self._show(query, *await asyncio.to_thread(self._order, query), whole=True)
@@ -182,17 +178,7 @@ class TaskTableModel(QAbstractTableModel):
 
     def _order(self, query: TaskQuery) -> tuple[list[str], dict[str, int]]:
         ids = self._tasks.matching_ids(query)
-        return ids, _rows(ids)
-
-    def _first_ids(self, query: TaskQuery) -> tuple[list[str], bool]:
-        """The beginning of the order, and whether that is all of it."""
-        first = replace(query, limit=_FIRST_ROWS)
-        if len(query.status) <= len(ACTIVE):
-            ids = self._tasks.matching_ids(first)
-            return ids, len(ids) < _FIRST_ROWS
-        # Asked for most statuses, SQLite would sort all history by way of the status index.
-        tasks = self._tasks.matching(replace(first, status=()))
-        return [task.id for task in tasks if task.status in query.status], len(tasks) < _FIRST_ROWS
+        return ids, {task_id: row for row, task_id in enumerate(ids)}
 
     def _show(self, query: TaskQuery, ids: list[str], rows: dict[str, int], *, whole: bool) -> bool:
         if query != self.query or not self._watched:

@@ -89,6 +89,7 @@ class TaskRow(SQLModel, table=True):
     __tablename__ = "task"
     __table_args__ = (
         Index(None, "status", "created_at"),
+        Index("ix_task_in_order", "created_at", "status", "kind", "id"),  # lists ids without reading a row
         Index(None, "agent_id", "created_at"),
         Index(None, "project_id", "created_at"),
         Index(None, "long_span", "span_end"),
@@ -158,7 +159,7 @@ class TaskRow(SQLModel, table=True):
     span_start: datetime = Field(default_factory=utc_now, index=True)
     span_end: datetime = Field(default_factory=utc_now)
     long_span: bool = False
-    created_at: datetime = Field(default_factory=utc_now, index=True)
+    created_at: datetime = Field(default_factory=utc_now)
     updated_at: datetime = Field(default_factory=utc_now)
     # Long texts come last, so that SQLite reaches the other columns without reading them.
     details: dict[str, Any] | None = Field(default=None, sa_type=Json)  # belongs to its kind; see `note`

@@ -27,7 +27,7 @@ from sqlmodel import SQLModel, col
 from agentcal_desktop.domain.estimates import Estimates
 from agentcal_desktop.domain.queries import SortKey, TaskQuery
 from agentcal_desktop.domain.records import Task
-from agentcal_desktop.domain.states import Priority, Status, TaskKind
+from agentcal_desktop.domain.states import ACTIVE, Priority, Status, TaskKind
 from agentcal_desktop.store.snapshots import TASK_COLUMNS, task_record
 from agentcal_desktop.store.spans import overlapping
 from agentcal_desktop.store.tables import AgentRow, DependencyRow, ProjectRow, TaskRow
@@ -107,10 +107,13 @@ def _ordered(statement: Select[Any], query: TaskQuery) -> Select[Any]:
     if query.during:
         keys[0] = cast(keys[0], String) if query.sort in ("created", "when") else keys[0]  # sort, do not scan
     order = [key.desc() if query.descending else key.asc() for key in keys]
-    return statement.where(*_conditions(query)).order_by(*order).limit(query.limit).offset(query.offset)
+    # By way of the status index, SQLite would read and sort all history before it gave the first row.
+    in_order = len(query.status) > 1 and not set(query.status) <= set(ACTIVE)
+    found = statement.where(*_conditions(query, by_status=not in_order))
+    return found.order_by(*order).limit(query.limit).offset(query.offset)
 
 
-def _conditions(query: TaskQuery) -> list[ColumnElement[bool]]:
+def _conditions(query: TaskQuery, by_status: bool = True) -> list[ColumnElement[bool]]:
     wanted = {"project_id": query.project_id, "agent_id": query.agent_id, "parent_id": query.parent_id}
     conditions = [_task.c[name] == value for name, value in wanted.items() if value]
     if query.schedule_id:
@@ -120,10 +123,9 @@ def _conditions(query: TaskQuery) -> list[ColumnElement[bool]]:
     if not (query.with_reviews or query.parent_id):
         conditions.append(_task.c.kind != TaskKind.REVIEW)
     if query.status:
-        # The cast keeps SQLite from walking all tasks of a status to find the few that are unseen.
-        conditions.append(
-            (cast(_task.c.status, String) if query.unseen else _task.c.status).in_(query.status)
-        )
+        # A cast keeps SQLite off the status index, which would also be slow to find the few that are unseen.
+        status = _task.c.status if by_status and not query.unseen else cast(_task.c.status, String)
+        conditions.append(status.in_(query.status))
     if query.during:
         conditions.append(overlapping(*query.during))
     for word in (query.q or "").split()[:_SEARCH_WORDS]:

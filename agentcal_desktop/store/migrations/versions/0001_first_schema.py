@@ -278,7 +278,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_task")),
     )
     op.create_index(op.f("ix_task_agent_id_created_at"), "task", ["agent_id", "created_at"], unique=False)
-    op.create_index(op.f("ix_task_created_at"), "task", ["created_at"], unique=False)
+    op.create_index("ix_task_in_order", "task", ["created_at", "status", "kind", "id"], unique=False)
     op.create_index(op.f("ix_task_long_span_span_end"), "task", ["long_span", "span_end"], unique=False)
     op.create_index(op.f("ix_task_parent_id"), "task", ["parent_id"], unique=False)
     op.create_index(op.f("ix_task_project_id_created_at"), "task", ["project_id", "created_at"], unique=False)
