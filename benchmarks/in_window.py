@@ -14,6 +14,7 @@ from typing import Any
 import psutil
 
 from agentcal_desktop.app.opening import api_behind, engine_behind, painted, preferences, run_with_qt
+from agentcal_desktop.domain.queries import TaskQuery
 from agentcal_desktop.home import Home
 from agentcal_desktop.views.shell.pages import PAGES
 from agentcal_desktop.views.shell.window import MainWindow
@@ -151,31 +152,50 @@ class Bench:
         return {"to_window": _p95(delays), "to_socket": _p95(await self._heard(listener))}
 
     async def flood(self) -> Figures:
-        listener, pauses = await self._listen(), []
+        listener = await self._listen()
         tasks = [self.add("4000 200") for _ in range(20)]
         self.context.open_task(tasks[0])
         await self.until(lambda: all(map(self.engine.logs.count, tasks)))
-        while len(self.engine.scheduler.jobs()) == len(tasks):
-            began = time.perf_counter()
-            await asyncio.sleep(0.005)
-            pauses.append((time.perf_counter() - began - 0.005) * 1000)
+        pause = await _longest_pause(lambda: len(self.engine.scheduler.jobs()) < len(tasks))
         await self.done()
-        return {"pause": max(pauses), "lost": 80_000 - len(await self._heard(listener))}
+        return {"pause": pause, "lost": 80_000 - len(await self._heard(listener))}
 
-    async def chain(self) -> Figures:
+    async def swarm(self) -> Figures:
+        folder, now = self.engine.home.root / "swarm", time.time()
+        folder.mkdir()
+        ends = {f"task-{number}": round((now - number * 3000) * 1000) for number in range(10_000)}
+        records = [
+            {"id": name, "status": "done", "agent": "codex", "startedAt": end - 900_000, "completedAt": end}
+            for name, end in ends.items()
+        ]
+        project_id = await self._add_project(swarm_dir=str(folder))
+        figures = {}
+        for reading in ("first", "later"):
+            records[0]["description"] = f"As of the {reading} reading"
+            (folder / "active-tasks.json").write_text(json.dumps(records))
+            began, syncing = time.perf_counter(), asyncio.create_task(self.engine.swarms.sync())
+            figures[f"{reading}_pause"] = await _longest_pause(syncing.done)
+            figures[reading] = time.perf_counter() - began
+        assert self.engine.tasks.find(TaskQuery(project_id=project_id, limit=1))[1] == len(records)
+        return figures
+
+    async def _add_project(self, **fields: Any) -> str:
         from agentcal_desktop.services.inputs import ProjectInput
 
-        repository = self.engine.home.root / "chain"
+        repository = self.engine.home.root / "repository"
         subprocess.run(["git", "init", "-q", repository], check=True)
         for number in range(200):
             (repository / f"{number}.txt").write_text("text\n" * 100)
         git = ["git", "-C", str(repository), "-c", "user.name=Bench", "-c", "user.email=bench@example.test"]
         subprocess.run([*git, "add", "."], check=True)
         subprocess.run([*git, "commit", "-qm", "Start"], check=True)
-        project = await self.engine.projects.create(ProjectInput.parse({"path": str(repository)}))
+        return (await self.engine.projects.create(ProjectInput.parse({"path": str(repository)} | fields))).id
+
+    async def chain(self) -> Figures:
+        project_id = await self._add_project()
         tasks: list[str] = []
         for _ in range(12):
-            tasks.append(self.add("1 2", project_id=project.id, depends_on=tasks[-1:]))
+            tasks.append(self.add("1 2", project_id=project_id, depends_on=tasks[-1:]))
         await self.done()
         ends = [task.completed_at.timestamp() for task in self.engine.tasks.many(tasks) if task.completed_at]
         starts = [float(self.engine.logs.read(task_id)[0].message) for task_id in tasks[1:]]
@@ -193,6 +213,16 @@ class Bench:
         await asyncio.sleep(1)
         await asyncio.to_thread(listener.communicate)
         return [float(delay) for delay in (self.engine.home.root / "delays").read_text().split()]
+
+
+async def _longest_pause(is_over: Callable[[], bool]) -> float:
+    """By how much a 5 ms timer on the window's loop was late, at worst."""
+    longest = 0.0
+    while not is_over():
+        began = time.perf_counter()
+        await asyncio.sleep(0.005)
+        longest = max(longest, time.perf_counter() - began - 0.005)
+    return longest * 1000
 
 
 def _p95(seconds: list[float]) -> float:

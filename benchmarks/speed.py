@@ -39,6 +39,12 @@ IN_WINDOW = {
         "pause": ("20 agents at 200 lines a second: longest pause", 50, "ms"),
         "lost": ("20 agents at 200 lines a second: lost", 0, "lines"),
     },
+    "swarm": {
+        "first": ("first reading of a 10,000-record registry", None, "s"),
+        "first_pause": ("first reading: longest pause", None, "ms"),
+        "later": ("reading it again, with one record changed", None, "s"),
+        "later_pause": ("reading it again: longest pause", None, "ms"),
+    },
     "idle": {
         "idle_cpu": ("idle, window open", 0.5, "% of a core"),
         "idle_mb": ("idle, window open", 180, "MiB"),
