@@ -28,7 +28,7 @@ def inside_run() -> bool:
 
 
 def path_of(collection: str, record: Json, action: str = "") -> str:
-    return f"/{collection}/{quote(record['id'], safe='')}/{action}".removesuffix("/")
+    return f"/{collection}/{quote(_utf8(record['id']), safe='')}/{action}".removesuffix("/")
 
 
 def has_ended(task: Json) -> bool:
@@ -103,12 +103,12 @@ class Client:
         raise self._no_engine()
 
     def _exchange(self, method: str, path: str, body: object, query: Json) -> tuple[Any, str | None]:
-        given = {name: value for name, value in query.items() if value is not None}
-        wanted, api = urlencode(given, errors="replace"), self.address()
+        given = {name: _utf8(str(value)) for name, value in query.items() if value is not None}
+        wanted, api = urlencode(given), self.address()
         headers = {"Content-Type": "application/json", "X-AgentCal-Caller": self._name}
         if self._with_token and "token" in api:
             headers["Authorization"] = f"Bearer {api['token']}"
-        content = None if body is None else json.dumps(body, ensure_ascii=False).encode(errors="replace")
+        content = None if body is None else _utf8(json.dumps(body, ensure_ascii=False))
         try:
             with closing(HTTPConnection(urlsplit(api["url"]).netloc, timeout=600)) as connection:
                 connection.request(method, f"/api{path}?{wanted}", content, headers)
@@ -127,6 +127,14 @@ class Client:
     def _no_engine(self) -> NoEngine:
         place = f"at {self._url}" if self._url else f"on {self._home.root}"
         return NoEngine(f"No engine is running {place}. Open AgentCal, or run: agentcal serve")
+
+
+def _utf8(text: str) -> bytes:
+    """Python keeps an argument's undecodable bytes as surrogates, which cannot be sent."""
+    try:
+        return text.encode()
+    except UnicodeEncodeError:
+        raise Invalid("An argument is not in UTF-8. Set the terminal and the locale to UTF-8.") from None
 
 
 def _only(what: str, reference: str, found: list[Json]) -> Json:

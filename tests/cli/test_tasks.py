@@ -154,3 +154,9 @@ def test_following_outlasts_a_restart_of_the_engine(cli, served, home, tmp_path)
         served.start()
         rest = follower.stdout.read()
     assert (follower.returncode, rest.count("after"), rest.count("before")) == (0, 1, 0)
+
+
+@pytest.mark.parametrize("command", ["add", "ls", "show"])
+def test_an_argument_that_is_not_utf8_is_refused(cli, running, command):
+    assert "not in UTF-8" in cli(command, "caf\udce9", code=1).stderr
+    assert running("GET", "/tasks") == []
