@@ -166,3 +166,10 @@ def test_a_file_saved_on_windows_gives_the_same_task(cli, encoding):
 def test_a_file_that_is_no_array_is_refused_with_the_cause(cli):
     for content, cause in ((b"", "not valid JSON"), (b"{}", "JSON array"), ('["计"]'.encode("gbk"), "UTF-8")):
         assert cause in cli("import", "-", input=content, code=1).stderr
+
+
+def test_a_mistyped_home_leaves_an_earlier_export(cli, tmp_path):
+    (file := tmp_path / "tasks.json").write_text("earlier")
+    mistyped = Home(tmp_path / "mistyped")
+    assert "no database" in type(cli)(mistyped)("export", "-o", file, code=4).stderr
+    assert file.read_text() == "earlier" and not mistyped.root.exists()

@@ -12,7 +12,7 @@ from pydantic_core import to_json
 from sqlalchemy import Connection, select
 from sqlmodel import col
 
-from agentcal_desktop.domain.errors import Conflict, Invalid
+from agentcal_desktop.domain.errors import Conflict, Invalid, NotFound
 from agentcal_desktop.domain.estimates import Estimates
 from agentcal_desktop.domain.queries import TaskQuery
 from agentcal_desktop.domain.records import Task
@@ -40,6 +40,8 @@ _PAGE = 2000
 def export_tasks(home: Home, out: IO[bytes]) -> int:
     """The oldest first, as of one moment. Gives their number."""
     try:
+        if not home.database.exists():  # a mistyped home must not replace a good export with an empty one
+            raise NotFound(f"There is no database in {home.root} yet.")
         store, written = Store(home), 0
     except OSError as error:
         raise Conflict(f"The home folder {home.root} cannot be used: {error.strerror}.") from None
