@@ -1,6 +1,7 @@
 """`agentcal doctor`: what stands in the way of running agents, and the fix. It changes nothing."""
 
 import asyncio
+import os
 import re
 import shutil
 import socket
@@ -101,8 +102,10 @@ def _agent(home: Home, variables: dict[str, str], agent: AgentRow) -> Check:
     if found.problem:
         return Check(agent.name, "problem", "It cannot work.", found.problem)
     what = f"{agent.type} {found.version or ''}".strip()
-    if agent.permissions == "full" or found.confinement == "none":
+    if agent.permissions == "full":
         return Check(agent.name, "ok", f"{what}, with full access")
+    if found.confinement == "none":
+        return Check(agent.name, "ok", f"{what}, with no sandbox")
     if found.confinement == "sandbox":
         return Check(agent.name, "ok", f"{what}, in its sandbox")
     if agent.type in _SANDBOX_FIXES and sys.platform == "linux":
@@ -178,6 +181,9 @@ def _read(database: sqlite3.Connection) -> _Stored:
 
 def _disk(home: Home) -> Check:
     nearest = next(folder for folder in (home.root, *home.root.parents) if folder.exists())
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
+        fix = "Correct that, or choose another home with --home."
+        return Check("disk", "problem", f"{nearest} is not a folder that you can write to.", fix)
     free = shutil.disk_usage(nearest).free >> 20
     if free < _LEAST_FREE_MB:
         return Check(

@@ -8,8 +8,9 @@ from contextlib import closing
 import pytest
 
 from agentcal_desktop.domain.config import Config
+from agentcal_desktop.home import Home
 from agentcal_desktop.services.inputs import AgentInput, ConfigInput
-from tests.support.agents import add_project
+from tests.support.agents import SCRIPTED, add_project
 
 
 def examined(cli, **options):
@@ -78,3 +79,17 @@ def test_a_newer_or_damaged_database_is_reported_and_left_alone(cli, stored, hom
     home.database.write_bytes(b"not a database" * 100)
     assert "agentcal restore" in examined(cli, code=1)["database"]["fix"]
     assert home.database.read_bytes() == b"not a database" * 100
+
+
+def test_a_command_agent_has_full_access_only_if_given_it(cli, stored):
+    for name, more in (("Plain", {}), ("Full", {"permissions": "full"})):
+        fields = {"name": name, "type": "command", "command": SCRIPTED} | more
+        stored.agents.create(AgentInput.parse(fields))
+    checks = examined(cli)
+    assert "no sandbox" in checks["Plain"]["detail"] and "full access" in checks["Full"]["detail"]
+
+
+def test_a_home_that_cannot_be_made_is_a_problem(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("agentcal_desktop.services.doctor.Config", lambda: Config(port=0))
+    (file := tmp_path / "file").touch()
+    assert str(file) in examined(type(cli)(Home(file / "home")), code=1)["disk"]["detail"]
