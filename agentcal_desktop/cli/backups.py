@@ -54,7 +54,8 @@ def restore(backup: str | None, stop_agents: bool, yes: bool) -> None:
     click.echo(f"Restored {one_line(source.name)}.")
     if replaced:
         click.echo(f"To undo this: agentcal restore {replaced.name}")
-    click.echo("The queue is paused, as tasks that have run since may be queued again. Look, then resume it.")
+    click.echo("The queue is paused, as tasks that have run since may be queued again.")
+    click.echo("Start AgentCal and look through them, then run: agentcal resume")
 
 
 def _back_up(home: Home) -> None:

@@ -89,7 +89,8 @@ def completion(shell: str) -> None:
 
 
 for _command in (
-    *(tasks.add, tasks.ls, tasks.show, tasks.spawn, tasks.redirect, tasks.kill, tasks.retry, tasks.status),
+    *(tasks.add, tasks.ls, tasks.show, tasks.spawn, tasks.redirect, tasks.kill, tasks.retry, tasks.revise),
+    *(tasks.status, tasks.pause, tasks.resume),
     *(following.logs, following.wait, schedules.schedule, upkeep.doctor, upkeep.export, upkeep.import_),
     *(backups.backups, backups.restore),
 ):

@@ -190,6 +190,15 @@ def redirect(task: str, message: tuple[str, ...], mode: str | None, as_json: boo
 
 @click.command()
 @task_argument
+@click.argument("message", nargs=-1, required=True)
+@json_option
+def revise(task: str, message: tuple[str, ...], as_json: bool) -> None:
+    """Ask a finished task for more, in the same conversation; - reads standard input."""
+    _act(task, "revise", as_json, given(message=read_text(" ".join(message))))
+
+
+@click.command()
+@task_argument
 @json_option
 def kill(task: str, as_json: bool) -> None:
     """Stop a task. Its work is kept."""
@@ -202,6 +211,20 @@ def kill(task: str, as_json: bool) -> None:
 def retry(task: str, as_json: bool) -> None:
     """Queue a finished task again."""
     _act(task, "retry", as_json)
+
+
+@click.command()
+def pause() -> None:
+    """Start no new task. Those that run go on."""
+    connect().call("PUT", "/system/config", {"paused": True})
+    click.echo("The queue is paused.")
+
+
+@click.command()
+def resume() -> None:
+    """Let queued tasks start again."""
+    connect().call("PUT", "/system/config", {"paused": False})
+    click.echo("The queue is running.")
 
 
 @click.command()

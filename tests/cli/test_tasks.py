@@ -40,6 +40,17 @@ def test_a_task_is_spawned_redirected_killed_and_retried(cli, running):
     assert cli.json("retry", task)["status"] == "queued"
 
 
+def test_a_revision_waits_while_the_queue_is_paused(cli, running):
+    task = cli.add("Twice", "--scratch", "-d", script("print('heard', later.split()[-1:])"))
+    cli("wait", task)
+    cli("pause")
+    cli("revise", task, "once", "more")
+    assert cli.json("show", task)["waiting"]["reason"] == "paused"
+    cli("resume")
+    cli("wait", task)
+    assert "heard ['more']" in cli("logs", task).stdout
+
+
 def test_options_reach_the_task(cli, running, repo, tmp_path):
     project = running("POST", "/projects", {"path": str(repo), "name": "Shop"})
     brief = tmp_path / "brief.md"

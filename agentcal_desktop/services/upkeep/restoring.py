@@ -6,7 +6,7 @@ from agentcal_desktop.domain.errors import Conflict, NotFound
 from agentcal_desktop.home import Home
 from agentcal_desktop.runner.folder import RunFolder
 from agentcal_desktop.runner.processes import end_run
-from agentcal_desktop.services.instance import Instance
+from agentcal_desktop.services.instance import AlreadyRunning, Instance
 from agentcal_desktop.services.upkeep.backups import list_backups, restore
 
 
@@ -26,7 +26,10 @@ def find_backup(home: Home, given: str | None) -> Path:
 def restore_safely(home: Home, source: Path, stop_agents: bool) -> Path | None:
     """The restored database may know nothing of a live run, and could then neither show it nor kill it."""
     instance = Instance(home, "headless")
-    instance.acquire()
+    try:
+        instance.acquire()
+    except AlreadyRunning as running:
+        raise Conflict(f"{running} Quit it first.") from None
     try:
         folders = (RunFolder(lock.parent) for lock in home.root.glob("runs/*/*/lock"))
         live = [folder for folder in folders if not folder.has_result() and folder.is_alive()]
