@@ -1,6 +1,6 @@
 """The Inbox page: all that waits for the person, and what ended while they were away."""
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QStackedWidget, QWidget
 
@@ -85,11 +85,14 @@ class InboxPage(QWidget):
         self.list.setMaximumWidth(440 if wide else _SIDE_BY_SIDE_FROM)
         self.detail.setContentsMargins(0 if wide else 10, 0, 0, 0)
 
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Escape:
-            self.list.setFocus()
-        else:
-            super().keyPressEvent(event)
+    def event(self, event: QEvent) -> bool:
+        is_escape = isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape
+        if is_escape and self.detail.isAncestorOf(self.focusWidget() or self):
+            event.accept()  # before the window's own shortcut for Esc can have it
+            if event.type() is QEvent.Type.KeyPress:
+                self.list.setFocus()
+            return True
+        return super().event(event)
 
     def _take_in(self, events: list[Event]) -> None:
         listed = {entry.task.id for entry in self.list.entries if entry.task}

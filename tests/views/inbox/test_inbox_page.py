@@ -57,6 +57,19 @@ async def test_everything_is_answered_from_the_keyboard(idle_window, idle_engine
     assert given == [("reject", "keep it"), ("Postgres", None), ("Neither 1", None), ("dismiss", None)]
 
 
+async def test_escape_leaves_the_comment_before_it_closes_the_panel(idle_window, idle_engine):
+    ask(idle_engine, "approval", "ls", APPROVAL, "Look", key="ls")
+    page, context = inbox(idle_window), idle_window.context
+    press(page.list, Key.Key_Return)
+    page.list.setFocus()
+    press(page.list, Key.Key_C)
+    assert not page.list.hasFocus()
+    press(QApplication.focusWidget(), Key.Key_Escape)
+    assert page.list.hasFocus() and context.selected_task_id
+    press(page.list, Key.Key_Escape)
+    assert context.selected_task_id is None
+
+
 async def test_proposals_are_edited_and_answered_together(idle_window, idle_engine):
     idle_engine.inbox.handlers.pop("proposal", None)  # what an answer does is the sources' matter
     ask(idle_engine, "approval", "ls", APPROVAL, "Look", key="ls")
