@@ -11,10 +11,13 @@ from agentcal_desktop.views.sentences import LIBRARY, RECURRENCES, SENTENCES
 
 LANGUAGES = {"en": "English", "zh_CN": "简体中文"}  # each in its own words
 
+_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+_WEEKDAY = f"(?:{'|'.join(_WEEKDAYS)})"
 # What a part of this name must look like; any other takes anything.
 _SHAPES = {
     **dict.fromkeys(("count", "most", "spent", "cap"), r"[\d.,]+"),
     **dict.fromkeys(("clock", "later"), r"\d\d:\d\d"),
+    "days": f"{_WEEKDAY}(?:,? (?:and )?{_WEEKDAY})*",
 }
 _LONGEST_SENTENCE = 1000
 
@@ -47,7 +50,7 @@ def apply_language(choice: str) -> None:
 def translated(text: str | None) -> str:
     """What the engine said, for display: its first line in the window's language, if `sentences` lists it.
 
-    A part in braces is kept as it is, except that `{words}` and `{more_words}` are translated in turn.
+    A part in braces is kept as it is, except that `{words}`, `{more_words}` and `{days}` are translated too.
     """
     line, newline, rest = (text or "").partition("\n")
     return (_translated_line(line) if len(line) <= _LONGEST_SENTENCE else line) + newline + rest
@@ -60,8 +63,16 @@ def _translated_line(line: str) -> str:
         if local != sentence and (match := pattern_of(sentence).fullmatch(line)):
             parts = match.groupdict()
             inner = {name: _translated_line(part) for name, part in parts.items() if name.endswith("words")}
+            if "days" in parts:
+                inner["days"] = _local_days(parts["days"])
             return local.format_map(parts | inner)
     return line
+
+
+def _local_days(english: str) -> str:
+    locale = QLocale()
+    numbers = (_WEEKDAYS.index(name) + 1 for name in re.findall(_WEEKDAY, english))
+    return locale.createSeparatedList([locale.dayName(n, QLocale.FormatType.ShortFormat) for n in numbers])
 
 
 @cache

@@ -2261,32 +2261,8 @@
         <translation>每周六、周日 {clock}</translation>
     </message>
     <message>
-        <source>At {clock} on Monday</source>
-        <translation>每周一 {clock}</translation>
-    </message>
-    <message>
-        <source>At {clock} on Tuesday</source>
-        <translation>每周二 {clock}</translation>
-    </message>
-    <message>
-        <source>At {clock} on Wednesday</source>
-        <translation>每周三 {clock}</translation>
-    </message>
-    <message>
-        <source>At {clock} on Thursday</source>
-        <translation>每周四 {clock}</translation>
-    </message>
-    <message>
-        <source>At {clock} on Friday</source>
-        <translation>每周五 {clock}</translation>
-    </message>
-    <message>
-        <source>At {clock} on Saturday</source>
-        <translation>每周六 {clock}</translation>
-    </message>
-    <message>
-        <source>At {clock} on Sunday</source>
-        <translation>每周日 {clock}</translation>
+        <source>At {clock} on {days}</source>
+        <translation>每{days} {clock}</translation>
     </message>
     <message>
         <source>At {clock} on the first day of every month</source>
@@ -2848,6 +2824,10 @@
     <message>
         <source>Answered: {text}</source>
         <translation>已回答：{text}</translation>
+    </message>
+    <message>
+        <source>Merged</source>
+        <translation>已合并</translation>
     </message>
     <message>
         <source>Restored</source>

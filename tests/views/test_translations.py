@@ -133,7 +133,7 @@ def test_the_library_still_holds_each_listed_title_and_description():
 def test_no_listed_sentence_hides_a_later_one():
     listed = (*SENTENCES, *RECURRENCES, *LIBRARY)
     for sentence in listed:
-        example = sentence.format_map(defaultdict(lambda: "7", clock="09:00", later="18:00"))
+        example = sentence.format_map(defaultdict(lambda: "7", clock="09:00", later="18:00", days="Monday"))
         assert next(one for one in listed if pattern_of(one).fullmatch(example)) == sentence
 
 
@@ -163,6 +163,10 @@ def test_schedules_are_still_explained_in_each_listed_way():
         ("Ada is offline. Timed out after 5 minutes of work.", "Ada 已离线。运行 5 分钟后超时。"),
         ("Exited with code 3.\nKilled on request.", "已退出，退出码 3。\nKilled on request."),
         ("Over the limit of 4096 tokens", "Over the limit of 4096 tokens"),
+        ("At 09:00 on Sunday", "每周日 09:00"),
+        ("At 16:00 on Tuesday and Friday", "每周二和周五 16:00"),
+        ("At 06:00 on Monday, Wednesday, and Saturday", "每周一、周三和周六 06:00"),
+        ("At 06:00 on Monday in May", "At 06:00 on Monday in May"),
         ("1,200 of 1,000 tokens", "已用 1,200 Token，上限 1,000"),
     ],
 )

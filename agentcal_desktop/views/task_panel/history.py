@@ -85,6 +85,8 @@ class History(RecordList[Happening]):
             for field, (_, value) in changes.items():
                 if edit := self._edit(field, value):
                     yield happening(edit)
+        if event.event == "task:updated" and changes.get("merged_at", [None, None])[1]:
+            yield happening(self.tr("Merged"), "git-merge", "running")
 
     def _move(self, old: Status, new: Status) -> str:
         if old is Status.ARCHIVED:

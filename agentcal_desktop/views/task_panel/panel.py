@@ -65,7 +65,7 @@ class TaskPanel(QFrame):
         self.memory = UsedMemory(context, self.activity)
         self.delivery = DeliveryCard(context)
         self.delivery.changes_requested.connect(self.activity.open_changes)
-        self.activity.tabs.currentChanged.connect(self._arrange)
+        self.activity.tabs.currentChanged.connect(self._turn_tab)
         self._work = column(self.activity, self.approval, self.delivery, self.controls, spacing=12)
         self._work.setStretch(0, 1)
         self._fold = Hairline()
@@ -170,6 +170,11 @@ class TaskPanel(QFrame):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()
+
+    def _turn_tab(self) -> None:
+        self._arrange()
+        if not self.activity.changes.isHidden():
+            self._details.verticalScrollBar().setValue(0)  # the strip above a diff is for the title
 
     def _arrange(self) -> None:
         reading = not self.activity.changes.isHidden()  # a diff takes all the room but the title's

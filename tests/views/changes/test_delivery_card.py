@@ -2,6 +2,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 from agentcal_desktop.services.pull_requests.inputs import ForgeInput
+from agentcal_desktop.views.task_panel.parts import SnugScroll
 from tests.support.agents import add_project, add_task, scripted_agent
 from tests.support.github import TOKEN
 from tests.support.qt import button, buttons, click, press
@@ -29,6 +30,26 @@ async def test_one_click_merges(engine, repo, project, panel, method, commits):
     assert not buttons(card, method)
     panel.activity.open_changes()
     await until(lambda: panel.activity.changes.browser.table.lines.path == "a.txt")
+
+
+async def test_the_history_tells_of_the_merge(engine, project, panel):
+    task = await finished(engine, panel, 'write("a.txt", "new")')
+    await says(card := panel.delivery, "Ready to merge")
+    click(button(card, "Merge"))
+    await says(card, "Merged into main")
+    assert [each.text for each in panel.activity.history.read(task.id)[:2]] == ["Merged", "Completed"]
+
+
+async def test_the_title_stands_above_the_diff_wherever_the_details_were_scrolled(engine, project, panel):
+    panel.resize(480, 500)
+    await finished(engine, panel, 'write("a.txt", "new")')
+    await says(panel.delivery, "Ready to merge")
+    bar = panel.findChild(SnugScroll).verticalScrollBar()
+    await until(lambda: bar.maximum() > 60)
+    bar.setValue(bar.maximum())
+    assert panel.title.visibleRegion().isEmpty()
+    panel.activity.open_changes()
+    assert bar.value() == 0
 
 
 async def test_a_refusal_is_shown_whole_and_a_conflict_goes_to_the_agent(engine, repo, project, panel):
