@@ -3549,6 +3549,10 @@
         <translation>最新</translation>
     </message>
     <message>
+        <source>This task has no log.</source>
+        <translation>此任务没有日志。</translation>
+    </message>
+    <message>
         <source>Read in full</source>
         <translation>查看全文</translation>
     </message>

@@ -7,7 +7,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from agentcal_desktop.domain.records import Task
-from agentcal_desktop.domain.states import TaskKind
+from agentcal_desktop.domain.states import Status, TaskKind
 from agentcal_desktop.views.changes.tab import ChangesTab, has_changes
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.pipelines.stages import Stages
@@ -75,6 +75,7 @@ class Activity(QWidget):
         self.offer_tab(self.stages, task.kind in (TaskKind.PIPELINE, TaskKind.STAGE))
         has_own_agent = task.kind not in (TaskKind.PIPELINE, TaskKind.SWARM)
         self.offer_tab(self.prompts, has_own_agent and task.log_path is not None)
+        self.log.expect_lines(task.status in (Status.QUEUED, Status.RUNNING))
         if is_new and task.kind is TaskKind.PIPELINE:
             self.tabs.setCurrentIndex(self._pages.indexOf(self.stages))
 

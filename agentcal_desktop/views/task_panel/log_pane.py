@@ -53,7 +53,7 @@ class LogPane(QFrame):
         self.model = LogModel(context.engine, context.launch, self)
         self.table = LogTable(self.model, theme)
         self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        self._empty = Label(self.tr("What the agent says and does will appear here."), "muted", wrap=True)
+        self._empty = Label(role="muted", wrap=True)
         self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
 
         self.query, self.tally = (
@@ -97,6 +97,11 @@ class LogPane(QFrame):
             self.close_search()
             self.table.follow()
             self.model.show_task(task_id)
+
+    def expect_lines(self, expected: bool) -> None:
+        """Chooses what an empty log says."""
+        coming = self.tr("What the agent says and does will appear here.")
+        self._empty.setText(coming if expected else self.tr("This task has no log."))
 
     def _grew(self, task_id: str) -> None:
         if task_id == self.model.task_id and self.isVisible() and not self._frame.isActive():

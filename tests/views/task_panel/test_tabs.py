@@ -1,8 +1,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
-from tests.support.panel import held_task
-from tests.support.qt import press
+from tests.support.panel import held_task, set_columns
+from tests.support.qt import press, texts
 
 
 async def test_an_added_tab_follows_the_task_and_can_be_withdrawn(engine, panel):
@@ -14,3 +14,12 @@ async def test_an_added_tab_follows_the_task_and_can_be_withdrawn(engine, panel)
     assert (page.isVisible(), page.text()) == (True, task.id)
     activity.offer_tab(page, False)
     assert activity.log.isVisible()
+
+
+async def test_an_empty_log_promises_lines_only_while_they_can_come(engine, panel):
+    task = held_task(engine)
+    panel.show_task(task.id)
+    assert "What the agent says and does will appear here." in texts(panel.activity.log)
+    set_columns(engine, task, status="completed")
+    panel.show_task(task.id)
+    assert "This task has no log." in texts(panel.activity.log)
