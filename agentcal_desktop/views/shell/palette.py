@@ -193,7 +193,8 @@ class Palette(QFrame):
             if command.in_palette
             and all(word in f"{command.title} {command.aliases}".casefold() for word in wanted)
         ]
-        found = [self._entry_of(task) for task in tasks]
+        exact_first = sorted(tasks, key=lambda task: task.title.casefold().split() != wanted)
+        found = [self._entry_of(task) for task in exact_first]
         if words:
             title = self.tr("New task: {title}").format(title=words)
             found.append(Entry(title, partial(self._context.new_task, title=words), "plus"))

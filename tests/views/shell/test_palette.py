@@ -32,6 +32,12 @@ async def test_two_chinese_characters_find_a_task_and_a_click_opens_it(idle_wind
     assert not palette.isVisible()
 
 
+async def test_an_exact_title_comes_before_newer_matches(idle_window, idle_engine, palette):
+    for title in ("Warn of storms", "Testing: Warn of storms"):
+        add_task(idle_engine, title=title)
+    assert (await search(idle_window, "warn of storms"))[:2] == ["Warn of storms", "Testing: Warn of storms"]
+
+
 async def test_enter_waits_for_the_results_of_what_was_typed(idle_window, idle_engine, palette):
     wanted = add_task(idle_engine, title="Paginate orders")
     type_into(palette.search, "paginate")
