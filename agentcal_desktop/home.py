@@ -53,6 +53,10 @@ class Home:
         return self.root / "agentcal.log"
 
     @property
+    def crash_file(self) -> Path:
+        return self.root / "crash.log"
+
+    @property
     def window_settings(self) -> Path:
         return self.root / "window.ini"
 

@@ -57,6 +57,10 @@ def soak_window(folder: Path, minutes: float) -> Findings:
             seconds = time.monotonic() - began
             traffic.wind_up()
         finally:
+            if window.poll() is not None:
+                print(
+                    f"The window ended early. Its home is {home.root}.", home.crash_file.read_text(), sep="\n"
+                )
             window.terminate()
     findings = judge(samples)
     findings.figures |= {

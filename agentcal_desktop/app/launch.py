@@ -1,6 +1,7 @@
 """The window with its engine and server, from launch to a clean exit."""
 
 import asyncio
+import faulthandler
 import signal
 import sys
 from typing import cast
@@ -93,6 +94,8 @@ class Launch(QObject):
             self._question = None
 
     async def _serve(self) -> None:
+        # A crash inside Qt raises nothing that could be logged. The handler keeps the file open.
+        faulthandler.enable(self._home.crash_file.open("a"))
         window = MainWindow(self._theme, self._prefs, demo=self._home.is_demo)
         window.quit_requested.connect(self.quit)
         if not (self._in_tray and QSystemTrayIcon.isSystemTrayAvailable()):

@@ -58,6 +58,14 @@ async def test_a_screenshot_needs_no_display_and_changes_nothing(home, idle_engi
     assert not home.lock_file.exists()
 
 
+def test_a_crash_in_native_code_leaves_a_traceback(home, start, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # where a core would be dumped
+    serving(home, window := start())
+    window.send_signal(signal.SIGABRT)
+    assert window.wait(60) == -signal.SIGABRT
+    assert "in run_with_qt" in home.crash_file.read_text()
+
+
 def test_the_shell_is_painted_before_the_engine_is_imported(home):
     code = """
 import os, sys
