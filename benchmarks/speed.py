@@ -69,6 +69,12 @@ def milliseconds(work: Callable[[], object], times: int) -> float:
     return median(spent[1:])
 
 
+def in_turn(*timings: Callable[[], float]) -> list[float]:
+    """The median of each, in ms. They alternate, so that a slow spell of the machine falls on all alike."""
+    rounds = [[timing() for timing in timings] for _ in range(16)]
+    return [median(seconds[1:]) * 1000 for seconds in zip(*rounds, strict=True)]
+
+
 class Speed:
     def __init__(self, folder: Path, tasks: int) -> None:
         self._folder, self._tasks = folder, tasks
@@ -99,19 +105,22 @@ class Speed:
 
     def launch(self) -> None:
         home, out = self.home(self._tasks), self._folder / "out.png"
-        minimal = milliseconds(
-            lambda: self.python("-m", "benchmarks.baselines", "minimal", home.database, out), 7
-        )
-        own = milliseconds(lambda: self.python(*AGENTCAL, "--home", home.root, "screenshot", out), 7)
-        report("launch to a painted week", own, 1.25 * minimal, basis=f"1.25 × {minimal:.0f}")
-        report("launch to a painted week", own, 1000)
+
+        def whole(*arguments: object) -> float:
+            began = time.time()
+            self.python(*arguments)
+            return time.time() - began
 
         def first_paint(*what: object) -> float:
             return -time.time() + float(self.python("-m", "benchmarks.baselines", *what))
 
-        bare, shell = (
-            median(first_paint(*what) for _ in range(7)) * 1000 for what in (["bare"], ["shell", home.root])
+        minimal, own = in_turn(
+            lambda: whole("-m", "benchmarks.baselines", "minimal", home.database, out),
+            lambda: whole(*AGENTCAL, "--home", home.root, "screenshot", out),
         )
+        report("launch to a painted week", own, 1.25 * minimal, basis=f"1.25 × {minimal:.0f}")
+        report("launch to a painted week", own, 1000)
+        bare, shell = in_turn(lambda: first_paint("bare"), lambda: first_paint("shell", home.root))
         report("launch to the window's shell", shell, 2 * bare, basis=f"2 × {bare:.0f}")
 
     def api(self) -> None:

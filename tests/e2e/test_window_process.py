@@ -83,6 +83,12 @@ main()
     assert subprocess.run(arguments, capture_output=True, text=True, timeout=100).stdout == "[]\n"
 
 
+def test_pyside_does_not_read_the_source_of_what_is_imported():
+    code = "import agentcal_desktop.app.launch, linecache; print([*linecache.cache])"
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    assert "window.py" not in done.stdout
+
+
 def test_cycles_are_freed_on_the_windows_thread_and_never_in_a_worker():
     code = """
 import asyncio, threading
