@@ -46,8 +46,8 @@ IN_WINDOW = {
         "later_pause": ("reading it again: longest pause", None, "ms"),
     },
     "idle": {
-        "idle_cpu": ("idle, window open", 0.5, "% of a core"),
-        "idle_mb": ("idle, window open", 180, "MiB"),
+        "idle_cpu": ("idle, window open: processor", 0.5, "% of a core"),
+        "idle_mb": ("idle, window open: memory", 180, "MiB"),
         "runner_mb": ("a runner", 25, "MiB"),
     },
 }
