@@ -56,7 +56,7 @@ async def test_redirects_reach_the_model_once_each_even_as_it_finishes(engine, c
     working, finishing = threading.Event(), threading.Event()
     cli.script(cli.run("echo one") | {"until": working}, cli.say("First.") | {"until": finishing})
     cli.script(cli.say("Second."))
-    task = await start(cli)
+    task = await start(cli, "Tidy the zebra")
     for number, (gate, text) in enumerate(
         [(working, "Use tabs.\nNot spaces."), (finishing, "/also this")], 1
     ):
@@ -67,6 +67,7 @@ async def test_redirects_reach_the_model_once_each_even_as_it_finishes(engine, c
         gate.set()
     task = await reaches(engine, task, "completed")
 
+    assert "Tidy the zebra" in cli.sent_text(-1)
     assert cli.sent_text(-1).count("Use tabs.\nNot spaces.") == 1
     assert cli.sent_text(-1).count("/also this") == 1
     assert [message.delivery for message in engine.tasks.messages(task.id)] == ["delivered"] * 2
@@ -95,6 +96,48 @@ async def test_a_retry_after_a_kill_resumes_the_conversation(engine, repo, cli, 
     assert git(repo, "diff", "--name-only", "main", task.branch) == "waiting"
     assert second.input_tokens in (1000, 2000)  # Codex counts a reply only once its tools have run
     assert task.tokens <= 3 * 1050
+
+
+@ALL_THREE
+async def test_a_kill_while_the_model_thinks_keeps_the_conversation(engine, cli, start):
+    thinking = threading.Event()
+    cli.script(cli.run("expr 4000 + 242"), cli.say("Unheard.") | {"until": thinking}, cli.say("Finished."))
+    task = await start(cli, "Tidy the zebra", allowed_commands=["expr 4000 + 242"])
+    await until(lambda: len(cli.server.requests) == 2, 90)
+    await engine.tasks.kill(task.id)
+    thinking.set()
+
+    engine.tasks.retry(task.id)
+    await reaches(engine, task, "completed")
+    assert "Tidy the zebra" in cli.sent_text(-1) and "4242" in cli.sent_text(-1)
+
+
+@pytest.mark.parametrize("kind", ["gemini"])
+async def test_a_first_message_that_the_server_refused_is_sent_again_whole(engine, cli, start):
+    error = {"code": 400, "message": "Not now."}
+    cli.script({"status": 400, "body": {"error": error}, "repeat": True})
+    task = await start(cli, prompt="Tidy the zebra, by the rules.")
+    await reaches(engine, task, "failed", seconds=90)
+
+    cli.server.steps[:] = [cli.say("Finished.")]
+    engine.tasks.retry(task.id)
+    await reaches(engine, task, "completed")
+    assert cli.sent_text(-1).count("Tidy the zebra, by the rules.") == 1
+
+
+@pytest.mark.parametrize("kind", ["gemini"])
+async def test_a_redirect_while_the_model_thinks_keeps_the_work_so_far(engine, repo, cli, start):
+    thinking = threading.Event()
+    cli.script(cli.run("expr 4000 + 242"), cli.run("touch late") | {"until": thinking}, cli.say("Finished."))
+    task = await start(cli, "Tidy the zebra", allowed_commands=["expr 4000 + 242", "touch late"])
+    await until(lambda: len(cli.server.requests) == 2, 90)
+    engine.tasks.redirect(task.id, "Touch nothing.")
+    await until(lambda: "at its next step" in log_text(engine, task))
+    thinking.set()
+    task = await reaches(engine, task, "completed")
+
+    assert all(words in cli.sent_text(-1) for words in ("Tidy the zebra", "4242", "Touch nothing."))
+    assert not git(repo, "diff", "--name-only", "main", task.branch)
 
 
 @ALL_THREE

@@ -47,23 +47,28 @@ class AcpDriver(RpcConversation):
         self._call("initialize", settings.HELLO, self._open_session)
 
     def steer(self, message_id: str, text: str) -> None:
-        """The protocol takes no message during a turn, so the turn is cancelled and another begun."""
+        """The protocol takes no message during a turn, so the turn is ended and another begun."""
         self._redirects[message_id] = text
         self._cancel_turn()
+        if self._in_turn and not self._is_cancelling:
+            self._note(f"{self._name} gets the redirect at its next step that changes something.")
 
     def interrupt(self) -> bool:
         self._is_stopping = True
         self._cancel_turn()
-        return self._in_turn
+        return self._is_cancelling
 
     def _cancel_turn(self) -> None:
-        if self._in_turn and not self._is_cancelling:
+        # Cancelled in a call to its model, Gemini forgets the whole turn, with the prompt that began it.
+        # Only while it waits for leave to use a tool is it sure not to be in one.
+        is_safe = self._spec.driver != "gemini" or self._open_requests
+        if self._in_turn and is_safe and not self._is_cancelling:
             self._is_cancelling = True
             self._notify("session/cancel", {"sessionId": self._session})
-            while self._open_requests:
-                request_id = self._open_requests.pop()
-                self._run.withdraw(str(request_id))
-                self._respond(request_id, _CANCELLED)
+        while self._open_requests:
+            request_id = self._open_requests.pop()
+            self._run.withdraw(str(request_id))
+            self._respond(request_id, _CANCELLED)
 
     def _open_session(self, agent: Json) -> None:
         if (version := agent.get("protocolVersion")) != settings.PROTOCOL_VERSION:
@@ -196,21 +201,21 @@ class AcpDriver(RpcConversation):
         def reply(approved: bool, comment: str | None) -> None:
             # Never "always": the agent would keep that in the user's own settings.
             chosen = options.get("allow_once" if approved else "reject_once")
-            self._open_requests.discard(request_id)
-            selected = {"outcome": {"outcome": "selected", "optionId": chosen}}
-            self._respond(request_id, _CANCELLED if chosen is None else selected)
             if comment and was_put_to_the_person:  # an answer carries no words
                 self._comments.append(f"About your request ({call.get('title')}): {comment}")
                 if not approved:
-                    self._cancel_turn()
+                    return self._cancel_turn()
+            self._open_requests.discard(request_id)
+            selected = {"outcome": {"outcome": "selected", "optionId": chosen}}
+            return self._respond(request_id, _CANCELLED if chosen is None else selected)
 
         was_put_to_the_person = False
-        if self._is_cancelling:
-            self._respond(request_id, _CANCELLED)
+        self._open_requests.add(request_id)
+        if self._is_cancelling or self._redirects:
+            self._cancel_turn()
         elif _is_own_tool(call):
             reply(True, None)
         else:
-            self._open_requests.add(request_id)
             decide(self._run, str(request_id), self._wish(call), reply)
             was_put_to_the_person = True
         return True
