@@ -14,8 +14,9 @@ from typing import Any
 
 import psutil
 
+from agentcal_desktop.domain.errors import NoEngine
 from agentcal_desktop.home import Home
-from agentcal_desktop.services.client import Json, NoEngine
+from agentcal_desktop.services.client import Json
 from benchmarks.findings import Findings
 from tests.support.agents import SCRIPTED, script
 from tests.support.repos import git, make_repo

@@ -4,7 +4,8 @@ from dataclasses import asdict
 
 import click
 
-from agentcal_desktop.cli.common import connect, current_home, json_option
+from agentcal_desktop.cli.common import connect, json_option
+from agentcal_desktop.cli.homes import current_home
 from agentcal_desktop.cli.output import local_time, one_line, print_json, print_table
 from agentcal_desktop.domain.errors import NeedsToken, NotFound
 from agentcal_desktop.home import Home
@@ -50,7 +51,7 @@ def restore(backup: str | None, stop_agents: bool, yes: bool) -> None:
         question = f"Go back to {one_line(source.name)}? Every change since it was made is undone."
         click.confirm(question, abort=True, err=True)
     with explaining_faults(home):
-        replaced = restoring.restore_safely(home, source, stop_agents)
+        replaced = restoring.restore(home, source, stop_agents)
     click.echo(f"Restored {one_line(source.name)}.")
     if replaced:
         click.echo(f"To undo this: agentcal restore {replaced.name}")

@@ -1,4 +1,4 @@
-"""What the commands share: the home, the client, options and completion."""
+"""What the commands share: the client, options and completion."""
 
 import os
 from collections.abc import Callable
@@ -8,46 +8,22 @@ from typing import IO, Any
 import click
 from click.shell_completion import CompletionItem
 
+from agentcal_desktop.cli.homes import chosen_home, current_home
 from agentcal_desktop.cli.output import one_line, short_id
 from agentcal_desktop.domain.errors import Invalid, Refusal
-from agentcal_desktop.home import Home
 from agentcal_desktop.services.client import Client, inside_run
 
 Completer = Callable[[click.Context, click.Parameter, str], list[CompletionItem]]
 
-_LATE_HOME = "agentcal.home"
 _LONGEST_TEXT = 500_000
 
-
-def _remember_home(context: click.Context, _parameter: click.Parameter, value: str | None) -> None:
-    if value:
-        context.meta[_LATE_HOME] = value
-
-
-home_option = click.option(
-    "--home",
-    type=click.Path(file_okay=False),
-    expose_value=False,
-    callback=_remember_home,
-    help="The home folder.",
-)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
-
-
-def _chosen_home(context: click.Context) -> str | None:
-    return context.meta.get(_LATE_HOME) or context.find_root().params.get("home")
-
-
-def current_home(context: click.Context | None = None) -> Home:
-    context = context or click.get_current_context()
-    home = Home.locate(_chosen_home(context))
-    return home.demo if context.find_root().params.get("demo") else home
 
 
 def connect(context: click.Context | None = None, name: str = "cli", with_token: bool = True) -> Client:
     """A run is told its engine's address, but not its home."""
     context = context or click.get_current_context()
-    url = os.environ.get("AGENTCAL_URL") if inside_run() and not _chosen_home(context) else None
+    url = os.environ.get("AGENTCAL_URL") if inside_run() and not chosen_home(context) else None
     return Client(current_home(context), name, with_token, url)
 
 

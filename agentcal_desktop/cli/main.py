@@ -6,14 +6,10 @@ from pathlib import Path
 from typing import Any
 
 import click
-from click.shell_completion import get_completion_class
 
 from agentcal_desktop import __version__
-from agentcal_desktop.cli import backups, following, schedules, tasks, upkeep
-from agentcal_desktop.cli.common import connect, current_home, home_option
-from agentcal_desktop.cli.output import harmless
-from agentcal_desktop.domain.errors import NeedsToken, NotFound, Refusal
-from agentcal_desktop.services.client import NoEngine
+from agentcal_desktop.cli.homes import current_home, home_option
+from agentcal_desktop.domain.errors import NeedsToken, NoEngine, NotFound, Refusal
 
 _EXIT_CODES: dict[type[Refusal], int] = {NoEngine: 3, NotFound: 4, NeedsToken: 5}
 
@@ -23,10 +19,29 @@ _port_option = click.option(
 
 
 class _Commands(click.Group):
+    """Opening the window does not wait for the terminal's commands to be imported."""
+
+    def list_commands(self, context: click.Context) -> list[str]:
+        self._add_the_rest()
+        return super().list_commands(context)
+
+    def get_command(self, context: click.Context, name: str) -> click.Command | None:
+        if name not in self.commands:
+            self._add_the_rest()
+        return super().get_command(context, name)
+
+    def _add_the_rest(self) -> None:
+        from agentcal_desktop.cli.commands import COMMANDS
+
+        for command in COMMANDS:
+            self.add_command(command)
+
     def invoke(self, context: click.Context) -> Any:
         try:
             return super().invoke(context)
         except Refusal as refusal:
+            from agentcal_desktop.cli.output import harmless
+
             click.echo(f"Error: {harmless(str(refusal))}", err=True)
             context.exit(_EXIT_CODES.get(type(refusal), 1))
 
@@ -74,6 +89,7 @@ def screenshot(out: Path, page: str, theme: str | None) -> None:
 @main.command()
 def mcp() -> None:
     """Serve the Model Context Protocol on standard input and output."""
+    from agentcal_desktop.cli.common import connect
     from agentcal_desktop.services.mcp_server import serve
 
     serve(connect(name="mcp", with_token=False))
@@ -83,17 +99,12 @@ def mcp() -> None:
 @click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
 def completion(shell: str) -> None:
     """Print the script that completes commands, ids and names in a shell."""
+    from click.shell_completion import get_completion_class
+
     script = get_completion_class(shell)
     assert script
     click.echo(script(main, {}, "agentcal", "_AGENTCAL_COMPLETE").source())
 
 
-for _command in (
-    *(tasks.add, tasks.ls, tasks.show, tasks.spawn, tasks.redirect, tasks.kill, tasks.retry, tasks.revise),
-    *(tasks.status, tasks.pause, tasks.resume),
-    *(following.logs, following.wait, schedules.schedule, upkeep.doctor, upkeep.export, upkeep.import_),
-    *(backups.backups, backups.restore),
-):
-    main.add_command(_command)
-for _command in (*main.commands.values(), *schedules.schedule.commands.values()):
+for _command in main.commands.values():
     home_option(_command)

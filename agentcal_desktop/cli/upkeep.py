@@ -10,7 +10,8 @@ from typing import IO
 
 import click
 
-from agentcal_desktop.cli.common import connect, current_home, json_option
+from agentcal_desktop.cli.common import connect, json_option
+from agentcal_desktop.cli.homes import current_home
 from agentcal_desktop.cli.output import coloured, one_line, print_json, width
 from agentcal_desktop.domain.errors import Conflict, NeedsToken
 from agentcal_desktop.services.client import Json, inside_run

@@ -19,3 +19,7 @@ class Conflict(Refusal):
 
 class NeedsToken(Refusal):
     """The request grants power, and the caller has not shown the API token."""
+
+
+class NoEngine(Refusal):
+    """A client found no engine running on the home."""

@@ -9,7 +9,7 @@ from urllib.parse import quote, urlencode, urlsplit
 
 import psutil
 
-from agentcal_desktop.domain.errors import Conflict, Invalid, NeedsToken, NotFound, Refusal
+from agentcal_desktop.domain.errors import Conflict, Invalid, NeedsToken, NoEngine, NotFound, Refusal
 from agentcal_desktop.home import Home
 
 Json = dict[str, Any]
@@ -17,10 +17,6 @@ Json = dict[str, Any]
 _REFUSALS: dict[int, type[Refusal]] = {401: NeedsToken, 403: NeedsToken, 404: NotFound, 409: Conflict}
 _SHORTEST_TASK_PREFIX = 4
 _EVERYTHING = 1_000_000
-
-
-class NoEngine(Refusal):
-    pass
 
 
 def inside_run() -> bool:

@@ -4,16 +4,15 @@ import asyncio
 import json
 import logging
 import os
+import signal
 from contextlib import suppress
 from logging.handlers import RotatingFileHandler
-from typing import Literal
-
-import filelock
-import psutil
+from typing import IO, Literal
 
 from agentcal_desktop.domain.errors import Conflict, Refusal
 from agentcal_desktop.home import Home
 from agentcal_desktop.runner.files import write_atomic
+from agentcal_desktop.runner.host import try_lock
 
 Kind = Literal["window", "headless"]
 
@@ -31,21 +30,20 @@ class Instance:
     def __init__(self, home: Home, kind: Kind) -> None:
         self._home = home
         self._kind = kind
-        self._lock = filelock.FileLock(home.lock_file, blocking=False)
+        self._lock: IO[bytes] | None = None
         self._owner_file = home.lock_file.with_suffix(".json")
         self._log: logging.Handler | None = None
 
     def acquire(self) -> None:
         try:
             self._home.create()
-            self._lock.acquire()
+            self._lock = self._home.lock_file.open("ab")
+            if not try_lock(self._lock):
+                self.release()
+                raise self._already_running()
             write_atomic(self._owner_file, json.dumps({"kind": self._kind, "pid": os.getpid()}))
-        except filelock.Timeout:
-            owner = {}
-            with suppress(OSError, ValueError):
-                owner = json.loads(self._owner_file.read_bytes())
-            raise AlreadyRunning(self._home, owner.get("kind", "window"), owner.get("pid")) from None
         except OSError as error:
+            self.release()
             raise Conflict(f"The home folder {self._home.root} cannot be used: {error.strerror}.") from None
         self._home.api_file.unlink(missing_ok=True)  # left by a crash
         self._log = RotatingFileHandler(
@@ -61,7 +59,14 @@ class Instance:
                 self._log.close()
             self._log = None
             self._owner_file.unlink(missing_ok=True)
-        self._lock.release()
+        if self._lock:
+            self._lock.close()
+
+    def _already_running(self) -> AlreadyRunning:
+        owner = {}
+        with suppress(OSError, ValueError):
+            owner = json.loads(self._owner_file.read_bytes())
+        return AlreadyRunning(self._home, owner.get("kind", "window"), owner.get("pid"))
 
     async def take_over(self) -> None:
         """Asks the headless engine to stop, which leaves its runs going, and takes its place."""
@@ -72,8 +77,8 @@ class Instance:
             except AlreadyRunning as other:
                 if other.kind == "headless" and other.pid and not asked:
                     asked = True
-                    with suppress(psutil.Error):
-                        psutil.Process(other.pid).terminate()
+                    with suppress(OSError):
+                        os.kill(other.pid, signal.SIGTERM)
             await asyncio.sleep(0.05)
         raise Conflict("The other engine did not stop. Stop it yourself, then start AgentCal again.")
 

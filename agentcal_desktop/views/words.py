@@ -1,12 +1,15 @@
 """The translated words and formats that pages share."""
 
 from datetime import date, datetime
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QCoreApplication, QDate, QLocale, QTime
 
-from agentcal_desktop.domain.records import InboxItem, Task
 from agentcal_desktop.domain.states import AgentStatus, ItemKind, Priority, Status, WaitReason
 from agentcal_desktop.views.language import translated
+
+if TYPE_CHECKING:
+    from agentcal_desktop.domain.records import InboxItem, Task
 
 STATUS_ICONS = {
     Status.QUEUED: "clock",
@@ -18,11 +21,11 @@ STATUS_ICONS = {
 }
 
 
-def tone_of(task: Task) -> str:
+def tone_of(task: "Task") -> str:
     return "needs_you" if task.needs_you else task.status.value
 
 
-def icon_of(task: Task) -> str:
+def icon_of(task: "Task") -> str:
     if task.needs_you:
         return "hand"
     return "pause" if task.hold and task.status is Status.QUEUED else STATUS_ICONS[task.status]
@@ -68,7 +71,7 @@ def agent_type_name(agent_type: str) -> str:
     return names.get(agent_type, agent_type)
 
 
-def waiting_text(task: Task, blocker_title: str | None = None) -> str:
+def waiting_text(task: "Task", blocker_title: str | None = None) -> str:
     """Why a queued task waits, in a few words; empty if it does not."""
     if task.waiting is None:
         return ""
@@ -97,7 +100,7 @@ def waiting_text(task: Task, blocker_title: str | None = None) -> str:
     }[reason]
 
 
-def waiting_detail(task: Task, blocker: Task | None = None) -> str:
+def waiting_detail(task: "Task", blocker: "Task | None" = None) -> str:
     """Why a queued task waits, as a sentence. `blocker` is the task that `waiting.task_id` names."""
     if task.waiting is None:
         return ""
@@ -124,7 +127,7 @@ def waiting_detail(task: Task, blocker: Task | None = None) -> str:
     }.get(task.waiting.reason, translated(task.waiting.detail))
 
 
-def item_text(item: InboxItem) -> str:
+def item_text(item: "InboxItem") -> str:
     """What an agent asks, or asks to run, is shown exactly as it wrote it."""
     return item.text if item.kind in (ItemKind.APPROVAL, ItemKind.QUESTION) else translated(item.text)
 

@@ -1,11 +1,11 @@
 """The sidebar's lists of projects and agents."""
 
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QCoreApplication
 from PySide6.QtWidgets import QWidget
 
-from agentcal_desktop.domain.records import Agent, Project
 from agentcal_desktop.views.agent_health import AGENT_TONES, CheckAgain, check_agent
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.language import translated
@@ -16,6 +16,9 @@ from agentcal_desktop.views.widgets.labels import Label, plain_tooltip
 from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, clear, column, row
 from agentcal_desktop.views.widgets.menus import Menu
 from agentcal_desktop.views.words import agent_status_name
+
+if TYPE_CHECKING:
+    from agentcal_desktop.domain.records import Agent, Project
 
 
 class Section(QWidget):
@@ -84,7 +87,7 @@ class ProjectSection(Section):
         for project_id, entry in self.rows.items():
             entry.select(project_id == self._context.project_filter)
 
-    def _fill_menu(self, project: Project, menu: Menu) -> None:
+    def _fill_menu(self, project: "Project", menu: Menu) -> None:
         menu.add(self.tr("New task"), lambda: self._context.new_task(project_id=project.id), "plus")
         menu.add(self.tr("Edit"), lambda: _project_form(self._context, self, project), "pencil")
         menu.add(
@@ -114,7 +117,7 @@ class AgentSection(Section):
             status = agent_status_name(agent.status)
             self.rows[agent.id].describe("bot", agent.name, detail=status, tone=AGENT_TONES[agent.status])
 
-    def _fill(self, agents: list[Agent]) -> None:
+    def _fill(self, agents: list["Agent"]) -> None:
         self._start_over()
         for agent in agents:
             entry = SidebarRow(self._context.theme, "bot", agent.name)
@@ -143,13 +146,13 @@ class AgentSection(Section):
 
 
 # The forms are imported when they are opened, to keep them out of the first paint.
-def _project_form(context: Context, parent: QWidget, project: Project | None = None) -> None:
+def _project_form(context: Context, parent: QWidget, project: "Project | None" = None) -> None:
     from agentcal_desktop.views.forms.project import ProjectForm
 
     ProjectForm(context, parent, project).open()
 
 
-def _agent_form(context: Context, parent: QWidget, agent: Agent | None = None) -> None:
+def _agent_form(context: Context, parent: QWidget, agent: "Agent | None" = None) -> None:
     from agentcal_desktop.views.forms.agent import AgentForm
 
     AgentForm(context, parent, agent).open()

@@ -10,6 +10,7 @@ from agentcal_desktop.services.engine import Engine
 from agentcal_desktop.services.instance import Instance
 from agentcal_desktop.services.pipelines.specs import PipelineInput
 from agentcal_desktop.services.upkeep import backups, service
+from agentcal_desktop.services.upkeep.restoring import restore
 from agentcal_desktop.store.tables import TaskRow, utc_now
 from tests.support.agents import add_project, add_task, script, scripted_agent
 from tests.support.repos import git, make_repo
@@ -160,15 +161,15 @@ async def test_a_restore_keeps_the_replaced_file_and_leaves_the_queue_paused(idl
     await idle_engine.stop()
     (running := Instance(home, "window")).acquire()
     with pytest.raises(Conflict, match="already running"):
-        backups.restore(home, backup.name)
+        restore(home, Path(backup.path))
     running.release()
     (tmp_path / "junk.db").write_text("not a database" * 100)
     with pytest.raises(Invalid, match="Nothing was changed"):
-        backups.restore(home, tmp_path / "junk.db")
+        restore(home, tmp_path / "junk.db")
 
-    source = backup.name
+    source = Path(backup.path)
     for titles in (["Before"], ["Before", "After"]):
-        source = backups.restore(home, source)
+        source = restore(home, source)
         engine = Engine(home)
         assert [task.title for task in engine.tasks.active()] == titles and engine.settings.config.paused
         await engine.stop()

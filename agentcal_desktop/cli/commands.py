@@ -1,0 +1,13 @@
+"""The commands that work in a terminal."""
+
+from agentcal_desktop.cli import backups, following, schedules, tasks, upkeep
+from agentcal_desktop.cli.homes import home_option
+
+COMMANDS = (
+    *(tasks.add, tasks.ls, tasks.show, tasks.spawn, tasks.redirect, tasks.kill, tasks.retry, tasks.revise),
+    *(tasks.status, tasks.pause, tasks.resume),
+    *(following.logs, following.wait, schedules.schedule, upkeep.doctor, upkeep.export, upkeep.import_),
+    *(backups.backups, backups.restore),
+)
+for _command in (*COMMANDS, *schedules.schedule.commands.values()):
+    home_option(_command)
