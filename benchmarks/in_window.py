@@ -13,7 +13,8 @@ from typing import Any
 
 import psutil
 
-from agentcal_desktop.app.opening import api_behind, engine_behind, painted, preferences, run_with_qt
+from agentcal_desktop.app.application import preferences
+from agentcal_desktop.app.opening import api_behind, engine_behind, painted, run_with_qt
 from agentcal_desktop.domain.queries import TaskQuery
 from agentcal_desktop.home import Home
 from agentcal_desktop.views.shell.pages import PAGES
@@ -76,13 +77,14 @@ class Bench:
     async def done(self) -> None:
         await self.until(lambda: not self.engine.scheduler.jobs())
 
-    async def shown(self, action: Callable[[], object]) -> float:
+    async def shown(self, action: Callable[[], object], loads: bool = True) -> float:
         """From an action until what it asked for is on the screen, in ms."""
         await asyncio.sleep(0.3)
         began = time.perf_counter()
         action()
-        await asyncio.sleep(0)
-        await self.context.settled()
+        if loads:  # in the background; without that, waiting here would have it painted twice
+            await asyncio.sleep(0)
+            await self.context.settled()
         await painted(self.window)
         return (time.perf_counter() - began) * 1000
 
@@ -105,7 +107,7 @@ class Bench:
     async def pages(self) -> Figures:
         calendar: Any = self.window.page
         days = [date.today() - timedelta(weeks=back) for back in range(1, 10)]  # noqa: DTZ011
-        weeks = [await self.shown(lambda day=day: calendar.show_day(day)) for day in days]  # type: ignore[misc]
+        weeks = [await self.shown(lambda day=day: calendar.show_day(day), loads=False) for day in days]  # type: ignore[misc]
         names = [page.name for page in (*PAGES[1:], PAGES[0])]
         first, *later = [
             [await self.shown(lambda name=name: self.window.show_page(name)) for name in names]  # type: ignore[misc]

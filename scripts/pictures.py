@@ -5,7 +5,8 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from agentcal_desktop.app.opening import engine_behind, painted, preferences, run_with_qt
+from agentcal_desktop.app.application import preferences
+from agentcal_desktop.app.opening import engine_behind, painted, run_with_qt
 from agentcal_desktop.domain.queries import TaskQuery
 from agentcal_desktop.domain.states import Status
 from agentcal_desktop.home import Home

@@ -1,59 +1,40 @@
 """The window with its engine and server, from launch to a clean exit."""
 
 import asyncio
-import faulthandler
 import signal
 import sys
 from typing import cast
 
 from PySide6.QtCore import QObject, QProcess
-from PySide6.QtWidgets import QSystemTrayIcon
 
-from agentcal_desktop.app.opening import (
-    Application,
-    api_behind,
-    engine_behind,
-    painted,
-    preferences,
-    run_with_qt,
-)
+from agentcal_desktop.app.application import Application
+from agentcal_desktop.app.opening import api_behind, engine_behind, painted
+from agentcal_desktop.app.shell import Shell
 from agentcal_desktop.domain.errors import Refusal
-from agentcal_desktop.home import Home
 from agentcal_desktop.runner.host import module_argv
 from agentcal_desktop.services.faults import explaining_faults
-from agentcal_desktop.services.instance import AlreadyRunning, Instance
-from agentcal_desktop.views.language import apply_language
+from agentcal_desktop.services.instance import AlreadyRunning
 from agentcal_desktop.views.shell.window import MainWindow
-from agentcal_desktop.views.theme import Theme
 from agentcal_desktop.views.widgets.dialogs import Question
 
 
-def run_window(home: Home, port: int | None, in_tray: bool = False) -> int:
-    return run_with_qt(lambda: Launch(home, port, in_tray).run())
-
-
 class Launch(QObject):
-    def __init__(self, home: Home, port: int | None, in_tray: bool = False) -> None:
+    def __init__(self, shell: Shell, port: int | None) -> None:
         super().__init__()
-        self._home, self._port, self._in_tray = home, port, in_tray
-        self._prefs = preferences(home)
-        self._theme = Theme(str(self._prefs.value("theme", "system")), self)
-        apply_language(str(self._prefs.value("language")))
+        self._shell, self._home, self._port = shell, shell.home, port
         self._quitting = asyncio.Event()
         self._question: Question | None = None
 
     async def run(self) -> int:
         self._quit_on_signals()
         cast(Application, Application.instance()).quit_requested.connect(self.quit)
-        instance = Instance(self._home, kind="window")
         try:
-            if not await self._claim(instance):
-                return 0
             try:
-                with explaining_faults(self._home):
-                    await self._serve()
+                if await self._claim():
+                    with explaining_faults(self._home):
+                        await self._serve(self._shell.open())
             finally:
-                instance.release()
+                self._shell.instance.release()
         except (Refusal, OSError) as refusal:
             print(f"agentcal: {refusal}", file=sys.stderr, flush=True)
             await self._ask(Question(None, self.tr("AgentCal cannot open"), str(refusal)))
@@ -65,13 +46,15 @@ class Launch(QObject):
         if self._question:
             self._question.reject()
 
-    async def _claim(self, instance: Instance) -> bool:
+    async def _claim(self) -> bool:
         """Whether this launch is the one to run the home's engine."""
         try:
-            instance.acquire()
+            self._shell.instance.acquire()
         except AlreadyRunning as other:
+            from agentcal_desktop.services.handover import raise_window, take_over
+
             if other.kind == "window":
-                await Instance.raise_window(self._home)
+                await raise_window(self._home)
                 print(self.tr("AgentCal is already open."))
                 return False
             words = self.tr(
@@ -83,25 +66,26 @@ class Launch(QObject):
             question.accept_button.setFocus()
             if not await self._ask(question):
                 return False
-            await instance.take_over()
+            await take_over(self._shell.instance)
         return True
 
     async def _ask(self, question: Question) -> bool:
+        if self._quitting.is_set():
+            return False
+        answer: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
+        question.finished.connect(lambda result: None if answer.done() else answer.set_result(bool(result)))
+        question.open()
         self._question = question
         try:
-            return not self._quitting.is_set() and await question.ask()
+            return await answer
         finally:
             self._question = None
 
-    async def _serve(self) -> None:
-        # A crash inside Qt raises nothing that could be logged. The handler keeps the file open.
-        faulthandler.enable(self._home.crash_file.open("a"))
-        window = MainWindow(self._theme, self._prefs, demo=self._home.is_demo)
+    async def _serve(self, window: MainWindow) -> None:
         window.quit_requested.connect(self.quit)
-        if not (self._in_tray and QSystemTrayIcon.isSystemTrayAvailable()):
-            window.show()
+        if window.isVisible():
             await painted(window)
-        async with engine_behind(window, self._home, self._theme, self._prefs) as context:
+        async with engine_behind(window, self._home, self._shell.theme, self._shell.prefs) as context:
             from agentcal_desktop.services.uncaught import reporting_uncaught
 
             with reporting_uncaught(context.engine.background):

@@ -2,17 +2,17 @@
 
 import asyncio
 import gc
-import sys
 from collections.abc import AsyncIterator, Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 import qasync
-from PySide6.QtCore import QEvent, QSettings, Qt, Signal
+from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QApplication
 
-from agentcal_desktop.app.garbage import collect_only_on_this_thread
+from agentcal_desktop.app.application import Application
 from agentcal_desktop.home import Home
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.shell.window import MainWindow
@@ -23,31 +23,15 @@ if TYPE_CHECKING:
 
 # A window that opens minimised, or on another desktop, is not painted; the engine must start all the same.
 _PAINT_PATIENCE_S = 1
-
-
-class Application(QApplication):
-    quit_requested = Signal()
-
-    def event(self, event: QEvent) -> bool:
-        """Left to Qt, a Quit from the dock or the session would stop the loop before the clean-up."""
-        if event.type() != QEvent.Type.Quit:
-            return super().event(event)
-        self.quit_requested.emit()
-        return True
+_MOST_WORKERS = 10
 
 
 def run_with_qt(main: Callable[[], Coroutine[Any, Any, int]]) -> int:
-    application = Application(sys.argv[:1])
-    application.setApplicationName("AgentCal")
-    application.setDesktopFileName("agentcal")
-    application.setQuitOnLastWindowClosed(False)  # quitting there would skip the engine's clean-up
-    collect_only_on_this_thread()
+    application = QApplication.instance() or Application()
     with asyncio.Runner(loop_factory=lambda: qasync.QEventLoop(application)) as runner:
+        # qasync's own starts ten threads and uses them in turn, so that each grows a heap of its own.
+        runner.get_loop().set_default_executor(ThreadPoolExecutor(_MOST_WORKERS))
         return runner.run(main())
-
-
-def preferences(home: Home) -> QSettings:
-    return QSettings(str(home.window_settings), QSettings.Format.IniFormat)
 
 
 async def painted(window: MainWindow) -> None:

@@ -9,7 +9,8 @@ from tempfile import TemporaryDirectory
 
 from PySide6.QtCore import QSettings, Qt
 
-from agentcal_desktop.app.opening import engine_behind, painted, preferences, run_with_qt
+from agentcal_desktop.app.application import preferences
+from agentcal_desktop.app.opening import engine_behind, painted, run_with_qt
 from agentcal_desktop.domain.errors import Invalid, Refusal
 from agentcal_desktop.home import Home
 from agentcal_desktop.views.language import apply_language

@@ -59,7 +59,7 @@ def main(context: click.Context, home: str | None, demo: bool, tray: bool, port:
     """A calendar and control panel for AI coding agents. With no command, opens the window."""
     if context.invoked_subcommand is None:
         gc.disable()  # importing Qt leaves no garbage, and the window then collects for itself
-        from agentcal_desktop.app.launch import run_window
+        from agentcal_desktop.app.shell import run_window
 
         sys.exit(run_window(current_home(), port, tray))
 

@@ -1,22 +1,18 @@
 """One engine per home."""
 
-import asyncio
 import json
 import logging
 import os
-import signal
 from contextlib import suppress
 from logging.handlers import RotatingFileHandler
 from typing import IO, Literal
 
-from agentcal_desktop.domain.errors import Conflict, Refusal
+from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.home import Home
 from agentcal_desktop.runner.files import write_atomic
 from agentcal_desktop.runner.host import try_lock
 
 Kind = Literal["window", "headless"]
-
-_PATIENCE_SECONDS = 20
 
 
 class AlreadyRunning(Conflict):
@@ -35,6 +31,9 @@ class Instance:
         self._log: logging.Handler | None = None
 
     def acquire(self) -> None:
+        """Does nothing if this instance holds the home already."""
+        if self._log:
+            return
         try:
             self._home.create()
             self._lock = self._home.lock_file.open("ab")
@@ -67,28 +66,3 @@ class Instance:
         with suppress(OSError, ValueError):
             owner = json.loads(self._owner_file.read_bytes())
         return AlreadyRunning(self._home, owner.get("kind", "window"), owner.get("pid"))
-
-    async def take_over(self) -> None:
-        """Asks the headless engine to stop, which leaves its runs going, and takes its place."""
-        asked = False
-        for _ in range(_PATIENCE_SECONDS * 20):
-            try:
-                return self.acquire()
-            except AlreadyRunning as other:
-                if other.kind == "headless" and other.pid and not asked:
-                    asked = True
-                    with suppress(OSError):
-                        os.kill(other.pid, signal.SIGTERM)
-            await asyncio.sleep(0.05)
-        raise Conflict("The other engine did not stop. Stop it yourself, then start AgentCal again.")
-
-    @staticmethod
-    async def raise_window(home: Home) -> None:
-        from agentcal_desktop.services.client import Client
-
-        for _ in range(_PATIENCE_SECONDS * 5):  # it may still be starting
-            with suppress(Refusal):
-                await asyncio.to_thread(Client(home).call, "POST", "/system/raise")
-                return
-            await asyncio.sleep(0.2)
-        raise Conflict(f"AgentCal is already running on {home.root}, but its window does not answer.")

@@ -7,6 +7,8 @@ from uuid import uuid4
 from sqlalchemy import JSON, Index, text
 from sqlmodel import Field, SQLModel
 
+# Rows are not validated and seldom dumped, so pydantic need not prepare for either at launch.
+SQLModel.model_config["defer_build"] = True
 SQLModel.metadata.naming_convention = {
     "ix": "ix_%(table_name)s_%(column_0_N_name)s",
     "uq": "uq_%(table_name)s_%(column_0_N_name)s",

@@ -1,6 +1,5 @@
 """What every page is given: the engine, its events, the theme, and the ways to ask things of the window."""
 
-import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -13,6 +12,8 @@ from agentcal_desktop.views.language import LANGUAGES, apply_language
 from agentcal_desktop.views.theme import THEMES, Theme
 
 if TYPE_CHECKING:
+    import asyncio
+
     from agentcal_desktop.services.engine import Engine
 
 T = TypeVar("T")
@@ -31,6 +32,8 @@ class Context(QObject):
     language_changed = Signal()
 
     def __init__(self, engine: "Engine", theme: Theme, prefs: QSettings) -> None:
+        from agentcal_desktop.views.jobs import Jobs  # the shell is painted before asyncio is imported
+
         super().__init__()
         self.engine = engine
         self.theme = theme
@@ -38,7 +41,7 @@ class Context(QObject):
         self.feed = Feed(engine, self)
         self.selected_task_id: str | None = None
         self.project_filter: str | None = None
-        self._jobs: set[asyncio.Task[Any]] = set()
+        self._jobs = Jobs(self._report)
         self._closers: list[Callable[[], Awaitable[None]]] = []
         self.feed.problem.connect(self.error_raised)
         self.feed.task_deleted.connect(self._forget_task)
@@ -46,11 +49,7 @@ class Context(QObject):
     async def close(self) -> None:
         """Stops listening, and lets what the user asked for finish before the engine goes."""
         self.feed.close()
-        if self._jobs:
-            _, late = await asyncio.wait(self._jobs, timeout=5)
-            for job in late:
-                job.cancel()
-            await asyncio.gather(*late, return_exceptions=True)
+        await self._jobs.wind_up()
         while self._closers:
             await self._closers.pop()()
 
@@ -63,8 +62,7 @@ class Context(QObject):
 
     async def settled(self) -> None:
         """Waits until nothing that was launched is still at work."""
-        while self._jobs:
-            await asyncio.wait(self._jobs)
+        await self._jobs.settled()
 
     @property
     def theme_choice(self) -> str:
@@ -122,17 +120,11 @@ class Context(QObject):
             self.error_raised.emit(str(refusal))
             return None
 
-    def launch(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
+    def launch(self, work: Coroutine[Any, Any, T]) -> "asyncio.Task[T]":
         """Runs the coroutine in the background; a refusal is shown."""
-        job = asyncio.ensure_future(work)
-        self._jobs.add(job)
-        job.add_done_callback(self._finish)
-        return job
+        return self._jobs.launch(work)
 
-    def _finish(self, job: asyncio.Task[Any]) -> None:
-        self._jobs.discard(job)
-        if job.cancelled() or (error := job.exception()) is None:
-            return
+    def _report(self, error: BaseException) -> None:
         if isinstance(error, Refusal):
             self.error_raised.emit(str(error))
         else:

@@ -73,7 +73,7 @@ from agentcal_desktop.cli.main import main
 from agentcal_desktop.views.shell.window import MainWindow
 
 def report(window, event):
-    print(sorted({"sqlalchemy", "pydantic", "aiohttp", "pyqtgraph"} & set(sys.modules)), flush=True)
+    print(sorted({"asyncio", "psutil", "sqlalchemy", "pydantic", "pyqtgraph"} & set(sys.modules)), flush=True)
     os._exit(0)
 
 MainWindow.paintEvent = report

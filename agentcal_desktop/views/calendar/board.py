@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import date
 
 from PySide6.QtCore import QModelIndex, QPoint, QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QPainter, QResizeEvent
+from PySide6.QtGui import QPainter, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QGraphicsScene, QGraphicsView
 
 from agentcal_desktop.domain.days import days_touched
@@ -33,6 +33,7 @@ class Board(QGraphicsView):
         self.headings = Headings(context.theme, self)
         self.focus_id: str | None = None
         self._active = False
+        self._is_stale = True  # out of sight it is not laid out, as its size may not be final
         self._sought_id: str | None = None
         self._scene = QGraphicsScene(self)
         self._scene.setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
@@ -74,7 +75,8 @@ class Board(QGraphicsView):
             self.hide()
 
     def rebuild(self) -> None:
-        if not self._active or not self.model.days:
+        self._is_stale = not (self._active and self.isVisible() and self.model.days)
+        if self._is_stale:
             return
         for cell in self.cells:
             self._scene.removeItem(cell)
@@ -158,6 +160,11 @@ class Board(QGraphicsView):
         for ghost in self.ghosts:
             self.tile_painter.paint_tile(painter, ghost, dragged=True)
 
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        if self._is_stale:
+            self.rebuild()
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self.headings.setGeometry(0, 0, self.width(), Headings.HEIGHT)
@@ -168,9 +175,9 @@ class Board(QGraphicsView):
         return None
 
     def _refill_row(self, index: QModelIndex) -> None:
-        if self._active and self.by_agent:
-            self.rebuild()  # a block may bring a column with it, or take one away
-        elif self._active:
+        if self._is_stale or self.by_agent or not self._active:
+            self.rebuild()  # by agent, a block may bring a column with it, or take one away
+        else:
             cell = self.cells[index.row()]
             self.fill(cell, self.model.blocks(cell.row))
             self._restore_focus()

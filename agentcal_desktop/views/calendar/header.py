@@ -15,6 +15,8 @@ from agentcal_desktop.views.widgets.layouts import column, row
 
 NARROW = 680
 
+_MARGINS, _NARROW_MARGINS = (24, 16, 24, 8), (16, 16, 12, 8)
+
 
 class Header(QWidget):
     def __init__(self, context: Context, model: CalendarModel) -> None:
@@ -54,6 +56,7 @@ class Header(QWidget):
         )
         second.setStretchFactor(self.outlook, 1)
         self._rows = column(first, second, spacing=4)
+        self._rows.setContentsMargins(*_MARGINS)  # at once, or the calendar would jump after its first paint
         self.setLayout(self._rows)
         model.refreshed.connect(self._name_buttons)
 
@@ -67,7 +70,7 @@ class Header(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         narrow = self.width() < NARROW
-        self._rows.setContentsMargins(*((16, 16, 12, 8) if narrow else (24, 16, 24, 8)))
+        self._rows.setContentsMargins(*(_NARROW_MARGINS if narrow else _MARGINS))
         restyle(self.title, "narrow", narrow)
         self.new_button.setText("" if narrow else self.tr("New task"))
         restyle(self.new_button, "bare", narrow)

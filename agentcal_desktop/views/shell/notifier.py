@@ -2,7 +2,8 @@
 
 import sys
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QApplication, QSystemTrayIcon, QWidget
@@ -13,6 +14,9 @@ from agentcal_desktop.services.moves import KILLED
 from agentcal_desktop.views import words
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.language import translated
+
+if TYPE_CHECKING:
+    from agentcal_desktop.services.freedesktop import Notifications
 
 ENABLED_PREF = "notifications/desktop"
 _MOST_AT_ONCE = 3
@@ -38,14 +42,18 @@ class Notifier(QObject):
         super().__init__(tray)
         self._context, self._window, self._tray = context, window, tray
         self._in_tray: str | None = None  # the tray shows one message at a time
-        self._desktop = None
-        if sys.platform == "linux":
-            from agentcal_desktop.services.freedesktop import Notifications
-
-            self._desktop = Notifications()
-            context.on_close(self._desktop.close)
         tray.messageClicked.connect(lambda: self.clicked.emit(self._in_tray))
         context.feed.committed.connect(self._announce)
+
+    @cached_property
+    def _desktop(self) -> "Notifications | None":
+        if sys.platform != "linux":
+            return None
+        from agentcal_desktop.services.freedesktop import Notifications
+
+        desktop = Notifications()
+        self._context.on_close(desktop.close)
+        return desktop
 
     @property
     def enabled(self) -> bool:

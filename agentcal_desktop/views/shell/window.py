@@ -8,7 +8,6 @@ from PySide6.QtGui import QCloseEvent, QHideEvent, QIcon, QKeySequence, QPaintEv
 from PySide6.QtWidgets import QApplication, QDialog, QFrame, QWidget
 
 from agentcal_desktop.assets import RESOURCES
-from agentcal_desktop.domain.queries import TaskQuery
 from agentcal_desktop.models.status import StatusModel
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.shell.commands import Commands, open_next_waiting
@@ -118,6 +117,8 @@ class MainWindow(QFrame):
 
     def show_first_page(self, open_demo: Callable[[], None]) -> None:
         """The page that was last on show, or the first-run page while the home is empty."""
+        from agentcal_desktop.domain.queries import TaskQuery
+
         self._open_demo = open_demo
         engine = self.context.engine
         if (

@@ -1,6 +1,5 @@
 """Dialogs that never block the loop: show one with `open()`."""
 
-import asyncio
 from collections.abc import Callable
 
 from PySide6.QtCore import QCoreApplication, Qt
@@ -23,13 +22,6 @@ class Dialog(QDialog):
         self.body = column(spacing=12)
         self.buttons = row(STRETCH)
         self.setLayout(column(self.heading, self.body, 4, self.buttons, spacing=12, margins=(24, 20, 24, 20)))
-
-    async def ask(self) -> bool:
-        """Opens the dialog and tells whether it was accepted."""
-        answer: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
-        self.finished.connect(lambda result: None if answer.done() else answer.set_result(bool(result)))
-        self.open()
-        return await answer
 
 
 class Question(Dialog):
