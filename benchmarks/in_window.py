@@ -7,11 +7,13 @@ import sys
 import time
 from collections.abc import Callable
 from datetime import date, timedelta
+from itertools import pairwise
 from pathlib import Path
 from statistics import median, quantiles
 from typing import Any
 
 import psutil
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 
 from agentcal_desktop.app.application import preferences
 from agentcal_desktop.app.opening import api_behind, engine_behind, painted, run_with_qt
@@ -133,8 +135,6 @@ class Bench:
         return (time.perf_counter() - began) * 1000
 
     async def output(self) -> Figures:
-        from PySide6.QtCore import QEvent, QObject
-
         from agentcal_desktop.views.task_panel.log_table import LogTable
 
         listener = await self._listen()
@@ -158,9 +158,9 @@ class Bench:
         tasks = [self.add("4000 200") for _ in range(20)]
         self.context.open_task(tasks[0])
         await self.until(lambda: all(map(self.engine.logs.count, tasks)))
-        pause = await _longest_pause(lambda: len(self.engine.scheduler.jobs()) < len(tasks))
-        await self.done()
-        return {"pause": pause, "lost": 80_000 - len(await self._heard(listener))}
+        pause = await _longest_pause(lambda: self.engine.logs.count(tasks[0]) >= 3800)
+        ending = await _longest_pause(lambda: not self.engine.scheduler.jobs())
+        return {"pause": pause, "ending_pause": ending, "lost": 80_000 - len(await self._heard(listener))}
 
     async def swarm(self) -> Figures:
         folder, now = self.engine.home.root / "swarm", time.time()
@@ -219,12 +219,14 @@ class Bench:
 
 async def _longest_pause(is_over: Callable[[], bool]) -> float:
     """By how much a 5 ms timer on the window's loop was late, at worst."""
-    longest = 0.0
+    ticks = [time.perf_counter()]
+    timer = QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer)
+    timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
+    timer.start()
     while not is_over():
-        began = time.perf_counter()
-        await asyncio.sleep(0.005)
-        longest = max(longest, time.perf_counter() - began - 0.005)
-    return longest * 1000
+        await asyncio.sleep(0.02)
+    timer.stop()
+    return max(later - earlier for earlier, later in pairwise([*ticks, time.perf_counter()])) * 1000 - 5
 
 
 def _p95(seconds: list[float]) -> float:

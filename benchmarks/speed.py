@@ -37,6 +37,7 @@ IN_WINDOW = {
     "chain": {"dependent": ("a task's end to its dependent's first line", 250, "ms")},
     "flood": {
         "pause": ("20 agents at 200 lines a second: longest pause", 50, "ms"),
+        "ending_pause": ("the same, as all 20 end within a second", 50, "ms"),
         "lost": ("20 agents at 200 lines a second: lost", 0, "lines"),
     },
     "swarm": {

@@ -9,14 +9,17 @@ from sqlmodel import col, func, select
 from agentcal_desktop.domain.records import ENGINE
 from agentcal_desktop.domain.states import Status, TaskKind
 from agentcal_desktop.runner.protocol import REJECT
-from agentcal_desktop.services.inbox import OPEN
+from agentcal_desktop.services.inbox import OPEN_COUNT
 from agentcal_desktop.store import event_log
 from agentcal_desktop.store.database import Store
-from agentcal_desktop.store.tables import EventRow, InboxRow, RunRow, TaskRow, utc_now
+from agentcal_desktop.store.tables import EventRow, RunRow, TaskRow, utc_now
 
 MOST_EVENTS = 20_000
 
 _WHOLE_JOBS = (TaskKind.TASK, TaskKind.PIPELINE, TaskKind.SWARM)  # a stage or a review is part of one
+
+# Counted from the rows, so that SQLite goes by the small index of unseen tasks and not by status.
+_UNSEEN_FAILURES = select(func.count().filter(col(TaskRow.status) == Status.FAILED)).where(text("unseen = 1"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,11 +46,8 @@ def look_now(store: Store) -> Look:
 
 def waiting_count(store: Store) -> int:
     """The open items, and the failures that the person has not seen."""
-    # Counted from the rows, so that SQLite goes by the small index of unseen tasks and not by status.
-    failures = select(func.count().filter(col(TaskRow.status) == Status.FAILED)).where(text("unseen = 1"))
     with store.read() as session:
-        items = session.exec(select(func.count()).select_from(InboxRow).where(OPEN)).one()
-        return items + session.exec(failures).one()
+        return session.exec(OPEN_COUNT).one() + session.exec(_UNSEEN_FAILURES).one()
 
 
 def digest(store: Store, last: Look | None, project_id: str | None = None) -> Digest:

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from datetime import datetime, timedelta
 
-from sqlmodel import Session, col, select
+from sqlmodel import Session, col, func, select
 
 from agentcal_desktop.domain.errors import Conflict, Invalid, NotFound
 from agentcal_desktop.domain.records import PERSON, Caller, Event, InboxItem
@@ -18,6 +18,7 @@ from agentcal_desktop.store.tables import InboxRow, utc_now
 from agentcal_desktop.store.transaction import Transaction
 
 OPEN = col(InboxRow.answered_at).is_(None)
+OPEN_COUNT = select(func.count()).select_from(InboxRow).where(OPEN)
 
 _UNATTENDED = "Nobody was there to answer. Go on without this if you can."
 

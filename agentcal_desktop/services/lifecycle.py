@@ -23,6 +23,7 @@ from agentcal_desktop.store.database import Store
 from agentcal_desktop.store.tables import RunRow, TaskRow
 
 _LONGEST_WAIT_FOR_KILL = 30
+_REST_IN_A_CROWD = 0.02
 
 
 class Lifecycle:
@@ -45,7 +46,7 @@ class Lifecycle:
         self._background = background
         self._drivers: dict[str, asyncio.Task[None]] = {}
         self._stirred: set[str] = set()
-        self._turn = asyncio.Lock()
+        self._turn, self._in_line = asyncio.Lock(), 0
         self._followers: dict[str, Follower] = {}
         self._clearing: asyncio.Task[None] | None = None
 
@@ -120,9 +121,13 @@ class Lifecycle:
             del self._drivers[task_id]
 
     async def _wait_for_turn(self) -> None:
-        """Twenty tasks that end together take their steps one to a pass of the loop, and the window paints between."""
-        async with self._turn:
-            await asyncio.sleep(0)
+        """Twenty tasks that end together take their steps one by one, and the window catches up between."""
+        self._in_line += 1
+        try:
+            async with self._turn:
+                await asyncio.sleep(_REST_IN_A_CROWD if self._in_line > 2 else 0)
+        finally:
+            self._in_line -= 1
 
     async def _advance(self, task_id: str, adopted: bool) -> bool:
         """True if there may be more to do at once."""

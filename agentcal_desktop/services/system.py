@@ -6,10 +6,15 @@ from sqlmodel import col, func, select
 from agentcal_desktop.domain.records import AgentCounts, Memory, SystemStatus, TaskCounts
 from agentcal_desktop.domain.states import SlotUse, Status, TaskKind
 from agentcal_desktop.services.agents import present_agents
-from agentcal_desktop.services.inbox import OPEN
+from agentcal_desktop.services.inbox import OPEN_COUNT
 from agentcal_desktop.services.settings import Settings
 from agentcal_desktop.store.database import Store
-from agentcal_desktop.store.tables import InboxRow, TaskRow
+from agentcal_desktop.store.tables import TaskRow
+
+_RUNNING = select(TaskRow.agent_id, TaskRow.kind, TaskRow.slot, TaskRow.needs_you).where(
+    TaskRow.status == Status.RUNNING
+)
+_QUEUED = select(func.count()).where(col(TaskRow.status) == Status.QUEUED)
 
 
 class System:
@@ -22,13 +27,9 @@ class System:
         memory = psutil.virtual_memory()
         total, free = memory.total >> 20, memory.available >> 20
         with self._store.read() as session:
-            running = session.exec(
-                select(TaskRow.agent_id, TaskRow.kind, TaskRow.slot, TaskRow.needs_you).where(
-                    TaskRow.status == Status.RUNNING
-                )
-            ).all()
-            queued = session.exec(select(func.count()).where(col(TaskRow.status) == Status.QUEUED)).one()
-            needs_you = session.exec(select(func.count()).where(OPEN).select_from(InboxRow)).one()
+            running = session.exec(_RUNNING).all()
+            queued = session.exec(_QUEUED).one()
+            needs_you = session.exec(OPEN_COUNT).one()
             agents = len(present_agents(session))
         working = [agent for agent, _, slot, waits in running if slot == SlotUse.HELD and not waits]
         tasks = sum(kind != TaskKind.REVIEW for _, kind, *_ in running)

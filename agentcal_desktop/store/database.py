@@ -30,7 +30,10 @@ class Store:
         self.after_task_events: list[Hook] = []  # may add events that follow from them
         self.listeners: list[Callable[[list[Event]], None]] = []
         self._unpublished: deque[list[Event]] = deque()
-        self._engine = create_engine(URL.create("sqlite", database=str(home.database)), max_overflow=-1)
+        # The connection used last is used again: each has a page cache of its own to fill.
+        self._engine = create_engine(
+            URL.create("sqlite", database=str(home.database)), max_overflow=-1, pool_use_lifo=True
+        )
         event.listen(self._engine, "connect", _configure)
         event.listen(self._engine, "begin", _begin)
         schema.bring_up_to_date(home, self._engine)

@@ -153,7 +153,10 @@ class TaskPanel(QFrame):
             self.task = None
             for part in (self.title, self.description, self.activity):
                 part.show_task(None)
-        elif any(self._concerns(event, task.id) for event in events):
+            return
+        if any(event.event.startswith("task:") for event in events):  # then only an agent's load has changed
+            events = [event for event in events if event.event != "agent:status"]
+        if any(self._concerns(event, task.id) for event in events):
             self._show(self._context.engine.tasks.get(task.id))
 
     def _concerns(self, event: Event, task_id: str) -> bool:
