@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 BLOCKS_ROLE = Qt.ItemDataRole.UserRole
 COALESCE_MS = 8
+_LEAST_REST_S = 0.1
 ROOT = QModelIndex()
 
 
@@ -186,8 +187,9 @@ class CalendarModel(QAbstractListModel):
             self.dataChanged.emit(self.index(row), self.index(row))
         self.refreshed.emit()
         self._next_minute.start(60_000 - self.now.second * 1000 - self.now.microsecond // 1000 + 20)
-        # In a storm of events the calendar rests as long as it worked, leaving the loop to the engine.
-        self._rested_at = 2 * monotonic() - began
+        # In a storm of events the calendar rests at least as long as it worked, leaving the loop to the engine.
+        ended = monotonic()
+        self._rested_at = ended + max(ended - began, _LEAST_REST_S)
 
     def _block_of(self, task: Task) -> Block | None:
         return block_of(task, self._slots.get(task.id), self.now) if self._shows(task) else None
