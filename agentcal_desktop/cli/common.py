@@ -1,8 +1,9 @@
 """What the commands share: the client, options and completion."""
 
 import os
-from collections.abc import Callable
-from contextlib import suppress
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import IO, Any
 
 import click
@@ -81,6 +82,16 @@ def work_options(command: Callable[..., Any]) -> Callable[..., Any]:
     for option in reversed(options):
         command = option(command)
     return command
+
+
+@contextmanager
+def naming_options(**options: str) -> Iterator[None]:
+    """A refusal begins with the API's name for the field at fault; the person typed an option."""
+    try:
+        yield
+    except Invalid as refusal:
+        field = rf"(^|(?<=\. ))({'|'.join(options)})(?=: )"
+        raise Invalid(re.sub(field, lambda found: options[found[2]], str(refusal))) from None
 
 
 def given(**fields: object) -> dict[str, Any]:

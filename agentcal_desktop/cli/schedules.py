@@ -4,7 +4,15 @@ from typing import IO
 
 import click
 
-from agentcal_desktop.cli.common import complete_name, connect, given, json_option, read_text, work_options
+from agentcal_desktop.cli.common import (
+    complete_name,
+    connect,
+    given,
+    json_option,
+    naming_options,
+    read_text,
+    work_options,
+)
 from agentcal_desktop.cli.output import local_time, one_line, print_json, print_table, short_id
 from agentcal_desktop.services.client import path_of
 
@@ -76,7 +84,10 @@ def add(
         timeout_seconds=timeout,
         enabled=not disabled,
     )
-    made = client.call("POST", "/schedules", fields | client.placement(agent, project, scratch))
+    with naming_options(
+        cron_expr="CRON", interval_seconds="--every", timezone="--timezone", timeout_seconds="--timeout"
+    ):
+        made = client.call("POST", "/schedules", fields | client.placement(agent, project, scratch))
     _report(made, made["id"], as_json)
 
 

@@ -10,6 +10,7 @@ from agentcal_desktop.cli.common import (
     connect,
     given,
     json_option,
+    naming_options,
     read_text,
     work_options,
 )
@@ -67,7 +68,10 @@ def add(
         estimated_duration_min=estimate,
         max_retries=max_retries,
     )
-    task = client.call("POST", "/tasks", fields | client.placement(agent, project, scratch))
+    with naming_options(
+        scheduled_at="--at", estimated_duration_min="--estimate", max_retries="--max-retries"
+    ):
+        task = client.call("POST", "/tasks", fields | client.placement(agent, project, scratch))
     if as_json:
         print_json(task)
         return

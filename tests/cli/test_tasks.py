@@ -84,6 +84,12 @@ def test_tables_line_up_and_text_cannot_steer_the_terminal(cli, running):
     assert cli.json("show", task)["title"] == hostile
 
 
+def test_a_refusal_names_the_options_at_fault(cli, running):
+    refusal = cli("add", "A task", "--at", "soon", "--estimate", 0, code=1).stderr
+    assert "--at: " in refusal and "--estimate: " in refusal
+    assert "--every: " in cli("schedule", "add", "Pulse", "--every", 0, code=1).stderr
+
+
 def test_a_prefix_must_fit_one_task(cli, running):
     cli("import", "-", input='[{"id": "task-1", "title": "a"}, {"id": "task-12", "title": "about task-9"}]')
     assert cli.json("show", "task-1")["title"] == "a"
