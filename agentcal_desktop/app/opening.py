@@ -44,16 +44,20 @@ async def painted(window: MainWindow) -> None:
 
 @asynccontextmanager
 async def engine_behind(
-    window: MainWindow, home: Home, theme: Theme, prefs: QSettings
+    window: MainWindow, home: Home, theme: Theme, prefs: QSettings, *, as_guest: bool = False
 ) -> AsyncIterator[Context]:
-    """Opens the store and gives it to the window. Starts nothing. On leaving, the window goes first."""
+    """Opens the store and gives it to the window. Starts nothing. On leaving, the window goes first.
+
+    A guest does not hold the home, so another engine may be writing: it leaves a demo that exists as it is.
+    """
     # Importing makes a great many objects that live for good; searching them for garbage only costs time.
     from agentcal_desktop.services.engine import Engine
 
     gc.freeze()
+    fills_demo = home.is_demo and not (as_guest and home.database.exists())
     engine = Engine(home)
     try:
-        if home.is_demo:
+        if fills_demo:
             from agentcal_desktop.services.demo import prepare_demo
 
             await prepare_demo(engine)

@@ -45,7 +45,7 @@ async def _take(home: Home, out: Path, page: str, choice: str | None) -> int:
         window = MainWindow(theme, prefs, demo=home.is_demo)
         window.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
         window.setFixedSize(*_SIZE)
-        async with engine_behind(window, home, theme, prefs) as context:
+        async with engine_behind(window, home, theme, prefs, as_guest=True) as context:
             window.show_page(page)
             window.show()
             await painted(window)

@@ -121,6 +121,14 @@ def test_the_demo_has_a_home_of_its_own_and_something_to_show(home, tmp_path):
     assert not home.database.exists()
 
 
+def test_a_screenshot_writes_nothing_to_a_demo_that_another_engine_may_be_writing(home, tmp_path):
+    assert run(home, "--demo", "screenshot", tmp_path / "first.png").returncode == 0
+    with closing(sqlite3.connect(home.demo.database)) as writer:
+        writer.execute("BEGIN IMMEDIATE")
+        done = run(home, "--demo", "screenshot", tmp_path / "second.png")
+    assert (done.returncode, done.stderr) == (0, "")
+
+
 def test_a_screenshot_of_an_unknown_page_names_the_pages(home, tmp_path):
     done = run(home, "screenshot", tmp_path / "out.png", "--page", "fortnight")
     assert done.returncode != 0
