@@ -42,7 +42,8 @@ def terms(text: str) -> tuple[str, ...]:
 
 def relevance(query: str, texts: Sequence[str]) -> list[float]:
     """BM25, with each term counted once in a text."""
-    wanted, all_terms = frozenset(terms(query)), [terms(text) for text in texts]
+    wanted = frozenset(terms.__wrapped__(query))  # a prompt is long and comes once, so it is not cached
+    all_terms = [terms(text) for text in texts]
     shared = [wanted.intersection(one) for one in all_terms]
     counts = Counter(term for one in shared for term in one)
     weights = {term: math.log(1 + (len(texts) - n + 0.5) / (n + 0.5)) for term, n in counts.items()}
