@@ -76,6 +76,17 @@ def in_turn(*timings: Callable[[], float]) -> list[float]:
     return [median(seconds[1:]) * 1000 for seconds in zip(*rounds, strict=True)]
 
 
+def everyday_calls(call: Callable[..., bytes]) -> dict[str, Callable[[], float]]:
+    """For each, a timing in seconds."""
+    body = json.dumps({"title": "A task", "hold": True})
+    task_id = json.loads(call("POST", "/tasks", body))["id"]
+    return {
+        "POST /tasks": lambda: milliseconds(lambda: call("POST", "/tasks", body), 5) / 1000,
+        "GET /tasks/:id": lambda: milliseconds(lambda: call("GET", f"/tasks/{task_id}"), 20) / 1000,
+        "GET /system/stats": lambda: milliseconds(lambda: call("GET", "/system/stats"), 3) / 1000,
+    }
+
+
 class Speed:
     def __init__(self, folder: Path, tasks: int) -> None:
         self._folder, self._tasks = folder, tasks
@@ -125,10 +136,13 @@ class Speed:
         report("launch to the window's shell", shell, 2 * bare, basis=f"2 × {bare:.0f}")
 
     def api(self) -> None:
-        small, large = (self._everyday_calls(self.home(tasks)) for tasks in (1000, self._tasks))
-        for what, value in large.items():
-            report(f"`{what}`", value, 1.5 * small[what], basis=f"1.5 × {small[what]:.3g} at 1,000 tasks")
-        report("`GET /system/stats`", large["GET /system/stats"], 25)
+        with self._served(self.home(1000)) as few, self._served(self.home(self._tasks)) as many:
+            baselines, timings = everyday_calls(few), everyday_calls(many)
+            for what, timing in timings.items():
+                small, large = in_turn(baselines[what], timing)
+                report(f"`{what}`", large, 1.5 * small, basis=f"1.5 × {small:.3g} at 1,000 tasks")
+                if what == "GET /system/stats":
+                    report(f"`{what}`", large, 25)
         home = self.home(self._tasks)
         with self._served(home) as call, closing(sqlite3.connect(home.database)) as database:
             path = f"/calendar/weekly?date={datetime.now(UTC) - timedelta(days=14):%Y-%m-%d}"
@@ -159,16 +173,6 @@ class Speed:
         figures = json.loads(self.python("-m", "benchmarks.in_window", self.home(self._tasks).root, part))
         for name, (what, limit, unit) in IN_WINDOW[part].items():
             report(what, figures[name], limit, unit)
-
-    def _everyday_calls(self, home: Home) -> dict[str, float]:
-        with self._served(home) as call:
-            body = json.dumps({"title": "A task", "hold": True})
-            task_id = json.loads(call("POST", "/tasks", body))["id"]
-            return {
-                "POST /tasks": milliseconds(lambda: call("POST", "/tasks", body), 100),
-                "GET /tasks/:id": milliseconds(lambda: call("GET", f"/tasks/{task_id}"), 300),
-                "GET /system/stats": milliseconds(lambda: call("GET", "/system/stats"), 30),
-            }
 
     @contextmanager
     def _served(self, home: Home) -> Iterator[Callable[..., bytes]]:
