@@ -159,6 +159,7 @@ class Speed:
         report(
             f"`GET /calendar/weekly`, {len(week['tasks']):,} tasks", own, 3 * base, basis=f"3 × {base:.3g}"
         )
+        report("`GET /calendar/weekly`", own, 50)
 
     def forecast(self) -> None:
         now = datetime.now(UTC)
