@@ -98,9 +98,9 @@ class Speed:
         }
         self._environment |= {"QT_QPA_PLATFORM": "offscreen", "XDG_RUNTIME_DIR": str(folder)}
 
-    def home(self, tasks: int) -> Home:
+    def home(self, tasks: int, name: str = "home") -> Home:
         """A fresh copy of a seeded home."""
-        home, kept = Home(self._folder / f"home-{tasks}"), self._folder / f"seed-{tasks}"
+        home, kept = Home(self._folder / f"{name}-{tasks}"), self._folder / f"seed-{tasks}"
         shutil.rmtree(home.root, ignore_errors=True)
         if kept.exists():
             shutil.copytree(kept, home.root)
@@ -136,7 +136,7 @@ class Speed:
         report("launch to the window's shell", shell, 2 * bare, basis=f"2 × {bare:.0f}")
 
     def api(self) -> None:
-        with self._served(self.home(1000)) as few, self._served(self.home(self._tasks)) as many:
+        with self._served(self.home(1000, "baseline")) as few, self._served(self.home(self._tasks)) as many:
             baselines, timings = everyday_calls(few), everyday_calls(many)
             for what, timing in timings.items():
                 small, large = in_turn(baselines[what], timing)
