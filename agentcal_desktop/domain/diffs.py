@@ -8,7 +8,7 @@ from agentcal_desktop.domain.errors import Conflict
 
 FileStatus = Literal["added", "modified", "deleted", "renamed"]
 LineKind = Literal["context", "added", "removed"]
-MergeMethod = Literal["merge", "squash"]
+MergeMethod = Literal["merge", "squash", "rebase"]
 
 _STATUSES: dict[str, FileStatus] = {"A": "added", "D": "deleted", "R": "renamed"}
 _KINDS: dict[str, LineKind] = {"+": "added", "-": "removed", " ": "context"}

@@ -42,6 +42,7 @@ class Job:
     has_place: bool = True  # a project that exists, or the scratch folder
     depends_on: tuple[str, ...] = ()
     hold: bool = False
+    hold_reason: str | None = None
     scheduled_at: datetime | None = None
     retry_at: datetime | None = None
     started_at: datetime | None = None
@@ -124,7 +125,7 @@ def plan(world: World, now: datetime) -> Plan:
 
 def own_reason(job: Job, world: World, now: datetime) -> Waiting | None:
     if job.hold:
-        return _HELD
+        return Waiting(WaitReason.HELD, job.hold_reason) if job.hold_reason else _HELD
     if job.over_budget:
         return _OVER_BUDGET
     if (pipeline := world.jobs.get(job.pipeline_id or "")) and not pipeline.in_stages:

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any, Literal
 
 from agentcal_desktop.domain.errors import NeedsToken
+from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.states import (
     AgentStatus,
     Delivery,
@@ -111,6 +112,10 @@ class Task:
     merged_at: datetime | None = None
     pr_stale: bool = False  # the forge could not be asked lately
     releases_dependents: bool = False  # although its pull request is still open
+    hold_reason: str | None = None  # why AgentCal itself put it on hold
+    landing: Landing | None = None  # None until the work is done, and for a task that has no branch
+    landing_reason: str | None = None  # what is in the way
+    checks_passed: bool | None = None  # by its own commit, in a clean checkout. None: not checked
 
     @property
     def outcome(self) -> Status:
@@ -202,6 +207,10 @@ class Project:
     swarm_dir: str | None = None
     swarm_commands: dict[str, list[str]] = field(default_factory=dict)  # argument templates, by action
     agent_hours: str | None = None  # such as 22:00-07:00
+    check_timeout_seconds: int = 1800
+    upstream_remote: str | None = None  # for a fork: where pull requests are opened
+    draft_pull_requests: bool = False
+    review_bots: list[str] = field(default_factory=list)  # logins whose reviews reach the agent
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -34,6 +34,7 @@ from agentcal_desktop.services.tasks import Tasks
 from agentcal_desktop.services.watching import Watcher
 from agentcal_desktop.services.workspaces import Workspaces
 from agentcal_desktop.services.worktrees import Worktrees
+from agentcal_desktop.store import landing_tables  # noqa: F401
 from agentcal_desktop.store.database import Store
 
 if TYPE_CHECKING:

@@ -1,15 +1,13 @@
 """git, as an asynchronous subprocess."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.services.programs import Finished, run_program
 
 _UNATTENDED = (
-    # Hooks and monitors can be files that an agent wrote, and would run outside its sandbox.
-    f"core.hooksPath={os.devnull}",
     "core.fsmonitor=false",
     "commit.gpgSign=false",  # nobody is there to unlock a key
     "gc.auto=0",
@@ -25,12 +23,13 @@ _IDENTITY = {"NAME": "AgentCal", "EMAIL": "agentcal@localhost"}
 class Git:
     folder: Path
     environment: dict[str, str]
+    hooks: str | None = os.devnull  # a branch's own hooks are files that an agent wrote
 
     def at(self, folder: Path) -> "Git":
-        return Git(folder, self.environment)
+        return replace(self, folder=folder)
 
     def given(self, variables: dict[str, str]) -> "Git":
-        return Git(self.folder, self.environment | variables)
+        return replace(self, environment=self.environment | variables)
 
     @property
     def knowing_rewrites(self) -> "Git":
@@ -43,8 +42,14 @@ class Git:
             parents = (await self.knowing_rewrites("rev-parse", f"{new}^@")).text.split()
             await self.knowing_rewrites("replace", "--force", "--graft", new, *parents, old)
 
+    async def with_user_hooks(self) -> "Git":
+        """Call it on the user's checkout: a relative `core.hooksPath` must not lead into an agent's branch."""
+        found = await replace(self, hooks=None)("rev-parse", "--path-format=absolute", "--git-path", "hooks")
+        return replace(self, hooks=found.text)
+
     async def attempt(self, *arguments: str, stdin: bytes = b"") -> Finished:
         options = [part for option in _UNATTENDED for part in ("-c", option)]
+        options += ["-c", f"core.hooksPath={self.hooks}"] if self.hooks else []
         argv = ["git", "-C", str(self.folder), "--literal-pathspecs", *options, *arguments]
         return await run_program(
             argv, self.environment | {"GIT_TERMINAL_PROMPT": "0", "LANGUAGE": "en"}, stdin=stdin

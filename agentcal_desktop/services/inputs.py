@@ -16,6 +16,7 @@ from pydantic import (
 )
 from tzlocal import get_localzone
 
+from agentcal_desktop.domain.diffs import MergeMethod
 from agentcal_desktop.domain.errors import Invalid
 from agentcal_desktop.domain.records import Agent, Project, Task
 from agentcal_desktop.domain.states import MessageMode, Permissions, Priority, Status
@@ -68,6 +69,7 @@ LongText = Annotated[str, StringConstraints(max_length=MAX_DESCRIPTION), _NO_NUL
 Word = Annotated[str, StringConstraints(max_length=100_000), _NO_NUL]
 PathText = Annotated[str, StringConstraints(min_length=1, max_length=1000), _NO_NUL, _NOT_BLANK]
 RepositoryPath = Annotated[PathText, AfterValidator(_inside_repository)]
+RemoteName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_][A-Za-z0-9_.-]{0,99}$")]
 Argv = Annotated[list[Word], Field(min_length=1, max_length=1000)]
 Moment = Annotated[datetime, BeforeValidator(_moment)]
 Seconds = Annotated[int, Field(ge=1, le=259_200)]
@@ -195,13 +197,17 @@ class ProjectInput(Input):
     base_branch: Name = ""
     setup_command: Word | Argv | None = Field(None, description="A shell command, or an argument list.")
     check_command: Word | Argv | None = Field(None, description="A shell command, or an argument list.")
+    check_timeout_seconds: Seconds = 1800
     copy_files: list[RepositoryPath] = Field([], max_length=200)
     delivery: Annotated[Literal["branch", "pull_request"], ANY_CASE] = "branch"
     is_default: bool = False
     reviewers: list[Id] = Field([], max_length=3)
     max_rounds: int = Field(3, ge=1, le=20)
-    remote: Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_][A-Za-z0-9_.-]{0,99}$")] = "origin"
-    merge_method: Annotated[Literal["merge", "squash"], ANY_CASE] = "merge"
+    remote: RemoteName = "origin"
+    upstream_remote: RemoteName | None = Field(None, description="For a fork: where pull requests go.")
+    draft_pull_requests: bool = False
+    review_bots: list[Name] = Field([], max_length=20)
+    merge_method: Annotated[MergeMethod, ANY_CASE] = "merge"
     auto_merge: bool = False
     wait_for_merge: bool = False
     swarm_dir: PathText | None = None

@@ -51,6 +51,8 @@ class Phases:
             Phase.GATE: self._hold_at_gate,
             Phase.DELIVER: self._deliver,
         }
+        # Each may hold finished work for the person, before any other gate. True: the task waits.
+        self.gates: list[Callable[[Transaction, TaskRow, Course], bool]] = []
         # By a project's `delivery`, other than a branch. Each ends with `moves.deliver`.
         self.deliveries: dict[str, Callable[[TaskRow], Awaitable[bool | None]]] = {}
 
@@ -142,6 +144,8 @@ class Phases:
     async def _hold_at_gate(self, task: TaskRow, course: Course) -> bool:
         with self._store.write() as transaction:
             row = transaction.task(task.id)
+            if any(holds(transaction, row, course) for holds in self.gates):
+                return True
             if not course.human_gate:
                 row.phase = Phase.DELIVER
             elif not open_rows(transaction.session, row.id, ItemKind.GATE):

@@ -116,6 +116,7 @@ class Queue:
             # Work that is sent back does not wait for the dependencies a second time.
             depends_on=() if returning or task.pr_url else tuple(task.depends_on),
             hold=task.hold,
+            hold_reason=task.hold_reason,
             created_at=task.created_at,
             scheduled_at=task.scheduled_at,
             retry_at=task.retry_at,

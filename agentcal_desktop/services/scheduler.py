@@ -61,6 +61,13 @@ class Scheduler:
         """The tasks that are queued or running."""
         return [job for job in self._queue.jobs.values() if job.status in (Status.QUEUED, Status.RUNNING)]
 
+    def spare_slots(self) -> int:
+        """How many slots no agent has or waits for. None while the queue is paused."""
+        config, jobs = self._settings.config, self._queue.jobs.values()
+        taken = sum(job.status is Status.RUNNING and job.takes_slot for job in jobs)
+        is_short = any(one and one.reason is WaitReason.MEMORY for one in self._queue.waiting.values())
+        return 0 if config.paused or is_short else max(0, config.max_concurrent_agents - taken)
+
     def dispatch(self) -> datetime | None:
         """One pass. Gives the time of the next, if nothing else changes before."""
         if not self._started:

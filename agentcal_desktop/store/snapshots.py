@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any, TypeVar
 
 from agentcal_desktop.domain.estimates import Estimates
+from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.records import InboxItem, Message, Project, Review, Run, Task, Waiting
 from agentcal_desktop.domain.states import (
     Delivery,
@@ -26,6 +27,7 @@ _Record = TypeVar("_Record", Project, Run, Message, InboxItem)
 _NO_REVIEWS: dict[str, Review] = {"codex": "pending", "gemini": "pending", "claude": "pending"}
 _STATUSES = {status.value: status for status in Status}
 _PRIORITIES = {priority.value: priority for priority in Priority}
+_LANDINGS = {landing.value: landing for landing in Landing}
 _KINDS = {kind.value: kind for kind in TaskKind}
 
 TASK_COLUMNS = [field.name for field in fields(Task) if field.name not in ("depends_on", "estimate_is_set")]
@@ -39,6 +41,7 @@ def task_record(values: dict[str, Any], depends_on: list[str], estimates: Estima
     values["phase"] = values["phase"] and Phase(values["phase"])
     values["kind"] = _KINDS[values["kind"]]
     values["slot"] = values["slot"] and SlotUse(values["slot"])
+    values["landing"] = _LANDINGS.get(values["landing"])
     values["reviews"] = _NO_REVIEWS | (values["reviews"] or {})
     if waiting := values["waiting"]:
         until = waiting["until"] and datetime.fromisoformat(waiting["until"])

@@ -59,6 +59,10 @@ class ProjectRow(SQLModel, table=True):
     swarm_dir: str | None = None
     swarm_commands: dict[str, list[str]] = Field(default_factory=dict, sa_type=Json)
     agent_hours: str | None = None
+    check_timeout_seconds: int = 1800
+    upstream_remote: str | None = None
+    draft_pull_requests: bool = False
+    review_bots: list[str] = Field(default_factory=list, sa_type=Json)
     is_default: bool = False
     removed: bool = False  # the row stays, so that history keeps its name
     created_at: datetime = Field(default_factory=utc_now)
@@ -98,6 +102,7 @@ class TaskRow(SQLModel, table=True):
         Index("ix_task_unseen", "created_at", sqlite_where=text("unseen = 1")),
         Index("ix_task_schedule", "schedule_id", "created_at", sqlite_where=text("schedule_id IS NOT NULL")),
         Index("ix_task_reviews", "kind", sqlite_where=text("kind = 'review'")),
+        Index("ix_task_landing", "landing", "project_id", sqlite_where=text("landing IS NOT NULL")),
     )
 
     id: str = Field(default_factory=new_id, primary_key=True)
@@ -113,6 +118,7 @@ class TaskRow(SQLModel, table=True):
     parent_id: str | None = Field(default=None, foreign_key="task.id", ondelete="SET NULL", index=True)
     external_id: str | None = None
     hold: bool = False
+    hold_reason: str | None = None
     trusted: bool = False
     phase: str | None = None
     waiting: dict[str, Any] | None = Field(default=None, sa_type=Json)
@@ -138,6 +144,14 @@ class TaskRow(SQLModel, table=True):
     head_commit: str | None = None
     to_merge: list[str] | None = Field(default=None, sa_type=Json)  # commits to take in before the agent runs
     merged_at: datetime | None = None
+    landing: str | None = None
+    landing_reason: str | None = None
+    checks_passed: bool | None = None
+    # Other tasks' work that its branch was built on: `task_id`, `title`, `commit` and perhaps `dropped`.
+    carried: list[dict[str, Any]] | None = Field(default=None, sa_type=Json)
+    base_tips: list[str] | None = Field(default=None, sa_type=Json)  # that its branch may have taken in
+    landed: list[list[str]] | None = Field(default=None, sa_type=Json)  # the base before and after each merge
+    left_out: dict[str, str] | None = Field(default=None, sa_type=Json)  # reasons, by path
     pr_stale: bool = False
     releases_dependents: bool = False
     log_path: str | None = None

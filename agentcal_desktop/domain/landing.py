@@ -1,0 +1,67 @@
+"""Landing: what becomes of a finished task's work, and what was kept out of it."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+
+class Landing(StrEnum):
+    READY = "ready"
+    CHECKING = "checking"
+    CONFLICT = "conflict"
+    CHECK_FAILED = "check_failed"
+    NO_CHANGES = "no_changes"
+    MERGED = "merged"
+    REVERTED = "reverted"
+    DISCARDED = "discarded"
+
+
+# The work is done, and is neither in the base branch nor put away.
+UNDECIDED = frozenset({Landing.READY, Landing.CHECKING, Landing.CONFLICT, Landing.CHECK_FAILED})
+
+
+class LeftOutReason(StrEnum):
+    IGNORED = "ignored"
+    TOO_LARGE = "too_large"
+    HOOK = "hook"  # one of the user's git hooks refuses it
+    REPOSITORY = "repository"  # the `.git` of a nested repository, whose files are on the branch
+    UNCOMMITTED = "uncommitted"  # when its task was discarded
+    COPIED = "copied"  # one of the project's `copy_files`, which the agent changed
+    SETUP = "setup"
+    CHECK = "check"
+    CACHE = "cache"
+
+
+# Programs wrote these, and can write them again.
+NOT_KEPT = frozenset({LeftOutReason.SETUP, LeftOutReason.CHECK, LeftOutReason.CACHE})
+
+
+@dataclass(frozen=True, slots=True)
+class LeftOut:
+    path: str  # a folder's ends with a slash
+    reason: LeftOutReason
+
+
+@dataclass(frozen=True, slots=True)
+class QueuedTask:
+    id: str
+    landing: Landing
+    reason: str | None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class MergeQueue:
+    tasks: list[QueuedTask]  # in the order in which they would land
+    checked: bool  # the ready tasks have passed together on the present base
+    problem: str | None = None  # the project's own, such as a base that fails the check by itself
+
+
+@dataclass(frozen=True, slots=True)
+class Refused:
+    id: str
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class MergeReport:
+    merged: list[str] = field(default_factory=list)
+    refused: list[Refused] = field(default_factory=list)

@@ -1,0 +1,41 @@
+"""The verdicts of projects' checks, and their merge queues."""
+
+from datetime import datetime
+
+from sqlmodel import Field, SQLModel
+
+from agentcal_desktop.store.tables import Json, utc_now
+
+
+class CheckVerdictRow(SQLModel, table=True):
+    """How a project's check ended on one tree, in a clean checkout."""
+
+    __tablename__ = "check_verdict"
+
+    project_id: str = Field(foreign_key="project.id", primary_key=True)
+    recipe: str = Field(primary_key=True)  # a digest of the commands and the copied files
+    tree: str = Field(primary_key=True)
+    succeeded: bool
+    changed: list[str] = Field(default_factory=list, sa_type=Json)  # tracked files that the check rewrote
+    written: list[str] = Field(default_factory=list, sa_type=Json)  # new files that git does not ignore
+    created_at: datetime = Field(default_factory=utc_now, index=True)
+    output: str = ""
+
+
+class MergeEntryRow(SQLModel, table=True):
+    """A request to merge or revert a task. It goes in the transaction that records the outcome."""
+
+    __tablename__ = "merge_entry"
+
+    task_id: str = Field(foreign_key="task.id", ondelete="CASCADE", primary_key=True)
+    project_id: str = Field(foreign_key="project.id")
+    revert: bool = False
+    method: str = "merge"
+    force: bool = False
+    actor: str
+    # The commit of each task that may land for this request, by task id: its own, and its parents'.
+    commits: dict[str, str] = Field(default_factory=dict, sa_type=Json)
+    # Written just before the base moves: the base's commit before this task's work, and with it.
+    moves_from: str | None = None
+    moves_to: str | None = None
+    created_at: datetime = Field(default_factory=utc_now)
