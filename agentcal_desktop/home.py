@@ -68,6 +68,20 @@ class Home:
     def scratch(self) -> Path:
         return self.root / "scratch"
 
+    @property
+    def git_folders(self) -> Path:
+        """For each worktree, the git folder that its agent works with, and AgentCal's notes on it."""
+        return self.root / "git"
+
+    @property
+    def checks(self) -> Path:
+        """For each project, its clean checkouts and its merge queue's running check."""
+        return self.root / "checks"
+
+    def left_out(self, task_id: str) -> Path:
+        """Beside the task's logs, so that both are kept equally long."""
+        return self.task_folder(task_id) / "left_out"
+
     def task_folder(self, task_id: str) -> Path:
         """Holds one folder for each of the task's runs."""
         return self.root / "runs" / task_id

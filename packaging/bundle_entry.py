@@ -7,7 +7,13 @@ from importlib import import_module
 
 _BUNDLE = sys._MEIPASS
 _APP = "agentcal_desktop"
-_MODULES = (_APP, f"{_APP}.runner", f"{_APP}.runner.demo_agent", f"{_APP}.services.run_tools")
+_MODULES = (
+    _APP,
+    f"{_APP}.runner",
+    f"{_APP}.runner.demo_agent",
+    f"{_APP}.services.run_tools",
+    f"{_APP}.services.checks.program",
+)
 
 
 def take_module(arguments: list[str]) -> str:

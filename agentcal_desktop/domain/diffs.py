@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from agentcal_desktop.domain.errors import Conflict
+from agentcal_desktop.domain.landing import Carried, LeftOut
 
 FileStatus = Literal["added", "modified", "deleted", "renamed"]
 LineKind = Literal["context", "added", "removed"]
@@ -23,6 +24,7 @@ class ChangedFile:
     binary: bool
     additions: int
     deletions: int
+    task_id: str = ""  # whose work it is: the task's own, or that of an unmerged parent
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -35,6 +37,10 @@ class Diff:
     files: list[ChangedFile] = field(default_factory=list)
     additions: int = 0
     deletions: int = 0
+    left_out: list[LeftOut] = field(default_factory=list)
+    commits: dict[str, str] = field(default_factory=dict)  # by task id, all that would land
+    parents: dict[str, str] = field(default_factory=dict)  # the titles of those that would land first, by id
+    undecided: list[Carried] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -94,7 +100,7 @@ def named(files: list[str], most: int = 20) -> str:
     return listed.encode(errors="replace").decode()
 
 
-def parse_files(output: str) -> list[ChangedFile]:
+def parse_files(output: str, task_id: str = "") -> list[ChangedFile]:
     """Reads `git diff --raw --numstat -z`, which lists every file twice, in the same order."""
     words = iter(output.split("\0")[:-1])
     files: list[ChangedFile] = []
@@ -117,6 +123,7 @@ def parse_files(output: str) -> list[ChangedFile]:
                 binary=binary,
                 additions=0 if binary else int(added),
                 deletions=0 if binary else int(deleted),
+                task_id=task_id,
             )
         )
     return files

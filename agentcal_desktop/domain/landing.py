@@ -32,13 +32,24 @@ class LeftOutReason(StrEnum):
 
 
 # Programs wrote these, and can write them again.
-NOT_KEPT = frozenset({LeftOutReason.SETUP, LeftOutReason.CHECK, LeftOutReason.CACHE})
+NOT_KEPT = frozenset({LeftOutReason.SETUP, LeftOutReason.CACHE})
 
 
 @dataclass(frozen=True, slots=True)
 class LeftOut:
     path: str  # a folder's ends with a slash
     reason: LeftOutReason
+    task_id: str  # in a pipeline, the stage that wrote it
+    location: str | None  # where it is now. None: only a clean checkout had it, or its logs have expired
+
+
+@dataclass(frozen=True, slots=True)
+class Carried:
+    """Work that a task was built on, and whose own task will not deliver it."""
+
+    task_id: str
+    title: str
+    fate: str  # deleted, failed or discarded
 
 
 @dataclass(frozen=True, slots=True)

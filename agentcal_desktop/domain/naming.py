@@ -5,6 +5,7 @@ import re
 import unicodedata
 
 BRANCH_PREFIX = "agentcal"
+SPARE_BRANCH_PREFIX = "agentcal-tasks"  # git allows no agentcal/x beside a branch named agentcal
 
 
 def workspace_name(title: str, task_id: str) -> str:

@@ -33,6 +33,11 @@ def shell_argv(command: str) -> list[str]:
     return ["cmd", "/d", "/c", command] if sys.platform == "win32" else ["/bin/sh", "-c", command]
 
 
+def command_argv(command: str | list[str] | None) -> list[str]:
+    """For a project's commands, which are shell commands or lists of arguments."""
+    return command if isinstance(command, list) else shell_argv(command or "")
+
+
 def try_lock(file: IO[bytes], *, shared: bool = False) -> bool:
     """The lock goes when the file is closed, or its process dies."""
     try:

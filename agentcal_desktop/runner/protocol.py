@@ -81,6 +81,7 @@ class Spec:
     may_ask: bool = True  # whether that server offers to ask the person
     skills_folder: str | None = None  # outside the worktree; its `skills/` holds those to offer
     writable_roots: list[str] = field(default_factory=list)  # besides cwd: what a commit writes to
+    protected_paths: list[str] = field(default_factory=list)  # within those, and not to be written
     unreadable_paths: list[str] = field(default_factory=list)  # AgentCal's secrets
     secret_env: list[str] = field(default_factory=list)  # variables whose values stay out of the log
     allowed_commands: list[str] = field(default_factory=list)  # besides git, where there is no sandbox

@@ -11,25 +11,27 @@ from agentcal_desktop.domain.states import Fault, Outcome, Phase, Purpose, Statu
 from agentcal_desktop.runner.protocol import Result, State, Usage
 from agentcal_desktop.services.agent_health import Health
 from agentcal_desktop.services.budgets import Budgets
+from agentcal_desktop.services.checks.service import Checks
+from agentcal_desktop.services.checks.verdicts import failure_message
 from agentcal_desktop.services.inbox import close_item, open_rows
 from agentcal_desktop.services.logins import Logins
 from agentcal_desktop.services.messages import give_up_on_messages
 from agentcal_desktop.services.moves import KILLED, fail, retries_spent, send_back_or_fail
-from agentcal_desktop.services.prompts import fenced, template
 from agentcal_desktop.services.settings import Settings
 from agentcal_desktop.store.snapshots import run_record
 from agentcal_desktop.store.tables import AgentRow, ProjectRow, RunRow, TaskRow
 from agentcal_desktop.store.transaction import Transaction
 
-_CHECK_FAILED = (Outcome.FAILED, Outcome.TIMED_OUT)
-
 
 class Endings:
-    def __init__(self, settings: Settings, health: Health, logins: Logins, budgets: Budgets) -> None:
+    def __init__(
+        self, settings: Settings, health: Health, logins: Logins, budgets: Budgets, checks: Checks
+    ) -> None:
         self._settings = settings
         self._health = health
         self._logins = logins
         self._budgets = budgets
+        self._checks = checks
 
     def record_usage(self, transaction: Transaction, run: RunRow, state: State) -> None:
         """The CLIs count a whole conversation; a run is charged what it added."""
@@ -49,11 +51,16 @@ class Endings:
         task = transaction.task(run.task_id)
         agent = transaction.session.get(AgentRow, run.agent_id) if run.agent_id else None
         _close_run(transaction, run, result, task.kill_requested)
+        has_failed_check = run.purpose == Purpose.CHECK and self._checks.take_in(
+            transaction, task, run, result
+        )
         at_budget = agent and (task.detail("budget_stop") or self._budgets.is_over(task))
         if task.detail("budget_stop"):
             task.note(budget_stop=False)
         if task.kill_requested:
             fail(transaction, task, KILLED)
+        elif run.purpose == Purpose.CHECK and not self._checks.is_clean(run):
+            task.phase = Phase.CHECK  # it ran in the worktree, and says nothing of the commit
         elif result.outcome is Outcome.SUCCEEDED:
             self._go_on(transaction, task, run, result, agent)
         elif at_budget:
@@ -61,10 +68,10 @@ class Endings:
             self._budgets.pause(transaction, task)
         elif repository_is_missing(transaction.session, task):
             transaction.move(task, Status.QUEUED)  # and waits there for the repository; no retry is spent
-        elif run.purpose == Purpose.CHECK and result.outcome in _CHECK_FAILED and not result.fault:
+        elif has_failed_check:
             headline = (run.error or "").partition("\n")[0]
             run.error = f"{headline}\n{storable(result.message)}".strip()
-            text = template("check_failed").format(output=fenced(run.error))
+            text = failure_message(run.error, task.left_out)
             send_back_or_fail(
                 transaction, task, text, "check", f"The project's check failed. {run.error[-2000:]}"
             )

@@ -10,7 +10,9 @@ from agentcal_desktop.services import environment
 from agentcal_desktop.services.agents import Agents
 from agentcal_desktop.services.background import Background
 from agentcal_desktop.services.budgets import Budgets
+from agentcal_desktop.services.checks.service import Checks
 from agentcal_desktop.services.courses import Courses
+from agentcal_desktop.services.delivery.marks import track_landing
 from agentcal_desktop.services.discovery import register_found_clis
 from agentcal_desktop.services.endings import Endings
 from agentcal_desktop.services.feature import Feature, OnFirstUse
@@ -21,6 +23,7 @@ from agentcal_desktop.services.lifecycle import Lifecycle
 from agentcal_desktop.services.listeners import Listeners
 from agentcal_desktop.services.logins import Logins
 from agentcal_desktop.services.logs import Logs
+from agentcal_desktop.services.moves import forget_lifted_holds
 from agentcal_desktop.services.phases import Phases
 from agentcal_desktop.services.projects import Projects
 from agentcal_desktop.services.reviews import Reviews
@@ -34,13 +37,14 @@ from agentcal_desktop.services.tasks import Tasks
 from agentcal_desktop.services.watching import Watcher
 from agentcal_desktop.services.workspaces import Workspaces
 from agentcal_desktop.services.worktrees import Worktrees
-from agentcal_desktop.store import landing_tables  # noqa: F401
 from agentcal_desktop.store.database import Store
 
 if TYPE_CHECKING:
     from agentcal_desktop.services.awake.service import Awake
+    from agentcal_desktop.services.delivery.discards import Discards
     from agentcal_desktop.services.delivery.service import Changes
     from agentcal_desktop.services.memory.service import Memories
+    from agentcal_desktop.services.merge_queue.service import MergeQueues
     from agentcal_desktop.services.notify.service import Notifications
     from agentcal_desktop.services.pipelines.service import Pipelines
     from agentcal_desktop.services.pull_requests.service import PullRequests
@@ -59,6 +63,8 @@ class Engine:
     notifications: OnFirstUse["Notifications"] = OnFirstUse("notify.service:Notifications")
     awake: OnFirstUse["Awake"] = OnFirstUse("awake.service:Awake")
     changes: OnFirstUse["Changes"] = OnFirstUse("delivery.service:Changes")
+    discards: OnFirstUse["Discards"] = OnFirstUse("delivery.discards:Discards")
+    merge_queue: OnFirstUse["MergeQueues"] = OnFirstUse("merge_queue.service:MergeQueues")
     pull_requests: OnFirstUse["PullRequests"] = OnFirstUse("pull_requests.service:PullRequests")
     upkeep: OnFirstUse["Upkeep"] = OnFirstUse("upkeep.service:Upkeep")
     pipelines: OnFirstUse["Pipelines"] = OnFirstUse("pipelines.service:Pipelines")
@@ -80,13 +86,25 @@ class Engine:
         self.budgets = Budgets(store, self.settings, self.inbox)
         self.courses = Courses(store)
         self.signals = Signals()
+        self.checks = Checks(store, home, self.environment)
         self.workspaces = Workspaces(store, home, self.projects, Worktrees(self.environment), self.logs)
         self.launches = Launches(
-            store, home, self.settings, self.agents, self.workspaces, self.courses, self.environment
+            store,
+            home,
+            self.settings,
+            self.agents,
+            self.workspaces,
+            self.courses,
+            self.checks,
+            self.environment,
         )
-        self.phases = Phases(store, self.logs, self.workspaces, self.courses, self.budgets, self.inbox)
+        self.phases = Phases(
+            store, self.logs, self.workspaces, self.courses, self.budgets, self.inbox, self.checks
+        )
         self.reviews = Reviews(store, self.projects, self.phases, self.courses, self.launches, self.inbox)
-        endings = Endings(self.settings, self.agents.health, Logins(self.agents, self.inbox), self.budgets)
+        endings = Endings(
+            self.settings, self.agents.health, Logins(self.agents, self.inbox), self.budgets, self.checks
+        )
         follow = partial(
             Follower, store, self.logs, self.launches, self.signals, endings, Watcher(step_ms=10)
         )
@@ -110,7 +128,8 @@ class Engine:
         features = [
             getattr(self, name) for name, part in vars(Engine).items() if isinstance(part, OnFirstUse)
         ]
-        self.store.before_task_events.append(self.scheduler.say_why_they_wait)  # when nothing more changes
+        last = [track_landing, forget_lifted_holds, self.scheduler.say_why_they_wait]
+        self.store.before_task_events += last  # when nothing more changes
         return features
 
     def subscribe(self, callback: Callable[[list[Event]], object]) -> Callable[[], None]:

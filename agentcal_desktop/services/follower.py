@@ -3,7 +3,6 @@
 import asyncio
 import json
 import re
-import subprocess
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -14,7 +13,6 @@ from sqlmodel import select
 from agentcal_desktop.domain.errors import Refusal
 from agentcal_desktop.domain.records import Caller
 from agentcal_desktop.domain.states import MessageMode, Outcome
-from agentcal_desktop.runner.host import DETACHED, runner_argv
 from agentcal_desktop.runner.processes import end_processes, end_run
 from agentcal_desktop.runner.protocol import Result, State
 from agentcal_desktop.services.background import wait_for_event
@@ -23,7 +21,7 @@ from agentcal_desktop.services.faults import require_room
 from agentcal_desktop.services.launches import Launches
 from agentcal_desktop.services.logs import Logs
 from agentcal_desktop.services.messages import pending_messages
-from agentcal_desktop.services.programs import watch_exit
+from agentcal_desktop.services.programs import start_runner
 from agentcal_desktop.services.signals import Signals
 from agentcal_desktop.services.watching import Watcher
 from agentcal_desktop.store.database import Store
@@ -119,17 +117,7 @@ class Follower:
         launch = await self._launches.describe(self._run, self._folder.path)
         self._folder.write_spec(launch.spec)
         self._send_orders()
-        with (self._folder.path / "runner.log").open("ab") as complaints:
-            process = subprocess.Popen(
-                runner_argv(self._folder.path),
-                cwd=self._folder.path,
-                env=launch.environment,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                stderr=complaints,
-                **DETACHED,
-            )
-        return watch_exit(process)
+        return start_runner(self._folder.path, launch.environment)
 
     def _written_result(self) -> Result | None:
         with suppress(ValueError):

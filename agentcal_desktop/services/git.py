@@ -1,21 +1,30 @@
 """git, as an asynchronous subprocess."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from agentcal_desktop.domain.errors import Conflict
+from agentcal_desktop.domain.records import Project
 from agentcal_desktop.services.programs import Finished, run_program
 
 _UNATTENDED = (
     "core.fsmonitor=false",
-    "commit.gpgSign=false",  # nobody is there to unlock a key
+    "submodule.recurse=false",
     "gc.auto=0",
     "maintenance.auto=false",
     "core.quotePath=false",
 )
 # Replacement commits that only AgentCal reads. See `Git.record_rewrite`.
 _REWRITES = {"GIT_REPLACE_REF_BASE": "refs/agentcal/rewrites/"}
+# A scratch commit has the same id whenever it is made.
+_SCRATCH = {
+    f"GIT_{role}_{part}": value
+    for role in ("AUTHOR", "COMMITTER")
+    for part, value in {"NAME": "AgentCal", "EMAIL": "agentcal@localhost", "DATE": "@1 +0000"}.items()
+}
+FETCH = ("fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-recurse-submodules")
 _IDENTITY = {"NAME": "AgentCal", "EMAIL": "agentcal@localhost"}
 
 
@@ -24,6 +33,12 @@ class Git:
     folder: Path
     environment: dict[str, str]
     hooks: str | None = os.devnull  # a branch's own hooks are files that an agent wrote
+
+    @classmethod
+    def of(cls, project: Project, environment: dict[str, str]) -> "Git":
+        if not Path(project.path).is_dir():
+            raise Conflict(f"The repository is no longer at {project.path}. Correct the project's path.")
+        return cls(Path(project.path), environment)
 
     def at(self, folder: Path) -> "Git":
         return replace(self, folder=folder)
@@ -47,6 +62,14 @@ class Git:
         found = await replace(self, hooks=None)("rev-parse", "--path-format=absolute", "--git-path", "hooks")
         return replace(self, hooks=found.text)
 
+    def has_hook(self, name: str) -> bool:
+        return os.access(Path(self.hooks or os.devnull, name), os.X_OK)
+
+    async def run_hook(self, name: str, *arguments: str) -> Finished:
+        """Without AgentCal's own options, which the hook's git would inherit."""
+        argv = ["git", "-C", str(self.folder), "-c", f"core.hooksPath={self.hooks}", "hook", "run"]
+        return await run_program([*argv, "--ignore-missing", name, "--", *arguments], self.environment)
+
     async def attempt(self, *arguments: str, stdin: bytes = b"") -> Finished:
         options = [part for option in _UNATTENDED for part in ("-c", option)]
         options += ["-c", f"core.hooksPath={self.hooks}"] if self.hooks else []
@@ -62,10 +85,50 @@ class Git:
             raise Conflict(f"git {command} failed in {self.folder}: {finished.complaint}")
         return finished
 
-    async def paths(self, command: str, *arguments: str) -> list[str]:
-        return [
-            os.fsdecode(path) for path in (await self(command, "-z", *arguments)).stdout.split(b"\0") if path
-        ]
+    async def paths(self, command: str, *arguments: str, stdin: bytes = b"") -> list[str]:
+        listed = await self(*command.split(), "-z", *arguments, stdin=stdin)
+        return [path for path in os.fsdecode(listed.stdout).split("\0") if path]
+
+    async def words(self, *arguments: str, stdin: bytes = b"") -> list[str]:
+        return (await self(*arguments, stdin=stdin)).text.split()
+
+    async def tree_of(self, commit: str) -> str:
+        return (await self("rev-parse", f"{commit}^{{tree}}")).text
+
+    async def scratch_commit(self, tree: str, *parents: str) -> str:
+        """For working things out. `tree` may name a commit, whose tree is then meant."""
+        options = [part for parent in dict.fromkeys(parents) for part in ("-p", parent)]
+        return (
+            await self.given(_SCRATCH)("commit-tree", f"{tree}^{{tree}}", *options, "-m", "Rehearsal")
+        ).text
+
+    async def changed_paths(self, old: str, new: str) -> list[str]:
+        return await self.paths("diff-tree", "-r", "--name-only", old, new)
+
+    async def refs(self, *patterns: str) -> dict[str, str]:
+        words = await self.words("for-each-ref", "--format=%(refname) %(objectname)", *patterns)
+        return dict(zip(words[::2], words[1::2], strict=True))
+
+    async def checkout_of(self, branch: str) -> Path | None:
+        folder = Path()
+        for line in await self.paths("worktree list", "--porcelain"):
+            if line.startswith("worktree "):
+                folder = Path(line.removeprefix("worktree "))
+            elif line == f"branch refs/heads/{branch}":
+                return folder
+        return None
+
+    async def users_checkout(self, base_branch: str) -> "Git":
+        """Where the user's own files and hooks are. A bare repository has them in its base branch's worktree."""
+        if (self.folder / ".git").is_dir() or (
+            await self("rev-parse", "--is-bare-repository")
+        ).text != "true":
+            return self
+        return self.at(await self.checkout_of(base_branch) or self.folder)
+
+    async def as_user(self, base_branch: str) -> "Git":
+        """In the user's own checkout, with its hooks."""
+        return await (await self.users_checkout(base_branch)).with_user_hooks()
 
     async def commit_of(self, revision: str) -> str | None:
         found = await self.attempt(
@@ -100,6 +163,8 @@ class Git:
 
     async def common_folder(self) -> Path:
         """The `.git` that all the worktrees share."""
+        if (usual := self.folder / ".git").is_dir() and not (usual / "commondir").exists():
+            return usual.resolve()
         return (self.folder / (await self("rev-parse", "--git-common-dir")).text).resolve()
 
     async def missing_identity(self) -> dict[str, str]:
@@ -114,3 +179,8 @@ class Git:
 
     async def able_to_commit(self) -> "Git":
         return self.given(await self.missing_identity())
+
+
+def listed(paths: Iterable[str]) -> bytes:
+    """For `-z --stdin`."""
+    return b"".join(os.fsencode(path) + b"\0" for path in paths)

@@ -10,10 +10,13 @@ from sqlmodel import col, select
 
 from agentcal_desktop.domain.states import CHORES, Delivery, Permissions, Purpose
 from agentcal_desktop.home import Home
-from agentcal_desktop.runner.host import module_argv, shell_argv
+from agentcal_desktop.runner.host import command_argv, module_argv
 from agentcal_desktop.runner.protocol import Spec
 from agentcal_desktop.services import prompts
 from agentcal_desktop.services.agents import Agents
+from agentcal_desktop.services.checkouts.private_git import PROTECTED
+from agentcal_desktop.services.checkouts.worktree import Worktree, ignore_pattern
+from agentcal_desktop.services.checks.service import Checks
 from agentcal_desktop.services.courses import Courses
 from agentcal_desktop.services.endings import earlier_usage
 from agentcal_desktop.services.messages import all_messages
@@ -23,6 +26,10 @@ from agentcal_desktop.store.database import Store
 from agentcal_desktop.store.tables import AgentRow, RunRow, TaskRow
 
 _LOOKS_SECRET = re.compile("KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL|WEBHOOK", re.IGNORECASE)
+
+
+def secret_names(environment: dict[str, str]) -> list[str]:
+    return [name for name in environment if _LOOKS_SECRET.search(name)]
 
 
 @dataclass(frozen=True)
@@ -40,6 +47,7 @@ class Launches:
         agents: Agents,
         workspaces: Workspaces,
         courses: Courses,
+        checks: Checks,
         environment: dict[str, str],
     ) -> None:
         self._store = store
@@ -48,6 +56,7 @@ class Launches:
         self._agents = agents
         self._workspaces = workspaces
         self._courses = courses
+        self._checks = checks
         self._environment = environment
         # Each gives a part of an agent's prompt, or "". After a crash one may be asked twice for a run.
         self.briefings: list[Callable[[TaskRow, RunRow], Awaitable[str]]] = []
@@ -60,37 +69,42 @@ class Launches:
         tree, config = self._workspaces.tree(task), self._settings.config
         identity = await (await self._workspaces.worktrees.inside(tree)).missing_identity() if tree else {}
         timeout = task.timeout_seconds or config.timeout_seconds
-        details: dict[str, Any]
+        details: dict[str, Any] = {"driver": "command", "prompt": ""}
         if run.agent_id:
             argv, environment = self._agents.launch_details(run.agent_id)
             details = await self._conversation(task, run, folder, in_worktree=tree is not None)
+            if (lent := await self._workspaces.lend(task)) and lent.branch:
+                details |= await self._for_committing(lent)
+        elif run.purpose == Purpose.SETUP:
+            argv, environment = command_argv(self._workspaces.project(task).setup_command), self._environment
         else:
             project = self._workspaces.project(task)
-            command = (project.setup_command if run.purpose == Purpose.SETUP else project.check_command) or ""
-            argv, environment = (
-                shell_argv(command) if isinstance(command, str) else command,
-                self._environment,
+            job = await self._checks.job(
+                await self._checks.recipe(project), task.head_commit or "", task.base_commit or ""
             )
-            details = {"driver": "command", "prompt": ""}
-        if tree:
-            check = tree.project.check_command
-            details |= {
-                "writable_roots": tree.commit_roots,
-                "git_excludes": tree.excludes,
-                "allowed_commands": [check if isinstance(check, str) else " ".join(check)] if check else [],
-            }
+            argv, environment, timeout = job.write(folder), self._environment, project.check_timeout_seconds
         spec = Spec(
             run_id=run.id,
             task_id=task.id,
             argv=argv,
             cwd=task.worktree_path or "",
             unreadable_paths=[str(self._home.api_file), str(self._home.secrets_file)],
-            secret_env=[name for name in environment if _LOOKS_SECRET.search(name)],
+            secret_env=secret_names(environment),
             timeout_seconds=timeout,
             stall_seconds=config.stall_seconds if run.agent_id else timeout,  # a build may well be silent
             **details,
         )
         return Launch(spec, identity | environment)
+
+    async def _for_committing(self, tree: Worktree) -> dict[str, Any]:
+        large_files = await self._workspaces.worktrees.repository(tree).common_folder() / "lfs"
+        check = tree.project.check_command
+        return {
+            "writable_roots": [str(root) for root in (tree.private_git, large_files) if root.is_dir()],
+            "protected_paths": [str(tree.private_git / name) for name in PROTECTED],
+            "git_excludes": list(map(ignore_pattern, self._workspaces.not_to_commit(tree))),
+            "allowed_commands": [check if isinstance(check, str) else " ".join(check)] if check else [],
+        }
 
     async def _conversation(
         self, task: TaskRow, run: RunRow, folder: Path, in_worktree: bool

@@ -2,12 +2,22 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 
 from sqlmodel import col, select
 
 from agentcal_desktop.domain.errors import Refusal
 from agentcal_desktop.domain.records import Event
-from agentcal_desktop.domain.states import CHORES, Delivery, Phase, SlotUse, Status, TaskKind
+from agentcal_desktop.domain.states import (
+    CHORES,
+    Delivery,
+    Outcome,
+    Phase,
+    Purpose,
+    SlotUse,
+    Status,
+    TaskKind,
+)
 from agentcal_desktop.runner.processes import end_processes
 from agentcal_desktop.services.background import PAUSE_AFTER_ERROR, Background, cause
 from agentcal_desktop.services.clock import Clock
@@ -15,8 +25,9 @@ from agentcal_desktop.services.endings import Endings, repository_is_missing
 from agentcal_desktop.services.faults import is_outside_fault, require_room
 from agentcal_desktop.services.follower import Follower
 from agentcal_desktop.services.logs import Logs
-from agentcal_desktop.services.moves import KILLED, fail
+from agentcal_desktop.services.moves import KILLED, fail, hold
 from agentcal_desktop.services.phases import Phases
+from agentcal_desktop.services.starts import Held
 from agentcal_desktop.services.workspaces import Workspaces
 from agentcal_desktop.services.worktrees import git_marker
 from agentcal_desktop.store.database import Store
@@ -24,6 +35,7 @@ from agentcal_desktop.store.tables import RunRow, TaskRow
 
 _LONGEST_WAIT_FOR_KILL = 30
 _REST_IN_A_CROWD = 0.02
+_CLOCK_TICK = 0.01  # by which the times of files may lag
 
 
 class Lifecycle:
@@ -144,7 +156,7 @@ class Lifecycle:
             return False
         try:
             if run:
-                await self._see_through(run, adopted)
+                await self._see_through(task, run, adopted)
             elif task.kill_requested:
                 self._fail(task_id, KILLED)
             else:
@@ -159,6 +171,11 @@ class Lifecycle:
     async def _step(self, task: TaskRow) -> bool:
         try:
             return not await self._phases.step(task)
+        except Held as reason:
+            with self._store.write() as transaction:
+                if not (row := transaction.task(task.id)).kill_requested:
+                    hold(transaction, row, str(reason))
+            return True
         except Refusal as refusal:
             require_room(self._logs.root, str(refusal))
             with self._store.write() as transaction:
@@ -174,16 +191,19 @@ class Lifecycle:
         tree, worktrees = self._workspaces.tree(task), self._workspaces.worktrees
         if tree is None or not task.workspace_ready or tree.is_whole or not tree.path.is_dir():
             return False
-        async with worktrees.lock(tree.project):
-            await worktrees.repository(tree).attempt("worktree", "repair", str(tree.path))
-        return tree.is_whole
+        return await worktrees.reconnect(tree)
 
-    async def _see_through(self, run: RunRow, adopted: bool) -> None:
+    async def _see_through(self, task: TaskRow, run: RunRow, adopted: bool) -> None:
         follower = self._followers[run.task_id] = self._follow(run)
         try:
             result = await follower.result(adopted)
         finally:
             del self._followers[run.task_id]
+        if run.purpose == Purpose.SETUP:
+            with suppress(Refusal):
+                await self._workspaces.record_setup(task, run.started_at.timestamp() - _CLOCK_TICK)
+        elif run.agent_id and (result.outcome is not Outcome.SUCCEEDED or task.kill_requested):
+            await self._workspaces.publish(task)
         await self._wait_for_turn()
         with self._store.write() as transaction:
             self._endings.settle(transaction, transaction.session.get_one(RunRow, run.id), result)

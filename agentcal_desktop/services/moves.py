@@ -5,14 +5,14 @@ from collections.abc import Collection
 from sqlmodel import select
 
 from agentcal_desktop.domain.states import ACTIVE, CHORES, ItemKind, Phase, SlotUse, Status, TaskKind
-from agentcal_desktop.services.inbox import withdraw_items
+from agentcal_desktop.services.inbox import open_item, withdraw_items
 from agentcal_desktop.services.messages import (
     add_message,
     all_messages,
     give_up_on_messages,
     pending_messages,
 )
-from agentcal_desktop.store.tables import RunRow, TaskRow
+from agentcal_desktop.store.tables import InboxRow, RunRow, TaskRow
 from agentcal_desktop.store.transaction import Transaction
 
 KILLED = "Killed on request."
@@ -50,6 +50,24 @@ def stop(transaction: Transaction, task: TaskRow) -> None:
         task.unseen = False
 
 
+def hold(transaction: Transaction, task: TaskRow, reason: str) -> None:
+    """Keeps a task that has not begun from starting, and tells the person."""
+    if task.status == Status.RUNNING:
+        transaction.move(task, Status.QUEUED)
+        task.started_at = task.phase = None
+    task.hold, task.hold_reason = True, reason
+    withdraw_items(transaction, task.id, ItemKind.NOTICE)
+    text = f'"{task.title}" is on hold. {reason}'
+    open_item(transaction, InboxRow(kind=ItemKind.NOTICE, task_id=task.id, text=text, options=["dismiss"]))
+
+
+def forget_lifted_holds(transaction: Transaction) -> None:
+    for touched in list(transaction.touched.values()):
+        if (task := touched.row).hold_reason and not (task.hold or touched.deleted):
+            task.hold_reason = None
+            withdraw_items(transaction, task.id, ItemKind.NOTICE)
+
+
 def reopen(transaction: Transaction, task: TaskRow) -> None:
     """Queues a finished task again, in the worktree that it has."""
     only_delivery_failed = task.status == Status.FAILED and task.phase == Phase.DELIVER
@@ -60,7 +78,7 @@ def reopen(transaction: Transaction, task: TaskRow) -> None:
     task.scheduled_at = task.completed_at = task.actual_duration_min = task.error = None
     if not task.pr_url or task.merged_at:
         task.started_at = None
-    task.note(review_rounds=0, retries_before=task.retry_count)
+    task.note(review_rounds=0, retries_before=task.retry_count, told_of_hook=False)
 
 
 def send_back(

@@ -9,10 +9,14 @@ from agentcal_desktop.domain.errors import Invalid
 from agentcal_desktop.domain.states import ItemKind, Outcome, Phase, Purpose, SlotUse, TaskKind
 from agentcal_desktop.runner.protocol import APPROVE, REJECT
 from agentcal_desktop.services.budgets import Budgets
+from agentcal_desktop.services.checkouts.committing import EditsRefused
+from agentcal_desktop.services.checkouts.worktree import Unfinished
+from agentcal_desktop.services.checks.service import Checks
+from agentcal_desktop.services.checks.verdicts import mark_passed
 from agentcal_desktop.services.courses import Course, Courses
 from agentcal_desktop.services.inbox import Inbox, open_item, open_rows
 from agentcal_desktop.services.logs import Logs
-from agentcal_desktop.services.messages import pending_messages
+from agentcal_desktop.services.messages import add_message, pending_messages
 from agentcal_desktop.services.moves import deliver, return_to_agent, send_back, send_back_or_fail
 from agentcal_desktop.services.workspaces import Workspaces
 from agentcal_desktop.store.database import Store
@@ -36,12 +40,14 @@ class Phases:
         courses: Courses,
         budgets: Budgets,
         inbox: Inbox,
+        checks: Checks,
     ) -> None:
         self._store = store
         self._logs = logs
         self._workspaces = workspaces
         self._courses = courses
         self._budgets = budgets
+        self._checks = checks
         inbox.handlers[ItemKind.GATE] = _pass_or_send_back
         # Reviews and pipelines add theirs.
         self.steps: dict[str, Step] = {
@@ -107,25 +113,51 @@ class Phases:
         return None
 
     async def _check(self, task: TaskRow, course: Course) -> None:
-        committed = await self._workspaces.commit(task, course.artifacts)
+        try:
+            committed = await self._workspaces.commit(task, course.artifacts)
+        except Unfinished as fault:
+            return self._send_back_unfinished(task.id, fault)
+        tree = self._workspaces.tree(task)
+        is_checked = bool(course.checks and tree and tree.project.check_command)
+        passed = (
+            await self._checks.passed(tree.project, committed["head_commit"]) if tree and is_checked else None
+        )
         with self._store.write() as transaction:
             row = transaction.task(task.id)
             if committed.get("head_commit", row.head_commit) != row.head_commit:
-                row.reviews = None  # a verdict belongs to one commit
+                row.reviews = row.checks_passed = None  # a verdict belongs to one commit
             row.sqlmodel_update(committed)
             if row.kill_requested:
-                return
+                return None
             if row.to_merge or pending_messages(transaction.session, row.id):  # sent as the agent finished
                 row.phase = Phase.AGENT
             elif missing := ", ".join(name for name in course.artifacts if not _has_content(row, name)):
                 problem = f"These files are missing or empty: {missing}"
                 send_back_or_fail(transaction, row, f"{problem}. Write them.", "gate", problem)
             elif self._take_answer(transaction, row, course):
-                tree = self._workspaces.tree(row)
-                if course.checks and tree and tree.project.check_command:
+                if passed:
+                    mark_passed(row, passed.written)
+                if is_checked and not passed:
                     self._open_run(transaction, row.id, Purpose.CHECK)
                 else:
                     row.phase = Phase.REVIEW
+        return None
+
+    def _send_back_unfinished(self, task_id: str, fault: Unfinished) -> None:
+        self._logs.note(task_id, str(fault), "warn")
+        with self._store.write() as transaction:
+            if (row := transaction.task(task_id)).kill_requested:
+                return
+            if isinstance(fault, EditsRefused):  # it is said once, and so spends no retry
+                row.phase = Phase.AGENT
+                row.note(told_of_hook=True)
+                add_message(transaction, row, str(fault), "check")
+            else:
+                text, error = (
+                    f"Your work is not finished. {fault}",
+                    f"The agent left its work unfinished. {fault}",
+                )
+                send_back_or_fail(transaction, row, text, "check", error)
 
     def _take_answer(self, transaction: Transaction, row: TaskRow, course: Course) -> bool:
         """False if the task does not go on from here."""

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from agentcal_desktop.domain.errors import Conflict
-from agentcal_desktop.runner.host import DETACHED
+from agentcal_desktop.runner.host import DETACHED, runner_argv
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +60,21 @@ async def run_program(
         out.seek(0)
         err.seek(0)
         return Finished(exited.result(), out.read(), err.read())
+
+
+def start_runner(folder: Path, environment: Mapping[str, str]) -> asyncio.Future[int]:
+    """For the run that the folder describes. It goes on when the app quits."""
+    with (folder / "runner.log").open("ab") as complaints:
+        process = subprocess.Popen(
+            runner_argv(folder),
+            cwd=folder,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=complaints,
+            **DETACHED,
+        )
+    return watch_exit(process)
 
 
 async def _ends_within(exited: asyncio.Future[int], seconds: float) -> bool:

@@ -81,6 +81,8 @@ class Projects:
                 raise Invalid(f"reviewers: there is no agent with the id {unknown[0]}.")
         if values.get("swarm_dir") not in (None, row.swarm_dir):
             values["swarm_dir"] = _swarm_folder(values.get("path", row.path), values["swarm_dir"])
+        if values.get("delivery", row.delivery) != row.delivery:  # consent to the one is none to the other
+            values.setdefault("auto_merge", False)
         row.sqlmodel_update(values | {"updated_at": transaction.now})
         row.is_default = row.is_default or not any(other.is_default for other in others)
         row = transaction.session.merge(row)
@@ -110,7 +112,9 @@ class Projects:
             raise Invalid(f"There is no folder {path}. Give the full path of a git repository.")
         git = Git(folder, self._environment)
         top = await git.attempt("rev-parse", "--show-toplevel")
-        if top.code:
+        # A bare repository beside its worktrees, as in the `.bare` layout, has no top level.
+        is_beside = top.code and (folder / ".git").is_file() and not (await git.attempt("rev-parse")).code
+        if top.code and not is_beside:
             raise Invalid(f"{path} is not a git repository that can be worked in. git says: {top.complaint}")
         branches = (await git("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads")).text.splitlines()
         if not branches:
@@ -122,7 +126,7 @@ class Projects:
                 f'There is no branch "{base_branch}" in {path}. It has: {", ".join(branches[:10])}.'
             )
         return {
-            "path": str(Path(top.text).resolve()),
+            "path": str((folder if is_beside else Path(top.text)).resolve()),
             "base_branch": base_branch or await _default_branch(git, branches),
         }
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from agentcal_desktop.domain.errors import Conflict, Invalid, Refusal
+from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.records import PERSON, Caller, Task
 from agentcal_desktop.domain.states import CHORES, MessageMode, Phase, Status, TaskKind
 from agentcal_desktop.home import Home
@@ -14,7 +15,7 @@ from agentcal_desktop.services.inbox import withdraw_items
 from agentcal_desktop.services.inputs import MessageInput, TaskInput
 from agentcal_desktop.services.lifecycle import Lifecycle
 from agentcal_desktop.services.messages import PERSON_AUTHOR, add_message
-from agentcal_desktop.services.moves import reopen, send_back, stop
+from agentcal_desktop.services.moves import hold, reopen, send_back, stop
 from agentcal_desktop.services.projects import default_project_id
 from agentcal_desktop.services.scheduler import Scheduler
 from agentcal_desktop.services.task_edits import apply_edits, give_work
@@ -160,8 +161,11 @@ class Tasks(TaskReader):
             for dependent in (task for one in ids for task in self.dependents(one) if task.id not in ids):
                 child = transaction.task(dependent.id)
                 transaction.set_dependencies(child, [one for one in dependent.depends_on if one not in ids])
-                if child.status == Status.QUEUED and not child.workspace_ready:
-                    child.hold = True  # it would otherwise start at once, without the code it was promised
+                is_settled = row.landing in (Landing.MERGED, Landing.NO_CHANGES) and not (
+                    row.carried and not row.merged_at
+                )
+                if child.status == Status.QUEUED and not (child.workspace_ready or is_settled):
+                    hold(transaction, child, f'"{row.title}", which it was to build on, was deleted.')
             for one in going:
                 withdraw_items(transaction, one.id)
             for one in reversed(going):
@@ -171,7 +175,7 @@ class Tasks(TaskReader):
             await asyncio.to_thread(shutil.rmtree, self._home.task_folder(one.id), ignore_errors=True)
             if one.worktree_path and Path(one.worktree_path).is_relative_to(self._home.root):
                 with suppress(Refusal):  # the folder then stays, which loses nothing
-                    await self._workspaces.remove_if_safe(one)
+                    await self._workspaces.remove_if_safe(one, deleted=True)
 
 
 def add_task(transaction: Transaction, given: TaskInput) -> TaskRow:

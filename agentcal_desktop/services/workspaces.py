@@ -8,18 +8,24 @@ from pathlib import Path
 from typing import Any
 
 from agentcal_desktop.domain.errors import Refusal
-from agentcal_desktop.domain.naming import BRANCH_PREFIX, first_line, workspace_name
+from agentcal_desktop.domain.landing import NOT_KEPT, Landing
+from agentcal_desktop.domain.naming import BRANCH_PREFIX, SPARE_BRANCH_PREFIX, first_line, workspace_name
 from agentcal_desktop.domain.queries import TaskQuery
 from agentcal_desktop.domain.records import Project, Task
 from agentcal_desktop.domain.states import CHORES, Phase, TaskKind
 from agentcal_desktop.home import Home
+from agentcal_desktop.services.checkouts import history, keeping, leftovers
+from agentcal_desktop.services.checkouts.committing import Request
+from agentcal_desktop.services.checkouts.worktree import Worktree
+from agentcal_desktop.services.checks.verdicts import written_by_checks
 from agentcal_desktop.services.courses import Course
 from agentcal_desktop.services.logs import Logs
 from agentcal_desktop.services.messages import add_message
 from agentcal_desktop.services.projects import Projects
 from agentcal_desktop.services.prompts import template
+from agentcal_desktop.services.starts import find_start, measured_from, others_commits, with_tips
 from agentcal_desktop.services.task_reader import TaskReader
-from agentcal_desktop.services.worktrees import Parent, Worktree, Worktrees, base_tip
+from agentcal_desktop.services.worktrees import Worktrees, base_tip
 from agentcal_desktop.store.database import Store
 from agentcal_desktop.store.tables import TaskRow
 
@@ -44,8 +50,7 @@ class Workspaces:
         """None for a task that has no branch: a chore, or one that works in a scratch folder."""
         if not (task.project_id and task.worktree_path and task.branch):
             return None
-        project = self._projects.get(task.project_id)
-        return Worktree(task.id, project, Path(task.worktree_path), task.branch, task.copied_files or ())
+        return self._checkout(task)
 
     def exists(self, task: TaskRow) -> bool:
         if task.id in self._removals:
@@ -57,9 +62,10 @@ class Workspaces:
         """Makes the folder, or makes it again if it went. The task is then in its setup phase."""
         if removal := self._removals.get(task.id):
             await removal.wait()
+            task = self._row(task.id)
         if not task.workspace_ready:
-            task = self._name(task.id)
-        tree, folder = self.tree(task), Path(task.worktree_path or "")
+            task = await self._name(task)
+        tree = self.tree(task)
         found: dict[str, Any] = {}
         notes: list[str] = []
         if tree and task.workspace_ready:
@@ -68,56 +74,103 @@ class Workspaces:
             await self.worktrees.check_out(tree, kept or tree.project.base_branch)
             notes = ["The worktree was cleaned up or damaged, and has been made again from its branch."]
         elif tree:
-            await self._fetch_base(tree)
-            cut = await self.worktrees.cut(tree, self._parents(task), course.resolves_conflicts)
-            found, notes = (
-                {"base_commit": course.base or cut.commit, "to_merge": cut.conflicting or None},
-                cut.notes,
-            )
+            found, notes = await self._cut(task, tree, course)
         elif task.project_id:
-            project = self.project(task)
-            commit = task.detail("commit") or f"refs/heads/{project.base_branch}"
-            await self.worktrees.check_out_to_read(Worktree(task.id, project, folder, ""), commit)
+            commit = task.detail("commit") or f"refs/heads/{self.project(task).base_branch}"
+            await self.worktrees.check_out_to_read(self._checkout(task), commit)
         else:
-            folder.mkdir(parents=True, exist_ok=True)
-        copied = await self.worktrees.copy_files(tree) if tree else None
-        for note in notes:
+            Path(task.worktree_path or "").mkdir(parents=True, exist_ok=True)
+        copied, more = await self.worktrees.furnish(tree) if tree else (None, [])
+        for note in notes + more:
             self._logs.note(task.id, note, "warn")
         with self._store.write() as transaction:
             row = transaction.task(task.id).sqlmodel_update(found)
             row.workspace_ready, row.phase, row.copied_files = True, Phase.SETUP, copied
 
+    async def record_setup(self, task: TaskRow, began: float) -> None:
+        if (tree := self.tree(task)) and tree.is_whole:
+            await leftovers.record_setup(await self.worktrees.inside(tree), tree, began)
+
+    async def lend(self, task: TaskRow) -> Worktree | None:
+        """Readies the task's checkout for an agent. None for a scratch folder."""
+        if not task.project_id:
+            return None
+        tree = self._checkout(task)
+        if tree.branch:  # the agent may take in the base as it is now
+            tip = await base_tip(self.worktrees.repository(tree), tree.project)
+            if tip not in (task.base_tips or ()):
+                self._change(task.id, base_tips=with_tips(task.base_tips, tip))
+        await self.worktrees.lend(tree)
+        return tree
+
+    def not_to_commit(self, tree: Worktree) -> list[str]:
+        """The paths that an agent's `git add` is to pass over."""
+        return [
+            *tree.copied,
+            *leftovers.made_by_setup(tree),
+            *written_by_checks(self._store, tree.project.id),
+        ]
+
+    async def publish(self, task: TaskRow) -> None:
+        """After a run that did not end well, so that its branch shows how far it got."""
+        with suppress(Refusal, OSError):
+            if tree := self.tree(task):
+                await self.worktrees.publish(tree)
+
     async def take_in(self, task: TaskRow, course: Course) -> None:
         """Merges the commits in `to_merge`. A conflict is left in the worktree, for the agent."""
         if (tree := self.tree(task)) is None:
             return
+        git = self.worktrees.repository(tree)
         for commit in task.to_merge or ():
-            restacks = commit == task.detail("rebase_onto")
-            if (files := await self.worktrees.take_in(tree, commit, restacks)) is None:
-                return  # an earlier conflict is still open
-            git = self.worktrees.repository(tree).knowing_rewrites
-            in_base = await git.contains(await base_tip(git, tree.project) or commit, commit)
-            is_own_work = not in_base and (bool(course.base) or commit == task.detail("pushed_by_others"))
+            restacks, base = commit == task.detail("rebase_onto"), await base_tip(git, tree.project) or commit
+            in_base = await git.knowing_rewrites.contains(base, commit)
+            has_left = commit == task.detail("merge_commit") and not (
+                in_base or task.detail("merged_by_forge")
+            )
+            if has_left or not await git.commit_of(commit):
+                task = self._change(task.id, to_merge=_without(self._row(task.id).to_merge, commit))
+                continue
+            suspects = task.detail("foreign") if restacks else None
+            foreign = await history.foreign_commits(git, tree.branch, [commit], suspects) if suspects else []
+            saving = self._request(task, "Save unfinished work")
+            if (
+                taken := await self.worktrees.take_in(self._checkout(task), commit, saving, restacks, foreign)
+            ) is None:
+                return
+            is_foundation = restacks or in_base or commit in (task.base_tips or ())
+            is_own_work = not is_foundation and (
+                bool(course.base) or commit == task.detail("pushed_by_others")
+            )
+            is_own_work = is_own_work or commit == task.detail("reapplying")
             is_new_base = restacks or (
-                not is_own_work and await git.contains(commit, task.base_commit or commit)
+                not is_own_work
+                and (
+                    commit in (task.base_tips or ())
+                    or await git.knowing_rewrites.contains(commit, task.base_commit or commit)
+                )
             )
             with self._store.write() as transaction:
-                row = transaction.task(task.id)
-                row.to_merge = [other for other in row.to_merge or () if other != commit] or None
-                row.base_commit = commit if is_new_base else row.base_commit
+                task = transaction.task(task.id)
+                task.to_merge, task.left_out = _without(task.to_merge, commit), taken.left_out or None
+                task.base_commit = commit if is_new_base else task.base_commit
+                task.base_tips = with_tips(
+                    task.base_tips, *taken.stand_ins, commit if is_foundation else None
+                )
                 if restacks:
-                    row.note(rebase_onto=None)
-                if files:
-                    add_message(
-                        transaction, row, template("conflict").format(files=", ".join(files)), "merge"
-                    )
+                    task.note(rebase_onto=None, foreign=None)
+                if taken.conflicts:
+                    text = template("conflict").format(files=", ".join(taken.conflicts))
+                    add_message(transaction, task, text, "merge")
 
-    async def commit(self, task: TaskRow, artifacts: Sequence[str] = ()) -> dict[str, str]:
-        """Commits what the agent left, and gives the task's fields that this changes."""
+    async def commit(self, task: TaskRow, artifacts: Sequence[str] = ()) -> dict[str, Any]:
+        """Commits what the agent left, and gives the task's fields that this changes. May raise `Unfinished`."""
         if (tree := self.tree(task)) is None:
             return {}
-        branch, head = await self.worktrees.commit(tree, first_line(task.title), artifacts)
-        return {"branch": branch, "head_commit": head}
+        committed = await self.worktrees.commit(tree, self._request(task, first_line(task.title), artifacts))
+        for note in committed.notes:
+            self._logs.note(task.id, note, "warn")
+        return {"head_commit": committed.head, "left_out": committed.left_out or None}
 
     async def discard_chore(self, task: TaskRow) -> None:
         """A chore only reads, so its folder holds nobody's work."""
@@ -128,17 +181,21 @@ class Workspaces:
         ):
             with suppress(Refusal):
                 if task.project_id:
-                    await self.worktrees.remove_folder(Worktree(task.id, self.project(task), folder, ""))
+                    await self.worktrees.remove_folder(self._checkout(task))
             await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)
 
-    async def remove_if_safe(self, task: TaskRow, kept_in: str | None = None) -> None:
-        """A task that is opened again meanwhile waits for this, and then makes its folder anew."""
-        if task.id in self._removals:
+    async def remove_if_safe(self, task: TaskRow, kept_in: str | None = None, deleted: bool = False) -> None:
+        """Uncommitted work keeps the folder, and commits that neither the base nor `kept_in` has keep the branch.
+
+        A task that is opened again meanwhile waits for this, and then makes its folder anew.
+        """
+        if removal := self._removals.get(task.id):
+            await removal.wait()
             return
         removal = self._removals[task.id] = asyncio.Event()
         try:
             if tree := self.tree(task):
-                await self.worktrees.remove_if_safe(tree, kept_in)
+                await self._remove(task, tree, kept_in, deleted)
             elif task.worktree_path:
                 with suppress(OSError):
                     Path(task.worktree_path).rmdir()  # only if it is empty
@@ -157,17 +214,78 @@ class Workspaces:
             except Refusal as refusal:
                 self._logs.note(tree.task_id, f"Starts from the base as last fetched. {refusal}", "warn")
 
-    def _name(self, task_id: str) -> TaskRow:
-        with self._store.write() as transaction:
-            row = transaction.task(task_id)
-            folder = self._home.worktrees if row.project_id else self._home.scratch
-            if not (row.worktree_path and Path(row.worktree_path).parent == folder):
-                name = workspace_name(row.title, row.id)
-                row.worktree_path = str(folder / name)
-                row.branch = f"{BRANCH_PREFIX}/{name}" if row.project_id and row.kind not in CHORES else None
-        return row
+    async def _cut(self, task: TaskRow, tree: Worktree, course: Course) -> tuple[dict[str, Any], list[str]]:
+        """Gives the task's fields that this sets, and notes for the log."""
+        await self._fetch_base(tree)
+        git = self.worktrees.repository(tree)
+        start = await find_start(git, tree.project, self._parents(task))
+        cut = await self.worktrees.cut(tree, start.base, start.parents, course.resolves_conflicts)
+        return {
+            "base_commit": await measured_from(git, course.base, cut.commit, start.base)
+            if course.base
+            else cut.commit,
+            "to_merge": cut.conflicting or None,
+            "carried": start.carried or None,
+            "base_tips": start.base_tips,
+        }, start.notes + cut.notes
 
-    def _parents(self, task: TaskRow) -> list[Parent]:
+    async def _remove(self, task: TaskRow, tree: Worktree, kept_in: str | None, deleted: bool) -> None:
+        git, is_discarded = self.worktrees.repository(tree), task.landing == Landing.DISCARDED
+        if tree.path.exists():
+            found = await self.worktrees.left_behind(tree, is_discarded)
+            # A deleted task has no logs beside which to keep a file.
+            if found is None or (deleted and not NOT_KEPT.issuperset(found.values())):
+                return
+            if not deleted:
+                self._change(task.id, left_out=dict(tree.left_out) | found or None)
+                await asyncio.to_thread(keeping.keep_all, tree, found)
+        await self.worktrees.remove_folder(tree)
+        base = await base_tip(git, tree.project) or ""
+        merge = task.merged_at and task.detail("merge_commit")
+        # A merge that left foreign commits behind is no descendant of the branch.
+        is_accounted_for = (
+            is_discarded
+            or task.head_commit == task.base_commit
+            or (merge and await git.contains(base, merge))
+        )
+        await self.worktrees.remove_branch(
+            tree, base, *filter(None, [kept_in, is_accounted_for and task.head_commit])
+        )
+
+    def _checkout(self, task: TaskRow) -> Worktree:
+        path, copied = Path(task.worktree_path or ""), task.copied_files or ()
+        return Worktree(
+            task.id, self.project(task), path, task.branch or "", self._home, copied, task.left_out or {}
+        )
+
+    def _request(self, task: TaskRow, message: str, required: Sequence[str] = ()) -> Request:
+        return Request(
+            message=message,
+            required=required,
+            check_writes=written_by_checks(self._store, task.project_id or ""),
+            foundations=others_commits(task),
+            leave_out_refused_edits=bool(task.detail("told_of_hook")),
+        )
+
+    def _row(self, task_id: str) -> TaskRow:
+        with self._store.read() as session:
+            return session.get_one(TaskRow, task_id)
+
+    def _change(self, task_id: str, **fields: Any) -> TaskRow:
+        with self._store.write() as transaction:
+            return transaction.task(task_id).sqlmodel_update(fields)
+
+    async def _name(self, task: TaskRow) -> TaskRow:
+        folder = self._home.worktrees if task.project_id else self._home.scratch
+        if task.worktree_path and Path(task.worktree_path).parent == folder:
+            return task
+        name, branch = workspace_name(task.title, task.id), None
+        if task.project_id and task.kind not in CHORES:
+            is_taken = await self._projects.git(self.project(task)).tip(BRANCH_PREFIX)
+            branch = f"{SPARE_BRANCH_PREFIX if is_taken else BRANCH_PREFIX}/{name}"
+        return self._change(task.id, worktree_path=str(folder / name), branch=branch)
+
+    def _parents(self, task: TaskRow) -> list[TaskRow]:
         reader = TaskReader(self._store)
         ids = list(reader.get(task.id).depends_on)
         if task.kind == TaskKind.PIPELINE:
@@ -178,18 +296,7 @@ class Workspaces:
             ids = [stage.id for stage in stages if stage.id not in followed]
         elif task.kind == TaskKind.STAGE and task.parent_id and not ids:
             ids = list(reader.get(task.parent_id).depends_on)
-        with self._store.read() as session:
-            rows = [session.get_one(TaskRow, parent.id) for parent in self._with_code(task, ids)]
-        return [
-            Parent(
-                row.title,
-                row.branch,
-                row.head_commit,
-                merge_commit=row.detail("merge_commit") if row.merged_at else None,
-                has_open_pull_request=bool(row.pr_number and not row.merged_at),
-            )
-            for row in rows
-        ]
+        return [self._row(parent.id) for parent in self._with_code(task, ids)]
 
     def _with_code(self, task: TaskRow, ids: list[str]) -> list[Task]:
         reader, parents = TaskReader(self._store), []
@@ -200,3 +307,7 @@ class Workspaces:
             else:
                 ids += [further for further in parent.depends_on if further not in ids]
         return parents
+
+
+def _without(commits: list[str] | None, commit: str) -> list[str] | None:
+    return [other for other in commits or () if other != commit] or None

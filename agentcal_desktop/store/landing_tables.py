@@ -35,7 +35,7 @@ class MergeEntryRow(SQLModel, table=True):
     actor: str
     # The commit of each task that may land for this request, by task id: its own, and its parents'.
     commits: dict[str, str] = Field(default_factory=dict, sa_type=Json)
-    # Written just before the base moves: the base's commit before this task's work, and with it.
-    moves_from: str | None = None
-    moves_to: str | None = None
+    message: str | None = None
+    # Written just before the base moves: by task id, the base's commit before that task's work, and with it.
+    moves: dict[str, list[str]] | None = Field(default=None, sa_type=Json)
     created_at: datetime = Field(default_factory=utc_now)

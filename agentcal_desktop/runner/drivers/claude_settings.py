@@ -1,7 +1,6 @@
 """A run's spec in Claude Code's terms. All of it goes in flags, so the user's settings are not touched."""
 
 import json
-import os
 import subprocess
 import sys
 from contextlib import suppress
@@ -114,7 +113,7 @@ def _sandbox(spec: Spec) -> Json:
     if spec.read_only:
         writes = {"denyWrite": _repository(spec.cwd)}
     else:
-        writes = {"allowWrite": spec.writable_roots, "denyWrite": _beside(spec.writable_roots)}
+        writes = {"allowWrite": spec.writable_roots, "denyWrite": spec.protected_paths}
     return {
         "enabled": True,
         "failIfUnavailable": True,
@@ -131,14 +130,3 @@ def _repository(cwd: str) -> list[str]:
         ["git", "rev-parse", "--git-common-dir"], cwd=cwd, capture_output=True, check=False
     )
     return [cwd, str(Path(cwd, asked.stdout.decode(errors="surrogateescape").strip()).resolve())]
-
-
-def _beside(roots: list[str]) -> list[str]:
-    """The parts of the shared git folder that a commit leaves alone: settings, hooks, the user's branches."""
-    if not roots:
-        return []
-    shared = Path(os.path.commonpath(roots))
-    # Not the other worktrees, nor locks: the sandbox cannot start if a path goes meanwhile.
-    branches = (path for path in (shared / "refs" / "heads").iterdir() if path.suffix != ".lock")
-    own = (shared / name for name in ("config", "hooks", "info", "HEAD", "index", "packed-refs", "refs/tags"))
-    return [str(path) for path in (*own, *branches) if path.exists() and str(path) not in roots]

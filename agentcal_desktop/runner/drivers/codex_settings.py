@@ -77,4 +77,5 @@ def _filesystem(spec: Spec, temporary_folder: str) -> Json:
     rules: Json = {":root": "read", temporary_folder: "write"}
     if not spec.read_only and may_use(spec, Tool.EDIT):
         rules |= {":workspace_roots": {".": "write"}} | dict.fromkeys(spec.writable_roots, "write")
+        rules |= dict.fromkeys(spec.protected_paths, "read")
     return rules | dict.fromkeys(spec.unreadable_paths, "deny")

@@ -5,11 +5,36 @@ from typing import Annotated, Literal
 from pydantic import Field, StringConstraints
 
 from agentcal_desktop.domain.diffs import MergeMethod
-from agentcal_desktop.services.inputs import ANY_CASE, Input, LongText, PathText
+from agentcal_desktop.services.inputs import ANY_CASE, Id, Input, LongText, PathText
+
+_Method = Annotated[Annotated[MergeMethod, ANY_CASE] | None, Field(description="The project's, if left out.")]
+_Force = Annotated[bool, Field(description="Skips the project's check, and nothing else.")]
+_Wait = Annotated[bool, Field(description="False: answers 202 as soon as it is in the merge queue.")]
 
 
 class MergeInput(Input):
-    method: Annotated[MergeMethod, ANY_CASE] | None = Field(None, description="The project's, if left out.")
+    method: _Method = None
+    force: _Force = False
+    wait: _Wait = True
+    commits: dict[Id, Id] | None = Field(None, description="The diff's. If the work is no longer that, 409.")
+    message: Annotated[LongText, StringConstraints(min_length=1)] | None = Field(
+        None, description="For the commit."
+    )
+
+
+class MergeAllInput(Input):
+    task_ids: list[Id] | None = Field(None, max_length=1000, description="All that are ready, if left out.")
+    method: _Method = None
+    force: _Force = False
+
+
+class RevertInput(Input):
+    force: _Force = False
+    wait: _Wait = True
+
+
+class CarriedInput(Input):
+    keep: bool = Field(description="True lands that work with this task; false leaves it behind.")
 
 
 class LineComment(Input):

@@ -2,15 +2,45 @@
 
 from collections.abc import Iterable
 
+from sqlmodel import Session, col, select
+
+from agentcal_desktop.domain.landing import UNDECIDED, Landing
 from agentcal_desktop.domain.states import Status, TaskKind
 from agentcal_desktop.services.moves import reopen
-from agentcal_desktop.store.tables import TaskRow
+from agentcal_desktop.store.pull_request_tables import PullRow
+from agentcal_desktop.store.tables import ProjectRow, TaskRow
 from agentcal_desktop.store.transaction import Transaction
+
+_BY_CI = {"failing": Landing.CHECK_FAILED, "pending": Landing.CHECKING}
 
 
 def mark_merged(transaction: Transaction, task: TaskRow, commit: str | None) -> None:
     task.merged_at = transaction.now
-    task.note(merge_commit=commit)
+    task.note(merge_commit=commit, landing_rounds=0)
+    note_landed(transaction, task.project_id, task.id)
+
+
+def note_landed(transaction: Transaction, project_id: str | None, task_id: str) -> None:
+    """Whatever becomes of the task from now on, those that were built on it need no longer bring it along."""
+    for carrier in carriers(transaction.session, project_id, task_id):
+        note_carried(transaction.task(carrier.id), [task_id], landed=True)
+
+
+def carriers(session: Session, project_id: str | None, task_id: str) -> list[TaskRow]:
+    """The unmerged tasks whose branches were built on this one's work."""
+    having = select(TaskRow).where(TaskRow.project_id == project_id, col(TaskRow.carried).is_not(None))
+    return [
+        row
+        for row in session.exec(having.where(col(TaskRow.merged_at).is_(None)))
+        if any(entry["task_id"] == task_id and not entry.get("landed") for entry in row.carried or ())
+    ]
+
+
+def note_carried(task: TaskRow, parent_ids: Iterable[str], **facts: bool) -> None:
+    ids = set(parent_ids)
+    task.carried = [
+        entry | facts if entry["task_id"] in ids else entry for entry in task.carried or ()
+    ] or None
 
 
 def take_in_first(task: TaskRow, commits: Iterable[str]) -> None:
@@ -36,5 +66,48 @@ def unmerge_reopened(transaction: Transaction) -> None:
             task = transaction.task(pipeline.id) if pipeline and pipeline.merged_at else task
         if task.merged_at and task.kind != TaskKind.SWARM:
             take_in_first(task, filter(None, [task.detail("merge_commit")]))
+            if task.landing == Landing.REVERTED:
+                take_in_first(task, [task.detail("reapplying")])
+                task.landed = None
+            task.note(merged_by_forge=bool(task.pr_number))
+            note_carried(task, [entry["task_id"] for entry in task.carried or ()], landed=True)
             task.merged_at = task.pr_url = task.pr_number = task.ci_status = None
             task.releases_dependents = task.pr_stale = False
+
+
+def track_landing(transaction: Transaction) -> None:
+    """Sets what follows from a task's other fields. The rest is for the merge queue to find out."""
+    for touched in list(transaction.touched.values()):
+        task, before = touched.row, touched.before
+        if touched.deleted or not (task.branch or task.merged_at):
+            continue
+        was_completed = bool(before and before.outcome is Status.COMPLETED)
+        if (landing := _landing(transaction.session, task, was_completed)) != task.landing:
+            task.landing, task.landing_reason = landing, None
+        if before and before.landing and landing is None and transaction.caller.name != "engine":
+            task.note(landing_rounds=0)
+
+
+def _landing(session: Session, task: TaskRow, was_completed: bool) -> str | None:
+    outcome = task.archived_from or task.status
+    if task.merged_at:
+        return Landing.REVERTED if task.landing == Landing.REVERTED else Landing.MERGED
+    if task.kind not in (TaskKind.TASK, TaskKind.PIPELINE) or task.status in (Status.QUEUED, Status.RUNNING):
+        return None
+    if task.landing == Landing.DISCARDED:
+        return task.landing
+    if outcome == Status.PR_OPEN:
+        pull = session.get(PullRow, task.id)
+        return (
+            Landing.CONFLICT if pull and pull.conflicts else _BY_CI.get(task.ci_status or "", Landing.READY)
+        )
+    if outcome != Status.COMPLETED or not task.head_commit:
+        return None
+    if task.landing and was_completed:
+        return Landing.READY if task.archived_from and task.landing == Landing.CHECKING else task.landing
+    if task.head_commit == task.base_commit:
+        return Landing.NO_CHANGES
+    project = session.get_one(ProjectRow, task.project_id)
+    others = select(TaskRow.id).where(col(TaskRow.landing).in_(UNDECIDED), TaskRow.project_id == project.id)
+    is_rehearsed = project.delivery == "branch" and not task.archived_from
+    return Landing.CHECKING if is_rehearsed and session.exec(others.limit(1)).first() else Landing.READY

@@ -6,8 +6,9 @@ import tempfile
 from pathlib import Path
 
 from agentcal_desktop.domain.diffs import ChangedFile, Diff, FileDiff, parse_files, parse_hunks
-from agentcal_desktop.services.git import Git
-from agentcal_desktop.services.worktrees import Worktree, is_copied, listed
+from agentcal_desktop.services.checkouts.leftovers import Sorter
+from agentcal_desktop.services.checkouts.worktree import Worktree
+from agentcal_desktop.services.git import Git, listed
 
 LONGEST_PATCH = 2 << 20
 LONGEST_FILE_PATCH = 8 << 20
@@ -16,13 +17,12 @@ LONGEST_FILE_PATCH = 8 << 20
 _DIFF = ("-c", "diff.suppressBlankEmpty=false", "diff-tree", "-r", "-M")
 
 
-async def compare(git: Git, base: str, head: str, uncommitted: bool) -> Diff:
+async def compare(git: Git, base: str, head: str, task_id: str) -> Diff:
     output = (await git(*_DIFF, "--raw", "--numstat", "-z", base, head)).stdout
-    files = await asyncio.to_thread(parse_files, output.decode(errors="replace"))
+    files = await asyncio.to_thread(parse_files, output.decode(errors="replace"), task_id)
     return Diff(
         base=base,
         head=head,
-        uncommitted=uncommitted,
         files=files,
         additions=sum(file.additions for file in files),
         deletions=sum(file.deletions for file in files),
@@ -48,6 +48,26 @@ async def file_diff(git: Git, diff: Diff, file: ChangedFile) -> FileDiff:
     return FileDiff(file=file, hunks=await asyncio.to_thread(parse_hunks, text), truncated=truncated)
 
 
+def with_objects_of(repository: Git, tree: Worktree) -> Git:
+    """What an agent has committed or staged is not yet in the user's repository."""
+    objects = tree.private_git / "objects"
+    return repository.given({"GIT_OBJECT_DIRECTORY": str(objects)}) if objects.is_dir() else repository
+
+
+async def latest_commit(repository: Git, tree: Worktree) -> str | None:
+    """That of an agent which has the worktree."""
+    if not tree.is_private:
+        return None
+    asked = (
+        "-c",
+        "protocol.file.allow=always",
+        "ls-remote",
+        str(tree.private_git),
+        f"refs/heads/{tree.branch}",
+    )
+    return next(iter(await repository.words(*asked)), None)
+
+
 async def snapshot(repository: Git, tree: Worktree) -> str:
     """The worktree's files as a tree, by way of a copy of its index: an agent at work notices nothing."""
     shared = await repository.common_folder()
@@ -55,8 +75,11 @@ async def snapshot(repository: Git, tree: Worktree) -> str:
         index = await asyncio.to_thread(shutil.copy2, tree.git_folder / "index", folder)
         places = {"GIT_DIR": shared, "GIT_WORK_TREE": tree.path, "GIT_INDEX_FILE": index}
         git = repository.at(tree.path).given({name: str(path) for name, path in places.items()})
-        changed = await git.paths("ls-files", "--others", "--modified", "--exclude-standard")
-        if names := [name for name in changed if not (is_copied(tree, name) or name.endswith("/"))]:
+        new = await asyncio.to_thread(
+            Sorter(tree).work_among, await git.paths("ls-files", "--others", "--exclude-standard")
+        )
+        edited = [name for name in await git.paths("ls-files", "--modified") if not tree.is_copied(name)]
+        if names := [name for name in (*new, *edited) if not name.endswith("/")]:
             await git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=listed(names))
         staged = await git.paths("ls-files", "--", *tree.copied) if tree.copied else []
         known = await git.paths("ls-tree", "-r", "--name-only", tree.branch, "--", *staged) if staged else []

@@ -1,6 +1,7 @@
 """A task's changes: reading them, commenting on them, and merging them."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
+from typing import cast
 
 from agentcal_desktop.domain.diffs import (
     ChangedFile,
@@ -13,20 +14,25 @@ from agentcal_desktop.domain.diffs import (
     Patch,
 )
 from agentcal_desktop.domain.errors import Conflict, NotFound, Refusal
-from agentcal_desktop.domain.naming import first_line
-from agentcal_desktop.domain.records import PERSON, Caller, Task
+from agentcal_desktop.domain.landing import Landing
+from agentcal_desktop.domain.records import ENGINE, PERSON, Caller, Task
 from agentcal_desktop.domain.states import Status, TaskKind
-from agentcal_desktop.services.delivery import merging, reading
+from agentcal_desktop.services.checkouts.worktree import Worktree
+from agentcal_desktop.services.checks.verdicts import failure_message
+from agentcal_desktop.services.delivery import reading, showing
+from agentcal_desktop.services.delivery.chain import Chain, end_of, is_delivered
 from agentcal_desktop.services.delivery.inputs import CommentsInput, LineComment, MergeInput
-from agentcal_desktop.services.delivery.marks import bring_up_to_date, mark_merged, unmerge_reopened
+from agentcal_desktop.services.delivery.marks import bring_up_to_date, note_carried, unmerge_reopened
 from agentcal_desktop.services.feature import Feature
 from agentcal_desktop.services.git import Git
+from agentcal_desktop.services.merge_queue.merging import Edits
+from agentcal_desktop.services.messages import add_message
 from agentcal_desktop.services.prompts import fenced, template
+from agentcal_desktop.services.starts import with_tips
 from agentcal_desktop.services.task_edits import give_work
-from agentcal_desktop.services.worktrees import Worktree
 from agentcal_desktop.store.tables import TaskRow
+from agentcal_desktop.store.transaction import children
 
-_ALL_COMMITTED = (Status.COMPLETED, Status.PR_OPEN)
 _LONGEST_QUOTE = 500
 
 
@@ -35,24 +41,30 @@ class Changes(Feature):
         self.store.before_task_events.append(unmerge_reopened)
 
     async def diff(self, task_id: str) -> Diff:
-        """The changed files. Until the task is delivered, uncommitted work counts too."""
-        task = self._row(task_id)
+        """For finished work, what a merge would change now. Until then, its own work, committed or not."""
+        task = self.row(task_id)
         if not (task.base_commit and (tree := self.engine.workspaces.tree(task))):
             return Diff()
-        git = self._git(tree)
-        head = await self._head(task, tree)
-        if tree.is_whole and (task.archived_from or task.status) not in _ALL_COMMITTED:
-            try:
-                files = await reading.snapshot(git, tree)
-            except (Conflict, OSError):  # a file went as it was read; the commits can still be shown
-                files = None
-            if files not in (None, (await git("rev-parse", f"{head}^{{tree}}")).text):
-                return await reading.compare(git, task.base_commit, files or head, uncommitted=True)
-        return await reading.compare(git, task.base_commit, head, uncommitted=False)
+        git, is_done = (
+            self._git(tree),
+            (task.archived_from or task.status) in (Status.COMPLETED, Status.PR_OPEN),
+        )
+        if is_delivered(task) and task.kind != TaskKind.STAGE and not task.merged_at:
+            diff = await showing.to_land(await self.chain(task), task)
+        else:
+            merge = await showing.landed(git, task) if task.merged_at else None
+            diff = merge or await showing.so_far(git, task, tree, with_files=not is_done)
+        with self.store.read() as session:
+            stages = [
+                one for one in children(session, task_id) if one.kind == TaskKind.STAGE and one.left_out
+            ]
+        trees = filter(None, map(self.engine.workspaces.tree, [task, *stages]))
+        left_out = {one.path: one for tree in reversed(list(trees)) for one in showing.left_out_of(tree)}
+        return replace(diff, left_out=list(left_out.values()))
 
     async def hunks(self, task_id: str, diff: Diff, file: ChangedFile) -> FileDiff:
         """One file of a diff, as it was when that was listed."""
-        return await reading.file_diff(self._git(self._tree(self._row(task_id))), diff, file)
+        return await reading.file_diff(self._reader(task_id), diff, file)
 
     async def file(self, task_id: str, path: str) -> FileDiff:
         diff = await self.diff(task_id)
@@ -63,8 +75,7 @@ class Changes(Feature):
     async def patch(self, task_id: str) -> Patch:
         diff, text, truncated = await self.diff(task_id), "", False
         if diff.files:
-            git = self._git(self._tree(self._row(task_id)))
-            text, truncated = await reading.patch_text(git, diff, reading.LONGEST_PATCH)
+            text, truncated = await reading.patch_text(self._reader(task_id), diff, reading.LONGEST_PATCH)
         listing = {field.name: getattr(diff, field.name) for field in fields(Diff)}
         return Patch(**listing, patch=text, truncated=truncated)
 
@@ -75,14 +86,28 @@ class Changes(Feature):
         return self.engine.tasks.revise(task_id, "\n\n".join(filter(None, parts)), caller)
 
     async def check_merge(self, task_id: str) -> MergeCheck:
-        """Changes nothing, and asks no forge."""
-        task, into = self._row(task_id), None
+        """Changes nothing, runs no check, and asks no forge."""
+        task, into = self.row(task_id), None
         try:
-            tree = self._mergeable(task)
-            into = tree.project.base_branch
+            self.mergeable(task_id)
+            chain = await self.chain(task)
+            into, work = chain.project.base_branch, await chain.work_of(task)
+            if work.undecided:
+                raise Conflict(work.obstacle)
             if task.status == Status.PR_OPEN:
                 return self.engine.pull_requests.check_merge(task_id)
-            await merging.prepare(self._git(tree), into, await self._head(task, tree))
+            if work.obstacle:
+                raise Conflict(work.obstacle)
+            steps = await chain.steps(chain.base, work.pieces)
+            if (last := steps[-1]).conflicts:
+                if last.piece.task_id == task_id:
+                    raise MergeConflict(into, last.conflicts)
+                raise Conflict(
+                    f'It builds on "{last.piece.title}", which conflicts with {into}. Resolve that first.'
+                )
+            edits = await Edits.of(chain.git, into)
+            if files := await edits.overlap(chain.base.commit, last.after.commit):
+                raise Overlap(str(edits.checkout), files)
         except Refusal as refusal:
             return MergeCheck(
                 possible=False,
@@ -93,76 +118,121 @@ class Changes(Feature):
             )
         return MergeCheck(possible=True, into=into)
 
-    async def merge(self, task_id: str, method: MergeMethod | None = None, caller: Caller = PERSON) -> Task:
-        """Into the base branch, or by its pull request. A repeat is harmless."""
+    async def merge(
+        self, task_id: str, method: MergeMethod | None = None, caller: Caller = PERSON, **options: object
+    ) -> Task:
+        """Through the merge queue, or by its pull request. Takes the fields of `MergeInput`. A repeat is harmless."""
         caller.require_trust("Merging")
-        task = self._row(task_id)
-        if task.merged_at:
-            return self.engine.tasks.get(task_id)
-        tree = self._mergeable(task)
-        method = MergeInput.parse({"method": method or tree.project.merge_method}).method or "merge"
+        given, task = MergeInput.parse({"method": method} | options), self.row(task_id)
         if task.status == Status.PR_OPEN:
-            return await self.engine.pull_requests.merge(task_id, method, caller)
-        git = self._git(tree)
-        async with self.engine.workspaces.worktrees.lock(tree.project):
-            head = await self._head(task, tree)
-            prepared = await merging.prepare(git, tree.project.base_branch, head)
-            commit = await merging.carry_out(git, prepared, method, first_line(task.title))
-        with self.store.write(caller) as transaction:
-            row = transaction.task(task_id)
-            is_unchanged = row.completed_at == task.completed_at  # else it was revised meanwhile
-            if is_unchanged and not row.merged_at:
-                mark_merged(transaction, row, commit)
-                row.head_commit, row.unseen = head, False
-        return transaction.snapshot(row)
+            await self.engine.pull_requests.merge(
+                task_id, given.method or cast(MergeMethod, self.tree(task).project.merge_method), caller
+            )
+        elif task.landing != Landing.MERGED:
+            await self.engine.merge_queue.merge(task_id, given, caller)
+        return self.engine.tasks.get(task_id)
 
     async def resolve_conflict(self, task_id: str, caller: Caller = PERSON) -> Task:
-        """Merges the latest base into the task's branch, and has its agent resolve what conflicts."""
-        task = self._row(task_id)
-        tree = self._mergeable(task)
+        """Merges in what the task has to go with, and has its agent mend what conflicts or fails."""
+        task, carried = self.mergeable(task_id), []
         if task.status == Status.PR_OPEN:
-            base: str | None = await self.engine.pull_requests.fetch_target(task_id)
+            commit = await self.engine.pull_requests.fetch_target(task_id)
         else:
-            base = await self._git(tree).tip(tree.project.base_branch)
-        if base is None:
-            raise Conflict(f'The base branch "{tree.project.base_branch}" does not exist.')
+            commit, carried = await self._foundation(task)
         with self.store.write(caller) as transaction:
+            self.mergeable(task_id)
             row = transaction.task(task_id)
-            self._mergeable(row)
-            give_work(transaction, row)
-            bring_up_to_date(transaction, row, [base])
+            if caller == ENGINE:
+                row.note(landing_rounds=row.detail("landing_rounds", 0) + 1)
+            else:
+                give_work(transaction, row)
+            if row.landing == Landing.CHECK_FAILED and row.landing_reason:
+                text = f"{template('check_failed_merged')}\n\n{failure_message(row.landing_reason, row.left_out)}"
+                add_message(transaction, row, text, "check")
+            row.base_tips, row.carried = (
+                with_tips(row.base_tips, commit),
+                [*(row.carried or ()), *carried] or None,
+            )
+            bring_up_to_date(transaction, row, [commit])
         return transaction.snapshot(row)
 
-    def _mergeable(self, task: TaskRow) -> Worktree:
-        tree = self._tree(task)
+    async def decide_carried(self, task_id: str, keep: bool, caller: Caller = PERSON) -> Task:
+        """About the work of each parent that was deleted or discarded, or has failed."""
+        caller.require_trust("Deciding what lands")
+        task = self.mergeable(task_id)
+        work = await (await self.chain(task)).work_of(task)
+        if not work.undecided:
+            raise Conflict("The task carries no work that awaits a decision.")
+        with self.store.write(caller) as transaction:
+            for piece in work.pieces:
+                if transaction.session.get(TaskRow, piece.task_id):
+                    note_carried(
+                        transaction.task(piece.task_id), [one.task_id for one in work.undecided], kept=keep
+                    )
+        if task.status == Status.PR_OPEN:
+            await self.engine.pull_requests.refresh(task_id)
+        else:
+            await self.engine.merge_queue.get(task.project_id or "")
+        return self.engine.tasks.get(task_id)
+
+    def row(self, task_id: str) -> TaskRow:
+        with self.store.read() as session:
+            if row := session.get(TaskRow, task_id):
+                return row
+        raise NotFound(f"There is no task with the id {task_id}.")
+
+    def tree(self, task: TaskRow) -> Worktree:
+        if task.kind == TaskKind.SWARM or (tree := self.engine.workspaces.tree(task)) is None:
+            raise Conflict("AgentCal has made no branch for this task.")
+        return tree
+
+    def mergeable(self, task_id: str) -> TaskRow:
+        self.tree(task := self.row(task_id))
+        if task.landing in (Landing.REVERTED, Landing.DISCARDED):
+            raise Conflict(f"The task was {task.landing}. Bring it back first.")
         if task.merged_at:
             raise Conflict("The task is merged already.")
         if task.kind == TaskKind.STAGE:
             raise Conflict("This is a stage. Its work is merged with its pipeline.")
         if task.status != Status.PR_OPEN and (task.archived_from or task.status) != Status.COMPLETED:
             raise Conflict(f"The task is {task.status}. Only work that has passed all its phases is merged.")
-        return tree
+        return task
 
-    def _row(self, task_id: str) -> TaskRow:
+    async def chain(self, task: TaskRow) -> Chain:
+        tree, remote = self.tree(task), (task.archived_from or task.status) == Status.PR_OPEN
+        return await Chain.read(self.store, self._git(tree), tree.project, remote)
+
+    async def _foundation(self, task: TaskRow) -> tuple[str, list[dict[str, str]]]:
+        """The base with all that lands before the task, and those of its parts that the task did not carry yet."""
+        chain = await self.chain(task)
+        work = await chain.work_of(task)
+        if work.obstacle:
+            raise Conflict(work.obstacle)
+        *parents, own = work.pieces
+        pieces = {piece.task_id: piece for piece in parents}
         with self.store.read() as session:
-            if row := session.get(TaskRow, task_id):
-                return row
-        raise NotFound(f"There is no task with the id {task_id}.")
-
-    def _tree(self, task: TaskRow) -> Worktree:
-        if task.kind == TaskKind.SWARM or (tree := self.engine.workspaces.tree(task)) is None:
-            raise Conflict("AgentCal has made no branch for this task.")
-        return tree
+            partners = [session.get(TaskRow, one) for one in task.detail("partners", ())]
+        for partner in (one for one in partners if one and is_delivered(one) and not one.merged_at):
+            if task.id not in (theirs := await chain.work_of(partner)).commits and not theirs.obstacle:
+                pieces |= {piece.task_id: piece for piece in theirs.pieces}
+        steps = await chain.steps(chain.base, pieces.values())
+        if steps and steps[-1].conflicts:
+            raise Conflict(
+                f'It builds on "{steps[-1].piece.title}", which has a conflict of its own. Resolve that first.'
+            )
+        added = [
+            {"task_id": piece.task_id, "title": piece.title, "commit": piece.head}
+            for piece in pieces.values()
+            if piece not in parents
+        ]
+        return await chain.for_merging(end_of(chain.base, steps), own), added
 
     def _git(self, tree: Worktree) -> Git:
-        self.engine.workspaces.worktrees.repository(tree)  # refuses one that has moved
-        return self.engine.projects.git(tree.project)
+        return Git.of(tree.project, self.engine.environment)
 
-    async def _head(self, task: TaskRow, tree: Worktree) -> str:
-        git = self._git(tree)
-        if head := await git.tip(tree.branch) or await git.commit_of(task.head_commit or tree.branch):
-            return head
-        raise Conflict(f"The branch {tree.branch} and its commits are no longer in {tree.project.path}.")
+    def _reader(self, task_id: str) -> Git:
+        tree = self.tree(self.row(task_id))
+        return reading.with_objects_of(self._git(tree), tree)
 
 
 def _worded(comment: LineComment) -> str:

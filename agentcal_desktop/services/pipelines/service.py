@@ -11,6 +11,7 @@ from agentcal_desktop.domain.pipelines import LibraryFile, Pipeline, Stage
 from agentcal_desktop.domain.records import PERSON, Caller, Task
 from agentcal_desktop.domain.states import ACTIVE, Phase, Status, TaskKind
 from agentcal_desktop.domain.task_graph import PlannedTask
+from agentcal_desktop.services.checks.verdicts import mark_passed
 from agentcal_desktop.services.courses import Course
 from agentcal_desktop.services.delivery.marks import take_in_first
 from agentcal_desktop.services.feature import Feature
@@ -174,10 +175,17 @@ class Pipelines(Feature):
         with self.store.read() as session:
             prepared = session.get_one(TaskRow, task.id)
         committed = await self.engine.workspaces.commit(prepared)
+        project = self.engine.workspaces.project(task) if committed else None
+        needs_check = project and project.check_command
+        passed = (
+            project and needs_check and await self.engine.checks.passed(project, committed["head_commit"])
+        )
         with self.store.write() as transaction:
             row = transaction.task(task.id).sqlmodel_update(committed)
+            if passed:
+                mark_passed(row, passed.written)
             if row.status == Status.RUNNING:
-                row.phase = Phase.REVIEW  # the last stage has checked this very work
+                row.phase = Phase.CHECK if needs_check and not passed else Phase.REVIEW
         return False
 
 

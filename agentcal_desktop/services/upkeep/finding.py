@@ -7,6 +7,8 @@ from pathlib import Path
 
 from sqlmodel import Session, col, select
 
+from agentcal_desktop.domain.landing import Landing
+from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import ACTIVE, CHORES, Status, TaskKind
 from agentcal_desktop.home import Home
 from agentcal_desktop.services.upkeep.disk import runs_folder
@@ -35,8 +37,16 @@ def folder_is_due(session: Session, home: Home, task: TaskRow) -> bool:
         return False
     if task.kind == TaskKind.STAGE:  # those of a scratch pipeline share its folder
         pipeline = whole_of(session, task)
-        return bool(task.branch) and pipeline.status in (Status.PR_OPEN, Status.COMPLETED, Status.ARCHIVED)
-    return task.kind in CHORES or task.status == Status.ARCHIVED or task.merged_at is not None
+        return bool(task.branch) and (
+            is_put_away(pipeline) or pipeline.status in (Status.PR_OPEN, Status.COMPLETED, Status.ARCHIVED)
+        )
+    return task.kind in CHORES or task.status == Status.ARCHIVED or is_put_away(task)
+
+
+def is_put_away(task: Task | TaskRow) -> bool:
+    """Nobody is expected to go on with its folder."""
+    is_idle_firing = task.schedule_id and task.landing == Landing.NO_CHANGES
+    return bool(task.merged_at or task.landing == Landing.DISCARDED or is_idle_firing)
 
 
 def old_logs(store: Store, home: Home, cutoff: datetime) -> list[str]:

@@ -56,6 +56,7 @@ class Upkeep(Feature):
         caller.require_trust("Cleaning up")
         async with self._sweeping:
             archived = await self._archive_batch()
+            await self.engine.checks.trim()
             owners = await asyncio.to_thread(finding.owners_of_folders, self.store, self.engine.home)
             outcomes = [await self._clear(task_id) for task_id in owners]
             return CleanUp(
@@ -69,9 +70,9 @@ class Upkeep(Feature):
         for event in events:
             if event.event == "import:finished":
                 self._next_round, self._next_batch = utc_now() + FIRST_ROUND, None
-            elif event.event == "task:updated" and event.changes.keys() & {"status", "merged_at"}:
+            elif event.event == "task:updated" and event.changes.keys() & {"status", "merged_at", "landing"}:
                 task: Task = event.data["task"]
-                has_ended = task.merged_at or task.status is Status.ARCHIVED
+                has_ended = finding.is_put_away(task) or task.status is Status.ARCHIVED
                 if (has_ended and task.worktree_path) or task.kind is TaskKind.PIPELINE:
                     self._ended.add(task.id)
                     self._wake.set()

@@ -64,8 +64,8 @@ def _add_tables() -> None:
         sa.Column("force", sa.Boolean(), nullable=False),
         sa.Column("actor", sa.String(), nullable=False),
         sa.Column("commits", sa.JSON(), nullable=False),
-        sa.Column("moves_from", sa.String()),
-        sa.Column("moves_to", sa.String()),
+        sa.Column("message", sa.String()),
+        sa.Column("moves", sa.JSON()),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(["project_id"], ["project.id"], name=op.f("fk_merge_entry_project_id")),
         sa.ForeignKeyConstraint(

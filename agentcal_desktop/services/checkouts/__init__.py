@@ -1,0 +1,1 @@
+"""The git work in the folders where agents and checks run."""

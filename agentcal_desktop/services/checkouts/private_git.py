@@ -1,0 +1,178 @@
+"""A git folder that borrows the user's objects and settings, and has refs of its own.
+
+A linked worktree shares the user's refs and stash, and no sandbox can open one of those and close the next.
+So while an agent has a worktree, its `.git` points at such a folder, from which AgentCal fetches one branch.
+"""
+
+import asyncio
+import json
+import os
+import shutil
+from collections.abc import Collection
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from agentcal_desktop.runner.files import write_atomic
+from agentcal_desktop.services.checkouts.worktree import Worktree
+from agentcal_desktop.services.git import FETCH, Git
+
+# Whoever writes these chooses programs for git to run.
+PROTECTED = ("config", "commondir")
+
+_PERSONAL = ("user.", "author.", "committer.", "commit.", "gpg.", "core.", "filter.")  # may hang on the path
+_NOT_TAKEN = (
+    *("core.bare", "core.worktree", "core.repositoryformatversion", "core.fsmonitor"),
+    *("extensions.worktreeconfig", "extensions.refstorage", "extensions.relativeworktrees"),
+    *("include.", "includeif.", "branch."),
+)
+_SHARED_FILES = ("shallow", "info/exclude", "info/attributes")
+_WORKTREE_FILES = ("index", "MERGE_HEAD", "MERGE_MSG", "MERGE_MODE", "info/sparse-checkout")
+_CRYPT_KEYS = "git-crypt"
+
+
+@dataclass(frozen=True)
+class Start:
+    """How things stood when the agent got the worktree. Whatever these commits lack is its own work."""
+
+    head: str
+    refs: dict[str, str]
+
+    @classmethod
+    def of(cls, tree: Worktree) -> "Start":
+        return cls(**json.loads((tree.notes / "start.json").read_bytes()))
+
+    @property
+    def exclusions(self) -> bytes:
+        """For `rev-list --stdin`."""
+        return "".join(f"^{commit}\n" for commit in {self.head, *self.refs.values()}).encode()
+
+
+async def create(source: Git, folder: Path, head: str, keeping: Collection[str] = ()) -> dict[str, str]:
+    """Starts the folder afresh, with copies of the source's branches and tags, which it gives.
+
+    It gets the hooks that `source` has. `head` is a commit, or `ref: ` and the name of one.
+    """
+    refs = await source.refs("refs/heads", "refs/remotes", "refs/tags")
+    await asyncio.to_thread(_empty, folder, {"modules", *keeping})
+    for name in ("objects/info", "objects/pack", "refs/heads", "refs/tags", "info"):
+        (folder / name).mkdir(parents=True)
+    (folder / "HEAD").write_text(f"{head}\n", "utf-8")
+    (folder / "packed-refs").write_text(
+        "".join(f"{commit} {name}\n" for name, commit in refs.items()), "utf-8"
+    )
+    shared = await connect(source, folder)
+    _copy_present(shared, folder, _SHARED_FILES)
+    copy_crypt_keys(shared, folder)
+    return refs
+
+
+async def connect(source: Git, folder: Path) -> Path:
+    """Writes the settings anew, whatever was done to them, and finds the objects even if they have moved."""
+    shared = await source.common_folder()
+    words = os.fsdecode((await source("config", "--list", "--show-scope", "-z")).stdout).split("\0")
+    settings = [
+        setting
+        for scope, setting in zip(words[::2], words[1::2], strict=False)
+        if scope in ("local", "worktree") or (scope != "command" and setting.startswith(_PERSONAL))
+        if not setting.startswith(_NOT_TAKEN)
+    ]
+    own = {
+        "core.repositoryformatversion": int(any(one.startswith("extensions.") for one in settings)),
+        "core.hookspath": source.hooks,
+        "core.splitindex": "false",
+        "gc.auto": 0,
+        "maintenance.auto": "false",
+    }
+    lines = [
+        f"lfs.storage\n{shared / 'lfs'}",
+        *settings,
+        *(f"{name}\n{value}" for name, value in own.items() if value is not None),
+    ]
+    files = {
+        "config": "".join(map(_config_entry, lines)),
+        "commondir": ".\n",
+        "objects/info/alternates": f"{shared / 'objects'}\n",
+    }
+    for name, text in files.items():
+        (folder / name).unlink(missing_ok=True)  # it may have become a link
+        (folder / name).write_bytes(os.fsencode(text))
+    return shared
+
+
+async def hand_over(linked: Git, tree: Worktree) -> None:
+    """`linked` works on the worktree's place in the user's repository. Safe to repeat after a crash."""
+    head = (await linked("rev-parse", "HEAD")).text
+    refs = await create(linked, tree.private_git, f"ref: refs/heads/{tree.branch}" if tree.branch else head)
+    record = Path(linked.environment["GIT_DIR"])
+    _copy_present(
+        record, tree.private_git, [*_WORKTREE_FILES, *(one.name for one in record.glob("sharedindex.*"))]
+    )
+    if merging := await linked.commit_of("MERGE_HEAD") if (record / "MERGE_HEAD").exists() else None:
+        refs["MERGE_HEAD"] = merging
+    write_atomic(tree.notes / "start.json", json.dumps(asdict(Start(head, refs))))
+    note_record(tree, record)
+    point(tree.path, tree.private_git)
+
+
+def note_record(tree: Worktree, record: Path) -> None:
+    write_atomic(tree.notes / "record", str(record))
+
+
+async def publish(repository: Git, tree: Worktree) -> None:
+    """Brings the task's branch, and nothing else, into the user's repository."""
+    await repository(
+        *("-c", "protocol.file.allow=always", *FETCH, "--update-head-ok", str(tree.private_git)),
+        f"+refs/heads/{tree.branch}:refs/heads/{tree.branch}",
+    )
+
+
+def take_back(tree: Worktree) -> None:
+    """For a worktree whose work is committed and published."""
+    record = tree.record
+    shutil.copy2(tree.private_git / "index", record / "index.lock")
+    (record / "index.lock").replace(record / "index")
+    for name in ("MERGE_HEAD", "MERGE_MSG", "MERGE_MODE"):
+        (record / name).unlink(missing_ok=True)
+    point(tree.path, record)
+    (tree.notes / "record").unlink()
+
+
+def point(worktree: Path, git_folder: Path) -> None:
+    write_atomic(worktree / ".git", f"gitdir: {git_folder.as_posix()}\n", durable=False)
+
+
+def copy_crypt_keys(shared: Path, git_folder: Path) -> None:
+    """git-crypt looks for its key in the git folder of the worktree that it runs in."""
+    if (shared / _CRYPT_KEYS).is_dir():
+        shutil.copytree(shared / _CRYPT_KEYS, git_folder / _CRYPT_KEYS, dirs_exist_ok=True)
+
+
+def remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path, ignore_errors=True)
+    else:
+        path.unlink(missing_ok=True)
+
+
+def _empty(folder: Path, keeping: Collection[str]) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for entry in folder.iterdir():
+        if entry.name not in keeping:
+            remove(entry)
+
+
+def _copy_present(source: Path, target: Path, names: Collection[str]) -> None:
+    for name in names:
+        if (source / name).is_file():
+            shutil.copy2(source / name, target / name)  # git reads the index's own time
+
+
+def _config_entry(setting: str) -> str:
+    key, has_value, value = setting.partition("\n")
+    section, *middle, name = key.split(".")
+    header = f"{section} {_quoted('.'.join(middle))}" if middle else section
+    return f"[{header}]\n\t{name}" + (f" = {_quoted(value)}\n" if has_value else "\n")
+
+
+def _quoted(text: str) -> str:
+    return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"'

@@ -1,0 +1,72 @@
+"""Submodules: checked out from the user's own clones where those have the commit."""
+
+from pathlib import Path
+
+from agentcal_desktop.services.git import Git
+
+
+async def declared(git: Git) -> dict[str, str]:
+    """Their names, by path."""
+    if not (git.folder / ".gitmodules").is_file():
+        return {}
+    found = await git.attempt(
+        "config", "--file", ".gitmodules", "-z", "--get-regexp", r"^submodule\..*\.path$"
+    )
+    entries = (entry.partition("\n") for entry in found.text.split("\0") if entry)
+    return {
+        path: key.removeprefix("submodule.").removesuffix(".path")
+        for key, _, path in entries
+        if (git.folder / path).resolve().is_relative_to(git.folder.resolve()) and Path(path).parts
+    }
+
+
+async def present(git: Git) -> list[str]:
+    return [path for path in await declared(git) if (git.folder / path / ".git").exists()]
+
+
+async def populate(git: Git, users_checkout: Path, *, afresh: bool = False) -> list[str]:
+    """Brings each to the commit that the index names. Gives those that could not be had.
+
+    Nothing is written to the user's configuration, as `--init` would.
+    """
+    missing = []
+    for path, name in (await declared(git)).items():
+        wanted = await git.attempt("rev-parse", "--verify", "--quiet", f":0:{path}")
+        if wanted.code:
+            continue
+        own, source = git.at(git.folder / path), git.at(users_checkout / path)
+        options, url = ["-c", f"submodule.{name}.active=true"], ""
+        if (source.folder / ".git").exists() and await source.commit_of(wanted.text):
+            options += ["-c", "protocol.file.allow=always"]
+            if (own.folder / ".git").exists():
+                await own.attempt(*options, "fetch", "--quiet", str(source.folder), wanted.text)
+            else:
+                options += ["-c", f"submodule.{name}.url={source.folder}"]
+                url = (await source.attempt("remote", "get-url", "origin")).text
+        force = ["--force"] if afresh else []
+        if (
+            await git.attempt(*options, "submodule", "--quiet", "update", "--checkout", *force, "--", path)
+        ).code:
+            missing.append(path)
+        elif (own.folder / ".git").exists():
+            if url:  # or a push from there would go into the user's clone
+                await own("remote", "set-url", "origin", url)
+            if afresh:
+                await own("clean", "-ffdxq")
+            missing += [f"{path}/{inner}" for inner in await populate(own, source.folder, afresh=afresh)]
+    return missing
+
+
+async def has_unpublished(submodule: Git, *revisions: str, besides: str = "") -> bool:
+    """Whether these commits are nowhere but in this clone."""
+    found = await submodule.attempt(
+        "rev-list",
+        "--ignore-missing",
+        "-1",
+        *revisions,
+        "--not",
+        "--remotes",
+        "--tags",
+        *filter(None, [besides]),
+    )
+    return bool(found.code or found.text)

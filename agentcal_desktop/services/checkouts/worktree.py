@@ -1,0 +1,66 @@
+"""Where the parts of a task's worktree are."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from agentcal_desktop.domain.errors import Conflict
+from agentcal_desktop.domain.records import Project
+from agentcal_desktop.home import Home
+
+
+class Unfinished(Conflict):
+    """The worktree is in no state to be committed. The message tells its agent what to do."""
+
+
+@dataclass(frozen=True)
+class Worktree:
+    task_id: str
+    project: Project
+    path: Path
+    branch: str  # empty for a checkout that is only read
+    home: Home
+    copied: Sequence[str] = ()
+    left_out: Mapping[str, str] = field(default_factory=dict)  # as last recorded
+
+    @property
+    def git_folder(self) -> Path:
+        return self.path / (self.path / ".git").read_text("utf-8").removeprefix("gitdir:").strip()
+
+    @property
+    def is_whole(self) -> bool:
+        """A checkout ends by writing the index."""
+        has_index = (self.path / ".git").is_file() and (self.git_folder / "index").is_file()
+        return has_index and (not self.is_private or self.record.is_dir())
+
+    @property
+    def record(self) -> Path:
+        """While it is private: the git folder to which it will return."""
+        return Path((self.notes / "record").read_text("utf-8"))
+
+    @property
+    def notes(self) -> Path:
+        """AgentCal's own files about this worktree, which its agent cannot write."""
+        return self.home.git_folders / self.path.name
+
+    @property
+    def private_git(self) -> Path:
+        return self.notes / "repository"
+
+    @property
+    def is_private(self) -> bool:
+        """Whether git in the worktree now works with `private_git`, and not with the user's repository."""
+        return (self.path / ".git").is_file() and self.git_folder == self.private_git
+
+    @property
+    def kept(self) -> Path:
+        return self.home.left_out(self.task_id)
+
+    def is_copied(self, path: str) -> bool:
+        return any(path == name or path.startswith(f"{name}/") for name in self.copied)
+
+
+def ignore_pattern(path: str) -> str:
+    """The gitignore line for exactly this path."""
+    return "/" + re.sub(r"([\\*?\[ ])", r"\\\1", path.rstrip("/")).replace("\n", "?")

@@ -1,0 +1,1 @@
+"""A project's check, in a clean checkout."""

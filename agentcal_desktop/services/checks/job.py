@@ -1,0 +1,61 @@
+"""The two files through which the app and the checking program talk. Both lie in the run's folder."""
+
+import json
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from agentcal_desktop.runner.files import write_atomic
+from agentcal_desktop.runner.host import module_argv
+
+MERGE_HOOK = "pre-merge-commit"
+
+Command = str | list[str] | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    repository: str  # the user's checkout
+    pool: str
+    recipe: str
+    setup: Command
+    check: Command
+    copy_files: list[str]
+    hooks: str | None  # the user's, if they have a `MERGE_HOOK`
+    commit: str
+    tree: str
+    baseline: str  # the commit without the work
+    expected_changes: list[str] | None  # what the check rewrites there, if that is known
+
+    def write(self, folder: Path) -> list[str]:
+        """Gives the command that carries it out."""
+        folder.mkdir(parents=True, exist_ok=True)
+        write_atomic(folder / "check.json", json.dumps(asdict(self)), durable=False)
+        return [*module_argv("agentcal_desktop.services.checks.program"), str(folder)]
+
+    @classmethod
+    def read(cls, folder: Path) -> "Job | None":
+        with suppress(FileNotFoundError, ValueError):
+            return cls(**json.loads((folder / "check.json").read_bytes()))
+        return None
+
+
+@dataclass(kw_only=True)
+class Trial:
+    """How the check went on one tree."""
+
+    tree: str
+    succeeded: bool
+    changed: list[str] = field(default_factory=list)  # tracked files that it rewrote
+    written: list[str] = field(default_factory=list)  # new files that git does not ignore
+
+
+def write_trials(folder: Path, trials: list[Trial]) -> None:
+    write_atomic(folder / "verdicts.json", json.dumps([asdict(trial) for trial in trials]))
+
+
+def read_trials(folder: Path) -> list[Trial]:
+    """Empty if the check itself never ended, or never began."""
+    with suppress(FileNotFoundError, ValueError):
+        return [Trial(**trial) for trial in json.loads((folder / "verdicts.json").read_bytes())]
+    return []

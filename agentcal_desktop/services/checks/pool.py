@@ -1,0 +1,139 @@
+"""A project's clean checkouts. Between two checks one keeps its files, and the dependencies that set-up installed."""
+
+import json
+import os
+import re
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from functools import cache
+from itertools import count
+from pathlib import Path
+
+from agentcal_desktop.domain.errors import Conflict
+from agentcal_desktop.runner.files import write_atomic
+from agentcal_desktop.runner.host import try_lock
+from agentcal_desktop.services.checkouts import copies, private_git, submodules
+from agentcal_desktop.services.checkouts.leftovers import is_cache_folder
+from agentcal_desktop.services.checkouts.worktree import ignore_pattern
+from agentcal_desktop.services.checks.job import Job
+from agentcal_desktop.services.git import Git
+
+# Installers add what these name, but seldom remove what they no longer do.
+_MANIFEST = re.compile(
+    r"(^|/)(package\.json|[^/]*[.-]lock[^/]*|requirements[^/]*(/.*)?|constraints[^/]*|pyproject\.toml|setup\.(py|cfg)"
+    r"|Pipfile|Gemfile|go\.(mod|sum)|Cargo\.toml|composer\.json|pom\.xml|[^/]*\.(gradle(\.kts)?|csproj|patch)"
+    r"|environment\.ya?ml|pubspec\.yaml|tox\.ini|[Mm]akefile|[Jj]ustfile)$"
+)
+_SCRATCH_OF_TOOLS = {"__pycache__", ".cache", ".vite", ".vite-temp", ".tmp"}
+
+
+@contextmanager
+def claim(pool: Path) -> Iterator[Path]:
+    """The first place that no other check holds."""
+    for place in (pool / str(number) for number in count(1)):
+        place.mkdir(parents=True, exist_ok=True)
+        with (place / "lock").open("ab") as lock:
+            if try_lock(lock):
+                (place / "lock").touch()
+                yield place
+                return
+
+
+def trim(pool: Path, unused_since: float) -> None:
+    for file in pool.glob("[0-9]*/lock"):
+        with file.open("ab") as lock:
+            if file.stat().st_mtime < unused_since and try_lock(lock):
+                for entry in set(file.parent.iterdir()) - {file}:
+                    private_git.remove(entry)
+
+
+class CleanCheckout:
+    def __init__(self, place: Path, job: Job) -> None:
+        self._place, self._job = place, job
+        self._source = Git(Path(job.repository), dict(os.environ), hooks=None)
+        self.folder = place / "files" / self._source.folder.name  # some tools go by the folder's name
+        self.git_folder = place / "git"
+        self.git = Git(self.folder, dict(os.environ))
+        self.warm: list[str] = []
+        self._commit, self._set_up_at = "", 0
+
+    async def check_out(self, commit: str, *, cold: bool = False) -> None:
+        self._commit, self.warm = commit, [] if cold else await self._still_warm(commit)
+        (self._place / "warm.json").unlink(missing_ok=True)  # a check that is cut short leaves nothing warm
+        try:
+            await self._check_out(commit)
+        except (Conflict, OSError):  # an earlier check may have left anything
+            self.warm = []
+            for entry in (self.folder, self.git_folder, self._place / "index"):
+                private_git.remove(entry)
+            await self._check_out(commit)
+        if missing := await submodules.populate(self.git, self._source.folder, afresh=True):
+            print(f"These submodules could not be checked out: {', '.join(missing)}", flush=True)
+        wanted = [name for name in self._job.copy_files if f"{name.rstrip('/')}/" not in self.warm]
+        await copies.copy_files(self._source.folder, self.git, wanted)
+
+    async def set_up(self) -> None:
+        """Notes the dependencies that are there before the check begins."""
+        self.warm, self._set_up_at = await self._caches(), time.time_ns()
+
+    async def checked(self) -> None:
+        """Keeps the dependencies that the check left alone, and folders that their tools declare to be caches."""
+        kept = [
+            name
+            for name in await self._caches()
+            if _is_declared_cache(self.folder / name)
+            or (name in self.warm and not _is_touched(self.folder / name, self._set_up_at))
+        ]
+        state = {"recipe": self._job.recipe, "commit": self._commit, "folders": kept}
+        write_atomic(self._place / "warm.json", json.dumps(state), durable=False)
+
+    def without_caches(self, paths: list[str]) -> list[str]:
+        is_cache = cache(lambda folder: is_cache_folder(self.folder / folder))
+        return [path for path in paths if not any(map(is_cache, Path(path).parents[:-1]))]
+
+    async def _check_out(self, commit: str) -> None:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        await private_git.create(self._source, self.git_folder, commit)
+        private_git.remove(self.folder / ".git")
+        private_git.point(self.folder, self.git_folder)
+        with suppress(FileNotFoundError):  # as it was before the last check, which may have changed it
+            shutil.copy2(self._place / "index", self.git_folder / "index")
+        await self.git("-c", "core.sparseCheckout=false", "read-tree", "--reset", "-u", commit)
+        await self.git("clean", "-ffdxq", *(f"--exclude={ignore_pattern(name)}" for name in self.warm))
+        shutil.copy2(self.git_folder / "index", self._place / "index")
+
+    async def _still_warm(self, commit: str) -> list[str]:
+        with suppress(FileNotFoundError, ValueError, Conflict):
+            state, setup = json.loads((self._place / "warm.json").read_bytes()), str(self._job.setup)
+            changed = await replace(self._source, hooks=os.devnull).changed_paths(state["commit"], commit)
+            installs_anew = any(_MANIFEST.search(path) or path in setup for path in changed)
+            if state["recipe"] == self._job.recipe and not installs_anew:
+                return list(state["folders"])
+        return []
+
+    async def _caches(self) -> list[str]:
+        found = (self.folder / name for name in await self.git.paths("ls-files", "--others", "--directory"))
+        return [
+            f"{path.relative_to(self.folder).as_posix()}/"
+            for path in found
+            if path.is_dir() and not path.is_symlink() and path.name != "__pycache__"
+            if is_cache_folder(path) or path.name in ("vendor", "Pods", "deps")
+        ]
+
+
+def _is_declared_cache(folder: Path) -> bool:
+    return (folder / "CACHEDIR.TAG").exists() and not (folder / "pyvenv.cfg").exists()
+
+
+def _is_touched(folder: Path, since_ns: int) -> bool:
+    with os.scandir(folder) as entries:
+        return any(
+            _is_touched(Path(entry), since_ns)
+            if entry.is_dir(follow_symlinks=False)
+            else entry.stat(follow_symlinks=False).st_mtime_ns > since_ns
+            for entry in entries
+            if entry.name not in _SCRATCH_OF_TOOLS
+        )

@@ -1,0 +1,146 @@
+"""Describes checks and keeps their verdicts, by tree and recipe."""
+
+import asyncio
+import hashlib
+import json
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import timedelta
+from pathlib import Path
+
+from sqlalchemy import delete
+from sqlmodel import col
+
+from agentcal_desktop.domain.records import Project
+from agentcal_desktop.domain.states import Outcome
+from agentcal_desktop.home import Home
+from agentcal_desktop.runner.protocol import Result
+from agentcal_desktop.services.checkouts import copies
+from agentcal_desktop.services.checkouts.leftovers import is_cache_folder
+from agentcal_desktop.services.checks import pool
+from agentcal_desktop.services.checks.job import MERGE_HOOK, Command, Job, Trial, read_trials
+from agentcal_desktop.services.checks.verdicts import mark_passed
+from agentcal_desktop.services.git import Git
+from agentcal_desktop.store.database import Store
+from agentcal_desktop.store.landing_tables import CheckVerdictRow
+from agentcal_desktop.store.tables import RunRow, TaskRow, utc_now
+from agentcal_desktop.store.transaction import Transaction
+
+_IDLE_CHECKOUT, _OLD_VERDICT = timedelta(days=7), timedelta(days=90)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All but the tree that a verdict depends on."""
+
+    project: Project
+    digest: str
+    git: Git  # the user's
+    check: Command
+    has_hook: bool
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.check or self.has_hook)
+
+
+class Checks:
+    def __init__(self, store: Store, home: Home, environment: dict[str, str]) -> None:
+        self._store = store
+        self._home = home
+        self._environment = environment
+
+    async def recipe(self, project: Project, skip_check: bool = False) -> Recipe:
+        git = await Git.of(project, self._environment).as_user(project.base_branch)
+        check, has_hook = None if skip_check else project.check_command, git.has_hook(MERGE_HOOK)
+        has_hook = has_hook and project.delivery == "branch"
+        hook = Path(git.hooks or "", MERGE_HOOK).stat().st_mtime_ns if has_hook else None
+        copied = (
+            await asyncio.to_thread(_copied, git.folder, project.copy_files) if project.copy_files else []
+        )
+        digest = hashlib.sha256(json.dumps([check, project.setup_command, hook, copied]).encode())
+        return Recipe(project, digest.hexdigest()[:24], git, check, has_hook)
+
+    def verdict(self, recipe: Recipe, tree: str) -> CheckVerdictRow | None:
+        with self._store.read() as session:
+            return session.get(CheckVerdictRow, (recipe.project.id, recipe.digest, tree))
+
+    async def passed(self, project: Project, commit: str) -> CheckVerdictRow | None:
+        recipe = await self.recipe(project)
+        verdict = self.verdict(recipe, await recipe.git.tree_of(commit))
+        return verdict if verdict and verdict.succeeded else None
+
+    async def job(self, recipe: Recipe, commit: str, baseline: str) -> Job:
+        git, project = recipe.git, recipe.project
+        baseline = await git.commit_of(baseline) or commit
+        known = self.verdict(recipe, await git.tree_of(baseline))
+        return Job(
+            repository=str(git.folder),
+            pool=str(self._home.checks / project.id),
+            recipe=recipe.digest,
+            setup=project.setup_command,
+            check=recipe.check,
+            copy_files=project.copy_files,
+            hooks=git.hooks if recipe.has_hook else None,
+            commit=commit,
+            tree=await git.tree_of(commit),
+            baseline=baseline,
+            expected_changes=known.changed if known else None,
+        )
+
+    def record(self, transaction: Transaction, project_id: str, folder: Path, result: Result) -> Trial | None:
+        """Stores what a finished run found. None if it says nothing about the work."""
+        if (job := Job.read(folder)) is None:
+            return None
+        trials = read_trials(folder)
+        if not trials and result.outcome in (Outcome.TIMED_OUT, Outcome.STALLED):
+            trials = [Trial(tree=job.tree, succeeded=False)]
+        said = (result.message or result.error or "").encode(errors="replace").decode().replace("\0", "")
+        for trial in trials:
+            row = CheckVerdictRow(project_id=project_id, recipe=job.recipe, output=said, **vars(trial))
+            transaction.session.merge(row)
+        return trials[0] if trials else None
+
+    def take_in(self, transaction: Transaction, task: TaskRow, run: RunRow, result: Result) -> bool:
+        """For a task's own check. True if it found fault with the work."""
+        if (trial := self.record(transaction, task.project_id or "", self._folder(run), result)) is None:
+            return False
+        task.checks_passed = False
+        if trial.succeeded:
+            mark_passed(task, trial.written)
+        return not trial.succeeded
+
+    def is_clean(self, run: RunRow) -> bool:
+        """False for a stored run that began before checks had checkouts of their own."""
+        folder = self._folder(run)
+        return (folder / "check.json").exists() or not (folder / "spec.json").exists()
+
+    def _folder(self, run: RunRow) -> Path:
+        return self._home.task_folder(run.task_id) / str(run.number)
+
+    def forget_failures(self, transaction: Transaction, project_id: str) -> None:
+        failed = delete(CheckVerdictRow).filter_by(project_id=project_id, succeeded=False)
+        transaction.session.connection().execute(failed)
+
+    async def trim(self) -> None:
+        for folder in self._home.checks.glob("*"):
+            await asyncio.to_thread(pool.trim, folder, (utc_now() - _IDLE_CHECKOUT).timestamp())
+        old = delete(CheckVerdictRow).where(col(CheckVerdictRow.created_at) < utc_now() - _OLD_VERDICT)
+        with self._store.write() as transaction:
+            transaction.session.connection().execute(old)
+
+
+def _copied(source: Path, patterns: list[str]) -> list[tuple[str, int, int]]:
+    def stamps(path: Path, is_walked: bool) -> Iterator[tuple[str, int, int]]:
+        with suppress(OSError):
+            facts = path.stat()
+            yield os.path.relpath(path, source), facts.st_size, facts.st_mtime_ns
+            if is_walked and path.is_dir() and not path.is_symlink():
+                for entry in sorted(
+                    path.iterdir()
+                ):  # an installer changes the top of a folder of dependencies
+                    yield from stamps(entry, not is_cache_folder(path))
+
+    return [stamp for name in copies.matches(source, patterns) for stamp in stamps(source / name, True)]

@@ -1,0 +1,97 @@
+"""What a task starts from: its base, the work of its dependencies, and what it carries of that."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from agentcal_desktop.domain.errors import Conflict
+from agentcal_desktop.domain.landing import Landing
+from agentcal_desktop.domain.records import Project
+from agentcal_desktop.domain.states import TaskKind
+from agentcal_desktop.services.git import Git
+from agentcal_desktop.services.worktrees import Parent, base_tip, no_base, remote_branch
+from agentcal_desktop.store.tables import TaskRow
+
+
+class Held(Conflict):
+    """The task would start without code that it was promised."""
+
+
+@dataclass
+class Start:
+    base: str
+    base_tips: list[str]
+    parents: list[Parent] = field(default_factory=list)
+    carried: list[dict[str, Any]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # for the log
+
+    def carry(self, parent: TaskRow, commit: str) -> None:
+        self.base_tips = with_tips(self.base_tips, *(parent.base_tips or ()))
+        entries = list(parent.carried or ())
+        if parent.kind in (TaskKind.TASK, TaskKind.PIPELINE) and commit != parent.base_commit:
+            entries.append({"task_id": parent.id, "title": parent.title, "commit": commit})
+        for entry in entries:
+            if any(known["task_id"] == entry["task_id"] for known in self.carried):
+                self.base_tips = with_tips(self.base_tips, entry["commit"])  # perhaps another version of it
+            else:
+                self.carried.append(entry)
+
+
+def with_tips(tips: list[str] | None, *more: str | None) -> list[str]:
+    return list(dict.fromkeys([*(tips or ()), *filter(None, more)]))
+
+
+def others_commits(task: TaskRow) -> list[str]:
+    """Those that its branch was built on. Neither they nor what lies behind them is its own work."""
+    return with_tips(task.base_tips, *(entry["commit"] for entry in task.carried or ()))
+
+
+async def find_start(git: Git, project: Project, parents: list[TaskRow]) -> Start:
+    if (base := await base_tip(git, project)) is None:
+        raise no_base(project)
+    start = Start(base, [base])
+    for parent in parents:
+        if parent.landing in (Landing.DISCARDED, Landing.REVERTED):
+            raise Held(
+                f'The work of "{parent.title}", which it builds on, was {parent.landing}. '
+                "Bring that back or remove the dependency, then start this task."
+            )
+        merge = parent.merged_at and parent.detail("merge_commit")
+        if merge and await git.contains(base, merge):
+            continue
+        if parent.merged_at and not parent.pr_number:
+            if merge:
+                start.notes.append(f'The work of "{parent.title}" was merged, but has left the base since.')
+            continue
+        commit = (merge and await git.commit_of(merge)) or (parent.branch and await git.tip(parent.branch))
+        if commit := commit or (parent.head_commit and await git.commit_of(parent.head_commit)):
+            start.parents.append(
+                Parent(parent.title, commit, bool(parent.pr_number and not parent.merged_at))
+            )
+            if not parent.merged_at:
+                start.carry(parent, commit)
+        elif parent.head_commit not in (None, parent.base_commit) and not parent.merged_at:
+            raise Held(
+                f'The branch of "{parent.title}", which it builds on, is no longer in the repository. '
+                "Restore the branch or remove the dependency, then start this task."
+            )
+    fetched = remote_branch(project, project.base_branch)
+    if (behind := (await git.attempt("rev-list", "--count", f"{base}..{fetched}", "--")).text) not in (
+        "",
+        "0",
+    ):
+        start.notes.append(
+            f"It starts from your {project.base_branch}, which is behind "
+            f"{fetched.removeprefix('refs/remotes/')} by {behind} commit{'s' * (behind != '1')}."
+        )
+    return start
+
+
+async def measured_from(git: Git, first: str, head: str, base: str) -> str:
+    """For work that began at `first` and has taken in the base since: a commit with all but that work."""
+    fork = await git.merge_base(head, base)
+    if not fork or await git.contains(first, fork):
+        return first
+    if await git.contains(fork, first):
+        return fork
+    files, conflicts = await git.merged_tree(first, fork)
+    return first if conflicts else await git.scratch_commit(files, first, fork)
