@@ -248,9 +248,8 @@ class Workspaces:
             or task.head_commit == task.base_commit
             or (merge and await git.contains(base, merge))
         )
-        await self.worktrees.remove_branch(
-            tree, base, *filter(None, [kept_in, is_accounted_for and task.head_commit])
-        )
+        keepers = filter(None, [kept_in, task.head_commit if is_accounted_for else None])
+        await self.worktrees.remove_branch(tree, base, *keepers)
 
     def _checkout(self, task: TaskRow) -> Worktree:
         path, copied = Path(task.worktree_path or ""), task.copied_files or ()

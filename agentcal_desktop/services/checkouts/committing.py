@@ -214,7 +214,7 @@ class Committer:
 
     async def _rewrite(self, author: Author, unwanted: Mapping[str, set[str]]) -> str:
         """The agent's commits without these versions of these files. One that is left empty goes."""
-        git, rewritten = self._git, {}
+        git, rewritten = self._git, dict[str, str]()
         for commit, *old_parents in await self._own_commits(self._head):
             parents = [rewritten.get(parent, parent) for parent in old_parents] or [self._start.head]
             before = await git.tree_of(commit)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from sqlmodel import Session
 
@@ -179,7 +180,7 @@ def end_of(start: Point, steps: Sequence[Step]) -> Point:
     return steps[-1].after if steps else start
 
 
-def _unlanded(session: Session, task: TaskRow) -> list[dict[str, str]]:
+def _unlanded(session: Session, task: TaskRow) -> list[dict[str, Any]]:
     return [
         entry
         for entry in task.carried or ()

@@ -16,9 +16,11 @@ class MergeInput(Input):
     method: _Method = None
     force: _Force = False
     wait: _Wait = True
-    commits: dict[Id, Id] | None = Field(None, description="The diff's. If the work is no longer that, 409.")
+    commits: dict[Id, Id] | None = Field(
+        default=None, description="The diff's. If the work is no longer that, 409."
+    )
     message: Annotated[LongText, StringConstraints(min_length=1)] | None = Field(
-        None, description="For the commit."
+        default=None, description="For the commit."
     )
 
 

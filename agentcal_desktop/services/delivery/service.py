@@ -134,7 +134,7 @@ class Changes(Feature):
 
     async def resolve_conflict(self, task_id: str, caller: Caller = PERSON) -> Task:
         """Merges in what the task has to go with, and has its agent mend what conflicts or fails."""
-        task, carried = self.mergeable(task_id), []
+        task, carried = self.mergeable(task_id), list[dict[str, str]]()
         if task.status == Status.PR_OPEN:
             commit = await self.engine.pull_requests.fetch_target(task_id)
         else:

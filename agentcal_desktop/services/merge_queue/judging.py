@@ -76,7 +76,7 @@ class Judge:
     def _passes(self, point: Point) -> bool | None:
         if self._verdict_of is None or point == self._base:  # nothing would change
             return True
-        return (verdict := self._verdict_of(point.tree)) and verdict.succeeded
+        return verdict.succeeded if (verdict := self._verdict_of(point.tree)) else None
 
     def _base_passes(self) -> bool:
         return bool(self._verdict_of and (verdict := self._verdict_of(self._base.tree)) and verdict.succeeded)

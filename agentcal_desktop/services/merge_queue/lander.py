@@ -66,7 +66,8 @@ class Lander:
         """Lands or refuses at least one of them, or else says which check it waits for."""
         if moving := [entry for entry in entries if entry.moves is not None]:
             async with lock:
-                return await self._move(chain.git, chain.project, moving)
+                await self._move(chain.git, chain.project, moving)
+            return None
         batch = [entry for entry in entries if entry.force] or entries
         works = await self._works(chain, batch)
         if len(works) < len(batch):
@@ -87,12 +88,12 @@ class Lander:
             }
         )
         if found.passed:
-            return await self._prepare(
-                recipe.git, chain, found.passed, {entry.task_id: entry for entry in batch}
-            )
-        if found.problem:
-            return self.refuse(dict.fromkeys(open_ids, Fault(Landing.READY, found.problem)))
-        return Want(recipe, found.wanted, chain.base.commit) if found.wanted and found.open else None
+            await self._prepare(recipe.git, chain, found.passed, {entry.task_id: entry for entry in batch})
+        elif found.problem:
+            self.refuse(dict.fromkeys(open_ids, Fault(Landing.READY, found.problem)))
+        elif found.wanted and found.open:
+            return Want(recipe, found.wanted, chain.base.commit)
+        return None
 
     def refuse(self, faults: Mapping[str, Fault]) -> None:
         if not faults:
