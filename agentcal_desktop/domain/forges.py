@@ -14,9 +14,10 @@ ForgeKind = Literal["github", "gitea"]
 PullState = Literal["open", "merged", "closed"]
 
 GITHUB_API = "https://api.github.com"
+BLOCKED = "The rules of the target branch do not allow the merge yet."
 
 _PORTS = {"http": 80, "https": 443}
-_SCP_LIKE = re.compile(r"(?:[^@/]+@)?([^:/]{2,}):(?!//)(.+)")
+_SCP_LIKE = re.compile(r"((?:[^@/]+@)?[^:/]{2,}):(?!//)(.+)")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -66,7 +67,7 @@ class PullRequest:
     changes_requested_by: list[str] = field(default_factory=list)
     stacked_on: list[str] = field(default_factory=list)  # the tasks that must be merged first
     follow_ups: int = 0  # sent since the person was last asked
-    problem: str | None = None  # why it is stale, or why auto-merge was refused
+    problem: str | None = None  # why it is stale, or what its merge waits for
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,6 +82,14 @@ class ForgeRefusal(Conflict):
     def __init__(self, message: str, status: int) -> None:
         super().__init__(message)
         self.status = status
+
+
+class Behind(ForgeRefusal):
+    """The target's rules ask for a branch that holds its latest commit."""
+
+
+class UnknownField(ForgeRefusal):
+    """The server is older than something that a GraphQL query names."""
 
 
 class Unavailable(Conflict):
@@ -127,8 +136,7 @@ def site_of(api_url: str) -> str:
 
 def parse_remote(url: str) -> RemoteAddress | None:
     """None for a path on this computer, or anything else that names no owner and repository."""
-    if scp := _SCP_LIKE.fullmatch(url):
-        url = f"ssh://{scp[1]}/{scp[2]}"
+    url = _as_url(url)
     try:
         parts = urlsplit(url)
         origin = origin_of(url) if parts.scheme in _PORTS else None
@@ -141,4 +149,20 @@ def parse_remote(url: str) -> RemoteAddress | None:
         or not all(re.fullmatch(r"(?!\.+$)[\w.-]+", one) for one in names)
     ):
         return None
-    return RemoteAddress(parts.hostname.replace("ssh.github.com", "github.com"), origin, *names)
+    return RemoteAddress(web_host(parts.hostname), origin, *names)
+
+
+def web_host(host: str) -> str:
+    """GitHub has a second name, for SSH through port 443."""
+    return "github.com" if host.lower() == "ssh.github.com" else host.lower()
+
+
+def ssh_destination(url: str) -> list[str] | None:
+    """The arguments with which git has ssh reach this remote. None if it is not reached by SSH."""
+    found = re.match(r"(?:ssh|git\+ssh|ssh\+git)://(\w[^/:]*)(?::(\d+))?/", _as_url(url))
+    return [*(["-p", found[2]] if found[2] else []), found[1]] if found else None
+
+
+def _as_url(remote: str) -> str:
+    scp = _SCP_LIKE.fullmatch(remote)
+    return f"ssh://{scp[1]}/{scp[2]}" if scp else remote

@@ -72,7 +72,8 @@ def git_marker(task_id: str) -> str:
 
 
 def remote_branch(project: Project, branch: str) -> str:
-    return f"refs/remotes/{project.remote}/{branch}"
+    upstream = project.upstream_remote if branch == project.base_branch else None
+    return f"refs/remotes/{upstream or project.remote}/{branch}"
 
 
 async def base_tip(repository: Git, project: Project) -> str | None:

@@ -39,9 +39,12 @@ class PullRow(SQLModel, table=True):
     follow_ups: int = 0
     sent: list[str] = Field(default_factory=list, sa_type=Json)  # causes that went to the agent
     asked: list[str] = Field(default_factory=list, sa_type=Json)  # causes that went to the person
+    dismissed: list[str] = Field(default_factory=list, sa_type=Json)  # causes that the person let go
     has_ci: bool = False
     checks: list[dict[str, Any]] = Field(default_factory=list, sa_type=Json)
     draft: bool = False
+    blocked: bool = False  # by the rules of its target
+    queued_head: str | None = None  # the commit with which it joined a merge queue
     conflicts: list[str] = Field(default_factory=list, sa_type=Json)
     changes_requested_by: list[str] = Field(default_factory=list, sa_type=Json)
     problem: str | None = None

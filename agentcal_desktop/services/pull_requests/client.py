@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import urlencode, urljoin, urlsplit
 
 from agentcal_desktop import __version__
-from agentcal_desktop.domain.forges import ForgeKind, ForgeRefusal, Unavailable, origin_of
+from agentcal_desktop.domain.forges import ForgeKind, ForgeRefusal, Unavailable, UnknownField, origin_of
 from agentcal_desktop.runner.text import Masker
 from agentcal_desktop.store.tables import utc_now
 
@@ -79,6 +79,25 @@ class ForgeClient:
 
     async def send(self, method: str, path: str, body: dict[str, Any]) -> Any:
         return self._json(await self._request(method, self._url(path, {}), body))
+
+    async def graphql(self, query: str, **variables: object) -> Any:
+        """GitHub's other API, which reports errors with the status 200."""
+        url = f"{self.api_url.removesuffix('/v3')}/graphql"
+        answer = self._json(await self._request("POST", url, {"query": query, "variables": variables}))
+        try:
+            errors = answer.get("errors") or ()
+            kinds = {one.get("type") or one.get("extensions", {}).get("code") for one in errors}
+            said = Masker([self.token])(". ".join(one["message"].rstrip(".") for one in errors))[:500]
+        except (KeyError, TypeError, AttributeError):
+            raise self.unreadable() from None
+        if kinds & {"RATE_LIMITED", "RATE_LIMIT"}:
+            raise self._outage or self._pause(
+                f"{self._host} is limiting the rate of requests.", is_rate_limit=True
+            )
+        if errors:
+            refusal = UnknownField if "undefinedField" in kinds else ForgeRefusal
+            raise refusal(f"{self._host} refused: {said}.", 200)
+        return answer.get("data")
 
     async def tail(self, path: str, size: int) -> str:
         """The end of a download, which may be on another host. That host gets no token."""

@@ -23,11 +23,14 @@ from agentcal_desktop.domain.forges import (
 from agentcal_desktop.domain.records import PERSON, Caller, Project
 from agentcal_desktop.services.environment import discovery_allowed
 from agentcal_desktop.services.programs import run_program
+from agentcal_desktop.services.pull_requests.addresses import host_behind_alias, remote_url
 from agentcal_desktop.services.pull_requests.client import ForgeClient
+from agentcal_desktop.services.pull_requests.gitea import Gitea
+from agentcal_desktop.services.pull_requests.github import GitHub
 from agentcal_desktop.services.pull_requests.inputs import ForgeInput
 from agentcal_desktop.services.pull_requests.remote import Remote
 from agentcal_desktop.services.pull_requests.replies import User
-from agentcal_desktop.services.pull_requests.repositories import Gitea, GitHub, Repository, read
+from agentcal_desktop.services.pull_requests.repositories import Repository, read
 from agentcal_desktop.services.secrets import MASK
 from agentcal_desktop.store.pull_request_tables import ForgeRow
 from agentcal_desktop.store.transaction import Transaction
@@ -41,7 +44,8 @@ class Link:
     """Both ways to a project's repository on its forge."""
 
     repository: Repository
-    remote: Remote
+    remote: Remote  # has the tasks' branches
+    upstream: Remote  # has the branches that pull requests merge into. Unless there is a fork, it is the same
 
 
 class Hosts:
@@ -96,19 +100,26 @@ class Hosts:
 
     async def link(self, project: Project) -> Link:
         """Asks no forge. Raises what is missing: the remote, its forge, or the token."""
-        remote = self.plain_remote(project)
-        url = await remote.git.attempt("remote", "get-url", project.remote)
-        if url.code:
-            raise Conflict(f'{project.path} has no remote "{project.remote}". Add it, or choose another.')
-        if (address := parse_remote(url.text)) is None:
-            raise Conflict(f'The remote "{project.remote}" is not the address of a repository on a git host.')
+        pushed_to = await self._address(project, project.remote)
+        address = await self.address(project) if project.upstream_remote else pushed_to
         row = self._serving(address)
+        if self._serving(pushed_to).api_url != row.api_url:
+            raise Conflict(
+                f'The remotes "{project.remote}" and "{project.upstream_remote}" are on different git hosts.'
+            )
         client = await self.client(cast(ForgeKind, row.kind), row.api_url)
+        is_fork = f"{pushed_to.owner}/{pushed_to.name}".lower() != f"{address.owner}/{address.name}".lower()
         kind = GitHub if row.kind == "github" else Gitea
+        upstream = replace(self.plain_upstream(project), origin=address.origin, token=client.token)
         return Link(
-            kind(client, address.owner, address.name),
-            replace(remote, origin=address.origin, token=client.token),
+            kind(client, address.owner, address.name, pushed_to if is_fork else None),
+            replace(upstream, name=project.remote, origin=pushed_to.origin),
+            upstream,
         )
+
+    async def address(self, project: Project) -> RemoteAddress:
+        """Of the repository that has the project's pull requests and issues. Asks no forge."""
+        return await self._address(project, project.upstream_remote or project.remote)
 
     async def client(self, kind: ForgeKind, api_url: str) -> ForgeClient:
         """One for each API, so that all its users wait out the same limit. Raises if there is no token."""
@@ -121,19 +132,36 @@ class Hosts:
             )
         return client
 
-    def plain_remote(self, project: Project) -> Remote:
+    def plain_upstream(self, project: Project) -> Remote:
         """Without a token."""
-        return Remote(
-            self._engine.projects.git(project), project, self._engine.workspaces.worktrees.lock(project)
+        name, lock = (
+            project.upstream_remote or project.remote,
+            self._engine.workspaces.worktrees.lock(project),
         )
+        return Remote(self._engine.projects.git(project), project, name, lock)
 
-    def _serving(self, address: RemoteAddress) -> ForgeRow:
+    async def _address(self, project: Project, remote: str) -> RemoteAddress:
+        git = self._engine.projects.git(project)
+        url = await remote_url(git, remote)
+        if (address := parse_remote(url)) is None:
+            raise Conflict(f'The remote "{remote}" is not the address of a repository on a git host.')
+        # A known name stands, though SSH may reach that host by another.
+        if address.origin or self._known(address):
+            return address
+        return replace(address, host=await host_behind_alias(git, url) or address.host)
+
+    def _known(self, address: RemoteAddress) -> ForgeRow | None:
         with self._store.read() as session:
             rows = [*_rows(session), ForgeRow(kind="github", api_url=GITHUB_API)]
         for row in rows:
             site = site_of(row.api_url)
             if address.origin == site if address.origin else address.host == urlsplit(site).hostname:
                 return row
+        return None
+
+    def _serving(self, address: RemoteAddress) -> ForgeRow:
+        if row := self._known(address):
+            return row
         raise Conflict(f"No git host is set up for {address.origin or address.host}. Add it in Settings.")
 
     async def _new_client(self, row: ForgeRow) -> ForgeClient:

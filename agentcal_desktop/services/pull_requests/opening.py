@@ -10,10 +10,11 @@ from agentcal_desktop.domain.retries import backoff
 from agentcal_desktop.domain.states import Status
 from agentcal_desktop.runner.text import clip
 from agentcal_desktop.services.delivery.marks import bring_up_to_date, mark_merged
-from agentcal_desktop.services.moves import deliver, fail
-from agentcal_desktop.services.prompts import fenced
-from agentcal_desktop.services.pull_requests import pulls, stacks
+from agentcal_desktop.services.moves import deliver, fail, send_back_or_fail
+from agentcal_desktop.services.prompts import quoted, template
+from agentcal_desktop.services.pull_requests import descriptions, pre_push, pulls, stacks
 from agentcal_desktop.services.pull_requests.hosts import Hosts, Link
+from agentcal_desktop.services.pull_requests.remote import Push
 from agentcal_desktop.services.pull_requests.replies import Pull
 from agentcal_desktop.store.pull_request_tables import PullRow
 from agentcal_desktop.store.tables import TaskRow
@@ -21,7 +22,7 @@ from agentcal_desktop.store.tables import TaskRow
 if TYPE_CHECKING:
     from agentcal_desktop.services.engine import Engine
 
-_LONGEST_TITLE, _LONGEST_PART = 250, 20_000
+_LONGEST_TITLE = 250
 _SHORTEST_WAIT = timedelta(seconds=1)
 
 
@@ -53,9 +54,7 @@ class Opener:
             return await self._ended_meanwhile(task, known, link, pull)
         for parent in stacks.unmerged_below(self._store, workspaces, task):
             await self._refresh(parent.task_id)  # it may just have been merged, and its branch deleted
-        stack = await stacks.work_out(
-            remote, known, stacks.unmerged_below(self._store, workspaces, task), head
-        )
+        stack = await stacks.work_out(link, known, stacks.unmerged_below(self._store, workspaces, task), head)
         if pull is None and await git.knowing_rewrites.contains(stack.tip, head):
             return self._complete(task.id)
 
@@ -72,19 +71,24 @@ class Opener:
                     stacks.restack(transaction, row, kept, stack)
             return None
 
+        push = Push(head, branch, replacing=theirs) if theirs != head else None
+        if push and not self._is_interrupted(task.id) and (said := await self._objection(task, link, push)):
+            return self._send_back(task.id, said)
         if self._is_interrupted(task.id):
             return None
+        if pull and push:
+            await repository.leave_queue(pull)  # a queued branch takes no push
         if pull and stack.target not in (pull.target, known.target):
             await repository.retarget(
                 pull.number, stack.target
             )  # first, so that CI runs against the new base
-        if theirs != head:
-            await remote.push(head, branch, replacing=theirs)
-        title = clip(first_line(task.title), _LONGEST_TITLE - 20)
-        pull = pull or await repository.open(branch, stack.target, title, _body(task))
+        if push:
+            await remote.push(push)
+        pull = pull or await self._open(task, link, stack)
         with self._store.write() as transaction, pulls.changing(transaction, task.id) as (row, kept):
             if (kept.number, kept.head) != (pull.number, head):
                 kept.head_at, kept.checks, kept.conflicts = transaction.now, [], []
+                kept.blocked, kept.queued_head = False, None
                 row.ci_status = "pending" if kept.has_ci else None
             pulls.take_on(row, kept, pull)
             kept.head, kept.shared, kept.asked = head, shared, []
@@ -94,8 +98,31 @@ class Opener:
             deliver(transaction, row, Status.PR_OPEN)
         return None
 
+    async def _objection(self, task: TaskRow, link: Link, push: Push) -> str | None:
+        workspaces = self._engine.workspaces
+        tree = workspaces.tree(task)
+        checkout = await workspaces.worktrees.inside(tree) if tree and tree.is_whole else link.remote.git
+        return await pre_push.objection(link.remote, push, checkout)
+
+    def _send_back(self, task_id: str, objection: str) -> None:
+        refused = f"The pre-push hook refused the push.\n{objection}"
+        self._engine.logs.note(task_id, refused, "warn")
+        text = template("push_refused").format(output=quoted(objection, "the pre-push hook"))
+        with self._store.write() as transaction:
+            if not (row := transaction.task(task_id)).kill_requested:
+                send_back_or_fail(transaction, row, text, "check", refused)
+
+    async def _open(self, task: TaskRow, link: Link, stack: stacks.Stack) -> Pull:
+        repository, upstream = link.repository, link.upstream
+        # From the base branch: an agent wrote this branch, and the target of a stacked one.
+        form = await descriptions.template_in(upstream.git, stack.base, repository.template_folders)
+        title, body = clip(first_line(task.title), _LONGEST_TITLE - 20), descriptions.body(task, form)
+        return await repository.open(
+            task.branch or "", stack.target, title, body, upstream.project.draft_pull_requests
+        )
+
     async def _ended_meanwhile(self, task: TaskRow, known: PullRow, link: Link, pull: Pull) -> None:
-        commit = await pulls.fetch_merge(link.remote, pull, known.head) if pull.state == "merged" else None
+        commit = await pulls.fetch_merge(link.upstream, pull, known.head) if pull.state == "merged" else None
         has_all = await link.remote.git.knowing_rewrites.contains(
             commit or pull.head or "", task.head_commit or ""
         )
@@ -131,16 +158,3 @@ class Opener:
             row.pr_stale = bool(row.pr_url)
             row.note(delivery_waits=waits + 1)
         self._engine.logs.note(task_id, f"The pull request has to wait. {outage}", "warn")
-
-
-def _body(task: TaskRow) -> str:
-    """What the agent or an outsider wrote is fenced, so that it mentions nobody and closes no issue."""
-    brief = clip(task.description.strip(), _LONGEST_PART)
-    is_from_outside = task.source_url or not task.trusted
-    parts = [
-        task.detail("closes") and f"Closes #{task.detail('closes')}",
-        brief and f"## Task\n\n{fenced(brief) if is_from_outside else brief}",
-        task.result and f"## The agent's summary\n\n{fenced(task.result.strip()[-_LONGEST_PART:])}",
-        "Opened by AgentCal.",
-    ]
-    return "\n\n".join(filter(None, parts))

@@ -56,7 +56,7 @@ def changing(transaction: Transaction, task_id: str) -> Iterator[tuple[TaskRow, 
 
 def take_on(task: TaskRow, row: PullRow, pull: Pull) -> None:
     if pull.number != row.number:
-        row.follow_ups, row.changes_requested_by = 0, []
+        row.follow_ups, row.changes_requested_by, row.queued_head = 0, [], None
     task.pr_url, task.pr_number, task.pr_stale = pull.html_url, pull.number, False
     row.number, row.url, row.state = pull.number, pull.html_url, pull.state
     row.draft, row.problem = pull.draft, None
@@ -68,7 +68,10 @@ def take_on(task: TaskRow, row: PullRow, pull: Pull) -> None:
 
 
 async def fetch_merge(remote: Remote, pull: Pull, pushed: str | None) -> str | None:
-    """Gives the commit that a merged pull request became, now known to hold the work, squashed or not."""
+    """Gives the commit that a merged pull request became, now known to hold the work, squashed or not.
+
+    After a rebase it is the last of the new commits.
+    """
     git = remote.git
     try:
         await remote.fetch(pull.target)

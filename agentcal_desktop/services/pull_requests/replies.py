@@ -1,5 +1,6 @@
 """The parts of a forge's replies that are used. GitHub and Gitea name most of them alike."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 from pydantic import AliasChoices, AliasPath, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
@@ -18,13 +19,21 @@ class User(Reply):
     login: str
 
 
+class Fork(Reply):
+    id: int
+    full_name: str
+    owner: str = Field(validation_alias=AliasPath("owner", "login"))
+
+
 class Pull(Reply):
     number: int
+    node_id: Text = ""  # GitHub's, for GraphQL
     html_url: str
     open_or_closed: str = Field(validation_alias="state")
     merged_at: str | None = None
     merge_commit_sha: Annotated[Sha | None, BeforeValidator(lambda sha: sha or None)] = None
     mergeable: bool | None = None  # Gitea also says false of a draft, and while it checks
+    mergeable_state: Text = ""  # GitHub: what the branch's rules make of it
     draft: bool = False
     head: Annotated[Sha | None, BeforeValidator(lambda sha: sha or None)] = Field(
         None, validation_alias=AliasPath("head", "sha")
@@ -40,6 +49,14 @@ class Pull(Reply):
         return "merged" if self.merged_at else "open" if self.open_or_closed == "open" else "closed"
 
 
+class Standing(Reply):
+    """A pull request, as GitHub's GraphQL API shows it."""
+
+    has_queue: bool = Field(validation_alias=AliasPath("node", "isMergeQueueEnabled"))
+    is_queued: bool = Field(validation_alias=AliasPath("node", "isInMergeQueue"))
+    review_decision: Text = Field(validation_alias=AliasPath("node", "reviewDecision"))
+
+
 class CommitStatus(Reply):
     context: Text
     state: str = Field(validation_alias=AliasChoices("state", "status"))
@@ -52,10 +69,28 @@ class CheckRun(Reply):
     name: str
     conclusion: str | None
     html_url: str | None = None
+    suite_id: int | None = Field(None, validation_alias=AliasPath("check_suite", "id"))
     app: Text = Field("", validation_alias=AliasPath("app", "slug"))
     title: Text = Field("", validation_alias=AliasPath("output", "title"))
     summary: Text = Field("", validation_alias=AliasPath("output", "summary"))
     text: Text = Field("", validation_alias=AliasPath("output", "text"))
+
+
+class WorkflowRun(Reply):
+    id: int
+    workflow_id: int
+    check_suite_id: int | None = None
+    name: Text = ""
+    path: Text = ""
+    event: str
+    status: str | None
+    conclusion: str | None
+    html_url: str
+
+    @property
+    def series(self) -> tuple[int, str]:
+        """A run takes the place of the earlier ones in its series."""
+        return self.workflow_id, self.event
 
 
 class Job(Reply):
@@ -65,11 +100,29 @@ class Job(Reply):
 
 class Review(Reply):
     id: int
+    node_id: Text = ""
     author: Text = Field("", validation_alias=AliasPath("user", "login"))
     state: str
     body: Text = ""
     dismissed: bool = False  # GitHub changes the state instead
     official: bool = False  # Gitea: its author may write, or is named as a reviewer in a branch rule
+
+    @property
+    def asks_for_changes(self) -> bool:
+        return self.state in ("CHANGES_REQUESTED", "REQUEST_CHANGES")
+
+    @property
+    def is_comment(self) -> bool:
+        return self.state in ("COMMENTED", "COMMENT")
+
+    def is_by(self, logins: Sequence[str]) -> bool:
+        """An app's login ends in `[bot]`, which GitHub's pages leave out."""
+        author = self.author.casefold()
+        return any(login.casefold() in (author, author.removesuffix("[bot]")) for login in logins)
+
+
+class Reviewer(Reply):
+    may_push: bool = Field(validation_alias=AliasPath("node", "authorCanPushToRepository"))
 
 
 class ReviewComment(Reply):

@@ -3,25 +3,21 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 from urllib.parse import quote
 
 from pydantic import ValidationError
 
 from agentcal_desktop.domain.diffs import MergeMethod
-from agentcal_desktop.domain.forges import Check, ForgeRefusal
-from agentcal_desktop.domain.records import CiStatus
-from agentcal_desktop.runner.text import clip, plain
-from agentcal_desktop.services.pull_requests import replies
+from agentcal_desktop.domain.forges import Check, ForgeRefusal, RemoteAddress
+from agentcal_desktop.runner.text import plain
+from agentcal_desktop.services.pull_requests import checks, replies
 from agentcal_desktop.services.pull_requests.client import ForgeClient
 from agentcal_desktop.services.pull_requests.replies import Pull, Review
 
 R = TypeVar("R", bound=replies.Reply)
 
 _LOG_TAIL = 12_000
-_LONGEST_SUMMARY = 2000
-_ASKS_FOR_CHANGES = ("CHANGES_REQUESTED", "REQUEST_CHANGES")
-_FAILURES = ("failure", "error", "timed_out", "cancelled", "action_required", "startup_failure")
 
 
 def read(client: ForgeClient, kind: type[R], data: Any) -> R:
@@ -32,26 +28,33 @@ def read(client: ForgeClient, kind: type[R], data: Any) -> R:
 
 
 class Repository(ABC):
-    def __init__(self, client: ForgeClient, owner: str, name: str) -> None:
-        self.client, self.owner = client, owner
-        self.path = f"/repos/{quote(owner)}/{quote(name)}"
+    """The one that pull requests are opened in. Their branches are in `fork`, if there is one."""
+
+    template_folders: ClassVar[Sequence[str]]  # where the forge looks for a pull request's template
+
+    def __init__(self, client: ForgeClient, owner: str, name: str, fork: RemoteAddress | None = None) -> None:
+        self.client, self.owner, self.fork = client, owner, fork
+        self.path = _path(owner, name)
 
     async def pull(self, number: int) -> Pull:
         return read(self.client, Pull, await self.client.get(f"{self.path}/pulls/{number}"))
 
     async def find(self, branch: str, besides: Sequence[int]) -> Pull | None:
-        """One from this branch that an agent opened, or AgentCal just before a crash. A fork's does not count."""
+        """One from this branch that an agent opened, or AgentCal just before a crash. Not from another's fork."""
+        fork = await self._fork()
         found = [
             pull
-            for pull in await self._pulls_from(branch)
+            for pull in await self._pulls_from(fork.owner if fork else self.owner, branch)
             if branch in (pull.branch, pull.label)  # Gitea renames the ref of a branch that was deleted
-            and pull.source_id == pull.repository_id
+            and pull.source_id == (fork.id if fork else pull.repository_id)
             and pull.number not in besides
         ]
         return max(found, key=lambda pull: (pull.state == "open", pull.number), default=None)
 
-    async def open(self, branch: str, target: str, title: str, body: str) -> Pull:
-        wanted = {"head": branch, "base": target, "title": title, "body": body}
+    async def open(self, branch: str, target: str, title: str, body: str, draft: bool) -> Pull:
+        fork = await self._fork()
+        wanted = {"head": f"{fork.owner}:{branch}" if fork else branch, "base": target, "body": body}
+        wanted |= self._opening(title, draft, fork)
         return read(self.client, Pull, await self.client.send("POST", f"{self.path}/pulls", wanted))
 
     async def retarget(self, number: int, target: str) -> None:
@@ -59,10 +62,7 @@ class Repository(ABC):
 
     async def checks(self, commit: str) -> list[Check]:
         statuses = await self._list(replies.CommitStatus, f"commits/{commit}/status", key="statuses")
-        return [
-            Check(name=one.context, state=_state(one.state), url=one.target_url, summary=one.description)
-            for one in statuses
-        ]
+        return [checks.of_status(one) for one in statuses]
 
     async def log_tail(self, check: Check) -> str:
         """Empty if the forge has no log of it, or keeps it from this token."""
@@ -72,25 +72,44 @@ class Repository(ABC):
                 return "\n".join(map(plain, tail.split("\n"))).strip()
         return ""
 
-    async def change_requests(self, number: int) -> list[Review]:
-        """Those that stand, from people who may write to the repository."""
+    async def reviews(self, number: int, bots: Sequence[str]) -> list[Review]:
+        """The requests for changes and the comments that stand: by writers, these bots, or the token's owner."""
         standing: dict[str, list[Review]] = {}
         for review in await self._list(Review, f"pulls/{number}/reviews"):
-            if review.state in _ASKS_FOR_CHANGES and not review.dismissed and review.author:
-                standing.setdefault(review.author, []).append(review)
+            earlier = standing.get(review.author, [])
+            if (review.asks_for_changes or review.is_comment) and not review.dismissed and review.author:
+                standing[review.author] = [*earlier, review]
             elif review.state in ("APPROVED", "DISMISSED"):
-                standing.pop(review.author, None)
-        return [one for reviews in standing.values() if await self._may_write(reviews[-1]) for one in reviews]
+                standing[review.author] = [
+                    one for one in earlier if one.is_comment and review.state == "DISMISSED"
+                ]
+        return [
+            one
+            for reviews in standing.values()
+            if reviews and await self._is_heard(max(reviews, key=lambda one: one.official), bots)
+            for one in reviews
+        ]
 
     async def comments(self, number: int, review: Review) -> list[replies.ReviewComment]:
         return await self._list(replies.ReviewComment, f"pulls/{number}/reviews/{review.id}/comments")
 
     @abstractmethod
-    async def merge(self, number: int, head: str, method: MergeMethod) -> None:
-        """Only if `head` is still its last commit."""
+    async def merge(self, number: int, head: str, method: MergeMethod) -> bool:
+        """Only if `head` is still its last commit, and within the branch's rules. True: it is in a merge queue."""
 
     @abstractmethod
-    async def _pulls_from(self, branch: str) -> list[Pull]: ...
+    async def is_queued(self, pull: Pull) -> bool: ...
+
+    @abstractmethod
+    async def leave_queue(self, pull: Pull) -> None:
+        """If it is in one."""
+
+    @abstractmethod
+    def _opening(self, title: str, draft: bool, fork: replies.Fork | None) -> dict[str, Any]:
+        """The fields of a new pull request in which forges differ."""
+
+    @abstractmethod
+    async def _pulls_from(self, owner: str, branch: str) -> list[Pull]: ...
 
     @abstractmethod
     async def _job_of(self, check: Check) -> int | None: ...
@@ -98,68 +117,38 @@ class Repository(ABC):
     @abstractmethod
     async def _may_write(self, review: Review) -> bool: ...
 
+    async def _is_heard(self, review: Review, bots: Sequence[str]) -> bool:
+        if review.is_by(bots) or await self._may_write(review):
+            return True
+        # The person may write only to their fork.
+        return (
+            bool(self.fork)
+            and review.author == read(self.client, replies.User, await self.client.get("/user")).login
+        )
+
+    async def _has_write_permission(self, login: str) -> bool | None:
+        """None if this token may not ask."""
+        try:
+            found = await self.client.get(f"{self.path}/collaborators/{quote(login, '')}/permission")
+        except ForgeRefusal as refusal:
+            if refusal.status == 404:  # a bot, or an account that has gone
+                return False
+            if refusal.status == 403:
+                return None
+            raise
+        return read(self.client, replies.Permission, found).permission in ("owner", "admin", "write")
+
+    async def _fork(self) -> replies.Fork | None:
+        """As it is named now: a remote goes on working after a rename."""
+        if self.fork is None:
+            return None
+        return read(self.client, replies.Fork, await self.client.get(_path(self.fork.owner, self.fork.name)))
+
     async def _list(self, kind: type[R], path: str, **options: Any) -> list[R]:
         return [
             read(self.client, kind, one) for one in await self.client.pages(f"{self.path}/{path}", **options)
         ]
 
 
-class GitHub(Repository):
-    async def checks(self, commit: str) -> list[Check]:
-        runs = await self._list(replies.CheckRun, f"commits/{commit}/check-runs", key="check_runs")
-        checks = [
-            Check(
-                name=run.name,
-                state=_state(run.conclusion or "pending"),
-                url=run.html_url,
-                summary=clip("\n".join(filter(None, (run.title, run.summary, run.text))), _LONGEST_SUMMARY),
-                job_id=run.id if run.app == "github-actions" else None,
-            )
-            for run in runs
-        ]
-        return checks + await super().checks(commit)
-
-    async def merge(self, number: int, head: str, method: MergeMethod) -> None:
-        await self.client.send(
-            "PUT", f"{self.path}/pulls/{number}/merge", {"sha": head, "merge_method": method}
-        )
-
-    async def _pulls_from(self, branch: str) -> list[Pull]:
-        return await self._list(Pull, "pulls", head=f"{self.owner}:{branch}", state="all")
-
-    async def _job_of(self, check: Check) -> int | None:
-        return check.job_id
-
-    async def _may_write(self, review: Review) -> bool:
-        try:
-            found = await self.client.get(f"{self.path}/collaborators/{quote(review.author, '')}/permission")
-        except ForgeRefusal as refusal:
-            if refusal.status == 404:  # a bot, or an account that has gone
-                return False
-            raise
-        return read(self.client, replies.Permission, found).permission in ("admin", "write")
-
-
-class Gitea(Repository):
-    async def merge(self, number: int, head: str, method: MergeMethod) -> None:
-        await self.client.send(
-            "POST", f"{self.path}/pulls/{number}/merge", {"Do": method, "head_commit_id": head}
-        )
-
-    async def _pulls_from(self, branch: str) -> list[Pull]:
-        """Gitea cannot filter by branch."""
-        lately_closed = await self._list(Pull, "pulls", most=50, state="closed", sort="recentupdate")
-        return await self._list(Pull, "pulls", state="open") + lately_closed
-
-    async def _job_of(self, check: Check) -> int | None:
-        if not (check.url and "/actions/runs/" in check.url):
-            return None
-        jobs = await self._list(replies.Job, "actions/jobs", key="jobs", status="failure")
-        return next((job.id for job in jobs if job.html_url.endswith(check.url)), None)
-
-    async def _may_write(self, review: Review) -> bool:
-        return review.official  # only an owner's token may ask for someone else's permission
-
-
-def _state(word: str) -> CiStatus:
-    return "failing" if word in _FAILURES else "pending" if word in ("pending", "stale") else "passing"
+def _path(owner: str, name: str) -> str:
+    return f"/repos/{quote(owner)}/{quote(name)}"

@@ -10,7 +10,7 @@ from sqlmodel import select
 
 from agentcal_desktop.domain.diffs import MergeCheck, MergeMethod
 from agentcal_desktop.domain.errors import Conflict, NotFound, Refusal
-from agentcal_desktop.domain.forges import PullRequest, Unavailable
+from agentcal_desktop.domain.forges import BLOCKED, PullRequest, Unavailable
 from agentcal_desktop.domain.records import PERSON, Caller, Event, Project, Task
 from agentcal_desktop.domain.states import ItemKind, Status, TaskKind
 from agentcal_desktop.services.feature import Feature
@@ -58,12 +58,13 @@ class PullRequests(Feature):
     def check_merge(self, task_id: str) -> MergeCheck:
         known = pulls.stored(self.store, task_id)
         reason = self._watcher.why_not_merge(known) if known.state == "open" else _NOT_FOLLOWED
+        reason = reason or (BLOCKED if known.blocked else None)  # as last seen: a merge asks again
         return MergeCheck(
             possible=not reason, into=known.target or None, reason=reason, conflicts=known.conflicts
         )
 
     async def merge(self, task_id: str, method: MergeMethod, caller: Caller = PERSON) -> Task:
-        """The task completes when the forge shows the merge, which is normally before this returns."""
+        """The task completes when the forge shows the merge, normally at once, unless it has a queue."""
         caller.require_trust("Merging")
         async with self._lock(task_id):
             try:
@@ -81,7 +82,7 @@ class PullRequests(Feature):
         if (task := self._watcher.open_task(task_id)) is None:
             raise Conflict(_NOT_FOLLOWED)
         link = await self.hosts.link(self.engine.workspaces.project(task))
-        return await link.remote.fetch(pulls.stored(self.store, task_id).target)
+        return await link.upstream.fetch(pulls.stored(self.store, task_id).target)
 
     async def _deliver(self, task: TaskRow) -> None:
         async with self._lock(task.id):
@@ -89,9 +90,9 @@ class PullRequests(Feature):
 
     async def _fetch_base(self, project: Project) -> None:
         try:
-            remote = (await self.hosts.link(project)).remote
+            remote = (await self.hosts.link(project)).upstream
         except Conflict:  # no forge or token yet, which delivery will say
-            remote = self.hosts.plain_remote(project)
+            remote = self.hosts.plain_upstream(project)
         await remote.fetch(project.base_branch)
 
     def _lock(self, task_id: str) -> asyncio.Lock:

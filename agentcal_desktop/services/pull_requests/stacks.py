@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from agentcal_desktop.services.delivery.marks import bring_up_to_date
 from agentcal_desktop.services.git import Git
-from agentcal_desktop.services.pull_requests.remote import Remote
+from agentcal_desktop.services.pull_requests.hosts import Link
 from agentcal_desktop.services.workspaces import Workspaces
 from agentcal_desktop.store.database import Store
 from agentcal_desktop.store.pull_request_tables import PullRow
@@ -25,6 +25,7 @@ class Below:
 class Stack:
     target: str
     tip: str  # of the target
+    base: str  # the tip of the base branch
     on: list[str]  # task ids
     seen: list[str]
 
@@ -49,13 +50,14 @@ def signature(below: list[Below]) -> list[str]:
     return [f"{one.task_id}@{one.head}" for one in below]
 
 
-async def work_out(remote: Remote, known: PullRow, below: list[Below], head: str) -> Stack:
-    base_branch, git = remote.project.base_branch, remote.git.knowing_rewrites
-    base = await remote.fetch(base_branch)
+async def work_out(link: Link, known: PullRow, below: list[Below], head: str) -> Stack:
+    base_branch, git = link.upstream.project.base_branch, link.upstream.git.knowing_rewrites
+    base = await link.upstream.fetch(base_branch)
     on = [one for one in below if not await git.contains(base, await git.merge_base(head, one.head) or base)]
-    stays_on_base = known.state == "open" and known.target == base_branch
+    # A pull request cannot target a branch of a fork.
+    stays_on_base = link.repository.fork or (known.state == "open" and known.target == base_branch)
     target, tip = (on[0].branch, on[0].head) if len(on) == 1 and not stays_on_base else (base_branch, base)
-    return Stack(target, tip, [one.task_id for one in on], signature(below))
+    return Stack(target, tip, base, [one.task_id for one in on], signature(below))
 
 
 async def repeats_rewritten_work(git: Git, head: str, stack: Stack) -> bool:

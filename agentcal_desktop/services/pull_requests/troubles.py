@@ -50,20 +50,49 @@ async def failing_ci(
     return Trouble(cause, summary, template("ci_failed").format(report=report))
 
 
-def review_cause(review: Review) -> str:
-    return f"review:{review.id}"
+async def unanswered(
+    repository: Repository, row: PullRow, reviews: Sequence[Review], bots: Sequence[str]
+) -> list[Trouble]:
+    found = []
+    for review in reviews:
+        if (cause := _open_cause(row, review, bots)) is None:
+            continue
+        if cause in row.asked:
+            found.append(Trouble(cause, ""))
+        elif trouble := await _review(repository, row.number or 0, review, cause):
+            found.append(trouble)
+    return found
 
 
-async def requested_change(repository: Repository, number: int, review: Review) -> Trouble:
-    parts = [f"{review.author} requests changes.", review.body]
-    for comment in await repository.comments(number, review):
+def _open_cause(row: PullRow, review: Review, bots: Sequence[str]) -> str | None:
+    """None once the review is dealt with."""
+    name = f"review:{review.id}"
+    # A request for changes goes on holding the merge by itself. A bot comments on every push, even to
+    # say that all is well, so the agent's word is enough.
+    if review.asks_for_changes or review.is_by(bots):
+        return None if name in row.sent else name
+    # A person's comment takes a new commit, or the word of the person who runs AgentCal.
+    cause = f"{name}@{row.head}"
+    closing = [*row.dismissed, *(sent for sent in row.sent if sent != cause)]
+    return None if any(one.startswith(f"{name}@") for one in closing) else cause
+
+
+async def _review(repository: Repository, number: int, review: Review, cause: str) -> Trouble | None:
+    """None for a comment that says nothing."""
+    comments = await repository.comments(number, review)
+    if review.is_comment and not (comments or review.body.strip()):
+        return None
+    summary = f"{review.author} {'has commented' if review.is_comment else 'requests changes'}."
+    parts = [summary, review.body]
+    for comment in comments:
         parts.append(
             "\n".join(
                 [f"On {comment.path}:", *comment.diff_hunk.splitlines()[-_CONTEXT_LINES:], comment.body]
             )
         )
     said = quoted(clip("\n\n".join(filter(None, parts)), _LONGEST_QUOTE), "a review of the pull request")
-    return Trouble(review_cause(review), parts[0], template("changes_requested").format(review=said))
+    wording = template("review_commented" if review.is_comment else "changes_requested")
+    return Trouble(cause, summary, wording.format(review=said))
 
 
 def conflict(head: str, target: str, tip: str, files: list[str]) -> Trouble:
@@ -99,7 +128,8 @@ def decide(transaction: Transaction, item: InboxRow) -> None:
             row.follow_ups = 0
             _send(transaction, task, row, troubles, item.comment)
         else:
-            row.sent = [*row.sent, *(trouble.cause for trouble in troubles)]
+            causes = [trouble.cause for trouble in troubles]
+            row.sent, row.dismissed = [*row.sent, *causes], [*row.dismissed, *causes]
 
 
 def _send(

@@ -2,18 +2,19 @@
 
 from dataclasses import asdict, dataclass
 from datetime import timedelta
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from sqlmodel import col, select
 
 from agentcal_desktop.domain.diffs import MergeMethod
 from agentcal_desktop.domain.errors import Conflict
-from agentcal_desktop.domain.forges import Check, ForgeRefusal, ci_status
+from agentcal_desktop.domain.forges import Behind, Check, ForgeRefusal, ci_status
 from agentcal_desktop.domain.records import Project
 from agentcal_desktop.domain.states import Status
-from agentcal_desktop.services.delivery.marks import mark_merged
+from agentcal_desktop.services.delivery.marks import bring_up_to_date, mark_merged
 from agentcal_desktop.services.moves import complete, fail
 from agentcal_desktop.services.pull_requests import pulls, stacks, troubles
+from agentcal_desktop.services.pull_requests.checks import AWAITS_APPROVAL
 from agentcal_desktop.services.pull_requests.hosts import Hosts, Link
 from agentcal_desktop.services.pull_requests.replies import Pull
 from agentcal_desktop.store.pull_request_tables import PullRow
@@ -21,6 +22,9 @@ from agentcal_desktop.store.tables import TaskRow, utc_now
 
 if TYPE_CHECKING:
     from agentcal_desktop.services.engine import Engine
+
+_IN_QUEUE = "It is in the merge queue."
+_LEFT_QUEUE = "It left the merge queue without being merged. Merge it again to put it back."
 
 
 @dataclass
@@ -63,14 +67,17 @@ class Watcher:
         if await self._follow_parents(task, known, link):
             return None
         is_ready = await self._judge(task, project, link, pull)
+        if known.queued_head and known.queued_head == known.head:
+            return await self._follow_queue(known, link, pull)
         merges_itself = any(one.auto_merge for one in self._engine.projects.all() if one.id == project.id)
         if is_ready and merges_itself and may_merge:  # as the project is now, and unless it was removed
             try:
-                await self.merge(task_id, "squash" if project.merge_method == "squash" else "merge")
+                await self.merge(task_id, cast(MergeMethod, project.merge_method))
             except ForgeRefusal as refusal:  # a branch rule, say; it is tried again at each look
                 return self.note_problem(task_id, f"It was not merged automatically. {refusal}", stale=False)
             return await self.look(task_id, may_merge=False)
-        return self.note_problem(task_id, None, stale=False)
+        awaits = any(one["summary"] == AWAITS_APPROVAL for one in pulls.stored(self._store, task_id).checks)
+        return self.note_problem(task_id, AWAITS_APPROVAL if awaits else None, stale=False)
 
     async def merge(self, task_id: str, method: MergeMethod) -> None:
         if (task := self.open_task(task_id)) is None:
@@ -79,7 +86,18 @@ class Watcher:
         if reason := self.why_not_merge(known):
             raise Conflict(reason)
         link = await self._hosts.link(self._engine.workspaces.project(task))
-        await link.repository.merge(known.number or 0, known.head or "", method)
+        try:
+            is_queued = await link.repository.merge(known.number or 0, known.head or "", method)
+        except Behind as behind:
+            if not await self._catch_up(task_id, known, link, method):
+                raise
+            raise Behind(
+                f"The rules of {known.target} ask for a branch that is up to date. "
+                "It is being updated, and can be merged once its checks have passed again.",
+                behind.status,
+            ) from None
+        if is_queued:
+            self._note_queued(task_id, known.head)
 
     def why_not_merge(self, known: PullRow) -> str | None:
         if parents := self._engine.tasks.many(known.stacked_on):
@@ -93,8 +111,33 @@ class Watcher:
             with self._store.write() as transaction, pulls.changing(transaction, task_id) as (task, known):
                 task.pr_stale, known.problem = stale, problem
 
+    async def _catch_up(self, task_id: str, known: PullRow, link: Link, method: MergeMethod) -> bool:
+        """Here rather than on the forge, so that the project's check runs on the result. True if it began."""
+        tip = await link.upstream.fetch(known.target)
+        if await link.remote.git.contains(known.head or "", tip) or not self.open_task(task_id):
+            return False
+        with self._store.write() as transaction, pulls.changing(transaction, task_id) as (row, kept):
+            bring_up_to_date(transaction, row, [*stacks.others_commits(row, kept), tip])
+            if method == "rebase" and not kept.shared:  # a merge commit can keep the forge from rebasing
+                row.note(rebase_onto=tip)
+        return True
+
+    async def _follow_queue(self, before: PullRow, link: Link, pull: Pull) -> None:
+        """What the queue has dropped does not rejoin by itself, since it would fail there again and again."""
+        task_id = before.task_id
+        if self.open_task(task_id) and pulls.stored(self._store, task_id).asked == before.asked:
+            is_queued = await link.repository.is_queued(pull)
+            return self.note_problem(task_id, _IN_QUEUE if is_queued else _LEFT_QUEUE, stale=False)
+        await link.repository.leave_queue(pull)  # something has just gone to its agent, or to the person
+        return self._note_queued(task_id, None)
+
+    def _note_queued(self, task_id: str, head: str | None) -> None:
+        with self._store.write() as transaction:
+            if known := transaction.session.get(PullRow, task_id):  # the task may have been deleted
+                known.queued_head = head
+
     async def _end(self, task: TaskRow, known: PullRow, link: Link, pull: Pull) -> None:
-        commit = await pulls.fetch_merge(link.remote, pull, known.head) if pull.state == "merged" else None
+        commit = await pulls.fetch_merge(link.upstream, pull, known.head) if pull.state == "merged" else None
         if self.open_task(task.id):
             with self._store.write() as transaction, pulls.changing(transaction, task.id) as (row, kept):
                 pulls.take_on(row, kept, pull)
@@ -110,7 +153,7 @@ class Watcher:
         if stacks.signature(below) == known.parents_seen:
             return False
         head = known.head or ""
-        stack = await stacks.work_out(link.remote, known, below, head)
+        stack = await stacks.work_out(link, known, below, head)
         moves = stack.target != known.target or await stacks.repeats_rewritten_work(
             link.remote.git, head, stack
         )
@@ -127,22 +170,14 @@ class Watcher:
         known = pulls.stored(self._store, task.id)
         repository, head, age = link.repository, known.head or "", utc_now() - known.head_at
         checks = await repository.checks(head)
-        requests = await repository.change_requests(pull.number)
+        reviews = await repository.reviews(pull.number, project.review_bots)
+        requests = [review for review in reviews if review.asks_for_changes]
         status, found, conflicts = ci_status(checks), [], []
         if status == "failing" and (_all_done(checks) or age >= self._pace.ci_finishes):
             found.append(await troubles.failing_ci(repository, head, checks, known.asked))
-        for review in requests:
-            if (
-                cause := troubles.review_cause(review)
-            ) not in known.sent:  # it stands until its author returns
-                is_asked = cause in known.asked
-                found.append(
-                    troubles.Trouble(cause, "")
-                    if is_asked
-                    else await troubles.requested_change(repository, pull.number, review)
-                )
+        found += await troubles.unanswered(repository, known, reviews, project.review_bots)
         if pull.mergeable is False or (known.conflicts and not pull.mergeable):
-            tip = await link.remote.fetch(pull.target)
+            tip = await link.upstream.fetch(pull.target)
             if conflicts := (await link.remote.git.merged_tree(tip, head))[1]:
                 found.append(troubles.conflict(head, pull.target, tip, conflicts))
         may_yet_begin = not checks and age < self._pace.usual_ci_shows_up
@@ -161,6 +196,7 @@ class Watcher:
                 conflicts,
                 None if task.pr_stale else kept.problem,
             )
+            kept.blocked = pull.mergeable_state == "blocked"
             kept.changes_requested_by = sorted({review.author for review in requests})
             troubles.take_up(transaction, row, kept, found, project.max_rounds)
         is_as_judged = pull.target == project.base_branch and pull.head == head

@@ -36,6 +36,13 @@ class Flow:
         await self.engine.pull_requests.refresh(task.id)
         return self.engine.tasks.get(task.id)
 
+    async def merges_by_itself(self, **fields):
+        self.engine.pull_requests.pace.ci_shows_up = timedelta(0)
+        await self.change(auto_merge=True, **fields)
+
+    def problem(self, task):
+        return self.engine.pull_requests.get(task.id).problem
+
     async def change(self, **fields):
         await self.engine.projects.update(self.project.id, ProjectInput.parse(fields))
 

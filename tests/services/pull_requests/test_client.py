@@ -8,7 +8,7 @@ from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.domain.forges import ForgeRefusal, RemoteAddress, Unavailable, api_url_for, parse_remote
 from agentcal_desktop.services.pull_requests import client as client_module
 from agentcal_desktop.services.pull_requests.client import ForgeClient
-from agentcal_desktop.services.pull_requests.repositories import GitHub
+from agentcal_desktop.services.pull_requests.github import GitHub
 from agentcal_desktop.store.tables import utc_now
 from tests.support.agents import add_project
 from tests.support.github import TOKEN
@@ -30,7 +30,7 @@ async def test_every_page_is_read_from_its_own_host_and_then_asked_for_condition
     github.calls.clear()
     github.statuses["abc"][4]["state"] = "error"
     assert [check.state for check in await repository.checks("abc")] == ["passing"] * 7 + ["failing"]
-    assert [status for _, status in github.calls] == [304, 304, 304, 304, 200]
+    assert [status for _, status in github.calls] == [304, 304, 304, 304, 304, 200]
     assert not github.elsewhere_heard
 
 

@@ -9,16 +9,9 @@ from agentcal_desktop.services.pull_requests.inputs import ForgeInput
 from agentcal_desktop.store.pull_request_tables import PullRow
 from agentcal_desktop.store.tables import TaskRow
 from tests.support.agents import add_task, script
-from tests.support.github import TOKEN
+from tests.support.github import TOKEN, push_from_elsewhere
 from tests.support.repos import commit_file, git
 from tests.support.waiting import logs, reaches, until
-
-
-def push_from_elsewhere(github, folder, branch, name, text):
-    git(folder.parent, "clone", "-q", "-b", branch, str(github.bare), str(folder))
-    commit_file(folder, name, text)
-    git(folder, "push", "-q")
-    return github.tip(branch)
 
 
 def fail_ci(github, task):
@@ -172,7 +165,7 @@ async def test_a_conflict_goes_to_the_agent(engine, flow, github, tmp_path):
     assert git(github.bare, "merge-base", "main", task.branch) == base
 
 
-@pytest.mark.parametrize("method", ["merge", "squash"])
+@pytest.mark.parametrize("method", ["merge", "squash", "rebase"])
 async def test_a_chain_stacks_and_is_rebased_and_retargeted_as_parents_merge(
     engine, api, flow, github, method
 ):
@@ -196,7 +189,8 @@ async def test_a_chain_stacks_and_is_rebased_and_retargeted_as_parents_merge(
 
     await flow.change(auto_merge=True, merge_method=method)
     await reaches(engine, third, "completed")
-    assert git(github.bare, "show", "main:a.txt") == "3" and len(github.pulls) == 3
+    assert git(github.bare, "show", "main:a.txt") == "3"
+    assert [pull["method"] for pull in github.pulls.values()] == [method] * 3
 
 
 async def test_a_parent_that_is_squashed_while_its_child_works(engine, flow, github, tmp_path):

@@ -10,6 +10,7 @@ down_revision = "0001"
 def upgrade() -> None:
     _add_columns()
     _add_tables()
+    _add_pull_request_columns()
     # The setting did nothing for these projects, so nobody has chosen what it now does.
     op.execute("UPDATE project SET auto_merge = 0 WHERE delivery = 'branch'")
     _fill_landing()
@@ -73,6 +74,15 @@ def _add_tables() -> None:
         ),
         sa.PrimaryKeyConstraint("task_id", name=op.f("pk_merge_entry")),
     )
+
+
+def _add_pull_request_columns() -> None:
+    for column in (
+        sa.Column("dismissed", sa.JSON(), nullable=False, server_default="[]"),
+        sa.Column("blocked", sa.Boolean(), nullable=False, server_default="0"),
+        sa.Column("queued_head", sa.String()),
+    ):
+        op.add_column("pull_request", column)
 
 
 def _fill_landing() -> None:
