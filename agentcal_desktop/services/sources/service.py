@@ -9,7 +9,7 @@ from pathlib import Path
 from sqlmodel import Session
 
 from agentcal_desktop.domain.errors import Conflict, Invalid, NotFound, Refusal
-from agentcal_desktop.domain.forges import RemoteAddress, parse_remote
+from agentcal_desktop.domain.forges import RemoteAddress
 from agentcal_desktop.domain.records import ENGINE, PERSON, Caller, Event, Task
 from agentcal_desktop.domain.sources import Scan, Source, SourceKind
 from agentcal_desktop.domain.states import ACTIVE, Status, TaskKind
@@ -105,12 +105,10 @@ class Sources(Feature):
         return scan
 
     async def remote_of(self, project_id: str) -> RemoteAddress | None:
-        """The repository on a forge that the project's remote names."""
+        """The repository on a forge that has the project's issues: for a fork, its upstream."""
         project = self.engine.projects.get(project_id)
         with suppress(Refusal, OSError):
-            return parse_remote(
-                (await self.engine.projects.git(project)("remote", "get-url", project.remote)).text
-            )
+            return await self.engine.pull_requests.hosts.address(project)
         return None
 
     def add_notes(self, given: NotesInput, caller: Caller = PERSON) -> Task:

@@ -138,6 +138,15 @@ async def test_an_issue_of_another_repository_is_not_closed_by_number(engine, gi
     assert closes(engine, tasks_of(engine)["Issue 1"]) is None
 
 
+async def test_a_fork_closes_the_issues_of_its_upstream(engine, project, github, repo):
+    git(repo, "remote", "add", "origin", github.fork_url)
+    git(repo, "remote", "add", "upstream", github.remote_url)
+    await engine.projects.update(project.id, ProjectInput(upstream_remote="upstream"))
+    github.add(1)
+    await engine.sources.scan(github.add_source(engine).id)
+    assert closes(engine, tasks_of(engine)["Issue 1"]) == 1
+
+
 async def test_from_an_issue_on_a_real_gitea_to_its_pull_request(engine, project, repo, gitea):  # noqa: F811
     path = "/repos/owner/app"
     gitea.call("POST", "/user/repos", {"name": "app", "private": True})
