@@ -138,6 +138,8 @@ class GitHub:
             }
         elif name == "Enqueue":
             assert self.has_queue and given["head"] == self._head(pull) and number not in self.queue
+            if refusal := pull.get("refusal"):
+                return web.json_response({"errors": [{"type": "UNPROCESSABLE", "message": refusal}]})
             self.queue.append(number)
         else:
             self.queue.remove(number)

@@ -24,6 +24,10 @@ class Gitea(Repository):
             raise
         return False
 
+    async def is_blocked(self, pull: Pull) -> bool:
+        """Gitea tells only by refusing the merge."""
+        return False
+
     async def is_queued(self, pull: Pull) -> bool:
         return False
 

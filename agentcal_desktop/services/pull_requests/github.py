@@ -44,12 +44,12 @@ class GitHub(Repository):
         standing, state = await self._standing(pull), pull.mergeable_state
         if standing.is_queued:
             return True
-        if state == "blocked":
+        if state == "blocked" and not _queue_decides(standing):
             detail = _REVIEW_RULES.get(standing.review_decision, "")
             raise ForgeRefusal(f"{BLOCKED} {detail}".strip(), _NOT_NOW)
         if state == "behind" and not standing.has_queue:  # a queue tests it on the latest base anyway
             raise Behind(f"The branch is behind {pull.target}.", _NOT_NOW)
-        if state not in (*_ALLOWED, "behind"):
+        if state not in (*_ALLOWED, "behind", "blocked"):
             raise ForgeRefusal(
                 f'GitHub does not show it as ready to merge: its state is "{state}".', _NOT_NOW
             )
@@ -59,6 +59,9 @@ class GitHub(Repository):
             wanted = {"sha": head, "merge_method": method}
             await self.client.send("PUT", f"{self.path}/pulls/{number}/merge", wanted)
         return standing.has_queue
+
+    async def is_blocked(self, pull: Pull) -> bool:
+        return pull.mergeable_state == "blocked" and not _queue_decides(await self._standing(pull))
 
     async def is_queued(self, pull: Pull) -> bool:
         return (await self._standing(pull)).is_queued
@@ -105,3 +108,8 @@ class GitHub(Repository):
             return read(self.client, Standing, await self.client.graphql(STANDING, id=pull.node_id))
         except UnknownField:  # a server from before merge queues
             return Standing.model_construct(has_queue=False, is_queued=False, review_decision="")
+
+
+def _queue_decides(standing: Standing) -> bool:
+    """A pull request can show as blocked from a direct merge and still be fit for the queue."""
+    return standing.has_queue and standing.review_decision not in _REVIEW_RULES

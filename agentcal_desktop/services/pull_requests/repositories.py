@@ -98,6 +98,10 @@ class Repository(ABC):
         """Only if `head` is still its last commit, and within the branch's rules. True: it is in a merge queue."""
 
     @abstractmethod
+    async def is_blocked(self, pull: Pull) -> bool:
+        """Whether the branch's rules are known to forbid the merge for now."""
+
+    @abstractmethod
     async def is_queued(self, pull: Pull) -> bool: ...
 
     @abstractmethod

@@ -172,6 +172,7 @@ class Watcher:
         checks = await repository.checks(head)
         reviews = await repository.reviews(pull.number, project.review_bots)
         requests = [review for review in reviews if review.asks_for_changes]
+        is_blocked = await repository.is_blocked(pull)
         status, found, conflicts = ci_status(checks), [], []
         if status == "failing" and (_all_done(checks) or age >= self._pace.ci_finishes):
             found.append(await troubles.failing_ci(repository, head, checks, known.asked))
@@ -196,7 +197,7 @@ class Watcher:
                 conflicts,
                 None if task.pr_stale else kept.problem,
             )
-            kept.blocked = pull.mergeable_state == "blocked"
+            kept.blocked = is_blocked
             kept.changes_requested_by = sorted({review.author for review in requests})
             troubles.take_up(transaction, row, kept, found, project.max_rounds)
         is_as_judged = pull.target == project.base_branch and pull.head == head

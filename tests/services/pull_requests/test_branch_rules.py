@@ -98,6 +98,24 @@ async def test_the_merge_queue_is_joined_once_and_left_for_more_work(engine, flo
     assert (await flow.look(task)).merged_at and ("pulls/merge", 200) not in github.calls
 
 
+async def test_a_blocked_pull_request_is_offered_to_the_queue_once_it_has_its_reviews(engine, flow, github):
+    github.has_queue = True
+    task = await flow.opened()
+    github.pulls[1].update(mergeable_state="blocked", review_decision="REVIEW_REQUIRED")
+    await flow.merges_by_itself()
+    await flow.look(task)
+    assert not github.queue and not (await engine.changes.check_merge(task.id)).possible
+
+    github.pulls[1].update(review_decision="APPROVED", refusal="A required check is expected")
+    await flow.look(task)
+    assert not github.queue and "A required check is expected" in flow.problem(task)
+    assert (await engine.changes.check_merge(task.id)).possible
+
+    del github.pulls[1]["refusal"]
+    await flow.look(task)
+    assert github.queue == [1] and ("pulls/merge", 200) not in github.calls
+
+
 async def test_only_a_server_without_merge_queues_merges_without_an_answer_about_them(engine, flow, github):
     task = await flow.opened()
     github.graphql_errors = [{"type": "FORBIDDEN", "message": "Not for this token."}]
