@@ -2,12 +2,14 @@
 
 import asyncio
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 
 from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.domain.forges import Unavailable
 from agentcal_desktop.domain.records import Project
 from agentcal_desktop.services.git import Git
+from agentcal_desktop.services.pull_requests import large_files
 
 _TOKEN = "AGENTCAL_FORGE_TOKEN"
 _HELPER = f'!f() {{ echo username=x-access-token; echo "password=${_TOKEN}"; }}; f'
@@ -50,7 +52,12 @@ class Remote:
         if tip != await self.git.commit_of(tracking):
             async with self.lock:
                 await self._call(*_FETCH, self.name, f"+refs/heads/{branch}:{tracking}")
-        return (await self.git("rev-parse", tracking)).text
+        tip = (await self.git("rev-parse", tracking)).text
+        # Left to a checkout, the download would lack the token, and would ask a fork for its upstream's objects.
+        if await large_files.are_checked_out(self.git, tip):
+            with suppress(Conflict):  # the checkout tries again, and says what is missing
+                await self._call("lfs", "fetch", self.name, tip)
+        return tip
 
     async def tip(self, branch: str) -> str | None:
         """With its commits fetched. None if there is no such branch."""
@@ -59,7 +66,8 @@ class Remote:
 
     async def push(self, push: Push) -> None:
         """Only if the branch is still at `replacing`, or still does not exist. It runs no hook."""
-        if await self._has_large_files(push.commit):  # first, so that no pointer is there without its object
+        # Git LFS goes first, so that no pointer is on the remote without its object.
+        if await large_files.may_need_upload(self.git, push.commit):
             arguments, updates = await self.hook_input(push)
             await self._call("lfs", "pre-push", *arguments, stdin=updates)
         lease = f"--force-with-lease=refs/heads/{push.branch}:{push.replacing or ''}"
@@ -72,19 +80,6 @@ class Remote:
         local = ref if await self.git.tip(push.branch) == push.commit else push.commit
         line = f"{local} {push.commit} {ref} {push.replacing or '0' * len(push.commit)}\n"
         return [self.name, url], line.encode()
-
-    async def _has_large_files(self, commit: str) -> bool:
-        """Whether Git LFS may have objects to upload."""
-        storage = (await self.git.attempt("config", "--get", "lfs.storage")).text or "lfs"
-        if not (await self.git.common_folder() / storage / "objects").is_dir():
-            return False
-        if not (await self.git.attempt("lfs", "version")).code:
-            return True
-        if "filter=lfs" in (await self.git.attempt("cat-file", "blob", f"{commit}:.gitattributes")).text:
-            raise Conflict(
-                "The repository uses Git LFS, but git-lfs is not installed. Install it, then retry."
-            )
-        return False
 
     async def _listed(self, branch: str) -> str | None:
         listed = await self._call("ls-remote", "--heads", self.name, f"refs/heads/{branch}")

@@ -14,6 +14,7 @@ from tests.support.waiting import reaches, until
 REPOSITORY = "/repos/owner/app"
 
 pytestmark = pytest.mark.timeout(300)
+needs_lfs = pytest.mark.skipif(not shutil.which("git-lfs"), reason="git-lfs is not installed.")
 
 
 def with_login(gitea, path="owner/app"):
@@ -92,7 +93,7 @@ async def test_an_administrator_is_held_to_the_rules_and_the_branch_is_updated(g
     assert "Nearly" in git(repo, "show", "origin/main:a.txt")
 
 
-@pytest.mark.skipif(not shutil.which("git-lfs"), reason="git-lfs is not installed.")
+@needs_lfs
 async def test_large_files_can_be_cloned_with_or_without_the_hook_of_git_lfs(gitea, engine, repo, tmp_path):
     commit_file(repo, ".gitattributes", "*.bin filter=lfs diff=lfs merge=lfs -text\n")
     publish(gitea, repo)
@@ -109,3 +110,32 @@ async def test_large_files_can_be_cloned_with_or_without_the_hook_of_git_lfs(git
         assert git(tmp_path / name, "show", "HEAD:big.bin").startswith("version https://git-lfs")
         assert (tmp_path / name / "big.bin").read_text() == name * 1000
     assert not (tmp_path / "stored").exists()
+
+
+@needs_lfs
+@pytest.mark.parametrize("skips_downloads", [False, True])
+async def test_large_files_that_only_the_upstream_has_do_not_stop_a_fork(
+    gitea, engine, repo, tmp_path, skips_downloads
+):
+    commit_file(repo, ".gitattributes", "*.bin filter=lfs diff=lfs merge=lfs -text\n")
+    publish(gitea, repo)
+    git(repo, "lfs", "install", "--skip-repo", *(["--skip-smudge"] if skips_downloads else []))
+    gitea.add_user("me")
+    gitea.call("PUT", f"{REPOSITORY}/collaborators/me", {"permission": "read"})
+    gitea.call("POST", f"{REPOSITORY}/forks", {}, "me")
+    git(repo, "remote", "rename", "origin", "upstream")
+    git(repo, "remote", "add", "origin", f"{gitea.url}/me/app.git")
+    git(tmp_path, "clone", "-q", with_login(gitea), "maintainer")
+    git(tmp_path / "maintainer", "lfs", "update")
+    for text in ("earlier", "theirs"):
+        commit_file(tmp_path / "maintainer", "theirs.bin", text)
+    git(tmp_path / "maintainer", "push", "-q")
+
+    await deliver_as("me", gitea, engine, repo, upstream_remote="upstream")
+    code = 'write("mine.bin", "Saw " + open("theirs.bin").read()[:6])'
+    task = await reaches(engine, add_task(engine, code, max_retries=0), "pr_open", seconds=90)
+    git(tmp_path, "clone", "-q", "-b", task.branch, with_login(gitea, "me/app"), "clone")
+    git(tmp_path / "clone", "lfs", "pull")
+    assert (tmp_path / "clone/theirs.bin").read_text() == "theirs"
+    assert (tmp_path / "clone/mine.bin").read_text() == ("Saw versio" if skips_downloads else "Saw theirs")
+    assert not git(repo, "status", "--porcelain")
