@@ -48,16 +48,15 @@ async def engine_behind(
 ) -> AsyncIterator[Context]:
     """Opens the store and gives it to the window. Starts nothing. On leaving, the window goes first.
 
-    A guest does not hold the home, so another engine may be writing: it leaves a demo that exists as it is.
+    A guest does not hold the home, so another engine may be writing: it only reads.
     """
     # Importing makes a great many objects that live for good; searching them for garbage only costs time.
     from agentcal_desktop.services.engine import Engine
 
     gc.freeze()
-    fills_demo = home.is_demo and not (as_guest and home.database.exists())
-    engine = Engine(home)
+    engine = Engine(home, as_guest=as_guest)
     try:
-        if fills_demo:
+        if home.is_demo and not as_guest:
             from agentcal_desktop.services.demo import prepare_demo
 
             await prepare_demo(engine)

@@ -38,6 +38,10 @@ async def _take(home: Home, out: Path, page: str, choice: str | None) -> int:
     theme = Theme(choice or str(preferences(home).value("theme", "system")))
     language = str(preferences(home).value("language"))
     apply_language(language)
+    if home.is_demo and not home.database.exists():
+        from agentcal_desktop.services.demo import make_demo
+
+        await make_demo(home)
     with TemporaryDirectory() as folder:
         # Pages remember things as they are shown; none of that may reach the user's own preferences.
         prefs = QSettings(str(Path(folder) / "window.ini"), QSettings.Format.IniFormat)

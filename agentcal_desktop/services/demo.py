@@ -9,6 +9,7 @@ from typing import Any
 from agentcal_desktop.assets import RESOURCES
 from agentcal_desktop.domain.queries import TaskQuery
 from agentcal_desktop.domain.records import Agent, Project
+from agentcal_desktop.home import Home
 from agentcal_desktop.runner.host import module_argv
 from agentcal_desktop.services.demo_history import (
     DAYS_OF_HISTORY,
@@ -20,6 +21,7 @@ from agentcal_desktop.services.demo_history import (
 from agentcal_desktop.services.engine import Engine
 from agentcal_desktop.services.git import Git
 from agentcal_desktop.services.inputs import AgentInput, ConfigInput, ProjectInput, TaskInput
+from agentcal_desktop.services.instance import AlreadyRunning, Instance
 from agentcal_desktop.services.memory.inputs import MemoryInput
 from agentcal_desktop.services.pipelines.specs import PipelineInput
 from agentcal_desktop.services.schedules.inputs import ScheduleInput
@@ -46,6 +48,24 @@ _HUMIDITY = """Show the relative humidity beside each temperature in `report.py`
 - [x] Add a column to the readings
 - [ ] Cover stations that have no sensor"""
 _ANY_TASK = "The demo agent works on this in its own worktree, and commits a note there. Try redirecting it."
+
+
+async def make_demo(home: Home) -> None:
+    """For a guest that finds none. It holds the home meanwhile, or leaves the work to the engine that does."""
+    instance = Instance(home, "headless")
+    try:
+        instance.acquire()
+    except AlreadyRunning:
+        return
+    try:
+        if not home.database.exists():
+            engine = Engine(home)
+            try:
+                await prepare_demo(engine)
+            finally:
+                await engine.stop()
+    finally:
+        instance.release()
 
 
 async def prepare_demo(engine: Engine) -> None:

@@ -27,7 +27,8 @@ from agentcal_desktop.services.agent_health import KNOWN_CLIS, missing_program, 
 from agentcal_desktop.services.client import Client
 from agentcal_desktop.services.programs import run_program
 from agentcal_desktop.services.secrets import Secrets
-from agentcal_desktop.store.schema import MIGRATIONS
+from agentcal_desktop.store.guests import readable_database
+from agentcal_desktop.store.schema import connect_read_only, known_revisions
 from agentcal_desktop.store.tables import AgentRow, ProjectRow, SettingRow
 
 _OLDEST_GIT = (2, 38)  # `git merge-tree --write-tree`
@@ -149,20 +150,23 @@ def _port(home: Home, port: int) -> Check:
 def _database(home: Home) -> tuple[Check, _Stored]:
     if not home.database.exists():
         return Check("database", "ok", f"{home.database} will be made at the first start."), _Stored()
-    connect = partial(sqlite3.connect, f"{home.database.as_uri()}?mode=ro", uri=True)
-    known = sorted(path.name[:4] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
+    known = known_revisions()
     try:
-        with closing(connect()) as database:
+        with closing(connect_read_only(home.database)) as database:
             if (verdict := database.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
                 raise sqlite3.DatabaseError(verdict)
             revision = database.execute("SELECT max(version_num) FROM alembic_version").fetchone()[0]
             if revision not in known:
                 detail = f"{home.database} was written by a newer AgentCal."
                 return Check("database", "problem", detail, "Upgrade AgentCal."), _Stored()
-            if revision != known[-1]:
-                detail = f"{home.database} is from an older AgentCal, so its agents were not checked."
-                return Check("database", "warning", detail, "Start AgentCal once, to upgrade it."), _Stored()
-            return Check("database", "ok", str(home.database)), _read(database)
+        with readable_database(home) as path, closing(connect_read_only(path)) as database:
+            stored = _read(database)
+        if revision != known[-1]:
+            detail = f"{home.database} is from an older AgentCal."
+            return Check("database", "warning", detail, "Start AgentCal once, to upgrade it."), stored
+        return Check("database", "ok", str(home.database)), stored
+    except (Refusal, OSError) as error:  # no room for the copy of an older one, say
+        return Check("database", "problem", f"{home.database} cannot be read.", str(error)), _Stored()
     except (sqlite3.DatabaseError, DatabaseError) as error:
         fix = 'Quit AgentCal and run "agentcal restore", or move the file away to start afresh.'
         cause = getattr(error, "orig", error)

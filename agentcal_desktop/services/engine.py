@@ -66,9 +66,9 @@ class Engine:
     memory: OnFirstUse["Memories"] = OnFirstUse("memory.service:Memories")
     skills: OnFirstUse["Skills"] = OnFirstUse("skills.service:Skills")
 
-    def __init__(self, home: Home) -> None:
+    def __init__(self, home: Home, *, as_guest: bool = False) -> None:
         self.home = home
-        self.store = store = Store(home)
+        self.store = store = Store(home, as_guest=as_guest)
         self.environment = environment.inherited()
         self.background = Background()
         self.secrets = Secrets(home)

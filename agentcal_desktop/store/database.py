@@ -4,15 +4,18 @@ import logging
 import sqlite3
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
 from sqlalchemy import URL, Connection, create_engine, event
 from sqlmodel import Session
 from tzlocal import get_localzone
 
+from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.domain.records import ENGINE, Caller, Event
 from agentcal_desktop.home import Home
 from agentcal_desktop.store import rollups, schema
+from agentcal_desktop.store.guests import readable_database
 from agentcal_desktop.store.tables import SettingRow
 from agentcal_desktop.store.transaction import Transaction
 
@@ -22,8 +25,9 @@ Hook = Callable[[Transaction], None]
 
 
 class Store:
-    def __init__(self, home: Home) -> None:
-        home.create()
+    def __init__(self, home: Home, *, as_guest: bool = False) -> None:
+        """A guest does not hold the home's lock: it only reads, and creates and migrates nothing there."""
+        self._is_guest = as_guest
         self.zone = get_localzone()
         self.before_write: Callable[[], object] = lambda: None
         self.before_task_events: list[Hook] = []  # may still change the touched tasks
@@ -34,14 +38,22 @@ class Store:
         self._engine = create_engine(
             URL.create("sqlite", database=str(home.database)), max_overflow=-1, pool_use_lifo=True
         )
-        event.listen(self._engine, "connect", _configure)
         event.listen(self._engine, "begin", _begin)
-        schema.bring_up_to_date(home, self._engine)
-        with self.connect() as connection:
-            self.estimates = rollups.read_estimates(connection)
+        with ExitStack() as opened:
+            if as_guest:
+                path = opened.enter_context(readable_database(home))
+                event.listen(self._engine, "do_connect", lambda *_: _connect_as_guest(path))
+            else:
+                home.create()
+                event.listen(self._engine, "connect", _configure)
+                schema.bring_up_to_date(home, self._engine)
+            with self.connect() as connection:
+                self.estimates = rollups.read_estimates(connection)
+            self._opened = opened.pop_all()
 
     def close(self) -> None:
         self._engine.dispose()
+        self._opened.close()
 
     def connect(self) -> Connection:
         """For reading, from any thread."""
@@ -54,6 +66,8 @@ class Store:
     @contextmanager
     def write(self, caller: Caller = ENGINE) -> Iterator[Transaction]:
         """For the loop's thread alone. The changes and their events commit together, or not at all."""
+        if self._is_guest:
+            raise Conflict("This home is open for reading only.")
         self.before_write()
         with Session(self._engine, expire_on_commit=False) as session:
             transaction = Transaction(session, caller, self.estimates, self.zone)
@@ -94,6 +108,12 @@ def _configure(connection: sqlite3.Connection, _record: object) -> None:
     connection.isolation_level = None  # the driver would leave reads and DDL outside transactions
     for pragma in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON"):
         connection.execute(f"PRAGMA {pragma}")
+
+
+def _connect_as_guest(path: Path) -> sqlite3.Connection:
+    connection = schema.connect_read_only(path)
+    connection.isolation_level = None  # as in `_configure`
+    return connection
 
 
 def _begin(connection: Connection) -> None:

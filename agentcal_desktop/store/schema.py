@@ -1,7 +1,9 @@
 """Brings a database to this version's schema, or refuses it untouched."""
 
+import os
 import sqlite3
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -13,18 +15,22 @@ from agentcal_desktop.home import Home
 MIGRATIONS = Path(__file__).parent / "migrations"
 
 
+def known_revisions() -> list[str]:
+    """The oldest first."""
+    return sorted(path.name[:4] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
+
+
 def bring_up_to_date(home: Home, engine: Engine) -> None:
-    known = sorted(path.name[:4] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
-    stored = _stored_revision(home)
-    if stored == known[-1]:
+    """For the holder of the home alone."""
+    stored, newest = stored_revision(home), known_revisions()[-1]
+    if stored == newest:
         return
     if stored is not None:
-        if stored not in known:
-            raise Conflict(
-                f"{home.database} was written by a newer AgentCal and has been left as it is. Upgrade AgentCal."
-            )
-        back_up(home, f"before-{known[-1]}-{datetime.now(UTC):%Y%m%d-%H%M%S}")
+        back_up(home, f"before-{newest}-{datetime.now(UTC):%Y%m%d-%H%M%S}")
+    migrate(engine)
 
+
+def migrate(engine: Engine) -> None:
     from alembic import command, config  # slow to import, and rarely needed
 
     settings = config.Config()
@@ -39,7 +45,7 @@ def back_up(home: Home, name: str) -> Path:
     home.backups.mkdir(exist_ok=True)
     target = home.backups / f"{name}.db"
     try:
-        with closing(sqlite3.connect(home.database)) as source, closing(sqlite3.connect(target)) as copy:
+        with closing(connect_read_only(home.database)) as source, closing(sqlite3.connect(target)) as copy:
             source.backup(copy)
             copy.execute("PRAGMA journal_mode = DELETE")  # one file, which can be read from anywhere
             if (verdict := copy.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
@@ -52,12 +58,32 @@ def back_up(home: Home, name: str) -> Path:
     return target
 
 
-def _stored_revision(home: Home) -> str | None:
+def connect_read_only(path: Path) -> sqlite3.Connection:
+    """Unlike an ordinary connection, it does not fold the write-ahead log into the file when it closes."""
+    # SQLite makes a log's files even to read. Where it cannot, and there is no log, the file is all there is.
+    is_sealed = not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
+    uri = f"{path.absolute().as_uri()}?mode=ro{'&immutable=1' if is_sealed else ''}"
+    return sqlite3.connect(uri, uri=True, check_same_thread=False)
+
+
+def stored_revision(home: Home, *, read_only: bool = False) -> str | None:
+    """None for a database with no schema yet. One from a newer version is refused."""
+    connect = connect_read_only if read_only else sqlite3.connect
+    with explaining_unreadable(home), closing(connect(home.database)) as database:
+        if not database.execute("SELECT 1 FROM sqlite_master WHERE name = 'alembic_version'").fetchone():
+            return None
+        stored = str(database.execute("SELECT max(version_num) FROM alembic_version").fetchone()[0])
+    if stored not in known_revisions():
+        raise Conflict(
+            f"{home.database} was written by a newer AgentCal and has been left as it is. Upgrade AgentCal."
+        )
+    return stored
+
+
+@contextmanager
+def explaining_unreadable(home: Home) -> Iterator[None]:
     try:
-        with closing(sqlite3.connect(home.database)) as database:
-            if not database.execute("SELECT 1 FROM sqlite_master WHERE name = 'alembic_version'").fetchone():
-                return None
-            return str(database.execute("SELECT max(version_num) FROM alembic_version").fetchone()[0])
+        yield
     except sqlite3.OperationalError as error:
         raise Conflict(
             f"{home.database} cannot be opened ({error}). See that the disk has room, "

@@ -42,7 +42,7 @@ def export_tasks(home: Home, out: IO[bytes]) -> int:
     try:
         if not home.database.exists():  # a mistyped home must not replace a good export with an empty one
             raise NotFound(f"There is no database in {home.root} yet.")
-        store, written = Store(home), 0
+        store, written = Store(home, as_guest=True), 0
     except OSError as error:
         raise Conflict(f"The home folder {home.root} cannot be used: {error.strerror}.") from None
     with closing(store), store.connect() as connection:

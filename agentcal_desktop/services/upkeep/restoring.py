@@ -57,12 +57,12 @@ def restore(home: Home, source: Path, stop_agents: bool = False) -> Path | None:
 def _copy_paused(source: Path, target: Path) -> None:
     """Tasks that have run since the backup are queued in it."""
     try:
-        with closing(sqlite3.connect(source)) as original, closing(sqlite3.connect(target)) as copy:
+        with closing(schema.connect_read_only(source)) as original, closing(sqlite3.connect(target)) as copy:
             original.backup(copy)
             if (verdict := copy.execute("PRAGMA quick_check").fetchone()[0]) != "ok":
                 raise sqlite3.DatabaseError(verdict)
             (revision,) = copy.execute("SELECT max(version_num) FROM alembic_version").fetchone()
-            if not any((schema.MIGRATIONS / "versions").glob(f"{revision}_*.py")):
+            if revision not in schema.known_revisions():
                 raise Invalid(f"{source} was written by a newer AgentCal. Upgrade AgentCal first.")
             chosen = copy.execute("SELECT value FROM setting WHERE key = 'config'").fetchone()
             config = json.dumps(json.loads(chosen[0] if chosen else "{}") | {"paused": True})
