@@ -54,6 +54,7 @@ class _Simulation:
         self._world = world
         self._estimates = estimates
         self._deviations = deviations
+        self._now = now
         self._admission = Admission(world)
         self._slots: list[Slot] = []
         self._slot_holders: dict[str, str | None] = {}
@@ -79,7 +80,8 @@ class _Simulation:
                     self._clear_obstacle(task_id, moment)
             for job, worker in self._admission.admit(moment):
                 self._slot_holders[job.id] = worker.id
-                self._occupy(job, moment, moment + self._duration(job, worker.id), worker.id)
+                length = self._remainder(job) if job.answered else self._duration(job, worker.id)
+                self._occupy(job, moment, moment + length, worker.id)
         return self._slots
 
     def _enter(self, job: Job, now: datetime) -> None:
@@ -88,10 +90,10 @@ class _Simulation:
             self._stages[pipeline.id].add(job.id)
         if job.status is Status.RUNNING and not job.needs_slot:
             self._pipeline_starts[job.id] = job.started_at or now
+        elif job.answered:
+            self._admission.offer(job)
         elif job.status is Status.RUNNING:
-            start, length = job.started_at or now, self._duration(job, job.demand.agent_id)
-            end = start + length if start + length > now else now + length * _OVERRUN_SHARE
-            self._occupy(job, start, end, job.demand.agent_id)
+            self._occupy(job, job.started_at or now, now + self._remainder(job), job.demand.agent_id)
             if job.takes_slot:
                 self._slot_holders[job.id] = job.demand.agent_id
         elif job.status is Status.QUEUED and job.has_place and not (job.hold or job.over_budget):
@@ -132,6 +134,12 @@ class _Simulation:
                 self._occupy(
                     self._world.jobs[job.pipeline_id], self._pipeline_starts[job.pipeline_id], moment, None
                 )
+
+    def _remainder(self, job: Job) -> timedelta:
+        """Of a task that has started."""
+        length = self._duration(job, job.demand.agent_id)
+        left = (job.started_at or self._now) + length - self._now
+        return left if left > timedelta() else length * _OVERRUN_SHARE
 
     def _duration(self, job: Job, agent_id: str | None) -> timedelta:
         usual = self._estimates.of(agent_id, job.demand.agent_type, job.project_id)

@@ -1,6 +1,7 @@
 """The plan: given tasks, agents, limits and the time, what starts now and why each other task waits."""
 
 import heapq
+from bisect import insort
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ _HELD = Waiting(WaitReason.HELD, "On hold until you release or spawn it.")
 _NO_PROJECT = Waiting(WaitReason.NO_PROJECT, "It has no project. Add or choose one, or use a scratch folder.")
 _PAUSED = Waiting(WaitReason.PAUSED, "The queue is paused.")
 _OVER_BUDGET = Waiting(WaitReason.BUDGET, "It has used up its budget. Answer in the inbox.")
+ANSWERED = Waiting(WaitReason.SLOTS, "It has its answer, and goes on in the next free slot.")
 _NO_MEMORY = Waiting(WaitReason.MEMORY, "Not enough free memory for another agent.")
 
 
@@ -48,6 +50,7 @@ class Job:
     started_at: datetime | None = None
     estimate_min: int | None = None
     takes_slot: bool = True  # while running
+    answered: bool = False  # its live run gave up its slot to ask, and needs one to be given the answer
     needs_slot: bool = True  # to start; a pipeline needs none
     over_budget: bool = False
     pipeline_id: str | None = None  # for a stage
@@ -109,7 +112,9 @@ def plan(world: World, now: datetime) -> Plan:
     result = Plan()
     admission = Admission(world)
     for job in world.jobs.values():
-        if job.status is Status.QUEUED:
+        if job.answered:
+            admission.offer(job)
+        elif job.status is Status.QUEUED:
             if waiting := own_reason(job, world, now):
                 result.waiting[job.id] = waiting
             elif job.needs_slot:
@@ -124,6 +129,8 @@ def plan(world: World, now: datetime) -> Plan:
 
 
 def own_reason(job: Job, world: World, now: datetime) -> Waiting | None:
+    if job.answered:
+        return None
     if job.hold:
         return Waiting(WaitReason.HELD, job.hold_reason) if job.hold_reason else _HELD
     if job.over_budget:
@@ -157,6 +164,10 @@ def own_reason(job: Job, world: World, now: datetime) -> Waiting | None:
     return None if job.has_place else _NO_PROJECT
 
 
+def _turn_when_answered(job: Job) -> tuple[int, datetime, str]:
+    return _URGENCY[job.priority], job.started_at or job.created_at, job.id
+
+
 class Admission:
     """Hands slots to tasks that are ready. The plan asks it once; the forecast asks it again and again."""
 
@@ -173,8 +184,12 @@ class Admission:
         # One queue for each demand: when its first task finds no agent, neither would the rest.
         self._ready: dict[Demand, list[tuple[int, datetime, datetime, str, Job]]] = {}
         self._suited: dict[Demand, list[Worker]] = {}
+        self._answered: list[Job] = []
 
     def offer(self, job: Job) -> None:
+        if job.answered:
+            insort(self._answered, job, key=_turn_when_answered)
+            return
         if job.demand not in self._ready:
             self._ready[job.demand] = []
             self._suited[job.demand] = [worker for worker in self._workers if worker.suits(job.demand)]
@@ -188,24 +203,39 @@ class Admission:
 
     def admit(self, now: datetime) -> Iterator[tuple[Job, Worker]]:
         world = self._world
+        yield from self._admit_answered()
         if self._budget_is_spent(now):
             return
         while not world.paused and self._running < world.cap and self._memory >= world.agent_memory_mb:
             for _, demand in sorted((queue[0], demand) for demand, queue in self._ready.items() if queue):
                 if worker := self._free_worker(demand, now):
-                    self._load[worker.id] += 1
-                    self._running += 1
-                    self._memory -= world.agent_memory_mb
+                    self._take_slot(worker)
                     yield heapq.heappop(self._ready[demand])[-1], worker
                     break
             else:
                 return
 
     def refusals(self, now: datetime) -> Iterator[tuple[str, Waiting]]:
+        for job in self._answered:
+            yield job.id, ANSWERED
         for demand, queue in self._ready.items():
             waiting = self._refusal(demand, now)
             for *_, job in queue:
                 yield job.id, waiting
+
+    def _admit_answered(self) -> Iterator[tuple[Job, Worker]]:
+        """Their agents are alive, so only slots hold them back: waiting would free none of their memory."""
+        for job in list(self._answered):
+            worker = next((one for one in self._workers if one.id == job.demand.agent_id), None)
+            if worker and self._running < self._world.cap and self._load[worker.id] < worker.slots:
+                self._answered.remove(job)
+                self._take_slot(worker)
+                yield job, worker
+
+    def _take_slot(self, worker: Worker) -> None:
+        self._load[worker.id] += 1
+        self._running += 1
+        self._memory -= self._world.agent_memory_mb
 
     def _budget_is_spent(self, now: datetime) -> bool:
         return bool(self._world.budget_spent_until and self._world.budget_spent_until > now)

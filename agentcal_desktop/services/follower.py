@@ -12,11 +12,12 @@ from typing import Any
 from sqlmodel import select
 
 from agentcal_desktop.domain.errors import Refusal
-from agentcal_desktop.domain.records import Caller
+from agentcal_desktop.domain.records import Caller, Event
 from agentcal_desktop.domain.states import MessageMode, Outcome
 from agentcal_desktop.runner.host import DETACHED, runner_argv
 from agentcal_desktop.runner.processes import end_processes, end_run
 from agentcal_desktop.runner.protocol import Result, State
+from agentcal_desktop.services.answered_runs import awaits_slot
 from agentcal_desktop.services.background import wait_for_event
 from agentcal_desktop.services.endings import Endings
 from agentcal_desktop.services.faults import require_room
@@ -81,10 +82,16 @@ class Follower:
                     outcome=Outcome.LOST, ended_at=time.time(), error="The run's files were deleted."
                 )
         self._logs.begin_following(self._run.task_id)
+        self._store.listeners.append(self._hear)
         try:
             return await self._follow()
         finally:
+            self._store.listeners.remove(self._hear)
             self._logs.end_following(self._run.task_id)
+
+    def _hear(self, events: list[Event]) -> None:
+        if any(event.task_id == self._run.task_id and "waiting" in event.changes for event in events):
+            self.nudge()  # it may have been given a slot
 
     async def _follow(self) -> Result:
         folder, exited = self._folder, None
@@ -175,7 +182,11 @@ class Follower:
             if task.kill_requested or task.detail("budget_stop"):
                 self._stop_by = self._stop_by or time.monotonic() + _GRACE_TO_STOP
                 yield "stop", {"kind": "stop"}
-            for item in session.exec(select(InboxRow).where(InboxRow.run_id == run.id)).all():
+            if awaits_slot(task):
+                return  # an answer or a redirect would set the agent to work
+            items = session.exec(select(InboxRow).where(InboxRow.run_id == run.id)).all()
+            # While one request is open the run has no slot, so the answers to its others wait too.
+            for item in items if all(item.answered_at for item in items) else ():
                 if item.answer:
                     yield (
                         item.id,

@@ -10,6 +10,7 @@ from agentcal_desktop.domain.errors import Conflict, Invalid, NotFound
 from agentcal_desktop.domain.records import PERSON, Caller, Event, InboxItem
 from agentcal_desktop.domain.states import ItemKind
 from agentcal_desktop.runner.protocol import APPROVE_FOR_TASK, REJECT
+from agentcal_desktop.services.answered_runs import ask_for_slot, leave_line
 from agentcal_desktop.services.background import Background
 from agentcal_desktop.services.settings import Settings
 from agentcal_desktop.store.database import Store
@@ -30,6 +31,7 @@ class Inbox:
         self._wake = asyncio.Event()
         # What an answer does, in the transaction that records it. A `Refusal` leaves the item open.
         self.handlers: dict[str, Callable[[Transaction, InboxRow], None]] = {ItemKind.APPROVAL: _grant}
+        store.before_task_events.append(leave_line)
 
     def start(self, background: Background) -> None:
         self._store.listeners.append(self._hear)
@@ -98,6 +100,8 @@ def close_item(
     """Without an answer, the item is withdrawn."""
     item.answer, item.comment, item.answered_at = answer, comment, transaction.now
     _flag_task(transaction, item)
+    if answer and item.request_id and item.task_id:
+        ask_for_slot(transaction, transaction.task(item.task_id))
     transaction.emit("inbox:answered", item.task_id, item=inbox_record(item))
 
 

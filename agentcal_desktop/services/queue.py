@@ -12,6 +12,7 @@ from agentcal_desktop.domain.queries import TaskQuery
 from agentcal_desktop.domain.records import Event, Task, Waiting
 from agentcal_desktop.domain.states import ACTIVE, Permissions, Phase, SlotUse, Status, TaskKind
 from agentcal_desktop.services.agents import present_agents
+from agentcal_desktop.services.answered_runs import awaits_slot
 from agentcal_desktop.store import task_queries
 from agentcal_desktop.store.database import Store
 from agentcal_desktop.store.tables import ProjectRow
@@ -122,7 +123,8 @@ class Queue:
             retry_at=task.retry_at,
             started_at=task.started_at,
             estimate_min=task.estimated_duration_min if task.estimate_is_set else None,
-            takes_slot=task.slot is SlotUse.HELD and not task.needs_you,
+            takes_slot=task.slot is SlotUse.HELD and not (task.needs_you or awaits_slot(task)),
+            answered=awaits_slot(task),
             needs_slot=not has_stages,
             over_budget=task.over_budget,
             pipeline_id=task.parent_id if task.kind is TaskKind.STAGE else None,

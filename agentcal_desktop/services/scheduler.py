@@ -11,6 +11,7 @@ from agentcal_desktop.domain.forecast import Forecast, forecast
 from agentcal_desktop.domain.plan import SWARM, Job, World, own_reason, plan, spare_memory
 from agentcal_desktop.domain.records import Event
 from agentcal_desktop.domain.states import Phase, SlotUse, Status, TaskKind, WaitReason
+from agentcal_desktop.services.answered_runs import awaits_slot
 from agentcal_desktop.services.background import Background
 from agentcal_desktop.services.budgets import Budgets
 from agentcal_desktop.services.queue import Queue
@@ -64,7 +65,7 @@ class Scheduler:
     def spare_slots(self) -> int:
         """How many slots no agent has or waits for. None while the queue is paused."""
         config, jobs = self._settings.config, self._queue.jobs.values()
-        taken = sum(job.status is Status.RUNNING and job.takes_slot for job in jobs)
+        taken = sum(job.answered or (job.status is Status.RUNNING and job.takes_slot) for job in jobs)
         is_short = any(one and one.reason is WaitReason.MEMORY for one in self._queue.waiting.values())
         return 0 if config.paused or is_short else max(0, config.max_concurrent_agents - taken)
 
@@ -105,9 +106,12 @@ class Scheduler:
     def say_why_they_wait(self, transaction: Transaction) -> None:
         """A task is never seen queued without its reason, not even in the reply that creates it."""
         rows = [touched.row for touched in transaction.touched.values() if not touched.deleted]
-        if transaction.planned or not (
-            queued := [row for row in rows if row.status == Status.QUEUED or row.slot == SlotUse.WANTED]
-        ):
+        queued = [
+            row
+            for row in rows
+            if row.status == Status.QUEUED or row.slot == SlotUse.WANTED or awaits_slot(row)
+        ]
+        if transaction.planned or not queued:
             return
         jobs = self._queue.jobs_after(transaction)
         alone = World(jobs=jobs, workers=(), cap=0)
@@ -116,7 +120,7 @@ class Scheduler:
             world = replace(self._world(jobs), workers=self._queue.workers_after(transaction))
             reasons |= plan(world, transaction.now).waiting
         for row in queued:
-            transaction.set_waiting(row, reasons[row.id])
+            transaction.set_waiting(row, reasons[row.id])  # with none, an answered run has its slot
 
     def _world(self, jobs: dict[str, Job]) -> World:
         config = self._settings.config

@@ -11,7 +11,8 @@ from agentcal_desktop.services.settings import Settings
 from agentcal_desktop.store.database import Store
 from agentcal_desktop.store.tables import TaskRow
 
-_RUNNING = select(TaskRow.agent_id, TaskRow.kind, TaskRow.slot, TaskRow.needs_you).where(
+_WAITS = col(TaskRow.needs_you) | col(TaskRow.waiting).is_not(None)  # for an answer, or then for a slot
+_RUNNING = select(TaskRow.agent_id, TaskRow.kind, TaskRow.slot, _WAITS).where(
     TaskRow.status == Status.RUNNING
 )
 _QUEUED = select(func.count()).where(col(TaskRow.status) == Status.QUEUED)

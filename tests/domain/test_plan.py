@@ -147,6 +147,44 @@ def test_order_is_priority_then_due_time_then_age():
     ]
 
 
+def answered(name, minutes_ago=10, agent="w"):
+    since = NOW - timedelta(minutes=minutes_ago)
+    return Job(
+        id=name,
+        created_at=since,
+        started_at=since,
+        status=Status.RUNNING,
+        demand=Demand(agent),
+        takes_slot=False,
+        answered=True,
+        estimate_min=30,
+    )
+
+
+def test_answered_runs_take_the_free_slots_ahead_of_the_queue_and_the_forecast_agrees():
+    urgent = Job(id="urgent", created_at=NOW - timedelta(days=1), priority=Priority.URGENT, estimate_min=5)
+    world = queue(urgent, answered("c", 10), answered("a", 25), answered("b", 20), cap=2)
+    decided = plan(world, NOW)
+    assert decided.starts == [("a", "w"), ("b", "w")]
+    assert {key: one.reason for key, one in decided.waiting.items()} == {"c": "slots", "urgent": "slots"}
+    minutes = {
+        slot.id: [(moment - NOW) / timedelta(minutes=1) for moment in (slot.start, slot.end)]
+        for slot in forecast(world, Estimates(), NOW).tasks
+    }
+    assert minutes == {"a": [0, 5], "b": [0, 10], "c": [5, 25], "urgent": [10, 15]}
+
+
+def test_only_slots_hold_an_answered_run_back():
+    workers = [
+        Worker(id="w", type="codex", slots=1, limited_until=NOW + timedelta(hours=1)),
+        Worker(id="other", type="codex"),
+    ]
+    jobs = [answered("a", 30), answered("b", 20), answered("c", 10, "other")]
+    world = World(jobs={job.id: job for job in jobs}, workers=workers, cap=9, paused=True, spare_memory_mb=0)
+    decided = plan(world, NOW)
+    assert (decided.starts, list(decided.waiting)) == ([("a", "w"), ("c", "other")], ["b"])
+
+
 def test_three_gigabytes_start_two_agents_even_before_they_have_grown():
     jobs = [Job(id=str(n), created_at=NOW) for n in range(10)]
     decided = plan(queue(*jobs, cap=10, spare_memory_mb=spare_memory(3072, 1024, 1024, [])), NOW)
