@@ -15,6 +15,7 @@ from agentcal_desktop.cli.tasks import describe, task_argument
 from agentcal_desktop.domain.errors import NoEngine
 from agentcal_desktop.services.client import Json, has_ended, path_of
 
+NEEDS_YOU = 6
 TIMED_OUT = 124  # as timeout(1)
 
 _LOOK_EVERY = 0.25
@@ -54,13 +55,21 @@ def logs(task: str, follow: bool, tail: int | None, as_json: bool) -> None:
 @click.command()
 @click.argument("tasks", nargs=-1, required=True, shell_complete=complete_task)
 @click.option("-t", "--timeout", type=click.FloatRange(0), metavar="SECONDS", help="Give up after this long.")
+@click.option("--until-ended", is_flag=True, help="Go on waiting while a task needs you.")
 @json_option
-def wait(tasks: tuple[str, ...], timeout: float | None, as_json: bool) -> None:
-    """Wait until tasks end. Exits 0 if all succeeded, 1 if one did not, 124 on a timeout."""
+def wait(tasks: tuple[str, ...], timeout: float | None, until_ended: bool, as_json: bool) -> None:
+    """Wait until tasks end, or one needs you.
+
+    Exits 0 if all succeeded, 1 if one did not, 6 if one needs you, 124 on a timeout.
+    """
+
+    def needs_you(task: Json) -> bool:
+        return task["needs_you"] and not (until_ended or has_ended(task))
+
     client = connect()
     deadline = time.monotonic() + (math.inf if timeout is None else timeout)
     awaited = [client.task(reference) for reference in tasks]
-    while not all(map(has_ended, awaited)) and time.monotonic() < deadline:
+    while not (all(map(has_ended, awaited)) or any(map(needs_you, awaited))) and time.monotonic() < deadline:
         time.sleep(_LOOK_EVERY)
         awaited = [
             task
@@ -74,7 +83,7 @@ def wait(tasks: tuple[str, ...], timeout: float | None, as_json: bool) -> None:
         for task in awaited:
             click.echo(describe(task) + (f": {one_line(task['error'])}" if task["error"] else ""))
     if not all(map(has_ended, awaited)):
-        sys.exit(TIMED_OUT)
+        sys.exit(NEEDS_YOU if any(map(needs_you, awaited)) else TIMED_OUT)
     sys.exit(
         any((task["archived_from"] or task["status"]) not in ("completed", "pr_open") for task in awaited)
     )

@@ -8,19 +8,20 @@ from sqlmodel import Session, col, func, select
 
 from agentcal_desktop.domain.errors import Conflict, Invalid, NotFound
 from agentcal_desktop.domain.records import PERSON, Caller, Event, InboxItem
-from agentcal_desktop.domain.states import ItemKind
+from agentcal_desktop.domain.states import ItemKind, TaskKind
 from agentcal_desktop.runner.protocol import APPROVE_FOR_TASK, REJECT
 from agentcal_desktop.services.answered_runs import ask_for_slot, leave_line
 from agentcal_desktop.services.background import Background
 from agentcal_desktop.services.settings import Settings
 from agentcal_desktop.store.database import Store
 from agentcal_desktop.store.snapshots import inbox_record
-from agentcal_desktop.store.tables import InboxRow, utc_now
+from agentcal_desktop.store.tables import InboxRow, TaskRow, utc_now
 from agentcal_desktop.store.transaction import Transaction
 
 OPEN = col(InboxRow.answered_at).is_(None)
 OPEN_COUNT = select(func.count()).select_from(InboxRow).where(OPEN)
 
+_PARTS = (TaskKind.STAGE, TaskKind.REVIEW)
 _UNATTENDED = "Nobody was there to answer. Go on without this if you can."
 
 
@@ -34,6 +35,7 @@ class Inbox:
         store.before_task_events.append(leave_line)
 
     def start(self, background: Background) -> None:
+        self._flag_wholes()
         self._store.listeners.append(self._hear)
         background.repeat("Declining approvals", self._decline_overdue, self._wake)
 
@@ -58,6 +60,13 @@ class Inbox:
             if handler := self.handlers.get(item.kind):
                 handler(transaction, item)
         return inbox_record(item)
+
+    def _flag_wholes(self) -> None:
+        """An older version flagged the stage that waited, but not its pipeline."""
+        of_parts = select(InboxRow).join(TaskRow).where(OPEN, col(TaskRow.kind).in_(_PARTS))
+        with self._store.write() as transaction:
+            for item in transaction.session.exec(of_parts).all():
+                _flag_task(transaction, item)
 
     def _hear(self, events: list[Event]) -> None:
         if any(event.event in ("inbox:created", "config:updated") for event in events):
@@ -111,8 +120,14 @@ def withdraw_items(transaction: Transaction, task_id: str, *kinds: ItemKind) -> 
 
 
 def _flag_task(transaction: Transaction, item: InboxRow) -> None:
-    if item.task_id:
-        transaction.task(item.task_id).needs_you = bool(open_rows(transaction.session, item.task_id))
+    """A task also needs the person while one of its stages or reviews does. Counts go by items, not by this."""
+    task_id = item.task_id
+    while task_id:
+        task = transaction.task(task_id)
+        parts = select(TaskRow.id).filter_by(parent_id=task_id, needs_you=True)
+        part = transaction.session.exec(parts.where(col(TaskRow.kind).in_(_PARTS))).first()
+        task.needs_you = bool(part or open_rows(transaction.session, task_id))
+        task_id = task.parent_id if task.kind in _PARTS else None
 
 
 def _grant(transaction: Transaction, item: InboxRow) -> None:

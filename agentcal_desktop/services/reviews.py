@@ -1,6 +1,8 @@
 """The review phase. Each reviewer gets a read-only task of its own, so that it obeys the same limits as any."""
 
+import asyncio
 from dataclasses import replace
+from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
@@ -12,6 +14,8 @@ from agentcal_desktop.domain.states import ACTIVE, ItemKind, Phase, Status, Task
 from agentcal_desktop.runner.protocol import APPROVE, REJECT
 from agentcal_desktop.services.agents import present_agents
 from agentcal_desktop.services.courses import Answer, Course, Courses, Reviewer, chore
+from agentcal_desktop.services.endings import storable
+from agentcal_desktop.services.faults import is_outside_fault
 from agentcal_desktop.services.inbox import Inbox, open_item, open_rows, withdraw_items
 from agentcal_desktop.services.inputs import ANY_CASE, MAX_TITLE
 from agentcal_desktop.services.launches import Launches
@@ -19,12 +23,15 @@ from agentcal_desktop.services.moves import fail, send_back, stop_reviews
 from agentcal_desktop.services.phases import Phases
 from agentcal_desktop.services.projects import Projects
 from agentcal_desktop.services.prompts import fenced, quoted, template
+from agentcal_desktop.services.scratch import copy_folder
 from agentcal_desktop.store.database import Store
 from agentcal_desktop.store.tables import AgentRow, InboxRow, RunRow, TaskRow
 from agentcal_desktop.store.transaction import Transaction, children
 
 _ANOTHER_ROUND = "retry"
 _LONGEST_DIFF = 200_000
+_MOST_NAMES = 500
+_ROUNDS_IN_SCRATCH = 3
 _NAMED_TYPES = ("codex", "claude", "gemini")
 _PAST_TENSE = {APPROVE: "approved", REJECT: "rejected"}
 _WORST_FIRST: list[Review] = ["rejected", "pending", "approved"]
@@ -84,7 +91,9 @@ class Reviews:
             ]
             if reviewers and not agents:
                 raise Conflict("No agent is left to review it. Add one, then retry.")
-            if not (project and reviewers) or (row.head_commit == row.base_commit and not course.answer):
+            # A scratch folder has no commits to compare, and its work may be the final message alone.
+            is_unchanged = project and row.head_commit == row.base_commit and not course.answer
+            if not reviewers or is_unchanged:
                 stop_reviews(transaction, row)
                 row.phase = Phase.GATE
                 return False
@@ -97,7 +106,7 @@ class Reviews:
                 return True
             if open_rows(transaction.session, row.id, ItemKind.REVIEW):
                 return True
-            _conclude(transaction, row, verdicts, project.max_rounds)
+            _conclude(transaction, row, verdicts, project.max_rounds if project else _ROUNDS_IN_SCRATCH)
         return False
 
     async def _briefing(self, task: TaskRow, _run: RunRow) -> str:
@@ -105,18 +114,34 @@ class Reviews:
             return ""
         with self._store.read() as session:
             reviewed = session.get_one(TaskRow, task.parent_id)
+        brief = fenced(f"{reviewed.title}\n\n{reviewed.description}".strip())
+        claim = quoted(reviewed.result[-50_000:], "the author's final message") if reviewed.result else ""
+        if not task.project_id:
+            files = await _copy_work(reviewed, task)
+            return template("review_scratch").format(task=brief, claim=claim, files=files)
         base, head = task.detail("base"), task.detail("commit")
         git = self._projects.git(self._projects.get(task.project_id or ""))
         diff = (await git("diff", "--no-color", "--no-ext-diff", "--no-textconv", "-M", base, head)).text
         if len(diff) > _LONGEST_DIFF:
             diff = f"{diff[:_LONGEST_DIFF]}\n(Cut short. Read the rest with git.)"
         return template("review").format(
-            base=base,
-            head=head,
-            task=fenced(f"{reviewed.title}\n\n{reviewed.description}".strip()),
-            claim=quoted(reviewed.result[-50_000:], "the author's final message") if reviewed.result else "",
-            diff=quoted(diff, "the change under review"),
+            base=base, head=head, task=brief, claim=claim, diff=quoted(diff, "the change under review")
         )
+
+
+async def _copy_work(reviewed: TaskRow, review: TaskRow) -> str:
+    """Lists the files. A reviewer gets a copy, as its folder is thrown away and it must not alter the work."""
+    if not (reviewed.worktree_path and review.worktree_path):
+        raise Conflict("The work under review has no folder.")
+    try:
+        names = await asyncio.to_thread(copy_folder, Path(reviewed.worktree_path), Path(review.worktree_path))
+    except OSError as error:
+        if is_outside_fault(error):
+            raise
+        raise Conflict(f"The work cannot be copied for its reviewer: {error}") from None
+    if len(names) > _MOST_NAMES:
+        names[_MOST_NAMES:] = [f"(and {len(names) - _MOST_NAMES} more)"]
+    return quoted(storable("\n".join(names)), "the names of its files") if names else "The folder is empty."
 
 
 def _review_by(
@@ -124,15 +149,17 @@ def _review_by(
 ) -> TaskRow:
     """This round's review. An approval of the very same commit still stands."""
     round_id = f"{task.log_path}:{task.detail('review_again', 0)}"  # each run of the author begins a round
+    commit = task.head_commit or ""
+    if not commit:  # a stage that only merges has no run, and here no commit either, to tell its rounds apart
+        round_id += f":{task.started_at}"
     for review in reversed(transaction.children(task.id)):
         same = (review.agent_id, review.detail("role"), review.detail("commit")) == (
             agent.id,
             reviewer.role,
-            task.head_commit,
+            commit,
         )
-        if same and (
-            review.detail("round") == round_id or (_verdict(review).state == "approved" and not course.answer)
-        ):
+        stands = commit and _verdict(review).state == "approved" and not course.answer
+        if same and (review.detail("round") == round_id or stands):
             return review
     review = TaskRow(
         kind=TaskKind.REVIEW,
@@ -140,6 +167,7 @@ def _review_by(
         description=reviewer.briefing,
         parent_id=task.id,
         project_id=task.project_id,
+        scratch=task.scratch,
         agent_id=agent.id,
         agent_type=agent.type,
         priority=task.priority,
@@ -149,7 +177,7 @@ def _review_by(
         skills=[],
         trusted=True,
         details={
-            "commit": task.head_commit,
+            "commit": commit,
             "base": task.base_commit,
             "round": round_id,
             "role": reviewer.role,

@@ -177,3 +177,14 @@ def test_following_outlasts_a_restart_of_the_engine(cli, served, home, tmp_path)
 def test_an_argument_that_is_not_utf8_is_refused(cli, running, command):
     assert "not in UTF-8" in cli(command, "caf\udce9", code=1).stderr
     assert running("GET", "/tasks") == []
+
+
+def test_wait_returns_for_a_pipeline_at_its_gate(cli, running):
+    stages = [{"name": "One", "prompt": script(""), "gate": "human"}]
+    pipeline = running("POST", "/pipelines", {"title": "Gated", "stages": stages, "project_id": None})["id"]
+    after = cli.add("After", "-d", script(""), "--scratch", "--after", pipeline)
+    assert f"{pipeline[:8]} running: needs you\n" in cli("wait", pipeline, after, code=6).stdout
+    cli("wait", pipeline, "--until-ended", "-t", 0, code=124)
+    [item] = running("GET", "/inbox")
+    running("POST", f"/inbox/{item['id']}", {"answer": "approve"})
+    cli("wait", pipeline, after)

@@ -50,10 +50,10 @@ def answers(engine):
     return given
 
 
-def start_pipeline(engine, *stages, title="Build it"):
+def start_pipeline(engine, *stages, title="Build it", **more):
     """Each stage is its name, its agent's code and further fields."""
     specs = [{"name": name, "prompt": script(code)} | fields for name, code, fields in stages]
-    return engine.pipelines.create(PipelineInput.parse({"title": title, "stages": specs}))
+    return engine.pipelines.create(PipelineInput.parse({"title": title, "stages": specs} | more))
 
 
 def start_planning(engine, tasks):

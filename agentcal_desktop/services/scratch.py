@@ -1,0 +1,30 @@
+"""Reading a scratch folder, which has no commits to say what it holds or whether it changed."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+
+def copy_folder(source: Path, target: Path) -> list[str]:
+    """Replaces `target`, and gives the names copied. Links stay links; pipes and sockets are left out."""
+    shutil.rmtree(target, ignore_errors=True)
+    target.mkdir(parents=True, exist_ok=True)
+    names = []
+    for path in _files(source):
+        name = path.relative_to(source)
+        (target / name).parent.mkdir(parents=True, exist_ok=True)
+        with suppress(FileNotFoundError):  # stages share the folder, and another may be at work in it
+            shutil.copy2(path, target / name, follow_symlinks=False)
+            names.append(name.as_posix())
+    return names
+
+
+def _files(folder: Path) -> Iterator[Path]:
+    """With the links, which are not followed, and always in the same order."""
+    for parent, folders, files in os.walk(folder):
+        folders.sort()
+        for name in sorted(files + folders):
+            if (path := Path(parent, name)).is_symlink() or path.is_file():
+                yield path
