@@ -10,6 +10,7 @@ from agentcal_desktop.services import environment
 from agentcal_desktop.services.agents import Agents
 from agentcal_desktop.services.background import Background
 from agentcal_desktop.services.budgets import Budgets
+from agentcal_desktop.services.closing_questions import hold_closing_questions
 from agentcal_desktop.services.courses import Courses
 from agentcal_desktop.services.discovery import register_found_clis
 from agentcal_desktop.services.endings import Endings
@@ -86,6 +87,7 @@ class Engine:
         )
         self.phases = Phases(store, self.logs, self.workspaces, self.courses, self.budgets, self.inbox)
         self.reviews = Reviews(store, self.projects, self.phases, self.courses, self.launches, self.inbox)
+        hold_closing_questions(self.phases, self.inbox)
         endings = Endings(self.settings, self.agents.health, Logins(self.agents, self.inbox), self.budgets)
         follow = partial(
             Follower, store, self.logs, self.launches, self.signals, endings, Watcher(step_ms=10)

@@ -103,7 +103,7 @@ def stop_reviews(transaction: Transaction, task: TaskRow, besides: Collection[st
 
 
 def _withdraw_judgement(transaction: Transaction, task: TaskRow) -> None:
-    withdraw_items(transaction, task.id, ItemKind.GATE, ItemKind.REVIEW)
+    withdraw_items(transaction, task.id, ItemKind.GATE, ItemKind.REVIEW, ItemKind.QUESTION)
     stop_reviews(transaction, task)
 
 

@@ -4,6 +4,7 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 
 
@@ -19,6 +20,16 @@ def copy_folder(source: Path, target: Path) -> list[str]:
             shutil.copy2(path, target / name, follow_symlinks=False)
             names.append(name.as_posix())
     return names
+
+
+def written_since(place: Path, moment: datetime) -> bool:
+    """Of a file, or any under a folder. Folders' own times say nothing: a sandbox makes and removes files."""
+    for path in _files(place) if place.is_dir() else [place]:
+        with suppress(OSError):
+            status = path.lstat()
+            if max(status.st_mtime, status.st_ctime) >= moment.timestamp():  # a move or `cp -p` keeps mtime
+                return True
+    return False
 
 
 def _files(folder: Path) -> Iterator[Path]:

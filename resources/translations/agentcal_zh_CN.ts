@@ -5001,6 +5001,10 @@
         <translation>再试一次</translation>
     </message>
     <message>
+        <source>It is done</source>
+        <translation>已经完成</translation>
+    </message>
+    <message>
         <source>Allow as much again</source>
         <translation>追加同等预算</translation>
     </message>

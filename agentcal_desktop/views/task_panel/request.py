@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, Signal
 from PySide6.QtWidgets import QBoxLayout, QFrame
 
+from agentcal_desktop.domain.questions import IT_IS_DONE
 from agentcal_desktop.domain.records import InboxItem
 from agentcal_desktop.domain.states import ItemKind, TaskKind
 from agentcal_desktop.runner.protocol import APPROVE_FOR_TASK
@@ -37,7 +38,7 @@ def option_name(option: str, kind: ItemKind | None = None) -> str:
         "retry": QCoreApplication.translate("RequestCard", "Try again"),
     }
     if kind == ItemKind.QUESTION:
-        known = {}
+        known = {IT_IS_DONE: QCoreApplication.translate("RequestCard", "It is done")}
     elif kind == ItemKind.BUDGET:
         known["approve"] = QCoreApplication.translate("RequestCard", "Allow as much again")
         known["reject"] = QCoreApplication.translate("RequestCard", "Spend no more")
