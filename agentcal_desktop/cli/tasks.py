@@ -23,6 +23,7 @@ from agentcal_desktop.cli.output import (
     print_table,
     short_id,
 )
+from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.states import MessageMode, Priority, Status
 from agentcal_desktop.services.client import Client, Json, path_of
 
@@ -91,6 +92,15 @@ def add(
 )
 @click.option("-a", "--agent", shell_complete=complete_name("agents"), help="An agent's name or id.")
 @click.option("-p", "--project", shell_complete=complete_name("projects"), help="A project's name or id.")
+@click.option(
+    "--landing",
+    multiple=True,
+    type=click.Choice([one.value for one in Landing], case_sensitive=False),
+    help="What became of the finished work; repeatable.",
+)
+@click.option("--needs-you", is_flag=True, help="Those that wait in the inbox.")
+@click.option("--schedule", shell_complete=complete_name("schedules"), help="A schedule's name or id.")
+@click.option("--external-id", metavar="ID", help="Those that were given this external_id.")
 @click.option("--date", metavar="YYYY-MM-DD", help="Those on the calendar that day.")
 @click.option("-n", "--limit", type=click.IntRange(1, 1_000_000), help="50 in a table, 1,000 in JSON.")
 @json_option
@@ -99,6 +109,10 @@ def ls(
     status: tuple[str, ...],
     agent: str | None,
     project: str | None,
+    landing: tuple[str, ...],
+    needs_you: bool,
+    schedule: str | None,
+    external_id: str | None,
     date: str | None,
     limit: int | None,
     as_json: bool,
@@ -109,6 +123,10 @@ def ls(
         "/tasks",
         status=",".join(status or [one for one in Status if one is not Status.ARCHIVED]),
         q=" ".join(words),
+        landing=",".join(landing),
+        needs_you=needs_you or None,
+        schedule_id=schedule and client.named("schedules", schedule)["id"],
+        external_id=external_id,
         date=date,
         limit=limit or (1000 if as_json else 50),
         **client.placement(agent, project),

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
+from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.states import Status
 
 SortKey = Literal["created", "title", "status", "priority", "agent", "project", "when", "duration", "cost"]
@@ -12,10 +13,13 @@ SortKey = Literal["created", "title", "status", "priority", "agent", "project", 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class TaskQuery:
     status: tuple[Status, ...] = ()
+    landing: tuple[Landing, ...] = ()
+    needs_you: bool | None = None
     project_id: str | None = None
     agent_id: str | None = None
     parent_id: str | None = None
     schedule_id: str | None = None
+    external_id: str | None = None
     unseen: bool = False
     with_reviews: bool = False  # they are always among the tasks of their parent
     q: str | None = None  # every word must be in the title, description or branch, or begin the id

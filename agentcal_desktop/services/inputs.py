@@ -17,7 +17,7 @@ from pydantic import (
 from tzlocal import get_localzone
 
 from agentcal_desktop.domain.diffs import MergeMethod
-from agentcal_desktop.domain.errors import Invalid
+from agentcal_desktop.domain.errors import Invalid, no_such
 from agentcal_desktop.domain.records import Agent, Project, Task
 from agentcal_desktop.domain.states import MessageMode, Permissions, Priority, Status
 
@@ -121,13 +121,16 @@ class Input(BaseModel):
 
 
 def explain(error: ValidationError) -> str:
-    problems = []
-    for problem in error.errors()[:3]:
+    """Unknown fields come first: a misspelt name is often why another field is missing."""
+    unknown, problems = [], []
+    for problem in error.errors():
         place = ".".join(str(part)[:60] for part in problem["loc"])
-        text = "there is no such field" if problem["type"] == "extra_forbidden" else problem["msg"]
-        text = text.removeprefix("Value error, ")
-        problems.append(f"{place}: {text[0].lower()}{text[1:]}." if place else f"{text}.")
-    return " ".join(problems)
+        text = problem["msg"].removeprefix("Value error, ")
+        if problem["type"] == "extra_forbidden":
+            unknown.append(place)
+        else:
+            problems.append(f"{place}: {text[0].lower()}{text[1:]}." if place else f"{text}.")
+    return " ".join(([no_such("field", unknown)] if unknown else []) + problems[:3])
 
 
 class TaskInput(Input):

@@ -7,21 +7,25 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Annotated, Any, Literal
 
-from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from agentcal_desktop import __version__
 from agentcal_desktop.domain.errors import Refusal
+from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.services.client import Client, Json, has_ended, path_of
+from agentcal_desktop.services.strict_mcp import StrictServer
 
 _INSTRUCTIONS = (
     "AgentCal queues tasks for coding agents and runs each in a git worktree of its own. "
     "Create a task, then call wait_task until it has ended. "
     "When a task has needs_you set, tell the person: only they can answer an approval or a gate."
 )
-_SUMMARY = ("id", "title", "status", "priority", "agent_id", "project_id", "waiting", "needs_you", "branch")
+_SUMMARY = (
+    *("id", "title", "status", "priority", "agent_id", "project_id"),
+    *("waiting", "needs_you", "branch", "landing"),
+)
 _LOOK_EVERY = 0.25
 
 TaskId = Annotated[str, Field(description="A task's id, or at least its first four characters.")]
@@ -45,13 +49,26 @@ class Tools:
         query: Annotated[str, Field(description="Words in the title, description or branch.")] = "",
         agent: AgentName = "",
         project: ProjectName = "",
+        landing: Annotated[str, Field(description=f"Any of {','.join(Landing)}, with commas.")] = "",
+        needs_you: Annotated[bool | None, Field(description="Whether it waits for the person.")] = None,
+        schedule_id: ScheduleId = "",
+        external_id: str = "",
         limit: Annotated[int, Field(ge=1, le=500)] = 50,
         offset: Annotated[int, Field(ge=0)] = 0,
     ) -> Json:
         """List tasks in brief, the newest first."""
         place = self._client.placement(agent, project)
         tasks, total = self._client.page(
-            "/tasks", status=status, q=query, limit=limit, offset=offset, **place
+            "/tasks",
+            status=status,
+            q=query,
+            landing=landing,
+            needs_you=needs_you,
+            schedule_id=schedule_id and self._client.named("schedules", schedule_id)["id"],
+            external_id=external_id,
+            limit=limit,
+            offset=offset,
+            **place,
         )
         return {"tasks": [{name: task[name] for name in _SUMMARY} for task in tasks], "total": total}
 
@@ -210,9 +227,7 @@ class Tools:
 
 
 def serve(client: Client) -> None:
-    server: MCPServer[None] = MCPServer(
-        "agentcal", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING"
-    )
+    server = StrictServer("agentcal", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
     tools = Tools(client)
     for name in vars(Tools):
         if not name.startswith("_"):

@@ -11,7 +11,6 @@ from typing import Annotated, Any, Literal
 from uuid import uuid4
 
 import psutil
-from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import Field, StringConstraints
 
@@ -19,6 +18,7 @@ from agentcal_desktop import __version__
 from agentcal_desktop.runner.folder import RunFolder
 from agentcal_desktop.runner.protocol import TOOLS_SERVER, Kind
 from agentcal_desktop.runner.text import Masker, plain
+from agentcal_desktop.services.strict_mcp import StrictServer
 
 MOST = {"progress reports": 500, "questions": 50, "proposed tasks": 20, "proposed memories": 20}
 _LOOK_EVERY = 0.1
@@ -134,7 +134,7 @@ def _masker(folder: RunFolder) -> Masker:
 
 def serve(folder: RunFolder) -> None:
     tools = RunTools(folder)
-    server: MCPServer[None] = MCPServer(TOOLS_SERVER, version=__version__, log_level="WARNING")
+    server = StrictServer(TOOLS_SERVER, version=__version__, log_level="WARNING")
     for tool in (tools.report_progress, tools.ask_person, tools.propose_task, tools.propose_memory):
         if tool != tools.ask_person or folder.read_spec().may_ask:
             server.add_tool(tool, structured_output=False)

@@ -1,4 +1,4 @@
-"""Reading tasks. Every query goes by an index, except search in text and sorting by a rare column."""
+"""Reading tasks. Every query goes by an index, except search in text, and a rare filter or sort."""
 
 import json
 from collections.abc import Iterable
@@ -46,6 +46,7 @@ _COLUMNS: list[Any] = [
 _TASKS = select(*_COLUMNS, _PARENTS.scalar_subquery())
 _BY_IDS = _TASKS.where(_task.c.id.in_(bindparam("ids", expanding=True)))
 _SEARCH_WORDS = 20
+_ID_FILTERS = ("project_id", "agent_id", "parent_id", "schedule_id", "external_id")
 
 _SORTS: dict[SortKey, ColumnElement[Any]] = {
     "created": _task.c.created_at,
@@ -114,10 +115,11 @@ def _ordered(statement: Select[Any], query: TaskQuery) -> Select[Any]:
 
 
 def _conditions(query: TaskQuery, by_status: bool = True) -> list[ColumnElement[bool]]:
-    wanted = {"project_id": query.project_id, "agent_id": query.agent_id, "parent_id": query.parent_id}
-    conditions = [_task.c[name] == value for name, value in wanted.items() if value]
-    if query.schedule_id:
-        conditions.append(_task.c.schedule_id == query.schedule_id)
+    conditions = [_task.c[name] == value for name in _ID_FILTERS if (value := getattr(query, name))]
+    if query.landing:
+        conditions.append(_task.c.landing.in_(query.landing))
+    if query.needs_you is not None:
+        conditions.append(_task.c.needs_you == query.needs_you)
     if query.unseen:
         conditions.append(literal_column("unseen = 1"))  # spelled as in the partial index
     if not (query.with_reviews or query.parent_id):

@@ -10,7 +10,8 @@ from agentcal_desktop.services.api.server import ApiServer
 from agentcal_desktop.services.client import Client
 from agentcal_desktop.services.engine import Engine
 from agentcal_desktop.services.instance import Instance
-from tests.support.agents import SCRIPTED
+from tests.support.agents import SCRIPTED, script
+from tests.support.waiting import wait
 
 
 class Cli:
@@ -65,3 +66,16 @@ def running(home):
         stopping.set()
         thread.join()
         instance.release()
+
+
+@pytest.fixture
+def filterable(running):
+    """The ids of three tasks, by the one filter that finds each."""
+    asks = {"title": "Asks", "description": script("print('Which one?')"), "project_id": None}
+    asking = running("POST", "/tasks", asks)
+    known = running("POST", "/tasks", {"title": "Known", "external_id": "J-1", "hold": True})
+    nightly = {"name": "Nightly", "cron_expr": "@yearly", "description": script(""), "project_id": None}
+    running("POST", f"/schedules/{running('POST', '/schedules', nightly)['id']}/run")
+    wait(lambda: running("GET", "/inbox"))
+    (firing,) = running("GET", "/tasks", q="Nightly")
+    return {"needs_you": asking["id"], "external_id": known["id"], "schedule_id": firing["id"]}

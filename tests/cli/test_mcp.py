@@ -65,3 +65,23 @@ async def test_it_has_none_of_the_tokens_power(home, running):
         assert "Only the person" in refusal
         assert not (await use("create_task", title="x", hold=True))["trusted"]
         await use("spawn_task", task_id="../inbox/1?", refused=True)
+
+
+async def test_every_tool_refuses_an_unknown_argument(home, running):
+    async with connected(home) as (client, use):
+        for tool in (await client.list_tools()).tools:
+            assert "colour, size: there is no such argument" in await use(
+                tool.name, colour=1, size=2, refused=True
+            )
+        assert "depends_on" in await use("create_task", title="x", after=["abcd"], refused=True)
+    assert running("GET", "/tasks") == []
+
+
+async def test_the_list_of_tasks_takes_filters(home, running, filterable):
+    async with connected(home) as (_, use):
+        for name, value in (("needs_you", True), ("schedule_id", "nightly"), ("external_id", "J-1")):
+            assert [task["id"] for task in (await use("list_tasks", **{name: value}))["tasks"]] == [
+                filterable[name]
+            ]
+        assert (await use("list_tasks", landing="merged,reverted"))["total"] == 0
+        assert "landing" in await use("list_tasks", landing="landed", refused=True)

@@ -188,3 +188,13 @@ def test_wait_returns_for_a_pipeline_at_its_gate(cli, running):
     [item] = running("GET", "/inbox")
     running("POST", f"/inbox/{item['id']}", {"answer": "approve"})
     cli("wait", pipeline, after)
+
+
+def test_ls_takes_filters(cli, filterable):
+    def listed(*options):
+        return [task["id"] for task in json.loads(cli("ls", "--json", *options).stdout)]
+
+    assert listed("--needs-you") == [filterable["needs_you"]]
+    assert listed("--schedule", "nightly") == [filterable["schedule_id"]]
+    assert listed("--external-id", "J-1") == [filterable["external_id"]]
+    assert listed("--landing", "merged", "--landing", "reverted") == []

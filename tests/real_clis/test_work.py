@@ -180,3 +180,10 @@ async def test_a_question_through_mcp_gets_its_answer(engine, cli, start):
     await reaches(engine, task, "completed")
 
     assert "And make it matt." in cli.sent_text(-1)
+
+
+@pytest.mark.parametrize("kind", ["gemini"])
+async def test_the_argument_that_gemini_adds_to_every_tool_is_not_refused(engine, cli, start):
+    cli.script(cli.call("report_progress", message="Half way", wait_for_previous=True), cli.say("Done."))
+    task = await reaches(engine, await start(cli, tools=True), "completed", seconds=90)
+    assert "Half way" in [line.message for line in engine.logs.read(task.id) if line.kind == Kind.NOTE]

@@ -29,6 +29,8 @@ async def test_progress_and_proposals_are_logged_masked_and_bounded(runner):
         await client.call_tool("propose_memory", {"text": "Use tabs", "scope": "project", "evidence": SECRET})
         for bad in ({"title": " "}, {"title": "x" * 201}, {"title": "A", "priority": "now"}):
             assert (await client.call_tool("propose_task", bad)).is_error
+        misspelt = await client.call_tool("propose_task", {"title": "B", "details": "Lost"})
+        assert misspelt.is_error and "details: there is no such argument" in misspelt.content[0].text
         replies = [await client.call_tool("propose_task", {"title": "A"}) for _ in range(21)]
 
     assert run.texts("note") == ["Found ********"]

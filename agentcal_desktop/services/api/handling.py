@@ -10,10 +10,10 @@ from typing import Any
 from aiohttp import web
 from sqlalchemy.exc import OperationalError
 
-from agentcal_desktop.domain.errors import Conflict, Invalid, NeedsToken, NotFound, Refusal
+from agentcal_desktop.domain.errors import Conflict, Invalid, NeedsToken, NotFound, Refusal, no_such
 from agentcal_desktop.domain.records import Caller
 from agentcal_desktop.services.api.access import Access
-from agentcal_desktop.services.api.routing import Call, Route
+from agentcal_desktop.services.api.routing import Call, Query, Route
 from agentcal_desktop.services.background import cause
 from agentcal_desktop.services.engine import Engine
 
@@ -57,10 +57,13 @@ async def handle(route: Route, engine: Engine, request: web.Request) -> web.Resp
     if route.needs_token:
         call.caller.require_trust("This call")
     arguments: dict[str, Any] = dict(request.match_info)
-    if query := route.hints.get("query"):
-        arguments["query"] = query.parse(request.query)
+    query = route.hints.get("query", Query).parse(request.query)
+    if "query" in route.hints:
+        arguments["query"] = query
     if body := route.hints.get("body"):
         arguments["body"] = body.parse(await _read_json(request))
+    else:
+        await refuse_body(request)
     work = partial(route.handler, call, **arguments)
     if route.in_thread:
         content = await asyncio.to_thread(lambda: route.encode(work()))
@@ -71,6 +74,16 @@ async def handle(route: Route, engine: Engine, request: web.Request) -> web.Resp
     return web.Response(
         body=content, status=call.status, headers=call.headers, content_type=route.media_type, charset="utf-8"
     )
+
+
+async def refuse_body(request: web.Request) -> None:
+    """For a call that takes none. Many clients send `{}` or `null` with every POST, which asks for nothing."""
+    is_json = request.content_type == "application/json"
+    given = await _read_json(request) if is_json else (await request.read()).strip()
+    if given not in (None, {}, b"", b"{}"):
+        raise Invalid(
+            no_such("field", list(given), ()) if isinstance(given, dict) else "This call takes no body."
+        )
 
 
 async def _read_json(request: web.Request) -> object:

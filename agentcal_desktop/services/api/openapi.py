@@ -19,7 +19,8 @@ Json = dict[str, Any]
 _SCHEMAS = "#/components/schemas/"
 _DESCRIPTION = """\
 Loopback only. Times are ISO 8601 in UTC; a time sent without an offset, and every date, is local.
-`PUT` changes only the fields that are sent. The user's own programs need no token, except for calls that
+`PUT` changes only the fields that are sent, and an unknown field or query parameter is refused.
+The user's own programs need no token, except for calls that
 grant power; giving work to an agent with full access is one. Events are on the WebSocket at `/ws`."""
 _REFUSALS = {
     400: "The request is not valid. One that is not HTTP, or has a line over 64 KB, is refused in plain text.",

@@ -1,5 +1,6 @@
 """Routes as plain functions. Their annotations validate the request and describe it in the OpenAPI document."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -7,7 +8,7 @@ from typing import Any, Self, TypeVar, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
-from agentcal_desktop.domain.errors import Invalid
+from agentcal_desktop.domain.errors import Invalid, no_such
 from agentcal_desktop.domain.records import Caller
 from agentcal_desktop.services.engine import Engine
 from agentcal_desktop.services.inputs import explain
@@ -38,6 +39,12 @@ class Query(BaseModel):
 
     @classmethod
     def parse(cls, given: Mapping[str, str]) -> Self:
+        """An empty value counts as left out."""
+        counts = Counter(name for name, _ in given.items())  # a request's mapping can hold a name twice
+        if unknown := [name for name in counts if name not in cls.model_fields]:
+            raise Invalid(no_such("query parameter", unknown, cls.model_fields))
+        if repeated := [name for name, count in counts.items() if count > 1]:
+            raise Invalid(f"{', '.join(repeated)}: give it once. A list is written with commas.")
         try:
             return cls.model_validate({name: value for name, value in given.items() if value})
         except ValidationError as error:

@@ -13,8 +13,9 @@ from agentcal_desktop.domain.errors import Conflict, Refusal
 from agentcal_desktop.domain.records import Event
 from agentcal_desktop.runner.files import write_atomic
 from agentcal_desktop.services.api.access import Access
-from agentcal_desktop.services.api.handling import MAX_BODY, guard, handle
+from agentcal_desktop.services.api.handling import MAX_BODY, guard, handle, refuse_body
 from agentcal_desktop.services.api.routes import ROUTES
+from agentcal_desktop.services.api.routing import Query
 from agentcal_desktop.services.api.stream import Stream
 from agentcal_desktop.services.engine import Engine
 
@@ -101,7 +102,9 @@ class ApiServer:
                 except Refusal as refusal:
                     background.problems(f"{refusal} The API stays at {self.url}.")
 
-    async def _raise_window(self, _request: web.Request) -> web.Response:
+    async def _raise_window(self, request: web.Request) -> web.Response:
+        Query.parse(request.query)
+        await refuse_body(request)
         if self._on_raise is None:
             raise Conflict("This engine has no window.")
         self._on_raise()

@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field
 
 from agentcal_desktop.domain.days import day_range
+from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.queries import TaskQuery
 from agentcal_desktop.domain.records import Event, LogLine, Message, Prompt, Run, Task, Verdict
 from agentcal_desktop.domain.states import Status
@@ -16,15 +17,19 @@ from agentcal_desktop.services.inputs import ANY_CASE, Id, LogInput, MessageInpu
 
 route = Routes()
 
+_WITH_COMMAS = BeforeValidator(lambda text: text.split(","))
+
 
 class TaskFilter(Paging):
-    status: Annotated[list[Annotated[Status, ANY_CASE]], BeforeValidator(lambda text: text.split(","))] = (
-        Field([])
-    )
+    status: Annotated[list[Annotated[Status, ANY_CASE]], _WITH_COMMAS] = Field([])
+    landing: Annotated[list[Annotated[Landing, ANY_CASE]], _WITH_COMMAS] = Field([])
+    needs_you: bool | None = None
     date: Day | None = None
     project_id: Id | None = None
     agent_id: Id | None = None
     parent_id: Id | None = None
+    schedule_id: Id | None = None
+    external_id: Id | None = None
     q: Title | None = Field(None, description="Words in the title, description or branch, or an id's start.")
 
 
@@ -42,8 +47,9 @@ class TaskReply:
 def list_tasks(call: Call, query: TaskFilter) -> list[Task]:
     """The newest first."""
     wanted = TaskQuery(
-        **query.model_dump(exclude={"status", "date"}),
+        **query.model_dump(exclude={"status", "landing", "date"}),
         status=tuple(query.status),
+        landing=tuple(query.landing),
         during=day_range(query.date, call.engine.store.zone) if query.date else None,
     )
     return call.counted(*call.engine.tasks.find(wanted))
