@@ -11,6 +11,7 @@ from agentcal_desktop.services.agents import Agents
 from agentcal_desktop.services.background import Background
 from agentcal_desktop.services.budgets import Budgets
 from agentcal_desktop.services.checks.service import Checks
+from agentcal_desktop.services.closing_questions import hold_closing_questions
 from agentcal_desktop.services.courses import Courses
 from agentcal_desktop.services.delivery.marks import track_landing
 from agentcal_desktop.services.discovery import register_found_clis
@@ -72,9 +73,9 @@ class Engine:
     memory: OnFirstUse["Memories"] = OnFirstUse("memory.service:Memories")
     skills: OnFirstUse["Skills"] = OnFirstUse("skills.service:Skills")
 
-    def __init__(self, home: Home) -> None:
+    def __init__(self, home: Home, *, as_guest: bool = False) -> None:
         self.home = home
-        self.store = store = Store(home)
+        self.store = store = Store(home, as_guest=as_guest)
         self.environment = environment.inherited()
         self.background = Background()
         self.secrets = Secrets(home)
@@ -105,6 +106,7 @@ class Engine:
         endings = Endings(
             self.settings, self.agents.health, Logins(self.agents, self.inbox), self.budgets, self.checks
         )
+        hold_closing_questions(self.phases, self.inbox)
         follow = partial(
             Follower, store, self.logs, self.launches, self.signals, endings, Watcher(step_ms=10)
         )
