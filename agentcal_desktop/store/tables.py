@@ -147,7 +147,7 @@ class TaskRow(SQLModel, table=True):
     landing: str | None = None
     landing_reason: str | None = None
     checks_passed: bool | None = None
-    # Other tasks' work that its branch was built on: `task_id`, `title`, `commit` and perhaps `dropped`.
+    # Other tasks' work that its branch was built on: `task_id`, `title`, `commit`; perhaps `kept`, `landed`.
     carried: list[dict[str, Any]] | None = Field(default=None, sa_type=Json)
     base_tips: list[str] | None = Field(default=None, sa_type=Json)  # that its branch may have taken in
     landed: list[list[str]] | None = Field(default=None, sa_type=Json)  # the base before and after each merge

@@ -9,6 +9,7 @@ from sqlalchemy.orm import aliased
 from sqlmodel import col
 
 from agentcal_desktop.domain.audit import Action, AuditEntry, AuditQuery
+from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.records import ENGINE
 from agentcal_desktop.domain.states import Delivery, Status
 from agentcal_desktop.runner.protocol import APPROVE, APPROVE_FOR_TASK, REJECT
@@ -17,7 +18,18 @@ from agentcal_desktop.store.tables import AgentRow, EventRow, TaskRow
 
 STRETCH = 5000  # of ids, read by one statement
 _ID, _EVENT = col(EventRow.id), col(EventRow.event)
-_BOOKKEEPING = ("updated_at", "unseen", "waiting", "needs_you", "trusted", "slot", "phase", "estimate_is_set")
+_BOOKKEEPING: tuple[str, ...] = (
+    "updated_at",
+    "unseen",
+    "waiting",
+    "needs_you",
+    "trusted",
+    "slot",
+    "phase",
+    "estimate_is_set",
+)
+_BOOKKEEPING += ("landing", "landing_reason", "checks_passed", "hold_reason")
+_PUT_AWAY = (Landing.REVERTED, Landing.DISCARDED)
 
 
 class EventStep(NamedTuple):
@@ -66,6 +78,9 @@ def _action() -> ColumnElement[Any]:
     )
     of_a_change = case(
         (_new("merged_at").is_not(None), Action.MERGED),
+        (_new("landing") == Landing.REVERTED, Action.REVERTED),
+        (_new("landing") == Landing.DISCARDED, Action.DISCARDED),
+        (_old("landing").in_(_PUT_AWAY), Action.BROUGHT_BACK),
         (_new("status") == Status.RUNNING, Action.STARTED),
         (_new("status") == Status.ARCHIVED, Action.ARCHIVED),
         (_new("pr_url").is_not(None), Action.PULL_REQUEST),
@@ -105,6 +120,7 @@ def _detail() -> ColumnElement[str]:
         (_new("merged_at").is_not(None), func.coalesce(TaskRow.pr_url, TaskRow.branch)),
         (_new("status") == Status.RUNNING, agent.scalar_subquery()),
         (_new("pr_url").is_not(None), _new("pr_url")),
+        (or_(_new("landing").in_(_PUT_AWAY), _old("landing").in_(_PUT_AWAY)), TaskRow.branch),
         (_new("status").is_(None), _edited_fields()),
     )
     answer = _data("item.answer")

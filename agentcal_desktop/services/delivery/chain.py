@@ -1,6 +1,6 @@
 """What a merge would do now. The diff, the rehearsal and the merge itself all read it from here."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -52,6 +52,13 @@ class Work:
         if self.awaited:
             return f'It builds on "{self.awaited[0]}", which is being worked on again and has to land first.'
         return None
+
+    def require_as_shown(self, commits: Mapping[str, str] | None) -> None:
+        """Raises unless it can land, and holds nothing but these commits, where they are given."""
+        if self.obstacle:
+            raise Conflict(self.obstacle)
+        if commits is not None and not self.commits.items() <= commits.items():
+            raise Conflict("The work has changed since it was shown. Look at it again, then merge.")
 
 
 _FATES = {"deleted": "was deleted", "failed": "has failed since", "discarded": "was discarded"}

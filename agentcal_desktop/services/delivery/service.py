@@ -1,7 +1,6 @@
 """A task's changes: reading them, commenting on them, and merging them."""
 
 from dataclasses import fields, replace
-from typing import cast
 
 from agentcal_desktop.domain.diffs import (
     ChangedFile,
@@ -125,9 +124,7 @@ class Changes(Feature):
         caller.require_trust("Merging")
         given, task = MergeInput.parse({"method": method} | options), self.row(task_id)
         if task.status == Status.PR_OPEN:
-            await self.engine.pull_requests.merge(
-                task_id, given.method or cast(MergeMethod, self.tree(task).project.merge_method), caller
-            )
+            await self.engine.pull_requests.merge(task_id, given, caller)
         elif task.landing != Landing.MERGED:
             await self.engine.merge_queue.merge(task_id, given, caller)
         return self.engine.tasks.get(task_id)

@@ -23,8 +23,6 @@ from agentcal_desktop.store.landing_tables import MergeEntryRow
 from agentcal_desktop.store.tables import TaskRow
 from agentcal_desktop.store.transaction import Transaction
 
-CHANGED = "The work has changed since it was shown. Look at it again, then merge."
-
 _LOCK_TRIES = 20
 
 
@@ -127,8 +125,7 @@ class Lander:
         if entry.revert:
             return await undoing(chain, task)
         work = await chain.work_of(task)
-        if work.obstacle or not work.commits.items() <= entry.commits.items():
-            raise Conflict(work.obstacle or CHANGED)
+        work.require_as_shown(entry.commits)
         return work
 
     async def _refuse_overlap(self, chain: Chain, units: Sequence[Unit]) -> bool:

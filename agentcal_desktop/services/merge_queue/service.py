@@ -19,7 +19,7 @@ from agentcal_desktop.services.delivery.inputs import MergeAllInput, MergeInput,
 from agentcal_desktop.services.feature import Feature
 from agentcal_desktop.services.git import Git
 from agentcal_desktop.services.merge_queue.judging import Fault
-from agentcal_desktop.services.merge_queue.lander import CHANGED, Lander, Want, undoing
+from agentcal_desktop.services.merge_queue.lander import Lander, Want, undoing
 from agentcal_desktop.services.merge_queue.rehearsal import Rehearsal, awaiting_landing, record, rehearse
 from agentcal_desktop.services.merge_queue.slots import CheckSlots
 from agentcal_desktop.store.landing_tables import MergeEntryRow
@@ -88,8 +88,9 @@ class MergeQueues(Feature):
         each = MergeInput.parse({"method": given.method, "force": given.force})
         for task in self.engine.tasks.many(ids):
             try:
-                if task.status is Status.PR_OPEN or task.merged_at:
-                    if (await self.engine.changes.merge(task.id, given.method, caller)).merged_at is None:
+                if task.status is Status.PR_OPEN or task.landing is Landing.MERGED:
+                    merged = await self.engine.changes.merge(task.id, given.method, caller, force=given.force)
+                    if merged.merged_at is None:
                         raise Conflict("Its pull request waits in the forge's own merge queue.")
                     report.merged.append(task.id)
                 else:
@@ -142,8 +143,7 @@ class MergeQueues(Feature):
 
     async def _entry(self, chain: Chain, task: TaskRow, given: MergeInput, caller: Caller) -> MergeEntryRow:
         work = await chain.work_of(task)
-        if work.obstacle or not (given.commits is None or work.commits.items() <= given.commits.items()):
-            raise Conflict(work.obstacle or CHANGED)
+        work.require_as_shown(given.commits)
         return MergeEntryRow(
             task_id=task.id,
             project_id=chain.project.id,

@@ -12,7 +12,7 @@ from agentcal_desktop.runner.text import clip
 from agentcal_desktop.services.delivery.marks import bring_up_to_date, mark_merged
 from agentcal_desktop.services.moves import deliver, fail, send_back_or_fail
 from agentcal_desktop.services.prompts import quoted, template
-from agentcal_desktop.services.pull_requests import descriptions, pre_push, pulls, stacks
+from agentcal_desktop.services.pull_requests import descriptions, pre_push, pulls, stacks, vetting
 from agentcal_desktop.services.pull_requests.hosts import Hosts, Link
 from agentcal_desktop.services.pull_requests.remote import Push
 from agentcal_desktop.services.pull_requests.replies import Pull
@@ -54,7 +54,8 @@ class Opener:
             return await self._ended_meanwhile(task, known, link, pull)
         for parent in stacks.unmerged_below(self._store, workspaces, task):
             await self._refresh(parent.task_id)  # it may just have been merged, and its branch deleted
-        stack = await stacks.work_out(link, known, stacks.unmerged_below(self._store, workspaces, task), head)
+        below = stacks.unmerged_below(self._store, workspaces, task)
+        stack = await stacks.work_out(link, task, known, below, head)
         if pull is None and await git.knowing_rewrites.contains(stack.tip, head):
             return self._complete(task.id)
 
@@ -62,13 +63,14 @@ class Opener:
         is_ours = theirs in (None, head) or (theirs == known.head and not known.shared)
         is_missing = not (is_ours or await git.knowing_rewrites.contains(head, theirs or ""))
         shared = known.shared or is_missing or (not is_ours and known.head is not None)
-        if is_missing or await stacks.repeats_rewritten_work(git, head, stack):
+        strays = await vetting.strays(*await vetting.work_of(self._engine, git, task), head, stack)
+        if is_missing or strays or await stacks.repeats_rewritten_work(git, head, stack):
             with self._store.write() as transaction, pulls.changing(transaction, task.id) as (row, kept):
                 kept.head, kept.shared = theirs, shared
                 if is_missing:
                     bring_up_to_date(transaction, row, stacks.others_commits(row, kept))
                 else:
-                    stacks.restack(transaction, row, kept, stack)
+                    stacks.restack(transaction, row, kept, stack, strays)
             return None
 
         push = Push(head, branch, replacing=theirs) if theirs != head else None
@@ -79,9 +81,8 @@ class Opener:
         if pull and push:
             await repository.leave_queue(pull)  # a queued branch takes no push
         if pull and stack.target not in (pull.target, known.target):
-            await repository.retarget(
-                pull.number, stack.target
-            )  # first, so that CI runs against the new base
+            # First, so that CI runs against the new base.
+            await repository.retarget(pull.number, stack.target)
         if push:
             await remote.push(push)
         pull = pull or await self._open(task, link, stack)

@@ -1,22 +1,24 @@
 """Pull requests: opened as a task's last phase, then followed until they are merged or closed."""
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Awaitable, Iterable
 from contextlib import suppress
 from datetime import datetime, timedelta
 from weakref import WeakValueDictionary
 
 from sqlmodel import select
 
-from agentcal_desktop.domain.diffs import MergeCheck, MergeMethod
+from agentcal_desktop.domain.diffs import MergeCheck
 from agentcal_desktop.domain.errors import Conflict, NotFound, Refusal
 from agentcal_desktop.domain.forges import BLOCKED, PullRequest, Unavailable
 from agentcal_desktop.domain.records import PERSON, Caller, Event, Project, Task
 from agentcal_desktop.domain.states import ItemKind, Status, TaskKind
+from agentcal_desktop.services.delivery.inputs import MergeInput
 from agentcal_desktop.services.feature import Feature
 from agentcal_desktop.services.pull_requests import pulls, troubles
 from agentcal_desktop.services.pull_requests.hosts import Hosts
 from agentcal_desktop.services.pull_requests.opening import Opener
+from agentcal_desktop.services.pull_requests.vetting import Unchecked
 from agentcal_desktop.services.pull_requests.watching import Pace, Watcher
 from agentcal_desktop.store.pull_request_tables import PullRow
 from agentcal_desktop.store.tables import TaskRow, utc_now
@@ -32,6 +34,7 @@ class PullRequests(Feature):
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._due: dict[str, datetime] = {}
         self._pauses: dict[str, timedelta] = {}
+        self._being_checked: set[str] = set()
         self._wake = asyncio.Event()
         self.engine.phases.deliveries["pull_request"] = self._deliver
         self.engine.workspaces.fetch_base = self._fetch_base
@@ -63,19 +66,17 @@ class PullRequests(Feature):
             possible=not reason, into=known.target or None, reason=reason, conflicts=known.conflicts
         )
 
-    async def merge(self, task_id: str, method: MergeMethod, caller: Caller = PERSON) -> Task:
+    async def merge(self, task_id: str, given: MergeInput, caller: Caller = PERSON) -> None:
         """The task completes when the forge shows the merge, normally at once, unless it has a queue."""
         caller.require_trust("Merging")
-        async with self._lock(task_id):
-            try:
-                await self._watcher.merge(task_id, method)
-            except Refusal:
-                with suppress(Refusal):
-                    await self._watcher.look(task_id, may_merge=False)
-                if not self.engine.tasks.get(task_id).merged_at:
-                    raise
-        await self._look(task_id)
-        return self.engine.tasks.get(task_id)
+        try:
+            await self._ask_to_merge(task_id, given)
+        except Unchecked as needed:
+            rest = self._check_and_merge(task_id, needed, given)
+            if given.wait:
+                return await rest
+            self.engine.background.spawn("Merging", self._noting_refusal(task_id, rest))
+        return await self._look(task_id)
 
     async def fetch_target(self, task_id: str) -> str:
         """The latest commit of the branch that the task's pull request merges into."""
@@ -83,6 +84,36 @@ class PullRequests(Feature):
             raise Conflict(_NOT_FOLLOWED)
         link = await self.hosts.link(self.engine.workspaces.project(task))
         return await link.upstream.fetch(pulls.stored(self.store, task_id).target)
+
+    async def _ask_to_merge(self, task_id: str, given: MergeInput) -> None:
+        async with self._lock(task_id):
+            try:
+                await self._watcher.merge(task_id, given)
+            except Unchecked:
+                raise
+            except Refusal:
+                with suppress(Refusal):
+                    await self._watcher.look(task_id, may_merge=False)
+                if not self.engine.tasks.get(task_id).merged_at:
+                    raise
+
+    async def _check_and_merge(self, task_id: str, needed: Unchecked, given: MergeInput) -> None:
+        """Without the task's lock, so that other pull requests are followed meanwhile."""
+        await self.engine.merge_queue.runs.run(*needed.check)
+        await self.merge(task_id, given.model_copy(update={"wait": True}))
+
+    async def _check_and_look(self, task_id: str, needed: Unchecked) -> None:
+        try:
+            await self.engine.merge_queue.runs.run(*needed.check)
+            self._stir([task_id])
+        finally:
+            self._being_checked.discard(task_id)
+
+    async def _noting_refusal(self, task_id: str, work: Awaitable[None]) -> None:
+        try:
+            await work
+        except Refusal as refusal:
+            self._watcher.note_problem(task_id, f"It was not merged. {refusal}", stale=False)
 
     async def _deliver(self, task: TaskRow) -> None:
         async with self._lock(task.id):
@@ -127,6 +158,12 @@ class PullRequests(Feature):
             self._due[task_id] = planned = utc_now() + self.pace.slowest
             try:
                 await self._watcher.look(task_id)
+            except Unchecked as needed:
+                self._watcher.note_problem(task_id, str(needed), stale=False)
+                if task_id not in self._being_checked:
+                    self._being_checked.add(task_id)
+                    check = self._noting_refusal(task_id, self._check_and_look(task_id, needed))
+                    self.engine.background.spawn("Checking a merge", check)
             except Refusal as refusal:
                 not_before = refusal.until if isinstance(refusal, Unavailable) else None
                 self._watcher.note_problem(task_id, str(refusal), stale=True)

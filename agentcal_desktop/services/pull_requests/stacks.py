@@ -1,7 +1,9 @@
 """A pull request on top of its dependencies' pull requests, for as long as those are not merged."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.services.delivery.marks import bring_up_to_date
 from agentcal_desktop.services.git import Git
 from agentcal_desktop.services.pull_requests.hosts import Link
@@ -50,10 +52,16 @@ def signature(below: list[Below]) -> list[str]:
     return [f"{one.task_id}@{one.head}" for one in below]
 
 
-async def work_out(link: Link, known: PullRow, below: list[Below], head: str) -> Stack:
+async def work_out(link: Link, task: TaskRow, known: PullRow, below: list[Below], head: str) -> Stack:
     base_branch, git = link.upstream.project.base_branch, link.upstream.git.knowing_rewrites
     base = await link.upstream.fetch(base_branch)
-    on = [one for one in below if not await git.contains(base, await git.merge_base(head, one.head) or base)]
+    carried = {entry["task_id"] for entry in task.carried or () if not entry.get("landed")}
+    on = [
+        one
+        for one in below  # one that was amended shares no commit with what was built on it
+        if one.task_id in carried
+        or not await git.contains(base, await git.merge_base(head, one.head) or base)
+    ]
     # A pull request cannot target a branch of a fork.
     stays_on_base = link.repository.fork or (known.state == "open" and known.target == base_branch)
     target, tip = (on[0].branch, on[0].head) if len(on) == 1 and not stays_on_base else (base_branch, base)
@@ -66,10 +74,17 @@ async def repeats_rewritten_work(git: Git, head: str, stack: Stack) -> bool:
     return fork != stack.tip and fork != await git.merge_base(head, stack.tip)
 
 
-def restack(transaction: Transaction, task: TaskRow, row: PullRow, stack: Stack) -> None:
-    """By a rebase, unless someone else has commits on the branch."""
+def restack(
+    transaction: Transaction, task: TaskRow, row: PullRow, stack: Stack, strays: Sequence[str] = ()
+) -> None:
+    """By a rebase, unless someone else has commits on the branch. The stray commits are left behind."""
+    if strays and row.shared:
+        raise Conflict(
+            f"Its branch holds the commit {strays[0][:12]}, which is no longer in {stack.target}, and someone "
+            "else has pushed to it. Take that commit out of the branch by hand."
+        )
     bring_up_to_date(transaction, task, [*others_commits(task, row), stack.tip])
-    task.note(rebase_onto=None if row.shared else stack.tip)
+    task.note(rebase_onto=None if row.shared else stack.tip, foreign=list(strays))
 
 
 def others_commits(task: TaskRow, row: PullRow) -> list[str]:

@@ -8,12 +8,13 @@ from sqlmodel import col, select
 
 from agentcal_desktop.domain.diffs import MergeMethod
 from agentcal_desktop.domain.errors import Conflict
-from agentcal_desktop.domain.forges import Behind, Check, ForgeRefusal, ci_status
+from agentcal_desktop.domain.forges import Behind, Check, Unavailable, ci_status
 from agentcal_desktop.domain.records import Project
 from agentcal_desktop.domain.states import Status
+from agentcal_desktop.services.delivery.inputs import MergeInput
 from agentcal_desktop.services.delivery.marks import bring_up_to_date, mark_merged
 from agentcal_desktop.services.moves import complete, fail
-from agentcal_desktop.services.pull_requests import pulls, stacks, troubles
+from agentcal_desktop.services.pull_requests import pulls, stacks, troubles, vetting
 from agentcal_desktop.services.pull_requests.checks import AWAITS_APPROVAL
 from agentcal_desktop.services.pull_requests.hosts import Hosts, Link
 from agentcal_desktop.services.pull_requests.replies import Pull
@@ -72,20 +73,30 @@ class Watcher:
         merges_itself = any(one.auto_merge for one in self._engine.projects.all() if one.id == project.id)
         if is_ready and merges_itself and may_merge:  # as the project is now, and unless it was removed
             try:
-                await self.merge(task_id, cast(MergeMethod, project.merge_method))
-            except ForgeRefusal as refusal:  # a branch rule, say; it is tried again at each look
+                await self.merge(task_id, MergeInput())
+            except vetting.FailsMerged as failure:  # with the base taken in, its own check goes to its agent
+                return self._take_in(task_id, failure.tip)
+            except (vetting.Unchecked, Unavailable):
+                raise
+            except Conflict as refusal:  # a branch rule, say; it is tried again at each look
                 return self.note_problem(task_id, f"It was not merged automatically. {refusal}", stale=False)
             return await self.look(task_id, may_merge=False)
         awaits = any(one["summary"] == AWAITS_APPROVAL for one in pulls.stored(self._store, task_id).checks)
         return self.note_problem(task_id, AWAITS_APPROVAL if awaits else None, stale=False)
 
-    async def merge(self, task_id: str, method: MergeMethod) -> None:
+    async def merge(self, task_id: str, given: MergeInput) -> None:
+        """Raises `Unchecked` if a check has to run first."""
         if (task := self.open_task(task_id)) is None:
             raise Conflict("The task has no open pull request that AgentCal follows.")
         known = pulls.stored(self._store, task_id)
         if reason := self.why_not_merge(known):
             raise Conflict(reason)
-        link = await self._hosts.link(self._engine.workspaces.project(task))
+        project = self._engine.workspaces.project(task)
+        link, method = (
+            await self._hosts.link(project),
+            given.method or cast(MergeMethod, project.merge_method),
+        )
+        await self._vet(task, known, link, given)
         try:
             is_queued = await link.repository.merge(known.number or 0, known.head or "", method)
         except Behind as behind:
@@ -110,6 +121,23 @@ class Watcher:
         if self.open_task(task_id):
             with self._store.write() as transaction, pulls.changing(transaction, task_id) as (task, known):
                 task.pr_stale, known.problem = stale, problem
+
+    async def _vet(self, task: TaskRow, known: PullRow, link: Link, given: MergeInput) -> None:
+        tip, head = await link.upstream.fetch(known.target), known.head or ""
+        chain, work = await vetting.work_of(self._engine, link.remote.git, task)
+        work.require_as_shown(given.commits)
+        if await self._follow_parents(task, known, link):
+            raise Conflict(
+                f"Its branch holds commits that are not to land in {known.target}. "
+                "It is being updated, and can be merged once its checks have passed again."
+            )
+        if not given.force:
+            await vetting.require_checked(self._engine, chain, known.target, tip, head)
+
+    def _take_in(self, task_id: str, tip: str) -> None:
+        if self.open_task(task_id):
+            with self._store.write() as transaction, pulls.changing(transaction, task_id) as (row, kept):
+                bring_up_to_date(transaction, row, [*stacks.others_commits(row, kept), tip])
 
     async def _catch_up(self, task_id: str, known: PullRow, link: Link, method: MergeMethod) -> bool:
         """Here rather than on the forge, so that the project's check runs on the result. True if it began."""
@@ -150,17 +178,23 @@ class Watcher:
     async def _follow_parents(self, task: TaskRow, known: PullRow, link: Link) -> bool:
         """True if the task has left for a rebase."""
         below = stacks.unmerged_below(self._store, self._engine.workspaces, task)
-        if stacks.signature(below) == known.parents_seen:
+        git, head = link.remote.git, known.head or ""
+        chain, work = await vetting.work_of(self._engine, git, task)
+        if work.undecided:  # a rebase would pass that work off as the task's own
             return False
-        head = known.head or ""
-        stack = await stacks.work_out(link, known, below, head)
-        moves = stack.target != known.target or await stacks.repeats_rewritten_work(
-            link.remote.git, head, stack
+        if stacks.signature(below) == known.parents_seen and not await vetting.strays(chain, work, head):
+            return False
+        stack = await stacks.work_out(link, task, known, below, head)
+        strays = await vetting.strays(*await vetting.work_of(self._engine, git, task), head, stack)
+        moves = (
+            bool(strays)
+            or stack.target != known.target
+            or await stacks.repeats_rewritten_work(git, head, stack)
         )
         if self.open_task(task.id):
             with self._store.write() as transaction, pulls.changing(transaction, task.id) as (row, kept):
                 if moves:
-                    stacks.restack(transaction, row, kept, stack)
+                    stacks.restack(transaction, row, kept, stack, strays)
                 else:
                     kept.stacked_on, kept.parents_seen = stack.on, stack.seen
         return moves

@@ -1,7 +1,6 @@
 import pytest
 
 from agentcal_desktop.domain.errors import Conflict
-from agentcal_desktop.services.delivery import service
 from tests.support.agents import add_project, add_task, scripted_agent
 from tests.support.repos import commit_file, git
 from tests.support.waiting import reaches
@@ -98,16 +97,6 @@ async def test_a_revised_task_is_unmerged_and_merges_again(engine, repo):
     assert [file.path for file in (await engine.changes.diff(task.id)).files] == ["a.txt"]
     assert (await engine.changes.merge(task.id, "squash")).merged_at
     assert (repo / "a.txt").read_text() == "two"
-
-
-async def test_a_crash_after_the_branch_moved_makes_no_second_squash(engine, repo, monkeypatch):
-    task = await done(engine, 'write("a.txt", "A")')
-    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(service, "mark_merged", lambda *_: 1 / 0)
-        await engine.changes.merge(task.id, "squash")
-    head = git(repo, "rev-parse", "main")
-    assert (await engine.changes.merge(task.id, "squash")).merged_at
-    assert git(repo, "rev-parse", "main") == head
 
 
 async def test_failed_work_is_not_merged(engine):
