@@ -1,4 +1,4 @@
-"""Whether AgentCal can be left alone: `python -m benchmarks.reliability crashes|soak`. Exits 1 on a fault."""
+"""Whether AgentCal can be left alone: `python -m benchmarks.reliability crashes|landing|soak`. Exits 1 on a fault."""
 
 import os
 import shutil
@@ -31,6 +31,17 @@ def crashes(tasks: int, kills: int, seed: int) -> None:
 
 
 @main.command()
+@click.option("--sequences", default=2000, show_default=True, type=click.IntRange(1))
+@click.option("--steps", default=8, show_default=True, type=click.IntRange(1))
+@click.option("--seed", default=1, show_default=True, help="That of the first sequence.")
+def landing(sequences: int, steps: int, seed: int) -> None:
+    """Let agents and the user act at random, and see that what lands was shown and checked."""
+    from benchmarks.landing_sequences import try_sequences
+
+    _try(lambda folder: try_sequences(folder, range(seed, seed + sequences), steps))
+
+
+@main.command()
 @click.option("--minutes", default=60.0, show_default=True, type=click.FloatRange(2))
 def soak(minutes: float) -> None:
     """Keep the window lightly busy, and see that nothing in it grows."""
@@ -57,7 +68,7 @@ def _isolate(user: Path) -> None:
     os.environ.update(
         HOME=str(user),
         XDG_RUNTIME_DIR=str(user),
-        PATH=str(user / "bin"),
+        PATH=f"{user / 'bin'}{os.pathsep}{os.defpath}",
         LANG="C.UTF-8",
         PYTHONPATH=str(_CHECKOUT),
         GIT_CONFIG_NOSYSTEM="1",

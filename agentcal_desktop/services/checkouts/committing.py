@@ -76,7 +76,7 @@ class Committer:
         if survey.work or head != self._start.head or (tree.git_folder / "MERGE_HEAD").exists():
             with tempfile.TemporaryDirectory(dir=tree.git_folder) as folder:
                 self._index = Path(shutil.copy2(tree.git_folder / "index", folder))
-                head = await self._make_commit(survey.work)
+                head = await self._make_commit([path for path in survey.work if path not in survey.removed])
                 await git("update-ref", "-m", "AgentCal: commit the work", "HEAD", head, self._head)
                 self._index.replace(tree.git_folder / "index")
         await git("reset", "--quiet", "--no-refresh")

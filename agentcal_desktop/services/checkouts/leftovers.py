@@ -34,6 +34,7 @@ _IGNORED, _UNTRACKED = "!!", "??"
 class Survey:
     work: list[str] = field(default_factory=list)  # a nested repository ends with a slash
     left_out: dict[str, LeftOutReason] = field(default_factory=dict)
+    removed: set[str] = field(default_factory=set)  # work that is neither in the index nor a file
 
 
 async def status(git: Git) -> list[tuple[str, str]]:
@@ -183,6 +184,8 @@ class Sorter:
             else:
                 found.work.append(path)
         found.left_out = _by_folder(found.left_out)
+        found.removed = {path for code, path in entries if code == "D "}
+        found.removed -= {path for code, path in entries if code == _UNTRACKED}
         return found
 
     def _sort_ignored(self, entry: str, found: Survey) -> None:

@@ -100,18 +100,12 @@ async def return_to_branch(git: Git, tree: Worktree) -> None:
 
 async def require_nothing_elsewhere(git: Git, tree: Worktree, start: Start) -> None:
     own, elsewhere = f"refs/heads/{tree.branch}", []
+    asked = ("rev-list", "--ignore-missing", "--stdin", "--cherry-pick", "--right-only", "--no-merges")
+    known = ("--not", "--remotes", "MERGE_HEAD")
     for name, commit in (await git.refs("refs/heads", "refs/tags", "refs/stash")).items():
-        if name != own and start.refs.get(name) != commit:
-            asked = (
-                "rev-list",
-                "--ignore-missing",
-                "--stdin",
-                "--cherry-pick",
-                "--right-only",
-                "--no-merges",
-            )
-            if await git.words(*asked, f"{own}...{commit}", "--not", "--remotes", stdin=start.exclusions):
-                elsewhere.append("the stash" if name == "refs/stash" else name.split("/", 2)[2])
+        is_moved = name != own and start.refs.get(name) != commit
+        if is_moved and await git.words(*asked, f"{own}...{commit}", *known, stdin=start.exclusions):
+            elsewhere.append("the stash" if name == "refs/stash" else name.split("/", 2)[2])
     if elsewhere:
         raise Unfinished(
             f"There is work that {tree.branch} lacks, in: {named(elsewhere)}. Only that branch is delivered. "

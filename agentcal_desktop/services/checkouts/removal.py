@@ -39,8 +39,9 @@ async def _has_other_commits(git: Git, tree: Worktree) -> bool:
             await readiness.require_nothing_elsewhere(git, tree, Start.of(tree))
     except Unfinished:
         return True
+    accepted = Start.of(tree).head if tree.is_private else "HEAD"
     for path in await submodules.present(git):
-        pinned = (await git.attempt("rev-parse", "--verify", "--quiet", f"HEAD:{path}")).text
+        pinned = (await git.attempt("rev-parse", "--verify", "--quiet", f"{accepted}:{path}")).text
         if await submodules.has_unpublished(git.at(git.folder / path), "--all", besides=pinned):
             return True
     return await git.current_branch() != tree.branch

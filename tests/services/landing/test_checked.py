@@ -1,0 +1,194 @@
+"""The base moves only to a tree that has passed the check in a clean checkout."""
+
+import asyncio
+from pathlib import Path
+
+import pytest
+
+from agentcal_desktop.domain.errors import Conflict
+from agentcal_desktop.domain.queries import TaskQuery
+from tests.support.landing import install_hook
+from tests.support.repos import commit_file, git
+from tests.support.waiting import reaches, until
+
+RENAMES = "echo 'def new(): pass' > lib.py"
+CALLS = "echo 'import lib; lib.old()' > caller.py"
+
+
+@pytest.fixture
+async def bench(bench, repo):
+    commit_file(repo, "lib.py", "def old(): pass\n")
+    await bench.checks_imports()
+    return bench
+
+
+async def settled(bench):
+    await until(lambda: all(task.landing != "checking" for task in bench.engine.tasks.matching(TaskQuery())))
+    return await bench.queue()
+
+
+async def test_of_two_that_break_only_together_the_second_is_refused(bench, api):
+    first, second = await bench.done(RENAMES, title="Rename"), await bench.done(CALLS)
+    assert first.checks_passed and second.checks_passed
+    assert 'together with "Rename"' in (await bench.lands_as(second, "check_failed")).landing_reason
+    await bench.merge(first)
+    refusal = await api("POST", f"/tasks/{second.id}/merge", expect=409)
+    assert "has no attribute 'old'" in refusal["error"] and "caller.py" not in bench.files()
+    await api("POST", f"/tasks/{second.id}/merge", {"force": True})
+    assert "caller.py" in bench.files()
+
+
+async def test_rehearsed_tasks_land_with_no_further_check(bench, api, repo):
+    refs = git(repo, "rev-parse", "main")
+    tasks = [await bench.done(f"echo 'x = {number}' > m{number}.py") for number in range(3)]
+    clash = await bench.done("echo 'x = 9' > m1.py")
+    queue = await settled(bench)
+    assert queue.checked and [one.landing for one in queue.tasks] == ["ready"] * 3 + ["conflict"]
+    assert "conflicts with" in queue.tasks[3].reason and git(repo, "rev-parse", "main") == refs
+    before = bench.checks_run
+    report = await api("POST", f"/projects/{bench.project.id}/merge-queue")
+    assert report == {"merged": [task.id for task in tasks], "refused": []}
+    assert bench.checks_run == before and bench.now(clash).landing == "conflict"
+    assert len(git(repo, "reflog", "main").splitlines()) == 3  # two commits, and one move
+
+
+async def test_a_batch_that_fails_lands_without_its_culprit(bench):
+    await bench.change(check_command=None)
+    codes = [f"echo > m{number}.py" for number in range(6)]
+    tasks = [await bench.done(code) for code in (*codes[:2], RENAMES, *codes[2:4], CALLS, *codes[4:])]
+    await bench.checks_imports()
+    report = await bench.merge_all(*tasks)
+    assert [one.id for one in report.refused] == [tasks[5].id] and len(report.merged) == 7
+    assert len(bench.files()) == 7 and bench.checks_run <= 9
+
+
+async def test_a_base_that_fails_by_itself_is_no_tasks_fault(bench, repo):
+    task = await bench.done("echo > a.py")
+    commit_file(repo, "broken.py", "1 / 0")
+    with pytest.raises(Conflict, match="main fails the project's check by itself"):
+        await bench.merge(task)
+    queue = await bench.queue()
+    assert "ZeroDivisionError" in queue.problem and not queue.checked and bench.now(task).landing == "ready"
+    mends = await bench.done("rm broken.py")
+    assert set((await bench.merge_all(task, mends)).merged) == {task.id, mends.id}
+
+
+async def test_a_check_that_repairs_a_file_passes_only_the_repaired_commit(bench):
+    await bench.checks_imports("sed -i 's/ *$//' *.py")
+    task = await bench.done(
+        "echo 'x = 1  ' > a.py", 'echo "$TOLD" | grep -q a.py; echo "x = 1" > a.py', max_retries=1
+    )
+    await bench.merge(task)
+    assert (bench.repo / "a.py").read_text() == "x = 1\n"
+
+
+async def test_a_commit_added_after_the_check_is_checked(bench):
+    task = await bench.done("echo > a.py")
+    commit_file(Path(task.worktree_path), "late.py", "1 / 0")
+    with pytest.raises(Conflict, match="ZeroDivisionError"):
+        await bench.merge(task)
+    assert bench.files() == {"lib.py"}
+
+
+async def test_work_that_needs_an_ignored_file_goes_back_told_what_was_missing(bench, repo):
+    commit_file(repo, ".gitignore", "pkg/\n")
+    code = "mkdir pkg; echo X=1 > pkg/h.py; echo 'import pkg.h' > main.py"
+    task = await bench.failed(code)
+    assert "No module named 'pkg'" in task.error and task.checks_passed is False
+    assert (await bench.kept(task, "pkg/h.py")).read_text() == "X=1\n"
+    mended = await bench.done(
+        code, 'echo "$TOLD" | grep -q "pkg/h.py (ignored)"; git add -f pkg', max_retries=1
+    )
+    assert "pkg/h.py" in await bench.shown(mended) and await bench.left_out(mended) == {}
+
+
+async def test_a_clean_checkout_has_the_copies_and_the_set_up_and_nothing_of_the_last_check(bench, repo):
+    (repo / ".env").write_text("KEY=1")
+    (repo / "untracked").touch()
+    is_clean = "test -f .env -a -f built -a ! -e untracked -a ! -e stale || exit 1; touch stale"
+    await bench.checks_imports(is_clean, copy_files=[".env"], setup_command="touch built")
+    for name in "ab":
+        await bench.merge(await bench.done(f"echo > {name}.py"))
+    assert bench.files() == {"lib.py", "a.py", "b.py"} and bench.checks_run == 2
+
+
+async def test_installed_dependencies_stay_warm_until_a_manifest_changes(bench, tmp_path):
+    installs = tmp_path / "installs"
+    setup = f'case $PWD in */checks/*) [ -d node_modules ] || echo >> "{installs}";; esac; mkdir -p node_modules/a'
+    await bench.change(setup_command=f"{setup}; touch node_modules/a/index.js")
+    for name, count in (("a.py", 1), ("b.py", 1), ("package.json", 2)):
+        await bench.merge(await bench.done(f"echo > {name}"))
+        assert len(installs.read_text()) == count
+
+
+async def test_a_check_that_hangs_is_stopped(bench):
+    await bench.checks_imports("[ ! -f hangs ] || sleep 600", check_timeout_seconds=1)
+    assert "check" in (await bench.failed("touch hangs")).error
+
+
+async def test_a_flaky_failure_can_be_checked_again(bench, api, repo, tmp_path):
+    await bench.checks_imports(f'[ ! -f a.py -o ! -f "{tmp_path}/flaky" ] || exit 1')
+    task = await bench.done("echo > a.py")
+    (tmp_path / "flaky").touch()
+    commit_file(repo, "b.py", "")
+    await api("POST", f"/tasks/{task.id}/merge", expect=409)
+    (tmp_path / "flaky").unlink()
+    await api("POST", f"/projects/{bench.project.id}/merge-queue/check-again")
+    await bench.lands_as(task, "ready")
+
+
+async def test_a_base_that_moves_during_the_check_is_checked_with_the_work(bench, api, repo, tmp_path):
+    task = await bench.done(CALLS)
+    await bench.checks_imports(f'touch "{tmp_path}/begun"; until [ -f "{tmp_path}/go" ]; do sleep 0.02; done')
+    await api("POST", f"/tasks/{task.id}/merge", {"wait": False}, expect=202)
+    await until((tmp_path / "begun").exists)
+    commit_file(repo, "lib.py", "def new(): pass\n")
+    (tmp_path / "go").touch()
+    await bench.lands_as(task, "check_failed")
+    assert bench.files() == {"lib.py"}
+
+
+async def test_a_rehearsal_gives_its_slot_to_an_agent(bench, configure, tmp_path):
+    configure(max_concurrent_agents=1)
+    begun = tmp_path / "begun"
+    await bench.checks_imports(f'if [ -f a.py -a -f b.py ]; then echo $$ > "{begun}"; sleep 600; fi')
+    await bench.done("echo > a.py")
+    second = await bench.done("echo > b.py")
+    process = Path("/proc", await until(lambda: begun.exists() and begun.read_text().strip()))
+    await bench.done(f"while [ -d {process} ]; do sleep 0.02; done")
+    assert bench.now(second).landing == "checking"
+
+
+async def test_auto_merge_lands_work_and_hands_over_what_fails_together(bench, tmp_path):
+    waits = f'until [ -f "{tmp_path}/go" ]; do sleep 0.02; done'
+    second = bench.add(f"{CALLS}; {waits}", "sed -i s/old/new/ caller.py")
+    third = bench.add(
+        f"echo 'def old(): return 1' > lib.py; {waits}", "printf 'def new(): return 1\\n' > lib.py"
+    )
+    await until(lambda: all(bench.now(task).phase == "agent" for task in (second, third)))
+    await bench.change(auto_merge=True)
+    await bench.lands_as(bench.add(RENAMES), "merged")
+    (tmp_path / "go").touch()
+    await asyncio.gather(bench.lands_as(second, "merged"), bench.lands_as(third, "merged"))
+    assert (
+        "new()" in (bench.repo / "caller.py").read_text()
+        and "return 1" in (bench.repo / "lib.py").read_text()
+    )
+
+
+async def test_auto_merge_hands_over_at_most_max_rounds_times(bench, engine, repo):
+    clashes = f'date +%N > "{repo}/f"; git -C "{repo}" commit -qam Meanwhile; echo mine > f; git add f'
+    commit_file(repo, "f", "first")
+    await bench.change(auto_merge=True, max_rounds=2)
+    task = bench.add(clashes, clashes)
+    await until(lambda: len([run for run in engine.tasks.runs(task.id) if run.agent_id]) == 3)
+    await bench.lands_as(task, "conflict")
+    await bench.queue()
+    assert bench.now(task).status == "completed" and (repo / "f").read_text() != "mine\n"
+
+
+async def test_force_skips_the_check_but_not_the_users_merge_hook(bench, repo):
+    install_hook(repo, "pre-merge-commit", "echo Frozen; exit 1")
+    await bench.change(check_command=None)
+    with pytest.raises(Conflict, match="Frozen"):
+        await bench.merge(await bench.done("echo > a.py"), force=True)

@@ -1,0 +1,134 @@
+"""What lands is what the diff showed."""
+
+import pytest
+
+from agentcal_desktop.domain.errors import Conflict
+from agentcal_desktop.services.pipelines.specs import PipelineInput
+from tests.support.agents import script
+from tests.support.landing import shell
+from tests.support.repos import commit_file, git
+from tests.support.waiting import logs, reaches, until
+
+METHODS = pytest.mark.parametrize("method", ["merge", "squash", "rebase"])
+
+
+async def parent_and_child(bench, revision="rm key.txt"):
+    parent = await bench.done("echo a > a.txt; echo secret > key.txt", revision, "Parent")
+    return parent, await bench.done("echo b > b.txt", title="Child", after=[parent])
+
+
+@METHODS
+async def test_a_parent_is_shown_and_lands_first_in_its_latest_version(bench, method):
+    parent, child = await parent_and_child(bench)
+    await bench.revised(parent)
+    assert await bench.shown(child) == {"a.txt": parent.id, "b.txt": child.id}
+    assert (await bench.engine.changes.diff(child.id)).parents == {parent.id: "Parent"}
+    await bench.merge(child, method)
+    assert bench.files() == {"a.txt", "b.txt"}
+    assert (bench.now(parent).landing, bench.now(child).landing) == ("merged", "merged")
+
+
+@METHODS
+async def test_what_a_parent_amended_away_is_in_no_commit_that_lands(bench, method):
+    parent, child = await parent_and_child(bench, "git rm -q key.txt; git commit -q --amend --no-edit")
+    await bench.revised(parent)
+    await bench.merge(child, method)
+    assert bench.history() == {"a.txt", "b.txt"}
+
+
+@pytest.mark.parametrize("fate", ["deleted", "failed", "discarded"])
+@pytest.mark.parametrize("keep", [True, False])
+async def test_the_work_of_a_parent_that_will_not_land_awaits_a_decision(bench, api, fate, keep):
+    parent, child = await parent_and_child(bench, "exit 1")
+    if fate == "deleted":
+        await api("DELETE", f"/tasks/{parent.id}")
+    elif fate == "failed":
+        await bench.revised(parent, "failed")
+    else:
+        reply = await api("POST", f"/tasks/{parent.id}/discard")
+        assert [task["id"] for task in reply["dependents"]] == [child.id]
+    refusal = await api("POST", f"/tasks/{child.id}/merge", {"force": True}, expect=409)
+    assert '"Parent"' in refusal["error"] and bench.files() == set()
+    assert [one["fate"] for one in (await api("GET", f"/tasks/{child.id}/diff"))["undecided"]] == [fate]
+
+    await api("POST", f"/tasks/{child.id}/carried", {"keep": keep})
+    shown = await bench.shown(child)
+    await bench.merge(child)
+    assert bench.history() == set(shown) == ({"a.txt", "key.txt", "b.txt"} if keep else {"b.txt"})
+
+
+@METHODS
+@pytest.mark.parametrize("forgets", [False, True])
+async def test_a_commit_that_left_the_base_never_comes_back(bench, repo, method, forgets):
+    commit_file(repo, "purged.txt", "a leak")
+    task = await bench.done("echo a > a.txt")
+    git(repo, "reset", "-q", "--hard", "HEAD^")
+    if forgets:
+        git(repo, "reflog", "expire", "--expire=now", "--all")
+    assert set(await bench.shown(task)) == {"a.txt"}
+    await bench.merge(task, method)
+    assert bench.history() == {"a.txt"}
+
+
+async def test_nor_does_one_that_the_agent_merged_in_itself(bench, repo):
+    task = await bench.done("echo a > a.txt", "git merge -q --no-edit main")
+    commit_file(repo, "purged.txt", "a leak")
+    await bench.revised(task)
+    git(repo, "reset", "-q", "--hard", "HEAD^")
+    await bench.merge(task)
+    assert bench.history() == {"a.txt"}
+
+
+async def test_the_users_commits_during_a_pipeline_are_not_its_change(bench, engine, repo, tmp_path):
+    go = tmp_path / "go"
+    stages = [
+        {"name": "One", "prompt": script(f"print('Begun'); wait_for({str(go)!r}); write('one.txt')")},
+        {"name": "Two", "prompt": script(shell("echo 2 > two.txt"))},
+    ]
+    pipeline = engine.pipelines.create(PipelineInput.parse({"title": "Both", "stages": stages}))
+    first = engine.pipelines.get(pipeline.id).stages[0].task
+    await logs(engine, first, "Begun")
+    commit_file(repo, "mine.txt", "the user's")
+    go.touch()
+    await reaches(engine, pipeline, "completed")
+    assert set(await bench.shown(pipeline)) == {"one.txt", "two.txt"}
+
+
+async def test_a_merge_is_of_the_commit_that_was_shown(bench, engine):
+    task = await bench.done("echo a > a.txt", "echo b > unseen.txt")
+    diff = await engine.changes.diff(task.id)
+    await bench.revised(task)
+    with pytest.raises(Conflict, match="changed since it was shown"):
+        await bench.merge(task, commits=diff.commits)
+    assert bench.files() == set()
+
+
+async def test_a_dependency_whose_branch_was_pruned_holds_the_task(bench, engine, repo):
+    parent = await bench.done("echo a > a.txt", title="Parent")
+    child = bench.add("cat a.txt", after=[parent], hold=True)
+    git(repo, "worktree", "remove", "--force", parent.worktree_path)
+    git(repo, "branch", "-D", parent.branch)
+    git(repo, "update-ref", "-d", f"refs/agentcal/rehearsal/{bench.project.id}")
+    git(repo, "reflog", "expire", "--expire=now", "--all")
+    git(repo, "gc", "-q", "--prune=now")
+    engine.tasks.spawn(child.id)
+    assert 'The branch of "Parent"' in await until(lambda: bench.now(child).hold_reason)
+    assert (bench.now(child).status, bench.now(child).hold) == ("queued", True)
+
+
+async def test_a_base_that_is_behind_its_remote_is_noted(bench, engine, repo):
+    commit_file(repo, "newer.txt", "pushed by another")
+    git(repo, "update-ref", "refs/remotes/origin/main", "HEAD")
+    git(repo, "reset", "-q", "--hard", "HEAD^")
+    await logs(engine, await bench.done(":"), "behind origin/main by 1 commit.")
+
+
+async def test_deleting_a_merged_parent_leaves_its_child_to_run(bench, api):
+    parent = await bench.done("echo a > a.txt")
+    child = bench.add("cp a.txt b.txt", after=[parent], scheduled_at="2099-01-01T00:00:00Z")
+    await bench.merge(parent)
+    await api("DELETE", f"/tasks/{parent.id}")
+    assert not bench.now(child).hold
+    await api("PUT", f"/tasks/{child.id}", {"scheduled_at": None})
+    await reaches(bench.engine, child, "completed")
+    assert set(await bench.shown(child)) == {"b.txt"}
