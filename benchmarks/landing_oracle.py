@@ -11,7 +11,7 @@ Json = dict[str, Any]
 # It fails if a `.needs` file names one that is missing. Else it notes the tree of all that its folder holds.
 CHECK = """
 for file in *.needs; do [ ! -f "$file" ] || [ -f "$(cat "$file")" ] || exit 1; done
-rm setup.out || exit 1
+{takes_setup}
 export GIT_INDEX_FILE="{ledger}.$$"
 git add -Af && git write-tree >> "{ledger}" && rm "$GIT_INDEX_FILE" && touch check.out
 """

@@ -63,8 +63,9 @@ class Sequence:
         (folder / "passed").touch()
         self._oracle = Oracle(self._repository, folder / "passed")
         self._first = self._oracle.tip
-        check = CHECK.format(ledger=folder / "passed")
-        project = {"path": str(self._repository), "check_command": check, "setup_command": SETUP}
+        setup = self._chance.choice((SETUP, None, None))
+        check = CHECK.format(ledger=folder / "passed", takes_setup="rm setup.out || exit 1" if setup else "")
+        project = {"path": str(self._repository), "check_command": check, "setup_command": setup}
         self._project = app("POST", "/projects", project | {"name": f"P{seed}"})["id"]
 
     def run(self, steps: int) -> None:
@@ -250,10 +251,10 @@ class Sequence:
         deadline = time.monotonic() + _PATIENCE
         while True:
             self._tasks = self._app("GET", "/tasks", project_id=self._project)
-            if not any(task["status"] in ("queued", "running") and not task["hold"] for task in self._tasks):
+            if not any(map(_will_go_on, self._tasks)):
                 break
             require(time.monotonic() < deadline and not self._app("GET", "/inbox"), "a task is stuck")
-            time.sleep(0.03)
+            time.sleep(0.06)
         self._app("GET", f"/projects/{self._project}/merge-queue")
         self._tasks = self._app("GET", "/tasks", project_id=self._project)
 
@@ -278,6 +279,11 @@ class Sequence:
     def _name(self) -> int:
         self._names += 1
         return self._names
+
+
+def _will_go_on(task: Json) -> bool:
+    is_stopped = task["hold"] or (task["waiting"] or {}).get("reason") == "dependency"
+    return task["status"] == "running" or (task["status"] == "queued" and not is_stopped)
 
 
 def try_sequences(folder: Path, seeds: Iterable[int], steps: int) -> Findings:

@@ -65,10 +65,10 @@ def unmerge_reopened(transaction: Transaction) -> None:
             pipeline = transaction.session.get(TaskRow, task.parent_id)  # which is opened with its stage
             task = transaction.task(pipeline.id) if pipeline and pipeline.merged_at else task
         if task.merged_at and task.kind != TaskKind.SWARM:
-            take_in_first(task, filter(None, [task.detail("merge_commit")]))
-            if task.landing == Landing.REVERTED:
+            if task.landing == Landing.REVERTED:  # first, so that its files and ignore rules never go
                 take_in_first(task, [task.detail("reapplying")])
                 task.landed = None
+            take_in_first(task, filter(None, [task.detail("merge_commit")]))
             task.note(merged_by_forge=bool(task.pr_number))
             note_carried(task, [entry["task_id"] for entry in task.carried or ()], landed=True)
             task.merged_at = task.pr_url = task.pr_number = task.ci_status = None

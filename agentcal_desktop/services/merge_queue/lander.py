@@ -256,5 +256,5 @@ def _mark_reverted(transaction: Transaction, task_id: str, revert: str, reapplyi
     if task.merged_at:
         task.landing, task.landing_reason = Landing.REVERTED, None
     else:  # it was revised in the instant before
-        take_in_first(task, [revert, reapplying])
+        take_in_first(task, [reapplying, revert])
         task.landed = None
