@@ -123,7 +123,21 @@ class Sequence:
     def _deed(self, written: Written) -> str:
         chance, name = self._chance, f"f{self._name()}"
         deed = chance.choice(
-            "write write commit amend withdraw rebase merge ignore nest share need remove meddle".split()
+            [
+                "write",
+                "write",
+                "commit",
+                "amend",
+                "withdraw",
+                "rebase",
+                "merge",
+                "ignore",
+                "nest",
+                "share",
+                "need",
+                "remove",
+                "meddle",
+            ]
         )
         self._tally[f"agent: {deed}"] += 1
         own = sorted(written.files - self._oracle.files(self._oracle.tip) - self._oracle.gone)

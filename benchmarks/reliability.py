@@ -52,7 +52,7 @@ def soak(minutes: float) -> None:
 
 def _try(trial: Callable[[Path], Findings]) -> None:
     folder = Path(tempfile.mkdtemp(prefix="agentcal-reliability-"))
-    _isolate(folder / "user")
+    isolate(folder / "user")
     findings = trial(folder)
     click.echo(findings)
     if findings.faults:
@@ -60,7 +60,7 @@ def _try(trial: Callable[[Path], Findings]) -> None:
     shutil.rmtree(folder)
 
 
-def _isolate(user: Path) -> None:
+def isolate(user: Path) -> None:
     """From here on no process sees the machine's own agents, logins, keys or git configuration."""
     (user / "bin").mkdir(parents=True)
     (user / "bin" / "git").symlink_to(shutil.which("git") or sys.exit("git is not on the PATH."))

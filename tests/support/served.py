@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -15,9 +16,12 @@ class Served:
         self.home, self.process = home, None
         self.call = Client(home).call
 
-    def start(self, *options):
+    def start(self, *options, source=None):
+        """`source` is a folder with another version of the code."""
         self.process = subprocess.Popen(
-            [*AGENTCAL, "--home", str(self.home.root), *options, "serve", "--port", "0"]
+            [*AGENTCAL, "--home", str(self.home.root), *options, "serve", "--port", "0"],
+            cwd=source,
+            env=os.environ | {"PYTHONPATH": str(source)} if source else None,
         )
         wait(self._is_up, 60)
         return self

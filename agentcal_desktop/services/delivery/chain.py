@@ -15,6 +15,7 @@ from agentcal_desktop.services.git import Git
 from agentcal_desktop.services.starts import others_commits
 from agentcal_desktop.services.worktrees import no_base, remote_branch
 from agentcal_desktop.store.database import Store
+from agentcal_desktop.store.pull_request_tables import PullRow
 from agentcal_desktop.store.tables import TaskRow
 
 DELIVERED = (Status.COMPLETED, Status.PR_OPEN)
@@ -108,6 +109,12 @@ class Chain:
         return known
 
     async def head_of(self, task: TaskRow) -> str | None:
+        """For an open pull request it is the remote branch's, to which others may have pushed."""
+        if task.status == Status.PR_OPEN:
+            with self._store.read() as session:
+                pull = session.get(PullRow, task.id)
+            if pull and pull.head and await self.git.commit_of(pull.head):
+                return pull.head
         tip = self._branches.get(f"refs/heads/{task.branch}")
         return tip or (task.head_commit and await self.git.commit_of(task.head_commit))
 

@@ -79,7 +79,7 @@ def track_landing(transaction: Transaction) -> None:
     """Sets what follows from a task's other fields. The rest is for the merge queue to find out."""
     for touched in list(transaction.touched.values()):
         task, before = touched.row, touched.before
-        if touched.deleted or not (task.branch or task.merged_at):
+        if touched.deleted or not ((task.branch and task.worktree_path) or task.merged_at):
             continue
         was_completed = bool(before and before.outcome is Status.COMPLETED)
         if (landing := _landing(transaction.session, task, was_completed)) != task.landing:

@@ -32,6 +32,8 @@ _OF_THIS_HOME_ALONE = {
     "over_budget",
     "pr_stale",
     "releases_dependents",
+    "hold_reason",
+    "landing_reason",
 }
 _FIELDS = [field.name for field in fields(Task) if field.name not in _OF_THIS_HOME_ALONE]
 _PAGE = 2000

@@ -13,6 +13,7 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, TypeAda
 from pydantic.dataclasses import dataclass
 
 from agentcal_desktop.domain.errors import Invalid
+from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.records import CiStatus, Review
 from agentcal_desktop.domain.states import Phase, Priority, Status, TaskKind
 from agentcal_desktop.services import inputs
@@ -71,6 +72,8 @@ class Incoming:
     pr_number: Count | None = None
     ci_status: Annotated[CiStatus, ANY_CASE] | None = None
     reviews: dict[Name, Annotated[Review, ANY_CASE]] | None = None
+    landing: Annotated[Landing, ANY_CASE] | None = None
+    checks_passed: bool | None = None
     retry_count: Count = 0
     max_retries: Annotated[int, Field(ge=0, le=100)] = 3
     timeout_seconds: inputs.Seconds | None = None

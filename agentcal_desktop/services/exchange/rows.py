@@ -8,6 +8,7 @@ from pydantic_core import to_jsonable_python
 from sqlmodel import Session, SQLModel, select
 
 from agentcal_desktop.domain.estimates import Estimates
+from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.plan import Job, World, plan
 from agentcal_desktop.domain.states import CHORES, Outcome, Purpose, Status, TaskKind
 from agentcal_desktop.home import Home
@@ -54,6 +55,10 @@ class Rows:
         if task.kind is not TaskKind.TASK and not (task.kind in CHORES and outcome != Status.QUEUED):
             # Its registry or its stages' plan did not come with it.
             history["kind"], row["kind"] = task.kind, TaskKind.TASK
+        if row["merged_at"]:
+            row["landing"] = task.landing if task.landing is Landing.REVERTED else Landing.MERGED
+        elif task.landing:  # there is no worktree here from which it could land
+            history["landing"], row["landing"] = task.landing, None
         self._set_agent(row, task, history, for_work=outcome == Status.QUEUED)
         self._set_project(row, task, for_work=outcome == Status.QUEUED)
         # A file's order is kept among tasks that say nothing of when they were made.

@@ -230,7 +230,9 @@ async def undoing(chain: Chain, task: TaskRow) -> Work:
     git, base = chain.git, chain.base.commit
     ranges = [(before, after) for before, after in task.landed or () if await git.contains(base, after)]
     if not ranges:
-        raise Conflict(f"{chain.project.base_branch} holds no merge that AgentCal made of this task.")
+        raise Conflict(
+            f"No merge of this task that AgentCal has on record is in {chain.project.base_branch}. Revert it with git."
+        )
     return Work(task, [Piece(task.id, task.title, ranges[-1][1], undoes=tuple(ranges))])
 
 

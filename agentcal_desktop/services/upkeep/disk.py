@@ -17,6 +17,8 @@ def runs_folder(home: Home) -> Path:
 def measure(home: Home) -> DiskUse:
     folders = {
         home.worktrees: "worktrees",
+        home.git_folders: "worktrees",
+        home.checks: "worktrees",
         home.scratch: "scratch",
         runs_folder(home): "logs",
         home.backups: "backups",

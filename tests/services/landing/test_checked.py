@@ -9,7 +9,7 @@ from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.domain.queries import TaskQuery
 from tests.support.landing import install_hook
 from tests.support.repos import commit_file, git
-from tests.support.waiting import reaches, until
+from tests.support.waiting import until
 
 RENAMES = "echo 'def new(): pass' > lib.py"
 CALLS = "echo 'import lib; lib.old()' > caller.py"

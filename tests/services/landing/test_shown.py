@@ -5,7 +5,6 @@ import pytest
 from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.services.pipelines.specs import PipelineInput
 from tests.support.agents import script
-from tests.support.landing import shell
 from tests.support.repos import commit_file, git
 from tests.support.waiting import logs, reaches, until
 
@@ -83,7 +82,7 @@ async def test_the_users_commits_during_a_pipeline_are_not_its_change(bench, eng
     go = tmp_path / "go"
     stages = [
         {"name": "One", "prompt": script(f"print('Begun'); wait_for({str(go)!r}); write('one.txt')")},
-        {"name": "Two", "prompt": script(shell("echo 2 > two.txt"))},
+        {"name": "Two", "prompt": script("write('two.txt')")},
     ]
     pipeline = engine.pipelines.create(PipelineInput.parse({"title": "Both", "stages": stages}))
     first = engine.pipelines.get(pipeline.id).stages[0].task
