@@ -88,7 +88,7 @@ class Oracle:
         places = {one["path"]: one["location"] for one in diff["left_out"]}
         for path in (own.files | own.ignored) - committed - self.gone:
             place = places.get(path) or (None if is_done else Path(task["worktree_path"], path))
-            require(place and os.path.isfile(place), f"{title} lost {path}")
+            require(place and Path(place).is_file(), f"{title} lost {path}")
         strange = {path for path in committed if path.endswith((".out", ".log")) or "/.git/" in path}
         require(not strange, f"{title} committed {strange}")
         if task["landing"] not in ("ready", "checking", "check_failed"):

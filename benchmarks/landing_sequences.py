@@ -26,6 +26,8 @@ name=${PWD##*/}; order="$0/${name%-*}"
 _COMMIT = "git add -A; git commit -q --allow-empty"
 _LIBRARIES = ("lib1", "lib2")
 _METHODS = ("merge", "squash", "rebase")
+_DEEDS = ("write", "write", "commit", "amend", "withdraw", "rebase", "merge", "ignore", "nest")
+_DEEDS += ("share", "need", "remove", "meddle")
 _PATIENCE = 90
 
 
@@ -122,23 +124,7 @@ class Sequence:
 
     def _deed(self, written: Written) -> str:
         chance, name = self._chance, f"f{self._name()}"
-        deed = chance.choice(
-            [
-                "write",
-                "write",
-                "commit",
-                "amend",
-                "withdraw",
-                "rebase",
-                "merge",
-                "ignore",
-                "nest",
-                "share",
-                "need",
-                "remove",
-                "meddle",
-            ]
-        )
+        deed = chance.choice(_DEEDS)
         self._tally[f"agent: {deed}"] += 1
         own = sorted(written.files - self._oracle.files(self._oracle.tip) - self._oracle.gone)
         if deed in ("withdraw", "amend") and own:

@@ -53,7 +53,7 @@ def test_live_runs_an_open_gate_and_unmerged_worktrees(released_code, home, repo
             {"name": "One", "prompt": script("write('one')"), "gate": "human"},
             {"name": "Two", "prompt": script("write('two')")},
         ]
-        pipeline = call("POST", "/pipelines", {"title": "Gated", "stages": stages})["task"]["id"]
+        pipeline = call("POST", "/pipelines", {"title": "Gated", "stages": stages})["id"]
         (gate,) = wait(lambda: call("GET", "/inbox"))
         reaches(child, status="completed")
         working = add("Working", f"write('early'); print('Begun'); wait_for({str(go)!r}); write('late')")

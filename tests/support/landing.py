@@ -1,6 +1,5 @@
 """A project whose agent runs shell commands, for tests of what lands."""
 
-import os
 from pathlib import Path
 
 from agentcal_desktop.services.delivery.inputs import MergeAllInput
@@ -89,7 +88,7 @@ class Bench:
     async def put_away(self, task):
         self.engine.tasks.archive(task.id)
         await self.engine.upkeep.clean_up()
-        await until(lambda: not os.path.exists(task.worktree_path))
+        await until(lambda: not Path(task.worktree_path).exists())
 
     def files(self, commit="main"):
         return set(git(self.repo, "ls-tree", "-r", "--name-only", commit).splitlines()) - {"README.md"}

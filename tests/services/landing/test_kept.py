@@ -1,6 +1,5 @@
 """All that an agent wrote is on its branch or kept, and nothing else is committed."""
 
-import os
 from pathlib import Path
 
 import pytest
@@ -61,7 +60,10 @@ async def test_work_inside_a_submodule_stops_the_task_and_is_kept(bench, engine,
     assert Path(task.worktree_path, "sub", "README.md").read_text() == "edited\n"
 
 
-CLASH = "git checkout -qb side; echo 1 > f; git add f; git commit -qm One; git checkout -q -; echo 2 > f; git add f; git commit -qm Two"
+CLASH = (
+    "git checkout -qb side; echo 1 > f; git add f; git commit -qm One; "
+    "git checkout -q -; echo 2 > f; git add f; git commit -qm Two"
+)
 
 
 @pytest.mark.parametrize(
@@ -166,4 +168,4 @@ async def test_deleting_a_task_leaves_the_only_copy_of_a_file(bench, api, repo):
     task = await bench.done("echo 1 > data.csv")
     await api("DELETE", f"/tasks/{task.id}")
     await bench.engine.upkeep.clean_up()
-    assert os.path.exists(Path(task.worktree_path, "data.csv"))
+    assert Path(task.worktree_path, "data.csv").exists()

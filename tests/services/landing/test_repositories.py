@@ -108,4 +108,4 @@ async def test_a_firing_that_changes_nothing_leaves_neither_worktree_nor_branch(
     schedule = await engine.schedules.create(ScheduleInput.parse(given))
     task = await reaches(engine, engine.schedules.run_now(schedule.id), "completed")
     await until(lambda: not git(repo, "branch", "--list", task.branch))
-    assert not os.path.exists(task.worktree_path) and bench.now(task).result == "All is well."
+    assert not Path(task.worktree_path).exists() and bench.now(task).result == "All is well."

@@ -1,6 +1,5 @@
 """Revert and discard, and the way back from each."""
 
-import os
 from pathlib import Path
 
 import pytest
@@ -53,7 +52,7 @@ async def test_a_discard_removes_branch_and_worktree_and_can_be_undone_after_a_p
     task = await bench.done("echo a > a.txt; echo Worked")
     (Path(task.worktree_path) / "by hand.txt").write_text("mine")
     assert (await api("POST", f"/tasks/{task.id}/discard"))["task"]["landing"] == "discarded"
-    assert not os.path.exists(task.worktree_path) and not git(repo, "branch", "--list", task.branch)
+    assert not Path(task.worktree_path).exists() and not git(repo, "branch", "--list", task.branch)
     assert "Worked" in str(await api("GET", f"/tasks/{task.id}/logs"))
     assert (await bench.kept(task, "by hand.txt")).read_text() == "mine"
     await api("POST", f"/tasks/{task.id}/merge", expect=409)
