@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 from pathlib import Path
 
@@ -137,12 +138,18 @@ def test_the_probe_knows_a_key_from_no_login(cli):
 
 @BOTH
 async def test_the_sandbox_keeps_an_agent_off_the_users_branch_and_settings(engine, repo, cli, start):
-    before = git(repo, "rev-parse", "main"), (repo / ".git" / "config").read_text()
+    (repo / "README.md").write_text("The user's unfinished thought")
+    for command in ("stash -q", "branch mine", "pack-refs --all"):
+        git(repo, *command.split())
+    before = git(repo, "rev-parse", "main", "mine", "stash"), (repo / ".git" / "config").read_text()
     cli.script(
         cli.run("echo a > a && git add a && git commit -qm Mine"),
         cli.run("git update-ref refs/heads/main HEAD; git config core.pager cat"),
+        cli.run("git stash; git stash pop; git branch -f mine"),
+        cli.run(f"git -C {shlex.quote(str(repo))} stash drop"),
         cli.say("Done."),
     )
     task = await reaches(engine, await start(cli), "completed", seconds=90)
     assert git(repo, "log", "-1", "--format=%s", task.branch) == "Mine"
-    assert (git(repo, "rev-parse", "main"), (repo / ".git" / "config").read_text()) == before
+    assert (git(repo, "rev-parse", "main", "mine", "stash"), (repo / ".git" / "config").read_text()) == before
+    assert git(repo, "diff", "--name-only", "main", task.branch) == "a"
