@@ -29,7 +29,7 @@ def require(holds: object, fault: str) -> None:
 
 @dataclass
 class Written:
-    """A task's files, each of which holds its own path."""
+    """A task's files. No two tasks use one name."""
 
     files: set[str] = field(default_factory=set)
     ignored: set[str] = field(default_factory=set)
@@ -59,6 +59,19 @@ class Oracle:
         old, self.tip = self.tip, self.git("rev-parse", "main")
         self.purged_commits |= set(self.git("rev-list", old, "--not", self.tip).split())
         self.gone = (self.gone | self.files(old) - self.files(self.tip)) - self.files(self.tip)
+
+    def excuse(self, task: Json) -> None:
+        """Its own work may return, or not, though the user has purged it."""
+        purged = self.written[task["id"]].files & self.gone
+        self.written[task["id"]].files -= purged
+        self.gone -= purged
+        log = (
+            line.split(" ", 2)
+            for line in self.git("log", "--format=%H %an %s", task["head_commit"]).splitlines()
+        )
+        self.purged_commits -= {
+            one for one, author, subject in log if author != "Test" and "Merge:" not in subject
+        }
 
     def judge_move(self, patches: list[str] | None) -> None:
         """After AgentCal was asked to land these. None where no diff tells the result."""

@@ -24,6 +24,8 @@ name=${PWD##*/}; order="$0/${name%-*}"
 [ ! -f "$order" ] || { sh -e "$order" && rm "$order"; }
 """
 _COMMIT = "git add -A; git commit -q --allow-empty"
+# An agent that amends a merge and then rebases drops its own work, as git leaves merges out.
+_AMEND = "git add -A; git rev-parse -q --verify HEAD^2 || git commit -q --allow-empty --amend --no-edit"
 _LIBRARIES = ("lib1", "lib2")
 _METHODS = ("merge", "squash", "rebase")
 _DEEDS = ("write", "write", "commit", "amend", "withdraw", "rebase", "merge", "ignore", "nest")
@@ -110,9 +112,7 @@ class Sequence:
             return f"resolve {task['title']}: {self._ask(task, 'resolve')}"
         written = self._oracle.written[task["id"]]
         if task["landing"] == "merged":  # whether work that the user has purged returns is its own affair
-            purged = written.files & self._oracle.gone
-            written.files -= purged
-            self._oracle.gone -= purged
+            self._oracle.excuse(task)
         order = self._order(task["title"], written)
         self._app("POST", f"/tasks/{task['id']}/revise", {"message": "Go on."})
         return f"revise {task['title']}: {order}{self._maybe_crash()}"
@@ -127,29 +127,32 @@ class Sequence:
         deed = chance.choice(_DEEDS)
         self._tally[f"agent: {deed}"] += 1
         own = sorted(written.files - self._oracle.files(self._oracle.tip) - self._oracle.gone)
-        if deed in ("withdraw", "amend") and own:
+        if deed in ("withdraw", "amend") and (own := [path for path in own if ".gitignore" not in path]):
             written.files.remove(path := chance.choice(own))
             self._oracle.gone.add(path)
-            return f"rm {path}" + f"; {_COMMIT} --amend --no-edit" * (deed == "amend")
+            return f"rm {path}" + f"; {_AMEND}" * (deed == "amend")
         if deed in ("rebase", "merge"):
             edit = " --no-edit" * (deed == "merge")
             return f"{_COMMIT} -m Save; git {deed} -q{edit} main || git {deed} --abort || :"
         if deed == "ignore":
             written.ignored.add(f"{name}/a.log")
+            written.files.add(f"{name}/.gitignore")
             return f"mkdir {name}; echo '*.log' > {name}/.gitignore; echo {name} > {name}/a.log"
         if deed == "nest":
             written.files.add(f"{name}/a")
             return f"mkdir {name}; (cd {name}; git init -q; echo {name} > a; {_COMMIT} -m Inner)"
+        if deed == "need":
+            written.files.add(f"{name}.needs")
+            return f"echo {chance.choice(_LIBRARIES)} > {name}.needs"
         others = {
             "share": f"echo {name} > shared",
-            "need": f"echo {chance.choice(_LIBRARIES)} > {name}.needs",
             "remove": f"rm -f {chance.choice(_LIBRARIES)}",
             "meddle": "git stash pop || :; git branch -D mine || :",
         }
         if deed in others:
             return others[deed]
         written.files.add(name)
-        ending = {"commit": f"; {_COMMIT} -m {name}", "amend": f"; {_COMMIT} --amend -m {name}"}
+        ending = {"commit": f"; {_COMMIT} -m {name}", "amend": f"; {_AMEND}"}
         return f"echo {name} > {name}{ending.get(deed, '')}"
 
     def _merge(self) -> str | None:

@@ -1,4 +1,4 @@
-"""Whether AgentCal can be left alone: `python -m benchmarks.reliability crashes|landing|soak`. Exits 1 on a fault."""
+"""Whether AgentCal can be left alone: `python -m benchmarks.reliability TRIAL`. Exits 1 on a fault."""
 
 import os
 import shutil
@@ -39,6 +39,16 @@ def landing(sequences: int, steps: int, seed: int) -> None:
     from benchmarks.landing_sequences import try_sequences
 
     _try(lambda folder: try_sequences(folder, range(seed, seed + sequences), steps))
+
+
+@main.command()
+@click.argument("clone", type=click.Path(exists=True, path_type=Path))
+@click.argument("python", type=click.Path(exists=True, path_type=Path))
+def ten_tasks(clone: Path, python: Path) -> None:
+    """Land ten tasks on a CLONE of pallets/itsdangerous. PYTHON has pytest and freezegun."""
+    from benchmarks.ten_tasks import try_ten_tasks
+
+    _try(lambda folder: try_ten_tasks(folder, clone.absolute(), python.absolute()))
 
 
 @main.command()

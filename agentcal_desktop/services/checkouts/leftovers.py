@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from agentcal_desktop.domain.landing import LeftOutReason
+from agentcal_desktop.domain.landing import NOT_KEPT, LeftOutReason
 from agentcal_desktop.runner.files import write_atomic
 from agentcal_desktop.services.checkouts import submodules
 from agentcal_desktop.services.checkouts.worktree import Worktree
@@ -63,11 +63,16 @@ async def record_setup(git: Git, tree: Worktree, began: float) -> None:
 
     def written(entries: list[tuple[str, str]]) -> dict[str, list[int]]:
         sorter, stamps = Sorter(tree), {}
+        # Kept files return to a worktree in the instant before its set-up.
+        agents = {path for path, reason in tree.left_out.items() if reason not in NOT_KEPT}
+        folders = tuple(path for path in agents if path.endswith("/"))
         for _, entry in entries:
             root = sorter.cache_root(entry)
             for path in [root] if root else sorter.files_in(entry):
+                if path in stamps or path in agents or path.startswith(folders):
+                    continue
                 with suppress(FileNotFoundError):
-                    if path not in stamps and (tree.path / path).lstat().st_ctime >= began:
+                    if (tree.path / path).lstat().st_ctime >= began:
                         stamps[path] = _stamp(tree.path / path)
         return stamps
 

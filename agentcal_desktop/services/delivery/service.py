@@ -19,7 +19,7 @@ from agentcal_desktop.domain.states import Status, TaskKind
 from agentcal_desktop.services.checkouts.worktree import Worktree
 from agentcal_desktop.services.checks.verdicts import failure_message
 from agentcal_desktop.services.delivery import reading, showing
-from agentcal_desktop.services.delivery.chain import Chain, end_of, is_delivered
+from agentcal_desktop.services.delivery.chain import DELIVERED, Chain, end_of, is_delivered
 from agentcal_desktop.services.delivery.inputs import CommentsInput, LineComment, MergeInput
 from agentcal_desktop.services.delivery.marks import bring_up_to_date, note_carried, unmerge_reopened
 from agentcal_desktop.services.feature import Feature
@@ -44,15 +44,12 @@ class Changes(Feature):
         task = self.row(task_id)
         if not (task.base_commit and (tree := self.engine.workspaces.tree(task))):
             return Diff()
-        git, is_done = (
-            self._git(tree),
-            (task.archived_from or task.status) in (Status.COMPLETED, Status.PR_OPEN),
-        )
+        git = self._git(tree)
         if is_delivered(task) and task.kind != TaskKind.STAGE and not task.merged_at:
             diff = await showing.to_land(await self.chain(task), task)
         else:
             merge = await showing.landed(git, task) if task.merged_at else None
-            diff = merge or await showing.so_far(git, task, tree, with_files=not is_done)
+            diff = merge or await showing.so_far(git, task, tree, with_files=not _is_done(task))
         with self.store.read() as session:
             stages = [
                 one for one in children(session, task_id) if one.kind == TaskKind.STAGE and one.left_out
@@ -228,8 +225,12 @@ class Changes(Feature):
         return Git.of(tree.project, self.engine.environment)
 
     def _reader(self, task_id: str) -> Git:
-        tree = self.tree(self.row(task_id))
-        return reading.with_objects_of(self._git(tree), tree)
+        git = self._git(tree := self.tree(task := self.row(task_id)))
+        return git if _is_done(task) else reading.with_objects_of(git, tree)
+
+
+def _is_done(task: TaskRow) -> bool:
+    return (task.archived_from or task.status) in DELIVERED
 
 
 def _worded(comment: LineComment) -> str:

@@ -159,8 +159,10 @@ class Judge:
         partners = [one.work for one in ahead[max(low - 1, 0) : high]]
         if unit.steps[-1].piece.undoes:
             how = "without this work"
+        elif low < high:
+            how = "together with the tasks ahead of it. Further checks will tell which"
         elif partners:
-            how = "together with " + " or ".join(f'"{one.task.title}"' for one in partners[-3:])
+            how = f'together with "{partners[0].task.title}"'
         else:
             how = f"on top of {self._into}"
         reason = f"It fails the project's check {how}.\n{self._output(unit.after)}".strip()

@@ -30,7 +30,8 @@ async def settled(bench):
 async def test_of_two_that_break_only_together_the_second_is_refused(bench, api):
     first, second = await bench.done(RENAMES, title="Rename"), await bench.done(CALLS)
     assert first.checks_passed and second.checks_passed
-    assert 'together with "Rename"' in (await bench.lands_as(second, "check_failed")).landing_reason
+    await until(lambda: 'together with "Rename"' in (bench.now(second).landing_reason or ""))
+    assert bench.now(second).landing == "check_failed"
     await bench.merge(first)
     refusal = await api("POST", f"/tasks/{second.id}/merge", expect=409)
     assert "has no attribute 'old'" in refusal["error"] and "caller.py" not in bench.files()

@@ -13,6 +13,7 @@ REFUSES_ENV = "! git diff --cached --name-only | grep env.local"
 
 async def test_an_ignored_product_outlives_the_worktree_and_returns_to_it(bench, repo):
     commit_file(repo, ".gitignore", "out/\n__pycache__/\n")
+    await bench.change(setup_command="true")
     code = "mkdir out __pycache__; echo Findings > out/report.md; touch __pycache__/a.pyc"
     task = await bench.done(code, "cp out/report.md report.md")
     assert task.landing == "no_changes" and await bench.left_out(task) == {"out/report.md": "ignored"}
@@ -20,6 +21,7 @@ async def test_an_ignored_product_outlives_the_worktree_and_returns_to_it(bench,
     assert (await bench.kept(task, "out/report.md")).read_text() == "Findings\n"
     bench.engine.tasks.restore(task.id)
     assert set(await bench.shown(await bench.revised(task))) == {"report.md"}
+    assert await bench.left_out(task) == {"out/report.md": "ignored"}
 
 
 @pytest.mark.parametrize(
