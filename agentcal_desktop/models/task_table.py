@@ -151,7 +151,7 @@ class TaskTableModel(QAbstractTableModel):
             if (before in query.status) != (after in query.status):
                 return True
         deciding = _SORTED_BY[query.sort] | {
-            name for name in ("agent_id", "project_id") if getattr(query, name)
+            name for name in ("agent_id", "project_id", "landing") if getattr(query, name)
         }
         if query.q:
             deciding |= {"title", "description", "branch"}

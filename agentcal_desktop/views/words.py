@@ -11,36 +11,6 @@ from agentcal_desktop.views.language import translated
 if TYPE_CHECKING:
     from agentcal_desktop.domain.records import InboxItem, Task
 
-STATUS_ICONS = {
-    Status.QUEUED: "clock",
-    Status.RUNNING: "play",
-    Status.PR_OPEN: "git-pull-request",
-    Status.COMPLETED: "check",
-    Status.FAILED: "x",
-    Status.ARCHIVED: "archive",
-}
-
-
-def tone_of(task: "Task") -> str:
-    return "needs_you" if task.needs_you else task.status.value
-
-
-def icon_of(task: "Task") -> str:
-    if task.needs_you:
-        return "hand"
-    return "pause" if task.hold and task.status is Status.QUEUED else STATUS_ICONS[task.status]
-
-
-def status_name(status: Status) -> str:
-    return {
-        Status.QUEUED: QCoreApplication.translate("Words", "Queued"),
-        Status.RUNNING: QCoreApplication.translate("Words", "Running"),
-        Status.PR_OPEN: QCoreApplication.translate("Words", "PR open"),
-        Status.COMPLETED: QCoreApplication.translate("Words", "Completed"),
-        Status.FAILED: QCoreApplication.translate("Words", "Failed"),
-        Status.ARCHIVED: QCoreApplication.translate("Words", "Archived"),
-    }[status]
-
 
 def priority_name(priority: Priority) -> str:
     return {
@@ -104,6 +74,8 @@ def waiting_detail(task: "Task", blocker: "Task | None" = None) -> str:
     """Why a queued task waits, as a sentence. `blocker` is the task that `waiting.task_id` names."""
     if task.waiting is None:
         return ""
+    if task.waiting.reason is WaitReason.HELD and task.hold_reason:
+        return translated(task.hold_reason)
     if task.waiting.reason is WaitReason.DEPENDENCY and blocker:
         words = {
             Status.FAILED: QCoreApplication.translate(

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QSizePolicy
 
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import Status
-from agentcal_desktop.views import words
+from agentcal_desktop.views import task_state, words
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.widgets.buttons import Button
 from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, Label
@@ -29,10 +29,11 @@ class TaskLine(Button):
 
     def show_task(self, task: Task) -> None:
         self.task = task
-        self._mark.set_icon(words.icon_of(task), words.tone_of(task))
+        self._mark.set_icon(task_state.icon_of(task), task_state.tone_of(task))
         self._title.setText(task.title)
         self.setAccessibleName(task.title)
-        self.setAccessibleDescription(words.status_name(task.status))
+        self.setAccessibleDescription(task_state.state_text(task))
+        self._mark.setToolTip(task_state.state_text(task))
         self.tell_time()
 
     def tell_time(self) -> None:

@@ -16,10 +16,11 @@ from agentcal_desktop.views.calendar.edits import Edits
 from agentcal_desktop.views.calendar.menus import Menus
 from agentcal_desktop.views.calendar.painting import TilePainter
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.task_state import icon_of, obstacle_text, tone_of
 from agentcal_desktop.views.widgets.buttons import ENTER_KEYS, IconButton
 from agentcal_desktop.views.widgets.labels import Label, plain_tooltip
 from agentcal_desktop.views.widgets.layouts import STRETCH, column, row
-from agentcal_desktop.views.words import duration_text, icon_of, tone_of
+from agentcal_desktop.views.words import duration_text
 
 CARD_HEIGHT, CARD_GAP = 42, 4
 
@@ -37,7 +38,8 @@ class _Cards(QStyledItemDelegate):
         self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
     ) -> None:
         task = self._tasks.tasks[index.row()]
-        facts = (duration_text(task.estimated_duration_min), self._context.feed.project_name(task.project_id))
+        project = self._context.feed.project_name(task.project_id)
+        facts = (obstacle_text(task), duration_text(task.estimated_duration_min), project)
         tile = Tile(
             Block(task.id, task.title, task.created_at, task.created_at, Footing.PINNED, task.agent_id, task),
             QRectF(option.rect).adjusted(1, 1, -1, 1 - CARD_GAP),

@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 from PySide6.QtCore import QCoreApplication, QObject
 
 from agentcal_desktop.domain.days import local_day
+from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.records import Agent, Task, Waiting
 from agentcal_desktop.domain.states import AgentStatus, Status, WaitReason
 from agentcal_desktop.models.calendar import CalendarModel
 from agentcal_desktop.models.calendar_blocks import Block, Footing
 from agentcal_desktop.models.reviews import real_reviews
-from agentcal_desktop.views import words
+from agentcal_desktop.views import task_state, words
 from agentcal_desktop.views.calendar.cell import Overflow, Tile
 from agentcal_desktop.views.calendar.typesetting import SEPARATOR
 from agentcal_desktop.views.context import Context
@@ -40,7 +41,9 @@ def mark_of(block: Block) -> tuple[str, str]:
     """A block's tone and icon."""
     if (task := block.task) is None:
         return "queued", "repeat" if block.schedule_id else "clock"
-    return words.tone_of(task), "circle-alert" if block.footing is Footing.STUCK else words.icon_of(task)
+    return task_state.tone_of(task), "circle-alert" if block.footing is Footing.STUCK else task_state.icon_of(
+        task
+    )
 
 
 def agentless_name(blocks: Iterable[Block]) -> str:
@@ -84,11 +87,13 @@ class Captions(QObject):
         times = {Footing.FORECAST: self.tr("likely {times}"), Footing.STUCK: ""}.get(block.footing, "{times}")
         lines = [
             block.title,
-            _listed(words.status_name(task.status), times.format(times=self.times(block))),
+            _listed(task_state.state_text(task), times.format(times=self.times(block))),
             _listed(self._feed.agent_name(block.agent_id), self._feed.project_name(task.project_id)),
         ]
         if block.footing is Footing.STUCK and task.waiting and task.waiting.reason not in _PASSING_REASONS:
             lines.append(words.waiting_detail(task))
+        elif task.landing and task.status is Status.COMPLETED:
+            lines += [self._pull_request(task), task_state.obstacle_text(task)]
         elif block.footing is not Footing.PINNED:
             lines.append(self._note(block, task, agent=""))
         if block.footing is Footing.FORECAST and task.scheduled_at:
@@ -111,14 +116,17 @@ class Captions(QObject):
                 return _listed(self._delay(task), f"~{words.clock_text(block.start)}")
             case Footing.STUCK:
                 return self._obstacle(task)
-        if task.status is Status.FAILED and task.error:
+        landing = task_state.shown_landing(task)
+        if task.status is Status.FAILED and task.error and not landing:
             return translated(task.error.strip()).partition("\n")[0][:200]
         checks = {
             "passing": self.tr("CI passing"),
             "failing": self.tr("CI failing"),
             "pending": self.tr("CI running"),
         }
-        pull_request = f"#{task.pr_number}" if task.pr_number else None
+        pull_request = self._pull_request(task)
+        if task.status is Status.PR_OPEN and landing is Landing.CONFLICT:
+            return _listed(pull_request, task_state.state_name(task))
         if task.status is Status.PR_OPEN:
             verdicts = list(real_reviews(self._engine, task).values())
             approvals = self.tr("{count} of {all} approve").format(
@@ -126,9 +134,14 @@ class Captions(QObject):
             )
             reviewed = task.ci_status != "failing" and any(each != "pending" for each in verdicts)
             return _listed(pull_request, approvals if reviewed else checks.get(task.ci_status or "")) or agent
-        if task.pr_number and task.merged_at:
-            pull_request = self.tr("#{number} merged").format(number=task.pr_number)
+        if landing and not (task.pr_number and task.merged_at):
+            return _listed(task_state.state_text(task), agent)
         return _listed(agent, pull_request) or words.duration_text(task.actual_duration_min or 0)
+
+    def _pull_request(self, task: Task) -> str:
+        if not task.pr_number:
+            return ""
+        return (self.tr("#{number} merged") if task.merged_at else "#{number}").format(number=task.pr_number)
 
     def _delay(self, task: Task) -> str:
         parents = self._model.unfinished(task.depends_on)

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from agentcal_desktop.domain.states import Status
 from agentcal_desktop.models.calendar_blocks import Block, Footing
+from agentcal_desktop.views.task_state import has_gone_wrong
 
 if TYPE_CHECKING:
     from agentcal_desktop.views.calendar.captions import Caption
@@ -62,6 +63,8 @@ def rank(block: Block) -> int:
         return 5
     if task and task.status in _RANKS:
         return _RANKS[task.status]
+    if task and has_gone_wrong(task):
+        return _RANKS[Status.FAILED]
     return 5 if block.footing is Footing.STUCK else 3 if block.end - block.start >= _LONG else 4
 
 

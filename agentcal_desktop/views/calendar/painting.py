@@ -7,11 +7,11 @@ from math import ceil
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPen, QPixmap
 
-from agentcal_desktop.domain.states import Status
 from agentcal_desktop.models.calendar_blocks import Footing
 from agentcal_desktop.views.calendar.captions import Captions, mark_of
 from agentcal_desktop.views.calendar.cell import Overflow, Tile
 from agentcal_desktop.views.calendar.typesetting import LINE_HEIGHT, Typesetter
+from agentcal_desktop.views.task_state import has_gone_wrong
 from agentcal_desktop.views.theme import Theme
 
 NARROW = 76  # below this width a tile gives up its padding to its title
@@ -99,9 +99,7 @@ class TilePainter:
         plain, alarming = (color("panel"), color("muted")), (color("failed_fill"), color("failed"))
         painter.setFont(self._count_font)
         for overflow in overflows:
-            hides_failure = any(
-                block.task and block.task.status is Status.FAILED for block in overflow.blocks
-            )
+            hides_failure = any(block.task and has_gone_wrong(block.task) for block in overflow.blocks)
             fill, ink = alarming if hides_failure else plain
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(_mix(fill, ink, 0.1) if overflow is self.hovered else fill)

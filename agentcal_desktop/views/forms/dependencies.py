@@ -11,11 +11,11 @@ from shiboken6 import isValid
 from agentcal_desktop.domain.queries import TaskQuery
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.task_state import icon_of, tone_of
 from agentcal_desktop.views.widgets.buttons import IconButton
 from agentcal_desktop.views.widgets.inputs import LineInput
 from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel
 from agentcal_desktop.views.widgets.layouts import clear, column, row, scrolled
-from agentcal_desktop.views.words import icon_of, tone_of
 
 _MOST_MATCHES = 7
 _CHOSEN_HEIGHT = 26

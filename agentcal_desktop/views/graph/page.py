@@ -8,7 +8,7 @@ from agentcal_desktop.domain.states import Status, WaitReason
 from agentcal_desktop.models.graph import cycle_through, graph_tasks
 from agentcal_desktop.models.refresher import Refresher
 from agentcal_desktop.services.inputs import TaskInput
-from agentcal_desktop.views import words
+from agentcal_desktop.views import task_state, words
 from agentcal_desktop.views.calendar.captions import short_title
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.graph.canvas import GraphCanvas
@@ -88,10 +88,15 @@ class GraphPage(QWidget):
         elif task.waiting and task.waiting.reason is not WaitReason.DEPENDENCY:
             state = words.waiting_text(task)
         else:
-            state = words.status_name(task.status)
+            state = task_state.state_text(task)
         note = " · ".join(filter(None, (state, self._context.feed.agent_name(task.agent_id))))
         return Node(
-            task.id, task.title, note, words.tone_of(task), words.icon_of(task), task.status is Status.QUEUED
+            task.id,
+            task.title,
+            note,
+            task_state.tone_of(task),
+            task_state.icon_of(task),
+            task.status is Status.QUEUED,
         )
 
     def _link(self, parent_id: str, child_id: str) -> None:

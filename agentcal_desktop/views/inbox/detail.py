@@ -18,6 +18,7 @@ from agentcal_desktop.views.pipelines.files import FilePreview
 from agentcal_desktop.views.task_panel.notices import Notice
 from agentcal_desktop.views.task_panel.properties import usage_text
 from agentcal_desktop.views.task_panel.request import RequestCard, option_name
+from agentcal_desktop.views.task_state import checks_text
 from agentcal_desktop.views.widgets.buttons import Button
 from agentcal_desktop.views.widgets.focus import tab_as_laid_out
 from agentcal_desktop.views.widgets.labels import ElidedLabel, Label, Pill
@@ -108,7 +109,12 @@ class Detail(QWidget):
         facts = [words.moment_text(entry.at)]
         if task:
             usage = usage_text(task.tokens, task.cost_usd)
-            facts += [feed.project_name(task.project_id), feed.agent_name(task.agent_id), usage]
+            facts += [
+                checks_text(task),
+                feed.project_name(task.project_id),
+                feed.agent_name(task.agent_id),
+                usage,
+            ]
         self._kind.set(entry.kind, entry.tone, entry.icon)
         self._facts.setText(" · ".join(filter(None, facts)))
         self.title.say(task.title if task else None)

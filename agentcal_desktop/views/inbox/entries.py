@@ -11,7 +11,7 @@ from agentcal_desktop.domain.queries import TaskQuery
 from agentcal_desktop.domain.records import InboxItem, Task
 from agentcal_desktop.domain.states import ItemKind, Status
 from agentcal_desktop.services.engine import Engine
-from agentcal_desktop.views import words
+from agentcal_desktop.views import task_state, words
 from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.pipelines.files import file_name
 
@@ -102,11 +102,13 @@ def _item_entry(item: InboxItem, task: Task | None) -> Entry:
 
 def _task_entry(task: Task) -> Entry:
     group = Group.FAILED if task.status is Status.FAILED else Group.FINISHED
-    look = words.STATUS_ICONS[task.status], task.status.value, words.status_name(task.status)
-    texts = (
-        _one_line(task.title),
-        _one_line(translated(task.error) or _MARKUP.sub("", (task.result or "")[:400])),
+    look = task_state.icon_of(task), task_state.tone_of(task), task_state.state_name(task)
+    detail = (
+        translated(task.error) or task_state.obstacle_text(task) or _MARKUP.sub("", (task.result or "")[:400])
     )
+    if task.landing:
+        detail = " · ".join(filter(None, (task_state.state_text(task), detail)))
+    texts = _one_line(task.title), _one_line(detail)
     return Entry(task.id, group, task.completed_at or task.updated_at, *look, *texts, None, task)
 
 

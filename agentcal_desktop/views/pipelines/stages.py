@@ -11,7 +11,7 @@ from agentcal_desktop.domain.errors import NotFound
 from agentcal_desktop.domain.pipelines import Pipeline, Stage
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import Status, WaitReason
-from agentcal_desktop.views import words
+from agentcal_desktop.views import task_state, words
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.pipelines.files import file_name, show_files
 from agentcal_desktop.views.pipelines.progress import progress_text
@@ -128,8 +128,8 @@ class Stages(RecordList[Step | Note]):
             name=f"{stage.name}: {stage.planned_task}" if stage.planned_task else stage.name,
             facts=" · ".join(filter(None, facts)),
             cost=words.cost_text(stage.cost_usd) if stage.cost_usd is not None else "",
-            tone=words.tone_of(task),
-            icon=words.icon_of(task),
+            tone=task_state.tone_of(task),
+            icon=task_state.icon_of(task),
             files=stage.artifacts if task.worktree_path and task.started_at else [],
             has_run=has_run,
             is_open=task.id == open_id,
@@ -141,7 +141,7 @@ class Stages(RecordList[Step | Note]):
             return self.tr("Waiting for you")
         if task.waiting and task.waiting.reason is not WaitReason.DEPENDENCY:
             return words.waiting_text(task)
-        return progress_text(task) or words.status_name(task.status)
+        return progress_text(task) or task_state.state_text(task)
 
     def draw(self, record: Step | Note) -> QBoxLayout:
         return self._draw_step(record) if isinstance(record, Step) else self._draw_note(record)

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QFrame
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.schedules import FiringKind, Schedule
 from agentcal_desktop.services.schedules.inputs import ScheduleInput
-from agentcal_desktop.views import words
+from agentcal_desktop.views import task_state, words
 from agentcal_desktop.views.calendar.captions import short_title
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.language import translated
@@ -70,8 +70,7 @@ class ScheduleCard(QFrame):
         self._facts.setText(" · ".join(filter(None, facts)))
         self._last.setVisible(last is not None)
         if last:
-            status = self.tr("Needs you") if last.needs_you else words.status_name(last.status)
-            self._last.set(status, words.tone_of(last), words.icon_of(last))
+            self._last.set(task_state.state_name(last), task_state.tone_of(last), task_state.icon_of(last))
         refused = [
             one.reason for one in engine.schedules.firings(schedule.id, 1) if one.kind is FiringKind.REFUSED
         ]

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.schedules import MOST_COUNTED, Firing, FiringKind
-from agentcal_desktop.views import words
+from agentcal_desktop.views import task_state, words
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.widgets.buttons import Button
@@ -76,8 +76,9 @@ class History(QWidget):
             return "trash-2", "muted", when, self.tr("Its task was deleted")
         how = {FiringKind.CAUGHT_UP: self.tr("caught up late"), FiringKind.BY_HAND: self.tr("run by hand")}
         said = (translated(task.error) or task.result or "").strip()[:200].partition("\n")[0]
-        text = " · ".join(filter(None, (words.status_name(task.outcome), how.get(firing.kind), said)))
-        return words.icon_of(task), words.tone_of(task), when, text
+        state = task_state.state_text(task) if task.landing else task_state.status_name(task.outcome)
+        text = " · ".join(filter(None, (state, how.get(firing.kind), said)))
+        return task_state.icon_of(task), task_state.tone_of(task), when, text
 
     def _why(self, firing: Firing) -> str:
         if firing.count > 1:

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication, QSystemTrayIcon, QWidget
 from agentcal_desktop.domain.records import Event
 from agentcal_desktop.domain.states import SPOKEN_FOR
 from agentcal_desktop.services.moves import KILLED
-from agentcal_desktop.views import words
+from agentcal_desktop.views import task_state, words
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.language import translated
 
@@ -93,7 +93,9 @@ class Notifier(QObject):
         if "task" in event.data and event.data["task"].kind in SPOKEN_FOR:
             return None
         if event.event == "task:completed":
-            return Notice(self.tr("Task completed"), _lines(event.data["task"].title), event.task_id)
+            task = event.data["task"]
+            state = task_state.state_text(task) if task.landing else ""
+            return Notice(self.tr("Task completed"), _lines(task.title, state), task.id)
         if event.event == "task:failed" and (task := event.data["task"]).error != KILLED:
             return Notice(self.tr("Task failed"), _lines(task.title, translated(task.error)), task.id)
         if event.event == "inbox:created" and event.data["is_news"]:

@@ -21,11 +21,11 @@ from agentcal_desktop.domain.queries import TaskQuery
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.shell.commands import Command, keys_text
+from agentcal_desktop.views.task_state import icon_of, state_text, tone_of
 from agentcal_desktop.views.theme import Theme
 from agentcal_desktop.views.widgets.inputs import LineInput
 from agentcal_desktop.views.widgets.labels import Hairline, IconLabel, Label
 from agentcal_desktop.views.widgets.layouts import column, row
-from agentcal_desktop.views.words import icon_of, status_name, tone_of
 
 _WIDTH = 620
 _ROW_HEIGHT = 34
@@ -211,7 +211,7 @@ class Palette(QFrame):
         self._place()
 
     def _entry_of(self, task: Task) -> Entry:
-        state = self.tr("Needs you") if task.needs_you else status_name(task.status)
+        state = state_text(task)
         detail = " · ".join(filter(None, (self._context.feed.project_name(task.project_id), state)))
         run = partial(self._context.open_task, task.id)
         return Entry(task.title, run, icon_of(task), tone_of(task), detail)

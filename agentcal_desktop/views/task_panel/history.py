@@ -8,16 +8,19 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QBoxLayout
 
+from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.records import ENGINE, PERSON, Event
 from agentcal_desktop.domain.states import Delivery, ItemKind, MessageMode, Priority, Status
 from agentcal_desktop.services.messages import PERSON_AUTHOR
-from agentcal_desktop.views import words
+from agentcal_desktop.views import task_state, words
 from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.task_panel.actions import delivery_name
 from agentcal_desktop.views.task_panel.modes import author_name, mode_name
 from agentcal_desktop.views.task_panel.record_list import RecordList
 from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, Label
 from agentcal_desktop.views.widgets.layouts import STRETCH, column, row
+
+_PUT_AWAY = (Landing.REVERTED, Landing.DISCARDED)
 
 
 @dataclass(frozen=True)
@@ -80,20 +83,27 @@ class History(RecordList[Happening]):
         elif event.event == "task:updated" and "status" in changes:
             old, new = map(Status, changes["status"])
             error = changes.get("error", [None, None])[1]
-            yield happening(self._move(old, new), words.STATUS_ICONS[new], new.value, translated(error))
+            yield happening(self._move(old, new), task_state.STATUS_ICONS[new], new.value, translated(error))
         elif event.event == "task:updated" and event.actor != ENGINE.name:
             for field, (_, value) in changes.items():
                 if edit := self._edit(field, value):
                     yield happening(edit)
         if event.event == "task:updated" and changes.get("merged_at", [None, None])[1]:
             yield happening(self.tr("Merged"), "git-merge", "running")
+        was, now = changes.get("landing", (None, None)) if event.event == "task:updated" else (None, None)
+        if now in (*task_state.BLOCKED, *_PUT_AWAY):
+            tone, icon = task_state.LANDING_MARKS[now]
+            reason = translated(changes.get("landing_reason", [None, None])[1]).partition("\n")[0]
+            yield happening(task_state.landing_name(now), icon, tone, reason)
+        elif was in _PUT_AWAY:
+            yield happening(self.tr("Brought back"), "archive-restore", "queued")
 
     def _move(self, old: Status, new: Status) -> str:
         if old is Status.ARCHIVED:
             return self.tr("Restored")
         if new is Status.RUNNING:
             return self.tr("Started")
-        return self.tr("Queued again") if new is Status.QUEUED else words.status_name(new)
+        return self.tr("Queued again") if new is Status.QUEUED else task_state.status_name(new)
 
     def _edit(self, field: str, value: Any) -> str | None:
         feed = self.context.feed

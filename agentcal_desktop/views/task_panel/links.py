@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from agentcal_desktop.domain.records import Task
-from agentcal_desktop.views import words
+from agentcal_desktop.views import task_state
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.task_panel.edits import change
 from agentcal_desktop.views.task_panel.parts import VALUE_INSET, Value
@@ -47,7 +47,7 @@ class TaskLinks(QWidget):
         self._more.set(self.tr("{count} more").format(count=len(tasks) - len(shown)), color="muted")
         self._more.setVisible(len(tasks) > len(shown))
         self._add.setVisible(editing is not None)
-        look = [(task.id, task.title, words.icon_of(task)) for task in shown], editing is None
+        look = [(task.id, task.title, task_state.icon_of(task)) for task in shown], editing is None
         if look == self._drawn:
             return
         self._drawn = look
@@ -55,8 +55,10 @@ class TaskLinks(QWidget):
         for task in shown:
             link = Value(theme)
             link.set(task.title)
+            link.setAccessibleDescription(task_state.state_name(task))
             link.clicked.connect(partial(self._open, task.id))
-            mark = IconLabel(theme, words.icon_of(task), words.tone_of(task), 13)
+            mark = IconLabel(theme, task_state.icon_of(task), task_state.tone_of(task), 13)
+            mark.setToolTip(task_state.state_name(task))
             line = row(VALUE_INSET, mark, link, spacing=0)
             if editing:
                 remove = IconButton(theme, "x", self.tr("Remove dependency"), color="faint", size=24)

@@ -13,7 +13,7 @@ from shiboken6 import isValid
 from agentcal_desktop.domain.queries import TaskQuery
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import Priority
-from agentcal_desktop.views import words
+from agentcal_desktop.views import task_state, words
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.start import StartPicker
 from agentcal_desktop.views.task_panel.edits import change
@@ -156,7 +156,7 @@ class Pickers(QObject):
             matches.clear()
             for other in found:
                 if other.id not in (task.id, *task.depends_on):
-                    icon = context.theme.icon(words.icon_of(other), words.tone_of(other))
+                    icon = context.theme.icon(task_state.icon_of(other), task_state.tone_of(other))
                     QListWidgetItem(icon, other.title, matches).setData(Qt.ItemDataRole.UserRole, other.id)
             matches.setCurrentRow(0)
 

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QLayout, QWidget
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import Phase, SlotUse, Status, TaskKind, WaitReason
 from agentcal_desktop.models.reviews import real_reviews
-from agentcal_desktop.views import words
+from agentcal_desktop.views import task_state, words
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.task_limits import LimitsForm, limits_text
 from agentcal_desktop.views.schedules.task_row import ScheduleProperty
@@ -59,6 +59,10 @@ class Properties(QWidget):
         self.status, self.progress = Pill(theme), ElidedLabel(role="muted")
         self.add_row(
             "loader", self.tr("Status"), row(VALUE_INSET, self.status, 8, self.progress, STRETCH, spacing=0)
+        )
+        self.checks = Pill(theme)
+        self._checks_row = self.add_row(
+            "shield-check", self.tr("Checks"), row(VALUE_INSET, self.checks, STRETCH, spacing=0)
         )
         self.waiting = Label(wrap=True)
         self._waiting_row = self.add_row(
@@ -126,8 +130,13 @@ class Properties(QWidget):
     def show_task(self, task: Task) -> None:
         self._task = task
         tasks = self._context.engine.tasks
-        name = self.tr("Needs you") if task.needs_you else words.status_name(task.status)
-        self.status.set(name, words.tone_of(task), words.icon_of(task))
+        self.status.set(task_state.state_name(task), task_state.tone_of(task), task_state.icon_of(task))
+        self.checks.set(
+            task_state.checks_text(task),
+            "completed" if task.landing in task_state.BLOCKED else "running",
+            "check",
+        )
+        self._checks_row.setVisible(bool(self.checks.text()))
         self._show_progress()
         self._show_waiting(task)
         self._show_choices(task)
@@ -199,7 +208,7 @@ class Properties(QWidget):
             blocker = blocker_of(self._context, task)
             text = words.waiting_text(task, blocker.title if blocker else None)
             ordinary = blocker and blocker.status not in (Status.FAILED, Status.ARCHIVED)
-            if waiting.reason not in SELF_EXPLAINING and not ordinary:
+            if task.hold_reason or (waiting.reason not in SELF_EXPLAINING and not ordinary):
                 text = f"{text}\n{words.waiting_detail(task, blocker)}".strip()
             self.waiting.setText(text)
 

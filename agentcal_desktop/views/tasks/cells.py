@@ -8,7 +8,7 @@ from PySide6.QtGui import QFontMetrics, QPainter
 from agentcal_desktop.domain.queries import SortKey
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import Priority, Status
-from agentcal_desktop.views import words
+from agentcal_desktop.views import task_state, words
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.language import translated
 
@@ -45,10 +45,8 @@ class Cells(QObject):
             case "title":
                 return task.title
             case "status":
-                if task.needs_you:
-                    return self.tr("Needs you")
-                held = task.hold and task.status is Status.QUEUED
-                return self.tr("On hold") if held else words.status_name(task.status)
+                held = task.hold and task.status is Status.QUEUED and not task.needs_you
+                return self.tr("On hold") if held else task_state.state_name(task)
             case "priority":
                 return words.priority_name(task.priority)
             case "agent":
@@ -70,10 +68,11 @@ class Cells(QObject):
                 return words.moment_text(task.created_at)
 
     def note(self, task: Task) -> str:
-        """Why it waits, or why it failed."""
+        """Why it waits, failed or cannot land; or else that its checks passed."""
         if task.status is Status.FAILED:
             return translated(task.error)[:300]
-        return "" if task.hold else words.waiting_text(task)
+        waiting = "" if task.hold else words.waiting_text(task)
+        return task_state.obstacle_text(task)[:300] or waiting or task_state.checks_text(task)
 
     def paint(self, painter: QPainter, cell: QRect, task: Task, column: SortKey) -> None:
         room, text = cell.adjusted(PADDING, 0, -PADDING, 0), self.text(task, column)
@@ -114,7 +113,7 @@ class Cells(QObject):
         painter.restore()
 
     def _paint_status(self, painter: QPainter, room: QRect, task: Task, text: str) -> None:
-        tone = words.tone_of(task)
+        tone = task_state.tone_of(task)
         width = min(room.width(), QFontMetrics(self._small).horizontalAdvance(text) + 34)
         pill = QRect(room.left(), room.center().y() - 9, width, 20)
         painter.save()
@@ -123,7 +122,7 @@ class Cells(QObject):
         painter.setBrush(self._theme.tone(tone).fill)
         painter.drawRoundedRect(pill, 5, 5)
         painter.setFont(self._small)
-        self._mark(painter, pill.topLeft() + QPoint(8, 4), words.icon_of(task), tone, 12)
+        self._mark(painter, pill.topLeft() + QPoint(8, 4), task_state.icon_of(task), tone, 12)
         self._write(painter, pill.adjusted(25, 0, 0, 0), text, tone)
         painter.restore()
 

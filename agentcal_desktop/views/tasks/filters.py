@@ -3,13 +3,14 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
+from agentcal_desktop.domain.landing import UNDECIDED, Landing
 from agentcal_desktop.domain.states import ACTIVE, Status
 from agentcal_desktop.models.task_table import TaskTableModel
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.task_state import landing_name, status_name
 from agentcal_desktop.views.widgets.inputs import Combo, SearchInput
 from agentcal_desktop.views.widgets.labels import restyle
 from agentcal_desktop.views.widgets.layouts import STRETCH, row
-from agentcal_desktop.views.words import status_name
 
 _UNARCHIVED = tuple(status for status in Status if status is not Status.ARCHIVED)
 
@@ -28,18 +29,29 @@ class Filters(QWidget):
                 ((), self.tr("Everything")),
             ],
         )
+        self.landing = Combo(
+            self.tr("Landing"),
+            [
+                ((), self.tr("Any landing")),
+                (tuple(sorted(UNDECIDED)), self.tr("Awaits a merge")),
+                *(((landing,), landing_name(landing)) for landing in Landing),
+            ],
+        )
         self.agent, self.project = Combo(self.tr("Agent")), Combo(self.tr("Project"))
         self._listed: dict[Combo, list[tuple[str | None, str]]] = {}
-        layout = row(self.search, self.status, self.agent, self.project, STRETCH)
+        self._combos = (self.status, self.landing, self.agent, self.project)
+        layout = row(self.search, *self._combos, STRETCH)
         layout.setStretch(0, 100)
         self.setLayout(layout)
         self._pause = QTimer(self, singleShot=True, interval=150)
         self._pause.timeout.connect(self._apply)
         self.search.textChanged.connect(lambda: self._pause.start())
-        for combo in (self.status, self.agent, self.project):
-            combo.setFixedWidth(132)
-        self.status.activated.connect(self._apply)
-        self.agent.activated.connect(self._apply)
+        for combo in self._combos:  # beside the panel they have to give way
+            combo.setMinimumWidth(48)
+            combo.setMaximumWidth(140)
+            layout.setStretchFactor(combo, 100)
+        for combo in (self.status, self.landing, self.agent):
+            combo.activated.connect(self._apply)
         self.project.activated.connect(lambda: context.filter_by_project(self.project.value()))
         context.project_filter_changed.connect(self._apply)
         context.feed.agents_changed.connect(self._list)
@@ -49,11 +61,15 @@ class Filters(QWidget):
     @property
     def narrow_down(self) -> bool:
         query = self._model.query
-        return bool(query.q or query.agent_id or query.project_id) or query.status not in (_UNARCHIVED, ())
+        return bool(query.q or query.landing or query.agent_id or query.project_id) or query.status not in (
+            _UNARCHIVED,
+            (),
+        )
 
     def show_all(self, *, archived: bool = False) -> None:
         self.search.clear()
         self.status.set_value(() if archived else _UNARCHIVED)
+        self.landing.set_value(())
         self.agent.set_value(None)
         self._context.filter_by_project(None)
         self._apply()
@@ -72,11 +88,12 @@ class Filters(QWidget):
 
     def _apply(self) -> None:
         self.project.set_value(self._context.project_filter)
-        for combo in (self.status, self.agent, self.project):
+        for combo in self._combos:
             restyle(combo, "filtering", combo.currentIndex() > 0)
         self._model.ask(
             q=self.search.text().strip()[:1000] or None,
             status=self.status.value(),
+            landing=self.landing.value(),
             agent_id=self.agent.value(),
             project_id=self._context.project_filter,
         )

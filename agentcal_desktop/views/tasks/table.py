@@ -27,7 +27,7 @@ ROW_HEIGHT = 36
 _NARROWEST_TITLE = 260
 # In the order in which they are given room.
 _WIDTHS: dict[SortKey, int] = {
-    "status": 120,
+    "status": 144,
     "agent": 116,
     "when": 160,
     "priority": 88,

@@ -1,0 +1,120 @@
+"""A task's state as every page shows it: its status, refined by what became of its work."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QCoreApplication
+
+from agentcal_desktop.domain.landing import Landing
+from agentcal_desktop.domain.states import Phase, Status
+from agentcal_desktop.views.language import translated
+
+if TYPE_CHECKING:
+    from agentcal_desktop.domain.records import Task
+
+STATUS_ICONS = {
+    Status.QUEUED: "clock",
+    Status.RUNNING: "play",
+    Status.PR_OPEN: "git-pull-request",
+    Status.COMPLETED: "check",
+    Status.FAILED: "x",
+    Status.ARCHIVED: "archive",
+}
+# The tone and the icon. Each icon differs, so that colour is never the only signal.
+LANDING_MARKS = {
+    Landing.READY: ("pr_open", "git-branch"),
+    Landing.CHECKING: ("queued", "flask-conical"),
+    Landing.CONFLICT: ("failed", "triangle-alert"),
+    Landing.CHECK_FAILED: ("failed", "shield-off"),
+    Landing.NO_CHANGES: ("completed", "minus"),
+    Landing.MERGED: ("completed", "git-merge"),
+    Landing.REVERTED: ("archived", "undo-2"),
+    Landing.DISCARDED: ("archived", "trash-2"),
+}
+BLOCKED = (Landing.CONFLICT, Landing.CHECK_FAILED)
+
+_AFTER_THE_CHECK = (Phase.REVIEW, Phase.GATE, Phase.DELIVER)
+
+
+def shown_landing(task: "Task") -> Landing | None:
+    """The landing, if it says more than the status. An open pull request is named as such until it is blocked."""
+    if task.landing is None or task.status is Status.ARCHIVED:
+        return None
+    return None if task.status is Status.PR_OPEN and task.landing not in BLOCKED else task.landing
+
+
+def has_gone_wrong(task: "Task") -> bool:
+    landing = shown_landing(task)
+    return landing in BLOCKED if landing else task.status is Status.FAILED
+
+
+def tone_of(task: "Task") -> str:
+    if task.needs_you:
+        return "needs_you"
+    return LANDING_MARKS[landing][0] if (landing := shown_landing(task)) else task.status.value
+
+
+def icon_of(task: "Task") -> str:
+    if task.needs_you:
+        return "hand"
+    if landing := shown_landing(task):
+        return LANDING_MARKS[landing][1]
+    return "pause" if task.hold and task.status is Status.QUEUED else STATUS_ICONS[task.status]
+
+
+def status_name(status: Status) -> str:
+    return {
+        Status.QUEUED: QCoreApplication.translate("Words", "Queued"),
+        Status.RUNNING: QCoreApplication.translate("Words", "Running"),
+        Status.PR_OPEN: QCoreApplication.translate("Words", "PR open"),
+        Status.COMPLETED: QCoreApplication.translate("Words", "Completed"),
+        Status.FAILED: QCoreApplication.translate("Words", "Failed"),
+        Status.ARCHIVED: QCoreApplication.translate("Words", "Archived"),
+    }[status]
+
+
+def landing_name(landing: Landing) -> str:
+    return {
+        Landing.READY: QCoreApplication.translate("Words", "Ready to merge"),
+        Landing.CHECKING: QCoreApplication.translate("Words", "Checking"),
+        Landing.CONFLICT: QCoreApplication.translate("Words", "Conflict"),
+        Landing.CHECK_FAILED: QCoreApplication.translate("Words", "Check failed"),
+        Landing.NO_CHANGES: QCoreApplication.translate("Words", "No changes"),
+        Landing.MERGED: QCoreApplication.translate("Words", "Merged"),
+        Landing.REVERTED: QCoreApplication.translate("Words", "Reverted"),
+        Landing.DISCARDED: QCoreApplication.translate("Words", "Discarded"),
+    }[landing]
+
+
+def state_name(task: "Task") -> str:
+    """The words that go with `tone_of` and `icon_of`."""
+    if task.needs_you:
+        return QCoreApplication.translate("Words", "Needs you")
+    landing = shown_landing(task)
+    if landing is Landing.READY and task.landing_reason:  # its last merge was refused
+        return QCoreApplication.translate("Words", "Not merged")
+    return landing_name(landing) if landing else status_name(task.status)
+
+
+def checks_text(task: "Task") -> str:
+    """Empty unless they have passed on the work as it stands."""
+    is_settled = task.outcome in (Status.COMPLETED, Status.PR_OPEN) or (
+        task.status is Status.RUNNING and task.phase in _AFTER_THE_CHECK
+    )
+    if not (task.checks_passed and is_settled):
+        return ""
+    if task.landing in BLOCKED:
+        return QCoreApplication.translate("Words", "Checks passed on its own")
+    return QCoreApplication.translate("Words", "Checks passed")
+
+
+def state_text(task: "Task") -> str:
+    """`state_name`, and what else is known, for where there is room."""
+    is_archived_work = task.landing and task.archived_from not in (None, Status.PR_OPEN)
+    landing = landing_name(task.landing) if task.landing and is_archived_work else ""
+    return " · ".join(filter(None, (state_name(task), landing, checks_text(task))))
+
+
+def obstacle_text(task: "Task") -> str:
+    """Why AgentCal held the task, or what keeps its work from landing, in one sentence."""
+    reason = task.hold_reason or task.landing_reason
+    return translated(reason.partition("\n")[0]) if reason else ""
