@@ -29,6 +29,10 @@ _SIDE_BY_SIDE_FROM = 700
 _UNLIMITED = 1 << 20
 
 
+def _content(diff: Diff) -> tuple[object, ...]:
+    return diff.base, diff.head, diff.parents
+
+
 class Browser(QWidget):
     def __init__(self, context: Context, drafts: Drafts) -> None:
         super().__init__()
@@ -74,11 +78,14 @@ class Browser(QWidget):
         self.table.lines.load(None)
 
     def show_diff(self, diff: Diff, verdicts: list[Verdict], commit: str | None) -> None:
-        if (diff.base, diff.head) != (self._diff.base, self._diff.head) or not self.files.files:
+        if _content(diff) != _content(self._diff) or not self.files.files:
             before, scrolled = self.chosen, self.file_list.verticalScrollBar().value()
             self._diff = diff
-            self.files.load(diff.files, {draft.path for draft in self._drafts.written()})
-            first = next((row for row, file in enumerate(diff.files) if not file.binary), 0)
+            order = {task_id: number for number, task_id in enumerate(diff.parents)}
+            files = sorted(diff.files, key=lambda file: order.get(file.task_id, len(order)))
+            self.files.load(files, {draft.path for draft in self._drafts.written()})
+            self.file_list.group_by_task(diff.parents)
+            first = next((row for row, file in enumerate(files) if not file.binary), 0)
             self._choose(self.files.row_of.get(before.path, first) if before else first)
             if before:
                 self.file_list.verticalScrollBar().setValue(scrolled)
@@ -158,7 +165,7 @@ class Browser(QWidget):
             lines = nothing if file.binary else await self._context.engine.changes.hunks(task_id, diff, file)
         except Refusal as refusal:
             return nothing, str(refusal)
-        return lines, file_caption(lines)
+        return lines, file_caption(lines, diff.parents.get(file.task_id))
 
     def _count_comments(self) -> None:
         self.files.comments = Counter(draft.path for draft in self._drafts.written())
@@ -179,7 +186,8 @@ class Browser(QWidget):
             self.file_list.setMaximumSize(width, _UNLIMITED)
         else:
             self._parts.setDirection(direction.TopToBottom)
-            height = min(count, max(2, self.height() // 4 // FILE_HEIGHT)) * FILE_HEIGHT
+            rows = min(count, max(2, self.height() // 4 // FILE_HEIGHT))
+            height = sum(map(self.file_list.rowHeight, range(rows)))
             self.file_list.setMinimumSize(0, height)
             self.file_list.setMaximumSize(_UNLIMITED, height)
         self.file_list.setVisible(count > 1)

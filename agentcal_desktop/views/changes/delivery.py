@@ -1,67 +1,129 @@
-"""The last step of a finished task: merging its work."""
+"""The last step of a finished task: landing its work, or putting it away."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QAbstractButton, QFrame
 from shiboken6 import isValid
 
 from agentcal_desktop.domain.diffs import Diff, MergeCheck, MergeMethod
 from agentcal_desktop.domain.errors import Refusal
+from agentcal_desktop.domain.landing import NOT_KEPT, Landing, MergeQueue
 from agentcal_desktop.domain.records import Task
-from agentcal_desktop.domain.states import Status, TaskKind
+from agentcal_desktop.domain.states import Status
 from agentcal_desktop.models.refresher import Refresher
-from agentcal_desktop.views import words
+from agentcal_desktop.views.changes.merge_all import MergeAll
+from agentcal_desktop.views.changes.offers import Facts, Offer, present
 from agentcal_desktop.views.changes.reader import Reader
-from agentcal_desktop.views.changes.tab import has_changes
-from agentcal_desktop.views.changes.wording import added_text, ci_name, files_text, removed_text
+from agentcal_desktop.views.changes.reasons import Reasons
+from agentcal_desktop.views.changes.requests import Request, Requests
+from agentcal_desktop.views.changes.tab import has_own_work
+from agentcal_desktop.views.changes.watching import RepositoryWatch
+from agentcal_desktop.views.changes.wording import ci_name, counts_text, left_out_text, titles_text
 from agentcal_desktop.views.context import Context
-from agentcal_desktop.views.language import translated
-from agentcal_desktop.views.task_panel.parts import VALUE_INSET, PlainText, Value
+from agentcal_desktop.views.task_panel.parts import VALUE_INSET, Value
 from agentcal_desktop.views.task_panel.properties import VERDICTS, web_address
 from agentcal_desktop.views.widgets.buttons import Button, IconButton
-from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, Pill, restyle
+from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, Label, Pill, restyle
 from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, column, row
 
 
 class DeliveryCard(QFrame):
     changes_requested = Signal()
+    left_out_requested = Signal()
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, diff_seen: Callable[[], Diff | None]) -> None:
+        """`diff_seen` gives the diff that the person has been shown in full, if any."""
         super().__init__()
-        self._context, theme = context, context.theme
+        self._context, self._diff_seen = context, diff_seen
         self._task: Task | None = None
         self._diff: Diff | None = None
         self._check: MergeCheck | None = None
-        self._refusal = ""
-        self._busy: set[str] = set()
-        self._mark, self.heading = IconLabel(theme, "git-merge"), ElidedLabel(role="strong")
-        self.ci, self.counts = Pill(theme), Value(theme, self.tr("Show the changes"))
-        self._open = IconButton(theme, "external-link", self.tr("Open the pull request"), size=26)
-        self._again = IconButton(theme, "refresh-cw", self.tr("Check again"), size=26)
-        self.reason = PlainText(self.tr("Why it is not merged"), 5)
-        self._reason_box = boxed(row(self.reason, margins=(VALUE_INSET, 0, 0, 4)))
-        self._hand = Button(self.tr("Hand the conflict to the agent"), "primary")
-        self._methods: dict[MergeMethod, Button] = {
-            "squash": Button(self.tr("Squash")),
-            "merge": Button(self.tr("Merge")),
-        }
-        self._methods["squash"].setToolTip(self.tr("Add the work as one commit"))
-        self._methods["merge"].setToolTip(self.tr("Keep the task's commits, and add a merge commit"))
-        top = row(VALUE_INSET, self._mark, self.heading, STRETCH, self.ci, self._again, self._open, spacing=6)
-        self._actions = boxed(row(self.counts, STRETCH, *self._methods.values(), self._hand))
-        self.setLayout(column(top, self._reason_box, self._actions, spacing=4, margins=(6, 9, 10, 9)))
+        self._queue: MergeQueue | None = None
+        self._offers = Offer.NOTHING
+        self.requests, self._merge_all = Requests(context, self, self._is_showing), MergeAll(context, self)
+        self._build()
 
         self._reader, self._refresher = Reader(context, self, self._read), Refresher(self, 100)
         self._refresher.due.connect(self._reader.ask)
+        RepositoryWatch(context, self, self._refresher, lambda: self._task and self._task.project_id)
+        for source in (self.requests, self._merge_all):
+            source.changed.connect(self._redraw)
+        self.requests.work_changed.connect(self.changes_requested)
         self.counts.clicked.connect(self.changes_requested)
-        self._open.clicked.connect(self._open_pull_request)
-        self._again.clicked.connect(self._check_again)
-        self._hand.clicked.connect(lambda: self._begin(None))
-        for method, button in self._methods.items():
-            button.clicked.connect(lambda _checked=False, method=method: self._begin(method))
-        for button in (*self._methods.values(), self._hand):
-            button.installEventFilter(self)
+        self.left_out.clicked.connect(self.left_out_requested)
         self.hide()
+
+    def _build(self) -> None:
+        theme, requests = self._context.theme, self.requests
+        self._mark, self.heading = IconLabel(theme, "git-merge"), ElidedLabel(role="strong")
+        self.ci, self.counts, self.left_out = (
+            Pill(theme),
+            Value(theme, self.tr("Show the changes")),
+            Value(theme),
+        )
+        self.reasons, self.parents = Reasons(theme), Label(wrap=True)
+        self._open = IconButton(theme, "external-link", self.tr("Open the pull request"), size=26)
+        self.merge_all, force = Value(theme), Value(theme)
+        force.set(self.tr("Merge without the check…"), color="failed")
+        again = IconButton(theme, "refresh-cw", self.tr("Check again"), size=26)
+        discard = IconButton(theme, "trash-2", self.tr("Discard the work"), size=26)
+        hand, revert = Button(self.tr("Hand to the agent"), "primary"), Button(self.tr("Revert…"))
+        keep, drop = Button(self.tr("Keep"), "primary"), Button(self.tr("Drop"))
+        back = Button(self.tr("Bring back"))
+        self._methods: dict[MergeMethod, Button] = {
+            "rebase": Button(self.tr("Rebase")),
+            "squash": Button(self.tr("Squash")),
+            "merge": Button(self.tr("Merge")),
+        }
+        for button, tip in (
+            (self._methods["rebase"], self.tr("Put the task's commits on top, with no merge commit")),
+            (self._methods["squash"], self.tr("Add the work as one commit")),
+            (self._methods["merge"], self.tr("Keep the task's commits, and add a merge commit")),
+            (hand, self.tr("Merge in the latest work, and have the agent mend what conflicts or fails")),
+            (keep, self.tr("That work lands with this task")),
+            (drop, self.tr("Only this task's own work lands")),
+        ):
+            button.setToolTip(tip)
+        self._controls: dict[QAbstractButton, Offer] = {}
+        self._offer(
+            again,
+            Offer.LOOK_AGAIN,
+            lambda task: requests.check_again(task, Offer.RUN_CHECKS_AGAIN in self._offers),
+        )
+        self._offer(discard, Offer.DISCARD, requests.discard)
+        self._offer(hand, Offer.HAND_OVER, requests.hand_over)
+        self._offer(keep, Offer.DECIDE, lambda task: requests.decide(task, keep=True))
+        self._offer(drop, Offer.DECIDE, lambda task: requests.decide(task, keep=False))
+        self._offer(revert, Offer.REVERT, lambda task: requests.revert(task, self._facts(task).branch))
+        self._offer(back, Offer.BRING_BACK, requests.bring_back)
+        self._offer(
+            force, Offer.FORCE, lambda task: requests.force(task, self._shown(), self._facts(task).branch)
+        )
+        for method, button in self._methods.items():
+            self._offer(button, Offer.MERGE, partial(self._merge, method))
+        self._open.clicked.connect(self._open_pull_request)
+        self.merge_all.clicked.connect(self._ask_to_merge_all)
+
+        tools = row(again, self._open, discard, spacing=0)
+        top = row(VALUE_INSET, self._mark, self.heading, STRETCH, self.ci, tools, spacing=6)
+        top.addStrut(26)
+        inset = (VALUE_INSET, 0, 0, 4)
+        self._reasons_box = boxed(row(self.reasons, margins=inset))
+        self._parents_box = boxed(row(self.parents, margins=inset))
+        buttons = row(*self._methods.values(), hand, drop, keep, revert, back)
+        self._actions = boxed(row(self.counts, self.left_out, STRETCH, buttons, spacing=0))
+        self._more = boxed(row(self.merge_all, STRETCH, force, spacing=0))
+        parts = (top, self._reasons_box, self._parents_box, self._actions, self._more)
+        self.setLayout(column(*parts, spacing=4, margins=(6, 7, 10, 8)))
+
+    def _offer(self, control: QAbstractButton, offer: Offer, act: Callable[[Task], None]) -> None:
+        self._controls[control] = offer
+        control.clicked.connect(lambda: self._task and act(self._task))
+        control.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         # A refusal swaps the buttons, so the second half of a double click would press another one.
@@ -69,125 +131,121 @@ class DeliveryCard(QFrame):
 
     def show_task(self, task: Task) -> None:
         before, self._task = self._task, task
-        if before is None or (before.id, before.status, before.head_commit) != (
-            task.id,
-            task.status,
-            task.head_commit,
-        ):
-            self._diff, self._check, self._refusal = None, None, ""
+        if before is None or _version(before) != _version(task):
+            self._diff = self._check = self._queue = None
         is_finished = task.outcome is Status.COMPLETED or task.status is Status.PR_OPEN
-        is_offered = is_finished and has_changes(task) and task.kind is not TaskKind.STAGE
+        is_offered = has_own_work(task) and (is_finished or task.landing is Landing.DISCARDED)
         if is_offered:
-            self._draw()
+            self._draw(task)
         self.setVisible(is_offered)
         self._refresher.soon()
 
+    def _redraw(self) -> None:
+        for task in self._context.engine.tasks.many([self._task.id] if self._task else []):
+            self.show_task(task)
+
+    def _is_showing(self, task_id: str) -> bool:
+        return self.isVisible() and self._task is not None and self._task.id == task_id
+
     async def _read(self) -> None:
-        if (task := self._task) is None or task.merged_at:
-            return
-        changes = self._context.engine.changes
-        try:
-            diff, check = self._diff or await changes.diff(task.id), await changes.check_merge(task.id)
-        except Refusal as refusal:
-            diff, check = None, MergeCheck(possible=False, reason=str(refusal))
-        if isValid(self) and self._task is task:
-            self._diff, self._check = diff, check
-            self._draw()
-
-    def _check_again(self) -> None:
-        self._refusal = ""
-        if self._task and self._task.status is Status.PR_OPEN:
-            self._context.launch(self._context.engine.pull_requests.refresh(self._task.id))
-        self._reader.ask()
-
-    def _draw(self) -> None:
         if (task := self._task) is None:
             return
-        project, diff, check = (
-            self._context.engine.projects.get(task.project_id or ""),
-            self._diff,
-            self._check,
+        engine, queue = self._context.engine, None
+        with suppress(Refusal):  # its project was removed
+            queue = await engine.merge_queue.get(task.project_id or "")
+        try:
+            diff, check = await engine.changes.diff(task.id), await engine.changes.check_merge(task.id)
+        except Refusal as refusal:
+            diff, check = None, MergeCheck(possible=False, reason=str(refusal))
+        if isValid(self) and self._task and _version(self._task) == _version(task):
+            self._diff, self._check, self._queue = diff, check, queue
+            for now in engine.tasks.many([task.id]):
+                self._draw(now)
+
+    def _facts(self, task: Task) -> Facts:
+        engine = self._context.engine
+        pending = self.requests.pending.get(task.id)
+        if pending is None and engine.merge_queue.is_queued(task.id):  # asked for elsewhere
+            pending = Request.REVERT if task.merged_at else Request.MERGE
+        return Facts(
+            task=task,
+            project=engine.projects.get(task.project_id or ""),
+            diff=self._diff,
+            check=self._check,
+            pull=engine.pull_requests.get(task.id),
+            problem=self._queue and self._queue.problem,
+            pending=pending,
+            refused=self.requests.refusal(task, self._diff),
+            # Only a merge that AgentCal made here can be undone: not the forge's, nor one made by hand.
+            is_revertible=bool(task.merged_at and not task.pr_number and engine.changes.row(task.id).landed),
         )
-        is_open, is_busy = task.status is Status.PR_OPEN, task.id in self._busy
-        is_settled = bool(task.merged_at) or (diff is not None and not diff.files and not is_open)
-        conflicts = bool(check and check.conflicts)
-        reason = "" if is_settled else translated(self._refusal or (check.reason if check else None))
-        if is_open:
-            reason = "\n".join(dict.fromkeys(filter(None, [reason, *self._troubles(task)])))
-        heading, icon, tone = self._headline(task, (check and check.into) or project.base_branch, is_settled)
-        if reason:
-            icon, tone = "circle-alert", "failed" if self._refusal or conflicts else "queued"
-        self.heading.setText(heading)
-        self._mark.set_icon(icon, tone)
-        restyle(self, "tone", tone)
-        if reason != self.reason.text():
-            self.reason.set_text(reason)
-        self._reason_box.setVisible(bool(reason))
-        self._again.setVisible(bool(reason) or is_open)
+
+    def _draw(self, task: Task) -> None:
+        facts = self._facts(task)
+        shown = present(facts)
+        self._offers = shown.offers
+        self.heading.setText(shown.heading)
+        self._mark.set_icon(shown.icon, shown.tone)
+        restyle(self, "tone", shown.tone)
+        self._reasons_box.setVisible(self.reasons.show_reasons(shown.reasons))
         self._open.setVisible(web_address(task.pr_url) is not None)
-        self.ci.setVisible(is_open and task.ci_status is not None)
+        self.ci.setVisible(task.status is Status.PR_OPEN and task.ci_status is not None)
         if task.ci_status:
             self.ci.set(ci_name(task.ci_status), *VERDICTS[task.ci_status])
-        self._actions.setVisible(not is_settled)
-        counts = (files_text(diff), added_text(diff.additions), removed_text(diff.deletions)) if diff else ()
-        self.counts.set("  ".join(filter(None, counts)), color="pr_open", enabled=diff is not None)
-        self._hand.setVisible(conflicts)
-        self._hand.setEnabled(not is_busy)
+        self._draw_controls(facts)
+        self._draw_contents(facts.diff or Diff())
+        ready = self._ready_ids()
+        self.merge_all.set(
+            self.tr("Merge all {count} that are ready…").format(count=len(ready)), color="pr_open"
+        )
+        self.merge_all.setVisible(
+            len(ready) > 1 and not facts.problem and task.project_id not in self._merge_all.pending
+        )
+        for box in (self._actions, self._more):
+            box.setVisible(any(control.isVisibleTo(box) for control in box.findChildren(QAbstractButton)))
+
+    def _draw_controls(self, facts: Facts) -> None:
+        usual, is_second_choice = facts.project.merge_method, Offer.HAND_OVER in self._offers
+        methods = {usual} if is_second_choice else {usual, "merge", "squash" if usual == "merge" else usual}
+        unwanted = [button for method, button in self._methods.items() if method not in methods]
+        for control, offer in self._controls.items():
+            control.setVisible(offer in self._offers and control not in unwanted)
+            is_unread = facts.diff is None and offer in Offer.MERGE | Offer.FORCE
+            control.setEnabled(facts.pending is None and not is_unread)
         for method, button in self._methods.items():
-            button.setVisible(not conflicts)
-            button.setEnabled(not is_busy)
-            restyle(button, "kind", "primary" if method == project.merge_method else "plain")
+            button.set_kind("primary" if method == usual and not is_second_choice else "plain")
 
-    def _troubles(self, task: Task) -> list[str | None]:
-        if (pull := self._context.engine.pull_requests.get(task.id)) is None:
-            return []
-        failing = ", ".join(check.name for check in pull.checks if check.state == "failing")
-        return [
-            failing and self.tr("Failing: {checks}").format(checks=failing),
-            self.tr("This may be out of date: the git host could not be asked.") if task.pr_stale else None,
-            translated(pull.problem),
-        ]
+    def _draw_contents(self, diff: Diff) -> None:
+        self.counts.set(counts_text(diff), color="pr_open")
+        self.counts.setVisible(bool(diff.files))
+        self.left_out.set(left_out_text(len(diff.left_out)), color="pr_open")
+        self.left_out.setVisible(any(one.reason not in NOT_KEPT for one in diff.left_out))
+        first = [] if diff.undecided else list(diff.parents.values())
+        self.parents.setText(self.tr("Lands first: {titles}").format(titles=titles_text(first, most=2)))
+        self._parents_box.setVisible(bool(first))
 
-    def _headline(self, task: Task, branch: str, is_settled: bool) -> tuple[str, str, str]:
-        if task.merged_at:
-            text = self.tr("Merged into {branch}, {when}")
-            return text.format(branch=branch, when=words.moment_text(task.merged_at)), "git-merge", "running"
-        if is_settled:
-            return self.tr("Nothing to merge: no file was changed"), "check", "completed"
-        if task.id in self._busy:
-            text = self.tr("Merging into {branch}…")
-        elif task.status is Status.PR_OPEN:
-            text = self.tr("Pull request #{number} into {branch}")
-        elif self._check and self._check.conflicts:
-            text = self.tr("Conflicts with {branch}")
-        elif self._check and self._check.possible and not self._refusal:
-            text = self.tr("Ready to merge into {branch}")
-        else:
-            text = self.tr("Not merged into {branch} yet")
-        icon = "git-pull-request" if task.status is Status.PR_OPEN else "git-merge"
-        return text.format(branch=branch, number=task.pr_number), icon, "pr_open"
+    def _shown(self) -> Diff:
+        """What a merge is held to: the diff that was read, or else the one that the card counts."""
+        return self._diff_seen() or self._diff or Diff()
 
-    def _begin(self, method: MergeMethod | None) -> None:
-        if task := self._task:
-            self._busy.add(task.id)
-            self._refusal = ""
-            self._draw()
-            self._context.launch(self._deliver(task.id, method))
+    def _merge(self, method: MergeMethod, task: Task) -> None:
+        self.requests.merge(task, method, self._shown())
 
-    async def _deliver(self, task_id: str, method: MergeMethod | None) -> None:
-        """Without a method, the conflict goes to the agent."""
-        changes = self._context.engine.changes
-        try:
-            await (changes.merge(task_id, method) if method else changes.resolve_conflict(task_id))
-        except Refusal as refusal:
-            if not (isValid(self) and self.isVisible() and self._task and self._task.id == task_id):
-                raise
-            self._refusal = str(refusal)
-        finally:
-            self._busy.discard(task_id)
-            if isValid(self) and self._task:
-                self.show_task(self._task)
+    def _ready_ids(self) -> list[str]:
+        return [one.id for one in self._queue.tasks if one.landing is Landing.READY] if self._queue else []
+
+    def _ask_to_merge_all(self) -> None:
+        engine, ids = self._context.engine, self._ready_ids()
+        tasks = {task.id: task for task in engine.tasks.many(ids) if task.landing is Landing.READY}
+        if self._task and tasks:
+            project = engine.projects.get(self._task.project_id or "")
+            self._merge_all.ask(project, [tasks[task_id] for task_id in ids if task_id in tasks])
 
     def _open_pull_request(self) -> None:
         if self._task and (url := web_address(self._task.pr_url)):
             QDesktopServices.openUrl(url)
+
+
+def _version(task: Task) -> tuple[object, ...]:
+    """What was read of one version says nothing of another."""
+    return task.id, task.status, task.head_commit, task.merged_at, task.landing is Landing.DISCARDED

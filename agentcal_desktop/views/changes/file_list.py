@@ -13,11 +13,12 @@ from PySide6.QtWidgets import (
 
 from agentcal_desktop.models.diff_files import DiffFiles
 from agentcal_desktop.models.diff_lines import Index
-from agentcal_desktop.views.changes.wording import added_text, removed_text
+from agentcal_desktop.views.changes.wording import added_text, parent_text, removed_text
 from agentcal_desktop.views.theme import Theme
 from agentcal_desktop.views.widgets.labels import plain_tooltip
 
 FILE_HEIGHT = 26
+_HEADING_HEIGHT = 22
 _MARKS = {
     "added": ("file-plus", "running"),
     "deleted": ("file-minus", "failed"),
@@ -52,6 +53,20 @@ class FileList(BareTable):
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.setItemDelegate(_FileDelegate(theme, files, self))
         self.setModel(files)
+        self.headings: dict[int, str] = {}  # each is drawn at the top of its row
+
+    def group_by_task(self, parents: dict[str, str]) -> None:
+        """Heads each parent's files with its title. The files must be in that order, the task's own last."""
+        files, before = self._files.files, None
+        for row in self.headings:
+            self.setRowHeight(row, FILE_HEIGHT)
+        self.headings = {}
+        for row, file in enumerate(files if any(one.task_id in parents for one in files) else ()):
+            title = parents.get(file.task_id)
+            if (owner := file.task_id if title else "") != before:
+                self.headings[row] = parent_text(title) if title else self.tr("This task")
+                self.setRowHeight(row, FILE_HEIGHT + _HEADING_HEIGHT)
+            before = owner
 
     def minimumSizeHint(self) -> QSize:
         return QSize(100, FILE_HEIGHT)
@@ -69,14 +84,25 @@ class _FileDelegate(QStyledItemDelegate):
         self._theme, self._files, self._view = theme, files, view
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        theme, file, area = self._theme, self._files.files[index.row()], option.rect.adjusted(7, 0, -7, 0)
+        theme, file, line = self._theme, self._files.files[index.row()], QRect(option.rect)
         painter.save()
+        if heading := self._view.headings.get(index.row()):
+            band = QRect(line.left() + 7, line.top() + 2, line.width() - 14, _HEADING_HEIGHT - 2)
+            painter.setFont(theme.font(12, 500))
+            painter.setPen(theme.color("muted"))
+            painter.drawText(
+                band,
+                _MIDDLE,
+                painter.fontMetrics().elidedText(heading, Qt.TextElideMode.ElideRight, band.width()),
+            )
+            line.setTop(line.top() + _HEADING_HEIGHT)
+        area = line.adjusted(7, 0, -7, 0)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if index.row() == self._view.currentIndex().row():
             focused = option.state & QStyle.StateFlag.State_HasFocus
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(theme.color("selection" if focused else "hover"))
-            painter.drawRoundedRect(option.rect, 6, 6)
+            painter.drawRoundedRect(line, 6, 6)
         self._mark(painter, area.left(), area, *_MARKS[file.status])
         area.setLeft(area.left() + 21)
         painter.setFont(theme.font(12))

@@ -11,8 +11,10 @@ from agentcal_desktop.domain.states import CHORES, TaskKind
 from agentcal_desktop.models.diff_drafts import Drafts
 from agentcal_desktop.models.refresher import Refresher
 from agentcal_desktop.views.changes.browser import Browser
+from agentcal_desktop.views.changes.left_out import LeftOutFiles
 from agentcal_desktop.views.changes.reader import Reader
 from agentcal_desktop.views.changes.verdicts import Verdicts
+from agentcal_desktop.views.changes.watching import RepositoryWatch
 from agentcal_desktop.views.changes.wording import added_text, files_text, removed_text
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.language import translated
@@ -29,15 +31,23 @@ def has_changes(task: Task) -> bool:
     return bool(task.branch and task.worktree_path) and task.kind not in (TaskKind.SWARM, *CHORES)
 
 
+def has_own_work(task: Task) -> bool:
+    """Whether that branch lands, or is put away, by itself. A stage's goes with its pipeline."""
+    return has_changes(task) and task.kind is not TaskKind.STAGE
+
+
 class ChangesTab(QWidget):
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._context = context
         self._visited = -1
+        self._diff: Diff | None = None
+        self._project_id: str | None = None
         self.drafts = Drafts(context.prefs, self)
         self.browser = Browser(context, self.drafts)
         self.verdicts = Verdicts(context, self.tr("Reviews"), at_a_time=3)
         self.empty = EmptyState(context.theme, "file-diff", "", "")
+        self.left_out = LeftOutFiles(context)
         self._pages = QStackedWidget()
         for page in (self.empty, self.browser, self.verdicts):
             self._pages.addWidget(page)
@@ -51,10 +61,11 @@ class ChangesTab(QWidget):
         discard = Button(self.tr("Discard"), "ghost")
         send = Button(self.tr("Send to the agent"), "primary", icon="send", theme=context.theme)
         self._outbox = boxed(row(self._comments, STRETCH, discard, send))
-        self.setLayout(column(self._summary, self._pages, self._outbox))
+        self.setLayout(column(self._summary, self._pages, self.left_out, self._outbox))
 
         self._reader, self._refresher = Reader(context, self, self._read), Refresher(self, 200)
         self._refresher.due.connect(self._reader.ask)
+        RepositoryWatch(context, self, self._refresher, lambda: self._project_id)
         self._later = QTimer(self, singleShot=True, interval=_WHILE_WORKING_MS)
         self._later.timeout.connect(self._refresher.now)
         self.mode.changed.connect(self._show_page)
@@ -64,7 +75,7 @@ class ChangesTab(QWidget):
         discard.clicked.connect(lambda: self.browser.table.discard(list(self.drafts.all)))
         send.clicked.connect(self._send)
         context.feed.log_grew.connect(self._hear_work)
-        context.feed.tasks_changed.connect(self._hear_reviews)
+        context.feed.tasks_changed.connect(self._hear_tasks)
         context.feed.task_deleted.connect(self.drafts.forget)
         self._outbox.hide()
 
@@ -73,18 +84,31 @@ class ChangesTab(QWidget):
         if task_id == self.drafts.task_id:
             self._refresher.soon()
             return
+        self._diff = None
         self.browser.clear()
+        self.left_out.clear()
         self.drafts.turn_to(task_id)
         self.mode.set_value("files")
         self._summary.hide()
         self._say(self.tr("Reading the changes…"), "")
         self._refresher.now()
 
+    def diff_seen(self) -> Diff | None:
+        """What is on the screen, or else the finished work as it was last read here."""
+        return self._diff if self.isVisible() or (self._diff and self._diff.commits) else None
+
+    def refresh(self) -> None:
+        self._refresher.now()
+
     def _hear_work(self, task_id: str, _count: int) -> None:
         if task_id == self.drafts.task_id and self.isVisible() and not self._later.isActive():
             self._later.start()
 
-    def _hear_reviews(self, tasks: list[Task]) -> None:
+    def _hear_tasks(self, tasks: list[Task]) -> None:
+        if not self.isVisible() and any(
+            one.id == self.drafts.task_id and one.landing is None for one in tasks
+        ):
+            self._diff = None  # it is back at work, so the person expects it to change
         if self.drafts.task_id and any(task.parent_id == self.drafts.task_id for task in tasks):
             self.show_task(self.drafts.task_id)
 
@@ -105,8 +129,10 @@ class ChangesTab(QWidget):
         if not isValid(self) or task_id != self.drafts.task_id or self._waits_for_writer():
             return
         verdicts = engine.reviews.verdicts(task_id)
-        commit = next((task.head_commit for task in engine.tasks.many([task_id])), None)
-        self.browser.show_diff(diff, verdicts, commit)
+        task = next(iter(engine.tasks.many([task_id])), None)
+        self._diff, self._project_id = diff, task and task.project_id
+        self.browser.show_diff(diff, verdicts, task and task.head_commit)
+        self.left_out.show_files(diff.left_out, is_all_there_is=not diff.files)
         self._count.setText(files_text(diff))
         self._added.say(added_text(diff.additions))
         self._removed.say(removed_text(diff.deletions))
@@ -116,6 +142,8 @@ class ChangesTab(QWidget):
         self._summary.setVisible(bool(diff.files or verdicts))
         if problem:
             self._say(self.tr("The changes cannot be read"), translated(problem))
+        elif diff.left_out:
+            self._say(self.tr("No changes"), self.tr("Only the files below were written."))
         else:
             self._say(
                 self.tr("No changes"), self.tr("Files that the agent adds, edits or deletes show here.")

@@ -3,8 +3,10 @@
 from PySide6.QtCore import QCoreApplication, QLocale
 
 from agentcal_desktop.domain.diffs import Diff, FileDiff
+from agentcal_desktop.domain.landing import LeftOutReason
 from agentcal_desktop.domain.records import Verdict
 from agentcal_desktop.views import words
+from agentcal_desktop.views.calendar.captions import short_title
 from agentcal_desktop.views.context import Context
 
 
@@ -24,17 +26,54 @@ def files_text(diff: Diff) -> str:
     )
 
 
-def file_caption(diff: FileDiff) -> str:
+def counts_text(diff: Diff) -> str:
+    return "  ".join(
+        filter(None, (files_text(diff), added_text(diff.additions), removed_text(diff.deletions)))
+    )
+
+
+def titles_text(titles: list[str], most: int) -> str:
+    quoted = QCoreApplication.translate("Changes", "“{title}”")
+    named = [quoted.format(title=short_title(title)) for title in titles[:most]]
+    if len(titles) > most:
+        named.append(QCoreApplication.translate("Changes", "{count} more").format(count=len(titles) - most))
+    return QLocale().createSeparatedList(named)
+
+
+def left_out_text(count: int) -> str:
+    return QCoreApplication.translate("Changes", "{count} left out").format(count=QLocale().toString(count))
+
+
+def left_out_reason(reason: LeftOutReason) -> str:
+    return {
+        LeftOutReason.IGNORED: QCoreApplication.translate("Changes", "Ignored by git"),
+        LeftOutReason.TOO_LARGE: QCoreApplication.translate("Changes", "Too large to commit"),
+        LeftOutReason.HOOK: QCoreApplication.translate("Changes", "Refused by your git hook"),
+        LeftOutReason.REPOSITORY: QCoreApplication.translate("Changes", "A nested repository's history"),
+        LeftOutReason.UNCOMMITTED: QCoreApplication.translate("Changes", "Uncommitted when discarded"),
+        LeftOutReason.COPIED: QCoreApplication.translate("Changes", "A copied file, since edited"),
+        LeftOutReason.SETUP: QCoreApplication.translate("Changes", "Written by the setup"),
+        LeftOutReason.CHECK: QCoreApplication.translate("Changes", "Written by the check"),
+        LeftOutReason.CACHE: QCoreApplication.translate("Changes", "Cache or dependencies"),
+    }[reason]
+
+
+def parent_text(title: str) -> str:
+    return QCoreApplication.translate("Changes", "From “{title}”").format(title=short_title(title))
+
+
+def file_caption(diff: FileDiff, parent_title: str | None = None) -> str:
     """What the lines alone do not say."""
     file = diff.file
     parts = [
+        parent_text(parent_title) if parent_title else "",
         {
             "added": QCoreApplication.translate("Changes", "New file"),
             "deleted": QCoreApplication.translate("Changes", "Deleted file"),
             "renamed": QCoreApplication.translate("Changes", "Renamed from {path}").format(
                 path=file.old_path
             ),
-        }.get(file.status, "")
+        }.get(file.status, ""),
     ]
     if file.binary:
         parts.append(QCoreApplication.translate("Changes", "Binary, so there are no lines to show"))

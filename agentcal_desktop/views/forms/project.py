@@ -1,5 +1,6 @@
 """The form that adds a git repository, or changes how one is used."""
 
+import math
 import shlex
 from pathlib import Path
 
@@ -20,6 +21,10 @@ from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, column, row
 
 def _command_text(command: str | list[str] | None) -> str:
     return shlex.join(command) if isinstance(command, list) else command or ""
+
+
+def _minutes(seconds: int) -> int:
+    return math.ceil(seconds / 60)
 
 
 class ProjectForm(Form):
@@ -95,11 +100,16 @@ class ProjectForm(Form):
         self.reviewers = [Combo(self.tr("Reviewer {n}").format(n=n), agents) for n in (1, 2, 3)]
         self.max_rounds = NumberInput(self.tr("Rounds"), 1, 20, 3)
         self.max_rounds.setFixedWidth(100)
+        self.check_minutes = NumberInput(self.tr("Time limit"), 1, 4320, 30, self.tr(" min"))
+        self.check_minutes.setFixedWidth(110)
+        check = row(captioned(self.check_command), captioned(self.check_minutes), spacing=12)
+        check.setStretch(0, 1)
+        about = self.tr(
+            "Runs after the agent, and on the result of each merge. "
+            "If it fails on the agent's own work, the agent gets the output and tries again."
+        )
         return column(
-            captioned(
-                self.check_command,
-                self.tr("Runs after the agent. If it fails, the agent gets the output and tries again."),
-            ),
+            column(check, Label(about, "small", wrap=True), spacing=4),
             field(
                 self.tr("Reviewers"),
                 row(*self.reviewers),
@@ -115,27 +125,40 @@ class ProjectForm(Form):
     def _delivery_page(self) -> QLayout:
         ways = {"branch": self.tr("A branch"), "pull_request": self.tr("A pull request")}
         self.delivery = Segmented(ways, self.tr("Finished work becomes"))
-        self.delivery.changed.connect(self._show_delivery)
-        methods = {"merge": self.tr("Merge"), "squash": self.tr("Squash")}
+        self.delivery.changed.connect(self._change_delivery)
+        methods = {"merge": self.tr("Merge"), "squash": self.tr("Squash"), "rebase": self.tr("Rebase")}
         self.merge_method = Segmented(methods, self.tr("Merge method"))
         self._about_delivery = Label(role="small", wrap=True)
         self.remote = LineInput(self.tr("Remote"), "origin", "origin")
-        self.auto_merge = QCheckBox(self.tr("Merge without asking once CI passes"))
+        self.upstream_remote = LineInput(self.tr("Upstream remote"), self.tr("Only for a fork"))
+        self.upstream_remote.setToolTip(
+            self.tr("Where pull requests are opened, if not where branches are pushed.")
+        )
+        self.review_bots = LineInput(self.tr("Review bots"), self.tr("Logins, with commas"))
+        self.review_bots.setToolTip(
+            self.tr("Their reviews go to the agent, as those of people with write access do.")
+        )
+        self.draft_pull_requests = QCheckBox(self.tr("Open pull requests as drafts"))
+        self.auto_merge, self._about_auto_merge = QCheckBox(), Label(role="small", wrap=True)
+        self.check_command.textChanged.connect(self._show_delivery)
         self.wait_for_merge = QCheckBox(self.tr("Start dependent tasks only after the merge"))
         stacking = self.tr(
             "Otherwise they start on top of the open pull request, so a chain finishes overnight."
         )
         self._pull_request_options = boxed(
             column(
-                captioned(self.remote),
-                self.auto_merge,
+                side_by_side(*map(captioned, (self.remote, self.upstream_remote, self.review_bots))),
+                self.draft_pull_requests,
                 column(self.wait_for_merge, Label(stacking, "small", wrap=True), spacing=4),
                 spacing=12,
             )
         )
         choices = side_by_side(captioned(self.delivery), captioned(self.merge_method))
         return column(
-            column(choices, self._about_delivery, spacing=6), self._pull_request_options, spacing=12
+            column(choices, self._about_delivery, spacing=6),
+            self._pull_request_options,
+            column(self.auto_merge, self._about_auto_merge, spacing=4),
+            spacing=12,
         )
 
     def _show_delivery(self) -> None:
@@ -146,6 +169,28 @@ class ProjectForm(Form):
             if is_local
             else self.tr("On GitHub, Gitea or Forgejo. Give the host's token in Settings, under Git hosts.")
         )
+        if not is_local:
+            choice, about = self.tr("Merge without asking once CI passes"), ""
+        elif self.check_command.text().strip():
+            choice = self.tr("Merge without asking once the check passes")
+            about = self.tr(
+                "Work lands in the base branch before you have read it. Conflicts and failed checks go back to the agent."
+            )
+        else:
+            choice = self.tr("Merge without asking")
+            about = self.tr(
+                "This project has no check command, so work lands in the base branch unread and untested."
+            )
+        self.auto_merge.setText(choice)
+        self._about_auto_merge.say(about)
+
+    def _change_delivery(self) -> None:
+        """Consent to one kind of automatic merge is not consent to the other."""
+        saved = self._project
+        self.auto_merge.setChecked(
+            bool(saved and saved.auto_merge and saved.delivery == self.delivery.value())
+        )
+        self._show_delivery()
 
     def _show_options(self) -> None:
         self._options.show()
@@ -167,6 +212,10 @@ class ProjectForm(Form):
         self.delivery.set_value(project.delivery)
         self.merge_method.set_value(project.merge_method)
         self.remote.setText(project.remote)
+        self.upstream_remote.setText(project.upstream_remote or "")
+        self.review_bots.setText(", ".join(project.review_bots))
+        self.draft_pull_requests.setChecked(project.draft_pull_requests)
+        self.check_minutes.setValue(_minutes(project.check_timeout_seconds))
         self.auto_merge.setChecked(project.auto_merge)
         self.wait_for_merge.setChecked(project.wait_for_merge)
         self.copy_files.set_text("\n".join(project.copy_files))
@@ -182,15 +231,27 @@ class ProjectForm(Form):
             "copy_files": [line.strip() for line in self.copy_files.text().splitlines() if line.strip()],
             "is_default": self.is_default.isChecked(),
             "check_command": self.check_command.text().strip() or None,
+            "check_timeout_seconds": self._check_seconds(),
             "reviewers": [combo.value() for combo in self.reviewers if combo.value()],
             "max_rounds": self.max_rounds.value(),
             "delivery": self.delivery.value(),
             "merge_method": self.merge_method.value(),
             "remote": self.remote.text().strip() or "origin",
+            "upstream_remote": self.upstream_remote.text().strip() or None,
+            "review_bots": self.review_bots.text()
+            .replace(",", " ")
+            .replace("\N{FULLWIDTH COMMA}", " ")
+            .split(),
+            "draft_pull_requests": self.draft_pull_requests.isChecked(),
             "auto_merge": self.auto_merge.isChecked(),
             "wait_for_merge": self.wait_for_merge.isChecked(),
             "swarm_dir": self.swarm.chosen(),
         }
+
+    def _check_seconds(self) -> int:
+        """A limit that the API set in seconds stays as it is until the minutes are changed."""
+        minutes, saved = self.check_minutes.value(), self._project and self._project.check_timeout_seconds
+        return saved if saved and _minutes(saved) == minutes else minutes * 60
 
     async def save(self) -> None:
         from agentcal_desktop.services.inputs import ProjectInput

@@ -85,6 +85,11 @@ class Activity(QWidget):
 
     def open_changes(self) -> None:
         self.tabs.setCurrentIndex(self._pages.indexOf(self.changes))
+        self.changes.refresh()
+
+    def open_left_out(self) -> None:
+        self.open_changes()
+        self.changes.left_out.set_open(True)
 
     def search(self) -> None:
         self.tabs.setCurrentIndex(self._pages.indexOf(self.log))

@@ -9,6 +9,7 @@ from agentcal_desktop.domain.records import Event, InboxItem, Task
 from agentcal_desktop.domain.states import Status, TaskKind
 from agentcal_desktop.services.terminal import open_task_terminal, task_folder
 from agentcal_desktop.views.changes.delivery import DeliveryCard
+from agentcal_desktop.views.changes.tab import has_own_work
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.memory.used import UsedMemory
 from agentcal_desktop.views.skills.choice import SkillsRow
@@ -63,7 +64,8 @@ class TaskPanel(QFrame):
             Actions(context),
         )
         self.memory = UsedMemory(context, self.activity)
-        self.delivery = DeliveryCard(context)
+        self.delivery = DeliveryCard(context, self.activity.changes.diff_seen)
+        self.delivery.left_out_requested.connect(self.activity.open_left_out)
         self.delivery.changes_requested.connect(self.activity.open_changes)
         self.activity.tabs.currentChanged.connect(self._turn_tab)
         self._work = column(self.activity, self.approval, self.delivery, self.controls, spacing=12)
@@ -228,6 +230,8 @@ class TaskPanel(QFrame):
         menu.addSeparator()
         if task.status in (Status.QUEUED, Status.RUNNING):
             menu.add(self.tr("Kill"), self.controls.kill, "square", danger=True)
+        if task.outcome is Status.FAILED and has_own_work(task) and task.landing is None:
+            menu.add(self.tr("Discard the work"), lambda: self.delivery.requests.discard(task), "trash-2")
         if task.status is not Status.RUNNING:
             menu.add(self.tr("Delete"), self.controls.delete, "trash-2", danger=True)
         corner = self._more.mapToGlobal(self._more.rect().bottomRight())

@@ -1,0 +1,97 @@
+"""Merging all of a project's ready tasks: the question before, and the summary after."""
+
+from collections.abc import Iterable
+from functools import partial
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtWidgets import QBoxLayout, QWidget
+from shiboken6 import isValid
+
+from agentcal_desktop.domain.landing import MergeReport
+from agentcal_desktop.domain.records import Project, Task
+from agentcal_desktop.services.delivery.inputs import MergeAllInput
+from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.language import translated
+from agentcal_desktop.views.task_panel.parts import SnugScroll
+from agentcal_desktop.views.task_state import checks_text, icon_of, tone_of
+from agentcal_desktop.views.widgets.dialogs import Question
+from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, Label
+from agentcal_desktop.views.widgets.layouts import STRETCH, column, row
+
+_WIDTH, _TALLEST_LIST = 520, 320
+
+
+class MergeAll(QObject):
+    changed = Signal()
+
+    def __init__(self, context: Context, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._context, self._widget = context, parent
+        self.pending: set[str] = set()  # project ids
+
+    def ask(self, project: Project, tasks: list[Task]) -> None:
+        title = self.tr("Merge {count} tasks into {branch}?").format(
+            count=len(tasks), branch=project.base_branch
+        )
+        text = (
+            self.tr("They land in this order, once the project's check has passed on them together.")
+            if project.check_command
+            else self.tr("They land in this order. The project has no check command, so nothing tests them.")
+        )
+        question = Question(self._widget, title, text, self.tr("Merge all"))
+        question.accepted.connect(partial(self._begin, project, tasks))
+        _open_with(question, (self._line(one, icon_of(one), tone_of(one), checks_text(one)) for one in tasks))
+
+    def _begin(self, project: Project, tasks: list[Task]) -> None:
+        self.pending.add(project.id)
+        self._context.launch(self._merge(project, tasks))
+        self.changed.emit()
+
+    async def _merge(self, project: Project, tasks: list[Task]) -> None:
+        given = MergeAllInput.parse({"task_ids": [task.id for task in tasks]})
+        try:
+            report = await self._context.engine.merge_queue.merge_all(project.id, given)
+        finally:
+            self.pending.discard(project.id)
+            if isValid(self):
+                self.changed.emit()
+        if isValid(self):
+            self._sum_up(project, {task.id: task for task in tasks}, report)
+
+    def _sum_up(self, project: Project, tasks: dict[str, Task], report: MergeReport) -> None:
+        """Only a refusal is worth interrupting for: the answer may come minutes later."""
+        counts = {"merged": len(report.merged), "count": len(tasks), "branch": project.base_branch}
+        if not report.refused:
+            self._context.toast(self.tr("All {count} tasks were merged into {branch}").format(**counts))
+            return
+        lines = [
+            self._line(tasks[one.id], "circle-alert", "failed", self.tr("Not merged"), one.reason)
+            for one in report.refused
+        ]
+        lines += [self._line(tasks[one], "git-merge", "running", self.tr("Merged")) for one in report.merged]
+        title = self.tr("{merged} of {count} merged into {branch}").format(**counts)
+        _open_with(
+            Question(self._widget, title, self.tr("Work that was not merged stays on its branch.")), lines
+        )
+
+    def _line(self, task: Task, icon: str, tone: str, state: str, reason: str = "") -> QBoxLayout:
+        mark = IconLabel(self._context.theme, icon, tone, 14)
+        line = column(row(mark, ElidedLabel(task.title), STRETCH, Label(state, "small")), spacing=2)
+        if sentence := translated(reason).partition("\n")[0]:
+            why = Label(sentence[:500], "small", wrap=True, selectable=True)
+            line.addLayout(row(why, margins=(22, 0, 0, 0)))
+        return line
+
+
+def _open_with(question: Question, lines: Iterable[QBoxLayout]) -> None:
+    listing = SnugScroll(content := column(*lines, STRETCH, spacing=10, margins=(0, 2, 6, 2)))
+    room = _WIDTH - 64
+    wanted = (
+        content.totalHeightForWidth(room) if content.hasHeightForWidth() else content.totalSizeHint().height()
+    )
+    listing.setFixedHeight(min(wanted, _TALLEST_LIST))
+    listing.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    question.body.addWidget(listing)
+    question.setMinimumWidth(_WIDTH)
+    question.resize(_WIDTH, question.heightForWidth(_WIDTH))
+    question.open()

@@ -1,0 +1,198 @@
+"""What the delivery card says about a task, and which of its buttons can succeed."""
+
+from dataclasses import dataclass, field
+from enum import Flag, auto
+
+from PySide6.QtCore import QCoreApplication
+
+from agentcal_desktop.domain.diffs import Diff, MergeCheck
+from agentcal_desktop.domain.forges import PullRequest
+from agentcal_desktop.domain.landing import Carried, Landing
+from agentcal_desktop.domain.records import Project, Task
+from agentcal_desktop.domain.states import Status
+from agentcal_desktop.views import words
+from agentcal_desktop.views.calendar.captions import short_title
+from agentcal_desktop.views.changes.requests import Refused, Request
+from agentcal_desktop.views.task_state import BLOCKED, LANDING_MARKS
+
+
+class Offer(Flag):
+    NOTHING = 0
+    MERGE = auto()
+    FORCE = auto()
+    HAND_OVER = auto()
+    DECIDE = auto()
+    LOOK_AGAIN = auto()
+    RUN_CHECKS_AGAIN = auto()
+    REVERT = auto()
+    DISCARD = auto()
+    BRING_BACK = auto()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Facts:
+    task: Task
+    project: Project
+    diff: Diff | None  # None, like `check`, until git has been read
+    check: MergeCheck | None
+    pull: PullRequest | None
+    problem: str | None  # of the project's merge queue
+    pending: Request | None
+    refused: Refused | None
+    is_revertible: bool
+
+    @property
+    def branch(self) -> str:
+        return (self.pull and self.pull.target) or self.project.base_branch
+
+
+@dataclass(frozen=True, slots=True)
+class Presentation:
+    heading: str
+    tone: str
+    icon: str
+    offers: Offer = Offer.NOTHING
+    reasons: list[str | None] = field(default_factory=list)  # each a sentence, then any output of a check
+
+
+def present(facts: Facts) -> Presentation:
+    task = facts.task
+    if task.landing in (Landing.DISCARDED, Landing.REVERTED):
+        shown = _put_away(facts)
+    elif task.merged_at:
+        shown = _merged(facts)
+    elif facts.pending in (Request.MERGE, Request.FORCE):
+        return _merging(facts)
+    elif facts.diff and facts.diff.undecided:
+        heading = QCoreApplication.translate("Delivery", "Decide what lands with it")
+        shown = Presentation(
+            heading, "needs_you", "hand", Offer.DECIDE, [*map(_carried, facts.diff.undecided)]
+        )
+    else:
+        shown = _pull_request(facts) if task.status is Status.PR_OPEN else _branch(facts)
+    can_discard = not (task.merged_at or task.landing is Landing.DISCARDED or task.outcome is Status.PR_OPEN)
+    return Presentation(
+        shown.heading.format(branch=facts.branch, number=task.pr_number),
+        shown.tone,
+        shown.icon,
+        shown.offers | Offer.DISCARD if can_discard else shown.offers,
+        [facts.refused and facts.refused.text, *shown.reasons],
+    )
+
+
+def _put_away(facts: Facts) -> Presentation:
+    if facts.task.landing is Landing.REVERTED:
+        heading = QCoreApplication.translate("Delivery", "Reverted: no longer in {branch}")
+        return Presentation(heading, *LANDING_MARKS[Landing.REVERTED], Offer.BRING_BACK)
+    heading = QCoreApplication.translate("Delivery", "Discarded: its branch was removed")
+    return Presentation(heading, *LANDING_MARKS[Landing.DISCARDED], Offer.BRING_BACK)
+
+
+def _merged(facts: Facts) -> Presentation:
+    task = facts.task
+    if facts.pending is Request.REVERT:
+        return Presentation(
+            QCoreApplication.translate("Delivery", "Reverting in {branch}…"), "queued", "undo-2"
+        )
+    heading = QCoreApplication.translate("Delivery", "Merged into {branch}, {when}").format(
+        branch="{branch}", when=words.moment_text(task.merged_at or task.updated_at)
+    )
+    offers = Offer.REVERT if facts.is_revertible else Offer.NOTHING
+    if facts.refused or task.landing_reason:  # a revert was refused
+        reasons = [] if facts.refused else [task.landing_reason]
+        return Presentation(heading, "queued", "circle-alert", offers, reasons)
+    return Presentation(heading, "running", "git-merge", offers)
+
+
+def _merging(facts: Facts) -> Presentation:
+    if facts.project.check_command and facts.pending is Request.MERGE:
+        heading = QCoreApplication.translate("Delivery", "Checking, then merging into {branch}…")
+        note = QCoreApplication.translate(
+            "Delivery", "It lands once the check passes. You need not wait here."
+        )
+    else:
+        heading, note = QCoreApplication.translate("Delivery", "Merging into {branch}…"), None
+    return Presentation(heading.format(branch=facts.branch), *LANDING_MARKS[Landing.CHECKING], reasons=[note])
+
+
+def _branch(facts: Facts) -> Presentation:
+    task, check = facts.task, facts.check
+    if task.landing in BLOCKED or (check and check.conflicts):
+        return _blocked(facts)
+    if task.landing is Landing.NO_CHANGES or (facts.diff and not facts.diff.files):
+        heading = QCoreApplication.translate("Delivery", "Nothing to merge: no file was changed")
+        return Presentation(heading, *LANDING_MARKS[Landing.NO_CHANGES])
+    reasons = [check and check.reason, task.landing_reason, facts.problem]
+    not_yet = QCoreApplication.translate("Delivery", "Not merged into {branch} yet")
+    if facts.refused or any(reasons):
+        offers = Offer.MERGE | Offer.LOOK_AGAIN
+        if facts.problem and facts.project.check_command:
+            offers |= Offer.RUN_CHECKS_AGAIN | Offer.FORCE
+        return Presentation(not_yet, "queued", "circle-alert", offers, reasons)
+    if task.landing is Landing.CHECKING:
+        heading = QCoreApplication.translate("Delivery", "Checking how it merges into {branch}…")
+        return Presentation(heading, *LANDING_MARKS[Landing.CHECKING], Offer.MERGE)
+    heading = QCoreApplication.translate("Delivery", "Ready to merge into {branch}") if check else not_yet
+    return Presentation(heading, *LANDING_MARKS[Landing.READY], Offer.MERGE)
+
+
+def _blocked(facts: Facts) -> Presentation:
+    task, check, offers = facts.task, facts.check, Offer.LOOK_AGAIN
+    reasons = [task.landing_reason if task.landing in BLOCKED else None]
+    if check and check.conflicts:
+        heading = QCoreApplication.translate("Delivery", "Conflicts with {branch}")
+        return Presentation(
+            heading, *LANDING_MARKS[Landing.CONFLICT], offers | Offer.HAND_OVER, [reasons[0] or check.reason]
+        )
+    merges_alone = bool(check and (check.possible or check.overlap))
+    if task.landing is Landing.CHECK_FAILED:
+        heading = QCoreApplication.translate("Delivery", "Fails the check when merged")
+        offers |= Offer.RUN_CHECKS_AGAIN | (Offer.HAND_OVER | Offer.FORCE if merges_alone else Offer.NOTHING)
+    elif merges_alone:
+        heading = QCoreApplication.translate("Delivery", "Conflicts with other finished work")
+        offers |= Offer.HAND_OVER | Offer.MERGE
+    else:  # a parent is in the way, and this task's agent can do nothing about that
+        heading = QCoreApplication.translate("Delivery", "Cannot be merged into {branch} yet")
+    return Presentation(heading, *LANDING_MARKS[task.landing or Landing.CONFLICT], offers, reasons)
+
+
+def _pull_request(facts: Facts) -> Presentation:
+    task, check, pull = facts.task, facts.check, facts.pull
+    heading = QCoreApplication.translate("Delivery", "Pull request #{number} into {branch}")
+    failing = ", ".join(one.name for one in pull.checks if one.state == "failing") if pull else ""
+    stale = QCoreApplication.translate(
+        "Delivery", "This may be out of date: the git host could not be asked."
+    )
+    reasons = [
+        check and check.reason,
+        failing and QCoreApplication.translate("Delivery", "Failing: {checks}").format(checks=failing),
+        stale if task.pr_stale else None,
+        pull and pull.problem,
+    ]
+    if check and check.conflicts:
+        offers = Offer.LOOK_AGAIN | Offer.HAND_OVER
+        return Presentation(heading, *LANDING_MARKS[Landing.CONFLICT], offers, reasons)
+    if facts.refused and facts.refused.fails_check:
+        offers = Offer.LOOK_AGAIN | Offer.RUN_CHECKS_AGAIN | Offer.HAND_OVER | Offer.FORCE
+        return Presentation(heading, *LANDING_MARKS[Landing.CHECK_FAILED], offers, reasons)
+    if task.landing and task.landing in BLOCKED:
+        mark = LANDING_MARKS[task.landing]
+    else:
+        mark = (
+            ("queued", "circle-alert") if facts.refused or any(reasons) else ("pr_open", "git-pull-request")
+        )
+    return Presentation(heading, *mark, Offer.LOOK_AGAIN | Offer.MERGE, reasons)
+
+
+def _carried(parent: Carried) -> str:
+    return {
+        "deleted": QCoreApplication.translate(
+            "Delivery", "It carries the work of “{title}”, which was deleted."
+        ),
+        "failed": QCoreApplication.translate(
+            "Delivery", "It carries the work of “{title}”, which has failed since."
+        ),
+        "discarded": QCoreApplication.translate(
+            "Delivery", "It carries the work of “{title}”, which was discarded."
+        ),
+    }[parent.fate].format(title=short_title(parent.title))
