@@ -1,10 +1,12 @@
 """The commands that work in a terminal."""
 
-from agentcal_desktop.cli import backups, following, schedules, tasks, upkeep
+from agentcal_desktop.cli import backups, following, landing, schedules, tasks, upkeep
 from agentcal_desktop.cli.homes import home_option
 
 COMMANDS = (
     *(tasks.add, tasks.ls, tasks.show, tasks.spawn, tasks.redirect, tasks.kill, tasks.retry, tasks.revise),
+    *(landing.diff, landing.merge, landing.queue, landing.resolve, landing.carried),
+    *(landing.revert, landing.discard, landing.bring_back),
     *(tasks.status, tasks.pause, tasks.resume),
     *(following.logs, following.wait, schedules.schedule, upkeep.doctor, upkeep.export, upkeep.import_),
     *(backups.backups, backups.restore),

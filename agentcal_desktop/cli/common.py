@@ -21,11 +21,13 @@ _LONGEST_TEXT = 500_000
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
 
 
-def connect(context: click.Context | None = None, name: str = "cli", with_token: bool = True) -> Client:
+def connect(
+    context: click.Context | None = None, name: str = "cli", with_token: bool = True, patient: bool = False
+) -> Client:
     """A run is told its engine's address, but not its home."""
     context = context or click.get_current_context()
     url = os.environ.get("AGENTCAL_URL") if inside_run() and not chosen_home(context) else None
-    return Client(current_home(context), name, with_token, url)
+    return Client(current_home(context), name, with_token, url, patient)
 
 
 def read_text(text: str | None, file: IO[str] | None = None) -> str | None:

@@ -20,6 +20,9 @@ _COLOURS = {
     "pr_open": "magenta",
     "completed": "green",
     "failed": "red",
+    "conflict": "red",
+    "check_failed": "red",
+    "checking": "yellow",
     "ok": "green",
     "warning": "yellow",
     "problem": "red",
@@ -69,7 +72,12 @@ def print_table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
             widths[widths.index(max(widths[1:]), 1)] -= 1  # the first is an id, and stays whole
     for number, row in enumerate(cells):
         fitted = [_fit(cell, columns) for cell, columns in zip(row, widths, strict=True)]
-        styled = [coloured(c) if h == "STATUS" else c for h, c in zip(headings, fitted, strict=True)]
+        # A completed task that cannot land must not be green.
+        is_blocked = any(
+            h == "LANDING" and c in ("conflict", "check_failed") for h, c in zip(headings, row, strict=True)
+        )
+        marked = ("LANDING",) if is_blocked else ("STATUS", "LANDING")
+        styled = [coloured(c) if h in marked else c for h, c in zip(headings, fitted, strict=True)]
         click.secho("  ".join(styled).rstrip(), bold=True if number == 0 else None)
 
 

@@ -139,14 +139,15 @@ def ls(
             (
                 short_id(task["id"]),
                 task["status"],
-                _note(task),
+                task["landing"] or "",
+                _note(task) or _checks(task),
                 agents.get(task["agent_id"]) or task["agent_type"] or "",
                 local_time(task["started_at"] or task["scheduled_at"] or task["created_at"], "%m-%d %H:%M"),
                 task["title"],
             )
             for task in tasks
         ]
-        print_table(("ID", "STATUS", "NOTE", "AGENT", "WHEN", "TITLE"), rows)
+        print_table(("ID", "STATUS", "LANDING", "NOTE", "AGENT", "WHEN", "TITLE"), rows)
     else:
         click.echo("No tasks.", err=True)
     if total > len(tasks):
@@ -169,6 +170,7 @@ def show(task: str, as_json: bool) -> None:
             "Title": found["title"],
             "Id": found["id"],
             "Status": _state(found),
+            "Checks": _checks(found).removeprefix("checks "),
             "Priority": found["priority"],
             "Agent": _names(client, "agents").get(found["agent_id"]) or found["agent_type"],
             "Project": _names(client, "projects").get(found["project_id"]),
@@ -187,9 +189,11 @@ def show(task: str, as_json: bool) -> None:
             "CI": found["ci_status"],
         }
     )
-    for name in ("description", "result", "error"):
+    for name in ("description", "result", "error", "landing_reason"):
         if found[name]:
-            click.echo(f"\n{click.style(name.title(), bold=True)}\n{harmless(found[name])}")
+            click.echo(
+                f"\n{click.style(name.replace('_', ' ').capitalize(), bold=True)}\n{harmless(found[name])}"
+            )
 
 
 @click.command()
@@ -197,7 +201,7 @@ def show(task: str, as_json: bool) -> None:
 @json_option
 def spawn(task: str, as_json: bool) -> None:
     """Start a task now, lifting its hold and start time."""
-    _act(task, "spawn", as_json)
+    act(task, "spawn", as_json)
 
 
 @click.command()
@@ -207,7 +211,7 @@ def spawn(task: str, as_json: bool) -> None:
 @json_option
 def redirect(task: str, message: tuple[str, ...], mode: str | None, as_json: bool) -> None:
     """Send a message to a running task's agent; - reads standard input."""
-    _act(task, "redirect", as_json, given(message=read_text(" ".join(message)), mode=mode))
+    act(task, "redirect", as_json, given(message=read_text(" ".join(message)), mode=mode))
 
 
 @click.command()
@@ -216,7 +220,7 @@ def redirect(task: str, message: tuple[str, ...], mode: str | None, as_json: boo
 @json_option
 def revise(task: str, message: tuple[str, ...], as_json: bool) -> None:
     """Ask a finished task for more, in the same conversation; - reads standard input."""
-    _act(task, "revise", as_json, given(message=read_text(" ".join(message))))
+    act(task, "revise", as_json, given(message=read_text(" ".join(message))))
 
 
 @click.command()
@@ -224,7 +228,7 @@ def revise(task: str, message: tuple[str, ...], as_json: bool) -> None:
 @json_option
 def kill(task: str, as_json: bool) -> None:
     """Stop a task. Its work is kept."""
-    _act(task, "kill", as_json)
+    act(task, "kill", as_json)
 
 
 @click.command()
@@ -232,7 +236,7 @@ def kill(task: str, as_json: bool) -> None:
 @json_option
 def retry(task: str, as_json: bool) -> None:
     """Queue a finished task again."""
-    _act(task, "retry", as_json)
+    act(task, "retry", as_json)
 
 
 @click.command()
@@ -283,11 +287,13 @@ def status(as_json: bool) -> None:
 
 
 def describe(task: Json) -> str:
-    return one_line(f"{short_id(task['id'])} {_state(task)}")
+    facts = ", ".join(filter(None, (_state(task), _checks(task))))
+    reason = (task["landing_reason"] or "").partition("\n")[0]
+    return one_line(f"{short_id(task['id'])} {facts}" + (f". {reason}" if reason else ""))
 
 
-def _act(reference: str, action: str, as_json: bool, body: Json | None = None) -> None:
-    client = connect()
+def act(reference: str, action: str, as_json: bool, body: Json | None = None, patient: bool = False) -> None:
+    client = connect(patient=patient)
     task = client.call("POST", path_of("tasks", client.task(reference), action), body)["task"]
     if as_json:
         print_json(task)
@@ -303,8 +309,15 @@ def _note(task: Json) -> str:
     return (task["status"] == "running" and task["phase"]) or ""
 
 
+def _checks(task: Json) -> str:
+    if not (task["checks_passed"] and (task["archived_from"] or task["status"]) in ("completed", "pr_open")):
+        return ""
+    is_blocked = task["landing"] in (Landing.CONFLICT, Landing.CHECK_FAILED)
+    return "checks passed on its own" if is_blocked else "checks passed"
+
+
 def _state(task: Json) -> str:
-    more = task["waiting"]["detail"] if task["waiting"] else _note(task)
+    more = task["waiting"]["detail"] if task["waiting"] else _note(task) or task["landing"]
     return f"{task['status']}: {more}" if more else str(task["status"])
 
 

@@ -34,13 +34,22 @@ def has_ended(task: Json) -> bool:
 
 class Client:
     def __init__(
-        self, home: Home, name: str = "cli", with_token: bool = True, url: str | None = None
+        self,
+        home: Home,
+        name: str = "cli",
+        with_token: bool = True,
+        url: str | None = None,
+        patient: bool = False,
     ) -> None:
-        """With `url`, the home's `api.json` is not read. Inside a run, the token is never sent."""
+        """With `url`, the home's `api.json` is not read. Inside a run, the token is never sent.
+
+        A `patient` client waits for an answer however long it takes, as a merge may for its check.
+        """
         self._home = home
         self._name = name
         self._with_token = with_token and not inside_run()
         self._url = url
+        self._timeout = None if patient else 600
 
     def call(self, method: str, path: str, body: object = None, **query: object) -> Any:
         return self._exchange(method, path, body, query)[0]
@@ -76,6 +85,14 @@ class Client:
             raise NotFound(f'There is no {collection[:-1]} "{reference}". There are: {known}.')
         return _only(collection[:-1], reference, found)
 
+    def project(self, reference: str | None) -> Json:
+        """The default project, if none is named."""
+        if reference:
+            return self.named("projects", reference)
+        if found := next((one for one in self.all("projects") if one["is_default"]), None):
+            return found
+        raise NotFound("There is no default project. Name one, or add one.")
+
     def placement(self, agent: str | None, project: str | None, scratch: bool = False) -> Json:
         """The fields that say who does some work, and where."""
         if project and scratch:
@@ -106,7 +123,7 @@ class Client:
             headers["Authorization"] = f"Bearer {api['token']}"
         content = None if body is None else _utf8(json.dumps(body, ensure_ascii=False))
         try:
-            with closing(HTTPConnection(urlsplit(api["url"]).netloc, timeout=600)) as connection:
+            with closing(HTTPConnection(urlsplit(api["url"]).netloc, timeout=self._timeout)) as connection:
                 connection.request(method, f"/api{path}?{wanted}", content, headers)
                 reply = connection.getresponse()
                 answer = json.loads(reply.read() or "null")

@@ -1,4 +1,4 @@
-"""The demo's made-up past: weeks of finished tasks, and one real branch that waits to be merged."""
+"""The demo's made-up past: weeks of finished tasks, and two real branches that wait to be merged."""
 
 import random
 from collections.abc import Iterator
@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from agentcal_desktop.domain.days import instant, local_day
+from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.records import Agent, Project
 from agentcal_desktop.domain.states import Outcome, Purpose, Status, TaskKind
 from agentcal_desktop.services.courses import Course
@@ -91,6 +92,13 @@ def test_wind_makes_cold_air_colder():
 def test_warm_air_feels_as_it_is():
     assert wind_chill(18, 30) == 18
 """
+_UNITS = """# Units
+
+| Column | Unit |
+|---|---|
+| `celsius` | Degrees Celsius |
+| `wind_kmh` | Kilometres an hour |
+"""
 _FINDING = {
     "file": "report.py",
     "line": 13,
@@ -107,6 +115,8 @@ def write_history(
         for chance, start, minutes, work in _spells(engine, since, until):
             error = chance.choice(_FAULTS) if chance.random() < 0.1 else None
             task = _add_ended(transaction, project, chance.choice(agents), work, start, minutes, error)
+            if not error:  # with no branch, it offers nothing that a real merge would, such as a revert
+                task.merged_at = task.completed_at
             if transaction.now - start < timedelta(days=1):
                 _announce(transaction, task)
 
@@ -130,27 +140,27 @@ def _spells(
 
 
 async def write_recent_work(engine: Engine, project: Project, agents: list[Agent]) -> None:
-    """A failure and a reviewed branch, both unseen, for the inbox."""
+    """A failure and a reviewed branch, both unseen, for the inbox; and a second branch to merge with it."""
     builder, fixer, writer = agents
     start = datetime.now(UTC).replace(second=0, microsecond=0) - RECENT
     with engine.store.write() as transaction:
         failure = ("Read the new sensors", "The sensors' format has no sample to test against.")
-        failed = _add_ended(
-            transaction, project, fixer, failure, start + timedelta(minutes=20), 60, _FAULTS[0]
-        )
+        failed = _add_ended(transaction, project, fixer, failure, start, 50, _FAULTS[0])
         work = ("Show the wind chill", "The report now says how cold it feels. Two tests cover the formula.")
         task = _add_ended(transaction, project, builder, work, start + timedelta(minutes=105), 90)
         task.description = "Say how cold it **feels** beside each temperature. Merge it when you like."
         _announce(transaction, failed)
         _announce(transaction, task)
-    await engine.workspaces.prepare(task, Course())
+        work = ("Explain the units", "UNITS.md says what each column is measured in.")
+        units = _add_ended(transaction, project, writer, work, start + timedelta(minutes=55), 45)
+        units.description = "Write down the unit of each reading. Merge it, revert it or discard it."
+    await _give_branch(engine, units, {"UNITS.md": _UNITS})
+    before = REPORT[REPORT.index("def describe") : REPORT.index("\n\nif __name__")]
+    files = {"report.py": REPORT.replace(before, _WIND_CHILL), "test_report.py": _WIND_CHILL_TEST}
+    await _give_branch(engine, task, files)
     with engine.store.write() as transaction:
         task = transaction.task(task.id)
-    _add_wind_chill(Path(task.worktree_path or ""))
-    committed = await engine.workspaces.commit(task)
-    with engine.store.write() as transaction:
-        task = transaction.task(task.id).sqlmodel_update(committed)
-        task.phase, task.reviews = None, {writer.name.lower(): "approved"}
+        task.reviews = {writer.name.lower(): "approved"}
         verdict = (
             "Review: Show the wind chill",
             "The formula is right, and both of its branches are tested.",
@@ -167,10 +177,16 @@ def _announce(transaction: Transaction, task: TaskRow) -> None:
     transaction.emit(f"task:{task.status}", task.id, task=transaction.snapshot(task))
 
 
-def _add_wind_chill(folder: Path) -> None:
-    before = REPORT[REPORT.index("def describe") : REPORT.index("\n\nif __name__")]
-    (folder / "report.py").write_text(REPORT.replace(before, _WIND_CHILL), "utf-8")
-    (folder / "test_report.py").write_text(_WIND_CHILL_TEST, "utf-8")
+async def _give_branch(engine: Engine, task: TaskRow, files: dict[str, str]) -> None:
+    await engine.workspaces.prepare(task, Course())
+    with engine.store.write() as transaction:
+        task = transaction.task(task.id)
+    for name, text in files.items():
+        (Path(task.worktree_path or "") / name).write_text(text, "utf-8")
+    committed = await engine.workspaces.commit(task)
+    with engine.store.write() as transaction:
+        task = transaction.task(task.id).sqlmodel_update(committed)
+        task.phase, task.landing = None, Landing.READY  # the branches share no file, and there is no check
 
 
 def _add_ended(

@@ -20,11 +20,12 @@ from agentcal_desktop.services.strict_mcp import StrictServer
 _INSTRUCTIONS = (
     "AgentCal queues tasks for coding agents and runs each in a git worktree of its own. "
     "Create a task, then call wait_task until it has ended. "
-    "When a task has needs_you set, tell the person: only they can answer an approval or a gate."
+    "When a task has needs_you set, tell the person: only they can answer an approval or a gate. "
+    "A completed task is not merged yet: its `landing` says whether it can be, and only the person merges."
 )
 _SUMMARY = (
     *("id", "title", "status", "priority", "agent_id", "project_id"),
-    *("waiting", "needs_you", "branch", "landing"),
+    *("waiting", "needs_you", "branch", "landing", "checks_passed", "hold_reason"),
 )
 _LOOK_EVERY = 0.25
 
@@ -70,10 +71,10 @@ class Tools:
             offset=offset,
             **place,
         )
-        return {"tasks": [{name: task[name] for name in _SUMMARY} for task in tasks], "total": total}
+        return {"tasks": [*map(_in_brief, tasks)], "total": total}
 
     def get_task(self, task_id: TaskId) -> Json:
-        """Read one task: its status, why it waits, its branch, and its result or error."""
+        """Read one task: its status, why it waits, its branch, its result or error, and its landing."""
         return self._client.task(task_id)
 
     def create_task(
@@ -157,6 +158,12 @@ class Tools:
     def get_forecast(self) -> Json:
         """When each queued task will start and end, and when all will be done."""
         return dict(self._client.call("GET", "/forecast"))
+
+    def get_merge_queue(self, project: ProjectName = "") -> Json:
+        """The finished work that awaits a merge, in landing order, with what is in each task's way."""
+        return dict(
+            self._client.call("GET", path_of("projects", self._client.project(project), "merge-queue"))
+        )
 
     def list_schedules(self) -> Json:
         """List the work that repeats."""
@@ -253,6 +260,12 @@ def _explaining(tool: Callable[..., Any]) -> Callable[..., Any]:
             raise ToolError(str(refusal)) from None
 
     return call
+
+
+def _in_brief(task: Json) -> Json:
+    """The check's output is left to `get_task`."""
+    reason = task["landing_reason"] and task["landing_reason"].partition("\n")[0]
+    return {name: task[name] for name in _SUMMARY} | {"landing_reason": reason}
 
 
 def _filled(**fields: object) -> Json:

@@ -85,3 +85,17 @@ async def test_the_list_of_tasks_takes_filters(home, running, filterable):
             ]
         assert (await use("list_tasks", landing="merged,reverted"))["total"] == 0
         assert "landing" in await use("list_tasks", landing="landed", refused=True)
+
+
+async def test_it_reads_the_landing_and_the_merge_queue_and_cannot_merge(home, running, repo):
+    running("POST", "/projects", {"path": str(repo), "check_command": "true"})
+    async with connected(home) as (client, use):
+        task = await use("create_task", title="Write", description=script("write('a.txt')"))
+        await use("wait_task", task_id=task["id"])
+        [brief] = (await use("list_tasks"))["tasks"]
+        assert (brief["checks_passed"], brief["landing_reason"]) == (True, None)
+        assert (await use("get_merge_queue"))["tasks"] == [
+            {"id": task["id"], "landing": "ready", "reason": None}
+        ]
+        tools = (await client.list_tools()).tools
+        assert [tool.name for tool in tools if "merge" in tool.name] == ["get_merge_queue"]

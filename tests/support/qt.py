@@ -82,3 +82,7 @@ async def submit(form):
     context = form.context
     click(form.save_button)
     await context.settled()
+
+
+async def press_when_offered(root, name):
+    click((await until(lambda: [each for each in buttons(root, name) if each.isEnabled()]))[0])

@@ -49,7 +49,7 @@ class DeliveryCard(QFrame):
 
         self._reader, self._refresher = Reader(context, self, self._read), Refresher(self, 100)
         self._refresher.due.connect(self._reader.ask)
-        RepositoryWatch(context, self, self._refresher, lambda: self._task and self._task.project_id)
+        RepositoryWatch(context, self, self._refresher, lambda: self._task.project_id if self._task else None)
         for source in (self.requests, self._merge_all):
             source.changed.connect(self._redraw)
         self.requests.work_changed.connect(self.changes_requested)
@@ -122,7 +122,7 @@ class DeliveryCard(QFrame):
 
     def _offer(self, control: QAbstractButton, offer: Offer, act: Callable[[Task], None]) -> None:
         self._controls[control] = offer
-        control.clicked.connect(lambda: self._task and act(self._task))
+        control.clicked.connect(lambda: act(self._task) if self._task else None)
         control.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -173,7 +173,7 @@ class DeliveryCard(QFrame):
             diff=self._diff,
             check=self._check,
             pull=engine.pull_requests.get(task.id),
-            problem=self._queue and self._queue.problem,
+            problem=self._queue.problem if self._queue else None,
             pending=pending,
             refused=self.requests.refusal(task, self._diff),
             # Only a merge that AgentCal made here can be undone: not the forge's, nor one made by hand.

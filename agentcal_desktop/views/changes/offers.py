@@ -76,7 +76,7 @@ def present(facts: Facts) -> Presentation:
         shown.tone,
         shown.icon,
         shown.offers | Offer.DISCARD if can_discard else shown.offers,
-        [facts.refused and facts.refused.text, *shown.reasons],
+        [facts.refused.text if facts.refused else None, *shown.reasons],
     )
 
 
@@ -122,7 +122,7 @@ def _branch(facts: Facts) -> Presentation:
     if task.landing is Landing.NO_CHANGES or (facts.diff and not facts.diff.files):
         heading = QCoreApplication.translate("Delivery", "Nothing to merge: no file was changed")
         return Presentation(heading, *LANDING_MARKS[Landing.NO_CHANGES])
-    reasons = [check and check.reason, task.landing_reason, facts.problem]
+    reasons = [check.reason if check else None, task.landing_reason, facts.problem]
     not_yet = QCoreApplication.translate("Delivery", "Not merged into {branch} yet")
     if facts.refused or any(reasons):
         offers = Offer.MERGE | Offer.LOOK_AGAIN
@@ -164,10 +164,10 @@ def _pull_request(facts: Facts) -> Presentation:
         "Delivery", "This may be out of date: the git host could not be asked."
     )
     reasons = [
-        check and check.reason,
+        check.reason if check else None,
         failing and QCoreApplication.translate("Delivery", "Failing: {checks}").format(checks=failing),
         stale if task.pr_stale else None,
-        pull and pull.problem,
+        pull.problem if pull else None,
     ]
     if check and check.conflicts:
         offers = Offer.LOOK_AGAIN | Offer.HAND_OVER

@@ -63,7 +63,8 @@ class Requests(QObject):
 
     def force(self, task: Task, shown: Diff, branch: str) -> None:
         text = self.tr(
-            "“{title}” goes into {branch} although the project's check has not passed on the result. This may leave {branch} broken."
+            "“{title}” goes into {branch} although the project's check has not passed on the result. "
+            "This may leave {branch} broken."
         )
         confirm(
             self._widget,

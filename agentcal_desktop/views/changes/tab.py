@@ -130,8 +130,8 @@ class ChangesTab(QWidget):
             return
         verdicts = engine.reviews.verdicts(task_id)
         task = next(iter(engine.tasks.many([task_id])), None)
-        self._diff, self._project_id = diff, task and task.project_id
-        self.browser.show_diff(diff, verdicts, task and task.head_commit)
+        self._diff, self._project_id = diff, task.project_id if task else None
+        self.browser.show_diff(diff, verdicts, task.head_commit if task else None)
         self.left_out.show_files(diff.left_out, is_all_there_is=not diff.files)
         self._count.setText(files_text(diff))
         self._added.say(added_text(diff.additions))

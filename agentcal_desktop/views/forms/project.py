@@ -174,7 +174,8 @@ class ProjectForm(Form):
         elif self.check_command.text().strip():
             choice = self.tr("Merge without asking once the check passes")
             about = self.tr(
-                "Work lands in the base branch before you have read it. Conflicts and failed checks go back to the agent."
+                "Work lands in the base branch before you have read it. "
+                "Conflicts and failed checks go back to the agent."
             )
         else:
             choice = self.tr("Merge without asking")

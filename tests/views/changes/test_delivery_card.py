@@ -3,9 +3,11 @@ from PySide6.QtCore import Qt
 
 from agentcal_desktop.services.pull_requests.inputs import ForgeInput
 from agentcal_desktop.views.task_panel.parts import SnugScroll
+from agentcal_desktop.views.widgets.dialogs import Question
 from tests.support.agents import add_project, add_task, scripted_agent
 from tests.support.github import TOKEN
-from tests.support.qt import button, buttons, click, press
+from tests.support.landing import check_command
+from tests.support.qt import button, buttons, click, press, press_when_offered, shown
 from tests.support.repos import commit_file, git
 from tests.support.waiting import reaches, until
 
@@ -58,17 +60,19 @@ async def test_a_refusal_is_shown_whole_and_a_conflict_goes_to_the_agent(engine,
     await says(card := panel.delivery, "Ready to merge")
     (repo / "README.md").write_text("mine")
     press(button(card, "Merge"), Qt.Key.Key_Return)
-    await until(card.reason.isVisible)
-    assert card.reason.text().endswith("uncommitted edits in README.md. Commit or stash them first.")
+    await until(card.reasons.sentences.isVisible)
+    assert card.reasons.sentences.text().endswith(
+        "uncommitted edits in README.md. Commit or stash them first."
+    )
 
     commit_file(repo, "README.md", "mine")
     click(button(card, "Check again"))
     await says(card, "Conflicts with main")
-    click(button(card, "Hand the conflict to the agent"))
+    click(button(card, "Hand to the agent"))
     await until(card.isHidden)
     await reaches(engine, task, "completed")
     await says(card, "Ready to merge")
-    assert not card.reason.isVisible()
+    assert not card.reasons.sentences.isVisible()
     click(card.counts)
     await until(lambda: "both" in panel.activity.changes.browser.table.lines.text(range(9)))
 
@@ -94,13 +98,33 @@ async def test_a_pull_request_shows_ci_refusals_and_staleness_and_merges(engine,
     await until(lambda: card.ci.isVisible() and card.ci.text() == "CI passing")
     github.pulls[1]["refusal"] = "Two approvals are required."
     click(button(card, "Merge"))
-    await until(lambda: "Two approvals are required." in card.reason.text())
+    await until(lambda: "Two approvals are required." in card.reasons.sentences.text())
 
     github.refusal = (503, "Down", {})
     click(button(card, "Check again"))
-    await until(lambda: "may be out of date" in card.reason.text())
+    await until(lambda: "may be out of date" in card.reasons.sentences.text())
     github.refusal = github.pulls[1]["refusal"] = None
     await engine.pull_requests.hosts.test(host.id)
-    click(button(card, "Squash"))
+    await press_when_offered(card, "Squash")
     await says(card, "Merged into main")
-    assert github.pulls[1]["state"] == "closed" and not card.reason.isVisible()
+    assert github.pulls[1]["state"] == "closed" and not card.reasons.sentences.isVisible()
+    assert not buttons(card, "Revert…")
+
+
+async def test_a_pull_request_that_fails_on_top_of_its_target_can_be_handed_over_or_forced(
+    engine, repo, panel, github
+):
+    git(repo, "push", "-q", str(github.bare), "main")
+    git(repo, "remote", "add", "origin", github.remote_url)
+    scripted_agent(engine)
+    engine.pull_requests.hosts.create(ForgeInput.parse({"api_url": github.url, "token": TOKEN}))
+    await add_project(engine, repo, delivery="pull_request", check_command=check_command())
+    await finished(engine, panel, 'write("a.txt", "a")', "pr_open")
+    commit_file(repo, "b.txt", "b")
+    git(repo, "push", "-q", str(github.bare), "main")
+    await press_when_offered(card := panel.delivery, "Merge")
+    await until(lambda: buttons(card, "Hand to the agent"))
+    assert card.reasons.sentences.text() == "It fails the project's check on top of main."
+    await press_when_offered(card, "Merge without the check…")
+    click((await shown(panel, Question)).accept_button)
+    await says(card, "Merged into main")

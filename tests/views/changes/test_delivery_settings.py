@@ -8,7 +8,7 @@ from agentcal_desktop.views.settings.git_hosts import GitHosts, HostForm
 from agentcal_desktop.views.settings.nights import AmountRow
 from agentcal_desktop.views.settings.storage import Storage
 from agentcal_desktop.views.widgets.dialogs import Question
-from tests.support.agents import scripted_agent
+from tests.support.agents import add_project, scripted_agent
 from tests.support.github import TOKEN
 from tests.support.pages import showing
 from tests.support.qt import button, choose, click, press, shown, submit, texts, type_into, visible
@@ -96,3 +96,30 @@ async def test_storage_measures_cleans_backs_up_and_says_how_to_restore(idle_con
         [backup] = engine.upkeep.backups()
         command = ["agentcal", "--home", str(engine.home.root), "restore", backup.name]
         assert shlex.split(QApplication.clipboard().text()) == command
+
+
+async def test_the_project_form_saves_the_options_for_landing(idle_window, idle_engine, repo):
+    project = await add_project(
+        idle_engine, repo, check_timeout_seconds=90, delivery="pull_request", auto_merge=True
+    )
+    (form := ProjectForm(idle_window.context, idle_window, project)).open()
+    form.tabs.setCurrentIndex(2)
+    type_into(form.upstream_remote, "upstream")
+    type_into(form.review_bots, "rabbit[bot], other")
+    press(form.draft_pull_requests, Qt.Key.Key_Space)
+    for name in ("Rebase", "A branch"):
+        click(button(form, name))
+    assert form.auto_merge.isVisible() and not form.auto_merge.isChecked()
+    assert any("unread and untested" in text for text in texts(form))
+    await submit(form)
+    [project] = idle_engine.projects.all()
+    assert (project.upstream_remote, project.review_bots) == ("upstream", ["rabbit[bot]", "other"])
+    assert (project.merge_method, project.check_timeout_seconds) == ("rebase", 90)
+    assert project.draft_pull_requests and not project.auto_merge
+
+    (form := ProjectForm(idle_window.context, idle_window, project)).open()
+    press(form.check_minutes, Qt.Key.Key_Up)
+    press(form.auto_merge, Qt.Key.Key_Space)
+    await submit(form)
+    [project] = idle_engine.projects.all()
+    assert project.auto_merge and project.check_timeout_seconds == 180
