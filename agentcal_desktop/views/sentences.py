@@ -113,6 +113,44 @@ SENTENCES = (
     QT_TRANSLATE_NOOP("Engine", 'Its pull request is stacked on that of "{title}". Merge that one first.'),
     QT_TRANSLATE_NOOP("Engine", "{host} does not accept the token. Enter a new one in Settings."),
     QT_TRANSLATE_NOOP("Engine", "No git host is set up for {host}. Add it in Settings."),
+    # Landing
+    QT_TRANSLATE_NOOP("Engine", "The work conflicts with {branch} in {files}."),
+    QT_TRANSLATE_NOOP("Engine", 'It builds on "{title}", which conflicts with {branch} in {files}.'),
+    QT_TRANSLATE_NOOP("Engine", 'It builds on "{title}", which conflicts with {branch}. Resolve that first.'),
+    QT_TRANSLATE_NOOP(
+        "Engine", 'It builds on "{title}", which has a conflict of its own. Resolve that first.'
+    ),
+    QT_TRANSLATE_NOOP(
+        "Engine", 'It builds on "{title}", which is being worked on again and has to land first.'
+    ),
+    QT_TRANSLATE_NOOP(
+        "Engine", 'It carries the work of "{title}", which {words}. Keep that work or drop it first.'
+    ),
+    QT_TRANSLATE_NOOP("Engine", "was deleted"),
+    QT_TRANSLATE_NOOP("Engine", "has failed since"),
+    QT_TRANSLATE_NOOP("Engine", "was discarded"),
+    QT_TRANSLATE_NOOP("Engine", "It fails the project's check on top of {branch}."),
+    QT_TRANSLATE_NOOP("Engine", "{branch} fails the project's check by itself."),
+    QT_TRANSLATE_NOOP("Engine", "Later work in {branch} has changed the same lines of {files}."),
+    QT_TRANSLATE_NOOP("Engine", "It was not reverted. {words}"),
+    QT_TRANSLATE_NOOP("Engine", "It was not merged. {words}"),
+    QT_TRANSLATE_NOOP("Engine", "It was not merged automatically. {words}"),
+    QT_TRANSLATE_NOOP("Engine", "It is being reverted."),
+    QT_TRANSLATE_NOOP("Engine", "The project's check is running on the result of the merge."),
+    QT_TRANSLATE_NOOP("Engine", "The work has changed since it was shown. Look at it again, then merge."),
+    QT_TRANSLATE_NOOP("Engine", "The task has gone back to work, or was put away."),
+    QT_TRANSLATE_NOOP("Engine", "The task is being merged."),
+    QT_TRANSLATE_NOOP(
+        "Engine",
+        "The rules of {branch} ask for a branch that is up to date. "
+        "It is being updated, and can be merged once its checks have passed again.",
+    ),
+    QT_TRANSLATE_NOOP(
+        "Engine",
+        "Its branch holds commits that are not to land in {branch}. "
+        "It is being updated, and can be merged once its checks have passed again.",
+    ),
+    QT_TRANSLATE_NOOP("Engine", '"{title}", which it was to build on, was deleted.'),
     # Refusals of the forms
     QT_TRANSLATE_NOOP("Engine", 'This repository is already the project "{name}".'),
     QT_TRANSLATE_NOOP("Engine", "There is no folder {path}. Give the full path of a git repository."),
@@ -160,6 +198,12 @@ SENTENCES = (
     QT_TRANSLATE_NOOP("Engine", "a day that the month has, from 1 to 31, or L for the last"),
     QT_TRANSLATE_NOOP("Engine", "1 to 12, or JAN to DEC"),
     QT_TRANSLATE_NOOP("Engine", "0 to 7 (both are Sunday), or SUN to SAT"),
+)
+
+# Why a merge fails the check. The engine puts these together from parts.
+CHECK_FAILURES = (
+    QT_TRANSLATE_NOOP("Engine", "It fails the project's check together with {titles}."),
+    QT_TRANSLATE_NOOP("Engine", "It fails the project's check without this work."),
 )
 
 # The usual explanations of a schedule, which are put together from parts.

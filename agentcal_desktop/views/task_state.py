@@ -21,7 +21,7 @@ STATUS_ICONS = {
 }
 # The tone and the icon. Each icon differs, so that colour is never the only signal.
 LANDING_MARKS = {
-    Landing.READY: ("pr_open", "git-branch"),
+    Landing.READY: ("pr_open", "circle-dot"),
     Landing.CHECKING: ("queued", "flask-conical"),
     Landing.CONFLICT: ("failed", "triangle-alert"),
     Landing.CHECK_FAILED: ("failed", "shield-off"),

@@ -582,6 +582,18 @@
         <translation>已合并</translation>
     </message>
     <message>
+        <source>Reverted</source>
+        <translation>已回滚</translation>
+    </message>
+    <message>
+        <source>Discarded</source>
+        <translation>已丢弃</translation>
+    </message>
+    <message>
+        <source>Brought back</source>
+        <translation>已找回</translation>
+    </message>
+    <message>
         <source>Completed</source>
         <translation>已完成</translation>
     </message>
@@ -1115,10 +1127,6 @@
         <translation>创建时间</translation>
     </message>
     <message>
-        <source>Needs you</source>
-        <translation>需要你处理</translation>
-    </message>
-    <message>
         <source>On hold</source>
         <translation>已搁置</translation>
     </message>
@@ -1132,6 +1140,58 @@
     <message>
         <source>{count} files</source>
         <translation>{count} 个文件</translation>
+    </message>
+    <message>
+        <source>“{title}”</source>
+        <translation>“{title}”</translation>
+    </message>
+    <message>
+        <source>{count} more</source>
+        <translation>另外 {count} 个</translation>
+    </message>
+    <message>
+        <source>{count} left out</source>
+        <translation>{count} 个未纳入</translation>
+    </message>
+    <message>
+        <source>Ignored by git</source>
+        <translation>被 git 忽略</translation>
+    </message>
+    <message>
+        <source>Too large to commit</source>
+        <translation>太大，无法提交</translation>
+    </message>
+    <message>
+        <source>Refused by your git hook</source>
+        <translation>被你的 git 钩子拒绝</translation>
+    </message>
+    <message>
+        <source>A nested repository&apos;s history</source>
+        <translation>嵌套仓库的历史</translation>
+    </message>
+    <message>
+        <source>Uncommitted when discarded</source>
+        <translation>丢弃时尚未提交</translation>
+    </message>
+    <message>
+        <source>A copied file, since edited</source>
+        <translation>复制来的文件，已被修改</translation>
+    </message>
+    <message>
+        <source>Written by the setup</source>
+        <translation>由初始化命令生成</translation>
+    </message>
+    <message>
+        <source>Written by the check</source>
+        <translation>由检查生成</translation>
+    </message>
+    <message>
+        <source>Cache or dependencies</source>
+        <translation>缓存或依赖</translation>
+    </message>
+    <message>
+        <source>From “{title}”</source>
+        <translation>来自“{title}”</translation>
     </message>
     <message>
         <source>New file</source>
@@ -1223,6 +1283,10 @@
     <message>
         <source>No changes</source>
         <translation>没有变更</translation>
+    </message>
+    <message>
+        <source>Only the files below were written.</source>
+        <translation>只写入了下列文件。</translation>
     </message>
     <message>
         <source>Files that the agent adds, edits or deletes show here.</source>
@@ -1513,6 +1577,97 @@
     </message>
 </context>
 <context>
+    <name>Delivery</name>
+    <message>
+        <source>Decide what lands with it</source>
+        <translation>请决定哪些成果随它合入</translation>
+    </message>
+    <message>
+        <source>Reverted: no longer in {branch}</source>
+        <translation>已回滚：不再包含在 {branch} 中</translation>
+    </message>
+    <message>
+        <source>Discarded: its branch was removed</source>
+        <translation>已丢弃：其分支已移除</translation>
+    </message>
+    <message>
+        <source>Reverting in {branch}…</source>
+        <translation>正在 {branch} 上回滚…</translation>
+    </message>
+    <message>
+        <source>Merged into {branch}, {when}</source>
+        <translation>已合并到 {branch}，{when}</translation>
+    </message>
+    <message>
+        <source>Checking, then merging into {branch}…</source>
+        <translation>正在检查，随后合并到 {branch}…</translation>
+    </message>
+    <message>
+        <source>It lands once the check passes. You need not wait here.</source>
+        <translation>检查通过后即会合入，无需在此等待。</translation>
+    </message>
+    <message>
+        <source>Merging into {branch}…</source>
+        <translation>正在合并到 {branch}…</translation>
+    </message>
+    <message>
+        <source>Nothing to merge: no file was changed</source>
+        <translation>没有文件变更，无需合并</translation>
+    </message>
+    <message>
+        <source>Not merged into {branch} yet</source>
+        <translation>尚未合并到 {branch}</translation>
+    </message>
+    <message>
+        <source>Checking how it merges into {branch}…</source>
+        <translation>正在检查合并到 {branch} 的结果…</translation>
+    </message>
+    <message>
+        <source>Ready to merge into {branch}</source>
+        <translation>可以合并到 {branch}</translation>
+    </message>
+    <message>
+        <source>Conflicts with {branch}</source>
+        <translation>与 {branch} 有冲突</translation>
+    </message>
+    <message>
+        <source>Fails the check when merged</source>
+        <translation>合并后未通过检查</translation>
+    </message>
+    <message>
+        <source>Conflicts with other finished work</source>
+        <translation>与其他已完成的成果有冲突</translation>
+    </message>
+    <message>
+        <source>Cannot be merged into {branch} yet</source>
+        <translation>暂时无法合并到 {branch}</translation>
+    </message>
+    <message>
+        <source>Pull request #{number} into {branch}</source>
+        <translation>PR #{number}，目标分支 {branch}</translation>
+    </message>
+    <message>
+        <source>This may be out of date: the git host could not be asked.</source>
+        <translation>无法连接 Git 托管平台，此信息可能已过时。</translation>
+    </message>
+    <message>
+        <source>Failing: {checks}</source>
+        <translation>未通过：{checks}</translation>
+    </message>
+    <message>
+        <source>It carries the work of “{title}”, which was deleted.</source>
+        <translation>它带有“{title}”的成果，而该任务已被删除。</translation>
+    </message>
+    <message>
+        <source>It carries the work of “{title}”, which has failed since.</source>
+        <translation>它带有“{title}”的成果，而该任务后来失败了。</translation>
+    </message>
+    <message>
+        <source>It carries the work of “{title}”, which was discarded.</source>
+        <translation>它带有“{title}”的成果，而该任务已被丢弃。</translation>
+    </message>
+</context>
+<context>
     <name>DeliveryCard</name>
     <message>
         <source>Show the changes</source>
@@ -1523,16 +1678,60 @@
         <translation>打开 PR</translation>
     </message>
     <message>
+        <source>Merge without the check…</source>
+        <translation>跳过检查并合并…</translation>
+    </message>
+    <message>
         <source>Check again</source>
         <translation>重新检测</translation>
     </message>
     <message>
-        <source>Why it is not merged</source>
-        <translation>未合并的原因</translation>
+        <source>Discard the work</source>
+        <translation>丢弃成果</translation>
     </message>
     <message>
-        <source>Hand the conflict to the agent</source>
-        <translation>把冲突交给 Agent</translation>
+        <source>Hand to the agent</source>
+        <translation>交给 Agent</translation>
+    </message>
+    <message>
+        <source>Revert…</source>
+        <translation>回滚…</translation>
+    </message>
+    <message>
+        <source>Keep</source>
+        <translation>保留</translation>
+    </message>
+    <message>
+        <source>Drop</source>
+        <translation>舍弃</translation>
+    </message>
+    <message>
+        <source>Bring back</source>
+        <translation>找回</translation>
+    </message>
+    <message>
+        <source>Rebase</source>
+        <translation>变基合并</translation>
+    </message>
+    <message>
+        <source>Merge in the latest work, and have the agent mend what conflicts or fails</source>
+        <translation>合入最新的成果，并让 Agent 修复冲突或未通过之处</translation>
+    </message>
+    <message>
+        <source>That work lands with this task</source>
+        <translation>那部分成果随本任务一起合入</translation>
+    </message>
+    <message>
+        <source>Only this task&apos;s own work lands</source>
+        <translation>只合入本任务自己的成果</translation>
+    </message>
+    <message>
+        <source>Merge all {count} that are ready…</source>
+        <translation>合并全部 {count} 个就绪任务…</translation>
+    </message>
+    <message>
+        <source>Lands first: {titles}</source>
+        <translation>先合入：{titles}</translation>
     </message>
     <message>
         <source>Squash</source>
@@ -1543,48 +1742,16 @@
         <translation>合并</translation>
     </message>
     <message>
+        <source>Put the task&apos;s commits on top, with no merge commit</source>
+        <translation>把任务的提交接在最后，不产生合并提交</translation>
+    </message>
+    <message>
         <source>Add the work as one commit</source>
         <translation>将成果压缩为一个提交</translation>
     </message>
     <message>
         <source>Keep the task&apos;s commits, and add a merge commit</source>
         <translation>保留任务的各个提交，并添加一个合并提交</translation>
-    </message>
-    <message>
-        <source>Failing: {checks}</source>
-        <translation>未通过：{checks}</translation>
-    </message>
-    <message>
-        <source>This may be out of date: the git host could not be asked.</source>
-        <translation>无法连接 Git 托管平台，此信息可能已过时。</translation>
-    </message>
-    <message>
-        <source>Merged into {branch}, {when}</source>
-        <translation>已合并到 {branch}，{when}</translation>
-    </message>
-    <message>
-        <source>Nothing to merge: no file was changed</source>
-        <translation>没有文件变更，无需合并</translation>
-    </message>
-    <message>
-        <source>Merging into {branch}…</source>
-        <translation>正在合并到 {branch}…</translation>
-    </message>
-    <message>
-        <source>Pull request #{number} into {branch}</source>
-        <translation>PR #{number}，目标分支 {branch}</translation>
-    </message>
-    <message>
-        <source>Conflicts with {branch}</source>
-        <translation>与 {branch} 有冲突</translation>
-    </message>
-    <message>
-        <source>Ready to merge into {branch}</source>
-        <translation>可以合并到 {branch}</translation>
-    </message>
-    <message>
-        <source>Not merged into {branch} yet</source>
-        <translation>尚未合并到 {branch}</translation>
     </message>
 </context>
 <context>
@@ -2109,6 +2276,98 @@
         <translation>还没有为 {host} 设置 Git 托管平台。请在设置中添加。</translation>
     </message>
     <message>
+        <source>The work conflicts with {branch} in {files}.</source>
+        <translation>此成果与 {branch} 在 {files} 中冲突。</translation>
+    </message>
+    <message>
+        <source>It builds on &quot;{title}&quot;, which conflicts with {branch} in {files}.</source>
+        <translation>它基于“{title}”，而后者与 {branch} 在 {files} 中冲突。</translation>
+    </message>
+    <message>
+        <source>It builds on &quot;{title}&quot;, which conflicts with {branch}. Resolve that first.</source>
+        <translation>它基于“{title}”，而后者与 {branch} 冲突。请先解决该冲突。</translation>
+    </message>
+    <message>
+        <source>It builds on &quot;{title}&quot;, which has a conflict of its own. Resolve that first.</source>
+        <translation>它基于“{title}”，而后者自身存在冲突。请先解决该冲突。</translation>
+    </message>
+    <message>
+        <source>It builds on &quot;{title}&quot;, which is being worked on again and has to land first.</source>
+        <translation>它基于“{title}”，后者正在重新处理，且必须先合入。</translation>
+    </message>
+    <message>
+        <source>It carries the work of &quot;{title}&quot;, which {words}. Keep that work or drop it first.</source>
+        <translation>它带有“{title}”的成果，而该任务{words}。请先保留或舍弃这部分成果。</translation>
+    </message>
+    <message>
+        <source>was deleted</source>
+        <translation>已被删除</translation>
+    </message>
+    <message>
+        <source>has failed since</source>
+        <translation>后来失败了</translation>
+    </message>
+    <message>
+        <source>was discarded</source>
+        <translation>已被丢弃</translation>
+    </message>
+    <message>
+        <source>It fails the project&apos;s check on top of {branch}.</source>
+        <translation>它合入 {branch} 后未通过项目检查。</translation>
+    </message>
+    <message>
+        <source>{branch} fails the project&apos;s check by itself.</source>
+        <translation>{branch} 本身就未通过项目检查。</translation>
+    </message>
+    <message>
+        <source>Later work in {branch} has changed the same lines of {files}.</source>
+        <translation>{branch} 上后来的成果修改了 {files} 的相同行。</translation>
+    </message>
+    <message>
+        <source>It was not reverted. {words}</source>
+        <translation>未能回滚。{words}</translation>
+    </message>
+    <message>
+        <source>It was not merged. {words}</source>
+        <translation>未能合并。{words}</translation>
+    </message>
+    <message>
+        <source>It was not merged automatically. {words}</source>
+        <translation>未能自动合并。{words}</translation>
+    </message>
+    <message>
+        <source>It is being reverted.</source>
+        <translation>正在回滚。</translation>
+    </message>
+    <message>
+        <source>The project&apos;s check is running on the result of the merge.</source>
+        <translation>正在对合并结果运行项目检查。</translation>
+    </message>
+    <message>
+        <source>The work has changed since it was shown. Look at it again, then merge.</source>
+        <translation>成果在显示之后已有变化。请重新查看后再合并。</translation>
+    </message>
+    <message>
+        <source>The task has gone back to work, or was put away.</source>
+        <translation>该任务已重新开始工作，或已被搁置。</translation>
+    </message>
+    <message>
+        <source>The task is being merged.</source>
+        <translation>该任务正在合并。</translation>
+    </message>
+    <message>
+        <source>The rules of {branch} ask for a branch that is up to date. It is being updated, and can be merged once its checks have passed again.</source>
+        <translation>{branch} 的规则要求分支保持最新。正在更新，检查再次通过后即可合并。</translation>
+    </message>
+    <message>
+        <source>Its branch holds commits that are not to land in {branch}. It is being updated, and can be merged once its checks have passed again.</source>
+        <translation>它的分支含有不应合入 {branch} 的提交。正在更新，检查再次通过后即可合并。</translation>
+    </message>
+    <message>
+        <source>&quot;{title}&quot;, which it was to build on, was deleted.</source>
+        <translation>它所基于的“{title}”已被删除。</translation>
+    </message>
+    <message>
         <source>This repository is already the project &quot;{name}&quot;.</source>
         <translation>此仓库已经是项目“{name}”。</translation>
     </message>
@@ -2239,6 +2498,14 @@
     <message>
         <source>0 to 7 (both are Sunday), or SUN to SAT</source>
         <translation>0 到 7（两者都是周日），或 SUN 到 SAT</translation>
+    </message>
+    <message>
+        <source>It fails the project&apos;s check together with {titles}.</source>
+        <translation>它与 {titles} 一起合并后未通过项目检查。</translation>
+    </message>
+    <message>
+        <source>It fails the project&apos;s check without this work.</source>
+        <translation>回滚此成果后未通过项目检查。</translation>
     </message>
     <message>
         <source>At {clock} every day</source>
@@ -2506,6 +2773,13 @@
     </message>
 </context>
 <context>
+    <name>FileList</name>
+    <message>
+        <source>This task</source>
+        <translation>本任务</translation>
+    </message>
+</context>
+<context>
     <name>FilePreview</name>
     <message>
         <source>Files</source>
@@ -2545,6 +2819,18 @@
     <message>
         <source>Everything</source>
         <translation>全部</translation>
+    </message>
+    <message>
+        <source>Landing</source>
+        <translation>合入状态</translation>
+    </message>
+    <message>
+        <source>Any landing</source>
+        <translation>全部合入状态</translation>
+    </message>
+    <message>
+        <source>Awaits a merge</source>
+        <translation>等待合并</translation>
     </message>
     <message>
         <source>Agent</source>
@@ -2828,6 +3114,10 @@
     <message>
         <source>Merged</source>
         <translation>已合并</translation>
+    </message>
+    <message>
+        <source>Brought back</source>
+        <translation>已找回</translation>
     </message>
     <message>
         <source>Restored</source>
@@ -3319,6 +3609,44 @@
     <message>
         <source>Show more ({count})</source>
         <translation>显示更多（{count}）</translation>
+    </message>
+</context>
+<context>
+    <name>LeftOutFiles</name>
+    <message>
+        <source>Not part of the merge</source>
+        <translation>不会被合并</translation>
+    </message>
+    <message>
+        <source>Hide the left-out files</source>
+        <translation>收起未纳入的文件</translation>
+    </message>
+    <message>
+        <source>List the left-out files</source>
+        <translation>列出未纳入的文件</translation>
+    </message>
+</context>
+<context>
+    <name>LeftOutTable</name>
+    <message>
+        <source>Left-out files</source>
+        <translation>未纳入的文件</translation>
+    </message>
+    <message>
+        <source>No copy is kept</source>
+        <translation>未保留副本</translation>
+    </message>
+    <message>
+        <source>Show in its folder</source>
+        <translation>打开所在文件夹</translation>
+    </message>
+    <message>
+        <source>The folder {path} no longer exists.</source>
+        <translation>文件夹 {path} 已不存在。</translation>
+    </message>
+    <message>
+        <source>No file manager could open {path}.</source>
+        <translation>没有文件管理器可以打开 {path}。</translation>
     </message>
 </context>
 <context>
@@ -3831,6 +4159,45 @@
     </message>
 </context>
 <context>
+    <name>MergeAll</name>
+    <message>
+        <source>Merge {count} tasks into {branch}?</source>
+        <translation>将 {count} 个任务合并到 {branch}？</translation>
+    </message>
+    <message>
+        <source>They land in this order, once they have passed the check together.</source>
+        <translation>它们一起通过检查后，将按此顺序合入。</translation>
+    </message>
+    <message>
+        <source>They land in this order. The project has no check command, so nothing tests them.</source>
+        <translation>它们将按此顺序合入。项目没有检查命令，因此不会经过任何测试。</translation>
+    </message>
+    <message>
+        <source>Merge all</source>
+        <translation>全部合并</translation>
+    </message>
+    <message>
+        <source>All {count} tasks were merged into {branch}</source>
+        <translation>{count} 个任务已全部合并到 {branch}</translation>
+    </message>
+    <message>
+        <source>Not merged</source>
+        <translation>未合并</translation>
+    </message>
+    <message>
+        <source>Merged</source>
+        <translation>已合并</translation>
+    </message>
+    <message>
+        <source>{merged} of {count} merged into {branch}</source>
+        <translation>{count} 个中有 {merged} 个已合并到 {branch}</translation>
+    </message>
+    <message>
+        <source>Work that was not merged stays on its branch.</source>
+        <translation>未合并的成果仍保留在各自的分支上。</translation>
+    </message>
+</context>
+<context>
     <name>Messages</name>
     <message>
         <source>Now</source>
@@ -4236,10 +4603,6 @@
         <source>Latest tasks</source>
         <translation>最近的任务</translation>
     </message>
-    <message>
-        <source>Needs you</source>
-        <translation>需要你处理</translation>
-    </message>
 </context>
 <context>
     <name>Pickers</name>
@@ -4537,10 +4900,6 @@
         <translation>轮数</translation>
     </message>
     <message>
-        <source>Runs after the agent. If it fails, the agent gets the output and tries again.</source>
-        <translation>在 Agent 完成后运行。若未通过，Agent 会收到输出并再试一次。</translation>
-    </message>
-    <message>
         <source>Reviewers</source>
         <translation>评审者</translation>
     </message>
@@ -4573,6 +4932,10 @@
         <translation>压缩合并</translation>
     </message>
     <message>
+        <source>Rebase</source>
+        <translation>变基合并</translation>
+    </message>
+    <message>
         <source>Merge method</source>
         <translation>合并方式</translation>
     </message>
@@ -4581,12 +4944,52 @@
         <translation>远程仓库</translation>
     </message>
     <message>
+        <source>Upstream remote</source>
+        <translation>上游远程仓库</translation>
+    </message>
+    <message>
+        <source>Only for a fork</source>
+        <translation>仅用于 fork</translation>
+    </message>
+    <message>
+        <source>Where pull requests are opened, if not where branches are pushed.</source>
+        <translation>创建 PR 的仓库（与推送分支的仓库不同时填写）。</translation>
+    </message>
+    <message>
+        <source>Review bots</source>
+        <translation>评审机器人</translation>
+    </message>
+    <message>
+        <source>Logins, with commas</source>
+        <translation>登录名，以逗号分隔</translation>
+    </message>
+    <message>
+        <source>Their reviews go to the agent, as those of people with write access do.</source>
+        <translation>它们的评审会像有写权限者的评审一样交给 Agent。</translation>
+    </message>
+    <message>
+        <source>Open pull requests as drafts</source>
+        <translation>以草稿形式创建 PR</translation>
+    </message>
+    <message>
         <source>Merge without asking once CI passes</source>
         <translation>CI 通过后自动合并</translation>
     </message>
     <message>
         <source>Start dependent tasks only after the merge</source>
         <translation>合并后才启动依赖它的任务</translation>
+    </message>
+    <message>
+        <source>Time limit</source>
+        <translation>运行时限</translation>
+    </message>
+    <message>
+        <source> min</source>
+        <translation> 分钟</translation>
+    </message>
+    <message>
+        <source>Runs after the agent, and on the result of each merge. If it fails on the agent&apos;s own work, the agent gets the output and tries again.</source>
+        <translation>在 Agent 完成后运行，也会对每次合并的结果运行。若 Agent 自己的成果未通过，它会收到输出并再试一次。</translation>
     </message>
     <message>
         <source>Otherwise they start on top of the open pull request, so a chain finishes overnight.</source>
@@ -4599,6 +5002,22 @@
     <message>
         <source>On GitHub, Gitea or Forgejo. Give the host&apos;s token in Settings, under Git hosts.</source>
         <translation>支持 GitHub、Gitea 和 Forgejo。请在“设置 &gt; Git 托管平台”中填写令牌。</translation>
+    </message>
+    <message>
+        <source>Merge without asking once the check passes</source>
+        <translation>检查通过后直接合并，不再询问</translation>
+    </message>
+    <message>
+        <source>Work lands in the base branch before you have read it. Conflicts and failed checks go back to the agent.</source>
+        <translation>成果会在你阅读之前合入基础分支。冲突和未通过的检查会交回 Agent。</translation>
+    </message>
+    <message>
+        <source>Merge without asking</source>
+        <translation>直接合并，不再询问</translation>
+    </message>
+    <message>
+        <source>This project has no check command, so work lands in the base branch unread and untested.</source>
+        <translation>此项目没有检查命令，成果将未经阅读和测试就合入基础分支。</translation>
     </message>
     <message>
         <source>Choose the repository&apos;s folder.</source>
@@ -4704,6 +5123,10 @@
         <translation>状态</translation>
     </message>
     <message>
+        <source>Checks</source>
+        <translation>检查</translation>
+    </message>
+    <message>
         <source>Waiting</source>
         <translation>等待原因</translation>
     </message>
@@ -4762,10 +5185,6 @@
     <message>
         <source>Limits</source>
         <translation>限制</translation>
-    </message>
-    <message>
-        <source>Needs you</source>
-        <translation>需要你处理</translation>
     </message>
     <message>
         <source>{time}, paused</source>
@@ -4945,6 +5364,17 @@
     </message>
 </context>
 <context>
+    <name>Reasons</name>
+    <message>
+        <source>Why it is not merged</source>
+        <translation>未合并的原因</translation>
+    </message>
+    <message>
+        <source>The check&apos;s output</source>
+        <translation>检查的输出</translation>
+    </message>
+</context>
+<context>
     <name>RecordList</name>
     <message>
         <source>Show earlier</source>
@@ -5098,6 +5528,73 @@
     </message>
 </context>
 <context>
+    <name>Requests</name>
+    <message>
+        <source>“{title}” goes into {branch} although the project&apos;s check has not passed on the result. This may leave {branch} broken.</source>
+        <translation>合并结果尚未通过项目检查，“{title}”仍将合入 {branch}。这可能会破坏 {branch}。</translation>
+    </message>
+    <message>
+        <source>Merge without the check?</source>
+        <translation>跳过检查并合并？</translation>
+    </message>
+    <message>
+        <source>Merge without the check</source>
+        <translation>跳过检查并合并</translation>
+    </message>
+    <message>
+        <source>A new commit on {branch} undoes “{title}”. You can bring the work back afterwards.</source>
+        <translation>将在 {branch} 上用一个新提交回滚“{title}”。之后仍可找回这些成果。</translation>
+    </message>
+    <message>
+        <source>Revert this task?</source>
+        <translation>回滚此任务？</translation>
+    </message>
+    <message>
+        <source>Revert</source>
+        <translation>回滚</translation>
+    </message>
+    <message>
+        <source>The work of “{title}” was discarded</source>
+        <translation>已丢弃“{title}”的成果</translation>
+    </message>
+    <message>
+        <source>Its branch and worktree are removed; its history and log stay.
+
+Built on this work: {titles}. For each, you will be asked to keep or drop what it carries.</source>
+        <translation>它的分支和工作树将被移除，历史和日志会保留。
+
+基于这些成果的任务：{titles}。你需要为每个任务决定保留还是舍弃它所带的成果。</translation>
+    </message>
+    <message>
+        <source>Discard this work?</source>
+        <translation>丢弃这些成果？</translation>
+    </message>
+    <message>
+        <source>Discard</source>
+        <translation>丢弃</translation>
+    </message>
+    <message>
+        <source>“{title}” was reverted</source>
+        <translation>“{title}”已回滚</translation>
+    </message>
+    <message>
+        <source>“{title}” was merged</source>
+        <translation>“{title}”已合并</translation>
+    </message>
+    <message>
+        <source>“{title}” waits in the git host&apos;s merge queue</source>
+        <translation>“{title}”正在 Git 托管平台的合并队列中等待</translation>
+    </message>
+    <message>
+        <source>Not merged: the work changed after it was shown. Read the changes as they are now, then merge.</source>
+        <translation>未合并：成果在显示之后已有变化。请查看当前的变更后再合并。</translation>
+    </message>
+    <message>
+        <source>“{title}”: {reason}</source>
+        <translation>“{title}”：{reason}</translation>
+    </message>
+</context>
+<context>
     <name>ScheduleCard</name>
     <message>
         <source>Enabled</source>
@@ -5138,10 +5635,6 @@
     <message>
         <source>to {channels}</source>
         <translation>发送到 {channels}</translation>
-    </message>
-    <message>
-        <source>Needs you</source>
-        <translation>需要你处理</translation>
     </message>
     <message>
         <source>It could not run last time. {reason}</source>
@@ -6620,6 +7113,10 @@
         <translation>终止</translation>
     </message>
     <message>
+        <source>Discard the work</source>
+        <translation>丢弃成果</translation>
+    </message>
+    <message>
         <source>Delete</source>
         <translation>删除</translation>
     </message>
@@ -7021,6 +7518,54 @@
     <message>
         <source>Archived</source>
         <translation>已归档</translation>
+    </message>
+    <message>
+        <source>Ready to merge</source>
+        <translation>可以合并</translation>
+    </message>
+    <message>
+        <source>Checking</source>
+        <translation>检查中</translation>
+    </message>
+    <message>
+        <source>Conflict</source>
+        <translation>有冲突</translation>
+    </message>
+    <message>
+        <source>Check failed</source>
+        <translation>检查未通过</translation>
+    </message>
+    <message>
+        <source>No changes</source>
+        <translation>没有变更</translation>
+    </message>
+    <message>
+        <source>Merged</source>
+        <translation>已合并</translation>
+    </message>
+    <message>
+        <source>Reverted</source>
+        <translation>已回滚</translation>
+    </message>
+    <message>
+        <source>Discarded</source>
+        <translation>已丢弃</translation>
+    </message>
+    <message>
+        <source>Needs you</source>
+        <translation>需要你处理</translation>
+    </message>
+    <message>
+        <source>Not merged</source>
+        <translation>未合并</translation>
+    </message>
+    <message>
+        <source>Checks passed on its own</source>
+        <translation>单独检查已通过</translation>
+    </message>
+    <message>
+        <source>Checks passed</source>
+        <translation>检查已通过</translation>
     </message>
     <message>
         <source>Low</source>

@@ -23,7 +23,7 @@ from agentcal_desktop.assets import RESOURCES
 from agentcal_desktop.domain.errors import NotFound
 from agentcal_desktop.domain.recurrence import Interval, parse_cron
 from agentcal_desktop.views.language import apply_language, pattern_of, translated
-from agentcal_desktop.views.sentences import LIBRARY, RECURRENCES, SENTENCES
+from agentcal_desktop.views.sentences import CHECK_FAILURES, LIBRARY, RECURRENCES, SENTENCES
 from agentcal_desktop.views.shell.toasts import Toast
 
 PACKAGE = Path(agentcal_desktop.__file__).parent
@@ -131,7 +131,7 @@ def test_the_library_still_holds_each_listed_title_and_description():
 
 
 def test_no_listed_sentence_hides_a_later_one():
-    listed = (*SENTENCES, *RECURRENCES, *LIBRARY)
+    listed = (*SENTENCES, *CHECK_FAILURES, *RECURRENCES, *LIBRARY)
     for sentence in listed:
         example = sentence.format_map(defaultdict(lambda: "7", clock="09:00", later="18:00", days="Monday"))
         assert next(one for one in listed if pattern_of(one).fullmatch(example)) == sentence

@@ -27,7 +27,7 @@ from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.task_panel.parts import VALUE_INSET, Value
 from agentcal_desktop.views.task_panel.properties import VERDICTS, web_address
 from agentcal_desktop.views.widgets.buttons import Button, IconButton
-from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, Label, Pill, restyle
+from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, Pill, restyle
 from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, column, row
 
 
@@ -65,7 +65,7 @@ class DeliveryCard(QFrame):
             Value(theme, self.tr("Show the changes")),
             Value(theme),
         )
-        self.reasons, self.parents = Reasons(theme), Label(wrap=True)
+        self.reasons, self.parents = Reasons(theme), ElidedLabel()
         self._open = IconButton(theme, "external-link", self.tr("Open the pull request"), size=26)
         self.merge_all, force = Value(theme), Value(theme)
         force.set(self.tr("Merge without the check…"), color="failed")

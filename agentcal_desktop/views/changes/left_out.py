@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QAbstractListModel, QEvent, QFileInfo, QObject, Qt, QUrl
+from PySide6.QtCore import QAbstractListModel, QEvent, QFileInfo, QObject, QSize, Qt, QUrl, Signal
 from PySide6.QtGui import QDesktopServices, QHelpEvent, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView, QToolTip, QWidget
 
@@ -17,15 +17,18 @@ from agentcal_desktop.views.widgets.buttons import ENTER_KEYS, IconButton
 from agentcal_desktop.views.widgets.labels import ElidedLabel, plain_tooltip
 from agentcal_desktop.views.widgets.layouts import STRETCH, column, row
 
-_MOST_ROWS = 5
 _REVEAL_WIDTH = 26
 
 
 class LeftOutFiles(QWidget):
+    """A line that unfolds into the list. Unfolded, it asks for the room of the diff."""
+
+    toggled = Signal()
+
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._chosen: bool | None = None  # whether the person has opened or closed the list
-        self._is_open = False
+        self.is_open = False
         self.heading, self._arrow = (
             Value(context.theme),
             IconButton(context.theme, "chevron-right", "", size=24),
@@ -37,7 +40,7 @@ class LeftOutFiles(QWidget):
             column(row(self._arrow, self.heading, 4, hint, STRETCH, spacing=0), self.table, spacing=0)
         )
         for control in (self.heading, self._arrow):
-            control.clicked.connect(lambda: self.set_open(not self._is_open))
+            control.clicked.connect(lambda: self.set_open(not self.is_open))
         self.hide()
 
     def clear(self) -> None:
@@ -46,22 +49,22 @@ class LeftOutFiles(QWidget):
 
     def show_files(self, files: list[LeftOut], *, is_all_there_is: bool) -> None:
         self.table.files.load(files)
-        self.table.setFixedHeight(min(len(files), _MOST_ROWS) * FILE_HEIGHT)
         self.heading.set(left_out_text(len(files)))
-        self._unfold(is_all_there_is if self._chosen is None else self._chosen)
+        self._unfold(bool(files) and (is_all_there_is if self._chosen is None else self._chosen))
         self.setVisible(bool(files))
 
     def set_open(self, is_open: bool) -> None:
         self._chosen = is_open
-        self._unfold(is_open)
+        self._unfold(is_open and bool(self.table.files.rows))
 
     def _unfold(self, is_open: bool) -> None:
-        self._is_open = is_open
+        self.is_open = is_open
         self.table.setVisible(is_open)
         if is_open:
             self._arrow.set_icon("chevron-down", self.tr("Hide the left-out files"))
         else:
             self._arrow.set_icon("chevron-right", self.tr("List the left-out files"))
+        self.toggled.emit()
 
 
 class LeftOutModel(QAbstractListModel):
@@ -96,6 +99,9 @@ class LeftOutTable(BareTable):
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.setItemDelegate(_Delegate(context, self))
         self.setModel(self.files)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(100, FILE_HEIGHT)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)

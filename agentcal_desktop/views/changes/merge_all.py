@@ -34,7 +34,7 @@ class MergeAll(QObject):
             count=len(tasks), branch=project.base_branch
         )
         text = (
-            self.tr("They land in this order, once the project's check has passed on them together.")
+            self.tr("They land in this order, once they have passed the check together.")
             if project.check_command
             else self.tr("They land in this order. The project has no check command, so nothing tests them.")
         )

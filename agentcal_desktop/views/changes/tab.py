@@ -69,6 +69,8 @@ class ChangesTab(QWidget):
         self._later = QTimer(self, singleShot=True, interval=_WHILE_WORKING_MS)
         self._later.timeout.connect(self._refresher.now)
         self.mode.changed.connect(self._show_page)
+        self.mode.changed.connect(lambda: self.left_out.set_open(False))
+        self.left_out.toggled.connect(lambda: self._pages.setVisible(not self.left_out.is_open))
         self.verdicts.place_chosen.connect(self._go_to)
         self.drafts.changed.connect(self._show_outbox)
         self._comments.clicked.connect(self._next_comment)
@@ -97,7 +99,9 @@ class ChangesTab(QWidget):
         """What is on the screen, or else the finished work as it was last read here."""
         return self._diff if self.isVisible() or (self._diff and self._diff.commits) else None
 
-    def refresh(self) -> None:
+    def show_latest(self) -> None:
+        if self.browser.files.files:
+            self._show_files()
         self._refresher.now()
 
     def _hear_work(self, task_id: str, _count: int) -> None:
@@ -161,6 +165,7 @@ class ChangesTab(QWidget):
 
     def _show_files(self) -> None:
         self.mode.set_value("files")
+        self.left_out.set_open(False)
         self._show_page()
 
     def _go_to(self, file: str, line: int | None) -> None:

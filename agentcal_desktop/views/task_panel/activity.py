@@ -85,7 +85,7 @@ class Activity(QWidget):
 
     def open_changes(self) -> None:
         self.tabs.setCurrentIndex(self._pages.indexOf(self.changes))
-        self.changes.refresh()
+        self.changes.show_latest()
 
     def open_left_out(self) -> None:
         self.open_changes()
