@@ -1179,7 +1179,7 @@
     </message>
     <message>
         <source>Written by the setup</source>
-        <translation>由初始化命令生成</translation>
+        <translation>由准备命令生成</translation>
     </message>
     <message>
         <source>Written by the check</source>

@@ -50,7 +50,8 @@ class LeftOutFiles(QWidget):
     def show_files(self, files: list[LeftOut], *, is_all_there_is: bool) -> None:
         self.table.files.load(files)
         self.heading.set(left_out_text(len(files)))
-        self._unfold(bool(files) and (is_all_there_is if self._chosen is None else self._chosen))
+        is_the_product = is_all_there_is and any(file.reason not in NOT_KEPT for file in files)
+        self._unfold(bool(files) and (is_the_product if self._chosen is None else self._chosen))
         self.setVisible(bool(files))
 
     def set_open(self, is_open: bool) -> None:

@@ -35,6 +35,7 @@ class TitleField(GrowingInput):
         if task and not typing and self._is_edited:
             self.set_text(task.title)
         restyle(self, "long", len(self.text()) > LONG_TITLE)
+        self._fit()  # the text was measured in the last title's size
 
     def save(self) -> bool:
         if not self._task or not self._is_edited:

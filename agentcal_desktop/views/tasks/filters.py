@@ -46,7 +46,7 @@ class Filters(QWidget):
         self._pause = QTimer(self, singleShot=True, interval=150)
         self._pause.timeout.connect(self._apply)
         self.search.textChanged.connect(lambda: self._pause.start())
-        for combo in self._combos:  # beside the panel they have to give way
+        for combo in self._combos:  # in a narrow window they give way
             combo.setMinimumWidth(48)
             combo.setMaximumWidth(140)
             layout.setStretchFactor(combo, 100)

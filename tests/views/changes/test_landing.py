@@ -4,10 +4,14 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QDesktopServices
 
+from agentcal_desktop.domain.queries import TaskQuery
+from agentcal_desktop.services.demo import prepare_demo
 from agentcal_desktop.services.inputs import ProjectInput
+from agentcal_desktop.views.task_panel.panel import TaskPanel
 from agentcal_desktop.views.widgets.dialogs import Question
 from tests.support.agents import add_task
 from tests.support.landing import check_command, lands_as, wrote
+from tests.support.pages import showing
 from tests.support.qt import button, buttons, click, pick_from_menu, press, press_when_offered, shown, texts
 from tests.support.repos import commit_file, git
 from tests.support.waiting import reaches, until
@@ -220,3 +224,18 @@ async def test_all_that_were_listed_are_merged_and_refusals_are_summed_up(engine
     click(summary.cancel_button)
     await lands_as(engine, unlisted, "ready")
     assert (repo / "a.txt").exists() and not (repo / "c.txt").exists()
+
+
+async def test_the_demos_branches_merge_and_its_made_up_past_offers_no_card(idle_engine, idle_context):
+    await prepare_demo(idle_engine)
+    tasks = idle_engine.tasks
+    async with showing(TaskPanel(idle_context), 480, 900) as panel:
+        panel.show_task(tasks.matching(TaskQuery(landing=("merged",), limit=1))[0].id)
+        assert panel.properties.status.text() == "Merged" and panel.delivery.isHidden()
+        click(button(panel, "Retry"))
+        assert (panel.task.status, panel.task.landing) == ("queued", None)
+        panel.show_task(tasks.matching(TaskQuery(q="Explain the units"))[0].id)
+        await press_when_offered(panel, "Merge all 2 that are ready…")
+        await agree(panel)
+        await until(lambda: buttons(panel, "Revert…"))
+        assert not tasks.matching(TaskQuery(landing=("ready",)))
