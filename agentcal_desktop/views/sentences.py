@@ -129,8 +129,6 @@ SENTENCES = (
     QT_TRANSLATE_NOOP("Engine", "was deleted"),
     QT_TRANSLATE_NOOP("Engine", "has failed since"),
     QT_TRANSLATE_NOOP("Engine", "was discarded"),
-    QT_TRANSLATE_NOOP("Engine", "It fails the project's check on top of {branch}."),
-    QT_TRANSLATE_NOOP("Engine", "{branch} fails the project's check by itself."),
     QT_TRANSLATE_NOOP("Engine", "Later work in {branch} has changed the same lines of {files}."),
     QT_TRANSLATE_NOOP("Engine", "It was not reverted. {words}"),
     QT_TRANSLATE_NOOP("Engine", "It was not merged. {words}"),
@@ -202,6 +200,8 @@ SENTENCES = (
 
 # Why a merge fails the check. The engine puts these together from parts.
 CHECK_FAILURES = (
+    QT_TRANSLATE_NOOP("Engine", "It fails the project's check on top of {branch}."),
+    QT_TRANSLATE_NOOP("Engine", "{branch} fails the project's check by itself."),
     QT_TRANSLATE_NOOP("Engine", "It fails the project's check together with {titles}."),
     QT_TRANSLATE_NOOP("Engine", "It fails the project's check without this work."),
 )

@@ -37,7 +37,7 @@ _AFTER_THE_CHECK = (Phase.REVIEW, Phase.GATE, Phase.DELIVER)
 
 def shown_landing(task: "Task") -> Landing | None:
     """The landing, if it says more than the status. An open pull request is named as such until it is blocked."""
-    if task.landing is None or task.status is Status.ARCHIVED:
+    if task.landing is None or task.status in (Status.ARCHIVED, Status.QUEUED, Status.RUNNING):
         return None
     return None if task.status is Status.PR_OPEN and task.landing not in BLOCKED else task.landing
 

@@ -3,7 +3,7 @@ import subprocess
 import pytest
 
 from tests.support.agents import script
-from tests.support.landing import check_command
+from tests.support.finished_work import check_command
 from tests.support.repos import commit_file, git
 from tests.support.waiting import wait
 

@@ -8,7 +8,7 @@ from agentcal_desktop.views.tasks.filters import Filters
 from agentcal_desktop.views.tasks.page import TasksPage
 from agentcal_desktop.views.tasks.table import TaskTable
 from tests.support.agents import add_project, add_task, scripted_agent
-from tests.support.landing import wrote
+from tests.support.finished_work import wrote
 from tests.support.pages import showing
 from tests.support.panel import held_task
 from tests.support.qt import choose

@@ -5,8 +5,8 @@ from agentcal_desktop.services.pull_requests.inputs import ForgeInput
 from agentcal_desktop.views.task_panel.parts import SnugScroll
 from agentcal_desktop.views.widgets.dialogs import Question
 from tests.support.agents import add_project, add_task, scripted_agent
+from tests.support.finished_work import check_command
 from tests.support.github import TOKEN
-from tests.support.landing import check_command
 from tests.support.qt import button, buttons, click, press, press_when_offered, shown
 from tests.support.repos import commit_file, git
 from tests.support.waiting import reaches, until
@@ -26,7 +26,7 @@ async def says(card, heading):
 async def test_one_click_merges(engine, repo, project, panel, method, commits):
     await finished(engine, panel, 'write("a.txt", "new")')
     await says(card := panel.delivery, "Ready to merge into main")
-    click(button(card, method))
+    await press_when_offered(card, method)
     await says(card, "Merged into main")
     assert (repo / "a.txt").read_text() == "new" and git(repo, "rev-list", "--count", "main") == commits
     assert not buttons(card, method)
@@ -37,7 +37,7 @@ async def test_one_click_merges(engine, repo, project, panel, method, commits):
 async def test_the_history_tells_of_the_merge(engine, project, panel):
     task = await finished(engine, panel, 'write("a.txt", "new")')
     await says(card := panel.delivery, "Ready to merge")
-    click(button(card, "Merge"))
+    await press_when_offered(card, "Merge")
     await says(card, "Merged into main")
     assert [each.text for each in panel.activity.history.read(task.id)[:2]] == ["Merged", "Completed"]
 
@@ -66,9 +66,9 @@ async def test_a_refusal_is_shown_whole_and_a_conflict_goes_to_the_agent(engine,
     )
 
     commit_file(repo, "README.md", "mine")
-    click(button(card, "Check again"))
+    await press_when_offered(card, "Check again")
     await says(card, "Conflicts with main")
-    click(button(card, "Hand to the agent"))
+    await press_when_offered(card, "Hand to the agent")
     await until(card.isHidden)
     await reaches(engine, task, "completed")
     await says(card, "Ready to merge")
@@ -94,14 +94,14 @@ async def test_a_pull_request_shows_ci_refusals_and_staleness_and_merges(engine,
     assert buttons(card, "Open the pull request")
 
     github.statuses[task.head_commit].append({"context": "tests", "state": "success"})
-    click(button(card, "Check again"))
+    await press_when_offered(card, "Check again")
     await until(lambda: card.ci.isVisible() and card.ci.text() == "CI passing")
     github.pulls[1]["refusal"] = "Two approvals are required."
-    click(button(card, "Merge"))
+    await press_when_offered(card, "Merge")
     await until(lambda: "Two approvals are required." in card.reasons.sentences.text())
 
     github.refusal = (503, "Down", {})
-    click(button(card, "Check again"))
+    await press_when_offered(card, "Check again")
     await until(lambda: "may be out of date" in card.reasons.sentences.text())
     github.refusal = github.pulls[1]["refusal"] = None
     await engine.pull_requests.hosts.test(host.id)

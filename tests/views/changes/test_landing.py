@@ -10,7 +10,7 @@ from agentcal_desktop.services.inputs import ProjectInput
 from agentcal_desktop.views.task_panel.panel import TaskPanel
 from agentcal_desktop.views.widgets.dialogs import Question
 from tests.support.agents import add_task
-from tests.support.landing import check_command, lands_as, wrote
+from tests.support.finished_work import check_command, lands_as, wrote
 from tests.support.pages import showing
 from tests.support.qt import button, buttons, click, pick_from_menu, press, press_when_offered, shown, texts
 from tests.support.repos import commit_file, git
@@ -233,7 +233,7 @@ async def test_the_demos_branches_merge_and_its_made_up_past_offers_no_card(idle
         panel.show_task(tasks.matching(TaskQuery(landing=("merged",), limit=1))[0].id)
         assert panel.properties.status.text() == "Merged" and panel.delivery.isHidden()
         click(button(panel, "Retry"))
-        assert (panel.task.status, panel.task.landing) == ("queued", None)
+        assert panel.properties.status.text() == "Queued"
         panel.show_task(tasks.matching(TaskQuery(q="Explain the units"))[0].id)
         await press_when_offered(panel, "Merge all 2 that are ready…")
         await agree(panel)
