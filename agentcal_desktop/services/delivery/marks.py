@@ -65,10 +65,10 @@ def unmerge_reopened(transaction: Transaction) -> None:
             pipeline = transaction.session.get(TaskRow, task.parent_id)  # which is opened with its stage
             task = transaction.task(pipeline.id) if pipeline and pipeline.merged_at else task
         if task.merged_at and task.kind != TaskKind.SWARM:
-            take_in_first(task, filter(None, [task.detail("merge_commit")]))
-            if task.landing == Landing.REVERTED:
+            if task.landing == Landing.REVERTED:  # first, so that its files and ignore rules never go
                 take_in_first(task, [task.detail("reapplying")])
                 task.landed = None
+            take_in_first(task, filter(None, [task.detail("merge_commit")]))
             task.note(merged_by_forge=bool(task.pr_number))
             note_carried(task, [entry["task_id"] for entry in task.carried or ()], landed=True)
             task.merged_at = task.pr_url = task.pr_number = task.ci_status = None
@@ -79,7 +79,7 @@ def track_landing(transaction: Transaction) -> None:
     """Sets what follows from a task's other fields. The rest is for the merge queue to find out."""
     for touched in list(transaction.touched.values()):
         task, before = touched.row, touched.before
-        if touched.deleted or not (task.branch or task.merged_at):
+        if touched.deleted or not ((task.branch and task.worktree_path) or task.merged_at):
             continue
         was_completed = bool(before and before.outcome is Status.COMPLETED)
         if (landing := _landing(transaction.session, task, was_completed)) != task.landing:
