@@ -7,7 +7,7 @@ from enum import Enum, auto
 from agentcal_desktop.domain.forecast import Slot
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.schedules import ComingFiring
-from agentcal_desktop.domain.states import Status, TaskKind
+from agentcal_desktop.domain.states import Phase, Status, TaskKind
 
 ON_TIME = timedelta(minutes=1)
 
@@ -45,7 +45,8 @@ class Block:
     @property
     def is_told_by_stages(self) -> bool:
         """A pipeline that can be neither moved nor answered says nothing that its stages' blocks do not."""
-        return self.is_pipeline and not (self.queued_task or (self.task and self.task.needs_you))
+        asks_itself = self.task and self.task.needs_you and self.task.phase is not Phase.STAGES
+        return self.is_pipeline and not (self.queued_task or asks_itself)
 
 
 @dataclass(frozen=True, slots=True)
