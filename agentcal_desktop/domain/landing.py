@@ -57,12 +57,14 @@ class QueuedTask:
     id: str
     landing: Landing
     reason: str | None
+    partners: list[str]  # the unmerged tasks that it does not go with
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class MergeQueue:
     tasks: list[QueuedTask]  # in the order in which they would land
     checked: bool  # the ready tasks have passed together on the present base
+    commits: dict[str, str]  # of the tasks and their parents, by id. A merge can be held to them
     problem: str | None = None  # the project's own, such as a base that fails the check by itself
 
 

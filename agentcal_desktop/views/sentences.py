@@ -202,6 +202,9 @@ SENTENCES = (
 CHECK_FAILURES = (
     QT_TRANSLATE_NOOP("Engine", "It fails the project's check on top of {branch}."),
     QT_TRANSLATE_NOOP("Engine", "{branch} fails the project's check by itself."),
+    QT_TRANSLATE_NOOP(
+        "Engine", "It fails the project's check with the tasks ahead of it. More checks will say which."
+    ),
     QT_TRANSLATE_NOOP("Engine", "It fails the project's check together with {titles}."),
     QT_TRANSLATE_NOOP("Engine", "It fails the project's check without this work."),
 )

@@ -2500,6 +2500,10 @@
         <translation>0 到 7（两者都是周日），或 SUN 到 SAT</translation>
     </message>
     <message>
+        <source>It fails the project&apos;s check with the tasks ahead of it. More checks will say which.</source>
+        <translation>它与排在前面的任务一起合并后未通过项目检查。后续检查会指出是哪一个。</translation>
+    </message>
+    <message>
         <source>It fails the project&apos;s check together with {titles}.</source>
         <translation>它与 {titles} 一起合并后未通过项目检查。</translation>
     </message>

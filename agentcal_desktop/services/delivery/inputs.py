@@ -26,6 +26,9 @@ class MergeInput(Input):
 
 class MergeAllInput(Input):
     task_ids: list[Id] | None = Field(None, max_length=1000, description="All that are ready, if left out.")
+    commits: dict[Id, Id] | None = Field(
+        None, description="The queue's. Work that is no longer that is refused."
+    )
     method: _Method = None
     force: _Force = False
 

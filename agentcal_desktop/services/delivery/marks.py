@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from sqlmodel import Session, col, select
 
 from agentcal_desktop.domain.landing import UNDECIDED, Landing
-from agentcal_desktop.domain.states import Status, TaskKind
+from agentcal_desktop.domain.states import ACTIVE, Status, TaskKind
 from agentcal_desktop.services.moves import reopen
 from agentcal_desktop.store.pull_request_tables import PullRow
 from agentcal_desktop.store.tables import ProjectRow, TaskRow
@@ -79,7 +79,10 @@ def track_landing(transaction: Transaction) -> None:
     """Sets what follows from a task's other fields. The rest is for the merge queue to find out."""
     for touched in list(transaction.touched.values()):
         task, before = touched.row, touched.before
-        if touched.deleted or not ((task.branch and task.worktree_path) or task.merged_at):
+        if touched.deleted:
+            continue
+        if not (task.worktree_path or task.merged_at):  # history, until it is run again
+            task.landing = None if task.status in ACTIVE else task.landing
             continue
         was_completed = bool(before and before.outcome is Status.COMPLETED)
         if (landing := _landing(transaction.session, task, was_completed)) != task.landing:
@@ -92,7 +95,8 @@ def _landing(session: Session, task: TaskRow, was_completed: bool) -> str | None
     outcome = task.archived_from or task.status
     if task.merged_at:
         return Landing.REVERTED if task.landing == Landing.REVERTED else Landing.MERGED
-    if task.kind not in (TaskKind.TASK, TaskKind.PIPELINE) or task.status in (Status.QUEUED, Status.RUNNING):
+    is_deliverable = task.branch and task.kind in (TaskKind.TASK, TaskKind.PIPELINE)
+    if not is_deliverable or task.status in (Status.QUEUED, Status.RUNNING):
         return None
     if task.landing == Landing.DISCARDED:
         return task.landing

@@ -160,7 +160,7 @@ class Judge:
         if unit.steps[-1].piece.undoes:
             how = "without this work"
         elif low < high:
-            how = "together with the tasks ahead of it. Further checks will tell which"
+            how = "with the tasks ahead of it. More checks will say which"
         elif partners:
             how = f'together with "{partners[0].task.title}"'
         else:

@@ -59,7 +59,8 @@ async def rehearse(checks: Checks, chain: Chain, tasks: list[TaskRow]) -> Rehear
     rehearsal.works = in_landing_order(works)
     found = rehearsal.found = await judge_by(checks, chain, recipe).judge(rehearsal.works)
     rehearsal.states |= {unit.work.task.id: _READY for unit in found.passed} | found.faults
-    rehearsal.states |= {unit.work.task.id: _READY if found.problem else _CHECKING for unit in found.open}
+    unproved = Fault(Landing.READY, found.problem) if found.problem else _CHECKING
+    rehearsal.states |= {unit.work.task.id: unproved for unit in found.open}
     if units := [*found.passed, *found.open]:
         await chain.git("update-ref", f"refs/agentcal/rehearsal/{chain.project.id}", units[-1].after.commit)
     if found.wanted:

@@ -50,7 +50,7 @@ class MergeQueues(Feature):
 
     async def get(self, project_id: str) -> MergeQueue:
         """As things stand in the repository now."""
-        self.engine.projects.get(project_id, or_removed=False)
+        project = self.engine.projects.get(project_id, or_removed=False)
         rehearsal, problem = await self._pass(project_id)
         tasks = {task.id: task for task in awaiting_landing(self.store, project_id)}
         asked = [entry.task_id for entry in self._lander.entries(project_id)]
@@ -59,11 +59,14 @@ class MergeQueues(Feature):
         )
         return MergeQueue(
             tasks=[
-                QueuedTask(task.id, Landing(task.landing or ""), task.landing_reason)
+                QueuedTask(
+                    task.id, Landing(task.landing or ""), task.landing_reason, task.detail("partners", [])
+                )
                 for task in map(tasks.get, ids)
                 if task
             ],
             checked=bool(rehearsal and rehearsal.is_checked and not problem),
+            commits=await self._commits(project, list(tasks.values())),
             problem=problem,
         )
 
@@ -85,11 +88,11 @@ class MergeQueues(Feature):
         if strays := [task_id for task_id in ids if self.engine.tasks.get(task_id).project_id != project_id]:
             raise Conflict(f"The task {strays[0]} is not in this project.")
         chain, entries = await self._chain(project), []
-        each = MergeInput.parse({"method": given.method, "force": given.force})
+        each = MergeInput.parse(given.model_dump(exclude={"task_ids"}))
         for task in self.engine.tasks.many(ids):
             try:
                 if task.status is Status.PR_OPEN or task.landing is Landing.MERGED:
-                    merged = await self.engine.changes.merge(task.id, given.method, caller, force=given.force)
+                    merged = await self.engine.changes.merge(task.id, caller=caller, **each.model_dump())
                     if merged.merged_at is None:
                         raise Conflict("Its pull request waits in the forge's own merge queue.")
                     report.merged.append(task.id)
@@ -140,6 +143,15 @@ class MergeQueues(Feature):
         if project_id not in self._driven:
             self._driven.add(project_id)
             self.engine.background.spawn("Merging", self._drive(project_id))
+
+    async def _commits(self, project: Project, tasks: Sequence[TaskRow]) -> dict[str, str]:
+        commits: dict[str, str] = {}
+        chain = None
+        for task in tasks:
+            with suppress(Refusal):  # its landing, or the queue's problem, says why
+                chain = chain or await self._chain(project)
+                commits |= (await chain.work_of(task)).commits
+        return commits
 
     async def _entry(self, chain: Chain, task: TaskRow, given: MergeInput, caller: Caller) -> MergeEntryRow:
         work = await chain.work_of(task)
@@ -284,7 +296,7 @@ class MergeQueues(Feature):
         is_automatic = project.auto_merge and not self.engine.settings.config.paused
         for task_id, state in rehearsal.states.items():
             if state.landing is Landing.CHECKING and broken:
-                rehearsal.states[task_id] = Fault(Landing.READY, "")
+                rehearsal.states[task_id] = Fault(Landing.READY, broken)
             elif state.landing is Landing.READY and is_automatic and task_id in self._refused:
                 rehearsal.states[task_id] = Fault(Landing.READY, self._refused[task_id][1])
         record(self.store, rehearsal, chain.base.commit)

@@ -174,6 +174,9 @@ class DeliveryCard(QFrame):
             check=self._check,
             pull=engine.pull_requests.get(task.id),
             problem=self._queue.problem if self._queue else None,
+            has_partners=bool(
+                self._queue and any(one.partners for one in self._queue.tasks if one.id == task.id)
+            ),
             pending=pending,
             refused=self.requests.refusal(task, self._diff),
             # Only a merge that AgentCal made here can be undone: not the forge's, nor one made by hand.
@@ -237,9 +240,10 @@ class DeliveryCard(QFrame):
     def _ask_to_merge_all(self) -> None:
         engine, ids = self._context.engine, self._ready_ids()
         tasks = {task.id: task for task in engine.tasks.many(ids) if task.landing is Landing.READY}
-        if self._task and tasks:
+        if self._task and self._queue and tasks:
             project = engine.projects.get(self._task.project_id or "")
-            self._merge_all.ask(project, [tasks[task_id] for task_id in ids if task_id in tasks])
+            listed = [tasks[task_id] for task_id in ids if task_id in tasks]
+            self._merge_all.ask(project, listed, self._queue.commits | self._shown().commits)
 
     def _open_pull_request(self) -> None:
         if self._task and (url := web_address(self._task.pr_url)):

@@ -29,7 +29,7 @@ class MergeAll(QObject):
         self._context, self._widget = context, parent
         self.pending: set[str] = set()  # project ids
 
-    def ask(self, project: Project, tasks: list[Task]) -> None:
+    def ask(self, project: Project, tasks: list[Task], commits: dict[str, str]) -> None:
         title = self.tr("Merge {count} tasks into {branch}?").format(
             count=len(tasks), branch=project.base_branch
         )
@@ -39,16 +39,16 @@ class MergeAll(QObject):
             else self.tr("They land in this order. The project has no check command, so nothing tests them.")
         )
         question = Question(self._widget, title, text, self.tr("Merge all"))
-        question.accepted.connect(partial(self._begin, project, tasks))
+        question.accepted.connect(partial(self._begin, project, tasks, commits))
         _open_with(question, (self._line(one, icon_of(one), tone_of(one), checks_text(one)) for one in tasks))
 
-    def _begin(self, project: Project, tasks: list[Task]) -> None:
+    def _begin(self, project: Project, tasks: list[Task], commits: dict[str, str]) -> None:
         self.pending.add(project.id)
-        self._context.launch(self._merge(project, tasks))
+        self._context.launch(self._merge(project, tasks, commits))
         self.changed.emit()
 
-    async def _merge(self, project: Project, tasks: list[Task]) -> None:
-        given = MergeAllInput.parse({"task_ids": [task.id for task in tasks]})
+    async def _merge(self, project: Project, tasks: list[Task], commits: dict[str, str]) -> None:
+        given = MergeAllInput.parse({"task_ids": [task.id for task in tasks], "commits": commits})
         try:
             report = await self._context.engine.merge_queue.merge_all(project.id, given)
         finally:

@@ -37,6 +37,7 @@ class Facts:
     check: MergeCheck | None
     pull: PullRequest | None
     problem: str | None  # of the project's merge queue
+    has_partners: bool  # what is in its way is other unmerged work
     pending: Request | None
     refused: Refused | None
     is_revertible: bool
@@ -148,6 +149,7 @@ def _blocked(facts: Facts) -> Presentation:
     if task.landing is Landing.CHECK_FAILED:
         heading = QCoreApplication.translate("Delivery", "Fails the check when merged")
         offers |= Offer.RUN_CHECKS_AGAIN | (Offer.HAND_OVER | Offer.FORCE if merges_alone else Offer.NOTHING)
+        offers |= Offer.MERGE if merges_alone and facts.has_partners else Offer.NOTHING
     elif merges_alone:
         heading = QCoreApplication.translate("Delivery", "Conflicts with other finished work")
         offers |= Offer.HAND_OVER | Offer.MERGE

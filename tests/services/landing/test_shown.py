@@ -1,5 +1,7 @@
 """What lands is what the diff showed."""
 
+from pathlib import Path
+
 import pytest
 
 from agentcal_desktop.domain.errors import Conflict
@@ -100,6 +102,15 @@ async def test_a_merge_is_of_the_commit_that_was_shown(bench, engine):
     with pytest.raises(Conflict, match="changed since it was shown"):
         await bench.merge(task, commits=diff.commits)
     assert bench.files() == set()
+
+
+async def test_so_is_a_merge_of_all_that_are_ready(bench, api):
+    steady, changing = await bench.done("echo > a"), await bench.done("echo > b")
+    path = f"/projects/{bench.project.id}/merge-queue"
+    shown = await api("GET", path)
+    commit_file(Path(changing.worktree_path), "unseen.txt", "")
+    report = await api("POST", path, {"commits": shown["commits"]})
+    assert report["merged"] == [steady.id] and "changed since" in report["refused"][0]["reason"]
 
 
 async def test_a_dependency_whose_branch_was_pruned_holds_the_task(bench, engine, repo):
