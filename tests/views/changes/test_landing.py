@@ -96,7 +96,8 @@ async def test_a_task_that_fails_with_another_shows_why_and_can_be_forced(engine
     panel.show_task(task.id)
     await until(lambda: buttons(card, "Hand to the agent"))
     assert 'together with "Write a.txt"' in card.reasons.sentences.text()
-    assert card.reasons.output.text().endswith("<b>1 failed</b>") and not buttons(card, "Merge")
+    assert card.reasons.output.text().endswith("<b>1 failed</b>")
+    assert buttons(card, "Merge")  # it may land in place of the other
     assert (panel.properties.status.text(), panel.properties.status.tone) == ("Check failed", "failed")
     assert panel.properties.checks.text() == "Checks passed on its own"
 
