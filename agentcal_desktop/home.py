@@ -78,6 +78,11 @@ class Home:
         """For each project, its clean checkouts and its merge queue's running check."""
         return self.root / "checks"
 
+    @property
+    def bin(self) -> Path:
+        """Folders that are being deleted. The clean-up empties what a crash leaves here."""
+        return self.root / "expired"
+
     def left_out(self, task_id: str) -> Path:
         """Beside the task's logs, so that both are kept equally long."""
         return self.task_folder(task_id) / "left_out"

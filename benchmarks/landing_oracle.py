@@ -13,7 +13,7 @@ CHECK = """
 for file in *.needs; do [ ! -f "$file" ] || [ -f "$(cat "$file")" ] || exit 1; done
 {takes_setup}
 export GIT_INDEX_FILE="{ledger}.$$"
-git add -Af && git write-tree >> "{ledger}" && rm "$GIT_INDEX_FILE" && touch check.out
+git read-tree HEAD && git add -Af && git write-tree >> "{ledger}" && rm "$GIT_INDEX_FILE" && touch check.out
 """
 SETUP = "date > setup.out"
 

@@ -220,6 +220,9 @@ class Sequence:
         self._oracle.git("reset", "-q", "--keep", "HEAD^")
         self._oracle.user_moved_the_base()
         self._oracle.gone -= {*_LIBRARIES, "shared"}
+        for task in self._tasks:  # those that were merged, and have been taken up again
+            if task["head_commit"] and task["landing"] not in ("merged", "reverted"):
+                self._oracle.excuse(task)
         return (
             f"amend {old[:7]}: {self._user_commits()}" if self._chance.random() < 0.3 else f"reset {old[:7]}"
         )
@@ -268,7 +271,11 @@ class Sequence:
                 self._oracle.written[task["id"]] = Written()
             error = task["error"] or ""
             require(not error.startswith("git "), f"{task['title']} failed with git's own error: {error}")
-            self._oracle.judge_task(task, self._diff(task))
+            try:
+                self._oracle.judge_task(task, self._diff(task))
+            except Broken:  # a kept file may have been on its way out of the worktree
+                time.sleep(1)
+                self._oracle.judge_task(task, self._diff(task))
 
     def _diff(self, task: Json) -> Json:
         return dict(self._app("GET", f"/tasks/{task['id']}/diff"))

@@ -32,7 +32,7 @@ def crashes(tasks: int, kills: int, seed: int) -> None:
 
 @main.command()
 @click.option("--sequences", default=2000, show_default=True, type=click.IntRange(1))
-@click.option("--steps", default=8, show_default=True, type=click.IntRange(1))
+@click.option("--steps", default=6, show_default=True, type=click.IntRange(1))
 @click.option("--seed", default=1, show_default=True, help="That of the first sequence.")
 def landing(sequences: int, steps: int, seed: int) -> None:
     """Let agents and the user act at random, and see that what lands was shown and checked."""

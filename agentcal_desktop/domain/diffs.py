@@ -79,6 +79,7 @@ class MergeCheck:
     reason: str | None = None  # why not
     conflicts: list[str] = field(default_factory=list)  # the agent can be asked to resolve these
     overlap: list[str] = field(default_factory=list)  # the user has uncommitted edits in these
+    has_left: bool = False  # it was merged, and the base has lost its work since
 
 
 class MergeConflict(Conflict):

@@ -74,6 +74,8 @@ class Git:
         options = [part for option in _UNATTENDED for part in ("-c", option)]
         options += ["-c", f"core.hooksPath={self.hooks}"] if self.hooks else []
         argv = ["git", "-C", str(self.folder), "--literal-pathspecs", *options, *arguments]
+        if "diff-tree" in arguments:  # or a setting in `.gitmodules` hides a submodule that has moved
+            argv.insert(argv.index("diff-tree") + 1, "--ignore-submodules=none")
         return await run_program(
             argv, self.environment | {"GIT_TERMINAL_PROMPT": "0", "LANGUAGE": "en"}, stdin=stdin
         )
@@ -90,7 +92,8 @@ class Git:
         return [path for path in os.fsdecode(listed.stdout).split("\0") if path]
 
     async def words(self, *arguments: str, stdin: bytes = b"") -> list[str]:
-        return (await self(*arguments, stdin=stdin)).text.split()
+        """Split as bytes: the name of a ref may hold any space but ASCII's."""
+        return [os.fsdecode(word) for word in (await self(*arguments, stdin=stdin)).stdout.split()]
 
     async def tree_of(self, commit: str) -> str:
         return (await self("rev-parse", f"{commit}^{{tree}}")).text

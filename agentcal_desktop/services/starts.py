@@ -1,12 +1,12 @@
 """What a task starts from: its base, the work of its dependencies, and what it carries of that."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.records import Project
-from agentcal_desktop.domain.states import TaskKind
 from agentcal_desktop.services.git import Git
 from agentcal_desktop.services.worktrees import Parent, base_tip, no_base, remote_branch
 from agentcal_desktop.store.tables import TaskRow
@@ -24,16 +24,25 @@ class Start:
     carried: list[dict[str, Any]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # for the log
 
-    def carry(self, parent: TaskRow, commit: str) -> None:
+    async def carry(self, git: Git, parent: TaskRow, commit: str, whole: TaskRow | None) -> None:
+        """`whole` is the task with which the parent's work lands, unless that is the one that starts."""
         self.base_tips = with_tips(self.base_tips, *(parent.base_tips or ()))
         entries = list(parent.carried or ())
-        if parent.kind in (TaskKind.TASK, TaskKind.PIPELINE) and commit != parent.base_commit:
-            entries.append({"task_id": parent.id, "title": parent.title, "commit": commit})
+        if whole and (whole.id != parent.id or commit != parent.base_commit):
+            entries.append({"task_id": whole.id, "title": whole.title, "commit": commit})
         for entry in entries:
-            if any(known["task_id"] == entry["task_id"] for known in self.carried):
-                self.base_tips = with_tips(self.base_tips, entry["commit"])  # perhaps another version of it
-            else:
+            ids = [known["task_id"] for known in self.carried]
+            if entry["task_id"] not in ids:
                 self.carried.append(entry)
+                continue
+            # Two versions of one task's work. The later counts, and the other must not pass for this task's own.
+            kept, other = self.carried[place := ids.index(entry["task_id"])], entry
+            is_direct = whole is not None and entry["task_id"] == whole.id
+            if is_direct or kept.get("landed") or await git.contains(entry["commit"], kept["commit"]):
+                kept, other = other, kept
+            self.carried[place] = kept
+            if not await git.contains(kept["commit"], other["commit"]):
+                self.base_tips = with_tips(self.base_tips, other["commit"])
 
 
 def with_tips(tips: list[str] | None, *more: str | None) -> list[str]:
@@ -45,7 +54,9 @@ def others_commits(task: TaskRow) -> list[str]:
     return with_tips(task.base_tips, *(entry["commit"] for entry in task.carried or ()))
 
 
-async def find_start(git: Git, project: Project, parents: list[TaskRow]) -> Start:
+async def find_start(
+    git: Git, project: Project, parents: list[TaskRow], wholes: Mapping[str, TaskRow]
+) -> Start:
     if (base := await base_tip(git, project)) is None:
         raise no_base(project)
     start = Start(base, [base])
@@ -68,7 +79,7 @@ async def find_start(git: Git, project: Project, parents: list[TaskRow]) -> Star
                 Parent(parent.title, commit, bool(parent.pr_number and not parent.merged_at))
             )
             if not parent.merged_at:
-                start.carry(parent, commit)
+                await start.carry(git, parent, commit, wholes.get(parent.id))
         elif parent.head_commit not in (None, parent.base_commit) and not parent.merged_at:
             raise Held(
                 f'The branch of "{parent.title}", which it builds on, is no longer in the repository. '

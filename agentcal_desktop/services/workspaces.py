@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from agentcal_desktop.domain.diffs import named
 from agentcal_desktop.domain.errors import Refusal
 from agentcal_desktop.domain.landing import NOT_KEPT, Landing
 from agentcal_desktop.domain.naming import BRANCH_PREFIX, SPARE_BRANCH_PREFIX, first_line, workspace_name
@@ -28,6 +29,7 @@ from agentcal_desktop.services.task_reader import TaskReader
 from agentcal_desktop.services.worktrees import Worktrees, base_tip
 from agentcal_desktop.store.database import Store
 from agentcal_desktop.store.tables import TaskRow
+from agentcal_desktop.store.transaction import whole_of
 
 
 class Workspaces:
@@ -160,7 +162,7 @@ class Workspaces:
                 if restacks:
                     task.note(rebase_onto=None, foreign=None)
                 if taken.conflicts:
-                    text = template("conflict").format(files=", ".join(taken.conflicts))
+                    text = template("conflict").format(files=named(taken.conflicts, 100))
                     add_message(transaction, task, text, "merge")
 
     async def commit(self, task: TaskRow, artifacts: Sequence[str] = ()) -> dict[str, Any]:
@@ -218,7 +220,11 @@ class Workspaces:
         """Gives the task's fields that this sets, and notes for the log."""
         await self._fetch_base(tree)
         git = self.worktrees.repository(tree)
-        start = await find_start(git, tree.project, self._parents(task))
+        parents = self._parents(task)
+        with self._store.read() as session:
+            wholes = {parent.id: whole_of(session, parent) for parent in parents}
+        wholes = {key: one for key, one in wholes.items() if one.id not in (task.id, task.parent_id)}
+        start = await find_start(git, tree.project, parents, wholes)
         cut = await self.worktrees.cut(tree, start.base, start.parents, course.resolves_conflicts)
         return {
             "base_commit": await measured_from(git, course.base, cut.commit, start.base)
@@ -230,7 +236,9 @@ class Workspaces:
         }, start.notes + cut.notes
 
     async def _remove(self, task: TaskRow, tree: Worktree, kept_in: str | None, deleted: bool) -> None:
-        git, is_discarded = self.worktrees.repository(tree), task.landing == Landing.DISCARDED
+        git = self.worktrees.repository(tree)
+        with self._store.read() as session:
+            is_discarded = (task if deleted else whole_of(session, task)).landing == Landing.DISCARDED
         if tree.path.exists():
             found = await self.worktrees.left_behind(tree, is_discarded)
             # A deleted task has no logs beside which to keep a file.
@@ -241,7 +249,7 @@ class Workspaces:
                 await asyncio.to_thread(keeping.keep_all, tree, found)
         await self.worktrees.remove_folder(tree)
         base = await base_tip(git, tree.project) or ""
-        merge = task.merged_at and task.detail("merge_commit")
+        merge = task.merged_at and (task.landed or task.pr_number) and task.detail("merge_commit")
         # A merge that left foreign commits behind is no descendant of the branch.
         is_accounted_for = (
             is_discarded

@@ -7,7 +7,9 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from uuid import uuid4
 
+from agentcal_desktop.domain.diffs import named
 from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.domain.records import Project
 from agentcal_desktop.runner.processes import RUN_MARKER
@@ -112,13 +114,13 @@ class Worktrees:
                         await self.remove_folder(tree)
                         await self.remove_branch(tree)
                     raise Conflict(
-                        f'The work of "{title}" conflicts with that of another dependency in: {", ".join(files)}. '
+                        f'The work of "{title}" conflicts with that of another dependency in: {named(files)}. '
                         "Merge one of their branches into the other, or remove a dependency, then retry."
                     )
             # A stacked pull request would show what is new in the base as its own change.
             is_stacked = len(parents) == 1 and parents[0].has_open_pull_request
             if not is_stacked and (files := await taking_in.merge(git, base, f"Merge {base_branch}")):
-                notes.append(f"Left out the latest of {base_branch}, which conflicts in: {', '.join(files)}")
+                notes.append(f"Left out the latest of {base_branch}, which conflicts in: {named(files)}")
         return Cut((await git("rev-parse", "HEAD")).text, conflicting, notes)
 
     async def check_out(self, tree: Worktree, start: str) -> bool:
@@ -130,7 +132,7 @@ class Worktrees:
             return False
         if (tree.notes / "record").exists():  # its agent's commits may be nowhere else
             with suppress(Conflict):
-                await self._fetch_branch(tree)
+                await self._recover_branch(tree)
         if tree.path.exists():
             tree.path.rename(tree.path.with_name(f"{tree.path.name}-damaged-{time.time():.0f}"))
         await self.remove_folder(tree)  # git may still have a record of it
@@ -229,8 +231,10 @@ class Worktrees:
     async def remove_folder(self, tree: Worktree) -> None:
         """Whatever it holds."""
         repository = self.repository(tree)
-        for folder in (tree.path, tree.notes):
-            await asyncio.to_thread(private_git.remove, folder)
+        if tree.path.exists():  # in one step: half a worktree would pass for its agent's deletions
+            tree.home.bin.mkdir(exist_ok=True)
+            await asyncio.to_thread(private_git.remove, tree.path.rename(tree.home.bin / uuid4().hex))
+        await asyncio.to_thread(private_git.remove, tree.notes)
         async with self.lock(tree.project):
             await repository.attempt("worktree", "remove", "--force", "--force", str(tree.path))
 
@@ -256,6 +260,17 @@ class Worktrees:
     async def _fetch_branch(self, tree: Worktree) -> None:
         async with self.lock(tree.project):
             await private_git.publish(self.repository(tree), tree)
+
+    async def _recover_branch(self, tree: Worktree) -> None:
+        """With the worktree gone, the user may have committed to the branch. Then both versions are kept."""
+        repository, spare = self.repository(tree), f"{tree.branch}-recovered"
+        async with self.lock(tree.project):
+            try:
+                await private_git.publish(repository, tree, force=False)
+            except Conflict:
+                await private_git.publish(repository, tree, spare)
+                if await repository.contains(f"refs/heads/{tree.branch}", f"refs/heads/{spare}"):
+                    await repository("branch", "-D", spare)
 
     async def _fill_submodules(self, tree: Worktree) -> list[str]:
         if not (tree.path / ".gitmodules").exists():

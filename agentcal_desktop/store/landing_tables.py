@@ -13,7 +13,7 @@ class CheckVerdictRow(SQLModel, table=True):
     __tablename__ = "check_verdict"
 
     project_id: str = Field(foreign_key="project.id", primary_key=True)
-    recipe: str = Field(primary_key=True)  # a digest of the commands and the copied files
+    recipe: str = Field(primary_key=True)  # a digest of the project's settings that bear on it
     tree: str = Field(primary_key=True)
     succeeded: bool
     changed: list[str] = Field(default_factory=list, sa_type=Json)  # tracked files that the check rewrote
@@ -29,6 +29,7 @@ class MergeEntryRow(SQLModel, table=True):
 
     task_id: str = Field(foreign_key="task.id", ondelete="CASCADE", primary_key=True)
     project_id: str = Field(foreign_key="project.id")
+    branch: str  # the base, when it was asked for
     revert: bool = False
     method: str = "merge"
     force: bool = False

@@ -135,6 +135,7 @@ SENTENCES = (
     QT_TRANSLATE_NOOP("Engine", "It was not merged automatically. {words}"),
     QT_TRANSLATE_NOOP("Engine", "It is being reverted."),
     QT_TRANSLATE_NOOP("Engine", "The project's check is running on the result of the merge."),
+    QT_TRANSLATE_NOOP("Engine", "The project's base branch has been changed since this was asked for."),
     QT_TRANSLATE_NOOP("Engine", "The work has changed since it was shown. Look at it again, then merge."),
     QT_TRANSLATE_NOOP("Engine", "The task has gone back to work, or was put away."),
     QT_TRANSLATE_NOOP("Engine", "The task is being merged."),

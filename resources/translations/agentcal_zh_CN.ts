@@ -1595,6 +1595,10 @@
         <translation>正在 {branch} 上回滚…</translation>
     </message>
     <message>
+        <source>Merged, but no longer in {branch}</source>
+        <translation>已合并，但已不在 {branch} 中</translation>
+    </message>
+    <message>
         <source>Merged into {branch}, {when}</source>
         <translation>已合并到 {branch}，{when}</translation>
     </message>
@@ -2310,6 +2314,10 @@
     <message>
         <source>was discarded</source>
         <translation>已被丢弃</translation>
+    </message>
+    <message>
+        <source>The project&apos;s base branch has been changed since this was asked for.</source>
+        <translation>提出请求之后，项目的基础分支已被更改。</translation>
     </message>
     <message>
         <source>It fails the project&apos;s check on top of {branch}.</source>

@@ -47,7 +47,11 @@ def test_live_runs_an_open_gate_and_unmerged_worktrees(released_code, home, repo
         merged = add("Merged", "write('merged')")
         assert "landing" not in reaches(merged, status="completed")
         call("POST", f"/tasks/{merged}/merge")
-        parent = add("Parent", "write('parent'); os.mkdir('out'); write('out/report', 'Findings')")
+        code = """
+            os.makedirs('out', exist_ok=True); write('out/report', 'Findings'); write('parent')
+            os.remove('key') if later.strip() else write('key')
+        """
+        parent = add("Parent", code)
         child = add("Child", "write('child')", depends_on=[parent])
         stages = [
             {"name": "One", "prompt": script("write('one')"), "gate": "human"},
@@ -56,6 +60,8 @@ def test_live_runs_an_open_gate_and_unmerged_worktrees(released_code, home, repo
         pipeline = call("POST", "/pipelines", {"title": "Gated", "stages": stages})["id"]
         (gate,) = wait(lambda: call("GET", "/inbox"))
         reaches(child, status="completed")
+        call("POST", f"/tasks/{parent}/revise", {"message": "Remove the key."})
+        reaches(parent, status="completed")
         working = add("Working", f"write('early'); print('Begun'); wait_for({str(go)!r}); write('late')")
         checking = add("Checking", "write('checked')")
         wait(lambda: "Begun" in str(call("GET", f"/tasks/{working}/logs")))

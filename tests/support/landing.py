@@ -4,7 +4,8 @@ from pathlib import Path
 
 from agentcal_desktop.services.delivery.inputs import MergeAllInput
 from agentcal_desktop.services.inputs import ProjectInput
-from tests.support.agents import add_task
+from agentcal_desktop.services.pipelines.specs import PipelineInput
+from tests.support.agents import add_task, script
 from tests.support.repos import git
 from tests.support.waiting import reaches, until
 
@@ -51,6 +52,14 @@ class Bench:
 
     async def failed(self, *arguments, **fields):
         return await reaches(self.engine, self.add(*arguments, **fields), "failed")
+
+    def pipeline(self, *codes):
+        """Of stages that run this Python."""
+        stages = [{"name": f"Stage {number}", "prompt": script(code)} for number, code in enumerate(codes)]
+        return self.engine.pipelines.create(PipelineInput.parse({"title": "Pipeline", "stages": stages}))
+
+    def stages(self, pipeline):
+        return [stage.task for stage in self.engine.pipelines.get(pipeline.id).stages]
 
     async def revised(self, task, status="completed"):
         self.engine.tasks.revise(task.id, "Go on.")

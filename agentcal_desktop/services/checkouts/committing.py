@@ -3,6 +3,7 @@
 import asyncio
 import shutil
 import tempfile
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,7 +13,7 @@ from agentcal_desktop.domain.landing import LeftOutReason
 from agentcal_desktop.services.checkouts import keeping, readiness, submodules
 from agentcal_desktop.services.checkouts.authoring import Author, MessageRefused
 from agentcal_desktop.services.checkouts.history import message_of
-from agentcal_desktop.services.checkouts.leftovers import LARGEST_FILE, Sorter, Survey
+from agentcal_desktop.services.checkouts.leftovers import LARGEST_FILE, Sorter, Survey, is_fixture
 from agentcal_desktop.services.checkouts.pre_commit import PreCommit
 from agentcal_desktop.services.checkouts.private_git import Start
 from agentcal_desktop.services.checkouts.worktree import Unfinished, Worktree
@@ -167,6 +168,11 @@ class Committer:
         found = await asyncio.to_thread(
             lambda: {path: self._sorter.not_the_agents(path, one.is_new) for path, one in changes.items()}
         )
+        counts = Counter(found.values())
+        for name, why in filter(None, counts):
+            if why is LeftOutReason.CACHE and is_fixture(self._tree.path / name, counts[name, why]):
+                found = {path: other for path, other in found.items() if other != (name, why)}
+                self._left_out.pop(name, None)
         unwanted = {path for path, other in found.items() if other}
         others = filter(None, found.values())
         self._left_out |= {name: why for name, why in others if why is not LeftOutReason.COPIED}

@@ -46,7 +46,14 @@ def restore(tree: Worktree) -> None:
 
 
 def still_kept(tree: Worktree) -> dict[str, str]:
-    return {path: reason for path, reason in tree.left_out.items() if os.path.lexists(tree.kept / path)}
+    """A nested repository is kept as it is found, even if the commit that would list it then fails."""
+    nested = {
+        path.relative_to(tree.kept).as_posix(): LeftOutReason.REPOSITORY.value
+        for path in tree.kept.rglob(".git")
+    }
+    listed = {path: reason for path, reason in tree.left_out.items() if os.path.lexists(tree.kept / path)}
+    folders = tuple(f"{path.rstrip('/')}/" for path in listed)
+    return {path: reason for path, reason in nested.items() if not path.startswith(folders)} | listed
 
 
 def _is_only_kept(path: str, reason: str) -> bool:

@@ -24,6 +24,8 @@ _CACHE_FOLDERS = {
     *(".gradle", ".terraform", ".dart_tool"),
 }
 _CACHE_MARKERS = ("CACHEDIR.TAG", "pyvenv.cfg")
+_INSTALLERS_MARKERS = (".package-lock.json", ".modules.yaml", ".yarn-integrity", ".yarn-state.yml", ".bin")
+_LARGEST_FIXTURE = 50
 _CACHE_FILE = re.compile(r".*\.py[co]|\.DS_Store|\.eslintcache|.*\.tsbuildinfo|node_modules|\.venv")
 _TEST_REPORTS = {"junit.xml", "coverage.xml", ".coverage"}
 _MOST_LISTED_OF_A_FOLDER = 20
@@ -56,6 +58,12 @@ _PLACES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 def is_cache_folder(folder: Path) -> bool:
     is_named = folder.name in _CACHE_FOLDERS or folder.name.endswith(".egg-info")
     return is_named or any((folder / marker).exists() for marker in _CACHE_MARKERS)
+
+
+def is_fixture(folder: Path, committed_files: int) -> bool:
+    """A few files that an agent has committed under the name of a cache, which no installer wrote."""
+    is_installed = any((folder / marker).exists() for marker in _INSTALLERS_MARKERS)
+    return folder.name == "node_modules" and not is_installed and committed_files <= _LARGEST_FIXTURE
 
 
 async def record_setup(git: Git, tree: Worktree, began: float) -> None:

@@ -57,8 +57,8 @@ async def create(source: Git, folder: Path, head: str, keeping: Collection[str] 
     for name in ("objects/info", "objects/pack", "refs/heads", "refs/tags", "info"):
         (folder / name).mkdir(parents=True)
     (folder / "HEAD").write_text(f"{head}\n", "utf-8")
-    (folder / "packed-refs").write_text(
-        "".join(f"{commit} {name}\n" for name, commit in refs.items()), "utf-8"
+    (folder / "packed-refs").write_bytes(
+        os.fsencode("".join(f"{one} {name}\n" for name, one in refs.items()))
     )
     shared = await connect(source, folder)
     _copy_present(shared, folder, _SHARED_FILES)
@@ -118,11 +118,11 @@ def note_record(tree: Worktree, record: Path) -> None:
     write_atomic(tree.notes / "record", str(record))
 
 
-async def publish(repository: Git, tree: Worktree) -> None:
+async def publish(repository: Git, tree: Worktree, as_branch: str = "", force: bool = True) -> None:
     """Brings the task's branch, and nothing else, into the user's repository."""
     await repository(
         *("-c", "protocol.file.allow=always", *FETCH, "--update-head-ok", str(tree.private_git)),
-        f"+refs/heads/{tree.branch}:refs/heads/{tree.branch}",
+        f"{'+' * force}refs/heads/{tree.branch}:refs/heads/{as_branch or tree.branch}",
     )
 
 

@@ -25,6 +25,7 @@ class Job:
     commit: str
     tree: str
     baseline: str  # the commit without the work
+    baseline_passes: bool | None
     expected_changes: list[str] | None  # what the check rewrites there, if that is known
 
     def write(self, folder: Path) -> list[str]:
@@ -48,6 +49,7 @@ class Trial:
     succeeded: bool
     changed: list[str] = field(default_factory=list)  # tracked files that it rewrote
     written: list[str] = field(default_factory=list)  # new files that git does not ignore
+    output: str = ""  # of a check that ran aside. That of the job's own is the run's
 
 
 def write_trials(folder: Path, trials: list[Trial]) -> None:

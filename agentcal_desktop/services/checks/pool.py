@@ -27,6 +27,7 @@ _MANIFEST = re.compile(
     r"|Pipfile|Gemfile|go\.(mod|sum)|Cargo\.toml|composer\.json|pom\.xml|[^/]*\.(gradle(\.kts)?|csproj|patch)"
     r"|environment\.ya?ml|pubspec\.yaml|tox\.ini|[Mm]akefile|[Jj]ustfile)$"
 )
+_INSTALLED_BY = {"vendor": ("composer.json", "go.mod", "Gemfile"), "Pods": ("Podfile",), "deps": ("mix.exs",)}
 _SCRATCH_OF_TOOLS = {"__pycache__", ".cache", ".vite", ".vite-temp", ".tmp"}
 
 
@@ -59,6 +60,12 @@ class CleanCheckout:
         self.git = Git(self.folder, dict(os.environ))
         self.warm: list[str] = []
         self._commit, self._set_up_at = "", 0
+        # An installer changes the top of a folder of dependencies, which then has to be copied anew.
+        copied = (self._source.folder / name for name in copies.matches(self._source.folder, job.copy_files))
+        entries = [
+            entry for folder in copied if folder.is_dir() for entry in (folder, *sorted(folder.iterdir()))
+        ]
+        self._recipe = [job.recipe, sum(entry.lstat().st_mtime_ns for entry in entries)]
 
     async def check_out(self, commit: str, *, cold: bool = False) -> None:
         self._commit, self.warm = commit, [] if cold else await self._still_warm(commit)
@@ -87,7 +94,7 @@ class CleanCheckout:
             if _is_declared_cache(self.folder / name)
             or (name in self.warm and not _is_touched(self.folder / name, self._set_up_at))
         ]
-        state = {"recipe": self._job.recipe, "commit": self._commit, "folders": kept}
+        state = {"recipe": self._recipe, "commit": self._commit, "folders": kept}
         write_atomic(self._place / "warm.json", json.dumps(state), durable=False)
 
     def without_caches(self, paths: list[str]) -> list[str]:
@@ -110,7 +117,7 @@ class CleanCheckout:
             state, setup = json.loads((self._place / "warm.json").read_bytes()), str(self._job.setup)
             changed = await replace(self._source, hooks=os.devnull).changed_paths(state["commit"], commit)
             installs_anew = any(_MANIFEST.search(path) or path in setup for path in changed)
-            if state["recipe"] == self._job.recipe and not installs_anew:
+            if state["recipe"] == self._recipe and not installs_anew:
                 return list(state["folders"])
         return []
 
@@ -120,7 +127,8 @@ class CleanCheckout:
             f"{path.relative_to(self.folder).as_posix()}/"
             for path in found
             if path.is_dir() and not path.is_symlink() and path.name != "__pycache__"
-            if is_cache_folder(path) or path.name in ("vendor", "Pods", "deps")
+            if is_cache_folder(path)
+            or any(map(Path.exists, map(path.with_name, _INSTALLED_BY.get(path.name, ()))))
         ]
 
 

@@ -1,10 +1,15 @@
 """Checks one commit in a clean checkout. A runner starts it with the folder that holds its `Job`."""
 
 import asyncio
+import os
 import shutil
 import subprocess
 import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 from agentcal_desktop.domain.diffs import named
 from agentcal_desktop.domain.errors import Conflict, Refusal
@@ -13,6 +18,7 @@ from agentcal_desktop.services.checks.job import MERGE_HOOK, Command, Job, Trial
 from agentcal_desktop.services.checks.pool import CleanCheckout, claim
 
 _LONGEST_PATCH = 3000
+_LONGEST_OUTPUT = 4000
 _MOST_WRITTEN = 200
 
 
@@ -21,25 +27,32 @@ class Checker:
         self._job, self._checkout, self._git = job, checkout, checkout.git
         self.code = 0
         self._patch = ""
+        self._output: IO[bytes] | None = None
 
     async def judge(self) -> list[Trial]:
         """A check that repairs files has judged other files than the commit's, unless it always rewrites them."""
         job = self._job
-        trials = [trial := await self._try(job.commit, job.tree)]
+        trials = [trial := await self._try()]
         if trial.succeeded and job.hooks:
             await self._git("update-ref", "--no-deref", "HEAD", job.baseline)
             self.code = self._run(["git", "-c", f"core.hooksPath={job.hooks}", "hook", "run", MERGE_HOOK])
             if self.code:
                 _say(f"Your {MERGE_HOOK} hook refuses this work.")
                 trial.succeeded = False
-        if not (trial.succeeded and trial.changed) or await self._git.tree_of(job.baseline) == job.tree:
+                return trials
+        if await self._git.tree_of(job.baseline) == job.tree:
             return trials
-        expected, patch = job.expected_changes, self._patch
-        if expected is None:
-            _say("The check rewrote files. It now runs without this work, to see whether it always does.")
-            trials.append(await self._try(job.baseline, await self._git.tree_of(job.baseline)))
+        code, patch, expected = self.code, self._patch, job.expected_changes
+        if expected is None and (trial.changed or not trial.succeeded):
+            trials.append(await self._try_baseline())
             expected = trials[-1].changed
-        repaired = sorted(set(trial.changed) - set(expected))
+        if not trial.succeeded:
+            if not (trials[-1].succeeded if len(trials) > 1 else job.baseline_passes):
+                _say("The check fails without this work too.")
+            self.code = code
+            return trials
+        own = await self._git.changed_paths(job.baseline, job.commit) if trial.changed else []
+        repaired = sorted(set(trial.changed) - (set(expected or ()) - set(own)))
         self.code, trial.succeeded = int(bool(repaired)), not repaired
         if repaired:
             _say(
@@ -48,27 +61,56 @@ class Checker:
             )
         return trials
 
-    async def _try(self, commit: str, tree: str) -> Trial:
-        checkout, job = self._checkout, self._job
-        await checkout.check_out(commit)
-        self.code = self._run(job.setup)
-        if self.code and checkout.warm:
-            _say("Set-up failed beside the dependencies of an earlier check. It now starts without them.")
-            await checkout.check_out(commit, cold=True)
-            self.code = self._run(job.setup)
-        if self.code:
-            _say("The project's set-up command failed in a clean checkout.")
-            return Trial(tree=tree, succeeded=False)
-        await checkout.set_up()
+    async def _try_baseline(self) -> Trial:
+        """Aside, so that the run's output is about the work alone."""
+        with self._aside() as output:
+            tree = await self._git.tree_of(self._job.baseline)
+            is_set_up = await self._set_up(self._job.baseline)
+            trial = await self._check(tree) if is_set_up else Trial(tree=tree, succeeded=False)
+            output.seek(max(0, output.seek(0, os.SEEK_END) - _LONGEST_OUTPUT))
+            trial.output = output.read().decode(errors="replace").replace("\0", "") or "It printed nothing."
+        return trial
+
+    async def _try(self) -> Trial:
+        job = self._job
+        if await self._set_up(job.commit):
+            return await self._check(job.tree)
+        code = self.code
+        with self._aside():
+            is_works_fault = await self._git.tree_of(job.baseline) != job.tree and await self._set_up(
+                job.baseline
+            )
+        if not is_works_fault:  # a registry is down, say, which must not stand as a verdict
+            raise Conflict("The project's set-up command fails in a clean checkout, even without this work.")
+        _say("The project's set-up command fails in a clean checkout of this work.")
+        self.code = code
+        return Trial(tree=job.tree, succeeded=False)
+
+    async def _set_up(self, commit: str) -> bool:
+        await self._checkout.check_out(commit)
+        self.code = self._run(self._job.setup)
+        if self.code and self._checkout.warm:  # the dependencies of an earlier check may be in its way
+            await self._checkout.check_out(commit, cold=True)
+            self.code = self._run(self._job.setup)
+        return not self.code
+
+    async def _check(self, tree: str) -> Trial:
+        await self._checkout.set_up()
         before, others = await self._state()
-        self.code = self._run(job.check)
+        self.code = self._run(self._job.check)
         after, others_now = await self._state()
-        await checkout.checked()
+        await self._checkout.checked()
         changed = await self._git.changed_paths(before, after) if after != before else []
         if changed:
             self._patch = (await self._git("diff-tree", "-r", "-p", before, after)).text[:_LONGEST_PATCH]
         written = sorted(others_now - others)[:_MOST_WRITTEN]
         return Trial(tree=tree, succeeded=not self.code, changed=changed, written=written)
+
+    @contextmanager
+    def _aside(self) -> Iterator[IO[bytes]]:
+        with tempfile.TemporaryFile() as self._output:
+            yield self._output
+        self._output = None
 
     async def _state(self) -> tuple[str, set[str]]:
         """The tracked files as a tree, and the files that are neither tracked nor ignored."""
@@ -85,7 +127,8 @@ class Checker:
             return 0
         argv = command_argv(command)
         try:
-            return subprocess.call(argv, cwd=self._checkout.folder, stdin=subprocess.DEVNULL)
+            folder, output = self._checkout.folder, self._output
+            return subprocess.call(argv, cwd=folder, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
         except OSError as error:
             raise Conflict(f"{argv[0]} could not be started: {error.strerror} ({error.filename}).") from None
 

@@ -3,9 +3,6 @@
 import asyncio
 import hashlib
 import json
-import os
-from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
@@ -17,8 +14,6 @@ from agentcal_desktop.domain.records import Project
 from agentcal_desktop.domain.states import Outcome
 from agentcal_desktop.home import Home
 from agentcal_desktop.runner.protocol import Result
-from agentcal_desktop.services.checkouts import copies
-from agentcal_desktop.services.checkouts.leftovers import is_cache_folder
 from agentcal_desktop.services.checks import pool
 from agentcal_desktop.services.checks.job import MERGE_HOOK, Command, Job, Trial, read_trials
 from agentcal_desktop.services.checks.verdicts import mark_passed
@@ -57,10 +52,8 @@ class Checks:
         check, has_hook = None if skip_check else project.check_command, git.has_hook(MERGE_HOOK)
         has_hook = has_hook and project.delivery == "branch"
         hook = Path(git.hooks or "", MERGE_HOOK).stat().st_mtime_ns if has_hook else None
-        copied = (
-            await asyncio.to_thread(_copied, git.folder, project.copy_files) if project.copy_files else []
-        )
-        digest = hashlib.sha256(json.dumps([check, project.setup_command, hook, copied]).encode())
+        settings = [check, project.setup_command, project.copy_files, project.check_timeout_seconds, hook]
+        digest = hashlib.sha256(json.dumps(settings).encode())
         return Recipe(project, digest.hexdigest()[:24], git, check, has_hook)
 
     def verdict(self, recipe: Recipe, tree: str) -> CheckVerdictRow | None:
@@ -87,6 +80,7 @@ class Checks:
             commit=commit,
             tree=await git.tree_of(commit),
             baseline=baseline,
+            baseline_passes=known.succeeded if known else None,
             expected_changes=known.changed if known else None,
         )
 
@@ -99,7 +93,8 @@ class Checks:
             trials = [Trial(tree=job.tree, succeeded=False)]
         said = (result.message or result.error or "").encode(errors="replace").decode().replace("\0", "")
         for trial in trials:
-            row = CheckVerdictRow(project_id=project_id, recipe=job.recipe, output=said, **vars(trial))
+            trial.output = trial.output or said
+            row = CheckVerdictRow(project_id=project_id, recipe=job.recipe, **vars(trial))
             transaction.session.merge(row)
         return trials[0] if trials else None
 
@@ -130,17 +125,3 @@ class Checks:
         old = delete(CheckVerdictRow).where(col(CheckVerdictRow.created_at) < utc_now() - _OLD_VERDICT)
         with self._store.write() as transaction:
             transaction.session.connection().execute(old)
-
-
-def _copied(source: Path, patterns: list[str]) -> list[tuple[str, int, int]]:
-    def stamps(path: Path, is_walked: bool) -> Iterator[tuple[str, int, int]]:
-        with suppress(OSError):
-            facts = path.stat()
-            yield os.path.relpath(path, source), facts.st_size, facts.st_mtime_ns
-            if is_walked and path.is_dir() and not path.is_symlink():
-                for entry in sorted(
-                    path.iterdir()
-                ):  # an installer changes the top of a folder of dependencies
-                    yield from stamps(entry, not is_cache_folder(path))
-
-    return [stamp for name in copies.matches(source, patterns) for stamp in stamps(source / name, True)]

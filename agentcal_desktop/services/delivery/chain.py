@@ -174,8 +174,9 @@ class Chain:
                 await self._add(work, parent, latest, seen)
             else:
                 gone.append((entry, parent))
-        for entry, parent in gone:  # as they were when the task was built on them
-            if entry["task_id"] in seen:
+        versions = {entry["task_id"]: entry for entry in work.task.carried or ()}
+        for older, parent in gone:  # as they were when the task was built on them
+            if (entry := versions.get(older["task_id"], older))["task_id"] in seen:
                 continue
             seen.add(entry["task_id"])
             if entry.get("kept") is False:
@@ -185,7 +186,12 @@ class Chain:
             elif "kept" not in entry:
                 work.undecided.append(Carried(entry["task_id"], entry["title"], _fate(parent)))
             work.pieces.append(
-                Piece(entry["task_id"], entry["title"], entry["commit"], suspects - {entry["commit"]})
+                Piece(
+                    entry["task_id"],
+                    entry["title"],
+                    entry["commit"],
+                    suspects - {entry["commit"], older["commit"]},
+                )
             )
         work.pieces.append(Piece(task.id, task.title, head, suspects))
 

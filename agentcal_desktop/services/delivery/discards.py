@@ -12,6 +12,7 @@ from agentcal_desktop.services.git import Git
 from agentcal_desktop.services.merge_queue.lander import reverted_ref
 from agentcal_desktop.services.task_edits import give_work
 from agentcal_desktop.store.tables import TaskRow
+from agentcal_desktop.store.transaction import children
 
 
 def discarded_ref(task_id: str) -> str:
@@ -34,44 +35,62 @@ class Discards(Feature):
     async def discard(self, task_id: str, caller: Caller = PERSON) -> Task:
         """Its commits stay under a hidden ref, and its other files beside its logs. A repeat is harmless."""
         caller.require_trust("Discarding")
-        workspaces, task = self.engine.workspaces, self.engine.changes.row(task_id)
-        tree = self.engine.changes.tree(task)
+        task = self.engine.changes.row(task_id)
         if task.landing != Landing.DISCARDED:
             self._require_discardable(task)
-            git = workspaces.worktrees.repository(tree)
-            checkout = await git.checkout_of(tree.branch)
-            if checkout and checkout.resolve() != tree.path.resolve():
-                raise Conflict(f"Its branch is checked out in {checkout}. Switch to another there first.")
-            await workspaces.publish(task)
-            head = await git.tip(tree.branch) or await git.commit_of(task.head_commit or tree.branch)
-            if head:
-                await git("update-ref", discarded_ref(task_id), head)
+            heads = {part.id: await self._set_aside(part) for part in self._parts(task)}
             with self.store.write(caller) as transaction:
                 self._require_discardable(task := transaction.task(task_id))
-                task.landing, task.landing_reason = Landing.DISCARDED, None
-                task.head_commit, task.unseen = head or task.head_commit, False
-        await workspaces.remove_if_safe(task)
+                task.landing, task.landing_reason, task.unseen = Landing.DISCARDED, None, False
+                for part in map(transaction.task, heads):
+                    part.head_commit = heads[part.id] or part.head_commit
+        for part in self._parts(task):
+            await self.engine.workspaces.remove_if_safe(part)
         return self.engine.tasks.get(task_id)
 
     async def bring_back(self, task_id: str, caller: Caller = PERSON) -> Task:
-        """A discarded task gets its branch again. A reverted one takes its work up again, and is checked."""
+        """A discarded task gets its branch again. A merged one takes its work up again, and is checked."""
         caller.require_trust("Bringing work back")
-        task = self.engine.changes.row(task_id)
-        if task.landing not in (Landing.DISCARDED, Landing.REVERTED):
+        changes, task = self.engine.changes, self.engine.changes.row(task_id)
+        if (was := task.landing) not in (
+            Landing.DISCARDED,
+            Landing.REVERTED,
+        ) and not await changes.has_left_base(task):
             raise Conflict("The task was neither discarded nor reverted.")
-        tree = self.engine.changes.tree(task)
-        git = self.engine.workspaces.worktrees.repository(tree)
-        await self.engine.workspaces.remove_if_safe(task)  # which may still be under way
-        if task.landing == Landing.DISCARDED and task.head_commit and not await git.tip(tree.branch):
-            await git("branch", "--no-track", tree.branch, task.head_commit)
+        for part in self._parts(task):
+            git = self.engine.workspaces.worktrees.repository(tree := changes.tree(part))
+            await self.engine.workspaces.remove_if_safe(part)  # which may still be under way
+            head = was == Landing.DISCARDED and await git.commit_of(discarded_ref(part.id))
+            if head and not await git.tip(tree.branch):
+                await git("branch", "--no-track", tree.branch, head)
         with self.store.write(caller) as transaction:
             task = transaction.task(task_id)
-            if task.landing == Landing.REVERTED:
+            if task.landing == was == Landing.DISCARDED:
+                task.landing = None
+            elif task.landing == was:
                 give_work(transaction, task)
                 bring_up_to_date(transaction, task, [])
-            elif task.landing == Landing.DISCARDED:
-                task.landing = None
         return transaction.snapshot(task)
+
+    def _parts(self, task: TaskRow) -> list[TaskRow]:
+        """Those with a branch. A pipeline has its own only once its stages are done."""
+        with self.store.read() as session:
+            stages = [one for one in children(session, task.id) if one.kind == TaskKind.STAGE and one.branch]
+        if task.branch or not stages:
+            self.engine.changes.tree(task)
+            return [task]
+        return stages
+
+    async def _set_aside(self, task: TaskRow) -> str | None:
+        workspaces, tree = self.engine.workspaces, self.engine.changes.tree(task)
+        git = workspaces.worktrees.repository(tree)
+        checkout = await git.checkout_of(tree.branch)
+        if checkout and checkout.resolve() != tree.path.resolve():
+            raise Conflict(f"Its branch is checked out in {checkout}. Switch to another there first.")
+        await workspaces.publish(task)
+        if head := await git.tip(tree.branch) or await git.commit_of(task.head_commit or tree.branch):
+            await git("update-ref", discarded_ref(task.id), head)
+        return head
 
     def _require_discardable(self, task: TaskRow) -> None:
         if task.kind == TaskKind.STAGE:

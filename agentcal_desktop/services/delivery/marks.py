@@ -87,6 +87,8 @@ def track_landing(transaction: Transaction) -> None:
         was_completed = bool(before and before.outcome is Status.COMPLETED)
         if (landing := _landing(transaction.session, task, was_completed)) != task.landing:
             task.landing, task.landing_reason = landing, None
+            if task.detail("refusal"):
+                task.note(refusal=None)
         if before and before.landing and landing is None and transaction.caller.name != "engine":
             task.note(landing_rounds=0)
 
@@ -95,11 +97,12 @@ def _landing(session: Session, task: TaskRow, was_completed: bool) -> str | None
     outcome = task.archived_from or task.status
     if task.merged_at:
         return Landing.REVERTED if task.landing == Landing.REVERTED else Landing.MERGED
-    is_deliverable = task.branch and task.kind in (TaskKind.TASK, TaskKind.PIPELINE)
-    if not is_deliverable or task.status in (Status.QUEUED, Status.RUNNING):
+    if task.status in (Status.QUEUED, Status.RUNNING):
         return None
     if task.landing == Landing.DISCARDED:
         return task.landing
+    if not (task.branch and task.kind in (TaskKind.TASK, TaskKind.PIPELINE)):
+        return None
     if outcome == Status.PR_OPEN:
         pull = session.get(PullRow, task.id)
         return (

@@ -1,5 +1,6 @@
 """A task's changes: reading them, commenting on them, and merging them."""
 
+from contextlib import suppress
 from dataclasses import fields, replace
 
 from agentcal_desktop.domain.diffs import (
@@ -33,6 +34,7 @@ from agentcal_desktop.store.tables import TaskRow
 from agentcal_desktop.store.transaction import children
 
 _LONGEST_QUOTE = 500
+_HAS_LEFT = "The task was merged, but its work is no longer in the base branch. Bring it back first."
 
 
 class Changes(Feature):
@@ -41,15 +43,14 @@ class Changes(Feature):
 
     async def diff(self, task_id: str) -> Diff:
         """For finished work, what a merge would change now. Until then, its own work, committed or not."""
-        task = self.row(task_id)
-        if not (task.base_commit and (tree := self.engine.workspaces.tree(task))):
-            return Diff()
-        git = self._git(tree)
-        if is_delivered(task) and task.kind != TaskKind.STAGE and not task.merged_at:
-            diff = await showing.to_land(await self.chain(task), task)
-        else:
-            merge = await showing.landed(git, task) if task.merged_at else None
-            diff = merge or await showing.so_far(git, task, tree, with_files=not _is_done(task))
+        task, diff = self.row(task_id), Diff()
+        if task.base_commit and (tree := self.engine.workspaces.tree(task)):
+            git = self._git(tree)
+            if is_delivered(task) and task.kind != TaskKind.STAGE and not task.merged_at:
+                diff = await showing.to_land(await self.chain(task), task)
+            else:
+                merge = await showing.landed(git, task) if task.merged_at else None
+                diff = merge or await showing.so_far(git, task, tree, with_files=not _is_done(task))
         with self.store.read() as session:
             stages = [
                 one for one in children(session, task_id) if one.kind == TaskKind.STAGE and one.left_out
@@ -84,6 +85,8 @@ class Changes(Feature):
     async def check_merge(self, task_id: str) -> MergeCheck:
         """Changes nothing, runs no check, and asks no forge."""
         task, into = self.row(task_id), None
+        if await self.has_left_base(task):
+            return MergeCheck(possible=False, reason=_HAS_LEFT, has_left=True)
         try:
             self.mergeable(task_id)
             chain = await self.chain(task)
@@ -124,6 +127,8 @@ class Changes(Feature):
             await self.engine.pull_requests.merge(task_id, given, caller)
         elif task.landing != Landing.MERGED:
             await self.engine.merge_queue.merge(task_id, given, caller)
+        elif await self.has_left_base(task):
+            raise Conflict(_HAS_LEFT)
         return self.engine.tasks.get(task_id)
 
     async def resolve_conflict(self, task_id: str, caller: Caller = PERSON) -> Task:
@@ -191,6 +196,17 @@ class Changes(Feature):
         if task.status != Status.PR_OPEN and (task.archived_from or task.status) != Status.COMPLETED:
             raise Conflict(f"The task is {task.status}. Only work that has passed all its phases is merged.")
         return task
+
+    async def has_left_base(self, task: TaskRow) -> bool:
+        """By a reset, say. A base that was only rebased has lost the merge, but not the work."""
+        if task.landing != Landing.MERGED or task.pr_number or not (merge := task.detail("merge_commit")):
+            return False
+        with suppress(Refusal):
+            chain = await self.chain(task)
+            if not (task.landed and await chain.git.contains(chain.base.commit, merge)):
+                own = (await chain.work_of(task)).pieces[-1]
+                return not (await chain.steps(chain.base, [own]))[0].is_empty
+        return False
 
     async def chain(self, task: TaskRow) -> Chain:
         tree, remote = self.tree(task), (task.archived_from or task.status) == Status.PR_OPEN

@@ -120,13 +120,15 @@ class Judge:
         return units
 
     async def _name_conflict(self, ahead: list[Unit], unit: Unit) -> Fault:
-        work, other, partners = unit.work, self._into, []
-        for number in range(len(ahead) + 1):
-            if _conflicts(unit := await self._unit(ahead[:number], work)):
-                if number:
-                    partners = [ahead[number - 1].work]
-                    other = f'"{partners[0].task.title}"'
-                break
+        work, low, high = unit.work, 0, len(ahead)
+        while low < high:  # for the fewest tasks ahead with which it conflicts
+            middle = (low + high) // 2 if low else 0
+            if _conflicts(trial := await self._unit(ahead[:middle], work)):
+                unit, high = trial, middle
+            else:
+                low = middle + 1
+        partners = [ahead[high - 1].work] if high else []
+        other = f'"{partners[0].task.title}"' if partners else self._into
         step = unit.steps[-1]
         files = named(step.conflicts)
         if step.piece.undoes:

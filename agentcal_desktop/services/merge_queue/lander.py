@@ -10,7 +10,7 @@ from agentcal_desktop.domain.diffs import Overlap
 from agentcal_desktop.domain.errors import Conflict, Refusal
 from agentcal_desktop.domain.landing import UNDECIDED, Landing
 from agentcal_desktop.domain.naming import first_line
-from agentcal_desktop.domain.records import Caller, Project
+from agentcal_desktop.domain.records import Caller
 from agentcal_desktop.services.checkouts.authoring import Author
 from agentcal_desktop.services.checks.service import Checks, Recipe
 from agentcal_desktop.services.delivery.chain import Chain, Piece, Point, Work, is_delivered
@@ -64,7 +64,10 @@ class Lander:
         """Lands or refuses at least one of them, or else says which check it waits for."""
         if moving := [entry for entry in entries if entry.moves is not None]:
             async with lock:
-                await self._move(chain.git, chain.project, moving)
+                await self._move(chain.git, moving)
+            return None
+        if done := list(filter(self._is_carried_out, self.entries(chain.project.id))):  # asked for twice
+            self.withdraw(done, None)
             return None
         batch = [entry for entry in entries if entry.force] or entries
         works = await self._works(chain, batch)
@@ -102,10 +105,25 @@ class Lander:
                     transaction.session.delete(entry)
                     if (task := transaction.task(task_id)).landing in UNDECIDED:
                         task.landing, task.landing_reason = fault.landing, fault.reason
+                        task.note(refusal=fault.reason if fault.landing is Landing.READY else None)
                     elif entry.revert:
                         task.landing_reason = f"It was not reverted. {fault.reason}"
         for task_id, fault in faults.items():
             self._answer(task_id, fault.reason)
+
+    def withdraw(self, entries: Sequence[MergeEntryRow], reason: str | None) -> None:
+        """Without a mark against the tasks."""
+        with self._store.write() as transaction:
+            for entry in entries:
+                transaction.session.delete(transaction.session.get_one(MergeEntryRow, entry.task_id))
+                transaction.task(entry.task_id).landing_reason = None
+        for entry in entries:
+            self._answer(entry.task_id, reason)
+
+    def _is_carried_out(self, entry: MergeEntryRow) -> bool:
+        with self._store.read() as session:
+            task = session.get(TaskRow, entry.task_id)
+        return bool(task and task.landing == (Landing.REVERTED if entry.revert else Landing.MERGED))
 
     async def _works(self, chain: Chain, entries: Sequence[MergeEntryRow]) -> list[Work]:
         works, faults = [], {}
@@ -122,6 +140,8 @@ class Lander:
             task = session.get(TaskRow, entry.task_id)
         if task is None or not is_delivered(task) or bool(task.merged_at) != entry.revert:
             raise Conflict("The task has gone back to work, or was put away.")
+        if entry.branch != chain.project.base_branch:
+            raise Conflict("The project's base branch has been changed since this was asked for.")
         if entry.revert:
             return await undoing(chain, task)
         work = await chain.work_of(task)
@@ -177,8 +197,8 @@ class Lander:
                     session.get_one(MergeEntryRow, task_id).moves = moves
         return None
 
-    async def _move(self, git: Git, project: Project, entries: list[MergeEntryRow]) -> None:
-        moves, branch = entries[0].moves or {}, project.base_branch
+    async def _move(self, git: Git, entries: list[MergeEntryRow]) -> None:
+        moves, branch = entries[0].moves or {}, entries[0].branch
         start, end = next(iter(moves.values()))[0], next(reversed(moves.values()))[1]
         failure = None
         # After a crash, the git that was moving the base may still be at it.

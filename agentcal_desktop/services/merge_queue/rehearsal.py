@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from sqlmodel import col, select
+from sqlmodel import and_, col, or_, select
 
 from agentcal_desktop.domain.errors import Refusal
 from agentcal_desktop.domain.landing import UNDECIDED, Landing
@@ -18,7 +18,13 @@ from agentcal_desktop.store.tables import TaskRow
 
 MOST_REHEARSED = 200
 
-_READY, _CHECKING = Fault(Landing.READY, ""), Fault(Landing.CHECKING, "")
+# Work that the base has too is something to merge again once that leaves the base.
+MAY_LAND = and_(
+    col(TaskRow.landing).in_([*UNDECIDED, Landing.NO_CHANGES]),
+    or_(TaskRow.landing != Landing.NO_CHANGES, TaskRow.head_commit != TaskRow.base_commit),
+)
+
+_CHECKING = Fault(Landing.CHECKING, "")
 
 
 @dataclass
@@ -36,7 +42,7 @@ class Rehearsal:
 
 def awaiting_landing(store: Store, project_id: str) -> list[TaskRow]:
     """The newest so many, in the order in which they ended."""
-    asked = select(TaskRow).where(col(TaskRow.landing).in_(UNDECIDED), TaskRow.project_id == project_id)
+    asked = select(TaskRow).where(MAY_LAND, TaskRow.project_id == project_id)
     asked = asked.where(col(TaskRow.archived_from).is_(None), col(TaskRow.completed_at).is_not(None))
     with store.read() as session:
         rows = session.exec(asked.order_by(col(TaskRow.completed_at).desc()).limit(MOST_REHEARSED))
@@ -58,7 +64,9 @@ async def rehearse(checks: Checks, chain: Chain, tasks: list[TaskRow]) -> Rehear
     recipe = await checks.recipe(chain.project)
     rehearsal.works = in_landing_order(works)
     found = rehearsal.found = await judge_by(checks, chain, recipe).judge(rehearsal.works)
-    rehearsal.states |= {unit.work.task.id: _READY for unit in found.passed} | found.faults
+    for task in (unit.work.task for unit in found.passed):  # only a merge finds out what refused the last one
+        rehearsal.states[task.id] = Fault(Landing.READY, task.detail("refusal") or "")
+    rehearsal.states |= found.faults
     unproved = Fault(Landing.READY, found.problem) if found.problem else _CHECKING
     rehearsal.states |= {unit.work.task.id: unproved for unit in found.open}
     if units := [*found.passed, *found.open]:
@@ -95,8 +103,24 @@ def record(store: Store, rehearsal: Rehearsal, base: str) -> None:
                 task = transaction.task(task_id)
                 task.landing, task.landing_reason = state.landing, state.reason or None
                 task.note(partners=[work.task.id for work in state.partners])
+                if state.reason != task.detail("refusal"):
+                    task.note(refusal=None)
                 if state.landing is Landing.MERGED:
                     mark_merged(transaction, task, base)
+
+
+def pass_over(store: Store, project_id: str, besides: list[TaskRow]) -> None:
+    """No check is coming for the tasks that are not rehearsed."""
+    checking = select(TaskRow.id).where(TaskRow.landing == Landing.CHECKING, TaskRow.project_id == project_id)
+    with store.read() as session:
+        ids = {*session.exec(checking.where(TaskRow.status == Status.COMPLETED))} - {
+            task.id for task in besides
+        }
+        ids -= {*session.exec(select(MergeEntryRow.task_id))}
+    if ids:
+        with store.write() as transaction:
+            for task_id in ids:
+                transaction.task(task_id).landing = Landing.READY
 
 
 async def _by_itself(chain: Chain, work: Work) -> Fault | None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 
-from sqlmodel import col, select
+from sqlmodel import select
 
 from agentcal_desktop.domain.errors import Conflict, Refusal
 from agentcal_desktop.domain.landing import UNDECIDED, Landing, MergeQueue, MergeReport, QueuedTask, Refused
@@ -20,7 +20,14 @@ from agentcal_desktop.services.feature import Feature
 from agentcal_desktop.services.git import Git
 from agentcal_desktop.services.merge_queue.judging import Fault
 from agentcal_desktop.services.merge_queue.lander import Lander, Want, undoing
-from agentcal_desktop.services.merge_queue.rehearsal import Rehearsal, awaiting_landing, record, rehearse
+from agentcal_desktop.services.merge_queue.rehearsal import (
+    MAY_LAND,
+    Rehearsal,
+    awaiting_landing,
+    pass_over,
+    record,
+    rehearse,
+)
 from agentcal_desktop.services.merge_queue.slots import CheckSlots
 from agentcal_desktop.store.landing_tables import MergeEntryRow
 from agentcal_desktop.store.tables import TaskRow, utc_now
@@ -42,7 +49,7 @@ class MergeQueues(Feature):
         self._driven: set[str] = set()
         self._chains: dict[str, Chain] = {}
         self._waiters: dict[str, asyncio.Future[str | None]] = {}
-        self._refused: dict[str, tuple[datetime, str]] = {}  # what the queue will not try again by itself yet
+        self._refused: dict[str, datetime] = {}  # until when the queue will not try a task again by itself
 
     def start(self) -> None:
         self.store.listeners.append(self._hear)
@@ -52,7 +59,9 @@ class MergeQueues(Feature):
         """As things stand in the repository now."""
         project = self.engine.projects.get(project_id, or_removed=False)
         rehearsal, problem = await self._pass(project_id)
-        tasks = {task.id: task for task in awaiting_landing(self.store, project_id)}
+        tasks = {
+            task.id: task for task in awaiting_landing(self.store, project_id) if task.landing in UNDECIDED
+        }
         asked = [entry.task_id for entry in self._lander.entries(project_id)]
         ids = dict.fromkeys(
             [*asked, *(work.task.id for work in rehearsal.works), *tasks] if rehearsal else [*asked, *tasks]
@@ -118,9 +127,14 @@ class MergeQueues(Feature):
                 raise Conflict("The task is not merged, so there is nothing to revert.")
             if task.pr_number:
                 raise Conflict("It was merged by a pull request. Revert that on the forge.")
-            await undoing(await self._chain(self.engine.workspaces.project(task)), task)
+            await undoing(await self._chain(project := self.engine.workspaces.project(task)), task)
             entry = MergeEntryRow(
-                task_id=task_id, project_id=task.project_id, revert=True, force=given.force, actor=caller.name
+                task_id=task_id,
+                project_id=project.id,
+                branch=project.base_branch,
+                revert=True,
+                force=given.force,
+                actor=caller.name,
             )
             await self._see_through(entry, given.wait, caller)
         return self.engine.tasks.get(task_id)
@@ -129,8 +143,11 @@ class MergeQueues(Feature):
         """For a check that failed for a reason outside the code."""
         caller.require_trust("Checking again")
         self.engine.projects.get(project_id, or_removed=False)
+        awaiting = [task for task in awaiting_landing(self.store, project_id) if task.detail("refusal")]
         with self.store.write(caller) as transaction:
             self.engine.checks.forget_failures(transaction, project_id)
+            for task in awaiting:
+                transaction.task(task.id).note(refusal=None)
         self._slots.try_again(project_id)
         return await self.get(project_id)
 
@@ -159,6 +176,7 @@ class MergeQueues(Feature):
         return MergeEntryRow(
             task_id=task.id,
             project_id=chain.project.id,
+            branch=chain.project.base_branch,
             method=given.method or chain.project.merge_method,
             force=given.force,
             actor=caller.name,
@@ -188,6 +206,7 @@ class MergeQueues(Feature):
                     task.landing_reason = "It is being reverted."
                 elif task.landing in (*UNDECIDED, Landing.NO_CHANGES):
                     task.landing, task.landing_reason = Landing.CHECKING, None
+                    task.note(refusal=None)
         for entry in entries:
             self._waiters.setdefault(entry.task_id, asyncio.get_running_loop().create_future())
             self._slots.try_again(entry.project_id)
@@ -196,7 +215,7 @@ class MergeQueues(Feature):
 
     def _answer(self, task_id: str, reason: str | None) -> None:
         if reason:
-            self._refused[task_id] = (utc_now() + _BETWEEN_AUTOMATIC_TRIES, reason)
+            self._refused[task_id] = utc_now() + _BETWEEN_AUTOMATIC_TRIES
         if waiter := self._waiters.pop(task_id, None):
             waiter.set_result(reason)
 
@@ -217,12 +236,12 @@ class MergeQueues(Feature):
         self._slots.share_out()
 
     async def _look(self) -> datetime:
-        self._refused = {key: refusal for key, refusal in self._refused.items() if refusal[0] > utc_now()}
+        self._refused = {key: until for key, until in self._refused.items() if until > utc_now()}
         self._stir_all()
         return utc_now() + LOOK_EVERY
 
     def _stir_all(self) -> None:
-        waiting = select(TaskRow.project_id).where(col(TaskRow.landing).in_(UNDECIDED)).distinct()
+        waiting = select(TaskRow.project_id).where(MAY_LAND).distinct()
         with self.store.read() as session:
             ids = {*session.exec(waiting), *session.exec(select(MergeEntryRow.project_id))}
         for project_id in filter(None, ids):
@@ -274,6 +293,11 @@ class MergeQueues(Feature):
         while entries := self._lander.entries(project_id):
             project = self.engine.projects.get(project_id, or_removed=False)
             lock = self.engine.workspaces.worktrees.lock(project)
+            automatic = [entry for entry in entries if entry.actor == ENGINE.name and not entry.moves]
+            if automatic and not self._is_automatic(project):
+                self._lander.withdraw(automatic, "Automatic merging has stopped.")
+                self._refused.clear()
+                continue
             if want := await self._lander.advance(await self._chain(project), entries, lock):
                 if problem := self._slots.problem(project_id, want):
                     raise Conflict(problem)
@@ -282,32 +306,32 @@ class MergeQueues(Feature):
 
     async def _rehearse(self, project: Project) -> tuple[Rehearsal, str | None]:
         is_present = any(one.id == project.id for one in self.engine.projects.all())
-        if not (
-            is_present
-            and project.delivery == "branch"
-            and (tasks := awaiting_landing(self.store, project.id))
-        ):
+        tasks = (
+            awaiting_landing(self.store, project.id) if is_present and project.delivery == "branch" else []
+        )
+        pass_over(self.store, project.id, besides=tasks)
+        if not tasks:
             self._chains.pop(project.id, None)
             self._slots.ask(project.id, None)
             return Rehearsal(), None
         chain = await self._chain(project)
         rehearsal = await rehearse(self.engine.checks, chain, tasks)
         broken = self._slots.problem(project.id, rehearsal.want)
-        is_automatic = project.auto_merge and not self.engine.settings.config.paused
         for task_id, state in rehearsal.states.items():
             if state.landing is Landing.CHECKING and broken:
                 rehearsal.states[task_id] = Fault(Landing.READY, broken)
-            elif state.landing is Landing.READY and is_automatic and task_id in self._refused:
-                rehearsal.states[task_id] = Fault(Landing.READY, self._refused[task_id][1])
         record(self.store, rehearsal, chain.base.commit)
         if (
-            is_automatic
+            self._is_automatic(project)
             and not (broken or rehearsal.found.problem)
             and await self._go_on_alone(chain, rehearsal)
         ):
             return rehearsal, None  # the next pass asks for the check
         self._slots.ask(project.id, None if broken else rehearsal.want)
         return rehearsal, broken or rehearsal.found.problem
+
+    def _is_automatic(self, project: Project) -> bool:
+        return project.auto_merge and project.delivery == "branch" and not self.engine.settings.config.paused
 
     async def _go_on_alone(self, chain: Chain, rehearsal: Rehearsal) -> bool:
         """For `auto_merge`. True if it has put anything in the queue."""

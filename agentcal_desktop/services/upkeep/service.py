@@ -59,10 +59,12 @@ class Upkeep(Feature):
             await self.engine.checks.trim()
             owners = await asyncio.to_thread(finding.owners_of_folders, self.store, self.engine.home)
             outcomes = [await self._clear(task_id) for task_id in owners]
+            logs_expired = await self._expire_logs()
+            await asyncio.to_thread(shutil.rmtree, self.engine.home.bin, ignore_errors=True)
             return CleanUp(
                 folders_removed=outcomes.count(True),
                 folders_kept=outcomes.count(False),
-                logs_expired=await self._expire_logs(),
+                logs_expired=logs_expired,
                 tasks_archived=archived,
             )
 
@@ -136,13 +138,11 @@ class Upkeep(Feature):
         if (days := self.engine.settings.config.log_retention_days) is None:
             return 0
         home, cutoff, expired = self.engine.home, utc_now() - timedelta(days), 0
-        bin_folder = home.root / "expired"
         for task_id in await asyncio.to_thread(finding.old_logs, self.store, home, cutoff):
             await asyncio.sleep(0)
             with self.store.read() as session:
                 if finding.log_has_expired(session, task_id, cutoff):
-                    bin_folder.mkdir(exist_ok=True)
-                    home.task_folder(task_id).rename(bin_folder / new_id())  # in one step, before any retry
+                    home.bin.mkdir(exist_ok=True)
+                    home.task_folder(task_id).rename(home.bin / new_id())  # in one step, before any retry
                     expired += 1
-        await asyncio.to_thread(shutil.rmtree, bin_folder, ignore_errors=True)
         return expired

@@ -134,7 +134,7 @@ class DeliveryCard(QFrame):
         if before is None or _version(before) != _version(task):
             self._diff = self._check = self._queue = None
         is_finished = task.outcome is Status.COMPLETED or task.status is Status.PR_OPEN
-        is_offered = has_own_work(task) and (is_finished or task.landing is Landing.DISCARDED)
+        is_offered = (has_own_work(task) and is_finished) or task.landing is Landing.DISCARDED
         if is_offered:
             self._draw(task)
         self.setVisible(is_offered)

@@ -95,6 +95,9 @@ def _merged(facts: Facts) -> Presentation:
         return Presentation(
             QCoreApplication.translate("Delivery", "Reverting in {branch}…"), "queued", "undo-2"
         )
+    if facts.check and facts.check.has_left:
+        heading = QCoreApplication.translate("Delivery", "Merged, but no longer in {branch}")
+        return Presentation(heading, "queued", "circle-alert", Offer.BRING_BACK)
     heading = QCoreApplication.translate("Delivery", "Merged into {branch}, {when}").format(
         branch="{branch}", when=words.moment_text(task.merged_at or task.updated_at)
     )

@@ -230,7 +230,8 @@ class TaskPanel(QFrame):
         menu.addSeparator()
         if task.status in (Status.QUEUED, Status.RUNNING):
             menu.add(self.tr("Kill"), self.controls.kill, "square", danger=True)
-        if task.outcome is Status.FAILED and has_own_work(task) and task.landing is None:
+        has_work = has_own_work(task) or (task.kind is TaskKind.PIPELINE and task.project_id)
+        if task.outcome is Status.FAILED and has_work and task.landing is None:
             menu.add(self.tr("Discard the work"), lambda: self.delivery.requests.discard(task), "trash-2")
         if task.status is not Status.RUNNING:
             menu.add(self.tr("Delete"), self.controls.delete, "trash-2", danger=True)

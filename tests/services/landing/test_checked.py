@@ -193,3 +193,51 @@ async def test_force_skips_the_check_but_not_the_users_merge_hook(bench, repo):
     await bench.change(check_command=None)
     with pytest.raises(Conflict, match="Frozen"):
         await bench.merge(await bench.done("echo > a.py"), force=True)
+
+
+async def test_a_file_that_the_check_repairs_on_the_base_too_is_excused_only_if_untouched(bench, repo):
+    commit_file(repo, "untidy.py", "x = 1  \n")
+    await bench.checks_imports("sed -i 's/ *$//' *.py")
+    await bench.done("echo > a.py")
+    assert "rewritten untidy.py" in (await bench.failed("echo 'y = 2  ' >> untidy.py")).error
+
+
+async def test_what_set_up_made_of_a_deleted_file_does_not_stay_warm(bench):
+    await bench.change(setup_command="mkdir -p vendor; cp *.* vendor", check_command="test -f vendor/lib.py")
+    await bench.merge(await bench.done("echo > a"))
+    await bench.failed("rm lib.py")
+
+
+async def test_a_copied_file_that_keeps_changing_causes_no_further_check(bench, repo):
+    (repo / "dev.db").touch()
+    await bench.checks_imports(f'date +%N > "{repo}/dev.db"', copy_files=["dev.db"])
+    await bench.merge(await bench.done("echo > a.py"))
+    assert bench.checks_run == 1
+
+
+async def test_a_set_up_outage_is_no_verdict(bench, repo, tmp_path):
+    await bench.checks_imports(setup_command=f'test ! -f "{tmp_path}/offline"')
+    task = await bench.done("echo > a.py")
+    (tmp_path / "offline").touch()
+    commit_file(repo, "b.py", "")
+    with pytest.raises(Conflict, match="even without this work"):
+        await bench.merge(task)
+    assert bench.now(task).landing == "ready"
+    (tmp_path / "offline").unlink()
+    await bench.merge(task)
+
+
+async def test_a_task_that_fails_on_a_broken_base_says_so(bench, repo):
+    commit_file(repo, "broken.py", "1 / 0")
+    assert "fails without this work too" in (await bench.failed("echo > a.py")).error
+
+
+@pytest.mark.parametrize("change", [{"auto_merge": False}, {"delivery": "pull_request"}, None])
+async def test_an_automatic_merge_is_withdrawn_with_its_setting(bench, engine, configure, tmp_path, change):
+    task = await bench.done("echo > a.py")
+    await bench.checks_imports(f'until [ -f "{tmp_path}/go" ]; do sleep 0.02; done', auto_merge=True)
+    await until(lambda: engine.merge_queue.is_queued(task.id))
+    await bench.change(**change) if change else configure(paused=True)
+    (tmp_path / "go").touch()
+    await bench.lands_as(task, "ready")
+    assert bench.files() == {"lib.py"}

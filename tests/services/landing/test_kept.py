@@ -1,5 +1,6 @@
 """All that an agent wrote is on its branch or kept, and nothing else is committed."""
 
+import shutil
 from pathlib import Path
 
 import pytest
@@ -171,3 +172,32 @@ async def test_deleting_a_task_leaves_the_only_copy_of_a_file(bench, api, repo):
     await api("DELETE", f"/tasks/{task.id}")
     await bench.engine.upkeep.clean_up()
     assert Path(task.worktree_path, "data.csv").exists()
+
+
+async def test_a_fixture_that_is_named_like_a_cache_is_the_agents_work(bench):
+    task = await bench.done(
+        "mkdir -p t/node_modules; echo > t/node_modules/a.js; git add -f t; git commit -qm T"
+    )
+    assert bench.files(task.branch) == {"t/node_modules/a.js"} and await bench.left_out(task) == {}
+
+
+@pytest.mark.usefixtures("with_submodule")
+async def test_a_submodule_that_git_is_told_to_overlook_is_shown_when_it_moves(bench, repo):
+    commit_file(repo / "sub", "newer", "")
+    git(repo / "sub", "update-ref", "refs/remotes/origin/main", "HEAD")
+    git(repo, "add", "sub")
+    git(repo, "config", "-f", ".gitmodules", "submodule.sub.ignore", "all")
+    git(repo, "commit", "-qam", "Overlook it")
+    task = await bench.done("git -C sub checkout -q HEAD^; git -C sub tag old; git add -f sub")
+    assert set(await bench.shown(task)) == {"sub"}
+
+
+async def test_the_users_commit_to_a_failed_tasks_branch_stays(bench, repo):
+    task = await bench.failed("echo > a; git add a; git commit -qm A; exit 1")
+    shutil.rmtree(task.worktree_path)
+    git(repo, "worktree", "prune")
+    git(repo, "switch", "-q", task.branch)
+    commit_file(repo, "mine", "")
+    git(repo, "switch", "-q", "main")
+    await bench.revised(task)
+    assert bench.files(task.branch) == {"a", "mine"} and not git(repo, "branch", "--list", "*-recovered")

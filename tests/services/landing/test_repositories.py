@@ -109,3 +109,12 @@ async def test_a_firing_that_changes_nothing_leaves_neither_worktree_nor_branch(
     task = await reaches(engine, engine.schedules.run_now(schedule.id), "completed")
     await until(lambda: not git(repo, "branch", "--list", task.branch))
     assert not Path(task.worktree_path).exists() and bench.now(task).result == "All is well."
+
+
+async def test_names_with_wide_spaces_or_in_another_encoding(bench, engine, repo):
+    git(repo, "branch", "修复\u3000登录")
+    task = await bench.done("echo 1 > $(printf 'caf\\351')", "echo 3 > $(printf 'caf\\351')")
+    commit_file(repo, name := os.fsdecode(b"caf\xe9"), "2")
+    await engine.changes.resolve_conflict(task.id)
+    await bench.merge(await reaches(engine, task, "completed"))
+    assert (repo / name).read_text() == "3\n"

@@ -1,12 +1,11 @@
 """What lands is what the diff showed."""
 
+import asyncio
 from pathlib import Path
 
 import pytest
 
 from agentcal_desktop.domain.errors import Conflict
-from agentcal_desktop.services.pipelines.specs import PipelineInput
-from tests.support.agents import script
 from tests.support.repos import commit_file, git
 from tests.support.waiting import logs, reaches, until
 
@@ -82,12 +81,8 @@ async def test_nor_does_one_that_the_agent_merged_in_itself(bench, repo):
 
 async def test_the_users_commits_during_a_pipeline_are_not_its_change(bench, engine, repo, tmp_path):
     go = tmp_path / "go"
-    stages = [
-        {"name": "One", "prompt": script(f"print('Begun'); wait_for({str(go)!r}); write('one.txt')")},
-        {"name": "Two", "prompt": script("write('two.txt')")},
-    ]
-    pipeline = engine.pipelines.create(PipelineInput.parse({"title": "Both", "stages": stages}))
-    first = engine.pipelines.get(pipeline.id).stages[0].task
+    pipeline = bench.pipeline(f"print('Begun'); wait_for({str(go)!r}); write('one.txt')", "write('two.txt')")
+    first, _ = bench.stages(pipeline)
     await logs(engine, first, "Begun")
     commit_file(repo, "mine.txt", "the user's")
     go.touch()
@@ -142,3 +137,52 @@ async def test_deleting_a_merged_parent_leaves_its_child_to_run(bench, api):
     await api("PUT", f"/tasks/{child.id}", {"scheduled_at": None})
     await reaches(bench.engine, child, "completed")
     assert set(await bench.shown(child)) == {"b.txt"}
+
+
+async def test_a_task_that_is_built_on_a_stage_lands_after_its_whole_pipeline(bench, engine):
+    pipeline = bench.pipeline("write('draft')", "os.rename('draft', 'final')")
+    await reaches(engine, pipeline, "completed")
+    task = await bench.done("echo > own", after=bench.stages(pipeline)[:1])
+    assert await bench.shown(task) == {"final": pipeline.id, "own": task.id}
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("fate", ["merged first", "deleted"])
+async def test_of_two_versions_of_a_parent_the_later_counts(bench, engine, order, fate):
+    parent, child = await parent_and_child(bench, "rm key.txt; echo > newer")
+    if fate == "merged first":
+        await bench.merge(parent)
+    await bench.revised(parent)
+    task = await bench.done("cp newer own", after=[child, parent][::order])
+    if fate == "deleted":
+        await engine.tasks.delete(parent.id)
+        await engine.changes.decide_carried(task.id, keep=True)
+    await bench.merge(task)
+    assert bench.files() == {"a.txt", "b.txt", "newer", "own"}
+
+
+async def test_a_request_does_not_follow_the_project_to_another_base(bench, repo, tmp_path):
+    git(repo, "branch", "release")
+    task = await bench.done("echo > a")
+    await bench.change(check_command=f'until [ -f "{tmp_path}/go" ]; do sleep 0.02; done')
+    await bench.merge(task, wait=False)
+    await bench.change(base_branch="release")
+    (tmp_path / "go").touch()
+    assert "base branch" in await until(lambda: bench.now(task).landing_reason)
+    assert bench.files("release") == bench.files() == set()
+
+
+async def test_the_reason_for_a_refusal_stays_until_the_next_request(bench, repo):
+    task = await bench.done("echo > a")
+    (repo / "a").write_text("the user's")
+    await bench.merge(task, wait=False)
+    (listed,) = (await bench.queue()).tasks
+    assert listed.landing == "ready" and str(repo) in listed.reason
+    (repo / "a").unlink()
+    assert (await bench.merge(task)).landing_reason is None
+
+
+async def test_a_merge_that_is_asked_for_twice_at_once_succeeds_twice(bench, repo):
+    task = await bench.done("echo > a")
+    await asyncio.gather(bench.merge(task), bench.merge(task))
+    assert len(git(repo, "reflog", "main").splitlines()) == 2

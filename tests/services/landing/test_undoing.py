@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.repos import commit_file, git
-from tests.support.waiting import reaches, until
+from tests.support.waiting import logs, reaches, until
 
 
 @pytest.mark.parametrize("method", ["merge", "squash", "rebase"])
@@ -64,3 +64,37 @@ async def test_a_discard_removes_branch_and_worktree_and_can_be_undone_after_a_p
     await api("POST", f"/tasks/{task.id}/discard", expect=409)
     actions = [entry["action"] for entry in (await api("GET", f"/audit?task_id={task.id}"))["entries"]]
     assert actions[:3] == ["merged", "brought_back", "discarded"]
+
+
+@pytest.mark.parametrize("by_hand", [True, False])
+async def test_a_merge_that_is_reset_away_can_be_brought_back(bench, api, repo, by_hand):
+    task = await bench.done("echo a > a")
+    git(repo, "merge", "-q", task.branch) if by_hand else await bench.merge(task)
+    await bench.queue()
+    await until(lambda: not git(repo, "branch", "--list", task.branch))
+    assert not (await api("GET", f"/tasks/{task.id}/merge"))["has_left"]
+    git(repo, "reset", "-q", "--hard", "HEAD^")
+    assert "Bring it back" in (await api("POST", f"/tasks/{task.id}/merge", expect=409))["error"]
+    await api("POST", f"/tasks/{task.id}/bring-back")
+    await bench.merge(await reaches(bench.engine, task, "completed"))
+    assert bench.files() == {"a"}
+
+
+async def test_a_twin_has_something_to_merge_again_once_the_other_is_reverted(bench, api):
+    one, twin = await bench.done("echo a > a"), await bench.done("echo a > a", title="Twin")
+    await bench.merge(one)
+    await bench.lands_as(twin, "no_changes")
+    await api("POST", f"/tasks/{one.id}/revert")
+    await bench.lands_as(twin, "ready")
+
+
+async def test_a_pipeline_that_was_killed_is_discarded_with_its_stages(bench, api, engine, repo):
+    pipeline = bench.pipeline("write('one')", "write('two'); print('Begun'); time.sleep(600)")
+    await logs(engine, bench.stages(pipeline)[1], "Begun")
+    await engine.tasks.kill(pipeline.id)
+    await reaches(engine, pipeline, "failed")
+    assert (await api("POST", f"/tasks/{pipeline.id}/discard"))["task"]["landing"] == "discarded"
+    assert not git(repo, "branch", "--list", "agentcal/*") and not any(engine.home.worktrees.iterdir())
+    assert (await bench.kept(pipeline, "two")).exists()
+    await api("POST", f"/tasks/{pipeline.id}/bring-back")
+    assert bench.files(bench.stages(pipeline)[0].branch) == {"one"}

@@ -60,6 +60,7 @@ def _add_tables() -> None:
         "merge_entry",
         sa.Column("task_id", sa.String(), nullable=False),
         sa.Column("project_id", sa.String(), nullable=False),
+        sa.Column("branch", sa.String(), nullable=False),
         sa.Column("revert", sa.Boolean(), nullable=False),
         sa.Column("method", sa.String(), nullable=False),
         sa.Column("force", sa.Boolean(), nullable=False),
@@ -102,23 +103,28 @@ def _fill_landing() -> None:
 
 
 def _fill_carried() -> None:
-    """Each unmerged branch carries the work of the tasks that it depends on, however far up."""
+    """Each unmerged branch carries the work of the tasks that it depends on, however far up.
+
+    A parent may have been revised since. The commit that the task began from holds the version that it took.
+    """
     op.execute(
         """
         WITH RECURSIVE above(task_id, parent_id) AS (
             SELECT task_id, dependency.parent_id FROM dependency JOIN task ON task.id = task_id
-            WHERE workspace_ready AND merged_at IS NULL AND kind IN ('task', 'pipeline')
+            WHERE workspace_ready AND base_commit IS NOT NULL AND merged_at IS NULL
+                AND kind IN ('task', 'pipeline')
             UNION
             SELECT above.task_id, dependency.parent_id
             FROM above JOIN dependency ON dependency.task_id = above.parent_id
         )
         UPDATE task SET carried = (
             SELECT nullif(json_group_array(json_object(
-                'task_id', parent.id, 'title', parent.title, 'commit', parent.head_commit
+                'task_id', parent.id, 'title', parent.title, 'commit', task.base_commit,
+                'landed', parent.merged_at IS NOT NULL
             )), '[]')
             FROM above JOIN task AS parent ON parent.id = above.parent_id
             WHERE above.task_id = task.id AND parent.project_id = task.project_id
-                AND parent.head_commit IS NOT NULL AND parent.kind IN ('task', 'pipeline')
+                AND parent.head_commit != parent.base_commit AND parent.kind IN ('task', 'pipeline')
         )
         WHERE id IN (SELECT task_id FROM above)
         """
