@@ -69,6 +69,7 @@ def diff(task: str, stat: bool, as_json: bool) -> None:
     "--method", type=click.Choice(["merge", "squash", "rebase"]), help="The project's, if left out."
 )
 @click.option("-m", "--message", help="For the commit of one task.")
+@click.option("--cancel", is_flag=True, help="Take back a merge or a revert that waits for its check.")
 @_force_option
 @_wait_option
 @json_option
@@ -78,6 +79,7 @@ def merge(
     project: str | None,
     method: str | None,
     message: str | None,
+    cancel: bool,
     force: bool,
     no_wait: bool,
     as_json: bool,
@@ -90,8 +92,11 @@ def merge(
         raise click.UsageError("Give one task, or --all.")
     if task is not None and project:
         raise click.UsageError("--project goes with --all.")
-    if everything and message is not None:
-        raise click.UsageError("--message goes with one task.")
+    if everything and (message is not None or cancel):
+        raise click.UsageError(f"--{'cancel' if cancel else 'message'} goes with one task.")
+    if task is not None and cancel:
+        act(task, "cancel-merge", as_json)
+        return
     options = given(method=method, force=force)
     if task is not None:
         act(task, "merge", as_json, options | given(message=message, wait=not no_wait), patient=True)

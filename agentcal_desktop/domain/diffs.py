@@ -24,6 +24,7 @@ class ChangedFile:
     binary: bool
     additions: int
     deletions: int
+    modes: tuple[str, str] = ("100644", "100644")  # git's, before and after; zeros where there is no file
     task_id: str = ""  # whose work it is: the task's own, or that of an unmerged parent
 
 
@@ -91,9 +92,14 @@ class MergeConflict(Conflict):
 class Overlap(Conflict):
     def __init__(self, checkout: str, files: list[str]) -> None:
         super().__init__(
-            f"The checkout {checkout} has uncommitted edits in {named(files)}. Commit or stash them first."
+            f"The checkout {checkout} has uncommitted edits in {named(files)}. Commit, stash or move them first."
         )
         self.files = files
+
+
+def shown_path(path: str) -> str:
+    """A file's name may be in any encoding."""
+    return path.encode(errors="surrogateescape").decode(errors="replace")
 
 
 def named(files: list[str], most: int = 20) -> str:
@@ -105,13 +111,14 @@ def parse_files(output: str, task_id: str = "") -> list[ChangedFile]:
     """Reads `git diff --raw --numstat -z`, which lists every file twice, in the same order."""
     words = iter(output.split("\0")[:-1])
     files: list[ChangedFile] = []
-    listed: list[tuple[FileStatus, str | None, str]] = []
+    listed: list[tuple[FileStatus, str | None, str, tuple[str, str]]] = []
     for word in words:
         if word.startswith(":"):
             status = _STATUSES.get(word.split()[-1][0], "modified")
-            listed.append((status, next(words) if status == "renamed" else None, next(words)))
+            old_path = next(words) if status == "renamed" else None
+            listed.append((status, old_path, next(words), (word[1:7], word[8:14])))
             continue
-        status, old_path, path = listed[len(files)]
+        status, old_path, path, modes = listed[len(files)]
         added, deleted, name = word.split("\t", 2)
         if not name:
             next(words), next(words)
@@ -124,6 +131,7 @@ def parse_files(output: str, task_id: str = "") -> list[ChangedFile]:
                 binary=binary,
                 additions=0 if binary else int(added),
                 deletions=0 if binary else int(deleted),
+                modes=modes,
                 task_id=task_id,
             )
         )

@@ -61,17 +61,17 @@ async def find_start(
         raise no_base(project)
     start = Start(base, [base])
     for parent in parents:
+        merge = parent.detail("merge_commit")
+        if parent.landing == Landing.DISCARDED and parent.landed and await git.contains(base, merge):
+            continue  # only a revision was discarded
         if parent.landing in (Landing.DISCARDED, Landing.REVERTED):
-            raise Held(
-                f'The work of "{parent.title}", which it builds on, was {parent.landing}. '
-                "Bring that back or remove the dependency, then start this task."
-            )
-        merge = parent.merged_at and parent.detail("merge_commit")
+            raise _held(parent, "was discarded" if parent.landing == Landing.DISCARDED else "was reverted")
+        merge = parent.merged_at and merge
         if merge and await git.contains(base, merge):
             continue
-        if parent.merged_at and not parent.pr_number:
-            if merge:
-                start.notes.append(f'The work of "{parent.title}" was merged, but has left the base since.')
+        if parent.merged_at and not parent.pr_number:  # the base was reset, or only rebased
+            if merge and await _lacks(git, base, parent.head_commit):
+                raise _held(parent, "has left the base branch")
             continue
         commit = (merge and await git.commit_of(merge)) or (parent.branch and await git.tip(parent.branch))
         if commit := commit or (parent.head_commit and await git.commit_of(parent.head_commit)):
@@ -95,6 +95,20 @@ async def find_start(
             f"{fetched.removeprefix('refs/remotes/')} by {behind} commit{'s' * (behind != '1')}."
         )
     return start
+
+
+def _held(parent: TaskRow, fate: str) -> Held:
+    return Held(
+        f'The work of "{parent.title}", which it builds on, {fate}. '
+        "Bring that back or remove the dependency, then start this task."
+    )
+
+
+async def _lacks(git: Git, base: str, head: str | None) -> bool:
+    if not (head and await git.commit_of(head)):
+        return False
+    files, conflicts = await git.merged_tree(base, head)
+    return not conflicts and files != await git.tree_of(base)
 
 
 async def measured_from(git: Git, first: str, head: str, base: str) -> str:

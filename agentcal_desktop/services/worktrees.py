@@ -1,7 +1,6 @@
 """A task's worktree: cut from its parents' commits, lent to its agent, committed, and removed."""
 
 import asyncio
-import time
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from contextlib import suppress
@@ -134,7 +133,7 @@ class Worktrees:
             with suppress(Conflict):
                 await self._recover_branch(tree)
         if tree.path.exists():
-            tree.path.rename(tree.path.with_name(f"{tree.path.name}-damaged-{time.time():.0f}"))
+            await asyncio.to_thread(keeping.keep_damaged, tree)
         await self.remove_folder(tree)  # git may still have a record of it
         is_new = not await repository.tip(tree.branch)
         await self._add(tree, *(("--no-track", "-b", tree.branch, start) if is_new else (tree.branch,)))

@@ -104,7 +104,7 @@ SENTENCES = (
     ),
     QT_TRANSLATE_NOOP("Engine", "The work conflicts with {branch}. Hand the conflict to the agent."),
     QT_TRANSLATE_NOOP(
-        "Engine", "The checkout {path} has uncommitted edits in {files}. Commit or stash them first."
+        "Engine", "The checkout {path} has uncommitted edits in {files}. Commit, stash or move them first."
     ),
     QT_TRANSLATE_NOOP("Engine", "The task is merged already."),
     QT_TRANSLATE_NOOP("Engine", "AgentCal has made no branch for this task."),
@@ -134,6 +134,19 @@ SENTENCES = (
     QT_TRANSLATE_NOOP("Engine", "It was not merged. {words}"),
     QT_TRANSLATE_NOOP("Engine", "It was not merged automatically. {words}"),
     QT_TRANSLATE_NOOP("Engine", "It is being reverted."),
+    QT_TRANSLATE_NOOP("Engine", "It was cancelled."),
+    QT_TRANSLATE_NOOP("Engine", "has left the base branch"),
+    QT_TRANSLATE_NOOP("Engine", "was reverted"),
+    QT_TRANSLATE_NOOP(
+        "Engine",
+        'The work of "{title}", which it builds on, {words}. '
+        "Bring that back or remove the dependency, then start this task.",
+    ),
+    QT_TRANSLATE_NOOP(
+        "Engine",
+        'The branch of "{title}", which it builds on, is no longer in the repository. '
+        "Restore the branch or remove the dependency, then start this task.",
+    ),
     QT_TRANSLATE_NOOP("Engine", "The project's check is running on the result of the merge."),
     QT_TRANSLATE_NOOP("Engine", "The project's base branch has been changed since this was asked for."),
     QT_TRANSLATE_NOOP("Engine", "The work has changed since it was shown. Look at it again, then merge."),

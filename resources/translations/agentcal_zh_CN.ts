@@ -1170,8 +1170,8 @@
         <translation>嵌套仓库的历史</translation>
     </message>
     <message>
-        <source>Uncommitted when discarded</source>
-        <translation>丢弃时尚未提交</translation>
+        <source>Never committed</source>
+        <translation>未曾提交</translation>
     </message>
     <message>
         <source>A copied file, since edited</source>
@@ -1192,6 +1192,22 @@
     <message>
         <source>From “{title}”</source>
         <translation>来自“{title}”</translation>
+    </message>
+    <message>
+        <source>A link, to the path below</source>
+        <translation>链接，指向下面的路径</translation>
+    </message>
+    <message>
+        <source>A submodule</source>
+        <translation>子模块</translation>
+    </message>
+    <message>
+        <source>Now executable</source>
+        <translation>现为可执行文件</translation>
+    </message>
+    <message>
+        <source>Now a plain file</source>
+        <translation>现为普通文件</translation>
     </message>
     <message>
         <source>New file</source>
@@ -1603,6 +1619,10 @@
         <translation>已合并到 {branch}，{when}</translation>
     </message>
     <message>
+        <source>Not reverted: still in {branch}</source>
+        <translation>未撤销：仍在 {branch} 中</translation>
+    </message>
+    <message>
         <source>Checking, then merging into {branch}…</source>
         <translation>正在检查，随后合并到 {branch}…</translation>
     </message>
@@ -1712,6 +1732,10 @@
     <message>
         <source>Bring back</source>
         <translation>找回</translation>
+    </message>
+    <message>
+        <source>Cancel</source>
+        <translation>取消</translation>
     </message>
     <message>
         <source>Rebase</source>
@@ -2248,10 +2272,6 @@
         <translation>成果与 {branch} 有冲突。请把冲突交给 Agent。</translation>
     </message>
     <message>
-        <source>The checkout {path} has uncommitted edits in {files}. Commit or stash them first.</source>
-        <translation>工作目录 {path} 中的 {files} 有未提交的修改。请先提交或 stash。</translation>
-    </message>
-    <message>
         <source>The task is merged already.</source>
         <translation>此任务已经合并。</translation>
     </message>
@@ -2332,6 +2352,10 @@
         <translation>{branch} 上后来的成果修改了 {files} 的相同行。</translation>
     </message>
     <message>
+        <source>The checkout {path} has uncommitted edits in {files}. Commit, stash or move them first.</source>
+        <translation>检出目录 {path} 中的 {files} 有未提交的修改。请先提交、暂存或移走它们。</translation>
+    </message>
+    <message>
         <source>It was not reverted. {words}</source>
         <translation>未能回滚。{words}</translation>
     </message>
@@ -2346,6 +2370,26 @@
     <message>
         <source>It is being reverted.</source>
         <translation>正在回滚。</translation>
+    </message>
+    <message>
+        <source>It was cancelled.</source>
+        <translation>已取消。</translation>
+    </message>
+    <message>
+        <source>has left the base branch</source>
+        <translation>已不在基础分支中</translation>
+    </message>
+    <message>
+        <source>was reverted</source>
+        <translation>已被撤销</translation>
+    </message>
+    <message>
+        <source>The work of &quot;{title}&quot;, which it builds on, {words}. Bring that back or remove the dependency, then start this task.</source>
+        <translation>它所依赖的“{title}”的成果{words}。请恢复该成果或移除依赖，再启动此任务。</translation>
+    </message>
+    <message>
+        <source>The branch of &quot;{title}&quot;, which it builds on, is no longer in the repository. Restore the branch or remove the dependency, then start this task.</source>
+        <translation>它所依赖的“{title}”的分支已不在仓库中。请恢复该分支或移除依赖，再启动此任务。</translation>
     </message>
     <message>
         <source>The project&apos;s check is running on the result of the merge.</source>
@@ -4868,10 +4912,6 @@
         <translation>更多选项</translation>
     </message>
     <message>
-        <source>Runs in each new worktree before the agent.</source>
-        <translation>在每个新工作树中先于 Agent 运行。</translation>
-    </message>
-    <message>
         <source>One a line. Copied into each worktree and never committed.</source>
         <translation>每行一个。会复制到每个工作树，但不会被提交。</translation>
     </message>
@@ -4890,6 +4930,10 @@
     <message>
         <source>Add project</source>
         <translation>添加项目</translation>
+    </message>
+    <message>
+        <source>Runs in each new worktree, and before each check.</source>
+        <translation>在每个新工作树中以及每次检查之前运行。</translation>
     </message>
     <message>
         <source>Check command</source>
@@ -5552,6 +5596,14 @@
     <message>
         <source>Merge without the check</source>
         <translation>跳过检查并合并</translation>
+    </message>
+    <message>
+        <source>That work will land too</source>
+        <translation>这部分成果也会合并</translation>
+    </message>
+    <message>
+        <source>That work will be left behind</source>
+        <translation>这部分成果不会合并</translation>
     </message>
     <message>
         <source>A new commit on {branch} undoes “{title}”. You can bring the work back afterwards.</source>

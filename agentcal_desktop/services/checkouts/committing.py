@@ -48,6 +48,7 @@ class _Change:
 
     is_new: bool = False
     blobs: set[str] = field(default_factory=set)
+    renamed_from: str | None = None
 
 
 class Committer:
@@ -120,7 +121,15 @@ class Committer:
         files = await self._stage([path.rstrip("/") for path in work])
         changes = await self._own_changes(await git.scratch_commit(files, self._head, *others))
         await readiness.require_no_markers(git, start, files, set(changes))
+        if any(
+            not blob.strip("0") for one in changes.values() for blob in one.blobs
+        ):  # something was deleted
+            words = await git.paths("diff-tree", "-r", "-M", "--diff-filter=R", "--name-status", start, files)
+            for old, new in zip(words[1::3], words[2::3], strict=True):
+                if old in changes and new in changes:
+                    changes[new].is_new, changes[new].renamed_from = False, old
         unwanted = await self._unwanted(changes)
+        await asyncio.to_thread(readiness.require_no_links_into_home, self._tree, changes.keys() - unwanted)
         if self._hooked.has_hook("pre-commit"):
             files, refused = await self._ask_hook(files, changes, sorted(changes.keys() - unwanted))
             unwanted |= refused
@@ -216,7 +225,7 @@ class Committer:
             changes[path].blobs.add(entries[path].split()[1])
         self._left_out |= dict.fromkeys(refused, LeftOutReason.HOOK)
         self._notes.append(f"The pre-commit hook refuses {named(refused)}. It says: {hook.complaint}")
-        return files, set(refused)
+        return files, {*refused, *filter(None, (changes[path].renamed_from for path in refused))}
 
     async def _rewrite(self, author: Author, unwanted: Mapping[str, set[str]]) -> str:
         """The agent's commits without these versions of these files. One that is left empty goes."""

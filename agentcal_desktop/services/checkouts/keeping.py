@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import time
 from collections.abc import Mapping
 from itertools import count
 from pathlib import Path
@@ -12,6 +13,7 @@ from agentcal_desktop.services.checkouts.worktree import Worktree
 # Ends the name of a file that made way for another. It stays where it is kept.
 SUPERSEDED = ".superseded"
 
+_DAMAGED = "damaged-worktree-"
 _STAY_KEPT = (LeftOutReason.REPOSITORY, LeftOutReason.COPIED)
 
 
@@ -21,6 +23,11 @@ def keep(tree: Worktree, path: str, as_name: str = "") -> None:
             names = (target.with_name(f"{target.name}.{number}") for number in count(1))
             target.rename(next(name for name in names if not os.path.lexists(name)))
         _move(source, target)
+
+
+def keep_damaged(tree: Worktree) -> None:
+    """The whole folder, since git cannot say what in it is work."""
+    _move(tree.path, tree.kept / f"{_DAMAGED}{time.time_ns()}{SUPERSEDED}")
 
 
 def keep_all(tree: Worktree, left_out: Mapping[str, str]) -> None:
@@ -46,12 +53,13 @@ def restore(tree: Worktree) -> None:
 
 
 def still_kept(tree: Worktree) -> dict[str, str]:
-    """A nested repository is kept as it is found, even if the commit that would list it then fails."""
+    """Nested repositories and damaged worktrees are kept before anything lists them."""
     nested = {
         path.relative_to(tree.kept).as_posix(): LeftOutReason.REPOSITORY.value
         for path in tree.kept.rglob(".git")
     }
-    listed = {path: reason for path, reason in tree.left_out.items() if os.path.lexists(tree.kept / path)}
+    listed = {folder.name: LeftOutReason.UNCOMMITTED.value for folder in tree.kept.glob(f"{_DAMAGED}*")}
+    listed |= {path: reason for path, reason in tree.left_out.items() if os.path.lexists(tree.kept / path)}
     folders = tuple(f"{path.rstrip('/')}/" for path in listed)
     return {path: reason for path, reason in nested.items() if not path.startswith(folders)} | listed
 

@@ -60,10 +60,10 @@ def is_cache_folder(folder: Path) -> bool:
     return is_named or any((folder / marker).exists() for marker in _CACHE_MARKERS)
 
 
-def is_fixture(folder: Path, committed_files: int) -> bool:
-    """A few files that an agent has committed under the name of a cache, which no installer wrote."""
+def is_fixture(folder: Path, files: int) -> bool:
+    """A few files that an agent has put under the name of a cache, which no installer wrote."""
     is_installed = any((folder / marker).exists() for marker in _INSTALLERS_MARKERS)
-    return folder.name == "node_modules" and not is_installed and committed_files <= _LARGEST_FIXTURE
+    return folder.name == "node_modules" and not is_installed and files <= _LARGEST_FIXTURE
 
 
 async def record_setup(git: Git, tree: Worktree, began: float) -> None:
@@ -196,6 +196,15 @@ class Sorter:
                 found.left_out[path] = LeftOutReason.TOO_LARGE
             else:
                 found.work.append(path)
+        for root in [root for root, why in found.left_out.items() if why is LeftOutReason.CACHE]:
+            files = (
+                [path for code, path in entries if code != _IGNORED and path.startswith(root)]
+                if "/node_modules/" in root
+                else []
+            )
+            if files and is_fixture(self._tree.path / root, len(files)):
+                del found.left_out[root]
+                found.work += files
         found.left_out = _by_folder(found.left_out)
         found.removed = {path for code, path in entries if code == "D "}
         found.removed -= {path for code, path in entries if code == _UNTRACKED}

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -82,6 +83,21 @@ async def require_no_markers(git: Git, start: str, tree: str, paths: set[str]) -
         raise Unfinished(
             f"There are conflict markers in: {named(marked)}. Resolve them. "
             "If a file is meant to hold such lines, give it `conflict-marker-size=32` in .gitattributes."
+        )
+
+
+def require_no_links_into_home(tree: Worktree, paths: Collection[str]) -> None:
+    """Such a link works for the check, and breaks when the worktree goes."""
+    home = tree.home.root.resolve()
+    links = (path for path in sorted(paths) if (tree.path / path).is_symlink())
+    targets = {path: (tree.path / path).readlink() for path in links}
+    if stray := [
+        path
+        for path, to in targets.items()
+        if to.is_absolute() and Path(os.path.realpath(to)).is_relative_to(home)
+    ]:
+        raise Unfinished(
+            f"These links lead into a folder that will be removed: {named(stray)}. Use a relative link, or the file."
         )
 
 

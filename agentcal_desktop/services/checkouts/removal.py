@@ -21,6 +21,11 @@ async def left_behind(git: Git, sorter: Sorter, tree: Worktree, discarding: bool
         if entry.mode == readiness.GITLINK and (tree.path / entry.path / ".git").is_dir()
     ]
     has_other_commits = await _has_other_commits(git, tree)
+    refused = {
+        path: LeftOutReason.HOOK for path in survey.work if tree.left_out.get(path) == LeftOutReason.HOOK
+    }
+    survey.work = [path for path in survey.work if path not in refused]
+    survey.left_out |= refused
     if (survey.work or nested or has_other_commits) and not discarding:
         return None
     found = keeping.still_kept(tree) | survey.left_out

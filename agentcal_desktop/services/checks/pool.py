@@ -27,6 +27,9 @@ _MANIFEST = re.compile(
     r"|Pipfile|Gemfile|go\.(mod|sum)|Cargo\.toml|composer\.json|pom\.xml|[^/]*\.(gradle(\.kts)?|csproj|patch)"
     r"|environment\.ya?ml|pubspec\.yaml|tox\.ini|[Mm]akefile|[Jj]ustfile)$"
 )
+_SCRIPT = re.compile(r"(^|/)[^./]+(\.(sh|bash|py|[cm]?js|ts|rb|ps1|bat|cmd|mk))?$")
+_SCRIPT_DEPTH, _MOST_SCRIPTS = 3, 10
+_READ_BY = {"make": ("Makefile", "makefile"), "just": ("justfile", "Justfile")}
 _INSTALLED_BY = {"vendor": ("composer.json", "go.mod", "Gemfile"), "Pods": ("Podfile",), "deps": ("mix.exs",)}
 _SCRATCH_OF_TOOLS = {"__pycache__", ".cache", ".vite", ".vite-temp", ".tmp"}
 
@@ -114,9 +117,15 @@ class CleanCheckout:
 
     async def _still_warm(self, commit: str) -> list[str]:
         with suppress(FileNotFoundError, ValueError, Conflict):
-            state, setup = json.loads((self._place / "warm.json").read_bytes()), str(self._job.setup)
-            changed = await replace(self._source, hooks=os.devnull).changed_paths(state["commit"], commit)
-            installs_anew = any(_MANIFEST.search(path) or path in setup for path in changed)
+            state, git = (
+                json.loads((self._place / "warm.json").read_bytes()),
+                replace(self._source, hooks=os.devnull),
+            )
+            changed = await git.changed_paths(state["commit"], commit)
+            read = (
+                await _named_by_setup(git, commit, str(self._job.setup or "")) if state["folders"] else set()
+            )
+            installs_anew = any(_MANIFEST.search(path) or path.rpartition("/")[2] in read for path in changed)
             if state["recipe"] == self._recipe and not installs_anew:
                 return list(state["folders"])
         return []
@@ -130,6 +139,18 @@ class CleanCheckout:
             if is_cache_folder(path)
             or any(map(Path.exists, map(path.with_name, _INSTALLED_BY.get(path.name, ()))))
         ]
+
+
+async def _named_by_setup(git: Git, commit: str, command: str) -> set[str]:
+    """The names of the files that it may read: the words of the command, and of the scripts that those name."""
+    names, texts = set[str](), [command]
+    files = [path for path in await git.paths("ls-tree", "-r", "--name-only", commit) if _SCRIPT.search(path)]
+    for _ in range(_SCRIPT_DEPTH):
+        new = {word for text in texts for word in re.findall(r"[\w.-]+", text)} - names
+        names |= (new := new | {name for tool in new for name in _READ_BY.get(tool, ())})
+        scripts = [path for path in files if path.rpartition("/")[2] in new][:_MOST_SCRIPTS]
+        texts = [(await git.attempt("cat-file", "blob", f"{commit}:{path}")).text for path in scripts]
+    return names
 
 
 def _is_declared_cache(folder: Path) -> bool:

@@ -118,6 +118,9 @@ class Chain:
         tip = self._branches.get(f"refs/heads/{task.branch}")
         return tip or (task.head_commit and await self.git.commit_of(task.head_commit))
 
+    def has_branch(self, task: TaskRow) -> bool:
+        return f"refs/heads/{task.branch}" in self._branches
+
     async def work_of(self, task: TaskRow) -> Work:
         if (head := await self.head_of(task)) is None:
             raise Conflict(f"The branch {task.branch} and its commits are no longer in {self.project.path}.")
@@ -183,7 +186,7 @@ class Chain:
                 continue
             if parent and parent.status in (Status.QUEUED, Status.RUNNING):
                 work.awaited.append(parent.title)
-            elif "kept" not in entry:
+            elif entry.get("kept") is None:
                 work.undecided.append(Carried(entry["task_id"], entry["title"], _fate(parent)))
             work.pieces.append(
                 Piece(

@@ -6,17 +6,13 @@ from agentcal_desktop.domain.errors import Conflict, Refusal
 from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.records import PERSON, Caller, Event, Task
 from agentcal_desktop.domain.states import ACTIVE, Status, TaskKind
-from agentcal_desktop.services.delivery.marks import bring_up_to_date, carriers
+from agentcal_desktop.services.delivery.marks import bring_up_to_date, carriers, discarded_ref
 from agentcal_desktop.services.feature import Feature
 from agentcal_desktop.services.git import Git
 from agentcal_desktop.services.merge_queue.lander import reverted_ref
 from agentcal_desktop.services.task_edits import give_work
 from agentcal_desktop.store.tables import TaskRow
 from agentcal_desktop.store.transaction import children
-
-
-def discarded_ref(task_id: str) -> str:
-    return f"refs/agentcal/discarded/{task_id}"
 
 
 class Discards(Feature):

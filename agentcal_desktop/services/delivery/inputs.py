@@ -39,7 +39,7 @@ class RevertInput(Input):
 
 
 class CarriedInput(Input):
-    keep: bool = Field(description="True lands that work with this task; false leaves it behind.")
+    keep: bool | None = Field(description="True lands that work too, false leaves it, and null asks again.")
 
 
 class LineComment(Input):

@@ -14,6 +14,10 @@ from agentcal_desktop.store.transaction import Transaction
 _BY_CI = {"failing": Landing.CHECK_FAILED, "pending": Landing.CHECKING}
 
 
+def discarded_ref(task_id: str) -> str:
+    return f"refs/agentcal/discarded/{task_id}"
+
+
 def mark_merged(transaction: Transaction, task: TaskRow, commit: str | None) -> None:
     task.merged_at = transaction.now
     task.note(merge_commit=commit, landing_rounds=0)
@@ -36,7 +40,7 @@ def carriers(session: Session, project_id: str | None, task_id: str) -> list[Tas
     ]
 
 
-def note_carried(task: TaskRow, parent_ids: Iterable[str], **facts: bool) -> None:
+def note_carried(task: TaskRow, parent_ids: Iterable[str], **facts: bool | None) -> None:
     ids = set(parent_ids)
     task.carried = [
         entry | facts if entry["task_id"] in ids else entry for entry in task.carried or ()
@@ -85,7 +89,12 @@ def track_landing(transaction: Transaction) -> None:
             task.landing = None if task.status in ACTIVE else task.landing
             continue
         was_completed = bool(before and before.outcome is Status.COMPLETED)
-        if (landing := _landing(transaction.session, task, was_completed)) != task.landing:
+        landing = _landing(transaction.session, task, was_completed)
+        if (
+            landing == Landing.NO_CHANGES and task.landed and not was_completed
+        ):  # its revision changed nothing
+            task.merged_at, landing = transaction.now, Landing.MERGED
+        if landing != task.landing:
             task.landing, task.landing_reason = landing, None
             if task.detail("refusal"):
                 task.note(refusal=None)

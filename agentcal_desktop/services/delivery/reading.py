@@ -5,7 +5,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from agentcal_desktop.domain.diffs import ChangedFile, Diff, FileDiff, parse_files, parse_hunks
+from agentcal_desktop.domain.diffs import ChangedFile, Diff, FileDiff, parse_files, parse_hunks, shown_path
 from agentcal_desktop.services.checkouts.leftovers import Sorter
 from agentcal_desktop.services.checkouts.worktree import Worktree
 from agentcal_desktop.services.git import Git, listed
@@ -42,9 +42,11 @@ async def patch_text(git: Git, diff: Diff, limit: int, *paths: str) -> tuple[str
 
 
 async def file_diff(git: Git, diff: Diff, file: ChangedFile) -> FileDiff:
-    text, truncated = await patch_text(
-        git, diff, LONGEST_FILE_PATCH, *filter(None, (file.old_path, file.path))
-    )
+    paths = list(filter(None, (file.old_path, file.path)))
+    if any("\N{REPLACEMENT CHARACTER}" in path for path in paths):  # git knows the name as other bytes
+        changed = await git.changed_paths(diff.base or "", diff.head or "")
+        paths = [path for path in changed if shown_path(path) in paths]
+    text, truncated = await patch_text(git, diff, LONGEST_FILE_PATCH, *paths)
     return FileDiff(file=file, hunks=await asyncio.to_thread(parse_hunks, text), truncated=truncated)
 
 

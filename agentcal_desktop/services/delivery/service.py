@@ -155,19 +155,18 @@ class Changes(Feature):
             bring_up_to_date(transaction, row, [commit])
         return transaction.snapshot(row)
 
-    async def decide_carried(self, task_id: str, keep: bool, caller: Caller = PERSON) -> Task:
-        """About the work of each parent that was deleted or discarded, or has failed."""
+    async def decide_carried(self, task_id: str, keep: bool | None, caller: Caller = PERSON) -> Task:
+        """About parents that were deleted or discarded, or have failed. If none is undecided, it changes the last."""
         caller.require_trust("Deciding what lands")
         task = self.mergeable(task_id)
         work = await (await self.chain(task)).work_of(task)
-        if not work.undecided:
+        if not (parent_ids := [one.task_id for one in work.undecided] or task.detail("decided")):
             raise Conflict("The task carries no work that awaits a decision.")
         with self.store.write(caller) as transaction:
+            transaction.task(task_id).note(decided=parent_ids)
             for piece in work.pieces:
                 if transaction.session.get(TaskRow, piece.task_id):
-                    note_carried(
-                        transaction.task(piece.task_id), [one.task_id for one in work.undecided], kept=keep
-                    )
+                    note_carried(transaction.task(piece.task_id), parent_ids, kept=keep)
         if task.status == Status.PR_OPEN:
             await self.engine.pull_requests.refresh(task_id)
         else:

@@ -3,9 +3,10 @@
 import os
 from dataclasses import replace
 
-from agentcal_desktop.domain.diffs import Diff
+from agentcal_desktop.domain.diffs import Diff, shown_path
 from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.domain.landing import LeftOut, LeftOutReason
+from agentcal_desktop.services.checkouts import history
 from agentcal_desktop.services.checkouts.worktree import Worktree
 from agentcal_desktop.services.delivery import reading
 from agentcal_desktop.services.delivery.chain import Chain, end_of
@@ -25,7 +26,7 @@ async def to_land(chain: Chain, task: TaskRow) -> Diff:
         diff = await reading.compare(git, chain.base.commit, head, task.id)
         if len(steps) > 1:  # a file that several have changed goes under the last of them
             owners = {
-                os.fsencode(path).decode(errors="replace"): step.piece.task_id
+                shown_path(path): step.piece.task_id
                 for step in steps
                 for path in await git.changed_paths(step.before.tree, step.after.tree)
             }
@@ -37,11 +38,15 @@ async def to_land(chain: Chain, task: TaskRow) -> Diff:
 
 
 async def landed(git: Git, task: TaskRow) -> Diff | None:
-    """Its latest merge, if git still has that."""
-    if task.landed and await git.commit_of(task.landed[-1][1]):
-        before, after = task.landed[-1]
-        return await reading.compare(git, before, after, task.id)
-    return None
+    """What its merges changed, taken together where that is possible. None if git no longer has them."""
+    merges = [(before, after) for before, after in task.landed or () if await git.commit_of(after)]
+    if not merges:
+        return None
+    start, end = merges[0]
+    for before, after in merges[1:]:
+        together, conflicts = await history.apply_change(git, before, after, end)
+        start, end = (before, after) if conflicts else (start, together)
+    return await reading.compare(git, start, end, task.id)
 
 
 async def so_far(git: Git, task: TaskRow, tree: Worktree, with_files: bool) -> Diff:
@@ -69,8 +74,6 @@ def left_out_of(tree: Worktree) -> list[LeftOut]:
         return next((str(one) for one in (tree.kept / path, tree.path / path) if os.path.lexists(one)), None)
 
     return [
-        LeftOut(
-            os.fsencode(path).decode(errors="replace"), LeftOutReason(reason), tree.task_id, location(path)
-        )
+        LeftOut(shown_path(path), LeftOutReason(reason), tree.task_id, location(path))
         for path, reason in sorted(tree.left_out.items())
     ]

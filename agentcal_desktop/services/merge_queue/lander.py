@@ -187,7 +187,8 @@ class Lander:
             session = transaction.session
             tasks = {unit.work.task.id: unit.work.task for unit in units}
             is_as_judged = all(
-                (now := session.get(TaskRow, task_id))
+                session.get(MergeEntryRow, task_id)
+                and (now := session.get(TaskRow, task_id))
                 and is_delivered(now)
                 and now.completed_at == then.completed_at
                 for task_id, then in tasks.items()
@@ -247,13 +248,16 @@ def in_landing_order(works: Sequence[Work]) -> list[Work]:
 
 
 async def undoing(chain: Chain, task: TaskRow) -> Work:
-    git, base = chain.git, chain.base.commit
-    ranges = [(before, after) for before, after in task.landed or () if await git.contains(base, after)]
-    if not ranges:
-        raise Conflict(
-            f"No merge of this task that AgentCal has on record is in {chain.project.base_branch}. Revert it with git."
-        )
-    return Work(task, [Piece(task.id, task.title, ranges[-1][1], undoes=tuple(ranges))])
+    """The merges need not be in the base's history: a rebase of the base replaces them, and keeps their work."""
+    ranges = tuple(
+        [(before, after) for before, after in task.landed or () if await chain.git.commit_of(after)]
+    )
+    if ranges:
+        piece = Piece(task.id, task.title, ranges[-1][1], undoes=ranges)
+        if not (await chain.steps(chain.base, [piece]))[0].is_empty:
+            return Work(task, [piece])
+        raise Conflict(f"Its work is not in {chain.project.base_branch}, so there is nothing to revert.")
+    raise Conflict("AgentCal has no record of what the merge changed. Revert it with git.")
 
 
 def _mark_landed(

@@ -1,10 +1,10 @@
 """Makes the real commits of a landing apart from any branch, so that the base moves to all of them or to none."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
+from agentcal_desktop.domain.diffs import shown_path
 from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.domain.naming import first_line
 from agentcal_desktop.services.checkouts import history
@@ -54,6 +54,8 @@ async def move(git: Git, branch: str, to: str) -> None:
     else:
         moved = await git.attempt(*FETCH, ".", f"{to}:refs/heads/{branch}")
     if moved.code and not await git.contains(f"refs/heads/{branch}", to):
+        if "refusing to fetch into" in moved.complaint:
+            raise Conflict(f"{branch} is being rebased or bisected. Finish that first.")
         raise Conflict(f"Nothing was merged. git says: {moved.complaint}")
 
 
@@ -93,4 +95,4 @@ class Edits:
             or name in folders
             or any(str(one) in changed for one in PurePosixPath(name).parents)
         )
-        return [os.fsencode(name).decode(errors="replace") for name in sorted(found)]
+        return [shown_path(name) for name in sorted(found)]

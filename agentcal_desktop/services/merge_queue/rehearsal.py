@@ -9,7 +9,7 @@ from agentcal_desktop.domain.landing import UNDECIDED, Landing
 from agentcal_desktop.domain.states import Status
 from agentcal_desktop.services.checks.service import Checks
 from agentcal_desktop.services.delivery.chain import Chain, Work
-from agentcal_desktop.services.delivery.marks import mark_merged
+from agentcal_desktop.services.delivery.marks import discarded_ref, mark_merged
 from agentcal_desktop.services.merge_queue.judging import Fault, Judgement
 from agentcal_desktop.services.merge_queue.lander import Want, in_landing_order, judge_by
 from agentcal_desktop.store.database import Store
@@ -33,6 +33,7 @@ class Rehearsal:
     found: Judgement = field(default_factory=Judgement)
     states: dict[str, Fault] = field(default_factory=dict)
     tasks: dict[str, TaskRow] = field(default_factory=dict)  # as they were read
+    moved: list[str] = field(default_factory=list)  # their branches have left the commits that passed
     want: Want | None = None
 
     @property
@@ -55,6 +56,8 @@ async def rehearse(checks: Checks, chain: Chain, tasks: list[TaskRow]) -> Rehear
         try:
             work = await chain.work_of(task)
             state = await _by_itself(chain, work)
+            if task.checks_passed and work.pieces[-1].head != task.head_commit:
+                rehearsal.moved.append(task.id)
         except Refusal as refusal:
             state = Fault(Landing.CONFLICT, str(refusal))
         if state:
@@ -85,13 +88,14 @@ def record(store: Store, rehearsal: Rehearsal, base: str) -> None:
             partners,
         )
 
-    if not (
-        news := {
-            key: state for key, state in rehearsal.states.items() if is_news(rehearsal.tasks[key], state)
-        }
-    ):
+    news = {key: state for key, state in rehearsal.states.items() if is_news(rehearsal.tasks[key], state)}
+    if not (news or rehearsal.moved):
         return
     with store.write() as transaction:
+        for task_id in rehearsal.moved:
+            now = transaction.session.get(TaskRow, task_id)
+            if now and now.head_commit == rehearsal.tasks[task_id].head_commit:
+                transaction.task(task_id).checks_passed = None
         for task_id, state in news.items():
             now, then = transaction.session.get(TaskRow, task_id), rehearsal.tasks[task_id]
             is_as_read = now and (now.status, now.completed_at, now.landing) == (
@@ -132,4 +136,7 @@ async def _by_itself(chain: Chain, work: Work) -> Fault | None:
     steps = await chain.steps(chain.base, work.pieces)
     if len(steps) == len(work.pieces) and steps[-1].is_empty:
         return Fault(Landing.NO_CHANGES, "")
+    if not chain.has_branch(work.task) and work.task.landing != Landing.NO_CHANGES:  # they have deleted it
+        await chain.git("update-ref", discarded_ref(work.task.id), work.pieces[-1].head)
+        return Fault(Landing.DISCARDED, "")
     return None

@@ -72,8 +72,8 @@ class DeliveryCard(QFrame):
         again = IconButton(theme, "refresh-cw", self.tr("Check again"), size=26)
         discard = IconButton(theme, "trash-2", self.tr("Discard the work"), size=26)
         hand, revert = Button(self.tr("Hand to the agent"), "primary"), Button(self.tr("Revert…"))
-        keep, drop = Button(self.tr("Keep"), "primary"), Button(self.tr("Drop"))
-        back = Button(self.tr("Bring back"))
+        keep, drop = Button(self.tr("Keep")), Button(self.tr("Drop"))
+        back, cancel = Button(self.tr("Bring back")), Button(self.tr("Cancel"))
         self._methods: dict[MergeMethod, Button] = {
             "rebase": Button(self.tr("Rebase")),
             "squash": Button(self.tr("Squash")),
@@ -100,6 +100,7 @@ class DeliveryCard(QFrame):
         self._offer(drop, Offer.DECIDE, lambda task: requests.decide(task, keep=False))
         self._offer(revert, Offer.REVERT, lambda task: requests.revert(task, self._facts(task).branch))
         self._offer(back, Offer.BRING_BACK, requests.bring_back)
+        self._offer(cancel, Offer.CANCEL, requests.cancel)
         self._offer(
             force, Offer.FORCE, lambda task: requests.force(task, self._shown(), self._facts(task).branch)
         )
@@ -114,7 +115,7 @@ class DeliveryCard(QFrame):
         inset = (VALUE_INSET, 0, 0, 4)
         self._reasons_box = boxed(row(self.reasons, margins=inset))
         self._parents_box = boxed(row(self.parents, margins=inset))
-        buttons = row(*self._methods.values(), hand, drop, keep, revert, back)
+        buttons = row(*self._methods.values(), hand, drop, keep, revert, back, cancel)
         self._actions = boxed(row(self.counts, self.left_out, STRETCH, buttons, spacing=0))
         self._more = boxed(row(self.merge_all, STRETCH, force, spacing=0))
         parts = (top, self._reasons_box, self._parents_box, self._actions, self._more)
@@ -165,7 +166,7 @@ class DeliveryCard(QFrame):
     def _facts(self, task: Task) -> Facts:
         engine = self._context.engine
         pending = self.requests.pending.get(task.id)
-        if pending is None and engine.merge_queue.is_queued(task.id):  # asked for elsewhere
+        if (is_queued := engine.merge_queue.is_queued(task.id)) and pending is None:  # asked for elsewhere
             pending = Request.REVERT if task.merged_at else Request.MERGE
         return Facts(
             task=task,
@@ -178,6 +179,7 @@ class DeliveryCard(QFrame):
                 self._queue and any(one.partners for one in self._queue.tasks if one.id == task.id)
             ),
             pending=pending,
+            is_queued=is_queued,
             refused=self.requests.refusal(task, self._diff),
             # Only a merge that AgentCal made here can be undone: not the forge's, nor one made by hand.
             is_revertible=bool(task.merged_at and not task.pr_number and engine.changes.row(task.id).landed),
@@ -214,7 +216,7 @@ class DeliveryCard(QFrame):
         for control, offer in self._controls.items():
             control.setVisible(offer in self._offers and control not in unwanted)
             is_unread = facts.diff is None and offer in Offer.MERGE | Offer.FORCE
-            control.setEnabled(facts.pending is None and not is_unread)
+            control.setEnabled(offer is Offer.CANCEL or (facts.pending is None and not is_unread))
         for method, button in self._methods.items():
             button.set_kind("primary" if method == usual and not is_second_choice else "plain")
 

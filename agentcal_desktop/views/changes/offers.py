@@ -27,6 +27,7 @@ class Offer(Flag):
     REVERT = auto()
     DISCARD = auto()
     BRING_BACK = auto()
+    CANCEL = auto()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -41,6 +42,7 @@ class Facts:
     pending: Request | None
     refused: Refused | None
     is_revertible: bool
+    is_queued: bool
 
     @property
     def branch(self) -> str:
@@ -93,7 +95,10 @@ def _merged(facts: Facts) -> Presentation:
     task = facts.task
     if facts.pending is Request.REVERT:
         return Presentation(
-            QCoreApplication.translate("Delivery", "Reverting in {branch}…"), "queued", "undo-2"
+            QCoreApplication.translate("Delivery", "Reverting in {branch}…"),
+            "queued",
+            "undo-2",
+            _cancel(facts),
         )
     if facts.check and facts.check.has_left:
         heading = QCoreApplication.translate("Delivery", "Merged, but no longer in {branch}")
@@ -103,6 +108,7 @@ def _merged(facts: Facts) -> Presentation:
     )
     offers = Offer.REVERT if facts.is_revertible else Offer.NOTHING
     if facts.refused or task.landing_reason:  # a revert was refused
+        heading = QCoreApplication.translate("Delivery", "Not reverted: still in {branch}")
         reasons = [] if facts.refused else [task.landing_reason]
         return Presentation(heading, "queued", "circle-alert", offers, reasons)
     return Presentation(heading, "running", "git-merge", offers)
@@ -116,7 +122,13 @@ def _merging(facts: Facts) -> Presentation:
         )
     else:
         heading, note = QCoreApplication.translate("Delivery", "Merging into {branch}…"), None
-    return Presentation(heading.format(branch=facts.branch), *LANDING_MARKS[Landing.CHECKING], reasons=[note])
+    return Presentation(
+        heading.format(branch=facts.branch), *LANDING_MARKS[Landing.CHECKING], _cancel(facts), [note]
+    )
+
+
+def _cancel(facts: Facts) -> Offer:
+    return Offer.CANCEL if facts.is_queued and facts.project.check_command else Offer.NOTHING
 
 
 def _branch(facts: Facts) -> Presentation:

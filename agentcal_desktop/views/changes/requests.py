@@ -77,8 +77,20 @@ class Requests(QObject):
     def hand_over(self, task: Task) -> None:
         self._begin(task, Request.BRIEF, partial(self._engine.changes.resolve_conflict, task.id))
 
-    def decide(self, task: Task, keep: bool) -> None:
-        self._begin(task, Request.BRIEF, partial(self._engine.changes.decide_carried, task.id, keep))
+    def decide(self, task: Task, keep: bool | None) -> None:
+        async def work() -> None:
+            await self._engine.changes.decide_carried(task.id, keep)
+            if keep is not None:
+                text = (
+                    self.tr("That work will land too") if keep else self.tr("That work will be left behind")
+                )
+                self._context.toast(text, undo=partial(self.decide, task, None))
+
+        self._begin(task, Request.BRIEF, work)
+
+    def cancel(self, task: Task) -> None:
+        with suppress(Refusal):  # it has ended meanwhile, which the card is about to show
+            self._engine.merge_queue.cancel(task.id)
 
     def check_again(self, task: Task, run_failed_checks: bool) -> None:
         async def work() -> None:

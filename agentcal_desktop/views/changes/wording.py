@@ -50,7 +50,7 @@ def left_out_reason(reason: LeftOutReason) -> str:
         LeftOutReason.TOO_LARGE: QCoreApplication.translate("Changes", "Too large to commit"),
         LeftOutReason.HOOK: QCoreApplication.translate("Changes", "Refused by your git hook"),
         LeftOutReason.REPOSITORY: QCoreApplication.translate("Changes", "A nested repository's history"),
-        LeftOutReason.UNCOMMITTED: QCoreApplication.translate("Changes", "Uncommitted when discarded"),
+        LeftOutReason.UNCOMMITTED: QCoreApplication.translate("Changes", "Never committed"),
         LeftOutReason.COPIED: QCoreApplication.translate("Changes", "A copied file, since edited"),
         LeftOutReason.SETUP: QCoreApplication.translate("Changes", "Written by the setup"),
         LeftOutReason.CHECK: QCoreApplication.translate("Changes", "Written by the check"),
@@ -60,6 +60,20 @@ def left_out_reason(reason: LeftOutReason) -> str:
 
 def parent_text(title: str) -> str:
     return QCoreApplication.translate("Changes", "From “{title}”").format(title=short_title(title))
+
+
+def _mode_text(old: str, new: str) -> str:
+    if new == "120000":
+        return QCoreApplication.translate("Changes", "A link, to the path below")
+    if "160000" in (old, new):
+        return QCoreApplication.translate("Changes", "A submodule")
+    if new == "100755" != old:
+        return QCoreApplication.translate("Changes", "Now executable")
+    return (
+        QCoreApplication.translate("Changes", "Now a plain file")
+        if "000000" != old != new == "100644"
+        else ""
+    )
 
 
 def file_caption(diff: FileDiff, parent_title: str | None = None) -> str:
@@ -74,6 +88,7 @@ def file_caption(diff: FileDiff, parent_title: str | None = None) -> str:
                 path=file.old_path
             ),
         }.get(file.status, ""),
+        _mode_text(*file.modes),
     ]
     if file.binary:
         parts.append(QCoreApplication.translate("Changes", "Binary, so there are no lines to show"))

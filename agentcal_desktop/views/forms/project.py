@@ -85,7 +85,7 @@ class ProjectForm(Form):
     def _general_page(self) -> QLayout:
         return column(
             side_by_side(captioned(self.name), captioned(self.base_branch)),
-            captioned(self.setup_command, self.tr("Runs in each new worktree before the agent.")),
+            captioned(self.setup_command, self.tr("Runs in each new worktree, and before each check.")),
             captioned(self.copy_files, self.tr("One a line. Copied into each worktree and never committed.")),
             self.is_default,
             spacing=12,

@@ -24,7 +24,7 @@ async def test_the_diff_lists_renames_binaries_and_counts_and_gives_hunks_on_dem
     commit_file(repo, "later.txt", "not the task's")
 
     diff = await api("GET", f"/tasks/{task.id}/diff")
-    assert [tuple(file.values())[:-1] for file in diff["files"]] == [
+    assert [tuple(file.values())[:6] for file in diff["files"]] == [
         (":logo.png", None, "added", True, 0, 0),
         ("README.md", None, "deleted", False, 0, 1),
         ("新\t名.txt", "old name.txt", "renamed", False, 1, 1),

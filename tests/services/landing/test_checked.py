@@ -88,7 +88,8 @@ async def test_a_commit_added_after_the_check_is_checked(bench):
     commit_file(Path(task.worktree_path), "late.py", "1 / 0")
     with pytest.raises(Conflict, match="ZeroDivisionError"):
         await bench.merge(task)
-    assert bench.files() == {"lib.py"}
+    await bench.queue()
+    assert bench.files() == {"lib.py"} and not bench.now(task).checks_passed
 
 
 async def test_work_that_needs_an_ignored_file_goes_back_told_what_was_missing(bench, repo):
@@ -238,6 +239,30 @@ async def test_an_automatic_merge_is_withdrawn_with_its_setting(bench, engine, c
     await bench.checks_imports(f'until [ -f "{tmp_path}/go" ]; do sleep 0.02; done', auto_merge=True)
     await until(lambda: engine.merge_queue.is_queued(task.id))
     await bench.change(**change) if change else configure(paused=True)
+    (tmp_path / "go").touch()
+    await bench.lands_as(task, "ready")
+    assert bench.files() == {"lib.py"}
+
+
+async def test_a_dependency_that_a_set_up_script_no_longer_installs_is_gone(bench, repo):
+    commit_file(
+        repo, "install.sh", "mkdir -p .venv; for name in $(cat wanted.txt); do touch .venv/$name; done"
+    )
+    commit_file(repo, "wanted.txt", "a b")
+    await bench.change(setup_command="sh install.sh", check_command="test -f .venv/b")
+    await bench.merge(await bench.done("echo > a"))
+    await bench.failed("echo a > wanted.txt")
+
+
+@pytest.mark.parametrize("how", ["cancel-merge", "archive"])
+async def test_a_merge_that_waits_for_its_check_can_be_taken_back(bench, api, engine, tmp_path, how):
+    task = await bench.done("echo > a.py")
+    await bench.checks_imports(f'until [ -f "{tmp_path}/go" ]; do sleep 0.02; done')
+    merging = asyncio.ensure_future(bench.merge(task))
+    await until(lambda: engine.merge_queue.is_queued(task.id))
+    await api("POST", f"/tasks/{task.id}/{how}")
+    with pytest.raises(Conflict, match="cancelled"):
+        await merging
     (tmp_path / "go").touch()
     await bench.lands_as(task, "ready")
     assert bench.files() == {"lib.py"}

@@ -174,10 +174,9 @@ async def test_deleting_a_task_leaves_the_only_copy_of_a_file(bench, api, repo):
     assert Path(task.worktree_path, "data.csv").exists()
 
 
-async def test_a_fixture_that_is_named_like_a_cache_is_the_agents_work(bench):
-    task = await bench.done(
-        "mkdir -p t/node_modules; echo > t/node_modules/a.js; git add -f t; git commit -qm T"
-    )
+@pytest.mark.parametrize("commits", [":", "git add -f t; git commit -qm T"])
+async def test_a_fixture_that_is_named_like_a_cache_is_the_agents_work(bench, commits):
+    task = await bench.done(f"mkdir -p t/node_modules; echo > t/node_modules/a.js; {commits}")
     assert bench.files(task.branch) == {"t/node_modules/a.js"} and await bench.left_out(task) == {}
 
 
@@ -201,3 +200,28 @@ async def test_the_users_commit_to_a_failed_tasks_branch_stays(bench, repo):
     git(repo, "switch", "-q", "main")
     await bench.revised(task)
     assert bench.files(task.branch) == {"a", "mine"} and not git(repo, "branch", "--list", "*-recovered")
+
+
+async def test_a_link_into_the_worktree_is_unfinished_work(bench):
+    assert "removed: data" in (await bench.failed('ln -s "$PWD/README.md" data')).error
+    await bench.done("ln -s README.md data")
+
+
+async def test_a_rename_that_the_hook_refuses_is_left_out_whole(bench, repo):
+    commit_file(repo, "old", "line\n" * 20)
+    install_hook(repo, "pre-commit", "! git diff --cached | grep '^+TODO'")
+    task = await bench.done("git mv old new; echo TODO >> new; echo > other")
+    assert set(await bench.shown(task)) == {"other"} and await bench.left_out(task) == {"new": "hook"}
+
+
+async def test_a_refused_file_is_kept_when_the_merged_worktree_goes(bench, repo):
+    install_hook(repo, "pre-commit", REFUSES_ENV)
+    task = await bench.merge(await bench.done("echo > a; echo KEY=1 > .env.local"))
+    await bench.put_away(task)
+    assert (await bench.kept(task, ".env.local")).read_text() == "KEY=1\n"
+
+
+async def test_a_worktree_whose_git_was_replaced_is_kept_and_listed(bench):
+    task = await bench.revised(await bench.failed("rm -rf .git; git init -q; echo work > a"))
+    (name,) = await bench.left_out(task)
+    assert (await bench.kept(task, name) / "a").read_text() == "work\n"

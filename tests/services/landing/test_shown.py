@@ -51,7 +51,9 @@ async def test_the_work_of_a_parent_that_will_not_land_awaits_a_decision(bench, 
     assert '"Parent"' in refusal["error"] and bench.files() == set()
     assert [one["fate"] for one in (await api("GET", f"/tasks/{child.id}/diff"))["undecided"]] == [fate]
 
-    await api("POST", f"/tasks/{child.id}/carried", {"keep": keep})
+    for choice in (not keep, None, not keep, keep):
+        await api("POST", f"/tasks/{child.id}/carried", {"keep": choice})
+        assert bool((await api("GET", f"/tasks/{child.id}/diff"))["undecided"]) == (choice is None)
     shown = await bench.shown(child)
     await bench.merge(child)
     assert bench.history() == set(shown) == ({"a.txt", "key.txt", "b.txt"} if keep else {"b.txt"})
@@ -186,3 +188,10 @@ async def test_a_merge_that_is_asked_for_twice_at_once_succeeds_twice(bench, rep
     task = await bench.done("echo > a")
     await asyncio.gather(bench.merge(task), bench.merge(task))
     assert len(git(repo, "reflog", "main").splitlines()) == 2
+
+
+async def test_modes_links_and_names_in_another_encoding_are_shown(bench, engine):
+    task = await bench.done("chmod +x README.md; ln -s README.md link; echo text > $(printf 'z\\351')")
+    readme, link, odd = (await engine.changes.diff(task.id)).files
+    assert (readme.modes, link.modes) == (("100644", "100755"), ("000000", "120000"))
+    assert (await engine.changes.file(task.id, odd.path)).hunks[0].lines[0].text == "text"

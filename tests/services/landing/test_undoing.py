@@ -74,6 +74,8 @@ async def test_a_merge_that_is_reset_away_can_be_brought_back(bench, api, repo, 
     await until(lambda: not git(repo, "branch", "--list", task.branch))
     assert not (await api("GET", f"/tasks/{task.id}/merge"))["has_left"]
     git(repo, "reset", "-q", "--hard", "HEAD^")
+    child = bench.add(":", after=[task])
+    assert "has left the base" in await until(lambda: bench.now(child).hold_reason)
     assert "Bring it back" in (await api("POST", f"/tasks/{task.id}/merge", expect=409))["error"]
     await api("POST", f"/tasks/{task.id}/bring-back")
     await bench.merge(await reaches(bench.engine, task, "completed"))
@@ -98,3 +100,32 @@ async def test_a_pipeline_that_was_killed_is_discarded_with_its_stages(bench, ap
     assert (await bench.kept(pipeline, "two")).exists()
     await api("POST", f"/tasks/{pipeline.id}/bring-back")
     assert bench.files(bench.stages(pipeline)[0].branch) == {"one"}
+
+
+async def test_a_revision_that_changes_nothing_leaves_the_task_merged(bench, api):
+    task = await bench.merge(await bench.done("echo > a"))
+    assert (await bench.revised(task)).landing == "merged"
+    await api("POST", f"/tasks/{task.id}/revert")
+    assert bench.files() == set()
+
+
+async def test_all_that_a_revert_undoes_is_shown_and_outlives_a_rebase_of_the_base(bench, api, repo):
+    git(repo, "branch", "theirs")
+    task = await bench.merge(await bench.done("echo > a", "echo > b"))
+    commit_file(repo, "mine", "")
+    await bench.merge(await bench.revised(task))
+    assert set(await bench.shown(task)) == {"a", "b"}
+    git(repo, "rebase", "-q", "--force-rebase", "theirs")
+    assert not (await api("GET", f"/tasks/{task.id}/merge"))["has_left"]
+    await bench.done("cat a b", after=[task])
+    await api("POST", f"/tasks/{task.id}/revert")
+    assert bench.files() == {"mine"}
+
+
+async def test_a_branch_that_the_user_deletes_counts_as_discarded(bench, api, repo):
+    task = await bench.done("echo > a")
+    git(repo, "worktree", "remove", "--force", task.worktree_path)
+    git(repo, "branch", "-D", task.branch)
+    assert (await bench.merge_all()).merged == [] and bench.now(task).landing == "discarded"
+    await api("POST", f"/tasks/{task.id}/bring-back")
+    assert (await bench.merge_all()).merged == [task.id]

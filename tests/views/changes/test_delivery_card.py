@@ -62,7 +62,7 @@ async def test_a_refusal_is_shown_whole_and_a_conflict_goes_to_the_agent(engine,
     press(button(card, "Merge"), Qt.Key.Key_Return)
     await until(card.reasons.sentences.isVisible)
     assert card.reasons.sentences.text().endswith(
-        "uncommitted edits in README.md. Commit or stash them first."
+        "uncommitted edits in README.md. Commit, stash or move them first."
     )
 
     commit_file(repo, "README.md", "mine")

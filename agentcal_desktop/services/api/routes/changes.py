@@ -62,6 +62,12 @@ async def merge_task(call: Call, task_id: str, body: MergeInput) -> TaskReply:
     return TaskReply(task)
 
 
+@route("POST", "/tasks/{task_id}/cancel-merge", needs_token=True)
+def cancel_merge(call: Call, task_id: str) -> TaskReply:
+    """Takes back a merge or a revert that waits for its check."""
+    return TaskReply(call.engine.merge_queue.cancel(task_id, call.caller))
+
+
 @route("POST", "/tasks/{task_id}/revert", 200, 202, needs_token=True)
 async def revert_task(call: Call, task_id: str, body: RevertInput) -> TaskReply:
     """Undoes a merged task with a new commit, through the merge queue."""
