@@ -1620,7 +1620,7 @@
     </message>
     <message>
         <source>Not reverted: still in {branch}</source>
-        <translation>未撤销：仍在 {branch} 中</translation>
+        <translation>未回滚：仍在 {branch} 中</translation>
     </message>
     <message>
         <source>Checking, then merging into {branch}…</source>
@@ -2381,7 +2381,7 @@
     </message>
     <message>
         <source>was reverted</source>
-        <translation>已被撤销</translation>
+        <translation>已被回滚</translation>
     </message>
     <message>
         <source>The work of &quot;{title}&quot;, which it builds on, {words}. Bring that back or remove the dependency, then start this task.</source>

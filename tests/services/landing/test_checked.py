@@ -260,7 +260,7 @@ async def test_a_merge_that_waits_for_its_check_can_be_taken_back(bench, api, en
     await bench.checks_imports(f'until [ -f "{tmp_path}/go" ]; do sleep 0.02; done')
     merging = asyncio.ensure_future(bench.merge(task))
     await until(lambda: engine.merge_queue.is_queued(task.id))
-    await api("POST", f"/tasks/{task.id}/{how}")
+    engine.tasks.archive(task.id) if how == "archive" else await api("POST", f"/tasks/{task.id}/{how}")
     with pytest.raises(Conflict, match="cancelled"):
         await merging
     (tmp_path / "go").touch()

@@ -240,3 +240,25 @@ async def test_the_demos_branches_merge_and_its_made_up_past_offers_no_card(idle
         await agree(panel)
         await until(lambda: buttons(panel, "Revert…"))
         assert not tasks.matching(TaskQuery(landing=("ready",)))
+
+
+async def test_a_merge_that_waits_can_be_cancelled(engine, repo, brake, panel, card):
+    task = await wrote(engine, "a.txt")
+    brake.touch()
+    commit_file(repo, "later.txt", "x")
+    panel.show_task(task.id)
+    await press_when_offered(card, "Merge")
+    await press_when_offered(card, "Cancel")
+    await until(lambda: "cancelled" in card.reasons.sentences.text())
+    brake.unlink()
+    await lands_as(engine, task, "ready")
+    assert not (repo / "a.txt").exists()
+
+
+async def test_a_merge_that_was_reset_away_is_offered_back(engine, repo, project, panel, card):
+    task = await engine.changes.merge((await wrote(engine, "a.txt")).id)
+    git(repo, "reset", "-q", "--hard", "HEAD^")
+    panel.show_task(task.id)
+    await says(card, "Merged, but no longer in main")
+    await press_when_offered(card, "Bring back")
+    await says(card, "Ready to merge")
