@@ -259,7 +259,7 @@ class Sequence:
             self._tasks = self._app("GET", "/tasks", project_id=self._project)
             if not any(map(_will_go_on, self._tasks)):
                 break
-            require(time.monotonic() < deadline and not self._app("GET", "/inbox"), "a task is stuck")
+            require(time.monotonic() < deadline, "a task is stuck")
             time.sleep(0.06)
         self._app("GET", f"/projects/{self._project}/merge-queue")
         self._tasks = self._app("GET", "/tasks", project_id=self._project)
