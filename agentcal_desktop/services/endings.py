@@ -9,6 +9,7 @@ from sqlmodel import Session, col, func, select
 from agentcal_desktop.domain.retries import USAGE_LIMIT_WAIT, backoff, is_retryable
 from agentcal_desktop.domain.states import Fault, Outcome, Phase, Purpose, Status
 from agentcal_desktop.runner.protocol import Result, State, Usage
+from agentcal_desktop.runner.text import storable
 from agentcal_desktop.services.agent_health import Health
 from agentcal_desktop.services.budgets import Budgets
 from agentcal_desktop.services.checks.service import Checks
@@ -146,10 +147,6 @@ def earlier_usage(session: Session, run: RunRow, conversation_id: str | None) ->
         if known := [value for earlier in runs if (value := getattr(earlier, name)) is not None]:
             totals[name] = sum(known)
     return Usage(**totals)
-
-
-def storable(text: str) -> str:
-    return text.encode(errors="replace").decode().replace("\0", "")
 
 
 def _close_run(transaction: Transaction, run: RunRow, result: Result, killed: bool) -> None:

@@ -12,9 +12,9 @@ from agentcal_desktop.domain.naming import first_line
 from agentcal_desktop.domain.records import Finding, Review, Verdict
 from agentcal_desktop.domain.states import ACTIVE, ItemKind, Phase, Status, TaskKind
 from agentcal_desktop.runner.protocol import APPROVE, REJECT
+from agentcal_desktop.runner.text import storable
 from agentcal_desktop.services.agents import present_agents
 from agentcal_desktop.services.courses import Answer, Course, Courses, Reviewer, chore
-from agentcal_desktop.services.endings import storable
 from agentcal_desktop.services.faults import is_outside_fault
 from agentcal_desktop.services.inbox import Inbox, open_item, open_rows, withdraw_items
 from agentcal_desktop.services.inputs import ANY_CASE, MAX_TITLE

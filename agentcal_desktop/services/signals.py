@@ -7,7 +7,7 @@ from sqlmodel import select
 
 from agentcal_desktop.domain.states import Delivery, ItemKind
 from agentcal_desktop.runner.protocol import APPROVE, APPROVE_FOR_TASK, REJECT, Kind
-from agentcal_desktop.services.endings import storable
+from agentcal_desktop.runner.text import storable
 from agentcal_desktop.services.inbox import close_item, open_item
 from agentcal_desktop.services.messages import set_delivery
 from agentcal_desktop.store.tables import InboxRow, MessageRow, RunRow

@@ -23,6 +23,11 @@ async def former_tips(git: Git, *refs: str) -> set[str]:
     return tips
 
 
+async def known_merges(git: Git, landed: Iterable[list[str]] | None) -> list[tuple[str, str]]:
+    """The base before and after each of a task's merges that git still has."""
+    return [(before, after) for before, after in landed or () if await git.commit_of(after)]
+
+
 async def foreign_commits(git: Git, head: str, bases: Iterable[str], suspects: Collection[str]) -> list[str]:
     """Those of the suspects that a merge of `head` would bring into the bases, the newest first."""
     beyond = await git.words("rev-list", "--topo-order", head, "--not", *bases)

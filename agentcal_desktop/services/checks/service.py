@@ -14,6 +14,7 @@ from agentcal_desktop.domain.records import Project
 from agentcal_desktop.domain.states import Outcome
 from agentcal_desktop.home import Home
 from agentcal_desktop.runner.protocol import Result
+from agentcal_desktop.runner.text import storable
 from agentcal_desktop.services.checks import pool
 from agentcal_desktop.services.checks.job import MERGE_HOOK, Command, Job, Trial, read_trials
 from agentcal_desktop.services.checks.verdicts import mark_passed
@@ -91,7 +92,7 @@ class Checks:
         trials = read_trials(folder)
         if not trials and result.outcome in (Outcome.TIMED_OUT, Outcome.STALLED):
             trials = [Trial(tree=job.tree, succeeded=False)]
-        said = (result.message or result.error or "").encode(errors="replace").decode().replace("\0", "")
+        said = storable(result.message or result.error or "")
         for trial in trials:
             trial.output = trial.output or said
             row = CheckVerdictRow(project_id=project_id, recipe=job.recipe, **vars(trial))

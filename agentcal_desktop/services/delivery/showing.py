@@ -39,7 +39,7 @@ async def to_land(chain: Chain, task: TaskRow) -> Diff:
 
 async def landed(git: Git, task: TaskRow) -> Diff | None:
     """What its merges changed, taken together where that is possible. None if git no longer has them."""
-    merges = [(before, after) for before, after in task.landed or () if await git.commit_of(after)]
+    merges = await history.known_merges(git, task.landed)
     if not merges:
         return None
     start, end = merges[0]

@@ -11,6 +11,7 @@ from agentcal_desktop.domain.errors import Conflict, Refusal
 from agentcal_desktop.domain.landing import UNDECIDED, Landing
 from agentcal_desktop.domain.naming import first_line
 from agentcal_desktop.domain.records import Caller
+from agentcal_desktop.services.checkouts import history
 from agentcal_desktop.services.checkouts.authoring import Author
 from agentcal_desktop.services.checks.service import Checks, Recipe
 from agentcal_desktop.services.delivery.chain import Chain, Piece, Point, Work, is_delivered
@@ -249,10 +250,7 @@ def in_landing_order(works: Sequence[Work]) -> list[Work]:
 
 async def undoing(chain: Chain, task: TaskRow) -> Work:
     """The merges need not be in the base's history: a rebase of the base replaces them, and keeps their work."""
-    ranges = tuple(
-        [(before, after) for before, after in task.landed or () if await chain.git.commit_of(after)]
-    )
-    if ranges:
+    if ranges := tuple(await history.known_merges(chain.git, task.landed)):
         piece = Piece(task.id, task.title, ranges[-1][1], undoes=ranges)
         if not (await chain.steps(chain.base, [piece]))[0].is_empty:
             return Work(task, [piece])

@@ -8,13 +8,12 @@ from dataclasses import dataclass
 from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.domain.forges import Unavailable
 from agentcal_desktop.domain.records import Project
-from agentcal_desktop.services.git import Git
+from agentcal_desktop.services.git import FETCH, Git
 from agentcal_desktop.services.pull_requests import large_files
 
 _TOKEN = "AGENTCAL_FORGE_TOKEN"
 _HELPER = f'!f() {{ echo username=x-access-token; echo "password=${_TOKEN}"; }}; f'
 _PATIENCE = ("http.lowSpeedLimit=1", "http.lowSpeedTime=45")
-_FETCH = ("fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-recurse-submodules")
 _PUSH = ("push", "--porcelain", "--no-follow-tags", "--no-recurse-submodules")
 _WILL_PASS = re.compile(
     r"could not resolve|failed to connect|couldn't connect|connection (refused|reset|closed)|timed out|too slow"
@@ -51,7 +50,7 @@ class Remote:
             raise Conflict(f'There is no branch "{branch}" on {self.name}. Push it there first.')
         if tip != await self.git.commit_of(tracking):
             async with self.lock:
-                await self._call(*_FETCH, self.name, f"+refs/heads/{branch}:{tracking}")
+                await self._call(*FETCH, self.name, f"+refs/heads/{branch}:{tracking}")
         tip = (await self.git("rev-parse", tracking)).text
         # Left to a checkout, the download would lack the token, and would ask a fork for its upstream's objects.
         if await large_files.are_checked_out(self.git, tip):

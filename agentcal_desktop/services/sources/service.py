@@ -13,8 +13,8 @@ from agentcal_desktop.domain.forges import RemoteAddress
 from agentcal_desktop.domain.records import ENGINE, PERSON, Caller, Event, Task
 from agentcal_desktop.domain.sources import Scan, Source, SourceKind
 from agentcal_desktop.domain.states import ACTIVE, Status, TaskKind
+from agentcal_desktop.runner.text import storable
 from agentcal_desktop.services.background import cause, wait_for_event
-from agentcal_desktop.services.endings import storable
 from agentcal_desktop.services.feature import Feature
 from agentcal_desktop.services.projects import default_project_id, project_row
 from agentcal_desktop.services.pull_requests.client import ForgeClient

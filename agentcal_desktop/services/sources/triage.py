@@ -10,7 +10,7 @@ from agentcal_desktop.domain.naming import first_line
 from agentcal_desktop.domain.notifications import cut
 from agentcal_desktop.domain.sources import ACCEPT, DISMISS, SCHEDULE, Found, Rule
 from agentcal_desktop.domain.states import ItemKind, Priority, Status
-from agentcal_desktop.services.endings import storable
+from agentcal_desktop.runner.text import storable
 from agentcal_desktop.services.inbox import OPEN, close_item, open_item, open_rows, withdraw_items
 from agentcal_desktop.services.prompts import quoted, template
 from agentcal_desktop.services.sources.placing import Placing
