@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from agentcal_desktop.domain.errors import NeedsToken
 from agentcal_desktop.domain.landing import Landing
+from agentcal_desktop.domain.sandbox import Sandbox
 from agentcal_desktop.domain.states import (
     AgentStatus,
     Delivery,
@@ -116,6 +117,7 @@ class Task:
     landing: Landing | None = None  # None until the work is done, and for a task that has no branch
     landing_reason: str | None = None  # what is in the way
     checks_passed: bool | None = None  # by its own commit, in a clean checkout. None: not checked
+    check_confined: bool | None = None  # whether that check ran in the sandbox
 
     @property
     def outcome(self) -> Status:
@@ -211,6 +213,9 @@ class Project:
     upstream_remote: str | None = None  # for a fork: where pull requests are opened
     draft_pull_requests: bool = False
     review_bots: list[str] = field(default_factory=list)  # logins whose reviews reach the agent
+    run_command: str | list[str] | None = None  # starts the app, on the port in AGENTCAL_PORT
+    sandbox: Sandbox = field(default_factory=Sandbox)
+    runs_without_sandbox: bool = False  # its commands may run unconfined on a computer where none works
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

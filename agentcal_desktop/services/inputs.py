@@ -1,5 +1,7 @@
 """What callers send, validated. Only the fields that were given count, so one model creates and updates."""
 
+import os
+import re
 from dataclasses import fields
 from datetime import UTC, datetime
 from pathlib import PurePath
@@ -19,6 +21,7 @@ from tzlocal import get_localzone
 from agentcal_desktop.domain.diffs import MergeMethod
 from agentcal_desktop.domain.errors import Invalid, no_such
 from agentcal_desktop.domain.records import Agent, Project, Task
+from agentcal_desktop.domain.sandbox import READ_ONLY
 from agentcal_desktop.domain.states import MessageMode, Permissions, Priority, Status
 
 MAX_TITLE = 500
@@ -59,6 +62,25 @@ def _inside_repository(pattern: str) -> str:
     return pattern.strip()
 
 
+def _host(text: str) -> str:
+    """A pasted address counts for its host."""
+    host = re.sub(r"^[a-z+]+://([^/@]*@)?|\.?/.*|\.$", "", text.strip().lower())
+    found = re.fullmatch(
+        r"((\*\.)?[a-z0-9_-]+(\.[a-z0-9_-]+)*|\[[0-9a-f:]+\])(:(?P<port>[1-9][0-9]*))?", host
+    )
+    if not found or int(found["port"] or 1) > 65_535:
+        raise ValueError("must be a host, such as example.org, *.example.org or example.org:8080")
+    return host
+
+
+def _folder(text: str) -> str:
+    name = text.strip().removesuffix(READ_ONLY)
+    path = PurePath(os.path.normpath(os.path.expanduser(name)))  # noqa: PTH111 - that raises for ~nobody
+    if not path.is_absolute() or len(path.parts) < 2:
+        raise ValueError("must be the full path of a folder or file, such as ~/datasets")
+    return f"{path}{text.strip().removeprefix(name)}"
+
+
 ANY_CASE = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 _NO_NUL, _NOT_BLANK = AfterValidator(_no_nul), AfterValidator(_not_blank)
 
@@ -70,6 +92,7 @@ Word = Annotated[str, StringConstraints(max_length=100_000), _NO_NUL]
 PathText = Annotated[str, StringConstraints(min_length=1, max_length=1000), _NO_NUL, _NOT_BLANK]
 RepositoryPath = Annotated[PathText, AfterValidator(_inside_repository)]
 RemoteName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_][A-Za-z0-9_.-]{0,99}$")]
+VariableName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
 Argv = Annotated[list[Word], Field(min_length=1, max_length=1000)]
 Moment = Annotated[datetime, BeforeValidator(_moment)]
 Seconds = Annotated[int, Field(ge=1, le=259_200)]
@@ -183,13 +206,25 @@ class AgentInput(Input):
     name: Name = ""
     type: Annotated[AgentType, ANY_CASE] = "codex"
     command: Argv | None = None
-    env: dict[Annotated[str, StringConstraints(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")], Word] = Field(
-        {}, max_length=200
-    )
+    env: dict[VariableName, Word] = Field({}, max_length=200)
     model: Name | None = None
     effort: Annotated[str, StringConstraints(pattern=r"^[a-z]{1,20}$"), ANY_CASE] | None = None
     permissions: Annotated[Permissions, Field(strict=False), ANY_CASE] = Permissions.SANDBOXED
     slots: int = Field(3, ge=1, le=100)
+
+
+class SandboxInput(Input):
+    """A list that is left out stays as it is."""
+
+    enabled: bool = True
+    hosts: list[Annotated[PathText, AfterValidator(_host)]] = Field([], max_length=500)
+    ports: list[Annotated[int, Field(ge=1, le=65_535)]] = Field([], max_length=100)
+    folders: list[Annotated[PathText, AfterValidator(_folder)]] = Field(
+        [],
+        max_length=100,
+        description=f'Each may be read and written, or only read if it ends in "{READ_ONLY}".',
+    )
+    variables: list[VariableName] = Field([], max_length=200)
 
 
 class ProjectInput(Input):
@@ -200,7 +235,10 @@ class ProjectInput(Input):
     base_branch: Name = ""
     setup_command: Word | Argv | None = Field(None, description="A shell command, or an argument list.")
     check_command: Word | Argv | None = Field(None, description="A shell command, or an argument list.")
+    run_command: Word | Argv | None = Field(None, description="A shell command, or an argument list.")
     check_timeout_seconds: Seconds = 1800
+    sandbox: SandboxInput = Field(default_factory=SandboxInput.model_construct)
+    runs_without_sandbox: bool = False
     copy_files: list[RepositoryPath] = Field([], max_length=200)
     delivery: Annotated[Literal["branch", "pull_request"], ANY_CASE] = "branch"
     is_default: bool = False

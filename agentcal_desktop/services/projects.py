@@ -79,6 +79,11 @@ class Projects:
             known = {agent.id for agent in present_agents(transaction.session)}
             if unknown := [agent_id for agent_id in values["reviewers"] if agent_id not in known]:
                 raise Invalid(f"reviewers: there is no agent with the id {unknown[0]}.")
+        if "sandbox" in values:
+            values["sandbox"] = row.sandbox | {
+                name: list(dict.fromkeys(value)) if isinstance(value, list) else value
+                for name, value in values["sandbox"].given().items()
+            }
         if values.get("swarm_dir") not in (None, row.swarm_dir):
             values["swarm_dir"] = _swarm_folder(values.get("path", row.path), values["swarm_dir"])
         if values.get("delivery", row.delivery) != row.delivery:  # consent to the one is none to the other

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from agentcal_desktop.domain.estimates import Estimates
 from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.records import InboxItem, Message, Project, Review, Run, Task, Waiting
+from agentcal_desktop.domain.sandbox import Sandbox
 from agentcal_desktop.domain.states import (
     Delivery,
     ItemKind,
@@ -59,7 +60,7 @@ def task_record(values: dict[str, Any], depends_on: list[str], estimates: Estima
 
 
 def project_record(row: ProjectRow) -> Project:
-    return _copy(Project, row)
+    return _copy(Project, row, sandbox=Sandbox(**row.sandbox))
 
 
 def run_record(row: RunRow) -> Run:

@@ -63,6 +63,11 @@ class ProjectRow(SQLModel, table=True):
     upstream_remote: str | None = None
     draft_pull_requests: bool = False
     review_bots: list[str] = Field(default_factory=list, sa_type=Json)
+    run_command: str | list[str] | None = Field(default=None, sa_type=Json)
+    sandbox: dict[str, Any] = Field(default_factory=dict, sa_type=Json)  # the fields of a `Sandbox`
+    runs_without_sandbox: bool = False
+    declined_needs: list[list[str]] = Field(default_factory=list, sa_type=Json)  # each a kind and a value
+    tryout_offered: bool = False
     is_default: bool = False
     removed: bool = False  # the row stays, so that history keeps its name
     created_at: datetime = Field(default_factory=utc_now)
@@ -147,6 +152,7 @@ class TaskRow(SQLModel, table=True):
     landing: str | None = None
     landing_reason: str | None = None
     checks_passed: bool | None = None
+    check_confined: bool | None = None
     # Other tasks' work that its branch was built on: `task_id`, `title`, `commit`; perhaps `kept`, `landed`.
     carried: list[dict[str, Any]] | None = Field(default=None, sa_type=Json)
     base_tips: list[str] | None = Field(default=None, sa_type=Json)  # that its branch may have taken in

@@ -28,7 +28,7 @@ _BOOKKEEPING: tuple[str, ...] = (
     "phase",
     "estimate_is_set",
 )
-_BOOKKEEPING += ("landing", "landing_reason", "checks_passed", "hold_reason")
+_BOOKKEEPING += ("landing", "landing_reason", "checks_passed", "check_confined", "hold_reason")
 _PUT_AWAY = (Landing.REVERTED, Landing.DISCARDED)
 
 

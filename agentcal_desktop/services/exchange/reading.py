@@ -74,6 +74,7 @@ class Incoming:
     reviews: dict[Name, Annotated[Review, ANY_CASE]] | None = None
     landing: Annotated[Landing, ANY_CASE] | None = None
     checks_passed: bool | None = None
+    check_confined: bool | None = None
     retry_count: Count = 0
     max_retries: Annotated[int, Field(ge=0, le=100)] = 3
     timeout_seconds: inputs.Seconds | None = None

@@ -1,0 +1,81 @@
+"""What a project lets confined code reach, beyond its worktree, a temporary folder and the project's cache."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+
+READ_ONLY = ":ro"  # ends a folder that may be read but not written
+
+
+class NeedKind(StrEnum):
+    HOST = "host"
+    PORT = "port"  # of a service on this computer
+    FOLDER = "folder"
+    VARIABLE = "variable"
+
+
+@dataclass(frozen=True, order=True)
+class Need:
+    """Something that confined code was refused, and that the person can allow."""
+
+    kind: NeedKind
+    value: str
+
+    @property
+    def words(self) -> str:
+        """Completes "It needs to …"."""
+        match self.kind:
+            case NeedKind.HOST:
+                return f"reach {self.value}"
+            case NeedKind.PORT:
+                return f"reach the service on port {self.value} of this computer"
+            case NeedKind.FOLDER if self.value.endswith(READ_ONLY):
+                return f"read {self.value.removesuffix(READ_ONLY)}"
+            case NeedKind.FOLDER:
+                return f"read and write {self.value}"
+            case NeedKind.VARIABLE:
+                return f"see the variable {self.value}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sandbox:
+    enabled: bool = True  # false: set-up, checks, hooks and git run unconfined
+    hosts: list[str] = field(default_factory=list)  # example.org, *.example.org or example.org:8080
+    ports: list[int] = field(default_factory=list)
+    folders: list[str] = field(default_factory=list)
+    variables: list[str] = field(default_factory=list)
+
+    def allowing(self, needs: Iterable[Need]) -> "Sandbox":
+        wanted = list(needs)
+
+        def values(kind: NeedKind) -> list[str]:
+            return [need.value for need in wanted if need.kind == kind]
+
+        return replace(
+            self,
+            hosts=list(dict.fromkeys([*self.hosts, *values(NeedKind.HOST)])),
+            ports=list(dict.fromkeys([*self.ports, *map(int, values(NeedKind.PORT))])),
+            folders=list(dict.fromkeys([*self.folders, *values(NeedKind.FOLDER)])),
+            variables=list(dict.fromkeys([*self.variables, *values(NeedKind.VARIABLE)])),
+        )
+
+    def allows(self, need: Need) -> bool:
+        return self.allowing([need]) == self
+
+
+@dataclass(frozen=True, kw_only=True)
+class TriedCommand:
+    purpose: str  # setup, check or run
+    succeeded: bool
+    seconds: float
+    output: str  # the end of it
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tryout:
+    """How a project's commands went on its base. After a failed set-up the others are not tried."""
+
+    commands: list[TriedCommand]
+    blocked: list[Need]
+    hosts: list[str]  # those that set-up contacted, and that the project does not list yet
+    confined: bool
