@@ -79,6 +79,21 @@ class Home:
         return self.root / "checks"
 
     @property
+    def caches(self) -> Path:
+        """For each project, what its confined commands download."""
+        return self.root / "caches"
+
+    @property
+    def tryouts(self) -> Path:
+        """The checkouts in which projects' commands are being tried."""
+        return self.root / "tryouts"
+
+    @property
+    def ports(self) -> Path:
+        """A file for each block of ports that is reserved."""
+        return self.root / "ports"
+
+    @property
     def bin(self) -> Path:
         """Folders that are being deleted. The clean-up empties what a crash leaves here."""
         return self.root / "expired"

@@ -1,8 +1,10 @@
 """What a project lets confined code reach, beyond its worktree, a temporary folder and the project's cache."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+
+from agentcal_desktop.domain.errors import Conflict
 
 READ_ONLY = ":ro"  # ends a folder that may be read but not written
 
@@ -23,7 +25,7 @@ class Need:
 
     @property
     def words(self) -> str:
-        """Completes "It needs to …"."""
+        """Completes "It wants to …"."""
         match self.kind:
             case NeedKind.HOST:
                 return f"reach {self.value}"
@@ -35,6 +37,21 @@ class Need:
                 return f"read and write {self.value}"
             case NeedKind.VARIABLE:
                 return f"see the variable {self.value}"
+
+
+class Blocked(Conflict):
+    """A command cannot go on until the person allows these needs or, with none, allows it to run unconfined."""
+
+    def __init__(self, message: str, needs: Sequence[Need] = ()) -> None:
+        super().__init__(message)
+        self.needs = list(needs)
+
+    @classmethod
+    def of(cls, who: str, needs: Sequence[Need]) -> "Blocked":
+        return cls(
+            f"{who} was blocked by the sandbox. It wants to {', and to '.join(n.words for n in needs)}.",
+            needs,
+        )
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,6 +10,7 @@ from contextlib import suppress
 from functools import partial
 from typing import IO
 
+from agentcal_desktop.runner.host import command_line
 from agentcal_desktop.runner.text import LineSplitter
 
 # Short lines in quick succession are left to gather in the pipe: a write for each would cost ten times more.
@@ -36,7 +37,7 @@ class Child:
         self._post = post
         self._input: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self.process = process = subprocess.Popen(
-            argv,
+            command_line(argv),
             cwd=cwd,
             env=environment,
             stdin=subprocess.PIPE,

@@ -33,9 +33,3 @@ def exclude_from_git(folder: RunFolder, environment: dict[str, str], patterns: l
     with path.open("ab") as file:
         file.write(os.fsencode("\n" + "\n".join(patterns) + "\n"))
     return path
-
-
-def add_git_setting(environment: dict[str, str], key: str, value: str) -> None:
-    number = int(environment.get("GIT_CONFIG_COUNT") or 0)
-    environment[f"GIT_CONFIG_KEY_{number}"], environment[f"GIT_CONFIG_VALUE_{number}"] = key, value
-    environment["GIT_CONFIG_COUNT"] = str(number + 1)

@@ -14,6 +14,7 @@ from agentcal_desktop.domain.states import Fault, Outcome
 from agentcal_desktop.runner.files import write_atomic
 from agentcal_desktop.runner.host import try_lock
 from agentcal_desktop.runner.protocol import FORMAT_VERSION, Result, Spec, State, Usage
+from agentcal_desktop.runner.sandbox.policy import Policy, needs_of
 
 _compact = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 _COMMAND_FIELDS = {"stop": set(), "steer": {"id", "text"}, "answer": {"id", "answer", "comment"}}
@@ -38,7 +39,11 @@ class RunFolder:
                 raise ValueError(
                     f"it is in format {values['version']}, and this runner reads {FORMAT_VERSION}"
                 )
-            return Spec(**values | {"prior_usage": Usage(**values["prior_usage"])})
+            # A stored spec may hold fields that have since gone.
+            values = {name: value for name, value in values.items() if name in Spec.__dataclass_fields__}
+            policy = values.get("policy") and Policy.of(values["policy"])
+            values |= {"prior_usage": Usage(**values["prior_usage"]), "policy": policy}
+            return Spec(**values)
 
     def run_id(self) -> str | None:
         with suppress(FileNotFoundError, ValueError):
@@ -91,7 +96,8 @@ class RunFolder:
         with suppress(FileNotFoundError), _as_damage():
             values = json.loads((self.path / "result.json").read_bytes())
             fault = values["fault"] and Fault(values["fault"])
-            result = Result(**values | {"outcome": Outcome(values["outcome"]), "fault": fault})
+            parsed = {"outcome": Outcome(values["outcome"]), "needs": needs_of(values.get("needs", ()))}
+            result = Result(**values | parsed | {"fault": fault})
             _require(int | float, result.ended_at, result.resets_at or 0)
             _require(str, result.message, result.error or "")
             return result

@@ -1,7 +1,11 @@
 """What differs between Linux, macOS and Windows."""
 
+import os
+import re
+import shutil
 import subprocess
 import sys
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any
 
@@ -17,6 +21,7 @@ else:
     DETACHED: dict[str, Any] = {"start_new_session": True}
 
 _PR_SET_CHILD_SUBREAPER = 36
+_CMD = ("cmd", "/d", "/s", "/c")
 
 
 def module_argv(module: str) -> list[str]:
@@ -28,14 +33,37 @@ def runner_argv(folder: Path) -> list[str]:
     return [*module_argv("agentcal_desktop.runner"), str(folder)]
 
 
-def shell_argv(command: str) -> list[str]:
+def shell_argv(command: str, environment: Mapping[str, str]) -> list[str]:
     """For commands that the user wrote as shell commands, and for nothing else."""
-    return ["cmd", "/d", "/c", command] if sys.platform == "win32" else ["/bin/sh", "-c", command]
+    if sys.platform == "win32":
+        return [*_CMD, command]
+    shell = environment.get("SHELL", "")
+    if Path(shell).name in ("bash", "zsh") and os.access(shell, os.X_OK):
+        # As sh, zsh splits words and leaves `.[dev]` alone, and still knows `source`.
+        return [shell, *(("--emulate", "sh") if shell.endswith("zsh") else ()), "-c", command]
+    bash = shell and shutil.which("bash", path=environment.get("PATH"))  # fish's syntax is its own
+    return [bash or "/bin/sh", "-c", command]
 
 
-def command_argv(command: str | list[str] | None) -> list[str]:
+def command_argv(command: str | list[str] | None, environment: Mapping[str, str]) -> list[str]:
     """For a project's commands, which are shell commands or lists of arguments."""
-    return command if isinstance(command, list) else shell_argv(command or "")
+    return command if isinstance(command, list) else shell_argv(command or "", environment)
+
+
+def command_line(argv: Sequence[str]) -> Sequence[str] | str:
+    """For `subprocess`, whose way of escaping quotes cmd does not know."""
+    return f'{" ".join(_CMD)} "{argv[-1]}"' if tuple(argv[:-1]) == _CMD else argv
+
+
+def listening_ports() -> set[int]:
+    """Of all this computer's programs."""
+    if sys.platform == "linux":
+        tables = "".join(table.read_text() for table in Path("/proc/net").glob("tcp*"))
+        return {int(port, 16) for port in re.findall(r":([0-9A-F]{4}) 0+:0000 0A", tables)}
+    listed = subprocess.run(
+        ["/usr/sbin/netstat", "-an", "-p", "tcp"], capture_output=True, check=False
+    ).stdout
+    return set(map(int, re.findall(rb"\.(\d+) +\*\.\* +LISTEN", listed)))
 
 
 def try_lock(file: IO[bytes], *, shared: bool = False) -> bool:

@@ -14,11 +14,14 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
+from agentcal_desktop.domain.sandbox import Need
 from agentcal_desktop.domain.states import Fault, Outcome
+from agentcal_desktop.runner.sandbox.policy import Policy
 
 FORMAT_VERSION = 1
 
 APPROVE, APPROVE_FOR_TASK, REJECT = "approve", "approve_for_task", "reject"
+APPROVE_FOR_PROJECT = "approve_for_project"
 
 TOOLS_SERVER = "agentcal"  # the name under which an agent sees the run's MCP server
 
@@ -30,8 +33,8 @@ class Kind(StrEnum):
     TOOL = "tool"  # a tool call begins; has `tool`
     OUTPUT = "output"  # a line printed by a tool call or a command
     NOTE = "note"  # AgentCal speaks
-    # The agent waits for the person; has `id`. An approval has `key`, which names the like of it; a
-    # question has `options`, which may be empty.
+    # The agent waits for the person; has `id`. An approval has `key`, which names the like of it, and
+    # perhaps `needs`, which the project could allow; a question has `options`, which may be empty.
     REQUEST = "request"
     ANSWER = "answer"  # that wait is over, answered or withdrawn; has `id`
     RECEIPT = "receipt"  # a redirect reached the agent; has `id`, and `text` is the redirect
@@ -80,8 +83,8 @@ class Spec:
     tools_argv: list[str] | None = None  # starts this run's own MCP server
     may_ask: bool = True  # whether that server offers to ask the person
     skills_folder: str | None = None  # outside the worktree; its `skills/` holds those to offer
-    writable_roots: list[str] = field(default_factory=list)  # besides cwd: what a commit writes to
-    protected_paths: list[str] = field(default_factory=list)  # within those, and not to be written
+    # For the command, or for the agent's commands. None: it is not confined by a project's policy.
+    policy: Policy | None = None
     unreadable_paths: list[str] = field(default_factory=list)  # AgentCal's secrets
     secret_env: list[str] = field(default_factory=list)  # variables whose values stay out of the log
     allowed_commands: list[str] = field(default_factory=list)  # besides git, where there is no sandbox
@@ -108,4 +111,6 @@ class Result:
     message: str = ""  # the agent's final words
     error: str | None = None
     fault: Fault | None = None
+    needs: list[Need] = field(default_factory=list)  # what the sandbox refused a command that failed
+    contacted: list[str] = field(default_factory=list)  # hosts, under a policy that learns
     resets_at: float | None = None  # when a usage limit ends

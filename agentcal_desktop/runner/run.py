@@ -5,10 +5,11 @@ import queue
 import threading
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from dataclasses import replace
+from contextlib import ExitStack, suppress
+from dataclasses import asdict, replace
 from typing import Any, Protocol
 
+from agentcal_desktop.domain.sandbox import Need
 from agentcal_desktop.domain.states import Fault, Outcome
 from agentcal_desktop.runner.child import Child, Lines
 from agentcal_desktop.runner.environment import agent_environment
@@ -16,6 +17,7 @@ from agentcal_desktop.runner.folder import RunFolder
 from agentcal_desktop.runner.journal import Journal
 from agentcal_desktop.runner.processes import end_processes, family, identify
 from agentcal_desktop.runner.protocol import APPROVE_FOR_TASK, REJECT, Kind, Result, Spec
+from agentcal_desktop.runner.sandbox.confinement import Confinement
 from agentcal_desktop.runner.watchdog import Watchdog
 
 _TICK = 0.05
@@ -43,6 +45,9 @@ class Run:
         self.journal = Journal(folder, spec)
         self.watchdog = Watchdog(spec.timeout_seconds, spec.stall_seconds, time.monotonic())
         self.environment = agent_environment(folder, spec)
+        self.resources = ExitStack()  # closed when the last process has gone
+        self.needs: list[Need] = []
+        self.contacted: list[str] = []
         self._work: queue.Queue[Callable[[], None]] = queue.Queue(maxsize=4)
         self._heeded = {message["id"] for message in spec.messages}
         self._granted = set(spec.granted)
@@ -60,6 +65,7 @@ class Run:
         on_exit: Callable[[int], None],
         on_complaint: Lines | None = None,
         longest_line: int = 64 << 20,
+        confinement: Confinement | None = None,
     ) -> Child:
         """Ends any earlier child first. `on_exit` comes after the last line. Raises OSError."""
         self._end_child()
@@ -74,9 +80,9 @@ class Run:
                 on_exit(child.process.returncode)
 
         self._child = Child(
-            argv,
+            confinement.argv if confinement else argv,
             self.spec.cwd,
-            self.environment,
+            confinement.environment if confinement else self.environment,
             self._work.put,
             on_output=heard,
             on_complaint=on_complaint,
@@ -90,12 +96,19 @@ class Run:
         timer.daemon = True
         timer.start()
 
-    def ask(self, request_id: str, text: str, key: str, reply: Reply) -> None:
+    def ask(self, request_id: str, text: str, key: str, reply: Reply, needs: Sequence[Need] = ()) -> None:
         """Asks for an approval. `key` names the like of it, which the person may allow for the whole task."""
         if self.spec.read_only or key in self._granted:
             return reply(not self.spec.read_only, None)
         self._requests[request_id] = (key, reply)
-        return self.journal.log(Kind.REQUEST, text, id=request_id, key=self.journal.mask(key), level="warn")
+        more = {"needs": list(map(asdict, needs))} if needs else {}
+        return self.journal.log(
+            Kind.REQUEST, text, id=request_id, key=self.journal.mask(key), level="warn", **more
+        )
+
+    def post(self, work: Callable[[], None]) -> None:
+        """From another thread."""
+        self._work.put(work)
 
     def withdraw(self, request_id: str) -> None:
         if self._requests.pop(request_id, None):
@@ -132,10 +145,14 @@ class Run:
             self._loop(driver)
         finally:
             self._end_child()
-        if self._forced:
-            return Result(outcome=self._forced[0], ended_at=time.time(), error=self._forced[1])
-        assert self._result
-        return replace(self._result, ended_at=time.time())
+            self.resources.close()
+        result = (
+            Result(outcome=self._forced[0], ended_at=0, error=self._forced[1])
+            if self._forced
+            else self._result
+        )
+        assert result
+        return replace(result, ended_at=time.time(), needs=self.needs, contacted=self.contacted)
 
     def _loop(self, driver: Driver) -> None:
         if any(command["kind"] == "stop" for command in self.folder.read_commands(0)[0]):

@@ -22,6 +22,7 @@ from agentcal_desktop.domain.config import Config
 from agentcal_desktop.domain.errors import Refusal
 from agentcal_desktop.home import Home
 from agentcal_desktop.runner.probe import probe
+from agentcal_desktop.runner.sandbox.probe import problem as sandbox_problem
 from agentcal_desktop.services import environment
 from agentcal_desktop.services.agent_health import KNOWN_CLIS, missing_program, program_of
 from agentcal_desktop.services.client import Client
@@ -72,6 +73,7 @@ def examine(home: Home) -> list[Check]:
         agent_checks = list(threads.map(partial(_agent, home, variables), agents))
     return [
         _git(variables),
+        _sandbox(variables),
         *(agent_checks or [_no_agents(discovers)]),
         *map(_project, stored.projects),
         _port(home, stored.port),
@@ -90,6 +92,12 @@ def _git(variables: dict[str, str]) -> Check:
     if not version or (int(version[1]), int(version[2])) < _OLDEST_GIT:
         return Check("git", "problem", f"This git is too old, or does not work: {said}", fix)
     return Check("git", "ok", said)
+
+
+def _sandbox(variables: dict[str, str]) -> Check:
+    if problem := sandbox_problem(variables):
+        return Check("sandbox", "warning", "Set-up, checks and hooks cannot be confined.", problem)
+    return Check("sandbox", "ok", "It refused an outside write, a hidden file and a closed port.")
 
 
 def _agent(home: Home, variables: dict[str, str], agent: AgentRow) -> Check:

@@ -2,11 +2,13 @@
 
 from dataclasses import asdict
 from datetime import UTC, datetime
+from itertools import takewhile
 from pathlib import Path
 
 from sqlmodel import Session, col, func, select
 
 from agentcal_desktop.domain.retries import USAGE_LIMIT_WAIT, backoff, is_retryable
+from agentcal_desktop.domain.sandbox import Blocked
 from agentcal_desktop.domain.states import Fault, Outcome, Phase, Purpose, Status
 from agentcal_desktop.runner.protocol import Result, State, Usage
 from agentcal_desktop.runner.text import storable
@@ -18,6 +20,8 @@ from agentcal_desktop.services.inbox import close_item, open_rows
 from agentcal_desktop.services.logins import Logins
 from agentcal_desktop.services.messages import give_up_on_messages
 from agentcal_desktop.services.moves import KILLED, fail, retries_spent, send_back_or_fail
+from agentcal_desktop.services.sandbox.asking import ask
+from agentcal_desktop.services.sandbox.service import learn
 from agentcal_desktop.services.settings import Settings
 from agentcal_desktop.store.snapshots import run_record
 from agentcal_desktop.store.tables import AgentRow, ProjectRow, RunRow, TaskRow
@@ -52,9 +56,12 @@ class Endings:
         task = transaction.task(run.task_id)
         agent = transaction.session.get(AgentRow, run.agent_id) if run.agent_id else None
         _close_run(transaction, run, result, task.kill_requested)
-        has_failed_check = run.purpose == Purpose.CHECK and self._checks.take_in(
-            transaction, task, run, result
+        failed_check = (
+            self._checks.take_in(transaction, task, run, result) if run.purpose == Purpose.CHECK else None
         )
+        needs = failed_check.needs if failed_check else result.needs
+        if result.contacted and task.project_id:
+            learn(transaction, task.project_id, result.contacted)
         at_budget = agent and (task.detail("budget_stop") or self._budgets.is_over(task))
         if task.detail("budget_stop"):
             task.note(budget_stop=False)
@@ -69,7 +76,10 @@ class Endings:
             self._budgets.pause(transaction, task)
         elif repository_is_missing(transaction.session, task):
             transaction.move(task, Status.QUEUED)  # and waits there for the repository; no retry is spent
-        elif has_failed_check:
+        elif needs and task.project_id:
+            name = "check" if failed_check else "set-up"
+            ask(transaction, task.project_id, Blocked.of(f"The project's {name}", needs), task)
+        elif failed_check:
             headline = (run.error or "").partition("\n")[0]
             run.error = f"{headline}\n{storable(result.message)}".strip()
             text = failure_message(run.error, task.left_out)
@@ -113,15 +123,29 @@ class Endings:
         elif agent and result.fault is Fault.LOGIN:
             self._logins.refuse(transaction, agent, error)
             transaction.move(task, Status.QUEUED)
-        elif is_retryable(result.outcome, result.fault) and retries_spent(task) < task.max_retries:
+        elif (
+            is_retryable(result.outcome, result.fault)
+            and (spent := _tries(transaction, task, run)) < task.max_retries
+        ):
             transaction.move(task, Status.QUEUED)
-            first_pause = self._settings.config.retry_backoff_seconds
-            task.retry_at = transaction.now + backoff(first_pause, min(retries_spent(task), 20))
-            task.retry_count += 1
+            task.retry_at = transaction.now + backoff(
+                self._settings.config.retry_backoff_seconds, min(spent, 20)
+            )
+            task.retry_count += bool(agent)
         else:
             if agent and result.outcome is Outcome.COULD_NOT_START:
                 self._health.check_soon(agent.id)
             fail(transaction, task, _with_lost_folder(task, error))
+
+
+def _tries(transaction: Transaction, task: TaskRow, run: RunRow) -> int:
+    """The retries that count against this run. A set-up or a check has its own, and spends none of the agent's."""
+    if run.agent_id:
+        return retries_spent(task)
+    before = select(RunRow).where(RunRow.task_id == task.id, RunRow.number < run.number)
+    runs = transaction.session.exec(before.order_by(col(RunRow.number).desc())).all()
+    since = task.started_at or run.started_at
+    return len(list(takewhile(lambda one: one.purpose == run.purpose and one.started_at >= since, runs)))
 
 
 def repository_is_missing(session: Session, task: TaskRow) -> bool:

@@ -28,6 +28,8 @@ from agentcal_desktop.services.moves import forget_lifted_holds
 from agentcal_desktop.services.phases import Phases
 from agentcal_desktop.services.projects import Projects
 from agentcal_desktop.services.reviews import Reviews
+from agentcal_desktop.services.sandbox.asking import apply_answers
+from agentcal_desktop.services.sandbox.service import Sandboxes
 from agentcal_desktop.services.scheduler import Scheduler
 from agentcal_desktop.services.secrets import Secrets
 from agentcal_desktop.services.settings import Settings
@@ -49,6 +51,7 @@ if TYPE_CHECKING:
     from agentcal_desktop.services.notify.service import Notifications
     from agentcal_desktop.services.pipelines.service import Pipelines
     from agentcal_desktop.services.pull_requests.service import PullRequests
+    from agentcal_desktop.services.sandbox.tryouts import Tryouts
     from agentcal_desktop.services.schedules.service import Schedules
     from agentcal_desktop.services.skills.service import Skills
     from agentcal_desktop.services.sources.service import Sources
@@ -72,6 +75,7 @@ class Engine:
     sources: OnFirstUse["Sources"] = OnFirstUse("sources.service:Sources")
     memory: OnFirstUse["Memories"] = OnFirstUse("memory.service:Memories")
     skills: OnFirstUse["Skills"] = OnFirstUse("skills.service:Skills")
+    tryouts: OnFirstUse["Tryouts"] = OnFirstUse("sandbox.tryouts:Tryouts")
 
     def __init__(self, home: Home, *, as_guest: bool = False) -> None:
         self.home = home
@@ -87,8 +91,11 @@ class Engine:
         self.budgets = Budgets(store, self.settings, self.inbox)
         self.courses = Courses(store)
         self.signals = Signals()
-        self.checks = Checks(store, home, self.environment)
-        self.workspaces = Workspaces(store, home, self.projects, Worktrees(self.environment), self.logs)
+        self.sandboxes = Sandboxes(store, home, self.environment)
+        store.before_task_events.append(apply_answers)
+        self.checks = Checks(store, home, self.sandboxes, self.environment)
+        worktrees = Worktrees(self.environment, self.sandboxes)
+        self.workspaces = Workspaces(store, home, self.projects, worktrees, self.logs)
         self.launches = Launches(
             store,
             home,
@@ -97,10 +104,18 @@ class Engine:
             self.workspaces,
             self.courses,
             self.checks,
+            self.sandboxes,
             self.environment,
         )
         self.phases = Phases(
-            store, self.logs, self.workspaces, self.courses, self.budgets, self.inbox, self.checks
+            store,
+            self.logs,
+            self.workspaces,
+            self.courses,
+            self.budgets,
+            self.inbox,
+            self.checks,
+            self.sandboxes,
         )
         self.reviews = Reviews(store, self.projects, self.phases, self.courses, self.launches, self.inbox)
         endings = Endings(

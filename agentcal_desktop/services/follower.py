@@ -231,5 +231,7 @@ class Follower:
         try:
             with self._store.write(Caller("agent", trusted=False)) as transaction:
                 self._signals.heed(transaction, transaction.session.get_one(RunRow, self._run.id), line)
+            if "needs" in line:
+                self.nudge()  # its answer may be known already
         except Refusal as refusal:
             self._logs.note(self._run.task_id, f"A proposal was refused. {refusal}", "warn")

@@ -4,9 +4,12 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Protocol
 
 from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.domain.records import Project
+from agentcal_desktop.domain.sandbox import Blocked
+from agentcal_desktop.runner.sandbox.policy import Access, Policy
 from agentcal_desktop.services.programs import Finished, run_program
 
 _UNATTENDED = (
@@ -28,11 +31,29 @@ FETCH = ("fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head",
 _IDENTITY = {"NAME": "AgentCal", "EMAIL": "agentcal@localhost"}
 
 
+# These run no filter, hook or nested repository, and touch no file of the worktree. `commit-tree` may sign.
+_PLUMBING = {"rev-parse", "rev-list", "merge-base", "cat-file", "diff-tree", "ls-tree", "for-each-ref", "log"}
+_PLUMBING |= {"config", "commit-tree", "replace"}
+# These start git in nested repositories, whose settings an agent wrote.
+_LOOKING = {"status", "diff", "ls-files", "clean", "submodule"}
+
+
+class GitSandbox(Protocol):
+    """Each method gives None where the project's commands are not confined."""
+
+    folder: Path  # the checkout. Its git settings are AgentCal's; those of a repository within it are not
+
+    async def for_git(self, writes_repository: bool) -> Policy | None: ...
+
+    async def for_hook(self) -> Policy | None: ...
+
+
 @dataclass(frozen=True)
 class Git:
     folder: Path
     environment: dict[str, str]
     hooks: str | None = os.devnull  # a branch's own hooks are files that an agent wrote
+    sandbox: GitSandbox | None = None  # for a folder that holds an agent's work
 
     @classmethod
     def of(cls, project: Project, environment: dict[str, str]) -> "Git":
@@ -45,6 +66,9 @@ class Git:
 
     def given(self, variables: dict[str, str]) -> "Git":
         return replace(self, environment=self.environment | variables)
+
+    def within(self, sandbox: GitSandbox | None) -> "Git":
+        return replace(self, folder=sandbox.folder if sandbox else self.folder, sandbox=sandbox)
 
     @property
     def knowing_rewrites(self) -> "Git":
@@ -67,8 +91,19 @@ class Git:
 
     async def run_hook(self, name: str, *arguments: str) -> Finished:
         """Without AgentCal's own options, which the hook's git would inherit."""
-        argv = ["git", "-C", str(self.folder), "-c", f"core.hooksPath={self.hooks}", "hook", "run"]
-        return await run_program([*argv, "--ignore-missing", name, "--", *arguments], self.environment)
+        argv = ["git", "-c", f"core.hooksPath={self.hooks}", "hook", "run", "--ignore-missing", name, "--"]
+        return await self.run_as_hook(name, [*argv, *arguments], files=arguments[:1])
+
+    async def run_as_hook(
+        self, name: str, argv: list[str], stdin: bytes = b"", seconds: float = 600, files: Iterable[str] = ()
+    ) -> Finished:
+        """Raises `Blocked` if it failed for want of something that the person can allow."""
+        if policy := await self.sandbox.for_hook() if self.sandbox else None:
+            policy = self._with_own_files(policy).allowing(Access.WRITE, *(Path(one).parent for one in files))
+        ran = await run_program(argv, self.environment, self.folder, stdin, seconds, policy)
+        if ran.needs:
+            raise Blocked.of(f"Your {name} hook", ran.needs)
+        return ran
 
     async def attempt(self, *arguments: str, stdin: bytes = b"") -> Finished:
         options = [part for option in _UNATTENDED for part in ("-c", option)]
@@ -76,15 +111,30 @@ class Git:
         argv = ["git", "-C", str(self.folder), "--literal-pathspecs", *options, *arguments]
         if "diff-tree" in arguments:  # or a setting in `.gitmodules` hides a submodule that has moved
             argv.insert(argv.index("diff-tree") + 1, "--ignore-submodules=none")
+        environment = self.environment | {"GIT_TERMINAL_PROMPT": "0", "LANGUAGE": "en"}
         return await run_program(
-            argv, self.environment | {"GIT_TERMINAL_PROMPT": "0", "LANGUAGE": "en"}, stdin=stdin
+            argv, environment, stdin=stdin, policy=await self._policy(_command(arguments))
+        )
+
+    async def _policy(self, command: str) -> Policy | None:
+        if self.sandbox is None or ((is_own := self.folder == self.sandbox.folder) and command in _PLUMBING):
+            return None
+        policy = await self.sandbox.for_git(is_own and command not in _LOOKING)
+        return policy and self._with_own_files(policy)
+
+    def _with_own_files(self, policy: Policy) -> Policy:
+        """An index or a store of objects that AgentCal has given this command."""
+        index, objects = map(self.environment.get, ("GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY"))
+        given = [path for path in (index and Path(index).parent, objects and Path(objects)) if path]
+        # One that lies where an agent may write may have become a link to anywhere.
+        return policy.allowing(
+            Access.WRITE, *(path for path in given if policy.access_to(path) is not Access.WRITE)
         )
 
     async def __call__(self, *arguments: str, stdin: bytes = b"") -> Finished:
         finished = await self.attempt(*arguments, stdin=stdin)
         if finished.code:
-            command = next(word for word in arguments if word != "-c" and "=" not in word)
-            raise Conflict(f"git {command} failed in {self.folder}: {finished.complaint}")
+            raise Conflict(f"git {_command(arguments)} failed in {self.folder}: {finished.complaint}")
         return finished
 
     async def paths(self, command: str, *arguments: str, stdin: bytes = b"") -> list[str]:
@@ -182,6 +232,10 @@ class Git:
 
     async def able_to_commit(self) -> "Git":
         return self.given(await self.missing_identity())
+
+
+def _command(arguments: Iterable[str]) -> str:
+    return next(word for word in arguments if word != "-c" and "=" not in word)
 
 
 def listed(paths: Iterable[str]) -> bytes:

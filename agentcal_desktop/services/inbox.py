@@ -22,7 +22,7 @@ OPEN = col(InboxRow.answered_at).is_(None)
 OPEN_COUNT = select(func.count()).select_from(InboxRow).where(OPEN)
 
 _PARTS = (TaskKind.STAGE, TaskKind.REVIEW)
-_UNATTENDED = "Nobody was there to answer. Go on without this if you can."
+UNATTENDED = "Nobody was there to answer. Go on without this if you can."
 
 
 class Inbox:
@@ -81,7 +81,7 @@ class Inbox:
                     return due
                 with self._store.write() as transaction:
                     close_item(
-                        transaction, transaction.session.get_one(InboxRow, item.id), REJECT, _UNATTENDED
+                        transaction, transaction.session.get_one(InboxRow, item.id), REJECT, UNATTENDED
                     )
         return None
 

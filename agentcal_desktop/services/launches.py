@@ -1,8 +1,7 @@
 """What a runner is given: its spec and its environment."""
 
-import re
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,24 +11,24 @@ from agentcal_desktop.domain.states import CHORES, Delivery, Permissions, Purpos
 from agentcal_desktop.home import Home
 from agentcal_desktop.runner.host import command_argv, module_argv
 from agentcal_desktop.runner.protocol import Spec
+from agentcal_desktop.runner.sandbox.policy import Access, Policy
+from agentcal_desktop.runner.sandbox.variables import secret_names
 from agentcal_desktop.services import prompts
 from agentcal_desktop.services.agents import Agents
-from agentcal_desktop.services.checkouts.private_git import PROTECTED
 from agentcal_desktop.services.checkouts.worktree import Worktree, ignore_pattern
 from agentcal_desktop.services.checks.service import Checks
 from agentcal_desktop.services.courses import Courses
 from agentcal_desktop.services.endings import earlier_usage
 from agentcal_desktop.services.messages import all_messages
+from agentcal_desktop.services.sandbox import toolchains
+from agentcal_desktop.services.sandbox.places import Place
+from agentcal_desktop.services.sandbox.policies import showing
+from agentcal_desktop.services.sandbox.service import Sandboxes
+from agentcal_desktop.services.sandbox.worktree import place_of
 from agentcal_desktop.services.settings import Settings
 from agentcal_desktop.services.workspaces import Workspaces
 from agentcal_desktop.store.database import Store
 from agentcal_desktop.store.tables import AgentRow, RunRow, TaskRow
-
-_LOOKS_SECRET = re.compile("KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL|WEBHOOK", re.IGNORECASE)
-
-
-def secret_names(environment: dict[str, str]) -> list[str]:
-    return [name for name in environment if _LOOKS_SECRET.search(name)]
 
 
 @dataclass(frozen=True)
@@ -48,6 +47,7 @@ class Launches:
         workspaces: Workspaces,
         courses: Courses,
         checks: Checks,
+        sandboxes: Sandboxes,
         environment: dict[str, str],
     ) -> None:
         self._store = store
@@ -57,6 +57,7 @@ class Launches:
         self._workspaces = workspaces
         self._courses = courses
         self._checks = checks
+        self._sandboxes = sandboxes
         self._environment = environment
         # Each gives a part of an agent's prompt, or "". After a crash one may be asked twice for a run.
         self.briefings: list[Callable[[TaskRow, RunRow], Awaitable[str]]] = []
@@ -70,19 +71,27 @@ class Launches:
         identity = await (await self._workspaces.worktrees.inside(tree)).missing_identity() if tree else {}
         timeout = task.timeout_seconds or config.timeout_seconds
         details: dict[str, Any] = {"driver": "command", "prompt": ""}
+        environment = self._environment
         if run.agent_id:
             argv, environment = self._agents.launch_details(run.agent_id)
             details = await self._conversation(task, run, folder, in_worktree=tree is not None)
-            if (lent := await self._workspaces.lend(task)) and lent.branch:
-                details |= await self._for_committing(lent)
-        elif run.purpose == Purpose.SETUP:
-            argv, environment = command_argv(self._workspaces.project(task).setup_command), self._environment
-        else:
-            project = self._workspaces.project(task)
-            job = await self._checks.job(
-                await self._checks.recipe(project), task.head_commit or "", task.base_commit or ""
+            if (tree := await self._workspaces.lend(task)) and tree.branch:
+                details |= self._for_committing(tree)
+            place = (
+                place_of(tree) if tree else Place(Path(task.worktree_path or ""), folder.parent / "sandbox")
             )
-            argv, environment, timeout = job.write(folder), self._environment, project.check_timeout_seconds
+            if details["driver"] != "command" and (details["read_only"] or not details["full_access"]):
+                details["policy"] = await self._for_agent(task, place, argv, environment)
+        elif tree and run.purpose == Purpose.SETUP:
+            argv, place = command_argv(tree.project.setup_command, environment), place_of(tree)
+            details["policy"] = await self._for_setup(task, tree)
+        else:
+            project, place = self._workspaces.project(task), None
+            recipe = await self._checks.recipe(project)
+            job = await self._checks.job(recipe, task.head_commit or "", task.base_commit or "", task.id)
+            argv, timeout = job.write(folder), project.check_timeout_seconds
+        if tree and place:
+            environment = environment | self._sandboxes.port_variable(place.notes)
         spec = Spec(
             run_id=run.id,
             task_id=task.id,
@@ -96,12 +105,38 @@ class Launches:
         )
         return Launch(spec, identity | environment)
 
-    async def _for_committing(self, tree: Worktree) -> dict[str, Any]:
-        large_files = await self._workspaces.worktrees.repository(tree).common_folder() / "lfs"
+    async def _for_agent(
+        self, task: TaskRow, place: Place, argv: list[str], environment: dict[str, str]
+    ) -> Policy:
+        # An agent may have a HOME of its own for its login. The tools and their settings are in the user's.
+        sandboxes, own_home = self._sandboxes, environment.get("HOME") or str(Path.home())
+        environment = environment | {"HOME": self._environment.get("HOME") or str(Path.home())}
+        if task.project_id:
+            await sandboxes.find_registries(self._workspaces.project(task))
+            sandboxes.lend_cache(project := self._workspaces.project(task))
+            policy = await sandboxes.policy(project, task.id, environment)
+        else:
+            policy = await sandboxes.scratch_policy(task.id, environment)
+        # A CLI starts parts of itself inside its sandbox.
+        programs = list(toolchains.of_programs(word for word in argv if Path(word).is_absolute()))
+        return showing(policy.for_commands(place, environment).allowing(Access.HIDDEN, own_home), programs)
+
+    async def _for_setup(self, task: TaskRow, tree: Worktree) -> Policy | None:
+        sandboxes, project = self._sandboxes, tree.project
+        if not sandboxes.confines(project):
+            return None
+        policy = await sandboxes.policy(project, task.id)
+        if sandboxes.may_learn(project) and await self._workspaces.is_untouched(task):
+            policy = policy.learning()
+        else:
+            sandboxes.lend_cache(project)
+        await self._workspaces.lend(task, for_setup=True)
+        place = replace(place_of(tree), may_configure_git=True)
+        return policy.for_commands(place, self._environment, afresh=True)
+
+    def _for_committing(self, tree: Worktree) -> dict[str, Any]:
         check = tree.project.check_command
         return {
-            "writable_roots": [str(root) for root in (tree.private_git, large_files) if root.is_dir()],
-            "protected_paths": [str(tree.private_git / name) for name in PROTECTED],
             "git_excludes": list(map(ignore_pattern, self._workspaces.not_to_commit(tree))),
             "allowed_commands": [check if isinstance(check, str) else " ".join(check)] if check else [],
         }

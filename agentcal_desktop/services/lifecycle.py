@@ -8,6 +8,7 @@ from sqlmodel import col, select
 
 from agentcal_desktop.domain.errors import Refusal
 from agentcal_desktop.domain.records import Event
+from agentcal_desktop.domain.sandbox import Blocked
 from agentcal_desktop.domain.states import (
     CHORES,
     Delivery,
@@ -27,6 +28,7 @@ from agentcal_desktop.services.follower import Follower
 from agentcal_desktop.services.logs import Logs
 from agentcal_desktop.services.moves import KILLED, fail, hold
 from agentcal_desktop.services.phases import Phases
+from agentcal_desktop.services.sandbox.asking import ask
 from agentcal_desktop.services.starts import Held
 from agentcal_desktop.services.workspaces import Workspaces
 from agentcal_desktop.services.worktrees import git_marker
@@ -175,6 +177,10 @@ class Lifecycle:
             with self._store.write() as transaction:
                 if not (row := transaction.task(task.id)).kill_requested:
                     hold(transaction, row, str(reason))
+            return True
+        except Blocked as blocked:
+            with self._store.write() as transaction:
+                ask(transaction, task.project_id or "", blocked, transaction.task(task.id))
             return True
         except Refusal as refusal:
             require_room(self._logs.root, str(refusal))

@@ -18,6 +18,8 @@ from agentcal_desktop.services.inbox import Inbox, open_item, open_rows
 from agentcal_desktop.services.logs import Logs
 from agentcal_desktop.services.messages import add_message, pending_messages
 from agentcal_desktop.services.moves import deliver, return_to_agent, send_back, send_back_or_fail
+from agentcal_desktop.services.sandbox.asking import is_waiting
+from agentcal_desktop.services.sandbox.service import Sandboxes
 from agentcal_desktop.services.workspaces import Workspaces
 from agentcal_desktop.store.database import Store
 from agentcal_desktop.store.snapshots import run_record
@@ -41,7 +43,9 @@ class Phases:
         budgets: Budgets,
         inbox: Inbox,
         checks: Checks,
+        sandboxes: Sandboxes,
     ) -> None:
+        self._sandboxes = sandboxes
         self._store = store
         self._logs = logs
         self._workspaces = workspaces
@@ -64,8 +68,9 @@ class Phases:
 
     async def step(self, task: TaskRow) -> bool | None:
         phase = task.phase or Phase.SETUP
-        if task.slot == SlotUse.WANTED:
-            return True
+        with self._store.read() as session:
+            if task.slot == SlotUse.WANTED or is_waiting(session, task):
+                return True
         if phase in _RUN_PROCESSES and task.slot is None:
             with self._store.write() as transaction:
                 transaction.task(task.id).slot = SlotUse.WANTED
@@ -81,6 +86,8 @@ class Phases:
         if not self._workspaces.exists(task):
             return await self._workspaces.prepare(task, course)
         tree = self._workspaces.tree(task)
+        if tree and tree.project.setup_command:
+            self._sandboxes.require_consent(tree.project)
         with self._store.write() as transaction:
             if tree and tree.project.setup_command:
                 return self._open_run(transaction, task.id, Purpose.SETUP)
@@ -122,10 +129,12 @@ class Phases:
         passed = (
             await self._checks.passed(tree.project, committed["head_commit"]) if tree and is_checked else None
         )
+        if tree and is_checked and not passed:
+            self._sandboxes.require_consent(tree.project)
         with self._store.write() as transaction:
             row = transaction.task(task.id)
             if committed.get("head_commit", row.head_commit) != row.head_commit:
-                row.reviews = row.checks_passed = None  # a verdict belongs to one commit
+                row.reviews = row.checks_passed = row.check_confined = None  # a verdict belongs to one commit
             row.sqlmodel_update(committed)
             if row.kill_requested:
                 return None
@@ -136,7 +145,7 @@ class Phases:
                 send_back_or_fail(transaction, row, f"{problem}. Write them.", "gate", problem)
             elif self._take_answer(transaction, row, course):
                 if passed:
-                    mark_passed(row, passed.written)
+                    mark_passed(row, passed.written, passed.confined)
                 if is_checked and not passed:
                     self._open_run(transaction, row.id, Purpose.CHECK)
                 else:

@@ -7,11 +7,14 @@ import threading
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from agentcal_desktop.domain.errors import Conflict
-from agentcal_desktop.runner.host import DETACHED, runner_argv
+from agentcal_desktop.domain.sandbox import Need
+from agentcal_desktop.runner.host import DETACHED, command_line, runner_argv
+from agentcal_desktop.runner.sandbox.confinement import Confinement
+from agentcal_desktop.runner.sandbox.policy import Policy
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +22,8 @@ class Finished:
     code: int
     stdout: bytes
     stderr: bytes
+    needs: list[Need] = field(default_factory=list)  # if it failed: what the sandbox refused it
+    contacted: list[str] = field(default_factory=list)  # under a policy that learns
 
     @property
     def text(self) -> str:
@@ -31,27 +36,48 @@ class Finished:
         return printed[-2000:].decode(errors="replace") or f"exit code {self.code}"
 
 
+class TimedOut(Conflict):
+    def __init__(self, message: str, so_far: Finished) -> None:
+        super().__init__(message)
+        self.so_far = so_far
+
+
 async def run_program(
     argv: Sequence[str],
     env: Mapping[str, str],
     cwd: Path | None = None,
     stdin: bytes = b"",
     seconds: float = 600,
+    policy: Policy | None = None,
 ) -> Finished:
+    with Confinement(policy, argv, cwd or "/", env) as command:
+        ran, is_late = await _run(command.argv, command.environment, cwd, stdin, seconds)
+        if command.has_failed and not is_late:
+            raise Conflict(f"The sandbox could not be started: {ran.complaint}")
+        asks = ran.code and command.gateway
+        needs = command.needs((ran.stdout + ran.stderr).decode(errors="replace")) if asks else []
+        ran = replace(ran, needs=needs, contacted=command.contacted)
+    if is_late:
+        raise TimedOut(f"{Path(argv[0]).name} did not finish within {seconds:g} seconds.", ran)
+    return ran
+
+
+async def _run(
+    argv: Sequence[str], env: Mapping[str, str], cwd: Path | None, stdin: bytes, seconds: float
+) -> tuple[Finished, bool]:
     # Files rather than pipes: a daemon that the program leaves behind would keep a pipe open for good.
     with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
         given.write(stdin)
         given.seek(0)
         try:
             process = subprocess.Popen(
-                argv, cwd=cwd, env=env, stdin=given, stdout=out, stderr=err, **DETACHED
+                command_line(argv), cwd=cwd, env=env, stdin=given, stdout=out, stderr=err, **DETACHED
             )
         except OSError as error:
             raise Conflict(f"{argv[0]} could not be started: {error.strerror} ({error.filename}).") from None
         exited = watch_exit(process)
         try:
-            if not await _ends_within(exited, seconds):
-                raise Conflict(f"{Path(argv[0]).name} did not finish within {seconds:g} seconds.")
+            is_late = not await _ends_within(exited, seconds)
         finally:
             if not exited.done():
                 process.terminate()  # git then removes its lock files
@@ -59,7 +85,7 @@ async def run_program(
                     process.kill()
         out.seek(0)
         err.seek(0)
-        return Finished(exited.result(), out.read(), err.read())
+        return Finished(1 if is_late else exited.result(), out.read(), err.read()), is_late
 
 
 def start_runner(folder: Path, environment: Mapping[str, str]) -> asyncio.Future[int]:

@@ -7,9 +7,11 @@ from sqlmodel import select
 
 from agentcal_desktop.domain.states import Delivery, ItemKind
 from agentcal_desktop.runner.protocol import APPROVE, APPROVE_FOR_TASK, REJECT, Kind
+from agentcal_desktop.runner.sandbox.policy import needs_of
 from agentcal_desktop.runner.text import storable
 from agentcal_desktop.services.inbox import close_item, open_item
 from agentcal_desktop.services.messages import set_delivery
+from agentcal_desktop.services.sandbox.asking import on_behalf_of_agent
 from agentcal_desktop.store.tables import InboxRow, MessageRow, RunRow
 from agentcal_desktop.store.transaction import Transaction
 
@@ -36,7 +38,11 @@ class Signals:
             asked = select(InboxRow).where(InboxRow.run_id == run.id, InboxRow.request_id == line["id"])
             item = transaction.session.exec(asked).first()
             if line["kind"] == Kind.REQUEST and item is None:
-                open_item(transaction, _request(run, line))
+                item = _request(run, line)
+                if "needs" not in line or on_behalf_of_agent(transaction, item, needs_of(line["needs"])):
+                    open_item(transaction, item)
+                else:
+                    transaction.session.add(item)
             elif line["kind"] == Kind.ANSWER and item and not item.answered_at:
                 close_item(transaction, item)
 

@@ -7,6 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from sqlmodel import col, select
+
 from agentcal_desktop.domain.diffs import named
 from agentcal_desktop.domain.errors import Refusal
 from agentcal_desktop.domain.landing import NOT_KEPT, Landing
@@ -28,7 +30,7 @@ from agentcal_desktop.services.starts import find_start, measured_from, others_c
 from agentcal_desktop.services.task_reader import TaskReader
 from agentcal_desktop.services.worktrees import Worktrees, base_tip
 from agentcal_desktop.store.database import Store
-from agentcal_desktop.store.tables import TaskRow
+from agentcal_desktop.store.tables import RunRow, TaskRow
 from agentcal_desktop.store.transaction import whole_of
 
 
@@ -93,7 +95,7 @@ class Workspaces:
         if (tree := self.tree(task)) and tree.is_whole:
             await leftovers.record_setup(await self.worktrees.inside(tree), tree, began)
 
-    async def lend(self, task: TaskRow) -> Worktree | None:
+    async def lend(self, task: TaskRow, for_setup: bool = False) -> Worktree | None:
         """Readies the task's checkout for an agent. None for a scratch folder."""
         if not task.project_id:
             return None
@@ -102,8 +104,18 @@ class Workspaces:
             tip = await base_tip(self.worktrees.repository(tree), tree.project)
             if tip not in (task.base_tips or ()):
                 self._change(task.id, base_tips=with_tips(task.base_tips, tip))
-        await self.worktrees.lend(tree)
+        await self.worktrees.lend(tree, for_setup)
         return tree
+
+    async def is_untouched(self, task: TaskRow) -> bool:
+        """Whether its worktree holds nothing but a commit of the base."""
+        tree = self._checkout(task)
+        git = await self.worktrees.inside(tree)
+        base = await base_tip(self.worktrees.repository(tree), tree.project)
+        with self._store.read() as session:
+            agents = select(RunRow.id).where(RunRow.task_id == task.id, col(RunRow.agent_id).is_not(None))
+            has_had_agent = session.exec(agents).first()
+        return bool(base and not has_had_agent and await git.contains(base, "HEAD"))
 
     def not_to_commit(self, tree: Worktree) -> list[str]:
         """The paths that an agent's `git add` is to pass over."""

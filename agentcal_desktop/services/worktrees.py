@@ -4,7 +4,7 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from uuid import uuid4
 
@@ -24,7 +24,9 @@ from agentcal_desktop.services.checkouts import (
 from agentcal_desktop.services.checkouts.committing import Committed, Committer, Request
 from agentcal_desktop.services.checkouts.leftovers import Sorter
 from agentcal_desktop.services.checkouts.worktree import Unfinished, Worktree
-from agentcal_desktop.services.git import Git
+from agentcal_desktop.services.git import Git, GitSandbox
+from agentcal_desktop.services.sandbox.service import Sandboxes
+from agentcal_desktop.services.sandbox.worktree import WorktreeSandbox
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,8 @@ def no_base(project: Project) -> Conflict:
 
 
 class Worktrees:
-    def __init__(self, environment: dict[str, str]) -> None:
+    def __init__(self, environment: dict[str, str], sandboxes: Sandboxes) -> None:
+        self._sandboxes = sandboxes
         self._environment = environment
         # git reads every worktree's files when it adds or removes one, and trips over a half-made one.
         self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
@@ -90,11 +93,16 @@ class Worktrees:
         record = await self._record(tree)
         if tree.is_private and record:
             await private_git.connect(await self._linked(tree, record), tree.private_git)
-        elif not (tree.is_whole and tree.git_folder.resolve() == record):
+        elif not (record and tree.is_whole and tree.git_folder.resolve() == record):
             raise Conflict(
                 f"The worktree {tree.path} no longer belongs to {tree.project.path}. Move it away."
             )
-        return self.repository(tree).at(tree.path)
+        return self._confined(tree, record)
+
+    async def looking_into(self, tree: Worktree) -> GitSandbox | None:
+        """For git commands that read the worktree's files, even while its agent works."""
+        record = await self._record(tree)
+        return self._confined(tree, record).sandbox if record else None
 
     async def cut(
         self, tree: Worktree, base: str, parents: Sequence[Parent], resolves_conflicts: bool
@@ -102,9 +110,12 @@ class Worktrees:
         """Safe to repeat after a crash."""
         base_branch, commits = tree.project.base_branch, {parent.commit: parent.title for parent in parents}
         made_branch = await self.check_out(tree, next(iter(commits), base))
-        git, notes, conflicting = self.repository(tree).at(tree.path), [], []
+        git, notes, conflicting = await self.inside(tree), [], []
         if commits:
             git = await git.able_to_commit()
+            await taking_in.fetch_missing(
+                self.repository(tree), tree.project.remote, next(iter(commits)), base
+            )
             for commit, title in commits.items():
                 if (files := await taking_in.merge(git, commit, f"Merge: {title}")) and resolves_conflicts:
                     conflicting.append(commit)
@@ -157,16 +168,19 @@ class Worktrees:
     async def furnish(self, tree: Worktree) -> tuple[list[str], list[str]]:
         """Adds what git's checkout lacks. Gives the files that were copied, and notes for the log."""
         missing = await self._fill_submodules(tree)
-        source, git = (await self._users(tree)).folder, self.repository(tree).at(tree.path)
+        source, git = (await self._users(tree)).folder, await self.inside(tree)
         copied = await copies.copy_files(source, git, tree.project.copy_files)
         await asyncio.to_thread(keeping.restore, tree)
         return copied, [f"These submodules could not be checked out: {', '.join(missing)}"] * bool(missing)
 
-    async def lend(self, tree: Worktree) -> None:
+    async def lend(self, tree: Worktree, for_setup: bool = False) -> None:
         """From now until its work is committed, git in the worktree reaches none of the user's refs."""
         await self.inside(tree)
         if not tree.is_private:
             await private_git.hand_over(await self._linked(tree, tree.git_folder), tree)
+        if for_setup:  # a set-up may install hooks, and must not find the user's own folder for them
+            linked = await self._linked(tree, tree.record)
+            await private_git.connect(replace(linked, hooks=None), tree.private_git)
 
     async def publish(self, tree: Worktree) -> None:
         """Puts what the agent has committed so far on the branch in the user's repository."""
@@ -182,7 +196,7 @@ class Worktrees:
             )
         git, users = await self.inside(tree), await self._users(tree)
         try:
-            committed = await Committer(git, users.at(tree.path), users.folder, tree, request).commit()
+            committed = await Committer(git, users.within(git.sandbox), users.folder, tree, request).commit()
         except Unfinished:
             with suppress(Conflict):
                 await self.publish(tree)
@@ -209,6 +223,7 @@ class Worktrees:
             saved = await self.commit(tree, saving)
         except Unfinished:
             return None
+        await taking_in.fetch_missing(self.repository(tree), tree.project.remote, saved.head, commit)
         left_out = await taking_in.make_way(git, tree, commit, saved.left_out)
         if foreign:
             is_done = await taking_in.shed(git, saved.head, commit, foreign)
@@ -251,7 +266,10 @@ class Worktrees:
             await repository("worktree", "add", "--quiet", "--no-checkout", str(tree.path), *arguments)
         try:
             private_git.copy_crypt_keys(await repository.common_folder(), tree.git_folder)
-            await repository.at(tree.path)("reset", "--quiet", "--hard")
+            git, base = repository.at(tree.path), await base_tip(repository, tree.project)
+            # The user's own files may have to be downloaded. An agent's may include the script of a filter.
+            is_users = base and (arguments[-1] == base or await git.contains(base, "HEAD"))
+            await (git if is_users else self._confined(tree, tree.git_folder))("reset", "--quiet", "--hard")
         except Conflict:
             await self.remove_folder(tree)
             raise
@@ -274,9 +292,10 @@ class Worktrees:
     async def _fill_submodules(self, tree: Worktree) -> list[str]:
         if not (tree.path / ".gitmodules").exists():
             return []
-        return await submodules.populate(
-            self.repository(tree).at(tree.path), (await self._users(tree)).folder
-        )
+        return await submodules.populate(await self.inside(tree), (await self._users(tree)).folder)
+
+    def _confined(self, tree: Worktree, record: Path) -> Git:
+        return self.repository(tree).within(WorktreeSandbox(self._sandboxes, tree, record, self._environment))
 
     async def _users(self, tree: Worktree) -> Git:
         return await self.repository(tree).as_user(tree.project.base_branch)

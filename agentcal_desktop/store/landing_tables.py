@@ -18,6 +18,8 @@ class CheckVerdictRow(SQLModel, table=True):
     succeeded: bool
     changed: list[str] = Field(default_factory=list, sa_type=Json)  # tracked files that the check rewrote
     written: list[str] = Field(default_factory=list, sa_type=Json)  # new files that git does not ignore
+    confined: bool = False
+    needs: list[dict[str, str]] = Field(default_factory=list, sa_type=Json)  # refused, and done without
     created_at: datetime = Field(default_factory=utc_now, index=True)
     output: str = ""
 

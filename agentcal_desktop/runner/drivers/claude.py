@@ -9,8 +9,15 @@ from agentcal_desktop.domain.states import Fault, Outcome
 from agentcal_desktop.runner.drivers import claude_settings as settings
 from agentcal_desktop.runner.drivers.calls import text_of, with_arguments
 from agentcal_desktop.runner.drivers.conversation import Conversation, Json
-from agentcal_desktop.runner.drivers.permissions import Wish, decide, in_workspace, may_use, on_allow_list
-from agentcal_desktop.runner.environment import add_git_setting, exclude_from_git
+from agentcal_desktop.runner.drivers.permissions import (
+    Wish,
+    decide,
+    in_workspace,
+    may_read,
+    may_use,
+    on_allow_list,
+)
+from agentcal_desktop.runner.environment import exclude_from_git
 from agentcal_desktop.runner.protocol import Tool
 from agentcal_desktop.runner.run import Run
 
@@ -40,9 +47,8 @@ class ClaudeDriver(Conversation):
         self._run.environment |= settings.ENVIRONMENT
         if self._sandboxed:
             absent = [name for name in settings.PLACEHOLDERS if not Path(self._spec.cwd + name).exists()]
-            excludes = exclude_from_git(self._run.folder, self._run.environment, [*absent, "/.claude/*"])
-            # Its sandbox replaces the variable through which the other agents get this.
-            add_git_setting(self._run.environment, "core.excludesFile", str(excludes))
+            exclude_from_git(self._run.folder, self._run.environment, [*absent, "/.claude/*"])
+        self._policy = settings.confine(self._run) if self._sandboxed else None
         self._open()
 
     def steer(self, message_id: str, text: str) -> None:
@@ -57,7 +63,7 @@ class ClaudeDriver(Conversation):
 
     def _open(self) -> None:
         resume = [f"--resume={self._spec.conversation_id}"] if self._resuming else []
-        self._launch([*self._spec.argv, *settings.flags(self._spec, self._sandboxed), *resume])
+        self._launch([*self._spec.argv, *settings.flags(self._spec, self._policy), *resume])
         self._sent.clear()
         self._tell(self._opening(), list(self._redirects))
 
@@ -216,8 +222,8 @@ class ClaudeDriver(Conversation):
         if tool is Tool.RUN:
             return Wish(tool, subject, on_allow_list(spec, subject))
         if tool is Tool.EDIT:
-            return Wish(tool, subject, for_the_role and in_workspace(spec, [path]))
+            return Wish(tool, subject, for_the_role and in_workspace(spec, [path]), paths=[path])
         if tool is Tool.OTHER:
             host = arguments.get("host") or "/".join(str(arguments.get("url", "")).split("/")[2:3])
             return Wish(tool, subject, False, like=f"{name} {host}".strip())
-        return Wish(tool, subject, self._sandboxed or in_workspace(spec, [path], to_read=True))
+        return Wish(tool, subject, may_read(spec, path), paths=[path])

@@ -1,15 +1,21 @@
 """A run's spec in Claude Code's terms. All of it goes in flags, so the user's settings are not touched."""
 
 import json
+import re
 import subprocess
 import sys
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from shutil import which
 
+from agentcal_desktop.runner.drivers.confining import for_own_sandbox, run_policy
 from agentcal_desktop.runner.drivers.conversation import TOOL_TIMEOUT_SECONDS, Json
 from agentcal_desktop.runner.drivers.permissions import may_use
 from agentcal_desktop.runner.protocol import TOOLS_SERVER, Spec, Tool
+from agentcal_desktop.runner.run import Run
+from agentcal_desktop.runner.sandbox.policy import Access, Policy
+from agentcal_desktop.runner.sandbox.shells import ALLOWS_UNIX_SOCKETS
 
 TOOLS = {
     "Read": Tool.READ,
@@ -60,13 +66,38 @@ def sandbox_works(environment: dict[str, str]) -> bool:
     return False
 
 
-def flags(spec: Spec, sandboxed: bool) -> list[str]:
+def confine(run: Run) -> Policy:
+    """Gives the policy of its commands, with the hosts that the user allows in their own settings."""
+    policy, environment = run_policy(run), run.environment
+    if not run.spec.read_only:
+        policy = replace(policy, hosts=[*policy.hosts, *_own_hosts(environment)])
+    policy, script = for_own_sandbox(run, policy)
+    if own := environment.get("CLAUDE_ENV_FILE"):
+        with suppress(OSError):
+            script.write_bytes(Path(own).read_bytes() + b"\n" + script.read_bytes())
+    environment["CLAUDE_ENV_FILE"] = str(script)
+    return policy
+
+
+def _own_hosts(environment: dict[str, str]) -> list[str]:
+    folder = environment.get("CLAUDE_CONFIG_DIR") or Path(environment.get("HOME") or Path.home(), ".claude")
+    with suppress(OSError, ValueError, AttributeError, TypeError):
+        own = json.loads(Path(folder, "settings.json").read_bytes())
+        fetched = re.findall(
+            r"WebFetch\(domain:([^)]+)\)", " ".join(own.get("permissions", {}).get("allow", ()))
+        )
+        return [*map(str, own.get("sandbox", {}).get("network", {}).get("allowedDomains", ())), *fetched]
+    return []
+
+
+def flags(spec: Spec, policy: Policy | None) -> list[str]:
+    """`policy` is that of its sandbox, if that works."""
     chosen = [
         *_STREAMING,
         "--disallowedTools",
         _UNFIT_TOOLS,
         "--settings",
-        json.dumps(_settings(spec, sandboxed)),
+        json.dumps(_settings(spec, policy)),
     ]
     if spec.read_only:
         chosen += ["--permission-mode", "default", "--tools", "Read,Grep,Glob,Bash,Skill"]
@@ -94,39 +125,58 @@ def _tools_server(argv: list[str]) -> Json:
     return {"mcpServers": {TOOLS_SERVER: server}}
 
 
-def _settings(spec: Spec, sandboxed: bool) -> Json:
+def _settings(spec: Spec, policy: Policy | None) -> Json:
     asked = [name for name, tool in TOOLS.items() if not may_use(spec, tool)]
-    if spec.read_only and not sandboxed:
+    if spec.read_only and not policy:
         asked.append("Bash")  # whatever the user's own rules allow
     settings: Json = {
         "permissions": {
             "allow": [f"mcp__{TOOLS_SERVER}", "Skill"],
             "ask": asked,
-            "deny": [f"{tool}(/{path})" for path in spec.unreadable_paths for tool in ("Read", "Edit")],
+            "deny": [f"{tool}(/{path})" for path in _forbidden(spec) for tool in ("Read", "Edit")],
         },
-        "sandbox": _sandbox(spec) if sandboxed else {"enabled": False},
+        "sandbox": _sandbox(spec, policy) if policy else {"enabled": False},
     }
     return settings | ({"disableAllHooks": True} if spec.read_only else {})
 
 
-def _sandbox(spec: Spec) -> Json:
-    if spec.read_only:
-        writes = {"denyWrite": _repository(spec.cwd)}
-    else:
-        writes = {"allowWrite": spec.writable_roots, "denyWrite": spec.protected_paths}
+def _forbidden(spec: Spec) -> list[str]:
+    """Its file tools work outside the sandbox, and the user's own rules may let them read unasked.
+
+    A rule here has no exceptions, so it leaves out a folder that holds something allowed, and its own folder.
+    """
+    policy = spec.policy or Policy()
+    shown = [Path(path) for path, access in policy.rules() if access is not Access.HIDDEN]
+    private = [Path(path) for path in policy.private if policy.paths.get(path) is Access.HIDDEN]
+    whole = [path for path in private if not any(other.is_relative_to(path) for other in shown)]
+    patterns = [
+        re.sub(r"([*?\[\]\\])", r"\\\1", str(path)) for path in whole if not (path / "projects").is_dir()
+    ]
+    return [*spec.unreadable_paths, *patterns]
+
+
+def _sandbox(spec: Spec, policy: Policy) -> Json:
+    writable = policy.having(Access.WRITE)
+    # It lets commands write to their folder, and to the git folder that a worktree shares, unless told not to.
+    inside = [spec.cwd, *writable]
+    unwritable = [
+        path
+        for path in policy.having(Access.READ)
+        if any(Path(path).is_relative_to(root) for root in inside)
+        or (spec.read_only and Path(path, "HEAD").exists())
+    ]
+    hidden = [name for name in spec.secret_env if name in policy.hidden_variables or spec.policy is None]
     return {
         "enabled": True,
         "failIfUnavailable": True,
         "autoAllowBashIfSandboxed": may_use(spec, Tool.RUN),
         "allowUnsandboxedCommands": not spec.read_only,  # each after an approval
-        "filesystem": {"denyRead": spec.unreadable_paths, **writes},
-        "credentials": {"envVars": [{"name": name, "mode": "deny"} for name in spec.secret_env]},
+        "filesystem": {
+            "denyRead": policy.having(Access.HIDDEN),
+            "allowRead": policy.having(Access.READ),
+            "allowWrite": writable,
+            "denyWrite": unwritable,
+        },
+        "network": {"allowLocalBinding": True, "allowAllUnixSockets": ALLOWS_UNIX_SOCKETS},
+        "credentials": {"envVars": [{"name": name, "mode": "deny"} for name in hidden]},
     }
-
-
-def _repository(cwd: str) -> list[str]:
-    """Unless told otherwise, the sandbox lets a worktree's commands write to the shared git folder."""
-    asked = subprocess.run(
-        ["git", "rev-parse", "--git-common-dir"], cwd=cwd, capture_output=True, check=False
-    )
-    return [cwd, str(Path(cwd, asked.stdout.decode(errors="surrogateescape").strip()).resolve())]

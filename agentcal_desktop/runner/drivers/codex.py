@@ -1,9 +1,6 @@
 """Codex, through `codex app-server`."""
 
-import atexit
 import shlex
-import shutil
-import tempfile
 from contextlib import suppress
 
 from agentcal_desktop.domain.states import Fault, Outcome
@@ -54,13 +51,14 @@ class CodexDriver(RpcConversation):
 
     def _try_sandbox(self, _: Json) -> None:
         self._notify("initialized", {})
-        self._call("command/exec", settings.SANDBOX_TRIAL, self._open_thread, self._open_thread)
+        self._call("command/exec", settings.SANDBOX_TRIAL, self._read_config, self._read_config)
 
-    def _open_thread(self, trial: Json) -> None:
+    def _read_config(self, trial: Json) -> None:
         self._sandbox_works = trial.get("exitCode") == 0
-        temporary = tempfile.mkdtemp(prefix="agentcal-")  # the sandbox keeps the shared one read-only
-        atexit.register(shutil.rmtree, temporary, ignore_errors=True)
-        thread = settings.thread_settings(self._spec, temporary)
+        self._call("config/read", {}, self._open_thread)  # without a folder, so none of the branch's
+
+    def _open_thread(self, own: Json) -> None:
+        thread = settings.thread_settings(self._run, self._sandbox_works, own["config"])
 
         def begin_anew(_: Json) -> None:
             self._start_afresh()

@@ -1,11 +1,21 @@
 """A run's spec in Codex's terms. All of it goes over the protocol, so the user's config is not touched."""
 
+import os
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
 from agentcal_desktop import __version__
 from agentcal_desktop.runner.drivers.briefing import TOOLS_HINT, skills_listing
+from agentcal_desktop.runner.drivers.confining import for_own_sandbox, run_policy, unwritable
 from agentcal_desktop.runner.drivers.conversation import TOOL_TIMEOUT_SECONDS, Json
 from agentcal_desktop.runner.drivers.permissions import may_use
 from agentcal_desktop.runner.processes import RUN_MARKER
 from agentcal_desktop.runner.protocol import TOOLS_SERVER, Spec, Tool
+from agentcal_desktop.runner.run import Run
+from agentcal_desktop.runner.sandbox.policy import ANY_HOST, Access, Policy
+from agentcal_desktop.runner.sandbox.shells import ALLOWS_UNIX_SOCKETS
 
 HELLO = {
     "clientInfo": {"name": "agentcal", "title": "AgentCal", "version": __version__},
@@ -14,6 +24,9 @@ HELLO = {
 SANDBOX_TRIAL = {"command": ["git", "--version"], "sandboxPolicy": {"type": "readOnly"}}
 
 _PROFILE = "agentcal"
+_WORDS = {Access.HIDDEN: "deny", Access.READ: "read", Access.WRITE: "write"}
+_ACCESS_BY_WORD = {word: access for access, word in _WORDS.items()} | {"none": Access.HIDDEN}
+_ITS_OWN = ("/dev", "/proc")  # Codex mounts new ones
 
 
 def is_sandboxed(spec: Spec, sandbox_works: bool) -> bool:
@@ -31,14 +44,33 @@ def approval_policy(spec: Spec, sandbox_works: bool) -> str:
     return "never" if unlimited else "untrusted"
 
 
-def thread_settings(spec: Spec, temporary_folder: str) -> Json:
-    config: Json = {
-        "shell_environment_policy.exclude": spec.secret_env,
-        "shell_environment_policy.set.TMPDIR": temporary_folder,
-        f"shell_environment_policy.set.{RUN_MARKER}": spec.run_id,
-        "default_permissions": ":read-only",
-        f"permissions.{_PROFILE}": {"filesystem": _filesystem(spec, temporary_folder)},
-    }
+def thread_settings(run: Run, sandbox_works: bool, own: Json) -> Json:
+    """`own` is the user's configuration, which is added to and never replaced."""
+    spec, variables = run.spec, own.get("shell_environment_policy") or {}
+    policy = _with_own_choices(run_policy(run), own)
+    hidden = [name for name in spec.secret_env if spec.policy is None or name in policy.hidden_variables]
+    # The sandbox keeps the shared one from it.
+    temporary = run.resources.enter_context(
+        TemporaryDirectory(prefix="agentcal-", ignore_cleanup_errors=True)
+    )
+    chosen = {"TMPDIR": temporary, "TMPPREFIX": f"{temporary}/zsh", RUN_MARKER: spec.run_id}
+    config: Json = {"default_permissions": ":read-only"}
+    if is_sandboxed(spec, sandbox_works):
+        policy, script = for_own_sandbox(run, policy if may_use(spec, Tool.EDIT) else unwritable(policy))
+        chosen |= {"BASH_ENV": str(script), "ZDOTDIR": str(script.parent)}
+        network = {"enabled": True, "allow_local_binding": True, "domains": {}}
+        config |= {
+            "features.network_proxy": True,  # without it, every host is open
+            "features.shell_snapshot": False,  # it would bring back what the user's profile exports
+            f"permissions.{_PROFILE}": {
+                "filesystem": _filesystem(policy.allowing(Access.WRITE, temporary)),
+                "network": network | {"dangerously_allow_all_unix_sockets": ALLOWS_UNIX_SOCKETS},
+            },
+        }
+    config |= {f"shell_environment_policy.set.{name}": value for name, value in chosen.items()}
+    config["shell_environment_policy.exclude"] = [*(variables.get("exclude") or ()), *hidden]
+    if only := variables.get("include_only"):
+        config["shell_environment_policy.include_only"] = [*only, *chosen]
     if spec.read_only:
         config |= {"features.hooks": False, "projects": {spec.cwd: {"trust_level": "untrusted"}}}
     if not may_use(spec, Tool.OTHER):
@@ -73,9 +105,63 @@ def briefing(spec: Spec) -> list[str]:
     return [skills_listing(spec.skills_folder), TOOLS_HINT if spec.tools_argv else ""]
 
 
-def _filesystem(spec: Spec, temporary_folder: str) -> Json:
-    rules: Json = {":root": "read", temporary_folder: "write"}
-    if not spec.read_only and may_use(spec, Tool.EDIT):
-        rules |= {":workspace_roots": {".": "write"}} | dict.fromkeys(spec.writable_roots, "write")
-        rules |= dict.fromkeys(spec.protected_paths, "read")
-    return rules | dict.fromkeys(spec.unreadable_paths, "deny")
+def _with_own_choices(policy: Policy, own: Json) -> Policy:
+    """Both of the ways in which a user widens or narrows Codex's sandbox. No choice opens what is private."""
+    legacy = own.get("sandbox_workspace_write") or {}
+    profile = (own.get("permissions") or {}).get(own.get("default_permissions")) or {}
+    paths = dict.fromkeys(legacy.get("writable_roots") or (), "write") | (profile.get("filesystem") or {})
+    may_write = len(policy.having(Access.WRITE)) > 1  # a read-only run has its HOME alone
+    for name, word in paths.items():
+        path, access = Path(name).expanduser().resolve(), _ACCESS_BY_WORD.get(str(word))
+        if (
+            access
+            and name.startswith(("/", "~/"))
+            and (access is Access.HIDDEN or not policy.is_private(path))
+        ):
+            policy = policy.allowing(
+                Access.READ if access is Access.WRITE and not may_write else access, path
+            )
+    domains = (profile.get("network") or {}).get("domains") or {}
+    hosts = [host.replace("**.", "*.") for host, word in domains.items() if word == "allow"]
+    hosts += [ANY_HOST] if legacy.get("network_access") else []
+    return replace(policy, hosts=[*policy.hosts, *hosts]) if may_write else policy
+
+
+def _filesystem(policy: Policy) -> Json:
+    """Codex loses a readable folder inside a denied one. So it is given what may be read, and not the root."""
+    rules = {":minimal": "read"}
+
+    def add(path: Path, around: Access) -> None:
+        """`around` is what Codex allows here by the rules so far."""
+        access = policy.access_to(path)
+        inner = {other: own for other, own in policy.paths.items() if Path(other).parent.is_relative_to(path)}
+        is_split = access is Access.READ and around is Access.HIDDEN and Access.HIDDEN in inner.values()
+        if is_split and (Access.READ in inner.values() or path == path.parent):
+            children = [
+                child for child in _children(path) if not child.is_symlink() or _is_shown(child, policy)
+            ]
+            access = Access.HIDDEN
+        else:
+            children = sorted(
+                {path / Path(other).relative_to(path).parts[0] for other in inner if other != "/"}
+            )
+            if access is not around and os.path.lexists(path):
+                rules[str(path)] = _WORDS[access]
+        for child in children:
+            add(child, access)
+
+    add(Path("/"), Access.HIDDEN)
+    return {path: word for path, word in rules.items() if path not in _ITS_OWN}
+
+
+def _children(folder: Path) -> list[Path]:
+    with suppress(OSError):
+        return sorted(child for child in folder.iterdir() if not set(child.name) & set("*?["))
+    return []
+
+
+def _is_shown(link: Path, policy: Policy) -> bool:
+    """Codex follows a link, and opens what it leads to."""
+    target = link.resolve()
+    hidden = (other for other in policy.having(Access.HIDDEN) if Path(other).is_relative_to(target))
+    return link.exists() and policy.access_to(target) is Access.READ and not any(hidden)

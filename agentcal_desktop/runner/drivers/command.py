@@ -5,6 +5,7 @@ from collections import deque
 from agentcal_desktop.domain.states import Outcome
 from agentcal_desktop.runner.protocol import Kind
 from agentcal_desktop.runner.run import Run
+from agentcal_desktop.runner.sandbox.confinement import Confinement
 from agentcal_desktop.runner.text import LONGEST_LINE
 
 _KEPT_FOR_RESULT = 6000
@@ -13,6 +14,8 @@ _LINES_IN_ERROR = 5
 
 
 class CommandDriver:
+    _confinement: Confinement
+
     def __init__(self, run: Run) -> None:
         self._run = run
         self._messages = {message["id"]: message["text"] for message in run.spec.messages}
@@ -32,9 +35,10 @@ class CommandDriver:
 
     def _launch(self, new: list[str]) -> None:
         spec = self._run.spec
-        child = self._run.spawn(
-            spec.argv, self._log, self._exited, longest_line=max(self._room, 4 * LONGEST_LINE)
-        )
+        self._confinement = Confinement(spec.policy, spec.argv, spec.cwd, self._run.environment)
+        self._run.contacted = self._run.resources.enter_context(self._confinement).contacted
+        longest_line = max(self._room, 4 * LONGEST_LINE)
+        child = self._run.spawn(spec.argv, self._log, self._exited, None, longest_line, self._confinement)
         self._tail, self._kept = deque(), 0
         child.write(spec.prompt + "".join(f"\n{text}\n" for text in self._messages.values()))
         child.close_input()
@@ -54,5 +58,8 @@ class CommandDriver:
         if code == 0:
             return self._run.finish(Outcome.SUCCEEDED, printed)
         ending = f"Exited with code {code}." if code > 0 else f"Ended by signal {-code}."
+        if self._confinement.has_failed:
+            ending = "The sandbox could not be started."
+        self._run.needs = self._confinement.needs(printed)
         last = [line[:300] for line in printed.splitlines()[-_LINES_IN_ERROR:]]
         return self._run.finish(Outcome.FAILED, printed, "\n".join([ending, *last]))

@@ -7,6 +7,7 @@ from pathlib import Path
 from agentcal_desktop.runner.drivers.allow_list import is_allowed, likeness, looked_at
 from agentcal_desktop.runner.protocol import Spec, Tool
 from agentcal_desktop.runner.run import Reply, Run
+from agentcal_desktop.runner.sandbox.policy import Access
 
 _VERBS = {Tool.READ: "Read", Tool.EDIT: "Change", Tool.RUN: "Run", Tool.SEARCH: "Search", Tool.OTHER: "Use"}
 
@@ -18,6 +19,7 @@ class Wish:
     routine: bool  # it stays within the sandbox or the allow-list
     reason: str | None = None
     like: str | None = None  # what an approval for the whole task covers, if more than the subject
+    paths: Sequence[str] = ()  # the files that a tool of the CLI's own would read or change
 
 
 def decide(run: Run, request_id: str, wish: Wish, reply: Reply) -> None:
@@ -25,6 +27,8 @@ def decide(run: Run, request_id: str, wish: Wish, reply: Reply) -> None:
     listed = may_use(spec, wish.tool)
     if any(path in wish.subject for path in spec.unreadable_paths):
         return reply(False, "That file holds AgentCal's secrets.")
+    if spec.policy and any(spec.policy.is_private(Path(spec.cwd, path).resolve()) for path in wish.paths):
+        return reply(False, "That holds credentials, another project or AgentCal's own files.")
     if spec.read_only:
         harmless = wish.routine and listed and wish.tool is not Tool.EDIT
         return reply(harmless, None if harmless else "This run is read-only.")
@@ -48,6 +52,16 @@ def on_allow_list(spec: Spec, command: str) -> bool:
 
 def only_reads(spec: Spec, command: str) -> bool:
     return in_workspace(spec, looked_at(command) or [], to_read=True)
+
+
+def may_read(spec: Spec, path: str) -> bool:
+    """As the sandbox would let a command. A search of a folder must meet nothing hidden."""
+    place, policy = Path(spec.cwd, path).resolve(), spec.policy
+    if policy is None or in_workspace(spec, [path], to_read=True):
+        return in_workspace(spec, [path], to_read=True)
+    hidden = (*policy.having(Access.HIDDEN), "/proc")  # the CLI's own environment is there
+    meets_hidden = any(Path(other).is_relative_to(place) for other in hidden) or place.is_relative_to("/proc")
+    return policy.access_to(place) is not Access.HIDDEN and not meets_hidden
 
 
 def in_workspace(spec: Spec, paths: Sequence[str], *, to_read: bool = False) -> bool:

@@ -1,7 +1,7 @@
 """Commits made as the user's own git would make them: with their name, hooks and signature."""
 
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -42,6 +42,16 @@ class Author:
         *who, message = shown.text.split("\n", 3)
         variables = dict(zip(("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_AUTHOR_DATE"), who, strict=True))
         return await self._commit(self.git.given(variables), tree, parents, message)
+
+    async def signed(self, tip: str, commits: Iterable[Sequence[str]]) -> str:
+        """What is made in the sandbox has no signature. Each commit comes with its parents, the oldest first."""
+        signed: dict[str, str] = {}
+        for commit, *old_parents in commits if self.signs else ():
+            parents = [signed.get(parent, parent) for parent in old_parents]
+            headers = (await self.git("cat-file", "commit", commit)).text.partition("\n\n")[0]
+            if parents != old_parents or "\ngpgsig" not in headers:
+                signed[commit] = await self.recommit(commit, f"{commit}^{{tree}}", parents)
+        return signed.get(tip, tip)
 
     async def _commit(self, git: Git, tree: str, parents: Sequence[str], message: str) -> str:
         options = [part for parent in parents for part in ("-p", parent)] + ["-S"] * self.signs

@@ -138,6 +138,8 @@ class Committer:
             blobs = {path: changes[path].blobs for path in unwanted}
             head = await self._rewrite(author, blobs)
             files = await self._without(files, head, blobs)
+        if author.signs:
+            head = await author.signed(head, await self._own_commits(head))
         try:
             if others or files != await git.tree_of(head):
                 head = await author.commit(files, [head, *others], self._request.message)

@@ -9,10 +9,13 @@ import json
 import os
 import shutil
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.runner.files import write_atomic
+from agentcal_desktop.services.checkouts import git_settings
 from agentcal_desktop.services.checkouts.worktree import Worktree
 from agentcal_desktop.services.git import FETCH, Git
 
@@ -23,7 +26,7 @@ _PERSONAL = ("user.", "author.", "committer.", "commit.", "gpg.", "core.", "filt
 _NOT_TAKEN = (
     *("core.bare", "core.worktree", "core.repositoryformatversion", "core.fsmonitor"),
     *("extensions.worktreeconfig", "extensions.refstorage", "extensions.relativeworktrees"),
-    *("include.", "includeif.", "branch."),
+    "branch.",
 )
 _SHARED_FILES = ("shallow", "info/exclude", "info/attributes")
 _WORKTREE_FILES = ("index", "MERGE_HEAD", "MERGE_MSG", "MERGE_MODE", "info/sparse-checkout")
@@ -89,13 +92,18 @@ async def connect(source: Git, folder: Path) -> Path:
         *(f"{name}\n{value}" for name, value in own.items() if value is not None),
     ]
     files = {
-        "config": "".join(map(_config_entry, lines)),
+        "config": git_settings.as_file(lines),
         "commondir": ".\n",
         "objects/info/alternates": f"{shared / 'objects'}\n",
     }
+    if any((folder / name).is_symlink() for name in ("objects", "objects/info")):
+        raise Conflict(f"A folder in {folder} has been replaced with a link. Remove the link.")
     for name, text in files.items():
-        (folder / name).unlink(missing_ok=True)  # it may have become a link
-        (folder / name).write_bytes(os.fsencode(text))
+        file, data = folder / name, os.fsencode(text)
+        # Only if it differs: a new file would not be under the read-only mount of a command that is running.
+        if file.is_symlink() or not file.is_file() or file.read_bytes() != data:
+            file.unlink(missing_ok=True)
+            file.write_bytes(data)
     return shared
 
 
@@ -150,6 +158,11 @@ def copy_crypt_keys(shared: Path, git_folder: Path) -> None:
 def remove(path: Path) -> None:
     if path.is_dir() and not path.is_symlink():
         shutil.rmtree(path, ignore_errors=True)
+        if path.exists():  # Go's cache, for one, is made of read-only folders
+            for folder, _, _ in os.walk(path):
+                with suppress(OSError):
+                    Path(folder).chmod(0o700)
+            shutil.rmtree(path, ignore_errors=True)
     else:
         path.unlink(missing_ok=True)
 
@@ -165,14 +178,3 @@ def _copy_present(source: Path, target: Path, names: Collection[str]) -> None:
     for name in names:
         if (source / name).is_file():
             shutil.copy2(source / name, target / name)  # git reads the index's own time
-
-
-def _config_entry(setting: str) -> str:
-    key, has_value, value = setting.partition("\n")
-    section, *middle, name = key.split(".")
-    header = f"{section} {_quoted('.'.join(middle))}" if middle else section
-    return f"[{header}]\n\t{name}" + (f" = {_quoted(value)}\n" if has_value else "\n")
-
-
-def _quoted(text: str) -> str:
-    return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"'

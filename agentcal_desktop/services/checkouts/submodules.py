@@ -1,5 +1,6 @@
 """Submodules: checked out from the user's own clones where those have the commit."""
 
+import os
 from pathlib import Path
 
 from agentcal_desktop.services.git import Git
@@ -34,7 +35,7 @@ async def populate(git: Git, users_checkout: Path, *, afresh: bool = False) -> l
         wanted = await git.attempt("rev-parse", "--verify", "--quiet", f":0:{path}")
         if wanted.code:
             continue
-        own, source = git.at(git.folder / path), git.at(users_checkout / path)
+        own, source = git.at(git.folder / path), git.within(None).at(users_checkout / path)
         options, url = ["-c", f"submodule.{name}.active=true"], ""
         if (source.folder / ".git").exists() and await source.commit_of(wanted.text):
             options += ["-c", "protocol.file.allow=always"]
@@ -43,18 +44,28 @@ async def populate(git: Git, users_checkout: Path, *, afresh: bool = False) -> l
             else:
                 options += ["-c", f"submodule.{name}.url={source.folder}"]
                 url = (await source.attempt("remote", "get-url", "origin")).text
-        force = ["--force"] if afresh else []
-        if (
-            await git.attempt(*options, "submodule", "--quiet", "update", "--checkout", *force, "--", path)
-        ).code:
+        update = ("submodule", "--quiet", "update", "--checkout", *["--force"] * afresh, "--", path)
+        # A new clone may need the user's logins, and has no settings that an agent could have written.
+        is_new = git.sandbox is None or (
+            git.folder == git.sandbox.folder and await _is_absent(git, path, name)
+        )
+        updating = git.within(None) if is_new else git
+        if (await updating.attempt(*options, *update)).code:
             missing.append(path)
         elif (own.folder / ".git").exists():
             if url:  # or a push from there would go into the user's clone
                 await own("remote", "set-url", "origin", url)
             if afresh:
                 await own("clean", "-ffdxq")
-            missing += [f"{path}/{inner}" for inner in await populate(own, source.folder, afresh=afresh)]
+            inside = await populate(updating.at(own.folder), source.folder, afresh=afresh)
+            missing += [f"{path}/{inner}" for inner in inside]
     return missing
+
+
+async def _is_absent(git: Git, path: str, name: str) -> bool:
+    folder = Path((await git("rev-parse", "--absolute-git-dir")).text)
+    clone = folder / "modules" / name
+    return clone.resolve() == clone and not clone.exists() and not os.path.lexists(git.folder / path / ".git")
 
 
 async def has_unpublished(submodule: Git, *revisions: str, besides: str = "") -> bool:

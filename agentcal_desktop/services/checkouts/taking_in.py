@@ -15,10 +15,12 @@ async def unmerged(git: Git) -> list[str]:
 
 async def merge(git: Git, commit: str, message: str, keep_conflicts: bool = False) -> list[str]:
     """Gives the files that conflict."""
+    before = (await git("rev-parse", "HEAD")).text
     merged = await git.knowing_rewrites.attempt(
         "merge", "--quiet", "--ff", "--no-edit", "--no-verify-signatures", "-m", message, commit
     )
     if not merged.code:
+        await _sign(git, before, commit)
         return []
     files = await unmerged(git)
     if not (files and keep_conflicts):
@@ -39,9 +41,27 @@ async def rebase(git: Git, head: str, onto: str) -> bool:
         await git.attempt("rebase", "--abort")
         await git("checkout", "--quiet", branch)
         return False
+    await _sign(git, onto)
     await git.record_rewrite((await git("rev-parse", "HEAD")).text, head)
     await git("checkout", "--quiet", "-B", branch)
     return True
+
+
+async def _sign(git: Git, *known: str) -> None:
+    """The commits that git has just made on HEAD."""
+    if (author := await Author.of(git)).signs:
+        made = await git("rev-list", "--reverse", "--topo-order", "--parents", "HEAD", "--not", *known)
+        if commits := [line.split() for line in made.text.splitlines()]:
+            await git("update-ref", "HEAD", await author.signed(commits[-1][0], commits), commits[-1][0])
+
+
+async def fetch_missing(repository: Git, remote: str, old: str, new: str) -> None:
+    """Confined git has no network, so the files that a partial clone or Git LFS lacks are fetched beforehand."""
+    shared = await repository.common_folder()
+    if any((shared / "objects" / "pack").glob("*.promisor")):
+        await repository.attempt("diff-tree", "-r", "--shortstat", old, new)
+    if (shared / "lfs" / "objects").is_dir():
+        await repository.attempt("lfs", "fetch", remote, new)
 
 
 async def shed(git: Git, head: str, onto: str, foreign: Collection[str]) -> bool:

@@ -5,8 +5,11 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+from agentcal_desktop.domain.sandbox import Need
 from agentcal_desktop.runner.files import write_atomic
 from agentcal_desktop.runner.host import module_argv
+from agentcal_desktop.runner.sandbox.policy import needs_of
+from agentcal_desktop.services.sandbox.places import ProjectPolicy
 
 MERGE_HOOK = "pre-merge-commit"
 
@@ -27,6 +30,11 @@ class Job:
     baseline: str  # the commit without the work
     baseline_passes: bool | None
     expected_changes: list[str] | None  # what the check rewrites there, if that is known
+    remote: str = "origin"
+    ports: str = ""  # the folder of reservations
+    policy: ProjectPolicy | None = None  # None: it runs unconfined
+    learn_on: str | None = None  # a commit of the user's own, whose set-up first shows which hosts it needs
+    harmless: list[Need] = field(default_factory=list)  # what the baseline is refused, and passes without
 
     def write(self, folder: Path) -> list[str]:
         """Gives the command that carries it out."""
@@ -37,7 +45,9 @@ class Job:
     @classmethod
     def read(cls, folder: Path) -> "Job | None":
         with suppress(FileNotFoundError, ValueError):
-            return cls(**json.loads((folder / "check.json").read_bytes()))
+            values = json.loads((folder / "check.json").read_bytes())
+            policy = values.get("policy") and ProjectPolicy.of(values["policy"])
+            return cls(**values | {"policy": policy, "harmless": needs_of(values.get("harmless", ()))})
         return None
 
 
@@ -50,6 +60,8 @@ class Trial:
     changed: list[str] = field(default_factory=list)  # tracked files that it rewrote
     written: list[str] = field(default_factory=list)  # new files that git does not ignore
     output: str = ""  # of a check that ran aside. That of the job's own is the run's
+    needs: list[Need] = field(default_factory=list)  # what the sandbox refused it
+    contacted: list[str] = field(default_factory=list)  # the hosts that were learned before it
 
 
 def write_trials(folder: Path, trials: list[Trial]) -> None:
@@ -59,5 +71,6 @@ def write_trials(folder: Path, trials: list[Trial]) -> None:
 def read_trials(folder: Path) -> list[Trial]:
     """Empty if the check itself never ended, or never began."""
     with suppress(FileNotFoundError, ValueError):
-        return [Trial(**trial) for trial in json.loads((folder / "verdicts.json").read_bytes())]
+        trials = json.loads((folder / "verdicts.json").read_bytes())
+        return [Trial(**trial | {"needs": needs_of(trial.get("needs", ()))}) for trial in trials]
     return []

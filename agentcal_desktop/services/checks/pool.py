@@ -15,11 +15,14 @@ from pathlib import Path
 from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.runner.files import write_atomic
 from agentcal_desktop.runner.host import try_lock
-from agentcal_desktop.services.checkouts import copies, private_git, submodules
+from agentcal_desktop.runner.sandbox.policy import Policy
+from agentcal_desktop.services.checkouts import copies, private_git, submodules, taking_in
 from agentcal_desktop.services.checkouts.leftovers import is_cache_folder
 from agentcal_desktop.services.checkouts.worktree import ignore_pattern
 from agentcal_desktop.services.checks.job import Job
 from agentcal_desktop.services.git import Git
+from agentcal_desktop.services.sandbox import ports
+from agentcal_desktop.services.sandbox.places import Place
 
 # Installers add what these name, but seldom remove what they no longer do.
 _MANIFEST = re.compile(
@@ -55,12 +58,15 @@ def trim(pool: Path, unused_since: float) -> None:
 
 
 class CleanCheckout:
-    def __init__(self, place: Path, job: Job) -> None:
+    """It is also the sandbox of its own git."""
+
+    def __init__(self, place: Path, job: Job, environment: dict[str, str]) -> None:
         self._place, self._job = place, job
-        self._source = Git(Path(job.repository), dict(os.environ), hooks=None)
+        self.environment = environment | {ports.VARIABLE: str(ports.reserve(Path(job.ports), place))}
+        self._source = Git(Path(job.repository), environment, hooks=None)
         self.folder = place / "files" / self._source.folder.name  # some tools go by the folder's name
         self.git_folder = place / "git"
-        self.git = Git(self.folder, dict(os.environ))
+        self.git = Git(self.folder, environment, sandbox=self)
         self.warm: list[str] = []
         self._commit, self._set_up_at = "", 0
         # An installer changes the top of a folder of dependencies, which then has to be copied anew.
@@ -70,20 +76,39 @@ class CleanCheckout:
         ]
         self._recipe = [job.recipe, sum(entry.lstat().st_mtime_ns for entry in entries)]
 
+    def policy(self) -> Policy | None:
+        """For the commands of one check, with a HOME that no earlier check has written to."""
+        project = self._job.policy
+        return project.for_commands(self._where(), self.environment, afresh=True) if project else None
+
+    async def for_git(self, writes_repository: bool) -> Policy | None:
+        return self._job.policy.for_git(self._where(), self.environment) if self._job.policy else None
+
+    async def for_hook(self) -> Policy | None:
+        return self.policy()
+
+    def _where(self) -> Place:
+        return Place(self.folder, self._place, self.git_folder, may_configure_git=True)
+
     async def check_out(self, commit: str, *, cold: bool = False) -> None:
         self._commit, self.warm = commit, [] if cold else await self._still_warm(commit)
         (self._place / "warm.json").unlink(missing_ok=True)  # a check that is cut short leaves nothing warm
-        try:
-            await self._check_out(commit)
-        except (Conflict, OSError):  # an earlier check may have left anything
+        await taking_in.fetch_missing(self._source, self._job.remote, "HEAD", commit)
+        missing = None
+        with suppress(Conflict, OSError):  # an earlier check may have left anything
+            missing = await self._check_out(commit) if self.folder.exists() else None
+        if missing is None or missing:  # only a new clone of a submodule is made with the network
             self.warm = []
             for entry in (self.folder, self.git_folder, self._place / "index"):
                 private_git.remove(entry)
-            await self._check_out(commit)
-        if missing := await submodules.populate(self.git, self._source.folder, afresh=True):
+            missing = await self._check_out(commit)
+        if missing:
             print(f"These submodules could not be checked out: {', '.join(missing)}", flush=True)
         wanted = [name for name in self._job.copy_files if f"{name.rstrip('/')}/" not in self.warm]
         await copies.copy_files(self._source.folder, self.git, wanted)
+
+    async def restore_settings(self) -> None:
+        await private_git.connect(self._source, self.git_folder)
 
     async def set_up(self) -> None:
         """Notes the dependencies that are there before the check begins."""
@@ -104,7 +129,8 @@ class CleanCheckout:
         is_cache = cache(lambda folder: is_cache_folder(self.folder / folder))
         return [path for path in paths if not any(map(is_cache, Path(path).parents[:-1]))]
 
-    async def _check_out(self, commit: str) -> None:
+    async def _check_out(self, commit: str) -> list[str]:
+        """Gives the submodules that could not be had."""
         self.folder.mkdir(parents=True, exist_ok=True)
         await private_git.create(self._source, self.git_folder, commit)
         private_git.remove(self.folder / ".git")
@@ -114,6 +140,7 @@ class CleanCheckout:
         await self.git("-c", "core.sparseCheckout=false", "read-tree", "--reset", "-u", commit)
         await self.git("clean", "-ffdxq", *(f"--exclude={ignore_pattern(name)}" for name in self.warm))
         shutil.copy2(self.git_folder / "index", self._place / "index")
+        return await submodules.populate(self.git, self._source.folder, afresh=True)
 
     async def _still_warm(self, commit: str) -> list[str]:
         with suppress(FileNotFoundError, ValueError, Conflict):

@@ -3,19 +3,22 @@
 import asyncio
 import os
 import shutil
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
 from agentcal_desktop.domain.diffs import named
 from agentcal_desktop.domain.errors import Conflict, Refusal
-from agentcal_desktop.runner.host import command_argv
+from agentcal_desktop.domain.sandbox import Need
+from agentcal_desktop.runner.sandbox.policy import Policy
+from agentcal_desktop.services.checks.commands import NOT_STARTED, run_command
 from agentcal_desktop.services.checks.job import MERGE_HOOK, Command, Job, Trial, write_trials
 from agentcal_desktop.services.checks.pool import CleanCheckout, claim
+from agentcal_desktop.services.sandbox.policies import reaching
 
 _LONGEST_PATCH = 3000
 _LONGEST_OUTPUT = 4000
@@ -27,26 +30,47 @@ class Checker:
         self._job, self._checkout, self._git = job, checkout, checkout.git
         self.code = 0
         self._patch = ""
-        self._output: IO[bytes] | None = None
+        self._output: IO[bytes] = sys.stdout.buffer
+        self._policy: Policy | None = None
+        self._needs: list[Need] = []  # of the last command
+        self._learned: list[str] = []
 
     async def judge(self) -> list[Trial]:
+        if self._job.learn_on:
+            with self._aside():
+                await self._set_up(self._job.learn_on, learns=True)
+        trials = await self._judge()
+        own, harmless = trials[0], self._job.harmless
+        if len(trials) > 1 and trials[1].succeeded:
+            harmless = trials[1].needs
+        own.contacted = self._learned
+        if not own.succeeded:
+            own.needs = [need for need in own.needs if need not in harmless]
+        return trials
+
+    async def _judge(self) -> list[Trial]:
         """A check that repairs files has judged other files than the commit's, unless it always rewrites them."""
         job = self._job
         trials = [trial := await self._try()]
         if trial.succeeded and job.hooks:
             await self._git("update-ref", "--no-deref", "HEAD", job.baseline)
-            self.code = self._run(["git", "-c", f"core.hooksPath={job.hooks}", "hook", "run", MERGE_HOOK])
+            self.code = await self._run(
+                ["git", "-c", f"core.hooksPath={job.hooks}", "hook", "run", MERGE_HOOK]
+            )
             if self.code:
                 _say(f"Your {MERGE_HOOK} hook refuses this work.")
-                trial.succeeded = False
+                trial.succeeded, trial.needs = False, self._needs
                 return trials
         if await self._git.tree_of(job.baseline) == job.tree:
+            self._require_started(self.code)
             return trials
         code, patch, expected = self.code, self._patch, job.expected_changes
-        if expected is None and (trial.changed or not trial.succeeded):
+        if (expected is None and (trial.changed or not trial.succeeded)) or code in NOT_STARTED:
             trials.append(await self._try_baseline())
             expected = trials[-1].changed
         if not trial.succeeded:
+            if self.code == code and not trial.needs:
+                self._require_started(code)
             if not (trials[-1].succeeded if len(trials) > 1 else job.baseline_passes):
                 _say("The check fails without this work too.")
             self.code = code
@@ -55,18 +79,25 @@ class Checker:
         repaired = sorted(set(trial.changed) - (set(expected or ()) - set(own)))
         self.code, trial.succeeded = int(bool(repaired)), not repaired
         if repaired:
+            trial.needs = []
             _say(
                 f"{patch}\nThe check passed only after it had rewritten {named(repaired)}, as shown above. "
                 "Commit those changes. If they are only its output, remove the files from git."
             )
         return trials
 
+    def _require_started(self, code: int) -> None:
+        if code in NOT_STARTED:
+            raise Conflict(
+                "The check's program is missing, even without this work. Correct the project's commands."
+            )
+
     async def _try_baseline(self) -> Trial:
         """Aside, so that the run's output is about the work alone."""
         with self._aside() as output:
             tree = await self._git.tree_of(self._job.baseline)
             is_set_up = await self._set_up(self._job.baseline)
-            trial = await self._check(tree) if is_set_up else Trial(tree=tree, succeeded=False)
+            trial = await self._check(tree) if is_set_up else self._failure(tree)
             output.seek(max(0, output.seek(0, os.SEEK_END) - _LONGEST_OUTPUT))
             trial.output = output.read().decode(errors="replace").replace("\0", "") or "It printed nothing."
         return trial
@@ -75,7 +106,9 @@ class Checker:
         job = self._job
         if await self._set_up(job.commit):
             return await self._check(job.tree)
-        code = self.code
+        code, failure = self.code, self._failure(job.tree)
+        if set(failure.needs) - set(job.harmless):
+            return failure
         with self._aside():
             is_works_fault = await self._git.tree_of(job.baseline) != job.tree and await self._set_up(
                 job.baseline
@@ -84,33 +117,38 @@ class Checker:
             raise Conflict("The project's set-up command fails in a clean checkout, even without this work.")
         _say("The project's set-up command fails in a clean checkout of this work.")
         self.code = code
-        return Trial(tree=job.tree, succeeded=False)
+        return failure
 
-    async def _set_up(self, commit: str) -> bool:
-        await self._checkout.check_out(commit)
-        self.code = self._run(self._job.setup)
-        if self.code and self._checkout.warm:  # the dependencies of an earlier check may be in its way
-            await self._checkout.check_out(commit, cold=True)
-            self.code = self._run(self._job.setup)
+    def _failure(self, tree: str) -> Trial:
+        return Trial(tree=tree, succeeded=False, needs=self._needs)
+
+    async def _set_up(self, commit: str, learns: bool = False) -> bool:
+        for cold in (learns, True):  # the dependencies of an earlier check may be in its way
+            await self._checkout.check_out(commit, cold=cold)
+            policy = self._checkout.policy()
+            self._policy = policy and replace(reaching(policy, self._learned), learns=learns)
+            self.code = await self._run(self._job.setup)
+            if not (self.code and self._checkout.warm):
+                break
         return not self.code
 
     async def _check(self, tree: str) -> Trial:
         await self._checkout.set_up()
         before, others = await self._state()
-        self.code = self._run(self._job.check)
+        self.code = await self._run(self._job.check)
         after, others_now = await self._state()
         await self._checkout.checked()
         changed = await self._git.changed_paths(before, after) if after != before else []
         if changed:
             self._patch = (await self._git("diff-tree", "-r", "-p", before, after)).text[:_LONGEST_PATCH]
         written = sorted(others_now - others)[:_MOST_WRITTEN]
-        return Trial(tree=tree, succeeded=not self.code, changed=changed, written=written)
+        return Trial(tree=tree, succeeded=not self.code, changed=changed, written=written, needs=self._needs)
 
     @contextmanager
     def _aside(self) -> Iterator[IO[bytes]]:
         with tempfile.TemporaryFile() as self._output:
             yield self._output
-        self._output = None
+        self._output = sys.stdout.buffer
 
     async def _state(self) -> tuple[str, set[str]]:
         """The tracked files as a tree, and the files that are neither tracked nor ignored."""
@@ -122,15 +160,13 @@ class Checker:
         others = await git.paths("ls-files", "--others", "--exclude-standard")
         return (await git("write-tree")).text, set(self._checkout.without_caches(others))
 
-    def _run(self, command: Command) -> int:
-        if not command:
-            return 0
-        argv = command_argv(command)
-        try:
-            folder, output = self._checkout.folder, self._output
-            return subprocess.call(argv, cwd=folder, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
-        except OSError as error:
-            raise Conflict(f"{argv[0]} could not be started: {error.strerror} ({error.filename}).") from None
+    async def _run(self, command: Command) -> int:
+        checkout = self._checkout
+        ran = run_command(command, checkout.folder, checkout.environment, self._policy, self._output)
+        await checkout.restore_settings()
+        self._needs = ran.needs
+        self._learned += ran.contacted
+        return ran.code
 
 
 def _say(text: str) -> None:
@@ -142,8 +178,10 @@ def main(folder: Path) -> int:
     if (job := Job.read(folder)) is None:
         _say("The check's description cannot be read.")
         return 1
+    if job.policy is None:
+        _say("This check runs unconfined, with all that your account can do.")
     with claim(Path(job.pool)) as place:
-        checker = Checker(job, CleanCheckout(place, job))
+        checker = Checker(job, CleanCheckout(place, job, dict(os.environ)))
         try:
             write_trials(folder, asyncio.run(checker.judge()))
         except Refusal as refusal:

@@ -3,9 +3,10 @@
 import asyncio
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import timedelta
 from pathlib import Path
+from typing import Any
 
 from sqlalchemy import delete
 from sqlmodel import col
@@ -14,11 +15,14 @@ from agentcal_desktop.domain.records import Project
 from agentcal_desktop.domain.states import Outcome
 from agentcal_desktop.home import Home
 from agentcal_desktop.runner.protocol import Result
+from agentcal_desktop.runner.sandbox.policy import needs_of
 from agentcal_desktop.runner.text import storable
 from agentcal_desktop.services.checks import pool
 from agentcal_desktop.services.checks.job import MERGE_HOOK, Command, Job, Trial, read_trials
 from agentcal_desktop.services.checks.verdicts import mark_passed
 from agentcal_desktop.services.git import Git
+from agentcal_desktop.services.sandbox.service import Sandboxes, learn
+from agentcal_desktop.services.worktrees import base_tip
 from agentcal_desktop.store.database import Store
 from agentcal_desktop.store.landing_tables import CheckVerdictRow
 from agentcal_desktop.store.tables import RunRow, TaskRow, utc_now
@@ -36,6 +40,7 @@ class Recipe:
     git: Git  # the user's
     check: Command
     has_hook: bool
+    is_confined: bool
 
     @property
     def is_empty(self) -> bool:
@@ -43,7 +48,8 @@ class Recipe:
 
 
 class Checks:
-    def __init__(self, store: Store, home: Home, environment: dict[str, str]) -> None:
+    def __init__(self, store: Store, home: Home, sandboxes: Sandboxes, environment: dict[str, str]) -> None:
+        self._sandboxes = sandboxes
         self._store = store
         self._home = home
         self._environment = environment
@@ -53,9 +59,18 @@ class Checks:
         check, has_hook = None if skip_check else project.check_command, git.has_hook(MERGE_HOOK)
         has_hook = has_hook and project.delivery == "branch"
         hook = Path(git.hooks or "", MERGE_HOOK).stat().st_mtime_ns if has_hook else None
-        settings = [check, project.setup_command, project.copy_files, project.check_timeout_seconds, hook]
-        digest = hashlib.sha256(json.dumps(settings).encode())
-        return Recipe(project, digest.hexdigest()[:24], git, check, has_hook)
+        settings: list[object] = [
+            check,
+            project.setup_command,
+            project.copy_files,
+            project.check_timeout_seconds,
+            hook,
+        ]
+        # Not the hosts: they are learned as checks run, and a check that lacks one gives no verdict.
+        settings += [project.sandbox.ports, project.sandbox.folders, project.sandbox.variables]
+        is_confined = self._sandboxes.confines(project)
+        digest = hashlib.sha256(json.dumps([*settings, is_confined]).encode())
+        return Recipe(project, digest.hexdigest()[:24], git, check, has_hook, is_confined)
 
     def verdict(self, recipe: Recipe, tree: str) -> CheckVerdictRow | None:
         with self._store.read() as session:
@@ -66,8 +81,21 @@ class Checks:
         verdict = self.verdict(recipe, await recipe.git.tree_of(commit))
         return verdict if verdict and verdict.succeeded else None
 
-    async def job(self, recipe: Recipe, commit: str, baseline: str) -> Job:
-        git, project = recipe.git, recipe.project
+    async def job(
+        self,
+        recipe: Recipe,
+        commit: str,
+        baseline: str,
+        task_id: str | None = None,
+        trying_in: Path | None = None,
+    ) -> Job:
+        git, project, sandboxes = recipe.git, recipe.project, self._sandboxes
+        sandboxes.require_consent(project)
+        policy = await sandboxes.policy(project, task_id, trying_in=trying_in) if recipe.is_confined else None
+        learns = policy and project.setup_command and sandboxes.may_learn(project)
+        learn_on = await base_tip(git, project) if learns else None
+        if policy and not trying_in:
+            sandboxes.lend_cache(project)
         baseline = await git.commit_of(baseline) or commit
         known = self.verdict(recipe, await git.tree_of(baseline))
         return Job(
@@ -83,10 +111,15 @@ class Checks:
             baseline=baseline,
             baseline_passes=known.succeeded if known else None,
             expected_changes=known.changed if known else None,
+            remote=project.remote,
+            ports=str(self._home.ports),
+            policy=policy,
+            learn_on=learn_on,
+            harmless=needs_of(known.needs) if known and known.succeeded else [],
         )
 
     def record(self, transaction: Transaction, project_id: str, folder: Path, result: Result) -> Trial | None:
-        """Stores what a finished run found. None if it says nothing about the work."""
+        """Stores what a finished run found, unless the sandbox was in its way. None if it found nothing."""
         if (job := Job.read(folder)) is None:
             return None
         trials = read_trials(folder)
@@ -95,18 +128,22 @@ class Checks:
         said = storable(result.message or result.error or "")
         for trial in trials:
             trial.output = trial.output or said
-            row = CheckVerdictRow(project_id=project_id, recipe=job.recipe, **vars(trial))
-            transaction.session.merge(row)
+            found: dict[str, Any] = asdict(trial) | {"recipe": job.recipe, "confined": job.policy is not None}
+            learn(transaction, project_id, found.pop("contacted"))
+            if trial.succeeded or not trial.needs:
+                transaction.session.merge(CheckVerdictRow(project_id=project_id, **found))
         return trials[0] if trials else None
 
-    def take_in(self, transaction: Transaction, task: TaskRow, run: RunRow, result: Result) -> bool:
-        """For a task's own check. True if it found fault with the work."""
+    def take_in(self, transaction: Transaction, task: TaskRow, run: RunRow, result: Result) -> Trial | None:
+        """For a task's own check. Gives the trial if it failed."""
         if (trial := self.record(transaction, task.project_id or "", self._folder(run), result)) is None:
-            return False
-        task.checks_passed = False
+            return None
+        is_confined = bool((job := Job.read(self._folder(run))) and job.policy)
         if trial.succeeded:
-            mark_passed(task, trial.written)
-        return not trial.succeeded
+            mark_passed(task, trial.written, is_confined)
+        elif not trial.needs:
+            task.checks_passed, task.check_confined = False, is_confined
+        return None if trial.succeeded else trial
 
     def is_clean(self, run: RunRow) -> bool:
         """False for a stored run that began before checks had checkouts of their own."""

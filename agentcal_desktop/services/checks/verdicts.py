@@ -22,8 +22,8 @@ def written_by_checks(store: Store, project_id: str) -> set[str]:
         return {path for written in lists for path in written}
 
 
-def mark_passed(task: TaskRow, written: Iterable[str]) -> None:
-    task.checks_passed = True
+def mark_passed(task: TaskRow, written: Iterable[str], is_confined: bool) -> None:
+    task.checks_passed, task.check_confined = True, is_confined
     task.left_out = dict.fromkeys(written, LeftOutReason.CHECK.value) | (task.left_out or {}) or None
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from agentcal_desktop.domain.diffs import ChangedFile, Diff, FileDiff, parse_files, parse_hunks, shown_path
 from agentcal_desktop.services.checkouts.leftovers import Sorter
 from agentcal_desktop.services.checkouts.worktree import Worktree
-from agentcal_desktop.services.git import Git, listed
+from agentcal_desktop.services.git import Git, GitSandbox, listed
 
 LONGEST_PATCH = 2 << 20
 LONGEST_FILE_PATCH = 8 << 20
@@ -70,13 +70,13 @@ async def latest_commit(repository: Git, tree: Worktree) -> str | None:
     return next(iter(await repository.words(*asked)), None)
 
 
-async def snapshot(repository: Git, tree: Worktree) -> str:
+async def snapshot(repository: Git, tree: Worktree, sandbox: GitSandbox) -> str:
     """The worktree's files as a tree, by way of a copy of its index: an agent at work notices nothing."""
     shared = await repository.common_folder()
     with tempfile.TemporaryDirectory() as folder:
         index = await asyncio.to_thread(shutil.copy2, tree.git_folder / "index", folder)
         places = {"GIT_DIR": shared, "GIT_WORK_TREE": tree.path, "GIT_INDEX_FILE": index}
-        git = repository.at(tree.path).given({name: str(path) for name, path in places.items()})
+        git = repository.within(sandbox).given({name: str(path) for name, path in places.items()})
         new = await asyncio.to_thread(
             Sorter(tree).work_among, await git.paths("ls-files", "--others", "--exclude-standard")
         )

@@ -50,7 +50,10 @@ class Changes(Feature):
                 diff = await showing.to_land(await self.chain(task), task)
             else:
                 merge = await showing.landed(git, task) if task.merged_at else None
-                diff = merge or await showing.so_far(git, task, tree, with_files=not _is_done(task))
+                sandbox = (
+                    None if _is_done(task) else await self.engine.workspaces.worktrees.looking_into(tree)
+                )
+                diff = merge or await showing.so_far(git, task, tree, sandbox)
         with self.store.read() as session:
             stages = [
                 one for one in children(session, task_id) if one.kind == TaskKind.STAGE and one.left_out

@@ -10,7 +10,7 @@ from agentcal_desktop.services.checkouts import history
 from agentcal_desktop.services.checkouts.worktree import Worktree
 from agentcal_desktop.services.delivery import reading
 from agentcal_desktop.services.delivery.chain import Chain, end_of
-from agentcal_desktop.services.git import Git
+from agentcal_desktop.services.git import Git, GitSandbox
 from agentcal_desktop.store.tables import TaskRow
 
 
@@ -49,19 +49,19 @@ async def landed(git: Git, task: TaskRow) -> Diff | None:
     return await reading.compare(git, start, end, task.id)
 
 
-async def so_far(git: Git, task: TaskRow, tree: Worktree, with_files: bool) -> Diff:
-    """Its own work. `with_files` takes in what the worktree has not committed."""
+async def so_far(git: Git, task: TaskRow, tree: Worktree, sandbox: GitSandbox | None) -> Diff:
+    """Its own work. With its worktree's sandbox, that takes in what has not been committed."""
     head = await git.tip(tree.branch) or await git.commit_of(task.head_commit or tree.branch)
     if head is None:
         raise Conflict(f"The branch {tree.branch} and its commits are no longer in {tree.project.path}.")
     base = await git.commit_of(task.base_commit or head) or await git.merge_base(
         head, tree.project.base_branch
     )
-    if with_files and tree.is_whole:
+    if sandbox and tree.is_whole:
         git = reading.with_objects_of(git, tree)
         try:
             head = await reading.latest_commit(git, tree) or head
-            files = await reading.snapshot(git, tree)
+            files = await reading.snapshot(git, tree, sandbox)
         except (Conflict, OSError):  # a file went as it was read; the commits can still be shown
             files = None
         if files and files != await git.tree_of(head):

@@ -95,7 +95,7 @@ def record(store: Store, rehearsal: Rehearsal, base: str) -> None:
         for task_id in rehearsal.moved:
             now = transaction.session.get(TaskRow, task_id)
             if now and now.head_commit == rehearsal.tasks[task_id].head_commit:
-                transaction.task(task_id).checks_passed = None
+                transaction.task(task_id).sqlmodel_update({"checks_passed": None, "check_confined": None})
         for task_id, state in news.items():
             now, then = transaction.session.get(TaskRow, task_id), rehearsal.tasks[task_id]
             is_as_read = now and (now.status, now.completed_at, now.landing) == (

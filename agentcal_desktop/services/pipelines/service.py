@@ -183,7 +183,7 @@ class Pipelines(Feature):
         with self.store.write() as transaction:
             row = transaction.task(task.id).sqlmodel_update(committed)
             if passed:
-                mark_passed(row, passed.written)
+                mark_passed(row, passed.written, passed.confined)
             if row.status == Status.RUNNING:
                 row.phase = Phase.CHECK if needs_check and not passed else Phase.REVIEW
         return False

@@ -5,9 +5,9 @@ import shlex
 from pathlib import Path
 
 from agentcal_desktop.domain.errors import Conflict
+from agentcal_desktop.domain.sandbox import Blocked
 from agentcal_desktop.runner.text import plain
 from agentcal_desktop.services.git import Git
-from agentcal_desktop.services.programs import run_program
 from agentcal_desktop.services.pull_requests.remote import Push, Remote
 
 _LONGEST_OUTPUT = 8000
@@ -28,13 +28,13 @@ async def objection(remote: Remote, push: Push, checkout: Git) -> str | None:
     # would change how the hook's own git commands behave.
     alias = f"alias.agentcal-pre-push=!exec 2>&1 {shlex.quote(hook.as_posix())}"
     try:
-        done = await run_program(
+        argv, seconds = (
             ["git", "-c", alias, "agentcal-pre-push", *arguments],
-            checkout.environment | _VARIABLES,
-            checkout.folder,
-            updates,
             remote.project.check_timeout_seconds,
         )
+        done = await checkout.given(_VARIABLES).run_as_hook("pre-push", argv, updates, seconds)
+    except Blocked:
+        raise
     except Conflict as unfinished:
         return f"The hook gave no verdict: {unfinished}"
     if not done.code:

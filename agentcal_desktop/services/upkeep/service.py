@@ -57,6 +57,7 @@ class Upkeep(Feature):
         async with self._sweeping:
             archived = await self._archive_batch()
             await self.engine.checks.trim()
+            await self.engine.sandboxes.trim()
             owners = await asyncio.to_thread(finding.owners_of_folders, self.store, self.engine.home)
             outcomes = [await self._clear(task_id) for task_id in owners]
             logs_expired = await self._expire_logs()

@@ -16,5 +16,7 @@ def upgrade() -> None:
         sa.Column("tryout_offered", sa.Boolean(), nullable=False, server_default="0"),
     ):
         op.add_column("project", column)
+    op.add_column("check_verdict", sa.Column("confined", sa.Boolean(), nullable=False, server_default="0"))
+    op.add_column("check_verdict", sa.Column("needs", sa.JSON(), nullable=False, server_default="[]"))
     op.add_column("task", sa.Column("check_confined", sa.Boolean()))
     op.execute("UPDATE task SET check_confined = 0 WHERE checks_passed IS NOT NULL")

@@ -1,0 +1,38 @@
+"""Completes the project's policy for one run of an agent."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from agentcal_desktop.runner.drivers.network import HostRequests
+from agentcal_desktop.runner.run import Run
+from agentcal_desktop.runner.sandbox import shells
+from agentcal_desktop.runner.sandbox.gateway import Gateway
+from agentcal_desktop.runner.sandbox.policy import Access, Policy
+
+
+def run_policy(run: Run) -> Policy:
+    """Call it once the run's environment is complete."""
+    spec = run.spec
+    policy = spec.policy or Policy().allowing(Access.WRITE, spec.cwd).allowing(Access.HIDDEN, run.folder.path)
+    if spec.read_only:
+        policy = replace(unwritable(policy), hosts=[], ports=[])
+    own = [
+        path for path in (spec.skills_folder, run.folder.path / "gitignore") if path and Path(path).exists()
+    ]
+    settings = [source.get("GIT_CONFIG_PARAMETERS", "") for source in (policy.variables, run.environment)]
+    return policy.allowing(Access.READ, *own).setting(GIT_CONFIG_PARAMETERS=" ".join(filter(None, settings)))
+
+
+def unwritable(policy: Policy) -> Policy:
+    """But for its HOME, which tools cannot do without."""
+    written = (path for path in policy.having(Access.WRITE) if path != policy.variables.get("HOME"))
+    return policy.allowing(Access.READ, *written)
+
+
+def for_own_sandbox(run: Run, policy: Policy) -> tuple[Policy, Path]:
+    """For a CLI that confines each command itself. Gives the policy to translate, and its shell's first script."""
+    gateway = Gateway(policy, run.environment, HostRequests(run).ask)
+    run.resources.callback(gateway.close)
+    folder = run.folder.path / "shell"
+    script = shells.write_script(folder, gateway, run.environment, run.folder.path / "spec.json")
+    return shells.with_unix_sockets(gateway.open_to(policy)).allowing(Access.READ, folder), script

@@ -1,0 +1,94 @@
+"""Wraps one command in this system's sandbox."""
+
+import shlex
+import shutil
+import sys
+import tempfile
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+from agentcal_desktop.domain.sandbox import Need
+from agentcal_desktop.runner.host import listening_ports
+from agentcal_desktop.runner.sandbox import bubblewrap, diagnosis, seatbelt
+from agentcal_desktop.runner.sandbox.gateway import Ask, Gateway
+from agentcal_desktop.runner.sandbox.policy import Access, Policy
+
+
+class Confinement(ExitStack):
+    """Start `argv` with `environment`, and close this when the command has ended. No policy confines nothing."""
+
+    def __init__(
+        self,
+        policy: Policy | None,
+        argv: Sequence[str],
+        cwd: str | Path,
+        environment: Mapping[str, str],
+        ask: Ask | None = None,
+    ) -> None:
+        super().__init__()
+        self.argv, self.environment = list(argv), dict(environment)
+        self.gateway: Gateway | None = None
+        self._policy, self._outside = policy, environment
+        if policy is None:
+            return
+        self.environment = policy.environment(environment)
+        if policy.has_network:
+            self.gateway = Gateway(policy, environment, ask)
+            self.callback(self.gateway.close)
+            self.environment |= self.gateway.variables
+        if sys.platform == "darwin":
+            temporary = self._with_seatbelt(policy)
+        else:
+            temporary = self._with_bubblewrap(policy, cwd)
+        self.environment |= {"TMPDIR": temporary, "TMPPREFIX": f"{temporary}/zsh"}
+
+    @property
+    def has_failed(self) -> bool:
+        """After the command: whether the sandbox itself did not start."""
+        return bool(self.gateway and not self.gateway.was_entered)
+
+    @property
+    def contacted(self) -> list[str]:
+        return self.gateway.contacted if self.gateway else []
+
+    def needs(self, output: str) -> list[Need]:
+        """After a command that failed: what it was refused, and the person could allow."""
+        if self._policy is None:
+            return []
+        blocked = self.gateway.blocked if self.gateway else []
+        return [*blocked, *diagnosis.needs_in(output, self._policy, self._outside)]
+
+    def _with_bubblewrap(self, policy: Policy, cwd: str | Path) -> str:
+        if self.gateway:
+            policy = self.gateway.open_to(policy)
+            self.argv = [
+                "/bin/sh",
+                "-c",
+                f'{shlex.join(self.gateway.entry_argv)} && exec "$@"',
+                "sh",
+                *self.argv,
+            ]
+        program = find_bubblewrap(self._outside) or "bwrap"
+        self.argv = [
+            program,
+            *bubblewrap.options(policy),
+            "--chdir",
+            str(Path(cwd).resolve()),
+            "--",
+            *self.argv,
+        ]
+        return bubblewrap.TEMPORARY[0]
+
+    def _with_seatbelt(self, policy: Policy) -> str:
+        temporary = self.enter_context(tempfile.TemporaryDirectory(dir="/tmp", ignore_cleanup_errors=True))
+        others = listening_ports() - {self.gateway and self.gateway.proxy_port}
+        profile = seatbelt.profile(policy.allowing(Access.WRITE, temporary), others)
+        self.argv = [seatbelt.PROGRAM, "-p", profile, *self.argv]
+        return temporary
+
+
+def find_bubblewrap(environment: Mapping[str, str]) -> str | None:
+    """Not by a relative folder on the PATH, which would lead into a worktree."""
+    folders = [folder for folder in environment.get("PATH", "").split(":") if folder.startswith("/")]
+    return shutil.which("bwrap", path=":".join(folders))

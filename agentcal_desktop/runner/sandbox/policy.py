@@ -1,0 +1,80 @@
+"""What confined code may reach. Each sandbox, AgentCal's own and the CLIs', is a translation of one policy."""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+from agentcal_desktop.domain.sandbox import Need, NeedKind
+
+ANY_HOST = "*"  # but for this computer's own services
+
+
+class Access(StrEnum):
+    HIDDEN = "hidden"
+    READ = "read"
+    WRITE = "write"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Policy:
+    """It is stored in run folders, so it holds no secret."""
+
+    # By resolved path. The deepest rule counts, and what no rule covers may be read.
+    paths: dict[str, Access] = field(default_factory=dict)
+    private: list[str] = field(default_factory=list)  # hidden paths that the person is never asked about
+    has_network: bool = True
+    hosts: list[str] = field(default_factory=list)
+    ports: list[int] = field(default_factory=list)  # of this computer's services
+    closed_ports: list[int] = field(default_factory=list)  # whatever else allows them: AgentCal's API
+    learns: bool = False  # any host may be reached, and is noted
+    declined: list[Need] = field(default_factory=list)  # not to be asked for again
+    hidden_variables: list[str] = field(default_factory=list)
+    variables: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, values: Mapping[str, Any]) -> "Policy":
+        """From JSON."""
+        paths = {path: Access(access) for path, access in values["paths"].items()}
+        parsed: dict[str, Any] = {"paths": paths, "declined": needs_of(values["declined"])}
+        return cls(**{**values, **parsed})
+
+    def allowing(self, access: Access, *paths: str | Path) -> "Policy":
+        return replace(self, paths=self.paths | dict.fromkeys(map(os.path.realpath, paths), access))
+
+    def setting(self, **variables: str) -> "Policy":
+        return replace(self, variables=self.variables | variables)
+
+    def having(self, access: Access) -> list[str]:
+        return [path for path, own in self.rules() if own is access]
+
+    def rules(self) -> list[tuple[str, Access]]:
+        """Each after those of its parents."""
+        return sorted(self.paths.items())
+
+    def access_to(self, path: str | Path) -> Access:
+        """For a resolved path."""
+        places = map(str, (Path(path), *Path(path).parents))
+        return next((self.paths[place] for place in places if place in self.paths), Access.READ)
+
+    def is_private(self, path: str | Path) -> bool:
+        is_within = any(Path(path).is_relative_to(root) for root in self.private)
+        return is_within and self.access_to(path) is Access.HIDDEN
+
+    def lists(self, host: str, port: int) -> bool:
+        return f"{host}:{port}" in self.hosts or any(
+            entry in (host, ANY_HOST)
+            or (entry.startswith("*.") and (host.endswith(entry[1:]) or f"{host}:{port}".endswith(entry[1:])))
+            for entry in self.hosts
+        )
+
+    def environment(self, given: Mapping[str, str]) -> dict[str, str]:
+        shown = {name: value for name, value in given.items() if name not in self.hidden_variables}
+        return shown | self.variables
+
+
+def needs_of(values: Iterable[Mapping[str, str]]) -> list[Need]:
+    """From JSON."""
+    return [Need(NeedKind(one["kind"]), one["value"]) for one in values]

@@ -1,0 +1,55 @@
+"""Joins the commands of a CLI's own sandbox to the gateway, by a script that their shell reads first.
+
+Those sandboxes allow a host with all of its ports, cannot forward a port, and ask nobody about the rest.
+"""
+
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from shlex import join, quote
+
+from agentcal_desktop.runner.sandbox.bubblewrap import without_sockets
+from agentcal_desktop.runner.sandbox.gateway import Gateway
+from agentcal_desktop.runner.sandbox.policy import Policy
+
+# Set by the CLIs for their own proxies, and preferred by some tools to the usual variables.
+_OTHER_PROXIES = [
+    spelling
+    for tool in ("npm_config", "pip", "bundle", "docker", "cargo_http", "ws", "wss", "ftp", "grpc")
+    for kind in ("proxy", "http_proxy", "https_proxy", "noproxy", "no_proxy")
+    for spelling in (f"{tool}_{kind}", f"{tool}_{kind}".upper())
+]
+ALLOWS_UNIX_SOCKETS = sys.platform == "linux"
+_SCRIPT = """\
+unset BASH_ENV ZDOTDIR
+if [ ! -r {hidden_file} ]; then
+  {entry}
+  unset {unset}
+  export {exports} TMPPREFIX="${{TMPDIR:-/tmp}}/zsh"
+else
+  export HOME={home}
+fi
+"""
+
+
+def with_unix_sockets(policy: Policy) -> Policy:
+    """The gateway is one, and Python's multiprocessing and tsx make theirs. Those of others are hidden instead."""
+    return without_sockets(policy) if ALLOWS_UNIX_SOCKETS else policy
+
+
+def write_script(folder: Path, gateway: Gateway, environment: Mapping[str, str], hidden_file: Path) -> Path:
+    """For `BASH_ENV`, and with its folder as `ZDOTDIR`. A command that can read `hidden_file` is not confined."""
+    policy = gateway.policy
+    variables = policy.variables | gateway.variables
+    script = _SCRIPT.format(
+        hidden_file=quote(str(hidden_file)),
+        entry=join(gateway.entry_argv) if sys.platform == "linux" else "true",
+        unset=" ".join(filter(str.isidentifier, [*policy.hidden_variables, *_OTHER_PROXIES])),
+        exports=" ".join(
+            f"{name}={quote(value)}" for name, value in variables.items() if name.isidentifier()
+        ),
+        home=quote(environment.get("HOME") or str(Path.home())),
+    )
+    folder.mkdir(exist_ok=True)
+    (folder / ".zshenv").write_text(script, "utf-8", errors="surrogateescape")
+    return folder / ".zshenv"

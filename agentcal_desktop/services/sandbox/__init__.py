@@ -1,0 +1,1 @@
+"""Each project's policy for confined code, and the questions that widen it."""

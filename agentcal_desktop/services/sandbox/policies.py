@@ -1,0 +1,123 @@
+"""Writes a project's policy: what is hidden by default, and what its tools and its settings open again."""
+
+import os
+import re
+import sys
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from agentcal_desktop.domain.sandbox import READ_ONLY, Sandbox
+from agentcal_desktop.runner.sandbox import package_managers, variables
+from agentcal_desktop.runner.sandbox.policy import Access, Policy
+from agentcal_desktop.services.sandbox import toolchains
+
+# Beside the user's home: other programs' sockets and temporary files, other accounts, and other disks.
+_HIDDEN = {
+    "linux": ("/tmp", "/var/tmp", "/run", "/home", "/root", "/mnt", "/media"),
+    "darwin": ("/Users", "/Volumes"),
+}
+# All of the home is hidden. These stay so when a folder above them is allowed, and are never asked for.
+_CREDENTIALS = (
+    *(
+        ".ssh",
+        ".gnupg",
+        ".aws",
+        ".azure",
+        ".kube",
+        ".docker",
+        ".netrc",
+        ".git-credentials",
+        ".pgpass",
+        ".pypirc",
+    ),
+    *(".config/gcloud", ".config/gh", ".password-store", ".local/share/keyrings", "Library/Keychains"),
+    *(".codex", ".claude", ".claude.json", ".gemini", ".local/share/opencode", ".cargo/credentials.toml"),
+    *(".mozilla", ".config/google-chrome", ".config/chromium", "Library/Cookies"),
+    *("Library/Application Support/Google", "Library/Application Support/Firefox"),
+)
+_NAMES_CREDENTIALS = (
+    *("CODEX_HOME", "CLAUDE_CONFIG_DIR", "GH_CONFIG_DIR", "GNUPGHOME", "DOCKER_CONFIG", "KUBECONFIG"),
+    *("AWS_SHARED_CREDENTIALS_FILE", "GOOGLE_APPLICATION_CREDENTIALS", "CLOUDSDK_CONFIG", "AZURE_CONFIG_DIR"),
+)
+_LOOPBACK = ("localhost", "127.0.0.1", "[::1]", "0.0.0.0")
+
+
+def default_policy(environment: Mapping[str, str], private: Collection[str | Path]) -> Policy:
+    """`private` is AgentCal's home and the other projects."""
+    home = Path(environment.get("HOME") or Path.home())
+    areas = [*filter(Path.is_dir, map(Path, _HIDDEN.get(sys.platform, ()))), home, *_account_home()]
+    policy = Policy().allowing(Access.HIDDEN, *(area for area in areas if area.parent != area))
+    named = [value for name in _NAMES_CREDENTIALS if (value := environment.get(name, "")).startswith("/")]
+    secret = [os.path.realpath(path) for path in (*(home / name for name in _CREDENTIALS), *named, *private)]
+    policy = replace(policy, private=secret, hidden_variables=variables.hidden_names(environment, ()))
+    policy = policy.allowing(Access.HIDDEN, *filter(os.path.exists, secret))
+    policy = showing(policy, toolchains.installed(environment, home))
+    # A folder on the PATH may be reached through a link that lies in a hidden place.
+    folders = [folder for folder in environment.get("PATH", "").split(os.pathsep) if folder]
+    path = [os.path.realpath(one) if policy.access_to(one) is Access.HIDDEN else one for one in folders]
+    return policy.setting(PATH=os.pathsep.join(path))
+
+
+def showing(policy: Policy, paths: Collection[str | Path]) -> Policy:
+    """Lets these be read. One that holds a hidden place, as the home folder does, is left out."""
+    for path in sorted({os.path.realpath(path) for path in paths}):
+        if policy.access_to(path) is Access.HIDDEN and os.path.exists(path):  # noqa: PTH110
+            holds = (other for other in policy.having(Access.HIDDEN) if Path(other).is_relative_to(path))
+            if not any(holds):
+                policy = policy.allowing(Access.READ, path)
+    return policy
+
+
+def widened(policy: Policy, sandbox: Sandbox, environment: Mapping[str, str], own: Path) -> Policy:
+    """By the project's settings, and by the user's registries. `own` is AgentCal's home, which nothing opens."""
+    for folder in sandbox.folders:
+        path = os.path.realpath(folder.removesuffix(READ_ONLY))
+        if not Path(path).is_relative_to(own):
+            policy = policy.allowing(Access.READ if folder.endswith(READ_ONLY) else Access.WRITE, path)
+    hidden = variables.hidden_names(environment, sandbox.variables)
+    # The address of a registry still serves without its login.
+    addresses = {
+        name: package_managers.without_login(environment[name])
+        for name in hidden
+        if package_managers.names_registry(name) and not variables.is_secret(name, "")
+    }
+    policy = replace(policy, hosts=sandbox.hosts, ports=sandbox.ports, hidden_variables=hidden)
+    return reaching(policy, registries(environment)).setting(**addresses)
+
+
+def reaching(policy: Policy, more: Collection[str]) -> Policy:
+    """Tools call `localhost` directly, so a registry there is a forwarded port."""
+    hosts = [*policy.hosts, *more]
+    named = [host.rpartition(":") for host in hosts]
+    ports = [*policy.ports, *(int(port) for host, _, port in named if host in _LOOPBACK)]
+    return replace(policy, hosts=list(dict.fromkeys(hosts)), ports=list(dict.fromkeys(ports)))
+
+
+def registries(environment: Mapping[str, str]) -> list[str]:
+    return host_entries(package_managers.registries(environment))
+
+
+def host_entries(places: Collection[tuple[str, int]]) -> list[str]:
+    entries = (
+        host if port in (80, 443) and host not in _LOOPBACK else f"{host}:{port}" for host, port in places
+    )
+    return list(dict.fromkeys(entries))
+
+
+def secret_files(checkout: Path) -> list[Path]:
+    """Of the user's own checkout, which can be read, as hooks and copied environments lead there."""
+    names = re.compile(r"\.env(rc|\..*)?|.*\.env|\.npmrc|\.netrc|\.pypirc|\.dev\.vars|.*\.(pem|key|tfvars)")
+    with suppress(OSError):
+        return [path for path in checkout.iterdir() if names.fullmatch(path.name) and path.is_file()]
+    return []
+
+
+def _account_home() -> list[Path]:
+    """ssh and Java go by this one, whatever HOME says."""
+    with suppress(ImportError, KeyError):
+        import pwd
+
+        return [Path(pwd.getpwuid(os.getuid()).pw_dir)]
+    return []

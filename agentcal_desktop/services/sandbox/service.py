@@ -1,0 +1,196 @@
+"""Gives each project's policy, and keeps its cache."""
+
+import asyncio
+import hashlib
+import json
+import os
+import time
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import asdict, replace
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from sqlmodel import select
+
+from agentcal_desktop.domain.records import Project
+from agentcal_desktop.domain.sandbox import READ_ONLY, Blocked, Need, NeedKind, Sandbox
+from agentcal_desktop.home import Home
+from agentcal_desktop.runner.files import write_atomic
+from agentcal_desktop.runner.host import command_argv
+from agentcal_desktop.runner.sandbox import probe
+from agentcal_desktop.runner.sandbox.policy import Access
+from agentcal_desktop.services.checkouts import git_settings
+from agentcal_desktop.services.checkouts.private_git import remove
+from agentcal_desktop.services.git import Git
+from agentcal_desktop.services.sandbox import policies, ports, registries, toolchains
+from agentcal_desktop.services.sandbox.places import ProjectPolicy
+from agentcal_desktop.store.database import Store
+from agentcal_desktop.store.snapshots import project_record
+from agentcal_desktop.store.tables import ProjectRow, TaskRow
+from agentcal_desktop.store.transaction import Transaction
+
+_IDLE_CACHE_SECONDS = 30 * 24 * 3600
+
+
+class Sandboxes:
+    def __init__(self, store: Store, home: Home, environment: dict[str, str]) -> None:
+        self._store = store
+        self._home = home
+        self._environment = environment
+        self._finding: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+
+    def problem(self) -> str | None:
+        """Why no sandbox works on this computer, with the fix."""
+        return probe.problem(self._environment)
+
+    def confines(self, project: Project) -> bool:
+        """Whether AgentCal's own commands for it run in the sandbox."""
+        return project.sandbox.enabled and not self.problem()
+
+    def require_consent(self, project: Project) -> None:
+        """Before code that an agent wrote is run."""
+        if project.sandbox.enabled and not project.runs_without_sandbox and (problem := self.problem()):
+            raise Blocked(
+                f"{project.name}'s set-up, check and hooks would run code that agents wrote with all "
+                f"that your account can do. {problem}"
+            )
+
+    def registries(self, _project: Project) -> list[str]:
+        """Those that the user's package managers name. Every project may reach them."""
+        return policies.registries(self._environment)
+
+    def port_variable(self, notes: Path) -> dict[str, str]:
+        return {ports.VARIABLE: str(ports.reserve(self._home.ports, notes))}
+
+    def cache(self, project: Project) -> Path:
+        """One for each set-up command, so that a new command begins with one that no agent has touched."""
+        digest = hashlib.sha256(json.dumps(project.setup_command).encode()).hexdigest()[:12]
+        return self._home.caches / project.id / digest
+
+    def may_learn(self, project: Project) -> bool:
+        """Only with an untouched cache is a set-up on the base wholly the user's own code."""
+        return not self.cache(project).with_suffix(".used").exists()
+
+    def lend_cache(self, project: Project) -> None:
+        """Before code that an agent wrote is given it."""
+        self.cache(project).parent.mkdir(parents=True, exist_ok=True)
+        self.cache(project).with_suffix(".used").touch()
+
+    async def policy(
+        self,
+        project: Project,
+        task_id: str | None = None,
+        environment: dict[str, str] | None = None,
+        trying_in: Path | None = None,
+    ) -> ProjectPolicy:
+        """`environment` is an agent's own. With `trying_in`, all that it writes is in that folder."""
+        environment = environment or self._environment
+        git = await Git.of(project, self._environment).as_user(project.base_branch)
+        shared, kept = await git.common_folder(), trying_in or self._home.caches / project.id
+        found = await self._policy(git, project.sandbox, project.id, task_id, kept, environment)
+        commands = (project.setup_command, project.check_command, project.run_command)
+        words = (word for command in commands for word in _words(command, environment))
+        programs = toolchains.of_programs(word for word in words if _is_program(word))
+        hooks = Path(git.hooks or os.devnull)
+        own = [
+            path for path in {Path(project.path), git.folder, shared} if str(path) not in found.policy.paths
+        ]
+        policy = found.policy.allowing(Access.READ, *own)
+        policy = policies.showing(policy, [hooks, *programs, *git_settings.borrowed_objects(shared)])
+        allowed = {folder.removesuffix(READ_ONLY) for folder in project.sandbox.folders}
+        secret = [*policies.secret_files(git.folder), *git_settings.files_with_logins(shared)]
+        return replace(
+            found,
+            policy=policy.allowing(Access.WRITE, *filter(Path.is_dir, [shared / "lfs"])),
+            cache=found.cache if trying_in else str(self.cache(project)),
+            hidden_from_commands=[str(path) for path in secret if str(path) not in allowed],
+        )
+
+    async def scratch_policy(self, task_id: str, environment: dict[str, str]) -> ProjectPolicy:
+        kept = self._home.task_folder(task_id) / "sandbox"
+        git = Git(self._home.root, self._environment)
+        return await self._policy(git, Sandbox(), None, task_id, kept, environment)
+
+    async def find_registries(self, project: Project) -> None:
+        """Once for each project, before its first confined agent, which may have no set-up to learn from."""
+        marker = self._home.caches / project.id / "registries"
+        async with self._finding[project.id]:
+            if not marker.exists() and self.confines(project):
+                git = Git.of(project, self._environment)
+                files = await git.attempt("ls-tree", "-r", "--name-only", f"refs/heads/{project.base_branch}")
+                hosts = await registries.contacted(
+                    files.text.splitlines(), await self.policy(project), self._environment
+                )
+                with self._store.write() as transaction:
+                    learn(transaction, project.id, hosts)
+                marker.touch()
+
+    async def trim(self) -> None:
+        """Removes the caches that nothing has used for a month."""
+        for kept in self._home.caches.glob("*/*/"):
+            with suppress(FileNotFoundError):
+                last = max(path.stat().st_mtime for path in kept.parent.glob(f"{kept.name}*"))
+                if last < time.time() - _IDLE_CACHE_SECONDS:
+                    await asyncio.to_thread(remove, kept)
+                    for marker in kept.parent.glob(f"{kept.name}.*"):
+                        marker.unlink()
+
+    async def _policy(
+        self,
+        git: Git,
+        sandbox: Sandbox,
+        project_id: str | None,
+        task_id: str | None,
+        kept: Path,
+        environment: dict[str, str],
+    ) -> ProjectPolicy:
+        with self._store.read() as session:
+            projects = session.exec(select(ProjectRow)).all()
+            task = session.get(TaskRow, task_id) if task_id else None
+        others = [one.path for one in projects if one.id != project_id and one.path != str(git.folder)]
+        declined = [need for one in projects if one.id == project_id for need in one.declined_needs]
+        declined += task.detail("declined_needs", []) if task else []
+        settings, files = await git_settings.personal(git)
+        kept.mkdir(parents=True, exist_ok=True)
+        # Only if it differs: commands that are running would lose the file that is mounted for them.
+        if not (kept / "gitconfig").exists() or (kept / "gitconfig").read_bytes() != settings.encode():
+            write_atomic(kept / "gitconfig", settings, durable=False)
+        policy = policies.default_policy(environment, [self._home.root, *filter(os.path.isabs, others)])
+        policy = policies.widened(policies.showing(policy, files), sandbox, environment, self._home.root)
+        return ProjectPolicy(
+            policy=replace(policy, closed_ports=self._api_ports(), declined=needs_from(declined)),
+            cache=str(kept / "cache"),
+            git_config=str(kept / "gitconfig"),
+            folders=[folder.removesuffix(READ_ONLY) for folder in sandbox.folders],
+        )
+
+    def _api_ports(self) -> list[int]:
+        with suppress(OSError, ValueError, LookupError):
+            return [urlsplit(json.loads(self._home.api_file.read_bytes())["url"]).port or 80]
+        return []
+
+
+def learn(transaction: Transaction, project_id: str, hosts: Iterable[str]) -> None:
+    """Lists the hosts that the user's own commands have contacted."""
+    project = transaction.session.get_one(ProjectRow, project_id)
+    sandbox = Sandbox(**project.sandbox)
+    if (wider := sandbox.allowing(Need(NeedKind.HOST, host) for host in hosts)) != sandbox:
+        project.sandbox, project.updated_at = asdict(wider), transaction.now
+        transaction.emit("project:updated", project=project_record(project))
+
+
+def needs_from(pairs: Iterable[list[str]]) -> list[Need]:
+    """As they are stored."""
+    return [Need(NeedKind(kind), value) for kind, value in pairs]
+
+
+def _words(command: str | list[str] | None, environment: dict[str, str]) -> list[str]:
+    """A command's program may lie in a hidden folder, as may its shell."""
+    argv = command_argv(command, environment) if command else []
+    return [*argv[:1], *(word.strip("\"'") for word in command.split())] if isinstance(command, str) else argv
+
+
+def _is_program(word: str) -> bool:
+    return word.startswith("/") and os.path.isfile(word) and os.access(word, os.X_OK)  # noqa: PTH113
