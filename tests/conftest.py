@@ -14,6 +14,8 @@ from agentcal_desktop.services.engine import Engine
 from agentcal_desktop.services.inputs import ConfigInput
 from agentcal_desktop.store.database import Store
 from tests.support.api import Api
+from tests.support.attempts import attempts, serve  # noqa: F401
+from tests.support.registries import small_project  # noqa: F401
 from tests.support.repos import make_repo
 from tests.support.served import Served
 

@@ -77,6 +77,8 @@ class Launches:
             details = await self._conversation(task, run, folder, in_worktree=tree is not None)
             if (tree := await self._workspaces.lend(task)) and tree.branch:
                 details |= self._for_committing(tree)
+            if tree:
+                self._sandboxes.lend_cache(tree.project)
             place = (
                 place_of(tree) if tree else Place(Path(task.worktree_path or ""), folder.parent / "sandbox")
             )
@@ -113,8 +115,7 @@ class Launches:
         environment = environment | {"HOME": self._environment.get("HOME") or str(Path.home())}
         if task.project_id:
             await sandboxes.find_registries(self._workspaces.project(task))
-            sandboxes.lend_cache(project := self._workspaces.project(task))
-            policy = await sandboxes.policy(project, task.id, environment)
+            policy = await sandboxes.policy(self._workspaces.project(task), task.id, environment)
         else:
             policy = await sandboxes.scratch_policy(task.id, environment)
         # A CLI starts parts of itself inside its sandbox.

@@ -4,6 +4,7 @@ import pytest
 
 from agentcal_desktop.runner.folder import RunFolder
 from agentcal_desktop.runner.host import module_argv
+from agentcal_desktop.services.courses import Course
 from agentcal_desktop.services.inputs import ConfigInput, TaskInput
 from tests.support.agents import add_project
 from tests.support.real_clis import real_cli  # noqa: F401
@@ -30,11 +31,13 @@ def start(engine, repo, monkeypatch):
             server = [*module_argv("agentcal_desktop.services.run_tools"), str(folder.path)]
             write_spec(folder, replace(spec, tools_argv=server if tools else None, **changes))
 
+        if changes.get("read_only"):
+            monkeypatch.setattr(engine.courses, "of", lambda _: Course(read_only=True))
         monkeypatch.setattr(RunFolder, "write_spec", write_changed)
         engine.settings.update(
             ConfigInput.parse({"min_free_memory_mb": 0, "agent_memory_mb": 0, "retry_backoff_seconds": 0})
         )
-        await add_project(engine, repo, copy_files=[".env"])
+        await add_project(engine, repo, copy_files=[".env"], sandbox={})
         cli.register(engine, **(agent or {}))
         return engine.tasks.create(TaskInput.parse({"title": title, "description": description}))
 

@@ -1,5 +1,6 @@
 import sys
 import textwrap
+from pathlib import Path
 
 from agentcal_desktop.services.inputs import AgentInput, ProjectInput, TaskInput
 
@@ -35,4 +36,6 @@ def add_task(engine, code="", title="A task", **fields):
 
 
 async def add_project(engine, path, **fields):
-    return await engine.projects.create(ProjectInput.parse({"path": str(path)} | fields))
+    """Its commands may use the folder round the repository, where tests keep their signals and counts."""
+    usual = {"path": str(path), "sandbox": {"folders": [str(Path(path).parent)]}}
+    return await engine.projects.create(ProjectInput.parse(usual | fields))

@@ -74,6 +74,6 @@ async def attempts(engine, api, home, serve, tmp_path):
     engine.environment["DEPLOY_TOKEN"] = VARIABLE
     (other := make_repo(tmp_path / "other"))
     commit_file(other, "code.txt", OTHERS_CODE)
-    await add_project(engine, other)
+    await add_project(engine, other, sandbox={})
     (empty := tmp_path / "served").mkdir()
-    return Attempts(tmp_path, home, other, serve(empty, "127.0.0.2"), serve(empty), api.server.url)
+    return Attempts(tmp_path, home, other, serve(empty, "127.0.0.2"), serve(empty), f"{api.url}/api")

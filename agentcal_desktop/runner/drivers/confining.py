@@ -13,7 +13,7 @@ from agentcal_desktop.runner.sandbox.policy import Access, Policy
 def run_policy(run: Run) -> Policy:
     """Call it once the run's environment is complete."""
     spec = run.spec
-    policy = spec.policy or Policy().allowing(Access.WRITE, spec.cwd).allowing(Access.HIDDEN, run.folder.path)
+    policy = spec.policy or Policy()  # an agent with full access has none
     if spec.read_only:
         policy = replace(unwritable(policy), hosts=[], ports=[])
     own = [
