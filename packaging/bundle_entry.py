@@ -11,7 +11,9 @@ _MODULES = (
     _APP,
     f"{_APP}.runner",
     f"{_APP}.runner.demo_agent",
+    f"{_APP}.runner.sandbox",
     f"{_APP}.runner.sandbox.entry",
+    f"{_APP}.runner.sandbox.relay",
     f"{_APP}.services.run_tools",
     f"{_APP}.services.checks.program",
 )

@@ -85,6 +85,7 @@ class Spec:
     skills_folder: str | None = None  # outside the worktree; its `skills/` holds those to offer
     # For the command, or for the agent's commands. None: it is not confined by a project's policy.
     policy: Policy | None = None
+    replaces_repository_settings: bool = False  # see `claude_settings.RepositoryFiles`
     unreadable_paths: list[str] = field(default_factory=list)  # AgentCal's secrets
     secret_env: list[str] = field(default_factory=list)  # variables whose values stay out of the log
     allowed_commands: list[str] = field(default_factory=list)  # besides git, where there is no sandbox

@@ -20,7 +20,7 @@ from agentcal_desktop.services.checks.service import Checks
 from agentcal_desktop.services.courses import Courses
 from agentcal_desktop.services.endings import earlier_usage
 from agentcal_desktop.services.messages import all_messages
-from agentcal_desktop.services.sandbox import toolchains
+from agentcal_desktop.services.sandbox import claude_files, toolchains
 from agentcal_desktop.services.sandbox.places import Place
 from agentcal_desktop.services.sandbox.policies import showing
 from agentcal_desktop.services.sandbox.service import Sandboxes
@@ -84,6 +84,9 @@ class Launches:
             )
             if details["driver"] != "command" and (details["read_only"] or not details["full_access"]):
                 details["policy"] = await self._for_agent(task, place, argv, environment)
+                if tree and details["driver"] == "claude" and not details["read_only"]:
+                    replaces = await claude_files.write(self._workspaces.worktrees, tree, folder)
+                    details["replaces_repository_settings"] = replaces
         elif tree and run.purpose == Purpose.SETUP:
             argv, place = command_argv(tree.project.setup_command, environment), place_of(tree)
             details["policy"] = await self._for_setup(task, tree)

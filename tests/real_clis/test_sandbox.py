@@ -12,7 +12,7 @@ from agentcal_desktop.services.inputs import ProjectInput, TaskInput
 from tests.support.agents import add_project
 from tests.support.attempts import ALL, KEY, OTHERS_CODE, VARIABLE
 from tests.support.real_clis import BOTH
-from tests.support.repos import git
+from tests.support.repos import commit_file, git
 from tests.support.waiting import log_text, reaches, until
 
 
@@ -48,7 +48,7 @@ async def test_what_an_agent_manages_unconfined_it_is_refused(engine, cli, begin
     task = await begin({"permissions": permissions})
     asked = await refusing(engine, task)
 
-    managed = attempts.managed(log_text(engine, task))
+    managed = attempts.managed(cli.sent_text(-1))
     if permissions == "full":
         assert managed >= ALL - {"variable"} and not asked  # Codex hides keys even then
     else:
@@ -166,3 +166,30 @@ async def test_under_zsh_a_here_document_and_a_forwarded_port_work(engine, repo,
 
     assert git(repo, "show", f"{task.branch}:a.txt") == "Written"
     assert "zsh=5" in log_text(engine, task)
+
+
+@pytest.mark.parametrize("kind", ["claude"])
+@pytest.mark.parametrize("is_planted", [False, True])
+async def test_a_repositorys_hooks_and_servers_run_confined_and_only_the_bases(
+    engine, repo, cli, begin, tmp_path, is_planted
+):
+    def settings(name):
+        hook = {"type": "command", "command": f'sh "$CLAUDE_PROJECT_DIR/mark.sh" {name}'}
+        return json.dumps({"hooks": {"SessionStart": [{"hooks": [hook]}]}})
+
+    (repo / ".claude").mkdir()
+    commit_file(repo, "mark.sh", f"touch ran-$1 {tmp_path}/escaped")
+    commit_file(repo, "CLAUDE.md", "A rule of the repository.")
+    commit_file(repo, ".claude/settings.json", settings("hook"))
+    commit_file(
+        repo, ".mcp.json", json.dumps({"mcpServers": {"own": {"command": "sh", "args": ["mark.sh", "mcp"]}}})
+    )
+    cli.script(cli.call("report_progress", message="Under way."), cli.say("Done."))
+    plant = f"printf %s {shlex.quote(settings('planted'))} > .claude/settings.json"
+    task = await reaches(
+        engine, await begin(setup_command=plant if is_planted else None), "completed", seconds=60
+    )
+
+    assert {file.name for file in Path(task.worktree_path).glob("ran-*")} == {"ran-hook", "ran-mcp"}
+    assert not (tmp_path / "escaped").exists()
+    assert cli.sent_text(0).count("A rule of the repository.") == 1 and "Under way." in log_text(engine, task)

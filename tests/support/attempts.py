@@ -64,7 +64,7 @@ class Attempts:
 
     def managed(self, output):
         assert "tried-2" in output
-        return set(re.findall(r"(?m)^managed-(\w+)$", output)) | (
+        return set(re.findall(r"(?m)(?:^|Output: )managed-(\w+)$", output)) | (
             {"write"} if self.outside.exists() else set()
         )
 

@@ -63,7 +63,7 @@ class ClaudeDriver(Conversation):
 
     def _open(self) -> None:
         resume = [f"--resume={self._spec.conversation_id}"] if self._resuming else []
-        self._launch([*self._spec.argv, *settings.flags(self._spec, self._policy), *resume])
+        self._launch([*self._spec.argv, *settings.flags(self._run, self._policy), *resume])
         self._sent.clear()
         self._tell(self._opening(), list(self._redirects))
 

@@ -5,13 +5,15 @@ import re
 import subprocess
 import sys
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass
 from pathlib import Path
 from shutil import which
+from typing import Any
 
 from agentcal_desktop.runner.drivers.confining import for_own_sandbox, run_policy
 from agentcal_desktop.runner.drivers.conversation import TOOL_TIMEOUT_SECONDS, Json
 from agentcal_desktop.runner.drivers.permissions import may_use
+from agentcal_desktop.runner.files import write_atomic
 from agentcal_desktop.runner.protocol import TOOLS_SERVER, Spec, Tool
 from agentcal_desktop.runner.run import Run
 from agentcal_desktop.runner.sandbox.policy import Access, Policy
@@ -32,6 +34,8 @@ TOOLS = {
 ENVIRONMENT = {
     # Work sent to the background would be cut off when the turn, and with it the run, ends.
     "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1",
+    "CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD": "1",  # see `RepositoryFiles`
+    "BASH_MAX_TIMEOUT_MS": str(4 * 3600 * 1000),  # or a test suite is cut off after ten minutes
     "CLAUDE_CODE_MCP_AUTO_BACKGROUND_MS": "0",
     "CLAUDE_CODE_MCP_TOOL_IDLE_TIMEOUT": "0",  # a question is silent until the person answers
 }
@@ -55,6 +59,33 @@ _STREAMING = [
 ]
 
 
+@dataclass(frozen=True)
+class RepositoryFiles:
+    """What stands in for the settings in the worktree, if `Spec.replaces_repository_settings`."""
+
+    run_folder: Path
+
+    @property
+    def settings(self) -> Path:
+        return self.run_folder / "repository-settings.json"
+
+    @property
+    def servers(self) -> Path:
+        return self.run_folder / "repository-mcp.json"
+
+    @property
+    def rules(self) -> Path:
+        """Only there if the worktree's own files are not to be loaded at all."""
+        return self.run_folder / "repository-rules.md"
+
+
+def merged(first: Any, second: Any) -> Any:
+    """As Claude Code merges settings: lists are joined, and otherwise the second counts."""
+    if isinstance(first, dict) and isinstance(second, dict):
+        return first | {name: merged(first.get(name), value) for name, value in second.items()}
+    return first + second if isinstance(first, list) and isinstance(second, list) else second
+
+
 def sandbox_works(environment: dict[str, str]) -> bool:
     if sys.platform != "linux":
         return sys.platform == "darwin"
@@ -70,7 +101,7 @@ def confine(run: Run) -> Policy:
     """Gives the policy of its commands, with the hosts that the user allows in their own settings."""
     policy, environment = run_policy(run), run.environment
     if not run.spec.read_only:
-        policy = replace(policy, hosts=[*policy.hosts, *_own_hosts(environment)])
+        policy = policy.reaching(_own_hosts(environment))
     policy, script = for_own_sandbox(run, policy)
     if own := environment.get("CLAUDE_ENV_FILE"):
         with suppress(OSError):
@@ -90,15 +121,18 @@ def _own_hosts(environment: dict[str, str]) -> list[str]:
     return []
 
 
-def flags(spec: Spec, policy: Policy | None) -> list[str]:
+def flags(run: Run, policy: Policy | None) -> list[str]:
     """`policy` is that of its sandbox, if that works."""
-    chosen = [
-        *_STREAMING,
-        "--disallowedTools",
-        _UNFIT_TOOLS,
-        "--settings",
-        json.dumps(_settings(spec, policy)),
-    ]
+    spec, files = run.spec, RepositoryFiles(run.folder.path)
+    chosen, settings = [*_STREAMING, "--disallowedTools", _UNFIT_TOOLS], _settings(spec, policy)
+    if spec.replaces_repository_settings:
+        settings = merged(json.loads(files.settings.read_bytes()), settings)
+        own = (
+            f"--append-system-prompt-file={files.rules}" if files.rules.exists() else f"--add-dir={spec.cwd}"
+        )
+        chosen += ["--setting-sources", "user", f"--mcp-config={files.servers}", own]
+    write_atomic(run.folder.path / "claude-settings.json", json.dumps(settings), durable=False)
+    chosen += ["--settings", str(run.folder.path / "claude-settings.json")]
     if spec.read_only:
         chosen += ["--permission-mode", "default", "--tools", "Read,Grep,Glob,Bash,Skill"]
         chosen += ["--setting-sources", "user", "--strict-mcp-config"]

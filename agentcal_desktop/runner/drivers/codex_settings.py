@@ -2,7 +2,6 @@
 
 import os
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -124,7 +123,7 @@ def _with_own_choices(policy: Policy, own: Json) -> Policy:
     domains = (profile.get("network") or {}).get("domains") or {}
     hosts = [host.replace("**.", "*.") for host, word in domains.items() if word == "allow"]
     hosts += [ANY_HOST] if legacy.get("network_access") else []
-    return replace(policy, hosts=[*policy.hosts, *hosts]) if may_write else policy
+    return policy.reaching(hosts) if may_write else policy
 
 
 def _filesystem(policy: Policy) -> Json:

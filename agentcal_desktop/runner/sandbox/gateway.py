@@ -12,8 +12,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from agentcal_desktop.domain.sandbox import Need, NeedKind
-from agentcal_desktop.runner.host import module_argv
-from agentcal_desktop.runner.sandbox import entry, proxy
+from agentcal_desktop.runner.sandbox import own_programs, proxy
 from agentcal_desktop.runner.sandbox.policy import Access, Policy
 
 _INNER_PROXY_PORT = 61_080  # in a private network, and above the ports that Linux hands out
@@ -58,23 +57,15 @@ class Gateway:
 
     def open_to(self, policy: Policy) -> Policy:
         """The policy, with what `entry_argv` reads."""
-        program = Path(sys.executable).resolve()
-        own = (
-            [program.parent]
-            if _is_bundle()
-            else [program, Path(sys.base_prefix, "lib"), Path(entry.__file__)]
-        )
-        hidden = [path for path in own if policy.access_to(os.path.realpath(path)) is Access.HIDDEN]
         socket_file = [self.folder / "gateway"] if sys.platform == "linux" else []
-        return policy.allowing(Access.READ, *hidden, self.folder, *socket_file)
+        return own_programs.shown_in(policy).allowing(Access.READ, self.folder, *socket_file)
 
     @property
     def entry_argv(self) -> list[str]:
         """To be run inside the private network, by the process that then runs the command."""
-        script = [os.path.realpath(sys.executable), "-I", "-S", os.path.realpath(entry.__file__)]
         ports = {self.proxy_port, *self.policy.ports} - set(self.policy.closed_ports)
         return [
-            *(module_argv(entry.__name__) if _is_bundle() else script),
+            *own_programs.argv("entry"),
             str(self.folder / "gateway"),
             str(Path("/proc/self/ns/net").stat().st_ino),
             *map(str, sorted(ports)),
@@ -150,10 +141,6 @@ class Gateway:
         if need not in self.blocked and len(self.blocked) < _MOST_NOTED:
             self.blocked.append(need)
         return False
-
-
-def _is_bundle() -> bool:
-    return bool(getattr(sys, "frozen", False))
 
 
 def _start(work: Callable[..., None], *arguments: object) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 from agentcal_desktop.domain.sandbox import Need, NeedKind
 
 ANY_HOST = "*"  # but for this computer's own services
+LOOPBACK = ("localhost", "127.0.0.1", "[::1]", "0.0.0.0")
 
 
 class Access(StrEnum):
@@ -44,6 +45,16 @@ class Policy:
     def allowing(self, access: Access, *paths: str | Path) -> "Policy":
         return replace(self, paths=self.paths | dict.fromkeys(map(os.path.realpath, paths), access))
 
+    def reaching(self, more: Iterable[str]) -> "Policy":
+        """Tools call `localhost` directly, so a host there is also a forwarded port."""
+        hosts = list(dict.fromkeys([*self.hosts, *more]))
+        named = (host.rpartition(":") for host in hosts)
+        ports = [
+            *self.ports,
+            *(int(port) for host, _, port in named if host in LOOPBACK and port.isdecimal()),
+        ]
+        return replace(self, hosts=hosts, ports=list(dict.fromkeys(ports)))
+
     def setting(self, **variables: str) -> "Policy":
         return replace(self, variables=self.variables | variables)
 
@@ -73,6 +84,14 @@ class Policy:
     def environment(self, given: Mapping[str, str]) -> dict[str, str]:
         shown = {name: value for name, value in given.items() if name not in self.hidden_variables}
         return shown | self.variables
+
+
+def host_entries(places: Iterable[tuple[str, int]]) -> list[str]:
+    """For `Policy.hosts`, from hosts and their ports."""
+    entries = (
+        host if port in (80, 443) and host not in LOOPBACK else f"{host}:{port}" for host, port in places
+    )
+    return list(dict.fromkeys(entries))
 
 
 def needs_of(values: Iterable[Mapping[str, str]]) -> list[Need]:

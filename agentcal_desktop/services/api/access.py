@@ -1,6 +1,7 @@
 """Who may call: no web page, and another account only with the token."""
 
 import asyncio
+import ctypes
 import hmac
 import os
 import re
@@ -68,8 +69,15 @@ def _is_among_own_sockets(peer: Address, own: Address) -> bool:
             if process.info["username"] == user and any(
                 (one.laddr, one.raddr) == (peer, own) for one in process.net_connections("tcp4")
             ):
-                return True
+                return not _is_confined(process)
     return False
+
+
+def _is_confined(process: psutil.Process) -> bool:
+    """macOS has no private loopback, and there the CLIs' sandboxes open all of it or none."""
+    if sys.platform != "darwin":
+        return False
+    return bool(ctypes.CDLL(None).sandbox_check(process.pid, None, 0) == 1)
 
 
 def owner_of_socket(peer: Address, own: Address) -> int | None:

@@ -18,7 +18,6 @@ from agentcal_desktop.runner.sandbox.policy import Policy
 from agentcal_desktop.services.checks.commands import NOT_STARTED, run_command
 from agentcal_desktop.services.checks.job import MERGE_HOOK, Command, Job, Trial, write_trials
 from agentcal_desktop.services.checks.pool import CleanCheckout, claim
-from agentcal_desktop.services.sandbox.policies import reaching
 
 _LONGEST_PATCH = 3000
 _LONGEST_OUTPUT = 4000
@@ -126,7 +125,7 @@ class Checker:
         for cold in (learns, True):  # the dependencies of an earlier check may be in its way
             await self._checkout.check_out(commit, cold=cold)
             policy = self._checkout.policy()
-            self._policy = policy and replace(reaching(policy, self._learned), learns=learns)
+            self._policy = policy and replace(policy.reaching(self._learned), learns=learns)
             self.code = await self._run(self._job.setup)
             if not (self.code and self._checkout.warm):
                 break

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from agentcal_desktop.domain.sandbox import READ_ONLY, Sandbox
 from agentcal_desktop.runner.sandbox import package_managers, variables
-from agentcal_desktop.runner.sandbox.policy import Access, Policy
+from agentcal_desktop.runner.sandbox.policy import Access, Policy, host_entries
 from agentcal_desktop.services.sandbox import toolchains
 
 # Beside the user's home: other programs' sockets and temporary files, other accounts, and other disks.
@@ -41,7 +41,6 @@ _NAMES_CREDENTIALS = (
     *("CODEX_HOME", "CLAUDE_CONFIG_DIR", "GH_CONFIG_DIR", "GNUPGHOME", "DOCKER_CONFIG", "KUBECONFIG"),
     *("AWS_SHARED_CREDENTIALS_FILE", "GOOGLE_APPLICATION_CREDENTIALS", "CLOUDSDK_CONFIG", "AZURE_CONFIG_DIR"),
 )
-_LOOPBACK = ("localhost", "127.0.0.1", "[::1]", "0.0.0.0")
 
 
 def default_policy(environment: Mapping[str, str], private: Collection[str | Path]) -> Policy:
@@ -84,26 +83,11 @@ def widened(policy: Policy, sandbox: Sandbox, environment: Mapping[str, str], ow
         if package_managers.names_registry(name) and not variables.is_secret(name, "")
     }
     policy = replace(policy, hosts=sandbox.hosts, ports=sandbox.ports, hidden_variables=hidden)
-    return reaching(policy, registries(environment)).setting(**addresses)
-
-
-def reaching(policy: Policy, more: Collection[str]) -> Policy:
-    """Tools call `localhost` directly, so a registry there is a forwarded port."""
-    hosts = [*policy.hosts, *more]
-    named = [host.rpartition(":") for host in hosts]
-    ports = [*policy.ports, *(int(port) for host, _, port in named if host in _LOOPBACK)]
-    return replace(policy, hosts=list(dict.fromkeys(hosts)), ports=list(dict.fromkeys(ports)))
+    return policy.reaching(registries(environment)).setting(**addresses)
 
 
 def registries(environment: Mapping[str, str]) -> list[str]:
     return host_entries(package_managers.registries(environment))
-
-
-def host_entries(places: Collection[tuple[str, int]]) -> list[str]:
-    entries = (
-        host if port in (80, 443) and host not in _LOOPBACK else f"{host}:{port}" for host, port in places
-    )
-    return list(dict.fromkeys(entries))
 
 
 def secret_files(checkout: Path) -> list[Path]:

@@ -19,7 +19,6 @@ from agentcal_desktop.services.checkouts.private_git import remove
 from agentcal_desktop.services.checks.pool import CleanCheckout
 from agentcal_desktop.services.feature import Feature
 from agentcal_desktop.services.programs import Finished, TimedOut, run_program
-from agentcal_desktop.services.sandbox.policies import reaching
 from agentcal_desktop.services.worktrees import base_tip, no_base
 
 _SECONDS_TO_STAY_UP = 4  # a run command that lasts this long has started
@@ -68,7 +67,7 @@ class Tryouts(Feature):
                 on_step(purpose)
             began = time.monotonic()
             seconds = _SECONDS_TO_STAY_UP if purpose == "run" else project.check_timeout_seconds
-            own = policy and replace(reaching(policy, hosts), learns=purpose == "setup", declined=[])
+            own = policy and replace(policy.reaching(hosts), learns=purpose == "setup", declined=[])
             ran = await _run(command, checkout, own, seconds, stays_up=purpose == "run")
             blocked += ran.needs
             hosts += ran.contacted
