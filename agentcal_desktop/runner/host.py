@@ -1,5 +1,6 @@
 """What differs between Linux, macOS and Windows."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -21,7 +22,17 @@ _PR_SET_CHILD_SUBREAPER = 36
 
 def module_argv(module: str) -> list[str]:
     """Runs one of AgentCal's own modules. `-P` keeps files in the working folder from standing in for it."""
-    return [sys.executable, "-P", "-m", module]
+    return [sys.executable, *_ignoring_python_variables(), "-P", "-m", module]
+
+
+def _ignoring_python_variables() -> list[str]:
+    """A login profile's PYTHONPATH is for the agents, unless AgentCal itself was started with one."""
+    needs_them = not sys.flags.ignore_environment and os.environ.keys() & {
+        "PYTHONPATH",
+        "PYTHONHOME",
+        "PYTHONUSERBASE",
+    }
+    return [] if needs_them or getattr(sys, "frozen", False) else ["-E"]
 
 
 def runner_argv(folder: Path) -> list[str]:

@@ -58,7 +58,7 @@ def examine(home: Home) -> list[Check]:
     variables = environment.inherited()
     discovers = environment.discovery_allowed() and not home.is_demo
     if discovers:
-        asyncio.run(environment.add_login_path(variables))
+        asyncio.run(environment.add_login_environment(variables))
     database, stored = _database(home)
     agents = [agent for agent in stored.agents if not agent.removed]
     if discovers:  # those that the next start will register

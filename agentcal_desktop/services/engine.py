@@ -147,7 +147,7 @@ class Engine:
         self._started = True
         self.store.follow_zone()
         if environment.discovery_allowed() and not self.home.is_demo:
-            await environment.add_login_path(self.environment)
+            await environment.add_login_environment(self.environment)
             register_found_clis(self.store, self.agents, self.environment)
         self.agents.health.start()
         self._lifecycle.start()

@@ -76,7 +76,15 @@ def test_the_desktop_passes_an_odd_folder_on_unchanged(tmp_path, monkeypatch):
     no_session = os.environ | {"DBUS_SESSION_BUS_ADDRESS": "disabled:"}
     subprocess.run([GIO, "launch", launcher.path], env=no_session, check=True)
     wait(seen.exists)
-    assert seen.read_text().split("\0") == ["-P", "-m", "agentcal_desktop", "--home", str(home.root), ""]
+    assert seen.read_text().split("\0") == [
+        "-E",
+        "-P",
+        "-m",
+        "agentcal_desktop",
+        "--home",
+        str(home.root),
+        "",
+    ]
 
 
 def test_a_folder_that_cannot_be_written_is_named(home):
