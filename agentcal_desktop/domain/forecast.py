@@ -62,7 +62,7 @@ class _Simulation:
         self._dependents: defaultdict[str, list[str]] = defaultdict(list)
         self._stages: defaultdict[str, set[str]] = defaultdict(set)
         self._pipeline_starts: dict[str, datetime] = {}
-        pauses = [world.budget_spent_until, *(worker.limited_until for worker in world.workers)]
+        pauses = [world.budget_spent_until, *(end for worker in world.workers for end in worker.resets(now))]
         self._agenda = [(moment, "", "wake") for moment in (now, *pauses) if moment and moment >= now]
         for job in world.jobs.values():
             self._enter(job, now)

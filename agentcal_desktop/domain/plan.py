@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from agentcal_desktop.domain.accounts import ModelLimit, held_until, may_be_picked
 from agentcal_desktop.domain.records import Waiting
 from agentcal_desktop.domain.states import Priority, Status, WaitReason
 
@@ -28,6 +29,7 @@ class Demand:
     agent_type: str | None = None
     trusted: bool = True  # an agent with full access is never picked for untrusted work
     fallback_id: str | None = None  # takes it while those are at their usage limit
+    model: str | None = None  # in place of the agent's own
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -68,10 +70,22 @@ class Worker:
     slots: int = 3
     full_access: bool = False
     problem: str | None = None
-    limited_until: datetime | None = None
+    limited_until: datetime | None = None  # for every model
+    limited_models: tuple[ModelLimit, ...] = ()
+    model: str | None = None
+    billing: str | None = None
+    key_is_inherited: bool = False
 
-    def is_limited(self, now: datetime) -> bool:
-        return bool(self.limited_until and self.limited_until > now)
+    def limit_ends(self, demand: Demand, now: datetime) -> datetime | None:
+        """None unless a usage limit keeps it from that work."""
+        if not (self.limited_until or self.limited_models):
+            return None
+        until = held_until(self.limited_until, self.limited_models, demand.model or self.model)
+        return until if until and until > now else None
+
+    def resets(self, now: datetime) -> list[datetime]:
+        ends = (self.limited_until, *(limit.until for limit in self.limited_models))
+        return [end for end in ends if end and end > now]
 
     def suits(self, demand: Demand) -> bool:
         if demand.agent_id:
@@ -192,7 +206,8 @@ class Admission:
             return
         if job.demand not in self._ready:
             self._ready[job.demand] = []
-            self._suited[job.demand] = [worker for worker in self._workers if worker.suits(job.demand)]
+            suited = [worker for worker in self._workers if worker.suits(job.demand)]
+            self._suited[job.demand] = [worker for worker in suited if may_be_picked(worker, suited)]
         due = job.scheduled_at or job.created_at
         heapq.heappush(self._ready[job.demand], (_URGENCY[job.priority], due, job.created_at, job.id, job))
 
@@ -242,10 +257,10 @@ class Admission:
 
     def _usable(self, demand: Demand, now: datetime) -> list[Worker]:
         suited = self._suited[demand]
-        usable = [worker for worker in suited if not worker.problem and not worker.is_limited(now)]
-        if not usable and demand.fallback_id and any(worker.is_limited(now) for worker in suited):
+        usable = [worker for worker in suited if not worker.problem and not worker.limit_ends(demand, now)]
+        if not usable and demand.fallback_id and any(worker.limit_ends(demand, now) for worker in suited):
             spare = (worker for worker in self._workers if worker.id == demand.fallback_id)
-            return [worker for worker in spare if not worker.problem and not worker.is_limited(now)]
+            return [worker for worker in spare if not worker.problem and not worker.limit_ends(demand, now)]
         return usable
 
     def _free_worker(self, demand: Demand, now: datetime) -> Worker | None:
@@ -265,10 +280,9 @@ class Admission:
             return Waiting(WaitReason.NO_AGENT, f"{suited[0].name} is offline. {suited[0].problem}")
         usable = self._usable(demand, now)
         if not usable:
-            first = min(online, key=lambda worker: worker.limited_until or now)
-            return Waiting(
-                WaitReason.USAGE_LIMIT, f"{first.name} has reached its usage limit.", first.limited_until
-            )
+            first = min(online, key=lambda worker: worker.limit_ends(demand, now) or now)
+            detail = f"{first.name} has reached its usage limit."
+            return Waiting(WaitReason.USAGE_LIMIT, detail, first.limit_ends(demand, now))
         if self._running >= self._world.cap:
             return Waiting(WaitReason.SLOTS, f"The limit of {self._world.cap} running at once is reached.")
         if not self._free_worker(demand, now):

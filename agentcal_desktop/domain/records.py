@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
+from agentcal_desktop.domain.accounts import Billing, ModelLimit, UsageWindow
 from agentcal_desktop.domain.errors import NeedsToken
 from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.sandbox import Sandbox
@@ -182,7 +183,12 @@ class Agent:
     confinement: Literal["sandbox", "allow_list", "none"] | None  # None until it has been checked
     version: str | None
     problem: str | None  # why it is offline, and the fix
-    limited_until: datetime | None
+    limited_until: datetime | None  # for its own model
+    limited_models: list[ModelLimit]
+    usage_windows: list[UsageWindow]
+    billing: Billing | None
+    key_is_inherited: bool  # it pays with a key that was not set for it
+    allow_extra_usage: bool
     created_at: datetime
     updated_at: datetime
 

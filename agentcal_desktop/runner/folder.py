@@ -80,6 +80,9 @@ class RunFolder:
             numbers = [state.memory_mb, *(number for pid, born in state.processes for number in (pid, born))]
             _require(int | float, *numbers, *filter(None, asdict(usage).values()))
             _require(str | None, state.conversation_id)
+            for window in state.usage_windows:
+                _require(str, window["name"])
+                _require(int | float, window["used_percent"], window["resets_at"] or 0)
             return state
         return None
 
@@ -93,7 +96,7 @@ class RunFolder:
             fault = values["fault"] and Fault(values["fault"])
             result = Result(**values | {"outcome": Outcome(values["outcome"]), "fault": fault})
             _require(int | float, result.ended_at, result.resets_at or 0)
-            _require(str, result.message, result.error or "")
+            _require(str, result.message, result.error or "", *filter(None, result.limited_models))
             return result
         return None
 

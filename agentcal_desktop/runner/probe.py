@@ -1,19 +1,25 @@
-"""Whether an agent CLI can work: it starts and is logged in; and how it is confined. Spends no tokens."""
+"""Whether an agent CLI can work: it starts and is logged in; how it is confined; who pays. Spends no tokens."""
 
 import json
-import re
 import subprocess
 import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import count
 from uuid import uuid4
 
-from agentcal_desktop.runner.drivers import acp_settings, claude_settings, codex_settings
+from agentcal_desktop.domain.accounts import PAYING_VARIABLES, Billing, without
+from agentcal_desktop.runner.drivers import (
+    acp_settings,
+    claude_settings,
+    claude_usage,
+    codex_settings,
+    codex_usage,
+)
 from agentcal_desktop.runner.drivers.conversation import Json
-from agentcal_desktop.runner.drivers.logins import cli_name, logged_out
+from agentcal_desktop.runner.drivers.logins import cli_name, logged_out, version_in
 from agentcal_desktop.runner.processes import RUN_MARKER, end_processes
 from agentcal_desktop.runner.text import plain
 
@@ -25,13 +31,15 @@ class Probe:
     problem: str | None  # with its fix
     version: str | None
     confinement: str  # sandbox, allow_list or none
+    billing: Billing | None = None
+    usage_windows: list[Json] = field(default_factory=list)
 
 
-class _NoAnswerError(Exception):
+class _NoAnswerError(OSError):
     pass
 
 
-def probe(driver: str, argv: list[str], env: dict[str, str]) -> Probe:
+def probe(driver: str, argv: list[str], env: dict[str, str], inherited_keys: Sequence[str] = ()) -> Probe:
     """Blocks for about a second. A login that cannot be judged counts as good: the first run will tell."""
     if driver == "command":
         return Probe(None, None, "none")
@@ -39,11 +47,21 @@ def probe(driver: str, argv: list[str], env: dict[str, str]) -> Probe:
         if driver == "codex":
             return _codex(argv, env)
         if driver == "claude":
-            return _claude(argv, env)
-        return _acp(argv, env) if driver == "acp" else Probe(None, _version(argv, env), "allow_list")
-    except (OSError, _NoAnswerError) as error:
+            return _claude(argv, claude_environment(argv, env, inherited_keys))
+        if driver == "acp":
+            return _acp(argv, env)
+        has_key = driver == "gemini" and any(map(env.get, PAYING_VARIABLES[driver]))
+        return Probe(None, version_of(argv, env), "allow_list", "api_key" if has_key else None)
+    except OSError as error:
         fix = "Update or reinstall it, or correct the agent's command."
         return Probe(f"{cli_name(driver)} does not start ({error}). {fix}", None, "none")
+
+
+def claude_environment(argv: list[str], env: dict[str, str], inherited_keys: Sequence[str]) -> dict[str, str]:
+    """Claude Code prefers any key to its subscription. It keeps an inherited one only if it says it has none."""
+    bare = without(env, inherited_keys)
+    status = _claude_status(argv, bare) if inherited_keys else None
+    return env if status and claude_usage.billing(status, bare) != "subscription" else bare
 
 
 def _codex(argv: list[str], env: dict[str, str]) -> Probe:
@@ -51,21 +69,40 @@ def _codex(argv: list[str], env: dict[str, str]) -> Probe:
         hello = codex.call("initialize", codex_settings.HELLO)
         account = codex.call("account/read", {})
         sandboxed = codex.call("command/exec", codex_settings.SANDBOX_TRIAL).get("exitCode") == 0
+        billing, quotas = _codex_billing(codex), codex_usage.Quotas()
+        if billing == "subscription":
+            with suppress(_NoAnswerError):  # this alone needs the network
+                quotas.take_all(codex.call("account/rateLimits/read", {}))
     lacks_login = account.get("requiresOpenaiAuth") and not account.get("account")
     return Probe(
         logged_out("codex") if lacks_login else None,
-        _version_in(hello.get("userAgent", "")),
+        version_in(hello.get("userAgent", "")),
         "sandbox" if sandboxed else "allow_list",
+        billing,
+        quotas.windows(),
     )
 
 
+def _codex_billing(codex: "_Program") -> Billing | None:
+    if billing := codex_usage.billing(codex.call("getAuthStatus", {})):
+        return billing
+    config = codex.call("config/read", {}).get("config") or {}
+    provider = (config.get("model_providers") or {}).get(config.get("model_provider")) or {}
+    return "api_key" if provider.get("env_key") else None
+
+
 def _claude(argv: list[str], env: dict[str, str]) -> Probe:
-    version, problem = _version(argv, env), None
-    with _started([*argv, "auth", "status"], env) as claude, suppress(ValueError, KeyError, TypeError):
+    version, status = version_of(argv, env), _claude_status(argv, env)
+    billing = claude_usage.billing(status, env) if status else None
+    confinement = "sandbox" if claude_settings.sandbox_works(env) else "allow_list"
+    return Probe(logged_out("claude") if status and not billing else None, version, confinement, billing)
+
+
+def _claude_status(argv: list[str], env: dict[str, str]) -> Json | None:
+    with _started([*argv, "auth", "status"], env) as claude, suppress(ValueError):
         status = json.loads(claude.output())
-        if not status["loggedIn"] and status["apiProvider"] == "firstParty":
-            problem = logged_out("claude")
-    return Probe(problem, version, "sandbox" if claude_settings.sandbox_works(env) else "allow_list")
+        return status if isinstance(status, dict) and "loggedIn" in status else None
+    return None
 
 
 def _acp(argv: list[str], env: dict[str, str]) -> Probe:
@@ -74,17 +111,12 @@ def _acp(argv: list[str], env: dict[str, str]) -> Probe:
     return Probe(None, (hello.get("agentInfo") or {}).get("version"), "allow_list")
 
 
-def _version(argv: list[str], env: dict[str, str]) -> str | None:
+def version_of(argv: list[str], env: dict[str, str]) -> str | None:
     with _started([*argv, "--version"], env) as program:
         printed = program.output()
         if program.process.wait():
             raise _NoAnswerError
-    return _version_in(printed)
-
-
-def _version_in(text: str) -> str | None:
-    found = re.search(r"\d+\.\d+[\w.+-]*", text)
-    return found[0] if found else None
+    return version_in(printed)
 
 
 class _Program:

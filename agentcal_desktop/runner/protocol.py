@@ -7,7 +7,7 @@ events.jsonl    runner  the log, one compact object a line: {"kind", "at", "text
 state.json      runner  `State`, replaced whole; once it exists, the run is never started again
 result.json     runner  `Result`, by rename, after the run's last process has gone
 lock            runner  held while it lives
-question-ID     the run's MCP server, for as long as it waits for the person
+question-ID     locked by the run's MCP server or its driver, for as long as the agent waits for the person
 """
 
 from dataclasses import dataclass, field
@@ -72,6 +72,8 @@ class Spec:
     messages: list[dict[str, str]] = field(default_factory=list)
     model: str | None = None
     effort: str | None = None
+    inherited_keys: list[str] = field(default_factory=list)  # variables to drop if there is a subscription
+    allow_extra_usage: bool = False
     full_access: bool = False
     read_only: bool = False  # wins over full access; nothing is asked, and the branch's hooks do not run
     allowed_tools: list[str] | None = None  # `Tool`s; any other needs an approval. None: all
@@ -96,6 +98,7 @@ class State:
     pid: int
     conversation_id: str | None = None
     usage: Usage = field(default_factory=Usage)
+    usage_windows: list[dict[str, Any]] = field(default_factory=list)  # {"name", "used_percent", "resets_at"}
     memory_mb: int = 0  # of all the run's processes
     # [pid, creation time] of the runner and its descendants, to end them if the runner dies.
     processes: list[list[float]] = field(default_factory=list)
@@ -108,4 +111,7 @@ class Result:
     message: str = ""  # the agent's final words
     error: str | None = None
     fault: Fault | None = None
-    resets_at: float | None = None  # when a usage limit ends
+    resets_at: float | None = None  # when a usage limit ends; a run that succeeded may have met one too
+    # The models that it holds, where None is the CLI's default. Empty: the whole login.
+    limited_models: list[str | None] = field(default_factory=list)
+    could_pay: bool = False  # paid extra usage would get past it

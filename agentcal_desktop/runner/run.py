@@ -111,6 +111,7 @@ class Run:
         error: str | None = None,
         fault: Fault | None = None,
         resets_at: float | None = None,
+        **limit: Any,
     ) -> None:
         """The first call counts."""
         mask = self.journal.mask
@@ -121,6 +122,7 @@ class Run:
             error=error and mask(error),
             fault=fault,
             resets_at=resets_at,
+            **limit,
         )
 
     def force(self, outcome: Outcome, error: str) -> None:

@@ -8,6 +8,8 @@ from pathlib import Path
 
 from sqlmodel import col, select
 
+from agentcal_desktop.domain.accounts import inherited_keys
+from agentcal_desktop.services import plan_usage
 from agentcal_desktop.services.background import Background
 from agentcal_desktop.store.database import Store
 from agentcal_desktop.store.tables import AgentRow, utc_now
@@ -78,15 +80,19 @@ class Health:
         details = argv, environment = self._launch_details(agent_id)
         with self._store.read() as session:
             before = session.get_one(AgentRow, agent_id)
-        found: dict[str, str | None] = {"problem": missing_program(before, environment)}
+        found: dict[str, object] = {"problem": missing_program(before, environment)}
+        windows = []
         if before.type == "command":
             found["confinement"] = "none"
         elif not found["problem"]:
             from agentcal_desktop.runner.probe import probe  # loads the drivers
 
-            result = await asyncio.to_thread(probe, before.type, argv, environment)
+            keys = inherited_keys(before.type, environment, before.env_names)
+            result = await asyncio.to_thread(probe, before.type, argv, environment, keys)
             confinement = "none" if before.permissions == "full" else result.confinement
             found = {"problem": result.problem, "version": result.version, "confinement": confinement}
+            billing, windows = before.billing if result.problem else result.billing, result.usage_windows
+            found |= {"billing": billing, "key_is_inherited": bool(keys) and billing != "subscription"}
         with self._store.write() as transaction:
             row = transaction.session.get_one(AgentRow, agent_id)
             if (
@@ -96,7 +102,8 @@ class Health:
             ):
                 return  # newer news came meanwhile
             row.recheck_at = transaction.now + _RECHECK if found["problem"] else None
-            if any(getattr(row, name) != value for name, value in found.items()):
+            has_new_figures = plan_usage.add_windows(row, windows)
+            if has_new_figures or any(getattr(row, name) != value for name, value in found.items()):
                 self._announce(transaction, row.sqlmodel_update(found))
         self._wake.set()
 

@@ -1,14 +1,17 @@
 """Agents: named ways to run a CLI."""
 
+import re
 from typing import Any
 
 from sqlmodel import Session, col, select
 
+from agentcal_desktop.domain.accounts import held_until, inherited_keys, without
 from agentcal_desktop.domain.errors import Conflict, Invalid, NotFound
 from agentcal_desktop.domain.estimates import Estimates
 from agentcal_desktop.domain.records import PERSON, Agent, Caller
 from agentcal_desktop.domain.states import AgentStatus, Permissions, SlotUse, Status
-from agentcal_desktop.services.agent_health import Health, missing_program, program_of
+from agentcal_desktop.services import plan_usage
+from agentcal_desktop.services.agent_health import KNOWN_CLIS, Health, missing_program, program_of
 from agentcal_desktop.services.background import Background
 from agentcal_desktop.services.inputs import AgentInput
 from agentcal_desktop.services.secrets import MASK, Secrets
@@ -18,6 +21,12 @@ from agentcal_desktop.store.tables import AgentRow, ProjectRow, TaskRow
 from agentcal_desktop.store.transaction import Transaction
 
 _GRANTS_POWER = {"command", "env", "permissions"}
+_NOT_AS_STORED = {
+    *("env_names", "recheck_at", "removed", "permissions"),
+    *("limited_until", "limited_models", "usage_windows"),
+}
+_MAY_CHANGE_LOGIN = {"type", "command", "env"}
+_CHOOSES_LOGIN = re.compile(r"^(HOME|CODEX_HOME|CLAUDE_CONFIG_DIR)$|API_KEY|AUTH_TOKEN|BASE_URL")
 
 
 class Agents:
@@ -56,9 +65,15 @@ class Agents:
             values = given.asked_of(_records(transaction.session, transaction.estimates, [row])[0])
             if values.get("type", row.type) != row.type:
                 _refuse_if_running(transaction, row)
-                if row.command or row.env_names or row.permissions == Permissions.FULL:
+                if (
+                    row.command
+                    or row.env_names
+                    or row.permissions == Permissions.FULL
+                    or row.allow_extra_usage
+                ):
                     caller.require_trust("Changing the type of this agent")
-            return self._save(transaction, row, values)
+            self._save(transaction, row, values)
+            return self._lift_limits(transaction, row)
 
     def delete(self, agent_id: str, caller: Caller = PERSON) -> None:
         with self._store.write(caller) as transaction:
@@ -79,25 +94,58 @@ class Agents:
     async def check(self, agent_id: str) -> Agent:
         self.get(agent_id, or_removed=False)
         await self.health.check(agent_id)
-        return self.get(agent_id)
+        return self.try_now(agent_id)
+
+    def try_now(self, agent_id: str, caller: Caller = PERSON) -> Agent:
+        """If a limit still stands, the next run meets it again and spends no retry."""
+        with self._store.write(caller) as transaction:
+            return self._lift_limits(transaction, agent_row(transaction.session, agent_id))
+
+    def _lift_limits(self, transaction: Transaction, row: AgentRow) -> Agent:
+        for sharer in self.sharers(transaction.session, row):
+            if plan_usage.lift(sharer):
+                announce(transaction, sharer)
+        return _records(transaction.session, transaction.estimates, [row])[0]
 
     def _save(self, transaction: Transaction, row: AgentRow, values: dict[str, Any]) -> Agent:
         if _GRANTS_POWER & values.keys():
             transaction.caller.require_trust("Setting an agent's command, env or permissions")
+        if values.get("allow_extra_usage") and not row.allow_extra_usage:
+            transaction.caller.require_trust("Allowing paid extra usage")
         row.sqlmodel_update({name: value for name, value in values.items() if name != "env"})
         if row.type in ("command", "acp") and not row.command:
             raise Invalid(f"command: an agent of type {row.type} needs its program, as an argument list.")
         if "env" in values:
             self._secrets.put(f"agent:{row.id}", values["env"])
             row.env_names = list(values["env"])
-        if values.keys() & {"type", *_GRANTS_POWER}:
+        if values.keys() & _MAY_CHANGE_LOGIN:
+            row.billing, row.usage_windows = None, []
+            row.key_is_inherited = bool(self.inherited_keys(row))  # until the check finds a subscription
+        if values.keys() & {"type", *_GRANTS_POWER} or (row.problem and "model" in values):
             row.problem, row.recheck_at = missing_program(row, self.environment_of(row)), None
             self.health.check_soon(row.id)
         transaction.session.add(row)
         return announce(transaction, row)
 
     def environment_of(self, row: AgentRow) -> dict[str, str]:
-        return self._environment | (self._secrets.get(f"agent:{row.id}") if row.env_names else {})
+        """Once a subscription is known, even losing its login does not bring an inherited key back."""
+        environment = self._environment | (self._secrets.get(f"agent:{row.id}") if row.env_names else {})
+        if row.billing != "subscription":
+            return environment
+        return without(environment, inherited_keys(row.type, environment, row.env_names))
+
+    def inherited_keys(self, row: AgentRow) -> list[str]:
+        return inherited_keys(row.type, self.environment_of(row), row.env_names)
+
+    def sharers(self, session: Session, agent: AgentRow) -> list[AgentRow]:
+        """The agent, and the others that use its login."""
+
+        def login(row: AgentRow) -> object:
+            variables = self.environment_of(row).items()
+            return row.type, {name: value for name, value in variables if _CHOOSES_LOGIN.search(name)}
+
+        others = present_agents(session) if agent.type in KNOWN_CLIS else []
+        return [agent, *(other for other in others if other.id != agent.id and login(other) == login(agent))]
 
 
 def agent_row(session: Session, agent_id: str, or_removed: bool = False) -> AgentRow:
@@ -144,9 +192,13 @@ def _records(session: Session, estimates: Estimates, rows: list[AgentRow]) -> li
     for row in rows:
         task_ids = [task_id for agent_id, task_id in running if agent_id == row.id]
         resting = AgentStatus.OFFLINE if row.problem else AgentStatus.IDLE
+        limits = plan_usage.model_limits(row)
         records.append(
             Agent(
-                **row.model_dump(exclude={"env_names", "recheck_at", "removed", "permissions"}),
+                **row.model_dump(exclude=_NOT_AS_STORED),
+                limited_until=held_until(row.limited_until, limits, row.model),
+                limited_models=limits,
+                usage_windows=plan_usage.usage_windows(row),
                 permissions=Permissions(row.permissions),
                 env=dict.fromkeys(row.env_names, MASK),
                 status=AgentStatus.BUSY if task_ids else resting,

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sqlmodel import Session, col, func, select
 
-from agentcal_desktop.domain.retries import USAGE_LIMIT_WAIT, backoff, is_retryable
+from agentcal_desktop.domain.retries import backoff, is_retryable
 from agentcal_desktop.domain.states import Fault, Outcome, Phase, Purpose, Status
 from agentcal_desktop.runner.protocol import Result, State, Usage
 from agentcal_desktop.runner.text import storable
@@ -46,6 +46,7 @@ class Endings:
         )
         task = transaction.task(run.task_id)
         task.tokens, task.cost_usd = transaction.session.exec(sums.where(RunRow.task_id == task.id)).one()
+        self._logins.take_windows(transaction, run, state.usage_windows)
         self._budgets.enforce(transaction, task)
 
     def settle(self, transaction: Transaction, run: RunRow, result: Result) -> None:
@@ -97,6 +98,8 @@ class Endings:
         task.phase, run.result = Phase.CHECK, storable(result.message)
         task.result = run.result or task.result
         self._logins.works(transaction, agent)
+        if result.could_pay:  # its last reply was paid for, and the next run's first would be
+            self._logins.limit(transaction, agent, run, result)
         give_up_on_messages(transaction, task, sent_before=run.started_at)
 
     def _recover(
@@ -106,9 +109,7 @@ class Endings:
         if agent is None:
             error = f"The project's {run.purpose} command failed. {error}"
         if agent and result.outcome is Outcome.USAGE_LIMITED:
-            stated = datetime.fromtimestamp(result.resets_at, UTC) if result.resets_at else None
-            until = stated if stated and stated > run.started_at else transaction.now + USAGE_LIMIT_WAIT
-            self._logins.limit(transaction, agent, until)
+            self._logins.limit(transaction, agent, run, result)
             transaction.move(task, Status.QUEUED)
         elif agent and result.fault is Fault.LOGIN:
             self._logins.refuse(transaction, agent, error)

@@ -207,11 +207,11 @@ class Follower:
                 words = "The run's state.json is damaged. The run goes on, but its usage may not be counted."
                 self._logs.note(self._run.task_id, words, "warn")
             self._state_is_damaged = True
-        known = (before.conversation_id, before.usage) if before else None
+        known = (before.conversation_id, before.usage, before.usage_windows) if before else None
         if (
             self.state
             and self.state.conversation_id
-            and (self.state.conversation_id, self.state.usage) != known
+            and (self.state.conversation_id, self.state.usage, self.state.usage_windows) != known
         ):
             with self._store.write() as transaction:
                 self._endings.record_usage(

@@ -211,6 +211,7 @@ class AgentInput(Input):
     effort: Annotated[str, StringConstraints(pattern=r"^[a-z]{1,20}$"), ANY_CASE] | None = None
     permissions: Annotated[Permissions, Field(strict=False), ANY_CASE] = Permissions.SANDBOXED
     slots: int = Field(3, ge=1, le=100)
+    allow_extra_usage: bool = False
 
 
 class SandboxInput(Input):

@@ -135,6 +135,8 @@ class Launches:
             ],
             "model": course.model or agent.model,
             "effort": course.effort or agent.effort,
+            "inherited_keys": self._agents.inherited_keys(agent),
+            "allow_extra_usage": agent.allow_extra_usage,
             "full_access": agent.permissions == Permissions.FULL,
             "read_only": course.read_only,
             "allowed_tools": course.allowed_tools,

@@ -1,16 +1,18 @@
 """What befalls a login befalls every agent that uses it: a usage limit, or a refusal."""
 
-import re
-from datetime import datetime
+from datetime import UTC, datetime
+from typing import Any
 
+from agentcal_desktop.domain.retries import USAGE_LIMIT_WAIT
 from agentcal_desktop.domain.states import ItemKind
-from agentcal_desktop.services.agent_health import KNOWN_CLIS, RECHECK_AFTER_REFUSED_LOGIN
-from agentcal_desktop.services.agents import Agents, announce, present_agents
+from agentcal_desktop.runner.protocol import Result
+from agentcal_desktop.services import plan_usage
+from agentcal_desktop.services.agent_health import RECHECK_AFTER_REFUSED_LOGIN
+from agentcal_desktop.services.agents import Agents, announce
 from agentcal_desktop.services.inbox import Inbox, close_item, open_item, open_rows
-from agentcal_desktop.store.tables import AgentRow, InboxRow
+from agentcal_desktop.store.tables import AgentRow, InboxRow, RunRow
 from agentcal_desktop.store.transaction import Transaction
 
-_CHOOSES_LOGIN = re.compile(r"^(HOME|CODEX_HOME|CLAUDE_CONFIG_DIR)$|API_KEY|AUTH_TOKEN|BASE_URL")
 _TRY_AGAIN, _DISMISS = "retry", "dismiss"
 
 
@@ -19,13 +21,22 @@ class Logins:
         self._agents = agents
         inbox.handlers[ItemKind.NOTICE] = self._answered
 
-    def limit(self, transaction: Transaction, agent: AgentRow, until: datetime) -> None:
-        for sharer in self._sharers(transaction, agent):
-            sharer.limited_until = until
-            announce(transaction, sharer)
+    def limit(self, transaction: Transaction, agent: AgentRow, run: RunRow, result: Result) -> None:
+        stated = datetime.fromtimestamp(result.resets_at, UTC) if result.resets_at else None
+        until = stated if stated and stated > run.started_at else transaction.now + USAGE_LIMIT_WAIT
+        for sharer in self._agents.sharers(transaction.session, agent):
+            if not (result.could_pay and sharer.allow_extra_usage):
+                plan_usage.hold(sharer, result.limited_models, until)
+                announce(transaction, sharer)
+
+    def take_windows(self, transaction: Transaction, run: RunRow, windows: list[dict[str, Any]]) -> None:
+        if windows and (agent := transaction.session.get(AgentRow, run.agent_id)):
+            for sharer in self._agents.sharers(transaction.session, agent):
+                if plan_usage.add_windows(sharer, windows):
+                    announce(transaction, sharer)
 
     def refuse(self, transaction: Transaction, agent: AgentRow, problem: str) -> None:
-        sharers = self._sharers(transaction, agent)
+        sharers = self._agents.sharers(transaction.session, agent)
         for sharer in sharers:
             self._agents.health.take_offline(transaction, sharer, problem, RECHECK_AFTER_REFUSED_LOGIN)
         if not _notices(transaction, agent):
@@ -39,14 +50,6 @@ class Logins:
     def works(self, transaction: Transaction, agent: AgentRow) -> None:
         for notice in _notices(transaction, agent):
             close_item(transaction, notice)
-
-    def _sharers(self, transaction: Transaction, agent: AgentRow) -> list[AgentRow]:
-        def login(row: AgentRow) -> object:
-            variables = self._agents.environment_of(row).items()
-            return row.type, {name: value for name, value in variables if _CHOOSES_LOGIN.search(name)}
-
-        others = present_agents(transaction.session) if agent.type in KNOWN_CLIS else []
-        return [agent, *(other for other in others if other.id != agent.id and login(other) == login(agent))]
 
     def _answered(self, transaction: Transaction, item: InboxRow) -> None:
         if item.answer == _TRY_AGAIN:

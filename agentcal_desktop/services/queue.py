@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from sqlalchemy import Connection
-from sqlmodel import Session, select
+from sqlmodel import Session, col, select
 
 from agentcal_desktop.domain.plan import SWARM, Demand, Job, Worker
 from agentcal_desktop.domain.queries import TaskQuery
@@ -13,9 +13,10 @@ from agentcal_desktop.domain.records import Event, Task, Waiting
 from agentcal_desktop.domain.states import ACTIVE, Permissions, Phase, SlotUse, Status, TaskKind
 from agentcal_desktop.services.agents import present_agents
 from agentcal_desktop.services.answered_runs import awaits_slot
+from agentcal_desktop.services.plan_usage import model_limits
 from agentcal_desktop.store import task_queries
 from agentcal_desktop.store.database import Store
-from agentcal_desktop.store.tables import ProjectRow
+from agentcal_desktop.store.tables import ProjectRow, TaskRow
 from agentcal_desktop.store.transaction import Transaction
 
 
@@ -86,7 +87,8 @@ class Queue:
                 task.id: task for task in task_queries.by_ids(connection, self._store.estimates, unknown)
             }
         ended = [task for task in changed.values() if task.status not in (Status.QUEUED, Status.RUNNING)]
-        jobs.update((task.id, self._job(task)) for task in changed.values())
+        models = _stage_models(changed.values(), connection)
+        jobs.update((task.id, self._job(task, models.get(task.id))) for task in changed.values())
         awaited = {parent for job in jobs.values() for parent in job.depends_on} if ended else ()
         for task in ended:
             released = task.status is Status.PR_OPEN and task.releases_dependents
@@ -96,9 +98,9 @@ class Queue:
             if task.outcome is Status.COMPLETED or released or not in_the_way:
                 del jobs[task.id]
 
-    def _job(self, task: Task) -> Job:
+    def _job(self, task: Task, model: str | None) -> Job:
         project = self._projects.get(task.project_id)
-        demand = Demand(task.agent_id, task.agent_type, task.trusted, task.fallback_agent_id)
+        demand = Demand(task.agent_id, task.agent_type, task.trusted, task.fallback_agent_id, model)
         fresh = task.kind is TaskKind.TASK and task.status is Status.QUEUED and task.phase is None
         if task.kind is TaskKind.SWARM or (fresh and project and project.swarm_dir):
             demand = Demand(SWARM.id)
@@ -132,6 +134,14 @@ class Queue:
         )
 
 
+def _stage_models(tasks: Iterable[Task], connection: Connection) -> dict[str, str | None]:
+    """A stage's role may name a model in place of its agent's."""
+    if not (stages := [task.id for task in tasks if task.kind is TaskKind.STAGE]):
+        return {}
+    rows = connection.execute(select(TaskRow.id, TaskRow.details).where(col(TaskRow.id).in_(stages)))
+    return {stage: (details or {}).get("model") for stage, details in rows}
+
+
 def _workers(session: Session) -> list[Worker]:
     return [
         Worker(
@@ -142,6 +152,10 @@ def _workers(session: Session) -> list[Worker]:
             full_access=row.permissions == Permissions.FULL,
             problem=row.problem,
             limited_until=row.limited_until,
+            limited_models=tuple(model_limits(row)),
+            model=row.model,
+            billing=row.billing,
+            key_is_inherited=row.key_is_inherited,
         )
         for row in present_agents(session)
     ]

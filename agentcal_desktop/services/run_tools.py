@@ -17,11 +17,11 @@ from pydantic import Field, StringConstraints
 from agentcal_desktop import __version__
 from agentcal_desktop.runner.folder import RunFolder
 from agentcal_desktop.runner.protocol import TOOLS_SERVER, Kind
+from agentcal_desktop.runner.questions import LOOK_EVERY, MOST_QUESTIONS, WITHDRAWN, Question, drop_abandoned
 from agentcal_desktop.runner.text import Masker, plain
 from agentcal_desktop.services.strict_mcp import StrictServer
 
-MOST = {"progress reports": 500, "questions": 50, "proposed tasks": 20, "proposed memories": 20}
-_LOOK_EVERY = 0.1
+MOST = {"progress reports": 500, "questions": MOST_QUESTIONS, "proposed tasks": 20, "proposed memories": 20}
 
 Line = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=4000)]
@@ -33,8 +33,8 @@ class RunTools:
         self._mask = _masker(folder)
         self._used: Counter[str] = Counter()
         self._asking = asyncio.Lock()
-        for stale in folder.path.glob("question-*"):  # of a server that died waiting
-            self._close_question(stale.name.removeprefix("question-"), "The question was withdrawn.")
+        for question_id in drop_abandoned(folder):
+            self._log(Kind.ANSWER, WITHDRAWN, id=question_id)
 
     async def report_progress(self, message: Text) -> str:
         """Tell the person, in a sentence, how the task is going. Use it at milestones; it does not wait."""
@@ -53,16 +53,18 @@ class RunTools:
         """
         self._spend("questions")
         async with self._asking:
-            question_id, closing = uuid4().hex, "The question was withdrawn."
-            (self._folder.path / f"question-{question_id}").touch()
+            asked, closing = Question(self._folder), WITHDRAWN
+            asked.stop_clock()
             try:
                 choices = list(dict.fromkeys(map(self._clean, options)))
-                self._log(Kind.REQUEST, question, id=question_id, options=choices, level="warn")
-                answer = await self._answer_to(question_id)
+                self._log(Kind.REQUEST, question, id=asked.id, options=choices, level="warn")
+                while (answer := asked.answer()) is None:
+                    await asyncio.sleep(LOOK_EVERY)
                 closing = f"Answered: {answer}"
                 return answer
             finally:
-                self._close_question(question_id, closing)
+                asked.start_clock()
+                self._log(Kind.ANSWER, closing, id=asked.id)
 
     async def propose_task(
         self,
@@ -89,19 +91,6 @@ class RunTools:
         self._spend("proposed memories")
         fields = {"text": text, "scope": scope, "stated_by_user": stated_by_user, "evidence": evidence}
         return self._propose("memory", text, **fields)
-
-    async def _answer_to(self, question_id: str) -> str:
-        offset = 0
-        while True:
-            commands, offset = self._folder.read_commands(offset)
-            for command in commands:
-                if command.get("kind") == "answer" and command.get("id") == question_id:
-                    return "\n".join(filter(None, (command.get("answer"), command.get("comment"))))
-            await asyncio.sleep(_LOOK_EVERY)
-
-    def _close_question(self, question_id: str, words: str) -> None:
-        (self._folder.path / f"question-{question_id}").unlink(missing_ok=True)
-        self._log(Kind.ANSWER, words, id=question_id)
 
     def _propose(self, what: str, summary: str, /, **fields: Any) -> str:
         fields = {

@@ -90,7 +90,7 @@ class Scheduler:
             now + _RECHECKS[w.reason] if w.reason in _RECHECKS else w.until for w in decided.waiting.values()
         )
         # A task that waits for another agent's slot does not name the limit whose end would free it.
-        resets = [one.limited_until for one in world.workers if decided.waiting and one.is_limited(now)]
+        resets = [end for one in world.workers if decided.waiting for end in one.resets(now)]
         return min(filter(None, [*times, *resets]), default=None)
 
     def _hear(self, events: list[Event]) -> None:

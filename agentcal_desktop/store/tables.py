@@ -90,7 +90,12 @@ class AgentRow(SQLModel, table=True):
     version: str | None = None
     problem: str | None = None
     recheck_at: datetime | None = None  # an offline agent is not checked again before this
-    limited_until: datetime | None = None
+    limited_until: datetime | None = None  # for every model
+    limited_models: list[dict[str, Any]] = Field(default_factory=list, sa_type=Json)
+    usage_windows: list[dict[str, Any]] = Field(default_factory=list, sa_type=Json)
+    billing: str | None = None
+    key_is_inherited: bool = False
+    allow_extra_usage: bool = False
     removed: bool = False  # the row stays, so that history keeps its name
     created_at: datetime = Field(default_factory=utc_now)
     updated_at: datetime = Field(default_factory=utc_now)

@@ -62,7 +62,12 @@ SENTENCES = (
     QT_TRANSLATE_NOOP("Engine", 'Run "opencode auth login" in a terminal.'),
     QT_TRANSLATE_NOOP("Engine", "Log in with its own program, in a terminal."),
     QT_TRANSLATE_NOOP("Engine", "{name} is working on a task. Wait for it, or kill it, first."),
+    QT_TRANSLATE_NOOP("Engine", "{name}'s account needs attention: {words}"),
+    QT_TRANSLATE_NOOP("Engine", "{name} {version} is too old. Update it to {tested} or later."),
     # How a run ended
+    QT_TRANSLATE_NOOP(
+        "Engine", "The plan's limit is reached, and this agent is not allowed paid extra usage."
+    ),
     QT_TRANSLATE_NOOP("Engine", "Killed on request."),
     QT_TRANSLATE_NOOP("Engine", "Stopped on request."),
     QT_TRANSLATE_NOOP("Engine", "Stopped before it began."),

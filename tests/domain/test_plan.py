@@ -76,7 +76,7 @@ def test_never_over_a_limit_and_never_before_a_dependency(world):
         job, worker = world.jobs[job_id], workers[worker_id]
         assert is_ready(job, world)
         assert worker.suits(job.demand) or worker_id == job.demand.fallback_id
-        assert not worker.problem and not worker.is_limited(NOW)
+        assert not worker.problem and not worker.limit_ends(Demand(), NOW)
         assert load(after)[worker_id] <= worker.slots
         assert load(after).total() <= world.cap and after.spare_memory_mb >= 0
 
@@ -88,7 +88,9 @@ def test_never_idle_while_something_could_start_and_each_other_task_says_why(wor
     assert set(decided.waiting) == {job.id for job in after.jobs.values() if job.status is Status.QUEUED}
     if load(after).total() < world.cap and after.spare_memory_mb >= 1024:
         free = [
-            w for w in world.workers if load(after)[w.id] < w.slots and not (w.problem or w.is_limited(NOW))
+            w
+            for w in world.workers
+            if load(after)[w.id] < w.slots and not (w.problem or w.limit_ends(Demand(), NOW))
         ]
         assert not any(
             w.suits(job.demand) for job in after.jobs.values() if is_ready(job, after) for w in free

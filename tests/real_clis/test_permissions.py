@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from agentcal_desktop.runner.probe import probe
-from tests.support.real_clis import BOTH, DUMMY_KEY
+from tests.support.real_clis import BOTH, DUMMY_KEY, EVERY_TOOL_STYLE
 from tests.support.repos import commit_file, git
 from tests.support.waiting import log_text, reaches, until
 
@@ -31,7 +31,7 @@ def without_sandbox(cli, tmp_path):
     cli.env["PATH"] = f"{tmp_path / 'bin'}{os.pathsep}{os.environ['PATH']}"
 
 
-@BOTH
+@EVERY_TOOL_STYLE
 async def test_the_sandbox_holds_and_leaving_it_is_an_approval(engine, home, cli, start, tmp_path):
     if cli.kind == "codex":  # the user's own choice does not widen a run's
         cli.config.write_text(f'sandbox_mode = "danger-full-access"\n{cli.config.read_text()}')

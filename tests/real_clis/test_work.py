@@ -19,9 +19,10 @@ VERDICT = {
     "additionalProperties": False,
 }
 ALL_THREE = pytest.mark.parametrize("kind", ["codex", "claude", "gemini"])
+ALL_FOUR = pytest.mark.parametrize("kind", ["codex", "codex-classic", "claude", "gemini"])
 
 
-@ALL_THREE
+@ALL_FOUR
 async def test_it_edits_runs_and_commits_in_a_worktree(engine, repo, cli, start):
     config = cli.config.read_bytes()
     (repo / ".env").write_text("COPIED=1\n")
@@ -170,7 +171,7 @@ async def test_a_conversation_that_is_gone_begins_anew(engine, cli, start, tmp_p
         assert (request.get("reasoning") or request["output_config"])["effort"] == "low"
 
 
-@ALL_THREE
+@ALL_FOUR
 async def test_a_question_through_mcp_gets_its_answer(engine, cli, start):
     cli.script(cli.call("ask_person", question="Which colour?", options=["red", "teal"]), cli.say("Painted."))
     task = await start(cli, tools=True)

@@ -1,6 +1,7 @@
 """A stand-in ACP agent. The first line of a prompt is a JSON list of steps; any other prompt is echoed."""
 
 import json
+import os
 import sys
 
 CHOICES = [
@@ -40,6 +41,8 @@ def use_tool(number, call):
 
 
 def turn(text):
+    if os.environ.get("SILENT") and not text.startswith("["):
+        return {"result": {"stopReason": "end_turn"}}
     for number, step in enumerate(
         json.loads(text.partition("\n")[0]) if text.startswith("[") else [{"say": text}]
     ):
@@ -51,6 +54,8 @@ def turn(text):
             update("tool_call", toolCallId="long", title="A long call", status="in_progress")
             assert receive()["method"] == "session/cancel"
             return {"result": {"stopReason": "cancelled"}}
+        elif "tell" in step:
+            say(os.environ[step["tell"]])
         elif "reply" in step:
             return step["reply"]
         elif "crash" in step:

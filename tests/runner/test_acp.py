@@ -110,6 +110,7 @@ def test_json_is_taken_out_of_its_fence(acp):
     [
         ({"reply": {"error": {"code": -32000, "message": "Sign in"}}}, "failed", "login", "not logged in"),
         ({"reply": {"error": {"code": 429, "message": "Quota"}}}, "usage_limited", None, "Quota"),
+        ({"reply": {"error": {"code": 429, "message": "Over its spending cap"}}}, "failed", "login", "cap"),
         ({"reply": {"error": {"code": -32602, "message": "rate limit"}}}, "failed", None, "rate limit"),
         ({"reply": {"result": {"stopReason": "refusal"}}}, "failed", None, "refused"),
         ({"crash": True}, "failed", "transient", "out of memory"),
@@ -119,6 +120,45 @@ def test_endings(acp, step, outcome, fault, words):
     result = acp(step).result()
     assert (result.outcome, result.fault) == (outcome, fault)
     assert words in result.error
+
+
+def test_a_turn_that_ends_at_a_refusal_is_told_to_go_on(acp):
+    run = acp({"say": "Pushing."}, command("git push"))
+    run.answer(run.shows("git push", "request"), "reject")
+    assert "Carry on with the task" in run.result().message
+
+
+def test_opencode_is_set_to_go_on_after_a_refusal(acp):
+    settings = json.loads(acp({"tell": "OPENCODE_CONFIG_CONTENT"}, driver="opencode").result().message)
+    assert settings["experimental"]["continue_loop_on_deny"] is True
+
+
+END_TURN = {"reply": {"result": {"stopReason": "end_turn"}}}
+
+
+@pytest.mark.parametrize(
+    ("steps", "outcome", "fault"),
+    [
+        ([END_TURN], "failed", "transient"),
+        ([{"say": "Looking."}, command("git status"), END_TURN], "failed", "transient"),
+        ([{"say": '500 {"error": "down"}'}, END_TURN], "failed", "transient"),
+        ([{"say": "Error: insufficient credits"}, END_TURN], "failed", "login"),
+        ([{"say": "Error: that was the message, and it is fixed."}], "succeeded", None),
+        ([{"say": "500 lines were removed."}, END_TURN], "succeeded", None),
+    ],
+)
+def test_a_providers_error_is_no_success_even_as_end_turn(acp, steps, outcome, fault):
+    result = acp(*steps, env={"SILENT": "1"}).result()
+    assert (result.outcome, result.fault) == (outcome, fault)
+
+
+def test_a_cli_that_is_too_old_to_start_is_named(runner):
+    old = "import sys; print('1.0.9') if '--version' in sys.argv else sys.exit('unknown option')"
+    result = runner(driver="claude", argv=[sys.executable, "-S", "-c", old]).launch().result()
+    assert (
+        result.error.startswith("Claude Code 1.0.9 is too old. Update it")
+        and "unknown option" in result.error
+    )
 
 
 def test_the_probe_greets_it():

@@ -1,6 +1,8 @@
 import sys
 import textwrap
 
+from agentcal_desktop.services import plan_usage
+from agentcal_desktop.services.agents import agent_row, announce
 from agentcal_desktop.services.inputs import AgentInput, ProjectInput, TaskInput
 
 # Runs the task's description as Python, up to a line `# end`. `prompt` is all that it was sent,
@@ -36,3 +38,11 @@ def add_task(engine, code="", title="A task", **fields):
 
 async def add_project(engine, path, **fields):
     return await engine.projects.create(ProjectInput.parse({"path": str(path)} | fields))
+
+
+def limit_agent(engine, agent, until, models=(), **fields):
+    """As after a run that met a usage limit. Keywords are more fields of the agent's row."""
+    with engine.store.write() as transaction:
+        row = agent_row(transaction.session, agent.id).sqlmodel_update(fields)
+        plan_usage.hold(row, list(models), until)
+        announce(transaction, row)

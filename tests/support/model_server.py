@@ -10,7 +10,7 @@ agent's requests takes one step:
 
 Any step may have "until", a `threading.Event` that holds the answer back, and "repeat": true, which keeps the
 step. A step may also be a function from the request to a step. Requests that offer no tools (titles, routing)
-get "ok" and take none.
+get "ok" and take none. A GET is answered from `pages`, by its path.
 """
 
 import json
@@ -121,7 +121,8 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         self.server.other.append(f"{self.command} {self.path}")
-        self.reply(404, b"")
+        page = self.server.pages.get(self.path)
+        self.reply(*((200, json.dumps(page).encode()) if page else (404, b"")))
 
     do_HEAD = do_GET
 
@@ -133,6 +134,7 @@ class Handler(BaseHTTPRequestHandler):
             return self.do_GET()
         request = json.loads(raw)
         if render is responses_events or request.get("tools"):
+            self.server.credentials.append(self.headers.get("x-api-key") or self.headers.get("authorization"))
             step, n = self.server.take(request)
         else:
             self.server.other.append(f"side request {path}")
@@ -149,13 +151,15 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class ModelServer(ThreadingHTTPServer):
-    """`steps` may be extended while it runs; `requests` holds what the model was sent."""
+    """`steps` may be extended while it runs; `requests` holds what the model was sent, and `credentials`
+    the key or token that came with each."""
 
     def __init__(self, steps=()):
         """It has its port at once, and refuses connections until `start`."""
         super().__init__(("127.0.0.1", 0), Handler, bind_and_activate=False)
         self.server_bind()
         self.steps, self.requests, self.other, self.lock = list(steps), [], [], threading.Lock()
+        self.credentials, self.pages = [], {}
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.is_started = False
 

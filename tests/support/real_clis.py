@@ -8,13 +8,17 @@ Import the `real_cli` fixture, then:
     ...
     assert "the redirect" in cli.sent_text()
 
-Each has a throw-away home and a dummy key. `scripts/install-test-agents` installs them.
+The kind "codex" runs Codex's default model, which calls its tools from scripts (code mode); "codex-classic"
+runs gpt-5.5, which calls them directly. The `kind` of both is "codex". Each has a throw-away home and a dummy key.
+`scripts/install-test-agents` installs them.
 """
 
+import base64
 import json
 import os
 import shutil
 import tempfile
+import time
 from pathlib import Path
 
 import pytest
@@ -23,6 +27,7 @@ from agentcal_desktop.services.inputs import AgentInput
 from tests.support.model_server import ModelServer
 
 BOTH = pytest.mark.parametrize("kind", ["codex", "claude"])
+EVERY_TOOL_STYLE = pytest.mark.parametrize("kind", ["codex", "codex-classic", "claude"])
 DUMMY_KEY = "dummy-key-for-the-scripted-model"
 
 _INSTALLED = Path(__file__).parents[2] / ".tools" / "agents"
@@ -72,6 +77,10 @@ class RealCli:
         error = {"type": "authentication_error", "code": 401, "message": "The key is not valid."}
         return {"status": 401, "body": {"type": "error", "error": error}, "repeat": True}
 
+    def refusal(self, status, headers=None, **error):
+        body = {"type": "error", "error": error}
+        return {"status": status, "body": body, "headers": headers or {}, "repeat": True}
+
     def _write_config(self, name, text):
         self.config = self.home / name
         self.config.parent.mkdir()
@@ -80,10 +89,11 @@ class RealCli:
 
 class Codex(RealCli):
     kind, key_variable = "codex", "SCRIPTED_MODEL_KEY"
+    model_setting = ""
 
     def _configure(self):
         settings = f"""\
-model = "gpt-5.5"
+{self.model_setting}
 model_provider = "scripted"
 check_for_update_on_startup = false
 analytics.enabled = false
@@ -105,25 +115,58 @@ stream_max_retries = 1
     def run(self, command, outside_sandbox=False):
         leave = {"sandbox_permissions": "require_escalated", "justification": "It must leave the sandbox."}
         arguments = {"cmd": command, "login": False, "yield_time_ms": 30_000}
-        return {"tool": "exec_command", "input": arguments | (leave if outside_sandbox else {})}
+        return self.use("exec_command", arguments | (leave if outside_sandbox else {}))
 
     def write(self, path, text):
         """Makes a new file."""
         lines = "".join(f"+{line}\n" for line in text.splitlines())
-        return {
-            "tool": "apply_patch",
-            "input": f"*** Begin Patch\n*** Add File: {path}\n{lines}*** End Patch",
-        }
+        return self.use("apply_patch", f"*** Begin Patch\n*** Add File: {path}\n{lines}*** End Patch")
 
-    def call(self, tool, **arguments):
-        """Calls a tool of the run's MCP server."""
-        return {"namespace": "mcp__agentcal", "tool": tool, "input": arguments}
+    def call(self, tool, server="agentcal", **arguments):
+        """Calls a tool of an MCP server, by default the run's own."""
+        return self.use(tool, arguments, f"mcp__{server}")
 
-    def usage_limit(self, resets_at):
+    def use(self, tool, given, namespace=None):
+        call = f"tools.{f'{namespace}__' if namespace else ''}{tool}({json.dumps(given)})"
+        script = f"const result = await {call};\ntext(result?.output ?? result);"
+        return {"namespace": "functions", "tool": "exec", "input": script}
+
+    def subscribe(self):
+        """Swaps the key for a made-up ChatGPT login, whose backend is the scripted server too."""
+        claims = {"exp": 4_000_000_000, "https://api.openai.com/auth": {"chatgpt_plan_type": "plus"}}
+        token = f"e30.{base64.urlsafe_b64encode(json.dumps(claims).encode()).decode().rstrip('=')}.unsigned"
+        tokens = {"id_token": token, "access_token": token, "refresh_token": DUMMY_KEY, "account_id": "one"}
+        now = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+        login = {"auth_mode": "chatgpt", "tokens": tokens, "last_refresh": now}
+        self.config.with_name("auth.json").write_text(json.dumps(login))
+        settings = self.config.read_text().replace("env_key =", "requires_openai_auth = true\n#")
+        self.config.write_text(f'chatgpt_base_url = "{self.server.url}/backend-api"\n{settings}')
+        self.env["CODEX_REFRESH_TOKEN_URL_OVERRIDE"] = f"{self.server.url}/token"
+        return token
+
+    def window(self, used_percent, resets_at, quota="codex"):
+        """The headers that say how much of a five-hour window is used."""
+        window = {"used-percent": used_percent, "window-minutes": 300, "reset-at": int(resets_at)}
+        return {f"x-{quota}-primary-{name}": value for name, value in window.items()}
+
+    def extra_usage(self, resets_at):
+        """The headers of a reply after which the account pays."""
+        balance = {"x-codex-credits-has-credits": "true", "x-codex-credits-unlimited": "false"}
+        return self.window(100, resets_at) | balance
+
+    def usage_limit(self, resets_at, model=None):
         error = {"type": "usage_limit_reached", "plan_type": "plus", "resets_at": int(resets_at)}
-        window = {"used-percent": 100, "window-minutes": 300, "reset-at": int(resets_at)}
-        headers = {f"x-codex-primary-{name}": value for name, value in window.items()}
+        headers = self.window(100, resets_at, "codex-one" if model else "codex")
+        if model:
+            headers |= {"x-codex-active-limit": "codex_one", "x-codex-one-limit-name": model}
         return {"status": 429, "body": {"error": error}, "headers": headers}
+
+
+class ClassicCodex(Codex):
+    model_setting = 'model = "gpt-5.5"'
+
+    def use(self, tool, given, namespace=None):
+        return {"tool": tool, "input": given} | ({"namespace": namespace} if namespace else {})
 
 
 class Claude(RealCli):
@@ -141,15 +184,39 @@ class Claude(RealCli):
     def write(self, path, text):
         return {"tool": "Write", "input": {"file_path": str(path), "content": text}}
 
-    def call(self, tool, **arguments):
-        return {"tool": f"mcp__agentcal__{tool}", "input": arguments}
+    def call(self, tool, server="agentcal", **arguments):
+        return {"tool": f"mcp__{server}__{tool}", "input": arguments}
 
     def answer(self, value):
         return {"tool": "StructuredOutput", "input": value}
 
-    def usage_limit(self, resets_at):
-        window = {"status": "rejected", "reset": int(resets_at), "representative-claim": "five_hour"}
-        headers = {f"anthropic-ratelimit-unified-{name}": value for name, value in window.items()}
+    def subscribe(self):
+        """Swaps the token in the environment for a made-up stored login."""
+        token = self.env.pop(self.key_variable)
+        login = {
+            "accessToken": token,
+            "expiresAt": 4e12,
+            "scopes": ["user:inference"],
+            "subscriptionType": "max",
+        }
+        self.config.with_name(".credentials.json").write_text(json.dumps({"claudeAiOauth": login}))
+        return token
+
+    def plan_headers(self, values):
+        return {f"anthropic-ratelimit-unified-{name}": value for name, value in values.items()}
+
+    def window(self, used_percent, resets_at):
+        used = {"5h-utilization": used_percent / 100, "5h-reset": int(resets_at)}
+        return self.plan_headers({"status": "allowed"} | used)
+
+    def extra_usage(self, resets_at):
+        return self.usage_limit(resets_at)["headers"] | self.plan_headers({"overage-status": "allowed"})
+
+    def usage_limit(self, resets_at, model=None):
+        claim = f"seven_day_{model}" if model else "five_hour"
+        headers = self.plan_headers(
+            {"status": "rejected", "reset": int(resets_at), "representative-claim": claim}
+        )
         error = {"type": "rate_limit_error", "message": "The plan's limit is reached."}
         return {"status": 429, "body": {"type": "error", "error": error}, "headers": headers}
 
@@ -173,8 +240,11 @@ class Gemini(RealCli):
     def write(self, path, text):
         return {"tool": "write_file", "input": {"file_path": str(path), "content": text}}
 
-    def call(self, tool, **arguments):
-        return {"tool": f"mcp_agentcal_{tool}", "input": arguments}
+    def call(self, tool, server="agentcal", **arguments):
+        return {"tool": f"mcp_{server}_{tool}", "input": arguments}
+
+
+_KINDS = {"codex": Codex, "codex-classic": ClassicCodex, "claude": Claude, "gemini": Gemini}
 
 
 @pytest.fixture
@@ -188,7 +258,7 @@ def real_cli():
     def make(kind, online=True):
         # Not under tmp_path: the sandboxes make sockets here, and a socket's path must be short.
         folder = Path(tempfile.mkdtemp(prefix="cli-"))
-        made.append(cli := {"codex": Codex, "claude": Claude, "gemini": Gemini}[kind](folder))
+        made.append(cli := _KINDS[kind](folder))
         if online:
             cli.server.start()
         return cli

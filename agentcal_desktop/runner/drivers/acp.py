@@ -5,8 +5,9 @@ import re
 from agentcal_desktop.domain.states import Fault, Outcome
 from agentcal_desktop.runner.drivers import acp_settings as settings
 from agentcal_desktop.runner.drivers.briefing import schema_request, skills_listing, unfenced
-from agentcal_desktop.runner.drivers.calls import text_of
+from agentcal_desktop.runner.drivers.calls import in_words, mcp_tool, text_of
 from agentcal_desktop.runner.drivers.conversation import Json
+from agentcal_desktop.runner.drivers.logins import is_account_error
 from agentcal_desktop.runner.drivers.permissions import Wish, decide, in_workspace, on_allow_list
 from agentcal_desktop.runner.drivers.rpc import RpcConversation
 from agentcal_desktop.runner.protocol import TOOLS_SERVER, Tool
@@ -27,6 +28,9 @@ _STOPS = {
 }
 # The protocol has no field for an MCP tool's server. Most agents put it in the title.
 _OWN_TOOL = re.compile(rf"(mcp_+)?{TOOLS_SERVER}[_./]+\w+")
+# Some agents pass their provider's error on as the whole of their last message.
+_ERROR_AS_MESSAGE = re.compile(r"\W*((API |Provider )?Error: |(?P<status>[45]\d\d):? [{A-Z])")
+_GO_ON = "Your turn ended without a message. Carry on with the task; if it is done, say what you did."
 _AUTHENTICATION_REQUIRED, _INTERNAL_ERROR = -32000, -32603
 _CANCELLED = {"outcome": {"outcome": "cancelled"}}
 
@@ -40,6 +44,8 @@ class AcpDriver(RpcConversation):
         self._tool_calls: dict[str, Json] = {}
         self._open_requests: set[int | str] = set()
         self._comments: list[str] = []
+        self._closing_words = ""  # of this turn, since its last tool call
+        self._was_told_to_go_on = False
 
     def start(self) -> None:
         self._run.environment |= settings.environment(self._spec)
@@ -107,7 +113,7 @@ class AcpDriver(RpcConversation):
     def _prompt(self, text: str) -> None:
         if text.lstrip().startswith(("/", "$")):  # it would be taken for one of the agent's commands
             text = f"From the user:\n\n{text}"
-        self._in_turn, self._comments = True, []
+        self._in_turn, self._comments, self._closing_words = True, [], ""
         prompt = {"sessionId": self._session, "prompt": [{"type": "text", "text": text}]}
         self._call("session/prompt", prompt, self._turn_ended, self._turn_failed)
         self._confirm(list(self._redirects))
@@ -123,10 +129,26 @@ class AcpDriver(RpcConversation):
             go_on = "Take this into account, and carry on with the task."
             self._prompt("\n\n".join([*self._comments, *self._redirects.values(), go_on]))
         elif reason == "end_turn":
-            self._last_words = unfenced(self._last_words) if self._spec.output_schema else self._last_words
-            self._succeed()
+            self._conclude(has_written=bool((usage or {}).get("outputTokens")))
         else:
             self._fail(f"{self._name} {_STOPS.get(str(reason), f'stopped ({reason})')}.")
+
+    def _conclude(self, has_written: bool) -> None:
+        """Agents also say `end_turn` after a provider's error or a refused call. The model then has no last word."""
+        words = self._closing_words.strip()
+        if not has_written and (error := _ERROR_AS_MESSAGE.match(words)):
+            self._refused({"code": int(error["status"] or _INTERNAL_ERROR), "message": words})
+        elif words:
+            self._last_words = unfenced(self._last_words) if self._spec.output_schema else self._last_words
+            self._succeed()
+        elif not self._was_told_to_go_on:
+            self._was_told_to_go_on = True
+            self._prompt(_GO_ON)
+        else:
+            silent = (
+                f"{self._name} ended its turn twice without an answer. Its model's provider may have failed."
+            )
+            self._refused({"code": _INTERNAL_ERROR, "message": "\n".join([silent, *self._complaints])})
 
     def _turn_failed(self, error: Json) -> None:
         if self._is_cancelling:  # some agents report a cancelled turn as an error
@@ -137,7 +159,9 @@ class AcpDriver(RpcConversation):
     def _refused(self, error: Json) -> None:
         code, details = error.get("code"), error.get("data")
         words = " ".join(str(part) for part in (error.get("message"), details) if part)
-        if code in (_AUTHENTICATION_REQUIRED, 401):
+        if is_account_error(words, code):
+            self._account_failed(words)
+        elif code in (_AUTHENTICATION_REQUIRED, 401):
             self._fail(words, 401)
         elif code == 429:  # Gemini passes its server's status on, once its own retries are spent
             self._end(Outcome.USAGE_LIMITED, words)
@@ -162,7 +186,8 @@ class AcpDriver(RpcConversation):
         )
 
     def _stop_speaking(self) -> None:
-        self._say("".join(self._speech))
+        self._say(words := "".join(self._speech))
+        self._closing_words += words
         self._speech.clear()
 
     def _notified(self, method: str, params: Json) -> None:
@@ -181,6 +206,8 @@ class AcpDriver(RpcConversation):
         """An update holds only what has changed. Gives the whole call."""
         self._stop_speaking()
         call_id = update["toolCallId"]
+        if call_id not in self._tool_calls and update.get("sessionUpdate") != "tool_call_update":
+            self._closing_words = ""
         call = self._tool_calls.setdefault(call_id, {})
         call |= {name: value for name, value in update.items() if value is not None}
         status = call.get("status", "pending")
@@ -227,7 +254,11 @@ class AcpDriver(RpcConversation):
         places = [*call.get("locations", []), *call.get("content", [])]
         paths = list(dict.fromkeys(place["path"] for place in places if "path" in place))
         if tool is Tool.OTHER or not paths:
-            return Wish(tool, title, call.get("kind") == "think", like=title.partition("(")[0].strip())
+            subject = in_words(title, call.get("rawInput"))
+            if mcp := _gemini_mcp(call):  # it gives the arguments only in the title
+                arguments = title.partition("(")[2].removesuffix(")")
+                subject = in_words(mcp_tool(mcp["server_name"], mcp["tool_name"]), arguments)
+            return Wish(tool, subject, call.get("kind") == "think", like=title.partition("(")[0].strip())
         routine = in_workspace(self._spec, paths, to_read=tool is not Tool.EDIT)
         return Wish(tool, ", ".join(map(self._shortened, paths)), routine)
 
@@ -236,8 +267,12 @@ def _tool_of(call: Json) -> Tool:
     return _TOOLS.get(call.get("kind", ""), Tool.OTHER)
 
 
+def _gemini_mcp(call: Json) -> Json:
+    return dict(call.get("_meta", {}).get("gemini-cli", {}).get("mcp", {}))
+
+
 def _is_own_tool(call: Json) -> bool:
-    server = call.get("_meta", {}).get("gemini-cli", {}).get("mcp", {}).get("server_name")
+    server = _gemini_mcp(call).get("server_name")
     named = _tool_of(call) is Tool.OTHER and _OWN_TOOL.fullmatch(call.get("title", ""))
     return bool(server == TOOLS_SERVER or named)
 

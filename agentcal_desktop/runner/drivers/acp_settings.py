@@ -33,6 +33,7 @@ def environment(spec: Spec) -> dict[str, str]:
         rules = dict.fromkeys(("edit", "bash", "webfetch", "external_directory"), "ask")
         rules |= {name: "ask" for name, tool in _OPENCODE_LOOKS.items() if not may_use(spec, tool)}
         patient = {"experimental": {"mcp_timeout": TOOL_TIMEOUT_SECONDS * 1000}}
+        patient["experimental"]["continue_loop_on_deny"] = True  # or one refusal ends its turn
         chosen = {"OPENCODE_PERMISSION": json.dumps(rules), "OPENCODE_CONFIG_CONTENT": json.dumps(patient)}
         return chosen | ({"OPENCODE_DISABLE_PROJECT_CONFIG": "1"} if spec.read_only else {})
     return {}

@@ -69,6 +69,26 @@ def with_arguments(name: str, arguments: Any) -> str:
     return f"{name} {json.dumps(arguments, ensure_ascii=False)}" if arguments else name
 
 
+def in_words(subject: str, arguments: Any) -> str:
+    """For the person who must approve a call: one argument a line, and every value whole."""
+    return "\n".join([subject, *_lines(arguments, "")] if arguments else [subject])
+
+
+def mcp_tool(server: str, tool: str) -> str:
+    return f'the tool "{tool}" of the MCP server "{server}"'
+
+
+def _lines(value: Any, name: str) -> list[str]:
+    if value and isinstance(value, dict):
+        parts = [(f"{name}.{key}" if name else key, part) for key, part in value.items() if part is not None]
+        return [line for key, part in parts for line in _lines(part, key)]
+    if value and isinstance(value, list):
+        return [line for number, part in enumerate(value, 1) for line in _lines(part, f"{name}[{number}]")]
+    text = value if isinstance(value, str) else json.dumps(value)
+    # Indented, a value's later lines cannot pass for other arguments.
+    return [f"{name}: {text}".removeprefix(": ").replace("\n", "\n    ")]
+
+
 def text_of(content: Any) -> str:
     """The text of a string or a list of content blocks, which all three protocols write alike."""
     if isinstance(content, list):

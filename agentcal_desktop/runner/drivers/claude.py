@@ -2,15 +2,20 @@
 
 import json
 import time
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from uuid import uuid4
 
 from agentcal_desktop.domain.states import Fault, Outcome
 from agentcal_desktop.runner.drivers import claude_settings as settings
-from agentcal_desktop.runner.drivers.calls import text_of, with_arguments
+from agentcal_desktop.runner.drivers import claude_usage
+from agentcal_desktop.runner.drivers.calls import in_words, mcp_tool, text_of, with_arguments
 from agentcal_desktop.runner.drivers.conversation import Conversation, Json
+from agentcal_desktop.runner.drivers.logins import is_account_error
 from agentcal_desktop.runner.drivers.permissions import Wish, decide, in_workspace, may_use, on_allow_list
 from agentcal_desktop.runner.environment import add_git_setting, exclude_from_git
+from agentcal_desktop.runner.probe import claude_environment, version_of
 from agentcal_desktop.runner.protocol import Tool
 from agentcal_desktop.runner.run import Run
 
@@ -18,6 +23,7 @@ _SUBJECTS = ("command", "file_path", "notebook_path", "pattern")
 _INPUT_TOKENS = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 _INPUT_TOTALS = ("inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
 _STATUS_OF = {"authentication_failed": 401, "rate_limit": 429, "server_error": 500, "overloaded": 529}
+_ACCOUNT_ERRORS = ("billing_error", "oauth_org_not_allowed", "account_on_hold")
 _REFUSALS_OF_A_LOGIN = 2  # after the first, it renews its token
 _SECONDS_OFFLINE = 5
 _SECONDS_BETWEEN_COSTINGS = 30
@@ -32,11 +38,15 @@ class ClaudeDriver(Conversation):
         self._sent: dict[str, list[str]] = {}  # the redirects in each message that it has not yet taken up
         self._tokens: dict[str, tuple[int, int]] = {}  # of each reply
         self._limit: Json = {}
+        self._model = ""
+        self._goes_on = False  # its last reply called a tool, so another call to the model follows
         self._api_error: str | None = None
         self._refusals = 0
         self._next_costing = 0.0
 
     def start(self) -> None:
+        if keys := self._spec.inherited_keys:  # the app's last check may be older than the login
+            self._run.environment = claude_environment(self._spec.argv, self._run.environment, keys)
         self._run.environment |= settings.ENVIRONMENT
         if self._sandboxed:
             absent = [name for name in settings.PLACEHOLDERS if not Path(self._spec.cwd + name).exists()]
@@ -57,7 +67,8 @@ class ClaudeDriver(Conversation):
 
     def _open(self) -> None:
         resume = [f"--resume={self._spec.conversation_id}"] if self._resuming else []
-        self._launch([*self._spec.argv, *settings.flags(self._spec, self._sandboxed), *resume])
+        unoffered = f"--disallowedTools={claude_usage.TOOLS_BEYOND_THE_RUN}"
+        self._launch([*self._spec.argv, *settings.flags(self._spec, self._sandboxed), unoffered, *resume])
         self._sent.clear()
         self._tell(self._opening(), list(self._redirects))
 
@@ -76,12 +87,15 @@ class ClaudeDriver(Conversation):
         if self._resuming and not (self._has_begun or self._is_stopping or self._ending):
             self._start_afresh()
             return self._open()
+        if not (self._has_begun or self._is_stopping):  # it may not know one of the flags
+            with suppress(OSError):
+                self._version = version_of(self._spec.argv, self._run.environment)
         return super()._exited(code)
 
     def _hear(self, message: Json) -> None:
         match message.get("type"), message.get("subtype"):
             case "system", "init":
-                self._begin(message["session_id"])
+                self._initialized(message)
             case "system", "api_retry":
                 self._retrying(message)
             case "command_lifecycle", _ if message["state"] == "started":
@@ -93,7 +107,7 @@ class ClaudeDriver(Conversation):
             case "assistant", _:
                 self._replied(message)
             case "rate_limit_event", _:
-                self._limit = message["rate_limit_info"]
+                self._plan_reported(message["rate_limit_info"])
             case "control_request", _:
                 self._asked(message["request_id"], message["request"])
             case "control_response", _ if so_far := (message["response"].get("response") or {}).get(
@@ -107,6 +121,29 @@ class ClaudeDriver(Conversation):
             case "result", _:
                 self._complain(message.get("errors") or [])
                 self._child.close_input()
+
+    def _initialized(self, session: Json) -> None:
+        if not self._has_begun and (source := session.get("apiKeySource", "none")) != "none":
+            self._note(f"This run is billed to an API key ({source}).")
+        self._model = session.get("model", "")
+        self._begin(session["session_id"])
+
+    def _plan_reported(self, report: Json) -> None:
+        self._limit = report
+        self._show_windows(claude_usage.windows(report))
+        if not claude_usage.is_paying(report):
+            return
+        if self._spec.allow_extra_usage:
+            self._note("Claude Code is on paid extra usage.", "warn")
+        else:
+            self._paid_limit = claude_usage.limit(report, self._spec.model, self._model)
+            self._stop_before_paying()
+
+    def _stop_before_paying(self) -> None:
+        """A reply that finishes the work is paid for already, and stopping would only lose it."""
+        if self._paid_limit and (self._goes_on or self._sent) and not self._ending:
+            self._request("interrupt")
+            self._refuse_extra_usage()
 
     def _retrying(self, retry: Json) -> None:
         status = retry.get("error_status")
@@ -124,6 +161,9 @@ class ClaudeDriver(Conversation):
             return  # not the model's words: the result repeats them as its error
         self._set_offline(False)
         self._refusals = 0
+        self._goes_on = bool(event.get("parent_tool_use_id")) or any(
+            block["type"] == "tool_use" and block["name"] != "StructuredOutput" for block in reply["content"]
+        )
         for block in reply["content"]:
             if block["type"] == "text" and not event.get("parent_tool_use_id"):
                 self._say(block["text"])
@@ -134,6 +174,7 @@ class ClaudeDriver(Conversation):
         self._tokens[reply["id"]] = (read, usage.get("output_tokens") or 0)
         read, written = map(sum, zip(*self._tokens.values(), strict=True))
         self._count((prior.input_tokens or 0) + read, (prior.output_tokens or 0) + written)
+        self._stop_before_paying()
 
     def _tools_answered(self, content: str | list[Json]) -> None:
         for block in content if isinstance(content, list) else []:
@@ -162,6 +203,8 @@ class ClaudeDriver(Conversation):
             if (structured := result.get("structured_output")) is not None:
                 self._last_words = json.dumps(structured, ensure_ascii=False)
             self._succeed()
+        else:
+            self._stop_before_paying()
 
     def _count_totals(self, by_model: dict[str, Json], cost: float | None) -> None:
         read = sum(usage.get(name, 0) for usage in by_model.values() for name in _INPUT_TOTALS)
@@ -170,10 +213,15 @@ class ClaudeDriver(Conversation):
     def _turn_failed(self, result: Json) -> None:
         error = result.get("result") or "\n".join(result.get("errors") or []) or result["subtype"]
         status = result.get("api_error_status")
-        if self._limit.get("status") == "rejected" and (status == 429 or self._api_error == "rate_limit"):
-            self._end(Outcome.USAGE_LIMITED, error, resets_at=self._limit.get("resetsAt"))
-        elif self._api_error == "billing_error":  # every other task would fail the same way
-            self._end(Outcome.FAILED, f"Claude Code's account needs attention: {error}", Fault.LOGIN)
+        is_limited = self._limit.get("status") == "rejected" and (
+            status == 429 or self._api_error == "rate_limit"
+        )
+        will_reset = is_limited and self._limit.get("rateLimitType") and self._limit.get("resetsAt")
+        if self._api_error in _ACCOUNT_ERRORS or (is_limited and claude_usage.is_out_of_money(self._limit)):
+            self._account_failed(error)
+        elif will_reset or (is_limited and not is_account_error(error, status)):
+            limit = claude_usage.limit(self._limit, self._spec.model, self._model)
+            self._end(Outcome.USAGE_LIMITED, error, limit=replace(limit, could_pay=False))
         elif self._run.watchdog.offline and status is None:  # it gives up after minutes; a night is longer
             self._run.after(_SECONDS_OFFLINE, lambda: self._tell(_GO_ON, []))
         elif self._api_error == "authentication_failed":
@@ -219,5 +267,8 @@ class ClaudeDriver(Conversation):
             return Wish(tool, subject, for_the_role and in_workspace(spec, [path]))
         if tool is Tool.OTHER:
             host = arguments.get("host") or "/".join(str(arguments.get("url", "")).split("/")[2:3])
-            return Wish(tool, subject, False, like=f"{name} {host}".strip())
+            wording = f"Reach {host}" if name == "SandboxNetworkAccess" else None
+            server, _, of_server = name.removeprefix("mcp__").partition("__")
+            subject = in_words(mcp_tool(server, of_server) if of_server else name, arguments)
+            return Wish(tool, subject, False, like=f"{name} {host}".strip(), wording=wording)
         return Wish(tool, subject, self._sandboxed or in_workspace(spec, [path], to_read=True))

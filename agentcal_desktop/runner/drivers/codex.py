@@ -1,17 +1,23 @@
 """Codex, through `codex app-server`."""
 
 import atexit
-import shlex
 import shutil
 import tempfile
-from contextlib import suppress
+import time
+from functools import partial
 
 from agentcal_desktop.domain.states import Fault, Outcome
 from agentcal_desktop.runner.drivers import codex_settings as settings
-from agentcal_desktop.runner.drivers.calls import text_of, with_arguments
-from agentcal_desktop.runner.drivers.conversation import Json
-from agentcal_desktop.runner.drivers.permissions import Wish, decide, in_workspace, on_allow_list, only_reads
-from agentcal_desktop.runner.drivers.rpc import RpcConversation, ignore
+from agentcal_desktop.runner.drivers.calls import in_words
+from agentcal_desktop.runner.drivers.codex_items import changed_paths, described, outcome_of
+from agentcal_desktop.runner.drivers.codex_questions import asked_in
+from agentcal_desktop.runner.drivers.codex_requests import command_wish, mcp_wish
+from agentcal_desktop.runner.drivers.codex_turns import CodexTurns
+from agentcal_desktop.runner.drivers.codex_usage import Quotas, Tokens
+from agentcal_desktop.runner.drivers.conversation import TOOL_TIMEOUT_SECONDS, Json
+from agentcal_desktop.runner.drivers.logins import is_account_error, version_in
+from agentcal_desktop.runner.drivers.permissions import Wish, decide, in_workspace
+from agentcal_desktop.runner.drivers.rpc import ignore
 from agentcal_desktop.runner.protocol import Tool
 from agentcal_desktop.runner.run import Run
 
@@ -24,35 +30,27 @@ _STATUS_OF = {
     "policyCapacityUnavailable": 503,
 }
 _CONNECTION_ERRORS = {"httpConnectionFailed", "responseStreamConnectionFailed", "responseStreamDisconnected"}
-_ACTION_TOOLS = {"read": Tool.READ, "listFiles": Tool.SEARCH, "search": Tool.SEARCH}
-_SHELLS = {"sh", "bash", "zsh"}
+# In code mode a script that waits for the person would yield after 30 seconds, and the model would poll it.
+_PATIENT_SCRIPTS = {"features.code_mode.default_exec_yield_time_ms": TOOL_TIMEOUT_SECONDS * 1000}
+_SECONDS_FOR_QUOTAS = 10
+_SECONDS_BETWEEN_QUOTAS = 30
 
 
-class CodexDriver(RpcConversation):
+class CodexDriver(CodexTurns):
     def __init__(self, run: Run) -> None:
         super().__init__(run)
-        self._sandbox_works = False
-        self._thread = ""
-        self._turn: str | None = None
-        self._sent: dict[str, list[str]] = {}  # the redirects in each message that awaits its echo
         self._changes: dict[str, list[str]] = {}  # the files of each patch under way
-        self._windows: dict[str, Json] = {}  # of the plan's limits
+        self._quotas, self._tokens = Quotas(run.spec.model), Tokens()
+        self._is_pausing = self._has_concluded = False
+        self._blocking: set[int | str] = set()  # requests with questions that Codex still waits on
+        self._next_quotas = 0.0
 
     def start(self) -> None:
         self._launch([*self._spec.argv, "app-server"])
         self._call("initialize", settings.HELLO, self._try_sandbox)
 
-    def steer(self, message_id: str, text: str) -> None:
-        self._redirects[message_id] = text
-        self._steer_unsent()
-
-    def interrupt(self) -> bool:
-        self._is_stopping = True
-        if self._turn:
-            self._call("turn/interrupt", {"threadId": self._thread, "turnId": self._turn}, ignore, ignore)
-        return bool(self._turn or self._ending)
-
-    def _try_sandbox(self, _: Json) -> None:
+    def _try_sandbox(self, hello: Json) -> None:
+        self._version = version_in(hello.get("userAgent", ""))
         self._notify("initialized", {})
         self._call("command/exec", settings.SANDBOX_TRIAL, self._open_thread, self._open_thread)
 
@@ -61,6 +59,7 @@ class CodexDriver(RpcConversation):
         temporary = tempfile.mkdtemp(prefix="agentcal-")  # the sandbox keeps the shared one read-only
         atexit.register(shutil.rmtree, temporary, ignore_errors=True)
         thread = settings.thread_settings(self._spec, temporary)
+        thread["config"] |= _PATIENT_SCRIPTS
 
         def begin_anew(_: Json) -> None:
             self._start_afresh()
@@ -73,55 +72,81 @@ class CodexDriver(RpcConversation):
             self._call("thread/start", thread, self._opened)
 
     def _opened(self, result: Json) -> None:
-        self._thread = result["thread"]["id"]
+        self._thread, self._quotas.model = result["thread"]["id"], result.get("model", "")
         self._begin(self._thread)
-        self._start_turn(self._opening(*settings.briefing(self._spec)))
+        self._call("getAuthStatus", {}, self._check_plan, self._check_plan)
 
-    def _start_turn(self, text: str) -> None:
-        self._sent.clear()  # what the last turn did not take in is in this text
-        message = self._message(text, list(self._redirects))
-        self._call("turn/start", message | settings.turn_settings(self._spec, self._sandbox_works), ignore)
+    def _check_plan(self, login: Json) -> None:
+        """Codex spends credits without a word once a window is full, so the windows are read first."""
+        has_started = False
 
-    def _steer_unsent(self) -> None:
-        sent = {message_id for message_ids in self._sent.values() for message_id in message_ids}
-        for message_id, text in self._redirects.items():
-            if self._turn and message_id not in sent:
-                # If it is too late, it has no receipt when the turn ends, and starts the next.
-                message = self._message(text, [message_id]) | {"expectedTurnId": self._turn}
-                self._call("turn/steer", message, ignore, ignore)
+        def start(answer: Json) -> None:
+            nonlocal has_started
+            self._quotas.take_all(answer)
+            self._quotas_changed()
+            if not has_started:
+                has_started = True
+                self._start_turn(self._opening(*settings.briefing(self._spec)))
 
-    def _message(self, text: str, redirect_ids: list[str]) -> Json:
-        client_id = f"{self._spec.run_id}-{next(self._ids)}"
-        self._sent[client_id] = redirect_ids
-        content = [{"type": "text", "text": text}]
-        return {"threadId": self._thread, "clientUserMessageId": client_id, "input": content}
+        if login.get("requiresOpenaiAuth") is False:
+            return start({})
+        self._call("account/rateLimits/read", {}, start, lambda _: start({}))
+        return self._run.after(_SECONDS_FOR_QUOTAS, partial(start, {}))
 
     def _notified(self, method: str, params: Json) -> None:
-        own = params.get("threadId") == self._thread  # not a sub-agent's
+        thread = params.get("threadId", "")
+        own = thread == self._thread  # not a sub-agent's
         if method.startswith("item/") and params.get("item", {}).get("type") != "userMessage":
             self._set_offline(False)
         match method:
-            case "turn/started" if own:
-                self._turn = params["turn"]["id"]
-                self._steer_unsent()
+            case "turn/started":
+                self._turn_began(thread, params["turn"]["id"])
             case "turn/completed" if own:
                 self._turn_ended(params["turn"])
+            case "turn/completed":
+                self._sub_agent_ended(thread, params["turn"].get("error"))
+            case "thread/closed" if thread in self._sub_agents.turns:
+                self._sub_agent_ended(thread, None)
             case "item/started":
-                self._item_began(params["item"])
+                self._item_began(params["item"], thread)
             case "item/commandExecution/outputDelta":
                 self._calls.print(params["itemId"], params["delta"])
             case "item/completed":
-                self._item_ended(params["item"], own)
-            case "thread/tokenUsage/updated" if own:
-                total = params["tokenUsage"]["total"]
-                self._count(total["inputTokens"], total["outputTokens"])
+                self._item_ended(params["item"], thread)
+            case "thread/tokenUsage/updated":  # a reply is counted once its tools have returned
+                self._ask_calls.model_went_on(thread)
+                self._tokens.take(params)
+                prior, added = self._prior_usage, self._tokens
+                self._count(
+                    (prior.input_tokens or 0) + added.read, (prior.output_tokens or 0) + added.written
+                )
             case "account/rateLimits/updated":
-                limits = params["rateLimits"]
-                self._windows |= {name: limits[name] for name in ("primary", "secondary") if limits.get(name)}
+                self._quota_reported(params["rateLimits"])
             case "serverRequest/resolved":
+                self._blocking.discard(params["requestId"])
                 self._run.withdraw(str(params["requestId"]))
             case "error" if params.get("willRetry"):
                 self._retrying(params["error"])
+
+    def _quota_reported(self, report: Json) -> None:
+        def take_all(answer: Json) -> None:
+            self._quotas.take_all(answer)
+            self._quotas_changed()
+
+        hides_the_logins = not self._quotas.take(report)
+        self._quotas_changed()
+        if hides_the_logins and self._quotas.has_credits and time.monotonic() >= self._next_quotas:
+            self._next_quotas = time.monotonic() + _SECONDS_BETWEEN_QUOTAS
+            self._call("account/rateLimits/read", {}, take_all, ignore)
+
+    def _quotas_changed(self) -> None:
+        self._show_windows(self._quotas.windows())
+        self._paid_limit = None if self._spec.allow_extra_usage else self._quotas.paid_limit()
+        # A turn that has given its final message is let finish: that reply is paid for already.
+        if self._paid_limit and (self._sub_agents.turns or (self._turn and not self._has_concluded)):
+            self._interrupt_turns({self._thread: self._turn} | self._sub_agents.turns)
+            if not self._turn:
+                self._refuse_extra_usage()
 
     def _retrying(self, error: Json) -> None:
         name, status = _cause(error)
@@ -129,62 +154,101 @@ class CodexDriver(RpcConversation):
         if not offline:
             self._note(f"Codex is trying again: {error.get('additionalDetails') or error['message']}", "warn")
 
-    def _item_began(self, item: Json) -> None:
-        match item["type"]:
-            case "commandExecution":
-                self._calls.begin(item["id"], _tool_of(item), _script(item["command"]))
-            case "fileChange":
-                self._changes[item["id"]] = paths = _changed_paths(item)
-                self._calls.begin(item["id"], Tool.EDIT, ", ".join(map(self._shortened, paths)))
-            case "mcpToolCall":
-                name = f"{item['server']}.{item['tool']}"
-                self._calls.begin(item["id"], Tool.OTHER, with_arguments(name, item.get("arguments")))
-            case "webSearch":
-                self._calls.begin(item["id"], Tool.OTHER, f"Search the web {item.get('query') or ''}".strip())
-            case "imageView":
-                self._calls.begin(item["id"], Tool.READ, self._shortened(item["path"]))
-            case "collabAgentToolCall" | "sleep" | "imageGeneration" | "contextCompaction":
-                self._calls.begin(item["id"], Tool.OTHER, item.get("tool") or item["type"])
+    def _turn_began(self, thread: str, turn: str) -> None:
+        self._tokens.turns.add(turn)
+        if thread != self._thread:
+            return self._sub_agents.began(thread, turn)
+        self._turn, self._turn_is_due, self._has_concluded = turn, False, False
+        return self._go_on()
 
-    def _item_ended(self, item: Json, own: bool) -> None:
+    def _item_began(self, item: Json, thread: str) -> None:
+        self._ask_calls.began(item, thread)
+        if item["type"] == "fileChange":
+            self._changes[item["id"]] = changed_paths(item)
+        if call := described(item, self._shortened):
+            self._calls.begin(item["id"], *call)
+        if thread == self._thread:
+            self._has_concluded = False
+            # It has nothing to do but wait, and each waking would cost a call to the model.
+            if item["type"] == "sleep" and self._questions and not self._ask_calls:
+                self._is_pausing = True
+                self._interrupt_turns({thread: self._turn})
+
+    def _item_ended(self, item: Json, thread: str) -> None:
+        self._sub_agents.hear_of(item)
         if item["type"] == "userMessage":
-            return self._confirm(self._sent.pop(item.get("clientId") or "", []))
+            return self._echoed(item) if thread == self._thread else None
         if item["type"] == "agentMessage":
-            return self._say(item["text"]) if own else None
+            return self._spoke(item, thread)
         self._changes.pop(item["id"], None)
-        output, failure = item.get("aggregatedOutput") or "", None
-        if item["type"] == "mcpToolCall":
-            output = text_of((item.get("result") or {}).get("content"))
-        if item.get("exitCode"):
-            failure = f"Exited with code {item['exitCode']}."
-        elif item.get("status") in ("failed", "declined"):
-            failure = (item.get("error") or {}).get("message") or f"{item['status'].capitalize()}."
+        output, failure = outcome_of(item)
+        if self._ask_calls.ended(item):
+            self._tell_answer(item["arguments"].get("question"), failure or output)
         return self._calls.end(item["id"], output, failure)
 
+    def _spoke(self, message: Json, thread: str) -> None:
+        if questions := asked_in(message):
+            for question, options in questions:
+                if not self._questions.is_exhausted:
+                    self._questions.ask(question, options, partial(self._tell_answer, question))
+        elif thread == self._thread:
+            self._say(message["text"])
+            self._has_concluded = message.get("phase") != "commentary" and not message.get("delivery")
+        else:
+            self._sub_agents.said(thread, message["text"])
+
+    def _tell_answer(self, question: str, answer: str) -> None:
+        self._tell(f"You asked: {question}\nThe answer: {answer}")
+
+    def _sub_agent_ended(self, thread: str, error: Json | None) -> None:
+        report = self._sub_agents.ended(thread, (error and error["message"]) or None)
+        if not self._turn:  # Codex wakes no parent whose turn is over
+            self._tell(report)
+
     def _turn_ended(self, turn: Json) -> None:
+        was_paused, self._is_pausing = self._is_pausing and turn["status"] == "interrupted", False
         self._turn = None
-        self._calls.end_all()
+        self._ask_calls.model_went_on(self._thread)
+        if not self._sub_agents.turns:
+            self._calls.end_all()
         if self._is_stopping:
             self._end(Outcome.KILLED)
-        elif turn["status"] != "completed":
-            self._turn_failed(turn.get("error") or {"message": f"Codex's turn was {turn['status']}."})
-        elif self._redirects:
-            self._start_turn("\n\n".join(self._redirects.values()))
+        elif turn["status"] == "completed" or was_paused:
+            if self._sub_agents.turns:
+                self._note("Waiting for Codex's sub-agents.")
+            self._go_on()
+        elif self._paid_limit and turn["status"] == "interrupted":
+            self._refuse_extra_usage()
         else:
-            self._succeed()
+            self._turn_failed(turn.get("error") or {"message": f"Codex's turn was {turn['status']}."})
 
     def _turn_failed(self, error: Json) -> None:
-        name, status = _cause(error)
-        if name == "usageLimitExceeded":
-            full = [window for window in self._windows.values() if window["usedPercent"] >= 100]
-            resets_at = max((window["resetsAt"] for window in full if window.get("resetsAt")), default=None)
-            self._end(Outcome.USAGE_LIMITED, error["message"], resets_at=resets_at)
-        elif name.endswith("SpendLimitExceeded"):
-            self._end(Outcome.USAGE_LIMITED, error["message"])
+        (name, status), words = _cause(error), error["message"]
+        # Codex has one name for a full window, a plan without Codex and an empty balance.
+        if name == "usageLimitExceeded" and "usage limit" in words and not is_account_error(words, status):
+            self._end(Outcome.USAGE_LIMITED, words, limit=self._quotas.limit_met())
+        elif name == "usageLimitExceeded" or name.endswith("SpendLimitExceeded"):
+            self._account_failed(words)
         elif status is None and name in {*_CONNECTION_ERRORS, "responseTooManyFailedAttempts"}:
-            self._end(Outcome.FAILED, error["message"], Fault.TRANSIENT)
+            self._end(Outcome.FAILED, words, Fault.TRANSIENT)
         else:
-            self._fail(error["message"], status)
+            self._fail(words, status)
+
+    def _ask_and_wait(self, request_id: int | str, questions: list[Json]) -> None:
+        answers: Json = {}
+
+        def answered(question: Json, answer: str) -> None:
+            answers[question["id"]] = {"answers": [answer]}
+            if request_id not in self._blocking:
+                self._tell_answer(question["question"], answer)
+            elif len(answers) == len(questions):
+                self._respond(request_id, {"answers": answers})
+
+        self._blocking.add(request_id)
+        for one in questions:
+            options = [option["label"] for option in one.get("options") or []]
+            self._questions.ask(one["question"], options, partial(answered, one))
+        self._questions.set_waiting(True)
 
     def _asked(self, request_id: int | str, method: str, params: Json) -> bool:
         spec, reason = self._spec, params.get("reason")
@@ -192,27 +256,20 @@ class CodexDriver(RpcConversation):
         no: Json = {"decision": "decline"}
         match method:
             case "item/commandExecution/requestApproval":
-                command = _script(params.get("command") or "")
-                if network := params.get("networkApprovalContext"):
-                    wish = Wish(Tool.OTHER, f"the network, to reach {network['host']}", False, reason)
-                elif not in_workspace(spec, [params.get("cwd") or "."]):
-                    wish = Wish(Tool.RUN, f"{command} (in {params['cwd']})", False, reason)
-                elif only_reads(spec, command):
-                    wish = Wish(Tool.READ, command, True)
-                else:
-                    # Once approved, a command may leave the sandbox; so under one, none is routine.
-                    routine = not self._sandbox_works and on_allow_list(spec, command)
-                    wish = Wish(Tool.RUN, command, routine, reason)
+                wish = command_wish(spec, params, self._sandbox_works)
             case "item/fileChange/requestApproval":
                 paths = self._changes.get(params["itemId"], [])
                 files = ", ".join(map(self._shortened, paths)) or params.get("grantRoot") or "files"
                 wish = Wish(Tool.EDIT, files, in_workspace(spec, paths), reason)
             case "item/permissions/requestApproval":
-                wish = Wish(Tool.OTHER, with_arguments("more access", params["permissions"]), False, reason)
+                wish = Wish(Tool.OTHER, in_words("more access", params["permissions"]), False, reason)
                 yes, no = {"permissions": params["permissions"]}, {"permissions": {}}
             case "mcpServer/elicitation/request":
-                wish = Wish(Tool.OTHER, f"{params['serverName']}: {params.get('message')}", False)
+                wish = mcp_wish(params)
                 yes, no = {"action": "accept"}, {"action": "decline"}
+            case "item/tool/requestUserInput":
+                self._ask_and_wait(request_id, params["questions"])
+                return True
             case _:
                 return False
 
@@ -234,22 +291,3 @@ def _cause(error: Json) -> tuple[str, int | None]:
         return info, _STATUS_OF.get(info)
     name, details = next(iter(info.items()))
     return name, details.get("httpStatusCode")
-
-
-def _script(command: str) -> str:
-    """What the model wrote, without the shell that Codex puts round it."""
-    with suppress(ValueError):
-        match shlex.split(command):
-            case [shell, "-c" | "-lc", script] if shell.removeprefix("/usr").removeprefix("/bin/") in _SHELLS:
-                return script
-    return command
-
-
-def _tool_of(item: Json) -> Tool:
-    tools = {_ACTION_TOOLS.get(action["type"], Tool.RUN) for action in item.get("commandActions") or []}
-    return Tool.RUN if not tools or Tool.RUN in tools else min(tools)
-
-
-def _changed_paths(item: Json) -> list[str]:
-    moved = [change["kind"].get("move_path") for change in item["changes"]]
-    return [*(change["path"] for change in item["changes"]), *filter(None, moved)]

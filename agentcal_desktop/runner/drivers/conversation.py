@@ -6,13 +6,15 @@ import traceback
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Iterable, Sequence
+from dataclasses import asdict
 from functools import partial
 from typing import Any
 
 from agentcal_desktop.domain.states import Fault, Outcome
 from agentcal_desktop.runner.child import Child
 from agentcal_desktop.runner.drivers.calls import Calls
-from agentcal_desktop.runner.drivers.logins import cli_name, logged_out
+from agentcal_desktop.runner.drivers.logins import cli_name, is_account_error, logged_out, too_old
+from agentcal_desktop.runner.drivers.usage import Limit
 from agentcal_desktop.runner.protocol import Kind, Usage
 from agentcal_desktop.runner.run import Run
 from agentcal_desktop.runner.text import plain
@@ -34,6 +36,8 @@ class Conversation(ABC):
         self._resuming = bool(run.spec.conversation_id)
         self._redirects = {message["id"]: message["text"] for message in run.spec.messages}  # with no receipt
         self._last_words = ""
+        self._version: str | None = None
+        self._paid_limit: Limit | None = None  # beyond which it would spend money that it may not
         self._complaints: deque[str] = deque(maxlen=_LINES_IN_ERROR)
         self._has_begun = self._is_stopping = False
         self._ending: partial[None] | None = None
@@ -113,11 +117,28 @@ class Conversation(ABC):
         )
         self._run.journal.update(usage=usage)
 
+    def _show_windows(self, windows: list[Json]) -> None:
+        by_name = {one["name"]: one for one in (*self._run.journal.state.usage_windows, *windows)}
+        self._run.journal.update(usage_windows=list(by_name.values()))
+
     def _succeed(self) -> None:
-        self._end(Outcome.SUCCEEDED)
+        self._end(Outcome.SUCCEEDED, limit=self._paid_limit)
+
+    def _refuse_extra_usage(self) -> None:
+        error = "The plan's limit is reached, and this agent is not allowed paid extra usage."
+        self._end(Outcome.USAGE_LIMITED, error, limit=self._paid_limit)
+
+    def _account_failed(self, error: str) -> None:
+        """Every other task would fail the same way, and waiting would not help."""
+        self._end(Outcome.FAILED, f"{self._name}'s account needs attention: {error}", Fault.LOGIN)
+
+    def _with_age(self, error: str) -> str:
+        return "\n".join(filter(None, [too_old(self._spec.driver, self._version), error]))
 
     def _fail(self, error: str, status: int | None = None) -> None:
         """`status` is the HTTP status that the model's server gave."""
+        if is_account_error(error, status):
+            return self._account_failed(error)
         if status == 401:
             return self._end(Outcome.FAILED, f"{logged_out(self._spec.driver)}\n{error}", Fault.LOGIN)
         passing = status is not None and (status in (408, 409, 429) or status >= 500)
@@ -128,12 +149,13 @@ class Conversation(ABC):
         outcome: Outcome,
         error: str | None = None,
         fault: Fault | None = None,
-        resets_at: float | None = None,
+        limit: Limit | None = None,
     ) -> None:
         """Gives the CLI a moment to save the conversation and leave."""
         if self._ending is None:
             self._calls.end_all()
-            self._ending = partial(self._run.finish, outcome, self._last_words, error, fault, resets_at)
+            about = asdict(limit or Limit())
+            self._ending = partial(self._run.finish, outcome, self._last_words, error, fault, **about)
             self._child.close_input()
             self._run.after(_SECONDS_TO_LEAVE, self._ending)
 
@@ -146,7 +168,7 @@ class Conversation(ABC):
         error = "\n".join([f"{self._name} {how} {when}.", *self._complaints])
         if self._has_begun or code < 0:
             return self._run.finish(Outcome.FAILED, self._last_words, error, Fault.TRANSIENT)
-        return self._run.finish(Outcome.COULD_NOT_START, error=error)
+        return self._run.finish(Outcome.COULD_NOT_START, error=self._with_age(error))
 
 
 def _most(*values: Any) -> Any:

@@ -1,4 +1,18 @@
-"""How the person logs each CLI in."""
+"""How the person logs each CLI in, and which errors are the account's."""
+
+import re
+
+TESTED_VERSIONS = {"codex": "0.177.4", "claude": "2.1.358"}
+
+# The servers give these the statuses of other errors. Only a CLI's error is matched, never the model's words.
+_ACCOUNT_ERROR = re.compile(
+    r"credit balance|out of (usage )?credits|credits (are )?(depleted|exhausted|required)"
+    r"|insufficient[ _](quota|credit|balance|funds)|spend(ing)? (cap|limit)|billing[ _]hard[ _]limit"
+    r"|billing (is not active|account)|specified (workspace )?API usage limits|payment (required|method)"
+    r"|(organization|account|workspace) (has been|is) (disabled|deactivated|suspended|on hold)"
+    r"|(subscription|plan) (has|is) (expired|ended|lapsed|inactive)",
+    re.IGNORECASE,
+)
 
 _FIXES = {
     "codex": ("Codex", 'Run "codex login" in a terminal, or correct its API key.'),
@@ -16,3 +30,24 @@ def cli_name(driver: str) -> str:
 def logged_out(driver: str) -> str:
     name, fix = _FIXES[driver]
     return f"{name} is not logged in. {fix}"
+
+
+def is_account_error(error: str, status: int | None) -> bool:
+    return status == 402 or bool(_ACCOUNT_ERROR.search(error))
+
+
+def version_in(text: str) -> str | None:
+    found = re.search(r"\d+\.\d+[\w.+-]*", text)
+    return found[0] if found else None
+
+
+def too_old(driver: str, version: str | None) -> str | None:
+    """For a CLI that has just failed to do what AgentCal expects. An older one that works is left alone."""
+    tested = TESTED_VERSIONS.get(driver)
+    if not (version and tested) or _numbers(version) >= _numbers(tested):
+        return None
+    return f"{cli_name(driver)} {version} is too old. Update it to {tested} or later."
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", version)[:3]]

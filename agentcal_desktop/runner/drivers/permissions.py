@@ -18,6 +18,7 @@ class Wish:
     routine: bool  # it stays within the sandbox or the allow-list
     reason: str | None = None
     like: str | None = None  # what an approval for the whole task covers, if more than the subject
+    wording: str | None = None  # the whole request, where the tool's verb and the subject do not say it
 
 
 def decide(run: Run, request_id: str, wish: Wish, reply: Reply) -> None:
@@ -33,7 +34,7 @@ def decide(run: Run, request_id: str, wish: Wish, reply: Reply) -> None:
         return reply(True, None)
     like = wish.like or (likeness(wish.subject) if wish.tool is Tool.RUN else wish.subject)
     reason = wish.reason if listed else f'This role\'s tools do not include "{wish.tool}".'
-    text = f"{_VERBS[wish.tool]}: {wish.subject}" + (f"\n{reason}" if reason else "")
+    text = (wish.wording or f"{_VERBS[wish.tool]}: {wish.subject}") + (f"\n{reason}" if reason else "")
     # Leave to use a kind of tool is not leave to take it out of the sandbox.
     return run.ask(request_id, text, f"tool:{wish.tool}" if routine else f"{wish.tool}:{like}", reply)
 

@@ -28,7 +28,7 @@ class RpcConversation(Conversation):
 
     def _refused(self, error: Json) -> None:
         outcome = Outcome.FAILED if self._has_begun else Outcome.COULD_NOT_START
-        self._end(outcome, f"{self._name} refused: {error.get('message')}")
+        self._end(outcome, self._with_age(f"{self._name} refused: {error.get('message')}"))
 
     def _call(self, method: str, params: Json, then: Then, otherwise: Then | None = None) -> None:
         request_id = next(self._ids)

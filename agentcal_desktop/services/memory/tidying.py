@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from pydantic import Field
 from sqlmodel import Session, col, select
 
+from agentcal_desktop.domain.accounts import may_be_picked
 from agentcal_desktop.domain.errors import Invalid
 from agentcal_desktop.domain.memory import MemoryEntry, MemoryKind, Origin
 from agentcal_desktop.domain.memory_text import LONGEST_PASSAGE, wording
@@ -141,7 +142,10 @@ class Tidying:
         return [one for one in entries if one.enabled and len(one.text) <= LONGEST_PASSAGE][:_MOST_ENTRIES]
 
     def _begin(self, material: _Material) -> None:
-        ready = [agent for agent in self._engine.agents.all() if agent.status is not AgentStatus.OFFLINE]
+        agents = self._engine.agents.all()
+        ready = [
+            one for one in agents if one.status is not AgentStatus.OFFLINE and may_be_picked(one, agents)
+        ]
         if not ready:
             return
         agent = min(ready, key=lambda one: (one.limited_until is not None, one.type == "command"))

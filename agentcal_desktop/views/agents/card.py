@@ -8,6 +8,7 @@ from shiboken6 import isValid
 from agentcal_desktop.domain.records import Agent, Task
 from agentcal_desktop.domain.states import AgentStatus, Permissions
 from agentcal_desktop.views import words
+from agentcal_desktop.views.agents.account import Account, LimitNotice
 from agentcal_desktop.views.agents.task_line import TaskLine
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.agent import AgentForm
@@ -51,7 +52,7 @@ class AgentCard(QFrame):
         self._name, self._kind = ElidedLabel(role="heading"), ElidedLabel(role="small")
         self.status = Pill(theme)
         self._problem = Label(role="error", wrap=True, selectable=True)
-        self._limit = Label(role="warning", wrap=True)
+        self._limit, self._account = LimitNotice(context, agent.id), Account(context)
         self._shield, self._confinement = IconLabel(theme, "shield", size=14), ElidedLabel(role="muted")
         self._rate, self._finished, self._mean = (Label(role="heading") for _ in range(3))
         self.running, self.recent = TaskList(context), TaskList(context)
@@ -73,6 +74,7 @@ class AgentCard(QFrame):
             self._problem,
             self._limit,
             confined,
+            self._account,
             figures,
             spacing=12,
             margins=_INSET,
@@ -112,16 +114,13 @@ class AgentCard(QFrame):
 
     def tell_time(self) -> None:
         agent, until = self.agent, self.agent.limited_until
-        limit = None
-        if until and until > datetime.now(UTC):
-            text = self.tr("Usage limit reached. It goes on by itself after the reset: {time}.")
-            limit = text.format(time=words.moment_text(until))
-        self._limit.say(limit)
+        self._limit.show_agent(agent)
+        self._account.show_agent(agent)
         if agent.status is AgentStatus.OFFLINE:
             look = (self.tr("Offline"), "failed", "circle-alert")
         elif agent.status is AgentStatus.BUSY:
             look = (self.tr("Busy"), "running", "play")
-        elif limit:
+        elif until and until > datetime.now(UTC):
             look = (self.tr("Usage limit"), "queued", "hourglass")
         else:
             look = (self.tr("Idle"), "completed", "check")

@@ -2,7 +2,7 @@
 
 import shlex
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from agentcal_desktop.domain.errors import Invalid
 from agentcal_desktop.domain.records import Agent
@@ -16,6 +16,7 @@ from agentcal_desktop.views.widgets.layouts import boxed
 from agentcal_desktop.views.words import agent_type_name
 
 _NEED_A_COMMAND = ("command", "acp")
+_HAVE_EXTRA_USAGE = ("codex", "claude")
 
 
 class AgentForm(Form):
@@ -37,11 +38,12 @@ class AgentForm(Form):
         self.environment = TextInput(self.tr("Environment"), self.tr("NAME=value, one a line"))
         self.environment.setFixedHeight(64)
         self.access = Label(role="small", wrap=True)
+        self.extra_usage = QCheckBox(self.tr("Allow paid extra usage when the plan's limit is reached"))
         self._tuning = boxed(side_by_side(captioned(self.model), captioned(self.effort)))
         self._permissions = captioned(self.permissions)
 
         self.body.addLayout(side_by_side(captioned(self.name), captioned(self.type), captioned(self.slots)))
-        for part in (captioned(self.command), self._tuning, self._permissions, self.access):
+        for part in (captioned(self.command), self._tuning, self._permissions, self.access, self.extra_usage):
             self.body.addWidget(part)
         self.body.addWidget(captioned(self.environment, self.tr("Values are hidden once saved.")))
         if agent:
@@ -62,6 +64,7 @@ class AgentForm(Form):
         self.model.setText(agent.model or "")
         self.effort.setText(agent.effort or "")
         self.permissions.set_value(agent.permissions)
+        self.extra_usage.setChecked(agent.allow_extra_usage)
         self.environment.set_text("\n".join(f"{name}={value}" for name, value in agent.env.items()))
 
     def values(self) -> Values:
@@ -73,6 +76,7 @@ class AgentForm(Form):
             "model": self.model.text().strip() or None,
             "effort": self.effort.text().strip() or None,
             "permissions": self.permissions.value(),
+            "allow_extra_usage": self.extra_usage.isChecked() and self.type.value() in _HAVE_EXTRA_USAGE,
             "env": self._variables(),
         }
 
@@ -119,6 +123,7 @@ class AgentForm(Form):
         )
         self._tuning.setHidden(plain_command)
         self._permissions.setHidden(plain_command)
+        self.extra_usage.setHidden(kind not in _HAVE_EXTRA_USAGE)
         full = not plain_command and self.permissions.value() == Permissions.FULL
         if plain_command:
             words = self.tr(

@@ -1,11 +1,10 @@
 import sys
 from datetime import UTC, datetime, timedelta
 
-from agentcal_desktop.services.agents import agent_row, announce
 from agentcal_desktop.views.forms.agent import AgentForm
 from agentcal_desktop.views.widgets.dialogs import Question
 from agentcal_desktop.views.words import moment_text
-from tests.support.agents import add_task, scripted_agent
+from tests.support.agents import add_task, limit_agent, scripted_agent
 from tests.support.qt import button, choose, click, shown, submit, texts, type_into
 from tests.support.waiting import reaches, until
 
@@ -73,12 +72,33 @@ async def test_an_offline_agent_shows_the_fix_and_test_brings_it_back(idle_windo
     assert agent.problem not in texts(card)
 
 
-async def test_a_usage_limit_shows_its_reset_time(idle_window, idle_engine):
+async def test_a_usage_limit_shows_its_reset_time_and_can_be_lifted(idle_window, idle_engine):
     agent, reset = scripted_agent(idle_engine), datetime.now(UTC) + timedelta(hours=2)
     card = await card_of(idle_window, agent)
-    with idle_engine.store.write() as transaction:
-        row = agent_row(transaction.session, agent.id)
-        row.limited_until = reset
-        announce(transaction, row)
+    limit_agent(idle_engine, agent, reset)
     await until(lambda: card.status.text() == "Usage limit")
     assert any(moment_text(reset) in text for text in texts(card))
+    click(button(card, "Try now"))
+    await until(lambda: card.status.text() == "Idle")
+    assert idle_engine.agents.get(agent.id).limited_until is None
+
+
+async def test_the_card_says_who_pays_and_the_form_allows_extra_usage(idle_window, idle_engine):
+    agent = scripted_agent(idle_engine, type="claude", model="sonnet")
+    reset = datetime.now(UTC) + timedelta(days=2)
+    windows = [
+        {"name": "seven_day_opus", "used_percent": 100, "resets_at": reset.timestamp()},
+        {"name": "five_hour", "used_percent": 40, "resets_at": 1},
+    ]
+    limit_agent(idle_engine, agent, reset, ["opus", None], billing="subscription", usage_windows=windows)
+    card = await card_of(idle_window, agent)
+    await until(lambda: "Billed to your subscription, with no extra usage" in texts(card))
+    assert {"Week · opus", f"100% used · resets {moment_text(reset)}"} <= set(texts(card))
+    assert "5 hours" not in texts(card) and card.status.text() == "Idle"
+    assert any(text.startswith("Usage limit reached for opus.") for text in texts(card))
+
+    click(button(card, "Edit"))
+    form = await shown(idle_window, AgentForm)
+    form.extra_usage.click()
+    await submit(form)
+    await until(lambda: "Billed to your subscription, then to extra usage" in texts(card))

@@ -34,5 +34,11 @@ def delete_agent(call: Call, agent_id: str) -> None:
 
 @route("POST", "/agents/{agent_id}/check")
 async def check_agent(call: Call, agent_id: str) -> Agent:
-    """Looks now whether its program is there and logged in. Spends no tokens."""
+    """Looks now whether its program is there and logged in. Spends no tokens. Lifts its usage limits."""
     return await call.engine.agents.check(agent_id)
+
+
+@route("POST", "/agents/{agent_id}/try-now")
+def try_agent_now(call: Call, agent_id: str) -> Agent:
+    """Lifts the usage limits of its login, so that waiting tasks try at once."""
+    return call.engine.agents.try_now(agent_id, call.caller)

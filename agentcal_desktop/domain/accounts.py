@@ -1,0 +1,85 @@
+"""The account behind an agent: who pays for its work, and how much of its plan is left."""
+
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal, Protocol
+from urllib.parse import urlsplit
+
+Billing = Literal["subscription", "api_key"]
+
+CLAUDE_ENDPOINT = "ANTHROPIC_BASE_URL"
+_GEMINI_KEYS = ("GEMINI_API_KEY", "GOOGLE_API_KEY")
+# The variables with which a CLI pays by the token, unasked. Codex's app-server takes no key from its
+# environment unless its own settings name the variable.
+PAYING_VARIABLES = {
+    "claude": (
+        *("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"),
+        *(f"CLAUDE_CODE_USE_{cloud}" for cloud in ("BEDROCK", "VERTEX", "FOUNDRY", "MANTLE")),
+        *(f"CLAUDE_CODE_USE_ANTHROPIC_{cloud}" for cloud in ("AWS", "GOOGLE_CLOUD")),
+    ),
+    "gemini": _GEMINI_KEYS,
+    "opencode": ("ANTHROPIC_API_KEY", "OPENAI_API_KEY", "OPENROUTER_API_KEY", *_GEMINI_KEYS),
+}
+_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
+
+
+@dataclass(frozen=True, slots=True)
+class UsageWindow:
+    name: str  # five_hour, seven_day or another length; `_MODEL` follows if it counts one model
+    used_percent: int
+    resets_at: datetime | None
+
+
+@dataclass(frozen=True, slots=True)
+class ModelLimit:
+    model: str | None  # a model, or a family such as "opus". None is the CLI's default model
+    until: datetime
+
+    def covers(self, model: str | None) -> bool:
+        if model is None or self.model is None:
+            return model == self.model
+        return self.model.lower() in (model.lower(), *re.split(r"\W+", model.lower()))
+
+
+class Payer(Protocol):
+    @property
+    def billing(self) -> str | None: ...
+
+    @property
+    def key_is_inherited(self) -> bool: ...
+
+
+def held_until(
+    whole_login: datetime | None, limits: Iterable[ModelLimit], model: str | None
+) -> datetime | None:
+    ends = [whole_login, *(limit.until for limit in limits if limit.covers(model))]
+    return max(filter(None, ends), default=None)
+
+
+def inherited_keys(agent_type: str, environment: Mapping[str, str], own: Collection[str]) -> list[str]:
+    """The variables that would make an agent pay by the token, although nobody set them for that agent."""
+    found = [name for name in PAYING_VARIABLES.get(agent_type, ()) if environment.get(name)]
+    if not found or any(name in own for name in found):
+        return []
+    if agent_type == "claude" and _is_remote(environment.get(CLAUDE_ENDPOINT)):
+        # The key belongs to that endpoint, which must not be sent the subscription's token in its place.
+        return [] if CLAUDE_ENDPOINT in own else [*found, CLAUDE_ENDPOINT]
+    return found
+
+
+def without(environment: Mapping[str, str], names: Collection[str]) -> dict[str, str]:
+    return {name: value for name, value in environment.items() if name not in names}
+
+
+def may_be_picked(agent: Payer, candidates: Sequence[Payer]) -> bool:
+    """Work that names no agent does not spill from a subscription onto a key that was merely inherited."""
+    return not agent.key_is_inherited or all(other.billing != "subscription" for other in candidates)
+
+
+def _is_remote(url: str | None) -> bool:
+    try:
+        return bool(url) and urlsplit(url).hostname not in _THIS_MACHINE
+    except ValueError:
+        return True

@@ -1,0 +1,54 @@
+"""Claude Code's reports on its plan, and on who pays."""
+
+from agentcal_desktop.domain.accounts import Billing
+from agentcal_desktop.runner.drivers.conversation import Json
+from agentcal_desktop.runner.drivers.usage import Limit, usage_window
+
+# These start work that the run does not see, on the user's account: in the cloud, or in other sessions.
+TOOLS_BEYOND_THE_RUN = "RemoteTrigger,SendMessage,ListAgents"
+_WHOLE_LOGIN = ("five_hour", "seven_day", "overage", "seven_day_oauth_apps")
+
+
+def billing(status: Json, environment: dict[str, str]) -> Billing | None:
+    """`status` is what `claude auth status` printed. It calls a gateway's token an OAuth token too."""
+    if status.get("apiProvider", "firstParty") != "firstParty":
+        return "api_key"
+    if not status.get("loggedIn"):
+        return None
+    has_key = status.get("apiKeySource") or environment.get("ANTHROPIC_AUTH_TOKEN")
+    has_plan = status.get("authMethod") in ("claude.ai", "oauth_token")
+    return "subscription" if has_plan and not has_key else "api_key"
+
+
+def windows(report: Json) -> list[Json]:
+    found = {
+        name: usage_window(name, 100 * window["utilization"], window.get("resetsAt"))
+        for name, window in (report.get("unifiedWindows") or {}).items()
+        if window.get("utilization") is not None
+    }
+    if (name := report.get("rateLimitType")) and name != "overage":
+        share = 1 if report.get("status") == "rejected" else report.get("utilization")
+        if share is not None:
+            found[name] = usage_window(name, 100 * share, report.get("resetsAt"))
+    return list(found.values())
+
+
+def is_paying(report: Json) -> bool:
+    return bool(report.get("isUsingOverage") or report.get("overageInUse"))
+
+
+def is_out_of_money(report: Json) -> bool:
+    """A refusal that no reset of the plan's windows will end."""
+    kind = report.get("rateLimitType")
+    return kind == "overage" or (kind is None and bool(report.get("overageDisabledReason")))
+
+
+def limit(report: Json, asked_model: str | None, used_model: str) -> Limit:
+    """A window such as `seven_day_opus` holds its family, and the name or default that led to it."""
+    kind, models = report.get("rateLimitType") or "five_hour", []
+    if report.get("status") != "rejected":  # within the plan's windows, so it is this model that costs extra
+        models = [used_model, asked_model]
+    elif kind not in _WHOLE_LOGIN:
+        family = kind.rpartition("_")[2]
+        models = [family if family in ("opus", "sonnet") or family in used_model else used_model, asked_model]
+    return Limit(report.get("resetsAt"), models, could_pay=is_paying(report))

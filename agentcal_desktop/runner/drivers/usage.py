@@ -1,0 +1,18 @@
+"""What the drivers say about a plan: its usage windows, and the limit that a run has met."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Limit:
+    """These fields of a `Result`."""
+
+    resets_at: float | None = None
+    limited_models: list[str | None] = field(default_factory=list)
+    could_pay: bool = False
+
+
+def usage_window(name: str, used_percent: float, resets_at: float | None) -> dict[str, Any]:
+    """An entry of `State.usage_windows`."""
+    return {"name": name, "used_percent": max(0, min(100, round(used_percent))), "resets_at": resets_at}
