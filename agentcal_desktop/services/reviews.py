@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
+from agentcal_desktop.domain.accounts import may_be_picked
 from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.domain.naming import first_line
 from agentcal_desktop.domain.records import Finding, Review, Verdict
@@ -23,7 +24,9 @@ from agentcal_desktop.services.moves import fail, send_back, stop_reviews
 from agentcal_desktop.services.phases import Phases
 from agentcal_desktop.services.projects import Projects
 from agentcal_desktop.services.prompts import fenced, quoted, template
+from agentcal_desktop.services.repository_rules import rules_briefing
 from agentcal_desktop.services.scratch import copy_folder
+from agentcal_desktop.services.worktrees import base_tip
 from agentcal_desktop.store.database import Store
 from agentcal_desktop.store.tables import AgentRow, InboxRow, RunRow, TaskRow
 from agentcal_desktop.store.transaction import Transaction, children
@@ -68,7 +71,8 @@ class Reviews:
         self._projects = projects
         phases.steps[Phase.REVIEW] = self._step
         courses.by_kind[TaskKind.REVIEW] = lambda _session, _task: chore(ReviewAnswer, _keep_verdict)
-        launches.briefings.append(self._briefing)
+        self._courses = courses
+        launches.briefings += [self._rules, self._briefing]
         inbox.handlers[ItemKind.REVIEW] = _decide
 
     def verdicts(self, task_id: str) -> list[Verdict]:
@@ -85,7 +89,8 @@ class Reviews:
             row = transaction.task(task.id)
             agents = {agent.id: agent for agent in present_agents(transaction.session)}
             # Work is not passed because its reviewer was removed: another agent reads it instead.
-            stand_in = row.agent_id if row.agent_id in agents else next(iter(agents), None)
+            others = (key for key, one in agents.items() if may_be_picked(one, list(agents.values())))
+            stand_in = row.agent_id if row.agent_id in agents else next(others, None)
             reviewers = [
                 one if one.agent_id in agents else replace(one, agent_id=stand_in or "") for one in wanted
             ]
@@ -108,6 +113,19 @@ class Reviews:
                 return True
             _conclude(transaction, row, verdicts, project.max_rounds if project else _ROUNDS_IN_SCRATCH)
         return False
+
+    async def _rules(self, task: TaskRow, _run: RunRow) -> str:
+        """For reviewers, and for the stages that plan: the CLIs load none in a read-only run."""
+        is_reader = task.kind in (TaskKind.REVIEW, TaskKind.STAGE) and self._courses.of(task).read_only
+        if not (is_reader and task.project_id):
+            return ""
+        project = self._projects.get(task.project_id)
+        git = self._projects.git(project)
+        # Not the task's own base commit, which may hold what the agents of its dependencies wrote.
+        tip = await base_tip(git, project)
+        base, head = task.detail("base"), task.detail("commit")
+        changed = await git.changed_paths(base, head) if base and head else []
+        return await rules_briefing(git, tip, changed) if tip else ""
 
     async def _briefing(self, task: TaskRow, _run: RunRow) -> str:
         if task.kind != TaskKind.REVIEW:
