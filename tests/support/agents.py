@@ -2,6 +2,8 @@ import sys
 import textwrap
 from pathlib import Path
 
+from agentcal_desktop.services import plan_usage
+from agentcal_desktop.services.agents import agent_row, announce
 from agentcal_desktop.services.inputs import AgentInput, ProjectInput, TaskInput
 
 # Runs the task's description as Python, up to a line `# end`. `prompt` is all that it was sent,
@@ -39,3 +41,11 @@ async def add_project(engine, path, **fields):
     """Its commands may use the folder round the repository, where tests keep their signals and counts."""
     usual = {"path": str(path), "sandbox": {"folders": [str(Path(path).parent)]}}
     return await engine.projects.create(ProjectInput.parse(usual | fields))
+
+
+def limit_agent(engine, agent, until, models=(), **fields):
+    """As after a run that met a usage limit. Keywords are more fields of the agent's row."""
+    with engine.store.write() as transaction:
+        row = agent_row(transaction.session, agent.id).sqlmodel_update(fields)
+        plan_usage.hold(row, list(models), until)
+        announce(transaction, row)

@@ -7,7 +7,7 @@ import os
 import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from agentcal_desktop.domain.landing import NOT_KEPT, LeftOutReason
@@ -48,7 +48,8 @@ async def status(git: Git) -> list[tuple[str, str]]:
     entries = [(entry[:2], entry[3:]) for entry in listing]
     for path in await submodules.present(git):
         inside = {name: value for name, value in git.environment.items() if not name.startswith(_PLACES)}
-        entries += [(code, f"{path}/{name}") for code, name in await status(Git(git.folder / path, inside))]
+        submodule = replace(git, folder=git.folder / path, environment=inside)
+        entries += [(code, f"{path}/{name}") for code, name in await status(submodule)]
     return entries
 
 
