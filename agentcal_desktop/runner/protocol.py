@@ -19,6 +19,7 @@ from agentcal_desktop.domain.states import Fault, Outcome
 FORMAT_VERSION = 1
 
 APPROVE, APPROVE_FOR_TASK, REJECT = "approve", "approve_for_task", "reject"
+APPROVE_FOR_PROJECT = "approve_for_project"
 
 TOOLS_SERVER = "agentcal"  # the name under which an agent sees the run's MCP server
 

@@ -227,6 +227,11 @@ class SandboxInput(Input):
     variables: list[VariableName] = Field([], max_length=200)
 
 
+class RepositoryInput(Input):
+    path: PathText
+    base_branch: Name = ""
+
+
 class ProjectInput(Input):
     record = Project
 

@@ -25,7 +25,7 @@ _INSTRUCTIONS = (
 )
 _SUMMARY = (
     *("id", "title", "status", "priority", "agent_id", "project_id"),
-    *("waiting", "needs_you", "branch", "landing", "checks_passed", "hold_reason"),
+    *("waiting", "needs_you", "branch", "landing", "checks_passed", "check_confined", "hold_reason"),
 )
 _LOOK_EVERY = 0.25
 

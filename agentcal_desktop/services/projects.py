@@ -1,6 +1,7 @@
 """Projects: git repositories, and how to work in them."""
 
 from contextlib import suppress
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -8,10 +9,12 @@ from sqlmodel import Session, col, select
 
 from agentcal_desktop.domain.errors import Conflict, Invalid, NotFound
 from agentcal_desktop.domain.records import PERSON, Caller, Project
+from agentcal_desktop.domain.sandbox import Need, NeedKind
 from agentcal_desktop.domain.states import Status
 from agentcal_desktop.services.agents import present_agents
+from agentcal_desktop.services.detection.suggestion import Suggestion, suggest
 from agentcal_desktop.services.git import Git
-from agentcal_desktop.services.inputs import ProjectInput
+from agentcal_desktop.services.inputs import ProjectInput, RepositoryInput
 from agentcal_desktop.store.database import Store
 from agentcal_desktop.store.snapshots import project_record
 from agentcal_desktop.store.tables import ProjectRow, TaskRow
@@ -36,24 +39,53 @@ class Projects:
 
     async def create(self, given: ProjectInput, caller: Caller = PERSON) -> Project:
         caller.require_trust("Adding a project")
-        given.require("path")
-        values = given.given() | await self._inspect(given.path, given.base_branch)
+        values = await self._values(given, None)
         with self._store.write(caller) as transaction:
             # A repository that is added again gets its history back.
             earlier = select(ProjectRow).where(ProjectRow.path == values["path"], col(ProjectRow.removed))
-            row = ProjectRow(name=Path(values["path"]).name, path="", base_branch="")
+            row = _new_row(values["path"])
             if removed := transaction.session.exec(earlier).first():
                 row.id = removed.id
             return self._save(transaction, row, values)
 
     async def update(self, project_id: str, given: ProjectInput, caller: Caller = PERSON) -> Project:
         caller.require_trust("Changing a project")
-        project, values = self.get(project_id, or_removed=False), given.given()
-        path, base_branch = values.get("path", project.path), values.get("base_branch", project.base_branch)
-        if (path, base_branch) != (project.path, project.base_branch):
-            values |= await self._inspect(path, base_branch)
+        values = await self._values(given, self.get(project_id, or_removed=False))
         with self._store.write(caller) as transaction:
             return self._save(transaction, project_row(transaction.session, project_id), values)
+
+    async def draft(self, given: ProjectInput, project_id: str | None = None) -> Project:
+        """What `create`, or `update` of this project, would give. Nothing is stored."""
+        saved = self.get(project_id, or_removed=False) if project_id else None
+        values = await self._values(given, saved)
+        row = ProjectRow(**asdict(saved)) if saved else _new_row(values["path"])
+        row.sqlmodel_update(_with_whole_sandbox(row, values))
+        return project_record(row)
+
+    async def detect(self, given: RepositoryInput, caller: Caller = PERSON) -> Suggestion:
+        caller.require_trust("Reading a repository")
+        found = await self._inspect(given.path, given.base_branch)
+        return await suggest(Git(Path(found["path"]), self._environment), found["base_branch"])
+
+    def awaiting_tryout(self) -> list[Project]:
+        """Those from before the sandbox, until the offer to try them in it is taken or dismissed."""
+        with self._store.read() as session:
+            return [project_record(row) for row in _present(session) if not row.tryout_offered]
+
+    def end_tryout_offer(self, project_id: str, caller: Caller = PERSON) -> None:
+        with self._store.write(caller) as transaction:
+            row = project_row(transaction.session, project_id)
+            if not row.tryout_offered:
+                self._save(transaction, row, {"tryout_offered": True})
+
+    def allow_hosts(self, project_id: str, hosts: list[str], caller: Caller = PERSON) -> None:
+        caller.require_trust("Changing a project")
+        with self._store.write(caller) as transaction:
+            row = project_row(transaction.session, project_id)
+            before = project_record(row).sandbox
+            if (after := before.allowing(Need(NeedKind.HOST, host) for host in hosts)) != before:
+                row.sandbox = asdict(after)
+                self._save(transaction, row, {})
 
     def delete(self, project_id: str, caller: Caller = PERSON) -> None:
         """Forgets the project. Its repository, branches, worktrees and history stay."""
@@ -79,11 +111,7 @@ class Projects:
             known = {agent.id for agent in present_agents(transaction.session)}
             if unknown := [agent_id for agent_id in values["reviewers"] if agent_id not in known]:
                 raise Invalid(f"reviewers: there is no agent with the id {unknown[0]}.")
-        if "sandbox" in values:
-            values["sandbox"] = row.sandbox | {
-                name: list(dict.fromkeys(value)) if isinstance(value, list) else value
-                for name, value in values["sandbox"].given().items()
-            }
+        values = _with_whole_sandbox(row, values)
         if values.get("swarm_dir") not in (None, row.swarm_dir):
             values["swarm_dir"] = _swarm_folder(values.get("path", row.path), values["swarm_dir"])
         if values.get("delivery", row.delivery) != row.delivery:  # consent to the one is none to the other
@@ -106,6 +134,17 @@ class Projects:
                 transaction.task(task_id).project_id = row.id
         transaction.emit("project:updated", project=project_record(row))
         return project_record(row)
+
+    async def _values(self, given: ProjectInput, saved: Project | None) -> dict[str, Any]:
+        """What was given, with the repository and its base branch verified where they are new."""
+        values = given.given()
+        if saved is None:
+            given.require("path")
+            return values | await self._inspect(given.path, given.base_branch)
+        path, base_branch = values.get("path", saved.path), values.get("base_branch", saved.base_branch)
+        if (path, base_branch) != (saved.path, saved.base_branch):
+            values |= await self._inspect(path, base_branch)
+        return values
 
     async def _inspect(self, path: str, base_branch: str) -> dict[str, str]:
         try:
@@ -150,6 +189,21 @@ def default_project_id(session: Session) -> str | None:
 def _present(session: Session) -> list[ProjectRow]:
     present = select(ProjectRow).where(col(ProjectRow.removed).is_(False))
     return list(session.exec(present.order_by(col(ProjectRow.created_at))))
+
+
+def _new_row(path: str) -> ProjectRow:
+    return ProjectRow(name=Path(path).name, path="", base_branch="", tryout_offered=True)
+
+
+def _with_whole_sandbox(row: ProjectRow, values: dict[str, Any]) -> dict[str, Any]:
+    """A part of the sandbox that was left out stays as it is."""
+    if "sandbox" not in values:
+        return values
+    parts = {
+        name: list(dict.fromkeys(value)) if isinstance(value, list) else value
+        for name, value in values["sandbox"].given().items()
+    }
+    return values | {"sandbox": row.sandbox | parts}
 
 
 def _swarm_folder(repository: str, given: str) -> str:

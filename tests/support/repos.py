@@ -21,3 +21,12 @@ def make_repo(folder, branch="main"):
     git(folder, "init", "-q", "-b", branch)
     commit_file(folder, "README.md", "A repository.\n")
     return folder
+
+
+def commit_files(folder, files):
+    """Each is text or bytes, and is committed byte for byte."""
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    git(folder, "add", "--all")
+    git(folder, "commit", "-qm", "Write files")

@@ -12,7 +12,7 @@ from agentcal_desktop.domain.audit import Action, AuditEntry, AuditQuery
 from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.records import ENGINE
 from agentcal_desktop.domain.states import Delivery, Status
-from agentcal_desktop.runner.protocol import APPROVE, APPROVE_FOR_TASK, REJECT
+from agentcal_desktop.runner.protocol import APPROVE, APPROVE_FOR_PROJECT, APPROVE_FOR_TASK, REJECT
 from agentcal_desktop.services.messages import PERSON_AUTHOR
 from agentcal_desktop.store.tables import AgentRow, EventRow, TaskRow
 
@@ -88,7 +88,7 @@ def _action() -> ColumnElement[Any]:
         (and_(by_a_caller, _edited_fields().is_not(None)), Action.EDITED),
     )
     of_an_answer = case(
-        (answer.in_([APPROVE, APPROVE_FOR_TASK]), Action.APPROVED),
+        (answer.in_([APPROVE, APPROVE_FOR_TASK, APPROVE_FOR_PROJECT]), Action.APPROVED),
         (answer == REJECT, Action.REJECTED),
         (answer.is_not(None), Action.ANSWERED),
     )

@@ -15,5 +15,8 @@ def list_inbox(call: Call, query: Paging) -> list[InboxItem]:
 
 @route("POST", "/inbox/{item_id}", needs_token=True)
 def answer_item(call: Call, item_id: str, body: AnswerInput) -> InboxItem:
-    """Takes one of the item's options. A question also takes free text."""
+    """Takes one of the item's options. A question also takes free text.
+
+    `approve_for_project` allows what is in the item's `data.needs` for all of the project's tasks.
+    """
     return call.engine.inbox.answer(item_id, body.answer, body.comment, call.caller)
