@@ -313,7 +313,8 @@ def _checks(task: Json) -> str:
     if not (task["checks_passed"] and (task["archived_from"] or task["status"]) in ("completed", "pr_open")):
         return ""
     is_blocked = task["landing"] in (Landing.CONFLICT, Landing.CHECK_FAILED)
-    return "checks passed on its own" if is_blocked else "checks passed"
+    passed = "checks passed on its own" if is_blocked else "checks passed"
+    return f"{passed} (unconfined)" if task.get("check_confined") is False else passed
 
 
 def _state(task: Json) -> str:

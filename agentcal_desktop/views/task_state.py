@@ -103,8 +103,12 @@ def checks_text(task: "Task") -> str:
     if not (task.checks_passed and is_settled):
         return ""
     if task.landing in BLOCKED:
-        return QCoreApplication.translate("Words", "Checks passed on its own")
-    return QCoreApplication.translate("Words", "Checks passed")
+        passed = QCoreApplication.translate("Words", "Checks passed on its own")
+    else:
+        passed = QCoreApplication.translate("Words", "Checks passed")
+    if task.check_confined is False:
+        return QCoreApplication.translate("Words", "{passed} (unconfined)").format(passed=passed)
+    return passed
 
 
 def state_text(task: "Task") -> str:

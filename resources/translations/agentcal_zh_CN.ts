@@ -430,6 +430,17 @@
     </message>
 </context>
 <context>
+    <name>AllowedRow</name>
+    <message>
+        <source>Read only</source>
+        <translation>只读</translation>
+    </message>
+    <message>
+        <source>Remove {name}</source>
+        <translation>移除 {name}</translation>
+    </message>
+</context>
+<context>
     <name>Appearance</name>
     <message>
         <source>System</source>
@@ -821,6 +832,21 @@
     <message>
         <source>Backlog</source>
         <translation>待排期</translation>
+    </message>
+</context>
+<context>
+    <name>BlockedCard</name>
+    <message>
+        <source>Allow and try again</source>
+        <translation>允许并重试</translation>
+    </message>
+    <message>
+        <source>The sandbox blocked {count} things. Allow them?</source>
+        <translation>沙箱拦截了 {count} 项访问。要允许吗？</translation>
+    </message>
+    <message>
+        <source>The sandbox blocked this. Allow it?</source>
+        <translation>沙箱拦截了这项访问。要允许吗？</translation>
     </message>
 </context>
 <context>
@@ -1487,6 +1513,25 @@
     </message>
 </context>
 <context>
+    <name>CommandRow</name>
+    <message>
+        <source>Running</source>
+        <translation>运行中</translation>
+    </message>
+    <message>
+        <source>Started</source>
+        <translation>已启动</translation>
+    </message>
+    <message>
+        <source>Passed</source>
+        <translation>通过</translation>
+    </message>
+    <message>
+        <source>Failed</source>
+        <translation>失败</translation>
+    </message>
+</context>
+<context>
     <name>Commands</name>
     <message>
         <source>Queue paused. Running tasks go on; no new one starts.</source>
@@ -1583,6 +1628,62 @@
     <message>
         <source>Nothing needs you.</source>
         <translation>没有需要你处理的事项。</translation>
+    </message>
+    <message>
+        <source>Set-up</source>
+        <translation>准备</translation>
+    </message>
+    <message>
+        <source>Setup command</source>
+        <translation>准备命令</translation>
+    </message>
+    <message>
+        <source>Installs dependencies in each new worktree, and before each check</source>
+        <translation>在每个新工作树中以及每次检查前安装依赖</translation>
+    </message>
+    <message>
+        <source>Check</source>
+        <translation>检查</translation>
+    </message>
+    <message>
+        <source>Check command</source>
+        <translation>检查命令</translation>
+    </message>
+    <message>
+        <source>Tests the agent&apos;s work, and the result of each merge</source>
+        <translation>测试 Agent 的成果以及每次合并的结果</translation>
+    </message>
+    <message>
+        <source>Run</source>
+        <translation>运行</translation>
+    </message>
+    <message>
+        <source>Run command</source>
+        <translation>运行命令</translation>
+    </message>
+    <message>
+        <source>Starts the app on the port in $AGENTCAL_PORT</source>
+        <translation>在 $AGENTCAL_PORT 指定的端口上启动应用</translation>
+    </message>
+    <message>
+        <source>Detect</source>
+        <translation>自动识别</translation>
+    </message>
+    <message>
+        <source>Fills in the empty commands from the repository&apos;s files</source>
+        <translation>根据仓库中的文件填写空着的命令</translation>
+    </message>
+    <message>
+        <source>Each runs at the top of a worktree. All are optional.</source>
+        <translation>命令在工作树的根目录运行，均可留空。</translation>
+    </message>
+    <message>
+        <source>Found on {branch}: {tools}</source>
+        <translation>在 {branch} 上识别到：{tools}</translation>
+    </message>
+    <message>
+        <source>No known build tool was found on {branch}. Type the commands, or leave them empty.</source>
+        <translation>在 {branch} 上没有识别到已知的构建工具。请输入命令，或者留空。</translation>
     </message>
 </context>
 <context>
@@ -1780,6 +1881,105 @@
     <message>
         <source>Keep the task&apos;s commits, and add a merge commit</source>
         <translation>保留任务的各个提交，并添加一个合并提交</translation>
+    </message>
+</context>
+<context>
+    <name>DeliveryPage</name>
+    <message>
+        <source>A branch</source>
+        <translation>分支</translation>
+    </message>
+    <message>
+        <source>A pull request</source>
+        <translation>PR</translation>
+    </message>
+    <message>
+        <source>Finished work becomes</source>
+        <translation>成果交付为</translation>
+    </message>
+    <message>
+        <source>Merge</source>
+        <translation>合并</translation>
+    </message>
+    <message>
+        <source>Squash</source>
+        <translation>压缩合并</translation>
+    </message>
+    <message>
+        <source>Rebase</source>
+        <translation>变基合并</translation>
+    </message>
+    <message>
+        <source>Merge method</source>
+        <translation>合并方式</translation>
+    </message>
+    <message>
+        <source>Remote</source>
+        <translation>远程仓库</translation>
+    </message>
+    <message>
+        <source>Upstream remote</source>
+        <translation>上游远程仓库</translation>
+    </message>
+    <message>
+        <source>Only for a fork</source>
+        <translation>仅用于 fork</translation>
+    </message>
+    <message>
+        <source>Where pull requests are opened, if not where branches are pushed.</source>
+        <translation>创建 PR 的仓库（与推送分支的仓库不同时填写）。</translation>
+    </message>
+    <message>
+        <source>Review bots</source>
+        <translation>评审机器人</translation>
+    </message>
+    <message>
+        <source>Logins, with commas</source>
+        <translation>登录名，以逗号分隔</translation>
+    </message>
+    <message>
+        <source>Their reviews go to the agent, as those of people with write access do.</source>
+        <translation>它们的评审会像有写权限者的评审一样交给 Agent。</translation>
+    </message>
+    <message>
+        <source>Open pull requests as drafts</source>
+        <translation>以草稿形式创建 PR</translation>
+    </message>
+    <message>
+        <source>Start dependent tasks only after the merge</source>
+        <translation>合并后才启动依赖它的任务</translation>
+    </message>
+    <message>
+        <source>Otherwise they start on top of the open pull request, so a chain finishes overnight.</source>
+        <translation>否则它们会基于未合并的 PR 启动，整条任务链一夜就能跑完。</translation>
+    </message>
+    <message>
+        <source>You merge it from the task with one click. No remote is needed.</source>
+        <translation>在任务中一键合并，无需远程仓库。</translation>
+    </message>
+    <message>
+        <source>On GitHub, Gitea or Forgejo. Give the host&apos;s token in Settings, under Git hosts.</source>
+        <translation>支持 GitHub、Gitea 和 Forgejo。请在“设置 &gt; Git 托管平台”中填写令牌。</translation>
+    </message>
+    <message>
+        <source>Merge without asking once CI passes</source>
+        <translation>CI 通过后自动合并</translation>
+    </message>
+    <message>
+        <source>Merge without asking once the check passes</source>
+        <translation>检查通过后直接合并，不再询问</translation>
+    </message>
+    <message>
+        <source>Work lands in the base branch before you have read it. Conflicts and failed checks go back to the agent.</source>
+        <translation>成果会在你阅读之前合入基础分支。冲突和未通过的检查会交回 Agent。</translation>
+    </message>
+    <message>
+        <source>Merge without asking</source>
+        <translation>直接合并，不再询问</translation>
+    </message>
+    <message>
+        <source>This project has no check command, so work lands in the base branch unread and untested.</source>
+        <translation>此项目没有检查命令，成果将未经阅读和测试就合入基础分支。</translation>
     </message>
 </context>
 <context>
@@ -3156,6 +3356,10 @@
         <translation>已批准，本任务内有效</translation>
     </message>
     <message>
+        <source>Allowed for this project</source>
+        <translation>已对此项目允许</translation>
+    </message>
+    <message>
         <source>Rejected</source>
         <translation>已拒绝</translation>
     </message>
@@ -4311,6 +4515,29 @@
     </message>
 </context>
 <context>
+    <name>Needs</name>
+    <message>
+        <source>Reach {value}</source>
+        <translation>访问 {value}</translation>
+    </message>
+    <message>
+        <source>Reach the service on port {value} of this computer</source>
+        <translation>访问本机 {value} 端口上的服务</translation>
+    </message>
+    <message>
+        <source>Read and write {value}</source>
+        <translation>读写 {value}</translation>
+    </message>
+    <message>
+        <source>See the variable {value}</source>
+        <translation>读取环境变量 {value}</translation>
+    </message>
+    <message>
+        <source>Read {value}</source>
+        <translation>读取 {value}</translation>
+    </message>
+</context>
+<context>
     <name>Nights</name>
     <message>
         <source>No cap</source>
@@ -4848,6 +5075,14 @@
         <translation>Git 仓库所在的文件夹</translation>
     </message>
     <message>
+        <source>Commands</source>
+        <translation>命令</translation>
+    </message>
+    <message>
+        <source>Sandbox</source>
+        <translation>沙箱</translation>
+    </message>
+    <message>
         <source>Name</source>
         <translation>名称</translation>
     </message>
@@ -4862,14 +5097,6 @@
     <message>
         <source>The repository&apos;s default</source>
         <translation>仓库的默认分支</translation>
-    </message>
-    <message>
-        <source>Setup command</source>
-        <translation>准备命令</translation>
-    </message>
-    <message>
-        <source>For example: npm ci</source>
-        <translation>例如：npm ci</translation>
     </message>
     <message>
         <source>Files to copy</source>
@@ -4932,18 +5159,6 @@
         <translation>添加项目</translation>
     </message>
     <message>
-        <source>Runs in each new worktree, and before each check.</source>
-        <translation>在每个新工作树中以及每次检查之前运行。</translation>
-    </message>
-    <message>
-        <source>Check command</source>
-        <translation>检查命令</translation>
-    </message>
-    <message>
-        <source>For example: npm test</source>
-        <translation>例如：npm test</translation>
-    </message>
-    <message>
         <source>Nobody</source>
         <translation>无</translation>
     </message>
@@ -4954,6 +5169,10 @@
     <message>
         <source>Rounds</source>
         <translation>轮数</translation>
+    </message>
+    <message>
+        <source>For the check, with its set-up. If the check fails on the agent&apos;s own work, the agent gets the output and tries again.</source>
+        <translation>检查连同准备步骤的时限。如果 Agent 自己的成果未通过检查，它会收到输出并重试。</translation>
     </message>
     <message>
         <source>Reviewers</source>
@@ -4968,112 +5187,12 @@
         <translation>评审或修复 PR 达到此轮数后，交由你决定。</translation>
     </message>
     <message>
-        <source>A branch</source>
-        <translation>分支</translation>
-    </message>
-    <message>
-        <source>A pull request</source>
-        <translation>PR</translation>
-    </message>
-    <message>
-        <source>Finished work becomes</source>
-        <translation>成果交付为</translation>
-    </message>
-    <message>
-        <source>Merge</source>
-        <translation>合并</translation>
-    </message>
-    <message>
-        <source>Squash</source>
-        <translation>压缩合并</translation>
-    </message>
-    <message>
-        <source>Rebase</source>
-        <translation>变基合并</translation>
-    </message>
-    <message>
-        <source>Merge method</source>
-        <translation>合并方式</translation>
-    </message>
-    <message>
-        <source>Remote</source>
-        <translation>远程仓库</translation>
-    </message>
-    <message>
-        <source>Upstream remote</source>
-        <translation>上游远程仓库</translation>
-    </message>
-    <message>
-        <source>Only for a fork</source>
-        <translation>仅用于 fork</translation>
-    </message>
-    <message>
-        <source>Where pull requests are opened, if not where branches are pushed.</source>
-        <translation>创建 PR 的仓库（与推送分支的仓库不同时填写）。</translation>
-    </message>
-    <message>
-        <source>Review bots</source>
-        <translation>评审机器人</translation>
-    </message>
-    <message>
-        <source>Logins, with commas</source>
-        <translation>登录名，以逗号分隔</translation>
-    </message>
-    <message>
-        <source>Their reviews go to the agent, as those of people with write access do.</source>
-        <translation>它们的评审会像有写权限者的评审一样交给 Agent。</translation>
-    </message>
-    <message>
-        <source>Open pull requests as drafts</source>
-        <translation>以草稿形式创建 PR</translation>
-    </message>
-    <message>
-        <source>Merge without asking once CI passes</source>
-        <translation>CI 通过后自动合并</translation>
-    </message>
-    <message>
-        <source>Start dependent tasks only after the merge</source>
-        <translation>合并后才启动依赖它的任务</translation>
-    </message>
-    <message>
         <source>Time limit</source>
         <translation>运行时限</translation>
     </message>
     <message>
         <source> min</source>
         <translation> 分钟</translation>
-    </message>
-    <message>
-        <source>Runs after the agent, and on the result of each merge. If it fails on the agent&apos;s own work, the agent gets the output and tries again.</source>
-        <translation>在 Agent 完成后运行，也会对每次合并的结果运行。若 Agent 自己的成果未通过，它会收到输出并再试一次。</translation>
-    </message>
-    <message>
-        <source>Otherwise they start on top of the open pull request, so a chain finishes overnight.</source>
-        <translation>否则它们会基于未合并的 PR 启动，整条任务链一夜就能跑完。</translation>
-    </message>
-    <message>
-        <source>You merge it from the task with one click. No remote is needed.</source>
-        <translation>在任务中一键合并，无需远程仓库。</translation>
-    </message>
-    <message>
-        <source>On GitHub, Gitea or Forgejo. Give the host&apos;s token in Settings, under Git hosts.</source>
-        <translation>支持 GitHub、Gitea 和 Forgejo。请在“设置 &gt; Git 托管平台”中填写令牌。</translation>
-    </message>
-    <message>
-        <source>Merge without asking once the check passes</source>
-        <translation>检查通过后直接合并，不再询问</translation>
-    </message>
-    <message>
-        <source>Work lands in the base branch before you have read it. Conflicts and failed checks go back to the agent.</source>
-        <translation>成果会在你阅读之前合入基础分支。冲突和未通过的检查会交回 Agent。</translation>
-    </message>
-    <message>
-        <source>Merge without asking</source>
-        <translation>直接合并，不再询问</translation>
-    </message>
-    <message>
-        <source>This project has no check command, so work lands in the base branch unread and untested.</source>
-        <translation>此项目没有检查命令，成果将未经阅读和测试就合入基础分支。</translation>
     </message>
     <message>
         <source>Choose the repository&apos;s folder.</source>
@@ -5101,6 +5220,18 @@
     <message>
         <source>Remove {name}</source>
         <translation>移除 {name}</translation>
+    </message>
+    <message>
+        <source>Its sandbox is turned off, so its commands can do all that you can.</source>
+        <translation>沙箱已关闭，你能做的它的命令都能做。</translation>
+    </message>
+    <message>
+        <source>No sandbox works on this computer, so its commands can do all that you can.</source>
+        <translation>本机没有可用的沙箱，你能做的它的命令都能做。</translation>
+    </message>
+    <message>
+        <source>Unconfined</source>
+        <translation>不受限</translation>
     </message>
     <message>
         <source>Agent hours: {opens} – {closes}</source>
@@ -5467,6 +5598,10 @@
         <translation>本任务内都批准</translation>
     </message>
     <message>
+        <source>Always for this project</source>
+        <translation>对此项目始终允许</translation>
+    </message>
+    <message>
         <source>Reject</source>
         <translation>拒绝</translation>
     </message>
@@ -5656,6 +5791,97 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     <message>
         <source>“{title}”: {reason}</source>
         <translation>“{title}”：{reason}</translation>
+    </message>
+</context>
+<context>
+    <name>SandboxPage</name>
+    <message>
+        <source>Run set-up, checks, hooks and git in the sandbox</source>
+        <translation>在沙箱中运行准备命令、检查、钩子和 git</translation>
+    </message>
+    <message>
+        <source>Where no sandbox works, run its commands unconfined</source>
+        <translation>没有可用的沙箱时，不受限地运行它的命令</translation>
+    </message>
+    <message>
+        <source>Also allowed</source>
+        <translation>额外允许</translation>
+    </message>
+    <message>
+        <source>Host</source>
+        <translation>主机</translation>
+    </message>
+    <message>
+        <source>Local port</source>
+        <translation>本机端口</translation>
+    </message>
+    <message>
+        <source>Folder</source>
+        <translation>文件夹</translation>
+    </message>
+    <message>
+        <source>Variable</source>
+        <translation>环境变量</translation>
+    </message>
+    <message>
+        <source>Kind</source>
+        <translation>类型</translation>
+    </message>
+    <message>
+        <source>What to allow</source>
+        <translation>要允许的内容</translation>
+    </message>
+    <message>
+        <source>Allow</source>
+        <translation>允许</translation>
+    </message>
+    <message>
+        <source>Registries taken from your package managers: {hosts}</source>
+        <translation>取自你的包管理器的软件源：{hosts}</translation>
+    </message>
+    <message>
+        <source>“{text}” is not a host, such as example.org or *.example.org.</source>
+        <translation>“{text}”不是主机名。请按 example.org 或 *.example.org 的格式填写。</translation>
+    </message>
+    <message>
+        <source>“{text}” is not a port. Give a number from 1 to 65535.</source>
+        <translation>“{text}”不是端口。请填写 1 到 65535 之间的数字。</translation>
+    </message>
+    <message>
+        <source>“{text}” is not the full path of a folder, such as ~/datasets.</source>
+        <translation>“{text}”不是文件夹的完整路径。请按 ~/datasets 的格式填写。</translation>
+    </message>
+    <message>
+        <source>Give only the variable&apos;s name, such as DATABASE_URL.</source>
+        <translation>只需填写变量名，例如 DATABASE_URL。</translation>
+    </message>
+    <message>
+        <source>Nothing yet. Try it finds what is needed, and a task that needs more asks you.</source>
+        <translation>暂无。“试运行”会找出所需的访问；任务需要更多时会询问你。</translation>
+    </message>
+    <message>
+        <source>example.org, *.example.org or example.org:8080</source>
+        <translation>example.org、*.example.org 或 example.org:8080</translation>
+    </message>
+    <message>
+        <source>Of a service on this computer, such as 5432</source>
+        <translation>本机服务的端口，例如 5432</translation>
+    </message>
+    <message>
+        <source>A full path, such as ~/datasets</source>
+        <translation>完整路径，例如 ~/datasets</translation>
+    </message>
+    <message>
+        <source>Its name, such as DATABASE_URL</source>
+        <translation>变量名，例如 DATABASE_URL</translation>
+    </message>
+    <message>
+        <source>Confined code writes its worktree, a temporary folder and the project&apos;s cache, and reaches its own ports and the package registries. It cannot read your credentials, your other projects or secret variables.</source>
+        <translation>沙箱中的代码可以写入自己的工作树、临时文件夹和项目缓存，可以访问自己的端口和软件源，但读不到你的凭据、其他项目和机密环境变量。</translation>
+    </message>
+    <message>
+        <source>They run unconfined: code that an agent wrote can do all that you can, and its checks are labelled so.</source>
+        <translation>它们将不受限地运行：你能做的，Agent 写的代码都能做。检查结果会注明这一点。</translation>
     </message>
 </context>
 <context>
@@ -7366,6 +7592,116 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     </message>
 </context>
 <context>
+    <name>TryoutOffer</name>
+    <message>
+        <source>Try it…</source>
+        <translation>试运行…</translation>
+    </message>
+    <message>
+        <source>Dismiss</source>
+        <translation>忽略</translation>
+    </message>
+    <message>
+        <source>Set-up and checks now run in a sandbox. See whether {name} works in it.</source>
+        <translation>准备命令和检查现在在沙箱中运行。看看 {name} 能否正常工作。</translation>
+    </message>
+    <message>
+        <source>Dismiss all</source>
+        <translation>全部忽略</translation>
+    </message>
+</context>
+<context>
+    <name>TryoutPanel</name>
+    <message>
+        <source>Try it</source>
+        <translation>试运行</translation>
+    </message>
+    <message>
+        <source>Stop</source>
+        <translation>停止</translation>
+    </message>
+    <message>
+        <source>Blocked</source>
+        <translation>已拦截</translation>
+    </message>
+    <message>
+        <source>Show</source>
+        <translation>显示</translation>
+    </message>
+    <message>
+        <source>Output</source>
+        <translation>输出</translation>
+    </message>
+    <message>
+        <source>It printed nothing.</source>
+        <translation>没有任何输出。</translation>
+    </message>
+    <message>
+        <source>Run without a sandbox</source>
+        <translation>不使用沙箱运行</translation>
+    </message>
+    <message>
+        <source>Preparing a clean checkout…</source>
+        <translation>正在准备干净的检出…</translation>
+    </message>
+    <message>
+        <source>Stopping…</source>
+        <translation>正在停止…</translation>
+    </message>
+    <message>
+        <source>Runs them now in a clean checkout of the base branch, as a task would.</source>
+        <translation>像任务那样，立即在基础分支的干净检出中运行这些命令。</translation>
+    </message>
+    <message>
+        <source>There is nothing to try. Give at least one command.</source>
+        <translation>没有可运行的内容。请至少填写一条命令。</translation>
+    </message>
+    <message>
+        <source>Stopped.</source>
+        <translation>已停止。</translation>
+    </message>
+    <message>
+        <source>Ended</source>
+        <translation>已结束</translation>
+    </message>
+    <message>
+        <source>Setting up…</source>
+        <translation>正在准备…</translation>
+    </message>
+    <message>
+        <source>Checking…</source>
+        <translation>正在检查…</translation>
+    </message>
+    <message>
+        <source>Starting the app…</source>
+        <translation>正在启动应用…</translation>
+    </message>
+    <message>
+        <source>Not tried</source>
+        <translation>未运行</translation>
+    </message>
+    <message>
+        <source>It does not work yet.</source>
+        <translation>还不能正常运行。</translation>
+    </message>
+    <message>
+        <source>It works in the sandbox.</source>
+        <translation>在沙箱中运行正常。</translation>
+    </message>
+    <message>
+        <source>It works, unconfined.</source>
+        <translation>运行正常（不受限）。</translation>
+    </message>
+    <message>
+        <source>Hosts added to the Sandbox tab: {count}.</source>
+        <translation>已向“沙箱”页添加 {count} 个主机。</translation>
+    </message>
+    <message>
+        <source>Nothing was run.</source>
+        <translation>未运行任何命令。</translation>
+    </message>
+</context>
+<context>
     <name>UsedMemory</name>
     <message>
         <source>Memory</source>
@@ -7630,6 +7966,10 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     <message>
         <source>Checks passed</source>
         <translation>检查已通过</translation>
+    </message>
+    <message>
+        <source>{passed} (unconfined)</source>
+        <translation>{passed}（不受限）</translation>
     </message>
     <message>
         <source>Low</source>

@@ -26,6 +26,7 @@ async def test_each_landing_has_its_own_words_and_icon(idle_engine, qapp):
 async def test_checks_are_said_to_have_passed_only_of_the_work_as_it_stands(idle_engine, qapp):
     done = replace(held_task(idle_engine), status=Status.COMPLETED, landing=Landing.READY, checks_passed=True)
     assert task_state.state_text(done) == "Ready to merge · Checks passed"
+    assert task_state.checks_text(replace(done, check_confined=False)) == "Checks passed (unconfined)"
     for change in ({"checks_passed": None}, {"checks_passed": False}, {"status": Status.RUNNING}):
         assert not task_state.checks_text(replace(done, **change))
 

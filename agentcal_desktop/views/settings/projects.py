@@ -29,10 +29,22 @@ class ProjectLine(QWidget):
         remove = IconButton(theme, "trash-2", self.tr("Remove {name}").format(name=project.name))
         remove.clicked.connect(self._remove)
         place = ElidedLabel(f"{project.base_branch} · {project.path}", "small")
-        about = column(ElidedLabel(project.name, "strong"), place, spacing=2)
+        title = row(ElidedLabel(project.name, "strong"), self._unconfined_mark(), STRETCH)
+        about = column(title, place, spacing=2)
         line = row(about, 12, standing, 4, edit, remove, spacing=2, margins=(0, 12, 0, 2))
         line.setStretch(0, 1)
         self.setLayout(column(line, SwarmLine(context, project), Hairline(), spacing=0))
+
+    def _unconfined_mark(self) -> Pill | int:
+        if not self.project.sandbox.enabled:
+            why = self.tr("Its sandbox is turned off, so its commands can do all that you can.")
+        elif self.project.runs_without_sandbox and self._context.engine.sandboxes.problem():
+            why = self.tr("No sandbox works on this computer, so its commands can do all that you can.")
+        else:
+            return 0
+        mark = Pill(self._context.theme, self.tr("Unconfined"), "queued", "shield-off")
+        mark.setToolTip(why)
+        return mark
 
     def _make_default(self) -> None:
         change = ProjectInput.parse({"is_default": True})

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFrame
 
 from agentcal_desktop.models.status import StatusModel
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.projects.offer import TryoutOffer
 from agentcal_desktop.views.shell.commands import (
     SEARCH_KEYS,
     keys_text,
@@ -80,6 +81,9 @@ class Sidebar(QFrame):
         from agentcal_desktop.views.schedules.awake import AwakeIndicator  # it loads the store
 
         self.awake = AwakeIndicator(context, self._meters)
+        self.offer = TryoutOffer(context)
+        self._gauges.addWidget(self.offer)
+        self.offer.refresh()
         self._gauges.addWidget(self.awake)
         self._gauges.addWidget(self.running)
         self._gauges.addWidget(self.memory)

@@ -73,6 +73,7 @@ class History(RecordList[Happening]):
             answers = {
                 "approve": self.tr("Approved"),
                 "approve_for_task": self.tr("Approved for this task"),
+                "approve_for_project": self.tr("Allowed for this project"),
                 "reject": self.tr("Rejected"),
                 None: self.tr("Request withdrawn"),
             }

@@ -31,6 +31,7 @@ def option_name(option: str, kind: ItemKind | None = None) -> str:
     known = {
         "approve": QCoreApplication.translate("RequestCard", "Approve"),
         "approve_for_task": QCoreApplication.translate("RequestCard", "Approve for this task"),
+        "approve_for_project": QCoreApplication.translate("RequestCard", "Always for this project"),
         "reject": QCoreApplication.translate("RequestCard", "Reject"),
         "accept": QCoreApplication.translate("RequestCard", "Accept"),
         "schedule": QCoreApplication.translate("RequestCard", "Run in agent hours"),

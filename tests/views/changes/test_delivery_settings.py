@@ -22,20 +22,20 @@ async def test_the_project_form_starts_with_one_field_and_saves_every_option(idl
     assert visible(form, QLineEdit) == [form.path]
     type_into(form.path, str(repo))
     click(button(form, "More options"))
-    press(form.tabs, Qt.Key.Key_Right)
-    type_into(form.check_command, "make test")
+    type_into(form.commands.rows["check"].input, "make test")
+    form.tabs.setCurrentIndex(3)
     choose(form.reviewers[1], "Judge")
     press(form.max_rounds, Qt.Key.Key_Up)
     press(form.tabs, Qt.Key.Key_Right)
-    assert not form.remote.isVisible()
+    assert not form.delivery.remote.isVisible()
     for name in ("A pull request", "Squash"):
         click(button(form, name))
-    for box in (form.auto_merge, form.wait_for_merge):
+    for box in (form.delivery.auto_merge, form.delivery.wait_for_merge):
         press(box, Qt.Key.Key_Space)
-    type_into(form.remote, "--bad")
+    type_into(form.delivery.remote, "--bad")
     await submit(form)
     assert "remote" in form.error.text() and form.height() <= 640
-    type_into(form.remote, "upstream")
+    type_into(form.delivery.remote, "upstream")
     values = form.values()
     await submit(form)
 
@@ -103,13 +103,13 @@ async def test_the_project_form_saves_the_options_for_landing(idle_window, idle_
         idle_engine, repo, check_timeout_seconds=90, delivery="pull_request", auto_merge=True
     )
     (form := ProjectForm(idle_window.context, idle_window, project)).open()
-    form.tabs.setCurrentIndex(2)
-    type_into(form.upstream_remote, "upstream")
-    type_into(form.review_bots, "rabbit[bot], other")
-    press(form.draft_pull_requests, Qt.Key.Key_Space)
+    form.tabs.setCurrentIndex(4)
+    type_into(form.delivery.upstream_remote, "upstream")
+    type_into(form.delivery.review_bots, "rabbit[bot], other")
+    press(form.delivery.draft_pull_requests, Qt.Key.Key_Space)
     for name in ("Rebase", "A branch"):
         click(button(form, name))
-    assert form.auto_merge.isVisible() and not form.auto_merge.isChecked()
+    assert form.delivery.auto_merge.isVisible() and not form.delivery.auto_merge.isChecked()
     assert any("unread and untested" in text for text in texts(form))
     await submit(form)
     [project] = idle_engine.projects.all()
@@ -119,7 +119,7 @@ async def test_the_project_form_saves_the_options_for_landing(idle_window, idle_
 
     (form := ProjectForm(idle_window.context, idle_window, project)).open()
     press(form.check_minutes, Qt.Key.Key_Up)
-    press(form.auto_merge, Qt.Key.Key_Space)
+    press(form.delivery.auto_merge, Qt.Key.Key_Space)
     await submit(form)
     [project] = idle_engine.projects.all()
     assert project.auto_merge and project.check_timeout_seconds == 180

@@ -30,7 +30,7 @@ async def test_a_project_is_added_from_the_folder_chooser(project_form, idle_eng
     name.setText(str(repo))
     press(name, Qt.Key.Key_Return)
     await until(project_form.path.text)
-    type_into(project_form.setup_command, "make deps")
+    type_into(project_form.commands.rows["setup"].input, "make deps")
     type_into(project_form.copy_files, ".env\n\n config/local.toml ")
     await submit(project_form)
     [project] = idle_engine.projects.all()

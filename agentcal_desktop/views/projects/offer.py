@@ -1,0 +1,48 @@
+"""Offers, once, to try the projects that were added before there was a sandbox."""
+
+from PySide6.QtWidgets import QFrame
+
+from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.widgets.buttons import Button
+from agentcal_desktop.views.widgets.labels import Label
+from agentcal_desktop.views.widgets.layouts import STRETCH, column, row
+
+_LONGEST_NAME = 40
+
+
+class TryoutOffer(QFrame):
+    """One card for all of them, which names each in turn."""
+
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context = context
+        self.text = Label(role="small", wrap=True)
+        self.take, self.dismiss = Button(self.tr("Try it…")), Button(self.tr("Dismiss"), "ghost")
+        self.take.clicked.connect(self._take)
+        self.dismiss.clicked.connect(self._dismiss)
+        self.setLayout(
+            column(self.text, row(self.take, self.dismiss, STRETCH, spacing=2), margins=(10, 8, 8, 8))
+        )
+        context.feed.projects_changed.connect(self.refresh)
+
+    def refresh(self) -> None:
+        self._waiting = self._context.engine.projects.awaiting_tryout()
+        self.setVisible(bool(self._waiting))
+        if self._waiting:
+            text = self.tr("Set-up and checks now run in a sandbox. See whether {name} works in it.")
+            self.text.setText(text.format(name=self._waiting[0].name[:_LONGEST_NAME]))
+            self.dismiss.setText(self.tr("Dismiss all") if len(self._waiting) > 1 else self.tr("Dismiss"))
+
+    def _take(self) -> None:
+        from agentcal_desktop.views.forms.project import ProjectForm  # kept out of the first paint
+
+        project = self._waiting[0]
+        self._context.attempt(lambda: self._context.engine.projects.end_tryout_offer(project.id))
+        form = ProjectForm(self._context, self, project)
+        form.open()
+        form.detect()
+        form.tryout.try_button.setFocus()
+
+    def _dismiss(self) -> None:
+        for project in self._context.engine.projects.awaiting_tryout():
+            self._context.engine.projects.end_tryout_offer(project.id)

@@ -1,0 +1,254 @@
+"""Try it: runs the commands in the form, and shows how they went and what was blocked."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QTextCursor
+from PySide6.QtWidgets import QCheckBox, QFrame, QWidget
+
+from agentcal_desktop.domain.errors import Refusal
+from agentcal_desktop.domain.records import Project
+from agentcal_desktop.domain.sandbox import Need, NeedKind, Tryout
+from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.language import translated
+from agentcal_desktop.views.projects.commands import CommandRow, Commands
+from agentcal_desktop.views.projects.needs import need_text
+from agentcal_desktop.views.projects.sandbox import SandboxPage
+from agentcal_desktop.views.widgets.buttons import Button, Segmented, no_mnemonic
+from agentcal_desktop.views.widgets.focus import tab_as_laid_out
+from agentcal_desktop.views.widgets.inputs import TextInput
+from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, Label, plain_tooltip
+from agentcal_desktop.views.widgets.layouts import STRETCH, clear, column, row, scrolled
+
+_BLOCKED = "blocked"  # beside the purposes of commands, among what can be shown
+_LINE_WIDTH = 560
+
+
+class BlockedCard(QFrame):
+    allowed = Signal(list)  # of needs
+
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._choices: dict[Need, QCheckBox] = {}
+        self._list = column(spacing=6)
+        self._allow = Button(self.tr("Allow and try again"), "primary")
+        self._allow.clicked.connect(lambda: self.allowed.emit(self._chosen()))
+        self._title = ElidedLabel(role="strong")
+        head = row(IconLabel(context.theme, "shield-alert", "needs_you"), self._title, self._allow)
+        head.setStretch(1, 1)
+        choices = scrolled(column(self._list, STRETCH, spacing=0))
+        choices.setMinimumHeight(24)
+        self.setLayout(column(head, choices, spacing=4, margins=(12, 8, 8, 8)))
+
+    def show_needs(self, needs: list[Need]) -> None:
+        clear(self._list)
+        self._title.setText(
+            self.tr("The sandbox blocked {count} things. Allow them?").format(count=len(needs))
+            if len(needs) > 1
+            else self.tr("The sandbox blocked this. Allow it?")
+        )
+        self._choices = {need: QCheckBox() for need in needs}
+        for need, choice in self._choices.items():
+            shown = self.fontMetrics().elidedText(need_text(need), Qt.TextElideMode.ElideMiddle, _LINE_WIDTH)
+            choice.setText(no_mnemonic(shown))
+            choice.setChecked(True)
+            choice.setToolTip(plain_tooltip(need_text(need)))
+            choice.toggled.connect(lambda: self._allow.setEnabled(bool(self._chosen())))
+            self._list.addWidget(choice)
+        self._allow.setEnabled(True)
+
+    def _chosen(self) -> list[Need]:
+        return [need for need, choice in self._choices.items() if choice.isChecked()]
+
+
+def _guide(commands: Commands) -> QFrame:
+    """What each command is for, where its output will be."""
+    captions = column(*(Label(line.caption, "section") for line in commands.rows.values()))
+    lines = row(
+        captions, column(*(Label(line.about, "small") for line in commands.rows.values())), spacing=12
+    )
+    guide = QFrame()
+    guide.setObjectName("tryoutGuide")
+    guide.setLayout(column(STRETCH, row(STRETCH, lines, STRETCH), STRETCH, margins=(16, 8, 16, 8)))
+    return guide
+
+
+class TryoutPanel(QWidget):
+    def __init__(
+        self,
+        context: Context,
+        commands: Commands,
+        sandbox: SandboxPage,
+        draft: Callable[[], Awaitable[Project]],
+    ) -> None:
+        """`draft` gives the project as the form has it, or refuses."""
+        super().__init__()
+        self._context, self._commands, self._sandbox, self._draft = context, commands, sandbox, draft
+        self._job: asyncio.Task[None] | None = None
+        self._running: CommandRow | None = None
+        self._outputs: dict[str, str] = {}
+        self.try_button = Button(self.tr("Try it"), icon="play", theme=context.theme)
+        self.try_button.clicked.connect(self.start)
+        self._stop = Button(self.tr("Stop"), icon="square", theme=context.theme)
+        self._stop.clicked.connect(self.stop)
+        self.summary = Label(role="small", wrap=True)
+        shown = {purpose: line.caption for purpose, line in commands.rows.items()}
+        self._shown = Segmented({_BLOCKED: self.tr("Blocked")} | shown, self.tr("Show"))
+        self._shown.changed.connect(self._show)
+        self.blocked = BlockedCard(context)
+        self.blocked.allowed.connect(self._allow)
+        self.output = TextInput(self.tr("Output"), self.tr("It printed nothing."))
+        self.output.setObjectName("tryoutOutput")
+        self.output.setReadOnly(True)
+        self.output.setFont(context.theme.mono(11))
+        self.output.setMinimumHeight(60)
+        self.problem = Label(role="warning", wrap=True, selectable=True)
+        self._unconfined = Button(self.tr("Run without a sandbox"), icon="shield-off", theme=context.theme)
+        self._unconfined.clicked.connect(self._go_unconfined)
+        head = row(self.try_button, self._stop, self.summary, self._shown, spacing=10)
+        head.setStretch(2, 1)
+        layout = column(head, self.problem, self._unconfined)
+        self._guide = _guide(commands)
+        for part in (self._guide, self.blocked, self.output):
+            layout.addWidget(part, 1)
+        layout.addStretch()
+        self.setLayout(layout)
+        self._stop.hide()
+        self.reset()
+
+    def start(self) -> None:
+        if self._job is None:
+            self._say(self.tr("Preparing a clean checkout…"))
+            self._swap(self.try_button, self._stop)
+            self._job = self._context.launch(self._try())
+            self._job.add_done_callback(self._finish)
+
+    def stop(self) -> None:
+        if self._job and not self._job.cancelling():
+            self._job.cancel()
+            self.summary.setText(self.tr("Stopping…"))
+
+    def reset(self) -> None:
+        """For when the form turns to another repository."""
+        self._say(self.tr("Runs them now in a clean checkout of the base branch, as a task would."))
+        self.stop()
+
+    def leave(self) -> None:
+        """For when the form closes: the job then touches no widget."""
+        if self._job:
+            self._job.remove_done_callback(self._finish)
+            self.stop()
+
+    async def _try(self) -> None:
+        try:
+            if not any(self._commands.values().values()):
+                self._say(self.tr("There is nothing to try. Give at least one command."))
+                return
+            project = await self._draft()
+            if problem := self._sandbox.obstacle():
+                self._refuse(problem)
+                self._unconfined.show()
+                return
+            tried = self._commands.values()
+            tryout = await self._context.engine.tryouts.run(project, self._begin)
+        except Refusal as refusal:
+            if not (self._job and self._job.cancelling()):
+                self._refuse(str(refusal))
+        else:
+            if not (self._job and self._job.cancelling()):
+                self._report(tryout, tried)
+
+    def _finish(self, job: "asyncio.Task[None]") -> None:
+        if job.cancelling() or job.cancelled():
+            self._say(self.tr("Stopped."))
+        elif job.exception():
+            self._say("")
+        self._job = None
+        self._swap(self._stop, self.try_button)
+
+    def _begin(self, purpose: str) -> None:
+        if self._job is None or self._job.cancelling():
+            return
+        if self._running:
+            self._running.show_state(self.tr("Ended"))
+        self._running = self._commands.rows[purpose]
+        self._running.show_running()
+        steps = {
+            "setup": self.tr("Setting up…"),
+            "check": self.tr("Checking…"),
+            "run": self.tr("Starting the app…"),
+        }
+        self.summary.setText(steps[purpose])
+
+    def _report(self, tryout: Tryout, tried: dict[str, str | None]) -> None:
+        self._sandbox.allow([Need(NeedKind.HOST, host) for host in tryout.hosts])
+        self._say(self._verdict(tryout))
+        self.summary.setToolTip(plain_tooltip("\n".join(tryout.hosts)))
+        results = {one.purpose: one for one in tryout.commands}
+        for purpose, line in self._commands.rows.items():
+            if line.command and line.command == tried[f"{purpose}_command"]:  # not edited meanwhile
+                if purpose in results:
+                    line.show_result(results[purpose])
+                else:
+                    line.show_state(self.tr("Not tried"), "archived", "minus")
+        self._outputs = {purpose: one.output for purpose, one in results.items()}
+        self.blocked.show_needs(tryout.blocked)
+        choices = [*[_BLOCKED] * bool(tryout.blocked), *results]
+        for name, button in self._shown.buttons.items():
+            button.setVisible(name in choices)
+        self._shown.setVisible(len(choices) > 1)
+        failed = [purpose for purpose, one in results.items() if not one.succeeded]
+        if choices:
+            self._shown.set_value(_BLOCKED if tryout.blocked else (failed or choices[-1:])[0])
+            self._show(self._shown.value())
+        tab_as_laid_out(self.window())
+
+    def _verdict(self, tryout: Tryout) -> str:
+        if not all(one.succeeded for one in tryout.commands):
+            text = self.tr("It does not work yet.")
+        elif tryout.confined:
+            text = self.tr("It works in the sandbox.")
+        else:
+            text = self.tr("It works, unconfined.")
+        if not tryout.hosts:
+            return text
+        hosts = self.tr("Hosts added to the Sandbox tab: {count}.")
+        return f"{text} {hosts.format(count=len(tryout.hosts))}"
+
+    def _show(self, name: str) -> None:
+        self._guide.hide()
+        self.blocked.setVisible(name == _BLOCKED)
+        self.output.setVisible(name != _BLOCKED)
+        self.output.set_text(self._outputs.get(name, "").strip("\n"))
+        self.output.moveCursor(QTextCursor.MoveOperation.End)
+
+    def _say(self, text: str) -> None:
+        """Also takes away all that an earlier try left."""
+        self.summary.setText(text)
+        self.summary.setToolTip("")
+        self._running = None
+        for line in self._commands.rows.values():
+            line.show_state()
+        for part in (self._shown, self.blocked, self.output, self.problem, self._unconfined):
+            part.hide()
+        self._guide.show()
+
+    def _refuse(self, reason: str) -> None:
+        self._say(self.tr("Nothing was run."))
+        self._guide.hide()
+        self.problem.say(translated(reason))
+
+    def _swap(self, old: Button, new: Button) -> None:
+        new.show()
+        if old.hasFocus():
+            new.setFocus()
+        old.hide()
+
+    def _allow(self, needs: list[Need]) -> None:
+        self._sandbox.allow(needs)
+        self.start()
+
+    def _go_unconfined(self) -> None:
+        self._sandbox.runs_without_sandbox.setChecked(True)
+        self.start()

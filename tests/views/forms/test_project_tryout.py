@@ -1,0 +1,201 @@
+import shlex
+import socket
+import sys
+
+import psutil
+import pytest
+from PySide6.QtCore import Qt
+
+from agentcal_desktop.domain.sandbox import Sandbox
+from agentcal_desktop.domain.states import ItemKind
+from agentcal_desktop.services.inputs import ProjectInput
+from agentcal_desktop.store.tables import ProjectRow
+from agentcal_desktop.views.forms.project import ProjectForm
+from agentcal_desktop.views.settings.projects import Projects
+from agentcal_desktop.views.task_panel.request import RequestCard
+from agentcal_desktop.views.widgets.labels import Pill
+from tests.support.inbox import answers, ask
+from tests.support.pages import showing
+from tests.support.qt import button, buttons, choose, click, press, shown, submit, texts, type_into, visible
+from tests.support.repos import commit_files, make_repo
+from tests.support.waiting import until
+from tests.views.conftest import window_on
+
+NO_SANDBOX = "No sandbox works here. Install one."
+
+
+async def add(engine, repo, **fields):
+    return await engine.projects.create(ProjectInput.parse({"path": str(repo)} | fields))
+
+
+def opened(window, project=None):
+    (form := ProjectForm(window.context, window, project)).open()
+    return form
+
+
+def states(form):
+    return [line.state.text().partition(" ·")[0] for line in form.commands.rows.values()]
+
+
+async def pressed(form, name):
+    click(button(form, name))
+    await form.context.settled()
+
+
+def allow(form, kind, text):
+    choose(form.sandbox.kind, kind)
+    type_into(form.sandbox.entry, text)
+    press(form.sandbox.entry, Qt.Key.Key_Return)
+
+
+@pytest.fixture
+def confining(idle_engine):
+    if problem := idle_engine.sandboxes.problem():
+        pytest.skip(problem)
+
+
+async def test_suggestions_follow_the_repository_and_spare_what_was_typed(idle_window, idle_engine, repo):
+    commit_files(repo, {"Cargo.toml": "", "src/main.rs": '"PORT"'})
+    commit_files(other := make_repo(repo.with_name("other")), {"go.mod": ""})
+    form = opened(idle_window)
+    type_into(form.path, str(repo))
+    await submit(form)  # sooner than detection, so it only shows what was found
+    assert not idle_engine.projects.all() and "Found on main: cargo" in texts(form)
+    assert form.height() <= 600
+    type_into(form.commands.rows["check"].input, "make mine")
+    type_into(form.path, str(other))
+    await form.context.settled()
+    await submit(form)
+    [project] = idle_engine.projects.all()
+    commands = (project.setup_command, project.check_command, project.run_command)
+    assert commands == ("go mod download", "make mine", None)
+    assert not idle_engine.projects.awaiting_tryout()
+
+
+async def test_a_saved_project_gets_suggestions_only_when_asked(idle_window, idle_engine, repo):
+    commit_files(repo, {"Cargo.toml": ""})
+    form = opened(idle_window, await add(idle_engine, repo, check_command=["my", "check"]))
+    await form.context.settled()
+    assert not form.changes()
+    await pressed(form, "Detect")
+    await submit(form)
+    [project] = idle_engine.projects.all()
+    assert (project.setup_command, project.check_command) == ("cargo fetch", ["my", "check"])
+
+
+async def test_what_was_blocked_is_allowed_with_one_click(window, engine, repo, confining):
+    with socket.create_server(("127.0.0.1", 0)) as database:
+        port = database.getsockname()[1]
+        code = f"import socket; socket.create_connection(('127.0.0.1', {port})); print('connected')"
+        form = opened(window)
+        type_into(form.path, str(repo))
+        await form.context.settled()
+        type_into(form.commands.rows["setup"].input, "echo ready")
+        type_into(form.commands.rows["check"].input, shlex.join([sys.executable, "-c", code]))
+        await pressed(form, "Try it")
+        assert states(form) == ["Passed", "Failed", ""]
+        assert buttons(form, f"Reach the service on port {port} of this computer")
+        await pressed(form, "Allow and try again")
+    assert states(form) == ["Passed", "Passed", ""] and "It works in the sandbox." in texts(form)
+    assert "connected" in form.tryout.output.text()
+    click(button(form, "Set-up"))
+    assert "ready" in form.tryout.output.text()
+    assert not engine.projects.all()
+    await submit(form)
+    assert engine.projects.all()[0].sandbox.ports == [port]
+
+
+@pytest.mark.parametrize("way_out", ["Stop", "Cancel"])
+async def test_a_try_ends_when_it_is_stopped_or_the_form_closes(window, engine, repo, way_out):
+    argv = [sys.executable, "-c", "import signal; signal.pause()", str(repo)]
+
+    def is_running():
+        return any(one.info["cmdline"] == argv for one in psutil.process_iter(["cmdline"]))
+
+    form = opened(window, await add(engine, repo, setup_command=argv, runs_without_sandbox=True))
+    click(button(form, "Try it"))
+    await until(lambda: is_running() and states(form)[0] == "Running")
+    await pressed(form, way_out)
+    await until(lambda: not is_running())
+    if way_out == "Stop":
+        await until(lambda: "Stopped." in texts(form) and buttons(form, "Try it"))
+        assert states(form) == ["", "", ""]
+        form.reject()
+
+
+async def test_after_a_failed_set_up_the_rest_is_not_tried(window, engine, repo):
+    given = {"setup_command": "echo oops; exit 3", "check_command": "true", "sandbox": {"enabled": False}}
+    form = opened(window, await add(engine, repo, **given))
+    await pressed(form, "Try it")
+    assert states(form) == ["Failed", "Not tried", ""] and "oops" in form.tryout.output.text()
+    form.reject()
+
+
+async def test_without_a_sandbox_the_form_asks_before_running(window, engine, repo, monkeypatch):
+    monkeypatch.setattr(engine.sandboxes, "problem", lambda: NO_SANDBOX)
+    form = opened(window, await add(engine, repo, check_command="true"))
+    await pressed(form, "Try it")
+    assert NO_SANDBOX in texts(form) and states(form) == ["", "", ""]
+    await pressed(form, "Run without a sandbox")
+    assert "It works, unconfined." in texts(form)
+    await submit(form)
+    async with showing(Projects(window.context)) as page:
+        assert "Unconfined" in [pill.text() for pill in visible(page, Pill)]
+
+
+async def test_the_sandbox_tab_keeps_what_the_engine_added_meanwhile(idle_window, idle_engine, repo):
+    project = await add(idle_engine, repo, sandbox={"hosts": ["old.test", "kept.test"]})
+    form = opened(idle_window, project)
+    form.tabs.setCurrentIndex(1)
+    idle_engine.projects.allow_hosts(project.id, ["meanwhile.test"])
+    await until(lambda: buttons(form, "Remove old.test"))
+    click(button(form, "Remove old.test"))
+    allow(form, "Local port", "70000")
+    assert "not a port" in form.sandbox.refusal.text() and form.sandbox.entry.text() == "70000"
+    for kind, text in [
+        ("Local port", "5432"),
+        ("Host", "https://New.test/a"),
+        ("Folder", "/a"),
+        ("Folder", "/b"),
+    ]:
+        allow(form, kind, text)
+    await until(lambda: len(buttons(form, "Read only")) == 2)
+    press(button(form, "Read only"), Qt.Key.Key_Space)
+    choose(form.sandbox.kind, "Variable")
+    type_into(form.sandbox.entry, "TYPED_ONLY")
+    await submit(form)
+    assert idle_engine.projects.get(project.id).sandbox == Sandbox(
+        hosts=["kept.test", "meanwhile.test", "new.test"],
+        ports=[5432],
+        folders=["/a:ro", "/b"],
+        variables=["TYPED_ONLY"],
+    )
+
+
+async def test_older_projects_are_offered_a_try_once(idle_context, idle_engine, repo):
+    commit_files(repo, {"Cargo.toml": ""})
+    for folder in (repo, make_repo(repo.with_name("second")), make_repo(repo.with_name("third"))):
+        project = await add(idle_engine, folder)
+        with idle_engine.store.write() as transaction:
+            transaction.session.get_one(ProjectRow, project.id).tryout_offered = False
+    async with window_on(idle_context) as window:
+        offer = window.sidebar.offer
+        assert "whether repo works" in offer.text.text() and not idle_engine.inbox.open_items()
+        click(button(offer, "Try it…"))
+        form = await shown(window, ProjectForm)
+        await until(lambda: form.commands.rows["check"].command == "cargo test")
+        await submit(form)
+        await until(lambda: "whether second works" in offer.text.text())
+        click(button(offer, "Dismiss all"))
+        await until(offer.isHidden)
+    assert not idle_engine.projects.awaiting_tryout()
+
+
+async def test_an_approval_can_be_given_for_the_project(idle_context, idle_engine):
+    options = ["approve", "approve_for_task", "approve_for_project", "reject"]
+    ask(idle_engine, ItemKind.APPROVAL, "It needs to reach a.test.", options, needs=[["host", "a.test"]])
+    given = answers(idle_engine)
+    async with showing(RequestCard(idle_context), 420) as card:
+        card.show_items(idle_engine.inbox.open_items())
+        click((await until(lambda: buttons(card, "Always for this project")))[0])
+    assert given == [("approve_for_project", None)]
