@@ -165,11 +165,13 @@ def show(task: str, as_json: bool) -> None:
         print_json(found)
         return
     minutes, cost = found["actual_duration_min"], found["cost_usd"]
+    asked = client.all("inbox") if found["needs_you"] else []
     print_fields(
         {
             "Title": found["title"],
             "Id": found["id"],
             "Status": _state(found),
+            "Asks": " ".join(one_line(item["text"]) for item in asked if item["task_id"] == found["id"]),
             "Checks": _checks(found).removeprefix("checks "),
             "Priority": found["priority"],
             "Agent": _names(client, "agents").get(found["agent_id"]) or found["agent_type"],

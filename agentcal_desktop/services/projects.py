@@ -9,12 +9,12 @@ from sqlmodel import Session, col, select
 
 from agentcal_desktop.domain.errors import Conflict, Invalid, NotFound
 from agentcal_desktop.domain.records import PERSON, Caller, Project
-from agentcal_desktop.domain.sandbox import Need, NeedKind
 from agentcal_desktop.domain.states import Status
 from agentcal_desktop.services.agents import present_agents
 from agentcal_desktop.services.detection.suggestion import Suggestion, suggest
 from agentcal_desktop.services.git import Git
 from agentcal_desktop.services.inputs import ProjectInput, RepositoryInput
+from agentcal_desktop.services.sandbox.service import learn
 from agentcal_desktop.store.database import Store
 from agentcal_desktop.store.snapshots import project_record
 from agentcal_desktop.store.tables import ProjectRow, TaskRow
@@ -81,11 +81,7 @@ class Projects:
     def allow_hosts(self, project_id: str, hosts: list[str], caller: Caller = PERSON) -> None:
         caller.require_trust("Changing a project")
         with self._store.write(caller) as transaction:
-            row = project_row(transaction.session, project_id)
-            before = project_record(row).sandbox
-            if (after := before.allowing(Need(NeedKind.HOST, host) for host in hosts)) != before:
-                row.sandbox = asdict(after)
-                self._save(transaction, row, {})
+            learn(transaction, project_row(transaction.session, project_id).id, hosts)
 
     def delete(self, project_id: str, caller: Caller = PERSON) -> None:
         """Forgets the project. Its repository, branches, worktrees and history stay."""

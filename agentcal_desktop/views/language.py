@@ -7,7 +7,7 @@ from string import Formatter
 from PySide6.QtCore import QCoreApplication, QLibraryInfo, QLocale, QTranslator
 
 from agentcal_desktop.assets import RESOURCES
-from agentcal_desktop.views.sentences import CHECK_FAILURES, LIBRARY, RECURRENCES, SENTENCES
+from agentcal_desktop.views.sentences import CHECK_FAILURES, LIBRARY, RECURRENCES, SANDBOX_PARTS, SENTENCES
 
 LANGUAGES = {"en": "English", "zh_CN": "简体中文"}  # each in its own words
 
@@ -58,7 +58,7 @@ def translated(text: str | None) -> str:
 
 @lru_cache(maxsize=1024)  # lists and the calendar ask as they paint
 def _translated_line(line: str) -> str:
-    for sentence in map(str, (*SENTENCES, *CHECK_FAILURES, *RECURRENCES, *LIBRARY)):
+    for sentence in map(str, (*SENTENCES, *CHECK_FAILURES, *SANDBOX_PARTS, *RECURRENCES, *LIBRARY)):
         local = QCoreApplication.translate("Engine", sentence)
         if local != sentence and (match := pattern_of(sentence).fullmatch(line)):
             parts = match.groupdict()

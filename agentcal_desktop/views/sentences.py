@@ -50,6 +50,29 @@ SENTENCES = (
     QT_TRANSLATE_NOOP("Engine", "after {count} of {most} follow-ups"),
     QT_TRANSLATE_NOOP("Engine", "and the agent changed nothing"),
     QT_TRANSLATE_NOOP("Engine", "This no longer waits for an answer."),
+    # The sandbox
+    QT_TRANSLATE_NOOP("Engine", "It was not allowed to run without a sandbox. {words}"),
+    QT_TRANSLATE_NOOP(
+        "Engine",
+        "{name}'s set-up, check and hooks would run code that agents wrote with all "
+        "that your account can do. {words}",
+    ),
+    QT_TRANSLATE_NOOP(
+        "Engine", "AgentCal has no sandbox for this system. On Windows, run AgentCal in WSL 2 to get one."
+    ),
+    QT_TRANSLATE_NOOP(
+        "Engine", 'bubblewrap is not installed. Install it, for example with "sudo apt install bubblewrap".'
+    ),
+    QT_TRANSLATE_NOOP("Engine", "The sandbox does not work here: {failure}. {words}"),
+    QT_TRANSLATE_NOOP("Engine", "Start AgentCal outside any other sandbox, as macOS does not nest them."),
+    QT_TRANSLATE_NOOP(
+        "Engine", "Allow unprivileged user namespaces. In a container, that is a setting of the container."
+    ),
+    QT_TRANSLATE_NOOP("Engine", "The sandbox could not be started."),
+    QT_TRANSLATE_NOOP("Engine", "The sandbox could not be started: {complaint}"),
+    QT_TRANSLATE_NOOP(
+        "Engine", "No block of ports is free. Archive finished tasks, so that their worktrees go."
+    ),
     # Agents
     QT_TRANSLATE_NOOP("Engine", "{name} is not installed. Install it with: {command}"),
     QT_TRANSLATE_NOOP(
@@ -221,6 +244,15 @@ CHECK_FAILURES = (
     ),
     QT_TRANSLATE_NOOP("Engine", "It fails the project's check together with {titles}."),
     QT_TRANSLATE_NOOP("Engine", "It fails the project's check without this work."),
+)
+
+# Whom the sandbox blocked, and a fix for it. The engine puts these together from parts.
+SANDBOX_PARTS = (
+    QT_TRANSLATE_NOOP("Engine", "The project's set-up"),
+    QT_TRANSLATE_NOOP("Engine", "The project's check"),
+    QT_TRANSLATE_NOOP("Engine", "Your {name} hook"),
+    QT_TRANSLATE_NOOP("Engine", "An agent in {name}"),
+    QT_TRANSLATE_NOOP("Engine", "AppArmor keeps bubblewrap from making namespaces. Allow it with: {command}"),
 )
 
 # The usual explanations of a schedule, which are put together from parts.

@@ -7,6 +7,7 @@ from PySide6.QtCore import QCoreApplication, QDate, QLocale, QTime
 
 from agentcal_desktop.domain.states import AgentStatus, ItemKind, Priority, Status, WaitReason
 from agentcal_desktop.views.language import translated
+from agentcal_desktop.views.projects.needs import request_text
 
 if TYPE_CHECKING:
     from agentcal_desktop.domain.records import InboxItem, Task
@@ -101,6 +102,8 @@ def waiting_detail(task: "Task", blocker: "Task | None" = None) -> str:
 
 def item_text(item: "InboxItem") -> str:
     """What an agent asks, or asks to run, is shown exactly as it wrote it."""
+    if "needs" in item.data:
+        return request_text(item.text, item.data["needs"])
     return item.text if item.kind in (ItemKind.APPROVAL, ItemKind.QUESTION) else translated(item.text)
 
 

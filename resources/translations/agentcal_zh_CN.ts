@@ -2316,6 +2316,46 @@
         <translation>此项已不再等待答复。</translation>
     </message>
     <message>
+        <source>It was not allowed to run without a sandbox. {words}</source>
+        <translation>未获准在没有沙箱的情况下运行。{words}</translation>
+    </message>
+    <message>
+        <source>{name}&apos;s set-up, check and hooks would run code that agents wrote with all that your account can do. {words}</source>
+        <translation>{name} 的准备命令、检查和钩子将以你账户的全部权限运行 Agent 写的代码。{words}</translation>
+    </message>
+    <message>
+        <source>AgentCal has no sandbox for this system. On Windows, run AgentCal in WSL 2 to get one.</source>
+        <translation>AgentCal 在此系统上没有沙箱。在 Windows 上，请在 WSL 2 中运行 AgentCal 以使用沙箱。</translation>
+    </message>
+    <message>
+        <source>bubblewrap is not installed. Install it, for example with &quot;sudo apt install bubblewrap&quot;.</source>
+        <translation>未安装 bubblewrap。请安装它，例如运行“sudo apt install bubblewrap”。</translation>
+    </message>
+    <message>
+        <source>The sandbox does not work here: {failure}. {words}</source>
+        <translation>沙箱在本机无法工作：{failure}。{words}</translation>
+    </message>
+    <message>
+        <source>Start AgentCal outside any other sandbox, as macOS does not nest them.</source>
+        <translation>macOS 不支持嵌套沙箱，请在其他沙箱之外启动 AgentCal。</translation>
+    </message>
+    <message>
+        <source>Allow unprivileged user namespaces. In a container, that is a setting of the container.</source>
+        <translation>请允许非特权用户命名空间。如果是在容器中，需要修改容器的设置。</translation>
+    </message>
+    <message>
+        <source>The sandbox could not be started.</source>
+        <translation>无法启动沙箱。</translation>
+    </message>
+    <message>
+        <source>The sandbox could not be started: {complaint}</source>
+        <translation>无法启动沙箱：{complaint}</translation>
+    </message>
+    <message>
+        <source>No block of ports is free. Archive finished tasks, so that their worktrees go.</source>
+        <translation>没有空闲的端口段。请归档已完成的任务，以清除它们的工作树。</translation>
+    </message>
+    <message>
         <source>{name} is not installed. Install it with: {command}</source>
         <translation>{name} 尚未安装。安装命令：{command}</translation>
     </message>
@@ -2762,6 +2802,26 @@
     <message>
         <source>It fails the project&apos;s check without this work.</source>
         <translation>回滚此成果后未通过项目检查。</translation>
+    </message>
+    <message>
+        <source>The project&apos;s set-up</source>
+        <translation>项目的准备命令</translation>
+    </message>
+    <message>
+        <source>The project&apos;s check</source>
+        <translation>项目的检查</translation>
+    </message>
+    <message>
+        <source>Your {name} hook</source>
+        <translation>你的 {name} 钩子</translation>
+    </message>
+    <message>
+        <source>An agent in {name}</source>
+        <translation>{name} 中的 Agent </translation>
+    </message>
+    <message>
+        <source>AppArmor keeps bubblewrap from making namespaces. Allow it with: {command}</source>
+        <translation>AppArmor 不允许 bubblewrap 创建命名空间。可用以下命令允许：{command}</translation>
     </message>
     <message>
         <source>At {clock} every day</source>
@@ -4536,6 +4596,10 @@
         <source>Read {value}</source>
         <translation>读取 {value}</translation>
     </message>
+    <message>
+        <source>{who} was blocked by the sandbox. It wants to:</source>
+        <translation>{who}被沙箱拦截。它想要：</translation>
+    </message>
 </context>
 <context>
     <name>Nights</name>
@@ -5710,8 +5774,16 @@
         <translation>提议加入记忆</translation>
     </message>
     <message>
+        <source>Run without a sandbox?</source>
+        <translation>不使用沙箱运行？</translation>
+    </message>
+    <message>
         <source>Waiting for you</source>
         <translation>等你处理</translation>
+    </message>
+    <message>
+        <source>A rejection also holds for the other tasks of {project}. Its Sandbox tab can lift it.</source>
+        <translation>拒绝对 {project} 的其他任务同样有效，可在该项目的“沙箱”页中重新允许。</translation>
     </message>
     <message>
         <source>Approve for this stage</source>
@@ -7683,6 +7755,10 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     <message>
         <source>It does not work yet.</source>
         <translation>还不能正常运行。</translation>
+    </message>
+    <message>
+        <source>It failed. If it needs a local service or a folder, allow that under Sandbox.</source>
+        <translation>运行失败。如果它需要本机服务或某个文件夹，请在“沙箱”页中允许。</translation>
     </message>
     <message>
         <source>It works in the sandbox.</source>

@@ -96,6 +96,14 @@ PYTHON = {
             f".venv/bin/python -m flask --app app.py run --port {PORT}",
         ),
     ),
+    "Django with a manifest of static files": (
+        {"requirements.txt": "", "manage.py": "", "shop/settings.py": "CompressedManifestStaticFilesStorage"},
+        (
+            f"{VENV} -r requirements.txt && .venv/bin/python manage.py collectstatic --noinput",
+            ". .venv/bin/activate && python manage.py test --noinput",
+            f".venv/bin/python manage.py runserver {PORT}",
+        ),
+    ),
     "extras in setup.py": (
         {"setup.py": "setup(extras_require={'docs': ['x'], 'testing': ['pytest']})"} | TESTS,
         (f"{VENV} -e '.[testing]'", PYTEST, None),

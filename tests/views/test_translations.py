@@ -22,8 +22,10 @@ from agentcal_desktop import views
 from agentcal_desktop.assets import RESOURCES
 from agentcal_desktop.domain.errors import NotFound
 from agentcal_desktop.domain.recurrence import Interval, parse_cron
+from agentcal_desktop.domain.sandbox import Blocked, Need, NeedKind
 from agentcal_desktop.views.language import apply_language, pattern_of, translated
-from agentcal_desktop.views.sentences import CHECK_FAILURES, LIBRARY, RECURRENCES, SENTENCES
+from agentcal_desktop.views.projects.needs import request_text
+from agentcal_desktop.views.sentences import CHECK_FAILURES, LIBRARY, RECURRENCES, SANDBOX_PARTS, SENTENCES
 from agentcal_desktop.views.shell.toasts import Toast
 
 PACKAGE = Path(agentcal_desktop.__file__).parent
@@ -131,7 +133,7 @@ def test_the_library_still_holds_each_listed_title_and_description():
 
 
 def test_no_listed_sentence_hides_a_later_one():
-    listed = (*SENTENCES, *CHECK_FAILURES, *RECURRENCES, *LIBRARY)
+    listed = (*SENTENCES, *CHECK_FAILURES, *SANDBOX_PARTS, *RECURRENCES, *LIBRARY)
     for sentence in listed:
         example = sentence.format_map(defaultdict(lambda: "7", clock="09:00", later="18:00", days="Monday"))
         assert next(one for one in listed if pattern_of(one).fullmatch(example)) == sentence
@@ -175,6 +177,15 @@ def test_the_engines_words_are_translated_and_the_users_are_kept(qapp, english, 
     assert translated(english) == english
     apply_language("zh_CN")
     assert translated(english) == chinese
+
+
+def test_what_the_sandbox_blocked_is_said_in_chinese(qapp):
+    needs = [Need(NeedKind.HOST, "a.test"), Need(NeedKind.FOLDER, "/data:ro")]
+    apply_language("zh_CN")
+    said = request_text(
+        str(Blocked.of("The project's check", needs)), [[one.kind, one.value] for one in needs]
+    )
+    assert said == "项目的检查被沙箱拦截。它想要：\n• 访问 a.test\n• 读取 /data"
 
 
 async def test_a_refusal_is_shown_in_chinese_and_stays_english_in_the_engine(idle_window):

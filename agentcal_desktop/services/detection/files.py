@@ -15,7 +15,7 @@ _READ = re.compile(
     r"([^/]+/){0,4}("
     r"package\.json|\.yarnrc\.yml|pnpm-workspace\.yaml|yarn\.lock"
     r"|pyproject\.toml|setup\.(py|cfg)|tox\.ini|[^/]*requirements[^/]*\.txt|requirements/[^/]+\.txt"
-    r"|(app|main|server|wsgi|streamlit_app)\.py|\.flaskenv|\.python-version"
+    r"|(app|main|server|wsgi|streamlit_app|settings|settings/base)\.py|\.flaskenv|\.python-version"
     r"|Cargo\.toml|main\.rs|go\.work|main\.go|GNUmakefile|[Mm]akefile)"
 )
 _LARGEST_FILE = 1 << 20

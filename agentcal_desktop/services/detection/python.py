@@ -53,7 +53,13 @@ def _uv(folder: Folder, project: dict[str, Any]) -> Part:
         check = chained(inside(name, _check(place, python, declared)) for name, place in places.items())
     return Part(
         tool="uv",
-        setup=chained([shlex.join(sync), "uv pip install pytest" if _lacks(check, declared) else None]),
+        setup=chained(
+            [
+                shlex.join(sync),
+                "uv pip install pytest" if _lacks(check, declared) else None,
+                _static_files(folder, python),
+            ]
+        ),
         check=check,
         run=first(inside(name, _run(place, python)) for name, place in ({"": folder} | places).items()),
         is_workspace=bool(members),
@@ -82,7 +88,13 @@ def _poetry(folder: Folder, project: dict[str, Any]) -> Part:
     setup = f"POETRY_VIRTUALENVS_IN_PROJECT=true {shlex.join(install)}"
     return Part(
         tool="poetry",
-        setup=chained([setup, "poetry run pip install pytest" if _lacks(check, declared) else None]),
+        setup=chained(
+            [
+                setup,
+                "poetry run pip install pytest" if _lacks(check, declared) else None,
+                _static_files(folder, "poetry run python"),
+            ]
+        ),
         check=check,
         run=_run(folder, "poetry run python"),
     )
@@ -122,7 +134,7 @@ def _pip(folder: Folder, project: dict[str, Any], interpreter: str) -> Part | No
     steps = (f".venv/bin/pip install {shlex.join(words)}" for words in installs if words)
     return Part(
         tool="pip",
-        setup=chained([f"{interpreter} -m venv .venv", *steps]),
+        setup=chained([f"{interpreter} -m venv .venv", *steps, _static_files(folder, ".venv/bin/python")]),
         check=check,
         run=_run(folder, ".venv/bin/python"),
     )
@@ -162,6 +174,13 @@ def _has_pytest(requirements: object) -> bool:
 
 def _lacks(check: str | None, declared: bool) -> bool:
     return "-m pytest" in (check or "") and not declared
+
+
+def _static_files(folder: Folder, python: str) -> str | None:
+    """With a manifest, Django renders no page in a test until the static files are collected."""
+    settings = map(folder.text, folder.matching(r".*settings(/base)?\.py"))
+    is_needed = folder.has("manage.py") and any("ManifestStaticFilesStorage" in text for text in settings)
+    return f"{python} manage.py collectstatic --noinput" if is_needed else None
 
 
 def _check(folder: Folder, python: str, has_pytest: bool) -> str | None:

@@ -82,13 +82,15 @@ class Entry:
     task: Task | None
 
 
-def _item_entry(item: InboxItem, task: Task | None) -> Entry:
+def _item_entry(item: InboxItem, task: Task | None, project: str | None) -> Entry:
     group = Group.PROPOSED if item.kind in _CAN_WAIT else Group.WAITING
     title, detail = kind_name(item.kind), words.item_text(item)
     if item.kind is ItemKind.MEMORY:
         title, detail = str(item.data.get("text") or item.text), ""
     elif task:
         title = task.title
+    elif project and "needs" in item.data:
+        title = project
     if item.kind is ItemKind.PROPOSAL:
         detail = str(item.data.get("origin") or item.text)
     elif item.kind is ItemKind.GATE:
@@ -120,7 +122,11 @@ def read_entries(engine: Engine, project_id: str | None) -> list[Entry]:
     """Items with the longest wait first, then ended tasks, the latest first."""
     items = engine.inbox.open_items()
     tasks = {task.id: task for task in engine.tasks.many({item.task_id for item in items if item.task_id})}
-    asked = [_item_entry(item, tasks.get(item.task_id or "")) for item in items]
+    names = {project.id: project.name for project in engine.projects.all()}
+    asked = [
+        _item_entry(item, tasks.get(item.task_id or ""), names.get(item.data.get("project_id", "")))
+        for item in items
+    ]
     entries = [one for one in asked if one.task is None or project_id in (None, one.task.project_id)]
     for status in ((Status.FAILED,), (Status.COMPLETED, Status.PR_OPEN)):
         ended = engine.tasks.matching(unseen_query(project_id, *status, limit=MOST_UNSEEN))

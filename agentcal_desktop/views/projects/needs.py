@@ -1,8 +1,9 @@
-"""What a sandbox allows, entry by entry."""
+"""What a sandbox allows or has blocked, in the window's words."""
 
 from PySide6.QtCore import QCoreApplication
 
 from agentcal_desktop.domain.sandbox import READ_ONLY, Need, NeedKind
+from agentcal_desktop.views.language import translated
 
 ICONS = {
     NeedKind.HOST: "server",
@@ -25,3 +26,13 @@ def need_text(need: Need) -> str:
     if need.kind is NeedKind.FOLDER and need.value.endswith(READ_ONLY):
         pattern = QCoreApplication.translate("Needs", "Read {value}")
     return pattern.format(value=need.value.removesuffix(READ_ONLY))
+
+
+def request_text(english: str, needs: list[list[str]]) -> str:
+    """An approval that the sandbox caused, from its `text` and its `data["needs"]`."""
+    lines = [need_text(Need(NeedKind(kind), value)) for kind, value in needs]
+    who, is_of_a_command, _ = english.partition(" was blocked by the sandbox.")
+    if not (lines and is_of_a_command):
+        return "\n".join(lines) or translated(english)
+    head = QCoreApplication.translate("Needs", "{who} was blocked by the sandbox. It wants to:")
+    return "\n• ".join([head.format(who=translated(who)), *lines])

@@ -207,6 +207,10 @@ class TryoutPanel(QWidget):
     def _verdict(self, tryout: Tryout) -> str:
         if not all(one.succeeded for one in tryout.commands):
             text = self.tr("It does not work yet.")
+            if tryout.confined and not tryout.blocked:  # a refusal that no output names is not noticed
+                text = self.tr(
+                    "It failed. If it needs a local service or a folder, allow that under Sandbox."
+                )
         elif tryout.confined:
             text = self.tr("It works in the sandbox.")
         else:

@@ -64,7 +64,7 @@ class RequestCard(QFrame):
         self._context, self._beside_files = context, beside_files
         self._drafts: dict[str, tuple[str, str]] = {}
         self._buttons: list[Button] = []
-        self._origin = ElidedLabel(role="small")
+        self._origin, self._reach = ElidedLabel(role="small"), Label(role="small", wrap=True)
         self._read = Button(self.tr("Read the files"), icon="file-text", theme=context.theme)
         self._read.clicked.connect(self._show_files)
         self._plan = Button(self.tr("Review the plan"), icon="workflow", theme=context.theme)
@@ -85,7 +85,7 @@ class RequestCard(QFrame):
         self._options = column(spacing=GAP)
         top = row(IconLabel(context.theme, "hand", "needs_you", 14), self._heading, STRETCH, self._count)
         parts = (self._origin, self.request, self._looking, self.comment, self._options, self._replying)
-        self.setLayout(column(top, *parts, margins=(12, 10, 12, 12)))
+        self.setLayout(column(top, *parts, self._reach, margins=(12, 10, 12, 12)))
         self.hide()
 
     def show_items(self, items: list[InboxItem], task_id: str | None = None) -> None:
@@ -126,8 +126,17 @@ class RequestCard(QFrame):
             ItemKind.PROPOSAL: self.tr("Run this task?"),
             ItemKind.MEMORY: self.tr("Proposed for the memory"),
         }
+        needs = item.data.get("needs")
+        if needs == []:
+            headings[ItemKind.APPROVAL] = self.tr("Run without a sandbox?")
         self._heading.setText(headings.get(item.kind, self.tr("Waiting for you")))
-        self.request.setFont(theme.mono(12) if item.kind == ItemKind.APPROVAL else theme.font())
+        is_command = item.kind == ItemKind.APPROVAL and needs is None
+        self.request.setFont(theme.mono(12) if is_command else theme.font())
+        project = self._context.feed.project_name(item.data.get("project_id")) if needs else ""
+        lasting = self.tr(
+            "A rejection also holds for the other tasks of {project}. Its Sandbox tab can lift it."
+        )
+        self._reach.say(lasting.format(project=project) if project else None)
         task = next(iter(self._context.engine.tasks.many(filter(None, [item.task_id]))), None)
         is_foreign = shown_task_id not in (None, item.task_id)
         owner = task.title if task and is_foreign and task.title not in item.text else None
@@ -138,7 +147,7 @@ class RequestCard(QFrame):
         self._looking.setVisible(has_plan or has_files)
         comment, reply = self._drafts.pop(item.id, ("", ""))
         self.comment.setText(comment)
-        self.comment.setVisible(item.kind not in WITHOUT_COMMENT)
+        self.comment.setVisible(item.kind not in WITHOUT_COMMENT and needs is None)
         self.reply.set_text(reply)
         self._replying.setVisible(is_question)
         clear(self._options)

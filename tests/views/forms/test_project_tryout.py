@@ -6,15 +6,14 @@ import psutil
 import pytest
 from PySide6.QtCore import Qt
 
-from agentcal_desktop.domain.sandbox import Sandbox
-from agentcal_desktop.domain.states import ItemKind
+from agentcal_desktop.domain.sandbox import Blocked, Need, NeedKind, Sandbox
 from agentcal_desktop.services.inputs import ProjectInput
+from agentcal_desktop.services.sandbox.asking import ask
 from agentcal_desktop.store.tables import ProjectRow
 from agentcal_desktop.views.forms.project import ProjectForm
+from agentcal_desktop.views.inbox.page import InboxPage
 from agentcal_desktop.views.settings.projects import Projects
-from agentcal_desktop.views.task_panel.request import RequestCard
 from agentcal_desktop.views.widgets.labels import Pill
-from tests.support.inbox import answers, ask
 from tests.support.pages import showing
 from tests.support.qt import button, buttons, choose, click, press, shown, submit, texts, type_into, visible
 from tests.support.repos import commit_files, make_repo
@@ -86,12 +85,12 @@ async def test_a_saved_project_gets_suggestions_only_when_asked(idle_window, idl
 async def test_what_was_blocked_is_allowed_with_one_click(window, engine, repo, confining):
     with socket.create_server(("127.0.0.1", 0)) as database:
         port = database.getsockname()[1]
-        code = f"import socket; socket.create_connection(('127.0.0.1', {port})); print('connected')"
+        code = f"echo > /dev/tcp/127.0.0.1/{port} && echo connected || ! echo cannot connect to port {port}"
         form = opened(window)
         type_into(form.path, str(repo))
         await form.context.settled()
         type_into(form.commands.rows["setup"].input, "echo ready")
-        type_into(form.commands.rows["check"].input, shlex.join([sys.executable, "-c", code]))
+        type_into(form.commands.rows["check"].input, shlex.join(["bash", "-c", code]))
         await pressed(form, "Try it")
         assert states(form) == ["Passed", "Failed", ""]
         assert buttons(form, f"Reach the service on port {port} of this computer")
@@ -191,11 +190,14 @@ async def test_older_projects_are_offered_a_try_once(idle_context, idle_engine, 
     assert not idle_engine.projects.awaiting_tryout()
 
 
-async def test_an_approval_can_be_given_for_the_project(idle_context, idle_engine):
-    options = ["approve", "approve_for_task", "approve_for_project", "reject"]
-    ask(idle_engine, ItemKind.APPROVAL, "It needs to reach a.test.", options, needs=[["host", "a.test"]])
-    given = answers(idle_engine)
-    async with showing(RequestCard(idle_context), 420) as card:
-        card.show_items(idle_engine.inbox.open_items())
-        click((await until(lambda: buttons(card, "Always for this project")))[0])
-    assert given == [("approve_for_project", None)]
+async def test_an_approval_can_be_given_for_the_project(idle_context, idle_engine, repo):
+    project = await add(idle_engine, repo)
+    with idle_engine.store.write() as transaction:
+        ask(transaction, project.id, Blocked.of("The project's check", [Need(NeedKind.PORT, "5432")]))
+    async with showing(InboxPage(idle_context)) as page:
+        await until(lambda: buttons(page, "Always for this project"))
+        [entry] = page.list.entries
+        assert entry.title == "repo" and "Reach the service on port 5432" in entry.detail
+        assert any("also holds for the other tasks of repo" in text for text in texts(page))
+        click(button(page, "Always for this project"))
+    assert idle_engine.projects.get(project.id).sandbox.ports == [5432]
