@@ -5782,8 +5782,8 @@
         <translation>等你处理</translation>
     </message>
     <message>
-        <source>A rejection also holds for the other tasks of {project}. Its Sandbox tab can lift it.</source>
-        <translation>拒绝对 {project} 的其他任务同样有效，可在该项目的“沙箱”页中重新允许。</translation>
+        <source>A rejection holds for all tasks of {project}.</source>
+        <translation>拒绝对 {project} 的所有任务都有效。</translation>
     </message>
     <message>
         <source>Approve for this stage</source>

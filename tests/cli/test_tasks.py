@@ -186,6 +186,7 @@ def test_wait_returns_for_a_pipeline_at_its_gate(cli, running):
     assert f"{pipeline[:8]} running: needs you\n" in cli("wait", pipeline, after, code=6).stdout
     cli("wait", pipeline, "--until-ended", "-t", 0, code=124)
     [item] = running("GET", "/inbox")
+    assert item["text"] in cli("show", item["task_id"]).stdout
     running("POST", f"/inbox/{item['id']}", {"answer": "approve"})
     cli("wait", pipeline, after)
 

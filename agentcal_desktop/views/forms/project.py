@@ -73,7 +73,7 @@ class ProjectForm(Form):
         self.is_default.setVisible(any(other != project for other in context.engine.projects.all()))
         if project:
             self._load(project)
-            self.ready(self.tr("Edit project"), self.tr("Save"), self.commands.rows["setup"].input)
+            self.ready(self.tr("Edit project"), self.tr("Save"), self.tabs)
         else:
             self.ready(self.tr("Add a project"), self.tr("Add project"), self.path)
             self.path.textChanged.connect(self.swarm.look_in)
@@ -92,6 +92,8 @@ class ProjectForm(Form):
             self.tabs.addTab(title)
             stack.addWidget(page)
         stack.setFixedHeight(_PAGE_HEIGHT)
+        # Or Qt passes the focus to the new page's first control, which may be the sandbox's switch.
+        self.tabs.currentChanged.connect(lambda: self.tabs.setFocus())
         self.tabs.currentChanged.connect(stack.setCurrentIndex)
         self.tabs.currentChanged.connect(lambda: tab_as_laid_out(self))
         return boxed(column(self.tabs, Hairline(), 12, stack, STRETCH, spacing=0))

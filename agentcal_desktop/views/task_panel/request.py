@@ -133,9 +133,7 @@ class RequestCard(QFrame):
         is_command = item.kind == ItemKind.APPROVAL and needs is None
         self.request.setFont(theme.mono(12) if is_command else theme.font())
         project = self._context.feed.project_name(item.data.get("project_id")) if needs else ""
-        lasting = self.tr(
-            "A rejection also holds for the other tasks of {project}. Its Sandbox tab can lift it."
-        )
+        lasting = self.tr("A rejection holds for all tasks of {project}.")
         self._reach.say(lasting.format(project=project) if project else None)
         task = next(iter(self._context.engine.tasks.many(filter(None, [item.task_id]))), None)
         is_foreign = shown_task_id not in (None, item.task_id)
@@ -147,7 +145,8 @@ class RequestCard(QFrame):
         self._looking.setVisible(has_plan or has_files)
         comment, reply = self._drafts.pop(item.id, ("", ""))
         self.comment.setText(comment)
-        self.comment.setVisible(item.kind not in WITHOUT_COMMENT and needs is None)
+        is_from_agentcal = needs is not None and APPROVE_FOR_TASK not in item.options
+        self.comment.setVisible(item.kind not in WITHOUT_COMMENT and not is_from_agentcal)
         self.reply.set_text(reply)
         self._replying.setVisible(is_question)
         clear(self._options)

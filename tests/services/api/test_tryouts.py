@@ -1,9 +1,7 @@
 import pytest
 
-from tests.support.attempts import serve  # noqa: F401 - a fixture
 
-
-async def test_a_try_stores_the_hosts_of_set_up_and_only_reports_those_of_the_check(api, engine, repo, serve):  # noqa: F811
+async def test_a_try_stores_the_hosts_of_set_up_and_only_reports_those_of_the_check(api, engine, repo, serve):
     if problem := engine.sandboxes.problem():
         pytest.skip(problem)
     registry, other = serve(repo, "127.0.0.2"), serve(repo, "127.0.0.2")

@@ -198,6 +198,6 @@ async def test_an_approval_can_be_given_for_the_project(idle_context, idle_engin
         await until(lambda: buttons(page, "Always for this project"))
         [entry] = page.list.entries
         assert entry.title == "repo" and "Reach the service on port 5432" in entry.detail
-        assert any("also holds for the other tasks of repo" in text for text in texts(page))
+        assert any("holds for all tasks of repo" in text for text in texts(page))
         click(button(page, "Always for this project"))
     assert idle_engine.projects.get(project.id).sandbox.ports == [5432]
