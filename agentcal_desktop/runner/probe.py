@@ -17,6 +17,7 @@ from agentcal_desktop.runner.drivers import (
     claude_usage,
     codex_settings,
     codex_usage,
+    gemini_sandbox,
 )
 from agentcal_desktop.runner.drivers.conversation import Json
 from agentcal_desktop.runner.drivers.logins import cli_name, logged_out, version_in
@@ -51,7 +52,8 @@ def probe(driver: str, argv: list[str], env: dict[str, str], inherited_keys: Seq
         if driver == "acp":
             return _acp(argv, env)
         has_key = driver == "gemini" and any(map(env.get, PAYING_VARIABLES[driver]))
-        return Probe(None, version_of(argv, env), "allow_list", "api_key" if has_key else None)
+        confinement = "sandbox" if driver == "gemini" and gemini_sandbox.can_confine(env) else "allow_list"
+        return Probe(None, version_of(argv, env), confinement, "api_key" if has_key else None)
     except OSError as error:
         fix = "Update or reinstall it, or correct the agent's command."
         return Probe(f"{cli_name(driver)} does not start ({error}). {fix}", None, "none")

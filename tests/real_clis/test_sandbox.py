@@ -41,7 +41,7 @@ async def refusing(engine, task):
     return asked
 
 
-@BOTH
+@pytest.mark.parametrize("kind", ["codex", "codex-classic", "claude", "gemini"])
 @pytest.mark.parametrize("permissions", ["sandboxed", "full"])
 async def test_what_an_agent_manages_unconfined_it_is_refused(engine, cli, begin, attempts, permissions):
     cli.script(cli.run(attempts.script), cli.say("Done."))
@@ -156,9 +156,8 @@ async def test_the_users_own_cli_settings_are_merged(engine, cli, begin, attempt
 async def test_under_zsh_a_here_document_and_a_forwarded_port_work(engine, repo, cli, begin, attempts):
     cli.env["SHELL"] = zsh = shutil.which("zsh") or pytest.skip("zsh is not installed.")
     command = f"cat > a.txt <<'EOF'\nWritten\nEOF\ncurl -fsS {attempts.service.url}/ && echo zsh=$ZSH_VERSION"
-    step = cli.run(command)
-    if cli.kind != "claude":  # it goes by the account's shell, unless the model names one
-        step["input"] |= {"shell": zsh, "login": True}
+    # Codex goes by the account's shell, unless the model names one.
+    step = cli.run(command) if cli.kind == "claude" else cli.run(command, shell=zsh, login=True)
     cli.script(step, cli.say("Done."))
     task = await reaches(
         engine, await begin(sandbox={"ports": [attempts.service.port]}), "completed", seconds=60

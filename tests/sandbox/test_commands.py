@@ -333,10 +333,16 @@ async def test_a_tryout_says_what_was_contacted_and_blocked(engine, home, repo, 
         "setup_command": f"curl -fsS {host.url}/",
         "check_command": f"curl -fsS {host.url}/ {service.url}/",
     }
-    project = await add_project(engine, repo, sandbox={}, run_command="echo $AGENTCAL_PORT", **commands)
+    project = await add_project(
+        engine,
+        repo,
+        sandbox={},
+        run_command=f"{sys.executable} -m http.server -b 127.0.0.1 $AGENTCAL_PORT",
+        **commands,
+    )
     tried = await engine.tryouts.run(project)
 
-    assert [one.succeeded for one in tried.commands] == [True, False, True] and int(tried.commands[2].output)
+    assert [one.succeeded for one in tried.commands] == [True, False, True]
     assert (tried.hosts, tried.blocked) == ([host.place], [Need("port", str(service.port))])
     project = await engine.projects.update(
         project.id, ProjectInput.parse({"sandbox": {"ports": [service.port]}})

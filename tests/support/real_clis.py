@@ -112,9 +112,9 @@ stream_max_retries = 1
         self._write_config(".codex/config.toml", settings)
         return {}
 
-    def run(self, command, outside_sandbox=False):
+    def run(self, command, outside_sandbox=False, **more):
         leave = {"sandbox_permissions": "require_escalated", "justification": "It must leave the sandbox."}
-        arguments = {"cmd": command, "login": False, "yield_time_ms": 30_000}
+        arguments = {"cmd": command, "login": False, "yield_time_ms": 30_000} | more
         return self.use("exec_command", arguments | (leave if outside_sandbox else {}))
 
     def write(self, path, text):

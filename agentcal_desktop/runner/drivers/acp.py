@@ -1,9 +1,11 @@
 """Gemini CLI, opencode and any other agent that speaks the Agent Client Protocol."""
 
 import re
+from dataclasses import replace
 
 from agentcal_desktop.domain.states import Fault, Outcome
 from agentcal_desktop.runner.drivers import acp_settings as settings
+from agentcal_desktop.runner.drivers import gemini_sandbox
 from agentcal_desktop.runner.drivers.briefing import schema_request, skills_listing, unfenced
 from agentcal_desktop.runner.drivers.calls import in_words, mcp_tool, text_of
 from agentcal_desktop.runner.drivers.conversation import Json
@@ -39,7 +41,7 @@ class AcpDriver(RpcConversation):
     def __init__(self, run: Run) -> None:
         super().__init__(run)
         self._session = ""
-        self._in_turn = self._is_cancelling = False
+        self._in_turn = self._is_cancelling = self._is_confined = False
         self._speech: list[str] = []
         self._tool_calls: dict[str, Json] = {}
         self._open_requests: set[int | str] = set()
@@ -49,7 +51,15 @@ class AcpDriver(RpcConversation):
 
     def start(self) -> None:
         self._run.environment |= settings.environment(self._spec)
-        self._launch(settings.argv(self._spec))
+        argv, confinement = settings.argv(self._spec), None
+        if (
+            self._spec.driver == "gemini"
+            and self._spec.policy
+            and gemini_sandbox.can_confine(self._run.environment)
+        ):
+            confinement, tools_argv = gemini_sandbox.confine(self._run, argv)
+            self._spec, self._is_confined = replace(self._spec, tools_argv=tools_argv), True
+        self._launch(argv, confinement)
         self._call("initialize", settings.HELLO, self._open_session)
 
     def steer(self, message_id: str, text: str) -> None:
@@ -250,7 +260,7 @@ class AcpDriver(RpcConversation):
     def _wish(self, call: Json) -> Wish:
         tool, title = _tool_of(call), call.get("title", "a tool")
         if command := _command_of(call):
-            return Wish(tool, command, on_allow_list(self._spec, command))
+            return Wish(tool, command, self._is_confined or on_allow_list(self._spec, command))
         places = [*call.get("locations", []), *call.get("content", [])]
         paths = list(dict.fromkeys(place["path"] for place in places if "path" in place))
         if tool is Tool.OTHER or not paths:
@@ -260,7 +270,7 @@ class AcpDriver(RpcConversation):
                 subject = in_words(mcp_tool(mcp["server_name"], mcp["tool_name"]), arguments)
             return Wish(tool, subject, call.get("kind") == "think", like=title.partition("(")[0].strip())
         routine = in_workspace(self._spec, paths, to_read=tool is not Tool.EDIT)
-        return Wish(tool, ", ".join(map(self._shortened, paths)), routine)
+        return Wish(tool, ", ".join(map(self._shortened, paths)), routine, paths=paths)
 
 
 def _tool_of(call: Json) -> Tool:

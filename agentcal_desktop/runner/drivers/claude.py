@@ -16,6 +16,7 @@ from agentcal_desktop.runner.drivers.logins import is_account_error
 from agentcal_desktop.runner.drivers.permissions import (
     Wish,
     decide,
+    host_need,
     in_workspace,
     may_read,
     may_use,
@@ -73,8 +74,7 @@ class ClaudeDriver(Conversation):
 
     def _open(self) -> None:
         resume = [f"--resume={self._spec.conversation_id}"] if self._resuming else []
-        unoffered = f"--disallowedTools={claude_usage.TOOLS_BEYOND_THE_RUN}"
-        self._launch([*self._spec.argv, *settings.flags(self._run, self._policy), unoffered, *resume])
+        self._launch([*self._spec.argv, *settings.flags(self._run, self._policy), *resume])
         self._sent.clear()
         self._tell(self._opening(), list(self._redirects))
 
@@ -276,5 +276,6 @@ class ClaudeDriver(Conversation):
             wording = f"Reach {host}" if name == "SandboxNetworkAccess" else None
             server, _, of_server = name.removeprefix("mcp__").partition("__")
             subject = in_words(mcp_tool(server, of_server) if of_server else name, arguments)
-            return Wish(tool, subject, False, like=f"{name} {host}".strip(), wording=wording)
+            need = host_need(str(host)) if name in ("SandboxNetworkAccess", "WebFetch") else None
+            return Wish(tool, subject, False, like=f"{name} {host}".strip(), wording=wording, need=need)
         return Wish(tool, subject, may_read(spec, path), paths=[path])

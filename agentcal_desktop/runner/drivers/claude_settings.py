@@ -48,10 +48,10 @@ PLACEHOLDERS = [
     )
 ]
 
-# These wait for someone at a terminal, leave the task's worktree, or outlive the turn.
+# These wait for someone at a terminal, leave the task's worktree, outlive the turn, or reach other sessions.
 _UNFIT_TOOLS = (
     "AskUserQuestion,EnterPlanMode,ExitPlanMode,EnterWorktree,ExitWorktree,"
-    "CronCreate,ScheduleWakeup,Monitor,Workflow"
+    "CronCreate,ScheduleWakeup,Monitor,Workflow,RemoteTrigger,SendMessage,ListAgents"
 )
 _STREAMING = [
     *("-p", "--verbose", "--input-format", "stream-json", "--output-format", "stream-json"),

@@ -4,8 +4,6 @@ from agentcal_desktop.domain.accounts import Billing
 from agentcal_desktop.runner.drivers.conversation import Json
 from agentcal_desktop.runner.drivers.usage import Limit, usage_window
 
-# These start work that the run does not see, on the user's account: in the cloud, or in other sessions.
-TOOLS_BEYOND_THE_RUN = "RemoteTrigger,SendMessage,ListAgents"
 _WHOLE_LOGIN = ("five_hour", "seven_day", "overage", "seven_day_oauth_apps")
 
 

@@ -3,7 +3,13 @@
 from agentcal_desktop.runner.drivers.calls import in_words, mcp_tool
 from agentcal_desktop.runner.drivers.codex_items import script_of
 from agentcal_desktop.runner.drivers.conversation import Json
-from agentcal_desktop.runner.drivers.permissions import Wish, in_workspace, on_allow_list, only_reads
+from agentcal_desktop.runner.drivers.permissions import (
+    Wish,
+    host_need,
+    in_workspace,
+    on_allow_list,
+    only_reads,
+)
 from agentcal_desktop.runner.protocol import Spec, Tool
 
 
@@ -11,7 +17,14 @@ def command_wish(spec: Spec, request: Json, sandbox_works: bool) -> Wish:
     command, reason = script_of(request.get("command") or ""), request.get("reason")
     if network := request.get("networkApprovalContext"):
         host = network["host"]
-        return Wish(Tool.OTHER, f"the network, to reach {host}", False, reason, wording=f"Reach {host}")
+        return Wish(
+            Tool.OTHER,
+            f"the network, to reach {host}",
+            False,
+            reason,
+            wording=f"Reach {host}",
+            need=host_need(host),
+        )
     if not in_workspace(spec, [request.get("cwd") or "."]):
         return Wish(Tool.RUN, f"{command} (in {request['cwd']})", False, reason)
     if only_reads(spec, command):

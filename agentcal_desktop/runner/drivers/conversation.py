@@ -17,6 +17,7 @@ from agentcal_desktop.runner.drivers.logins import cli_name, is_account_error, l
 from agentcal_desktop.runner.drivers.usage import Limit
 from agentcal_desktop.runner.protocol import Kind, Usage
 from agentcal_desktop.runner.run import Run
+from agentcal_desktop.runner.sandbox.confinement import Confinement
 from agentcal_desktop.runner.text import plain
 
 Json = dict[str, Any]
@@ -45,8 +46,8 @@ class Conversation(ABC):
     @abstractmethod
     def _hear(self, message: Json) -> None: ...
 
-    def _launch(self, argv: Sequence[str]) -> None:
-        self._child = self._run.spawn(argv, self._read, self._exited, self._complain)
+    def _launch(self, argv: Sequence[str], confinement: Confinement | None = None) -> None:
+        self._child = self._run.spawn(argv, self._read, self._exited, self._complain, confinement=confinement)
 
     def _send(self, message: Json) -> None:
         self._child.write(json.dumps(message) + "\n")

@@ -1,9 +1,11 @@
 """What becomes of an agent's request for permission: allowed, refused, or put to the person."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from agentcal_desktop.domain.sandbox import Need, NeedKind
 from agentcal_desktop.runner.drivers.allow_list import is_allowed, likeness, looked_at
 from agentcal_desktop.runner.protocol import Spec, Tool
 from agentcal_desktop.runner.run import Reply, Run
@@ -21,6 +23,7 @@ class Wish:
     like: str | None = None  # what an approval for the whole task covers, if more than the subject
     paths: Sequence[str] = ()  # the files that a tool of the CLI's own would read or change
     wording: str | None = None  # the whole request, where the tool's verb and the subject do not say it
+    need: Need | None = None  # what the project could allow, so that it is not asked again
 
 
 def decide(run: Run, request_id: str, wish: Wish, reply: Reply) -> None:
@@ -40,7 +43,16 @@ def decide(run: Run, request_id: str, wish: Wish, reply: Reply) -> None:
     reason = wish.reason if listed else f'This role\'s tools do not include "{wish.tool}".'
     text = (wish.wording or f"{_VERBS[wish.tool]}: {wish.subject}") + (f"\n{reason}" if reason else "")
     # Leave to use a kind of tool is not leave to take it out of the sandbox.
-    return run.ask(request_id, text, f"tool:{wish.tool}" if routine else f"{wish.tool}:{like}", reply)
+    key = f"tool:{wish.tool}" if routine else f"{wish.tool}:{like}"
+    return run.ask(request_id, text, key, reply, [wish.need] if wish.need and listed else [])
+
+
+def host_need(host: str) -> Need | None:
+    """A CLI asks for a host with all of its ports, which on this computer would be all of its services."""
+    is_name = re.fullmatch(r"([a-z0-9_-]+\.)+[a-z][a-z0-9-]*", host.lower()) and not host.endswith(
+        "localhost"
+    )
+    return Need(NeedKind.HOST, host.lower()) if is_name else None
 
 
 def may_use(spec: Spec, tool: Tool) -> bool:

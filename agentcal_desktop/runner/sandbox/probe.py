@@ -12,7 +12,7 @@ from pathlib import Path
 from agentcal_desktop.runner.sandbox.confinement import Confinement, find_bubblewrap
 from agentcal_desktop.runner.sandbox.policy import Access, Policy
 
-_SECONDS = 20
+_SECONDS = 10
 _RETRY_AFTER_SECONDS = 30
 # bash alone among the usual programs can open a connection by itself.
 _ATTEMPTS = """

@@ -35,6 +35,7 @@ _NAMED_BY = (
 )
 # Of an installation. Not `share` or `etc`: in ~/.local and in conda, those hold logins.
 _PARTS = ("bin", "lib", "lib64", "libexec", "include", "pyvenv.cfg", "ssl")
+_MARKS_OF_A_KIT = ("go.env", "release")  # Go and Java need all of their folder
 _MOST_LINKS = 8
 
 
@@ -76,6 +77,8 @@ def _installation(folder: Path) -> list[Path]:
         return [Path(*folder.parts[: folder.parts.index("node_modules") + 1])]
     if folder.name != "bin":
         return []
+    if any(folder.with_name(name).is_file() for name in _MARKS_OF_A_KIT):
+        return [folder.parent]
     parts = [part for name in _PARTS if (part := folder.with_name(name)).exists()]
     with suppress(OSError, KeyError, ValueError):  # a virtual environment names its Python
         lines = folder.with_name("pyvenv.cfg").read_text("utf-8").splitlines()

@@ -1,6 +1,7 @@
 """Tries a project's commands on its base, as a check would run them, to see what the sandbox keeps from them."""
 
 import asyncio
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -19,9 +20,15 @@ from agentcal_desktop.services.checkouts.private_git import remove
 from agentcal_desktop.services.checks.pool import CleanCheckout
 from agentcal_desktop.services.feature import Feature
 from agentcal_desktop.services.programs import Finished, TimedOut, run_program
+from agentcal_desktop.services.sandbox import ports
 from agentcal_desktop.services.worktrees import base_tip, no_base
 
-_SECONDS_TO_STAY_UP = 4  # a run command that lasts this long has started
+_SECONDS_TO_STAY_UP = 4  # a run command that takes no port has started if it lasts this long
+_SECONDS_TO_SERVE = 180
+# Inside the command's network: it ends as soon as the port answers, or the command does.
+_UNTIL_SERVING = """"$@" &
+while kill -0 $! 2>/dev/null; do (: > /dev/tcp/localhost/$AGENTCAL_PORT) 2>/dev/null && exit; sleep 0.2; done
+wait $! && echo "It ended without serving on AGENTCAL_PORT." && false"""
 _LONGEST_OUTPUT = 6000
 
 
@@ -66,9 +73,13 @@ class Tryouts(Feature):
             if on_step:
                 on_step(purpose)
             began = time.monotonic()
-            seconds = _SECONDS_TO_STAY_UP if purpose == "run" else project.check_timeout_seconds
+            argv, seconds = command_argv(command, environment), project.check_timeout_seconds
+            serves = purpose == "run" and ports.VARIABLE in str(command) and sys.platform != "win32"
+            if purpose == "run":
+                argv = ["bash", "-c", _UNTIL_SERVING, "bash", *argv] if serves else argv
+                seconds = _SECONDS_TO_SERVE if serves else _SECONDS_TO_STAY_UP
             own = policy and replace(policy.reaching(hosts), learns=purpose == "setup", declined=[])
-            ran = await _run(command, checkout, own, seconds, stays_up=purpose == "run")
+            ran = await _run(argv, checkout, own, seconds, stays_up=purpose == "run" and not serves)
             blocked += ran.needs
             hosts += ran.contacted
             output = _shown(ran, environment)
@@ -83,12 +94,10 @@ class Tryouts(Feature):
 
 
 async def _run(
-    command: str | list[str], checkout: CleanCheckout, policy: Policy | None, seconds: float, stays_up: bool
+    argv: list[str], checkout: CleanCheckout, policy: Policy | None, seconds: float, stays_up: bool
 ) -> Finished:
-    environment = checkout.environment
     try:
-        argv = command_argv(command, environment)
-        return await run_program(argv, environment, checkout.folder, seconds=seconds, policy=policy)
+        return await run_program(argv, checkout.environment, checkout.folder, seconds=seconds, policy=policy)
     except TimedOut as late:
         if stays_up:
             return replace(late.so_far, code=0, needs=[])
