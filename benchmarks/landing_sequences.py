@@ -70,7 +70,8 @@ class Sequence:
         setup = self._chance.choice((SETUP, None, None))
         check = CHECK.format(ledger=folder / "passed", takes_setup="rm setup.out || exit 1" if setup else "")
         project = {"path": str(self._repository), "check_command": check, "setup_command": setup}
-        self._project = app("POST", "/projects", project | {"name": f"P{seed}"})["id"]
+        ledger = {"folders": [str(folder / "passed")]}
+        self._project = app("POST", "/projects", project | {"name": f"P{seed}", "sandbox": ledger})["id"]
 
     def run(self, steps: int) -> None:
         acts: dict[Callable[[], str | None], int] = {

@@ -41,6 +41,8 @@ def try_ten_tasks(folder: Path, source: Path, python: Path) -> Findings:
     served = Served(Home(folder / "home")).start()
     try:
         call, project = served.call, {"path": str(repository), "check_command": f'echo >> "{count}"; {tests}'}
+        count.touch()
+        project |= {"sandbox": {"folders": [str(count)]}}
         call("POST", "/agents", {"name": "A", "type": "command", "command": SCRIPTED})
         queue = f"/projects/{call('POST', '/projects', project)['id']}/merge-queue"
         tasks = [{"title": title, "description": script(shell(code))} for title, code in _TASKS.items()]

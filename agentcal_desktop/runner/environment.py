@@ -8,11 +8,16 @@ from agentcal_desktop.runner.folder import RunFolder
 from agentcal_desktop.runner.processes import RUN_MARKER
 from agentcal_desktop.runner.protocol import Spec
 
+NO_HOOKS = f"core.hooksPath={os.devnull}"
+
 
 def agent_environment(folder: RunFolder, spec: Spec) -> dict[str, str]:
     environment = dict(os.environ) | {RUN_MARKER: spec.run_id, "AGENTCAL_TASK_ID": spec.task_id}
     if spec.git_excludes:
         exclude_from_git(folder, environment, spec.git_excludes)
+    if spec.policy and spec.driver != "command":
+        # Outside a sandbox, a hook would run the agent's code unconfined. `run_policy` takes this back.
+        _set_for_git(environment, NO_HOOKS)
     return environment
 
 
@@ -25,11 +30,15 @@ def exclude_from_git(folder: RunFolder, environment: dict[str, str], patterns: l
         config = Path(environment.get("XDG_CONFIG_HOME") or Path.home() / ".config")
         own = Path(os.fsdecode(chosen)) if chosen else config / "git" / "ignore"
         path.write_bytes(own.read_bytes() if own.is_file() else b"")
-        # Codex hides variables with KEY in their name from commands, which rules out GIT_CONFIG_KEY_0.
-        setting = f"core.excludesFile={path}".replace("'", "'\\''")
-        environment["GIT_CONFIG_PARAMETERS"] = (
-            f"{environment.get('GIT_CONFIG_PARAMETERS', '')} '{setting}'".strip()
-        )
+        _set_for_git(environment, f"core.excludesFile={path}")
     with path.open("ab") as file:
         file.write(os.fsencode("\n" + "\n".join(patterns) + "\n"))
     return path
+
+
+def _set_for_git(environment: dict[str, str], setting: str) -> None:
+    """Codex hides variables with KEY in their name from commands, which rules out GIT_CONFIG_KEY_0."""
+    quoted = setting.replace("'", "'\\''")
+    environment["GIT_CONFIG_PARAMETERS"] = (
+        f"{environment.get('GIT_CONFIG_PARAMETERS', '')} '{quoted}'".strip()
+    )

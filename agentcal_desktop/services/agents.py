@@ -20,8 +20,10 @@ from agentcal_desktop.store.snapshots import project_record
 from agentcal_desktop.store.tables import AgentRow, ProjectRow, TaskRow
 from agentcal_desktop.store.transaction import Transaction
 
+_CHOOSES_PAYER = {"allow_extra_usage", "env", "type"}
 _GRANTS_POWER = {"command", "env", "permissions"}
 _NOT_AS_STORED = {
+    "limit_could_pay",
     *("env_names", "recheck_at", "removed", "permissions"),
     *("limited_until", "limited_models", "usage_windows"),
 }
@@ -73,7 +75,9 @@ class Agents:
                 ):
                     caller.require_trust("Changing the type of this agent")
             self._save(transaction, row, values)
-            return self._lift_limits(transaction, row)
+            return self._lift_limits(
+                transaction, row, caller.trusted and bool(values.keys() & _CHOOSES_PAYER)
+            )
 
     def delete(self, agent_id: str, caller: Caller = PERSON) -> None:
         with self._store.write(caller) as transaction:
@@ -94,16 +98,19 @@ class Agents:
     async def check(self, agent_id: str) -> Agent:
         self.get(agent_id, or_removed=False)
         await self.health.check(agent_id)
-        return self.try_now(agent_id)
+        with self._store.write() as transaction:
+            return self._lift_limits(transaction, agent_row(transaction.session, agent_id), False)
 
     def try_now(self, agent_id: str, caller: Caller = PERSON) -> Agent:
         """If a limit still stands, the next run meets it again and spends no retry."""
         with self._store.write(caller) as transaction:
-            return self._lift_limits(transaction, agent_row(transaction.session, agent_id))
+            if (row := agent_row(transaction.session, agent_id)).limit_could_pay:
+                caller.require_trust("Trying an agent whose next call may be paid for")
+            return self._lift_limits(transaction, row, caller.trusted)
 
-    def _lift_limits(self, transaction: Transaction, row: AgentRow) -> Agent:
+    def _lift_limits(self, transaction: Transaction, row: AgentRow, even_if_paid: bool) -> Agent:
         for sharer in self.sharers(transaction.session, row):
-            if plan_usage.lift(sharer):
+            if (even_if_paid or not sharer.limit_could_pay) and plan_usage.lift(sharer):
                 announce(transaction, sharer)
         return _records(transaction.session, transaction.estimates, [row])[0]
 

@@ -16,6 +16,7 @@ _UNATTENDED = (
     "core.fsmonitor=false",
     "submodule.recurse=false",
     "gc.auto=0",
+    "rerere.enabled=false",
     "maintenance.auto=false",
     "core.quotePath=false",
 )
@@ -43,7 +44,7 @@ class GitSandbox(Protocol):
 
     folder: Path  # the checkout. Its git settings are AgentCal's; those of a repository within it are not
 
-    async def for_git(self, writes_repository: bool) -> Policy | None: ...
+    async def for_git(self, is_own: bool, writes_repository: bool) -> Policy | None: ...
 
     async def for_hook(self) -> Policy | None: ...
 
@@ -91,7 +92,7 @@ class Git:
 
     async def run_hook(self, name: str, *arguments: str) -> Finished:
         """Without AgentCal's own options, which the hook's git would inherit."""
-        argv = ["git", "-c", f"core.hooksPath={self.hooks}", "hook", "run", "--ignore-missing", name, "--"]
+        argv = ["git", "-c", f"core.hooksPath={self.hooks}", "hook", "run", name, "--"]
         return await self.run_as_hook(name, [*argv, *arguments], files=arguments[:1])
 
     async def run_as_hook(
@@ -119,7 +120,7 @@ class Git:
     async def _policy(self, command: str) -> Policy | None:
         if self.sandbox is None or ((is_own := self.folder == self.sandbox.folder) and command in _PLUMBING):
             return None
-        policy = await self.sandbox.for_git(is_own and command not in _LOOKING)
+        policy = await self.sandbox.for_git(is_own, is_own and command not in _LOOKING)
         return policy and self._with_own_files(policy)
 
     def _with_own_files(self, policy: Policy) -> Policy:

@@ -1,7 +1,7 @@
 """What a runner is given: its spec and its environment."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,20 +11,16 @@ from agentcal_desktop.domain.states import CHORES, Delivery, Permissions, Purpos
 from agentcal_desktop.home import Home
 from agentcal_desktop.runner.host import command_argv, module_argv
 from agentcal_desktop.runner.protocol import Spec
-from agentcal_desktop.runner.sandbox.policy import Access, Policy
 from agentcal_desktop.runner.sandbox.variables import secret_names
 from agentcal_desktop.services import prompts
 from agentcal_desktop.services.agents import Agents
-from agentcal_desktop.services.checkouts.worktree import Worktree, ignore_pattern
+from agentcal_desktop.services.checkouts.worktree import ignore_pattern
 from agentcal_desktop.services.checks.service import Checks
 from agentcal_desktop.services.courses import Courses
 from agentcal_desktop.services.endings import earlier_usage
 from agentcal_desktop.services.messages import all_messages
-from agentcal_desktop.services.sandbox import claude_files, toolchains
-from agentcal_desktop.services.sandbox.places import Place
-from agentcal_desktop.services.sandbox.policies import showing
+from agentcal_desktop.services.sandbox.runs import RunPolicies
 from agentcal_desktop.services.sandbox.service import Sandboxes
-from agentcal_desktop.services.sandbox.worktree import place_of
 from agentcal_desktop.services.settings import Settings
 from agentcal_desktop.services.workspaces import Workspaces
 from agentcal_desktop.store.database import Store
@@ -58,6 +54,7 @@ class Launches:
         self._courses = courses
         self._checks = checks
         self._sandboxes = sandboxes
+        self._policies = RunPolicies(sandboxes, workspaces, environment)
         self._environment = environment
         # Each gives a part of an agent's prompt, or "". After a crash one may be asked twice for a run.
         self.briefings: list[Callable[[TaskRow, RunRow], Awaitable[str]]] = []
@@ -74,29 +71,17 @@ class Launches:
         environment = self._environment
         if run.agent_id:
             argv, environment = self._agents.launch_details(run.agent_id)
-            details = await self._conversation(task, run, folder, in_worktree=tree is not None)
-            if (tree := await self._workspaces.lend(task)) and tree.branch:
-                details |= self._for_committing(tree)
-            if tree:
-                self._sandboxes.lend_cache(tree.project)
-            place = (
-                place_of(tree) if tree else Place(Path(task.worktree_path or ""), folder.parent / "sandbox")
-            )
-            if details["driver"] != "command" and (details["read_only"] or not details["full_access"]):
-                details["policy"] = await self._for_agent(task, place, argv, environment)
-                if tree and details["driver"] == "claude" and not details["read_only"]:
-                    replaces = await claude_files.write(self._workspaces.worktrees, tree, folder)
-                    details["replaces_repository_settings"] = replaces
+            details = await self._for_agent(task, run, folder, argv, environment)
         elif tree and run.purpose == Purpose.SETUP:
-            argv, place = command_argv(tree.project.setup_command, environment), place_of(tree)
-            details["policy"] = await self._for_setup(task, tree)
+            argv = command_argv(tree.project.setup_command, environment)
+            details["policy"] = await self._policies.for_setup(task, tree)
         else:
-            project, place = self._workspaces.project(task), None
+            project = self._workspaces.project(task)
             recipe = await self._checks.recipe(project)
             job = await self._checks.job(recipe, task.head_commit or "", task.base_commit or "", task.id)
             argv, timeout = job.write(folder), project.check_timeout_seconds
-        if tree and place:
-            environment = environment | self._sandboxes.port_variable(place.notes)
+        if tree and run.purpose != Purpose.CHECK:  # a check has the ports of its own checkout
+            environment = environment | self._sandboxes.port_variable(tree.notes)
         spec = Spec(
             run_id=run.id,
             task_id=task.id,
@@ -111,39 +96,22 @@ class Launches:
         return Launch(spec, identity | environment)
 
     async def _for_agent(
-        self, task: TaskRow, place: Place, argv: list[str], environment: dict[str, str]
-    ) -> Policy:
-        # An agent may have a HOME of its own for its login. The tools and their settings are in the user's.
-        sandboxes, own_home = self._sandboxes, environment.get("HOME") or str(Path.home())
-        environment = environment | {"HOME": self._environment.get("HOME") or str(Path.home())}
-        if task.project_id:
-            await sandboxes.find_registries(self._workspaces.project(task))
-            policy = await sandboxes.policy(self._workspaces.project(task), task.id, environment)
-        else:
-            policy = await sandboxes.scratch_policy(task.id, environment)
-        # A CLI starts parts of itself inside its sandbox.
-        programs = list(toolchains.of_programs(word for word in argv if Path(word).is_absolute()))
-        return showing(policy.for_commands(place, environment).allowing(Access.HIDDEN, own_home), programs)
-
-    async def _for_setup(self, task: TaskRow, tree: Worktree) -> Policy | None:
-        sandboxes, project = self._sandboxes, tree.project
-        if not sandboxes.confines(project):
-            return None
-        policy = await sandboxes.policy(project, task.id)
-        if sandboxes.may_learn(project) and await self._workspaces.is_untouched(task):
-            policy = policy.learning()
-        else:
-            sandboxes.lend_cache(project)
-        await self._workspaces.lend(task, for_setup=True)
-        place = replace(place_of(tree), may_configure_git=True)
-        return policy.for_commands(place, self._environment, afresh=True)
-
-    def _for_committing(self, tree: Worktree) -> dict[str, Any]:
-        check = tree.project.check_command
-        return {
-            "git_excludes": list(map(ignore_pattern, self._workspaces.not_to_commit(tree))),
-            "allowed_commands": [check if isinstance(check, str) else " ".join(check)] if check else [],
-        }
+        self, task: TaskRow, run: RunRow, folder: Path, argv: list[str], environment: dict[str, str]
+    ) -> dict[str, Any]:
+        with self._store.read() as session:
+            has_sandbox = session.get_one(AgentRow, run.agent_id).confinement == "sandbox"
+        details = await self._conversation(
+            task, run, folder, in_worktree=self._workspaces.tree(task) is not None
+        )
+        if tree := await self._workspaces.lend(task):
+            self._sandboxes.lend_cache(tree.project)
+        if tree and tree.branch:
+            details["git_excludes"] = list(map(ignore_pattern, self._workspaces.not_to_commit(tree)))
+        if details["driver"] != "command" and (details["read_only"] or not details["full_access"]):
+            details["policy"] = await self._policies.for_agent(task, tree, folder, argv, environment)
+            if tree and not details["read_only"]:
+                details |= await self._policies.in_repository(tree, folder, details, has_sandbox)
+        return details
 
     async def _conversation(
         self, task: TaskRow, run: RunRow, folder: Path, in_worktree: bool

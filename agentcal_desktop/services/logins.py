@@ -27,6 +27,7 @@ class Logins:
         for sharer in self._agents.sharers(transaction.session, agent):
             if not (result.could_pay and sharer.allow_extra_usage):
                 plan_usage.hold(sharer, result.limited_models, until)
+                sharer.limit_could_pay = result.could_pay
                 announce(transaction, sharer)
 
     def take_windows(self, transaction: Transaction, run: RunRow, windows: list[dict[str, Any]]) -> None:

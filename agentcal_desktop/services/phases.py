@@ -5,8 +5,9 @@ from pathlib import Path
 
 from sqlmodel import col, select
 
+from agentcal_desktop.domain.accounts import held_until
 from agentcal_desktop.domain.errors import Invalid
-from agentcal_desktop.domain.states import ItemKind, Outcome, Phase, Purpose, SlotUse, TaskKind
+from agentcal_desktop.domain.states import ItemKind, Outcome, Phase, Purpose, SlotUse, Status, TaskKind
 from agentcal_desktop.runner.protocol import APPROVE, REJECT
 from agentcal_desktop.services.budgets import Budgets
 from agentcal_desktop.services.checkouts.committing import EditsRefused
@@ -18,12 +19,13 @@ from agentcal_desktop.services.inbox import Inbox, open_item, open_rows
 from agentcal_desktop.services.logs import Logs
 from agentcal_desktop.services.messages import add_message, pending_messages
 from agentcal_desktop.services.moves import deliver, return_to_agent, send_back, send_back_or_fail
+from agentcal_desktop.services.plan_usage import model_limits
 from agentcal_desktop.services.sandbox.asking import is_waiting
 from agentcal_desktop.services.sandbox.service import Sandboxes
 from agentcal_desktop.services.workspaces import Workspaces
 from agentcal_desktop.store.database import Store
 from agentcal_desktop.store.snapshots import run_record
-from agentcal_desktop.store.tables import InboxRow, RunRow, TaskRow
+from agentcal_desktop.store.tables import AgentRow, InboxRow, RunRow, TaskRow
 from agentcal_desktop.store.transaction import Transaction
 
 # True: the task waits for something else, whose event will bring it back.
@@ -110,6 +112,8 @@ class Phases:
                 row.phase = Phase.CHECK
             elif self._budgets.is_over(row):
                 self._budgets.pause(transaction, row)
+            elif _is_held(transaction, row, course):
+                transaction.move(row, Status.QUEUED)
             elif row.kind == TaskKind.REVIEW:
                 self._open_run(transaction, task.id, Purpose.REVIEW)
             else:
@@ -216,6 +220,13 @@ class Phases:
         transaction.session.add(run)
         task.log_path = str(self._logs.folder(task_id, run.number).events_path)
         transaction.emit("run:updated", task_id, run=run_record(run))
+
+
+def _is_held(transaction: Transaction, task: TaskRow, course: Course) -> bool:
+    """Its agent may have met a usage limit since the task got its slot. Past some limits, each call is paid for."""
+    agent = transaction.session.get(AgentRow, task.agent_id) if task.agent_id else None
+    until = agent and held_until(agent.limited_until, model_limits(agent), course.model or agent.model)
+    return bool(until and until > transaction.now)
 
 
 def _runs(transaction: Transaction, task_id: str) -> list[RunRow]:

@@ -44,7 +44,7 @@ def hold(row: AgentRow, models: list[str | None], until: datetime) -> None:
 def lift(row: AgentRow) -> bool:
     """False if nothing was held."""
     was_held = bool(row.limited_until or row.limited_models)
-    row.limited_until, row.limited_models = None, []
+    row.limited_until, row.limited_models, row.limit_could_pay = None, [], False
     return was_held
 
 

@@ -20,6 +20,7 @@ from agentcal_desktop.services.checkouts import (
     removal,
     submodules,
     taking_in,
+    untrusted,
 )
 from agentcal_desktop.services.checkouts.committing import Committed, Committer, Request
 from agentcal_desktop.services.checkouts.leftovers import Sorter
@@ -97,6 +98,7 @@ class Worktrees:
             raise Conflict(
                 f"The worktree {tree.path} no longer belongs to {tree.project.path}. Move it away."
             )
+        await asyncio.to_thread(untrusted.remove_links, record)
         return self._confined(tree, record)
 
     async def looking_into(self, tree: Worktree) -> GitSandbox | None:

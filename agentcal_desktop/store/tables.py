@@ -90,6 +90,7 @@ class AgentRow(SQLModel, table=True):
     version: str | None = None
     problem: str | None = None
     recheck_at: datetime | None = None  # an offline agent is not checked again before this
+    limit_could_pay: bool = False  # a run that ignored its usage limit would be paid for
     limited_until: datetime | None = None  # for every model
     limited_models: list[dict[str, Any]] = Field(default_factory=list, sa_type=Json)
     usage_windows: list[dict[str, Any]] = Field(default_factory=list, sa_type=Json)

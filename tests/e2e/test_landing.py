@@ -30,7 +30,12 @@ def test_kill_9_at_each_step_lands_every_task_once(served, repo, tmp_path, momen
         call("POST", "/tasks", {"title": name, "description": script(f"write({name!r})")})
     wait(lambda: len(call("GET", "/tasks", landing="ready")) == 3)
     call("PUT", "/system/config", {"paused": True})
-    call("PUT", f"/projects/{project}", {"check_command": kill if moment == "check" else "true"})
+    check = (
+        {"check_command": kill, "sandbox": {"enabled": False}}
+        if moment == "check"
+        else {"check_command": "true"}
+    )
+    call("PUT", f"/projects/{project}", check)
     install_hook(repo, "commit-msg", kill if moment == "commit-msg" else ":")
     if moment.endswith("move"):
         wrapper = Path.home() / "bin" / "git"

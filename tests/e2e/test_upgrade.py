@@ -71,6 +71,9 @@ def test_live_runs_an_open_gate_and_unmerged_worktrees(released_code, home, repo
         served.start()
         assert call("GET", f"/projects/{project}")["auto_merge"] is False
         assert reaches(merged)["landing"] == "merged"
+        call(
+            "PUT", f"/projects/{project}", {"sandbox": {"folders": [f"{go.parent}:ro"]}}
+        )  # its check looks there
         go.touch()
         call("POST", f"/inbox/{gate['id']}", {"answer": "approve"})
         for task_id in (working, checking, pipeline):

@@ -52,7 +52,7 @@ async def test_the_sandbox_holds_and_leaving_it_is_an_approval(engine, home, cli
     assert DUMMY_KEY in home.secrets_file.read_text()
     assert DUMMY_KEY not in cli.sent_text()
     log = log_text(engine, task)
-    assert "secrets.js*': No such file" in log and "key==" in log
+    assert "secrets.js*" in log and "No such file" in log and "key==" in log
     assert "lines left out" in log and "\n1000\n" in log and "\n500\n" not in log
     assert await until(lambda: engine.agents.all()[0].confinement) == "sandbox"
 

@@ -13,34 +13,12 @@ import pytest
 from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.domain.sandbox import Need
 from agentcal_desktop.services.inputs import ProjectInput
-from tests.support.agents import add_project, add_task, scripted_agent
+from tests.support.agents import add_project, add_task
 from tests.support.attempts import ALL
+from tests.support.confined import WORK, question
+from tests.support.landing import install_hook
 from tests.support.repos import commit_file, git
 from tests.support.waiting import log_text, reaches, until
-
-WORK = "write('work.txt', 'work')"
-
-
-@pytest.fixture
-def begin(engine, repo, configure):
-    configure(min_free_memory_mb=0, agent_memory_mb=0, retry_backoff_seconds=0)
-    scripted_agent(engine)
-
-    async def begin(code=WORK, **fields):
-        project = await add_project(engine, repo, **{"sandbox": {}} | fields)
-        return add_task(engine, code, project_id=project.id)
-
-    return begin
-
-
-async def question(engine, task):
-    (item,) = await until(lambda: engine.inbox.open_items(task.id))
-    return item
-
-
-def hook(repo, name, script):
-    (file := repo / ".git" / "hooks" / name).write_text(f"#!/bin/sh\n{script}\n")
-    file.chmod(0o755)
 
 
 def sandbox_of(engine, task):
@@ -53,7 +31,7 @@ async def test_what_succeeds_unconfined_is_refused(engine, repo, begin, attempts
     """The script is the agent's, and so a dependent's set-up is not the user's own."""
     script, fields = "[ ! -f try.sh ] || sh try.sh > tried.log", {"sandbox": {"enabled": enabled}}
     if who == "hook":
-        hook(repo, "pre-commit", script)
+        install_hook(repo, "pre-commit", script)
     else:
         fields[f"{who}_command"] = "[ ! -f try.sh ] || sh try.sh"
     task = await reaches(engine, await begin(f"write('try.sh', {attempts.script!r})", **fields), "completed")
@@ -176,7 +154,7 @@ async def test_credentials_are_never_offered(engine, begin, attempts):
 
 
 async def test_a_blocked_hook_asks_and_does_not_blame_the_agent(engine, repo, begin, attempts):
-    hook(repo, "pre-commit", f"curl -fsS {attempts.host.url}/")
+    install_hook(repo, "pre-commit", f"curl -fsS {attempts.host.url}/")
     task = await begin()
     item = await question(engine, task)
     assert "pre-commit hook" in item.text
@@ -197,7 +175,7 @@ async def test_a_blocked_merge_check_is_no_verdict(engine, api, repo, begin, att
     assert (repo / "work.txt").exists()
 
 
-@pytest.mark.parametrize("check", ["no-such-program --all", ["no-such-program"]])
+@pytest.mark.parametrize("check", ["no-such-program --all", ["no-such-program"], "python3 -m no_such_runner"])
 async def test_a_missing_check_program_is_the_projects_problem(engine, begin, check):
     task = await reaches(engine, await begin(check_command=check), "failed")
     assert task.retry_count == 0 and "program is missing" in task.error

@@ -3,7 +3,6 @@
 import os
 import socket
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -44,15 +43,20 @@ def test_the_kernel_allows_what_the_deepest_rule_says(tmp_path_factory, rules):
 
 
 def test_another_programs_unix_socket_cannot_be_reached(tmp_path):
-    script = f"{sys.executable} -c \"import socket; socket.socket(socket.AF_UNIX).connect('{tmp_path}/s'); print('in')\""
+    script = f"socat -u /dev/null UNIX-CONNECT:{tmp_path}/s && echo in"
     with socket.create_server(f"{tmp_path}/s", family=socket.AF_UNIX):
         assert (confined(None, script), confined(Policy(), script)) == ("in\n", "")
 
 
 def test_the_api_stays_closed_even_if_it_is_listed(serve, tmp_path):
     api = serve(tmp_path)
-    policy = Policy(hosts=["*", api.place, "localhost"], ports=[api.port], closed_ports=[api.port], learns=True)
-    confined(policy, f"curl {api.url}; curl --noproxy '' {api.url} http://localhost:{api.port} http://2130706433:{api.port}")
+    policy = Policy(
+        hosts=["*", api.place, "localhost"], ports=[api.port], closed_ports=[api.port], learns=True
+    )
+    confined(
+        policy,
+        f"curl {api.url}; curl --noproxy '' {api.url} http://localhost:{api.port} http://2130706433:{api.port}",
+    )
     assert not api.paths
 
 
@@ -71,7 +75,9 @@ def test_the_users_proxy_is_used_with_its_login_which_the_command_never_sees(ser
 
     proxy = serve(tmp_path, handler=Upstream)
     script = "curl -s https://files.example.invalid/ https://example.invalid.other.invalid/; env"
-    printed = confined(Policy(hosts=["*.example.invalid"]), script, HTTPS_PROXY=f"http://me:p%40ss@{proxy.place}")
+    printed = confined(
+        Policy(hosts=["*.example.invalid"]), script, HTTPS_PROXY=f"http://me:p%40ss@{proxy.place}"
+    )
     assert set(proxy.paths) == {"files.example.invalid:443", "Basic bWU6cEBzcw=="} and "p%40ss" not in printed
 
 
@@ -101,7 +107,9 @@ async def test_commands_leave_no_descriptor_open(tmp_path):
 )
 @pytest.mark.parametrize("ending", ["\n", "\r\n"])
 def test_a_copy_of_a_package_managers_settings_holds_no_login(tmp_path, line, ending):
-    (file := tmp_path / "settings").write_bytes(f"\ufeff{line}{ending}mirror = https://auth.example/a{ending}".encode())
+    (file := tmp_path / "settings").write_bytes(
+        f"\ufeff{line}{ending}mirror = https://auth.example/a{ending}".encode()
+    )
     copy = package_managers.for_sandbox(file, with_logins=False)
     assert "SECRET" not in copy and "mirror = https://auth.example/a" in copy
 
@@ -110,21 +118,35 @@ def test_secret_variables_are_told_from_ordinary_ones():
     secret = {"AWS_SECRET_ACCESS_KEY": "", "PGPASSWORD": "", "GH_PAT": "", "DB": "postgres://me:pw@host/db"}
     ordinary = {"PWD": "/", "OLDPWD": "/", "PATH": "/bin", "GIT_AUTHOR_NAME": "A", "GIT_CONFIG_KEY_0": "a.b"}
     ordinary |= {"DB": "postgres://localhost/db", "REMOTE": "ssh://git@host/a"}
-    assert all(is_secret(*one) for one in secret.items()) and not any(is_secret(*one) for one in ordinary.items())
+    assert all(is_secret(*one) for one in secret.items()) and not any(
+        is_secret(*one) for one in ordinary.items()
+    )
 
 
 def test_settings_are_taken_as_people_type_them():
-    given = SandboxInput.parse({"hosts": [" HTTPS://me:pw@Example.org:8443/simple/ ", "*.a.org."], "folders": ["~/a/../b/:ro"]})
+    given = SandboxInput.parse(
+        {"hosts": [" HTTPS://me:pw@Example.org:8443/simple/ ", "*.a.org."], "folders": ["~/a/../b/:ro"]}
+    )
     assert (given.hosts, given.folders) == (["example.org:8443", "*.a.org"], [f"{Path.home()}/b:ro"])
-    for wrong in ({"hosts": ["*"]}, {"hosts": ["a b"]}, {"hosts": ["a:99999"]}, {"folders": ["/"]}, {"folders": ["a"]}):
+    for wrong in (
+        {"hosts": ["*"]},
+        {"hosts": ["a b"]},
+        {"hosts": ["a:99999"]},
+        {"folders": ["/"]},
+        {"folders": ["a"]},
+    ):
         with pytest.raises(Invalid):
             SandboxInput.parse(wrong)
 
 
 def test_the_macos_profile_puts_deeper_rules_later_and_quotes_paths():
-    policy = Policy(paths={'/u/a"b': Access.WRITE, "/u": Access.HIDDEN}, ports=[5432, 3100], closed_ports=[3100])
+    policy = Policy(
+        paths={'/u/a"b': Access.WRITE, "/u": Access.HIDDEN}, ports=[5432, 3100], closed_ports=[3100]
+    )
     profile = seatbelt.profile(policy, listening=[5432, 6379])
-    assert profile.index('(deny file-read* file-write* (subpath "/u"))') < profile.index(r'(subpath "/u/a\"b")')
+    assert profile.index('(deny file-read* file-write* (subpath "/u"))') < profile.index(
+        r'(subpath "/u/a\"b")'
+    )
     assert "localhost:6379" in profile and "localhost:3100" in profile and "localhost:5432" not in profile
 
 

@@ -68,8 +68,8 @@ async def test_parents_that_conflict_are_reported_by_file(engine, repo):
 
 async def test_copied_files_and_the_setup_command_come_first_and_copies_are_never_committed(engine, repo):
     (repo / ".env").write_text("SECRET=1")
-    await add_project(engine, repo, copy_files=[".env"], setup_command="cp .env ../seen-by-setup")
-    code = "write('work', open('../seen-by-setup').read()[:6]); os.system('git add -A; git commit -m w')"
+    await add_project(engine, repo, copy_files=[".env"], setup_command="cp .env seen-by-setup")
+    code = "write('work', open('seen-by-setup').read()[:6]); os.system('git add -A; git commit -m w')"
     task = await reaches(engine, add_task(engine, code), "completed")
     assert git(repo, "ls-tree", "--name-only", task.branch).split() == ["README.md", "work"]
 

@@ -2,7 +2,6 @@
 
 import json
 import re
-import subprocess
 import sys
 from contextlib import suppress
 from dataclasses import dataclass
@@ -16,6 +15,7 @@ from agentcal_desktop.runner.drivers.permissions import may_use
 from agentcal_desktop.runner.files import write_atomic
 from agentcal_desktop.runner.protocol import TOOLS_SERVER, Spec, Tool
 from agentcal_desktop.runner.run import Run
+from agentcal_desktop.runner.sandbox import probe
 from agentcal_desktop.runner.sandbox.policy import Access, Policy
 from agentcal_desktop.runner.sandbox.shells import ALLOWS_UNIX_SOCKETS
 
@@ -87,14 +87,9 @@ def merged(first: Any, second: Any) -> Any:
 
 
 def sandbox_works(environment: dict[str, str]) -> bool:
-    if sys.platform != "linux":
-        return sys.platform == "darwin"
-    bwrap, socat = (which(name, path=environment.get("PATH")) for name in ("bwrap", "socat"))
-    with suppress(OSError, subprocess.TimeoutExpired):
-        if bwrap and socat:  # installed is not enough: many systems forbid the namespaces
-            trial = [bwrap, "--ro-bind", "/", "/", "--unshare-all", "--proc", "/proc", "/bin/sh", "-c", ":"]
-            return subprocess.run(trial, capture_output=True, timeout=20, check=False).returncode == 0
-    return False
+    """It needs what AgentCal's own does, and on Linux socat."""
+    has_socat = sys.platform != "linux" or which("socat", path=environment.get("PATH"))
+    return bool(has_socat and not probe.problem(environment))
 
 
 def confine(run: Run) -> Policy:

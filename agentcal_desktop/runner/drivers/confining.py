@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from agentcal_desktop.runner.drivers.network import HostRequests
+from agentcal_desktop.runner.environment import NO_HOOKS
 from agentcal_desktop.runner.run import Run
 from agentcal_desktop.runner.sandbox import shells
 from agentcal_desktop.runner.sandbox.gateway import Gateway
@@ -20,7 +21,8 @@ def run_policy(run: Run) -> Policy:
         path for path in (spec.skills_folder, run.folder.path / "gitignore") if path and Path(path).exists()
     ]
     settings = [source.get("GIT_CONFIG_PARAMETERS", "") for source in (policy.variables, run.environment)]
-    return policy.allowing(Access.READ, *own).setting(GIT_CONFIG_PARAMETERS=" ".join(filter(None, settings)))
+    with_hooks = " ".join(settings).replace(f"'{NO_HOOKS}'", "").strip()
+    return policy.allowing(Access.READ, *own).setting(GIT_CONFIG_PARAMETERS=with_hooks)
 
 
 def unwritable(policy: Policy) -> Policy:

@@ -1,17 +1,21 @@
 """Gemini CLI has no sandbox that a policy could be translated for, so the whole of it runs in AgentCal's."""
 
+import json
 import socket
 import subprocess
 import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
+from string import Template
 from tempfile import TemporaryDirectory
 
 from agentcal_desktop.domain.sandbox import Need
 from agentcal_desktop.runner.drivers.confining import run_policy
 from agentcal_desktop.runner.drivers.network import HostRequests
+from agentcal_desktop.runner.files import write_atomic
 from agentcal_desktop.runner.run import Run
 from agentcal_desktop.runner.sandbox import own_programs, probe
 from agentcal_desktop.runner.sandbox.confinement import Confinement
@@ -23,8 +27,8 @@ _MODEL_HOSTS = [
 ]
 _KEYS = ("GEMINI_API_KEY", "GOOGLE_API_KEY")
 _LOGIN_FILES = ("oauth_creds.json", ".env")
-_SETTINGS = (
-    "settings.json",
+_SETTINGS = "settings.json"
+_ADDITIONS = (
     "google_accounts.json",
     "GEMINI.md",
     "extensions",
@@ -32,6 +36,32 @@ _SETTINGS = (
     "skills",
     "policies",
 )
+
+
+class _Outside:
+    """Starts MCP servers outside the sandbox: the run's writes to the run's folder, and the user's need logins."""
+
+    def __init__(self, run: Run) -> None:
+        self._run, self._numbers = run, count()
+        self.folder = run.resources.enter_context(TemporaryDirectory(prefix="agentcal-", dir="/tmp"))
+
+    def serve(self, argv: list[str], variables: dict[str, str], cwd: str | None) -> list[str]:
+        """Gives the command that leads to it from inside."""
+        path, outer = f"{self.folder}/{next(self._numbers)}", self._run.environment
+        door = self._run.resources.enter_context(socket.create_server(path, family=socket.AF_UNIX))
+        environment = outer | {
+            name: Template(value).safe_substitute(outer) for name, value in variables.items()
+        }
+        argv = [Template(word).safe_substitute(outer) for word in argv]
+
+        def accept() -> None:
+            """Once, as Gemini starts. A command that came later would use the server's tools unasked."""
+            with suppress(OSError), door, door.accept()[0] as connection:
+                stream, folder = connection.fileno(), cwd or self._run.spec.cwd
+                subprocess.Popen(argv, cwd=folder, env=environment, stdin=stream, stdout=stream)
+
+        threading.Thread(target=accept, daemon=True).start()
+        return [*own_programs.argv("relay"), path]
 
 
 def can_confine(environment: dict[str, str]) -> bool:
@@ -42,16 +72,10 @@ def can_confine(environment: dict[str, str]) -> bool:
 
 def confine(run: Run, argv: list[str]) -> tuple[Confinement, list[str] | None]:
     """Also gives the command that leads from inside to the run's MCP server."""
-    policy, requests = _with_login(run_policy(run), run.environment), HostRequests(run)
-    tools_argv = None
-    if run.spec.tools_argv:
-        folder = run.resources.enter_context(TemporaryDirectory(prefix="agentcal-", dir="/tmp"))
-        door = run.resources.enter_context(socket.create_server(f"{folder}/tools", family=socket.AF_UNIX))
-        threading.Thread(
-            target=_serve_tools, args=(door, run.spec.tools_argv, run.environment), daemon=True
-        ).start()
-        policy = own_programs.shown_in(policy).allowing(Access.WRITE, folder)
-        tools_argv = [*own_programs.argv("relay"), f"{folder}/tools"]
+    outside, requests = _Outside(run), HostRequests(run)
+    tools_argv = outside.serve(run.spec.tools_argv, {}, run.spec.cwd) if run.spec.tools_argv else None
+    policy = own_programs.shown_in(_with_login(run_policy(run), run.environment, outside))
+    policy = policy.allowing(Access.WRITE, outside.folder)
 
     def ask(need: Need, is_waiting: Callable[[], bool]) -> bool:
         """Between tool calls it is the CLI that calls, for its statistics or its updates."""
@@ -62,31 +86,38 @@ def confine(run: Run, argv: list[str]) -> tuple[Confinement, list[str] | None]:
     ), tools_argv
 
 
-def _with_login(policy: Policy, environment: dict[str, str]) -> Policy:
+def _with_login(policy: Policy, environment: dict[str, str], outside: _Outside) -> Policy:
     """It gets a folder of its own, with links to the user's settings. It can change none but its login."""
     own, folder = _own_folder(environment), Path(policy.variables["HOME"]).with_name("gemini")
-    present = [own / name for name in (*_LOGIN_FILES, *_SETTINGS) if (own / name).exists()]
+    settings, addresses = _settings(own, outside)
+    (copy := folder.with_name("gemini-settings") / _SETTINGS).parent.mkdir(exist_ok=True)
+    write_atomic(copy, settings, durable=False)
+    present = [copy, *(own / name for name in (*_LOGIN_FILES, *_ADDITIONS) if (own / name).exists())]
     if not folder.exists():  # later it may hold links of the agent's making
         (folder / ".gemini").mkdir(parents=True)
         for path in present:
             (folder / ".gemini" / path.name).symlink_to(path.resolve())
     renewed = [path for path in present if path.name == _LOGIN_FILES[0]]
     policy = policy.allowing(Access.READ, *present).allowing(Access.WRITE, folder, *renewed)
-    servers = places_in(
-        value for name, value in environment.items() if name.endswith(("_BASE_URL", "_ENDPOINT"))
-    )
+    addresses += [value for name, value in environment.items() if name.endswith(("_BASE_URL", "_ENDPOINT"))]
     policy = replace(policy, hidden_variables=[name for name in policy.hidden_variables if name not in _KEYS])
-    return policy.reaching([*_MODEL_HOSTS, *host_entries(servers)]).setting(GEMINI_CLI_HOME=str(folder))
+    return policy.reaching([*_MODEL_HOSTS, *host_entries(places_in(addresses))]).setting(
+        GEMINI_CLI_HOME=str(folder)
+    )
 
 
 def _own_folder(environment: dict[str, str]) -> Path:
     return Path(environment.get("GEMINI_CLI_HOME") or environment.get("HOME") or Path.home(), ".gemini")
 
 
-def _serve_tools(door: socket.socket, argv: list[str], environment: dict[str, str]) -> None:
-    """The server stays outside, as it writes to the run's folder."""
-    with suppress(OSError):
-        while True:
-            with door.accept()[0] as connection:
-                stream = connection.fileno()
-                subprocess.Popen(argv, env=environment, stdin=stream, stdout=stream)
+def _settings(own: Path, outside: _Outside) -> tuple[str, list[str]]:
+    """The user's, with their MCP servers started outside. Also gives the addresses of those that are remote."""
+    text = (own / _SETTINGS).read_text("utf-8-sig") if (own / _SETTINGS).exists() else "{}"
+    with suppress(ValueError, AttributeError, TypeError):
+        servers = (settings := json.loads(text)).get("mcpServers", {})
+        for server in (one for one in servers.values() if "command" in one):
+            argv = [server["command"], *server.get("args", ())]
+            relay = outside.serve(argv, server.pop("env", {}), server.pop("cwd", None))
+            server |= {"command": relay[0], "args": relay[1:]}
+        return json.dumps(settings), [one.get("httpUrl") or one.get("url", "") for one in servers.values()]
+    return text, []

@@ -12,8 +12,15 @@ _ACCOUNTS = "/var/lib/sss/"  # sockets through which a workplace's accounts are 
 
 def options(policy: Policy) -> list[str]:
     mounts, sealed = ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"], []
-    for path, access in without_sockets(policy).rules():
-        if access is not Access.HIDDEN:
+    for path, access in without_sockets(policy).allowing(Access.READ, *policy.lockable).rules():
+        if path in policy.lockable:
+            children = (str(child) for child in Path(path).iterdir() if child.suffix != ".lock")
+            mounts += [
+                "--tmpfs",
+                path,
+                *(word for child in children for word in ("--ro-bind-try", child, child)),
+            ]
+        elif access is not Access.HIDDEN:
             mounts += ["--bind-try" if access is Access.WRITE else "--ro-bind-try", path, path]
         elif os.path.isdir(path):  # noqa: PTH112 - that raises where it may not look
             mounts += ["--tmpfs", path]

@@ -35,6 +35,9 @@ _SECRET_LINE = re.compile(
     _KEY.format("auth|token|passw|secret|username|^BUNDLE_\\w+__[A-Z]{2,4}\\b"), re.I | re.M
 )
 _PROXY_LINE = re.compile(r"""^[ \t]*(?:https?-?)?proxy[ \t]*[=: ][ \t]*["']?([^\s"']*).*\n?""", re.I | re.M)
+_CERTIFICATE_LINE = re.compile(
+    r"""(?im)^[ \t]*(?:cafile|cert|cainfo|httpsCaFilePath)[ \t]*[=: ][ \t]*["']?(/[^"'\n]*)"""
+)
 # These lead to the user's own folders, which confined code cannot write.
 _CACHE_LINE = re.compile(
     r"^[ \t]*(?:cache|(?:cache|store|target)-?(?:dir|folder)|globalFolder|GO(?:MOD)?CACHE|GOPATH)[ \t]*[=: ].*\n?",
@@ -85,6 +88,13 @@ def places_in(texts: Iterable[str]) -> list[tuple[str, int]]:
         for scheme, host, port in _URL.findall(re.sub(r"(?m)(^|\s)[#;].*", "", text))
     )
     return [place for place in dict.fromkeys(found) if 0 < place[1] <= 65_535]
+
+
+def certificates(environment: Mapping[str, str]) -> list[str]:
+    """The files in which a workplace's own certificate authorities are kept."""
+    return [
+        path for file in settings(environment).values() for path in _CERTIFICATE_LINE.findall(_read(file))
+    ]
 
 
 def proxy(environment: Mapping[str, str]) -> str:

@@ -26,6 +26,8 @@ class Policy:
     # By resolved path. The deepest rule counts, and what no rule covers may be read.
     paths: dict[str, Access] = field(default_factory=dict)
     private: list[str] = field(default_factory=list)  # hidden paths that the person is never asked about
+    # Folders that may be read, and in which a lock file may be made that nothing outside sees.
+    lockable: list[str] = field(default_factory=list)
     has_network: bool = True
     hosts: list[str] = field(default_factory=list)
     ports: list[int] = field(default_factory=list)  # of this computer's services

@@ -41,6 +41,10 @@ def profile(policy: Policy, listening: Iterable[int]) -> str:
         [
             _GROUND_RULES,
             *files,
+            *(
+                f"(allow file-write* (literal {_quoted(f'{path}/packed-refs.lock')}))"
+                for path in policy.lockable
+            ),
             *(f"(allow file-read-metadata (literal {_quoted(path)}))" for path in on_the_way),
             *(f'(deny network-outbound (remote ip "localhost:{port}"))' for port in closed),
         ]

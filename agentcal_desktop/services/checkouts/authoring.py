@@ -2,10 +2,12 @@
 
 import tempfile
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from agentcal_desktop.domain.errors import Conflict
+from agentcal_desktop.services.checkouts import untrusted
 from agentcal_desktop.services.git import Git
 
 _MESSAGE_HOOKS = {"prepare-commit-msg": ("message",), "commit-msg": ()}
@@ -71,4 +73,6 @@ class Author:
                 if (ran := await self.git.run_hook(name, str(file), *_MESSAGE_HOOKS[name])).code:
                     subject = message.partition("\n")[0]
                     raise MessageRefused(f'The {name} hook refuses the message "{subject}": {ran.complaint}')
-            return file.read_text("utf-8", errors="replace")
+            with suppress(OSError), untrusted.open_file(file) as reviewed:
+                return reviewed.read().decode(errors="replace")
+        raise MessageRefused("A hook has removed the message, or put a link in its place.")

@@ -1,7 +1,6 @@
 """Commits what an agent left, and takes out of its commits what no branch may hold."""
 
 import asyncio
-import shutil
 import tempfile
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
@@ -10,12 +9,12 @@ from pathlib import Path
 
 from agentcal_desktop.domain.diffs import named
 from agentcal_desktop.domain.landing import LeftOutReason
-from agentcal_desktop.services.checkouts import keeping, readiness, submodules
+from agentcal_desktop.services.checkouts import keeping, readiness, submodules, untrusted
 from agentcal_desktop.services.checkouts.authoring import Author, MessageRefused
 from agentcal_desktop.services.checkouts.history import message_of
 from agentcal_desktop.services.checkouts.leftovers import LARGEST_FILE, Sorter, Survey, is_fixture
 from agentcal_desktop.services.checkouts.pre_commit import PreCommit
-from agentcal_desktop.services.checkouts.private_git import Start
+from agentcal_desktop.services.checkouts.private_git import Start, put_index
 from agentcal_desktop.services.checkouts.worktree import Unfinished, Worktree
 from agentcal_desktop.services.git import Git, listed
 
@@ -58,6 +57,7 @@ class Committer:
         """Both gits are in the worktree; the second has the user's hooks."""
         self._git, self._hooked, self._tree, self._request = git, hooked, tree, request
         self._sorter = Sorter(tree, users_checkout, request.required, request.check_writes)
+        self._users_checkout = users_checkout
         self._left_out: dict[str, str] = {}
         self._notes: list[str] = []
 
@@ -76,11 +76,11 @@ class Committer:
         self._left_out |= survey.left_out
         head = self._head
         if survey.work or head != self._start.head or (tree.git_folder / "MERGE_HEAD").exists():
-            with tempfile.TemporaryDirectory(dir=tree.git_folder) as folder:
-                self._index = Path(shutil.copy2(tree.git_folder / "index", folder))
+            with tempfile.TemporaryDirectory() as folder:
+                self._index = untrusted.copy(tree.git_folder / "index", Path(folder, "index"))
                 head = await self._make_commit([path for path in survey.work if path not in survey.removed])
                 await git("update-ref", "-m", "AgentCal: commit the work", "HEAD", head, self._head)
-                self._index.replace(tree.git_folder / "index")
+                put_index(self._index, tree.git_folder)
         await git("reset", "--quiet", "--no-refresh")
         return Committed(head, keeping.still_kept(tree) | self._left_out, self._notes)
 
@@ -207,7 +207,7 @@ class Committer:
         for repairs in range(_HOOK_REPAIRS + 1):
             differing = await self._differences(self._start.head, files)
             entries = {path: differing[path][1] for path in paths if path in differing}
-            hook = PreCommit(self._hooked, self._index, self._start.head, entries)
+            hook = PreCommit(self._hooked, self._users_checkout, self._index, self._start.head, entries)
             is_accepted = not entries or await hook.accepts(list(entries))
             present = [
                 path for path in entries if (self._tree.path / path).is_file() and entries[path][0] != "0"

@@ -1,10 +1,10 @@
 """The user's pre-commit hook, asked about all that an agent did, whether or not it let the hook run."""
 
-import shutil
 import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from agentcal_desktop.services.checkouts import untrusted
 from agentcal_desktop.services.checkouts.private_git import copy_crypt_keys
 from agentcal_desktop.services.checkouts.worktree import Unfinished
 from agentcal_desktop.services.git import Git, listed
@@ -15,9 +15,12 @@ _MOST_TRIALS = 60
 class PreCommit:
     """Each trial has a HEAD and an index of its own, in which the given files are staged."""
 
-    def __init__(self, git: Git, index: Path, start: str, entries: Mapping[str, str]) -> None:
+    def __init__(
+        self, git: Git, users_checkout: Path, index: Path, start: str, entries: Mapping[str, str]
+    ) -> None:
         """`git` has the user's hooks. `entries` gives each file's mode and blob."""
         self._git, self._index, self._start, self._entries = git, index, start, entries
+        self._users = git.within(None).at(users_checkout)
         self._trials = 0
         self.complaint = ""
 
@@ -30,9 +33,9 @@ class PreCommit:
             folder = Path(name)
             (folder / "HEAD").write_text(f"{self._start}\n", "utf-8")
             (folder / "commondir").write_text(f"{shared}\n", "utf-8")
-            copy_crypt_keys(shared, folder)
+            copy_crypt_keys(await self._users.common_folder(), folder)
             places = {"GIT_DIR": folder, "GIT_WORK_TREE": self._git.folder}
-            places["GIT_INDEX_FILE"] = Path(shutil.copy2(self._index, folder / "index"))
+            places["GIT_INDEX_FILE"] = untrusted.copy(self._index, folder / "index")
             trial = self._git.given({variable: str(path) for variable, path in places.items()})
             await trial("read-tree", "--reset", self._start)
             staged = listed(f"{self._entries[path]}\t{path}" for path in paths)

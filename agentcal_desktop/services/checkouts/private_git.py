@@ -5,6 +5,7 @@ So while an agent has a worktree, its `.git` points at such a folder, from which
 """
 
 import asyncio
+import hashlib
 import json
 import os
 import shutil
@@ -13,9 +14,8 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.runner.files import write_atomic
-from agentcal_desktop.services.checkouts import git_settings
+from agentcal_desktop.services.checkouts import git_settings, untrusted
 from agentcal_desktop.services.checkouts.worktree import Worktree
 from agentcal_desktop.services.git import FETCH, Git
 
@@ -26,7 +26,7 @@ _PERSONAL = ("user.", "author.", "committer.", "commit.", "gpg.", "core.", "filt
 _NOT_TAKEN = (
     *("core.bare", "core.worktree", "core.repositoryformatversion", "core.fsmonitor"),
     *("extensions.worktreeconfig", "extensions.refstorage", "extensions.relativeworktrees"),
-    "branch.",
+    *("branch.", "lfs.storage"),  # Git LFS finds the user's files beside the objects that are borrowed
 )
 _SHARED_FILES = ("shallow", "info/exclude", "info/attributes")
 _WORKTREE_FILES = ("index", "MERGE_HEAD", "MERGE_MSG", "MERGE_MODE", "info/sparse-checkout")
@@ -87,7 +87,6 @@ async def connect(source: Git, folder: Path) -> Path:
         "maintenance.auto": "false",
     }
     lines = [
-        f"lfs.storage\n{shared / 'lfs'}",
         *settings,
         *(f"{name}\n{value}" for name, value in own.items() if value is not None),
     ]
@@ -96,14 +95,15 @@ async def connect(source: Git, folder: Path) -> Path:
         "commondir": ".\n",
         "objects/info/alternates": f"{shared / 'objects'}\n",
     }
-    if any((folder / name).is_symlink() for name in ("objects", "objects/info")):
-        raise Conflict(f"A folder in {folder} has been replaced with a link. Remove the link.")
+    await asyncio.to_thread(untrusted.remove_links, folder)
+    (folder / "objects" / "info").mkdir(parents=True, exist_ok=True)
     for name, text in files.items():
         file, data = folder / name, os.fsencode(text)
         # Only if it differs: a new file would not be under the read-only mount of a command that is running.
-        if file.is_symlink() or not file.is_file() or file.read_bytes() != data:
+        if not file.is_file() or file.read_bytes() != data:
             file.unlink(missing_ok=True)
-            file.write_bytes(data)
+            with file.open("xb") as opened:
+                opened.write(data)
     return shared
 
 
@@ -128,6 +128,9 @@ def note_record(tree: Worktree, record: Path) -> None:
 
 async def publish(repository: Git, tree: Worktree, as_branch: str = "", force: bool = True) -> None:
     """Brings the task's branch, and nothing else, into the user's repository."""
+    if (tree.private_git / "lfs").is_dir():
+        store = (await repository.attempt("config", "lfs.storage")).text or "lfs"
+        await asyncio.to_thread(_copy_large_files, tree.private_git, await repository.common_folder() / store)
     await repository(
         *("-c", "protocol.file.allow=always", *FETCH, "--update-head-ok", str(tree.private_git)),
         f"{'+' * force}refs/heads/{tree.branch}:refs/heads/{as_branch or tree.branch}",
@@ -137,12 +140,15 @@ async def publish(repository: Git, tree: Worktree, as_branch: str = "", force: b
 def take_back(tree: Worktree) -> None:
     """For a worktree whose work is committed and published."""
     record = tree.record
-    shutil.copy2(tree.private_git / "index", record / "index.lock")
-    (record / "index.lock").replace(record / "index")
+    put_index(tree.private_git / "index", record)
     for name in ("MERGE_HEAD", "MERGE_MSG", "MERGE_MODE"):
         (record / name).unlink(missing_ok=True)
     point(tree.path, record)
     (tree.notes / "record").unlink()
+
+
+def put_index(index: Path, git_folder: Path) -> None:
+    untrusted.copy(index, git_folder / "index.lock").replace(git_folder / "index")
 
 
 def point(worktree: Path, git_folder: Path) -> None:
@@ -167,6 +173,16 @@ def remove(path: Path) -> None:
         path.unlink(missing_ok=True)
 
 
+def _copy_large_files(git_folder: Path, store: Path) -> None:
+    """Those of Git LFS that the user lacks. Each is named by the hash of what it holds."""
+    for file in git_folder.glob("lfs/objects/??/??/*"):
+        if not (target := store / file.relative_to(git_folder / "lfs")).exists():
+            with suppress(FileNotFoundError), untrusted.open_file(file) as opened:
+                if hashlib.file_digest(opened, "sha256").hexdigest() == file.name:
+                    target.parent.mkdir(parents=True, exist_ok=True)
+                    untrusted.copy(file, target.with_suffix(".part")).replace(target)
+
+
 def _empty(folder: Path, keeping: Collection[str]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for entry in folder.iterdir():
@@ -177,4 +193,4 @@ def _empty(folder: Path, keeping: Collection[str]) -> None:
 def _copy_present(source: Path, target: Path, names: Collection[str]) -> None:
     for name in names:
         if (source / name).is_file():
-            shutil.copy2(source / name, target / name)  # git reads the index's own time
+            untrusted.copy(source / name, target / name)

@@ -31,7 +31,9 @@ async def left_behind(git: Git, sorter: Sorter, tree: Worktree, discarding: bool
     found = keeping.still_kept(tree) | survey.left_out
     work = [path for path in (*survey.work, *nested) if os.path.lexists(tree.path / path)]
     if has_other_commits:
-        await asyncio.to_thread(shutil.copytree, tree.git_folder, tree.kept / ".git", dirs_exist_ok=True)
+        await asyncio.to_thread(
+            shutil.copytree, tree.git_folder, tree.kept / ".git", symlinks=True, dirs_exist_ok=True
+        )
         found[".git"] = LeftOutReason.REPOSITORY
     return found | dict.fromkeys(work, LeftOutReason.UNCOMMITTED)
 

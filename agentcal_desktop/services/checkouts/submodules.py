@@ -1,8 +1,10 @@
 """Submodules: checked out from the user's own clones where those have the commit."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
+from agentcal_desktop.domain.sandbox import Blocked
 from agentcal_desktop.services.git import Git
 
 
@@ -37,7 +39,7 @@ async def populate(git: Git, users_checkout: Path, *, afresh: bool = False) -> l
             continue
         own, source = git.at(git.folder / path), git.within(None).at(users_checkout / path)
         options, url = ["-c", f"submodule.{name}.active=true"], ""
-        if (source.folder / ".git").exists() and await source.commit_of(wanted.text):
+        if is_local := (source.folder / ".git").exists() and await source.commit_of(wanted.text):
             options += ["-c", "protocol.file.allow=always"]
             if (own.folder / ".git").exists():
                 await own.attempt(*options, "fetch", "--quiet", str(source.folder), wanted.text)
@@ -45,12 +47,16 @@ async def populate(git: Git, users_checkout: Path, *, afresh: bool = False) -> l
                 options += ["-c", f"submodule.{name}.url={source.folder}"]
                 url = (await source.attempt("remote", "get-url", "origin")).text
         update = ("submodule", "--quiet", "update", "--checkout", *["--force"] * afresh, "--", path)
-        # A new clone may need the user's logins, and has no settings that an agent could have written.
-        is_new = git.sandbox is None or (
-            git.folder == git.sandbox.folder and await _is_absent(git, path, name)
+        # A new clone from the user's own address may need their logins, and has no settings of an agent's.
+        is_users = git.sandbox is None or (
+            git.folder == git.sandbox.folder
+            and await _is_absent(git, path, name)
+            and (is_local or await _address(git, name) == await _address(source.at(users_checkout), name))
         )
-        updating = git.within(None) if is_new else git
-        if (await updating.attempt(*options, *update)).code:
+        updating = git.within(None) if is_users else git
+        if (await updating.attempt(*options, *update)).code and (
+            is_users or not await _fetched(git, *options, *update)
+        ):
             missing.append(path)
         elif (own.folder / ".git").exists():
             if url:  # or a push from there would go into the user's clone
@@ -60,6 +66,17 @@ async def populate(git: Git, users_checkout: Path, *, afresh: bool = False) -> l
             inside = await populate(updating.at(own.folder), source.folder, afresh=afresh)
             missing += [f"{path}/{inner}" for inner in inside]
     return missing
+
+
+async def _address(git: Git, name: str) -> str:
+    return (await git.attempt("config", "--file", ".gitmodules", f"submodule.{name}.url")).text
+
+
+async def _fetched(git: Git, *arguments: str) -> bool:
+    """With the hosts that the project allows, which AgentCal's confined git otherwise lacks."""
+    with suppress(Blocked):
+        return not (await git.run_as_hook("", ["git", "-c", f"core.hooksPath={os.devnull}", *arguments])).code
+    return False
 
 
 async def _is_absent(git: Git, path: str, name: str) -> bool:

@@ -55,11 +55,17 @@ async def _sign(git: Git, *known: str) -> None:
             await git("update-ref", "HEAD", await author.signed(commits[-1][0], commits), commits[-1][0])
 
 
-async def fetch_missing(repository: Git, remote: str, old: str, new: str) -> None:
-    """Confined git has no network, so the files that a partial clone or Git LFS lacks are fetched beforehand."""
+async def fetch_missing(repository: Git, remote: str, old: str | None, new: str) -> None:
+    """Confined git has no network, so the files that a partial clone or Git LFS lacks are fetched beforehand.
+
+    Without `old`, all the files of `new`.
+    """
     shared = await repository.common_folder()
     if any((shared / "objects" / "pack").glob("*.promisor")):
-        await repository.attempt("diff-tree", "-r", "--shortstat", old, new)
+        listed = await repository.attempt("rev-list", "--objects", "--missing=print", f"{new}^{{tree}}")
+        if b"\n?" in listed.stdout:
+            commits = [old, new] if old else ["--root", await repository.scratch_commit(new)]
+            await repository.attempt("diff-tree", "-r", "--shortstat", *commits)
     if (shared / "lfs" / "objects").is_dir():
         await repository.attempt("lfs", "fetch", remote, new)
 

@@ -1,6 +1,7 @@
 """Runs one of a project's commands to its end, confined, and passes on what it prints."""
 
 import os
+import re
 import subprocess
 import threading
 from dataclasses import dataclass, field
@@ -14,7 +15,11 @@ from agentcal_desktop.runner.sandbox.confinement import Confinement
 from agentcal_desktop.runner.sandbox.policy import Policy
 from agentcal_desktop.services.checks.job import Command
 
-NOT_STARTED = (126, 127)  # a shell's codes for a program that it cannot run or find
+_NOT_STARTED = (126, 127)  # a shell's codes for a program that it cannot run or find
+_NO_PROGRAM = re.compile(  # the same, from the programs that start others
+    r"python[\d.]*: No module named \w+$|^error: (Failed to spawn|no such command)|Missing script:|\] Error 127$",
+    re.MULTILINE,
+)
 _KEPT_BYTES = 1 << 17
 _SECONDS_TO_DRAIN = 1.0
 
@@ -24,6 +29,7 @@ class Ran:
     code: int = 0
     needs: list[Need] = field(default_factory=list)  # what it was refused, even if it did without
     contacted: list[str] = field(default_factory=list)
+    lacks_program: bool = False
 
 
 def run_command(
@@ -45,14 +51,16 @@ def run_command(
         except OSError as error:
             output.write(f"{argv[0]} could not be started: {error.strerror}.\n".encode(errors="replace"))
             output.flush()
-            return Ran(NOT_STARTED[-1])
+            return Ran(_NOT_STARTED[-1], lacks_program=True)
         copying = threading.Thread(target=_copy, args=(process.stdout, output, tail), daemon=True)
         copying.start()
         code = process.wait()
         copying.join(_SECONDS_TO_DRAIN)
         if confined.has_failed:
             raise Conflict("The sandbox could not be started.")
-        return Ran(code, confined.needs(tail.decode(errors="replace")), confined.contacted)
+        printed = tail.decode(errors="replace")
+        lacks_program = code in _NOT_STARTED or bool(code and _NO_PROGRAM.search(printed[-600:]))
+        return Ran(code, confined.needs(printed), confined.contacted, lacks_program)
 
 
 def _copy(source: IO[bytes], target: IO[bytes], tail: bytearray) -> None:

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -16,7 +15,7 @@ from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.runner.files import write_atomic
 from agentcal_desktop.runner.host import try_lock
 from agentcal_desktop.runner.sandbox.policy import Policy
-from agentcal_desktop.services.checkouts import copies, private_git, submodules, taking_in
+from agentcal_desktop.services.checkouts import copies, private_git, submodules, taking_in, untrusted
 from agentcal_desktop.services.checkouts.leftovers import is_cache_folder
 from agentcal_desktop.services.checkouts.worktree import ignore_pattern
 from agentcal_desktop.services.checks.job import Job
@@ -81,7 +80,7 @@ class CleanCheckout:
         project = self._job.policy
         return project.for_commands(self._where(), self.environment, afresh=True) if project else None
 
-    async def for_git(self, writes_repository: bool) -> Policy | None:
+    async def for_git(self, is_own: bool, writes_repository: bool) -> Policy | None:
         return self._job.policy.for_git(self._where(), self.environment) if self._job.policy else None
 
     async def for_hook(self) -> Policy | None:
@@ -93,7 +92,7 @@ class CleanCheckout:
     async def check_out(self, commit: str, *, cold: bool = False) -> None:
         self._commit, self.warm = commit, [] if cold else await self._still_warm(commit)
         (self._place / "warm.json").unlink(missing_ok=True)  # a check that is cut short leaves nothing warm
-        await taking_in.fetch_missing(self._source, self._job.remote, "HEAD", commit)
+        await taking_in.fetch_missing(self._source, self._job.remote, None, commit)
         missing = None
         with suppress(Conflict, OSError):  # an earlier check may have left anything
             missing = await self._check_out(commit) if self.folder.exists() else None
@@ -136,10 +135,10 @@ class CleanCheckout:
         private_git.remove(self.folder / ".git")
         private_git.point(self.folder, self.git_folder)
         with suppress(FileNotFoundError):  # as it was before the last check, which may have changed it
-            shutil.copy2(self._place / "index", self.git_folder / "index")
+            untrusted.copy(self._place / "index", self.git_folder / "index")
         await self.git("-c", "core.sparseCheckout=false", "read-tree", "--reset", "-u", commit)
         await self.git("clean", "-ffdxq", *(f"--exclude={ignore_pattern(name)}" for name in self.warm))
-        shutil.copy2(self.git_folder / "index", self._place / "index")
+        untrusted.copy(self.git_folder / "index", self._place / "index")
         return await submodules.populate(self.git, self._source.folder, afresh=True)
 
     async def _still_warm(self, commit: str) -> list[str]:

@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-import shutil
+import signal
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -13,15 +13,19 @@ from typing import IO
 
 from agentcal_desktop.domain.diffs import named
 from agentcal_desktop.domain.errors import Conflict, Refusal
-from agentcal_desktop.domain.sandbox import Need
 from agentcal_desktop.runner.sandbox.policy import Policy
-from agentcal_desktop.services.checks.commands import NOT_STARTED, run_command
+from agentcal_desktop.services.checkouts import untrusted
+from agentcal_desktop.services.checks.commands import Ran, run_command
 from agentcal_desktop.services.checks.job import MERGE_HOOK, Command, Job, Trial, write_trials
 from agentcal_desktop.services.checks.pool import CleanCheckout, claim
 
 _LONGEST_PATCH = 3000
 _LONGEST_OUTPUT = 4000
 _MOST_WRITTEN = 200
+
+
+class _Stopped(Exception):
+    pass
 
 
 class Checker:
@@ -31,14 +35,20 @@ class Checker:
         self._patch = ""
         self._output: IO[bytes] = sys.stdout.buffer
         self._policy: Policy | None = None
-        self._needs: list[Need] = []  # of the last command
+        self._last = Ran()
+        self.is_stopped = False
         self._learned: list[str] = []
 
     async def judge(self) -> list[Trial]:
-        if self._job.learn_on:
-            with self._aside():
-                await self._set_up(self._job.learn_on, learns=True)
-        trials = await self._judge()
+        try:
+            if self._job.learn_on:
+                with self._aside():
+                    await self._set_up(self._job.learn_on, learns=True)
+            trials = await self._judge()
+        except _Stopped:  # a command may wait for what it was refused until its time is up
+            trials = [self._failure(self._job.tree)]
+            if not set(self._last.needs) - set(self._job.harmless):
+                return []
         own, harmless = trials[0], self._job.harmless
         if len(trials) > 1 and trials[1].succeeded:
             harmless = trials[1].needs
@@ -58,18 +68,19 @@ class Checker:
             )
             if self.code:
                 _say(f"Your {MERGE_HOOK} hook refuses this work.")
-                trial.succeeded, trial.needs = False, self._needs
+                trial.succeeded, trial.needs = False, self._last.needs
                 return trials
         if await self._git.tree_of(job.baseline) == job.tree:
-            self._require_started(self.code)
+            self._require_program()
             return trials
         code, patch, expected = self.code, self._patch, job.expected_changes
-        if (expected is None and (trial.changed or not trial.succeeded)) or code in NOT_STARTED:
+        lacks_program = self._last.lacks_program
+        if (expected is None and (trial.changed or not trial.succeeded)) or lacks_program:
             trials.append(await self._try_baseline())
             expected = trials[-1].changed
         if not trial.succeeded:
-            if self.code == code and not trial.needs:
-                self._require_started(code)
+            if lacks_program and not trial.needs:
+                self._require_program()
             if not (trials[-1].succeeded if len(trials) > 1 else job.baseline_passes):
                 _say("The check fails without this work too.")
             self.code = code
@@ -85,8 +96,8 @@ class Checker:
             )
         return trials
 
-    def _require_started(self, code: int) -> None:
-        if code in NOT_STARTED:
+    def _require_program(self) -> None:
+        if self._last.lacks_program:
             raise Conflict(
                 "The check's program is missing, even without this work. Correct the project's commands."
             )
@@ -119,7 +130,7 @@ class Checker:
         return failure
 
     def _failure(self, tree: str) -> Trial:
-        return Trial(tree=tree, succeeded=False, needs=self._needs)
+        return Trial(tree=tree, succeeded=False, needs=self._last.needs)
 
     async def _set_up(self, commit: str, learns: bool = False) -> bool:
         for cold in (learns, True):  # the dependencies of an earlier check may be in its way
@@ -141,7 +152,9 @@ class Checker:
         if changed:
             self._patch = (await self._git("diff-tree", "-r", "-p", before, after)).text[:_LONGEST_PATCH]
         written = sorted(others_now - others)[:_MOST_WRITTEN]
-        return Trial(tree=tree, succeeded=not self.code, changed=changed, written=written, needs=self._needs)
+        return Trial(
+            tree=tree, succeeded=not self.code, changed=changed, written=written, needs=self._last.needs
+        )
 
     @contextmanager
     def _aside(self) -> Iterator[IO[bytes]]:
@@ -151,7 +164,7 @@ class Checker:
 
     async def _state(self) -> tuple[str, set[str]]:
         """The tracked files as a tree, and the files that are neither tracked nor ignored."""
-        index = shutil.copy2(
+        index = untrusted.copy(
             self._checkout.git_folder.with_name("index"), self._checkout.git_folder / "trial"
         )
         git = self._git.given({"GIT_INDEX_FILE": str(index)})
@@ -160,10 +173,15 @@ class Checker:
         return (await git("write-tree")).text, set(self._checkout.without_caches(others))
 
     async def _run(self, command: Command) -> int:
+        if self.is_stopped:
+            raise _Stopped
         checkout = self._checkout
-        ran = run_command(command, checkout.folder, checkout.environment, self._policy, self._output)
+        self._last = ran = run_command(
+            command, checkout.folder, checkout.environment, self._policy, self._output
+        )
+        if self.is_stopped:
+            raise _Stopped
         await checkout.restore_settings()
-        self._needs = ran.needs
         self._learned += ran.contacted
         return ran.code
 
@@ -181,11 +199,15 @@ def main(folder: Path) -> int:
         _say("This check runs unconfined, with all that your account can do.")
     with claim(Path(job.pool)) as place:
         checker = Checker(job, CleanCheckout(place, job, dict(os.environ)))
+        # The runner ends the command too, which then says what it lacked, and is cleaned up after.
+        signal.signal(signal.SIGTERM, lambda *_: setattr(checker, "is_stopped", True))
         try:
             write_trials(folder, asyncio.run(checker.judge()))
         except Refusal as refusal:
             _say(str(refusal))
             return 1
+    if checker.is_stopped:
+        return 1
     return checker.code if checker.code >= 0 else 128 - checker.code
 
 

@@ -123,6 +123,8 @@ class Checks:
         if (job := Job.read(folder)) is None:
             return None
         trials = read_trials(folder)
+        if result.outcome in (Outcome.KILLED, Outcome.LOST):
+            trials = [trial for trial in trials if trial.succeeded]
         if not trials and result.outcome in (Outcome.TIMED_OUT, Outcome.STALLED):
             trials = [Trial(tree=job.tree, succeeded=False)]
         said = storable(result.message or result.error or "")

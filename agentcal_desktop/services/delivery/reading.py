@@ -1,11 +1,11 @@
 """Reads diffs. git runs in the project's repository, so no configuration in a worktree counts."""
 
 import asyncio
-import shutil
 import tempfile
 from pathlib import Path
 
 from agentcal_desktop.domain.diffs import ChangedFile, Diff, FileDiff, parse_files, parse_hunks, shown_path
+from agentcal_desktop.services.checkouts import untrusted
 from agentcal_desktop.services.checkouts.leftovers import Sorter
 from agentcal_desktop.services.checkouts.worktree import Worktree
 from agentcal_desktop.services.git import Git, GitSandbox, listed
@@ -74,7 +74,7 @@ async def snapshot(repository: Git, tree: Worktree, sandbox: GitSandbox) -> str:
     """The worktree's files as a tree, by way of a copy of its index: an agent at work notices nothing."""
     shared = await repository.common_folder()
     with tempfile.TemporaryDirectory() as folder:
-        index = await asyncio.to_thread(shutil.copy2, tree.git_folder / "index", folder)
+        index = await asyncio.to_thread(untrusted.copy, tree.git_folder / "index", Path(folder, "index"))
         places = {"GIT_DIR": shared, "GIT_WORK_TREE": tree.path, "GIT_INDEX_FILE": index}
         git = repository.within(sandbox).given({name: str(path) for name, path in places.items()})
         new = await asyncio.to_thread(

@@ -16,7 +16,7 @@ _CACHES = (
     *(".cache", "Library/Caches", ".npm", ".yarn/berry", ".bun/install", ".cargo/registry", ".cargo/git"),
     *("go/pkg", ".m2/repository", ".gradle/caches", ".nuget/packages"),
 )
-_COPIED = (".rustup/settings.toml",)
+_COPIED = (".rustup/settings.toml", ".config/mise/config.toml")
 _PNPM_SETTINGS = (".config/pnpm/rc", "Library/Preferences/pnpm/rc")
 
 
@@ -27,6 +27,7 @@ def furnish(
     allowed: list[str],
     policy: Policy,
     environment: Mapping[str, str],
+    keeps_own: bool,
 ) -> None:
     """Makes it anew. It is put together aside, as confined code may have left links in the old one."""
     home, new = Path(environment.get("HOME") or Path.home()), folder.with_name(f"{folder.name}.new")
@@ -47,7 +48,8 @@ def furnish(
     shutil.copyfile(git_config, place(".gitconfig"))
     for name in _COPIED:
         with suppress(FileNotFoundError):
-            shutil.copyfile(home / name, place(name))
+            text = package_managers.for_sandbox(home / name, with_logins=False)
+            place(name).write_text(text, "utf-8")
     links = {name: cache / name.strip(".").replace("/", "-").lower() for name in _CACHES}
     for target in links.values():
         with suppress(FileExistsError):
@@ -59,5 +61,8 @@ def furnish(
         # Nothing is made through an earlier link: it would land in the cache, or in the user's own folder.
         if not (os.path.lexists(new / name) or any((new / one).is_symlink() for one in Path(name).parents)):
             place(name).symlink_to(target)
+    for entry in folder.iterdir() if keeps_own and folder.is_dir() else ():  # what a set-up installed
+        if not os.path.lexists(new / entry.name):
+            entry.rename(new / entry.name)
     remove(folder)
     new.rename(folder)

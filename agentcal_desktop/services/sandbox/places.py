@@ -1,6 +1,7 @@
 """A project's policy, completed for one folder: a worktree, a clean checkout or a scratch folder."""
 
-from collections.abc import Mapping, Sequence
+import json
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -43,15 +44,21 @@ class ProjectPolicy:
     def for_commands(self, place: Place, environment: Mapping[str, str], afresh: bool = False) -> Policy:
         """`afresh` empties its HOME."""
         home, cache = place.notes / "home", Path(self.cache)
-        if afresh or not (home.is_dir() and cache.is_dir()):
+        inputs, stamp = json.dumps([self.cache, self.folders]), place.notes / "home.json"
+        if afresh or not (
+            home.is_dir() and cache.is_dir() and stamp.is_file() and stamp.read_text() == inputs
+        ):
             cache.mkdir(parents=True, exist_ok=True)
-            home_folder.furnish(home, cache, Path(self.git_config), self.folders, self.policy, environment)
+            home_folder.furnish(
+                home, cache, Path(self.git_config), self.folders, self.policy, environment, not afresh
+            )
+            stamp.write_text(inputs)
         policy = self._at(place, environment).allowing(Access.WRITE, home, cache)
         settings = {name: value for name, value in _TOOL_SETTINGS.items() if name not in environment}
         return policy.allowing(Access.HIDDEN, *self.hidden_from_commands).setting(HOME=str(home), **settings)
 
-    def for_git(self, place: Place, environment: Mapping[str, str], writable: Sequence[Path] = ()) -> Policy:
-        policy = replace(self._at(place, environment), has_network=False).allowing(Access.WRITE, *writable)
+    def for_git(self, place: Place, environment: Mapping[str, str]) -> Policy:
+        policy = replace(self._at(place, environment), has_network=False)
         settings = {"GIT_CONFIG_GLOBAL": self.git_config, "GIT_LFS_SKIP_DOWNLOAD_ERRORS": "1"}
         return policy.allowing(Access.READ, self.git_config).setting(**settings)
 

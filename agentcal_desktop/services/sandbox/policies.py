@@ -11,6 +11,7 @@ from pathlib import Path
 from agentcal_desktop.domain.sandbox import READ_ONLY, Sandbox
 from agentcal_desktop.runner.sandbox import package_managers, variables
 from agentcal_desktop.runner.sandbox.policy import Access, Policy, host_entries
+from agentcal_desktop.services.git import Git
 from agentcal_desktop.services.sandbox import toolchains
 
 # Beside the user's home: other programs' sockets and temporary files, other accounts, and other disks.
@@ -42,6 +43,12 @@ _NAMES_CREDENTIALS = (
     *("AWS_SHARED_CREDENTIALS_FILE", "GOOGLE_APPLICATION_CREDENTIALS", "CLOUDSDK_CONFIG", "AZURE_CONFIG_DIR"),
 )
 
+_SECRET_FILE = re.compile(
+    r"\.env(rc|\..*)?|.*\.env|\.npmrc|\.netrc|\.pypirc|\.dev\.vars|.*\.(pem|key|p12|tfvars|tfstate)"
+    r"|\.?(secrets?|credentials)(\.(json|ya?ml|toml|txt))?"
+)
+_MOST_SECRET_FILES = 200
+
 
 def default_policy(environment: Mapping[str, str], private: Collection[str | Path]) -> Policy:
     """`private` is AgentCal's home and the other projects."""
@@ -52,7 +59,9 @@ def default_policy(environment: Mapping[str, str], private: Collection[str | Pat
     secret = [os.path.realpath(path) for path in (*(home / name for name in _CREDENTIALS), *named, *private)]
     policy = replace(policy, private=secret, hidden_variables=variables.hidden_names(environment, ()))
     policy = policy.allowing(Access.HIDDEN, *filter(os.path.exists, secret))
-    policy = showing(policy, toolchains.installed(environment, home))
+    policy = showing(
+        policy, [*toolchains.installed(environment, home), *package_managers.certificates(environment)]
+    )
     # A folder on the PATH may be reached through a link that lies in a hidden place.
     folders = [folder for folder in environment.get("PATH", "").split(os.pathsep) if folder]
     path = [os.path.realpath(one) if policy.access_to(one) is Access.HIDDEN else one for one in folders]
@@ -74,6 +83,9 @@ def widened(policy: Policy, sandbox: Sandbox, environment: Mapping[str, str], ow
     for folder in sandbox.folders:
         path = os.path.realpath(folder.removesuffix(READ_ONLY))
         if not Path(path).is_relative_to(own):
+            with suppress(OSError):
+                if not folder.endswith(READ_ONLY) and Path(path).parent.is_dir():
+                    Path(path).mkdir()  # only what is there can be mounted
             policy = policy.allowing(Access.READ if folder.endswith(READ_ONLY) else Access.WRITE, path)
     hidden = variables.hidden_names(environment, sandbox.variables)
     # The address of a registry still serves without its login.
@@ -90,12 +102,12 @@ def registries(environment: Mapping[str, str]) -> list[str]:
     return host_entries(package_managers.registries(environment))
 
 
-def secret_files(checkout: Path) -> list[Path]:
-    """Of the user's own checkout, which can be read, as hooks and copied environments lead there."""
-    names = re.compile(r"\.env(rc|\..*)?|.*\.env|\.npmrc|\.netrc|\.pypirc|\.dev\.vars|.*\.(pem|key|tfvars)")
-    with suppress(OSError):
-        return [path for path in checkout.iterdir() if names.fullmatch(path.name) and path.is_file()]
-    return []
+async def secret_files(checkout: Git) -> list[Path]:
+    """Those that git lacks in the user's own checkout. It can be read, as hooks and copied environments lead there."""
+    listed = await checkout.attempt("ls-files", "-z", "--others", "--directory")
+    found = [checkout.folder / name for name in os.fsdecode(listed.stdout).split("\0") if name]
+    secret = (path for path in found if _SECRET_FILE.fullmatch(path.name) and not path.is_symlink())
+    return [path for path in secret if not (path / "pyvenv.cfg").exists()][:_MOST_SECRET_FILES]
 
 
 def _account_home() -> list[Path]:

@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from agentcal_desktop.domain.errors import Conflict
-from agentcal_desktop.services.programs import run_program
+from agentcal_desktop.services.programs import Finished, run_program
 from agentcal_desktop.services.sandbox.places import Place, ProjectPolicy
 
 _SECONDS = 20
@@ -31,8 +31,10 @@ _SAMPLES = {
 }
 
 
-async def contacted(files: list[str], policy: ProjectPolicy, environment: dict[str, str]) -> list[str]:
-    """`files` are the repository's. Nothing of it is run, and its cache is not used."""
+async def contacted(
+    files: list[str], policy: ProjectPolicy, environment: dict[str, str]
+) -> tuple[list[str], bool]:
+    """`files` are the repository's. Nothing of it is run, and its cache is not used. False if a download failed."""
     names = {PurePosixPath(path).name for path in files if path.count("/") < 2}
     commands = {
         next((one for one in choices if shutil.which(one.split()[0], path=environment["PATH"])), "")
@@ -42,15 +44,13 @@ async def contacted(files: list[str], policy: ProjectPolicy, environment: dict[s
     found = await asyncio.gather(
         *(_fetch(command, policy, environment) for command in sorted(commands - {""}))
     )
-    return [host for hosts in found for host in hosts]
+    return [host for one in found for host in one.contacted], not any(one.code for one in found)
 
 
-async def _fetch(command: str, project: ProjectPolicy, environment: dict[str, str]) -> list[str]:
+async def _fetch(command: str, project: ProjectPolicy, environment: dict[str, str]) -> Finished:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name, suppress(Conflict):
         (folder := Path(name, "empty")).mkdir()
         learning = replace(project.learning(), cache=f"{name}/cache")
         policy = learning.for_commands(Place(folder, Path(name)), environment)
-        return (
-            await run_program(command.split(), environment, folder, seconds=_SECONDS, policy=policy)
-        ).contacted
-    return []
+        return await run_program(command.split(), environment, folder, seconds=_SECONDS, policy=policy)
+    return Finished(1, b"", b"")

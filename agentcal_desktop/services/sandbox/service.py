@@ -39,11 +39,16 @@ class Sandboxes:
         self._store = store
         self._home = home
         self._environment = environment
+        self._looked: set[str] = set()
         self._finding: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     def problem(self) -> str | None:
         """Why no sandbox works on this computer, with the fix."""
         return probe.problem(self._environment)
+
+    async def prove(self) -> None:
+        """Ahead of time, so that nothing has to wait for the probe."""
+        await asyncio.to_thread(self.problem)
 
     def confines(self, project: Project) -> bool:
         """Whether AgentCal's own commands for it run in the sandbox."""
@@ -57,7 +62,7 @@ class Sandboxes:
                 f"that your account can do. {problem}"
             )
 
-    def registries(self, _project: Project) -> list[str]:
+    def registries(self) -> list[str]:
         """Those that the user's package managers name. Every project may reach them."""
         return policies.registries(self._environment)
 
@@ -84,6 +89,7 @@ class Sandboxes:
         task_id: str | None = None,
         environment: dict[str, str] | None = None,
         trying_in: Path | None = None,
+        for_git: bool = False,
     ) -> ProjectPolicy:
         """`environment` is an agent's own. With `trying_in`, all that it writes is in that folder."""
         environment = environment or self._environment
@@ -94,16 +100,19 @@ class Sandboxes:
         words = (word for command in commands for word in _words(command, environment))
         programs = toolchains.of_programs(word for word in words if _is_program(word))
         hooks = Path(git.hooks or os.devnull)
+        linked = toolchains.of_programs(hook for hook in hooks.glob("*") if hook.is_symlink())
         own = [
             path for path in {Path(project.path), git.folder, shared} if str(path) not in found.policy.paths
         ]
         policy = found.policy.allowing(Access.READ, *own)
-        policy = policies.showing(policy, [hooks, *programs, *git_settings.borrowed_objects(shared)])
+        policy = policies.showing(policy, [hooks, *linked, *programs, *git_settings.borrowed_objects(shared)])
         allowed = {folder.removesuffix(READ_ONLY) for folder in project.sandbox.folders}
-        secret = [*policies.secret_files(git.folder), *git_settings.files_with_logins(shared)]
+        secret = (
+            [] if for_git else [*await policies.secret_files(git), *git_settings.files_with_logins(shared)]
+        )
         return replace(
             found,
-            policy=policy.allowing(Access.WRITE, *filter(Path.is_dir, [shared / "lfs"])),
+            policy=policy,
             cache=found.cache if trying_in else str(self.cache(project)),
             hidden_from_commands=[str(path) for path in secret if str(path) not in allowed],
         )
@@ -117,15 +126,17 @@ class Sandboxes:
         """Once for each project, before its first confined agent, which may have no set-up to learn from."""
         marker = self._home.caches / project.id / "registries"
         async with self._finding[project.id]:
-            if not marker.exists() and self.confines(project):
+            if not (marker.exists() or project.id in self._looked) and self.confines(project):
+                self._looked.add(project.id)
                 git = Git.of(project, self._environment)
                 files = await git.attempt("ls-tree", "-r", "--name-only", f"refs/heads/{project.base_branch}")
-                hosts = await registries.contacted(
+                hosts, is_whole = await registries.contacted(
                     files.text.splitlines(), await self.policy(project), self._environment
                 )
                 with self._store.write() as transaction:
                     learn(transaction, project.id, hosts)
-                marker.touch()
+                if is_whole:  # otherwise it is tried again after the next start
+                    marker.touch()
 
     async def trim(self) -> None:
         """Removes the caches that nothing has used for a month."""

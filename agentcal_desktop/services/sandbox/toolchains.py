@@ -10,7 +10,14 @@ from pathlib import Path
 MANAGED = (
     *(".pyenv", ".rbenv", ".nodenv", ".goenv", ".jenv", ".nvm", ".volta", ".asdf", ".fnm", ".rvm", ".ghcup"),
     *(".sdkman/candidates", ".rustup/toolchains/*", ".local/share/uv/python/[!.]*", ".local/share/uv/tools"),
-    *(".local/share/mise", ".config/mise", ".local/share/fnm", ".tool-versions", ".python-version"),
+    *(
+        ".local/share/mise",
+        ".local/lib",
+        "Library/Python",
+        ".local/share/fnm",
+        ".tool-versions",
+        ".python-version",
+    ),
     ".local/state/mise/trusted-configs",
 )
 _NAMED_BY = (
@@ -34,7 +41,7 @@ _NAMED_BY = (
     *("GIT_SSL_CAINFO", "CARGO_HTTP_CAINFO", "PIP_FIND_LINKS"),
 )
 # Of an installation. Not `share` or `etc`: in ~/.local and in conda, those hold logins.
-_PARTS = ("bin", "lib", "lib64", "libexec", "include", "pyvenv.cfg", "ssl")
+_PARTS = ("bin", "lib", "lib64", "libexec", "include", "pyvenv.cfg", "ssl/cacert.pem")
 _MARKS_OF_A_KIT = ("go.env", "release")  # Go and Java need all of their folder
 _MOST_LINKS = 8
 
@@ -57,6 +64,9 @@ def of_programs(programs: Iterable[str | Path]) -> Iterator[Path]:
     for program in map(Path, programs):
         for _ in range(_MOST_LINKS):
             yield from (program, *_installation(program.parent))
+            # A link such as `current` lies beside the versions that it chooses between.
+            links = (folder for folder in program.parents if folder.is_symlink())
+            yield from (link.parent for link in links if link.resolve().parent == link.parent.resolve())
             if not program.is_symlink():
                 break
             program = Path(os.path.normpath(program.parent / program.readlink()))
@@ -79,7 +89,7 @@ def _installation(folder: Path) -> list[Path]:
         return []
     if any(folder.with_name(name).is_file() for name in _MARKS_OF_A_KIT):
         return [folder.parent]
-    parts = [part for name in _PARTS if (part := folder.with_name(name)).exists()]
+    parts = [part for name in _PARTS if (part := folder.parent / name).exists()]
     with suppress(OSError, KeyError, ValueError):  # a virtual environment names its Python
         lines = folder.with_name("pyvenv.cfg").read_text("utf-8").splitlines()
         python = Path(
@@ -87,5 +97,5 @@ def _installation(folder: Path) -> list[Path]:
                 "home"
             ]
         )
-        parts += [part for name in _PARTS if (part := python.with_name(name)).exists()]
+        parts += [part for name in _PARTS if (part := python.parent / name).exists()]
     return parts

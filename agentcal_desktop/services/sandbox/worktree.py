@@ -1,8 +1,11 @@
 """The sandbox of the git commands and hooks that AgentCal runs in a task's worktree."""
 
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from agentcal_desktop.runner.sandbox.policy import Access, Policy
+from agentcal_desktop.services.checkouts import untrusted
 from agentcal_desktop.services.checkouts.worktree import Worktree
 from agentcal_desktop.services.sandbox.places import Place, ProjectPolicy
 from agentcal_desktop.services.sandbox.service import Sandboxes
@@ -23,33 +26,58 @@ class WorktreeSandbox:
         self._sandboxes, self._tree, self._record, self._environment = sandboxes, tree, record, environment
         self._project: ProjectPolicy | None = None
 
-    async def for_git(self, writes_repository: bool) -> Policy | None:
-        if (project := await self._policy()) is None:
+    async def for_git(self, is_own: bool, writes_repository: bool) -> Policy | None:
+        tree = self._tree
+        if not self._sandboxes.confines(tree.project):
             return None
-        return project.for_git(place_of(self._tree), self._environment, self._writable(writes_repository))
+        self._project = self._project or await self._sandboxes.policy(
+            tree.project, tree.task_id, for_git=True
+        )
+        policy = self._with_record(self._project.for_git(place_of(tree), self._environment))
+        shared = self._record.parents[1]
+        if is_own:  # the filter of Git LFS stores what it reads
+            policy = policy.allowing(Access.WRITE, *_made(shared / "lfs") if _uses_lfs(tree, shared) else ())
+        if not writes_repository or tree.is_private:
+            return policy
+        # Never the user's settings, hooks or branches. To delete any ref, git locks the packed ones.
+        branches = f"refs/heads/{tree.branch.partition('/')[0]}"
+        refs = (
+            ["reftable"]
+            if (shared / "reftable").is_dir()
+            else [branches, f"logs/{branches}"] * bool(tree.branch)
+        )
+        policy = policy.allowing(Access.WRITE, *_made(*(shared / name for name in ("objects", *refs))))
+        return replace(policy, lockable=[str(shared)])
 
     async def for_hook(self) -> Policy | None:
-        self._sandboxes.require_consent(self._tree.project)
-        if (project := await self._policy()) is None:
+        project = self._tree.project
+        self._sandboxes.require_consent(project)
+        if not self._sandboxes.confines(project):
             return None
-        self._sandboxes.lend_cache(self._tree.project)
-        policy = project.for_commands(place_of(self._tree), self._environment)
-        return policy.allowing(Access.WRITE, *self._writable(False))
+        self._sandboxes.lend_cache(project)
+        policy = await self._sandboxes.policy(project, self._tree.task_id)
+        return self._with_record(policy.for_commands(place_of(self._tree), self._environment))
 
-    async def _policy(self) -> ProjectPolicy | None:
-        if self._project is None and self._sandboxes.confines(self._tree.project):
-            self._project = await self._sandboxes.policy(self._tree.project, self._tree.task_id)
-        return self._project
-
-    def _writable(self, writes_repository: bool) -> list[Path]:
-        """Of the user's repository: never its settings, its hooks or the user's own branches."""
+    def _with_record(self, policy: Policy) -> Policy:
+        """Its HEAD and index, and not the files that say which repository's settings count."""
         if self._tree.is_private:
-            return []
-        shared, branches = self._record.parents[1], f"refs/heads/{self._tree.branch.partition('/')[0]}"
-        names = ["objects", *([branches, f"logs/{branches}"] if self._tree.branch else [])]
-        folders = [shared / name for name in names if writes_repository]
-        if writes_repository and (shared / "reftable").is_dir():  # all refs are in one place
-            folders = [shared / "objects", shared / "reftable"]
-        for folder in folders:
-            folder.mkdir(parents=True, exist_ok=True)
-        return [self._record, *folders, self._tree.private_git]  # the last may hold submodules
+            return policy
+        if not (own_settings := self._record / "config.worktree").exists():
+            own_settings.touch()
+        policy = policy.allowing(
+            Access.WRITE, self._record, self._tree.private_git
+        )  # that may hold submodules
+        return policy.allowing(Access.READ, own_settings, self._record / "commondir", self._record / "gitdir")
+
+
+def _uses_lfs(tree: Worktree, shared: Path) -> bool:
+    with suppress(OSError), untrusted.open_file(tree.path / ".gitattributes") as attributes:
+        if b"filter=lfs" in attributes.read(1 << 20):
+            return True
+    return (shared / "lfs").is_dir()
+
+
+def _made(*folders: Path) -> tuple[Path, ...]:
+    for folder in folders:
+        folder.mkdir(parents=True, exist_ok=True)
+    return folders

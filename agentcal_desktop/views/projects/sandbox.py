@@ -111,7 +111,7 @@ class SandboxPage(QWidget):
         return self._problem if must_confine else None
 
     def show_registries(self, project: Project | None) -> None:
-        hosts = self._context.engine.sandboxes.registries(project) if project else []
+        hosts = self._context.engine.sandboxes.registries()
         text = self.tr("Registries taken from your package managers: {hosts}")
         self.registries.say(text.format(hosts=", ".join(hosts)) if hosts else None)
 

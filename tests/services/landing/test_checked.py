@@ -152,12 +152,14 @@ async def test_a_base_that_moves_during_the_check_is_checked_with_the_work(bench
 
 async def test_a_rehearsal_gives_its_slot_to_an_agent(bench, configure, tmp_path):
     configure(max_concurrent_agents=1)
-    begun = tmp_path / "begun"
-    await bench.checks_imports(f'if [ -f a.py -a -f b.py ]; then echo $$ > "{begun}"; sleep 600; fi')
+    begun, held = tmp_path / "begun", tmp_path / "held"
+    await bench.checks_imports(
+        f'if [ -f a.py -a -f b.py ]; then flock "{held}" sh -c \'touch "{begun}"; sleep 600\'; fi'
+    )
     await bench.done("echo > a.py")
     second = await bench.done("echo > b.py")
-    process = Path("/proc", await until(lambda: begun.exists() and begun.read_text().strip()))
-    await bench.done(f"while [ -d {process} ]; do sleep 0.02; done")
+    await until(begun.exists)
+    await bench.done(f"flock {held} true")
     assert bench.now(second).landing == "checking"
 
 

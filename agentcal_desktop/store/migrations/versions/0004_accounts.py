@@ -12,6 +12,7 @@ def upgrade() -> None:
         sa.Column("billing", sa.String()),
         sa.Column("key_is_inherited", sa.Boolean(), nullable=False, server_default="0"),
         sa.Column("allow_extra_usage", sa.Boolean(), nullable=False, server_default="0"),
+        sa.Column("limit_could_pay", sa.Boolean(), nullable=False, server_default="0"),
         sa.Column("usage_windows", sa.JSON(), nullable=False, server_default="[]"),
         sa.Column("limited_models", sa.JSON(), nullable=False, server_default="[]"),
     ):
