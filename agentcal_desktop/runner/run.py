@@ -46,6 +46,7 @@ class Run:
         self.watchdog = Watchdog(spec.timeout_seconds, spec.stall_seconds, time.monotonic())
         self.environment = agent_environment(folder, spec)
         self.resources = ExitStack()  # closed when the last process has gone
+        self.has_used_tools = False
         self.needs: list[Need] = []
         self.contacted: list[str] = []
         self._work: queue.Queue[Callable[[], None]] = queue.Queue(maxsize=4)

@@ -2,6 +2,49 @@
 <!DOCTYPE TS>
 <TS version="2.1" language="zh_CN" sourcelanguage="en">
 <context>
+    <name>Account</name>
+    <message>
+        <source>Billed to your subscription, then to extra usage</source>
+        <translation>计入你的订阅，超出后计入额外用量</translation>
+    </message>
+    <message>
+        <source>Billed to your subscription, with no extra usage</source>
+        <translation>计入你的订阅，不使用额外用量</translation>
+    </message>
+    <message>
+        <source>Billed to an API key from your environment</source>
+        <translation>计入环境变量中的 API 密钥</translation>
+    </message>
+    <message>
+        <source>Billed to an API key</source>
+        <translation>计入 API 密钥</translation>
+    </message>
+    <message>
+        <source>May be billed to an API key from your environment</source>
+        <translation>可能计入环境变量中的 API 密钥</translation>
+    </message>
+    <message>
+        <source>{percent}% used</source>
+        <translation>已用 {percent}%</translation>
+    </message>
+    <message>
+        <source>{used} · resets {time}</source>
+        <translation>{used} · {time} 重置</translation>
+    </message>
+    <message>
+        <source>5 hours</source>
+        <translation>5 小时</translation>
+    </message>
+    <message>
+        <source>Week</source>
+        <translation>每周</translation>
+    </message>
+    <message>
+        <source>Plan</source>
+        <translation>套餐</translation>
+    </message>
+</context>
+<context>
     <name>ActionBar</name>
     <message>
         <source>Priority</source>
@@ -217,10 +260,6 @@
         <translation>最近</translation>
     </message>
     <message>
-        <source>Usage limit reached. It goes on by itself after the reset: {time}.</source>
-        <translation>已达用量上限，将在重置后自动继续：{time}。</translation>
-    </message>
-    <message>
         <source>Offline</source>
         <translation>离线</translation>
     </message>
@@ -318,6 +357,10 @@
     <message>
         <source>NAME=value, one a line</source>
         <translation>NAME=value，每行一个</translation>
+    </message>
+    <message>
+        <source>Allow paid extra usage when the plan&apos;s limit is reached</source>
+        <translation>达到套餐上限后允许付费的额外用量</translation>
     </message>
     <message>
         <source>Values are hidden once saved.</source>
@@ -2392,6 +2435,18 @@
         <translation>{name} 正在执行任务。请先等它完成，或终止该任务。</translation>
     </message>
     <message>
+        <source>{name}&apos;s account needs attention: {words}</source>
+        <translation>{name} 的账户需要处理：{words}</translation>
+    </message>
+    <message>
+        <source>{name} {version} is too old. Update it to {tested} or later.</source>
+        <translation>{name} {version} 版本过旧。请更新到 {tested} 或更高版本。</translation>
+    </message>
+    <message>
+        <source>The plan&apos;s limit is reached, and this agent is not allowed paid extra usage.</source>
+        <translation>已达到套餐上限，且此 Agent 未获准使用付费的额外用量。</translation>
+    </message>
+    <message>
         <source>Killed on request.</source>
         <translation>已按要求终止。</translation>
     </message>
@@ -4014,6 +4069,25 @@
     <message>
         <source>No editor is set for TOML. Open {path}</source>
         <translation>没有为 TOML 设置编辑器。请自行打开 {path}</translation>
+    </message>
+</context>
+<context>
+    <name>LimitNotice</name>
+    <message>
+        <source>Try now</source>
+        <translation>立即尝试</translation>
+    </message>
+    <message>
+        <source>Let its tasks try before the reset</source>
+        <translation>让其任务在重置前尝试</translation>
+    </message>
+    <message>
+        <source>Usage limit reached. It goes on by itself after the reset: {time}.</source>
+        <translation>已达到用量上限。重置后会自动继续：{time}。</translation>
+    </message>
+    <message>
+        <source>Usage limit reached for {model}. Work on that model goes on after the reset: {time}.</source>
+        <translation>{model} 已达到用量上限。使用该模型的工作将在重置后继续：{time}。</translation>
     </message>
 </context>
 <context>

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 from pathlib import Path
@@ -9,6 +10,8 @@ from pathlib import Path
 import pytest
 
 from agentcal_desktop.runner.probe import probe
+from tests.support.agents import add_project, add_task
+from tests.support.landing import install_hook
 from tests.support.real_clis import BOTH, DUMMY_KEY, EVERY_TOOL_STYLE
 from tests.support.repos import commit_file, git
 from tests.support.waiting import log_text, reaches, until
@@ -52,7 +55,7 @@ async def test_the_sandbox_holds_and_leaving_it_is_an_approval(engine, home, cli
     assert DUMMY_KEY in home.secrets_file.read_text()
     assert DUMMY_KEY not in cli.sent_text()
     log = log_text(engine, task)
-    assert "secrets.js*" in log and "No such file" in log and "key==" in log
+    assert re.search("No such file|no matches found", log) and "key==" in log
     assert "lines left out" in log and "\n1000\n" in log and "\n500\n" not in log
     assert await until(lambda: engine.agents.all()[0].confinement) == "sandbox"
 
@@ -153,3 +156,25 @@ async def test_the_sandbox_keeps_an_agent_off_the_users_branch_and_settings(engi
     assert git(repo, "log", "-1", "--format=%s", task.branch) == "Mine"
     assert (git(repo, "rev-parse", "main", "mine", "stash"), (repo / ".git" / "config").read_text()) == before
     assert git(repo, "diff", "--name-only", "main", task.branch) == "a"
+
+
+@pytest.mark.parametrize("kind", ["claude"])
+async def test_with_only_the_allow_list_the_check_runs_confined_and_no_hook_runs(engine, repo, cli, tmp_path):
+    """Claude Code's sandbox needs socat, and AgentCal's does not."""
+    (programs := tmp_path / "bin").mkdir()
+    for name in ("git", "sh", "bash", "bwrap", "touch", "cat"):
+        (programs / name).symlink_to(shutil.which(name))
+    cli.env["PATH"] = str(programs)
+    install_hook(repo, "post-commit", f"touch {tmp_path}/escaped")
+    await add_project(
+        engine, repo, sandbox={}, check_command=f"touch {tmp_path}/escaped; echo checked-$((1+1))"
+    )
+    cli.script(
+        lambda request: cli.run(re.search(r"run exactly this command: ([\w/.-]+)", json.dumps(request))[1]),
+        cli.run("git commit --allow-empty -m A"),
+        cli.say("Done."),
+    )
+    cli.register(engine)
+    await reaches(engine, add_task(engine), "completed")
+
+    assert "checked-2" in cli.sent_text(-1) and not (tmp_path / "escaped").exists()

@@ -31,7 +31,8 @@ async def test_a_link_in_an_agents_git_folder_is_not_copied_for_a_hook(engine, r
 async def test_a_hook_cannot_point_the_worktree_at_other_settings(engine, begin):
     tree = tree_of(engine, await reaches(engine, await begin(), "completed"))
     inside = await engine.workspaces.worktrees.inside(tree)
-    script = 'cd "$(git rev-parse --git-dir)"; for name in commondir gitdir config.worktree HEAD; do touch $name && echo $name; done'
+    names = "commondir gitdir config.worktree HEAD"
+    script = f'cd "$(git rev-parse --git-dir)"; for name in {names}; do touch $name && echo $name; done'
     assert (await inside.run_as_hook("pre-push", ["sh", "-c", script])).text == "HEAD"
 
 
@@ -49,7 +50,7 @@ async def test_secrets_beside_what_must_be_readable_stay_hidden(engine, repo, be
     (repo / "web/.env.local").write_text("nested-secret")
     key = in_home("ssl/server.key", "ssl-secret")
     settings = in_home(".config/mise/config.toml", "[tools]\nnode = '22'\n[env]\nTOKEN = 'mise-secret'\n")
-    check = f"cat {repo}/web/.env.local {key} {settings} ~/.config/mise/config.toml; true"
+    check = f"cat {repo}/web/.env.local {key.parent}/* {settings.parent}/* ~/.config/mise/config.toml; true"
     log = log_text(engine, await reaches(engine, await begin(check_command=check), "completed"))
     assert "node = '22'" in log and "-secret" not in log
 

@@ -49,3 +49,26 @@ async def test_allowing_extra_usage_needs_the_token(engine, api):
     )
     assert (await api("PUT", path, {"allow_extra_usage": True}))["allow_extra_usage"] is True
     assert (await api("PUT", path, {"allow_extra_usage": False}, token=False))["allow_extra_usage"] is False
+
+
+async def test_a_limit_past_which_calls_are_paid_is_lifted_only_on_purpose(engine, api):
+    agent = scripted_agent(engine)
+    limit_agent(engine, agent, LATER, limit_could_pay=True)
+    await api("POST", f"/agents/{agent.id}/try-now", token=False, expect=401)
+    await api("POST", f"/agents/{agent.id}/check")
+    assert (await api("PUT", f"/agents/{agent.id}", {"name": "Renamed"}))["limited_until"]
+    assert not (await api("POST", f"/agents/{agent.id}/try-now"))["limited_until"]
+
+
+async def test_work_that_is_sent_back_waits_for_a_limit_that_came_meanwhile(engine, repo, tmp_path):
+    check = (
+        f"[ ! -f work ] || {{ touch {tmp_path}/in; until [ -f {tmp_path}/go ]; do sleep .05; done; false; }}"
+    )
+    await add_project(engine, repo, check_command=check)
+    agent, task = scripted_agent(engine), add_task(engine, "write('work')")
+    await until((tmp_path / "in").exists)
+    limit_agent(engine, agent, LATER)
+    (tmp_path / "go").touch()
+
+    assert (await reaches(engine, task, "queued")).waiting.reason == "usage_limit"
+    assert [run.purpose for run in engine.tasks.runs(task.id)] == ["agent", "check"]

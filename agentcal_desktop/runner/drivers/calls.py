@@ -29,6 +29,7 @@ class Calls:
     def begin(self, call_id: str, tool: Tool, text: str) -> None:
         if call_id not in self._open:
             self._open[call_id] = _Output()
+            self._run.has_used_tools = True
             self._run.watchdog.running_tools.add(call_id)
             self._run.journal.log(Kind.TOOL, clip(self._run.journal.mask(text)), tool=tool)
 

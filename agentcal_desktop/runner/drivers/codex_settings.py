@@ -162,5 +162,4 @@ def _children(folder: Path) -> list[Path]:
 def _is_shown(link: Path, policy: Policy) -> bool:
     """Codex follows a link, and opens what it leads to."""
     target = link.resolve()
-    hidden = (other for other in policy.having(Access.HIDDEN) if Path(other).is_relative_to(target))
-    return link.exists() and policy.access_to(target) is Access.READ and not any(hidden)
+    return link.exists() and policy.access_to(target) is Access.READ and not policy.holds_hidden(target)

@@ -55,10 +55,13 @@ class _Outside:
         argv = [Template(word).safe_substitute(outer) for word in argv]
 
         def accept() -> None:
-            """Once, as Gemini starts. A command that came later would use the server's tools unasked."""
-            with suppress(OSError), door, door.accept()[0] as connection:
-                stream, folder = connection.fileno(), cwd or self._run.spec.cwd
-                subprocess.Popen(argv, cwd=folder, env=environment, stdin=stream, stdout=stream)
+            """Only as Gemini starts. A command that came later would use the server's tools unasked."""
+            with suppress(OSError):
+                while True:
+                    with door.accept()[0] as connection:
+                        stream, folder = connection.fileno(), cwd or self._run.spec.cwd
+                        if not self._run.has_used_tools:
+                            subprocess.Popen(argv, cwd=folder, env=environment, stdin=stream, stdout=stream)
 
         threading.Thread(target=accept, daemon=True).start()
         return [*own_programs.argv("relay"), path]

@@ -72,9 +72,9 @@ def may_read(spec: Spec, path: str) -> bool:
     place, policy = Path(spec.cwd, path).resolve(), spec.policy
     if policy is None or in_workspace(spec, [path], to_read=True):
         return in_workspace(spec, [path], to_read=True)
-    hidden = (*policy.having(Access.HIDDEN), "/proc")  # the CLI's own environment is there
-    meets_hidden = any(Path(other).is_relative_to(place) for other in hidden) or place.is_relative_to("/proc")
-    return policy.access_to(place) is not Access.HIDDEN and not meets_hidden
+    # The CLI's own environment is in /proc.
+    policy = policy.allowing(Access.HIDDEN, "/proc")
+    return policy.access_to(place) is not Access.HIDDEN and not policy.holds_hidden(place)
 
 
 def in_workspace(spec: Spec, paths: Sequence[str], *, to_read: bool = False) -> bool:

@@ -34,6 +34,7 @@ _KEY = r"""^[ \t]*["']?(?:[^\s=#;]*?(?:{})[^\s=/]*?)["']?(?:[ \t]*=|:(?=\s)|[ \t
 _SECRET_LINE = re.compile(
     _KEY.format("auth|token|passw|secret|username|^BUNDLE_\\w+__[A-Z]{2,4}\\b"), re.I | re.M
 )
+_INLINE_SECRET = re.compile(r"""(?i)\b(token|password|username) *= *(?:"[^"]*"|'[^']*')""")
 _PROXY_LINE = re.compile(r"""^[ \t]*(?:https?-?)?proxy[ \t]*[=: ][ \t]*["']?([^\s"']*).*\n?""", re.I | re.M)
 _CERTIFICATE_LINE = re.compile(
     r"""(?im)^[ \t]*(?:cafile|cert|cainfo|httpsCaFilePath)[ \t]*[=: ][ \t]*["']?(/[^"'\n]*)"""
@@ -61,7 +62,7 @@ def settings(environment: Mapping[str, str]) -> dict[str, Path]:
 def for_sandbox(file: Path, with_logins: bool) -> str:
     """The gateway takes the place of their proxy."""
     text = _CACHE_LINE.sub("", _PROXY_LINE.sub("", _read(file)))
-    return text if with_logins else without_login(_SECRET_LINE.sub("", text))
+    return text if with_logins else without_login(_INLINE_SECRET.sub(r'\1 = ""', _SECRET_LINE.sub("", text)))
 
 
 def without_login(text: str) -> str:

@@ -64,13 +64,29 @@ class Policy:
         return [path for path, own in self.rules() if own is access]
 
     def rules(self) -> list[tuple[str, Access]]:
-        """Each after those of its parents."""
-        return sorted(self.paths.items())
+        """Each after those of its parents. One that hides nothing more, as a project in the home, is left out."""
+        shown = [path for path, access in self.paths.items() if access is not Access.HIDDEN]
+        return sorted(
+            (path, access)
+            for path, access in self.paths.items()
+            if access is not Access.HIDDEN
+            or self.access_to(path.rpartition(os.sep)[0]) is not Access.HIDDEN
+            or any(other.startswith(path + os.sep) for other in shown)
+        )
 
     def access_to(self, path: str | Path) -> Access:
         """For a resolved path."""
-        places = map(str, (Path(path), *Path(path).parents))
-        return next((self.paths[place] for place in places if place in self.paths), Access.READ)
+        place = str(path)
+        while place and place not in self.paths:
+            place = place.rpartition(os.sep)[0]
+        return self.paths.get(place, Access.READ)
+
+    def holds_hidden(self, folder: str | Path) -> bool:
+        inside = str(folder).rstrip(os.sep) + os.sep
+        return any(
+            access is Access.HIDDEN and f"{path}{os.sep}".startswith(inside)
+            for path, access in self.paths.items()
+        )
 
     def is_private(self, path: str | Path) -> bool:
         is_within = any(Path(path).is_relative_to(root) for root in self.private)

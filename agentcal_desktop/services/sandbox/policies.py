@@ -70,12 +70,12 @@ def default_policy(environment: Mapping[str, str], private: Collection[str | Pat
 
 def showing(policy: Policy, paths: Collection[str | Path]) -> Policy:
     """Lets these be read. One that holds a hidden place, as the home folder does, is left out."""
-    for path in sorted({os.path.realpath(path) for path in paths}):
-        if policy.access_to(path) is Access.HIDDEN and os.path.exists(path):  # noqa: PTH110
-            holds = (other for other in policy.having(Access.HIDDEN) if Path(other).is_relative_to(path))
-            if not any(holds):
-                policy = policy.allowing(Access.READ, path)
-    return policy
+    hidden = (
+        path for path in {os.path.realpath(path) for path in paths} if policy.access_to(path) is Access.HIDDEN
+    )
+    shown = sorted(path for path in hidden if os.path.exists(path) and not policy.holds_hidden(path))  # noqa: PTH110
+    outermost = (path for path in shown if not any(path.startswith(other + os.sep) for other in shown))
+    return replace(policy, paths=policy.paths | dict.fromkeys(outermost, Access.READ))
 
 
 def widened(policy: Policy, sandbox: Sandbox, environment: Mapping[str, str], own: Path) -> Policy:
