@@ -10,12 +10,14 @@ from agentcal_desktop.runner.run import Run
 from agentcal_desktop.runner.text import LONGEST_LINE, clip
 
 _FIRST_LINES, _LAST_LINES = 150, 50
+_BEGINNING = 200
 
 
 @dataclass
 class _Output:
     lines: int = 0
     partial: str = ""
+    beginning: str = ""
     last: deque[str] = field(default_factory=lambda: deque(maxlen=_LAST_LINES))
 
 
@@ -36,6 +38,7 @@ class Calls:
     def print(self, call_id: str, text: str) -> None:
         if (output := self._open.get(call_id)) is None:
             return
+        output.beginning += text[: max(0, _BEGINNING - len(output.beginning))]
         *lines, partial = (output.partial + text).split("\n")
         lines = [line.rstrip() for line in lines]  # Gemini pads them to the width of a terminal
         output.partial = partial[: 2 * LONGEST_LINE]
@@ -45,9 +48,10 @@ class Calls:
         output.lines += len(lines)
 
     def end(self, call_id: str, whole_output: str = "", failure: str | None = None) -> None:
-        """`whole_output` counts only if none was printed on the way."""
+        """`whole_output` counts only for what was not printed on the way."""
         if (output := self._open.get(call_id)) is None:
             return
+        missed = whole_output.find(output.beginning)
         if not output.lines and not output.partial:
             self.print(call_id, whole_output)
         if output.partial:
@@ -56,6 +60,9 @@ class Calls:
         if (left_out := output.lines - _FIRST_LINES - _LAST_LINES) > 0:
             journal.log(Kind.OUTPUT, f"… {left_out:,} lines left out")
         journal.log_lines(Kind.OUTPUT, list(output.last))
+        if missed > 0:  # Codex streams nothing of what a command prints in its first instants
+            journal.log(Kind.OUTPUT, "… before all that, it printed:")
+            journal.log_lines(Kind.OUTPUT, whole_output[:missed].splitlines()[:_FIRST_LINES])
         if failure:
             journal.log(Kind.OUTPUT, failure, level="warn")
         del self._open[call_id]

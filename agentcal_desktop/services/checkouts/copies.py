@@ -1,6 +1,9 @@
 """A project's `copy_files`: what git lacks, copied from the user's checkout."""
 
 import asyncio
+import hashlib
+import os
+import re
 import shutil
 import sys
 from collections.abc import Sequence
@@ -13,6 +16,9 @@ from agentcal_desktop.services.programs import run_program
 # These keep links as links, and clone the files where the disk can.
 _COPY_FOLDER = {"linux": ("cp", "-a", "--reflink=auto", "--remove-destination"), "darwin": ("cp", "-Rpcf")}
 
+_SETTINGS = re.compile(r"(^|/)\.env[^/]*$|\.(env|json|toml|ya?ml|ini|cfg|conf|properties|py|[cm]?js|ts)$|rc$")
+_LARGEST_SETTINGS = 1 << 18
+
 
 def matches(source: Path, patterns: Sequence[str]) -> list[str]:
     found = (
@@ -22,6 +28,19 @@ def matches(source: Path, patterns: Sequence[str]) -> list[str]:
         if path.exists()
     )
     return list(dict.fromkeys(name.as_posix() for name in found if ".git" not in name.parts))
+
+
+def settings_digest(source: Path, patterns: Sequence[str]) -> str:
+    """Of the copied files that configure something. A database or a log may never stop changing."""
+    digest = hashlib.sha256()
+    for name in matches(source, patterns):
+        if (
+            _SETTINGS.search(name)
+            and (source / name).is_file()
+            and (source / name).stat().st_size < _LARGEST_SETTINGS
+        ):
+            digest.update(os.fsencode(name) + (source / name).read_bytes())
+    return digest.hexdigest()
 
 
 async def copy_files(source: Path, git: Git, patterns: Sequence[str]) -> list[str]:

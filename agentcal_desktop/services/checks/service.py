@@ -17,6 +17,7 @@ from agentcal_desktop.home import Home
 from agentcal_desktop.runner.protocol import Result
 from agentcal_desktop.runner.sandbox.policy import needs_of
 from agentcal_desktop.runner.text import storable
+from agentcal_desktop.services.checkouts import copies
 from agentcal_desktop.services.checks import pool
 from agentcal_desktop.services.checks.job import MERGE_HOOK, Command, Job, Trial, read_trials
 from agentcal_desktop.services.checks.verdicts import mark_passed
@@ -66,6 +67,7 @@ class Checks:
             project.check_timeout_seconds,
             hook,
         ]
+        settings.append(copies.settings_digest(git.folder, project.copy_files))
         # Not the hosts: they are learned as checks run, and a check that lacks one gives no verdict.
         settings += [project.sandbox.ports, project.sandbox.folders, project.sandbox.variables]
         is_confined = self._sandboxes.confines(project)

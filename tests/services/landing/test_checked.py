@@ -268,3 +268,12 @@ async def test_a_merge_that_waits_for_its_check_can_be_taken_back(bench, api, en
     (tmp_path / "go").touch()
     await bench.lands_as(task, "ready")
     assert bench.files() == {"lib.py"}
+
+
+async def test_a_pass_does_not_outlive_a_change_to_copied_settings(bench, api, repo):
+    (repo / ".env").write_text("MODE=good")
+    await bench.change(copy_files=[".env"], check_command="grep good .env")
+    task = await bench.done("echo > a.py")
+    (repo / ".env").write_text("MODE=bad")
+    await api("POST", f"/tasks/{task.id}/merge", expect=409)
+    assert not (repo / "a.py").exists()
