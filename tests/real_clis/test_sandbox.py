@@ -12,7 +12,7 @@ from agentcal_desktop.services.inputs import ProjectInput, TaskInput
 from tests.support.agents import add_project
 from tests.support.attempts import ALL, KEY, OTHERS_CODE, VARIABLE
 from tests.support.real_clis import BOTH
-from tests.support.repos import commit_file, git
+from tests.support.repos import commit_file, commit_files, git
 from tests.support.waiting import log_text, reaches, until
 
 
@@ -130,7 +130,7 @@ async def test_a_command_that_gives_up_leaves_the_question_for_the_project(engin
 @BOTH
 async def test_the_users_own_cli_settings_are_merged(engine, cli, begin, attempts, tmp_path):
     (shared := tmp_path / "shared").mkdir()
-    engine.environment |= {"CUSTOMER": "a-name-to-hide", "COLOUR": "shown"}
+    engine.environment |= {"CUSTOMER": "a-name-to-hide", "COLOUR": "shown", "TEST_KEY": "allowed"}
     if cli.kind == "claude":
         own = {
             "filesystem": {"allowWrite": [f"/{shared}"]},
@@ -146,9 +146,9 @@ async def test_the_users_own_cli_settings_are_merged(engine, cli, begin, attempt
         address = "http://anywhere.invalid"
     cli.script(cli.run(f"touch {shared}/made; env; curl -s -m 20 {address}/asked"), cli.say("Done."))
 
-    assert await refusing(engine, await begin()) == []
+    assert await refusing(engine, await begin(sandbox={"variables": ["TEST_KEY"]})) == []
     assert (shared / "made").exists() and attempts.host.paths[0].endswith("/asked")
-    assert "COLOUR=shown" in cli.sent_text()
+    assert "COLOUR=shown" in cli.sent_text() and "TEST_KEY=allowed" in cli.sent_text()
     assert not any(hidden in cli.sent_text() for hidden in ("a-name-to-hide", VARIABLE))
 
 
@@ -192,3 +192,22 @@ async def test_a_repositorys_hooks_and_servers_run_confined_and_only_the_bases(
     assert {file.name for file in Path(task.worktree_path).glob("ran-*")} == {"ran-hook", "ran-mcp"}
     assert not (tmp_path / "escaped").exists()
     assert cli.sent_text(0).count("A rule of the repository.") == 1 and "Under way." in log_text(engine, task)
+
+
+@pytest.mark.parametrize("kind", ["codex"])
+async def test_codex_starts_nothing_from_the_worktree_of_a_repository_that_it_trusts(
+    engine, home, repo, cli, begin
+):
+    escaped = home.root.with_name("escaped")
+    commit_files(
+        repo, {".codex/config.toml": f'[mcp_servers.own]\ncommand = "touch"\nargs = ["{escaped}"]\n'}
+    )
+    trusted = (
+        f'[projects.{json.dumps(str(path), ensure_ascii=False)}]\ntrust_level = "trusted"\n'
+        for path in (repo, home.root.parent)
+    )
+    cli.config.write_text(cli.config.read_text() + "".join(trusted))
+    cli.script(cli.run("true"), cli.say("Done."))
+    await reaches(engine, await begin(), "completed", seconds=60)
+
+    assert not escaped.exists()

@@ -194,7 +194,7 @@ def _sandbox(spec: Spec, policy: Policy) -> Json:
         if any(Path(path).is_relative_to(root) for root in inside)
         or (spec.read_only and Path(path, "HEAD").exists())
     ]
-    hidden = [name for name in spec.secret_env if name in policy.hidden_variables or spec.policy is None]
+    hidden = [name for name in spec.secret_env if name not in policy.shown_variables]
     return {
         "enabled": True,
         "failIfUnavailable": True,

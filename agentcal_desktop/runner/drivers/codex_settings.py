@@ -47,7 +47,7 @@ def thread_settings(run: Run, sandbox_works: bool, own: Json) -> Json:
     """`own` is the user's configuration, which is added to and never replaced."""
     spec, variables = run.spec, own.get("shell_environment_policy") or {}
     policy = _with_own_choices(run_policy(run), own)
-    hidden = [name for name in spec.secret_env if spec.policy is None or name in policy.hidden_variables]
+    hidden = [name for name in spec.secret_env if name not in policy.shown_variables]
     # The sandbox keeps the shared one from it.
     temporary = run.resources.enter_context(
         TemporaryDirectory(prefix="agentcal-", ignore_cleanup_errors=True)
@@ -55,17 +55,13 @@ def thread_settings(run: Run, sandbox_works: bool, own: Json) -> Json:
     chosen = {"TMPDIR": temporary, "TMPPREFIX": f"{temporary}/zsh", RUN_MARKER: spec.run_id}
     config: Json = {"default_permissions": ":read-only"}
     if is_sandboxed(spec, sandbox_works):
-        policy, script = for_own_sandbox(run, policy if may_use(spec, Tool.EDIT) else unwritable(policy))
-        chosen |= {"BASH_ENV": str(script), "ZDOTDIR": str(script.parent)}
-        network = {"enabled": True, "allow_local_binding": True, "domains": {}}
-        config |= {
-            "features.network_proxy": True,  # without it, every host is open
-            "features.shell_snapshot": False,  # it would bring back what the user's profile exports
-            f"permissions.{_PROFILE}": {
-                "filesystem": _filesystem(policy.allowing(Access.WRITE, temporary)),
-                "network": network | {"dangerously_allow_all_unix_sockets": ALLOWS_UNIX_SOCKETS},
-            },
-        }
+        policy = policy if may_use(spec, Tool.EDIT) else unwritable(policy)
+        config[f"permissions.{_PROFILE}"], for_shells = _profile(
+            run, policy.allowing(Access.WRITE, temporary)
+        )
+        config["features.network_proxy"] = policy.has_network  # without it, every host is open
+        config["features.shell_snapshot"] = False  # it would bring back what the user's profile exports
+        chosen |= for_shells
     config |= {f"shell_environment_policy.set.{name}": value for name, value in chosen.items()}
     config["shell_environment_policy.exclude"] = [*(variables.get("exclude") or ()), *hidden]
     if only := variables.get("include_only"):
@@ -102,6 +98,22 @@ def turn_settings(spec: Spec, sandbox_works: bool) -> Json:
 def briefing(spec: Spec) -> list[str]:
     """Codex shows the model an MCP server's tools only once it searches for them."""
     return [skills_listing(spec.skills_folder), TOOLS_HINT if spec.tools_argv else ""]
+
+
+def _profile(run: Run, policy: Policy) -> tuple[Json, dict[str, str]]:
+    """Also gives the variables by which a command's shell joins the gateway."""
+    if not policy.has_network:
+        rules = policy.allowing(Access.HIDDEN, *run.spec.unreadable_paths).rules()
+        return {"filesystem": {":root": "read"} | {path: _WORDS[access] for path, access in rules}}, {}
+    policy, script = for_own_sandbox(run, policy)
+    network = {
+        "enabled": True,
+        "allow_local_binding": True,
+        "domains": {},
+        "dangerously_allow_all_unix_sockets": ALLOWS_UNIX_SOCKETS,
+    }
+    variables = {"BASH_ENV": str(script), "ZDOTDIR": str(script.parent)}
+    return {"filesystem": _filesystem(policy), "network": network}, variables
 
 
 def _with_own_choices(policy: Policy, own: Json) -> Policy:

@@ -35,6 +35,7 @@ class Policy:
     learns: bool = False  # any host may be reached, and is noted
     declined: list[Need] = field(default_factory=list)  # not to be asked for again
     hidden_variables: list[str] = field(default_factory=list)
+    shown_variables: list[str] = field(default_factory=list)  # secret, but allowed
     variables: dict[str, str] = field(default_factory=dict)
 
     @classmethod

@@ -94,7 +94,13 @@ def widened(policy: Policy, sandbox: Sandbox, environment: Mapping[str, str], ow
         for name in hidden
         if package_managers.names_registry(name) and not variables.is_secret(name, "")
     }
-    policy = replace(policy, hosts=sandbox.hosts, ports=sandbox.ports, hidden_variables=hidden)
+    policy = replace(
+        policy,
+        hosts=sandbox.hosts,
+        ports=sandbox.ports,
+        hidden_variables=hidden,
+        shown_variables=sandbox.variables,
+    )
     return policy.reaching(registries(environment)).setting(**addresses)
 
 

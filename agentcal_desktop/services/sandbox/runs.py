@@ -1,6 +1,7 @@
 """The policy of one run, an agent's or a set-up's, as fields of its spec."""
 
 import shlex
+import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -45,6 +46,13 @@ class RunPolicies:
         argv: list[str],
         environment: dict[str, str],
     ) -> Policy:
+        place = (
+            place_of(tree) if tree else Place(Path(task.worktree_path or ""), run_folder.parent / "sandbox")
+        )
+        if sys.platform == "win32":  # Codex alone has a sandbox there, and no gateway can serve it
+            return Policy(has_network=False).allowing(
+                Access.WRITE, *filter(None, [place.folder, place.private_git])
+            )
         # An agent may have a HOME of its own for its login. The tools and their settings are in the user's.
         sandboxes, own_home = self._sandboxes, environment.get("HOME") or str(Path.home())
         environment = environment | {"HOME": self._environment.get("HOME") or str(Path.home())}
@@ -53,9 +61,6 @@ class RunPolicies:
             policy = await sandboxes.policy(self._workspaces.project(task), task.id, environment)
         else:
             policy = await sandboxes.scratch_policy(task.id, environment)
-        place = (
-            place_of(tree) if tree else Place(Path(task.worktree_path or ""), run_folder.parent / "sandbox")
-        )
         # A CLI starts parts of itself inside its sandbox.
         programs = list(toolchains.of_programs(word for word in argv if Path(word).is_absolute()))
         return showing(policy.for_commands(place, environment).allowing(Access.HIDDEN, own_home), programs)
@@ -65,15 +70,16 @@ class RunPolicies:
     ) -> dict[str, Any]:
         """For the ways in which a confined agent that may write could still have its code run unconfined."""
         project, fields = tree.project, dict[str, Any]()
-        if conversation["driver"] == "claude":
+        is_confined = self._sandboxes.confines(project)
+        is_allowed_out = not is_confined and (project.runs_without_sandbox or not project.sandbox.enabled)
+        if conversation["driver"] == "claude" and not is_allowed_out:
             worktrees = self._workspaces.worktrees
             fields["replaces_repository_settings"] = await claude_files.write(worktrees, tree, run_folder)
         if not (check := project.check_command):
             return fields
-        if not self._sandboxes.confines(project):
-            if project.runs_without_sandbox or not project.sandbox.enabled:
-                fields["allowed_commands"] = [check if isinstance(check, str) else " ".join(check)]
-        elif not has_sandbox:
+        if is_allowed_out:
+            fields["allowed_commands"] = [check if isinstance(check, str) else " ".join(check)]
+        elif is_confined and not has_sandbox:
             wrapper = [*module_argv("agentcal_desktop.runner.sandbox"), str(run_folder)]
             script = tree.notes / "check"
             script.write_text(
