@@ -1,6 +1,7 @@
 """The commands that create, list and steer tasks."""
 
-from typing import IO
+from datetime import UTC, datetime
+from typing import IO, Any
 
 import click
 
@@ -279,7 +280,7 @@ def status(as_json: bool) -> None:
             one["name"],
             one["type"],
             one["status"],
-            one["problem"] or " ".join(map(short_id, one["running_task_ids"])),
+            one["problem"] or " ".join(map(short_id, one["running_task_ids"])) or _limit_text(one),
         )
         for one in client.all("agents")
     ]
@@ -326,3 +327,9 @@ def _state(task: Json) -> str:
 
 def _names(client: Client, collection: str) -> dict[str, str]:
     return {one["id"]: one["name"] for one in client.all(collection)}
+
+
+def _limit_text(agent: dict[str, Any]) -> str:
+    until = agent["limited_until"]
+    is_held = until and datetime.fromisoformat(until) > datetime.now(UTC)
+    return f"at its usage limit until {local_time(until)}" if is_held else ""

@@ -221,6 +221,9 @@ class Project:
     review_bots: list[str] = field(default_factory=list)  # logins whose reviews reach the agent
     run_command: str | list[str] | None = None  # starts the app, on the port in AGENTCAL_PORT
     sandbox: Sandbox = field(default_factory=Sandbox)
+    declined_needs: list[list[str]] = field(
+        default_factory=list
+    )  # rejected in the inbox: each a kind and a value
     runs_without_sandbox: bool = False  # its commands may run unconfined on a computer where none works
 
 

@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from agentcal_desktop.domain.errors import Conflict
 
+LOWEST_PORT = 1024  # below it, confined code cannot listen, and so no port can be forwarded
 READ_ONLY = ":ro"  # ends a folder that may be read but not written
 
 
@@ -48,10 +49,16 @@ class Blocked(Conflict):
 
     @classmethod
     def of(cls, who: str, needs: Sequence[Need]) -> "Blocked":
-        return cls(
-            f"{who} was blocked by the sandbox. It wants to {', and to '.join(n.words for n in needs)}.",
-            needs,
-        )
+        return cls(f"{who} was blocked by the sandbox. It wants to {in_words(needs)}.", needs)
+
+
+def in_words(needs: Iterable[Need]) -> str:
+    return ", and to ".join(need.words for need in needs)
+
+
+def needs_from(pairs: Iterable[Sequence[str]]) -> list[Need]:
+    """As projects, tasks and the inbox store them."""
+    return [Need(NeedKind(kind), value) for kind, value in pairs]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -37,6 +37,7 @@ _LEAST_FREE_MB = 1024
 _SANDBOX_FIXES = {
     "codex": "Install bubblewrap, and allow unprivileged user namespaces.",
     "claude": "Install bubblewrap and socat, and allow unprivileged user namespaces.",
+    "gemini": "Get the sandbox working, and sign Gemini CLI in with Google or give it GEMINI_API_KEY.",
 }
 
 

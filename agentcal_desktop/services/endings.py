@@ -27,6 +27,8 @@ from agentcal_desktop.store.snapshots import run_record
 from agentcal_desktop.store.tables import AgentRow, ProjectRow, RunRow, TaskRow
 from agentcal_desktop.store.transaction import Transaction
 
+_LONGEST_OUTPUT = 2000
+
 
 class Endings:
     def __init__(
@@ -85,7 +87,7 @@ class Endings:
             run.error = f"{headline}\n{storable(result.message)}".strip()
             text = failure_message(run.error, task.left_out)
             send_back_or_fail(
-                transaction, task, text, "check", f"The project's check failed. {run.error[-2000:]}"
+                transaction, task, text, "check", f"The project's check failed. {_last_lines(run.error)}"
             )
         else:
             self._recover(transaction, task, run, result, agent)
@@ -116,7 +118,10 @@ class Endings:
         self, transaction: Transaction, task: TaskRow, run: RunRow, result: Result, agent: AgentRow | None
     ) -> None:
         error = run.error or f"The run ended: {result.outcome.replace('_', ' ')}."
-        if agent is None:
+        if run.purpose == Purpose.CHECK and result.outcome is Outcome.FAILED and result.message:
+            *before, cause = error.splitlines()[1:] or [error]  # the checking program says it last
+            error = "\n".join([f"The project's check could not be run. {cause}", *before])
+        elif agent is None:
             error = f"The project's {run.purpose} command failed. {error}"
         if agent and result.outcome is Outcome.USAGE_LIMITED:
             self._logins.limit(transaction, agent, run, result)
@@ -137,6 +142,11 @@ class Endings:
             if agent and result.outcome is Outcome.COULD_NOT_START:
                 self._health.check_soon(agent.id)
             fail(transaction, task, _with_lost_folder(task, error))
+
+
+def _last_lines(text: str) -> str:
+    tail = text[-_LONGEST_OUTPUT:]
+    return text if tail == text else tail.partition("\n")[2] or tail
 
 
 def _tries(transaction: Transaction, task: TaskRow, run: RunRow) -> int:

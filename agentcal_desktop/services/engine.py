@@ -1,5 +1,6 @@
 """The services of one home, wired together."""
 
+import asyncio
 from collections.abc import Callable
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
@@ -164,7 +165,7 @@ class Engine:
         if environment.discovery_allowed() and not self.home.is_demo:
             await environment.add_login_environment(self.environment)
             register_found_clis(self.store, self.agents, self.environment)
-        self.background.spawn("Proving the sandbox", self.sandboxes.prove())
+        self.background.repeat("Proving the sandbox", self.sandboxes.prove, asyncio.Event())
         self.agents.health.start()
         self._lifecycle.start()
         self.inbox.start(self.background)

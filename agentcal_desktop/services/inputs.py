@@ -21,7 +21,7 @@ from tzlocal import get_localzone
 from agentcal_desktop.domain.diffs import MergeMethod
 from agentcal_desktop.domain.errors import Invalid, no_such
 from agentcal_desktop.domain.records import Agent, Project, Task
-from agentcal_desktop.domain.sandbox import READ_ONLY
+from agentcal_desktop.domain.sandbox import LOWEST_PORT, READ_ONLY
 from agentcal_desktop.domain.states import MessageMode, Permissions, Priority, Status
 
 MAX_TITLE = 500
@@ -68,7 +68,7 @@ def _host(text: str) -> str:
     found = re.fullmatch(
         r"((\*\.)?[a-z0-9_-]+(\.[a-z0-9_-]+)*|\[[0-9a-f:]+\])(:(?P<port>[1-9][0-9]*))?", host
     )
-    if not found or int(found["port"] or 1) > 65_535:
+    if not found or re.fullmatch(r"\*\.[^.]*", host) or int(found["port"] or 1) > 65_535:
         raise ValueError("must be a host, such as example.org, *.example.org or example.org:8080")
     return host
 
@@ -219,7 +219,7 @@ class SandboxInput(Input):
 
     enabled: bool = True
     hosts: list[Annotated[PathText, AfterValidator(_host)]] = Field([], max_length=500)
-    ports: list[Annotated[int, Field(ge=1, le=65_535)]] = Field([], max_length=100)
+    ports: list[Annotated[int, Field(ge=LOWEST_PORT, le=65_535)]] = Field([], max_length=100)
     folders: list[Annotated[PathText, AfterValidator(_folder)]] = Field(
         [],
         max_length=100,

@@ -51,11 +51,11 @@ SENTENCES = (
     QT_TRANSLATE_NOOP("Engine", "and the agent changed nothing"),
     QT_TRANSLATE_NOOP("Engine", "This no longer waits for an answer."),
     # The sandbox
-    QT_TRANSLATE_NOOP("Engine", "It was not allowed to run without a sandbox. {words}"),
+    QT_TRANSLATE_NOOP("Engine", "It was not allowed to run without a sandbox."),
     QT_TRANSLATE_NOOP(
         "Engine",
-        "{name}'s set-up, check and hooks would run code that agents wrote with all "
-        "that your account can do. {words}",
+        "Run the set-up, check and hooks of {name} without a sandbox? "
+        "Code that agents write could then do all that you can. {words}",
     ),
     QT_TRANSLATE_NOOP(
         "Engine", "AgentCal has no sandbox for this system. On Windows, run AgentCal in WSL 2 to get one."
@@ -66,7 +66,9 @@ SENTENCES = (
     QT_TRANSLATE_NOOP("Engine", "The sandbox does not work here: {failure}. {words}"),
     QT_TRANSLATE_NOOP("Engine", "Start AgentCal outside any other sandbox, as macOS does not nest them."),
     QT_TRANSLATE_NOOP(
-        "Engine", "Allow unprivileged user namespaces. In a container, that is a setting of the container."
+        "Engine",
+        "Allow user namespaces: see the sysctl settings user.max_user_namespaces and "
+        "kernel.unprivileged_userns_clone. A container has its own setting.",
     ),
     QT_TRANSLATE_NOOP("Engine", "The sandbox could not be started."),
     QT_TRANSLATE_NOOP("Engine", "The sandbox could not be started: {complaint}"),

@@ -426,6 +426,10 @@
         <translation>添加 Agent</translation>
     </message>
     <message>
+        <source>at its limit</source>
+        <translation>已达上限</translation>
+    </message>
+    <message>
         <source>No agent yet</source>
         <translation>还没有 Agent</translation>
     </message>
@@ -2359,14 +2363,6 @@
         <translation>此项已不再等待答复。</translation>
     </message>
     <message>
-        <source>It was not allowed to run without a sandbox. {words}</source>
-        <translation>未获准在没有沙箱的情况下运行。{words}</translation>
-    </message>
-    <message>
-        <source>{name}&apos;s set-up, check and hooks would run code that agents wrote with all that your account can do. {words}</source>
-        <translation>{name} 的准备命令、检查和钩子将以你账户的全部权限运行 Agent 写的代码。{words}</translation>
-    </message>
-    <message>
         <source>AgentCal has no sandbox for this system. On Windows, run AgentCal in WSL 2 to get one.</source>
         <translation>AgentCal 在此系统上没有沙箱。在 Windows 上，请在 WSL 2 中运行 AgentCal 以使用沙箱。</translation>
     </message>
@@ -2381,10 +2377,6 @@
     <message>
         <source>Start AgentCal outside any other sandbox, as macOS does not nest them.</source>
         <translation>macOS 不支持嵌套沙箱，请在其他沙箱之外启动 AgentCal。</translation>
-    </message>
-    <message>
-        <source>Allow unprivileged user namespaces. In a container, that is a setting of the container.</source>
-        <translation>请允许非特权用户命名空间。如果是在容器中，需要修改容器的设置。</translation>
     </message>
     <message>
         <source>The sandbox could not be started.</source>
@@ -2645,6 +2637,18 @@
     <message>
         <source>Later work in {branch} has changed the same lines of {files}.</source>
         <translation>{branch} 上后来的成果修改了 {files} 的相同行。</translation>
+    </message>
+    <message>
+        <source>It was not allowed to run without a sandbox.</source>
+        <translation>未获准在没有沙箱的情况下运行。</translation>
+    </message>
+    <message>
+        <source>Run the set-up, check and hooks of {name} without a sandbox? Code that agents write could then do all that you can. {words}</source>
+        <translation>要在没有沙箱的情况下运行 {name} 的初始化、检查和钩子吗？届时 Agent 写的代码能做你能做的一切。{words}</translation>
+    </message>
+    <message>
+        <source>Allow user namespaces: see the sysctl settings user.max_user_namespaces and kernel.unprivileged_userns_clone. A container has its own setting.</source>
+        <translation>请允许用户命名空间：参见 sysctl 设置 user.max_user_namespaces 和 kernel.unprivileged_userns_clone。容器另有自己的设置。</translation>
     </message>
     <message>
         <source>The checkout {path} has uncommitted edits in {files}. Commit, stash or move them first.</source>
@@ -5990,20 +5994,32 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
         <translation>“{text}”不是主机名。请按 example.org 或 *.example.org 的格式填写。</translation>
     </message>
     <message>
-        <source>“{text}” is not a port. Give a number from 1 to 65535.</source>
-        <translation>“{text}”不是端口。请填写 1 到 65535 之间的数字。</translation>
+        <source>“{text}” is not a port. Give a number from 1024 to 65535.</source>
+        <translation>“{text}”不是端口。请输入 1024 到 65535 之间的数字。</translation>
     </message>
     <message>
-        <source>“{text}” is not the full path of a folder, such as ~/datasets.</source>
-        <translation>“{text}”不是文件夹的完整路径。请按 ~/datasets 的格式填写。</translation>
+        <source>“{text}” is not a folder that can be allowed. Give a full path, such as ~/datasets.</source>
+        <translation>“{text}”不是可以允许的文件夹。请输入完整路径，例如 ~/datasets。</translation>
     </message>
     <message>
         <source>Give only the variable&apos;s name, such as DATABASE_URL.</source>
         <translation>只需填写变量名，例如 DATABASE_URL。</translation>
     </message>
     <message>
+        <source>AgentCal&apos;s own folder stays closed to confined code.</source>
+        <translation>AgentCal 自己的文件夹始终不对受限代码开放。</translation>
+    </message>
+    <message>
+        <source>That folder may hold credentials. All code that agents write for this project can read it.</source>
+        <translation>该文件夹可能含有凭据。Agent 为此项目写的所有代码都能读取它。</translation>
+    </message>
+    <message>
         <source>Nothing yet. Try it finds what is needed, and a task that needs more asks you.</source>
         <translation>暂无。“试运行”会找出所需的访问；任务需要更多时会询问你。</translation>
+    </message>
+    <message>
+        <source>Rejected, and not asked again: {needs}</source>
+        <translation>已拒绝，且不再询问：{needs}</translation>
     </message>
     <message>
         <source>example.org, *.example.org or example.org:8080</source>
@@ -7803,6 +7819,10 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
         <translation>没有可运行的内容。请至少填写一条命令。</translation>
     </message>
     <message>
+        <source>Changed since it was tried.</source>
+        <translation>试运行之后已有改动。</translation>
+    </message>
+    <message>
         <source>Stopped.</source>
         <translation>已停止。</translation>
     </message>
@@ -7843,8 +7863,8 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
         <translation>运行正常（不受限）。</translation>
     </message>
     <message>
-        <source>Hosts added to the Sandbox tab: {count}.</source>
-        <translation>已向“沙箱”页添加 {count} 个主机。</translation>
+        <source>Added to the Sandbox tab: {hosts}</source>
+        <translation>已添加到“沙箱”标签页：{hosts}</translation>
     </message>
     <message>
         <source>Nothing was run.</source>

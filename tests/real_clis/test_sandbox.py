@@ -211,3 +211,16 @@ async def test_codex_starts_nothing_from_the_worktree_of_a_repository_that_it_tr
     await reaches(engine, await begin(), "completed", seconds=60)
 
     assert not escaped.exists()
+
+
+@BOTH
+async def test_a_command_that_is_let_out_says_so_and_reaches_a_local_service(engine, cli, begin, attempts):
+    fetch = f"echo first; sleep 0.5; curl -fsS {attempts.service.url}/ && echo home=$HOME"
+    cli.script(cli.run(fetch, outside_sandbox=True), cli.say("Done."))
+    task = await begin()
+    (item,) = await until(lambda: engine.inbox.open_items(task.id), 60)
+    assert "It would run outside the sandbox." in item.text
+    engine.inbox.answer(item.id, "approve")
+
+    log = log_text(engine, await reaches(engine, task, "completed"))
+    assert f"home={cli.home}" in log and "\nfirst\n" in log

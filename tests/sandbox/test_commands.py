@@ -141,6 +141,26 @@ async def test_a_rejected_host_is_not_asked_for_again_and_the_agent_hears_of_the
     assert not attempts.host.paths
 
 
+async def test_a_rejected_host_that_the_base_needs_too_spends_no_retry(engine, begin, attempts):
+    task = await begin(check_command=f"curl -fsS {attempts.host.url}/")
+    engine.inbox.answer((await question(engine, task)).id, "reject")
+
+    task = await reaches(engine, task, "failed")
+    assert (
+        task.retry_count == 0 and f"{attempts.host.place}, which was rejected" in task.error.splitlines()[0]
+    )
+
+
+async def test_a_port_that_a_traceback_names_is_asked_for(engine, begin, attempts):
+    code = (
+        f"address = ('localhost', {attempts.service.port})\nimport socket; socket.create_connection(address)"
+    )
+    task = await begin(
+        f"write('db.py', {code!r})", check_command="[ ! -f db.py ] || { cat db.py; python3 db.py; }"
+    )
+    assert (await question(engine, task)).data["needs"] == [["port", str(attempts.service.port)]]
+
+
 async def test_a_host_that_the_base_does_without_is_no_reason_to_ask(engine, begin, attempts):
     check = f"curl -s {attempts.host.url}/; ! grep -s bad work.txt"
     task = await begin("write('work.txt', 'good' if later.strip() else 'bad')", check_command=check)
@@ -285,6 +305,15 @@ async def test_where_no_sandbox_works_each_project_is_asked_once(engine, begin, 
         assert (one.checks_passed, one.check_confined) == (True, False) and "unconfined" in log_text(
             engine, one
         )
+
+
+async def test_the_question_goes_once_the_sandbox_is_mended(engine, begin, no_sandbox, tmp_path):
+    task = await begin(check_command="true")
+    await question(engine, task)
+    (tmp_path / "broken" / "bwrap").unlink()
+    await engine.sandboxes.prove()
+
+    assert (await reaches(engine, task, "completed")).check_confined
 
 
 async def test_refusing_to_run_unconfined_runs_nothing(engine, begin, no_sandbox, tmp_path):

@@ -2,6 +2,7 @@
 
 from agentcal_desktop.runner.drivers.calls import in_words, mcp_tool
 from agentcal_desktop.runner.drivers.codex_items import script_of
+from agentcal_desktop.runner.drivers.codex_settings import is_sandboxed
 from agentcal_desktop.runner.drivers.conversation import Json
 from agentcal_desktop.runner.drivers.permissions import (
     Wish,
@@ -24,6 +25,10 @@ def command_wish(spec: Spec, request: Json, sandbox_works: bool) -> Wish:
             reason,
             wording=f"Reach {host}",
             need=host_need(host),
+        )
+    if is_sandboxed(spec, sandbox_works):
+        reason = "\n".join(
+            filter(None, ["It would run outside the sandbox.", reason and f"Codex says: {reason}"])
         )
     if not in_workspace(spec, [request.get("cwd") or "."]):
         return Wish(Tool.RUN, f"{command} (in {request['cwd']})", False, reason)

@@ -5,10 +5,13 @@ from pathlib import Path
 
 from agentcal_desktop.runner.drivers.network import HostRequests
 from agentcal_desktop.runner.environment import NO_HOOKS
+from agentcal_desktop.runner.host import listening_ports
 from agentcal_desktop.runner.run import Run
 from agentcal_desktop.runner.sandbox import shells
 from agentcal_desktop.runner.sandbox.gateway import Gateway
-from agentcal_desktop.runner.sandbox.policy import Access, Policy
+from agentcal_desktop.runner.sandbox.policy import ANY_HOST, Access, Policy
+
+_MOST_SERVICES = 100
 
 
 def run_policy(run: Run) -> Policy:
@@ -34,7 +37,15 @@ def unwritable(policy: Policy) -> Policy:
 def for_own_sandbox(run: Run, policy: Policy) -> tuple[Policy, Path]:
     """For a CLI that confines each command itself. Gives the policy to translate, and its shell's first script."""
     gateway = Gateway(policy, run.environment, HostRequests(run).ask)
-    run.resources.callback(gateway.close)
+    services = sorted(listening_ports())[:_MOST_SERVICES]
+    open_gateway = Gateway(
+        Policy(hosts=[ANY_HOST], ports=services, closed_ports=policy.closed_ports), run.environment
+    )
+    for one in (gateway, open_gateway):
+        run.resources.callback(one.close)
     folder = run.folder.path / "shell"
-    script = shells.write_script(folder, gateway, run.environment, run.folder.path / "spec.json")
-    return shells.with_unix_sockets(gateway.open_to(policy)).allowing(Access.READ, folder), script
+    script = shells.write_script(folder, gateway, open_gateway, run.folder.path / "spec.json")
+    policy = (
+        gateway.open_to(policy).allowing(Access.READ, folder).allowing(Access.HIDDEN, open_gateway.folder)
+    )
+    return shells.with_unix_sockets(policy), script

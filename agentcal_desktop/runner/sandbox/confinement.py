@@ -52,12 +52,15 @@ class Confinement(ExitStack):
     def contacted(self) -> list[str]:
         return self.gateway.contacted if self.gateway else []
 
-    def needs(self, output: str) -> list[Need]:
-        """After a command that failed: what it was refused, and the person could allow."""
-        if self._policy is None:
+    def needs(self, output: str, declined: bool = False) -> list[Need]:
+        """What the command was refused and the person could allow or, with `declined`, has said no to."""
+        if (policy := self._policy) is None:
             return []
-        blocked = self.gateway.blocked if self.gateway else []
-        return [*blocked, *diagnosis.needs_in(output, self._policy, self._outside)]
+        found = [
+            *(self.gateway.blocked if self.gateway else ()),
+            *diagnosis.needs_in(output, policy, self._outside),
+        ]
+        return [need for need in found if (need in policy.declined) == declined]
 
     def _with_bubblewrap(self, policy: Policy, cwd: str | Path) -> str:
         if self.gateway:

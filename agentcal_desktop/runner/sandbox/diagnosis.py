@@ -8,14 +8,16 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from agentcal_desktop.domain.sandbox import READ_ONLY, Need, NeedKind
+from agentcal_desktop.domain.sandbox import LOWEST_PORT, READ_ONLY, Need, NeedKind
 from agentcal_desktop.runner.host import listening_ports
 from agentcal_desktop.runner.sandbox.policy import Access, Policy
 from agentcal_desktop.runner.sandbox.variables import is_secret
 
 _LONGEST_OUTPUT = 100_000
 _MOST_NEEDS = 8
-_NOT_CONNECTED = re.compile(r"refused|connect", re.IGNORECASE)
+_PORT = re.compile(
+    r"""(?:(?:localhost|127\.0\.0\.1|::1]?)['"]?[:,]|\bport['"]?[:=]?) *(\d{4,5})\b""", re.IGNORECASE
+)
 _REFUSED = re.compile(r"refused|(failed|unable|n.t|not) (to )?connect", re.IGNORECASE)
 _NOT_WRITTEN = re.compile(r"read-only file ?system|EROFS|operation not permitted", re.IGNORECASE)
 _NOT_FOUND = re.compile(r"no such file|not found|ENOENT|not exist|can.?(no)?t (find|open)|nonexistent", re.I)
@@ -35,16 +37,13 @@ def needs_in(output: str, policy: Policy, environment: Mapping[str, str]) -> lis
             if name in words and is_secret(name, environment.get(name, ""))
         ),
     ]
-    return [need for need in dict.fromkeys(found) if need not in policy.declined][:_MOST_NEEDS]
+    return list(dict.fromkeys(found))[:_MOST_NEEDS]
 
 
 def _ports(text: str, policy: Policy) -> list[int]:
     if not _REFUSED.search(text):
         return []
-    lines = filter(_NOT_CONNECTED.search, text.splitlines())
-    named = {
-        int(port) for line in lines for port in re.findall(r"(?:[^\d]:|\.\d:|port[ =]|', )(\d{2,5})\b", line)
-    }
+    named = {int(port) for port in _PORT.findall(text) if int(port) >= LOWEST_PORT}
     return sorted((named & listening_ports()) - {*policy.ports, *policy.closed_ports})
 
 

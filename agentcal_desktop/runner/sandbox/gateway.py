@@ -133,9 +133,8 @@ class Gateway:
         return is_listed or self._is_granted(need, is_waiting)
 
     def _is_granted(self, need: Need, is_waiting: Callable[[], bool]) -> bool:
-        if need in self.policy.declined:
-            return False
-        if need in self._granted or (self._ask and self._ask(need, is_waiting)):
+        may_ask = need not in self.policy.declined
+        if need in self._granted or (may_ask and self._ask and self._ask(need, is_waiting)):
             self._granted.add(need)
             return True
         if need not in self.blocked and len(self.blocked) < _MOST_NOTED:

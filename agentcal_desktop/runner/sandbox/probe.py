@@ -57,7 +57,10 @@ def _fix(program: str | None) -> str:
             "AppArmor keeps bubblewrap from making namespaces. Allow it with: "
             f"echo 'abi <abi/4.0>, {profile}' | sudo tee {file} && sudo apparmor_parser -r {file}"
         )
-    return "Allow unprivileged user namespaces. In a container, that is a setting of the container."
+    return (
+        "Allow user namespaces: see the sysctl settings user.max_user_namespaces and "
+        "kernel.unprivileged_userns_clone. A container has its own setting."
+    )
 
 
 def _failure(environment: Mapping[str, str]) -> str | None:

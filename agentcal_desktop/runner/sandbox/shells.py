@@ -20,14 +20,16 @@ _OTHER_PROXIES = [
     for spelling in (f"{tool}_{kind}", f"{tool}_{kind}".upper())
 ]
 ALLOWS_UNIX_SOCKETS = sys.platform == "linux"
+# Codex keeps a command in a private network even when the person lets it out, so that one gets an open gateway.
 _SCRIPT = """\
 unset BASH_ENV ZDOTDIR
 if [ ! -r {hidden_file} ]; then
   {entry}
-  unset {unset}
+  unset {hidden} {proxies}
   export {exports} TMPPREFIX="${{TMPDIR:-/tmp}}/zsh"
-else
-  export HOME={home}
+elif {open_entry}; then
+  unset {proxies}
+  export {open_exports}
 fi
 """
 
@@ -37,19 +39,22 @@ def with_unix_sockets(policy: Policy) -> Policy:
     return without_sockets(policy) if ALLOWS_UNIX_SOCKETS else policy
 
 
-def write_script(folder: Path, gateway: Gateway, environment: Mapping[str, str], hidden_file: Path) -> Path:
+def write_script(folder: Path, gateway: Gateway, open_gateway: Gateway, hidden_file: Path) -> Path:
     """For `BASH_ENV`, and with its folder as `ZDOTDIR`. A command that can read `hidden_file` is not confined."""
-    policy = gateway.policy
-    variables = policy.variables | gateway.variables
+    is_linux = sys.platform == "linux"
     script = _SCRIPT.format(
         hidden_file=quote(str(hidden_file)),
-        entry=join(gateway.entry_argv) if sys.platform == "linux" else "true",
-        unset=" ".join(filter(str.isidentifier, [*policy.hidden_variables, *_OTHER_PROXIES])),
-        exports=" ".join(
-            f"{name}={quote(value)}" for name, value in variables.items() if name.isidentifier()
-        ),
-        home=quote(environment.get("HOME") or str(Path.home())),
+        entry=join(gateway.entry_argv) if is_linux else "true",
+        hidden=" ".join(filter(str.isidentifier, gateway.policy.hidden_variables)),
+        proxies=" ".join(_OTHER_PROXIES),
+        exports=_assignments(gateway.policy.variables | gateway.variables),
+        open_entry=join(open_gateway.entry_argv) if is_linux else "false",
+        open_exports=_assignments(open_gateway.variables),
     )
     folder.mkdir(exist_ok=True)
     (folder / ".zshenv").write_text(script, "utf-8", errors="surrogateescape")
     return folder / ".zshenv"
+
+
+def _assignments(variables: Mapping[str, str]) -> str:
+    return " ".join(f"{name}={quote(value)}" for name, value in variables.items() if name.isidentifier())

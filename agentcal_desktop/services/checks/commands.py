@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import IO
 
 from agentcal_desktop.domain.errors import Conflict
-from agentcal_desktop.domain.sandbox import Need
+from agentcal_desktop.domain.sandbox import Need, in_words
 from agentcal_desktop.runner.host import command_argv, command_line
 from agentcal_desktop.runner.sandbox.confinement import Confinement
 from agentcal_desktop.runner.sandbox.policy import Policy
@@ -20,6 +20,7 @@ _NO_PROGRAM = re.compile(  # the same, from the programs that start others
     r"python[\d.]*: No module named \w+$|^error: (Failed to spawn|no such command)|Missing script:|\] Error 127$",
     re.MULTILINE,
 )
+_MISSING = "The check's program is missing, even without this work. Correct the project's commands."
 _KEPT_BYTES = 1 << 17
 _SECONDS_TO_DRAIN = 1.0
 
@@ -29,7 +30,7 @@ class Ran:
     code: int = 0
     needs: list[Need] = field(default_factory=list)  # what it was refused, even if it did without
     contacted: list[str] = field(default_factory=list)
-    lacks_program: bool = False
+    obstacle: str | None = None  # why it failed, where that may be no fault of the work
 
 
 def run_command(
@@ -51,7 +52,7 @@ def run_command(
         except OSError as error:
             output.write(f"{argv[0]} could not be started: {error.strerror}.\n".encode(errors="replace"))
             output.flush()
-            return Ran(_NOT_STARTED[-1], lacks_program=True)
+            return Ran(_NOT_STARTED[-1], obstacle=_MISSING)
         copying = threading.Thread(target=_copy, args=(process.stdout, output, tail), daemon=True)
         copying.start()
         code = process.wait()
@@ -59,8 +60,12 @@ def run_command(
         if confined.has_failed:
             raise Conflict("The sandbox could not be started.")
         printed = tail.decode(errors="replace")
-        lacks_program = code in _NOT_STARTED or bool(code and _NO_PROGRAM.search(printed[-600:]))
-        return Ran(code, confined.needs(printed), confined.contacted, lacks_program)
+        obstacle = _MISSING if code in _NOT_STARTED or (code and _NO_PROGRAM.search(printed[-600:])) else None
+        if code and (declined := confined.needs(printed, declined=True)):
+            obstacle = f"The check wants to {in_words(declined)}, which was rejected for this project."
+            output.write(f"{obstacle}\n".encode(errors="replace"))
+            output.flush()
+        return Ran(code, confined.needs(printed), confined.contacted, obstacle)
 
 
 def _copy(source: IO[bytes], target: IO[bytes], tail: bytearray) -> None:

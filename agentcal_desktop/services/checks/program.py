@@ -71,16 +71,16 @@ class Checker:
                 trial.succeeded, trial.needs = False, self._last.needs
                 return trials
         if await self._git.tree_of(job.baseline) == job.tree:
-            self._require_program()
+            self._require_no_obstacle()
             return trials
         code, patch, expected = self.code, self._patch, job.expected_changes
-        lacks_program = self._last.lacks_program
-        if (expected is None and (trial.changed or not trial.succeeded)) or lacks_program:
+        obstacle = self._last.obstacle
+        if (expected is None and (trial.changed or not trial.succeeded)) or obstacle:
             trials.append(await self._try_baseline())
             expected = trials[-1].changed
         if not trial.succeeded:
-            if lacks_program and not trial.needs:
-                self._require_program()
+            if obstacle and not trial.needs:
+                self._require_no_obstacle()
             if not (trials[-1].succeeded if len(trials) > 1 else job.baseline_passes):
                 _say("The check fails without this work too.")
             self.code = code
@@ -96,11 +96,10 @@ class Checker:
             )
         return trials
 
-    def _require_program(self) -> None:
-        if self._last.lacks_program:
-            raise Conflict(
-                "The check's program is missing, even without this work. Correct the project's commands."
-            )
+    def _require_no_obstacle(self) -> None:
+        """After a check without the work."""
+        if self._last.obstacle:
+            raise Conflict(self._last.obstacle)
 
     async def _try_baseline(self) -> Trial:
         """Aside, so that the run's output is about the work alone."""

@@ -5,12 +5,11 @@ from dataclasses import asdict
 
 from sqlmodel import Session
 
-from agentcal_desktop.domain.sandbox import Blocked, Need, Sandbox
+from agentcal_desktop.domain.sandbox import Blocked, Need, Sandbox, needs_from
 from agentcal_desktop.domain.states import ItemKind
 from agentcal_desktop.runner.protocol import APPROVE, APPROVE_FOR_PROJECT, REJECT
 from agentcal_desktop.services.inbox import UNATTENDED, close_item, open_item, open_rows
 from agentcal_desktop.services.moves import fail
-from agentcal_desktop.services.sandbox.service import needs_from
 from agentcal_desktop.store.snapshots import project_record
 from agentcal_desktop.store.tables import InboxRow, ProjectRow, TaskRow
 from agentcal_desktop.store.transaction import Transaction
@@ -37,6 +36,11 @@ def is_waiting(session: Session, task: TaskRow) -> bool:
     return task.needs_you and any(
         "needs" in item.data for item in open_rows(session, task.id, ItemKind.APPROVAL)
     )
+
+
+def unconfined_questions(session: Session) -> list[InboxRow]:
+    """Those that ask whether to run where no sandbox works."""
+    return [item for item in open_rows(session, None, ItemKind.APPROVAL) if item.data.get("needs") == []]
 
 
 def on_behalf_of_agent(transaction: Transaction, item: InboxRow, needs: list[Need]) -> bool:
@@ -75,7 +79,7 @@ def _apply(transaction: Transaction, item: InboxRow) -> None:
     if task and item.answer == REJECT:
         task.note(declined_needs=[*task.detail("declined_needs", []), *needs])
         if not needs:
-            fail(transaction, task, f"It was not allowed to run without a sandbox. {item.text}")
+            fail(transaction, task, "It was not allowed to run without a sandbox.")
     if project_id is None:
         return
     project = transaction.session.get_one(ProjectRow, project_id)

@@ -9,13 +9,15 @@ from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict, replace
+from datetime import datetime, timedelta
 from pathlib import Path
+from typing import Literal
 from urllib.parse import urlsplit
 
 from sqlmodel import select
 
 from agentcal_desktop.domain.records import Project
-from agentcal_desktop.domain.sandbox import READ_ONLY, Blocked, Need, NeedKind, Sandbox
+from agentcal_desktop.domain.sandbox import READ_ONLY, Blocked, Need, NeedKind, Sandbox, needs_from
 from agentcal_desktop.home import Home
 from agentcal_desktop.runner.files import write_atomic
 from agentcal_desktop.runner.host import command_argv
@@ -24,13 +26,16 @@ from agentcal_desktop.runner.sandbox.policy import Access
 from agentcal_desktop.services.checkouts import git_settings
 from agentcal_desktop.services.checkouts.private_git import remove
 from agentcal_desktop.services.git import Git
+from agentcal_desktop.services.inbox import close_item
 from agentcal_desktop.services.sandbox import policies, ports, registries, toolchains
+from agentcal_desktop.services.sandbox.asking import unconfined_questions
 from agentcal_desktop.services.sandbox.places import ProjectPolicy
 from agentcal_desktop.store.database import Store
 from agentcal_desktop.store.snapshots import project_record
-from agentcal_desktop.store.tables import ProjectRow, TaskRow
+from agentcal_desktop.store.tables import ProjectRow, TaskRow, utc_now
 from agentcal_desktop.store.transaction import Transaction
 
+_PROBE_EVERY = timedelta(minutes=1)
 _IDLE_CACHE_SECONDS = 30 * 24 * 3600
 
 
@@ -46,9 +51,24 @@ class Sandboxes:
         """Why no sandbox works on this computer, with the fix."""
         return probe.problem(self._environment)
 
-    async def prove(self) -> None:
-        """Ahead of time, so that nothing has to wait for the probe."""
-        await asyncio.to_thread(self.problem)
+    async def prove(self) -> datetime | None:
+        """Ahead of time, so that nothing waits for the probe. Where it fails, the person may be mending that."""
+        if await asyncio.to_thread(self.problem):
+            return utc_now() + _PROBE_EVERY
+        with self._store.read() as session:
+            if not unconfined_questions(session):
+                return None
+        with self._store.write() as transaction:
+            for item in unconfined_questions(transaction.session):
+                close_item(transaction, item)
+        return None
+
+    def caution(self, folder: str) -> Literal["closed", "private"] | None:
+        """About a folder that the person is allowing: nothing opens it, or it holds what is hidden on purpose."""
+        path, policy = Path(folder).resolve(), policies.default_policy(self._environment, [])
+        if path.is_relative_to(self._home.root):
+            return "closed"
+        return "private" if policy.is_private(path) or policy.holds_hidden(path) else None
 
     def confines(self, project: Project) -> bool:
         """Whether AgentCal's own commands for it run in the sandbox."""
@@ -58,8 +78,8 @@ class Sandboxes:
         """Before code that an agent wrote is run."""
         if project.sandbox.enabled and not project.runs_without_sandbox and (problem := self.problem()):
             raise Blocked(
-                f"{project.name}'s set-up, check and hooks would run code that agents wrote with all "
-                f"that your account can do. {problem}"
+                f"Run the set-up, check and hooks of {project.name} without a sandbox? "
+                f"Code that agents write could then do all that you can. {problem}"
             )
 
     def registries(self) -> list[str]:
@@ -190,11 +210,6 @@ def learn(transaction: Transaction, project_id: str, hosts: Iterable[str]) -> No
     if (wider := sandbox.allowing(Need(NeedKind.HOST, host) for host in hosts)) != sandbox:
         project.sandbox, project.updated_at = asdict(wider), transaction.now
         transaction.emit("project:updated", project=project_record(project))
-
-
-def needs_from(pairs: Iterable[list[str]]) -> list[Need]:
-    """As they are stored."""
-    return [Need(NeedKind(kind), value) for kind, value in pairs]
 
 
 def _words(command: str | list[str] | None, environment: dict[str, str]) -> list[str]:

@@ -13,6 +13,8 @@ from agentcal_desktop.views.widgets.buttons import Button
 from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, Label
 from agentcal_desktop.views.widgets.layouts import boxed, clear, column, row
 
+_NEARLY_FULL = 90
+
 
 class LimitNotice(QWidget):
     def __init__(self, context: Context, agent_id: str) -> None:
@@ -85,6 +87,7 @@ class Account(QWidget):
             )
         bar = QProgressBar(textVisible=False, value=window.used_percent)
         bar.setAccessibleName(name)
+        bar.setProperty("nearly_full", window.used_percent >= _NEARLY_FULL)
         captions = row(ElidedLabel(name, "small"), Label(used, "small"))
         captions.setStretch(0, 1)
         return boxed(column(captions, bar, spacing=3))

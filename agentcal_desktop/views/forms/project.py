@@ -179,13 +179,11 @@ class ProjectForm(Form):
             place = {"path": self._path(), "base_branch": self.base_branch.text().strip()}
             place = {name: value for name, value in place.items() if value}
             found = await projects.detect(RepositoryInput.parse(place))
-            draft = await projects.draft(ProjectInput.parse(place), self._project_id)
         except Refusal as refusal:  # a path that is half typed is no error yet
             self.commands.suggest(None)
             if is_asked:
                 self.commands.found.setText(translated(str(refusal)))
             return False
-        self.sandbox.show_registries(draft)
         self._show_options()
         return self.commands.suggest(found, into_blanks=is_asked)
 

@@ -9,11 +9,13 @@ from PySide6.QtCore import QCoreApplication
 
 from agentcal_desktop.domain.queries import TaskQuery
 from agentcal_desktop.domain.records import InboxItem, Task
+from agentcal_desktop.domain.sandbox import needs_from
 from agentcal_desktop.domain.states import ItemKind, Status
 from agentcal_desktop.services.engine import Engine
 from agentcal_desktop.views import task_state, words
 from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.pipelines.files import file_name
+from agentcal_desktop.views.projects.needs import need_text
 
 MOST_UNSEEN = 200  # of each group; the next appear as these are seen
 
@@ -91,7 +93,9 @@ def _item_entry(item: InboxItem, task: Task | None, project: str | None) -> Entr
         title = task.title
     elif project and "needs" in item.data:
         title = project
-    if item.kind is ItemKind.PROPOSAL:
+    if item.data.get("needs"):
+        detail = "; ".join(map(need_text, needs_from(item.data["needs"])))
+    elif item.kind is ItemKind.PROPOSAL:
         detail = str(item.data.get("origin") or item.text)
     elif item.kind is ItemKind.GATE:
         detail = ", ".join(map(file_name, item.data.get("files", ()))) or QCoreApplication.translate(

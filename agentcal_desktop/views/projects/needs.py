@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QCoreApplication
 
-from agentcal_desktop.domain.sandbox import READ_ONLY, Need, NeedKind
+from agentcal_desktop.domain.sandbox import READ_ONLY, Need, NeedKind, in_words, needs_from
 from agentcal_desktop.views.language import translated
 
 ICONS = {
@@ -30,9 +30,10 @@ def need_text(need: Need) -> str:
 
 def request_text(english: str, needs: list[list[str]]) -> str:
     """An approval that the sandbox caused, from its `text` and its `data["needs"]`."""
-    lines = [need_text(Need(NeedKind(kind), value)) for kind, value in needs]
+    lines = [need_text(need) for need in needs_from(needs)]
     who, is_of_a_command, _ = english.partition(" was blocked by the sandbox.")
     if not (lines and is_of_a_command):
-        return "\n".join(lines) or translated(english)
+        is_bare = english.lower() == in_words(needs_from(needs)).lower()  # or it holds a tool's arguments too
+        return "\n".join(lines) if is_bare else english if lines else translated(english)
     head = QCoreApplication.translate("Needs", "{who} was blocked by the sandbox. It wants to:")
     return "\n• ".join([head.format(who=translated(who)), *lines])

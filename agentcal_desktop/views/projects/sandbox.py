@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QFrame, QWidget
 
 from agentcal_desktop.domain.errors import Invalid
 from agentcal_desktop.domain.records import Project
-from agentcal_desktop.domain.sandbox import READ_ONLY, Need, NeedKind, Sandbox
+from agentcal_desktop.domain.sandbox import READ_ONLY, Need, NeedKind, Sandbox, needs_from
 from agentcal_desktop.services.inputs import SandboxInput
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.form import Values
@@ -55,6 +55,8 @@ class SandboxPage(QWidget):
         self._context = context
         self._loaded = project.sandbox if project else Sandbox()
         self._allowed = _entries(self._loaded)
+        self._found: list[Need] = []  # by trying the repository that the form has now
+        self._declined = needs_from(project.declined_needs if project else ())
         self._problem = context.engine.sandboxes.problem()
         title = self.tr("Run set-up, checks, hooks and git in the sandbox")
         self.enabled, self._about = (
@@ -74,16 +76,24 @@ class SandboxPage(QWidget):
         self._offers_fallback = bool(self._problem) or self.runs_without_sandbox.isChecked()
         self.registries = Label(role="small", wrap=True, selectable=True)
         self._list = column(spacing=3)
-        self.refusal = Label(role="error", wrap=True)
+        self.refusal, self.caution = Label(role="error", wrap=True), Label(role="warning", wrap=True)
+        self.rejected = Label(role="small", wrap=True, selectable=True)
         allowed = column(
-            Label(self.tr("Also allowed"), "section"), self._adder(), self.refusal, self._list, spacing=6
+            Label(self.tr("Also allowed"), "section"),
+            self._adder(),
+            self.refusal,
+            self.caution,
+            self._list,
+            self.rejected,
+            spacing=6,
         )
         parts = column(
             head, self._fallback, self.registries, allowed, STRETCH, spacing=12, margins=(0, 0, 4, 0)
         )
         self.setLayout(column(scrolled(parts)))
         self.refusal.hide()
-        self.show_registries(project)
+        self.caution.hide()
+        self._show_registries()
         self._describe()
         self._fill()
 
@@ -110,7 +120,7 @@ class SandboxPage(QWidget):
         must_confine = self.enabled.isChecked() and not self.runs_without_sandbox.isChecked()
         return self._problem if must_confine else None
 
-    def show_registries(self, project: Project | None) -> None:
+    def _show_registries(self) -> None:
         hosts = self._context.engine.sandboxes.registries()
         text = self.tr("Registries taken from your package managers: {hosts}")
         self.registries.say(text.format(hosts=", ".join(hosts)) if hosts else None)
@@ -124,6 +134,16 @@ class SandboxPage(QWidget):
             if need not in self._allowed:
                 self._allowed.append(need)
         self._fill()
+
+    def allow_found(self, needs: Iterable[Need]) -> None:
+        self._found += (new := [need for need in needs if need not in self._allowed])
+        self.allow(new)
+
+    def forget_found(self) -> None:
+        """What one repository needs must not be saved for another."""
+        if self._found:
+            self._allowed, self._found = [need for need in self._allowed if need not in self._found], []
+            self._fill()
 
     def values(self) -> Values:
         """An entry that is typed but not yet added counts too."""
@@ -152,23 +172,35 @@ class SandboxPage(QWidget):
         except Invalid:
             reasons = {
                 NeedKind.HOST: self.tr("“{text}” is not a host, such as example.org or *.example.org."),
-                NeedKind.PORT: self.tr("“{text}” is not a port. Give a number from 1 to 65535."),
-                NeedKind.FOLDER: self.tr("“{text}” is not the full path of a folder, such as ~/datasets."),
+                NeedKind.PORT: self.tr("“{text}” is not a port. Give a number from 1024 to 65535."),
+                NeedKind.FOLDER: self.tr(
+                    "“{text}” is not a folder that can be allowed. Give a full path, such as ~/datasets."
+                ),
                 NeedKind.VARIABLE: self.tr("Give only the variable's name, such as DATABASE_URL."),
             }
             raise Invalid(reasons[kind].format(text=text[:200])) from None
         value = str(getattr(given, _LISTS[kind])[0])
+        if kind is NeedKind.FOLDER and self._caution(value) == "closed":
+            raise Invalid(self.tr("AgentCal's own folder stays closed to confined code."))
         # A folder starts as read-only, the smaller grant.
         return [Need(kind, value.removesuffix(READ_ONLY) + READ_ONLY if kind is NeedKind.FOLDER else value)]
 
+    def _caution(self, folder: str) -> str | None:
+        return self._context.engine.sandboxes.caution(folder.removesuffix(READ_ONLY))
+
     def _add(self) -> None:
         try:
-            self.allow(self._typed())
+            self.allow(typed := self._typed())
         except Invalid as refusal:
             self.refusal.say(str(refusal))
         else:
             self.refusal.hide()
             self.entry.clear()
+            is_private = any(need.kind is NeedKind.FOLDER and self._caution(need.value) for need in typed)
+            warning = self.tr(
+                "That folder may hold credentials. All code that agents write for this project can read it."
+            )
+            self.caution.say(warning if is_private else None)
         self.entry.setFocus()
 
     def _remove(self, index: int) -> None:
@@ -191,6 +223,10 @@ class SandboxPage(QWidget):
         if not self._allowed:
             empty = self.tr("Nothing yet. Try it finds what is needed, and a task that needs more asks you.")
             self._list.addWidget(Label(empty, "small", wrap=True))
+        rejected = "; ".join(need_text(need) for need in self._declined if need not in self._allowed)
+        self.rejected.say(
+            rejected and self.tr("Rejected, and not asked again: {needs}").format(needs=rejected)
+        )
         tab_as_laid_out(self.window())
 
     def _prompt(self) -> None:

@@ -1,6 +1,7 @@
 """Try it: runs the commands in the form, and shows how they went and what was blocked."""
 
 import asyncio
+import re
 from collections.abc import Awaitable, Callable
 
 from PySide6.QtCore import Qt, Signal
@@ -23,6 +24,8 @@ from agentcal_desktop.views.widgets.layouts import STRETCH, clear, column, row, 
 
 _BLOCKED = "blocked"  # beside the purposes of commands, among what can be shown
 _LINE_WIDTH = 560
+_MOST_IN_SIGHT = 6
+_SOUNDS_REFUSED = re.compile(r"refused|denied|not permitted|read-only|no such file", re.IGNORECASE)
 
 
 class BlockedCard(QFrame):
@@ -37,9 +40,8 @@ class BlockedCard(QFrame):
         self._title = ElidedLabel(role="strong")
         head = row(IconLabel(context.theme, "shield-alert", "needs_you"), self._title, self._allow)
         head.setStretch(1, 1)
-        choices = scrolled(column(self._list, STRETCH, spacing=0))
-        choices.setMinimumHeight(24)
-        self.setLayout(column(head, choices, spacing=4, margins=(12, 8, 8, 8)))
+        self._area = scrolled(column(self._list, STRETCH, spacing=0))
+        self.setLayout(column(head, self._area, spacing=4, margins=(12, 8, 8, 8)))
 
     def show_needs(self, needs: list[Need]) -> None:
         clear(self._list)
@@ -49,13 +51,15 @@ class BlockedCard(QFrame):
             else self.tr("The sandbox blocked this. Allow it?")
         )
         self._choices = {need: QCheckBox() for need in needs}
-        for need, choice in self._choices.items():
+        for index, (need, choice) in enumerate(self._choices.items()):
             shown = self.fontMetrics().elidedText(need_text(need), Qt.TextElideMode.ElideMiddle, _LINE_WIDTH)
             choice.setText(no_mnemonic(shown))
-            choice.setChecked(True)
+            choice.setChecked(index < _MOST_IN_SIGHT)  # one click must allow nothing unseen
             choice.setToolTip(plain_tooltip(need_text(need)))
             choice.toggled.connect(lambda: self._allow.setEnabled(bool(self._chosen())))
             self._list.addWidget(choice)
+        lines = list(self._choices.values())[:_MOST_IN_SIGHT]
+        self._area.setMinimumHeight(sum(line.sizeHint().height() + self._list.spacing() for line in lines))
         self._allow.setEnabled(True)
 
     def _chosen(self) -> list[Need]:
@@ -114,6 +118,8 @@ class TryoutPanel(QWidget):
             layout.addWidget(part, 1)
         layout.addStretch()
         self.setLayout(layout)
+        for line in commands.rows.values():
+            line.input.textEdited.connect(self._note_edit)
         self._stop.hide()
         self.reset()
 
@@ -132,6 +138,7 @@ class TryoutPanel(QWidget):
     def reset(self) -> None:
         """For when the form turns to another repository."""
         self._say(self.tr("Runs them now in a clean checkout of the base branch, as a task would."))
+        self._sandbox.forget_found()
         self.stop()
 
     def leave(self) -> None:
@@ -159,6 +166,10 @@ class TryoutPanel(QWidget):
             if not (self._job and self._job.cancelling()):
                 self._report(tryout, tried)
 
+    def _note_edit(self) -> None:
+        if self._job is None and not self._guide.isVisible():
+            self.summary.setText(self.tr("Changed since it was tried."))
+
     def _finish(self, job: "asyncio.Task[None]") -> None:
         if job.cancelling() or job.cancelled():
             self._say(self.tr("Stopped."))
@@ -182,7 +193,7 @@ class TryoutPanel(QWidget):
         self.summary.setText(steps[purpose])
 
     def _report(self, tryout: Tryout, tried: dict[str, str | None]) -> None:
-        self._sandbox.allow([Need(NeedKind.HOST, host) for host in tryout.hosts])
+        self._sandbox.allow_found([Need(NeedKind.HOST, host) for host in tryout.hosts])
         self._say(self._verdict(tryout))
         self.summary.setToolTip(plain_tooltip("\n".join(tryout.hosts)))
         results = {one.purpose: one for one in tryout.commands}
@@ -207,7 +218,9 @@ class TryoutPanel(QWidget):
     def _verdict(self, tryout: Tryout) -> str:
         if not all(one.succeeded for one in tryout.commands):
             text = self.tr("It does not work yet.")
-            if tryout.confined and not tryout.blocked:  # a refusal that no output names is not noticed
+            outputs = "".join(one.output for one in tryout.commands if not one.succeeded)
+            # A refusal whose output names no port or path is not noticed.
+            if tryout.confined and not tryout.blocked and _SOUNDS_REFUSED.search(outputs):
                 text = self.tr(
                     "It failed. If it needs a local service or a folder, allow that under Sandbox."
                 )
@@ -217,8 +230,9 @@ class TryoutPanel(QWidget):
             text = self.tr("It works, unconfined.")
         if not tryout.hosts:
             return text
-        hosts = self.tr("Hosts added to the Sandbox tab: {count}.")
-        return f"{text} {hosts.format(count=len(tryout.hosts))}"
+        hosts = self.tr("Added to the Sandbox tab: {hosts}")
+        named = ", ".join(tryout.hosts[:3]) + ", …" * (len(tryout.hosts) > 3)
+        return f"{text} {hosts.format(hosts=named)}"
 
     def _show(self, name: str) -> None:
         self._guide.hide()
@@ -250,7 +264,7 @@ class TryoutPanel(QWidget):
         old.hide()
 
     def _allow(self, needs: list[Need]) -> None:
-        self._sandbox.allow(needs)
+        self._sandbox.allow_found(needs)
         self.start()
 
     def _go_unconfined(self) -> None:

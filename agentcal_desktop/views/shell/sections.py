@@ -1,11 +1,13 @@
 """The sidebar's lists of projects and agents."""
 
+from datetime import UTC, datetime
 from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QCoreApplication
 from PySide6.QtWidgets import QWidget
 
+from agentcal_desktop.domain.states import AgentStatus
 from agentcal_desktop.views.agent_health import AGENT_TONES, CheckAgain, check_agent
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.language import translated
@@ -115,6 +117,12 @@ class AgentSection(Section):
             self._fill(agents)
         for agent in agents:
             status = agent_status_name(agent.status)
+            if (
+                agent.status is AgentStatus.IDLE
+                and agent.limited_until
+                and agent.limited_until > datetime.now(UTC)
+            ):
+                status = self.tr("at its limit")
             self.rows[agent.id].describe("bot", agent.name, detail=status, tone=AGENT_TONES[agent.status])
 
     def _fill(self, agents: list["Agent"]) -> None:

@@ -102,3 +102,21 @@ async def test_the_card_says_who_pays_and_the_form_allows_extra_usage(idle_windo
     form.extra_usage.click()
     await submit(form)
     await until(lambda: "Billed to your subscription, then to extra usage" in texts(card))
+
+
+async def test_crowded_cards_get_the_height_that_they_need(idle_window, idle_engine):
+    idle_window.resize(1400, 900)
+    reset = datetime.now(UTC) + timedelta(days=1)
+    windows = [
+        {"name": name, "used_percent": 100, "resets_at": reset.timestamp()}
+        for name in ("five_hour", "seven_day")
+    ]
+    agents = [scripted_agent(idle_engine, name=name) for name in "ABCD"]
+    for agent in agents[:2]:
+        limit_agent(idle_engine, agent, reset, billing="subscription", usage_windows=windows)
+        for _ in range(3):
+            await idle_engine.tasks.kill(add_task(idle_engine, agent_id=agent.id, project_id=None).id)
+    card = await card_of(idle_window, agents[0])
+    await until(lambda: card.recent.lines)
+    await until(lambda: card.height() >= card.heightForWidth(card.width()) > 0, 5)
+    assert card.height() >= card.minimumSizeHint().height()
