@@ -112,6 +112,7 @@ class AgentsPage(QWidget):
         for agent in agents:
             self.cards[agent.id].show_agent(agent)
         for gone in before.keys() - self.cards.keys():
+            self._grid.removeWidget(before[gone])
             before[gone].hide()
             before[gone].deleteLater()
         if list(before) != list(self.cards):
@@ -124,8 +125,9 @@ class AgentsPage(QWidget):
 
     def _arrange(self) -> None:
         self._columns = self._columns_that_fit()
-        while self._grid.takeAt(0):
-            pass
+        # Not by `takeAt`: while the item that it gives lives, a card's new item never hears that the card grew.
+        for card in self.cards.values():
+            self._grid.removeWidget(card)
         for index, card in enumerate(self.cards.values()):
             self._grid.addWidget(card, *divmod(index, self._columns))
         for index in range(max(self._columns, self._grid.columnCount())):

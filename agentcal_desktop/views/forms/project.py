@@ -92,6 +92,8 @@ class ProjectForm(Form):
             self.tabs.addTab(title)
             stack.addWidget(page)
         stack.setFixedHeight(_PAGE_HEIGHT)
+        self.tryout.blocked.grown.connect(lambda more: stack.setFixedHeight(_PAGE_HEIGHT + more))
+        self.tryout.blocked.grown.connect(self.fit)
         # Or Qt passes the focus to the new page's first control, which may be the sandbox's switch.
         self.tabs.currentChanged.connect(lambda: self.tabs.setFocus())
         self.tabs.currentChanged.connect(stack.setCurrentIndex)

@@ -24,12 +24,13 @@ from agentcal_desktop.views.widgets.layouts import STRETCH, clear, column, row, 
 
 _BLOCKED = "blocked"  # beside the purposes of commands, among what can be shown
 _LINE_WIDTH = 560
-_MOST_IN_SIGHT = 6
+_USUALLY_IN_SIGHT, _MOST_IN_SIGHT = 3, 6
 _SOUNDS_REFUSED = re.compile(r"refused|denied|not permitted|read-only|no such file", re.IGNORECASE)
 
 
 class BlockedCard(QFrame):
     allowed = Signal(list)  # of needs
+    grown = Signal(int)  # by how many pixels more than usual its list needs
 
     def __init__(self, context: Context) -> None:
         super().__init__()
@@ -40,8 +41,9 @@ class BlockedCard(QFrame):
         self._title = ElidedLabel(role="strong")
         head = row(IconLabel(context.theme, "shield-alert", "needs_you"), self._title, self._allow)
         head.setStretch(1, 1)
-        self._area = scrolled(column(self._list, STRETCH, spacing=0))
-        self.setLayout(column(head, self._area, spacing=4, margins=(12, 8, 8, 8)))
+        choices = scrolled(column(self._list, STRETCH, spacing=0))
+        choices.setMinimumHeight(24)
+        self.setLayout(column(head, choices, spacing=4, margins=(12, 8, 8, 8)))
 
     def show_needs(self, needs: list[Need]) -> None:
         clear(self._list)
@@ -58,8 +60,8 @@ class BlockedCard(QFrame):
             choice.setToolTip(plain_tooltip(need_text(need)))
             choice.toggled.connect(lambda: self._allow.setEnabled(bool(self._chosen())))
             self._list.addWidget(choice)
-        lines = list(self._choices.values())[:_MOST_IN_SIGHT]
-        self._area.setMinimumHeight(sum(line.sizeHint().height() + self._list.spacing() for line in lines))
+        lines = list(self._choices.values())[_USUALLY_IN_SIGHT:_MOST_IN_SIGHT]
+        self.grown.emit(sum(line.sizeHint().height() + self._list.spacing() for line in lines))
         self._allow.setEnabled(True)
 
     def _chosen(self) -> list[Need]:

@@ -64,8 +64,8 @@ class SchedulesPage(QWidget):
             before[gone].hide()
             before[gone].deleteLater()
         if list(before) != list(self.cards):
-            while self._list.takeAt(0):
-                pass
+            for card in before.values():
+                self._list.removeWidget(card)
             for card in self.cards.values():
                 self._list.addWidget(card)
             tab_as_laid_out(self)

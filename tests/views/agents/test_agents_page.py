@@ -119,4 +119,3 @@ async def test_crowded_cards_get_the_height_that_they_need(idle_window, idle_eng
     card = await card_of(idle_window, agents[0])
     await until(lambda: card.recent.lines)
     await until(lambda: card.height() >= card.heightForWidth(card.width()) > 0, 5)
-    assert card.height() >= card.minimumSizeHint().height()

@@ -5,6 +5,7 @@ import sys
 import psutil
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox
 
 from agentcal_desktop.domain.sandbox import Blocked, Need, NeedKind, Sandbox
 from agentcal_desktop.services.inputs import ProjectInput
@@ -201,3 +202,33 @@ async def test_an_approval_can_be_given_for_the_project(idle_context, idle_engin
         assert any("holds for all tasks of repo" in text for text in texts(page))
         click(button(page, "Always for this project"))
     assert idle_engine.projects.get(project.id).sandbox.ports == [5432]
+
+
+async def test_all_that_one_click_allows_is_in_sight_and_goes_with_the_repository(
+    idle_window, repo, confining
+):
+    form = opened(idle_window)
+    type_into(form.path, str(repo))
+    await form.context.settled()
+    hosts = " ".join(f"http://host-{number}.invalid" for number in range(8))
+    type_into(form.commands.rows["check"].input, f"curl -fs {hosts}")
+    await pressed(form, "Try it")
+    choices = form.tryout.blocked.findChildren(QCheckBox)
+    ticked = [choice for choice in choices if choice.isChecked()]
+    await until(lambda: all(one.visibleRegion().boundingRect().height() == one.height() for one in ticked))
+    assert (len(choices), len(ticked)) == (8, 6)
+
+    form.sandbox.allow_found([Need(NeedKind.HOST, "found.invalid")])
+    allow(form, "Host", "typed.invalid")
+    type_into(form.path, str(make_repo(repo.with_name("other"))))
+    assert form.sandbox.values()["sandbox"].hosts == ["typed.invalid"]
+
+
+async def test_a_folder_of_credentials_is_warned_of_and_agentcals_own_is_refused(
+    idle_window, idle_engine, repo
+):
+    form = opened(idle_window, await add(idle_engine, repo))
+    allow(form, "Folder", str(idle_engine.home.root / "runs"))
+    assert "stays closed" in form.sandbox.refusal.text()
+    allow(form, "Folder", "~/.ssh")
+    assert "credentials" in form.sandbox.caution.text() and len(form.sandbox.values()["sandbox"].folders) == 1
