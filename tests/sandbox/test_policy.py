@@ -3,6 +3,7 @@
 import os
 import socket
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -23,6 +24,9 @@ FOLDERS = ["a", "a/b", "a/b/c", "a/b c", "a-b", "a-b/项"]
 
 
 def confined(policy, script, cwd="/", **variables):
+    if policy:  # as by default, /tmp is hidden: the sockets of other tests come and go there
+        own = {"/tmp": Access.HIDDEN, str(Path.home().parent): Access.READ}
+        policy = replace(policy, paths=own | policy.paths)
     with Confinement(policy, ["sh", "-c", script], cwd, dict(os.environ) | variables) as command:
         return subprocess.run(command.argv, env=command.environment, capture_output=True, text=True).stdout
 

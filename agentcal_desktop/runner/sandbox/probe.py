@@ -42,7 +42,8 @@ def _problem(program: str | None, environment: Mapping[str, str]) -> str | None:
     if sys.platform == "linux" and program is None:
         return 'bubblewrap is not installed. Install it, for example with "sudo apt install bubblewrap".'
     try:
-        failure = _failure(environment)
+        # Twice, as bubblewrap fails if another program removes its socket just before the socket is covered.
+        failure = _failure(environment) and _failure(environment)
     except (OSError, subprocess.TimeoutExpired) as error:
         failure = str(error)
     return failure and f"The sandbox does not work here: {failure.rstrip('.')}. {_fix(program)}"
