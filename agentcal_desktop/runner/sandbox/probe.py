@@ -42,8 +42,7 @@ def _problem(program: str | None, environment: Mapping[str, str]) -> str | None:
     if sys.platform == "linux" and program is None:
         return 'bubblewrap is not installed. Install it, for example with "sudo apt install bubblewrap".'
     try:
-        # Twice, as bubblewrap fails if another program removes its socket just before the socket is covered.
-        failure = _failure(environment) and _failure(environment)
+        failure = _failure(environment)
     except (OSError, subprocess.TimeoutExpired) as error:
         failure = str(error)
     return failure and f"The sandbox does not work here: {failure.rstrip('.')}. {_fix(program)}"
@@ -64,7 +63,7 @@ def _fix(program: str | None) -> str:
     )
 
 
-def _failure(environment: Mapping[str, str]) -> str | None:
+def _failure(environment: Mapping[str, str], may_retry: bool = True) -> str | None:
     with (
         tempfile.TemporaryDirectory() as name,
         socket.create_server(("127.0.0.1", 0)) as closed,
@@ -89,6 +88,8 @@ def _failure(environment: Mapping[str, str]) -> str | None:
                 check=False,
             )
             if ran.returncode or not (folder / "open" / "file").exists():
+                if may_retry:  # bubblewrap does not start if a socket is removed just before it is covered
+                    return _failure(environment, may_retry=False)
                 return ran.stderr.decode(errors="replace").strip().rpartition("\n")[2] or "it does not start"
             failures = {
                 "an allowed port could not be reached": not _was_called(allowed, 5),
