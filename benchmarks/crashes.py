@@ -16,7 +16,7 @@ import psutil
 
 from agentcal_desktop.domain.errors import NoEngine
 from agentcal_desktop.home import Home
-from agentcal_desktop.services.client import Json
+from agentcal_desktop.services.instance.client import Json
 from benchmarks.findings import Findings
 from tests.support.agents import SCRIPTED, script
 from tests.support.repos import git, make_repo

@@ -53,7 +53,7 @@ asyncio.run(main())
 
 class Bench:
     def __init__(self, window: MainWindow, url: str) -> None:
-        from agentcal_desktop.services.inputs import AgentInput, ConfigInput
+        from agentcal_desktop.services.support.inputs import AgentInput, ConfigInput
 
         self.window, self.url = window, url
         self.context, self.engine = window.context, window.context.engine
@@ -67,7 +67,7 @@ class Bench:
         self.agent_id = self.engine.agents.create(AgentInput.parse(ticker)).id
 
     def add(self, title: str, **fields: Any) -> str:
-        from agentcal_desktop.services.inputs import TaskInput
+        from agentcal_desktop.services.support.inputs import TaskInput
 
         given = {"title": title, "agent_id": self.agent_id, "project_id": None} | fields
         return self.engine.tasks.create(TaskInput.parse(given)).id
@@ -182,7 +182,7 @@ class Bench:
         return figures
 
     async def _add_project(self, **fields: Any) -> str:
-        from agentcal_desktop.services.inputs import ProjectInput
+        from agentcal_desktop.services.support.inputs import ProjectInput
 
         repository = self.engine.home.root / "repository"
         subprocess.run(["git", "init", "-q", repository], check=True)

@@ -14,7 +14,6 @@ from pathlib import Path
 
 from agentcal_desktop.domain.audit import Action, AuditQuery
 from agentcal_desktop.home import Home
-from agentcal_desktop.services.audit.service import Audit
 from agentcal_desktop.services.engine import Engine
 from agentcal_desktop.store.memory_tables import MemoryRow
 from agentcal_desktop.store.tables import ProjectRow, RunRow, TaskRow, utc_now
@@ -62,7 +61,7 @@ def time_audit(engine: Engine, task: TaskRow) -> None:
         database.executemany(
             f"INSERT INTO event ({columns}) VALUES (?, ?, ?, ?, ?, 'engine')", events(task.id)
         )
-    audit = Audit(engine)
+    audit = engine.audit
     audit.search(AuditQuery())
     searches = {
         "newest": AuditQuery(),

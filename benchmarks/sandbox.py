@@ -9,8 +9,8 @@ from pathlib import Path
 
 from agentcal_desktop.home import Home
 from agentcal_desktop.services.engine import Engine
-from agentcal_desktop.services.programs import run_program
 from agentcal_desktop.services.sandbox.places import Place
+from agentcal_desktop.services.support.programs import run_program
 from tests.support.agents import add_project
 from tests.support.repos import make_repo
 

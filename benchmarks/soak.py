@@ -15,7 +15,7 @@ from typing import Any
 import aiohttp
 
 from agentcal_desktop.home import Home
-from agentcal_desktop.services.client import Client, has_ended
+from agentcal_desktop.services.instance.client import Client, has_ended
 from benchmarks.findings import Findings
 from tests.support.agents import SCRIPTED, script
 from tests.support.repos import make_repo

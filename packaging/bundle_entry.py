@@ -14,7 +14,7 @@ _MODULES = (
     f"{_APP}.runner.sandbox",
     f"{_APP}.runner.sandbox.entry",
     f"{_APP}.runner.sandbox.relay",
-    f"{_APP}.services.run_tools",
+    f"{_APP}.services.mcp.run_tools",
     f"{_APP}.services.checks.program",
 )
 

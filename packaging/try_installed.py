@@ -21,7 +21,7 @@ from agentcal_desktop.assets import RESOURCES
 from agentcal_desktop.home import Home
 from agentcal_desktop.runner.folder import RunFolder
 from agentcal_desktop.runner.host import adopt_orphans
-from agentcal_desktop.services.client import Client
+from agentcal_desktop.services.instance.client import Client
 from agentcal_desktop.views.shell.pages import PAGE_BY_NAME
 
 PATIENCE_SECONDS = 180

@@ -9,9 +9,9 @@ from hypothesis import settings
 from agentcal_desktop.home import Home
 from agentcal_desktop.runner.folder import RunFolder
 from agentcal_desktop.runner.processes import end_processes
-from agentcal_desktop.services import scheduler
 from agentcal_desktop.services.engine import Engine
-from agentcal_desktop.services.inputs import ConfigInput
+from agentcal_desktop.services.scheduling import scheduler
+from agentcal_desktop.services.support.inputs import ConfigInput
 from agentcal_desktop.store.database import Store
 from tests.support.api import Api
 from tests.support.attempts import attempts, serve  # noqa: F401

@@ -12,8 +12,8 @@ from agentcal_desktop.app.opening import api_behind, engine_behind, painted
 from agentcal_desktop.app.shell import Shell
 from agentcal_desktop.domain.errors import Refusal
 from agentcal_desktop.runner.host import module_argv
-from agentcal_desktop.services.faults import explaining_faults
-from agentcal_desktop.services.instance import AlreadyRunning
+from agentcal_desktop.services.instance.lock import AlreadyRunning
+from agentcal_desktop.services.support.faults import explaining_faults
 from agentcal_desktop.views.shell.window import MainWindow
 from agentcal_desktop.views.widgets.dialogs import Question
 
@@ -51,7 +51,7 @@ class Launch(QObject):
         try:
             self._shell.instance.acquire()
         except AlreadyRunning as other:
-            from agentcal_desktop.services.handover import raise_window, take_over
+            from agentcal_desktop.services.instance.handover import raise_window, take_over
 
             if other.kind == "window":
                 await raise_window(self._home)
@@ -86,7 +86,7 @@ class Launch(QObject):
         if window.isVisible():
             await painted(window)
         async with engine_behind(window, self._home, self._shell.theme, self._shell.prefs) as context:
-            from agentcal_desktop.services.uncaught import reporting_uncaught
+            from agentcal_desktop.services.support.uncaught import reporting_uncaught
 
             with reporting_uncaught(context.engine.background):
                 window.show_first_page(lambda: self._open_demo(window))

@@ -57,7 +57,7 @@ async def engine_behind(
     engine = Engine(home, as_guest=as_guest)
     try:
         if home.is_demo and not as_guest:
-            from agentcal_desktop.services.demo import prepare_demo
+            from agentcal_desktop.services.demo.home import prepare_demo
 
             await prepare_demo(engine)
         context = Context(engine, theme, prefs)

@@ -39,7 +39,7 @@ async def _take(home: Home, out: Path, page: str, choice: str | None) -> int:
     language = str(preferences(home).value("language"))
     apply_language(language)
     if home.is_demo and not home.database.exists():
-        from agentcal_desktop.services.demo import make_demo
+        from agentcal_desktop.services.demo.home import make_demo
 
         await make_demo(home)
     with TemporaryDirectory() as folder:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QSystemTrayIcon
 from agentcal_desktop.app.application import Application, preferences
 from agentcal_desktop.domain.errors import Refusal
 from agentcal_desktop.home import Home
-from agentcal_desktop.services.instance import Instance
+from agentcal_desktop.services.instance.lock import Instance
 from agentcal_desktop.views.language import apply_language
 from agentcal_desktop.views.shell.window import MainWindow
 from agentcal_desktop.views.theme import Theme

@@ -9,7 +9,7 @@ from agentcal_desktop.cli.homes import current_home
 from agentcal_desktop.cli.output import local_time, one_line, print_json, print_table
 from agentcal_desktop.domain.errors import NeedsToken, NotFound
 from agentcal_desktop.home import Home
-from agentcal_desktop.services.client import inside_run
+from agentcal_desktop.services.instance.client import inside_run
 
 
 @click.command()
@@ -17,7 +17,7 @@ from agentcal_desktop.services.client import inside_run
 @json_option
 def backups(now: bool, as_json: bool) -> None:
     """List the backups of the database, the newest first."""
-    from agentcal_desktop.services.upkeep.backups import list_backups
+    from agentcal_desktop.services.features.upkeep.backups import list_backups
 
     home = current_home()
     if now:
@@ -40,8 +40,8 @@ def backups(now: bool, as_json: bool) -> None:
 @click.option("-y", "--yes", is_flag=True, help="Do not ask.")
 def restore(backup: str | None, stop_agents: bool, yes: bool) -> None:
     """Put a backup in the database's place: by name or path, or else the newest."""
-    from agentcal_desktop.services.faults import explaining_faults
-    from agentcal_desktop.services.upkeep import restoring
+    from agentcal_desktop.services.features.upkeep import restoring
+    from agentcal_desktop.services.support.faults import explaining_faults
 
     if inside_run():
         raise NeedsToken("Only the person may restore a backup.")
@@ -60,9 +60,9 @@ def restore(backup: str | None, stop_agents: bool, yes: bool) -> None:
 
 
 def _back_up(home: Home) -> None:
-    from agentcal_desktop.services.faults import explaining_faults
-    from agentcal_desktop.services.instance import AlreadyRunning, Instance
-    from agentcal_desktop.services.upkeep.backups import BY_HAND, make_backup
+    from agentcal_desktop.services.features.upkeep.backups import BY_HAND, make_backup
+    from agentcal_desktop.services.instance.lock import AlreadyRunning, Instance
+    from agentcal_desktop.services.support.faults import explaining_faults
 
     if inside_run():
         raise NeedsToken("Only the person may make a backup.")

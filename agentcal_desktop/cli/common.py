@@ -12,7 +12,7 @@ from click.shell_completion import CompletionItem
 from agentcal_desktop.cli.homes import chosen_home, current_home
 from agentcal_desktop.cli.output import one_line, short_id
 from agentcal_desktop.domain.errors import Invalid, Refusal
-from agentcal_desktop.services.client import Client, inside_run
+from agentcal_desktop.services.instance.client import Client, inside_run
 
 Completer = Callable[[click.Context, click.Parameter, str], list[CompletionItem]]
 

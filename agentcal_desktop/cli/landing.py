@@ -10,7 +10,7 @@ from agentcal_desktop.cli.output import harmless, one_line, print_json, print_ta
 from agentcal_desktop.cli.tasks import act, describe, task_argument
 from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.domain.landing import Landing, LeftOutReason
-from agentcal_desktop.services.client import Client, Json, path_of
+from agentcal_desktop.services.instance.client import Client, Json, path_of
 
 _WHY_LEFT_OUT = {
     LeftOutReason.IGNORED: "ignored by git",

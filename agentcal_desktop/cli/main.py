@@ -90,7 +90,7 @@ def screenshot(out: Path, page: str, theme: str | None) -> None:
 def mcp() -> None:
     """Serve the Model Context Protocol on standard input and output."""
     from agentcal_desktop.cli.common import connect
-    from agentcal_desktop.services.mcp_server import serve
+    from agentcal_desktop.services.mcp.server import serve
 
     serve(connect(name="mcp", with_token=False))
 

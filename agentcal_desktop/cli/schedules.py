@@ -14,7 +14,7 @@ from agentcal_desktop.cli.common import (
     work_options,
 )
 from agentcal_desktop.cli.output import local_time, one_line, print_json, print_table, short_id
-from agentcal_desktop.services.client import path_of
+from agentcal_desktop.services.instance.client import path_of
 
 _schedule_argument = click.argument("name", shell_complete=complete_name("schedules"))
 _zone_option = click.option("--timezone", metavar="ZONE", help="Such as Asia/Shanghai. Local, if left out.")

@@ -26,7 +26,7 @@ from agentcal_desktop.cli.output import (
 )
 from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.states import MessageMode, Priority, Status
-from agentcal_desktop.services.client import Client, Json, path_of
+from agentcal_desktop.services.instance.client import Client, Json, path_of
 
 task_argument = click.argument("task", shell_complete=complete_task)
 

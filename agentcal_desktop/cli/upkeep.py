@@ -14,14 +14,14 @@ from agentcal_desktop.cli.common import connect, json_option
 from agentcal_desktop.cli.homes import current_home
 from agentcal_desktop.cli.output import coloured, one_line, print_json, width
 from agentcal_desktop.domain.errors import Conflict, NeedsToken
-from agentcal_desktop.services.client import Json, inside_run
+from agentcal_desktop.services.instance.client import Json, inside_run
 
 
 @click.command()
 @json_option
 def doctor(as_json: bool) -> None:
     """Check git, the agents, the port and the database. Exits 1 on a problem."""
-    from agentcal_desktop.services.doctor import examine
+    from agentcal_desktop.services.instance.doctor import examine
 
     checks = examine(current_home())
     if as_json:
@@ -42,7 +42,7 @@ def doctor(as_json: bool) -> None:
 @click.option("-o", "--output", type=click.Path(dir_okay=False, allow_dash=True), default="-", help="A file.")
 def export(output: str) -> None:
     """Write every task as a JSON array."""
-    from agentcal_desktop.services.exchange.exporting import export_tasks, export_to_file
+    from agentcal_desktop.services.features.exchange.exporting import export_tasks, export_to_file
 
     if output == "-":
         export_tasks(current_home(), sys.stdout.buffer)
@@ -80,7 +80,7 @@ def import_(file: IO[bytes], as_json: bool) -> None:
 
 
 def _import(path: Path) -> Json:
-    from agentcal_desktop.services.instance import AlreadyRunning, Instance
+    from agentcal_desktop.services.instance.lock import AlreadyRunning, Instance
 
     instance = Instance(current_home(), "headless")
     try:
@@ -88,7 +88,7 @@ def _import(path: Path) -> Json:
     except AlreadyRunning:
         return dict(connect().call("POST", "/system/import", {"path": os.fspath(path)}))
     try:
-        from agentcal_desktop.services.exchange.importing import import_with_no_engine
+        from agentcal_desktop.services.features.exchange.importing import import_with_no_engine
 
         return asdict(import_with_no_engine(current_home(), path))
     finally:

@@ -5,14 +5,16 @@ from datetime import datetime
 from typing import Any, Literal
 
 from agentcal_desktop.domain.accounts import Billing, ModelLimit, UsageWindow
+from agentcal_desktop.domain.actions import Action
 from agentcal_desktop.domain.errors import NeedsToken
 from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.sandbox import Sandbox
 from agentcal_desktop.domain.states import (
     AgentStatus,
-    Delivery,
+    EndReason,
     ItemKind,
     MessageMode,
+    MessageStatus,
     Outcome,
     Permissions,
     Phase,
@@ -119,6 +121,9 @@ class Task:
     landing_reason: str | None = None  # what is in the way
     checks_passed: bool | None = None  # by its own commit, in a clean checkout. None: not checked
     check_confined: bool | None = None  # whether that check ran in the sandbox
+    end_reason: EndReason | None = None  # why it failed
+    kill_requested: bool = False  # it is being stopped
+    actions: tuple[Action, ...] = ()  # what may be done to it now
 
     @property
     def outcome(self) -> Status:
@@ -153,7 +158,7 @@ class Message:
     text: str
     author: str = "person"  # or check, review, gate, ...
     mode: MessageMode = MessageMode.NOW
-    delivery: Delivery
+    delivery: MessageStatus
     created_at: datetime
 
 
@@ -243,10 +248,9 @@ class InboxItem:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Event:
-    """One committed change.
+    """An entry of the event log. `domain/events.py` declares the names, and what `data` holds for each.
 
-    `data` holds records: `{"task": Task}`, `{"agent": Agent}`, `{"project": Project}`, `{"item": InboxItem}`.
-    In a task's stored history they are plain JSON, and the task itself is left out.
+    In a task's stored history `data` is plain JSON, and the task itself is left out.
     `changes` maps a task's field to its `[old, new]` JSON values.
     """
 

@@ -39,6 +39,8 @@ class Priority(StrEnum):
 
 
 class TaskKind(StrEnum):
+    """Code asks a kind for its traits, so that a new kind is described here alone."""
+
     TASK = "task"
     SWARM = "swarm"  # run by a project's own scripts
     PIPELINE = "pipeline"
@@ -47,11 +49,56 @@ class TaskKind(StrEnum):
     NOTES = "notes"  # splits meeting notes into tasks
     TIDY = "tidy"  # tidies the memory
 
+    @property
+    def is_read_only(self) -> bool:
+        """The agent only reads and answers with data, so the task has no branch."""
+        return self in READ_ONLY_KINDS
 
-# These only read, answer with data, and leave no branch.
-CHORES = frozenset({TaskKind.REVIEW, TaskKind.NOTES, TaskKind.TIDY})
-# The end of one of these is no news: that of the task which it serves is.
-SPOKEN_FOR = frozenset({TaskKind.REVIEW, TaskKind.STAGE, TaskKind.TIDY})
+    @property
+    def is_part(self) -> bool:
+        """The task belongs to its parent, and is stopped, flagged and deleted with that parent."""
+        return self in PART_KINDS
+
+    @property
+    def is_external(self) -> bool:
+        """Another program runs the agent, and owns the task's folder, branch and pull request."""
+        return self is TaskKind.SWARM
+
+    @property
+    def is_announced(self) -> bool:
+        """The end of the task is news to the person."""
+        return not self.is_part and self is not TaskKind.TIDY
+
+    @property
+    def is_whole_job(self) -> bool:
+        """The task is a piece of work that the person asked for, and not a step or a chore."""
+        return not (self.is_part or self.is_read_only)
+
+    @property
+    def can_land(self) -> bool:
+        """AgentCal merges the task's own branch."""
+        return self.is_whole_job and not self.is_external
+
+    @property
+    def has_stages(self) -> bool:
+        return self is TaskKind.PIPELINE
+
+
+# The two traits that SQL conditions need too.
+READ_ONLY_KINDS = frozenset({TaskKind.REVIEW, TaskKind.NOTES, TaskKind.TIDY})
+PART_KINDS = frozenset({TaskKind.STAGE, TaskKind.REVIEW})
+
+
+class EndReason(StrEnum):
+    """Why a task has the status `failed`."""
+
+    STOPPED = "stopped"  # somebody killed it
+    ERROR = "error"  # of its agent, its set-up, git or AgentCal
+    CHECK_FAILED = "check_failed"  # the work still fell short when the retries were spent
+    REJECTED = "rejected"  # by the person, or by a later stage
+    BUDGET = "budget"
+    STAGE_FAILED = "stage_failed"
+    PULL_REQUEST_CLOSED = "pull_request_closed"
 
 
 class SlotUse(StrEnum):
@@ -122,7 +169,7 @@ class Permissions(StrEnum):
     FULL = "full"
 
 
-class Delivery(StrEnum):
+class MessageStatus(StrEnum):
     """What became of a message sent to a running agent."""
 
     PENDING = "pending"

@@ -14,9 +14,9 @@ from agentcal_desktop.domain.records import Event, Task
 from agentcal_desktop.domain.schedules import ComingFiring
 from agentcal_desktop.domain.states import ACTIVE, Status
 from agentcal_desktop.models.calendar_blocks import Block, Footing, Pause, block_of, firing_block, in_backlog
-from agentcal_desktop.models.calendar_doings import Doings
+from agentcal_desktop.models.calendar_tool_calls import CurrentToolCalls
 from agentcal_desktop.models.feed import Feed
-from agentcal_desktop.services.digest import waiting_count
+from agentcal_desktop.services.inbox.digest import waiting_count
 
 if TYPE_CHECKING:
     from agentcal_desktop.services.engine import Engine
@@ -52,7 +52,7 @@ class CalendarModel(QAbstractListModel):
         self.outlook = Outlook()
         self.backlog: list[Task] = []
         self.pauses: list[Pause] = []
-        self.doings = Doings(engine, feed, self)
+        self.doings = CurrentToolCalls(engine, feed, self)
         self._engine = engine
         self._project_id: str | None = None
         self._active = {task.id: task for task in engine.tasks.active()}

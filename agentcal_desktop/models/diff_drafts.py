@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from PySide6.QtCore import QObject, QSettings, Signal
 
 from agentcal_desktop.domain.diffs import DiffLine
-from agentcal_desktop.services.delivery.inputs import CommentsInput
+from agentcal_desktop.services.features.landing.inputs import CommentsInput
 
 _LONGEST_QUOTE = 500
 

@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 
 from agentcal_desktop.domain.errors import NotFound
+from agentcal_desktop.domain.events import LiveEvent
 
 if TYPE_CHECKING:
-    from agentcal_desktop.domain.records import Event, Task
+    from agentcal_desktop.domain.records import Task
     from agentcal_desktop.services.engine import Engine
 
 
@@ -55,7 +56,7 @@ class Feed(QObject):
                 return ""
         return self._names[record_id]
 
-    def _announce(self, events: list["Event"]) -> None:
+    def _announce(self, events: list[LiveEvent]) -> None:
         changed: dict[str, Task] = {}
         deleted: list[str] = []
         subjects = set()

@@ -10,7 +10,7 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, QObject, QPersistent
 
 from agentcal_desktop.domain.records import LogLine
 from agentcal_desktop.models.log_folds import Folds
-from agentcal_desktop.services.log_search import Place, outline
+from agentcal_desktop.services.logs.search import Place, outline
 
 if TYPE_CHECKING:
     from agentcal_desktop.services.engine import Engine

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 
-from agentcal_desktop.services.log_search import Fold
+from agentcal_desktop.services.logs.search import Fold
 
 
 class Folds:

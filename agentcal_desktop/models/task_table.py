@@ -20,7 +20,7 @@ from agentcal_desktop.domain.records import Event, Task
 from agentcal_desktop.models.feed import Feed
 
 if TYPE_CHECKING:
-    from agentcal_desktop.services.task_reader import TaskReader
+    from agentcal_desktop.services.tasks.reader import TaskReader
 
 Index = QModelIndex | QPersistentModelIndex
 Launch = Callable[[Coroutine[Any, Any, None]], object]

@@ -38,14 +38,13 @@ def end_processes(marker: str, known: Iterable[Sequence[float]] = ()) -> bool:
     return were_any
 
 
-def end_run(folder: RunFolder) -> None:
-    """Ends a run that no engine follows, with its runner."""
-    known: list[list[float]] = []
+def end_run(folder: RunFolder, run_id: str | None = None, known: Iterable[Sequence[float]] = ()) -> bool:
+    """Ends a run with its runner. The id and the known processes serve where the run's files have gone."""
     with suppress(ValueError):
-        known = state.processes if (state := folder.read_state()) else []
+        known = state.processes if (state := folder.read_state()) else known
     if folder.is_alive():
         folder.send({"kind": "stop"})
-    end_processes(folder.run_id() or str(folder.path), known)
+    return end_processes(run_id or folder.run_id() or str(folder.path), known)
 
 
 def family() -> list[psutil.Process]:

@@ -7,9 +7,9 @@ import sys
 from agentcal_desktop.home import Home
 from agentcal_desktop.services.api.server import ApiServer
 from agentcal_desktop.services.engine import Engine
-from agentcal_desktop.services.faults import explaining_faults
-from agentcal_desktop.services.instance import Instance
-from agentcal_desktop.services.uncaught import reporting_uncaught
+from agentcal_desktop.services.instance.lock import Instance
+from agentcal_desktop.services.support.faults import explaining_faults
+from agentcal_desktop.services.support.uncaught import reporting_uncaught
 
 
 def serve_until_stopped(home: Home, port: int | None) -> None:
@@ -30,7 +30,7 @@ async def _serve(home: Home, port: int | None) -> None:
     engine.subscribe_problems(lambda problem: print(problem, file=sys.stderr, flush=True))
     try:
         if home.is_demo:
-            from agentcal_desktop.services.demo import prepare_demo
+            from agentcal_desktop.services.demo.home import prepare_demo
 
             await prepare_demo(engine)
         with reporting_uncaught(engine.background):

@@ -3,16 +3,19 @@
 import logging
 import sqlite3
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from enum import Enum, auto
 from pathlib import Path
+from typing import NamedTuple
 
 from sqlalchemy import URL, Connection, create_engine, event
 from sqlmodel import Session
 from tzlocal import get_localzone
 
 from agentcal_desktop.domain.errors import Conflict
-from agentcal_desktop.domain.records import ENGINE, Caller, Event
+from agentcal_desktop.domain.events import LiveEvent
+from agentcal_desktop.domain.records import ENGINE, Caller
 from agentcal_desktop.home import Home
 from agentcal_desktop.store import rollups, schema
 from agentcal_desktop.store.guests import readable_database
@@ -21,19 +24,35 @@ from agentcal_desktop.store.transaction import Transaction
 
 _log = logging.getLogger(__name__)
 
-Hook = Callable[[Transaction], None]
+
+class When(Enum):
+    """A write applies its rules in this order, and otherwise in the order in which they were given."""
+
+    CHANGING = auto()  # the rule may still change the touched tasks
+    DERIVING = auto()  # the rule sets fields that follow from the others, and moves no task
+    ANNOUNCING = auto()  # the tasks' events are known, and the rule may add what follows from them
+
+
+class Rule(NamedTuple):
+    """Applied inside every write, so that its effect commits with its cause."""
+
+    when: When
+    apply: Callable[[Transaction], None]
+
+
+Listener = Callable[[list[LiveEvent]], object]
 
 
 class Store:
-    def __init__(self, home: Home, *, as_guest: bool = False) -> None:
+    def __init__(
+        self, home: Home, *, as_guest: bool = False, rules: Callable[[], Sequence[Rule]] = tuple
+    ) -> None:
         """A guest does not hold the home's lock: it only reads, and creates and migrates nothing there."""
         self._is_guest = as_guest
         self.zone = get_localzone()
-        self.before_write: Callable[[], object] = lambda: None
-        self.before_task_events: list[Hook] = []  # may still change the touched tasks
-        self.after_task_events: list[Hook] = []  # may add events that follow from them
-        self.listeners: list[Callable[[list[Event]], None]] = []
-        self._unpublished: deque[list[Event]] = deque()
+        self._rules = rules
+        self._listeners: list[Listener] = []
+        self._unpublished: deque[list[LiveEvent]] = deque()
         # The connection used last is used again: each has a page cache of its own to fill.
         self._engine = create_engine(
             URL.create("sqlite", database=str(home.database)), max_overflow=-1, pool_use_lifo=True
@@ -68,19 +87,25 @@ class Store:
         """For the loop's thread alone. The changes and their events commit together, or not at all."""
         if self._is_guest:
             raise Conflict("This home is open for reading only.")
-        self.before_write()
+        rules = self._rules()
         with Session(self._engine, expire_on_commit=False) as session:
             transaction = Transaction(session, caller, self.estimates, self.zone)
             yield transaction
-            for hook in self.before_task_events:
-                hook(transaction)
-            transaction.log_task_changes()
-            for hook in self.after_task_events:
-                hook(transaction)
+            for when in When:
+                if when is When.ANNOUNCING:
+                    transaction.log_task_changes()
+                for rule in rules:
+                    if rule.when is when:
+                        rule.apply(transaction)
             events = transaction.commit()
         self.estimates = transaction.estimates
         if events:
             self._publish(events)
+
+    def subscribe(self, listener: Listener) -> Callable[[], None]:
+        """The listener hears each commit's events. Gives the function that unsubscribes it."""
+        self._listeners.append(listener)
+        return lambda: self._listeners.remove(listener) if listener in self._listeners else None
 
     def follow_zone(self) -> None:
         """Roll-ups are by local day, so they are made again when the computer has moved to another zone."""
@@ -91,12 +116,12 @@ class Store:
                 rollups.rebuild(transaction.session.connection(), self.zone)
                 transaction.estimates = rollups.read_estimates(transaction.session.connection())
 
-    def _publish(self, events: list[Event]) -> None:
+    def _publish(self, events: list[LiveEvent]) -> None:
         self._unpublished.append(events)
         if len(self._unpublished) > 1:
             return  # a listener wrote: its events wait their turn, so that all hear them in order
         while self._unpublished:
-            for listener in list(self.listeners):
+            for listener in list(self._listeners):
                 try:
                     listener(self._unpublished[0])
                 except Exception:

@@ -6,11 +6,11 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 from sqlmodel import Session, col, func, select
 
+from agentcal_desktop.domain.actions import allowed_actions, state_of
 from agentcal_desktop.domain.estimates import Estimates
 from agentcal_desktop.domain.records import Event
 from agentcal_desktop.store import task_queries
 from agentcal_desktop.store.tables import EventRow
-from agentcal_desktop.store.transaction import event_record
 
 
 def last_id(session: Session) -> int:
@@ -40,7 +40,17 @@ def replay(session: Session, estimates: Estimates, after: int, limit: int) -> li
         if row.event == "task:deleted":
             tasks[row.task_id] = data["task"]
         elif row.event.startswith("task:"):
-            data = {"task": tasks[row.task_id], **data}
+            then = tasks[row.task_id]
+            data = {"task": then | {"actions": allowed_actions(state_of(then))}, **data}
             tasks[row.task_id] = data["task"] | {name: old for name, (old, _) in (row.changes or {}).items()}
         events.append(event_record(row, data))
     return events[-len(page) :][::-1]
+
+
+def event_record(row: EventRow, data: dict[str, Any]) -> Event:
+    return Event(**event_fields(row), data=data)
+
+
+def event_fields(row: EventRow) -> dict[str, Any]:
+    shared = {name: getattr(row, name) for name in ("event", "timestamp", "actor", "task_id")}
+    return shared | {"id": row.id or 0, "changes": row.changes or {}}

@@ -4,21 +4,11 @@ from dataclasses import fields
 from datetime import datetime
 from typing import Any, TypeVar
 
+from agentcal_desktop.domain.actions import allowed_actions, state_of
 from agentcal_desktop.domain.estimates import Estimates
-from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.records import InboxItem, Message, Project, Review, Run, Task, Waiting
 from agentcal_desktop.domain.sandbox import Sandbox
 from agentcal_desktop.domain.states import (
-    Delivery,
-    ItemKind,
-    MessageMode,
-    Outcome,
-    Phase,
-    Priority,
-    Purpose,
-    SlotUse,
-    Status,
-    TaskKind,
     WaitReason,
 )
 from agentcal_desktop.store.tables import InboxRow, MessageRow, ProjectRow, RunRow
@@ -26,23 +16,12 @@ from agentcal_desktop.store.tables import InboxRow, MessageRow, ProjectRow, RunR
 _Record = TypeVar("_Record", Project, Run, Message, InboxItem)
 
 _NO_REVIEWS: dict[str, Review] = {"codex": "pending", "gemini": "pending", "claude": "pending"}
-_STATUSES = {status.value: status for status in Status}
-_PRIORITIES = {priority.value: priority for priority in Priority}
-_LANDINGS = {landing.value: landing for landing in Landing}
-_KINDS = {kind.value: kind for kind in TaskKind}
-
-TASK_COLUMNS = [field.name for field in fields(Task) if field.name not in ("depends_on", "estimate_is_set")]
+_DERIVED = ("depends_on", "estimate_is_set", "actions")
+TASK_COLUMNS = [field.name for field in fields(Task) if field.name not in _DERIVED]
 
 
 def task_record(values: dict[str, Any], depends_on: list[str], estimates: Estimates) -> Task:
     """`values` holds `TASK_COLUMNS`, and is used up. A calendar calls this thousands of times."""
-    values["status"] = _STATUSES[values["status"]]
-    values["archived_from"] = _STATUSES.get(values["archived_from"])
-    values["priority"] = _PRIORITIES[values["priority"]]
-    values["phase"] = values["phase"] and Phase(values["phase"])
-    values["kind"] = _KINDS[values["kind"]]
-    values["slot"] = values["slot"] and SlotUse(values["slot"])
-    values["landing"] = _LANDINGS.get(values["landing"])
     values["reviews"] = _NO_REVIEWS | (values["reviews"] or {})
     if waiting := values["waiting"]:
         until = waiting["until"] and datetime.fromisoformat(waiting["until"])
@@ -54,6 +33,7 @@ def task_record(values: dict[str, Any], depends_on: list[str], estimates: Estima
         usual = estimates.of(values["agent_id"], values["agent_type"], values["project_id"])
         values["estimated_duration_min"] = usual.minutes
     values["depends_on"], values["estimate_is_set"] = depends_on, estimate_is_set
+    values["actions"] = allowed_actions(state_of(values))
     task = object.__new__(Task)  # a frozen class sets its sixty fields one slow call at a time
     object.__setattr__(task, "__dict__", values)
     return task
@@ -64,15 +44,15 @@ def project_record(row: ProjectRow) -> Project:
 
 
 def run_record(row: RunRow) -> Run:
-    return _copy(Run, row, purpose=Purpose(row.purpose), outcome=row.outcome and Outcome(row.outcome))
+    return _copy(Run, row)
 
 
 def message_record(row: MessageRow) -> Message:
-    return _copy(Message, row, delivery=Delivery(row.delivery), mode=MessageMode(row.mode))
+    return _copy(Message, row)
 
 
 def inbox_record(row: InboxRow) -> InboxItem:
-    return _copy(InboxItem, row, kind=ItemKind(row.kind))
+    return _copy(InboxItem, row)
 
 
 def _copy(record: type[_Record], row: object, **converted: Any) -> _Record:

@@ -1,11 +1,28 @@
 """The tables. A change here needs a migration in `migrations/versions`."""
 
+from collections.abc import Callable
 from datetime import UTC, date, datetime
+from enum import StrEnum
 from typing import Any
 from uuid import uuid4
 
-from sqlalchemy import JSON, Index, text
+from sqlalchemy import JSON, Dialect, Index, String, text
 from sqlmodel import Field, SQLModel
+
+from agentcal_desktop.domain.landing import Landing
+from agentcal_desktop.domain.states import (
+    EndReason,
+    ItemKind,
+    MessageMode,
+    MessageStatus,
+    Outcome,
+    Phase,
+    Priority,
+    Purpose,
+    SlotUse,
+    Status,
+    TaskKind,
+)
 
 # Rows are not validated and seldom dumped, so pydantic need not prepare for either at launch.
 SQLModel.model_config["defer_build"] = True
@@ -22,6 +39,21 @@ class Json(JSON):
 
     def __init__(self, none_as_null: bool = True) -> None:
         super().__init__(none_as_null)
+
+
+class _EnumValue(String):
+    """SQLAlchemy's own `Enum` would store the members' names, and limit the column's length."""
+
+    def __init__(self, members: type[StrEnum] | None = None) -> None:
+        super().__init__()
+        self.members = members
+
+    def result_processor(self, dialect: Dialect, coltype: object) -> Callable[[str], StrEnum | None]:
+        return {member.value: member for member in self.members or ()}.get
+
+
+def enum_column(members: type[StrEnum]) -> Any:
+    return _EnumValue(members)
 
 
 def new_id() -> str:
@@ -118,10 +150,11 @@ class TaskRow(SQLModel, table=True):
 
     id: str = Field(default_factory=new_id, primary_key=True)
     title: str
-    kind: str = "task"
-    status: str = "queued"
-    archived_from: str | None = None
-    priority: str = "medium"
+    kind: TaskKind = Field(default=TaskKind.TASK, sa_type=enum_column(TaskKind))
+    status: Status = Field(default=Status.QUEUED, sa_type=enum_column(Status))
+    archived_from: Status | None = Field(default=None, sa_type=enum_column(Status))
+    end_reason: EndReason | None = Field(default=None, sa_type=enum_column(EndReason))
+    priority: Priority = Field(default=Priority.MEDIUM, sa_type=enum_column(Priority))
     agent_type: str | None = None
     agent_id: str | None = Field(default=None, foreign_key="agent.id")
     project_id: str | None = Field(default=None, foreign_key="project.id")
@@ -131,10 +164,11 @@ class TaskRow(SQLModel, table=True):
     hold: bool = False
     hold_reason: str | None = None
     trusted: bool = False
-    phase: str | None = None
+    # Changed by `Transaction.advance` alone.
+    phase: Phase | None = Field(default=None, sa_type=enum_column(Phase))
     waiting: dict[str, Any] | None = Field(default=None, sa_type=Json)
     needs_you: bool = False
-    slot: str | None = None
+    slot: SlotUse | None = Field(default=None, sa_type=enum_column(SlotUse))
     kill_requested: bool = False
     unseen: bool = False
     pinned: bool = False
@@ -155,7 +189,7 @@ class TaskRow(SQLModel, table=True):
     head_commit: str | None = None
     to_merge: list[str] | None = Field(default=None, sa_type=Json)  # commits to take in before the agent runs
     merged_at: datetime | None = None
-    landing: str | None = None
+    landing: Landing | None = Field(default=None, sa_type=enum_column(Landing))
     landing_reason: str | None = None
     checks_passed: bool | None = None
     check_confined: bool | None = None
@@ -190,17 +224,15 @@ class TaskRow(SQLModel, table=True):
     created_at: datetime = Field(default_factory=utc_now)
     updated_at: datetime = Field(default_factory=utc_now)
     # Long texts come last, so that SQLite reaches the other columns without reading them.
-    details: dict[str, Any] | None = Field(default=None, sa_type=Json)  # belongs to its kind; see `note`
+    details: dict[str, Any] | None = Field(default=None, sa_type=Json)  # see `task_details.py`
     error: str | None = None
     result: str | None = None
     description: str = ""
 
-    def note(self, **values: Any) -> None:
-        """Replaces `details` whole, as a change inside it would not be saved."""
-        self.details = (self.details or {}) | values
-
-    def detail(self, name: str, default: Any = None) -> Any:
-        return (self.details or {}).get(name, default)
+    @property
+    def outcome(self) -> Status:
+        """The status, looking through archiving."""
+        return self.archived_from or self.status
 
 
 class DependencyRow(SQLModel, table=True):
@@ -222,9 +254,9 @@ class RunRow(SQLModel, table=True):
     id: str = Field(default_factory=new_id, primary_key=True)
     task_id: str = Field(foreign_key="task.id", ondelete="CASCADE")
     number: int
-    purpose: str
+    purpose: Purpose = Field(sa_type=enum_column(Purpose))
     agent_id: str | None = Field(default=None, foreign_key="agent.id")
-    outcome: str | None = None
+    outcome: Outcome | None = Field(default=None, sa_type=enum_column(Outcome))
     error: str | None = None
     conversation_id: str | None = None
     proposals: list[str] | None = Field(default=None, sa_type=Json)  # ids of those that were taken in
@@ -244,9 +276,9 @@ class MessageRow(SQLModel, table=True):
     task_id: str = Field(foreign_key="task.id", ondelete="CASCADE", index=True)
     author: str = "person"
     cause: str | None = None  # work is sent back once for each
-    mode: str = "now"
+    mode: MessageMode = Field(default=MessageMode.NOW, sa_type=enum_column(MessageMode))
     send_at: datetime | None = None
-    delivery: str = "pending"
+    delivery: MessageStatus = Field(default=MessageStatus.PENDING, sa_type=enum_column(MessageStatus))
     run_number: int | None = None  # of the run that received it
     created_at: datetime = Field(default_factory=utc_now)
     text: str
@@ -256,7 +288,7 @@ class InboxRow(SQLModel, table=True):
     __tablename__ = "inbox_item"
 
     id: str = Field(default_factory=new_id, primary_key=True)
-    kind: str
+    kind: ItemKind = Field(sa_type=enum_column(ItemKind))
     task_id: str | None = Field(default=None, foreign_key="task.id", ondelete="CASCADE", index=True)
     run_id: str | None = Field(default=None, foreign_key="run.id", ondelete="CASCADE", index=True)
     request_id: str | None = None  # the runner's name for it

@@ -10,14 +10,25 @@ from sqlmodel import Session, col, select
 
 from agentcal_desktop.domain.errors import NotFound
 from agentcal_desktop.domain.estimates import Estimates
-from agentcal_desktop.domain.records import Caller, Event, Task, Waiting
-from agentcal_desktop.domain.states import ACTIVE, Status, TaskKind, check_move
+from agentcal_desktop.domain.events import (
+    LiveEvent,
+    Payload,
+    TaskCompleted,
+    TaskCreated,
+    TaskDeleted,
+    TaskFailed,
+    TaskUpdated,
+)
+from agentcal_desktop.domain.phases import Trigger, next_phase
+from agentcal_desktop.domain.records import Caller, Task, Waiting
+from agentcal_desktop.domain.states import ACTIVE, Status, check_move
 from agentcal_desktop.store import rollups, spans
+from agentcal_desktop.store.event_log import event_fields
 from agentcal_desktop.store.snapshots import TASK_COLUMNS, task_record
 from agentcal_desktop.store.tables import DependencyRow, EventRow, RunRow, TaskRow, utc_now
 from agentcal_desktop.store.task_queries import parent_ids
 
-_COMPARED = [field.name for field in fields(Task) if field.name != "updated_at"]
+_COMPARED = [field.name for field in fields(Task) if field.name not in ("updated_at", "actions")]
 _COUNTED = {"status", "archived_from", "kind", "agent_id", "project_id", "actual_duration_min"} | {
     *("scheduled_at", "started_at", "completed_at", "estimated_duration_min")  # these place it in time
 }
@@ -44,7 +55,7 @@ class Transaction:
         self.planned = False  # the queued tasks in it already say why they wait
         self._zone = zone
         self._stale_days: set[date] = set()
-        self._events: list[tuple[EventRow, dict[str, Any]]] = []
+        self._events: list[tuple[EventRow, Payload]] = []
 
     def task(self, task_id: str) -> TaskRow:
         """A task's row, to be changed."""
@@ -83,9 +94,12 @@ class Transaction:
             connection.execute(insert(DependencyRow), edges)
 
     def move(self, row: TaskRow, target: Status) -> None:
-        check_move(Status(row.status), target)
+        check_move(row.status, target)
         row.archived_from = row.status if target is Status.ARCHIVED else None
         row.status, row.waiting, row.slot, row.kill_requested = target, None, None, False
+
+    def advance(self, row: TaskRow, trigger: Trigger) -> None:
+        row.phase = next_phase(row.phase, trigger)
 
     def set_waiting(self, row: TaskRow, waiting: Waiting | None) -> None:
         row.waiting = to_jsonable_python(waiting)
@@ -99,16 +113,19 @@ class Transaction:
         values = {name: getattr(row, name) for name in TASK_COLUMNS}
         return task_record(values, self.touched[row.id].depends_on, self.estimates)
 
-    def emit(self, event: str, task_id: str | None = None, **data: Any) -> None:
-        self._events.append(self._event(event, task_id, data, stored=data))
+    def emit(self, payload: Payload, task_id: str | None = None) -> None:
+        self._events.append(self._event(payload, task_id, vars(payload)))
 
-    def has_emitted(self, event: str) -> bool:
-        return any(row.event == event for row, _ in self._events)
+    def has_emitted(self, *kinds: type[Payload]) -> bool:
+        return any(isinstance(payload, kinds) for _, payload in self._events)
 
     @property
-    def events(self) -> list[Event]:
-        """Those so far, still without ids. Changes to tasks are among them only in `after_task_events`."""
-        return [event_record(row, data) for row, data in self._events]
+    def events(self) -> list[LiveEvent]:
+        """Those so far, still without ids. Changes to tasks are among them only for rules that announce."""
+        return [
+            LiveEvent(**event_fields(row), data=vars(payload), payload=payload)
+            for row, payload in self._events
+        ]
 
     def log_task_changes(self) -> None:
         task_events = []
@@ -116,8 +133,8 @@ class Transaction:
             row, before = touched.row, touched.before
             if touched.deleted:
                 self._stale_days.update(filter(None, [touched.counted_on]))
-                gone = {"task": before, "task_id": task_id}
-                task_events.append(self._event("task:deleted", task_id, gone, stored=gone))
+                gone = TaskDeleted(before or self.snapshot(row), task_id)
+                task_events.append(self._event(gone, task_id, vars(gone)))
                 continue
             task = self.snapshot(row)
             changes = _differences(before, task) if before else {}
@@ -130,13 +147,14 @@ class Transaction:
             if not before or changes.keys() & _COUNTED:
                 spans.place(row, task.estimated_duration_min)
                 self._stale_days.update(filter(None, [touched.counted_on, self._counted_on(row)]))
-            name = "task:updated" if before else "task:created"
-            task_events.append(self._event(name, task_id, {"task": task}, changes=changes))
-            if before and before.status in ACTIVE and task.status in (Status.COMPLETED, Status.FAILED):
-                extra = {"error": task.error} if task.status is Status.FAILED else {}
-                task_events.append(
-                    self._event(f"task:{task.status}", task_id, {"task": task, **extra}, extra)
-                )
+            # The log keeps a task's changes and not the task, which `event_log.replay` works out again.
+            task_events.append(
+                self._event(TaskUpdated(task) if before else TaskCreated(task), task_id, changes=changes)
+            )
+            if before and before.status in ACTIVE and task.status is Status.COMPLETED:
+                task_events.append(self._event(TaskCompleted(task), task_id))
+            elif before and before.status in ACTIVE and task.status is Status.FAILED:
+                task_events.append(self._event(TaskFailed(task, task.error), task_id, {"error": task.error}))
         self._events[:0] = task_events
         if self._stale_days:
             self.session.flush()
@@ -144,7 +162,7 @@ class Transaction:
                 rollups.refresh_day(self.session.connection(), day, self._zone)
             self.estimates = rollups.read_estimates(self.session.connection())
 
-    def commit(self) -> list[Event]:
+    def commit(self) -> list[LiveEvent]:
         self.session.add_all(row for row, _ in self._events)
         self.session.commit()
         return self.events
@@ -154,21 +172,20 @@ class Transaction:
 
     def _event(
         self,
-        name: str,
+        payload: Payload,
         task_id: str | None,
-        data: dict[str, Any],
         stored: dict[str, Any] | None = None,
         changes: dict[str, list[Any]] | None = None,
-    ) -> tuple[EventRow, dict[str, Any]]:
+    ) -> tuple[EventRow, Payload]:
         row = EventRow(
-            event=name,
+            event=payload.name,
             timestamp=self.now,
             actor=self.caller.name,
             task_id=task_id,
             changes=changes or None,
             data=to_jsonable_python(stored or None),
         )
-        return row, data
+        return row, payload
 
 
 def children(session: Session, task_id: str) -> list[TaskRow]:
@@ -179,21 +196,9 @@ def children(session: Session, task_id: str) -> list[TaskRow]:
 
 def whole_of(session: Session, task: TaskRow) -> TaskRow:
     """The task that a stage or a review is part of, or else the task itself."""
-    while task.kind in (TaskKind.STAGE, TaskKind.REVIEW) and task.parent_id:
+    while task.kind.is_part and task.parent_id:
         task = session.get_one(TaskRow, task.parent_id)
     return task
-
-
-def event_record(row: EventRow, data: dict[str, Any]) -> Event:
-    return Event(
-        id=row.id or 0,
-        event=row.event,
-        timestamp=row.timestamp,
-        actor=row.actor,
-        task_id=row.task_id,
-        changes=row.changes or {},
-        data=data,
-    )
 
 
 def _differences(before: Task, after: Task) -> dict[str, list[Any]]:

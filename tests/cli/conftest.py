@@ -7,9 +7,9 @@ from click.testing import CliRunner
 
 from agentcal_desktop.cli.main import main
 from agentcal_desktop.services.api.server import ApiServer
-from agentcal_desktop.services.client import Client
 from agentcal_desktop.services.engine import Engine
-from agentcal_desktop.services.instance import Instance
+from agentcal_desktop.services.instance.client import Client
+from agentcal_desktop.services.instance.lock import Instance
 from tests.support.agents import SCRIPTED, script
 from tests.support.waiting import wait
 

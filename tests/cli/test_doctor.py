@@ -9,7 +9,7 @@ import pytest
 
 from agentcal_desktop.domain.config import Config
 from agentcal_desktop.home import Home
-from agentcal_desktop.services.inputs import AgentInput, ConfigInput
+from agentcal_desktop.services.support.inputs import AgentInput, ConfigInput
 from tests.support.agents import SCRIPTED, add_project
 
 
@@ -71,7 +71,7 @@ def test_discovery_asks_the_login_shell_only_when_allowed(cli, stored, tmp_path,
 
 
 def test_a_newer_or_damaged_database_is_reported_and_left_alone(cli, stored, home, monkeypatch):
-    monkeypatch.setattr("agentcal_desktop.services.doctor.Config", lambda: Config(port=0))
+    monkeypatch.setattr("agentcal_desktop.services.instance.doctor.Config", lambda: Config(port=0))
     stored.store.close()
     with closing(sqlite3.connect(home.database)) as database, database:
         database.execute("UPDATE alembic_version SET version_num = '9999'")
@@ -90,6 +90,6 @@ def test_a_command_agent_has_full_access_only_if_given_it(cli, stored):
 
 
 def test_a_home_that_cannot_be_made_is_a_problem(cli, tmp_path, monkeypatch):
-    monkeypatch.setattr("agentcal_desktop.services.doctor.Config", lambda: Config(port=0))
+    monkeypatch.setattr("agentcal_desktop.services.instance.doctor.Config", lambda: Config(port=0))
     (file := tmp_path / "file").touch()
     assert str(file) in examined(type(cli)(Home(file / "home")), code=1)["disk"]["detail"]

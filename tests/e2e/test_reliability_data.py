@@ -14,8 +14,8 @@ from agentcal_desktop.cli.main import main
 from agentcal_desktop.domain.errors import Invalid
 from agentcal_desktop.runner.folder import RunFolder
 from agentcal_desktop.services.engine import Engine
-from agentcal_desktop.services.inputs import ConfigInput
-from agentcal_desktop.services.upkeep import backups
+from agentcal_desktop.services.features.upkeep import backups
+from agentcal_desktop.services.support.inputs import ConfigInput
 from tests.support.agents import SCRIPTED, add_task, script
 from tests.support.faults import damage_table, held_task, outcomes, start_listening
 from tests.support.served import AGENTCAL

@@ -9,10 +9,10 @@ import threading
 import pytest
 
 from agentcal_desktop.domain.states import Phase
-from agentcal_desktop.services.endings import Endings
-from agentcal_desktop.services.instance import Instance
-from agentcal_desktop.services.launches import Launches
-from agentcal_desktop.services.uncaught import reporting_uncaught
+from agentcal_desktop.services.execution.launches import Launches
+from agentcal_desktop.services.execution.run_outcomes import RunOutcomes
+from agentcal_desktop.services.instance.lock import Instance
+from agentcal_desktop.services.support.uncaught import reporting_uncaught
 from tests.support.faults import new_task, outcomes, start_listening
 from tests.support.waiting import reaches, until
 
@@ -45,7 +45,9 @@ async def test_one_in_a_task_fails_that_task_alone(engine, problems, home, monke
         if where == "step":
             patch.setitem(engine.phases.steps, Phase.AGENT, explode)
         else:
-            patch.setattr(*{"launch": (Launches, "describe"), "ending": (Endings, "settle")}[where], explode)
+            patch.setattr(
+                *{"launch": (Launches, "describe"), "ending": (RunOutcomes, "settle")}[where], explode
+            )
         task = await reaches(engine, new_task(engine), "failed")
     assert "a surprise" in task.error and None not in outcomes(engine, task)
     assert is_told_once(problems, home)

@@ -10,7 +10,7 @@ import pytest
 
 from agentcal_desktop.runner.folder import RunFolder
 from agentcal_desktop.services.engine import Engine
-from agentcal_desktop.services.inputs import ProjectInput
+from agentcal_desktop.services.support.inputs import ProjectInput
 from tests.support.agents import add_project
 from tests.support.faults import held_task, new_task, outcomes, start_listening
 from tests.support.repos import commit_file, git

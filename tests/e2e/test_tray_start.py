@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from agentcal_desktop.services.autostart import at_login
+from agentcal_desktop.services.desktop.autostart import at_login
 
 # Prints whether the window is on show once the API is up.
 _PROGRAM = """

@@ -10,7 +10,7 @@ from contextlib import closing
 import pytest
 from PySide6.QtGui import QImage
 
-from agentcal_desktop.services.client import Client
+from agentcal_desktop.services.instance.client import Client
 from tests.support.agents import add_task, scripted_agent
 from tests.support.waiting import wait
 

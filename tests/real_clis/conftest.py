@@ -4,8 +4,8 @@ import pytest
 
 from agentcal_desktop.runner.folder import RunFolder
 from agentcal_desktop.runner.host import module_argv
-from agentcal_desktop.services.courses import Course
-from agentcal_desktop.services.inputs import ConfigInput, TaskInput
+from agentcal_desktop.services.support.inputs import ConfigInput, TaskInput
+from agentcal_desktop.services.tasks.phase_policies import PhasePolicy
 from tests.support.agents import add_project
 from tests.support.real_clis import real_cli  # noqa: F401
 from tests.support.repos import make_repo
@@ -28,11 +28,11 @@ def start(engine, repo, monkeypatch):
 
     async def start(cli, title="Do the work", description="", *, agent=None, tools=False, **changes):
         def write_changed(folder, spec):
-            server = [*module_argv("agentcal_desktop.services.run_tools"), str(folder.path)]
+            server = [*module_argv("agentcal_desktop.services.mcp.run_tools"), str(folder.path)]
             write_spec(folder, replace(spec, tools_argv=server if tools else None, **changes))
 
         if changes.get("read_only"):
-            monkeypatch.setattr(engine.courses, "of", lambda _: Course(read_only=True))
+            monkeypatch.setattr(engine.courses, "of", lambda _: PhasePolicy(read_only=True))
         monkeypatch.setattr(RunFolder, "write_spec", write_changed)
         engine.settings.update(
             ConfigInput.parse({"min_free_memory_mb": 0, "agent_memory_mb": 0, "retry_backoff_seconds": 0})

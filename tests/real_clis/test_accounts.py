@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from agentcal_desktop.services.inputs import AgentInput, TaskInput
+from agentcal_desktop.services.support.inputs import AgentInput, TaskInput
 from tests.support.real_clis import BOTH, DUMMY_KEY
 from tests.support.waiting import log_text, reaches, until
 

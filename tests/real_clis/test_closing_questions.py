@@ -2,7 +2,7 @@
 
 import pytest
 
-from agentcal_desktop.services.inputs import TaskInput
+from agentcal_desktop.services.support.inputs import TaskInput
 from tests.support.real_clis import BOTH
 from tests.support.repos import git
 from tests.support.waiting import reaches, until

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from agentcal_desktop.services.inputs import TaskInput
+from agentcal_desktop.services.support.inputs import TaskInput
 from tests.support.real_clis import BOTH
 from tests.support.waiting import logs, reaches, until
 

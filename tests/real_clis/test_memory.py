@@ -1,6 +1,5 @@
 from agentcal_desktop.domain.audit import Action, AuditQuery
-from agentcal_desktop.services.audit.service import Audit
-from agentcal_desktop.services.inputs import TaskInput
+from agentcal_desktop.services.support.inputs import TaskInput
 from tests.support.agents import add_project
 from tests.support.memory import install, write_skill
 from tests.support.real_clis import BOTH
@@ -34,5 +33,5 @@ async def test_a_convention_and_a_skill_reach_the_model(engine, cli, repo, tmp_p
     _, request = await work(bank, skills=[])
     assert "integer cents" not in request
     assert "zebra" not in request
-    [command] = Audit(engine).search(AuditQuery(action=Action.COMMAND)).entries
+    [command] = engine.audit.search(AuditQuery(action=Action.COMMAND)).entries
     assert "git status" in command.detail

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from agentcal_desktop.services.inputs import TaskInput
+from agentcal_desktop.services.support.inputs import TaskInput
 from tests.support.agents import add_task, script, scripted_agent
 from tests.support.waiting import reaches, until
 

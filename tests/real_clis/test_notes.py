@@ -1,6 +1,6 @@
 import docx
 
-from agentcal_desktop.services.sources.inputs import SourceInput
+from agentcal_desktop.services.features.sources.inputs import SourceInput
 from tests.support.agents import add_project
 from tests.support.sources import proposals, tasks_of
 from tests.support.waiting import reaches

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from agentcal_desktop.services.inputs import ProjectInput, TaskInput
+from agentcal_desktop.services.support.inputs import ProjectInput, TaskInput
 from tests.support.agents import add_project
 from tests.support.attempts import ALL, KEY, OTHERS_CODE, VARIABLE
 from tests.support.real_clis import BOTH

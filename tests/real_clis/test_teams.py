@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from agentcal_desktop.services.inputs import TaskInput
-from agentcal_desktop.services.pipelines.specs import PipelineInput
+from agentcal_desktop.services.features.pipelines.specs import PipelineInput
+from agentcal_desktop.services.support.inputs import TaskInput
 from tests.support.agents import add_project
 from tests.support.repos import git
 from tests.support.waiting import reaches, until

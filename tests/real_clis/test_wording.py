@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from agentcal_desktop.services.inputs import TaskInput
+from agentcal_desktop.services.support.inputs import TaskInput
 from tests.support.agents import add_project, script, scripted_agent
 from tests.support.repos import commit_file
 from tests.support.waiting import reaches, until

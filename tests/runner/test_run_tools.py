@@ -7,10 +7,10 @@ import sys
 from mcp import Client, StdioServerParameters, stdio_client
 
 from agentcal_desktop.runner.host import module_argv
-from agentcal_desktop.services.run_tools import MOST
+from agentcal_desktop.services.mcp.run_tools import MOST
 from tests.support.waiting import until
 
-MODULE = "agentcal_desktop.services.run_tools"
+MODULE = "agentcal_desktop.services.mcp.run_tools"
 SECRET = "s3cret-value-123"
 
 

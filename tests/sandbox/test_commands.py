@@ -12,7 +12,7 @@ import pytest
 
 from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.domain.sandbox import Need
-from agentcal_desktop.services.inputs import ProjectInput
+from agentcal_desktop.services.support.inputs import ProjectInput
 from tests.support.agents import add_project, add_task
 from tests.support.attempts import ALL
 from tests.support.confined import WORK, question

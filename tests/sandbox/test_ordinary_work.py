@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from agentcal_desktop.services.checkouts.committing import Request
-from agentcal_desktop.services.inputs import ProjectInput
+from agentcal_desktop.services.git.checkouts.committing import Request
+from agentcal_desktop.services.support.inputs import ProjectInput
 from tests.support.agents import add_project, add_task
 from tests.support.confined import WORK, in_home, question, tree_of
 from tests.support.landing import install_hook

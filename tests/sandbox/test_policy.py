@@ -16,8 +16,8 @@ from agentcal_desktop.runner.sandbox import package_managers, seatbelt
 from agentcal_desktop.runner.sandbox.confinement import Confinement
 from agentcal_desktop.runner.sandbox.policy import Access, Policy
 from agentcal_desktop.runner.sandbox.variables import is_secret
-from agentcal_desktop.services.inputs import SandboxInput
-from agentcal_desktop.services.programs import run_program
+from agentcal_desktop.services.support.inputs import SandboxInput
+from agentcal_desktop.services.support.programs import run_program
 from tests.support.attempts import Files
 
 FOLDERS = ["a", "a/b", "a/b/c", "a/b c", "a-b", "a-b/项"]

@@ -6,8 +6,7 @@ import pytest
 from agentcal_desktop.domain.audit import Action, AuditQuery
 from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.domain.records import Caller
-from agentcal_desktop.services.audit import events, service
-from agentcal_desktop.services.audit.service import Audit
+from agentcal_desktop.services.features.audit import events, service
 from agentcal_desktop.store.tables import utc_now
 from tests.support.agents import add_project, add_task, scripted_agent
 from tests.support.memory import ended_run
@@ -20,7 +19,7 @@ KEY = "dummy-key-that-must-not-leak"
 def everything(engine, limit=1000, **query):
     found, cursor = [], ""
     while cursor is not None:
-        page = Audit(engine).search(AuditQuery(**query), cursor, limit)
+        page = engine.audit.search(AuditQuery(**query), cursor, limit)
         found, cursor = found + page.entries, page.next
     return found
 
@@ -92,9 +91,9 @@ async def test_the_export_holds_no_secret(api, engine, tmp_path):
     assert "echo ********" in exported
     assert KEY not in exported
     assert (await api("GET", f"/audit?q={KEY[:12]}"))["entries"] == []
-    assert await Audit(engine).export(AuditQuery(), tmp_path / "all.jsonl") == len(exported.splitlines())
+    assert await engine.audit.export(AuditQuery(), tmp_path / "all.jsonl") == len(exported.splitlines())
     assert (tmp_path / "all.jsonl").read_text() == exported
     with pytest.raises(Conflict):
-        await Audit(engine).export(AuditQuery(), tmp_path / "nowhere" / "all.jsonl")
+        await engine.audit.export(AuditQuery(), tmp_path / "nowhere" / "all.jsonl")
     for wrong in ("cursor=zz", "cursor=5b5d", "action=danced", "limit=0"):
         await api("GET", f"/audit?{wrong}", expect=400)

@@ -12,8 +12,8 @@ import pytest
 
 from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.home import Home
-from agentcal_desktop.services import autostart
-from agentcal_desktop.services.autostart import LaunchAgent, at_login, in_menu
+from agentcal_desktop.services.desktop import autostart
+from agentcal_desktop.services.desktop.autostart import LaunchAgent, at_login, in_menu
 from tests.support.waiting import wait
 
 if sys.platform != "linux":

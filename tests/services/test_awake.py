@@ -17,8 +17,8 @@ if sys.platform != "linux":
 from jeepney import HeaderFields, MessageType, message_bus, new_method_return
 from jeepney.io.asyncio import open_dbus_connection
 
-from agentcal_desktop.services.awake import service
-from agentcal_desktop.services.inputs import ConfigInput
+from agentcal_desktop.services.features.awake import service
+from agentcal_desktop.services.support.inputs import ConfigInput
 from tests.support.agents import add_task, scripted_agent
 from tests.support.schedules import add_schedule, edit_schedule
 from tests.support.waiting import until

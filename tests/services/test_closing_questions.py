@@ -3,8 +3,8 @@
 import pytest
 
 from agentcal_desktop.services.engine import Engine
-from agentcal_desktop.services.inputs import ConfigInput
-from agentcal_desktop.services.schedules.inputs import ScheduleInput
+from agentcal_desktop.services.features.schedules.inputs import ScheduleInput
+from agentcal_desktop.services.support.inputs import ConfigInput
 from tests.support.agents import add_project, add_task, script, scripted_agent
 from tests.support.inbox import start_pipeline
 from tests.support.waiting import reaches, until

@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from agentcal_desktop.services.detection.suggestion import suggest
-from agentcal_desktop.services.git import Git
+from agentcal_desktop.services.git.command import Git
+from agentcal_desktop.services.projects.detection.suggestion import suggest
 from tests.support.repos import commit_files, git
 
 PORT = "$AGENTCAL_PORT"

@@ -1,7 +1,7 @@
 import pytest
 
 from agentcal_desktop.services.engine import Engine
-from agentcal_desktop.services.inputs import AgentInput
+from agentcal_desktop.services.support.inputs import AgentInput
 from tests.support.agents import add_task, scripted_agent
 from tests.support.waiting import reaches
 

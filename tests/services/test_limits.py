@@ -2,8 +2,8 @@
 
 from datetime import timedelta
 
-from agentcal_desktop.services.agents import agent_row, announce
-from agentcal_desktop.services.budgets import Budgets
+from agentcal_desktop.services.agents.service import agent_row, announce
+from agentcal_desktop.services.tasks.budgets import Budgets
 from agentcal_desktop.store.tables import RunRow, utc_now
 from tests.support.agents import add_task, scripted_agent
 from tests.support.waiting import reaches

@@ -2,7 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from agentcal_desktop.services.pipelines.specs import PipelineInput
+from agentcal_desktop.services.features.pipelines.specs import PipelineInput
 from tests.support.agents import add_project, add_task, limit_agent, script, scripted_agent
 from tests.support.waiting import reaches, until
 

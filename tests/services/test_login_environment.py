@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from agentcal_desktop.services import environment
 from agentcal_desktop.services.engine import Engine
+from agentcal_desktop.services.support import environment
 from tests.support.agents import add_project, add_task, scripted_agent
 from tests.support.waiting import reaches
 

@@ -1,8 +1,8 @@
 import os
 import sys
 
-from agentcal_desktop.services.git import Git
-from agentcal_desktop.services.repository_rules import rules_briefing
+from agentcal_desktop.services.execution.repository_rules import rules_briefing
+from agentcal_desktop.services.git.command import Git
 from tests.support.agents import add_project, add_task, scripted_agent
 from tests.support.repos import commit_file, git
 from tests.support.waiting import reaches

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from agentcal_desktop.services.inputs import ProjectInput
+from agentcal_desktop.services.support.inputs import ProjectInput
 from tests.support.agents import add_project, add_task, scripted_agent
 from tests.support.repos import git
 from tests.support.waiting import reaches, until
@@ -131,7 +131,7 @@ async def test_a_task_does_not_wait_for_a_reviewer_that_it_no_longer_has(engine,
     project = await add_project(engine, repo, reviewers=[offline.id])
     task = add_task(engine, FIXES, agent_id=author.id)
     await until(lambda: engine.reviews.verdicts(task.id))
-    await engine._lifecycle.stopped([task.id])  # nothing is left for it to do but wait
+    await engine.lifecycle.stopped([task.id])  # nothing is left for it to do but wait
     if how == "removed":
         engine.agents.delete(offline.id)
     else:

@@ -6,9 +6,10 @@ import pytest
 
 from agentcal_desktop.domain.errors import Conflict, Invalid
 from agentcal_desktop.domain.states import MessageMode
-from agentcal_desktop.services import messages, scheduler
 from agentcal_desktop.services.engine import Engine
-from agentcal_desktop.services.inputs import TaskInput
+from agentcal_desktop.services.scheduling import scheduler
+from agentcal_desktop.services.support.inputs import TaskInput
+from agentcal_desktop.services.tasks import messages
 from tests.support.agents import add_task, scripted_agent
 from tests.support.waiting import log_text, logs, reaches, until
 

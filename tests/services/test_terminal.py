@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from agentcal_desktop.domain.errors import Refusal
-from agentcal_desktop.services.terminal import open_terminal, terminal_command
+from agentcal_desktop.services.desktop.terminal import open_terminal, terminal_command
 from tests.support.terminal import Witness, stand_in_terminal
 from tests.support.waiting import until
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from agentcal_desktop.domain.errors import Invalid
-from agentcal_desktop.services.inputs import ProjectInput
+from agentcal_desktop.services.support.inputs import ProjectInput
 from tests.support.agents import add_project, add_task, scripted_agent
 from tests.support.repos import commit_file, git, make_repo
 from tests.support.waiting import reaches, until

@@ -15,7 +15,7 @@ from sqlalchemy.exc import OperationalError
 
 from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.home import Home
-from agentcal_desktop.services.instance import Instance
+from agentcal_desktop.services.instance.lock import Instance
 from agentcal_desktop.store.database import Store
 from agentcal_desktop.views.shell.pages import PAGE_BY_NAME
 

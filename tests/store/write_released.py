@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from agentcal_desktop.services.pull_requests.inputs import ForgeInput
+from agentcal_desktop.services.features.forges.inputs import ForgeInput
 from tests.support.agents import SCRIPTED, add_project, add_task, scripted_agent
 from tests.support.chat_service import add_channel, chat_service
 from tests.support.github import TOKEN, GitHub
@@ -65,7 +65,7 @@ async def test_write(engine, api, repo, tmp_path, monkeypatch, configure):
     hosted = make_repo(tmp_path / "hosted")
     git(hosted, "push", "-q", str(github.bare), "main")
     git(hosted, "remote", "add", "origin", github.remote_url)
-    engine.pull_requests.hosts.create(ForgeInput.parse({"api_url": github.url, "token": TOKEN}))
+    engine.forges.create(ForgeInput.parse({"api_url": github.url, "token": TOKEN}))
     hosted = await add_project(engine, hosted, delivery="pull_request")
     await done("write('b.txt')", "Under review", "pr_open", project_id=hosted.id)
 

@@ -2,9 +2,9 @@ import sys
 import textwrap
 from pathlib import Path
 
-from agentcal_desktop.services import plan_usage
-from agentcal_desktop.services.agents import agent_row, announce
-from agentcal_desktop.services.inputs import AgentInput, ProjectInput, TaskInput
+from agentcal_desktop.services.agents import plan_usage
+from agentcal_desktop.services.agents.service import agent_row, announce
+from agentcal_desktop.services.support.inputs import AgentInput, ProjectInput, TaskInput
 
 # Runs the task's description as Python, up to a line `# end`. `prompt` is all that it was sent,
 # and `later` what came after the description, without the summaries of earlier runs.

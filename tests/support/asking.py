@@ -4,7 +4,7 @@ import json
 import sys
 from pathlib import Path
 
-from agentcal_desktop.services.inputs import AgentInput, TaskInput
+from agentcal_desktop.services.support.inputs import AgentInput, TaskInput
 
 _AGENT = [sys.executable, "-S", str(Path(__file__).parents[1] / "runner" / "acp_agent.py")]
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from aiohttp import web
 
-from agentcal_desktop.services.notify.inputs import ChannelInput
+from agentcal_desktop.services.features.notify.inputs import ChannelInput
 
 SECRET = "s3cret_Hook-abcdefghijklmnopqrstuvwxyz012345"
 DISCORD = f"https://discord.com/api/webhooks/123456789012345678/{SECRET}"

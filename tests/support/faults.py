@@ -3,8 +3,9 @@
 import sqlite3
 from contextlib import closing
 
-from agentcal_desktop.services import background, lifecycle
-from agentcal_desktop.services.inputs import ConfigInput
+from agentcal_desktop.services.execution import lifecycle
+from agentcal_desktop.services.support import background
+from agentcal_desktop.services.support.inputs import ConfigInput
 from tests.support.agents import add_task, scripted_agent
 from tests.support.waiting import logs
 

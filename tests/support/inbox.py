@@ -4,10 +4,10 @@ import json
 
 from agentcal_desktop.domain.records import ENGINE
 from agentcal_desktop.domain.states import Status
-from agentcal_desktop.services.inbox import open_item
-from agentcal_desktop.services.inputs import TaskInput
-from agentcal_desktop.services.pipelines.specs import PipelineInput
-from agentcal_desktop.services.tasks import add_task
+from agentcal_desktop.services.features.pipelines.specs import PipelineInput
+from agentcal_desktop.services.inbox.service import open_item
+from agentcal_desktop.services.support.inputs import TaskInput
+from agentcal_desktop.services.tasks.service import add_task
 from agentcal_desktop.store.tables import InboxRow
 from tests.support.agents import script
 from tests.support.qt import buttons, click

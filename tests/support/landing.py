@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from agentcal_desktop.services.delivery.inputs import MergeAllInput
-from agentcal_desktop.services.inputs import ProjectInput
-from agentcal_desktop.services.pipelines.specs import PipelineInput
+from agentcal_desktop.services.features.landing.inputs import MergeAllInput
+from agentcal_desktop.services.features.pipelines.specs import PipelineInput
+from agentcal_desktop.services.support.inputs import ProjectInput
 from tests.support.agents import add_task, script
 from tests.support.repos import git
 from tests.support.waiting import reaches, until
@@ -77,7 +77,7 @@ class Bench:
 
     async def merge_all(self, *tasks):
         ids = [task.id for task in tasks] or None
-        return await self.engine.merge_queue.merge_all(self.project.id, MergeAllInput(task_ids=ids))
+        return await self.engine.changes.merge_all(self.project.id, MergeAllInput(task_ids=ids))
 
     async def queue(self):
         return await self.engine.merge_queue.get(self.project.id)

@@ -3,8 +3,8 @@
 from itertools import count
 
 from agentcal_desktop.domain.records import Caller
-from agentcal_desktop.services.memory.inputs import MemoryChange, MemoryInput
-from agentcal_desktop.services.skills.inputs import SkillSource
+from agentcal_desktop.services.features.memory.inputs import MemoryChange, MemoryInput
+from agentcal_desktop.services.features.skills.inputs import SkillSource
 from agentcal_desktop.store.tables import RunRow, TaskRow, utc_now
 
 _numbers = count(1)

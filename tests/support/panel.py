@@ -4,8 +4,8 @@ import json
 import time
 
 from agentcal_desktop.domain.records import ENGINE
-from agentcal_desktop.services.inbox import open_item
-from agentcal_desktop.services.inputs import TaskInput
+from agentcal_desktop.services.inbox.service import open_item
+from agentcal_desktop.services.support.inputs import TaskInput
 from agentcal_desktop.store.tables import InboxRow, RunRow
 
 

@@ -23,7 +23,7 @@ from pathlib import Path
 
 import pytest
 
-from agentcal_desktop.services.inputs import AgentInput
+from agentcal_desktop.services.support.inputs import AgentInput
 from tests.support.model_server import ModelServer
 
 BOTH = pytest.mark.parametrize("kind", ["codex", "claude"])

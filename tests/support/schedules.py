@@ -1,5 +1,5 @@
 from agentcal_desktop.domain.queries import TaskQuery
-from agentcal_desktop.services.schedules.inputs import ScheduleInput
+from agentcal_desktop.services.features.schedules.inputs import ScheduleInput
 
 
 async def add_schedule(engine, **fields):

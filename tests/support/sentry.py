@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 import jsonschema
 from aiohttp import web
 
-from agentcal_desktop.services.sources.inputs import SourceInput
+from agentcal_desktop.services.features.sources.inputs import SourceInput
 
 TOKEN = "sntrys_stand-in-0123456789"
 

@@ -3,7 +3,7 @@ import os
 import subprocess
 import sys
 
-from agentcal_desktop.services.client import Client
+from agentcal_desktop.services.instance.client import Client
 from tests.support.waiting import wait
 
 AGENTCAL = [sys.executable, "-m", "agentcal_desktop"]

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from agentcal_desktop.services.inputs import ProjectInput
+from agentcal_desktop.services.support.inputs import ProjectInput
 
 SAMPLES = Path(__file__).parents[1] / "swarm" / "registries"
 _TMUX = shutil.which("tmux")

@@ -5,10 +5,10 @@ from datetime import timedelta
 import pytest
 
 from agentcal_desktop.domain.errors import NotFound
-from agentcal_desktop.services.inputs import ConfigInput, ProjectInput, TaskInput
-from agentcal_desktop.services.swarm import scripts, sync
-from agentcal_desktop.services.swarm.output import new_lines
-from agentcal_desktop.services.swarm.templates import PRESETS, find_swarm, read_printed
+from agentcal_desktop.services.features.swarm import scripts, sync
+from agentcal_desktop.services.features.swarm.output import new_lines
+from agentcal_desktop.services.features.swarm.templates import PRESETS, find_swarm, read_printed
+from agentcal_desktop.services.support.inputs import ConfigInput, ProjectInput, TaskInput
 from tests.support.repos import git
 from tests.support.served import Served
 from tests.support.swarms import tmux

@@ -7,10 +7,10 @@ import pytest
 
 from agentcal_desktop.domain.queries import TaskQuery
 from agentcal_desktop.domain.registry import parse_registry
-from agentcal_desktop.services.inputs import ConfigInput, ProjectInput, TaskInput
-from agentcal_desktop.services.swarm import swarm as following
-from agentcal_desktop.services.swarm.merging import LEFT
-from agentcal_desktop.services.swarm.publishing import publish
+from agentcal_desktop.services.features.swarm import swarm as following
+from agentcal_desktop.services.features.swarm.merging import LEFT
+from agentcal_desktop.services.features.swarm.publishing import publish
+from agentcal_desktop.services.support.inputs import ConfigInput, ProjectInput, TaskInput
 from tests.support.repos import git, make_repo
 from tests.support.swarms import SAMPLES
 from tests.support.waiting import log_text, logs, reaches, until

@@ -14,8 +14,8 @@ from agentcal_desktop.domain.errors import Conflict, Invalid, NeedsToken, NotFou
 from agentcal_desktop.domain.records import Caller
 from agentcal_desktop.services.api.access import Access
 from agentcal_desktop.services.api.routing import Call, Query, Route
-from agentcal_desktop.services.background import cause
 from agentcal_desktop.services.engine import Engine
+from agentcal_desktop.services.support.background import cause
 
 MAX_BODY = 4 << 20
 CALLER = web.RequestKey("caller", Caller)

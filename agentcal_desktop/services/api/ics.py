@@ -10,7 +10,7 @@ from agentcal_desktop.domain.queries import TaskQuery
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import Status
 from agentcal_desktop.runner.text import clip, plain
-from agentcal_desktop.services.task_reader import TaskReader
+from agentcal_desktop.services.tasks.reader import TaskReader
 
 MOST_OF_EACH = 2000  # of what is past, and of what is to come
 

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 from agentcal_desktop.domain.errors import Invalid, no_such
 from agentcal_desktop.domain.records import Caller
 from agentcal_desktop.services.engine import Engine
-from agentcal_desktop.services.inputs import explain
+from agentcal_desktop.services.support.inputs import explain
 
 T = TypeVar("T")
 Handler = TypeVar("Handler", bound=Callable[..., Any])

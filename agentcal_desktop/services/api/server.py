@@ -10,7 +10,7 @@ from functools import partial
 from aiohttp import web
 
 from agentcal_desktop.domain.errors import Conflict, Refusal
-from agentcal_desktop.domain.records import Event
+from agentcal_desktop.domain.events import LiveEvent
 from agentcal_desktop.runner.files import write_atomic
 from agentcal_desktop.services.api.access import Access
 from agentcal_desktop.services.api.handling import MAX_BODY, guard, handle, refuse_body
@@ -92,7 +92,7 @@ class ApiServer:
         if earlier:
             await earlier.stop()
 
-    def _follow_port(self, _events: list[Event]) -> None:
+    def _follow_port(self, _events: list[LiveEvent]) -> None:
         port, background = self._engine.settings.config.port, self._engine.background
         if port != self._configured_port:
             self._configured_port = port

@@ -9,6 +9,7 @@ from aiohttp import WSCloseCode, web
 from pydantic import Field
 from pydantic_core import to_json
 
+from agentcal_desktop.domain.events import LiveEvent
 from agentcal_desktop.domain.records import Event
 from agentcal_desktop.services.api.routing import Query
 from agentcal_desktop.services.engine import Engine
@@ -71,7 +72,7 @@ class _Client:
         self._backlog: deque[Event | _Lines] = deque()
         self._wake = asyncio.Event()
 
-    def hear(self, events: list[Event]) -> None:
+    def hear(self, events: list[LiveEvent]) -> None:
         self._backlog += events
         self._queued()
 

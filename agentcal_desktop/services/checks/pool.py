@@ -15,11 +15,11 @@ from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.runner.files import write_atomic
 from agentcal_desktop.runner.host import try_lock
 from agentcal_desktop.runner.sandbox.policy import Policy
-from agentcal_desktop.services.checkouts import copies, private_git, submodules, taking_in, untrusted
-from agentcal_desktop.services.checkouts.leftovers import is_cache_folder
-from agentcal_desktop.services.checkouts.worktree import ignore_pattern
 from agentcal_desktop.services.checks.job import Job
-from agentcal_desktop.services.git import Git
+from agentcal_desktop.services.git.checkouts import copies, private_git, submodules, taking_in, untrusted
+from agentcal_desktop.services.git.checkouts.leftovers import is_cache_folder
+from agentcal_desktop.services.git.checkouts.worktree import ignore_pattern
+from agentcal_desktop.services.git.command import Git
 from agentcal_desktop.services.sandbox import ports
 from agentcal_desktop.services.sandbox.places import Place
 

@@ -14,10 +14,10 @@ from typing import IO
 from agentcal_desktop.domain.diffs import named
 from agentcal_desktop.domain.errors import Conflict, Refusal
 from agentcal_desktop.runner.sandbox.policy import Policy
-from agentcal_desktop.services.checkouts import untrusted
 from agentcal_desktop.services.checks.commands import Ran, run_command
 from agentcal_desktop.services.checks.job import MERGE_HOOK, Command, Job, Trial, write_trials
 from agentcal_desktop.services.checks.pool import CleanCheckout, claim
+from agentcal_desktop.services.git.checkouts import untrusted
 
 _LONGEST_PATCH = 3000
 _LONGEST_OUTPUT = 4000

@@ -10,13 +10,13 @@ from agentcal_desktop.domain.sandbox import Blocked
 from agentcal_desktop.domain.states import Outcome
 from agentcal_desktop.home import Home
 from agentcal_desktop.runner.folder import RunFolder
-from agentcal_desktop.runner.processes import end_run
 from agentcal_desktop.runner.protocol import Result, Spec
 from agentcal_desktop.runner.sandbox.variables import secret_names
 from agentcal_desktop.services.checks.job import Job
 from agentcal_desktop.services.checks.service import Checks, Recipe
-from agentcal_desktop.services.programs import start_runner
+from agentcal_desktop.services.machines.interface import Machine, RunHandle
 from agentcal_desktop.services.sandbox.asking import ask
+from agentcal_desktop.services.support.background import wait_for_event
 from agentcal_desktop.store.database import Store
 from agentcal_desktop.store.tables import new_id
 
@@ -24,10 +24,13 @@ _LOOK_EVERY = 0.2
 
 
 class CheckRuns:
-    def __init__(self, store: Store, home: Home, checks: Checks, environment: dict[str, str]) -> None:
+    def __init__(
+        self, store: Store, home: Home, checks: Checks, machine: Machine, environment: dict[str, str]
+    ) -> None:
         self._store = store
         self._home = home
         self._checks = checks
+        self._machine = machine
         self._environment = environment
         self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
@@ -45,9 +48,9 @@ class CheckRuns:
         async with self._locks[project.id]:
             job, left = await self._checks.job(recipe, commit, baseline), Job.read(folder.path)
             if left and (left.tree, left.recipe) != (job.tree, job.recipe):
-                await asyncio.to_thread(end_run, folder)
+                await self._left_run(project.id).kill()
             with suppress(Blocked):
-                await self._collect(project.id)  # what the app's last start left
+                await self._collect(project.id, self._left_run(project.id))  # what the app's last start left
             if self._checks.verdict(recipe, job.tree):
                 return
             limit = project.check_timeout_seconds
@@ -62,33 +65,40 @@ class CheckRuns:
                 timeout_seconds=limit,
                 stall_seconds=limit,
             )
-            folder.write_spec(spec)
-            await asyncio.shield(start_runner(folder.path, self._environment))
-            result = await self._collect(project.id)
+            run = self._machine.run(spec.run_id, folder)
+            await run.launch(spec, self._environment)
+            result = await self._collect(project.id, run)
         if not (self._checks.verdict(recipe, job.tree) or (result and result.outcome is Outcome.KILLED)):
             raise Conflict(
                 f"The check could not be run. {result.message or result.error if result else ''}".strip()
             )
 
     def stop(self, project_id: str) -> None:
-        if (folder := self._folder(project_id)).has_spec():
-            folder.send({"kind": "stop"})
+        if (run := self._left_run(project_id)).folder.has_spec():
+            run.signal({"kind": "stop"})
 
-    async def _collect(self, project_id: str) -> Result | None:
-        folder, result, trial = self._folder(project_id), None, None
-        while folder.is_alive():  # an adopted runner is no child of ours
-            await asyncio.sleep(_LOOK_EVERY)
+    async def _collect(self, project_id: str, run: RunHandle) -> Result | None:
+        folder, result, trial = run.folder, None, None
+        with run.following(changed := asyncio.Event()):
+            while run.is_alive():
+                await wait_for_event(changed, _LOOK_EVERY)
+                changed.clear()
         with suppress(ValueError):
             result = folder.read_result()
         if result:
             with self._store.write() as transaction:
                 trial = self._checks.record(transaction, project_id, folder.path, result)
         elif folder.has_spec():
-            await asyncio.to_thread(end_run, folder)
+            await run.kill()
         shutil.rmtree(folder.path, ignore_errors=True)
         if trial and trial.needs and not trial.succeeded:
             raise Blocked.of("The project's check", trial.needs)
         return result
+
+    def _left_run(self, project_id: str) -> RunHandle:
+        """Whichever run has the project's folder now."""
+        folder = self._folder(project_id)
+        return self._machine.run(folder.run_id() or new_id(), folder)
 
     def _folder(self, project_id: str) -> RunFolder:
         return RunFolder(self._home.checks / project_id / "run")

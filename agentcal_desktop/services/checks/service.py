@@ -17,13 +17,14 @@ from agentcal_desktop.home import Home
 from agentcal_desktop.runner.protocol import Result
 from agentcal_desktop.runner.sandbox.policy import needs_of
 from agentcal_desktop.runner.text import storable
-from agentcal_desktop.services.checkouts import copies
 from agentcal_desktop.services.checks import pool
 from agentcal_desktop.services.checks.job import MERGE_HOOK, Command, Job, Trial, read_trials
 from agentcal_desktop.services.checks.verdicts import mark_passed
-from agentcal_desktop.services.git import Git
-from agentcal_desktop.services.sandbox.service import Sandboxes, learn
-from agentcal_desktop.services.worktrees import base_tip
+from agentcal_desktop.services.git.checkouts import copies
+from agentcal_desktop.services.git.command import Git
+from agentcal_desktop.services.git.worktrees import base_tip
+from agentcal_desktop.services.projects.hosts import learn
+from agentcal_desktop.services.sandbox.service import Sandboxes
 from agentcal_desktop.store.database import Store
 from agentcal_desktop.store.landing_tables import CheckVerdictRow
 from agentcal_desktop.store.tables import RunRow, TaskRow, utc_now
@@ -138,7 +139,9 @@ class Checks:
                 transaction.session.merge(CheckVerdictRow(project_id=project_id, **found))
         return trials[0] if trials else None
 
-    def take_in(self, transaction: Transaction, task: TaskRow, run: RunRow, result: Result) -> Trial | None:
+    def record_for_task(
+        self, transaction: Transaction, task: TaskRow, run: RunRow, result: Result
+    ) -> Trial | None:
         """For a task's own check. Gives the trial if it failed."""
         if (trial := self.record(transaction, task.project_id or "", self._folder(run), result)) is None:
             return None

@@ -6,7 +6,7 @@ from sqlmodel import col, select
 
 from agentcal_desktop.domain.diffs import named
 from agentcal_desktop.domain.landing import NOT_KEPT, LeftOutReason
-from agentcal_desktop.services.prompts import fenced, template
+from agentcal_desktop.services.tasks.prompts import fenced, template
 from agentcal_desktop.store.database import Store
 from agentcal_desktop.store.landing_tables import CheckVerdictRow
 from agentcal_desktop.store.tables import TaskRow

@@ -5,13 +5,15 @@ from dataclasses import asdict
 
 from sqlmodel import Session
 
+from agentcal_desktop.domain.events import InboxAnswered, ProjectEvent, ProjectUpdated
 from agentcal_desktop.domain.sandbox import Blocked, Need, Sandbox, needs_from
-from agentcal_desktop.domain.states import ItemKind
+from agentcal_desktop.domain.states import EndReason, ItemKind
 from agentcal_desktop.runner.protocol import APPROVE, APPROVE_FOR_PROJECT, REJECT
-from agentcal_desktop.services.inbox import UNATTENDED, close_item, open_item, open_rows
-from agentcal_desktop.services.moves import fail
+from agentcal_desktop.services.inbox.service import UNATTENDED, close_item, open_item, open_rows
+from agentcal_desktop.services.tasks.transitions import fail
 from agentcal_desktop.store.snapshots import project_record
 from agentcal_desktop.store.tables import InboxRow, ProjectRow, TaskRow
+from agentcal_desktop.store.task_details import SandboxDetails
 from agentcal_desktop.store.transaction import Transaction
 
 
@@ -47,7 +49,7 @@ def on_behalf_of_agent(transaction: Transaction, item: InboxRow, needs: list[Nee
     """Completes an agent's request. False if the answer is known already, and has been put in it."""
     task = transaction.task(item.task_id or "")
     item.data = item.data | {"project_id": task.project_id, "needs": _stored(needs)}
-    declined, is_asked = needs_from(task.detail("declined_needs", [])), False
+    declined, is_asked = needs_from(SandboxDetails.of(task).declined_needs), False
     if task.project_id:
         project = transaction.session.get_one(ProjectRow, task.project_id)
         item.options = [*item.options[:-1], APPROVE_FOR_PROJECT, REJECT]
@@ -63,23 +65,24 @@ def on_behalf_of_agent(transaction: Transaction, item: InboxRow, needs: list[Nee
 
 def apply_answers(transaction: Transaction) -> None:
     """One answer settles every task that waits for the same, and so does a change of the project's settings."""
-    if not any(map(transaction.has_emitted, ("inbox:answered", "project:updated", "project:deleted"))):
+    if not transaction.has_emitted(InboxAnswered, ProjectEvent):
         return
     for event in transaction.events:
-        if event.event == "inbox:answered" and "needs" in event.data["item"].data:
-            _apply(transaction, transaction.session.get_one(InboxRow, event.data["item"].id))
+        if isinstance(event.payload, InboxAnswered) and "needs" in event.payload.item.data:
+            _apply(transaction, transaction.session.get_one(InboxRow, event.payload.item.id))
     for event in transaction.events:
-        if event.event.startswith("project:"):
-            _close_settled(transaction, transaction.session.get_one(ProjectRow, event.data["project"].id))
+        if isinstance(event.payload, ProjectEvent):
+            _close_settled(transaction, transaction.session.get_one(ProjectRow, event.payload.project.id))
 
 
 def _apply(transaction: Transaction, item: InboxRow) -> None:
     needs, project_id = item.data["needs"], item.data["project_id"]
     task = transaction.task(item.task_id) if item.task_id else None
     if task and item.answer == REJECT:
-        task.note(declined_needs=[*task.detail("declined_needs", []), *needs])
+        details = SandboxDetails.of(task)
+        details.declined_needs = [*details.declined_needs, *needs]
         if not needs:
-            fail(transaction, task, "It was not allowed to run without a sandbox.")
+            fail(transaction, task, "It was not allowed to run without a sandbox.", EndReason.REJECTED)
     if project_id is None:
         return
     project = transaction.session.get_one(ProjectRow, project_id)
@@ -94,7 +97,7 @@ def _apply(transaction: Transaction, item: InboxRow) -> None:
         ask(transaction, project_id, Blocked.of(f"An agent in {project.name}", needs_from(needs)))
     if before != (project.sandbox, project.runs_without_sandbox, project.declined_needs):
         project.updated_at = transaction.now
-        transaction.emit("project:updated", project=project_record(project))
+        transaction.emit(ProjectUpdated(project_record(project)))
 
 
 def _close_settled(transaction: Transaction, project: ProjectRow) -> None:

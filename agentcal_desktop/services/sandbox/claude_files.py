@@ -12,9 +12,9 @@ from typing import Any
 from agentcal_desktop.runner.drivers.claude_settings import RepositoryFiles, merged
 from agentcal_desktop.runner.files import write_atomic
 from agentcal_desktop.runner.host import module_argv, shell_argv
-from agentcal_desktop.services.checkouts.worktree import Worktree
-from agentcal_desktop.services.git import Git
-from agentcal_desktop.services.worktrees import Worktrees, base_tip
+from agentcal_desktop.services.git.checkouts.worktree import Worktree
+from agentcal_desktop.services.git.command import Git
+from agentcal_desktop.services.git.worktrees import base_tip
 
 _SETTINGS, _LOCAL_SETTINGS, _SERVERS = ".claude/settings.json", ".claude/settings.local.json", ".mcp.json"
 _RULES = ("CLAUDE.md", ".claude/CLAUDE.md")
@@ -28,9 +28,8 @@ _LOGIN_HELPERS = (
 )
 
 
-async def write(worktrees: Worktrees, tree: Worktree, folder: Path) -> bool:
+async def write(git: Git, repository: Git, tree: Worktree, folder: Path) -> bool:
     """Into the run's folder. False if the worktree holds nothing that Claude Code would run."""
-    git, repository = await worktrees.inside(tree), worktrees.repository(tree)
     has_files = any((tree.path / name).exists() for name in (_SETTINGS, _LOCAL_SETTINGS, _SERVERS))
     if not (has_files or (tree.path / ".claude").exists()):
         return False

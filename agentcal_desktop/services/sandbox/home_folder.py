@@ -8,7 +8,7 @@ from pathlib import Path
 
 from agentcal_desktop.runner.sandbox import package_managers
 from agentcal_desktop.runner.sandbox.policy import Access, Policy
-from agentcal_desktop.services.checkouts.private_git import remove
+from agentcal_desktop.services.git.checkouts.private_git import remove
 from agentcal_desktop.services.sandbox import toolchains
 
 # Shared by all of a project's worktrees. Whatever else a command puts in HOME stays with its own worktree.

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from agentcal_desktop.runner.sandbox.policy import Access, Policy
-from agentcal_desktop.services.checkouts.private_git import PROTECTED
+from agentcal_desktop.services.git.checkouts.private_git import PROTECTED
 from agentcal_desktop.services.sandbox import home_folder
 
 # The cache is on another mount than the worktree. Poetry's environment must be found from outside too.

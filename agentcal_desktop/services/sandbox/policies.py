@@ -11,7 +11,7 @@ from pathlib import Path
 from agentcal_desktop.domain.sandbox import READ_ONLY, Sandbox
 from agentcal_desktop.runner.sandbox import package_managers, variables
 from agentcal_desktop.runner.sandbox.policy import Access, Policy, host_entries
-from agentcal_desktop.services.git import Git
+from agentcal_desktop.services.git.command import Git
 from agentcal_desktop.services.sandbox import toolchains
 
 # Beside the user's home: other programs' sockets and temporary files, other accounts, and other disks.

@@ -11,8 +11,8 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from agentcal_desktop.domain.errors import Conflict
-from agentcal_desktop.services.programs import Finished, run_program
 from agentcal_desktop.services.sandbox.places import Place, ProjectPolicy
+from agentcal_desktop.services.support.programs import Finished, run_program
 
 _SECONDS = 20
 _PYTHON = (

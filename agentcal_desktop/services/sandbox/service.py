@@ -6,9 +6,8 @@ import json
 import os
 import time
 from collections import defaultdict
-from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Literal
@@ -17,23 +16,23 @@ from urllib.parse import urlsplit
 from sqlmodel import select
 
 from agentcal_desktop.domain.records import Project
-from agentcal_desktop.domain.sandbox import READ_ONLY, Blocked, Need, NeedKind, Sandbox, needs_from
+from agentcal_desktop.domain.sandbox import READ_ONLY, Blocked, Sandbox, needs_from
 from agentcal_desktop.home import Home
 from agentcal_desktop.runner.files import write_atomic
 from agentcal_desktop.runner.host import command_argv
 from agentcal_desktop.runner.sandbox import probe
 from agentcal_desktop.runner.sandbox.policy import Access
-from agentcal_desktop.services.checkouts import git_settings
-from agentcal_desktop.services.checkouts.private_git import remove
-from agentcal_desktop.services.git import Git
-from agentcal_desktop.services.inbox import close_item
+from agentcal_desktop.services.git.checkouts import git_settings
+from agentcal_desktop.services.git.checkouts.private_git import remove
+from agentcal_desktop.services.git.command import Git
+from agentcal_desktop.services.inbox.service import close_item
+from agentcal_desktop.services.projects.hosts import learn
 from agentcal_desktop.services.sandbox import policies, ports, registries, toolchains
 from agentcal_desktop.services.sandbox.asking import unconfined_questions
 from agentcal_desktop.services.sandbox.places import ProjectPolicy
 from agentcal_desktop.store.database import Store
-from agentcal_desktop.store.snapshots import project_record
 from agentcal_desktop.store.tables import ProjectRow, TaskRow, utc_now
-from agentcal_desktop.store.transaction import Transaction
+from agentcal_desktop.store.task_details import SandboxDetails
 
 _PROBE_EVERY = timedelta(minutes=1)
 _IDLE_CACHE_SECONDS = 30 * 24 * 3600
@@ -182,7 +181,7 @@ class Sandboxes:
             task = session.get(TaskRow, task_id) if task_id else None
         others = [one.path for one in projects if one.id != project_id and one.path != str(git.folder)]
         declined = [need for one in projects if one.id == project_id for need in one.declined_needs]
-        declined += task.detail("declined_needs", []) if task else []
+        declined += SandboxDetails.of(task).declined_needs if task else []
         settings, files = await git_settings.personal(git)
         kept.mkdir(parents=True, exist_ok=True)
         # Only if it differs: commands that are running would lose the file that is mounted for them.
@@ -201,15 +200,6 @@ class Sandboxes:
         with suppress(OSError, ValueError, LookupError):
             return [urlsplit(json.loads(self._home.api_file.read_bytes())["url"]).port or 80]
         return []
-
-
-def learn(transaction: Transaction, project_id: str, hosts: Iterable[str]) -> None:
-    """Lists the hosts that the user's own commands have contacted."""
-    project = transaction.session.get_one(ProjectRow, project_id)
-    sandbox = Sandbox(**project.sandbox)
-    if (wider := sandbox.allowing(Need(NeedKind.HOST, host) for host in hosts)) != sandbox:
-        project.sandbox, project.updated_at = asdict(wider), transaction.now
-        transaction.emit("project:updated", project=project_record(project))
 
 
 def _words(command: str | list[str] | None, environment: dict[str, str]) -> list[str]:

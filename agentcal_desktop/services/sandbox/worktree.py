@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from agentcal_desktop.runner.sandbox.policy import Access, Policy
-from agentcal_desktop.services.checkouts import untrusted
-from agentcal_desktop.services.checkouts.worktree import Worktree
+from agentcal_desktop.services.git.checkouts import untrusted
+from agentcal_desktop.services.git.checkouts.worktree import Worktree
 from agentcal_desktop.services.sandbox.places import Place, ProjectPolicy
 from agentcal_desktop.services.sandbox.service import Sandboxes
 

@@ -11,7 +11,6 @@ from shiboken6 import isValid
 
 from agentcal_desktop.domain.audit import AuditEntry, AuditQuery
 from agentcal_desktop.models.refresher import Refresher
-from agentcal_desktop.services.audit.service import Audit
 from agentcal_desktop.views.audit.model import DETAIL, TASK, WHAT, WHEN, WHO, AuditModel, action_names
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.page_header import PageHeader
@@ -71,7 +70,7 @@ class AuditDetail(QFrame):
 class AuditPage(QWidget):
     def __init__(self, context: Context) -> None:
         super().__init__()
-        self._context, self._audit = context, Audit(context.engine)
+        self._context, self._audit = context, context.engine.audit
         self._job: asyncio.Task[None] | None = None
         self._shown: AuditQuery | None = None
         self._next: str | None = None

@@ -182,7 +182,7 @@ class DeliveryCard(QFrame):
             is_queued=is_queued,
             refused=self.requests.refusal(task, self._diff),
             # Only a merge that AgentCal made here can be undone: not the forge's, nor one made by hand.
-            is_revertible=bool(task.merged_at and not task.pr_number and engine.changes.row(task.id).landed),
+            is_revertible=bool(task.merged_at and not task.pr_number and engine.landings.row(task.id).landed),
         )
 
     def _draw(self, task: Task) -> None:

@@ -9,7 +9,7 @@ from shiboken6 import isValid
 
 from agentcal_desktop.domain.landing import MergeReport
 from agentcal_desktop.domain.records import Project, Task
-from agentcal_desktop.services.delivery.inputs import MergeAllInput
+from agentcal_desktop.services.features.landing.inputs import MergeAllInput
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.task_panel.parts import SnugScroll
@@ -50,7 +50,7 @@ class MergeAll(QObject):
     async def _merge(self, project: Project, tasks: list[Task], commits: dict[str, str]) -> None:
         given = MergeAllInput.parse({"task_ids": [task.id for task in tasks], "commits": commits})
         try:
-            report = await self._context.engine.merge_queue.merge_all(project.id, given)
+            report = await self._context.engine.changes.merge_all(project.id, given)
         finally:
             self.pending.discard(project.id)
             if isValid(self):

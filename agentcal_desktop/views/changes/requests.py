@@ -14,8 +14,8 @@ from agentcal_desktop.domain.diffs import Diff, MergeMethod
 from agentcal_desktop.domain.errors import Refusal
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import Status
-from agentcal_desktop.services.delivery.inputs import RevertInput
-from agentcal_desktop.services.pull_requests.vetting import FailsMerged
+from agentcal_desktop.services.features.landing.inputs import RevertInput
+from agentcal_desktop.services.features.pull_requests.vetting import FailsMerged
 from agentcal_desktop.views.calendar.captions import short_title
 from agentcal_desktop.views.changes.wording import titles_text
 from agentcal_desktop.views.context import Context

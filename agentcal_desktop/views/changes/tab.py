@@ -7,7 +7,7 @@ from shiboken6 import isValid
 from agentcal_desktop.domain.diffs import Diff
 from agentcal_desktop.domain.errors import Refusal
 from agentcal_desktop.domain.records import Task
-from agentcal_desktop.domain.states import CHORES, TaskKind
+from agentcal_desktop.domain.states import READ_ONLY_KINDS, TaskKind
 from agentcal_desktop.models.diff_drafts import Drafts
 from agentcal_desktop.models.refresher import Refresher
 from agentcal_desktop.views.changes.browser import Browser
@@ -28,7 +28,7 @@ _WHILE_WORKING_MS = 4000
 
 def has_changes(task: Task) -> bool:
     """Whether AgentCal made a branch for the task."""
-    return bool(task.branch and task.worktree_path) and task.kind not in (TaskKind.SWARM, *CHORES)
+    return bool(task.branch and task.worktree_path) and task.kind not in (TaskKind.SWARM, *READ_ONLY_KINDS)
 
 
 def has_own_work(task: Task) -> bool:

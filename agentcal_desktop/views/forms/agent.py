@@ -21,7 +21,7 @@ _HAVE_EXTRA_USAGE = ("codex", "claude")
 
 class AgentForm(Form):
     def __init__(self, context: Context, parent: QWidget, agent: Agent | None = None) -> None:
-        from agentcal_desktop.services.inputs import AGENT_TYPES
+        from agentcal_desktop.services.support.inputs import AGENT_TYPES
 
         super().__init__(context, parent)
         self._agent = agent
@@ -81,7 +81,7 @@ class AgentForm(Form):
         }
 
     async def save(self) -> None:
-        from agentcal_desktop.services.inputs import AgentInput
+        from agentcal_desktop.services.support.inputs import AgentInput
 
         if self.type.value() in _NEED_A_COMMAND and not self._arguments():
             self.command.setFocus()

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QFileDialog, QStackedWidget, QTabBar, Q
 from agentcal_desktop.domain.errors import Invalid, Refusal
 from agentcal_desktop.domain.records import Project
 from agentcal_desktop.domain.sandbox import Sandbox
-from agentcal_desktop.services.inputs import ProjectInput, RepositoryInput
+from agentcal_desktop.services.support.inputs import ProjectInput, RepositoryInput
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.form import Form, Values, captioned, field, side_by_side
 from agentcal_desktop.views.language import translated

@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QWidget
 from agentcal_desktop.domain.errors import Invalid
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import AgentStatus, Priority, Status
-from agentcal_desktop.services.inputs import TaskInput
-from agentcal_desktop.services.pipelines.specs import PipelineInput
+from agentcal_desktop.services.features.pipelines.specs import PipelineInput
+from agentcal_desktop.services.support.inputs import TaskInput
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.dependencies import DependencyPicker
 from agentcal_desktop.views.forms.form import Form, Values, captioned, side_by_side

@@ -6,7 +6,7 @@ from PySide6.QtCore import QCoreApplication
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from agentcal_desktop.domain.records import Task
-from agentcal_desktop.services.inputs import TaskInput
+from agentcal_desktop.services.support.inputs import TaskInput
 from agentcal_desktop.views import words
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.form import Form, Values, captioned, side_by_side

@@ -7,7 +7,7 @@ from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import Status, WaitReason
 from agentcal_desktop.models.graph import cycle_through, graph_tasks
 from agentcal_desktop.models.refresher import Refresher
-from agentcal_desktop.services.inputs import TaskInput
+from agentcal_desktop.services.support.inputs import TaskInput
 from agentcal_desktop.views import task_state, words
 from agentcal_desktop.views.calendar.captions import short_title
 from agentcal_desktop.views.context import Context

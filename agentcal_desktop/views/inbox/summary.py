@@ -8,7 +8,7 @@ from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QFrame
 from shiboken6 import isValid
 
-from agentcal_desktop.services.digest import Digest, Look, digest, look_now
+from agentcal_desktop.services.inbox.digest import Digest, Look, digest, look_now
 from agentcal_desktop.views import words
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, Label

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
 from agentcal_desktop.domain.memory import MemoryEntry, MemoryKind, Origin
-from agentcal_desktop.services.memory.inputs import MemoryChange
+from agentcal_desktop.services.features.memory.inputs import MemoryChange
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.memory.form import EntryForm
 from agentcal_desktop.views.memory.words import kind_name, origin_name

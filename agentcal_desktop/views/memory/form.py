@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QWidget
 
 from agentcal_desktop.domain.errors import Invalid
 from agentcal_desktop.domain.memory import MemoryEntry, MemoryKind
-from agentcal_desktop.services.memory.inputs import MemoryChange, MemoryInput
+from agentcal_desktop.services.features.memory.inputs import MemoryChange, MemoryInput
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.form import Form, Values, captioned, field, side_by_side
 from agentcal_desktop.views.language import translated
@@ -30,7 +30,9 @@ class EntryForm(Form):
         place = (entry.kind, entry.project_id) if entry else (MemoryKind.PROJECT, context.project_filter)
         self.place = Combo(self.tr("Keep it as"), places.items(), place)
         roles: dict[str | None, str] = {None: self.tr("Every agent")}
-        roles |= {role.name: translated(role.title) for role in context.engine.pipelines.role_shelf.entries()}
+        roles |= {
+            role.name: translated(role.title) for role in context.engine.pipelines.role_library.entries()
+        }
         if entry and entry.role:
             roles.setdefault(entry.role, entry.role)
         self.role = Combo(self.tr("For the role"), roles.items(), entry.role if entry else None)

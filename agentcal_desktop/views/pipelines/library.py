@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from agentcal_desktop.domain.errors import Refusal
 from agentcal_desktop.domain.pipelines import LibraryFile
-from agentcal_desktop.services.pipelines.library import Shelf
-from agentcal_desktop.services.pipelines.service import PLAN_IT_FOR_ME
+from agentcal_desktop.services.features.pipelines.library import TomlLibrary
+from agentcal_desktop.services.features.pipelines.service import PLAN_IT_FOR_ME
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.widgets.buttons import Button, Segmented
@@ -50,9 +50,9 @@ class LibraryDialog(Dialog):
         super().changeEvent(event)
 
     @property
-    def _shelf(self) -> Shelf[Any]:
+    def _shelf(self) -> TomlLibrary[Any]:
         pipelines = self._context.engine.pipelines
-        return pipelines.role_shelf if self.shelves.value() == "roles" else pipelines.template_shelf
+        return pipelines.role_library if self.shelves.value() == "roles" else pipelines.template_library
 
     def _fill(self) -> None:
         if (entries := self._shelf.entries()) != self._drawn:

@@ -13,7 +13,7 @@ from agentcal_desktop.domain.layers import Edge
 from agentcal_desktop.domain.records import InboxItem
 from agentcal_desktop.domain.task_graph import PlannedTask, without_collisions
 from agentcal_desktop.runner.protocol import APPROVE, REJECT
-from agentcal_desktop.services.pipelines.specs import PlanInput
+from agentcal_desktop.services.features.pipelines.specs import PlanInput
 from agentcal_desktop.views import words
 from agentcal_desktop.views.calendar.captions import short_title
 from agentcal_desktop.views.context import Context

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from agentcal_desktop.domain.records import Project
 from agentcal_desktop.domain.sandbox import TriedCommand
-from agentcal_desktop.services.detection.suggestion import Suggestion
+from agentcal_desktop.services.projects.detection.suggestion import Suggestion
 from agentcal_desktop.views.forms.form import Values
 from agentcal_desktop.views.theme import Theme
 from agentcal_desktop.views.widgets.buttons import Button

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QFrame, QWidget
 from agentcal_desktop.domain.errors import Invalid
 from agentcal_desktop.domain.records import Project
 from agentcal_desktop.domain.sandbox import READ_ONLY, Need, NeedKind, Sandbox, needs_from
-from agentcal_desktop.services.inputs import SandboxInput
+from agentcal_desktop.services.support.inputs import SandboxInput
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.form import Values
 from agentcal_desktop.views.language import translated

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QFrame
 
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.schedules import FiringKind, Schedule
-from agentcal_desktop.services.schedules.inputs import ScheduleInput
+from agentcal_desktop.services.features.schedules.inputs import ScheduleInput
 from agentcal_desktop.views import task_state, words
 from agentcal_desktop.views.calendar.captions import short_title
 from agentcal_desktop.views.context import Context

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QSizePolicy, QWidget
 
 from agentcal_desktop.domain.errors import Invalid
 from agentcal_desktop.domain.schedules import Schedule
-from agentcal_desktop.services.schedules.inputs import ScheduleInput
+from agentcal_desktop.services.features.schedules.inputs import ScheduleInput
 from agentcal_desktop.views.calendar.captions import short_title
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.form import Form, Values, captioned, side_by_side

@@ -6,7 +6,7 @@ from shiboken6 import isValid
 from agentcal_desktop.domain.errors import Invalid
 from agentcal_desktop.domain.forges import Forge, site_of
 from agentcal_desktop.domain.records import Event
-from agentcal_desktop.services.pull_requests.inputs import ForgeInput
+from agentcal_desktop.services.features.forges.inputs import ForgeInput
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.form import Form, Values, captioned
 from agentcal_desktop.views.language import translated
@@ -63,7 +63,7 @@ class HostForm(Form):
         return {"kind": self.kind.value()} | {name: text for name, text in typed.items() if text}
 
     async def save(self) -> None:
-        hosts, values = self.context.engine.pull_requests.hosts, self.values()
+        hosts, values = self.context.engine.forges, self.values()
         if values["kind"] == "gitea" and "api_url" not in values:
             self.url.setFocus()
             raise Invalid(self.tr("Enter the site's address."))
@@ -106,7 +106,7 @@ class HostLine(QWidget):
         self.show_forge(self.forge)
         self._test.setEnabled(False)
         try:
-            trial = await self._context.engine.pull_requests.hosts.test(self.forge.id)
+            trial = await self._context.engine.forges.test(self.forge.id)
         finally:
             if isValid(self):
                 self._test.setEnabled(True)
@@ -121,7 +121,7 @@ class HostLine(QWidget):
             self,
             forge.host,
             self.tr("Its token is forgotten. Pull requests that are open there stay open."),
-            lambda: context.attempt(lambda: context.engine.pull_requests.hosts.delete(forge.id)),
+            lambda: context.attempt(lambda: context.engine.forges.delete(forge.id)),
         )
 
 
@@ -146,7 +146,7 @@ class GitHosts(QWidget):
             self._read()
 
     def _read(self) -> None:
-        forges = {forge.id: forge for forge in self._context.engine.pull_requests.hosts.all()}
+        forges = {forge.id: forge for forge in self._context.engine.forges.all()}
         for gone in self.lines.keys() - forges.keys():
             self.lines[gone].hide()
             self.lines.pop(gone).deleteLater()

@@ -5,7 +5,7 @@ from shiboken6 import isValid
 
 from agentcal_desktop.domain.notifications import Channel
 from agentcal_desktop.domain.records import Event
-from agentcal_desktop.services.notify.inputs import ChannelInput
+from agentcal_desktop.services.features.notify.inputs import ChannelInput
 from agentcal_desktop.views import words
 from agentcal_desktop.views.calendar.captions import short_title
 from agentcal_desktop.views.context import Context

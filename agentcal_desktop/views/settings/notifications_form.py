@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
 
 from agentcal_desktop.domain.errors import Invalid
 from agentcal_desktop.domain.notifications import Channel, Topic
-from agentcal_desktop.services.notify.inputs import ChannelInput
+from agentcal_desktop.services.features.notify.inputs import ChannelInput
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.form import Form, Values, captioned, field
 from agentcal_desktop.views.widgets.buttons import Segmented

@@ -5,7 +5,7 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QFrame, QLayout, QWidget
 
-from agentcal_desktop.services.inputs import ConfigInput
+from agentcal_desktop.services.support.inputs import ConfigInput
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.widgets.inputs import NumberInput
 from agentcal_desktop.views.widgets.labels import Label

@@ -3,7 +3,7 @@
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from agentcal_desktop.services.autostart import Launcher, at_login, in_menu
+from agentcal_desktop.services.desktop.autostart import Launcher, at_login, in_menu
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.settings.rows import SettingRow
 from agentcal_desktop.views.widgets.labels import Label

@@ -34,7 +34,7 @@ def keys_text(keys: str) -> str:
 
 
 def toggle_pause(context: Context) -> None:
-    from agentcal_desktop.services.inputs import ConfigInput
+    from agentcal_desktop.services.support.inputs import ConfigInput
 
     settings = context.engine.settings
     context.attempt(lambda: settings.update(ConfigInput.parse({"paused": not settings.config.paused})))

@@ -9,14 +9,13 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QApplication, QSystemTrayIcon, QWidget
 
 from agentcal_desktop.domain.records import Event
-from agentcal_desktop.domain.states import SPOKEN_FOR
-from agentcal_desktop.services.moves import KILLED
+from agentcal_desktop.domain.states import EndReason
 from agentcal_desktop.views import task_state, words
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.language import translated
 
 if TYPE_CHECKING:
-    from agentcal_desktop.services.freedesktop import Notifications
+    from agentcal_desktop.services.desktop.freedesktop import Notifications
 
 ENABLED_PREF = "notifications/desktop"
 _MOST_AT_ONCE = 3
@@ -49,7 +48,7 @@ class Notifier(QObject):
     def _desktop(self) -> "Notifications | None":
         if sys.platform != "linux":
             return None
-        from agentcal_desktop.services.freedesktop import Notifications
+        from agentcal_desktop.services.desktop.freedesktop import Notifications
 
         desktop = Notifications()
         self._context.on_close(desktop.close)
@@ -90,13 +89,13 @@ class Notifier(QObject):
                 self.notify(notice)
 
     def _notice_of(self, event: Event) -> Notice | None:
-        if "task" in event.data and event.data["task"].kind in SPOKEN_FOR:
+        if "task" in event.data and event.data["task"].kind in UNANNOUNCED_KINDS:
             return None
         if event.event == "task:completed":
             task = event.data["task"]
             state = task_state.state_text(task) if task.landing else ""
             return Notice(self.tr("Task completed"), _lines(task.title, state), task.id)
-        if event.event == "task:failed" and (task := event.data["task"]).error != KILLED:
+        if event.event == "task:failed" and (task := event.data["task"]).end_reason is not EndReason.STOPPED:
             return Notice(self.tr("Task failed"), _lines(task.title, translated(task.error)), task.id)
         if event.event == "inbox:created" and event.data["is_news"]:
             titles = [task.title for task in self._context.engine.tasks.many(filter(None, [event.task_id]))]

@@ -25,7 +25,7 @@ class Page:
 
 
 def inbox_count(context: Context) -> int:
-    from agentcal_desktop.services.digest import (
+    from agentcal_desktop.services.inbox.digest import (
         waiting_count,  # the window paints before the store is imported
     )
 

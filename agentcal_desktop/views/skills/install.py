@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from agentcal_desktop.domain.errors import Invalid, Refusal
 from agentcal_desktop.domain.skills import SkillPreview
-from agentcal_desktop.services.skills.inputs import SkillSource
+from agentcal_desktop.services.features.skills.inputs import SkillSource
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.form import captioned, field, side_by_side
 from agentcal_desktop.views.skills.files import FileBrowser

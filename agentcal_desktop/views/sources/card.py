@@ -5,7 +5,7 @@ import asyncio
 from PySide6.QtWidgets import QFrame
 
 from agentcal_desktop.domain.sources import Source, SourceKind
-from agentcal_desktop.services.sources.inputs import SourceInput
+from agentcal_desktop.services.features.sources.inputs import SourceInput
 from agentcal_desktop.views import words
 from agentcal_desktop.views.calendar.captions import short_title
 from agentcal_desktop.views.context import Context

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
 from agentcal_desktop.domain.sources import Rule, Source, SourceKind
-from agentcal_desktop.services.sources.inputs import SourceInput
+from agentcal_desktop.services.features.sources.inputs import SourceInput
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.form import Form, Values, captioned, field, side_by_side
 from agentcal_desktop.views.sources.choices import project_choice

@@ -4,7 +4,7 @@ from PySide6.QtCore import QTime
 from PySide6.QtWidgets import QCheckBox, QTimeEdit, QWidget
 
 from agentcal_desktop.domain.records import Project
-from agentcal_desktop.services.inputs import ProjectInput
+from agentcal_desktop.services.support.inputs import ProjectInput
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.form import Form, Values, captioned, side_by_side
 from agentcal_desktop.views.widgets.labels import Label

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from agentcal_desktop.domain.errors import Invalid
 from agentcal_desktop.domain.sources import NOTES_SUFFIXES
 from agentcal_desktop.runner.text import storable
-from agentcal_desktop.services.sources.documents import read_notes
-from agentcal_desktop.services.sources.inputs import NotesInput
+from agentcal_desktop.services.features.sources.documents import read_notes
+from agentcal_desktop.services.features.sources.inputs import NotesInput
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.form import Form, Values, captioned, side_by_side
 from agentcal_desktop.views.language import translated

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from agentcal_desktop.domain.errors import Invalid
 from agentcal_desktop.domain.records import Project
-from agentcal_desktop.services.inputs import ProjectInput
-from agentcal_desktop.services.swarm.templates import DEFAULTS, PLACEHOLDERS, PRESETS
+from agentcal_desktop.services.features.swarm.templates import DEFAULTS, PLACEHOLDERS, PRESETS
+from agentcal_desktop.services.support.inputs import ProjectInput
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.form import Form, Values, captioned
 from agentcal_desktop.views.widgets.inputs import Combo, LineInput

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox
 
-from agentcal_desktop.services.swarm.templates import find_swarm
+from agentcal_desktop.services.features.swarm.templates import find_swarm
 
 
 class SwarmOffer(QCheckBox):

@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QLayout, QWidget
 
 from agentcal_desktop.domain.records import PERSON, Event, Task
-from agentcal_desktop.domain.states import Delivery, Status, TaskKind
+from agentcal_desktop.domain.states import MessageStatus, Status, TaskKind
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.task_panel.parts import VALUE_INSET, Value
 from agentcal_desktop.views.widgets.labels import ElidedLabel
@@ -46,5 +46,5 @@ class SwarmRow(QObject):
         """A script answers later, and its failure must be seen."""
         for event in events:
             sent_here = event.event == "message:updated" and event.actor == PERSON.name
-            if sent_here and (message := event.data["message"]).delivery is Delivery.PENDING:
+            if sent_here and (message := event.data["message"]).delivery is MessageStatus.PENDING:
                 self._context.launch(self._context.engine.tasks.acted_on(message.task_id))

@@ -8,7 +8,14 @@ from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
 from agentcal_desktop.domain.records import Message, Task
-from agentcal_desktop.domain.states import CHORES, Delivery, MessageMode, Phase, Status, TaskKind
+from agentcal_desktop.domain.states import (
+    READ_ONLY_KINDS,
+    MessageMode,
+    MessageStatus,
+    Phase,
+    Status,
+    TaskKind,
+)
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.task_panel.modes import ModeButton, author_name, mode_name
@@ -22,11 +29,11 @@ SHOWN_MESSAGES = 3
 FINISHED = (Status.COMPLETED, Status.FAILED, Status.PR_OPEN)
 
 
-def delivery_name(delivery: Delivery) -> str:
+def delivery_name(delivery: MessageStatus) -> str:
     return {
-        Delivery.PENDING: QCoreApplication.translate("Actions", "Sending"),
-        Delivery.DELIVERED: QCoreApplication.translate("Actions", "Delivered"),
-        Delivery.UNDELIVERED: QCoreApplication.translate("Actions", "Not delivered"),
+        MessageStatus.PENDING: QCoreApplication.translate("Actions", "Sending"),
+        MessageStatus.DELIVERED: QCoreApplication.translate("Actions", "Delivered"),
+        MessageStatus.UNDELIVERED: QCoreApplication.translate("Actions", "Not delivered"),
     }[delivery]
 
 
@@ -94,7 +101,7 @@ class Actions(QWidget):
         if (task := self._task) is None:
             return
         status, running = task.status, task.status is Status.RUNNING
-        revisable = status in FINISHED and task.kind not in (TaskKind.SWARM, *CHORES)
+        revisable = status in FINISHED and task.kind not in (TaskKind.SWARM, *READ_ONLY_KINDS)
         self._revising &= revisable
         listening, has_stages = running or self._revising, running and task.phase is Phase.STAGES
         self._speaking.setVisible(
@@ -135,16 +142,18 @@ class Actions(QWidget):
         if (task := self._task) is None:
             return
         tasks = self._context.engine.tasks
-        messages = [each for each in tasks.messages(task.id) if each.delivery is not Delivery.DELIVERED]
+        messages = [each for each in tasks.messages(task.id) if each.delivery is not MessageStatus.DELIVERED]
         if messages and (last_start := max((run.started_at for run in tasks.runs(task.id)), default=None)):
-            messages = [m for m in messages if m.delivery is Delivery.PENDING or m.created_at >= last_start]
+            messages = [
+                m for m in messages if m.delivery is MessageStatus.PENDING or m.created_at >= last_start
+            ]
         if messages == self._messages:
             return
         self._messages, theme = messages, self._context.theme
         clear(self._outbox)
         self._outbox_box.setVisible(bool(messages))
         for message in messages[-SHOWN_MESSAGES:]:
-            look = ("queued", "clock") if message.delivery is Delivery.PENDING else ("failed", "x")
+            look = ("queued", "clock") if message.delivery is MessageStatus.PENDING else ("failed", "x")
             copy = IconButton(theme, "copy", self.tr("Copy message"), size=24)
             copy.clicked.connect(partial(self._copy, message.text))
             text = ElidedLabel(message.text[:1000], "muted")

@@ -3,7 +3,7 @@
 from typing import Any
 
 from agentcal_desktop.domain.records import Task
-from agentcal_desktop.services.inputs import TaskInput
+from agentcal_desktop.services.support.inputs import TaskInput
 from agentcal_desktop.views.context import Context
 
 

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QBoxLayout
 
 from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.records import ENGINE, PERSON, Event
-from agentcal_desktop.domain.states import Delivery, ItemKind, MessageMode, Priority, Status
-from agentcal_desktop.services.messages import PERSON_AUTHOR
+from agentcal_desktop.domain.states import ItemKind, MessageMode, MessageStatus, Priority, Status
+from agentcal_desktop.services.tasks.messages import PERSON_AUTHOR
 from agentcal_desktop.views import task_state, words
 from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.task_panel.actions import delivery_name
@@ -43,7 +43,7 @@ class History(RecordList[Happening]):
             text = pattern.format(state=delivery_name(message.delivery))
             if message.mode is not MessageMode.NOW:
                 text = f"{text} · {mode_name(message.mode)}"
-            color = "failed" if message.delivery is Delivery.UNDELIVERED else "needs_you"
+            color = "failed" if message.delivery is MessageStatus.UNDELIVERED else "needs_you"
             happenings.append(
                 Happening(message.created_at, author_name(message.author), text, "send", color, message.text)
             )

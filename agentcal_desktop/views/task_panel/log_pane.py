@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QFrame, QWidget
 from shiboken6 import isValid
 
 from agentcal_desktop.models.log import LogModel
-from agentcal_desktop.services import log_search
+from agentcal_desktop.services.logs import search as log_search
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.task_panel.log_table import LogTable
 from agentcal_desktop.views.task_panel.parts import copy_text

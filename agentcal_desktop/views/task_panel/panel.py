@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QBoxLayout, QFrame
 from agentcal_desktop.domain.queries import TaskQuery
 from agentcal_desktop.domain.records import Event, InboxItem, Task
 from agentcal_desktop.domain.states import Status, TaskKind
-from agentcal_desktop.services.terminal import open_task_terminal, task_folder
+from agentcal_desktop.services.desktop.terminal import open_task_terminal, task_folder
 from agentcal_desktop.views.changes.delivery import DeliveryCard
 from agentcal_desktop.views.changes.tab import has_own_work
 from agentcal_desktop.views.context import Context
@@ -211,7 +211,10 @@ class TaskPanel(QFrame):
 
     def _open_terminal(self) -> None:
         if task := self.task:
-            self._context.attempt(lambda: open_task_terminal(self._context.engine, task.id))
+            engine = self._context.engine
+            self._context.attempt(
+                lambda: open_task_terminal(engine.tasks, engine.agents, engine.environment, task.id)
+            )
 
     def _open_folder(self) -> None:
         folder = (task := self.task) and self._context.attempt(lambda: task_folder(task))

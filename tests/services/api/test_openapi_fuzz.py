@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from schemathesis import GenerationMode
 from schemathesis.specs.openapi import checks
 
-from agentcal_desktop.services.inputs import ConfigInput
+from agentcal_desktop.services.support.inputs import ConfigInput
 
 EXAMPLES = 10
 # Named one by one, so that a new route that runs or sends something is not fuzzed by accident.

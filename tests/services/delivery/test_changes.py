@@ -1,7 +1,7 @@
 import pytest
 
 from agentcal_desktop.domain.diffs import DiffLine
-from agentcal_desktop.services.delivery import reading
+from agentcal_desktop.services.features.delivery import reading
 from tests.support.agents import add_project, add_task, scripted_agent
 from tests.support.repos import commit_file, git
 from tests.support.waiting import logs, reaches

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from agentcal_desktop.domain.errors import Conflict
-from agentcal_desktop.services.schedules.inputs import ScheduleInput
+from agentcal_desktop.services.features.schedules.inputs import ScheduleInput
 from tests.support.agents import script
 from tests.support.landing import install_hook
 from tests.support.repos import commit_file, git

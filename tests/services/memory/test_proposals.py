@@ -2,8 +2,8 @@ import pytest
 
 from agentcal_desktop.domain.errors import Invalid
 from agentcal_desktop.domain.records import PERSON, Caller
-from agentcal_desktop.services.inputs import TaskInput
-from agentcal_desktop.services.prompts import quoted
+from agentcal_desktop.services.support.inputs import TaskInput
+from agentcal_desktop.services.tasks.prompts import quoted
 from tests.support.memory import amend, kept, propose
 from tests.support.panel import ask_approval, held_task, set_columns
 

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from agentcal_desktop.domain.errors import Conflict, Invalid
-from agentcal_desktop.services.skills import fetching
-from agentcal_desktop.services.skills.bundle import MOST_BYTES, MOST_FILES
+from agentcal_desktop.services.features.skills import fetching
+from agentcal_desktop.services.features.skills.bundle import MOST_BYTES, MOST_FILES
 from tests.support.agents import add_task
 from tests.support.memory import SKILL, install, preview, write_skill
 from tests.support.repos import commit_file, git

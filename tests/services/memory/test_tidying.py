@@ -5,8 +5,8 @@ from datetime import timedelta
 import pytest
 
 from agentcal_desktop.domain.queries import TaskQuery
-from agentcal_desktop.services.inputs import AgentInput
-from agentcal_desktop.services.memory import tidying
+from agentcal_desktop.services.features.memory import tidying
+from agentcal_desktop.services.support.inputs import AgentInput
 from agentcal_desktop.store.tables import utc_now
 from tests.support.memory import amend, briefing, ended_run, kept, remember
 from tests.support.panel import held_task

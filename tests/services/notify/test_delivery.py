@@ -7,10 +7,10 @@ from datetime import timedelta
 import pytest
 
 from agentcal_desktop.domain.states import Status
-from agentcal_desktop.services import moves
-from agentcal_desktop.services.agents import announce
+from agentcal_desktop.services.agents.service import announce
 from agentcal_desktop.services.engine import Engine
-from agentcal_desktop.services.inbox import open_item
+from agentcal_desktop.services.inbox.service import open_item
+from agentcal_desktop.services.tasks import transitions as moves
 from agentcal_desktop.store.tables import AgentRow, InboxRow, TaskRow
 from tests.support.agents import add_task, script, scripted_agent
 from tests.support.chat_service import DISCORD, SECRET, TELEGRAM, add_channel

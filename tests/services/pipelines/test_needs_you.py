@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from agentcal_desktop.services.digest import waiting_count
 from agentcal_desktop.services.engine import Engine
+from agentcal_desktop.services.inbox.digest import waiting_count
 from tests.support.agents import script, scripted_agent
 from tests.support.inbox import start_pipeline
 from tests.support.waiting import reaches, until

@@ -5,7 +5,7 @@ import pytest
 
 from agentcal_desktop.domain.errors import Conflict, Invalid, NeedsToken
 from agentcal_desktop.domain.records import Caller
-from agentcal_desktop.services.pipelines.specs import PipelineInput, PlanAnswer
+from agentcal_desktop.services.features.pipelines.specs import PipelineInput, PlanAnswer
 from tests.support.agents import add_project, script, scripted_agent
 from tests.support.repos import git
 from tests.support.waiting import reaches, until
@@ -204,7 +204,7 @@ async def test_the_shipped_files_are_sound_and_a_faulty_copy_names_its_file_and_
     pipelines = engine.pipelines
     assert len(pipelines.roles()) == 6
     assert not any(entry.problem for entry in pipelines.roles() + pipelines.templates())
-    path = pipelines.template_shelf.editable("Software factory")
+    path = pipelines.template_library.editable("Software factory")
     text = path.read_text()
     path.write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
     assert len(stages(engine, start(engine, template="software_factory", hold=True))) == 5

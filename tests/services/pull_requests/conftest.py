@@ -2,8 +2,8 @@ from datetime import timedelta
 
 import pytest
 
-from agentcal_desktop.services.inputs import ProjectInput
-from agentcal_desktop.services.pull_requests.inputs import ForgeInput
+from agentcal_desktop.services.features.forges.inputs import ForgeInput
+from agentcal_desktop.services.support.inputs import ProjectInput
 from tests.support.agents import add_project, add_task, scripted_agent
 from tests.support.gitea import gitea  # noqa: F401
 from tests.support.github import TOKEN, GitHub
@@ -52,7 +52,7 @@ async def project(idle_engine, github, repo):
     git(repo, "push", "-q", str(github.bare), "main")
     git(repo, "remote", "add", "origin", github.remote_url)
     scripted_agent(idle_engine)
-    idle_engine.pull_requests.hosts.create(ForgeInput.parse({"api_url": github.url, "token": TOKEN}))
+    idle_engine.forges.create(ForgeInput.parse({"api_url": github.url, "token": TOKEN}))
     return await add_project(idle_engine, repo, delivery="pull_request")
 
 

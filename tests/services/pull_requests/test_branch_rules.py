@@ -4,7 +4,7 @@ import pytest
 
 from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.domain.forges import Unavailable
-from agentcal_desktop.services.pull_requests import github as github_module
+from agentcal_desktop.services.features.forges import github as github_module
 from tests.support.github import push_from_elsewhere
 from tests.support.repos import git
 from tests.support.waiting import reaches
@@ -124,6 +124,6 @@ async def test_only_a_server_without_merge_queues_merges_without_an_answer_about
     github.graphql_errors = [{"type": "RATE_LIMITED", "message": "API rate limit exceeded"}]
     with pytest.raises(Unavailable, match="limiting the rate"):
         await engine.changes.merge(task.id)
-    await engine.pull_requests.hosts.test(engine.pull_requests.hosts.all()[0].id)
+    await engine.forges.test(engine.forges.all()[0].id)
     github.graphql_errors = [{"extensions": {"code": "undefinedField"}, "message": "No such field"}]
     assert (await engine.changes.merge(task.id)).merged_at

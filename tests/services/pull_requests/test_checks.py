@@ -1,7 +1,7 @@
 import pytest
 
-from agentcal_desktop.services.pull_requests.client import ForgeClient
-from agentcal_desktop.services.pull_requests.github import GitHub
+from agentcal_desktop.services.features.forges.client import ForgeClient
+from agentcal_desktop.services.features.forges.github import GitHub
 from tests.support.github import TOKEN
 
 

@@ -6,9 +6,9 @@ import pytest
 
 from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.domain.forges import ForgeRefusal, RemoteAddress, Unavailable, api_url_for, parse_remote
-from agentcal_desktop.services.pull_requests import client as client_module
-from agentcal_desktop.services.pull_requests.client import ForgeClient
-from agentcal_desktop.services.pull_requests.github import GitHub
+from agentcal_desktop.services.features.forges import client as client_module
+from agentcal_desktop.services.features.forges.client import ForgeClient
+from agentcal_desktop.services.features.forges.github import GitHub
 from agentcal_desktop.store.tables import utc_now
 from tests.support.agents import add_project
 from tests.support.github import TOKEN
@@ -87,7 +87,7 @@ async def test_a_redirect_to_another_host_gets_no_token(engine, github, project,
         await ForgeClient("github", f"{github.url}/moved", TOKEN).get("/user")
     git(repo, "remote", "set-url", "origin", f"{github.url}/moved/acme/app.git")
     with pytest.raises(Conflict):
-        await (await engine.pull_requests.hosts.link(project)).remote.fetch("main")
+        await (await engine.forges.link(project)).remote.fetch("main")
     assert github.elsewhere_heard and not any(login for _, login in github.elsewhere_heard)
 
 
@@ -118,12 +118,12 @@ async def test_gh_is_asked_for_the_remotes_host_only_when_discovery_is_allowed(
     git(repo, "remote", "add", "origin", "git@github.com:acme/app.git")
     project = await add_project(engine, repo)
     with pytest.raises(Conflict, match="no token for github"):
-        await engine.pull_requests.hosts.link(project)
+        await engine.forges.link(project)
     monkeypatch.delenv("AGENTCAL_NO_DISCOVERY")
-    assert (await engine.pull_requests.hosts.link(project)).repository.client.token == "auth-token-github.com"
+    assert (await engine.forges.link(project)).repository.client.token == "auth-token-github.com"
     git(repo, "remote", "set-url", "origin", "https://github.com.example.test/acme/app.git")
     with pytest.raises(Conflict, match="No git host is set up"):
-        await engine.pull_requests.hosts.link(project)
+        await engine.forges.link(project)
 
 
 def test_addresses_as_people_write_them():

@@ -4,7 +4,7 @@ import asyncio
 from datetime import timedelta
 
 from agentcal_desktop.services.engine import Engine
-from agentcal_desktop.services.inputs import ProjectInput
+from agentcal_desktop.services.support.inputs import ProjectInput
 from tests.support.agents import add_task
 from tests.support.served import Served
 from tests.support.waiting import until

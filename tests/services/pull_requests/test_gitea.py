@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 
-from agentcal_desktop.services.pull_requests.inputs import ForgeInput
+from agentcal_desktop.services.features.forges.inputs import ForgeInput
 from tests.support.agents import add_project, add_task, scripted_agent
 from tests.support.repos import git
 from tests.support.waiting import reaches, until
@@ -21,7 +21,7 @@ async def test_from_task_to_merge_and_on_to_the_dependent(gitea, engine, tmp_pat
     url, repo = f"{gitea.url}/owner/app.git", tmp_path / "clone"
     git(tmp_path, "clone", "-q", url.replace("://", f"://owner:{gitea.tokens['owner']}@"), str(repo))
     git(repo, "remote", "set-url", "origin", url)
-    hosts, pace = engine.pull_requests.hosts, engine.pull_requests.pace
+    hosts, pace = engine.forges, engine.pull_requests.pace
     pace.first = pace.while_ci_runs = pace.slowest = timedelta(seconds=0.4)
     forge = hosts.create(
         ForgeInput.parse({"kind": "Forgejo", "api_url": gitea.url, "token": gitea.tokens["owner"]})

@@ -5,8 +5,8 @@ from datetime import timedelta
 
 import pytest
 
-from agentcal_desktop.services.inputs import ProjectInput
-from agentcal_desktop.services.pull_requests.inputs import ForgeInput
+from agentcal_desktop.services.features.forges.inputs import ForgeInput
+from agentcal_desktop.services.support.inputs import ProjectInput
 from tests.support.agents import add_project, add_task, scripted_agent
 from tests.support.repos import commit_file, git
 from tests.support.waiting import reaches, until
@@ -32,7 +32,7 @@ async def deliver_as(user, gitea, engine, repo, **fields):
     pace.first = pace.while_ci_runs = pace.slowest = timedelta(seconds=0.4)
     pace.ci_shows_up = timedelta(0)
     forge = {"kind": "gitea", "api_url": gitea.url, "token": gitea.tokens[user]}
-    engine.pull_requests.hosts.create(ForgeInput.parse(forge))
+    engine.forges.create(ForgeInput.parse(forge))
     scripted_agent(engine)
     return await add_project(engine, repo, delivery="pull_request", **fields)
 
@@ -54,7 +54,7 @@ async def test_a_draft_from_a_fork_with_a_template_and_comments(gitea, engine, r
     pull = gitea.call("GET", f"{REPOSITORY}/pulls/1")
     assert (pull["head"]["repo"]["full_name"], pull["title"]) == ("me/app", "WIP: A task")
     assert "- [ ] Tested" in pull["body"] and engine.pull_requests.get(task.id).draft
-    repository = (await engine.pull_requests.hosts.link(project)).repository
+    repository = (await engine.forges.link(project)).repository
     assert (await repository.find(task.branch, [])).number == 1
 
     for name in ("reader", "writer", "bot", "owner", "me"):

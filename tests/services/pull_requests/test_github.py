@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from agentcal_desktop.services.inputs import TaskInput
-from agentcal_desktop.services.pipelines.specs import PipelineInput
-from agentcal_desktop.services.pull_requests.inputs import ForgeInput
+from agentcal_desktop.services.features.forges.inputs import ForgeInput
+from agentcal_desktop.services.features.pipelines.specs import PipelineInput
+from agentcal_desktop.services.support.inputs import TaskInput
 from agentcal_desktop.store.pull_request_tables import PullRow
 from agentcal_desktop.store.tables import TaskRow
 from tests.support.agents import add_task, script
@@ -77,7 +77,7 @@ async def test_an_agents_own_pull_request_is_adopted_and_closed_means_failed(eng
 
 async def test_no_change_opens_nothing_and_a_bad_token_fails_only_the_delivery(engine, flow, github):
     assert not (await reaches(engine, add_task(engine), "completed")).pr_url
-    hosts = engine.pull_requests.hosts
+    hosts = engine.forges
     hosts.update(hosts.all()[0].id, ForgeInput.parse({"token": "wrong"}))
     task = await reaches(engine, add_task(engine, 'write("a.txt")'), "failed")
     assert "does not accept the token" in task.error
@@ -264,5 +264,5 @@ async def test_twenty_pull_requests_go_stale_quietly_and_all_else_works(
     assert len(github.calls) == (trouble == "limited")
     if trouble == "limited":
         github.refusal = None
-        engine.pull_requests.hosts.update(engine.pull_requests.hosts.all()[0].id, ForgeInput.parse({}))
+        engine.forges.update(engine.forges.all()[0].id, ForgeInput.parse({}))
         await until(lambda: not any(task.pr_stale for task in engine.tasks.active()))

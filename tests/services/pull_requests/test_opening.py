@@ -34,7 +34,7 @@ async def test_a_fork_has_the_branches_and_its_upstream_the_pull_requests(
         (f"me:{task.branch}", "me/app", "main") for task in (first, second)
     ]
     assert engine.pull_requests.get(second.id).stacked_on == [first.id]
-    repository = (await engine.pull_requests.hosts.link(engine.projects.all()[0])).repository
+    repository = (await engine.forges.link(engine.projects.all()[0])).repository
     assert (await repository.find(first.branch, [])).number == 1
 
     github.merge(1, "squash")
@@ -60,7 +60,7 @@ async def test_a_contributor_hears_maintainers_and_themself(engine, flow, github
 async def test_an_upstream_on_another_host_is_refused(engine, fork, repo):
     git(repo, "remote", "set-url", "upstream", "https://github.com/acme/app.git")
     with pytest.raises(Conflict, match="different git hosts"):
-        await engine.pull_requests.hosts.link(engine.projects.all()[0])
+        await engine.forges.link(engine.projects.all()[0])
 
 
 async def test_the_template_is_the_base_branchs_even_in_a_stack(engine, flow, github, tmp_path):
@@ -110,12 +110,12 @@ async def test_an_ssh_alias_leads_to_its_host(engine, project, github, repo, tmp
         engine.environment[setting] = str(wrapper) if setting == "GIT_SSH" else command
     for url in ("git@Work:team/shop.git", "ssh://git@Work:2222/team/shop"):
         git(repo, "remote", "set-url", "origin", url)
-        link = await engine.pull_requests.hosts.link(project)
+        link = await engine.forges.link(project)
         assert link.repository.client.api_url == f"{github.url}/api/v3"
         assert (link.repository.path, link.remote.origin) == ("/repos/team/shop", None)
     git(repo, "remote", "set-url", "origin", "other:team/shop.git")
     with pytest.raises(Conflict, match=r"No git host is set up for git\.example\.test"):
-        await engine.pull_requests.hosts.link(project)
+        await engine.forges.link(project)
 
 
 def test_only_a_host_is_handed_to_ssh():

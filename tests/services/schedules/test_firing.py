@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta, timezone
 import pytest
 
 from agentcal_desktop.services.engine import Engine
-from agentcal_desktop.services.inputs import AgentInput
+from agentcal_desktop.services.support.inputs import AgentInput
 from tests.support.agents import add_project, add_task, script, scripted_agent
 from tests.support.schedules import add_schedule, edit_schedule, tasks_of
 from tests.support.waiting import reaches, until
@@ -180,6 +180,6 @@ async def test_kill_9_just_before_or_after_the_commit_gives_exactly_one_task(
 
 async def test_a_local_zone_that_has_no_name_still_works(idle_engine, monkeypatch):
     idle_engine.store.zone = zone = timezone(timedelta(hours=8))
-    monkeypatch.setattr("agentcal_desktop.services.schedules.rows.get_localzone", lambda: zone)
+    monkeypatch.setattr("agentcal_desktop.services.features.schedules.rows.get_localzone", lambda: zone)
     schedule = await add_schedule(idle_engine)
     assert (schedule.timezone, schedule.next_run_at.hour) == ("local", 1)

@@ -4,9 +4,9 @@ import time
 import pytest
 from aiohttp import web
 
-from agentcal_desktop.services.inputs import ProjectInput, TaskInput
-from agentcal_desktop.services.pull_requests.inputs import ForgeInput
-from agentcal_desktop.services.sources.inputs import SourceInput
+from agentcal_desktop.services.features.forges.inputs import ForgeInput
+from agentcal_desktop.services.features.sources.inputs import SourceInput
+from agentcal_desktop.services.support.inputs import ProjectInput, TaskInput
 from agentcal_desktop.store.tables import TaskRow
 from tests.support import github_description as description
 from tests.support.agents import script, scripted_agent
@@ -159,7 +159,7 @@ async def test_from_an_issue_on_a_real_gitea_to_its_pull_request(engine, project
             "POST", f"{path}/issues", {"title": title, "labels": [] if title == "No label" else [label]}
         )
     forge = {"kind": "gitea", "api_url": gitea.url, "token": gitea.tokens["owner"]}
-    engine.pull_requests.hosts.create(ForgeInput.parse(forge))
+    engine.forges.create(ForgeInput.parse(forge))
     given = {"kind": "gitea", "url": gitea.url, "repository": "owner/app", "labels": ["misspelt"]}
     source = engine.sources.create(SourceInput.parse(given))  # it borrows the forge's token
     scan = await engine.sources.scan(source.id)

@@ -8,8 +8,8 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
 from agentcal_desktop.domain.errors import Invalid
-from agentcal_desktop.services.sources.documents import MOST_CHARACTERS, read_notes
-from agentcal_desktop.services.sources.inputs import NotesInput, SourceInput
+from agentcal_desktop.services.features.sources.documents import MOST_CHARACTERS, read_notes
+from agentcal_desktop.services.features.sources.inputs import NotesInput, SourceInput
 from agentcal_desktop.store.source_tables import SourceRow
 from tests.support.sources import proposals, splitter, tasks_of
 from tests.support.waiting import reaches, until

@@ -4,8 +4,8 @@ from datetime import timedelta
 
 import pytest
 
-from agentcal_desktop.services.sources import trackers
-from agentcal_desktop.services.sources.inputs import SourceInput
+from agentcal_desktop.services.features.sources import trackers
+from agentcal_desktop.services.features.sources.inputs import SourceInput
 from agentcal_desktop.store.source_tables import SourceRow
 from tests.support.sentry import TOKEN, sentry_server
 from tests.support.sources import proposals, tasks_of

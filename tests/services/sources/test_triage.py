@@ -6,9 +6,9 @@ from agentcal_desktop.domain.errors import Invalid
 from agentcal_desktop.domain.records import Caller
 from agentcal_desktop.domain.sources import Found
 from agentcal_desktop.runner.folder import RunFolder
-from agentcal_desktop.services.inputs import ProjectInput, TaskInput
-from agentcal_desktop.services.run_tools import RunTools
-from agentcal_desktop.services.sources.triage import Intake
+from agentcal_desktop.services.features.sources.triage import Intake
+from agentcal_desktop.services.mcp.run_tools import RunTools
+from agentcal_desktop.services.support.inputs import ProjectInput, TaskInput
 from tests.support.agents import add_task, scripted_agent
 from tests.support.sources import proposals, tasks_of
 from tests.support.waiting import logs, reaches, until

@@ -7,10 +7,10 @@ import pytest
 from agentcal_desktop.domain.errors import Conflict, Invalid
 from agentcal_desktop.domain.queries import TaskQuery
 from agentcal_desktop.services.engine import Engine
-from agentcal_desktop.services.instance import Instance
-from agentcal_desktop.services.pipelines.specs import PipelineInput
-from agentcal_desktop.services.upkeep import backups, service
-from agentcal_desktop.services.upkeep.restoring import restore
+from agentcal_desktop.services.features.pipelines.specs import PipelineInput
+from agentcal_desktop.services.features.upkeep import backups, service
+from agentcal_desktop.services.features.upkeep.restoring import restore
+from agentcal_desktop.services.instance.lock import Instance
 from agentcal_desktop.store.tables import TaskRow, utc_now
 from tests.support.agents import add_project, add_task, script, scripted_agent
 from tests.support.repos import git, make_repo

@@ -5,7 +5,7 @@ import pytest
 import tzlocal
 from PySide6.QtCore import QLocale
 
-from agentcal_desktop.services import scheduler
+from agentcal_desktop.services.scheduling import scheduler
 from agentcal_desktop.views.calendar.page import CalendarPage
 from tests.support.agents import scripted_agent
 from tests.support.calendar import CalendarUser

@@ -1,7 +1,7 @@
 import pytest
 from PySide6.QtCore import Qt
 
-from agentcal_desktop.services.pull_requests.inputs import ForgeInput
+from agentcal_desktop.services.features.forges.inputs import ForgeInput
 from agentcal_desktop.views.task_panel.parts import SnugScroll
 from agentcal_desktop.views.widgets.dialogs import Question
 from tests.support.agents import add_project, add_task, scripted_agent
@@ -87,7 +87,7 @@ async def test_a_pull_request_shows_ci_refusals_and_staleness_and_merges(engine,
     git(repo, "push", "-q", str(github.bare), "main")
     git(repo, "remote", "add", "origin", github.remote_url)
     scripted_agent(engine)
-    host = engine.pull_requests.hosts.create(ForgeInput.parse({"api_url": github.url, "token": TOKEN}))
+    host = engine.forges.create(ForgeInput.parse({"api_url": github.url, "token": TOKEN}))
     await add_project(engine, repo, delivery="pull_request")
     task = await finished(engine, panel, 'write("a.txt", "a")', "pr_open")
     await says(card := panel.delivery, "Pull request #1 into main")
@@ -104,7 +104,7 @@ async def test_a_pull_request_shows_ci_refusals_and_staleness_and_merges(engine,
     await press_when_offered(card, "Check again")
     await until(lambda: "may be out of date" in card.reasons.sentences.text())
     github.refusal = github.pulls[1]["refusal"] = None
-    await engine.pull_requests.hosts.test(host.id)
+    await engine.forges.test(host.id)
     await press_when_offered(card, "Squash")
     await says(card, "Merged into main")
     assert github.pulls[1]["state"] == "closed" and not card.reasons.sentences.isVisible()
@@ -117,7 +117,7 @@ async def test_a_pull_request_that_fails_on_top_of_its_target_can_be_handed_over
     git(repo, "push", "-q", str(github.bare), "main")
     git(repo, "remote", "add", "origin", github.remote_url)
     scripted_agent(engine)
-    engine.pull_requests.hosts.create(ForgeInput.parse({"api_url": github.url, "token": TOKEN}))
+    engine.forges.create(ForgeInput.parse({"api_url": github.url, "token": TOKEN}))
     await add_project(engine, repo, delivery="pull_request", check_command=check_command())
     await finished(engine, panel, 'write("a.txt", "a")', "pr_open")
     commit_file(repo, "b.txt", "b")

@@ -72,7 +72,7 @@ async def test_a_git_host_is_added_tested_corrected_and_removed(idle_context, gi
 
         click(button(line, "Remove"))
         click((await shown(section, Question)).accept_button)
-        assert not section.lines and not idle_context.engine.pull_requests.hosts.all()
+        assert not section.lines and not idle_context.engine.forges.all()
 
 
 async def test_storage_measures_cleans_backs_up_and_says_how_to_restore(idle_context):

@@ -5,8 +5,8 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QDesktopServices
 
 from agentcal_desktop.domain.queries import TaskQuery
-from agentcal_desktop.services.demo import prepare_demo
-from agentcal_desktop.services.inputs import ProjectInput
+from agentcal_desktop.services.demo.home import prepare_demo
+from agentcal_desktop.services.support.inputs import ProjectInput
 from agentcal_desktop.views.task_panel.panel import TaskPanel
 from agentcal_desktop.views.widgets.dialogs import Question
 from tests.support.agents import add_task

@@ -8,8 +8,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox
 
 from agentcal_desktop.domain.sandbox import Blocked, Need, NeedKind, Sandbox
-from agentcal_desktop.services.inputs import ProjectInput
 from agentcal_desktop.services.sandbox.asking import ask
+from agentcal_desktop.services.support.inputs import ProjectInput
 from agentcal_desktop.store.tables import ProjectRow
 from agentcal_desktop.views.forms.project import ProjectForm
 from agentcal_desktop.views.inbox.page import InboxPage

@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from agentcal_desktop.domain.queries import TaskQuery
-from agentcal_desktop.services.inputs import ProjectInput, TaskInput
+from agentcal_desktop.services.support.inputs import ProjectInput, TaskInput
 from agentcal_desktop.views.forms.task import TaskForm
 from agentcal_desktop.views.widgets.dialogs import Question
 from tests.support.agents import scripted_agent

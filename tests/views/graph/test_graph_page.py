@@ -5,7 +5,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
 from agentcal_desktop.domain.states import Status
-from agentcal_desktop.services.inputs import TaskInput
+from agentcal_desktop.services.support.inputs import TaskInput
 from agentcal_desktop.views.graph.canvas import GraphCanvas
 from agentcal_desktop.views.graph.drawing import Node
 from agentcal_desktop.views.graph.page import GraphPage

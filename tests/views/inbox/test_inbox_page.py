@@ -6,7 +6,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication
 
 from agentcal_desktop.domain.queries import TaskQuery
-from agentcal_desktop.services import digest
+from agentcal_desktop.services.inbox import digest
 from agentcal_desktop.views.forms.task import TaskForm
 from tests.support.agents import add_project, scripted_agent
 from tests.support.inbox import answers, ask, click_when_shown, ended_task, start_pipeline

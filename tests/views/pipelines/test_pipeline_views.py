@@ -50,7 +50,7 @@ async def test_the_form_starts_a_pipeline_and_a_faulty_copy_shows_its_problem(
     click(button(form, "Templates and roles…"))
     library = await shown(form, LibraryDialog)
     click(button(library, "Copy"))
-    copy = idle_engine.pipelines.template_shelf.folder / "design-split-build-2.toml"
+    copy = idle_engine.pipelines.template_library.folder / "design-split-build-2.toml"
     assert opened == [str(copy)]
     copy.write_text('title = "Mine"\nstagez = []')
     click(button(library, "Roles"))

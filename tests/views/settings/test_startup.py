@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from PySide6.QtCore import Qt
 
-from agentcal_desktop.services.autostart import at_login, in_menu
+from agentcal_desktop.services.desktop.autostart import at_login, in_menu
 from agentcal_desktop.views.settings.startup import Startup
 from agentcal_desktop.views.widgets.switch import Switch
 from tests.support.pages import Heard, showing

@@ -14,8 +14,8 @@ if sys.platform != "linux" or not shutil.which("dbus-daemon"):
 from jeepney import DBusAddress, HeaderFields, MessageType, message_bus, new_method_return, new_signal
 from jeepney.io.asyncio import open_dbus_connection
 
-from agentcal_desktop.services.inbox import open_item
-from agentcal_desktop.services.inputs import ConfigInput
+from agentcal_desktop.services.inbox.service import open_item
+from agentcal_desktop.services.support.inputs import ConfigInput
 from agentcal_desktop.store.tables import InboxRow
 from tests.support.agents import add_task, scripted_agent
 from tests.support.panel import ask_approval

@@ -3,7 +3,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextDocumentFragment
 from PySide6.QtWidgets import QAbstractButton, QLabel
 
-from agentcal_desktop.services.inputs import AgentInput, ProjectInput, TaskInput
+from agentcal_desktop.services.support.inputs import AgentInput, ProjectInput, TaskInput
 from agentcal_desktop.views.shell.sidebar import RAIL_WIDTH, WIDTH
 from agentcal_desktop.views.shell.stage import PANEL_WIDTH
 from agentcal_desktop.views.shell.toasts import Toast

@@ -6,7 +6,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QPushButton
 
 from agentcal_desktop.domain.errors import NotFound
-from agentcal_desktop.services.inputs import AgentInput
+from agentcal_desktop.services.support.inputs import AgentInput
 from agentcal_desktop.views.task_panel.parts import PlainText
 from agentcal_desktop.views.widgets.dialogs import Question
 from agentcal_desktop.views.widgets.labels import Pill

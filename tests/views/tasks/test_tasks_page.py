@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QApplication
 
 from agentcal_desktop.domain.queries import TaskQuery
 from agentcal_desktop.models.task_table import COLUMNS
-from agentcal_desktop.services.inputs import TaskInput
-from agentcal_desktop.services.tasks import add_task as add_row
+from agentcal_desktop.services.support.inputs import TaskInput
+from agentcal_desktop.services.tasks.service import add_task as add_row
 from agentcal_desktop.views.tasks.table import ROW_HEIGHT
 from agentcal_desktop.views.widgets.dialogs import Question
 from tests.support.agents import add_project, add_task, scripted_agent

@@ -1,6 +1,6 @@
 import pytest
 
-from agentcal_desktop.services.inputs import AgentInput, TaskInput
+from agentcal_desktop.services.support.inputs import AgentInput, TaskInput
 from agentcal_desktop.views.calendar.page import CalendarPage
 from agentcal_desktop.views.forms.project import ProjectForm
 from agentcal_desktop.views.forms.task import TaskForm

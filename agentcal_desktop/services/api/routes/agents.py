@@ -2,7 +2,7 @@
 
 from agentcal_desktop.domain.records import Agent
 from agentcal_desktop.services.api.routing import Call, Paging, Routes
-from agentcal_desktop.services.inputs import AgentInput
+from agentcal_desktop.services.support.inputs import AgentInput
 
 route = Routes()
 

@@ -7,8 +7,7 @@ from pydantic import Field
 
 from agentcal_desktop.domain.audit import Action, AuditPage, AuditQuery
 from agentcal_desktop.services.api.routing import Call, Query, Routes
-from agentcal_desktop.services.audit.service import Audit
-from agentcal_desktop.services.inputs import ANY_CASE, Id, Moment, Name
+from agentcal_desktop.services.support.inputs import ANY_CASE, Id, Moment, Name
 
 route = Routes()
 
@@ -32,10 +31,10 @@ class AuditPaging(AuditFilter):
 @route("GET", "/audit", in_thread=True)
 def search_audit(call: Call, query: AuditPaging) -> AuditPage:
     """Who did what, and which commands agents ran, the newest first. Go on until `next` is null."""
-    return Audit(call.engine).search(query.wanted(), query.cursor, query.limit)
+    return call.engine.audit.search(query.wanted(), query.cursor, query.limit)
 
 
 @route("GET", "/audit.jsonl", media_type="application/jsonl")
 def export_audit(call: Call, query: AuditFilter) -> AsyncIterator[bytes]:
     """All that matches, as a stream of JSON Lines."""
-    return Audit(call.engine).stream(query.wanted())
+    return call.engine.audit.stream(query.wanted())

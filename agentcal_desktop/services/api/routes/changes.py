@@ -8,14 +8,14 @@ from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.upkeep import Backup, CleanUp, DiskUse
 from agentcal_desktop.services.api.routes.tasks import TaskReply
 from agentcal_desktop.services.api.routing import Call, Paging, Query, Routes
-from agentcal_desktop.services.delivery.inputs import (
+from agentcal_desktop.services.features.landing.inputs import (
     CarriedInput,
     CommentsInput,
     MergeAllInput,
     MergeInput,
     RevertInput,
 )
-from agentcal_desktop.services.inputs import PathText
+from agentcal_desktop.services.support.inputs import PathText
 
 route = Routes()
 
@@ -103,7 +103,7 @@ async def get_merge_queue(call: Call, project_id: str) -> MergeQueue:
 @route("POST", "/projects/{project_id}/merge-queue", needs_token=True)
 async def merge_many(call: Call, project_id: str, body: MergeAllInput) -> MergeReport:
     """Merges these tasks, or all that are ready. Answers when each is merged or refused."""
-    return await call.engine.merge_queue.merge_all(project_id, body, call.caller)
+    return await call.engine.changes.merge_all(project_id, body, call.caller)
 
 
 @route("POST", "/projects/{project_id}/merge-queue/check-again", needs_token=True)

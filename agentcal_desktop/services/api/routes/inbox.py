@@ -2,7 +2,7 @@
 
 from agentcal_desktop.domain.records import InboxItem
 from agentcal_desktop.services.api.routing import Call, Paging, Routes
-from agentcal_desktop.services.inputs import AnswerInput
+from agentcal_desktop.services.support.inputs import AnswerInput
 
 route = Routes()
 

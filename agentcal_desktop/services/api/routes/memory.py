@@ -6,8 +6,8 @@ from pydantic import Field
 
 from agentcal_desktop.domain.memory import Layer, MemoryEntry, MemoryUse
 from agentcal_desktop.services.api.routing import Call, Paging, Routes
-from agentcal_desktop.services.inputs import ANY_CASE, Id, Name
-from agentcal_desktop.services.memory.inputs import MemoryChange, MemoryInput
+from agentcal_desktop.services.features.memory.inputs import MemoryChange, MemoryInput
+from agentcal_desktop.services.support.inputs import ANY_CASE, Id, Name
 
 route = Routes()
 

@@ -2,7 +2,7 @@
 
 from agentcal_desktop.domain.notifications import Channel, Trial
 from agentcal_desktop.services.api.routing import Call, Paging, Routes
-from agentcal_desktop.services.notify.inputs import ChannelInput
+from agentcal_desktop.services.features.notify.inputs import ChannelInput
 
 route = Routes()
 

@@ -5,7 +5,7 @@ from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.task_graph import PlannedTask
 from agentcal_desktop.services.api.routes.tasks import TaskReply
 from agentcal_desktop.services.api.routing import Call, Paging, Routes
-from agentcal_desktop.services.pipelines.specs import PipelineInput, PlanInput
+from agentcal_desktop.services.features.pipelines.specs import PipelineInput, PlanInput
 
 route = Routes()
 

@@ -3,8 +3,8 @@
 from agentcal_desktop.domain.records import Project
 from agentcal_desktop.domain.sandbox import Tryout
 from agentcal_desktop.services.api.routing import Call, Paging, Routes
-from agentcal_desktop.services.detection.suggestion import Suggestion
-from agentcal_desktop.services.inputs import ProjectInput, RepositoryInput
+from agentcal_desktop.services.projects.detection.suggestion import Suggestion
+from agentcal_desktop.services.support.inputs import ProjectInput, RepositoryInput
 
 route = Routes()
 

@@ -5,9 +5,9 @@ from pydantic import Field
 from agentcal_desktop.domain.schedules import Firing, Preview, Schedule
 from agentcal_desktop.services.api.routes.tasks import TaskReply
 from agentcal_desktop.services.api.routing import Call, Paging, Query, Routes
-from agentcal_desktop.services.awake.service import AwakeStatus
-from agentcal_desktop.services.inputs import Moment, Name
-from agentcal_desktop.services.schedules.inputs import CronText, IntervalSeconds, ScheduleInput
+from agentcal_desktop.services.features.awake.service import AwakeStatus
+from agentcal_desktop.services.features.schedules.inputs import CronText, IntervalSeconds, ScheduleInput
+from agentcal_desktop.services.support.inputs import Moment, Name
 
 route = Routes()
 

@@ -2,7 +2,7 @@
 
 from agentcal_desktop.domain.skills import Skill, SkillFile, SkillPreview
 from agentcal_desktop.services.api.routing import Call, Paging, Routes
-from agentcal_desktop.services.skills.inputs import SkillInstall, SkillSource
+from agentcal_desktop.services.features.skills.inputs import SkillInstall, SkillSource
 
 route = Routes()
 

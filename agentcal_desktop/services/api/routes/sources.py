@@ -3,7 +3,7 @@
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.sources import Scan, Source
 from agentcal_desktop.services.api.routing import Call, Paging, Routes
-from agentcal_desktop.services.sources.inputs import NotesInput, SourceInput
+from agentcal_desktop.services.features.sources.inputs import NotesInput, SourceInput
 
 route = Routes()
 

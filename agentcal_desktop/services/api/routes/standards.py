@@ -9,7 +9,7 @@ from pydantic import Field
 
 from agentcal_desktop.domain.exchange import ImportReport
 from agentcal_desktop.services.api.routing import Call, Query, Routes
-from agentcal_desktop.services.inputs import Id, Input, PathText
+from agentcal_desktop.services.support.inputs import Id, Input, PathText
 from agentcal_desktop.store.tables import utc_now
 
 route = Routes()
@@ -46,7 +46,7 @@ async def read_calendar_feed(call: Call, query: FeedQuery) -> bytes:
 @route("POST", "/system/import", needs_token=True)
 async def import_tasks(call: Call, body: ImportInput) -> ImportReport:
     """All of the file's tasks, or none. It goes by path, as it may be far larger than a body."""
-    from agentcal_desktop.services.exchange.importing import Import
+    from agentcal_desktop.services.features.exchange.importing import Import
 
     ready = await asyncio.to_thread(Import, call.engine.store, call.engine.home, Path(body.path))
     return ready.commit(call.caller)

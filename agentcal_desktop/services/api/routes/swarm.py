@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from agentcal_desktop.services.api.routing import Call, Routes
-from agentcal_desktop.services.swarm.service import SwarmState
-from agentcal_desktop.services.swarm.sync import SyncReport
+from agentcal_desktop.services.features.swarm.service import SwarmState
+from agentcal_desktop.services.features.swarm.sync import SyncReport
 
 route = Routes()
 

@@ -6,7 +6,7 @@ from agentcal_desktop.domain.config import Config
 from agentcal_desktop.domain.records import SystemStatus
 from agentcal_desktop.domain.statistics import Statistics
 from agentcal_desktop.services.api.routing import Call, Query, Routes
-from agentcal_desktop.services.inputs import ConfigInput, Id
+from agentcal_desktop.services.support.inputs import ConfigInput, Id
 
 route = Routes()
 

@@ -13,7 +13,7 @@ from agentcal_desktop.domain.states import Status
 from agentcal_desktop.runner.protocol import Kind
 from agentcal_desktop.services.api.routes.calendar import Day
 from agentcal_desktop.services.api.routing import Call, Paging, Query, Routes
-from agentcal_desktop.services.inputs import ANY_CASE, Id, LogInput, MessageInput, TaskInput, Title
+from agentcal_desktop.services.support.inputs import ANY_CASE, Id, LogInput, MessageInput, TaskInput, Title
 
 route = Routes()
 

@@ -1,0 +1,223 @@
+"""What may be done to a task. The services enforce this, the API publishes it, and the window renders it."""
+
+from collections.abc import Callable, Mapping
+from enum import StrEnum
+from functools import cache
+from typing import Any, NamedTuple
+
+from agentcal_desktop.domain.errors import Conflict
+from agentcal_desktop.domain.landing import Landing
+from agentcal_desktop.domain.states import ACTIVE, SlotUse, Status, TaskKind
+
+
+class Action(StrEnum):
+    SPAWN = "spawn"
+    HOLD = "hold"
+    REDIRECT = "redirect"
+    REVISE = "revise"
+    KILL = "kill"
+    RETRY = "retry"
+    REASSIGN = "reassign"  # give it another agent
+    RESCHEDULE = "reschedule"  # change its start time, its hold, its dependencies or its project
+    ARCHIVE = "archive"
+    RESTORE = "restore"
+    DELETE = "delete"
+    MERGE = "merge"
+    DISCARD = "discard"
+    REVERT = "revert"
+    BRING_BACK = "bring_back"
+
+
+class NotAllowed(Conflict):
+    """The task's own state rules the action out."""
+
+
+class TaskState(NamedTuple):
+    """As much of a task as the rules read."""
+
+    kind: TaskKind
+    status: Status
+    outcome: Status  # the status, looking through archiving
+    landing: Landing | None
+    awaits_slot: bool
+    is_stopping: bool
+    is_held: bool
+    is_backing_off: bool
+    has_parent: bool
+    has_branch: bool
+    has_pull_request: bool
+    is_merged: bool
+
+
+def state_of(task: Mapping[str, Any]) -> TaskState:
+    """From the fields of a record, a row or a reply."""
+    get = task.get
+    return TaskState(
+        task["kind"],
+        task["status"],
+        get("archived_from") or task["status"],
+        get("landing"),
+        get("slot") == SlotUse.WANTED,
+        bool(get("kill_requested")),
+        bool(get("hold")),
+        bool(get("retry_at")),
+        bool(get("parent_id")),
+        bool(get("branch") and get("worktree_path") and get("project_id")),
+        bool(get("pr_number")),
+        bool(get("merged_at")),
+    )
+
+
+@cache  # a calendar asks for thousands of tasks, which are in a handful of states
+def allowed_actions(state: TaskState) -> tuple[Action, ...]:
+    return tuple(action for action in Action if why_not(state, action) is None)
+
+
+def why_not(state: TaskState, action: Action) -> str | None:
+    return _RULES[action](state._replace(kind=TaskKind(state.kind)))
+
+
+def require_allowed(task: object, action: Action) -> None:
+    """Takes a task's record or its row."""
+    if reason := why_not(state_of(vars(task)), action):
+        raise NotAllowed(reason)
+
+
+_KILL_IT_FIRST = "The task is running. Kill it first."
+NO_BRANCH = "AgentCal has made no branch for this task."
+
+
+def _spawn(task: TaskState) -> str | None:
+    if task.status == Status.RUNNING:
+        return "The task is running already."
+    return None if task.status == Status.QUEUED else f"The task is {task.status}. Retry it to run it again."
+
+
+def _hold(task: TaskState) -> str | None:
+    if task.status != Status.QUEUED:
+        return f"The task is {task.status}. Only one that is queued can be put on hold."
+    return "The task is on hold already." if task.is_held else None
+
+
+def _redirect(task: TaskState) -> str | None:
+    if task.status == Status.QUEUED:
+        return "The task is not running, so no agent would hear this. Edit its description instead."
+    if task.status != Status.RUNNING or task.is_stopping:
+        return "The task is not running, so no agent would hear this. Revise it instead."
+    return None
+
+
+def _revise(task: TaskState) -> str | None:
+    if task.status == Status.ARCHIVED or task.is_stopping or task.kind.is_external or task.kind.is_read_only:
+        return "This task cannot be revised. Restore it if it is archived, or make a new one."
+    return None
+
+
+def _kill(task: TaskState) -> str | None:
+    if task.status in (Status.QUEUED, Status.RUNNING):
+        return None
+    return f"The task is {task.status}: there is nothing to kill."
+
+
+def _retry(task: TaskState) -> str | None:
+    """A retry also cuts short the pause before an automatic one."""
+    if task.status in (Status.FAILED, Status.COMPLETED) or (
+        task.status == Status.QUEUED and task.is_backing_off
+    ):
+        return None
+    return f"The task is {task.status}. Only one that failed or completed can be retried."
+
+
+def _reassign(task: TaskState) -> str | None:
+    """A task may be waiting for an agent that is offline or was removed."""
+    if task.status == Status.RUNNING and not task.awaits_slot:
+        return "The agent cannot be changed while the task runs. Kill it first."
+    return None
+
+
+def _reschedule(task: TaskState) -> str | None:
+    if task.status == Status.RUNNING:
+        return "The start time, hold, dependencies and project cannot be changed while the task runs. Kill it first."
+    return None
+
+
+def _archive(task: TaskState) -> str | None:
+    if task.status == Status.ARCHIVED:
+        return "The task is archived already."
+    return _KILL_IT_FIRST if task.status == Status.RUNNING else None
+
+
+def _restore(task: TaskState) -> str | None:
+    return None if task.status == Status.ARCHIVED else "The task is not archived."
+
+
+def _delete(task: TaskState) -> str | None:
+    if task.kind is TaskKind.STAGE and task.has_parent:
+        return "This is a stage of a pipeline. Delete the pipeline."
+    return _KILL_IT_FIRST if task.status == Status.RUNNING else None
+
+
+def _merge(task: TaskState) -> str | None:
+    if task.kind.is_external or not task.has_branch:
+        return NO_BRANCH
+    if task.landing in (Landing.REVERTED, Landing.DISCARDED):
+        return f"The task was {task.landing}. Bring it back first."
+    if task.is_merged:
+        return "The task is merged already."
+    if task.kind.is_part:
+        return "This is a stage. Its work is merged with its pipeline."
+    if task.status != Status.PR_OPEN and task.outcome != Status.COMPLETED:
+        return f"The task is {task.status}. Only work that has passed all its phases is merged."
+    return None
+
+
+def _discard(task: TaskState) -> str | None:
+    if task.landing == Landing.DISCARDED:
+        return "The task is discarded already."
+    if task.kind is TaskKind.STAGE:
+        return "This is a stage. Discard its pipeline."
+    if task.is_merged:
+        return "The task is merged. Revert it instead."
+    if task.outcome == Status.PR_OPEN:
+        return "Its pull request is open. Close that first."
+    if task.status in ACTIVE:
+        return f"The task is {task.status}. Kill it first."
+    # A pipeline that failed has no branch yet, but its stages have.
+    return None if task.kind.can_land and (task.has_branch or task.kind.has_stages) else NO_BRANCH
+
+
+def _revert(task: TaskState) -> str | None:
+    if task.landing == Landing.REVERTED:
+        return "The task is reverted already."
+    if not task.is_merged:
+        return "The task is not merged, so there is nothing to revert."
+    if task.has_pull_request:
+        return "It was merged by a pull request. Revert that on the forge."
+    return (
+        None if task.has_branch else "AgentCal has no record of what the merge changed. Revert it with git."
+    )
+
+
+def _bring_back(task: TaskState) -> str | None:
+    if task.landing in (Landing.DISCARDED, Landing.REVERTED):
+        return None
+    return "The task was neither discarded nor reverted."
+
+
+_RULES: dict[Action, Callable[[TaskState], str | None]] = {
+    Action.SPAWN: _spawn,
+    Action.HOLD: _hold,
+    Action.REDIRECT: _redirect,
+    Action.REVISE: _revise,
+    Action.KILL: _kill,
+    Action.RETRY: _retry,
+    Action.REASSIGN: _reassign,
+    Action.RESCHEDULE: _reschedule,
+    Action.ARCHIVE: _archive,
+    Action.RESTORE: _restore,
+    Action.DELETE: _delete,
+    Action.MERGE: _merge,
+    Action.DISCARD: _discard,
+    Action.REVERT: _revert,
+    Action.BRING_BACK: _bring_back,
+}

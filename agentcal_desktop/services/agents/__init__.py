@@ -1,0 +1,1 @@
+"""The registered agents, their health and their logins."""

@@ -1,0 +1,1 @@
+"""The user's desktop: start at login, notifications and terminals."""

@@ -1,0 +1,1 @@
+"""Takes each running task through its phases."""

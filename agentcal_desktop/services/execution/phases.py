@@ -1,0 +1,261 @@
+"""One step of a running task, for each phase. A step starts from what is stored, so it is safe to do again."""
+
+from pathlib import Path
+
+from sqlmodel import col, select
+
+from agentcal_desktop.domain.accounts import held_until
+from agentcal_desktop.domain.errors import Invalid
+from agentcal_desktop.domain.events import RunUpdated
+from agentcal_desktop.domain.phases import Trigger
+from agentcal_desktop.domain.states import ItemKind, Outcome, Phase, Purpose, SlotUse, Status, TaskKind
+from agentcal_desktop.runner.protocol import APPROVE, REJECT
+from agentcal_desktop.services.agents.plan_usage import model_limits
+from agentcal_desktop.services.checks.service import Checks
+from agentcal_desktop.services.checks.verdicts import mark_passed
+from agentcal_desktop.services.execution.closing_questions import holds_for_answer
+from agentcal_desktop.services.execution.reviews import Reviews
+from agentcal_desktop.services.execution.workspaces import Workspaces
+from agentcal_desktop.services.git.checkouts.committing import EditsRefused
+from agentcal_desktop.services.git.checkouts.worktree import Unfinished
+from agentcal_desktop.services.inbox.service import open_item, open_rows
+from agentcal_desktop.services.logs.service import Logs
+from agentcal_desktop.services.sandbox.asking import is_waiting
+from agentcal_desktop.services.sandbox.service import Sandboxes
+from agentcal_desktop.services.tasks.budgets import Budgets
+from agentcal_desktop.services.tasks.extensions import GetExtensions, Step, phase_policy
+from agentcal_desktop.services.tasks.messages import add_message, pending_messages
+from agentcal_desktop.services.tasks.phase_policies import PhasePolicy
+from agentcal_desktop.services.tasks.transitions import deliver, return_to_agent, send_back, send_back_or_fail
+from agentcal_desktop.store.database import Store
+from agentcal_desktop.store.snapshots import run_record
+from agentcal_desktop.store.tables import AgentRow, InboxRow, RunRow, TaskRow
+from agentcal_desktop.store.task_details import AttemptDetails, BranchDetails, StageDetails
+from agentcal_desktop.store.transaction import Transaction
+
+_RUN_PROCESSES = (Phase.SETUP, Phase.AGENT, Phase.CHECK)
+_JUDGE_THE_WORK = (Phase.REVIEW, Phase.GATE, Phase.DELIVER)
+
+
+class Phases:
+    def __init__(
+        self,
+        store: Store,
+        logs: Logs,
+        workspaces: Workspaces,
+        extensions: GetExtensions,
+        budgets: Budgets,
+        reviews: Reviews,
+        checks: Checks,
+        sandboxes: Sandboxes,
+    ) -> None:
+        self._sandboxes = sandboxes
+        self._store = store
+        self._logs = logs
+        self._workspaces = workspaces
+        self._extensions = extensions
+        self._budgets = budgets
+        self._checks = checks
+        self._steps: dict[Phase, Step] = {
+            Phase.SETUP: self._set_up,
+            Phase.AGENT: self._start_agent,
+            Phase.CHECK: self._check,
+            Phase.REVIEW: reviews.step,
+            Phase.GATE: self._hold_at_gate,
+            Phase.DELIVER: self._deliver,
+        }
+
+    async def step(self, task: TaskRow) -> bool | None:
+        phase = task.phase or Phase.SETUP
+        with self._store.read() as session:
+            if task.slot == SlotUse.WANTED or is_waiting(session, task):
+                return True
+        if phase in _RUN_PROCESSES and task.slot is None:
+            with self._store.write() as transaction:
+                transaction.task(task.id).slot = SlotUse.WANTED
+            return True
+        if phase in _JUDGE_THE_WORK:
+            with self._store.write() as transaction:
+                if task.to_merge or pending_messages(transaction.session, task.id):
+                    return_to_agent(transaction, transaction.task(task.id))
+                    return False
+        extensions = self._extensions()
+        await_stages = extensions.handler(task.kind).await_stages if phase is Phase.STAGES else None
+        return await (await_stages or self._steps[phase])(task, phase_policy(self._store, extensions, task))
+
+    async def _set_up(self, task: TaskRow, policy: PhasePolicy) -> None:
+        if not self._workspaces.exists(task):
+            return await self._workspaces.prepare(task, policy)
+        tree = self._workspaces.tree(task)
+        if tree and tree.project.setup_command:
+            self._sandboxes.require_consent(tree.project)
+        with self._store.write() as transaction:
+            if tree and tree.project.setup_command:
+                return self._open_run(transaction, task.id, Purpose.SETUP)
+            transaction.advance(transaction.task(task.id), Trigger.SETUP_DONE)
+        return None
+
+    async def _start_agent(self, task: TaskRow, policy: PhasePolicy) -> None:
+        if not self._workspaces.exists(task):
+            return await self._workspaces.prepare(task, policy)
+        if tree := self._workspaces.tree(task):
+            (tree.git_folder / "index.lock").unlink(missing_ok=True)  # left by an agent that was killed
+            await self._workspaces.merge_pending_commits(task, policy)
+        with self._store.write() as transaction:
+            row, runs = transaction.task(task.id), _runs(transaction, task.id)
+            last = next((run for run in reversed(runs) if run.agent_id), None)
+            has_news = bool(pending_messages(transaction.session, task.id))
+            branch = BranchDetails.of(row)
+            if row.kind.has_stages and not runs and tree and tree.project.setup_command:
+                # Its stages needed no set-up in this folder, but its first follow-up does.
+                transaction.advance(row, Trigger.SETUP_NEEDED)
+            elif not (has_news or (policy.has_agent and not branch.only_merging)):
+                transaction.advance(row, Trigger.AGENT_DONE)
+            elif self._budgets.is_over(row):
+                self._budgets.pause(transaction, row)
+            elif _is_held(transaction, row, policy):
+                transaction.move(row, Status.QUEUED)
+            elif row.kind == TaskKind.REVIEW:
+                self._open_run(transaction, task.id, Purpose.REVIEW)
+            else:
+                follows = has_news and last and last.outcome == Outcome.SUCCEEDED
+                self._open_run(transaction, task.id, Purpose.FOLLOW_UP if follows else Purpose.AGENT)
+            if branch.only_merging:
+                branch.only_merging = False
+        return None
+
+    async def _check(self, task: TaskRow, policy: PhasePolicy) -> None:
+        try:
+            committed = await self._workspaces.commit(task, policy.artifacts)
+        except Unfinished as fault:
+            return self._send_back_unfinished(task.id, fault)
+        tree = self._workspaces.tree(task)
+        is_checked = bool(policy.checks and tree and tree.project.check_command)
+        passed = (
+            await self._checks.passed(tree.project, committed["head_commit"]) if tree and is_checked else None
+        )
+        if tree and is_checked and not passed:
+            self._sandboxes.require_consent(tree.project)
+        with self._store.write() as transaction:
+            row = transaction.task(task.id)
+            if committed.get("head_commit", row.head_commit) != row.head_commit:
+                row.reviews = row.checks_passed = row.check_confined = None  # a verdict belongs to one commit
+            row.sqlmodel_update(committed)
+            if row.kill_requested:
+                return None
+            if row.to_merge or pending_messages(transaction.session, row.id):  # sent as the agent finished
+                transaction.advance(row, Trigger.SENT_BACK)
+            elif missing := ", ".join(name for name in policy.artifacts if not _has_content(row, name)):
+                problem = f"These files are missing or empty: {missing}"
+                send_back_or_fail(transaction, row, f"{problem}. Write them.", "gate", problem)
+            elif self._take_answer(transaction, row, policy):
+                if passed:
+                    mark_passed(row, passed.written, passed.confined)
+                if is_checked and not passed:
+                    self._open_run(transaction, row.id, Purpose.CHECK)
+                else:
+                    transaction.advance(row, Trigger.CHECK_PASSED)
+        return None
+
+    def _send_back_unfinished(self, task_id: str, fault: Unfinished) -> None:
+        self._logs.note(task_id, str(fault), "warn")
+        with self._store.write() as transaction:
+            if (row := transaction.task(task_id)).kill_requested:
+                return
+            if isinstance(fault, EditsRefused):  # it is said once, and so spends no retry
+                transaction.advance(row, Trigger.SENT_BACK)
+                AttemptDetails.of(row).told_of_hook = True
+                add_message(transaction, row, str(fault), "check")
+            else:
+                text, error = (
+                    f"Your work is not finished. {fault}",
+                    f"The agent left its work unfinished. {fault}",
+                )
+                send_back_or_fail(transaction, row, text, "check", error)
+
+    def _take_answer(self, transaction: Transaction, row: TaskRow, policy: PhasePolicy) -> bool:
+        """False if the task does not go on from here."""
+        if policy.answer and policy.accept:
+            last = next(run for run in reversed(_runs(transaction, row.id)) if run.agent_id)
+            try:
+                policy.accept(transaction, row, policy.answer.read(last.result or ""))
+            except Invalid as fault:
+                text = f"Your answer cannot be used. {fault} Answer again."
+                send_back_or_fail(
+                    transaction, row, text, "gate", f"The agent's answer cannot be used. {fault}"
+                )
+                return False
+        return row.phase == Phase.CHECK and row.slot == SlotUse.HELD
+
+    async def _hold_at_gate(self, task: TaskRow, policy: PhasePolicy) -> bool:
+        with self._store.write() as transaction:
+            row = transaction.task(task.id)
+            if holds_for_answer(transaction, row, policy):
+                return True
+            if not policy.human_gate:
+                transaction.advance(row, Trigger.GATE_PASSED)
+            elif not open_rows(transaction.session, row.id, ItemKind.GATE):
+                row.slot = None
+                text = f'"{row.title}" is done. Approve to go on, or reject with what must change.'
+                item = InboxRow(kind=ItemKind.GATE, task_id=row.id, text=text, options=[APPROVE, REJECT])
+                item.data = {"files": list(policy.artifacts), "has_plan": bool(StageDetails.of(row).plan)}
+                open_item(transaction, item)
+        return policy.human_gate
+
+    async def _deliver(self, task: TaskRow, policy: PhasePolicy) -> bool | None:
+        tree = self._workspaces.tree(task)
+        if (
+            policy.delivers
+            and tree
+            and (delivery := self._extensions().deliveries.get(tree.project.delivery))
+        ):
+            return await delivery.deliver(task)
+        with self._store.write() as transaction:
+            row = transaction.task(task.id)
+            if deliver(transaction, row) and policy.finish:
+                policy.finish(transaction, row)
+        return None
+
+    def _open_run(self, transaction: Transaction, task_id: str, purpose: Purpose) -> None:
+        """The row is committed before anything is launched."""
+        task = transaction.task(task_id)
+        number = max((run.number for run in _runs(transaction, task_id)), default=0) + 1
+        agent_id = None if purpose in (Purpose.SETUP, Purpose.CHECK) else task.agent_id
+        run = RunRow(task_id=task_id, number=number, purpose=purpose, agent_id=agent_id)
+        transaction.session.add(run)
+        task.log_path = str(self._logs.folder(task_id, run.number).events_path)
+        transaction.emit(RunUpdated(run_record(run)), task_id)
+
+
+def _is_held(transaction: Transaction, task: TaskRow, policy: PhasePolicy) -> bool:
+    """Its agent may have met a usage limit since the task got its slot. Past some limits, each call is paid for."""
+    agent = transaction.session.get(AgentRow, task.agent_id) if task.agent_id else None
+    until = agent and held_until(agent.limited_until, model_limits(agent), policy.model or agent.model)
+    return bool(until and until > transaction.now)
+
+
+def _runs(transaction: Transaction, task_id: str) -> list[RunRow]:
+    return list(
+        transaction.session.exec(select(RunRow).where(RunRow.task_id == task_id).order_by(col(RunRow.number)))
+    )
+
+
+def _has_content(task: TaskRow, name: str) -> bool:
+    folder = Path(task.worktree_path or "").resolve()
+    path = (folder / name).resolve()
+    files = path.rglob("*") if path.is_dir() else [path]
+    return path.is_relative_to(folder) and any(file.is_file() and _is_written(file) for file in files)
+
+
+def _is_written(file: Path) -> bool:
+    with file.open("rb") as opened:
+        return bool(opened.read(1 << 16).strip())
+
+
+def answer_gate(transaction: Transaction, item: InboxRow) -> None:
+    task = transaction.task(item.task_id or "")
+    if item.answer == APPROVE:
+        transaction.advance(task, Trigger.GATE_PASSED)
+    else:
+        reason = item.comment or "They gave no reason. Look again at what was asked, and improve your work."
+        send_back(transaction, task, f"The person rejected this stage's work.\n\n{reason}", "gate")

@@ -1,0 +1,208 @@
+"""What the end of a run means for its task: go on, try again, wait, or fail."""
+
+from dataclasses import asdict
+from datetime import UTC, datetime
+from itertools import takewhile
+from pathlib import Path
+
+from sqlmodel import Session, col, func, select
+
+from agentcal_desktop.domain.events import RunUpdated
+from agentcal_desktop.domain.phases import Trigger
+from agentcal_desktop.domain.retries import backoff, is_retryable
+from agentcal_desktop.domain.sandbox import Blocked
+from agentcal_desktop.domain.states import Fault, Outcome, Purpose, Status
+from agentcal_desktop.runner.protocol import Result, State, Usage
+from agentcal_desktop.runner.text import storable
+from agentcal_desktop.services.agents.health import Health
+from agentcal_desktop.services.agents.logins import Logins
+from agentcal_desktop.services.checks.service import Checks
+from agentcal_desktop.services.checks.verdicts import failure_message
+from agentcal_desktop.services.inbox.service import close_item, open_rows
+from agentcal_desktop.services.projects.hosts import learn
+from agentcal_desktop.services.sandbox.asking import ask
+from agentcal_desktop.services.support.settings import Settings
+from agentcal_desktop.services.tasks.budgets import Budgets
+from agentcal_desktop.services.tasks.messages import give_up_on_messages
+from agentcal_desktop.services.tasks.transitions import (
+    end_as_stopped,
+    fail,
+    retries_spent,
+    send_back_or_fail,
+)
+from agentcal_desktop.store.snapshots import run_record
+from agentcal_desktop.store.tables import AgentRow, ProjectRow, RunRow, TaskRow
+from agentcal_desktop.store.task_details import BudgetDetails
+from agentcal_desktop.store.transaction import Transaction
+
+_LONGEST_OUTPUT = 2000
+
+
+class RunOutcomes:
+    def __init__(
+        self, settings: Settings, health: Health, logins: Logins, budgets: Budgets, checks: Checks
+    ) -> None:
+        self._settings = settings
+        self._health = health
+        self._logins = logins
+        self._budgets = budgets
+        self._checks = checks
+
+    def record_usage(self, transaction: Transaction, run: RunRow, state: State) -> None:
+        """The CLIs count a whole conversation; a run is charged what it added."""
+        run.conversation_id = state.conversation_id
+        before = asdict(earlier_usage(transaction.session, run, state.conversation_id))
+        for name, total in asdict(state.usage).items():
+            if total is not None:
+                setattr(run, name, max(0, round(total - (before[name] or 0), 8)))
+        sums = select(
+            func.sum(col(RunRow.input_tokens) + col(RunRow.output_tokens)), func.sum(RunRow.cost_usd)
+        )
+        task = transaction.task(run.task_id)
+        task.tokens, task.cost_usd = transaction.session.exec(sums.where(RunRow.task_id == task.id)).one()
+        self._logins.take_windows(transaction, run, state.usage_windows)
+        self._budgets.enforce(transaction, task)
+
+    def settle(self, transaction: Transaction, run: RunRow, result: Result) -> None:
+        task = transaction.task(run.task_id)
+        agent = transaction.session.get(AgentRow, run.agent_id) if run.agent_id else None
+        _close_run(transaction, run, result, task.kill_requested)
+        failed_check = (
+            self._checks.record_for_task(transaction, task, run, result)
+            if run.purpose == Purpose.CHECK
+            else None
+        )
+        needs = failed_check.needs if failed_check else result.needs
+        if result.contacted and task.project_id:
+            learn(transaction, task.project_id, result.contacted)
+        budget = BudgetDetails.of(task)
+        at_budget = agent and (budget.is_stopping or self._budgets.is_over(task))
+        if budget.is_stopping:
+            budget.is_stopping = False
+        if task.kill_requested:
+            end_as_stopped(transaction, task)
+        elif run.purpose == Purpose.CHECK and not self._checks.is_clean(run):
+            pass  # the check ran in the worktree and says nothing of the commit, so its step is taken again
+        elif result.outcome is Outcome.SUCCEEDED:
+            self._go_on(transaction, task, run, result, agent)
+        elif at_budget:
+            run.error = "Stopped at a budget."
+            self._budgets.pause(transaction, task)
+        elif repository_is_missing(transaction.session, task):
+            transaction.move(task, Status.QUEUED)  # and waits there for the repository; no retry is spent
+        elif needs and task.project_id:
+            name = "check" if failed_check else "set-up"
+            ask(transaction, task.project_id, Blocked.of(f"The project's {name}", needs), task)
+        elif failed_check:
+            headline = (run.error or "").partition("\n")[0]
+            run.error = f"{headline}\n{storable(result.message)}".strip()
+            text = failure_message(run.error, task.left_out)
+            send_back_or_fail(
+                transaction, task, text, "check", f"The project's check failed. {_last_lines(run.error)}"
+            )
+        else:
+            self._recover(transaction, task, run, result, agent)
+        transaction.emit(RunUpdated(run_record(run)), run.task_id)
+
+    def give_up(self, transaction: Transaction, run: RunRow, error: str) -> None:
+        """For a run that cannot be started, followed or settled."""
+        task = transaction.task(run.task_id)
+        result = Result(outcome=Outcome.FAILED, ended_at=transaction.now.timestamp(), error=error)
+        _close_run(transaction, run, result, task.kill_requested)
+        fail(transaction, task, _with_lost_folder(task, storable(error)))
+        transaction.emit(RunUpdated(run_record(run)), run.task_id)
+
+    def _go_on(
+        self, transaction: Transaction, task: TaskRow, run: RunRow, result: Result, agent: AgentRow | None
+    ) -> None:
+        if agent is None:
+            transaction.advance(
+                task, Trigger.SETUP_DONE if run.purpose == Purpose.SETUP else Trigger.CHECK_PASSED
+            )
+            return
+        transaction.advance(task, Trigger.AGENT_DONE)
+        run.result = storable(result.message)
+        task.result = run.result or task.result
+        self._logins.works(transaction, agent)
+        if result.could_pay:  # its last reply was paid for, and the next run's first would be
+            self._logins.limit(transaction, agent, run, result)
+        give_up_on_messages(transaction, task, sent_before=run.started_at)
+
+    def _recover(
+        self, transaction: Transaction, task: TaskRow, run: RunRow, result: Result, agent: AgentRow | None
+    ) -> None:
+        error = run.error or f"The run ended: {result.outcome.replace('_', ' ')}."
+        if run.purpose == Purpose.CHECK and result.outcome is Outcome.FAILED and result.message:
+            *before, cause = error.splitlines()[1:] or [error]  # the checking program says it last
+            error = "\n".join([f"The project's check could not be run. {cause}", *before])
+        elif agent is None:
+            error = f"The project's {run.purpose} command failed. {error}"
+        if agent and result.outcome is Outcome.USAGE_LIMITED:
+            self._logins.limit(transaction, agent, run, result)
+            transaction.move(task, Status.QUEUED)
+        elif agent and result.fault is Fault.LOGIN:
+            self._logins.refuse(transaction, agent, error)
+            transaction.move(task, Status.QUEUED)
+        elif (
+            is_retryable(result.outcome, result.fault)
+            and (spent := _tries(transaction, task, run)) < task.max_retries
+        ):
+            transaction.move(task, Status.QUEUED)
+            task.retry_at = transaction.now + backoff(
+                self._settings.config.retry_backoff_seconds, min(spent, 20)
+            )
+            task.retry_count += bool(agent)
+        else:
+            if agent and result.outcome is Outcome.COULD_NOT_START:
+                self._health.check_soon(agent.id)
+            fail(transaction, task, _with_lost_folder(task, error))
+
+
+def _last_lines(text: str) -> str:
+    tail = text[-_LONGEST_OUTPUT:]
+    return text if tail == text else tail.partition("\n")[2] or tail
+
+
+def _tries(transaction: Transaction, task: TaskRow, run: RunRow) -> int:
+    """The retries that count against this run. A set-up or a check has its own, and spends none of the agent's."""
+    if run.agent_id:
+        return retries_spent(task)
+    before = select(RunRow).where(RunRow.task_id == task.id, RunRow.number < run.number)
+    runs = transaction.session.exec(before.order_by(col(RunRow.number).desc())).all()
+    since = task.started_at or run.started_at
+    return len(list(takewhile(lambda one: one.purpose == run.purpose and one.started_at >= since, runs)))
+
+
+def repository_is_missing(session: Session, task: TaskRow) -> bool:
+    project = session.get(ProjectRow, task.project_id) if task.project_id else None
+    return bool(project and not project.removed and not Path(project.path).is_dir())
+
+
+def _with_lost_folder(task: TaskRow, error: str) -> str:
+    """An agent's own words rarely say that its folder went."""
+    if task.worktree_path and not Path(task.worktree_path).is_dir():
+        return f"The folder {task.worktree_path} is gone. Retry to make it again. {error}"
+    return error
+
+
+def earlier_usage(session: Session, run: RunRow, conversation_id: str | None) -> Usage:
+    """What the task's earlier runs had used of this conversation."""
+    same = select(RunRow).where(RunRow.task_id == run.task_id, RunRow.number < run.number)
+    runs = (
+        session.exec(same.where(RunRow.conversation_id == conversation_id)).all() if conversation_id else []
+    )
+    totals = {}
+    for name in ("input_tokens", "output_tokens", "cost_usd"):
+        if known := [value for earlier in runs if (value := getattr(earlier, name)) is not None]:
+            totals[name] = sum(known)
+    return Usage(**totals)
+
+
+def _close_run(transaction: Transaction, run: RunRow, result: Result, killed: bool) -> None:
+    run.outcome = Outcome.KILLED if killed and result.outcome is not Outcome.SUCCEEDED else result.outcome
+    run.error = storable(result.error or "") or None
+    run.ended_at = max(run.started_at, min(transaction.now, datetime.fromtimestamp(result.ended_at, UTC)))
+    transaction.count_run(run)
+    for item in open_rows(transaction.session, run.task_id):
+        if item.run_id == run.id:
+            close_item(transaction, item)

@@ -1,0 +1,128 @@
+"""What a task starts from: its base, the work of its dependencies, and what it carries of that."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from agentcal_desktop.domain.errors import Conflict
+from agentcal_desktop.domain.landing import Landing
+from agentcal_desktop.domain.records import Project
+from agentcal_desktop.services.git.command import Git
+from agentcal_desktop.services.git.worktrees import Parent, base_tip, no_base, remote_branch
+from agentcal_desktop.store.tables import TaskRow
+from agentcal_desktop.store.task_details import BranchDetails
+
+
+class Held(Conflict):
+    """The task would start without code that it was promised."""
+
+
+@dataclass
+class Start:
+    base: str
+    base_tips: list[str]
+    parents: list[Parent] = field(default_factory=list)
+    carried: list[dict[str, Any]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # for the log
+
+    async def carry(self, git: Git, parent: TaskRow, commit: str, whole: TaskRow | None) -> None:
+        """`whole` is the task with which the parent's work lands, unless that is the one that starts."""
+        self.base_tips = with_tips(self.base_tips, *(parent.base_tips or ()))
+        entries = list(parent.carried or ())
+        if whole and (whole.id != parent.id or commit != parent.base_commit):
+            entries.append({"task_id": whole.id, "title": whole.title, "commit": commit})
+        for entry in entries:
+            ids = [known["task_id"] for known in self.carried]
+            if entry["task_id"] not in ids:
+                self.carried.append(entry)
+                continue
+            # Two versions of one task's work. The later counts, and the other must not pass for this task's own.
+            kept, other = self.carried[place := ids.index(entry["task_id"])], entry
+            is_direct = whole is not None and entry["task_id"] == whole.id
+            if is_direct or kept.get("landed") or await git.contains(entry["commit"], kept["commit"]):
+                kept, other = other, kept
+            self.carried[place] = kept
+            if not await git.contains(kept["commit"], other["commit"]):
+                self.base_tips = with_tips(self.base_tips, other["commit"])
+
+
+def with_tips(tips: list[str] | None, *more: str | None) -> list[str]:
+    return list(dict.fromkeys([*(tips or ()), *filter(None, more)]))
+
+
+def others_commits(task: TaskRow) -> list[str]:
+    """Those that its branch was built on. Neither they nor what lies behind them is its own work."""
+    return with_tips(task.base_tips, *(entry["commit"] for entry in task.carried or ()))
+
+
+async def find_start(
+    git: Git, project: Project, parents: list[TaskRow], wholes: Mapping[str, TaskRow]
+) -> Start:
+    if (base := await base_tip(git, project)) is None:
+        raise no_base(project)
+    start = Start(base, [base])
+    for parent in parents:
+        merge = BranchDetails.of(parent).merge_commit
+        if (
+            parent.landing == Landing.DISCARDED
+            and parent.landed
+            and merge
+            and await git.contains(base, merge)
+        ):
+            continue  # only a revision was discarded
+        if parent.landing in (Landing.DISCARDED, Landing.REVERTED):
+            raise _held(parent, "was discarded" if parent.landing == Landing.DISCARDED else "was reverted")
+        merge = merge if parent.merged_at else None
+        if merge and await git.contains(base, merge):
+            continue
+        if parent.merged_at and not parent.pr_number:  # the base was reset, or only rebased
+            if merge and await _lacks(git, base, parent.head_commit):
+                raise _held(parent, "has left the base branch")
+            continue
+        commit = (merge and await git.commit_of(merge)) or (parent.branch and await git.tip(parent.branch))
+        if commit := commit or (parent.head_commit and await git.commit_of(parent.head_commit)):
+            start.parents.append(
+                Parent(parent.title, commit, bool(parent.pr_number and not parent.merged_at))
+            )
+            if not parent.merged_at:
+                await start.carry(git, parent, commit, wholes.get(parent.id))
+        elif parent.head_commit not in (None, parent.base_commit) and not parent.merged_at:
+            raise Held(
+                f'The branch of "{parent.title}", which it builds on, is no longer in the repository. '
+                "Restore the branch or remove the dependency, then start this task."
+            )
+    fetched = remote_branch(project, project.base_branch)
+    if (behind := (await git.attempt("rev-list", "--count", f"{base}..{fetched}", "--")).text) not in (
+        "",
+        "0",
+    ):
+        start.notes.append(
+            f"It starts from your {project.base_branch}, which is behind "
+            f"{fetched.removeprefix('refs/remotes/')} by {behind} commit{'s' * (behind != '1')}."
+        )
+    return start
+
+
+def _held(parent: TaskRow, fate: str) -> Held:
+    return Held(
+        f'The work of "{parent.title}", which it builds on, {fate}. '
+        "Bring that back or remove the dependency, then start this task."
+    )
+
+
+async def _lacks(git: Git, base: str, head: str | None) -> bool:
+    if not (head and await git.commit_of(head)):
+        return False
+    files, conflicts = await git.merged_tree(base, head)
+    return not conflicts and files != await git.tree_of(base)
+
+
+async def measured_from(git: Git, first: str, head: str, base: str) -> str:
+    """For work that began at `first` and has taken in the base since: a commit with all but that work."""
+    fork = await git.merge_base(head, base)
+    if not fork or await git.contains(first, fork):
+        return first
+    if await git.contains(fork, first):
+        return fork
+    files, conflicts = await git.merged_tree(first, fork)
+    return first if conflicts else await git.scratch_commit(files, first, fork)

@@ -1,0 +1,198 @@
+"""The event log as audit entries. Only the fields named here leave it, never a whole record."""
+
+from collections.abc import Generator
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, Select, String, and_, case, func, literal, or_, select
+from sqlalchemy.orm import aliased
+from sqlmodel import col
+
+from agentcal_desktop.domain.audit import Action, AuditEntry, AuditQuery
+from agentcal_desktop.domain.landing import Landing
+from agentcal_desktop.domain.records import ENGINE
+from agentcal_desktop.domain.states import MessageStatus, Status
+from agentcal_desktop.runner.protocol import APPROVE, APPROVE_FOR_PROJECT, APPROVE_FOR_TASK, REJECT
+from agentcal_desktop.services.tasks.messages import PERSON_AUTHOR
+from agentcal_desktop.store.tables import AgentRow, EventRow, TaskRow
+
+STRETCH = 5000  # of ids, read by one statement
+_ID, _EVENT = col(EventRow.id), col(EventRow.event)
+_BOOKKEEPING: tuple[str, ...] = (
+    "updated_at",
+    "unseen",
+    "waiting",
+    "needs_you",
+    "trusted",
+    "slot",
+    "phase",
+    "estimate_is_set",
+)
+_BOOKKEEPING += ("landing", "landing_reason", "checks_passed", "check_confined", "hold_reason")
+_PUT_AWAY = (Landing.REVERTED, Landing.DISCARDED)
+
+
+class EventStep(NamedTuple):
+    """All events from `id` on have been looked at. Without an entry it only tells how far the search is."""
+
+    at: float
+    id: int
+    entry: AuditEntry | None
+
+
+def _data(path: str) -> ColumnElement[Any]:
+    return func.json_extract(EventRow.data, f"$.{path}")
+
+
+def _new(field: str) -> ColumnElement[Any]:
+    return func.json_extract(EventRow.changes, f"$.{field}[1]")
+
+
+def _old(field: str) -> ColumnElement[Any]:
+    return func.json_extract(EventRow.changes, f"$.{field}[0]")
+
+
+def _joined(*parts: ColumnElement[Any]) -> ColumnElement[str]:
+    whole: ColumnElement[str] = literal("")
+    for part in parts:
+        whole += func.coalesce(part.cast(String) + "\n", "")
+    return func.rtrim(whole, "\n", type_=String)
+
+
+def _edited_fields() -> ColumnElement[Any]:
+    fields = func.json_each(EventRow.changes).table_valued("key")
+    return (
+        select(func.group_concat(fields.c.key, ", "))
+        .where(fields.c.key.not_in(_BOOKKEEPING))
+        .scalar_subquery()
+    )
+
+
+def _action() -> ColumnElement[Any]:
+    """NULL for the engine's own bookkeeping."""
+    by_a_caller, answer = col(EventRow.actor) != ENGINE.name, _data("item.answer")
+    is_released = or_(
+        _new("hold") == 0,
+        and_(_new("status") == Status.QUEUED, _old("status") != Status.ARCHIVED),
+        and_(_old("scheduled_at").is_not(None), _new("scheduled_at").is_(None)),
+    )
+    of_a_change = case(
+        (_new("merged_at").is_not(None), Action.MERGED),
+        (_new("landing") == Landing.REVERTED, Action.REVERTED),
+        (_new("landing") == Landing.DISCARDED, Action.DISCARDED),
+        (_old("landing").in_(_PUT_AWAY), Action.BROUGHT_BACK),
+        (_new("status") == Status.RUNNING, Action.STARTED),
+        (_new("status") == Status.ARCHIVED, Action.ARCHIVED),
+        (_new("pr_url").is_not(None), Action.PULL_REQUEST),
+        (and_(by_a_caller, is_released), Action.RELEASED),
+        (and_(by_a_caller, _edited_fields().is_not(None)), Action.EDITED),
+    )
+    of_an_answer = case(
+        (answer.in_([APPROVE, APPROVE_FOR_TASK, APPROVE_FOR_PROJECT]), Action.APPROVED),
+        (answer == REJECT, Action.REJECTED),
+        (answer.is_not(None), Action.ANSWERED),
+    )
+    of_a_message = case(
+        (_data("message.delivery") != MessageStatus.PENDING, None),
+        (_data("message.author") == PERSON_AUTHOR, Action.REDIRECTED),
+        else_=Action.SENT_BACK,
+    )
+    by_event = {
+        "task:updated": of_a_change,
+        "task:created": Action.CREATED,
+        "task:completed": Action.COMPLETED,
+        "task:failed": Action.FAILED,
+        "task:deleted": Action.DELETED,
+        "run:killing": Action.STOPPED,
+        "inbox:created": Action.ASKED,
+        "inbox:answered": of_an_answer,
+        "message:updated": of_a_message,
+        **dict.fromkeys(("memory:created", "memory:updated"), Action.CHANGED),
+    }
+    return case(by_event, value=_EVENT, else_=case((by_a_caller, Action.CHANGED)))
+
+
+def _detail() -> ColumnElement[str]:
+    agent = select(col(AgentRow.name)).where(
+        col(AgentRow.id) == func.coalesce(_new("agent_id"), TaskRow.agent_id)
+    )
+    of_a_change = case(
+        (_new("merged_at").is_not(None), func.coalesce(TaskRow.pr_url, TaskRow.branch)),
+        (_new("status") == Status.RUNNING, agent.scalar_subquery()),
+        (_new("pr_url").is_not(None), _new("pr_url")),
+        (or_(_new("landing").in_(_PUT_AWAY), _old("landing").in_(_PUT_AWAY)), TaskRow.branch),
+        (_new("status").is_(None), _edited_fields()),
+    )
+    answer = _data("item.answer")
+    by_event = {
+        "task:updated": of_a_change,
+        "task:failed": _data("error"),
+        "inbox:created": _data("item.text"),
+        "inbox:answered": _joined(
+            _data("item.text"), case((answer.not_in([APPROVE, REJECT]), answer)), _data("item.comment")
+        ),
+        "message:updated": _data("message.text"),
+    }
+    named = (f"{record}.name" for record in ("agent", "project", "schedule", "channel", "skill", "source"))
+    what = func.coalesce(*map(_data, named), _data("entry.text"))
+    return func.coalesce(case(by_event, value=_EVENT, else_=what), "", type_=String)
+
+
+def is_in_project(project_id: str) -> ColumnElement[bool]:
+    """Worded so that SQLite walks the history in order, and does not begin with all the project's tasks."""
+    return func.coalesce(TaskRow.project_id, "") == project_id
+
+
+def _statement(query: AuditQuery) -> Select[Any]:
+    last = aliased(EventRow)
+    title_when_deleted = select(func.json_extract(last.data, "$.task.title")).where(
+        col(last.task_id) == EventRow.task_id, col(last.event) == "task:deleted"
+    )
+    title = func.coalesce(TaskRow.title, title_when_deleted.limit(1).scalar_subquery(), type_=String)
+    action, detail, actor = _action(), _detail(), col(EventRow.actor)
+    wanted = (
+        select(_ID, _EVENT, col(EventRow.timestamp), actor, col(EventRow.task_id), col(TaskRow.project_id))
+        .add_columns(title.label("title"), action.label("action"), detail.label("detail"))
+        .outerjoin_from(EventRow, TaskRow, col(TaskRow.id) == EventRow.task_id)
+        .where(action == query.action if query.action else action.is_not(None))
+        .order_by(_ID.desc())
+    )
+    if query.task_id:
+        wanted = wanted.where(col(EventRow.task_id) == query.task_id)
+    if query.project_id:
+        wanted = wanted.where(is_in_project(query.project_id))
+    for word in query.q.split():
+        if word.isascii() or word.lower() == word.upper():  # SQLite folds the case of ASCII alone
+            places = (actor, title, detail)
+            wanted = wanted.where(or_(*(place.contains(word, autoescape=True) for place in places)))
+    return wanted
+
+
+def event_steps(connection: Connection, query: AuditQuery, before: int) -> Generator[EventStep, None, None]:
+    if query.action is Action.COMMAND:
+        return
+    wanted = _statement(query)
+    while before > 1:
+        lowest = 1 if query.task_id else max(1, before - STRETCH)
+        with connection.execute(wanted.where(_ID.between(lowest, before - 1))) as rows:
+            for row in rows:
+                yield EventStep(row.timestamp.timestamp(), row.id, _entry(row))
+        first = select(col(EventRow.timestamp)).where(lowest <= _ID).order_by(_ID).limit(1)
+        reached: datetime | None = connection.scalar(first)
+        if reached and lowest > 1:
+            yield EventStep(reached.timestamp(), lowest, None)
+        before = lowest
+
+
+def _entry(row: Any) -> AuditEntry:
+    return AuditEntry(
+        timestamp=row.timestamp,
+        actor=row.actor,
+        action=Action(row.action),
+        task_id=row.task_id,
+        task_title=row.title,
+        project_id=row.project_id,
+        detail=row.detail,
+        event=row.event,
+        event_id=row.id,
+    )

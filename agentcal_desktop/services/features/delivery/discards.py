@@ -1,0 +1,116 @@
+"""Puts a task's work away without losing it, and brings it back."""
+
+from contextlib import suppress
+
+from agentcal_desktop.domain.actions import Action, require_allowed
+from agentcal_desktop.domain.errors import Conflict, Refusal
+from agentcal_desktop.domain.events import LiveEvent, TaskDeleted
+from agentcal_desktop.domain.landing import Landing
+from agentcal_desktop.domain.records import PERSON, Caller, Task
+from agentcal_desktop.domain.states import TaskKind
+from agentcal_desktop.services.core import Core, Feature
+from agentcal_desktop.services.features.landing.marks import bring_up_to_date, carriers, discarded_ref
+from agentcal_desktop.services.features.landing.service import Landings
+from agentcal_desktop.services.features.merge_queue.lander import reverted_ref
+from agentcal_desktop.services.features.merge_queue.service import MergeQueues
+from agentcal_desktop.services.git.command import Git
+from agentcal_desktop.services.tasks.edits import authorize_assignment
+from agentcal_desktop.store.tables import TaskRow
+from agentcal_desktop.store.transaction import children
+
+
+class Discards(Feature):
+    def __init__(self, core: Core, landings: Landings, merge_queue: MergeQueues) -> None:
+        super().__init__(core)
+        self._landings = landings
+        self._merge_queue = merge_queue
+
+    def start(self) -> None:
+        self.store.subscribe(self._hear)
+
+    def dependents(self, task_id: str) -> list[Task]:
+        """The unmerged tasks that were built on its work."""
+        project_id = self.core.tasks.get(task_id).project_id
+        with self.store.read() as session:
+            ids = [
+                row.id for row in carriers(session, project_id, task_id) if row.landing != Landing.DISCARDED
+            ]
+        return self.core.tasks.many(ids)
+
+    async def discard(self, task_id: str, caller: Caller = PERSON) -> Task:
+        """Its commits stay under a hidden ref, and its other files beside its logs. A repeat is harmless."""
+        caller.require_trust("Discarding")
+        task = self._landings.row(task_id)
+        if task.landing != Landing.DISCARDED:
+            self._require_discardable(task)
+            heads = {part.id: await self._set_aside(part) for part in self._parts(task)}
+            with self.store.write(caller) as transaction:
+                self._require_discardable(task := transaction.task(task_id))
+                task.landing, task.landing_reason, task.unseen = Landing.DISCARDED, None, False
+                for part in map(transaction.task, heads):
+                    part.head_commit = heads[part.id] or part.head_commit
+        for part in self._parts(task):
+            await self.core.workspaces.remove_if_safe(part)
+        return self.core.tasks.get(task_id)
+
+    async def bring_back(self, task_id: str, caller: Caller = PERSON) -> Task:
+        """A discarded task gets its branch again. A merged one takes its work up again, and is checked."""
+        caller.require_trust("Bringing work back")
+        task = self._landings.row(task_id)
+        if not await self._landings.has_left_base(task):
+            require_allowed(task, Action.BRING_BACK)
+        was = task.landing
+        for part in self._parts(task):
+            git = self.core.workspaces.folders.repository(tree := self._landings.tree(part))
+            await self.core.workspaces.remove_if_safe(part)  # which may still be under way
+            head = was == Landing.DISCARDED and await git.commit_of(discarded_ref(part.id))
+            if head and not await git.tip(tree.branch):
+                await git("branch", "--no-track", tree.branch, head)
+        with self.store.write(caller) as transaction:
+            task = transaction.task(task_id)
+            if task.landing == was == Landing.DISCARDED:
+                task.landing = None
+            elif task.landing == was:
+                authorize_assignment(transaction, task)
+                bring_up_to_date(transaction, task, [])
+        return transaction.snapshot(task)
+
+    def _parts(self, task: TaskRow) -> list[TaskRow]:
+        """Those with a branch. A pipeline has its own only once its stages are done."""
+        with self.store.read() as session:
+            stages = [one for one in children(session, task.id) if one.kind == TaskKind.STAGE and one.branch]
+        if task.branch or not stages:
+            self._landings.tree(task)
+            return [task]
+        return stages
+
+    async def _set_aside(self, task: TaskRow) -> str | None:
+        workspaces, tree = self.core.workspaces, self._landings.tree(task)
+        git = workspaces.folders.repository(tree)
+        checkout = await git.checkout_of(tree.branch)
+        if checkout and checkout.resolve() != tree.path.resolve():
+            raise Conflict(f"Its branch is checked out in {checkout}. Switch to another there first.")
+        await workspaces.publish(task)
+        if head := await git.tip(tree.branch) or await git.commit_of(task.head_commit or tree.branch):
+            await git("update-ref", discarded_ref(task.id), head)
+        return head
+
+    def _require_discardable(self, task: TaskRow) -> None:
+        require_allowed(task, Action.DISCARD)
+        if self._merge_queue.is_queued(task.id):
+            raise Conflict("The task is being merged.")
+
+    def _hear(self, events: list[LiveEvent]) -> None:
+        for event in events:
+            if (
+                isinstance(event.payload, TaskDeleted)
+                and (task := event.payload.task).branch
+                and task.project_id
+            ):
+                self.core.background.spawn("Cleaning up", self._forget(task))
+
+    async def _forget(self, task: Task) -> None:
+        with suppress(Refusal):
+            git = Git.of(self.core.projects.get(task.project_id or ""), self.core.environment)
+            orders = "".join(f"delete {ref(task.id)}\n" for ref in (discarded_ref, reverted_ref))
+            await git("update-ref", "--stdin", stdin=orders.encode())

@@ -1,0 +1,209 @@
+"""A task's changes: reading them, commenting on them, and merging them."""
+
+from dataclasses import fields, replace
+
+from agentcal_desktop.domain.diffs import (
+    ChangedFile,
+    Diff,
+    FileDiff,
+    MergeCheck,
+    MergeConflict,
+    MergeMethod,
+    Overlap,
+    Patch,
+)
+from agentcal_desktop.domain.errors import Conflict, NotFound, Refusal
+from agentcal_desktop.domain.landing import Landing, MergeReport, Refused
+from agentcal_desktop.domain.records import PERSON, Caller, Task
+from agentcal_desktop.domain.states import Status, TaskKind
+from agentcal_desktop.services.core import Core, Feature
+from agentcal_desktop.services.features.delivery import reading, showing
+from agentcal_desktop.services.features.landing.chain import DELIVERED, is_delivered
+from agentcal_desktop.services.features.landing.inputs import (
+    CommentsInput,
+    LineComment,
+    MergeAllInput,
+    MergeInput,
+)
+from agentcal_desktop.services.features.landing.marks import note_carried
+from agentcal_desktop.services.features.landing.service import Landings
+from agentcal_desktop.services.features.merge_queue.merging import Edits
+from agentcal_desktop.services.features.merge_queue.service import MergeQueues
+from agentcal_desktop.services.features.pull_requests.service import PullRequests
+from agentcal_desktop.services.git.checkouts.worktree import Worktree
+from agentcal_desktop.services.git.command import Git
+from agentcal_desktop.services.tasks.prompts import fenced, template
+from agentcal_desktop.store.tables import TaskRow
+from agentcal_desktop.store.task_details import LandingDetails
+from agentcal_desktop.store.transaction import children
+
+_LONGEST_QUOTE = 500
+_HAS_LEFT = "The task was merged, but its work is no longer in the base branch. Bring it back first."
+
+
+class Changes(Feature):
+    def __init__(
+        self, core: Core, landings: Landings, merge_queue: MergeQueues, pull_requests: PullRequests
+    ) -> None:
+        super().__init__(core)
+        self._landings = landings
+        self._merge_queue = merge_queue
+        self._pull_requests = pull_requests
+
+    async def diff(self, task_id: str) -> Diff:
+        """For finished work, what a merge would change now. Until then, its own work, committed or not."""
+        task, diff = self._landings.row(task_id), Diff()
+        if task.base_commit and (tree := self.core.workspaces.tree(task)):
+            git = self._git(tree)
+            if is_delivered(task) and task.kind != TaskKind.STAGE and not task.merged_at:
+                diff = await showing.to_land(await self._landings.chain(task), task)
+            else:
+                merge = await showing.landed(git, task) if task.merged_at else None
+                sandbox = None if _is_done(task) else await self.core.workspaces.folders.looking_into(tree)
+                diff = merge or await showing.so_far(git, task, tree, sandbox)
+        with self.store.read() as session:
+            stages = [
+                one for one in children(session, task_id) if one.kind == TaskKind.STAGE and one.left_out
+            ]
+        trees = filter(None, map(self.core.workspaces.tree, [task, *stages]))
+        left_out = {one.path: one for tree in reversed(list(trees)) for one in showing.left_out_of(tree)}
+        return replace(diff, left_out=list(left_out.values()))
+
+    async def hunks(self, task_id: str, diff: Diff, file: ChangedFile) -> FileDiff:
+        """One file of a diff, as it was when that was listed."""
+        return await reading.file_diff(self._reader(task_id), diff, file)
+
+    async def file(self, task_id: str, path: str) -> FileDiff:
+        diff = await self.diff(task_id)
+        if file := next((file for file in diff.files if file.path == path), None):
+            return await self.hunks(task_id, diff, file)
+        raise NotFound("The task has not changed a file at this path.")
+
+    async def patch(self, task_id: str) -> Patch:
+        diff, text, truncated = await self.diff(task_id), "", False
+        if diff.files:
+            text, truncated = await reading.patch_text(self._reader(task_id), diff, reading.LONGEST_PATCH)
+        listing = {field.name: getattr(diff, field.name) for field in fields(Diff)}
+        return Patch(**listing, patch=text, truncated=truncated)
+
+    def send_comments(self, task_id: str, given: CommentsInput, caller: Caller = PERSON) -> Task:
+        """As one follow-up."""
+        in_order = sorted(given.comments, key=lambda comment: (comment.path, comment.line or 0))
+        parts = [template("line_comments"), given.message.strip(), *map(_worded, in_order)]
+        return self.core.tasks.revise(task_id, "\n\n".join(filter(None, parts)), caller)
+
+    async def check_merge(self, task_id: str) -> MergeCheck:
+        """Changes nothing, runs no check, and asks no forge."""
+        task, into = self._landings.row(task_id), None
+        if await self._landings.has_left_base(task):
+            return MergeCheck(possible=False, reason=_HAS_LEFT, has_left=True)
+        try:
+            self._landings.mergeable(task_id)
+            chain = await self._landings.chain(task)
+            into, work = chain.project.base_branch, await chain.work_of(task)
+            if work.undecided:
+                raise Conflict(work.obstacle)
+            if task.status == Status.PR_OPEN:
+                return self._pull_requests.check_merge(task_id)
+            if work.obstacle:
+                raise Conflict(work.obstacle)
+            steps = await chain.steps(chain.base, work.pieces)
+            if (last := steps[-1]).conflicts:
+                if last.piece.task_id == task_id:
+                    raise MergeConflict(into, last.conflicts)
+                raise Conflict(
+                    f'It builds on "{last.piece.title}", which conflicts with {into}. Resolve that first.'
+                )
+            edits = await Edits.of(chain.git, into)
+            if files := await edits.overlap(chain.base.commit, last.after.commit):
+                raise Overlap(str(edits.checkout), files)
+        except Refusal as refusal:
+            return MergeCheck(
+                possible=False,
+                into=into,
+                reason=str(refusal),
+                conflicts=refusal.files if isinstance(refusal, MergeConflict) else [],
+                overlap=refusal.files if isinstance(refusal, Overlap) else [],
+            )
+        return MergeCheck(possible=True, into=into)
+
+    async def merge(
+        self, task_id: str, method: MergeMethod | None = None, caller: Caller = PERSON, **options: object
+    ) -> Task:
+        """Through the merge queue, or by its pull request. Takes the fields of `MergeInput`. A repeat is harmless."""
+        caller.require_trust("Merging")
+        given, task = MergeInput.parse({"method": method} | options), self._landings.row(task_id)
+        if task.status == Status.PR_OPEN:
+            await self._pull_requests.merge(task_id, given, caller)
+        elif task.landing != Landing.MERGED:
+            await self._merge_queue.merge(task_id, given, caller)
+        elif await self._landings.has_left_base(task):
+            raise Conflict(_HAS_LEFT)
+        return self.core.tasks.get(task_id)
+
+    async def merge_all(self, project_id: str, given: MergeAllInput, caller: Caller = PERSON) -> MergeReport:
+        """The tasks that are named, or else all that nothing is known to stand in the way of."""
+        caller.require_trust("Merging")
+        project, report = self.core.projects.get(project_id, or_removed=False), MergeReport()
+        if given.task_ids is None:
+            queue = await self._merge_queue.get(project_id)
+            ids = [task.id for task in queue.tasks if task.landing in (Landing.READY, Landing.CHECKING)]
+        else:
+            ids = list(dict.fromkeys(given.task_ids))
+        if strays := [task_id for task_id in ids if self.core.tasks.get(task_id).project_id != project_id]:
+            raise Conflict(f"The task {strays[0]} is not in this project.")
+        each, for_queue = MergeInput.parse(given.model_dump(exclude={"task_ids"})), []
+        for task in self.core.tasks.many(ids):
+            if task.status is not Status.PR_OPEN and task.landing is not Landing.MERGED:
+                for_queue.append(task.id)
+                continue
+            try:
+                if (await self.merge(task.id, caller=caller, **each.model_dump())).merged_at is None:
+                    raise Conflict("Its pull request waits in the forge's own merge queue.")
+                report.merged.append(task.id)
+            except Refusal as refusal:
+                report.refused.append(Refused(task.id, str(refusal)))
+        queued = await self._merge_queue.merge_together(project, for_queue, each, caller)
+        return MergeReport(report.merged + queued.merged, report.refused + queued.refused)
+
+    async def resolve_conflict(self, task_id: str, caller: Caller = PERSON) -> Task:
+        """Merges in what the task has to go with, and has its agent mend what conflicts or fails."""
+        is_open = self._landings.mergeable(task_id).status == Status.PR_OPEN
+        target = await self._pull_requests.fetch_target(task_id) if is_open else None
+        return await self._landings.resolve_conflict(task_id, caller, target)
+
+    async def decide_carried(self, task_id: str, keep: bool | None, caller: Caller = PERSON) -> Task:
+        """About parents that were deleted or discarded, or have failed. If none is undecided, it changes the last."""
+        caller.require_trust("Deciding what lands")
+        task = self._landings.mergeable(task_id)
+        work = await (await self._landings.chain(task)).work_of(task)
+        if not (parent_ids := [one.task_id for one in work.undecided] or LandingDetails.of(task).decided):
+            raise Conflict("The task carries no work that awaits a decision.")
+        with self.store.write(caller) as transaction:
+            LandingDetails.of(transaction.task(task_id)).decided = parent_ids
+            for piece in work.pieces:
+                if transaction.session.get(TaskRow, piece.task_id):
+                    note_carried(transaction.task(piece.task_id), parent_ids, kept=keep)
+        if task.status == Status.PR_OPEN:
+            await self._pull_requests.refresh(task_id)
+        else:
+            await self._merge_queue.get(task.project_id or "")
+        return self.core.tasks.get(task_id)
+
+    def _git(self, tree: Worktree) -> Git:
+        return Git.of(tree.project, self.core.environment)
+
+    def _reader(self, task_id: str) -> Git:
+        git = self._git(tree := self._landings.tree(task := self._landings.row(task_id)))
+        return git if _is_done(task) else reading.with_objects_of(git, tree)
+
+
+def _is_done(task: TaskRow) -> bool:
+    return task.outcome in DELIVERED
+
+
+def _worded(comment: LineComment) -> str:
+    place = comment.path if comment.line is None else f"{comment.path}:{comment.line}"
+    heading = f"{place} (a line that you removed)" if comment.side == "old" else place
+    code = comment.code.strip() and fenced(comment.code[:_LONGEST_QUOTE])
+    return "\n".join(filter(None, [heading, code, comment.text]))

@@ -1,0 +1,1 @@
+"""GitHub and Gitea: their addresses, tokens and APIs."""

@@ -1,0 +1,223 @@
+"""What a merge would do now. The diff, the rehearsal and the merge itself all read it from here."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from sqlmodel import Session
+
+from agentcal_desktop.domain.errors import Conflict
+from agentcal_desktop.domain.landing import Carried, Landing
+from agentcal_desktop.domain.records import Project
+from agentcal_desktop.domain.states import Status
+from agentcal_desktop.services.execution.starts import others_commits
+from agentcal_desktop.services.git.checkouts import history
+from agentcal_desktop.services.git.command import Git
+from agentcal_desktop.services.git.worktrees import no_base, remote_branch
+from agentcal_desktop.store.database import Store
+from agentcal_desktop.store.pull_request_tables import PullRow
+from agentcal_desktop.store.tables import TaskRow
+
+DELIVERED = (Status.COMPLETED, Status.PR_OPEN)
+
+
+@dataclass(frozen=True)
+class Piece:
+    """One task's own commits."""
+
+    task_id: str
+    title: str
+    head: str
+    suspects: frozenset[str] = frozenset()  # others' commits that its branch may hold
+    undoes: tuple[tuple[str, str], ...] = ()  # for a revert: the base before and after each of its merges
+
+
+@dataclass
+class Work:
+    """All that lands with a task: its unmerged parents' pieces, and last its own."""
+
+    task: TaskRow
+    pieces: list[Piece] = field(default_factory=list)
+    undecided: list[Carried] = field(default_factory=list)
+    awaited: list[str] = field(default_factory=list)  # the titles of parents that are at work again
+
+    @property
+    def commits(self) -> dict[str, str]:
+        return {piece.task_id: piece.head for piece in self.pieces}
+
+    @property
+    def obstacle(self) -> str | None:
+        if self.undecided:
+            one = self.undecided[0]
+            return f'It carries the work of "{one.title}", which {_FATES[one.fate]}. Keep that work or drop it first.'
+        if self.awaited:
+            return f'It builds on "{self.awaited[0]}", which is being worked on again and has to land first.'
+        return None
+
+    def require_as_shown(self, commits: Mapping[str, str] | None) -> None:
+        """Raises unless it can land, and holds nothing but these commits, where they are given."""
+        if self.obstacle:
+            raise Conflict(self.obstacle)
+        if commits is not None and not self.commits.items() <= commits.items():
+            raise Conflict("The work has changed since it was shown. Look at it again, then merge.")
+
+
+_FATES = {"deleted": "was deleted", "failed": "has failed since", "discarded": "was discarded"}
+
+
+@dataclass(frozen=True)
+class Point:
+    commit: str
+    tree: str
+
+
+@dataclass(frozen=True)
+class Step:
+    piece: Piece
+    before: Point
+    after: Point  # a scratch commit
+    conflicts: list[str]
+
+    @property
+    def is_empty(self) -> bool:
+        return self.after.tree == self.before.tree and not self.conflicts
+
+
+class Chain:
+    """Merges onto one commit of the base, without touching any folder or branch. It remembers what it works out."""
+
+    def __init__(self, store: Store, git: Git, project: Project, base: Point, former_tips: set[str]) -> None:
+        self.git, self.project, self.base = git, project, base
+        self._store, self._former_tips = store, former_tips
+        self._branches: dict[str, str] = {}
+        self._beyond: dict[str, list[str]] = {}
+        self._steps: dict[tuple[Point, Piece], Step] = {}
+
+    @classmethod
+    async def read(
+        cls, store: Store, git: Git, project: Project, remote: bool = False, known: "Chain | None" = None
+    ) -> "Chain":
+        """`remote` takes the base as last fetched. `known` is used again if the base has not moved."""
+        local, fetched = f"refs/heads/{project.base_branch}", remote_branch(project, project.base_branch)
+        refs = await git.refs("refs/heads", fetched)
+        if (base := (remote and refs.get(fetched)) or refs.get(local)) is None:
+            raise no_base(project)
+        if not (known and (known.base.commit, known.project) == (base, project)):
+            tips = await history.former_tips(git, *refs.keys() & {local, fetched})
+            known = cls(store, git, project, Point(base, await git.tree_of(base)), tips)
+        known._branches = refs
+        return known
+
+    async def head_of(self, task: TaskRow) -> str | None:
+        """For an open pull request it is the remote branch's, to which others may have pushed."""
+        if task.status == Status.PR_OPEN:
+            with self._store.read() as session:
+                pull = session.get(PullRow, task.id)
+            if pull and pull.head and await self.git.commit_of(pull.head):
+                return pull.head
+        tip = self._branches.get(f"refs/heads/{task.branch}")
+        return tip or (task.head_commit and await self.git.commit_of(task.head_commit))
+
+    def has_branch(self, task: TaskRow) -> bool:
+        return f"refs/heads/{task.branch}" in self._branches
+
+    async def work_of(self, task: TaskRow) -> Work:
+        if (head := await self.head_of(task)) is None:
+            raise Conflict(f"The branch {task.branch} and its commits are no longer in {self.project.path}.")
+        work = Work(task)
+        await self._add(work, task, head, {task.id})
+        return work
+
+    async def beyond(self, head: str) -> list[str]:
+        """The commits that the base lacks."""
+        if head not in self._beyond:
+            self._beyond[head] = await self.git.words("rev-list", head, "--not", self.base.commit)
+        return self._beyond[head]
+
+    async def steps(self, start: Point, pieces: Iterable[Piece]) -> list[Step]:
+        """They end with the first that conflicts."""
+        steps: list[Step] = []
+        for piece in pieces:
+            if (key := (steps[-1].after if steps else start, piece)) not in self._steps:
+                self._steps[key] = await self._step(*key)
+            steps.append(self._steps[key])
+            if steps[-1].conflicts:
+                break
+        return steps
+
+    async def for_merging(self, point: Point, piece: Piece) -> str:
+        """The point, as a commit with which a plain merge takes the piece's own commits and no others."""
+        foreign = [commit for commit in await self.beyond(piece.head) if commit in piece.suspects]
+        return await history.as_if_merged(self.git, point.commit, foreign)
+
+    async def _step(self, before: Point, piece: Piece) -> Step:
+        git, parents = self.git, [before.commit]
+        tree, conflicts = before.tree, list[str]()
+        if piece.undoes:
+            for old, new in reversed(piece.undoes):
+                tree, found = await history.apply_change(git, new, old, tree)
+                conflicts += found
+        elif await self.beyond(piece.head):
+            tree, conflicts = await git.merged_tree(await self.for_merging(before, piece), piece.head)
+            parents.append(piece.head)
+        after = before if tree == before.tree else Point(await git.scratch_commit(tree, *parents), tree)
+        return Step(piece, before, after, conflicts)
+
+    async def _add(self, work: Work, task: TaskRow, head: str, seen: set[str]) -> None:
+        suspects = frozenset({*others_commits(task), *self._former_tips})
+        with self._store.read() as session:
+            parents = [(entry, session.get(TaskRow, entry["task_id"])) for entry in _unlanded(session, task)]
+        gone = []
+        for entry, parent in parents:
+            if entry["task_id"] in seen or entry["commit"] not in await self.beyond(head):
+                continue
+            latest = parent and is_delivered(parent) and await self.head_of(parent)
+            if parent and latest:
+                seen.add(parent.id)
+                await self._add(work, parent, latest, seen)
+            else:
+                gone.append((entry, parent))
+        versions = {entry["task_id"]: entry for entry in work.task.carried or ()}
+        for older, parent in gone:  # as they were when the task was built on them
+            if (entry := versions.get(older["task_id"], older))["task_id"] in seen:
+                continue
+            seen.add(entry["task_id"])
+            if entry.get("kept") is False:
+                continue
+            if parent and parent.status in (Status.QUEUED, Status.RUNNING):
+                work.awaited.append(parent.title)
+            elif entry.get("kept") is None:
+                work.undecided.append(Carried(entry["task_id"], entry["title"], _fate(parent)))
+            work.pieces.append(
+                Piece(
+                    entry["task_id"],
+                    entry["title"],
+                    entry["commit"],
+                    suspects - {entry["commit"], older["commit"]},
+                )
+            )
+        work.pieces.append(Piece(task.id, task.title, head, suspects))
+
+
+def end_of(start: Point, steps: Sequence[Step]) -> Point:
+    return steps[-1].after if steps else start
+
+
+def _unlanded(session: Session, task: TaskRow) -> list[dict[str, Any]]:
+    return [
+        entry
+        for entry in task.carried or ()
+        if not (
+            entry.get("landed") or ((parent := session.get(TaskRow, entry["task_id"])) and parent.merged_at)
+        )
+    ]
+
+
+def is_delivered(task: TaskRow) -> bool:
+    return task.outcome in DELIVERED and task.landing != Landing.DISCARDED
+
+
+def _fate(parent: TaskRow | None) -> str:
+    if parent and parent.landing == Landing.DISCARDED:
+        return "discarded"
+    return "failed" if parent and not is_delivered(parent) else "deleted"

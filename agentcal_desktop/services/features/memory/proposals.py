@@ -1,0 +1,138 @@
+"""What becomes of something that an agent wants remembered: kept, or put to the person."""
+
+from typing import Any
+
+from sqlmodel import Session, select
+
+from agentcal_desktop.domain.errors import Invalid
+from agentcal_desktop.domain.memory import MemoryKind, Origin
+from agentcal_desktop.domain.memory_text import say_the_same, was_stated, wording
+from agentcal_desktop.domain.states import ItemKind
+from agentcal_desktop.runner.protocol import APPROVE, REJECT
+from agentcal_desktop.services.features.memory.entries import Entries
+from agentcal_desktop.services.features.memory.inputs import ProposalInput
+from agentcal_desktop.services.features.memory.provenance import is_from_outside, own_words
+from agentcal_desktop.services.inbox.service import close_item, open_item
+from agentcal_desktop.store.memory_tables import MemoryProposalRow
+from agentcal_desktop.store.tables import InboxRow, ProjectRow, RunRow, TaskRow, new_id
+from agentcal_desktop.store.task_details import role_of
+from agentcal_desktop.store.transaction import Transaction, whole_of
+
+
+class Proposals:
+    def __init__(self, entries: Entries) -> None:
+        self._entries = entries
+
+    def hear(self, transaction: Transaction, run: RunRow, fields: dict[str, Any]) -> None:
+        given, session = ProposalInput.parse(fields), transaction.session
+        task = session.get_one(TaskRow, run.task_id)
+        proposal = proposed_by(task, MemoryKind(given.scope), given.text, given.evidence)
+        if given.stated_by_user and was_stated(given.text, given.evidence, own_words(session, task)):
+            return self.keep(transaction, proposal, Origin.STATED)
+        if is_from_outside(session, task):
+            return self.ask(transaction, proposal)
+        alike = _alike(session, proposal)
+        if any(other.rejected for other in alike):
+            return None
+        if proposal.kind == MemoryKind.PROJECT:
+            return self.keep(transaction, proposal, Origin.AGENT)
+        if given.evidence.strip():
+            # What was seen in one project alone may be that project's own business.
+            is_lesson = proposal.kind == MemoryKind.LESSON
+            proposal.witness = task.project_id or "scratch" if is_lesson else whole_of(session, task).id
+        if first := next((other for other in alike if _are_separate(other, proposal)), None):
+            return self.keep(transaction, first, Origin.EVIDENCE, proposal.evidence)
+        return self.ask(transaction, proposal)
+
+    def keep(self, transaction: Transaction, proposal: MemoryProposalRow, origin: Origin, *more: str) -> None:
+        session = transaction.session
+        if not self._is_known(session, proposal):
+            self._entries.add(
+                transaction,
+                MemoryKind(proposal.kind),
+                proposal.text,
+                origin,
+                project_id=proposal.project_id,
+                role=proposal.role,
+                task_id=proposal.task_id,
+                evidence=(proposal.evidence, *more),
+            )
+        for settled in _alike(session, proposal):
+            item = session.get(InboxRow, settled.item_id)
+            if item and not item.answered_at:
+                close_item(transaction, item)
+            session.delete(settled)
+
+    def ask(self, transaction: Transaction, proposal: MemoryProposalRow) -> None:
+        """Nothing is asked twice."""
+        session = transaction.session
+        if self._is_known(session, proposal):
+            return
+        if alike := _alike(session, proposal):
+            if proposal.witness and not alike[0].witness and wording(alike[0].text) == wording(proposal.text):
+                alike[0].witness, alike[0].evidence = proposal.witness, proposal.evidence
+            return
+        session.add(proposal)
+        item = InboxRow(
+            id=proposal.item_id,
+            kind=ItemKind.MEMORY,
+            text=_question(session, proposal),
+            options=[APPROVE, REJECT],
+            data=proposal.model_dump(include={"kind", "role", "project_id", "task_id", "text", "evidence"}),
+        )
+        open_item(transaction, item)
+
+    def decide(self, transaction: Transaction, item: InboxRow) -> None:
+        proposal = transaction.session.get_one(MemoryProposalRow, item.id)
+        if item.answer == APPROVE:
+            self.keep(transaction, proposal, Origin.APPROVED)
+        else:
+            proposal.rejected = True
+
+    def _is_known(self, session: Session, proposal: MemoryProposalRow) -> bool:
+        """An entry that is switched off counts, so that it stays off."""
+        if proposal.project_id:
+            known = self._entries.files.entries(proposal.project_id)
+        else:
+            known = [one for one in self._entries.long_term(session) if one.role in (None, proposal.role)]
+        return wording(proposal.text) in (wording(entry.text) for entry in known)
+
+
+def proposed_by(task: TaskRow, kind: MemoryKind, text: str, evidence: str = "") -> MemoryProposalRow:
+    if kind is MemoryKind.PROJECT and not task.project_id:
+        raise Invalid("This task has no project to remember that for.")
+    return MemoryProposalRow(
+        item_id=new_id(),
+        kind=kind,
+        role=(role_of(task) or None) if kind is MemoryKind.LESSON else None,
+        project_id=task.project_id if kind is MemoryKind.PROJECT else None,
+        task_id=task.id,
+        text=text.strip(),
+        evidence=evidence.strip(),
+    )
+
+
+def _alike(session: Session, proposal: MemoryProposalRow) -> list[MemoryProposalRow]:
+    peers = select(MemoryProposalRow).filter_by(
+        kind=proposal.kind, role=proposal.role, project_id=proposal.project_id
+    )
+    return [other for other in session.exec(peers) if say_the_same(other.text, proposal.text)]
+
+
+def _are_separate(one: MemoryProposalRow, other: MemoryProposalRow) -> bool:
+    return (
+        bool(one.witness and other.witness)
+        and one.witness != other.witness
+        and wording(one.evidence) != wording(other.evidence)
+    )
+
+
+def _question(session: Session, proposal: MemoryProposalRow) -> str:
+    if proposal.project_id:
+        what = f"for the project {session.get_one(ProjectRow, proposal.project_id).name}"
+    elif proposal.kind == MemoryKind.PREFERENCE:
+        what = "as your preference, in every project"
+    else:
+        what = f"as a lesson for {f'the role {proposal.role}' if proposal.role else 'all agents'}, in every project"
+    evidence = f"\n\nEvidence: {proposal.evidence}" if proposal.evidence else ""
+    return f"Remember this {what}?\n\n{proposal.text}{evidence}"

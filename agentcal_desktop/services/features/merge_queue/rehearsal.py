@@ -1,0 +1,144 @@
+"""Merges a project's finished tasks on a private ref, and records what each would meet."""
+
+from dataclasses import dataclass, field
+
+from sqlmodel import and_, col, or_, select
+
+from agentcal_desktop.domain.errors import Refusal
+from agentcal_desktop.domain.landing import UNDECIDED, Landing
+from agentcal_desktop.domain.states import Status
+from agentcal_desktop.services.checks.service import Checks
+from agentcal_desktop.services.features.landing.chain import Chain, Work
+from agentcal_desktop.services.features.landing.marks import discarded_ref, mark_merged
+from agentcal_desktop.services.features.merge_queue.judging import Fault, Judgement
+from agentcal_desktop.services.features.merge_queue.lander import Want, in_landing_order, judge_by
+from agentcal_desktop.store.database import Store
+from agentcal_desktop.store.landing_tables import MergeEntryRow
+from agentcal_desktop.store.tables import TaskRow
+from agentcal_desktop.store.task_details import LandingDetails
+
+MOST_REHEARSED = 200
+
+# Work that the base has too is something to merge again once that leaves the base.
+MAY_LAND = and_(
+    col(TaskRow.landing).in_([*UNDECIDED, Landing.NO_CHANGES]),
+    or_(TaskRow.landing != Landing.NO_CHANGES, TaskRow.head_commit != TaskRow.base_commit),
+)
+
+_CHECKING = Fault(Landing.CHECKING, "")
+
+
+@dataclass
+class Rehearsal:
+    works: list[Work] = field(default_factory=list)  # in the order in which they would land
+    found: Judgement = field(default_factory=Judgement)
+    states: dict[str, Fault] = field(default_factory=dict)
+    tasks: dict[str, TaskRow] = field(default_factory=dict)  # as they were read
+    moved: list[str] = field(default_factory=list)  # their branches have left the commits that passed
+    want: Want | None = None
+
+    @property
+    def is_checked(self) -> bool:
+        return not self.found.open
+
+
+def awaiting_landing(store: Store, project_id: str) -> list[TaskRow]:
+    """The newest so many, in the order in which they ended."""
+    asked = select(TaskRow).where(MAY_LAND, TaskRow.project_id == project_id)
+    asked = asked.where(col(TaskRow.archived_from).is_(None), col(TaskRow.completed_at).is_not(None))
+    with store.read() as session:
+        rows = session.exec(asked.order_by(col(TaskRow.completed_at).desc()).limit(MOST_REHEARSED))
+        return [row for row in reversed(rows.all()) if row.status == Status.COMPLETED]
+
+
+async def rehearse(checks: Checks, chain: Chain, tasks: list[TaskRow]) -> Rehearsal:
+    rehearsal, works = Rehearsal(tasks={task.id: task for task in tasks}), []
+    for task in tasks:
+        try:
+            work = await chain.work_of(task)
+            state = await _by_itself(chain, work)
+            if task.checks_passed and work.pieces[-1].head != task.head_commit:
+                rehearsal.moved.append(task.id)
+        except Refusal as refusal:
+            state = Fault(Landing.CONFLICT, str(refusal))
+        if state:
+            rehearsal.states[task.id] = state
+        else:
+            works.append(work)
+    recipe = await checks.recipe(chain.project)
+    rehearsal.works = in_landing_order(works)
+    found = rehearsal.found = await judge_by(checks, chain, recipe).judge(rehearsal.works)
+    for task in (unit.work.task for unit in found.passed):  # only a merge finds out what refused the last one
+        rehearsal.states[task.id] = Fault(Landing.READY, LandingDetails.of(task).refusal or "")
+    rehearsal.states |= found.faults
+    unproved = Fault(Landing.READY, found.problem) if found.problem else _CHECKING
+    rehearsal.states |= {unit.work.task.id: unproved for unit in found.open}
+    if units := [*found.passed, *found.open]:
+        await chain.git("update-ref", f"refs/agentcal/rehearsal/{chain.project.id}", units[-1].after.commit)
+    if found.wanted:
+        rehearsal.want = Want(recipe, found.wanted, chain.base.commit, is_urgent=False)
+    return rehearsal
+
+
+def record(store: Store, rehearsal: Rehearsal, base: str) -> None:
+    def is_news(task: TaskRow, state: Fault) -> bool:
+        partners = [work.task.id for work in state.partners]
+        return (task.landing, task.landing_reason or "", list(LandingDetails.of(task).partners)) != (
+            state.landing,
+            state.reason,
+            partners,
+        )
+
+    news = {key: state for key, state in rehearsal.states.items() if is_news(rehearsal.tasks[key], state)}
+    if not (news or rehearsal.moved):
+        return
+    with store.write() as transaction:
+        for task_id in rehearsal.moved:
+            now = transaction.session.get(TaskRow, task_id)
+            if now and now.head_commit == rehearsal.tasks[task_id].head_commit:
+                transaction.task(task_id).sqlmodel_update({"checks_passed": None, "check_confined": None})
+        for task_id, state in news.items():
+            now, then = transaction.session.get(TaskRow, task_id), rehearsal.tasks[task_id]
+            is_as_read = now and (now.status, now.completed_at, now.landing) == (
+                then.status,
+                then.completed_at,
+                then.landing,
+            )
+            if is_as_read and not transaction.session.get(MergeEntryRow, task_id):
+                task = transaction.task(task_id)
+                task.landing, task.landing_reason = state.landing, state.reason or None
+                details = LandingDetails.of(task)
+                details.partners = [work.task.id for work in state.partners]
+                if state.reason != details.refusal:
+                    details.refusal = None
+                if state.landing is Landing.MERGED:
+                    mark_merged(transaction, task, base)
+
+
+def pass_over(store: Store, project_id: str, besides: list[TaskRow]) -> None:
+    """No check is coming for the tasks that are not rehearsed."""
+    checking = select(TaskRow.id).where(TaskRow.landing == Landing.CHECKING, TaskRow.project_id == project_id)
+    with store.read() as session:
+        ids = {*session.exec(checking.where(TaskRow.status == Status.COMPLETED))} - {
+            task.id for task in besides
+        }
+        ids -= {*session.exec(select(MergeEntryRow.task_id))}
+    if ids:
+        with store.write() as transaction:
+            for task_id in ids:
+                transaction.task(task_id).landing = Landing.READY
+
+
+async def _by_itself(chain: Chain, work: Work) -> Fault | None:
+    """What can be said without the other tasks."""
+    if work.obstacle:
+        return Fault(Landing.CONFLICT, work.obstacle)
+    if not await chain.beyond(work.pieces[-1].head):  # the person has merged its branch by hand
+        return Fault(Landing.MERGED, "")
+    steps = await chain.steps(chain.base, work.pieces)
+    if len(steps) == len(work.pieces) and steps[-1].is_empty:
+        return Fault(Landing.NO_CHANGES, "")
+    if not chain.has_branch(work.task) and work.task.landing != Landing.NO_CHANGES:  # they have deleted it
+        await chain.git("update-ref", discarded_ref(work.task.id), work.pieces[-1].head)
+        return Fault(Landing.DISCARDED, "")
+    return None

@@ -1,0 +1,142 @@
+"""Takes requests to merge and revert, and says how a project's queue stands."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
+
+from agentcal_desktop.domain.actions import Action, require_allowed
+from agentcal_desktop.domain.errors import Conflict, Refusal
+from agentcal_desktop.domain.landing import UNDECIDED, Landing, MergeQueue, MergeReport, QueuedTask, Refused
+from agentcal_desktop.domain.records import PERSON, Caller, Project, Task
+from agentcal_desktop.services.core import Core, Feature
+from agentcal_desktop.services.features.landing.inputs import MergeInput, RevertInput
+from agentcal_desktop.services.features.landing.service import Landings
+from agentcal_desktop.services.features.merge_queue.driver import Driver
+from agentcal_desktop.services.features.merge_queue.lander import undoing
+from agentcal_desktop.services.features.merge_queue.rehearsal import (
+    awaiting_landing,
+)
+from agentcal_desktop.store.landing_tables import MergeEntryRow
+from agentcal_desktop.store.tables import TaskRow
+from agentcal_desktop.store.task_details import LandingDetails
+
+
+class MergeQueues(Feature):
+    def __init__(self, core: Core, landings: Landings) -> None:
+        super().__init__(core)
+        self._landings = landings
+        self._driver = Driver(core, landings)
+
+    def start(self) -> None:
+        self._driver.start()
+
+    async def get(self, project_id: str) -> MergeQueue:
+        """As things stand in the repository now."""
+        project = self.core.projects.get(project_id, or_removed=False)
+        rehearsal, problem = await self._driver.make_pass(project_id)
+        tasks = {
+            task.id: task for task in awaiting_landing(self.store, project_id) if task.landing in UNDECIDED
+        }
+        asked = [entry.task_id for entry in self._driver.lander.entries(project_id)]
+        ids = dict.fromkeys(
+            [*asked, *(work.task.id for work in rehearsal.works), *tasks] if rehearsal else [*asked, *tasks]
+        )
+        return MergeQueue(
+            tasks=[
+                QueuedTask(
+                    task.id,
+                    Landing(task.landing or ""),
+                    task.landing_reason,
+                    list(LandingDetails.of(task).partners),
+                )
+                for task in map(tasks.get, ids)
+                if task
+            ],
+            checked=bool(rehearsal and rehearsal.is_checked and not problem),
+            commits=await self._commits(project, list(tasks.values())),
+            problem=problem,
+        )
+
+    async def merge(self, task_id: str, given: MergeInput, caller: Caller = PERSON) -> None:
+        """Raises the reason if it is refused."""
+        task = self._landings.mergeable(task_id)
+        chain = await self._driver.chain(self.core.workspaces.project(task))
+        await self._enqueue_and_wait(await self._driver.entry(chain, task, given, caller), given.wait, caller)
+
+    async def merge_together(
+        self, project: Project, task_ids: Sequence[str], given: MergeInput, caller: Caller
+    ) -> MergeReport:
+        """As one batch, which is checked once if all of it passes."""
+        chain, entries, report = await self._driver.chain(project), [], MergeReport()
+        for task_id in task_ids:
+            try:
+                entries.append(
+                    await self._driver.entry(chain, self._landings.mergeable(task_id), given, caller)
+                )
+            except Refusal as refusal:
+                report.refused.append(Refused(task_id, str(refusal)))
+        for entry, reason in zip(
+            entries, await asyncio.gather(*self._driver.enqueue(entries, caller)), strict=True
+        ):
+            if reason is None:
+                report.merged.append(entry.task_id)
+            else:
+                report.refused.append(Refused(entry.task_id, reason))
+        return report
+
+    async def revert(self, task_id: str, given: RevertInput, caller: Caller = PERSON) -> Task:
+        """Undoes a landed task with a new commit. A repeat is harmless."""
+        caller.require_trust("Reverting")
+        task = self._landings.row(task_id)
+        if task.landing != Landing.REVERTED:
+            require_allowed(task, Action.REVERT)
+            await undoing(await self._driver.chain(project := self.core.workspaces.project(task)), task)
+            entry = MergeEntryRow(
+                task_id=task_id,
+                project_id=project.id,
+                branch=project.base_branch,
+                revert=True,
+                force=given.force,
+                actor=caller.name,
+            )
+            await self._enqueue_and_wait(entry, given.wait, caller)
+        return self.core.tasks.get(task_id)
+
+    async def check_again(self, project_id: str, caller: Caller = PERSON) -> MergeQueue:
+        """For a check that failed for a reason outside the code."""
+        caller.require_trust("Checking again")
+        self.core.projects.get(project_id, or_removed=False)
+        awaiting = [
+            task for task in awaiting_landing(self.store, project_id) if LandingDetails.of(task).refusal
+        ]
+        with self.store.write(caller) as transaction:
+            self.core.checks.forget_failures(transaction, project_id)
+            for task in awaiting:
+                LandingDetails.of(transaction.task(task.id)).refusal = None
+        self._driver.slots.try_again(project_id)
+        return await self.get(project_id)
+
+    def cancel(self, task_id: str, caller: Caller = PERSON) -> Task:
+        """Takes back a merge or a revert that waits for its check."""
+        caller.require_trust("Cancelling a merge")
+        if not self._driver.cancel(self.core.tasks.get(task_id)):
+            raise Conflict("No merge or revert of this task is waiting.")
+        return self.core.tasks.get(task_id)
+
+    def is_queued(self, task_id: str) -> bool:
+        with self.store.read() as session:
+            return session.get(MergeEntryRow, task_id) is not None
+
+    async def _commits(self, project: Project, tasks: Sequence[TaskRow]) -> dict[str, str]:
+        commits: dict[str, str] = {}
+        chain = None
+        for task in tasks:
+            with suppress(Refusal):  # its landing, or the queue's problem, says why
+                chain = chain or await self._driver.chain(project)
+                commits |= (await chain.work_of(task)).commits
+        return commits
+
+    async def _enqueue_and_wait(self, entry: MergeEntryRow, wait: bool, caller: Caller) -> None:
+        (outcome,) = self._driver.enqueue([entry], caller)
+        if wait and (reason := await outcome):
+            raise Conflict(reason)

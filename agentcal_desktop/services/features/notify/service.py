@@ -1,0 +1,169 @@
+"""Notifications: the channels, and an outbox that is filled together with the events it tells of."""
+
+from datetime import datetime
+from functools import partial
+from itertools import count
+
+from sqlalchemy import update
+from sqlmodel import col, func, select
+
+from agentcal_desktop.domain.errors import Conflict, Invalid
+from agentcal_desktop.domain.events import ChannelCreated, ChannelDeleted
+from agentcal_desktop.domain.notifications import Channel, Trial
+from agentcal_desktop.domain.records import PERSON, Caller
+from agentcal_desktop.services.core import Core, Feature
+from agentcal_desktop.services.features.notify.channels import (
+    announce,
+    channel_record,
+    channel_row,
+    channel_rows,
+    courier_for,
+    in_own_thread,
+    secret_owner,
+)
+from agentcal_desktop.services.features.notify.inputs import ChannelInput
+from agentcal_desktop.services.features.notify.notices import fill_outbox
+from agentcal_desktop.services.features.notify.outbox import Outbox
+from agentcal_desktop.services.tasks.extensions import Extensions
+from agentcal_desktop.store.database import Rule, When
+from agentcal_desktop.store.notification_tables import ChannelRow, OutboxRow
+from agentcal_desktop.store.tables import utc_now
+from agentcal_desktop.store.transaction import Transaction
+
+
+class Notifications(Feature):
+    def __init__(self, core: Core) -> None:
+        super().__init__(core)
+        self._outbox = Outbox(self.store, self.core.secrets, self.core.background)
+
+    def extensions(self) -> Extensions:
+        return Extensions(rules=[Rule(When.ANNOUNCING, self._announce_events)])
+
+    def start(self) -> None:
+        self._outbox.start()
+
+    def channels(self) -> list[Channel]:
+        with self.store.read() as session:
+            return [channel_record(session, row) for row in channel_rows(session)]
+
+    def get(self, channel_id: str) -> Channel:
+        with self.store.read() as session:
+            return channel_record(session, channel_row(session, channel_id))
+
+    def next_held(self) -> datetime | None:
+        """When the first result that waits for its set time will be sent."""
+        held = select(func.min(OutboxRow.send_at)).where(
+            OutboxRow.send_at > utc_now(), OutboxRow.refusals == 0
+        )
+        with self.store.read() as session:
+            return session.exec(held).one()
+
+    async def create(self, given: ChannelInput, caller: Caller = PERSON) -> Channel:
+        caller.require_trust("Adding a notification channel")
+        given.require("url")
+        service = (await courier_for(given.url)).service
+        with self.store.write(caller) as transaction:
+            return self._add(transaction, given, service)
+
+    async def update(self, channel_id: str, given: ChannelInput, caller: Caller = PERSON) -> Channel:
+        caller.require_trust("Changing a notification channel")
+        service = (await courier_for(given.url)).service if given.url else None
+        with self.store.write(caller) as transaction:
+            row = channel_row(transaction.session, channel_id)
+            if given.name:
+                row.name = _unique(transaction, row.id, given.name)
+            if "events" in given.model_fields_set:
+                row.events = list(dict.fromkeys(given.events))
+            if "enabled" in given.model_fields_set:
+                row.enabled = given.enabled
+            if service:
+                row.service = service
+                self._start_afresh(transaction, row)
+                self.core.secrets.put(secret_owner(row.id), {"url": given.url})
+            row.updated_at = transaction.now
+            self._outbox.wake.set()
+            return announce(transaction, row)
+
+    def delete(self, channel_id: str, caller: Caller = PERSON) -> None:
+        caller.require_trust("Removing a notification channel")
+        with self.store.write(caller) as transaction:
+            row = channel_row(transaction.session, channel_id)
+            announce(transaction, row, ChannelDeleted)
+            transaction.session.delete(row)
+        self.core.secrets.put(secret_owner(channel_id), {})
+
+    async def test(self, channel_id: str, caller: Caller = PERSON) -> Trial:
+        """Sends a message past the outbox. If it arrives, what waits there follows at once."""
+        caller.require_trust("Testing a notification channel")
+        courier = await courier_for(self._outbox.url_of(self.get(channel_id).id))
+        failure = await in_own_thread(partial(courier.send, "AgentCal", "This channel works."))
+        with self.store.write(caller) as transaction:
+            row = channel_row(transaction.session, channel_id)
+            if failure:
+                row.last_error = failure.text
+            else:
+                row.last_sent_at = transaction.now
+                self._start_afresh(transaction, row)
+            announce(transaction, row)
+        return Trial(failure is None, failure.text if failure else None)
+
+    async def services_of(self, targets: list[str], caller: Caller) -> dict[str, str]:
+        """Checks those of a schedule's targets that are URLs, which is too slow to do in a transaction."""
+        if urls := [target for target in targets if "://" in target]:
+            caller.require_trust("Giving a URL as a target")
+        try:
+            return {url: (await courier_for(url)).service for url in urls}
+        except Invalid as error:
+            raise Invalid(str(error).replace("url:", "targets:", 1)) from None
+
+    def channels_for(
+        self, transaction: Transaction, targets: list[str], services: dict[str, str]
+    ) -> list[str]:
+        """The ids of the channels that are named. A new URL becomes a channel that hears of nothing else."""
+        rows = channel_rows(transaction.session)
+        known = {key: row.id for row in rows for key in (row.id, row.name.casefold())}
+        if any(target not in services and target.casefold() not in known for target in targets):
+            # The target is not quoted, as it may be a mistyped secret.
+            choice = f"Choose from {', '.join(row.name for row in rows)}" if rows else "Add one in Settings"
+            raise Invalid(f"targets: one of these is not a notification channel. {choice}.")
+        by_url = {self._outbox.url_of(row.id): row.id for row in rows} if services else {}
+        for url, service in services.items():
+            if url not in by_url:
+                by_url[url] = self._add(
+                    transaction, ChannelInput.parse({"url": url, "events": []}), service
+                ).id
+        return list(dict.fromkeys(by_url.get(target) or known[target.casefold()] for target in targets))
+
+    def _add(self, transaction: Transaction, given: ChannelInput, service: str) -> Channel:
+        taken = {row.name.casefold() for row in channel_rows(transaction.session)}
+        names = (f"{service} {number}" if number > 1 else service for number in count(1))
+        name = given.name or next(name for name in names if name.casefold() not in taken)
+        row = ChannelRow(
+            name=_unique(transaction, None, name),
+            service=service,
+            events=list(dict.fromkeys(given.events)),
+            enabled=given.enabled,
+        )
+        transaction.session.add(row)
+        self.core.secrets.put(secret_owner(row.id), {"url": given.url})
+        return announce(transaction, row, ChannelCreated)
+
+    def _start_afresh(self, transaction: Transaction, row: ChannelRow) -> None:
+        row.failures, row.retry_at, row.last_error = 0, None, None
+        refused = update(OutboxRow).where(col(OutboxRow.channel_id) == row.id, col(OutboxRow.refusals) > 0)
+        transaction.session.connection().execute(refused.values(send_at=transaction.now, refusals=0))
+        self._outbox.wake.set()
+
+    def _announce_events(self, transaction: Transaction) -> None:
+        if fill_outbox(transaction, self.store.zone):
+            self._outbox.wake.set()  # heard after the commit, as nothing is awaited before it
+
+
+def _unique(transaction: Transaction, own_id: str | None, name: str) -> str:
+    name = name.strip()
+    if "://" in name:
+        raise Invalid("name: must not be a URL, as names are shown and URLs are secret.")
+    others = (row for row in channel_rows(transaction.session) if row.id != own_id)
+    if any(row.name.casefold() == name.casefold() for row in others):
+        raise Conflict(f'name: there is already a channel called "{name}".')
+    return name

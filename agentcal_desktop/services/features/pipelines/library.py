@@ -1,0 +1,92 @@
+"""Roles and templates: TOML files that come with AgentCal, and the user's own, which win by name."""
+
+import re
+import shutil
+import tomllib
+from itertools import count
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from agentcal_desktop.domain.errors import Invalid
+from agentcal_desktop.domain.pipelines import LibraryFile
+from agentcal_desktop.services.features.pipelines.specs import Role, Template
+
+Spec = TypeVar("Spec", Role, Template)
+
+_LARGEST_FILE = 1 << 20
+
+
+class TomlLibrary(Generic[Spec]):
+    """Files are read each time, so an edit counts for the next pipeline."""
+
+    def __init__(self, kind: type[Spec], shipped: Path, own: Path) -> None:
+        self._kind: type[Spec] = kind
+        self._shipped = shipped
+        self.folder = own
+
+    def __contains__(self, name: str) -> bool:
+        return _plain(name) in self._paths()
+
+    def entries(self) -> list[LibraryFile]:
+        entries = []
+        for name, path in self._paths().items():
+            title, description, problem = name, "", None
+            try:
+                spec = self.read(name)
+                title, description = spec.title, spec.identity if isinstance(spec, Role) else spec.description
+            except Invalid as error:
+                problem = str(error)
+            is_own = path.parent == self.folder
+            entries.append(
+                LibraryFile(
+                    name=name,
+                    title=title,
+                    description=description,
+                    path=str(path),
+                    is_own=is_own,
+                    problem=problem,
+                )
+            )
+        return entries
+
+    def path(self, name: str) -> Path:
+        paths = self._paths()
+        if _plain(name) not in paths:
+            raise Invalid(
+                f'There is no {self._kind.__name__.lower()} "{name}". There are: {", ".join(paths)}.'
+            )
+        return paths[_plain(name)]
+
+    def read(self, name: str) -> Spec:
+        path = self.path(name)
+        try:
+            if path.stat().st_size > _LARGEST_FILE:
+                raise Invalid("it is larger than 1 MB.")
+            return self._kind.parse(tomllib.loads(path.read_text("utf-8-sig")))
+        except UnicodeDecodeError:
+            raise Invalid(f"{path}: it is not in UTF-8. Save it again in that encoding.") from None
+        except (OSError, tomllib.TOMLDecodeError, Invalid) as error:
+            raise Invalid(f"{path}: {error}") from None
+
+    def editable(self, name: str) -> Path:
+        """The user's copy, made now if there is none."""
+        path = self.path(name)
+        if path.parent != self.folder:
+            self.folder.mkdir(exist_ok=True)
+            return Path(shutil.copyfile(path, self.folder / path.name))
+        return path
+
+    def copy(self, name: str) -> Path:
+        """A further file of the user's, under a name that is free."""
+        path = self.path(name)
+        stem = next(free for number in count(2) if (free := f"{path.stem}-{number}") not in self)
+        self.folder.mkdir(exist_ok=True)
+        return Path(shutil.copyfile(path, self.folder / f"{stem}.toml"))
+
+    def _paths(self) -> dict[str, Path]:
+        files = (path for folder in (self._shipped, self.folder) for path in sorted(folder.glob("[!.]*")))
+        return {_plain(path.stem): path for path in files if path.suffix.lower() == ".toml"}
+
+
+def _plain(name: str) -> str:
+    return "-".join(re.findall(r"[^\W_]+", name.casefold()))

@@ -1,0 +1,316 @@
+"""Pipelines. Their stages are ordinary tasks, so only what joins the stages is here."""
+
+from pathlib import Path
+
+from sqlmodel import Session
+
+from agentcal_desktop.assets import RESOURCES
+from agentcal_desktop.domain.errors import Conflict, Invalid, NotFound
+from agentcal_desktop.domain.events import PipelineUpdated
+from agentcal_desktop.domain.naming import workspace_name
+from agentcal_desktop.domain.phases import Trigger
+from agentcal_desktop.domain.pipelines import LibraryFile, Pipeline, Stage
+from agentcal_desktop.domain.records import PERSON, Caller, Task
+from agentcal_desktop.domain.states import ACTIVE, EndReason, Phase, Status, TaskKind
+from agentcal_desktop.domain.task_graph import PlannedTask
+from agentcal_desktop.services.checks.verdicts import mark_passed
+from agentcal_desktop.services.core import Core, Feature
+from agentcal_desktop.services.features.landing.marks import queue_commits
+from agentcal_desktop.services.features.pipelines.library import TomlLibrary
+from agentcal_desktop.services.features.pipelines.specs import PipelineInput, PlanAnswer, Role, Template
+from agentcal_desktop.services.features.pipelines.stage_policy import (
+    exchanges,
+    keep_plan,
+    pipeline_policy,
+    stage_policy,
+)
+from agentcal_desktop.services.features.pipelines.stage_resolver import StageResolver
+from agentcal_desktop.services.features.pipelines.stages import (
+    add_stage,
+    archive_with,
+    is_stuck,
+    requeue,
+    stages_of,
+    wind_back,
+)
+from agentcal_desktop.services.support.inputs import TaskInput
+from agentcal_desktop.services.tasks.edits import authorize_assignment
+from agentcal_desktop.services.tasks.extensions import Extensions, KindHandler
+from agentcal_desktop.services.tasks.messages import PERSON_AUTHOR, add_message
+from agentcal_desktop.services.tasks.phase_policies import PhasePolicy
+from agentcal_desktop.services.tasks.prompts import template as prompt_template
+from agentcal_desktop.services.tasks.service import add_task
+from agentcal_desktop.services.tasks.transitions import fail, reopen
+from agentcal_desktop.store.database import Rule, When
+from agentcal_desktop.store.tables import TaskRow
+from agentcal_desktop.store.task_details import PipelineDetails, StageDetails
+from agentcal_desktop.store.transaction import Transaction, children
+
+PLAN_IT_FOR_ME = "swarm"
+
+_LONGEST_PREVIEW = 200_000
+_OF_THE_TASK = {"title", "description", "project_id", "priority", "depends_on", "scheduled_at", "hold"}
+
+
+class Pipelines(Feature):
+    def __init__(self, core: Core) -> None:
+        super().__init__(core)
+        self.role_library = TomlLibrary(Role, RESOURCES / "roles", core.home.root / "roles")
+        self.template_library = TomlLibrary(Template, RESOURCES / "pipelines", core.home.root / "pipelines")
+
+    def extensions(self) -> Extensions:
+        whole = KindHandler(policy=pipeline_policy, await_stages=self._await_stages, amend_brief=_amend_brief)
+        return Extensions(
+            kinds={TaskKind.PIPELINE: whole, TaskKind.STAGE: KindHandler(policy=stage_policy)},
+            rules=[Rule(When.CHANGING, _keep_in_step), Rule(When.CHANGING, _archive_together)],
+        )
+
+    def templates(self) -> list[LibraryFile]:
+        return self.template_library.entries()
+
+    def roles(self) -> list[LibraryFile]:
+        return self.role_library.entries()
+
+    def create(self, given: PipelineInput, caller: Caller = PERSON) -> Task:
+        with self.store.write(caller) as transaction:
+            row = self._add(transaction, given)
+        return transaction.snapshot(row)
+
+    def add(self, transaction: Transaction, **fields: object) -> TaskRow:
+        """In another feature's transaction. Takes the fields of `PipelineInput`."""
+        return self._add(transaction, PipelineInput.parse(fields))
+
+    def get(self, task_id: str) -> Pipeline:
+        """Takes the id of a pipeline, or of one of its stages."""
+        with self.store.read() as session:
+            row = _pipeline_row(session, task_id)
+            rows = stages_of(session, row.id)
+            task, *tasks = self.core.tasks.many([row.id, *(stage.id for stage in rows)])
+            stages = [_stage(session, stage, record) for stage, record in zip(rows, tasks, strict=True)]
+            details = PipelineDetails.of(row)
+            additions = list(details.additions)
+            return Pipeline(
+                task=task,
+                template=details.template,
+                additions=additions,
+                brief_version=_brief_version(row),
+                exchanges=exchanges(session, rows),
+                stages=stages,
+                cost_usd=_known_sum([task.cost_usd, *(stage.cost_usd for stage in stages)]),
+            )
+
+    def set_paused(self, task_id: str, paused: bool, caller: Caller = PERSON) -> Task:
+        """Stages that run go on to their end; no other starts."""
+        with self.store.write(caller) as transaction:
+            row = transaction.task(_pipeline_row(transaction.session, task_id).id)
+            if row.status not in (Status.QUEUED, Status.RUNNING):
+                raise Conflict(f"The pipeline is {row.status}.")
+            if not paused and row.trusted:
+                _guard_stages(transaction, row)
+            row.hold = paused
+        return transaction.snapshot(row)
+
+    def rerun_from(self, stage_id: str, caller: Caller = PERSON) -> Task:
+        with self.store.write(caller) as transaction:
+            stage = _stage_row(transaction, stage_id)
+            if stage.status == Status.QUEUED:
+                raise Conflict("This stage has yet to run.")
+            authorize_assignment(transaction, stage)
+            requeue(transaction, stage)
+            if stage.workspace_ready and not StageDetails.of(stage).each_task:
+                add_message(transaction, stage, prompt_template("stage_rerun"), PERSON_AUTHOR)
+        return transaction.snapshot(stage)
+
+    def edit_plan(self, stage_id: str, plan: PlanAnswer, caller: Caller = PERSON) -> list[PlannedTask]:
+        caller.require_trust("Editing a plan")
+        with self.store.write(caller) as transaction:
+            stage = _stage_row(transaction, stage_id)
+            if not (
+                StageDetails.of(stage).plans and stage.status == Status.RUNNING and stage.phase == Phase.GATE
+            ):
+                raise Conflict("A plan can be edited only while it waits for approval.")
+            keep_plan(transaction, stage, plan)
+            transaction.emit(
+                PipelineUpdated(_brief_version(transaction.session.get_one(TaskRow, stage.parent_id))),
+                stage.parent_id,
+            )
+        return list(StageDetails.of(stage).plan)
+
+    def preview(self, stage_id: str, name: str) -> str:
+        """The beginning of one of the files that a stage must produce."""
+        with self.store.read() as session:
+            stage = session.get(TaskRow, stage_id)
+        if stage and stage.worktree_path and name in StageDetails.of(stage).artifacts:
+            folder = Path(stage.worktree_path).resolve()
+            if (path := (folder / name).resolve()).is_relative_to(folder) and path.is_file():
+                with path.open(encoding="utf-8-sig", errors="replace") as file:
+                    return file.read(_LONGEST_PREVIEW)
+        raise NotFound(f"The stage's folder has no file {name}.")
+
+    def _add(self, transaction: Transaction, given: PipelineInput) -> TaskRow:
+        if bool(given.template) == bool(given.stages):
+            raise Invalid("Give either a template or stages.")
+        own = {name: value for name, value in given.given().items() if name in _OF_THE_TASK}
+        row = add_task(transaction, TaskInput.parse(own))
+        row.kind, name = TaskKind.PIPELINE, workspace_name(row.title, row.id)
+        PipelineDetails.of(row).template = given.template and self.template_library.path(given.template).stem
+        if row.scratch:
+            row.worktree_path = str(self.core.home.scratch / name)
+        specs = self.template_library.read(given.template).stages if given.template else given.stages
+        resolver = StageResolver(
+            transaction.session, transaction.caller, self.role_library, given.agent_id, f"docs/work/{name}"
+        )
+        try:
+            resolved = resolver.stages(specs)
+        except Invalid as error:
+            raise Invalid(
+                f"{self.template_library.path(given.template)}: {error}" if given.template else str(error)
+            ) from None
+        after: list[str] = []
+        for number, details in enumerate(resolved):
+            after = [add_stage(transaction, row, details, [number, 1], after).id]
+        return row
+
+    async def _await_stages(self, task: TaskRow, policy: PhasePolicy) -> bool:
+        with self.store.write() as transaction:
+            row, stages = transaction.task(task.id), stages_of(transaction.session, task.id)
+            if stuck := is_stuck(transaction, stages):
+                fail(
+                    transaction,
+                    row,
+                    f'"{stuck.title}" did not complete. {stuck.error or ""}'.strip(),
+                    EndReason.STAGE_FAILED,
+                )
+            if row.hold or any(stage.outcome != Status.COMPLETED for stage in stages):
+                return True
+            last = stages[-1]
+            row.result = next((stage.result for stage in reversed(stages) if stage.result), None)
+            if row.workspace_ready:  # its stages ran again
+                transaction.advance(row, Trigger.STAGES_RAN_AGAIN)
+                queue_commits(row, filter(None, [last.head_commit]))
+                return False
+        await self.core.workspaces.prepare(task, policy)
+        with self.store.read() as session:
+            prepared = session.get_one(TaskRow, task.id)
+        committed = await self.core.workspaces.commit(prepared)
+        project = self.core.workspaces.project(task) if committed else None
+        needs_check = project and project.check_command
+        passed = project and needs_check and await self.core.checks.passed(project, committed["head_commit"])
+        with self.store.write() as transaction:
+            row = transaction.task(task.id).sqlmodel_update(committed)
+            if passed:
+                mark_passed(row, passed.written, passed.confined)
+            if row.phase is Phase.SETUP:  # or else the pipeline was wound back meanwhile
+                transaction.advance(row, Trigger.STAGES_MERGED)
+                if passed or not needs_check:
+                    transaction.advance(row, Trigger.CHECK_PASSED)
+        return False
+
+
+def _amend_brief(transaction: Transaction, pipeline: TaskRow, text: str) -> None:
+    _guard_stages(transaction, pipeline)
+    details = PipelineDetails.of(pipeline)
+    details.additions = [*details.additions, text]
+    version = _brief_version(pipeline)
+    for stage in stages_of(transaction.session, pipeline.id):
+        if stage.status in ACTIVE and stage.workspace_ready:  # the others start with the new version
+            add_message(transaction, stage, f"The brief is now at version {version}. Added:\n\n{text}")
+    transaction.emit(PipelineUpdated(version), pipeline.id)
+
+
+def _brief_version(pipeline: TaskRow) -> int:
+    return len(PipelineDetails.of(pipeline).additions) + 1
+
+
+def _guard_stages(transaction: Transaction, pipeline: TaskRow) -> None:
+    """What is said to a pipeline reaches the agents of its stages, those still to be planned included."""
+    if not transaction.caller.trusted:
+        for stage in stages_of(transaction.session, pipeline.id):
+            if stage.outcome != Status.COMPLETED:
+                authorize_assignment(transaction, transaction.task(stage.id))
+                for step in StageDetails.of(stage).each_task:
+                    authorize_assignment(transaction, TaskRow(title="", agent_id=step.agent_id))
+
+
+def _keep_in_step(transaction: Transaction) -> None:
+    """However a pipeline or a stage is opened again, by a retry, a revision or a send-back, the rest follows."""
+    reopened: dict[str, set[str]] = {}
+    for touched in list(transaction.touched.values()):
+        row, before = touched.row, touched.before
+        if before is None or touched.deleted or row.kind not in (TaskKind.PIPELINE, TaskKind.STAGE):
+            continue
+        was_past_its_work = before.outcome not in (Status.QUEUED, Status.RUNNING) or before.slot is None
+        is_reopened = (
+            row.status == Status.QUEUED and before.outcome is not Status.QUEUED and was_past_its_work
+        )
+        if row.kind == TaskKind.STAGE:
+            if is_reopened or (before.status is Status.ARCHIVED and row.status == Status.QUEUED):
+                reopened.setdefault(row.parent_id or "", set()).add(row.id)
+            continue
+        if row.project_id != before.project_id and row.status == Status.QUEUED:
+            _move_stages(transaction, row)
+        if is_reopened:
+            for stage in stages_of(transaction.session, row.id):
+                if stage.outcome == Status.FAILED:
+                    reopen(transaction, transaction.task(stage.id))
+                if stage.outcome != Status.COMPLETED:
+                    transaction.advance(row, Trigger.RESET)
+        if is_reopened or (row.title, row.description) != (before.title, before.description):
+            _guard_stages(transaction, row)
+    for pipeline_id, stage_ids in reopened.items():
+        wind_back(transaction, pipeline := transaction.task(pipeline_id), stage_ids)
+        _guard_stages(transaction, pipeline)
+
+
+def _archive_together(transaction: Transaction) -> None:
+    for touched in list(transaction.touched.values()):
+        row, before = touched.row, touched.before
+        if before is None or touched.deleted or row.kind != TaskKind.PIPELINE:
+            continue
+        is_back = row.status == Status.QUEUED and before.status not in ACTIVE
+        if is_back or (row.status == Status.ARCHIVED and before.status is not Status.ARCHIVED):
+            archive_with(transaction, row)
+
+
+def _move_stages(transaction: Transaction, pipeline: TaskRow) -> None:
+    for stage in stages_of(transaction.session, pipeline.id):
+        if stage.workspace_ready or pipeline.scratch:
+            raise Conflict("This pipeline cannot change its project. Make a new one.")
+        transaction.task(stage.id).sqlmodel_update(
+            {"project_id": pipeline.project_id, "scratch": False, "worktree_path": None}
+        )
+
+
+def _pipeline_row(session: Session, task_id: str) -> TaskRow:
+    row = session.get(TaskRow, task_id)
+    if row and row.kind == TaskKind.STAGE:
+        row = session.get(TaskRow, row.parent_id)
+    if row is None or row.kind != TaskKind.PIPELINE:
+        raise NotFound(f"There is no pipeline with the id {task_id}.")
+    return row
+
+
+def _stage_row(transaction: Transaction, stage_id: str) -> TaskRow:
+    if (stage := transaction.task(stage_id)).kind != TaskKind.STAGE:
+        raise NotFound(f"The task {stage_id} is not a stage of a pipeline.")
+    return stage
+
+
+def _stage(session: Session, row: TaskRow, task: Task) -> Stage:
+    details = StageDetails.of(row)
+    return Stage(
+        task=task,
+        name=details.name,
+        role=details.role,
+        gate=details.gate,
+        artifacts=list(details.artifacts),
+        reviewers=[one.role or one.agent_id or "" for one in details.reviewers],
+        planned_task=details.planned_task,
+        plan=list(details.plan) or None,
+        cost_usd=_known_sum([row.cost_usd, *(review.cost_usd for review in children(session, row.id))]),
+    )
+
+
+def _known_sum(amounts: list[float | None]) -> float | None:
+    known = [amount for amount in amounts if amount is not None]
+    return sum(known) if known else None

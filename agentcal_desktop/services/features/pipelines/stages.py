@@ -1,0 +1,155 @@
+"""Stages as tasks: adding them, spreading a plan into them, and winding them back."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+from sqlmodel import Session
+
+from agentcal_desktop.domain.errors import Conflict
+from agentcal_desktop.domain.naming import first_line
+from agentcal_desktop.domain.phases import Trigger
+from agentcal_desktop.domain.states import ACTIVE, ItemKind, Phase, SlotUse, Status, TaskKind
+from agentcal_desktop.domain.task_graph import without_collisions
+from agentcal_desktop.services.inbox.service import withdraw_items
+from agentcal_desktop.services.support.inputs import MAX_TITLE
+from agentcal_desktop.services.tasks.messages import add_message
+from agentcal_desktop.services.tasks.prompts import template
+from agentcal_desktop.services.tasks.transitions import reopen, withdraw_judgement
+from agentcal_desktop.store.tables import AgentRow, TaskRow
+from agentcal_desktop.store.task_details import PipelineDetails, StageDetails
+from agentcal_desktop.store.task_queries import parent_ids
+from agentcal_desktop.store.transaction import Transaction, children
+
+
+def stages_of(session: Session, pipeline_id: str | None) -> list[TaskRow]:
+    """Each after those that it depends on."""
+    stages = [row for row in children(session, pipeline_id or "") if row.kind == TaskKind.STAGE]
+    return sorted(stages, key=lambda stage: list(StageDetails.of(stage).position))
+
+
+def add_stage(
+    transaction: Transaction,
+    pipeline: TaskRow,
+    details: StageDetails,
+    position: list[int],
+    after: list[str],
+    subject: str = "",
+) -> TaskRow:
+    agent = transaction.session.get(AgentRow, details.agent_id) if details.agent_id else None
+    stage = TaskRow(
+        kind=TaskKind.STAGE,
+        title=f"{details.name}: {first_line(subject or pipeline.title)}"[:MAX_TITLE],
+        description=details.prompt,
+        parent_id=pipeline.id,
+        project_id=pipeline.project_id,
+        scratch=pipeline.scratch,
+        worktree_path=pipeline.worktree_path
+        if pipeline.scratch
+        else None,  # with no commits, they share a folder
+        agent_id=agent.id if agent else None,
+        agent_type=agent.type if agent else None,
+        priority=pipeline.priority,
+        trusted=pipeline.trusted,
+        timeout_seconds=details.timeout_seconds,
+        skills=None if details.skills is None else list(details.skills),
+        estimated_duration_min=5 if details.each_task else None,
+        created_at=transaction.now + timedelta(microseconds=len(transaction.touched)),
+        details=details.model_copy(update={"prompt": "", "position": position}).as_column(),
+    )
+    transaction.session.flush()
+    transaction.set_dependencies(transaction.add_task(stage), after)
+    return stage
+
+
+def spread_plan(transaction: Transaction, planner: TaskRow) -> None:
+    """Puts the plan's tasks before the stage that merges them."""
+    pipeline = transaction.task(planner.parent_id or "")
+    stages = stages_of(transaction.session, pipeline.id)
+    join = transaction.task(next(stage.id for stage in stages if StageDetails.of(stage).each_task))
+    place = StageDetails.of(join).position[0]
+    before = next(stage.id for stage in stages if StageDetails.of(stage).position == [place - 1, 1])
+    for old in (transaction.task(stage.id) for stage in stages if StageDetails.of(stage).planned_task):
+        old.kind = TaskKind.TASK  # of an earlier plan: it keeps its work, and leaves the pipeline
+        if old.status != Status.ARCHIVED:
+            transaction.move(old, Status.ARCHIVED)
+    plan = without_collisions(StageDetails.of(planner).plan)
+    last_steps: dict[str, str] = {}
+    for number, task in enumerate(plan):
+        after = [last_steps[key] for key in task.depends_on] or [before]
+        files = f"Write only to: {', '.join(task.files)}" if task.files else ""
+        for step_number, details in enumerate(StageDetails.of(join).each_task):
+            prompt = "\n\n".join(
+                filter(None, [details.prompt, task.description, "" if step_number else files])
+            )
+            own = details.model_copy(
+                update={"prompt": prompt, "planned_task": task.title, "planned_key": task.key}
+            )
+            step = add_stage(transaction, pipeline, own, [place, 0, number, step_number], after, task.title)
+            step.estimated_duration_min = None if step_number else task.estimate_min
+            after = [step.id]
+        last_steps[task.key] = after[0]
+    followed = {key for task in plan for key in task.depends_on}
+    transaction.set_dependencies(join, [step for key, step in last_steps.items() if key not in followed])
+
+
+def hand_over(transaction: Transaction, stage: TaskRow) -> None:
+    """A stage that ran before has its worktree already, and must take in what this one has done since."""
+    for later in stages_of(transaction.session, stage.parent_id):
+        if later.workspace_ready and stage.head_commit and stage.id in _parents(transaction, later):
+            transaction.task(later.id).to_merge = [*(later.to_merge or ()), stage.head_commit]
+
+
+def downstream(transaction: Transaction, stages: Sequence[TaskRow], sources: set[str]) -> list[TaskRow]:
+    reached, found = set(sources), []
+    for stage in stages:
+        if stage.id not in reached and reached.intersection(_parents(transaction, stage)):
+            reached.add(stage.id)
+            found.append(stage)
+    return found
+
+
+def wind_back(transaction: Transaction, pipeline: TaskRow, reopened: set[str]) -> None:
+    """What was built on a stage that runs again must run again after it."""
+    additions = "\n\n".join(PipelineDetails.of(pipeline).additions)
+    for later in downstream(transaction, stages_of(transaction.session, pipeline.id), reopened):
+        if later.status != Status.QUEUED:
+            requeue(transaction, stage := transaction.task(later.id))
+            if stage.workspace_ready and not StageDetails.of(stage).each_task:
+                add_message(
+                    transaction, stage, f"{template('stage_again')}\n\n{additions}".strip(), "pipeline"
+                )
+    if pipeline.status != Status.RUNNING or pipeline.phase != Phase.STAGES:  # a failed one keeps its phase
+        if pipeline.status != Status.QUEUED:
+            requeue(transaction, pipeline)
+        transaction.advance(pipeline, Trigger.RESET)
+
+
+def archive_with(transaction: Transaction, pipeline: TaskRow) -> None:
+    """The stages that have yet to run are put away with their pipeline, and come back when it is queued."""
+    is_archived = pipeline.status == Status.ARCHIVED
+    for stage in stages_of(transaction.session, pipeline.id):
+        if stage.outcome == Status.QUEUED and (stage.status == Status.ARCHIVED) != is_archived:
+            transaction.move(transaction.task(stage.id), Status.ARCHIVED if is_archived else Status.QUEUED)
+            withdraw_items(transaction, stage.id)
+            stage.over_budget = False
+
+
+def requeue(transaction: Transaction, task: TaskRow) -> None:
+    if task.status == Status.RUNNING and task.slot == SlotUse.HELD:
+        raise Conflict(f'"{task.title}" is at work. Wait for it, or cancel the pipeline, first.')
+    if task.status == Status.RUNNING:
+        withdraw_judgement(transaction, task)
+    withdraw_items(transaction, task.id, ItemKind.PULL_REQUEST)
+    reopen(transaction, task)
+
+
+def is_stuck(transaction: Transaction, stages: Sequence[TaskRow]) -> TaskRow | None:
+    """The stage that ended badly, once nothing else can go on."""
+    bad = [stage for stage in stages if stage.status not in ACTIVE and stage.outcome != Status.COMPLETED]
+    blocked = {stage.id for stage in downstream(transaction, stages, {stage.id for stage in bad})}
+    can_go_on = any(stage.status in ACTIVE and stage.id not in blocked for stage in stages)
+    return bad[0] if bad and not can_go_on else None
+
+
+def _parents(transaction: Transaction, stage: TaskRow) -> list[str]:
+    return parent_ids(transaction.session.connection(), stage.id)

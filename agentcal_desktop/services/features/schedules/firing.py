@@ -1,0 +1,125 @@
+"""Firing: the task, its record and the schedule's next time are written together, or not at all."""
+
+from datetime import datetime
+
+from sqlalchemy import delete
+from sqlmodel import col, select
+
+from agentcal_desktop.domain.errors import Refusal
+from agentcal_desktop.domain.events import FiringMade, FiringSkipped, ScheduleUpdated
+from agentcal_desktop.domain.records import Caller
+from agentcal_desktop.domain.schedules import SKIP_REASONS, FiringKind, Overdue, overdue
+from agentcal_desktop.domain.states import ACTIVE, ItemKind
+from agentcal_desktop.services.features.pipelines.service import Pipelines
+from agentcal_desktop.services.features.schedules.rows import (
+    advance,
+    announce,
+    firing_record,
+    head_start,
+    recurrence_of,
+    schedule_row,
+)
+from agentcal_desktop.services.inbox.service import close_item, open_item, open_rows
+from agentcal_desktop.services.projects.service import default_project_id
+from agentcal_desktop.services.support.inputs import TaskInput
+from agentcal_desktop.services.tasks.service import add_task
+from agentcal_desktop.store.database import Store
+from agentcal_desktop.store.schedule_tables import FiringRow, ScheduleRow
+from agentcal_desktop.store.tables import InboxRow, TaskRow
+from agentcal_desktop.store.task_details import FiringDetails
+from agentcal_desktop.store.transaction import Transaction
+
+KEPT_FIRINGS = 1000
+
+
+def fire_if_due(store: Store, pipelines: Pipelines, known: ScheduleRow, now: datetime) -> None:
+    if not known.next_run_at or known.next_run_at - head_start(known) > now:
+        return
+    first = known.next_run_at
+    late = overdue(recurrence_of(known), first, now, head_start(known), known.catch_up)
+    # Its tasks are trusted as far as whoever last wrote the schedule.
+    caller = Caller("schedule", known.trusted)
+    try:
+        with store.write(caller) as transaction:
+            row = _move_on(transaction, known.id, first, late)
+            if late.kind in SKIP_REASONS:
+                _record(transaction, row, late.due_at, late.kind)
+            elif row.skip_while_active and _last_task_is_active(transaction, row):
+                _record(transaction, row, late.due_at, FiringKind.STILL_ACTIVE)
+            else:
+                start_task(transaction, pipelines, row, late.due_at, late.kind)
+            announce(transaction, row, ScheduleUpdated)
+    except Refusal as refusal:
+        with store.write(caller) as transaction:
+            row = _move_on(transaction, known.id, first, late)
+            _tell_of_refusal(transaction, row, str(refusal))
+            _record(transaction, row, late.due_at, FiringKind.REFUSED, reason=str(refusal))
+            announce(transaction, row, ScheduleUpdated)
+
+
+def start_task(
+    transaction: Transaction, pipelines: Pipelines, row: ScheduleRow, due_at: datetime, kind: FiringKind
+) -> TaskRow:
+    work = {"title": row.name, "description": row.description, "agent_id": row.agent_id}
+    project_id = None if row.scratch else row.project_id or default_project_id(transaction.session)
+    if row.pipeline_template:
+        task = pipelines.add(transaction, **work, project_id=project_id, template=row.pipeline_template)
+    else:
+        place = {"project_id": project_id} if project_id or row.scratch else {}
+        task = add_task(transaction, TaskInput.parse(work | place))
+    task.schedule_id = row.id
+    for part in (task, *transaction.children(task.id)):
+        transaction.task(part.id).timeout_seconds = row.timeout_seconds or part.timeout_seconds
+    if due_at > transaction.now:
+        FiringDetails.of(task).deliver_at = due_at
+    transaction.session.flush()
+    row.last_task_id, row.last_run_at = task.id, transaction.now
+    _record(transaction, row, due_at, kind, task_id=task.id)
+    withdraw_notice(transaction, row)
+    return task
+
+
+def withdraw_notice(transaction: Transaction, row: ScheduleRow) -> None:
+    for notice in open_rows(transaction.session, None, ItemKind.NOTICE):
+        if notice.data.get("schedule_id") == row.id:
+            close_item(transaction, notice)
+
+
+def _tell_of_refusal(transaction: Transaction, row: ScheduleRow, reason: str) -> None:
+    """Once, until it works again. No task fails, so nothing else would show that the work has stopped."""
+    tried = select(FiringRow.kind).where(
+        FiringRow.schedule_id == row.id, col(FiringRow.kind).not_in(SKIP_REASONS)
+    )
+    if (
+        transaction.session.exec(tried.order_by(col(FiringRow.id).desc()).limit(1)).first()
+        != FiringKind.REFUSED
+    ):
+        text = f'The schedule "{row.name}" cannot start its task. {reason}'
+        data = {"schedule_id": row.id}
+        open_item(transaction, InboxRow(kind=ItemKind.NOTICE, text=text, options=["dismiss"], data=data))
+
+
+def _move_on(transaction: Transaction, schedule_id: str, first: datetime, late: Overdue) -> ScheduleRow:
+    row = schedule_row(transaction.session, schedule_id)
+    if late.missed:
+        _record(transaction, row, first, FiringKind.MISSED, count=late.missed)
+    advance(transaction.session, row, late.due_at)
+    return row
+
+
+def _last_task_is_active(transaction: Transaction, row: ScheduleRow) -> bool:
+    status = transaction.session.exec(select(TaskRow.status).where(TaskRow.id == row.last_task_id)).first()
+    return status in ACTIVE
+
+
+def _record(
+    transaction: Transaction, row: ScheduleRow, due_at: datetime, kind: FiringKind, **more: object
+) -> None:
+    session = transaction.session
+    firing = FiringRow(schedule_id=row.id, due_at=due_at, kind=kind, reason=SKIP_REASONS.get(kind))
+    session.add(firing.sqlmodel_update(more))
+    own = col(FiringRow.schedule_id) == row.id
+    newest_first = select(FiringRow.id).where(own).order_by(col(FiringRow.id).desc())
+    if too_old := session.exec(newest_first.offset(KEPT_FIRINGS).limit(1)).first():
+        session.connection().execute(delete(FiringRow).where(own, col(FiringRow.id) <= too_old))
+    transaction.emit((FiringSkipped if firing.reason else FiringMade)(firing_record(firing)))

@@ -1,0 +1,237 @@
+"""Schedules: each firing becomes an ordinary task."""
+
+import asyncio
+from datetime import datetime
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+from sqlmodel import col, select
+
+from agentcal_desktop.domain.errors import Conflict, Invalid, NotFound
+from agentcal_desktop.domain.events import (
+    ClockSetBack,
+    FiringEvent,
+    LiveEvent,
+    ScheduleCreated,
+    ScheduleDeleted,
+    ScheduleEvent,
+    ScheduleUpdated,
+    any_of,
+)
+from agentcal_desktop.domain.plan import Job
+from agentcal_desktop.domain.records import PERSON, Caller, Task
+from agentcal_desktop.domain.recurrence import Interval, Recurrence, parse_cron, zone_named, zone_names
+from agentcal_desktop.domain.schedules import ComingFiring, Firing, FiringKind, Preview, Schedule
+from agentcal_desktop.services.agents.service import agent_row
+from agentcal_desktop.services.core import Core, Feature
+from agentcal_desktop.services.features.notify.service import Notifications
+from agentcal_desktop.services.features.pipelines.service import Pipelines
+from agentcal_desktop.services.features.schedules import coming
+from agentcal_desktop.services.features.schedules.firing import (
+    KEPT_FIRINGS,
+    fire_if_due,
+    start_task,
+    withdraw_notice,
+)
+from agentcal_desktop.services.features.schedules.inputs import ScheduleInput
+from agentcal_desktop.services.features.schedules.rows import (
+    UNNAMED_ZONE,
+    advance,
+    announce,
+    firing_record,
+    head_start,
+    recurrence_of,
+    schedule_record,
+    schedule_row,
+    zone_of,
+)
+from agentcal_desktop.services.projects.service import default_project_id, project_row
+from agentcal_desktop.services.tasks.edits import authorize_assignment
+from agentcal_desktop.services.tasks.extensions import Extensions
+from agentcal_desktop.store.database import Rule, When
+from agentcal_desktop.store.schedule_tables import FiringRow, ScheduleRow
+from agentcal_desktop.store.tables import TaskRow, utc_now
+from agentcal_desktop.store.transaction import Transaction
+
+_TIMING = {"cron_expr", "interval_seconds", "timezone", "enabled"}
+_ONE_RECURRENCE = "cron_expr: give either this or interval_seconds."
+
+
+class Schedules(Feature):
+    def __init__(self, core: Core, notifications: Notifications, pipelines: Pipelines) -> None:
+        super().__init__(core)
+        self._notifications = notifications
+        self._pipelines = pipelines
+        self._wake = asyncio.Event()
+        self.store.subscribe(self._hear)
+
+    def extensions(self) -> Extensions:
+        return Extensions(rules=[Rule(When.CHANGING, _follow_clock)])
+
+    def coming_jobs(self, now: datetime) -> list[Job]:
+        return coming.coming_jobs(self._enabled, self.store.estimates, now)
+
+    def start(self) -> None:
+        async def step() -> datetime | None:
+            return self.fire_due(utc_now())
+
+        self.core.background.repeat("Firing schedules", step, self._wake)
+
+    def all(self) -> list[Schedule]:
+        with self.store.read() as session:
+            rows = sorted(session.exec(select(ScheduleRow)), key=lambda row: row.name.casefold())
+            return [schedule_record(session, row) for row in rows]
+
+    def get(self, schedule_id: str) -> Schedule:
+        with self.store.read() as session:
+            return schedule_record(session, schedule_row(session, schedule_id))
+
+    def firings(self, schedule_id: str, limit: int = KEPT_FIRINGS) -> list[Firing]:
+        """With the skips, the newest first."""
+        with self.store.read() as session:
+            own = select(FiringRow).where(FiringRow.schedule_id == schedule_row(session, schedule_id).id)
+            rows = session.exec(own.order_by(col(FiringRow.id).desc()).limit(limit))
+            return [firing_record(row) for row in rows]
+
+    def firings_between(self, start: datetime, end: datetime) -> list[ComingFiring]:
+        return coming.firings_between(self._enabled, self.store.estimates, start, end)
+
+    def next_start(self) -> datetime | None:
+        starts = (row.next_run_at - head_start(row) for row in self._enabled if row.next_run_at)
+        return min(starts, default=None)
+
+    def zone_name(self, given: str | None = None) -> str:
+        """As it is stored. The local zone's, if none is given."""
+        if given and given != UNNAMED_ZONE:
+            return zone_named(given).key
+        return zone_names().get(str(self.store.zone).lower(), UNNAMED_ZONE)
+
+    def preview(
+        self,
+        cron_expr: str | None = None,
+        timezone: str | None = None,
+        after: datetime | None = None,
+        count: int = 5,
+        interval_seconds: int | None = None,
+    ) -> Preview:
+        after = after or utc_now().replace(microsecond=0)
+        zone = zone_of(self.zone_name(timezone))
+        recurrence: Recurrence
+        if interval_seconds and cron_expr is None:
+            recurrence = Interval(interval_seconds, after)
+        elif cron_expr is not None and not interval_seconds:
+            recurrence = parse_cron(cron_expr, zone)
+        else:
+            raise Invalid(_ONE_RECURRENCE)
+        return Preview(recurrence.explain(), list(islice(recurrence.after(after), count)))
+
+    async def create(self, given: ScheduleInput, caller: Caller = PERSON) -> Schedule:
+        given.require("name")
+        services = await self._notifications.services_of(given.targets, caller)
+        with self.store.write(caller) as transaction:
+            row = ScheduleRow(name="", timezone=self.zone_name(), created_at=transaction.now)
+            row.project_id = default_project_id(transaction.session)
+            self._edit(transaction, row, given.given(), services)
+            return announce(transaction, row, ScheduleCreated)
+
+    async def update(self, schedule_id: str, given: ScheduleInput, caller: Caller = PERSON) -> Schedule:
+        services = await self._notifications.services_of(given.targets, caller)
+        with self.store.write(caller) as transaction:
+            row = schedule_row(transaction.session, schedule_id)
+            self._edit(transaction, row, given.given(), services)
+            return announce(transaction, row, ScheduleUpdated)
+
+    def delete(self, schedule_id: str, caller: Caller = PERSON) -> None:
+        """Its tasks stay."""
+        with self.store.write(caller) as transaction:
+            row = schedule_row(transaction.session, schedule_id)
+            announce(transaction, row, ScheduleDeleted)
+            withdraw_notice(transaction, row)
+            transaction.session.delete(row)
+
+    def run_now(self, schedule_id: str, caller: Caller = PERSON) -> Task:
+        """An extra firing, even of a schedule that is off. The next one stays where it is."""
+        with self.store.write(caller) as transaction:
+            row = schedule_row(transaction.session, schedule_id)
+            task = start_task(transaction, self._pipelines, row, transaction.now, FiringKind.BY_HAND)
+            announce(transaction, row, ScheduleUpdated)
+        return transaction.snapshot(task)
+
+    def fire_due(self, now: datetime) -> datetime | None:
+        """One pass. Gives the time of the next."""
+        for row in self._enabled:
+            fire_if_due(self.store, self._pipelines, row, now)
+        return self.next_start()
+
+    @cached_property
+    def _enabled(self) -> list[ScheduleRow]:
+        with self.store.read() as session:
+            return list(session.exec(select(ScheduleRow).where(col(ScheduleRow.enabled))))
+
+    def _hear(self, events: list[LiveEvent]) -> None:
+        if any_of(events, ScheduleEvent, FiringEvent):
+            vars(self).pop("_enabled", None)
+            self._wake.set()
+
+    def _edit(
+        self, transaction: Transaction, row: ScheduleRow, values: dict[str, Any], services: dict[str, str]
+    ) -> None:
+        session, targets = transaction.session, values.pop("targets", None)
+        only_stops = values == {"enabled": False} and targets is None
+        changes = self._checked_changes(transaction, row, values)
+        row.sqlmodel_update(changes)
+        if (row.cron_expr is None) == (row.interval_seconds is None):
+            raise Invalid(_ONE_RECURRENCE)
+        recurrence_of(row)
+        if not only_stops:
+            authorize_assignment(transaction, TaskRow(title=row.name, agent_id=row.agent_id))
+            row.trusted = transaction.caller.trusted
+        if changes.keys() & {"interval_seconds", "enabled"}:
+            row.anchor = transaction.now.replace(microsecond=0)
+        if not row.enabled:
+            row.next_run_at = None
+        elif changes.keys() & _TIMING:
+            advance(session, row, transaction.now)
+        if targets is not None:
+            row.channel_ids = self._notifications.channels_for(transaction, targets, services)
+        row.updated_at = transaction.now
+        session.add(row)
+
+    def _checked_changes(
+        self, transaction: Transaction, row: ScheduleRow, values: dict[str, Any]
+    ) -> dict[str, Any]:
+        session = transaction.session
+        if "name" in values:
+            name = values["name"] = values["name"].strip()
+            others = session.exec(select(ScheduleRow.name).where(ScheduleRow.id != row.id))
+            if any(other.casefold() == name.casefold() for other in others):
+                raise Conflict(f'name: there is already a schedule called "{name}".')
+        if "timezone" in values:
+            values["timezone"] = self.zone_name(values["timezone"])
+        if "project_id" in values:
+            values["scratch"] = values["project_id"] is None
+        for chosen, other in (("cron_expr", "interval_seconds"), ("interval_seconds", "cron_expr")):
+            if values.get(chosen) is not None:
+                values.setdefault(other, None)
+        changes = {name: value for name, value in values.items() if value != getattr(row, name)}
+        for name, find in (("agent_id", agent_row), ("project_id", project_row)):
+            try:
+                if changes.get(name):
+                    find(session, changes[name])
+            except NotFound:
+                raise Invalid(f"{name}: there is none with the id {changes[name]}.") from None
+        if template := changes.get("pipeline_template"):
+            names = [known.name for known in self._pipelines.templates()]
+            if template not in names:
+                raise Invalid(f"pipeline_template: must be one of {', '.join(names)}.")
+        return changes
+
+
+def _follow_clock(transaction: Transaction) -> None:
+    """Otherwise a schedule would wait until the clock was where it had been."""
+    if transaction.has_emitted(ClockSetBack):
+        for row in transaction.session.exec(select(ScheduleRow).where(col(ScheduleRow.enabled))).all():
+            if row.next_run_at and row.next_run_at > transaction.now:
+                advance(transaction.session, row, transaction.now)
+                announce(transaction, row, ScheduleUpdated)

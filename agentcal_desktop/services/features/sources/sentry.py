@@ -1,0 +1,168 @@
+"""Sentry, hosted or self-hosted: its unresolved issues, each with the stack trace of its latest event."""
+
+import json
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import asynccontextmanager, contextmanager, suppress
+from dataclasses import replace
+from datetime import datetime, timedelta
+from functools import partial
+from typing import Any
+from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
+
+import aiohttp
+
+from agentcal_desktop import __version__
+from agentcal_desktop.domain.errors import Conflict, NotFound
+from agentcal_desktop.domain.sources import Found
+from agentcal_desktop.domain.states import Priority
+from agentcal_desktop.services.features.sources.sentry_reports import Event, Issue
+from agentcal_desktop.services.features.sources.trackers import RateLimited, retry_on_rate_limit, web_address
+from agentcal_desktop.store.source_tables import SourceRow
+from agentcal_desktop.store.tables import utc_now
+
+_MOST_PAGES = 100
+_LONGEST_REPLY = 16 << 20
+_UNSTATED_LIMIT, _LONGEST_LIMIT = 60, 3600  # seconds
+_ADVICE = {
+    401: "does not accept the token (401). Edit the source and enter a new one",
+    403: "refuses the token (403). It needs the scopes project:read and event:read",
+}
+
+
+@asynccontextmanager
+async def sentry_tracker(source: SourceRow, token: str | None) -> AsyncIterator["Sentry"]:
+    if not token:
+        raise Conflict("The source has no token. Edit it and enter one.")
+    site = urlsplit(source.url or "")
+    async with aiohttp.ClientSession(
+        headers={"Authorization": f"Bearer {token}", "User-Agent": f"AgentCal/{__version__}"},
+        timeout=aiohttp.ClientTimeout(30),
+        proxy=None if proxy_bypass(site.netloc) else getproxies().get(site.scheme),
+    ) as session:
+        yield Sentry(source, session)
+
+
+class Sentry:
+    """One request at a time, which keeps it under the limit on concurrent ones."""
+
+    wording = "found_error"
+
+    def __init__(self, source: SourceRow, session: aiohttp.ClientSession) -> None:
+        self._source, self._session = source, session
+        self._site = (source.url or "").removesuffix("/api/0")
+        self._host = urlsplit(self._site).netloc
+        self._issues = f"/organizations/{source.organization}/issues"
+        self._spent_until: datetime | None = None
+        self.place = f"sentry:{self._host}/{source.organization}/{source.project}".lower()
+
+    async def pages(self) -> AsyncIterator[list[Found]]:
+        source, query = self._source, {"query": "is:unresolved", "statsPeriod": ""}
+        for _ in range(_MOST_PAGES):
+            page, cursor = await self._get(f"/projects/{source.organization}/{source.project}/issues/", query)
+            if not isinstance(page, list):
+                raise self._unreadable()
+            with self._reading():
+                issues = [Issue.model_validate(one) for one in page]
+            yield [
+                self._found(one)
+                for one in issues
+                if one.status == "unresolved" and one.count >= source.min_events
+            ]
+            if cursor in (None, query.get("cursor")):
+                return
+            query = query | {"cursor": cursor or ""}
+        raise Conflict(f"Only the first {_MOST_PAGES} pages of unresolved issues are read.")
+
+    async def in_full(self, found: Found) -> Found:
+        try:
+            event, _ = await self._get(f"{self._issues}/{found.key}/events/latest/")
+            trace = Event.model_validate(event).text()
+        except (
+            NotFound,
+            ValueError,
+            TypeError,
+        ):  # its events have expired, or one odd event would bar the rest
+            trace = ""
+        return replace(
+            found, quote=found.text, text=f"{found.text}\n\n{trace or 'Sentry gave no stack trace.'}"
+        )
+
+    async def is_closed(self, key: str) -> bool:
+        try:
+            issue, _ = await self._get(f"{self._issues}/{key}/")
+        except NotFound:
+            return False  # an older Sentry, or a narrower token, says the same
+        with self._reading():
+            return Issue.model_validate(issue).status in ("resolved", "ignored")
+
+    def _found(self, issue: Issue) -> Found:
+        link = f"{self._site}{self._issues}/{issue.id}/"
+        return Found(
+            key=issue.id,
+            title=f"Fix {issue.title}",
+            text=issue.summary(),
+            origin=f"Sentry issue {issue.id} of {self._source.project}",
+            url=web_address(issue.permalink, link),
+            priority=Priority.HIGH if issue.level == "fatal" else Priority.MEDIUM,
+        )
+
+    async def _get(self, path: str, query: Mapping[str, str] | None = None) -> tuple[Any, str | None]:
+        """The reply, and the next page's cursor. The link itself is never followed, wherever it points."""
+        return await retry_on_rate_limit(partial(self._get_once, path, query))
+
+    async def _get_once(self, path: str, query: Mapping[str, str] | None) -> tuple[Any, str | None]:
+        if self._spent_until and self._spent_until > utc_now():
+            raise RateLimited(self._spent_until)
+        try:
+            async with self._session.get(
+                f"{self._site}/api/0{path}", params=query, allow_redirects=False
+            ) as reply:
+                self._judge(reply)
+                body = bytearray()
+                async for chunk in reply.content.iter_any():
+                    body += chunk
+                    if len(body) > _LONGEST_REPLY:
+                        raise self._unreadable()
+        except (aiohttp.ClientError, TimeoutError, UnicodeError) as error:
+            # The text of some errors holds the request's headers.
+            reason = error if isinstance(error, aiohttp.ClientConnectorError) else "No answer came."
+            raise Conflict(f"{self._host} cannot be reached. {reason}") from None
+        with self._reading():
+            following = reply.links.get("next")  # always there; `results` says whether it leads anywhere
+            if not following or following.get("results") != "true":
+                return json.loads(body), None
+            cursor = following.get("cursor") or reply.url.join(following["url"]).query["cursor"]  # type: ignore[arg-type]
+            return json.loads(body), str(cursor)
+
+    def _judge(self, reply: aiohttp.ClientResponse) -> None:
+        if reply.status == 429:
+            raise RateLimited(_reset(reply.headers) or utc_now() + timedelta(seconds=_UNSTATED_LIMIT))
+        if reply.headers.get("X-Sentry-Rate-Limit-Remaining") == "0":
+            self._spent_until = _reset(reply.headers)
+        if reply.status == 404:
+            raise NotFound(f"{self._host} has no such project (404). Check the organization and the project.")
+        if 300 <= reply.status < 400:
+            raise Conflict(
+                f"{self._host} redirects elsewhere ({reply.status}). Check the address and the slugs."
+            )
+        if reply.status != 200:
+            raise Conflict(f"{self._host} {_ADVICE.get(reply.status, f'answered {reply.status}')}.")
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except (ValueError, KeyError, RecursionError):
+            raise self._unreadable() from None
+
+    def _unreadable(self) -> Conflict:
+        return Conflict(f"{self._site} does not answer as Sentry would. Check the address.")
+
+
+def _reset(headers: Mapping[str, str]) -> datetime | None:
+    now, waits = utc_now(), []
+    for name, start in (("Retry-After", 0.0), ("X-Sentry-Rate-Limit-Reset", now.timestamp())):
+        with suppress(KeyError, ValueError):
+            waits.append(float(headers[name]) - start)
+    return now + timedelta(seconds=min(max(1, *waits), _LONGEST_LIMIT)) if waits else None

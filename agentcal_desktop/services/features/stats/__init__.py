@@ -1,0 +1,1 @@
+"""Statistics, and the present load."""

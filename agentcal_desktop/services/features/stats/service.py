@@ -1,0 +1,89 @@
+"""Statistics, from the daily roll-ups. Every method may be called from a worker thread."""
+
+from datetime import date, datetime, timedelta
+
+from sqlmodel import Session, col, func, select
+
+from agentcal_desktop.domain.days import instant, local_day
+from agentcal_desktop.domain.errors import Invalid, NotFound
+from agentcal_desktop.domain.statistics import (
+    LONGEST_PERIOD_DAYS,
+    Statistics,
+    Totals,
+    Utilization,
+    figures,
+    rounded_cost,
+    series,
+)
+from agentcal_desktop.services.core import Feature
+from agentcal_desktop.store import stats_queries
+from agentcal_desktop.store.tables import AgentRow, ProjectRow, RunDayRow, RunRow, utc_now
+
+
+class Stats(Feature):
+    def summary(self, days: int = 30, project_id: str | None = None, first_weekday: int = 0) -> Statistics:
+        """The period is so many local days, ending with today. Monday is weekday 0."""
+        if not 1 <= days <= LONGEST_PERIOD_DAYS:
+            raise Invalid(f"days: must be from 1 to {LONGEST_PERIOD_DAYS}.")
+        now = utc_now()
+        today = local_day(now, self.store.zone)
+        period = [today - timedelta(days=back) for back in reversed(range(days))]
+        with self.store.read() as session:
+            if project_id is not None and session.get(ProjectRow, project_id) is None:
+                raise NotFound(f"There is no project with the id {project_id}.")
+            by_status, ever = stats_queries.all_time(session.connection(), project_id)
+            tallies = stats_queries.by_day(session.connection(), period[0], today, project_id)
+            utilization = self._utilization(session, period[0], now, project_id)
+        return Statistics(
+            totals=Totals(
+                total_tasks=sum(by_status.values()),
+                completed_tasks=ever.completed,
+                failed_tasks=ever.failed,
+                avg_duration_min=ever.avg_duration_min or 0,
+                success_rate=ever.success_rate or 0,
+            ),
+            by_status=by_status,
+            agent_utilization=utilization,
+            period=figures(period, tallies),
+            daily=series(period, tallies, date.toordinal),
+            weekly=series(period, tallies, lambda day: (day.toordinal() - 1 - first_weekday) // 7),
+            monthly=series(period, tallies, lambda day: day.month),
+        )
+
+    def cost_today(self) -> float | None:
+        """Of the runs that ended today and those that still run. None if no cost is known."""
+        today = datetime.now(self.store.zone).date()
+        with self.store.read() as session:
+            ended = session.exec(select(func.sum(RunDayRow.cost_usd)).where(RunDayRow.day == today)).one()
+            live = session.exec(select(func.sum(RunRow.cost_usd)).where(col(RunRow.ended_at).is_(None))).one()
+        return None if ended is None and live is None else (ended or 0) + (live or 0)
+
+    def _utilization(
+        self, session: Session, first: date, now: datetime, project_id: str | None
+    ) -> list[Utilization]:
+        """Every agent, and removed ones that worked in the period."""
+        zone = self.store.zone
+        worked = stats_queries.by_agent(session.connection(), first, local_day(now, zone), project_id)
+        shares = []
+        for agent in session.exec(select(AgentRow).order_by(col(AgentRow.created_at))):
+            if agent.removed and agent.id not in worked:
+                continue
+            added = max(first, local_day(agent.created_at, zone))
+            work = worked.get(agent.id, stats_queries.Work(added))
+            # Imported history can be older than its agent.
+            offered = (
+                (now - instant(min(added, work.first_day), 0, zone)) / timedelta(minutes=1) * agent.slots
+            )
+            shares.append(
+                Utilization(
+                    agent_id=agent.id,
+                    name=agent.name,
+                    runs=work.runs,
+                    busy_minutes=round(work.minutes, 2),
+                    utilization=round(100 * work.minutes / max(offered, work.minutes, 1), 1),
+                    tokens=work.tokens,
+                    cost_usd=rounded_cost(work.cost_usd),
+                    unpriced_runs=work.unpriced_runs,
+                )
+            )
+        return shares

@@ -1,0 +1,1 @@
+"""Trying a project's commands in the sandbox."""

@@ -1,0 +1,86 @@
+"""Puts a backup in the place of the database, while no engine runs."""
+
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from agentcal_desktop.domain.errors import Conflict, Invalid, NotFound
+from agentcal_desktop.home import Home
+from agentcal_desktop.runner.folder import RunFolder
+from agentcal_desktop.runner.processes import end_run
+from agentcal_desktop.services.features.upkeep.backups import list_backups, new_path
+from agentcal_desktop.services.instance.lock import AlreadyRunning, Instance
+from agentcal_desktop.store import schema
+
+
+def find_backup(home: Home, given: str | None) -> Path:
+    """With none given: the newest that is not itself a database that a restore replaced."""
+    if given:
+        places = [home.backups / given, home.backups / f"{given}.db", Path(given).resolve()]
+    else:
+        places = [Path(one.path) for one in list_backups(home) if not one.name.startswith("replaced-")]
+    if found := next((place for place in places if place.is_file()), None):
+        return found
+    if given:
+        raise NotFound(f'There is no backup {given}. "agentcal backups" lists them.')
+    raise NotFound(f"There is no backup in {home.backups}. Move {home.database} away to start afresh.")
+
+
+def restore(home: Home, source: Path, stop_agents: bool = False) -> Path | None:
+    """Gives where the replaced database now is."""
+    instance, fresh = Instance(home, "headless"), home.root / "restoring.db"
+    try:
+        instance.acquire()
+    except AlreadyRunning as running:
+        raise Conflict(f"{running} Quit it first.") from None
+    try:
+        # The restored database may know nothing of a live run, and could then neither show it nor kill it.
+        folders = (RunFolder(lock.parent) for lock in home.root.glob("runs/*/*/lock"))
+        live = [folder for folder in folders if not folder.has_result() and folder.is_alive()]
+        if live and not stop_agents:
+            who = "1 agent is" if len(live) == 1 else f"{len(live)} agents are"
+            raise Conflict(f"{who} still running. Wait, or add --stop-agents. Nothing was changed.")
+        _copy_paused(source, fresh)
+        for folder in live:  # only now, as the backup might have been refused
+            end_run(folder)
+        replaced = _keep_database(home)
+        fresh.replace(home.database)
+        return replaced
+    finally:
+        for leftover in home.root.glob(f"{fresh.name}*"):
+            leftover.unlink()
+        instance.release()
+
+
+def _copy_paused(source: Path, target: Path) -> None:
+    """Tasks that have run since the backup are queued in it."""
+    try:
+        with closing(schema.connect_read_only(source)) as original, closing(sqlite3.connect(target)) as copy:
+            original.backup(copy)
+            if (verdict := copy.execute("PRAGMA quick_check").fetchone()[0]) != "ok":
+                raise sqlite3.DatabaseError(verdict)
+            (revision,) = copy.execute("SELECT max(version_num) FROM alembic_version").fetchone()
+            if revision not in schema.known_revisions():
+                raise Invalid(f"{source} was written by a newer AgentCal. Upgrade AgentCal first.")
+            chosen = copy.execute("SELECT value FROM setting WHERE key = 'config'").fetchone()
+            config = json.dumps(json.loads(chosen[0] if chosen else "{}") | {"paused": True})
+            with copy:
+                copy.execute("INSERT OR REPLACE INTO setting (key, value) VALUES ('config', ?)", [config])
+    except sqlite3.DatabaseError as error:
+        raise Invalid(f"{source} is not a sound AgentCal database ({error}). Nothing was changed.") from None
+
+
+def _keep_database(home: Home) -> Path | None:
+    """As files, with its write-ahead log, since it may be too damaged to open."""
+    kept = new_path(home, "replaced") if home.database.exists() else None
+    log, memory = (Path(f"{home.database}-{suffix}") for suffix in ("wal", "shm"))
+    if kept:
+        home.backups.mkdir(exist_ok=True)
+        shutil.copyfile(home.database, kept)
+        if log.exists():
+            log.replace(f"{kept}-wal")
+    log.unlink(missing_ok=True)
+    memory.unlink(missing_ok=True)
+    return kept

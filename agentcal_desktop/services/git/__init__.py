@@ -1,0 +1,1 @@
+"""git, and the worktrees that tasks work in."""

@@ -1,0 +1,73 @@
+"""Files that are on no branch move to the task's logs before their worktree goes, and back when it returns."""
+
+import os
+import shutil
+import time
+from collections.abc import Mapping
+from itertools import count
+from pathlib import Path
+
+from agentcal_desktop.domain.landing import NOT_KEPT, LeftOutReason
+from agentcal_desktop.services.git.checkouts.worktree import Worktree
+
+# Ends the name of a file that made way for another. It stays where it is kept.
+SUPERSEDED = ".superseded"
+
+_DAMAGED = "damaged-worktree-"
+_STAY_KEPT = (LeftOutReason.REPOSITORY, LeftOutReason.COPIED)
+
+
+def keep(tree: Worktree, path: str, as_name: str = "") -> None:
+    if os.path.lexists(source := tree.path / path):
+        if os.path.lexists(target := tree.kept / (as_name or path)):
+            names = (target.with_name(f"{target.name}.{number}") for number in count(1))
+            target.rename(next(name for name in names if not os.path.lexists(name)))
+        _move(source, target)
+
+
+def keep_damaged(tree: Worktree) -> None:
+    """The whole folder, since git cannot say what in it is work."""
+    _move(tree.path, tree.kept / f"{_DAMAGED}{time.time_ns()}{SUPERSEDED}")
+
+
+def keep_all(tree: Worktree, left_out: Mapping[str, str]) -> None:
+    for path, reason in left_out.items():
+        if reason not in NOT_KEPT and not _is_only_kept(path, reason):
+            keep(tree, path)
+
+
+def restore(tree: Worktree) -> None:
+    for path, reason in tree.left_out.items():
+        source, target = tree.kept / path, tree.path / path
+        is_inside = target.parent.resolve().is_relative_to(tree.path.resolve())
+        if (
+            is_inside
+            and os.path.lexists(source)
+            and not (reason in _STAY_KEPT or _is_only_kept(path, reason))
+        ):
+            if source.is_dir() and not source.is_symlink() and target.is_dir():
+                shutil.copytree(source, target, symlinks=True, dirs_exist_ok=True)
+                shutil.rmtree(source)
+            else:
+                _move(source, target)
+
+
+def still_kept(tree: Worktree) -> dict[str, str]:
+    """Nested repositories and damaged worktrees are kept before anything lists them."""
+    nested = {
+        path.relative_to(tree.kept).as_posix(): LeftOutReason.REPOSITORY.value
+        for path in tree.kept.rglob(".git")
+    }
+    listed = {folder.name: LeftOutReason.UNCOMMITTED.value for folder in tree.kept.glob(f"{_DAMAGED}*")}
+    listed |= {path: reason for path, reason in tree.left_out.items() if os.path.lexists(tree.kept / path)}
+    folders = tuple(f"{path.rstrip('/')}/" for path in listed)
+    return {path: reason for path, reason in nested.items() if not path.startswith(folders)} | listed
+
+
+def _is_only_kept(path: str, reason: str) -> bool:
+    return reason == LeftOutReason.REPOSITORY or path.endswith(SUPERSEDED)
+
+
+def _move(source: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    shutil.move(source, target)

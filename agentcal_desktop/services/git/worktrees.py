@@ -1,0 +1,324 @@
+"""A task's worktree: cut from its parents' commits, lent to its agent, committed, and removed."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from uuid import uuid4
+
+from agentcal_desktop.domain.diffs import named
+from agentcal_desktop.domain.errors import Conflict
+from agentcal_desktop.domain.records import Project
+from agentcal_desktop.runner.processes import RUN_MARKER
+from agentcal_desktop.services.git.checkouts import (
+    copies,
+    history,
+    keeping,
+    leftovers,
+    private_git,
+    removal,
+    submodules,
+    taking_in,
+    untrusted,
+)
+from agentcal_desktop.services.git.checkouts.committing import Committed, Committer, Request
+from agentcal_desktop.services.git.checkouts.leftovers import Sorter
+from agentcal_desktop.services.git.checkouts.worktree import Unfinished, Worktree
+from agentcal_desktop.services.git.command import Git, GitSandbox
+
+
+@dataclass(frozen=True)
+class Parent:
+    title: str
+    commit: str
+    has_open_pull_request: bool = False
+
+
+@dataclass(frozen=True)
+class Cut:
+    commit: str  # that work starts from
+    conflicting: list[str]  # the parents' commits that are left for the agent to merge
+    notes: list[str]  # for the log
+
+
+@dataclass(frozen=True)
+class Merged:
+    conflicts: list[str]  # the merge is left open if there are any
+    left_out: dict[str, str]
+    stand_ins: list[str] = field(default_factory=list)  # scratch commits that the branch now holds
+
+
+def git_marker(task_id: str) -> str:
+    """Marks the git commands run for a task, so that one left by a crash can be ended."""
+    return f"git-{task_id}"
+
+
+def remote_branch(project: Project, branch: str) -> str:
+    upstream = project.upstream_remote if branch == project.base_branch else None
+    return f"refs/remotes/{upstream or project.remote}/{branch}"
+
+
+async def base_tip(repository: Git, project: Project) -> str | None:
+    """For pull requests it is the remote's, as last fetched."""
+    fetched = project.delivery == "pull_request" and await repository.commit_of(
+        remote_branch(project, project.base_branch)
+    )
+    return fetched or await repository.tip(project.base_branch)
+
+
+def no_base(project: Project) -> Conflict:
+    return Conflict(
+        f'The base branch "{project.base_branch}" does not exist. Choose another for the project.'
+    )
+
+
+class Worktrees:
+    def __init__(
+        self, environment: dict[str, str], sandbox_for: Callable[[Worktree, Path], GitSandbox]
+    ) -> None:
+        """`sandbox_for` takes a worktree, and the folder that the user's repository keeps for it."""
+        self._sandbox_for = sandbox_for
+        self._environment = environment
+        # git reads every worktree's files when it adds or removes one, and trips over a half-made one.
+        self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+
+    def lock(self, project: Project) -> asyncio.Lock:
+        """For other work that reads the list of worktrees, as a fetch does."""
+        return self._locks[project.path]
+
+    def repository(self, tree: Worktree) -> Git:
+        return Git.of(tree.project, self._environment | {RUN_MARKER: git_marker(tree.task_id)})
+
+    async def inside(self, tree: Worktree) -> Git:
+        """An agent can point its worktree at another repository, whose configuration would then run."""
+        record = await self._record(tree)
+        if tree.is_private and record:
+            await private_git.connect(await self._linked(tree, record), tree.private_git)
+        elif not (record and tree.is_whole and tree.git_folder.resolve() == record):
+            raise Conflict(
+                f"The worktree {tree.path} no longer belongs to {tree.project.path}. Move it away."
+            )
+        await asyncio.to_thread(untrusted.remove_links, record)
+        return self._confined(tree, record)
+
+    async def looking_into(self, tree: Worktree) -> GitSandbox | None:
+        """For git commands that read the worktree's files, even while its agent works."""
+        record = await self._record(tree)
+        return self._confined(tree, record).sandbox if record else None
+
+    async def cut(
+        self, tree: Worktree, base: str, parents: Sequence[Parent], resolves_conflicts: bool
+    ) -> Cut:
+        """Safe to repeat after a crash."""
+        base_branch, commits = tree.project.base_branch, {parent.commit: parent.title for parent in parents}
+        made_branch = await self.check_out(tree, next(iter(commits), base))
+        git, notes, conflicting = await self.inside(tree), [], []
+        if commits:
+            git = await git.able_to_commit()
+            await taking_in.fetch_missing(
+                self.repository(tree), tree.project.remote, next(iter(commits)), base
+            )
+            for commit, title in commits.items():
+                if (files := await taking_in.merge(git, commit, f"Merge: {title}")) and resolves_conflicts:
+                    conflicting.append(commit)
+                elif files:
+                    if made_branch:
+                        await self.remove_folder(tree)
+                        await self.remove_branch(tree)
+                    raise Conflict(
+                        f'The work of "{title}" conflicts with that of another dependency in: {named(files)}. '
+                        "Merge one of their branches into the other, or remove a dependency, then retry."
+                    )
+            # A stacked pull request would show what is new in the base as its own change.
+            is_stacked = len(parents) == 1 and parents[0].has_open_pull_request
+            if not is_stacked and (files := await taking_in.merge(git, base, f"Merge {base_branch}")):
+                notes.append(f"Left out the latest of {base_branch}, which conflicts in: {named(files)}")
+        return Cut((await git("rev-parse", "HEAD")).text, conflicting, notes)
+
+    async def check_out(self, tree: Worktree, start: str) -> bool:
+        """Makes the folder unless it is there. A branch that exists is never moved. True if it was made."""
+        repository = self.repository(tree)
+        if await self.reconnect(tree):
+            if (tree.git_folder / "MERGE_HEAD").exists():
+                await (await self.inside(tree))("merge", "--abort")
+            return False
+        if (tree.notes / "record").exists():  # its agent's commits may be nowhere else
+            with suppress(Conflict):
+                await self._recover_branch(tree)
+        if tree.path.exists():
+            await asyncio.to_thread(keeping.keep_damaged, tree)
+        await self.remove_folder(tree)  # git may still have a record of it
+        is_new = not await repository.tip(tree.branch)
+        await self._add(tree, *(("--no-track", "-b", tree.branch, start) if is_new else (tree.branch,)))
+        return is_new
+
+    async def check_out_to_read(self, tree: Worktree, commit: str) -> None:
+        await self.remove_folder(tree)
+        await self._add(tree, "--detach", commit)
+        await self._fill_submodules(tree)
+
+    async def reconnect(self, tree: Worktree) -> bool:
+        """Mends a worktree whose repository has moved. True if it is whole."""
+        if not tree.is_whole and (tree.path / ".git").is_file() and (record := await self._record(tree)):
+            if tree.is_private:
+                await private_git.connect(await self._linked(tree, record), tree.private_git)
+                private_git.note_record(tree, record)
+            else:
+                private_git.point(tree.path, record)
+        return tree.is_whole
+
+    async def furnish(self, tree: Worktree) -> tuple[list[str], list[str]]:
+        """Adds what git's checkout lacks. Gives the files that were copied, and notes for the log."""
+        missing = await self._fill_submodules(tree)
+        source, git = (await self._users(tree)).folder, await self.inside(tree)
+        copied = await copies.copy_files(source, git, tree.project.copy_files)
+        await asyncio.to_thread(keeping.restore, tree)
+        return copied, [f"These submodules could not be checked out: {', '.join(missing)}"] * bool(missing)
+
+    async def record_setup(self, tree: Worktree, began: float) -> None:
+        """Notes which files the set-up made, so that they are not committed as the agent's work."""
+        if tree.is_whole:
+            await leftovers.record_setup(await self.inside(tree), tree, began)
+
+    async def lend(self, tree: Worktree, for_setup: bool = False) -> None:
+        """From now until its work is committed, git in the worktree reaches none of the user's refs."""
+        await self.inside(tree)
+        if not tree.is_private:
+            await private_git.hand_over(await self._linked(tree, tree.git_folder), tree)
+        if for_setup:  # a set-up may install hooks, and must not find the user's own folder for them
+            linked = await self._linked(tree, tree.record)
+            await private_git.connect(replace(linked, hooks=None), tree.private_git)
+
+    async def publish(self, tree: Worktree) -> None:
+        """Puts what the agent has committed so far on the branch in the user's repository."""
+        if tree.is_private and tree.branch:
+            await self.inside(tree)
+            await self._fetch_branch(tree)
+
+    async def commit(self, tree: Worktree, request: Request) -> Committed:
+        """Commits what the agent left, and takes the worktree back from it."""
+        if not tree.is_whole:
+            raise Conflict(
+                f"The worktree {tree.path} is gone or damaged. Retry to make it again from its branch."
+            )
+        git, users = await self.inside(tree), await self._users(tree)
+        try:
+            committed = await Committer(git, users.within(git.sandbox), users.folder, tree, request).commit()
+        except Unfinished:
+            with suppress(Conflict):
+                await self.publish(tree)
+            raise
+        if tree.is_private:
+            if committed.head != await users.tip(tree.branch):
+                await self._fetch_branch(tree)
+            private_git.take_back(tree)
+        return committed
+
+    async def merge_commit(
+        self, tree: Worktree, commit: str, saving: Request, rebase: bool, foreign: Collection[str]
+    ) -> Merged | None:
+        """None if the agent has something to finish first. A rebase leaves the foreign commits behind."""
+        git = await (await self.inside(tree)).able_to_commit()
+        if rebase and not tree.is_private and await git.current_branch() is None:  # a crash cut it short
+            await git.attempt("rebase", "--abort")
+            await git("checkout", "--quiet", tree.branch)
+        if open_merge := await git.commit_of("MERGE_HEAD"):
+            is_this = open_merge == commit or (rebase and foreign and await git.contains(open_merge, commit))
+            stand_ins = [open_merge] * (open_merge != commit)
+            return Merged(await taking_in.unmerged(git), dict(tree.left_out), stand_ins) if is_this else None
+        try:
+            saved = await self.commit(tree, saving)
+        except Unfinished:
+            return None
+        await taking_in.fetch_missing(self.repository(tree), tree.project.remote, saved.head, commit)
+        left_out = await taking_in.make_way(git, tree, commit, saved.left_out)
+        if foreign:
+            is_done = await taking_in.shed(git, saved.head, commit, foreign)
+        else:
+            is_done = rebase and await taking_in.rebase(git, saved.head, commit)
+        other = commit if is_done else await history.as_if_merged(git, commit, foreign)
+        conflicts = [] if is_done else await taking_in.merge(git, other, f"Merge {commit[:12]}", True)
+        await self._fill_submodules(tree)
+        return Merged(conflicts, left_out, [other] * (other != commit))
+
+    async def left_behind(self, tree: Worktree, discarding: bool = False) -> dict[str, str] | None:
+        """What would have to be kept if the folder went. None if it must stay."""
+        if not await self.reconnect(tree):
+            return None
+        await self.publish(tree)
+        sorter = Sorter(tree, (await self._users(tree)).folder)
+        return await removal.left_behind(await self.inside(tree), sorter, tree, discarding)
+
+    async def remove_folder(self, tree: Worktree) -> None:
+        """Whatever it holds."""
+        repository = self.repository(tree)
+        if tree.path.exists():  # in one step: half a worktree would pass for its agent's deletions
+            tree.home.bin.mkdir(exist_ok=True)
+            await asyncio.to_thread(private_git.remove, tree.path.rename(tree.home.bin / uuid4().hex))
+        await asyncio.to_thread(private_git.remove, tree.notes)
+        async with self.lock(tree.project):
+            await repository.attempt("worktree", "remove", "--force", "--force", str(tree.path))
+
+    async def remove_branch(self, tree: Worktree, *keepers: str) -> None:
+        """If there are keepers, only if one of them has its commits."""
+        repository, ref = self.repository(tree), f"refs/heads/{tree.branch}"
+        async with self.lock(tree.project):
+            if not keepers or any([await repository.knowing_rewrites.contains(one, ref) for one in keepers]):
+                await repository.attempt("branch", "-D", tree.branch)
+
+    async def _add(self, tree: Worktree, *arguments: str) -> None:
+        repository = self.repository(tree)
+        tree.path.parent.mkdir(parents=True, exist_ok=True)
+        async with self.lock(tree.project):
+            await repository("worktree", "add", "--quiet", "--no-checkout", str(tree.path), *arguments)
+        try:
+            private_git.copy_crypt_keys(await repository.common_folder(), tree.git_folder)
+            git, base = repository.at(tree.path), await base_tip(repository, tree.project)
+            # The user's own files may have to be downloaded. An agent's may include the script of a filter.
+            is_users = base and (arguments[-1] == base or await git.contains(base, "HEAD"))
+            await (git if is_users else self._confined(tree, tree.git_folder))("reset", "--quiet", "--hard")
+        except Conflict:
+            await self.remove_folder(tree)
+            raise
+
+    async def _fetch_branch(self, tree: Worktree) -> None:
+        async with self.lock(tree.project):
+            await private_git.publish(self.repository(tree), tree)
+
+    async def _recover_branch(self, tree: Worktree) -> None:
+        """With the worktree gone, the user may have committed to the branch. Then both versions are kept."""
+        repository, spare = self.repository(tree), f"{tree.branch}-recovered"
+        async with self.lock(tree.project):
+            try:
+                await private_git.publish(repository, tree, force=False)
+            except Conflict:
+                await private_git.publish(repository, tree, spare)
+                if await repository.contains(f"refs/heads/{tree.branch}", f"refs/heads/{spare}"):
+                    await repository("branch", "-D", spare)
+
+    async def _fill_submodules(self, tree: Worktree) -> list[str]:
+        if not (tree.path / ".gitmodules").exists():
+            return []
+        return await submodules.populate(await self.inside(tree), (await self._users(tree)).folder)
+
+    def _confined(self, tree: Worktree, record: Path) -> Git:
+        return self.repository(tree).within(self._sandbox_for(tree, record))
+
+    async def _users(self, tree: Worktree) -> Git:
+        return await self.repository(tree).as_user(tree.project.base_branch)
+
+    async def _linked(self, tree: Worktree, record: Path) -> Git:
+        """Works on the worktree's place in the user's repository, wherever its `.git` points."""
+        return (await self._users(tree)).at(tree.path).given({"GIT_DIR": str(record)})
+
+    async def _record(self, tree: Worktree) -> Path | None:
+        """The folder in which the user's repository keeps the worktree's HEAD and index."""
+        records, wanted = await self.repository(tree).common_folder() / "worktrees", tree.path.resolve()
+        for pattern in (f"{tree.path.name}*", "*"):
+            for file in records.glob(f"{pattern}/gitdir"):
+                with suppress(OSError):
+                    if (file.parent / file.read_text("utf-8").strip()).parent.resolve() == wanted:
+                        return file.parent
+        return None

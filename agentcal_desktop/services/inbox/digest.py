@@ -1,0 +1,94 @@
+"""What happened since the person last looked. It reads only the end of the event log."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from sqlalchemy import ColumnElement, text
+from sqlmodel import col, func, select
+
+from agentcal_desktop.domain.events import InboxAnswered, TaskCompleted, TaskFailed
+from agentcal_desktop.domain.records import ENGINE
+from agentcal_desktop.domain.states import Status, TaskKind
+from agentcal_desktop.runner.protocol import REJECT
+from agentcal_desktop.services.inbox.service import OPEN_COUNT
+from agentcal_desktop.store import event_log
+from agentcal_desktop.store.database import Store
+from agentcal_desktop.store.tables import EventRow, RunRow, TaskRow, utc_now
+
+MOST_EVENTS = 20_000
+
+
+# Counted from the rows, so that SQLite goes by the small index of unseen tasks and not by status.
+_UNSEEN_FAILURES = select(func.count().filter(col(TaskRow.status) == Status.FAILED)).where(text("unseen = 1"))
+
+
+@dataclass(frozen=True, slots=True)
+class Look:
+    event_id: int
+    at: datetime
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Digest:
+    since: datetime
+    completed: int
+    failed: int
+    pull_requests: int
+    declined: int  # approvals that nobody was there to give
+    tokens: int | None
+    cost_usd: float | None
+
+
+def look_now(store: Store) -> Look:
+    with store.read() as session:
+        return Look(event_log.last_id(session), utc_now())
+
+
+def waiting_count(store: Store) -> int:
+    """The open items, and the failures that the person has not seen."""
+    with store.read() as session:
+        return session.exec(OPEN_COUNT).one() + session.exec(_UNSEEN_FAILURES).one()
+
+
+def digest(store: Store, last: Look | None, project_id: str | None = None) -> Digest:
+    """With no last look, of the past day. After a very long absence, `since` is later than the look."""
+    last = last or Look(0, utc_now() - timedelta(days=1))
+    in_project = [col(TaskRow.project_id) == project_id] if project_id else []
+    with store.read() as session:
+        after, since = max(last.event_id, event_log.last_id(session) - MOST_EVENTS), last.at
+        if after > last.event_id and (oldest := session.get(EventRow, after)):
+            since = max(since, oldest.timestamp)
+
+        def task_ids(*conditions: ColumnElement[bool]) -> list[str | None]:
+            recent = select(EventRow.task_id).where(col(EventRow.id) > after, EventRow.timestamp >= since)
+            return list(session.exec(recent.where(*conditions)))
+
+        def tasks_of(ids: list[str | None]) -> list[tuple[str, str, str]]:
+            outcome = func.coalesce(TaskRow.archived_from, TaskRow.status)
+            wanted = select(TaskRow.id, TaskRow.kind, outcome).where(col(TaskRow.id).in_(set(ids)))
+            return list(session.exec(wanted.where(*in_project)))
+
+        event = col(EventRow.event)
+        ended = tasks_of(task_ids(event.in_([TaskCompleted.name, TaskFailed.name])))
+        outcomes = [outcome for _, kind, outcome in ended if TaskKind(kind).is_whole_job]
+        opened = task_ids(func.json_extract(EventRow.changes, "$.pr_url[1]").is_not(None))
+        declined = task_ids(
+            event == InboxAnswered.name,
+            col(EventRow.actor) == ENGINE.name,
+            func.json_extract(EventRow.data, "$.item.answer") == REJECT,
+        )
+        counted = {task_id for task_id, _, _ in tasks_of(declined)}
+        tokens = func.sum(col(RunRow.input_tokens) + col(RunRow.output_tokens))
+        spent = select(tokens, func.sum(RunRow.cost_usd)).where(col(RunRow.ended_at) >= since)
+        if in_project:
+            spent = spent.join(TaskRow).where(*in_project)
+        token_count, cost = session.exec(spent).one()
+        return Digest(
+            since=since,
+            completed=outcomes.count(Status.COMPLETED),
+            failed=outcomes.count(Status.FAILED),
+            pull_requests=len(tasks_of(opened)),
+            declined=sum(task_id in counted for task_id in declined),
+            tokens=token_count,
+            cost_usd=cost,
+        )

@@ -1,0 +1,132 @@
+"""What waits for the person."""
+
+import asyncio
+from collections.abc import Callable, Mapping
+from datetime import datetime, timedelta
+
+from sqlmodel import Session, col, func, select
+
+from agentcal_desktop.domain.errors import Conflict, Invalid, NotFound
+from agentcal_desktop.domain.events import ConfigUpdated, InboxAnswered, InboxCreated, LiveEvent, any_of
+from agentcal_desktop.domain.records import PERSON, Caller, InboxItem
+from agentcal_desktop.domain.states import PART_KINDS, ItemKind
+from agentcal_desktop.runner.protocol import APPROVE_FOR_TASK, REJECT
+from agentcal_desktop.services.inbox.answered_runs import ask_for_slot
+from agentcal_desktop.services.support.background import Background
+from agentcal_desktop.services.support.settings import Settings
+from agentcal_desktop.store.database import Store
+from agentcal_desktop.store.snapshots import inbox_record
+from agentcal_desktop.store.tables import InboxRow, TaskRow, utc_now
+from agentcal_desktop.store.transaction import Transaction
+
+OPEN = col(InboxRow.answered_at).is_(None)
+OPEN_COUNT = select(func.count()).select_from(InboxRow).where(OPEN)
+
+UNATTENDED = "Nobody was there to answer. Go on without this if you can."
+
+
+# What an answer does, in the transaction that records the answer. A `Refusal` leaves the item open.
+AnswerHandler = Callable[[Transaction, InboxRow], None]
+
+
+class Inbox:
+    def __init__(
+        self, store: Store, settings: Settings, handlers: Callable[[], Mapping[ItemKind, AnswerHandler]]
+    ) -> None:
+        self._store = store
+        self._settings = settings
+        self._handlers = handlers
+        self._wake = asyncio.Event()
+
+    def start(self, background: Background) -> None:
+        self._store.subscribe(self._hear)
+        background.repeat("Declining approvals", self._decline_overdue, self._wake)
+
+    def open_items(self, task_id: str | None = None) -> list[InboxItem]:
+        with self._store.read() as session:
+            return [inbox_record(row) for row in open_rows(session, task_id)]
+
+    def answer(
+        self, item_id: str, answer: str, comment: str | None = None, caller: Caller = PERSON
+    ) -> InboxItem:
+        caller.require_trust("Answering for the person")
+        with self._store.write(caller) as transaction:
+            item = transaction.session.get(InboxRow, item_id)
+            if item is None:
+                raise NotFound(f"There is no inbox item with the id {item_id}.")
+            if item.answered_at:
+                raise Conflict("This no longer waits for an answer.")
+            chosen = next((one for one in item.options if one.casefold() == answer.strip().casefold()), None)
+            if not (chosen or (item.kind == ItemKind.QUESTION and answer.strip())):
+                raise Invalid(f"answer: must be one of {', '.join(item.options)}.")
+            close_item(transaction, item, chosen or answer, comment)
+            if handler := self._handlers().get(item.kind):
+                handler(transaction, item)
+        return inbox_record(item)
+
+    def _hear(self, events: list[LiveEvent]) -> None:
+        if any_of(events, InboxCreated, ConfigUpdated):
+            self._wake.set()
+
+    async def _decline_overdue(self) -> datetime | None:
+        if (minutes := self._settings.config.decline_approvals_after_min) is None:
+            return None
+        for item in self.open_items():
+            if item.kind is ItemKind.APPROVAL:
+                if (due := item.created_at + timedelta(minutes=minutes)) > utc_now():
+                    return due
+                with self._store.write() as transaction:
+                    close_item(
+                        transaction, transaction.session.get_one(InboxRow, item.id), REJECT, UNATTENDED
+                    )
+        return None
+
+
+def open_rows(session: Session, task_id: str | None = None, *kinds: ItemKind) -> list[InboxRow]:
+    wanted = select(InboxRow).where(OPEN).order_by(col(InboxRow.created_at))
+    if kinds:
+        wanted = wanted.where(col(InboxRow.kind).in_(kinds))
+    return list(session.exec(wanted.where(InboxRow.task_id == task_id) if task_id else wanted))
+
+
+def open_item(transaction: Transaction, item: InboxRow) -> None:
+    transaction.session.flush()  # its task may be new
+    # One scan can find hundreds of proposals, and the person is told of the first.
+    others = select(InboxRow.id).where(OPEN, InboxRow.kind == ItemKind.PROPOSAL).limit(1)
+    is_news = item.kind != ItemKind.PROPOSAL or transaction.session.exec(others).first() is None
+    transaction.session.add(item)
+    _flag_task(transaction, item)
+    transaction.emit(InboxCreated(item=inbox_record(item), is_news=is_news), item.task_id)
+
+
+def close_item(
+    transaction: Transaction, item: InboxRow, answer: str | None = None, comment: str | None = None
+) -> None:
+    """Without an answer, the item is withdrawn."""
+    item.answer, item.comment, item.answered_at = answer, comment, transaction.now
+    _flag_task(transaction, item)
+    if answer and item.request_id and item.task_id:
+        ask_for_slot(transaction, transaction.task(item.task_id))
+    transaction.emit(InboxAnswered(inbox_record(item)), item.task_id)
+
+
+def withdraw_items(transaction: Transaction, task_id: str, *kinds: ItemKind) -> None:
+    for item in open_rows(transaction.session, task_id, *kinds):
+        close_item(transaction, item)
+
+
+def _flag_task(transaction: Transaction, item: InboxRow) -> None:
+    """A task also needs the person while one of its stages or reviews does. Counts go by items, not by this."""
+    task_id = item.task_id
+    while task_id:
+        task = transaction.task(task_id)
+        parts = select(TaskRow.id).filter_by(parent_id=task_id, needs_you=True)
+        part = transaction.session.exec(parts.where(col(TaskRow.kind).in_(PART_KINDS))).first()
+        task.needs_you = bool(part or open_rows(transaction.session, task_id))
+        task_id = task.parent_id if task.kind.is_part else None
+
+
+def grant_for_task(transaction: Transaction, item: InboxRow) -> None:
+    if item.answer == APPROVE_FOR_TASK and item.task_id:
+        task = transaction.task(item.task_id)
+        task.granted = [*(task.granted or ()), item.data["key"]]

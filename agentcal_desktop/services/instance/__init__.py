@@ -1,0 +1,1 @@
+"""The engine that holds a home, as other processes meet it."""

@@ -1,0 +1,37 @@
+"""What a launch does about the engine that already holds its home."""
+
+import asyncio
+import os
+import signal
+from contextlib import suppress
+
+from agentcal_desktop.domain.errors import Conflict, Refusal
+from agentcal_desktop.home import Home
+from agentcal_desktop.services.instance.client import Client
+from agentcal_desktop.services.instance.lock import AlreadyRunning, Instance
+
+_PATIENCE_SECONDS = 20
+
+
+async def take_over(instance: Instance) -> None:
+    """Asks the headless engine to stop, which leaves its runs going, and takes its place."""
+    asked = False
+    for _ in range(_PATIENCE_SECONDS * 20):
+        try:
+            return instance.acquire()
+        except AlreadyRunning as other:
+            if other.kind == "headless" and other.pid and not asked:
+                asked = True
+                with suppress(OSError):
+                    os.kill(other.pid, signal.SIGTERM)
+        await asyncio.sleep(0.05)
+    raise Conflict("The other engine did not stop. Stop it yourself, then start AgentCal again.")
+
+
+async def raise_window(home: Home) -> None:
+    for _ in range(_PATIENCE_SECONDS * 5):  # it may still be starting
+        with suppress(Refusal):
+            await asyncio.to_thread(Client(home).call, "POST", "/system/raise")
+            return
+        await asyncio.sleep(0.2)
+    raise Conflict(f"AgentCal is already running on {home.root}, but its window does not answer.")

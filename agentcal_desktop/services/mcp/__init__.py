@@ -1,0 +1,1 @@
+"""The MCP servers: one for an orchestrating agent, and one for each run."""

@@ -1,0 +1,134 @@
+"""A run's own MCP server: `python -m agentcal_desktop.services.mcp.run_tools RUN_FOLDER`.
+
+It talks only through the run's folder, so it works while the app is down.
+"""
+
+import asyncio
+import sys
+from collections import Counter
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from uuid import uuid4
+
+import psutil
+from mcp.server.mcpserver.exceptions import ToolError
+from pydantic import Field, StringConstraints
+
+from agentcal_desktop import __version__
+from agentcal_desktop.runner.folder import RunFolder
+from agentcal_desktop.runner.protocol import TOOLS_SERVER, Kind
+from agentcal_desktop.runner.questions import LOOK_EVERY, MOST_QUESTIONS, WITHDRAWN, Question, drop_abandoned
+from agentcal_desktop.runner.text import Masker, plain
+from agentcal_desktop.services.mcp.strict import StrictServer
+
+MOST = {"progress reports": 500, "questions": MOST_QUESTIONS, "proposed tasks": 20, "proposed memories": 20}
+
+Line = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=4000)]
+
+
+class RunTools:
+    def __init__(self, folder: RunFolder) -> None:
+        self._folder = folder
+        self._mask = _masker(folder)
+        self._used: Counter[str] = Counter()
+        self._asking = asyncio.Lock()
+        for question_id in drop_abandoned(folder):
+            self._log(Kind.ANSWER, WITHDRAWN, id=question_id)
+
+    async def report_progress(self, message: Text) -> str:
+        """Tell the person, in a sentence, how the task is going. Use it at milestones; it does not wait."""
+        self._spend("progress reports")
+        self._log(Kind.NOTE, message)
+        return "Noted."
+
+    async def ask_person(
+        self,
+        question: Text,
+        options: Annotated[list[Line], Field(max_length=10, description="Answers to choose from.")] = [],  # noqa: B006
+    ) -> str:
+        """Ask the person one question and wait for the answer, which may take hours.
+
+        Ask only what you can neither find out nor safely decide yourself.
+        """
+        self._spend("questions")
+        async with self._asking:
+            asked, closing = Question(self._folder), WITHDRAWN
+            asked.stop_clock()
+            try:
+                choices = list(dict.fromkeys(map(self._clean, options)))
+                self._log(Kind.REQUEST, question, id=asked.id, options=choices, level="warn")
+                while (answer := asked.answer()) is None:
+                    await asyncio.sleep(LOOK_EVERY)
+                closing = f"Answered: {answer}"
+                return answer
+            finally:
+                asked.start_clock()
+                self._log(Kind.ANSWER, closing, id=asked.id)
+
+    async def propose_task(
+        self,
+        title: Line,
+        description: Annotated[str, StringConstraints(max_length=20_000)] = "",
+        priority: Literal["low", "medium", "high", "urgent"] = "medium",
+    ) -> str:
+        """Propose follow-up work that lies outside this task. The person decides whether it is done."""
+        self._spend("proposed tasks")
+        return self._propose("task", title, title=title, description=description, priority=priority)
+
+    async def propose_memory(
+        self,
+        text: Text,
+        scope: Literal["project", "preference", "lesson"],
+        stated_by_user: Annotated[bool, Field(description="True only if the user said so.")] = False,
+        evidence: Annotated[str, Field(max_length=4000, description="What showed it.")] = "",
+    ) -> str:
+        """Propose something that later tasks should know.
+
+        The scope is "project" for a decision or convention of this project, "preference" for how the user
+        likes things done, and "lesson" for what would help in any project.
+        """
+        self._spend("proposed memories")
+        fields = {"text": text, "scope": scope, "stated_by_user": stated_by_user, "evidence": evidence}
+        return self._propose("memory", text, **fields)
+
+    def _propose(self, what: str, summary: str, /, **fields: Any) -> str:
+        fields = {
+            name: self._clean(value) if isinstance(value, str) else value for name, value in fields.items()
+        }
+        self._log(Kind.PROPOSAL, summary, id=uuid4().hex, what=what, fields=fields)
+        return "Proposed. Go on with your task."
+
+    def _spend(self, what: str) -> None:
+        if self._used[what] >= MOST[what]:
+            raise ToolError(f"A run may make at most {MOST[what]} {what}.")
+        self._used[what] += 1
+
+    def _log(self, kind: Kind, text: str, **more: Any) -> None:
+        self._folder.append_events([{"kind": kind, "text": self._clean(text), **more}])
+
+    def _clean(self, text: str) -> str:
+        return self._mask("\n".join(map(plain, text.split("\n"))))
+
+
+def _masker(folder: RunFolder) -> Masker:
+    """The CLIs withhold keys from an MCP server, so the values to mask come from the runner's environment."""
+    state = folder.read_state()
+    try:
+        environment = psutil.Process(state.pid if state else None).environ()
+    except psutil.Error:  # an agent that puts its servers in a sandbox
+        environment = psutil.Process().environ()
+    return Masker(environment.get(name, "") for name in folder.read_spec().secret_env)
+
+
+def serve(folder: RunFolder) -> None:
+    tools = RunTools(folder)
+    server = StrictServer(TOOLS_SERVER, version=__version__, log_level="WARNING")
+    for tool in (tools.report_progress, tools.ask_person, tools.propose_task, tools.propose_memory):
+        if tool != tools.ask_person or folder.read_spec().may_ask:
+            server.add_tool(tool, structured_output=False)
+    server.run()
+
+
+if __name__ == "__main__":
+    serve(RunFolder(Path(sys.argv[1])))

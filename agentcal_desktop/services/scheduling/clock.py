@@ -1,0 +1,77 @@
+"""Notices that the computer's clock was set, says so, and keeps waiting work from being stranded by it."""
+
+import logging
+import sys
+import time
+from datetime import timedelta
+
+from sqlmodel import col, select
+
+from agentcal_desktop.domain.events import ClockSetBack
+from agentcal_desktop.domain.states import Status
+from agentcal_desktop.services.support.background import Background
+from agentcal_desktop.store.database import Store
+from agentcal_desktop.store.tables import EventRow, TaskRow, utc_now
+
+_log = logging.getLogger(__name__)
+
+_SMALLEST_JUMP = timedelta(minutes=1)
+
+
+class Clock:
+    def __init__(self, store: Store, background: Background) -> None:
+        self._store = store
+        self._background = background
+        self._setting = _setting()
+
+    def start(self) -> None:
+        """It may also have been set back while the app was closed."""
+        self._background.woke.add(self._look)
+        with self._store.read() as session:
+            latest = session.exec(
+                select(EventRow.timestamp).order_by(col(EventRow.id).desc()).limit(1)
+            ).first()
+        if latest:
+            self._setting += max(timedelta(0), latest - utc_now())
+
+    def _look(self) -> None:
+        jump = (setting := _setting()) - self._setting
+        if jump <= -_SMALLEST_JUMP:
+            self._bring_forward(-jump)
+        self._setting = setting
+        if abs(jump) >= _SMALLEST_JUMP:
+            way = "forward" if jump > timedelta(0) else "back"
+            words = (
+                f"The computer's clock has jumped {way} by {_spoken(abs(jump))}. "
+                "Start times and schedules follow the new time; running agents are not affected."
+            )
+            _log.warning(words)
+            self._background.problems(words)
+            self._background.wake_all()
+
+    def _bring_forward(self, lost: timedelta) -> None:
+        """Otherwise retries and schedules would wait until the clock was where it had been."""
+        with self._store.write() as transaction:
+            session = transaction.session
+            pausing = select(TaskRow.id).where(
+                TaskRow.status == Status.QUEUED, col(TaskRow.retry_at).is_not(None)
+            )
+            for task in map(transaction.task, session.exec(pausing).all()):
+                task.retry_at = task.retry_at and task.retry_at - lost
+            transaction.emit(ClockSetBack(lost.total_seconds()))
+
+
+def _setting() -> timedelta:
+    """The wall clock less one that nobody can set, and that goes on while the computer sleeps."""
+    if sys.platform == "win32":
+        steady = time.monotonic()
+    else:
+        steady = time.clock_gettime(time.CLOCK_BOOTTIME if sys.platform == "linux" else time.CLOCK_MONOTONIC)
+    return timedelta(seconds=time.time() - steady)
+
+
+def _spoken(span: timedelta) -> str:
+    for unit in ("days", "hours"):
+        if (count := round(span / timedelta(**{unit: 1}))) >= 2:
+            return f"{count} {unit}"
+    return f"{round(span.total_seconds() / 60)} min"

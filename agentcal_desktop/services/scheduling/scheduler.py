@@ -1,0 +1,164 @@
+"""Carries out the plan: starts what may start, and records why the rest waits."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+import psutil
+
+from agentcal_desktop.domain.events import LiveEvent, TaskCreated
+from agentcal_desktop.domain.forecast import Forecast, forecast
+from agentcal_desktop.domain.phases import Trigger
+from agentcal_desktop.domain.plan import SWARM, Job, World, own_reason, plan, spare_memory
+from agentcal_desktop.domain.states import SlotUse, Status, TaskKind, WaitReason
+from agentcal_desktop.services.inbox.answered_runs import awaits_slot
+from agentcal_desktop.services.scheduling.queue import Queue
+from agentcal_desktop.services.support.background import Background
+from agentcal_desktop.services.support.settings import Settings
+from agentcal_desktop.services.tasks.budgets import Budgets
+from agentcal_desktop.store.database import Store
+from agentcal_desktop.store.tables import TaskRow, utc_now
+from agentcal_desktop.store.transaction import Transaction
+
+# No event tells when memory comes free, or when a repository is back.
+_RECHECKS = {WaitReason.MEMORY: timedelta(seconds=2), WaitReason.NO_PROJECT: timedelta(seconds=10)}
+
+
+def free_memory_mb() -> int:
+    return int(psutil.virtual_memory().available >> 20)
+
+
+class Scheduler:
+    def __init__(
+        self,
+        store: Store,
+        settings: Settings,
+        budgets: Budgets,
+        memory_of: Callable[[str], int],
+        coming_jobs: Callable[[datetime], list[Job]],
+    ) -> None:
+        """`coming_jobs` gives work that is not stored yet, and counts in the forecast: the firings of schedules."""
+        self._store = store
+        self._settings = settings
+        self._budgets = budgets
+        self._memory_of = memory_of
+        self._coming_jobs = coming_jobs
+        self._queue = Queue(store)
+        self._wake = asyncio.Event()
+        self._started = False
+        store.subscribe(self._hear)
+
+    def start(self, background: Background) -> None:
+        async def step() -> datetime | None:
+            return self.dispatch()
+
+        self._started = True
+        background.repeat("Scheduling", step, self._wake)
+
+    def stop(self) -> None:
+        self._started = False
+
+    def forecast(self) -> Forecast:
+        now = utc_now()
+        jobs = self._queue.jobs | {job.id: job for job in self._coming_jobs(now)}
+        return forecast(self._world(jobs), self._store.estimates, now)
+
+    def jobs(self) -> list[Job]:
+        """The tasks that are queued or running."""
+        return [job for job in self._queue.jobs.values() if job.status in (Status.QUEUED, Status.RUNNING)]
+
+    def spare_slots(self) -> int:
+        """How many slots no agent has or waits for. None while the queue is paused."""
+        config, jobs = self._settings.config, self._queue.jobs.values()
+        taken = sum(job.answered or (job.status is Status.RUNNING and job.takes_slot) for job in jobs)
+        is_short = any(one and one.reason is WaitReason.MEMORY for one in self._queue.waiting.values())
+        return 0 if config.paused or is_short else max(0, config.max_concurrent_agents - taken)
+
+    def dispatch(self) -> datetime | None:
+        """One pass. Gives the time of the next, if nothing else changes before."""
+        if not self._started:
+            return None
+        now, world = utc_now(), self._world(self._queue.jobs)
+        decided = plan(world, now)
+        news = {
+            key: reason for key, reason in decided.waiting.items() if self._queue.waiting.get(key) != reason
+        }
+        if decided.starts or news:
+            types = {worker.id: worker.type for worker in world.workers}
+            with self._store.write() as transaction:
+                transaction.planned = True
+                for task_id, reason in news.items():
+                    transaction.set_waiting(transaction.task(task_id), reason)
+                for task_id, agent_id in decided.starts:
+                    _start(transaction, transaction.task(task_id), agent_id, types.get(agent_id or ""))
+        times = (
+            now + _RECHECKS[w.reason] if w.reason in _RECHECKS else w.until for w in decided.waiting.values()
+        )
+        # A task that waits for another agent's slot does not name the limit whose end would free it.
+        resets = [end for one in world.workers if decided.waiting for end in one.resets(now)]
+        return min(filter(None, [*times, *resets]), default=None)
+
+    def _hear(self, events: list[LiveEvent]) -> None:
+        try:
+            self._queue.apply(events)
+        except Exception:
+            self._queue = Queue(self._store)  # it has missed a change, and reads everything again
+            self._wake.set()
+            raise
+        if not all(isinstance(event.payload, TaskCreated) and event.payload.task.hold for event in events):
+            self._wake.set()
+
+    def say_why_they_wait(self, transaction: Transaction) -> None:
+        """A task is never seen queued without its reason, not even in the reply that creates it."""
+        rows = [touched.row for touched in transaction.touched.values() if not touched.deleted]
+        queued = [
+            row
+            for row in rows
+            if row.status == Status.QUEUED or row.slot == SlotUse.WANTED or awaits_slot(row)
+        ]
+        if transaction.planned or not queued:
+            return
+        jobs = self._queue.jobs_after(transaction)
+        alone = World(jobs=jobs, workers=(), cap=0)
+        reasons = {row.id: own_reason(jobs[row.id], alone, transaction.now) for row in queued}
+        if not all(reasons.values()):  # it then depends on the whole queue
+            world = replace(self._world(jobs), workers=self._queue.workers_after(transaction))
+            reasons |= plan(world, transaction.now).waiting
+        for row in queued:
+            transaction.set_waiting(row, reasons[row.id])  # with none, an answered run has its slot
+
+    def _world(self, jobs: dict[str, Job]) -> World:
+        config = self._settings.config
+        used = [
+            self._memory_of(job.id)
+            for job in jobs.values()
+            if job.status is Status.RUNNING and job.takes_slot
+        ]
+        return World(
+            jobs=jobs,
+            workers=self._queue.workers,
+            cap=config.max_concurrent_agents,
+            paused=config.paused,
+            missing_repositories=self._queue.missing_repositories(),
+            budget_spent_until=self._budgets.day_spent_until(),
+            spare_memory_mb=spare_memory(
+                free_memory_mb(), config.min_free_memory_mb, config.agent_memory_mb, used
+            ),
+            agent_memory_mb=config.agent_memory_mb,
+        )
+
+
+def _start(transaction: Transaction, row: TaskRow, agent_id: str | None, agent_type: str | None) -> None:
+    if row.status == Status.QUEUED:
+        transaction.move(row, Status.RUNNING)
+    row.waiting, row.retry_at, row.started_at = None, None, row.started_at or transaction.now
+    if row.phase is None:
+        transaction.advance(row, Trigger.STARTED if agent_id else Trigger.STAGES_STARTED)
+    if agent_id is None:
+        return
+    row.slot = SlotUse.HELD
+    if agent_id == SWARM.id:
+        row.kind = TaskKind.SWARM
+    else:
+        row.agent_id, row.agent_type = agent_id, agent_type

@@ -1,0 +1,110 @@
+"""Runs another program to its end, without a shell and without blocking the loop."""
+
+import asyncio
+import subprocess
+import tempfile
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from agentcal_desktop.domain.errors import Conflict
+from agentcal_desktop.domain.sandbox import Need
+from agentcal_desktop.runner.host import DETACHED, command_line
+from agentcal_desktop.runner.sandbox.confinement import Confinement
+from agentcal_desktop.runner.sandbox.policy import Policy
+
+
+@dataclass(frozen=True, slots=True)
+class Finished:
+    code: int
+    stdout: bytes
+    stderr: bytes
+    needs: list[Need] = field(default_factory=list)  # if it failed: what the sandbox refused it
+    contacted: list[str] = field(default_factory=list)  # under a policy that learns
+
+    @property
+    def text(self) -> str:
+        return self.stdout.decode(errors="replace").removesuffix("\n")
+
+    @property
+    def complaint(self) -> str:
+        """The end of what it printed, to show when it failed."""
+        printed = b"\n".join(part.strip() for part in (self.stdout, self.stderr) if part.strip())
+        return printed[-2000:].decode(errors="replace") or f"exit code {self.code}"
+
+
+class TimedOut(Conflict):
+    def __init__(self, message: str, so_far: Finished) -> None:
+        super().__init__(message)
+        self.so_far = so_far
+
+
+async def run_program(
+    argv: Sequence[str],
+    env: Mapping[str, str],
+    cwd: Path | None = None,
+    stdin: bytes = b"",
+    seconds: float = 600,
+    policy: Policy | None = None,
+) -> Finished:
+    with Confinement(policy, argv, cwd or "/", env) as command:
+        ran, is_late = await _run(command.argv, command.environment, cwd, stdin, seconds)
+        if command.has_failed and not is_late:
+            raise Conflict(f"The sandbox could not be started: {ran.complaint}")
+        asks = ran.code and command.gateway
+        needs = command.needs((ran.stdout + ran.stderr).decode(errors="replace")) if asks else []
+        ran = replace(ran, needs=needs, contacted=command.contacted)
+    if is_late:
+        raise TimedOut(f"{Path(argv[0]).name} did not finish within {seconds:g} seconds.", ran)
+    return ran
+
+
+async def _run(
+    argv: Sequence[str], env: Mapping[str, str], cwd: Path | None, stdin: bytes, seconds: float
+) -> tuple[Finished, bool]:
+    # Files rather than pipes: a daemon that the program leaves behind would keep a pipe open for good.
+    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+        given.write(stdin)
+        given.seek(0)
+        try:
+            process = subprocess.Popen(
+                command_line(argv), cwd=cwd, env=env, stdin=given, stdout=out, stderr=err, **DETACHED
+            )
+        except OSError as error:
+            raise Conflict(f"{argv[0]} could not be started: {error.strerror} ({error.filename}).") from None
+        exited = watch_exit(process)
+        try:
+            is_late = not await _ends_within(exited, seconds)
+        finally:
+            if not exited.done():
+                process.terminate()  # git then removes its lock files
+                if not await _ends_within(exited, 2):
+                    process.kill()
+        out.seek(0)
+        err.seek(0)
+        return Finished(1 if is_late else exited.result(), out.read(), err.read()), is_late
+
+
+async def _ends_within(exited: asyncio.Future[int], seconds: float) -> bool:
+    """In short waits: on the window's loop a cancelled timer lives until it is due."""
+    deadline = time.monotonic() + seconds
+    while not exited.done() and (left := deadline - time.monotonic()) > 0:
+        await asyncio.wait([exited], timeout=min(left, 1))
+    return exited.done()
+
+
+def watch_exit(process: subprocess.Popen[bytes]) -> asyncio.Future[int]:
+    """Reaps a child. Unlike asyncio's own transport, this does not kill it when the app quits."""
+    loop = asyncio.get_running_loop()
+    exited: asyncio.Future[int] = loop.create_future()
+
+    def wait() -> None:
+        code = process.wait()
+        with suppress(RuntimeError):  # the loop has closed
+            loop.call_soon_threadsafe(exited.set_result, code)
+
+    threading.Thread(target=wait, name=f"exit of {process.pid}", daemon=True).start()
+    return exited

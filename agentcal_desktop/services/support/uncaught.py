@@ -1,0 +1,48 @@
+"""Errors that nothing caught. Left alone, one would look like a button that does nothing."""
+
+import asyncio
+import logging
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from agentcal_desktop.services.support import listeners
+from agentcal_desktop.services.support.background import Background
+from agentcal_desktop.store import database
+
+
+@contextmanager
+def reporting_uncaught(background: Background) -> Iterator[None]:
+    """Those of Qt's slots, threads, the loop's callbacks and listeners. The hooks are the whole process's."""
+    loop = asyncio.get_running_loop()
+
+    def report(what: str, error: BaseException | None) -> None:
+        # Later, and on the loop: this may be another thread, or the middle of a paint.
+        if error:
+            loop.call_soon_threadsafe(background.report, what, error)
+
+    def from_loop(_loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+        if "exception" not in context:
+            loop.default_exception_handler(context)
+        report("Background work", context.get("exception"))
+
+    def from_listener(record: logging.LogRecord) -> bool:
+        report("Following a change", record.exc_info[1] if record.exc_info else None)
+        return not record.exc_info
+
+    earlier_hooks = sys.excepthook, threading.excepthook
+    announcers = [logging.getLogger(module.__name__) for module in (listeners, database)]
+    sys.excepthook = lambda _kind, error, _traceback: report("An action", error)
+    threading.excepthook = lambda failure: report("Background work", failure.exc_value)
+    loop.set_exception_handler(from_loop)
+    for announcer in announcers:
+        announcer.addFilter(from_listener)
+    try:
+        yield
+    finally:
+        sys.excepthook, threading.excepthook = earlier_hooks
+        loop.set_exception_handler(None)
+        for announcer in announcers:
+            announcer.removeFilter(from_listener)

@@ -1,0 +1,145 @@
+"""Caps on cost and tokens, for a task and for a day. A cap stops the run, keeps its work and asks the person."""
+
+from datetime import date, datetime
+
+from sqlmodel import Session, col, func, select
+
+from agentcal_desktop.domain.days import day_range
+from agentcal_desktop.domain.events import ConfigUpdated, RunKilling
+from agentcal_desktop.domain.states import EndReason, ItemKind, Status
+from agentcal_desktop.runner.protocol import APPROVE, REJECT
+from agentcal_desktop.services.inbox.service import close_item, open_item, open_rows
+from agentcal_desktop.services.support.settings import Settings
+from agentcal_desktop.services.tasks.transitions import fail
+from agentcal_desktop.store.database import Store
+from agentcal_desktop.store.tables import InboxRow, RunDayRow, RunRow, SettingRow, TaskRow
+from agentcal_desktop.store.task_details import BudgetDetails
+from agentcal_desktop.store.transaction import Transaction
+
+Amounts = tuple[float | None, int | None]  # dollars and tokens
+
+_LIVE = col(RunRow.outcome).is_(None)
+
+
+class Budgets:
+    def __init__(self, store: Store, settings: Settings) -> None:
+        self._store = store
+        self._settings = settings
+
+    def day_spent_until(self) -> datetime | None:
+        if self._daily_caps == (None, None):
+            return None
+        with self._store.read() as session:
+            return day_range(self._today, self._store.zone)[1] if self._day_excess(session) else None
+
+    def is_over(self, task: TaskRow) -> bool:
+        return bool(_excess((task.cost_usd, task.tokens), self._caps(task)))
+
+    def enforce(self, transaction: Transaction, task: TaskRow) -> None:
+        """Called as a run's usage grows."""
+        session = transaction.session
+        stopping = [task.id] if self.is_over(task) else []
+        if excess := self._day_excess(session):
+            stopping = list(
+                session.exec(select(RunRow.task_id).where(_LIVE, col(RunRow.agent_id).is_not(None)))
+            )
+            if self._day(session).get("asked") is None:
+                self._store_day(session, asked=True)
+                text = f"Today's budget is used up: {excess}. Allow as much again, or wait until tomorrow?"
+                data = {"day": str(self._today)}
+                open_item(
+                    transaction,
+                    InboxRow(kind=ItemKind.BUDGET, text=text, options=[APPROVE, REJECT], data=data),
+                )
+        for task_id in stopping:
+            if not (details := BudgetDetails.of(transaction.task(task_id))).is_stopping:
+                details.is_stopping = True
+                transaction.emit(RunKilling(), task_id)
+
+    def pause(self, transaction: Transaction, task: TaskRow) -> None:
+        transaction.move(task, Status.QUEUED)
+        if excess := _excess((task.cost_usd, task.tokens), self._caps(task)):
+            task.over_budget = True
+            text = f"Its budget is used up: {excess}. Its work is kept. Allow as much again, or end it?"
+            item = InboxRow(kind=ItemKind.BUDGET, task_id=task.id, text=text, options=[APPROVE, REJECT])
+            open_item(transaction, item)
+
+    @property
+    def _today(self) -> date:
+        return datetime.now(self._store.zone).date()
+
+    @property
+    def _daily_caps(self) -> Amounts:
+        return self._settings.config.daily_max_cost_usd, self._settings.config.daily_max_tokens
+
+    def _caps(self, task: TaskRow) -> Amounts:
+        config = self._settings.config
+        return task.max_cost_usd or config.task_max_cost_usd, task.max_tokens or config.task_max_tokens
+
+    def _day(self, session: Session) -> dict[str, float]:
+        """What was decided today: whether the person was asked, and the spending that they forgave."""
+        stored = session.get(SettingRow, "budget_day")
+        return stored.value if stored and stored.value["day"] == str(self._today) else {}
+
+    def _store_day(self, session: Session, **values: float | None) -> None:
+        session.merge(
+            SettingRow(key="budget_day", value={**self._day(session), **values, "day": str(self._today)})
+        )
+
+    def _spent_today(self, session: Session) -> tuple[float, int]:
+        ended = select(func.total(RunDayRow.cost_usd), func.total(RunDayRow.tokens)).where(
+            RunDayRow.day == self._today
+        )
+        tokens = func.total(col(RunRow.input_tokens) + col(RunRow.output_tokens))
+        sums = [
+            session.exec(ended).one(),
+            session.exec(select(func.total(RunRow.cost_usd), tokens).where(_LIVE)).one(),
+        ]
+        return sum(dollars for dollars, _ in sums), round(sum(count for _, count in sums))
+
+    def _day_excess(self, session: Session) -> str | None:
+        if self._daily_caps == (None, None):
+            return None
+        (dollars, tokens), day = self._spent_today(session), self._day(session)
+        return _excess(
+            (dollars - day.get("dollars", 0), round(tokens - day.get("tokens", 0))), self._daily_caps
+        )
+
+    def take_answer(self, transaction: Transaction, item: InboxRow) -> None:
+        if item.task_id is None:
+            if item.answer == APPROVE and item.data["day"] == str(self._today):
+                dollars, tokens = self._spent_today(transaction.session)
+                self._store_day(transaction.session, dollars=dollars, tokens=tokens, asked=None)
+            return
+        task = transaction.task(item.task_id)
+        if item.answer == REJECT:
+            fail(
+                transaction, task, "Ended at its budget. Its work is kept in its worktree.", EndReason.BUDGET
+            )
+            return
+        details = BudgetDetails.of(task)
+        most_dollars, most_tokens = details.first_caps = details.first_caps or self._caps(task)
+        task.max_cost_usd = most_dollars and (task.cost_usd or 0) + most_dollars
+        task.max_tokens = most_tokens and (task.tokens or 0) + most_tokens
+        task.over_budget = False
+
+    def lift_stale_pauses(self, transaction: Transaction) -> None:
+        """The person may raise a cap by editing the task or the settings, and a new day lifts the daily one."""
+        edited = any(touched.row.over_budget for touched in transaction.touched.values())
+        may_be_a_new_day = transaction.planned and self._daily_caps != (None, None)
+        if edited or may_be_a_new_day or transaction.has_emitted(ConfigUpdated):
+            for item in open_rows(transaction.session, None, ItemKind.BUDGET):
+                if item.task_id is None and not self._day_excess(transaction.session):
+                    self._store_day(transaction.session, asked=None)
+                    close_item(transaction, item)
+                elif item.task_id and not self.is_over(task := transaction.task(item.task_id)):
+                    task.over_budget = False
+                    close_item(transaction, item)
+
+
+def _excess(spent: Amounts, caps: Amounts) -> str | None:
+    if caps[0] and spent[0] and spent[0] >= caps[0]:
+        return f"${spent[0]:,.2f} of ${caps[0]:,.2f}"
+    if caps[1] and spent[1] and spent[1] >= caps[1]:
+        return f"{spent[1]:,} of {caps[1]:,} tokens"
+    return None

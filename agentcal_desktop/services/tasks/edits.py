@@ -1,0 +1,128 @@
+"""The rules for setting a task's fields."""
+
+from typing import Any
+
+from sqlmodel import col, select
+
+from agentcal_desktop.domain.actions import Action, require_allowed
+from agentcal_desktop.domain.errors import Conflict, Invalid, NotFound
+from agentcal_desktop.domain.graph import find_cycle
+from agentcal_desktop.domain.states import Permissions, TaskKind
+from agentcal_desktop.services.agents.service import agent_row, present_agents
+from agentcal_desktop.services.projects.service import project_row
+from agentcal_desktop.services.support.inputs import AGENT_TYPES
+from agentcal_desktop.store.tables import AgentRow, TaskRow
+from agentcal_desktop.store.task_queries import parent_ids
+from agentcal_desktop.store.transaction import Transaction
+
+_ACTIONS_BY_FIELD = {
+    **dict.fromkeys(("agent_id", "agent_type"), Action.REASSIGN),
+    **dict.fromkeys(("project_id", "depends_on", "scheduled_at", "hold"), Action.RESCHEDULE),
+}
+
+
+def apply_edits(transaction: Transaction, row: TaskRow, values: dict[str, Any]) -> None:
+    present = transaction.snapshot(row)
+    changes = {name: value for name, value in values.items() if value != getattr(present, name)}
+    if "estimated_duration_min" in values:
+        changes["estimated_duration_min"] = values["estimated_duration_min"]
+    if values.get("project_id", "") is None and not row.scratch:
+        changes["project_id"] = None
+    for name, action in _ACTIONS_BY_FIELD.items():
+        if name in changes:
+            require_allowed(present, action)
+    if row.kind.is_part and "project_id" in changes:
+        raise Conflict("project_id: a stage or a review stays in the project of the task it belongs to.")
+    if row.kind == TaskKind.STAGE and "depends_on" in changes:  # it could otherwise pass a gate unasked
+        transaction.caller.require_trust("Changing the order of a pipeline's stages")
+    if row.kind == TaskKind.REVIEW and changes.keys() & {"title", "description"}:
+        transaction.caller.require_trust("Instructing a reviewer")
+    try:
+        if "project_id" in changes:
+            _set_project(transaction, row, changes.pop("project_id"))
+        if changes.keys() & {"agent_id", "agent_type"}:
+            _set_agent(transaction, row, changes)
+        if changes.get("fallback_agent_id"):
+            agent_row(transaction.session, changes["fallback_agent_id"])
+    except NotFound as error:
+        raise Invalid(str(error)) from None
+    if row.kind.is_part and "parent_id" in changes:
+        raise Conflict("parent_id: a stage or a review cannot be moved to another task.")
+    if parent_id := changes.get("parent_id"):
+        _check_parent(transaction, row, parent_id)
+    if "depends_on" in changes:
+        _set_dependencies(transaction, row, list(dict.fromkeys(changes.pop("depends_on"))))
+    row.sqlmodel_update(changes)
+
+
+def authorize_assignment(transaction: Transaction, row: TaskRow) -> None:
+    """Refuses an untrusted caller's work for an agent with full access, and keeps it from reaching one later."""
+    row.trusted = transaction.caller.trusted
+    if row.trusted:
+        return
+    if row.agent_id:
+        takers = [transaction.session.get_one(AgentRow, row.agent_id)]
+    else:
+        takers = [
+            agent for agent in present_agents(transaction.session) if row.agent_type in (None, agent.type)
+        ]
+    fallback = row.fallback_agent_id and transaction.session.get_one(AgentRow, row.fallback_agent_id)
+    if fallback and fallback.permissions == Permissions.FULL:
+        takers = [fallback]
+    if takers and all(agent.permissions == Permissions.FULL for agent in takers):
+        transaction.caller.require_trust("Giving work to an agent with full access")
+
+
+def _set_project(transaction: Transaction, row: TaskRow, project_id: str | None) -> None:
+    if row.workspace_ready:
+        raise Conflict("The task already has work in its project. Make a new task for the other project.")
+    row.project_id = project_id and project_row(transaction.session, project_id).id
+    row.scratch, row.branch, row.worktree_path = project_id is None, None, None
+
+
+def _set_agent(transaction: Transaction, row: TaskRow, changes: dict[str, Any]) -> None:
+    type_given, wanted_type = "agent_type" in changes, changes.pop("agent_type", None)
+    if wanted_type not in (None, *AGENT_TYPES):
+        raise Invalid(f"agent_type: must be one of {', '.join(AGENT_TYPES)}.")
+    id_given, agent_id = "agent_id" in changes, changes.pop("agent_id", None)
+    if agent_id:
+        agent = agent_row(transaction.session, agent_id)
+        if wanted_type not in (None, agent.type):
+            raise Invalid(f"agent_type: {agent.name} is of type {agent.type}. Give agent_id alone.")
+        row.agent_id, row.agent_type = agent.id, agent.type
+        return
+    if id_given or wanted_type:
+        row.agent_id = None
+    if type_given and not row.agent_id:
+        row.agent_type = wanted_type
+
+
+def _check_parent(transaction: Transaction, row: TaskRow, parent_id: str) -> None:
+    def above(task_id: str) -> list[str]:
+        if (task := transaction.session.get(TaskRow, task_id)) is None:
+            raise Invalid(f"parent_id: there is no task with the id {task_id}.")
+        return [task.parent_id] if task.parent_id else []
+
+    if find_cycle(row.id, [parent_id], above):
+        raise Invalid("parent_id: a task cannot be inside itself.")
+
+
+def _set_dependencies(transaction: Transaction, row: TaskRow, parents: list[str]) -> None:
+    session = transaction.session
+    known = set(session.exec(select(TaskRow.id).where(col(TaskRow.id).in_(parents))))
+    if missing := [parent for parent in parents if parent not in known]:
+        raise Invalid(f"depends_on: there is no task with the id {missing[0]}.")
+
+    def waits_for(task_id: str) -> list[str]:
+        """A pipeline ends after its stages, and they start after it."""
+        direct = parent_ids(session.connection(), task_id)
+        if row.kind == TaskKind.STAGE:
+            return [*direct, row.id] if task_id == row.parent_id else direct
+        pipeline = select(TaskRow.parent_id).where(TaskRow.id == task_id, TaskRow.kind == TaskKind.STAGE)
+        return [*direct, *filter(None, session.exec(pipeline))]
+
+    is_new = transaction.touched[row.id].before is None  # nothing can depend on it yet
+    if not is_new and (cycle := find_cycle(row.id, parents, waits_for)):
+        path = " → ".join(f'"{session.get_one(TaskRow, task_id).title}" ({task_id})' for task_id in cycle)
+        raise Invalid(f"These dependencies would form a cycle: {path}. Remove one of them.")
+    transaction.set_dependencies(row, parents)

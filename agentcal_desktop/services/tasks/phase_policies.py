@@ -1,0 +1,88 @@
+"""How each kind of task goes through the phases."""
+
+import json
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from agentcal_desktop.domain.errors import Invalid
+from agentcal_desktop.services.support.inputs import explain
+from agentcal_desktop.store.tables import TaskRow
+from agentcal_desktop.store.transaction import Transaction
+
+_MOST_OPENINGS = 2000
+
+
+def _strict(schema: dict[str, Any]) -> None:
+    """Models are held to a schema only if it requires every field and allows no other."""
+    schema.update(required=list(schema["properties"]), additionalProperties=False)
+    for field in schema["properties"].values():
+        field.pop("default", None)
+
+
+class Answer(BaseModel):
+    """Data that an agent gives as its final message."""
+
+    model_config = ConfigDict(defer_build=True, json_schema_extra=_strict)
+
+    @classmethod
+    def read(cls, message: str) -> Self:
+        """Takes the JSON object that ends the message. One that is merely quoted earlier does not count."""
+        text, decoder = message.strip().removesuffix("```").rstrip(), json.JSONDecoder()
+        for opening in list(re.finditer(r'\{\s*"', text))[-_MOST_OPENINGS:]:
+            with suppress(json.JSONDecodeError, RecursionError):
+                value, end = decoder.raw_decode(text, opening.start())
+                if end == len(text):
+                    try:
+                        return cls.model_validate_json(json.dumps(value).replace("\\u0000", ""))
+                    except ValidationError as error:
+                        raise Invalid(explain(error)) from None
+        raise Invalid("The final message does not end with a JSON object.")
+
+
+@dataclass(frozen=True)
+class Reviewer:
+    agent_id: str
+    role: str = ""
+    briefing: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class PhasePolicy:
+    has_agent: bool = True  # without one, an agent runs only for work that is sent back
+    briefing: str = ""  # goes into the prompt, after the task
+    model: str | None = None
+    effort: str | None = None
+    read_only: bool = False
+    may_ask: bool = True
+    allowed_tools: list[str] | None = None
+    resolves_conflicts: bool = False  # between its dependencies, which otherwise fail it
+    base: str | None = None  # the commit that its changes are measured from, if not the one it starts from
+    answer: type[Answer] | None = None
+    # Stores the answer. It may raise `Invalid` before it changes anything, which goes back to the agent.
+    accept: Callable[[Transaction, TaskRow, Any], None] | None = None
+    artifacts: Sequence[str] = ()
+    checks: bool = True
+    reviewers: Sequence[Reviewer] | None = None  # None: the project's
+    human_gate: bool = False
+    delivers: bool = True  # as the project says; otherwise it just completes
+    finish: Callable[[Transaction, TaskRow], None] | None = None  # in the transaction that completes it
+
+
+def read_only_policy(
+    answer: type[Answer], accept: Callable[[Transaction, TaskRow, Any], None]
+) -> PhasePolicy:
+    """For a kind that only reads, and answers with data."""
+    return PhasePolicy(
+        read_only=True,
+        may_ask=False,
+        answer=answer,
+        accept=accept,
+        checks=False,
+        reviewers=(),
+        delivers=False,
+    )

@@ -1,0 +1,68 @@
+"""The words that agents are sent."""
+
+import json
+import re
+from collections.abc import Sequence
+
+from agentcal_desktop.assets import RESOURCES
+from agentcal_desktop.domain.states import MessageMode, MessageStatus, Outcome, Purpose
+from agentcal_desktop.services.tasks.phase_policies import PhasePolicy
+from agentcal_desktop.store.tables import MessageRow, RunRow, TaskRow
+
+
+def template(name: str) -> str:
+    return (RESOURCES / "prompts" / f"{name}.md").read_text("utf-8").strip()
+
+
+def fenced(text: str, language: str = "") -> str:
+    """In a fence that nothing in the text can close."""
+    fence = "`" * max(3, max(map(len, re.findall("`+", text)), default=0) + 1)
+    return f"{fence}{language}\n{text}\n{fence}"
+
+
+def quoted(text: str, origin: str) -> str:
+    """For text from outside, which must not pass for the person's instructions."""
+    return template("quoted").format(origin=origin, text=fenced(text))
+
+
+def compose(
+    task: TaskRow,
+    run: RunRow,
+    earlier: Sequence[RunRow],
+    messages: Sequence[MessageRow],
+    policy: PhasePolicy,
+    briefings: Sequence[str],
+    guidance: str,
+) -> tuple[str, str]:
+    """The prompt for a new conversation, and the one that resumes the last. Pending messages follow either."""
+    last_success = max(
+        (one.number for one in earlier if one.agent_id and one.outcome == Outcome.SUCCEEDED), default=0
+    )
+    delivered = [message for message in messages if message.delivery == MessageStatus.DELIVERED]
+    kept = [message.text for message in delivered if message.mode == MessageMode.KEEP]
+    # A message counts until a run that had it has succeeded.
+    standing = [
+        message.text
+        for message in delivered
+        if message.mode == MessageMode.KEEP or (message.run_number or 0) > last_success
+    ]
+    brief = _joined(task.title, task.description, *standing)
+    required = [template("artifacts").format(files=", ".join(policy.artifacts))] if policy.artifacts else []
+    if policy.answer:
+        required.append(template("answer").format(schema=json.dumps(policy.answer.model_json_schema())))
+    if run.purpose == Purpose.FOLLOW_UP:
+        resume = _joined(template("follow_up"), *kept, *required)
+    else:
+        last = earlier[-1] if earlier else None
+        ending = ((last and last.outcome) or Outcome.LOST).replace("_", " ")
+        if last and last.purpose == Purpose.CHECK and last.error:
+            ending, brief = (
+                "its check failed",
+                _joined(brief, template("check_failed").format(output=fenced(last.error))),
+            )
+        resume = _joined(template("resume").format(ending=ending, task=brief), *required)
+    return _joined(brief, policy.briefing, *briefings, guidance, *required) + "\n", resume
+
+
+def _joined(*parts: str) -> str:
+    return "\n\n".join(filter(None, parts))

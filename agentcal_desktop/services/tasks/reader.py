@@ -1,0 +1,75 @@
+"""Reading tasks. Every method may be called from a worker thread."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from sqlmodel import col, select
+
+from agentcal_desktop.domain.errors import NotFound
+from agentcal_desktop.domain.queries import TaskQuery
+from agentcal_desktop.domain.records import Event, Message, Run, Task
+from agentcal_desktop.domain.states import ACTIVE, TaskKind
+from agentcal_desktop.services.tasks.messages import all_messages
+from agentcal_desktop.store import event_log, task_queries
+from agentcal_desktop.store.database import Store
+from agentcal_desktop.store.snapshots import message_record, run_record
+from agentcal_desktop.store.tables import RunRow, TaskRow
+
+
+class TaskReader:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def get(self, task_id: str) -> Task:
+        if found := self.many([task_id]):
+            return found[0]
+        raise NotFound(f"There is no task with the id {task_id}.")
+
+    def many(self, ids: Iterable[str]) -> list[Task]:
+        """In the order given, without those that do not exist."""
+        wanted = list(ids)
+        with self._store.connect() as connection:
+            found = {task.id: task for task in task_queries.by_ids(connection, self._store.estimates, wanted)}
+        return [found[task_id] for task_id in wanted if task_id in found]
+
+    def find(self, query: TaskQuery) -> tuple[list[Task], int]:
+        """One page, and how many match in all."""
+        with self._store.connect() as connection:
+            page = task_queries.matching(connection, self._store.estimates, query)
+            whole = not query.offset and (query.limit is None or len(page) < query.limit)
+            return page, len(page) if whole else task_queries.count(connection, query)
+
+    def matching(self, query: TaskQuery) -> list[Task]:
+        with self._store.connect() as connection:
+            return task_queries.matching(connection, self._store.estimates, query)
+
+    def matching_ids(self, query: TaskQuery) -> list[str]:
+        with self._store.connect() as connection:
+            return task_queries.matching_ids(connection, query)
+
+    def between(self, start: datetime, end: datetime) -> list[Task]:
+        with self._store.connect() as connection:
+            return task_queries.between(connection, self._store.estimates, start, end)
+
+    def active(self) -> list[Task]:
+        return self.matching(TaskQuery(status=tuple(ACTIVE), descending=False, with_reviews=True))
+
+    def dependents(self, task_id: str) -> list[Task]:
+        with self._store.connect() as connection:
+            return task_queries.dependents(connection, self._store.estimates, task_id)
+
+    def history(self, task_id: str) -> list[Event]:
+        with self._store.read() as session:
+            return event_log.history(session, task_id)
+
+    def runs(self, task_id: str) -> list[Run]:
+        """Its own, and those of its reviewers."""
+        with self._store.read() as session:
+            reviews = select(TaskRow.id).where(TaskRow.parent_id == task_id, TaskRow.kind == TaskKind.REVIEW)
+            wanted = select(RunRow).where(col(RunRow.task_id).in_([task_id, *session.exec(reviews)]))
+            rows = session.exec(wanted.order_by(col(RunRow.started_at), col(RunRow.number)))
+            return [run_record(row) for row in rows]
+
+    def messages(self, task_id: str) -> list[Message]:
+        with self._store.read() as session:
+            return [message_record(row) for row in all_messages(session, task_id)]

@@ -1,0 +1,218 @@
+"""What can be done to a task. The window, the API and the command line all come here."""
+
+import asyncio
+import shutil
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Protocol
+
+from agentcal_desktop.domain.actions import Action, require_allowed
+from agentcal_desktop.domain.errors import Conflict, Invalid, Refusal
+from agentcal_desktop.domain.landing import Landing
+from agentcal_desktop.domain.records import PERSON, Caller, Task
+from agentcal_desktop.domain.states import MessageMode, Phase, Status, TaskKind
+from agentcal_desktop.home import Home
+from agentcal_desktop.services.inbox.service import withdraw_items
+from agentcal_desktop.services.projects.service import default_project_id
+from agentcal_desktop.services.support.inputs import MessageInput, TaskInput
+from agentcal_desktop.services.tasks.edits import apply_edits, authorize_assignment
+from agentcal_desktop.services.tasks.extensions import GetExtensions
+from agentcal_desktop.services.tasks.messages import PERSON_AUTHOR, add_message
+from agentcal_desktop.services.tasks.reader import TaskReader
+from agentcal_desktop.services.tasks.transitions import hold, reopen, send_back, stop
+from agentcal_desktop.store.database import Store
+from agentcal_desktop.store.tables import TaskRow
+from agentcal_desktop.store.transaction import Transaction
+
+
+class Execution(Protocol):
+    async def stopped(self, task_ids: list[str]) -> None: ...
+
+    async def answered(self, task_id: str) -> None: ...
+
+
+class Folders(Protocol):
+    async def remove_if_safe(
+        self, task: TaskRow, kept_in: str | None = None, deleted: bool = False
+    ) -> None: ...
+
+
+class Tasks(TaskReader):
+    def __init__(
+        self,
+        store: Store,
+        home: Home,
+        extensions: GetExtensions,
+        dispatch: Callable[[], object],
+        lifecycle: Execution,
+        workspaces: Folders,
+    ) -> None:
+        super().__init__(store)
+        self._home = home
+        self._extensions = extensions
+        self._dispatch = dispatch
+        self._lifecycle = lifecycle
+        self._workspaces = workspaces
+
+    def create(self, given: TaskInput, caller: Caller = PERSON) -> Task:
+        with self._store.write(caller) as transaction:
+            row = add_task(transaction, given)
+        return transaction.snapshot(row)
+
+    def update(self, task_id: str, given: TaskInput, caller: Caller = PERSON) -> Task:
+        with self._store.write(caller) as transaction:
+            row = transaction.task(task_id)
+            values = given.asked_of(transaction.snapshot(row))
+            status = values.pop("status", row.status)
+            apply_edits(transaction, row, values)
+            if status != row.status:
+                if status not in (Status.ARCHIVED, row.archived_from):
+                    advice = (
+                        f"Set it to {row.archived_from} to restore it."
+                        if row.archived_from
+                        else "Use spawn, kill or retry."
+                    )
+                    raise Conflict(f"The task is {row.status} and cannot be set to {status}. {advice}")
+                _archive_or_restore(transaction, row, status)
+            if row.status != Status.ARCHIVED:
+                authorize_assignment(transaction, row)
+        return transaction.snapshot(row)
+
+    def spawn(self, task_id: str, caller: Caller = PERSON) -> Task:
+        with self._store.write(caller) as transaction:
+            row = transaction.task(task_id)
+            if row.status != Status.RUNNING:  # the scheduler may have been quicker than the caller
+                require_allowed(row, Action.SPAWN)
+                row.hold, row.scheduled_at, row.retry_at = False, None, None
+                authorize_assignment(transaction, row)
+        self._dispatch()
+        return self.get(task_id)
+
+    def hold(self, task_id: str, caller: Caller = PERSON) -> Task:
+        with self._store.write(caller) as transaction:
+            require_allowed(row := transaction.task(task_id), Action.HOLD)
+            row.hold = True
+        return transaction.snapshot(row)
+
+    def retry(self, task_id: str, caller: Caller = PERSON) -> Task:
+        with self._store.write(caller) as transaction:
+            row = transaction.task(task_id)
+            require_allowed(row, Action.RETRY)
+            if row.status != Status.QUEUED:
+                row.retry_count += 1
+                reopen(transaction, row)
+            row.retry_at = None
+            authorize_assignment(transaction, row)
+        return transaction.snapshot(row)
+
+    def redirect(
+        self, task_id: str, text: str, caller: Caller = PERSON, mode: MessageMode = MessageMode.NOW
+    ) -> Task:
+        MessageInput.parse({"message": text})
+        with self._store.write(caller) as transaction:
+            row = transaction.task(task_id)
+            require_allowed(row, Action.REDIRECT)
+            if row.kind == TaskKind.REVIEW:  # or the author could dictate its verdict
+                caller.require_trust("Instructing a reviewer")
+            authorize_assignment(transaction, row)
+            amend_brief = self._extensions().handler(row.kind).amend_brief
+            if amend_brief and row.phase == Phase.STAGES:
+                amend_brief(transaction, row, text)
+            else:
+                add_message(transaction, row, text, mode=mode)
+        return transaction.snapshot(row)
+
+    def revise(self, task_id: str, text: str, caller: Caller = PERSON) -> Task:
+        """Asks for more. A finished task goes on in its own conversation; each run keeps its result."""
+        MessageInput.parse({"message": text})
+        with self._store.write(caller) as transaction:
+            row = transaction.task(task_id)
+            require_allowed(row, Action.REVISE)
+            authorize_assignment(transaction, row)
+            send_back(transaction, row, text, PERSON_AUTHOR)
+        return transaction.snapshot(row)
+
+    async def kill(self, task_id: str, caller: Caller = PERSON) -> Task:
+        """Returns once the task's processes have gone."""
+        with self._store.write(caller) as transaction:
+            row = transaction.task(task_id)
+            require_allowed(row, Action.KILL)
+            stop(transaction, row)
+            stopping = [
+                task_id,
+                *(child.id for child in transaction.children(task_id) if child.kind.is_part),
+            ]
+        await self._lifecycle.stopped([task_id])
+        await self._lifecycle.stopped(stopping)
+        return await self.acted_on(task_id)
+
+    async def acted_on(self, task_id: str) -> Task:
+        """The task, once a swarm's script has answered what was just asked. Raises if the script failed."""
+        if self.get(task_id).kind.is_external:
+            await self._lifecycle.answered(task_id)
+        return self.get(task_id)
+
+    def mark_seen(self, task_ids: Iterable[str], caller: Caller = PERSON) -> None:
+        with self._store.write(caller) as transaction:
+            for task in self.many(task_ids):
+                transaction.task(task.id).unseen = False
+
+    def archive(self, task_id: str, caller: Caller = PERSON) -> Task:
+        return self.update(task_id, TaskInput.parse({"status": Status.ARCHIVED}), caller)
+
+    def restore(self, task_id: str, caller: Caller = PERSON) -> Task:
+        return self.update(task_id, TaskInput.parse({"status": self.get(task_id).outcome}), caller)
+
+    async def delete(self, task_id: str, caller: Caller = PERSON) -> None:
+        with self._store.write(caller) as transaction:
+            row = transaction.task(task_id)
+            require_allowed(row, Action.DELETE)
+            going = _with_its_parts(transaction, row)
+            if any(one.status == Status.RUNNING for one in going):
+                raise Conflict("One of its stages or reviews is running. Kill it first.")
+            ids = [one.id for one in going]
+            for dependent in (task for one in ids for task in self.dependents(one) if task.id not in ids):
+                child = transaction.task(dependent.id)
+                transaction.set_dependencies(child, [one for one in dependent.depends_on if one not in ids])
+                is_settled = row.landing in (Landing.MERGED, Landing.NO_CHANGES) and not (
+                    row.carried and not row.merged_at
+                )
+                if child.status == Status.QUEUED and not (child.workspace_ready or is_settled):
+                    hold(transaction, child, f'"{row.title}", which it was to build on, was deleted.')
+            for one in going:
+                withdraw_items(transaction, one.id)
+            for one in reversed(going):
+                transaction.delete_task(one)
+                transaction.session.flush()
+        for one in going:
+            await asyncio.to_thread(shutil.rmtree, self._home.task_folder(one.id), ignore_errors=True)
+            if one.worktree_path and Path(one.worktree_path).is_relative_to(self._home.root):
+                with suppress(Refusal):  # the folder then stays, which loses nothing
+                    await self._workspaces.remove_if_safe(one, deleted=True)
+
+
+def add_task(transaction: Transaction, given: TaskInput) -> TaskRow:
+    given.require("title")
+    values = given.given()
+    if values.pop("status", Status.QUEUED) != Status.QUEUED:
+        raise Invalid("status: a new task is always queued. Use hold to keep it from starting.")
+    row = TaskRow(title=given.title, created_at=transaction.now, updated_at=transaction.now)
+    if "project_id" not in values:
+        row.project_id = default_project_id(transaction.session)
+    with transaction.session.no_autoflush:
+        apply_edits(transaction, transaction.add_task(row), values)
+        authorize_assignment(transaction, row)
+    return row
+
+
+def _with_its_parts(transaction: Transaction, row: TaskRow) -> list[TaskRow]:
+    parts = [child for child in transaction.children(row.id) if child.kind.is_part]
+    return [row, *(one for part in parts for one in _with_its_parts(transaction, transaction.task(part.id)))]
+
+
+def _archive_or_restore(transaction: Transaction, row: TaskRow, target: Status) -> None:
+    require_allowed(row, Action.ARCHIVE if target is Status.ARCHIVED else Action.RESTORE)
+    transaction.move(row, target)
+    row.unseen = row.over_budget = False
+    withdraw_items(transaction, row.id)

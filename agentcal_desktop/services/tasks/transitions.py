@@ -1,0 +1,168 @@
+"""The moves of a task that many features make: end it, stop it, open it again, send work back to it."""
+
+from collections.abc import Collection
+
+from sqlmodel import select
+
+from agentcal_desktop.domain.events import RunKilling
+from agentcal_desktop.domain.phases import Trigger
+from agentcal_desktop.domain.states import (
+    ACTIVE,
+    EndReason,
+    ItemKind,
+    Phase,
+    SlotUse,
+    Status,
+    TaskKind,
+)
+from agentcal_desktop.services.inbox.service import open_item, withdraw_items
+from agentcal_desktop.services.tasks.messages import (
+    add_message,
+    all_messages,
+    give_up_on_messages,
+    pending_messages,
+)
+from agentcal_desktop.store.tables import InboxRow, RunRow, TaskRow
+from agentcal_desktop.store.task_details import AttemptDetails
+from agentcal_desktop.store.transaction import Transaction
+
+KILLED = "Killed on request."
+
+
+def fail(transaction: Transaction, task: TaskRow, error: str, reason: EndReason = EndReason.ERROR) -> None:
+    task.error, task.end_reason = error, reason
+    _end(transaction, task, Status.FAILED)
+
+
+def end_as_stopped(transaction: Transaction, task: TaskRow) -> None:
+    fail(transaction, task, KILLED, EndReason.STOPPED)
+
+
+def complete(transaction: Transaction, task: TaskRow) -> None:
+    """For a task whose pull request was merged."""
+    task.error = None
+    _end(transaction, task, Status.COMPLETED)
+
+
+def deliver(transaction: Transaction, task: TaskRow, status: Status = Status.COMPLETED) -> bool:
+    """Ends the last phase, as completed or with a pull request open. False if a kill or a message came first."""
+    if task.kill_requested or pending_messages(transaction.session, task.id):
+        return False
+    transaction.advance(task, Trigger.DELIVERED)
+    task.error = None
+    _end(transaction, task, status)
+    return True
+
+
+def stop(transaction: Transaction, task: TaskRow) -> None:
+    """Kills a task that is queued or running, with its stages."""
+    for child in transaction.children(task.id):
+        if child.kind == TaskKind.STAGE and child.status in ACTIVE:
+            stop(transaction, transaction.task(child.id))
+    if task.status == Status.RUNNING:
+        task.kill_requested = True
+        transaction.emit(RunKilling(), task.id)
+    else:
+        end_as_stopped(transaction, task)
+        task.unseen = False
+
+
+def hold(transaction: Transaction, task: TaskRow, reason: str) -> None:
+    """Keeps a task that has not begun from starting, and tells the person."""
+    if task.status == Status.RUNNING:
+        transaction.move(task, Status.QUEUED)
+        transaction.advance(task, Trigger.RESET)
+        task.started_at = None
+    task.hold, task.hold_reason = True, reason
+    withdraw_items(transaction, task.id, ItemKind.NOTICE)
+    text = f'"{task.title}" is on hold. {reason}'
+    open_item(transaction, InboxRow(kind=ItemKind.NOTICE, task_id=task.id, text=text, options=["dismiss"]))
+
+
+def forget_lifted_holds(transaction: Transaction) -> None:
+    for touched in list(transaction.touched.values()):
+        if (task := touched.row).hold_reason and not (task.hold or touched.deleted):
+            task.hold_reason = None
+            withdraw_items(transaction, task.id, ItemKind.NOTICE)
+
+
+def reopen(transaction: Transaction, task: TaskRow) -> None:
+    """Queues a finished task again, in the worktree that it has."""
+    only_delivery_failed = task.status == Status.FAILED and task.phase == Phase.DELIVER
+    transaction.move(task, Status.QUEUED)
+    if not only_delivery_failed:
+        is_set_up = task.workspace_ready and task.phase != Phase.SETUP
+        transaction.advance(task, Trigger.RESUMED if is_set_up else Trigger.RESET)
+    task.hold = task.unseen = task.over_budget = False
+    task.scheduled_at = task.completed_at = task.actual_duration_min = task.error = task.end_reason = None
+    if not task.pr_url or task.merged_at:
+        task.started_at = None
+    attempt = AttemptDetails.of(task)
+    attempt.review_rounds, attempt.retries_before, attempt.told_of_hook = 0, task.retry_count, False
+
+
+def send_back(
+    transaction: Transaction, task: TaskRow, text: str, author: str, cause: str | None = None
+) -> bool:
+    """Has the task's agent take the work up again. False if that was already done for this cause."""
+    if cause and any(message.cause == cause for message in all_messages(transaction.session, task.id)):
+        return False
+    if task.status not in (Status.QUEUED, Status.RUNNING):
+        reopen(transaction, task)
+    add_message(transaction, task, text, author, cause=cause)
+    return True
+
+
+def retries_spent(task: TaskRow) -> int:
+    """Since it was last opened again, which gives it its full allowance."""
+    return task.retry_count - AttemptDetails.of(task).retries_before
+
+
+def send_back_or_fail(transaction: Transaction, task: TaskRow, text: str, author: str, error: str) -> None:
+    """For work that fell short of what a program can check. Each time spends a retry."""
+    if retries_spent(task) >= task.max_retries:
+        return fail(transaction, task, error, EndReason.CHECK_FAILED)
+    task.retry_count += 1
+    transaction.advance(task, Trigger.SENT_BACK)
+    return add_message(transaction, task, text, author)
+
+
+def return_to_agent(transaction: Transaction, task: TaskRow) -> None:
+    """Whatever was being judged is about to change."""
+    withdraw_judgement(transaction, task)
+    transaction.advance(task, Trigger.SENT_BACK)
+    task.slot = task.slot or SlotUse.WANTED
+
+
+def stop_reviews(transaction: Transaction, task: TaskRow, besides: Collection[str] = ()) -> None:
+    for child in transaction.children(task.id):
+        goes_on = child.status in ACTIVE and not child.kill_requested
+        if child.kind == TaskKind.REVIEW and goes_on and child.id not in besides:
+            stop(transaction, transaction.task(child.id))
+
+
+def withdraw_judgement(transaction: Transaction, task: TaskRow) -> None:
+    withdraw_items(transaction, task.id, ItemKind.GATE, ItemKind.REVIEW, ItemKind.QUESTION)
+    stop_reviews(transaction, task)
+
+
+def _end(transaction: Transaction, task: TaskRow, status: Status) -> None:
+    killed = task.kill_requested
+    transaction.move(task, status)
+    since = task.started_at or transaction.now
+    runs = transaction.session.exec(
+        select(RunRow).where(RunRow.task_id == task.id, RunRow.started_at >= since)
+    ).all()
+    seconds = sum((run.ended_at - run.started_at).total_seconds() for run in runs if run.ended_at)
+    if task.kind.has_stages and task.started_at:
+        task.actual_duration_min = round((transaction.now - since).total_seconds() / 60, 3)
+    else:
+        task.actual_duration_min = round(seconds / 60, 3) if runs else None
+    task.completed_at = None if status is Status.PR_OPEN else transaction.now
+    task.retry_at, task.over_budget = None, False
+    task.unseen = (
+        not task.kind.is_part and not killed and (status is Status.FAILED or not task.kind.is_read_only)
+    )
+    give_up_on_messages(transaction, task, sent_before=transaction.now)
+    withdraw_judgement(transaction, task)
+    withdraw_items(transaction, task.id)

@@ -1,0 +1,209 @@
+"""What `TaskRow.details` holds: one typed section for each owner. Renaming a field needs a migration."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any, ClassVar, Literal, Self
+
+from pydantic import BaseModel, ConfigDict
+from pydantic_core import to_jsonable_python
+
+from agentcal_desktop.domain.records import Finding, Review
+from agentcal_desktop.domain.task_graph import PlannedTask
+from agentcal_desktop.store.tables import TaskRow
+
+
+class Details(BaseModel):
+    """`Owner.of(task).field` reads a value, and assigning to that field changes the row.
+
+    Fields are sequences rather than lists, as a change inside a value would not reach the row.
+    """
+
+    model_config = ConfigDict(defer_build=True)
+    section: ClassVar[str]
+    _task: TaskRow | None = None
+
+    @classmethod
+    def of(cls, task: TaskRow) -> Self:
+        details = cls.read(task.details)
+        BaseModel.__setattr__(details, "_task", task)
+        return details
+
+    @classmethod
+    def read(cls, column: dict[str, Any] | None) -> Self:
+        return cls.model_validate((column or {}).get(cls.section, {}))
+
+    def as_column(self) -> dict[str, Any]:
+        """For a new row."""
+        return {self.section: self.model_dump(mode="json", exclude_unset=True)}
+
+    def __setattr__(self, name: str, value: object) -> None:
+        super().__setattr__(name, value)
+        if task := self._task:
+            column = task.details or {}
+            section = column.get(self.section, {}) | {name: to_jsonable_python(value)}
+            task.details = column | {self.section: section}
+
+
+class AttemptDetails(Details):
+    """Allowances that start afresh when the task is reopened."""
+
+    section = "attempt"
+    retries_before: int = 0  # the task's `retry_count` when it was last reopened
+    review_rounds: int = 0
+    extra_reviews: int = 0  # how often the person asked for another round
+    told_of_hook: bool = False  # the agent has heard once that a git hook refuses its edits
+
+
+class BudgetDetails(Details):
+    section = "budget"
+    is_stopping: bool = False  # the live run is being stopped at a cap
+    first_caps: tuple[float | None, int | None] | None = None  # dollars and tokens, before any were added
+
+
+class QuestionDetails(Details):
+    """The last run whose final message was judged not to be an open question, and the commit then."""
+
+    section = "question"
+    judged_run: int = 0
+    judged_commit: str | None = None
+
+
+class ReviewDetails(Details):
+    """Of a reviewer's own task."""
+
+    section = "review"
+    commit: str = ""
+    base: str | None = None
+    round: str = ""
+    role: str = ""
+    verdict: Review = "pending"
+    summary: str | None = None
+    findings: Sequence[Finding] = ()
+
+
+class BranchDetails(Details):
+    """Where the commits in `TaskRow.to_merge` come from, which decides how each is merged."""
+
+    section = "branch"
+    only_merging: bool = False  # the agent runs only if a commit conflicts
+    merge_commit: str | None = None  # with which the task's work last landed, or was reverted
+    merged_by_forge: bool = False
+    reapplying: str | None = None  # undoes the revert
+    rebase_onto: str | None = None
+    foreign: Sequence[str] | None = None  # others' commits, which the rebase leaves behind
+    pushed_by_others: str | None = None
+
+
+class LandingDetails(Details):
+    section = "landing"
+    rounds: int = 0  # how often the merge queue sent the work back by itself
+    decided: Sequence[str] = ()  # the parents whose carried work the person last kept or dropped
+    partners: Sequence[str] = ()  # the unmerged tasks that this one does not go with
+    refusal: str | None = None  # why the last merge failed, where a rehearsal would not show that
+
+
+class SandboxDetails(Details):
+    section = "sandbox"
+    declined_needs: Sequence[list[str]] = ()  # each a kind and a value
+
+
+class PipelineDetails(Details):
+    section = "pipeline"
+    template: str | None = None
+    additions: Sequence[str] = ()  # to the brief
+
+
+class StageReviewer(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+    agent_id: str | None
+    role: str
+    briefing: str
+
+
+class StageDetails(Details):
+    """A stage's spec and role as they were when its pipeline was made."""
+
+    section = "stage"
+    name: str = ""
+    role: str | None = None
+    agent_id: str | None = None
+    prompt: str = ""  # of a step in `each_task`. A stage has its prompt as its description
+    persona: str = ""
+    model: str | None = None
+    effort: str | None = None
+    tools: Sequence[str] | None = None
+    skills: Sequence[str] | None = None
+    may_ask: bool = False
+    timeout_seconds: int | None = None
+    artifacts: Sequence[str] = ()
+    check: bool = True
+    reviewers: Sequence[StageReviewer] = ()
+    gate: Literal["auto", "human"] = "auto"
+    send_back_to: str | None = None
+    max_send_backs: int = 2
+    sent_back: int = 0
+    position: Sequence[int] = ()  # stages sort by this
+    plans: int | None = None  # the most tasks that this stage may plan
+    plan: Sequence[PlannedTask] = ()
+    each_task: Sequence["StageDetails"] = ()  # the steps of each planned task, which this stage merges
+    planned_task: str | None = None  # the title and key of the planned task that this stage is a step of
+    planned_key: str | None = None
+
+
+class FiringDetails(Details):
+    section = "firing"
+    deliver_at: datetime | None = None  # the result is not sent before this
+
+
+class PullRequestDetails(Details):
+    section = "pull_request"
+    outages: int = 0  # how often in a row the delivery found the forge unavailable
+
+
+class OriginDetails(Details):
+    """Of work that a source or an agent proposed."""
+
+    section = "origin"
+    closes: int | None = None  # the issue that the task's pull request closes
+    proposed_by: str | None = None  # a task's id
+    placed_at: float | None = None  # the start that the agent hours gave, as a timestamp
+
+
+class NotesDetails(Details):
+    section = "notes"
+    text: str = ""
+    name: str | None = None
+    place: str = ""
+    project_id: str = ""
+    source_id: str = ""
+
+
+class TidyDetails(Details):
+    """What a tidy-up was shown."""
+
+    section = "tidy"
+    shown: dict[str, list[dict[str, Any]]] = {}
+    entry_ids: Sequence[str] = ()
+    task_ids: Sequence[str | None] = ()
+
+
+class MemoryDetails(Details):
+    section = "memory"
+    tidied: bool = False  # a tidy-up has read the task's summary
+
+
+class SwarmDetails(Details):
+    section = "swarm"
+    swarm_id: str | None = None  # where this was never set, it is the task's `external_id`
+    named_by: Literal["id", "session"] | None = None  # which name the scripts want
+    archived_by_swarm: bool = False
+
+
+class ImportDetails(Details):
+    section = "import"
+    history: dict[str, Any] = {}  # fields that a file gave, and that nothing here may act on
+
+
+def role_of(task: TaskRow) -> str:
+    """Of a stage or a reviewer in a pipeline. Empty for any other task."""
+    return StageDetails.of(task).role or ReviewDetails.of(task).role
