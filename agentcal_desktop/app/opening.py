@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QApplication
 
 from agentcal_desktop.app.application import Application
 from agentcal_desktop.home import Home
+from agentcal_desktop.services.backend.backend import Backend
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.shell.window import MainWindow
 from agentcal_desktop.views.theme import Theme
@@ -60,7 +61,7 @@ async def engine_behind(
             from agentcal_desktop.services.demo.home import prepare_demo
 
             await prepare_demo(engine)
-        context = Context(engine, theme, prefs)
+        context = Context(Backend(engine), theme, prefs)
         window.attach(context)
         try:
             yield context

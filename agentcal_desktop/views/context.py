@@ -1,20 +1,18 @@
-"""What every page is given: the engine, its events, the theme, and the ways to ask things of the window."""
+"""What every page is given: the backend, its events, the theme, and the ways to ask things of the window."""
 
+import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Coroutine
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, QSettings, Signal
 
 from agentcal_desktop.domain.errors import Refusal
 from agentcal_desktop.models.feed import Feed
+from agentcal_desktop.models.jobs import Jobs, Loader
+from agentcal_desktop.services.backend.backend import Backend
 from agentcal_desktop.views.language import LANGUAGES, apply_language
 from agentcal_desktop.views.theme import THEMES, Theme
-
-if TYPE_CHECKING:
-    import asyncio
-
-    from agentcal_desktop.services.engine import Engine
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
@@ -26,22 +24,22 @@ class Context(QObject):
     new_task_requested = Signal(object)  # a dict of TaskInput fields
     edit_task_requested = Signal(str)
     toast_requested = Signal(str, object)  # text, and what Undo calls or None
-    error_raised = Signal(str)
+    error_raised = Signal(object)  # text, which may be a message of the engine's
     page_requested = Signal(str)
     theme_chosen = Signal(str)
     language_changed = Signal()
 
-    def __init__(self, engine: "Engine", theme: Theme, prefs: QSettings) -> None:
-        from agentcal_desktop.views.jobs import Jobs  # the shell is painted before asyncio is imported
-
+    def __init__(self, backend: Backend, theme: Theme, prefs: QSettings) -> None:
         super().__init__()
-        self.engine = engine
+        self.backend = backend
+        self.cached = backend.cached
+        self.engine = backend._engine  # REMOVE once no view uses it
         self.theme = theme
         self.prefs = prefs
-        self.feed = Feed(engine, self)
+        self.feed = Feed(backend, self)
         self.selected_task_id: str | None = None
         self.project_filter: str | None = None
-        self._jobs = Jobs(self._report)
+        self.jobs = Jobs(self._report)
         self._closers: list[Callable[[], Awaitable[None]]] = []
         self.feed.problem.connect(self.error_raised)
         self.feed.task_deleted.connect(self._forget_task)
@@ -49,7 +47,7 @@ class Context(QObject):
     async def close(self) -> None:
         """Stops listening, and lets what the user asked for finish before the engine goes."""
         self.feed.close()
-        await self._jobs.wind_up()
+        await self.jobs.wind_up()
         while self._closers:
             await self._closers.pop()()
 
@@ -58,11 +56,11 @@ class Context(QObject):
 
     @property
     def is_busy(self) -> bool:
-        return bool(self._jobs)
+        return bool(self.jobs)
 
     async def settled(self) -> None:
         """Waits until nothing that was launched is still at work."""
-        await self._jobs.settled()
+        await self.jobs.settled()
 
     @property
     def theme_choice(self) -> str:
@@ -120,9 +118,12 @@ class Context(QObject):
             self.error_raised.emit(str(refusal))
             return None
 
-    def launch(self, work: Coroutine[Any, Any, T]) -> "asyncio.Task[T]":
+    def launch(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
         """Runs the coroutine in the background; a refusal is shown."""
-        return self._jobs.launch(work)
+        return self.jobs.launch(work)
+
+    def loader(self, owner: QObject) -> Loader:
+        return Loader(self.jobs, owner)
 
     def _report(self, error: BaseException) -> None:
         if isinstance(error, Refusal):

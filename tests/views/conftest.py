@@ -8,6 +8,7 @@ import qasync
 from PySide6.QtCore import QEvent, QSettings
 from PySide6.QtWidgets import QApplication
 
+from agentcal_desktop.services.backend.backend import Backend
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.language import apply_language
 from agentcal_desktop.views.shell.window import MainWindow
@@ -85,7 +86,9 @@ def theme(qapp):
 
 @asynccontextmanager
 async def context_on(engine, theme):
-    context = Context(engine, theme, QSettings(str(engine.home.window_settings), QSettings.Format.IniFormat))
+    context = Context(
+        Backend(engine), theme, QSettings(str(engine.home.window_settings), QSettings.Format.IniFormat)
+    )
     yield context
     await context.close()
 

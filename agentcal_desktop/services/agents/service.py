@@ -41,9 +41,10 @@ class Agents:
         self._environment = environment
         self.health = Health(store, self.launch_details, announce, background)
 
-    def all(self) -> list[Agent]:
+    def all(self, *, with_removed: bool = False) -> list[Agent]:
         with self._store.read() as session:
-            return _records(session, self._store.estimates, present_agents(session))
+            rows = list(session.exec(select(AgentRow))) if with_removed else present_agents(session)
+            return _records(session, self._store.estimates, rows)
 
     def get(self, agent_id: str, *, or_removed: bool = True) -> Agent:
         with self._store.read() as session:

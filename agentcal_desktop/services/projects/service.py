@@ -27,9 +27,10 @@ class Projects:
         self._store = store
         self._environment = environment
 
-    def all(self) -> list[Project]:
+    def all(self, *, with_removed: bool = False) -> list[Project]:
         with self._store.read() as session:
-            return [project_record(row) for row in _present(session)]
+            rows = session.exec(select(ProjectRow)) if with_removed else _present(session)
+            return [project_record(row) for row in rows]
 
     def get(self, project_id: str, *, or_removed: bool = True) -> Project:
         with self._store.read() as session:

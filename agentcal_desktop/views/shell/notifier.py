@@ -89,7 +89,7 @@ class Notifier(QObject):
                 self.notify(notice)
 
     def _notice_of(self, event: Event) -> Notice | None:
-        if "task" in event.data and event.data["task"].kind in UNANNOUNCED_KINDS:
+        if "task" in event.data and not event.data["task"].kind.is_announced:
             return None
         if event.event == "task:completed":
             task = event.data["task"]

@@ -229,7 +229,7 @@ class MainWindow(QFrame):
         contents.hide()
         self._layout.removeWidget(contents)
         self._build()
-        context = Context(old.engine, self._theme, self._prefs)
+        context = Context(old.backend, self._theme, self._prefs)
         context.project_filter = old.project_filter
         self.attach(context)
         self.tray.setVisible(in_tray)

@@ -1,0 +1,7 @@
+"""The window's calls about swarms."""
+
+from agentcal_desktop.services.backend.area import Area
+
+
+class SwarmsArea(Area):
+    pass
