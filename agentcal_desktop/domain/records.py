@@ -269,8 +269,8 @@ class LogLine:
     timestamp: datetime
     level: str  # debug, info, warn or error
     message: str
-    kind: str  # a `runner.protocol.Kind`
-    tool: str | None = None  # for a tool call: a `runner.protocol.Tool`
+    kind: str  # a `logs.Kind`
+    tool: str | None = None  # for a tool call: a `logs.Tool`
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from agentcal_desktop.domain.logs import Kind
 from agentcal_desktop.models.feed import Feed
-from agentcal_desktop.runner.protocol import Kind
 
 if TYPE_CHECKING:
     from agentcal_desktop.services.engine import Engine

@@ -6,11 +6,12 @@ import time
 import traceback
 from pathlib import Path
 
+from agentcal_desktop.domain.logs import Kind
 from agentcal_desktop.domain.states import Fault, Outcome
 from agentcal_desktop.runner.drivers import driver_for
 from agentcal_desktop.runner.folder import RunFolder
 from agentcal_desktop.runner.host import adopt_orphans, try_lock
-from agentcal_desktop.runner.protocol import Kind, Result
+from agentcal_desktop.runner.protocol import Result
 from agentcal_desktop.runner.run import Run
 
 _LOCK_ATTEMPTS = 200

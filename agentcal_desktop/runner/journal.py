@@ -6,9 +6,10 @@ from typing import Any
 
 import psutil
 
+from agentcal_desktop.domain.logs import Kind
 from agentcal_desktop.runner.folder import RunFolder
 from agentcal_desktop.runner.processes import family, identify
-from agentcal_desktop.runner.protocol import Kind, Spec, State
+from agentcal_desktop.runner.protocol import Spec, State
 from agentcal_desktop.runner.text import Masker, clip, plain
 
 _MOST_UNWRITTEN = 20_000

@@ -11,7 +11,6 @@ question-ID     locked by the run's MCP server or its driver, for as long as the
 """
 
 from dataclasses import dataclass, field
-from enum import StrEnum
 from typing import Any
 
 from agentcal_desktop.domain.sandbox import Need
@@ -20,33 +19,7 @@ from agentcal_desktop.runner.sandbox.policy import Policy
 
 FORMAT_VERSION = 1
 
-APPROVE, APPROVE_FOR_TASK, REJECT = "approve", "approve_for_task", "reject"
-APPROVE_FOR_PROJECT = "approve_for_project"
-
 TOOLS_SERVER = "agentcal"  # the name under which an agent sees the run's MCP server
-
-
-class Kind(StrEnum):
-    """Kinds of log line. Any line may carry a `level`; without one it is `info`."""
-
-    MESSAGE = "message"  # the agent speaks
-    TOOL = "tool"  # a tool call begins; has `tool`
-    OUTPUT = "output"  # a line printed by a tool call or a command
-    NOTE = "note"  # AgentCal speaks
-    # The agent waits for the person; has `id`. An approval has `key`, which names the like of it, and
-    # perhaps `needs`, which the project could allow; a question has `options`, which may be empty.
-    REQUEST = "request"
-    ANSWER = "answer"  # that wait is over, answered or withdrawn; has `id`
-    RECEIPT = "receipt"  # a redirect reached the agent; has `id`, and `text` is the redirect
-    PROPOSAL = "proposal"  # the agent suggests something; has `id`, `what` (task or memory) and `fields`
-
-
-class Tool(StrEnum):
-    READ = "read"
-    EDIT = "edit"
-    RUN = "run"
-    SEARCH = "search"
-    OTHER = "other"
 
 
 @dataclass(kw_only=True)

@@ -9,6 +9,8 @@ from contextlib import ExitStack, suppress
 from dataclasses import asdict, replace
 from typing import Any, Protocol
 
+from agentcal_desktop.domain.answers import APPROVE_FOR_TASK, REJECT
+from agentcal_desktop.domain.logs import Kind
 from agentcal_desktop.domain.sandbox import Need
 from agentcal_desktop.domain.states import Fault, Outcome
 from agentcal_desktop.runner.child import Child, Lines
@@ -16,7 +18,7 @@ from agentcal_desktop.runner.environment import agent_environment
 from agentcal_desktop.runner.folder import RunFolder
 from agentcal_desktop.runner.journal import Journal
 from agentcal_desktop.runner.processes import end_processes, family, identify
-from agentcal_desktop.runner.protocol import APPROVE_FOR_TASK, REJECT, Kind, Result, Spec
+from agentcal_desktop.runner.protocol import Result, Spec
 from agentcal_desktop.runner.sandbox.confinement import Confinement
 from agentcal_desktop.runner.watchdog import Watchdog
 

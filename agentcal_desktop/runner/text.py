@@ -48,7 +48,3 @@ class LineSplitter:
         lines = [bytes(self._partial), *rest[:-1]]
         self._partial = bytearray(rest[-1] if rest else b"")
         return [line.decode(errors="replace") for line in lines]
-
-
-def storable(text: str) -> str:
-    return text.encode(errors="replace").decode().replace("\0", "")

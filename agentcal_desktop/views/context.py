@@ -15,6 +15,7 @@ from agentcal_desktop.views.language import LANGUAGES, apply_language
 from agentcal_desktop.views.theme import THEMES, Theme
 
 T = TypeVar("T")
+Undo = Callable[[], Awaitable[object]]
 log = logging.getLogger(__name__)
 
 
@@ -106,8 +107,8 @@ class Context(QObject):
     def edit_task(self, task_id: str) -> None:
         self.edit_task_requested.emit(task_id)
 
-    def toast(self, text: str, undo: Callable[[], object] | None = None) -> None:
-        """`undo` is run through `attempt`."""
+    def toast(self, text: str, undo: Undo | None = None) -> None:
+        """`undo` is run through `launch`."""
         self.toast_requested.emit(text, undo)
 
     def attempt(self, action: Callable[[], T]) -> T | None:

@@ -7,7 +7,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from agentcal_desktop.runner.protocol import Kind
+from agentcal_desktop.domain.logs import Kind
 from tests.support.repos import commit_file, git
 from tests.support.waiting import log_text, reaches, until
 

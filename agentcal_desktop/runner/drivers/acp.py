@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from agentcal_desktop.domain.logs import Tool
 from agentcal_desktop.domain.states import Fault, Outcome
 from agentcal_desktop.runner.drivers import acp_settings as settings
 from agentcal_desktop.runner.drivers import gemini_sandbox
@@ -12,7 +13,7 @@ from agentcal_desktop.runner.drivers.conversation import Json
 from agentcal_desktop.runner.drivers.logins import is_account_error
 from agentcal_desktop.runner.drivers.permissions import Wish, decide, in_workspace, on_allow_list
 from agentcal_desktop.runner.drivers.rpc import RpcConversation
-from agentcal_desktop.runner.protocol import TOOLS_SERVER, Tool
+from agentcal_desktop.runner.protocol import TOOLS_SERVER
 from agentcal_desktop.runner.run import Run
 
 _TOOLS = {

@@ -3,9 +3,10 @@
 import json
 
 from agentcal_desktop import __version__
+from agentcal_desktop.domain.logs import Tool
 from agentcal_desktop.runner.drivers.conversation import TOOL_TIMEOUT_SECONDS, Json
 from agentcal_desktop.runner.drivers.permissions import may_use
-from agentcal_desktop.runner.protocol import TOOLS_SERVER, Spec, Tool
+from agentcal_desktop.runner.protocol import TOOLS_SERVER, Spec
 
 PROTOCOL_VERSION = 1
 HELLO = {

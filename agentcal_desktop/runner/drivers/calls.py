@@ -5,7 +5,7 @@ from collections import deque
 from dataclasses import dataclass, field
 from typing import Any
 
-from agentcal_desktop.runner.protocol import Kind, Tool
+from agentcal_desktop.domain.logs import Kind, Tool
 from agentcal_desktop.runner.run import Run
 from agentcal_desktop.runner.text import LONGEST_LINE, clip
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from uuid import uuid4
 
+from agentcal_desktop.domain.logs import Tool
 from agentcal_desktop.domain.states import Fault, Outcome
 from agentcal_desktop.runner.drivers import claude_settings as settings
 from agentcal_desktop.runner.drivers import claude_usage
@@ -24,7 +25,6 @@ from agentcal_desktop.runner.drivers.permissions import (
 )
 from agentcal_desktop.runner.environment import exclude_from_git
 from agentcal_desktop.runner.probe import claude_environment, version_of
-from agentcal_desktop.runner.protocol import Tool
 from agentcal_desktop.runner.run import Run
 
 _SUBJECTS = ("command", "file_path", "notebook_path", "pattern")

@@ -9,11 +9,12 @@ from pathlib import Path
 from shutil import which
 from typing import Any
 
+from agentcal_desktop.domain.logs import Tool
 from agentcal_desktop.runner.drivers.confining import for_own_sandbox, run_policy
 from agentcal_desktop.runner.drivers.conversation import TOOL_TIMEOUT_SECONDS, Json
 from agentcal_desktop.runner.drivers.permissions import may_use
 from agentcal_desktop.runner.files import write_atomic
-from agentcal_desktop.runner.protocol import TOOLS_SERVER, Spec, Tool
+from agentcal_desktop.runner.protocol import TOOLS_SERVER, Spec
 from agentcal_desktop.runner.run import Run
 from agentcal_desktop.runner.sandbox import probe
 from agentcal_desktop.runner.sandbox.policy import Access, Policy

@@ -3,6 +3,7 @@
 import time
 from functools import partial
 
+from agentcal_desktop.domain.logs import Tool
 from agentcal_desktop.domain.states import Fault, Outcome
 from agentcal_desktop.runner.drivers import codex_settings as settings
 from agentcal_desktop.runner.drivers.calls import in_words
@@ -15,7 +16,6 @@ from agentcal_desktop.runner.drivers.conversation import TOOL_TIMEOUT_SECONDS, J
 from agentcal_desktop.runner.drivers.logins import is_account_error, version_in
 from agentcal_desktop.runner.drivers.permissions import Wish, decide, in_workspace
 from agentcal_desktop.runner.drivers.rpc import ignore
-from agentcal_desktop.runner.protocol import Tool
 from agentcal_desktop.runner.run import Run
 
 _STATUS_OF = {

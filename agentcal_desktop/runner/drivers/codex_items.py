@@ -4,9 +4,9 @@ import shlex
 from collections.abc import Callable
 from contextlib import suppress
 
+from agentcal_desktop.domain.logs import Tool
 from agentcal_desktop.runner.drivers.calls import text_of, with_arguments
 from agentcal_desktop.runner.drivers.conversation import Json
-from agentcal_desktop.runner.protocol import Tool
 
 _ACTION_TOOLS = {"read": Tool.READ, "listFiles": Tool.SEARCH, "search": Tool.SEARCH}
 _SHELLS = {"sh", "bash", "zsh"}

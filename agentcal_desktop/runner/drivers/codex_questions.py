@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable
 
+from agentcal_desktop.domain.logs import Kind
 from agentcal_desktop.runner.drivers.conversation import Json
-from agentcal_desktop.runner.protocol import Kind
 from agentcal_desktop.runner.questions import LOOK_EVERY, MOST_QUESTIONS, Question
 from agentcal_desktop.runner.run import Run
 

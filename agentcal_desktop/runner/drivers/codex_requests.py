@@ -1,5 +1,6 @@
 """Codex's requests for permission, in AgentCal's terms."""
 
+from agentcal_desktop.domain.logs import Tool
 from agentcal_desktop.runner.drivers.calls import in_words, mcp_tool
 from agentcal_desktop.runner.drivers.codex_items import script_of
 from agentcal_desktop.runner.drivers.codex_settings import is_sandboxed
@@ -11,7 +12,7 @@ from agentcal_desktop.runner.drivers.permissions import (
     on_allow_list,
     only_reads,
 )
-from agentcal_desktop.runner.protocol import Spec, Tool
+from agentcal_desktop.runner.protocol import Spec
 
 
 def command_wish(spec: Spec, request: Json, sandbox_works: bool) -> Wish:

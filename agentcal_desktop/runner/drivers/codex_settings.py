@@ -6,12 +6,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from agentcal_desktop import __version__
+from agentcal_desktop.domain.logs import Tool
 from agentcal_desktop.runner.drivers.briefing import TOOLS_HINT, skills_listing
 from agentcal_desktop.runner.drivers.confining import for_own_sandbox, run_policy, unwritable
 from agentcal_desktop.runner.drivers.conversation import TOOL_TIMEOUT_SECONDS, Json
 from agentcal_desktop.runner.drivers.permissions import may_use
 from agentcal_desktop.runner.processes import RUN_MARKER
-from agentcal_desktop.runner.protocol import TOOLS_SERVER, Spec, Tool
+from agentcal_desktop.runner.protocol import TOOLS_SERVER, Spec
 from agentcal_desktop.runner.run import Run
 from agentcal_desktop.runner.sandbox.policy import ANY_HOST, Access, Policy
 from agentcal_desktop.runner.sandbox.shells import ALLOWS_UNIX_SOCKETS

@@ -2,8 +2,8 @@
 
 from collections import deque
 
+from agentcal_desktop.domain.logs import Kind
 from agentcal_desktop.domain.states import Outcome
-from agentcal_desktop.runner.protocol import Kind
 from agentcal_desktop.runner.run import Run
 from agentcal_desktop.runner.sandbox.confinement import Confinement
 from agentcal_desktop.runner.text import LONGEST_LINE

@@ -10,12 +10,13 @@ from dataclasses import asdict
 from functools import partial
 from typing import Any
 
+from agentcal_desktop.domain.logs import Kind
 from agentcal_desktop.domain.states import Fault, Outcome
 from agentcal_desktop.runner.child import Child
 from agentcal_desktop.runner.drivers.calls import Calls
 from agentcal_desktop.runner.drivers.logins import cli_name, is_account_error, logged_out, too_old
 from agentcal_desktop.runner.drivers.usage import Limit
-from agentcal_desktop.runner.protocol import Kind, Usage
+from agentcal_desktop.runner.protocol import Usage
 from agentcal_desktop.runner.run import Run
 from agentcal_desktop.runner.sandbox.confinement import Confinement
 from agentcal_desktop.runner.text import plain

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from agentcal_desktop.domain.logs import Tool
 from agentcal_desktop.domain.sandbox import Need, NeedKind
 from agentcal_desktop.runner.drivers.allow_list import is_allowed, likeness, looked_at
-from agentcal_desktop.runner.protocol import Spec, Tool
+from agentcal_desktop.runner.protocol import Spec
 from agentcal_desktop.runner.run import Reply, Run
 from agentcal_desktop.runner.sandbox.policy import Access
 

@@ -13,10 +13,10 @@ from sqlmodel import col
 
 from agentcal_desktop.domain.records import Project
 from agentcal_desktop.domain.states import Outcome
+from agentcal_desktop.domain.text import storable
 from agentcal_desktop.home import Home
 from agentcal_desktop.runner.protocol import Result
 from agentcal_desktop.runner.sandbox.policy import needs_of
-from agentcal_desktop.runner.text import storable
 from agentcal_desktop.services.checks import pool
 from agentcal_desktop.services.checks.job import MERGE_HOOK, Command, Job, Trial, read_trials
 from agentcal_desktop.services.checks.verdicts import mark_passed

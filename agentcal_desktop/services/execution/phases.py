@@ -5,11 +5,11 @@ from pathlib import Path
 from sqlmodel import col, select
 
 from agentcal_desktop.domain.accounts import held_until
+from agentcal_desktop.domain.answers import APPROVE, REJECT
 from agentcal_desktop.domain.errors import Invalid
 from agentcal_desktop.domain.events import RunUpdated
 from agentcal_desktop.domain.phases import Trigger
 from agentcal_desktop.domain.states import ItemKind, Outcome, Phase, Purpose, SlotUse, Status, TaskKind
-from agentcal_desktop.runner.protocol import APPROVE, REJECT
 from agentcal_desktop.services.agents.plan_usage import model_limits
 from agentcal_desktop.services.checks.service import Checks
 from agentcal_desktop.services.checks.verdicts import mark_passed

@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
-from agentcal_desktop.runner.text import storable
+from agentcal_desktop.domain.text import storable
 from agentcal_desktop.services.git.command import Git
 from agentcal_desktop.services.tasks.prompts import fenced, template
 

@@ -8,13 +8,13 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field
 
 from agentcal_desktop.domain.accounts import may_be_picked
+from agentcal_desktop.domain.answers import APPROVE, REJECT
 from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.domain.naming import first_line
 from agentcal_desktop.domain.phases import Trigger
 from agentcal_desktop.domain.records import Finding, Review, Verdict
 from agentcal_desktop.domain.states import ACTIVE, EndReason, ItemKind, Status, TaskKind
-from agentcal_desktop.runner.protocol import APPROVE, REJECT
-from agentcal_desktop.runner.text import storable
+from agentcal_desktop.domain.text import storable
 from agentcal_desktop.services.agents.service import present_agents
 from agentcal_desktop.services.execution.repository_rules import rules_briefing
 from agentcal_desktop.services.execution.scratch import copy_folder

@@ -12,8 +12,8 @@ from agentcal_desktop.domain.phases import Trigger
 from agentcal_desktop.domain.retries import backoff, is_retryable
 from agentcal_desktop.domain.sandbox import Blocked
 from agentcal_desktop.domain.states import Fault, Outcome, Purpose, Status
+from agentcal_desktop.domain.text import storable
 from agentcal_desktop.runner.protocol import Result, State, Usage
-from agentcal_desktop.runner.text import storable
 from agentcal_desktop.services.agents.health import Health
 from agentcal_desktop.services.agents.logins import Logins
 from agentcal_desktop.services.checks.service import Checks

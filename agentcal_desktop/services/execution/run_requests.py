@@ -4,10 +4,11 @@ from typing import Any
 
 from sqlmodel import select
 
+from agentcal_desktop.domain.answers import APPROVE, APPROVE_FOR_TASK, REJECT
+from agentcal_desktop.domain.logs import Kind
 from agentcal_desktop.domain.states import ItemKind, MessageStatus
-from agentcal_desktop.runner.protocol import APPROVE, APPROVE_FOR_TASK, REJECT, Kind
+from agentcal_desktop.domain.text import storable
 from agentcal_desktop.runner.sandbox.policy import needs_of
-from agentcal_desktop.runner.text import storable
 from agentcal_desktop.services.inbox.service import close_item, open_item
 from agentcal_desktop.services.sandbox.asking import on_behalf_of_agent
 from agentcal_desktop.services.tasks.extensions import GetExtensions

@@ -6,10 +6,10 @@ from datetime import datetime, timedelta
 from sqlalchemy import ColumnElement, text
 from sqlmodel import col, func, select
 
+from agentcal_desktop.domain.answers import REJECT
 from agentcal_desktop.domain.events import InboxAnswered, TaskCompleted, TaskFailed
 from agentcal_desktop.domain.records import ENGINE
 from agentcal_desktop.domain.states import Status, TaskKind
-from agentcal_desktop.runner.protocol import REJECT
 from agentcal_desktop.services.inbox.service import OPEN_COUNT
 from agentcal_desktop.store import event_log
 from agentcal_desktop.store.database import Store

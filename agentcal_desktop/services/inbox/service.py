@@ -6,11 +6,11 @@ from datetime import datetime, timedelta
 
 from sqlmodel import Session, col, func, select
 
+from agentcal_desktop.domain.answers import APPROVE_FOR_TASK, REJECT
 from agentcal_desktop.domain.errors import Conflict, Invalid, NotFound
 from agentcal_desktop.domain.events import ConfigUpdated, InboxAnswered, InboxCreated, LiveEvent, any_of
 from agentcal_desktop.domain.records import PERSON, Caller, InboxItem
 from agentcal_desktop.domain.states import PART_KINDS, ItemKind
-from agentcal_desktop.runner.protocol import APPROVE_FOR_TASK, REJECT
 from agentcal_desktop.services.inbox.answered_runs import ask_for_slot
 from agentcal_desktop.services.support.background import Background
 from agentcal_desktop.services.support.settings import Settings

@@ -10,10 +10,10 @@ from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
+from agentcal_desktop.domain.logs import Kind
 from agentcal_desktop.domain.records import LogLine, Prompt
 from agentcal_desktop.home import Home
 from agentcal_desktop.runner.folder import RunFolder
-from agentcal_desktop.runner.protocol import Kind
 from agentcal_desktop.services.support.listeners import Listeners
 
 _STRIDE = 1 << 16

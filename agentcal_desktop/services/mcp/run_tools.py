@@ -15,8 +15,9 @@ from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import Field, StringConstraints
 
 from agentcal_desktop import __version__
+from agentcal_desktop.domain.logs import Kind
 from agentcal_desktop.runner.folder import RunFolder
-from agentcal_desktop.runner.protocol import TOOLS_SERVER, Kind
+from agentcal_desktop.runner.protocol import TOOLS_SERVER
 from agentcal_desktop.runner.questions import LOOK_EVERY, MOST_QUESTIONS, WITHDRAWN, Question, drop_abandoned
 from agentcal_desktop.runner.text import Masker, plain
 from agentcal_desktop.services.mcp.strict import StrictServer

@@ -5,10 +5,10 @@ from dataclasses import asdict
 
 from sqlmodel import Session
 
+from agentcal_desktop.domain.answers import APPROVE, APPROVE_FOR_PROJECT, REJECT
 from agentcal_desktop.domain.events import InboxAnswered, ProjectEvent, ProjectUpdated
 from agentcal_desktop.domain.sandbox import Blocked, Need, Sandbox, needs_from
 from agentcal_desktop.domain.states import EndReason, ItemKind
-from agentcal_desktop.runner.protocol import APPROVE, APPROVE_FOR_PROJECT, REJECT
 from agentcal_desktop.services.inbox.service import UNATTENDED, close_item, open_item, open_rows
 from agentcal_desktop.services.tasks.transitions import fail
 from agentcal_desktop.store.snapshots import project_record

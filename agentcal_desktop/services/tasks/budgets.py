@@ -4,10 +4,10 @@ from datetime import date, datetime
 
 from sqlmodel import Session, col, func, select
 
+from agentcal_desktop.domain.answers import APPROVE, REJECT
 from agentcal_desktop.domain.days import day_range
 from agentcal_desktop.domain.events import ConfigUpdated, RunKilling
 from agentcal_desktop.domain.states import EndReason, ItemKind, Status
-from agentcal_desktop.runner.protocol import APPROVE, REJECT
 from agentcal_desktop.services.inbox.service import close_item, open_item, open_rows
 from agentcal_desktop.services.support.settings import Settings
 from agentcal_desktop.services.tasks.transitions import fail

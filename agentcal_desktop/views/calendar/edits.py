@@ -59,7 +59,7 @@ class Edits(QObject):
         before = {"hold": task.hold, "scheduled_at": task.scheduled_at}
         self._context.toast(
             self.tr("“{title}” starts as soon as it can").format(title=title),
-            undo=(lambda: self._write(task.id, before)) if any(before.values()) else None,
+            undo=(lambda: self._put_back(task.id, before)) if any(before.values()) else None,
         )
 
     def retry(self, task: Task) -> None:
@@ -74,8 +74,12 @@ class Edits(QObject):
     def _do(
         self, task: Task, act: Callable[[str], Task], text: str, undo: Callable[[str], Task] | None = None
     ) -> None:
+        async def take_back() -> None:
+            if undo:
+                undo(task.id)
+
         if self._context.attempt(lambda: act(task.id)):
-            self._context.toast(text.format(title=short_title(task.title)), undo and (lambda: undo(task.id)))
+            self._context.toast(text.format(title=short_title(task.title)), take_back if undo else None)
 
     def _move(self, task: Task, start: datetime, fields: dict[str, Any], text: str) -> None:
         if start <= datetime.now(UTC):
@@ -92,8 +96,11 @@ class Edits(QObject):
         if before is not None:
             self._context.toast(
                 text.format(title=short_title(task.title), **values),
-                undo=lambda: self._write(task.id, before),
+                undo=lambda: self._put_back(task.id, before),
             )
+
+    async def _put_back(self, task_id: str, fields: dict[str, Any]) -> None:
+        self._write(task_id, fields)
 
     def _write(self, task_id: str, fields: dict[str, Any]) -> dict[str, Any]:
         """Changes a task that is still queued, and gives the values that would change it back."""

@@ -171,7 +171,7 @@ class LineTable(BareTable):
             text = self.tr("Comment deleted") if len(written) == 1 else self.tr("Comments deleted")
             self._context.toast(text, partial(self._restore, self._drafts.task_id, written))
 
-    def _restore(self, task_id: str | None, drafts: list[Draft]) -> None:
+    async def _restore(self, task_id: str | None, drafts: list[Draft]) -> None:
         self._drafts.restore(task_id, drafts)
         self.show_notes()
 

@@ -78,13 +78,16 @@ class Requests(QObject):
         self._begin(task, Request.BRIEF, partial(self._engine.changes.resolve_conflict, task.id))
 
     def decide(self, task: Task, keep: bool | None) -> None:
+        async def undo() -> None:
+            self.decide(task, None)
+
         async def work() -> None:
             await self._engine.changes.decide_carried(task.id, keep)
             if keep is not None:
                 text = (
                     self.tr("That work will land too") if keep else self.tr("That work will be left behind")
                 )
-                self._context.toast(text, undo=partial(self.decide, task, None))
+                self._context.toast(text, undo=undo)
 
         self._begin(task, Request.BRIEF, work)
 
@@ -116,10 +119,13 @@ class Requests(QObject):
     def discard(self, task: Task) -> None:
         """It can be undone, so it asks only when other tasks are affected."""
 
+        async def undo() -> None:
+            self.bring_back(task)
+
         async def work() -> None:
             await self._engine.discards.discard(task.id)
             text = self.tr("The work of “{title}” was discarded").format(title=short_title(task.title))
-            self._context.toast(text, undo=partial(self.bring_back, task))
+            self._context.toast(text, undo=undo)
 
         begin = partial(self._begin, task, Request.BRIEF, work)
         if not (dependents := self._engine.discards.dependents(task.id)):

@@ -117,9 +117,11 @@ class GraphPage(QWidget):
             if linked
             else self.tr("“{child}” no longer waits for “{parent}”")
         )
-        self._context.toast(
-            text.format(**titles), lambda: self._write(parent_id, child_id, linked=not linked)
-        )
+
+        async def undo() -> None:
+            self._write(parent_id, child_id, linked=not linked)
+
+        self._context.toast(text.format(**titles), undo)
 
     def _write(self, parent_id: str, child_id: str, *, linked: bool) -> None:
         """Changes this one dependency, so that an Undo leaves later edits alone."""

@@ -7,12 +7,12 @@ from PySide6.QtCore import QRectF, QTimer
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
+from agentcal_desktop.domain.answers import APPROVE, REJECT
 from agentcal_desktop.domain.errors import Refusal
 from agentcal_desktop.domain.graph import find_cycle
 from agentcal_desktop.domain.layers import Edge
 from agentcal_desktop.domain.records import InboxItem
 from agentcal_desktop.domain.task_graph import PlannedTask, without_collisions
-from agentcal_desktop.runner.protocol import APPROVE, REJECT
 from agentcal_desktop.services.features.pipelines.specs import PlanInput
 from agentcal_desktop.views import words
 from agentcal_desktop.views.calendar.captions import short_title

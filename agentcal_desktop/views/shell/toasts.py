@@ -1,12 +1,10 @@
 """Short notices at the foot of the page."""
 
-from collections.abc import Callable
-
 from PySide6.QtCore import QEvent, QObject, QTimer, Signal
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
-from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.context import Context, Undo
 from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.widgets.buttons import Button, IconButton
 from agentcal_desktop.views.widgets.labels import Label
@@ -17,12 +15,14 @@ _WIDEST = 520
 _LONGEST_TEXT = 500
 
 
+async def _run(undo: Undo) -> None:
+    await undo()
+
+
 class Toast(QFrame):
     dismissed = Signal(object)
 
-    def __init__(
-        self, context: Context, text: str, undo: Callable[[], object] | None, *, error: bool
-    ) -> None:
+    def __init__(self, context: Context, text: str, undo: Undo | None, *, error: bool) -> None:
         super().__init__()
         self._context, self.text, self.undo_action = context, text, undo
         self.setProperty("error", error)
@@ -50,7 +50,7 @@ class Toast(QFrame):
     def undo(self) -> None:
         self.dismiss()
         if self.undo_action:
-            self._context.attempt(self.undo_action)
+            self._context.launch(_run(self.undo_action))
 
     def dismiss(self) -> None:
         self._timer.stop()
@@ -86,7 +86,7 @@ class Toasts(QObject):
     def _add_error(self, text: str) -> None:
         self._add(translated(text), None, error=True)
 
-    def _add(self, text: str, undo: Callable[[], object] | None, *, error: bool = False) -> None:
+    def _add(self, text: str, undo: Undo | None, *, error: bool = False) -> None:
         for repeat in [toast for toast in self.shown if toast.text == text and not toast.undo_action]:
             repeat.dismiss()
         if len(self.shown) == _MOST_SHOWN:

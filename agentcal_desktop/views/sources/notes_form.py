@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from agentcal_desktop.domain.errors import Invalid
 from agentcal_desktop.domain.sources import NOTES_SUFFIXES
-from agentcal_desktop.runner.text import storable
+from agentcal_desktop.domain.text import storable
 from agentcal_desktop.services.features.sources.documents import read_notes
 from agentcal_desktop.services.features.sources.inputs import NotesInput
 from agentcal_desktop.views.context import Context

@@ -191,7 +191,9 @@ class Actions(QWidget):
     def _archive_now(self) -> None:
         tasks = self._context.engine.tasks
         if task := self._do(tasks.archive):
-            self._context.toast(self.tr("Task archived"), undo=partial(tasks.restore, task.id))
+            self._context.toast(
+                self.tr("Task archived"), undo=partial(self._context.backend.tasks.restore, task.id)
+            )
 
     def edit(self) -> None:
         if self._task:

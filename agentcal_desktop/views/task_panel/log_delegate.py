@@ -7,9 +7,9 @@ from PySide6.QtCore import QLocale, QPointF, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QTextLayout, QTextOption
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
+from agentcal_desktop.domain.logs import Kind, Tool
 from agentcal_desktop.domain.records import LogLine
 from agentcal_desktop.models.log import SHOWN_CHARACTERS, Entry, Index, LogModel
-from agentcal_desktop.runner.protocol import Kind, Tool
 from agentcal_desktop.views.editor.syntax import in_qt_units
 from agentcal_desktop.views.theme import Theme
 from agentcal_desktop.views.words import clock_text

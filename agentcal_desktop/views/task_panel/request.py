@@ -5,10 +5,10 @@ from functools import partial
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, Signal
 from PySide6.QtWidgets import QBoxLayout, QFrame
 
+from agentcal_desktop.domain.answers import APPROVE_FOR_TASK
 from agentcal_desktop.domain.questions import IT_IS_DONE
 from agentcal_desktop.domain.records import InboxItem
 from agentcal_desktop.domain.states import ItemKind, TaskKind
-from agentcal_desktop.runner.protocol import APPROVE_FOR_TASK
 from agentcal_desktop.views import words
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.pipelines.files import show_files

@@ -1,7 +1,5 @@
 """The title and the description, edited in place. What is being typed always wins over an incoming change."""
 
-from functools import partial
-
 from PySide6.QtCore import QCoreApplication, QEvent, Qt
 from PySide6.QtGui import QFocusEvent, QHideEvent, QKeyEvent
 
@@ -116,8 +114,12 @@ class DescriptionField(MarkdownEditor):
             self._agreed, self._refused[task.id] = agreed, text
             return
         self._refused.pop(task.id, None)
+
+        async def undo() -> None:
+            write(self._context, task.id, description=task.description)
+
         if task.description not in (agreed, text):
             self._context.toast(
                 self.tr("The description was changed elsewhere as you typed. Your text replaced it."),
-                undo=partial(write, self._context, task.id, description=task.description),
+                undo=undo,
             )

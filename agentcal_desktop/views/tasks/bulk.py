@@ -171,8 +171,8 @@ class Bulk(QObject):
         async def take_back(undo: Undo) -> None:
             undo()
 
-        def undo_all() -> None:
-            self._context.launch(self._work([partial(take_back, undo) for undo in undos]))
+        async def undo_all() -> None:
+            await self._work([partial(take_back, undo) for undo in undos])
 
         await self._work([partial(act, task_id) for task_id in ids])
         if titles and isValid(self):

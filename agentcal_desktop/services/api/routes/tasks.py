@@ -7,10 +7,10 @@ from pydantic import BeforeValidator, Field
 
 from agentcal_desktop.domain.days import day_range
 from agentcal_desktop.domain.landing import Landing
+from agentcal_desktop.domain.logs import Kind
 from agentcal_desktop.domain.queries import TaskQuery
 from agentcal_desktop.domain.records import Event, LogLine, Message, Prompt, Run, Task, Verdict
 from agentcal_desktop.domain.states import Status
-from agentcal_desktop.runner.protocol import Kind
 from agentcal_desktop.services.api.routes.calendar import Day
 from agentcal_desktop.services.api.routing import Call, Paging, Query, Routes
 from agentcal_desktop.services.support.inputs import ANY_CASE, Id, LogInput, MessageInput, TaskInput, Title

@@ -14,7 +14,7 @@ from sqlalchemy import Connection, select
 from sqlmodel import col
 
 from agentcal_desktop.domain.audit import Action, AuditEntry, AuditQuery
-from agentcal_desktop.runner.protocol import Tool
+from agentcal_desktop.domain.logs import Tool
 from agentcal_desktop.services.features.audit.events import is_in_project
 from agentcal_desktop.services.logs.service import Logs
 from agentcal_desktop.store.tables import AgentRow, RunRow, TaskRow

@@ -8,11 +8,11 @@ from sqlalchemy import ColumnElement, Connection, Select, String, and_, case, fu
 from sqlalchemy.orm import aliased
 from sqlmodel import col
 
+from agentcal_desktop.domain.answers import APPROVE, APPROVE_FOR_PROJECT, APPROVE_FOR_TASK, REJECT
 from agentcal_desktop.domain.audit import Action, AuditEntry, AuditQuery
 from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.records import ENGINE
 from agentcal_desktop.domain.states import MessageStatus, Status
-from agentcal_desktop.runner.protocol import APPROVE, APPROVE_FOR_PROJECT, APPROVE_FOR_TASK, REJECT
 from agentcal_desktop.services.tasks.messages import PERSON_AUTHOR
 from agentcal_desktop.store.tables import AgentRow, EventRow, TaskRow
 

@@ -4,11 +4,11 @@ from typing import Any
 
 from sqlmodel import Session, select
 
+from agentcal_desktop.domain.answers import APPROVE, REJECT
 from agentcal_desktop.domain.errors import Invalid
 from agentcal_desktop.domain.memory import MemoryKind, Origin
 from agentcal_desktop.domain.memory_text import say_the_same, was_stated, wording
 from agentcal_desktop.domain.states import ItemKind
-from agentcal_desktop.runner.protocol import APPROVE, REJECT
 from agentcal_desktop.services.features.memory.entries import Entries
 from agentcal_desktop.services.features.memory.inputs import ProposalInput
 from agentcal_desktop.services.features.memory.provenance import is_from_outside, own_words

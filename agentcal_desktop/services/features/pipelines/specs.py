@@ -4,9 +4,9 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from agentcal_desktop.domain.logs import Tool
 from agentcal_desktop.domain.states import Priority
 from agentcal_desktop.domain.task_graph import PlannedTask
-from agentcal_desktop.runner.protocol import Tool
 from agentcal_desktop.services.support.inputs import (
     ANY_CASE,
     MAX_DEPENDENCIES,

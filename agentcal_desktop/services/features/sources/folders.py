@@ -8,7 +8,7 @@ from pathlib import Path
 from agentcal_desktop.domain.errors import Invalid
 from agentcal_desktop.domain.records import Caller
 from agentcal_desktop.domain.sources import Scan
-from agentcal_desktop.runner.text import storable
+from agentcal_desktop.domain.text import storable
 from agentcal_desktop.services.features.sources.documents import is_notes_file, read_notes
 from agentcal_desktop.services.features.sources.notes import Notes
 from agentcal_desktop.store.database import Store

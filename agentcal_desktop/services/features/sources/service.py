@@ -25,7 +25,7 @@ from agentcal_desktop.domain.forges import RemoteAddress
 from agentcal_desktop.domain.records import ENGINE, PERSON, Caller, Task
 from agentcal_desktop.domain.sources import Scan, Source, SourceKind
 from agentcal_desktop.domain.states import ACTIVE, Status, TaskKind
-from agentcal_desktop.runner.text import storable
+from agentcal_desktop.domain.text import storable
 from agentcal_desktop.services.core import Core, Feature
 from agentcal_desktop.services.features.forges.client import ForgeClient
 from agentcal_desktop.services.features.forges.service import Forges

@@ -6,11 +6,11 @@ import re
 from sqlmodel import select
 
 from agentcal_desktop.domain.errors import Conflict, Refusal
+from agentcal_desktop.domain.logs import Kind
 from agentcal_desktop.domain.naming import workspace_name
 from agentcal_desktop.domain.phases import Trigger
 from agentcal_desktop.domain.records import Project
 from agentcal_desktop.domain.states import MessageStatus, Outcome, Phase, Status
-from agentcal_desktop.runner.protocol import Kind
 from agentcal_desktop.services.core import Core
 from agentcal_desktop.services.features.swarm import merging
 from agentcal_desktop.services.features.swarm.scripts import Script

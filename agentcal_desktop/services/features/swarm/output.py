@@ -9,10 +9,10 @@ from dataclasses import asdict, dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
 
+from agentcal_desktop.domain.logs import Kind
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import Status
 from agentcal_desktop.runner.files import write_atomic
-from agentcal_desktop.runner.protocol import Kind
 from agentcal_desktop.runner.text import clip, plain
 from agentcal_desktop.services.core import Core
 from agentcal_desktop.services.features.swarm import tmux

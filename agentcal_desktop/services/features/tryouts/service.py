@@ -11,11 +11,12 @@ from uuid import uuid4
 from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.domain.records import Project
 from agentcal_desktop.domain.sandbox import Need, TriedCommand, Tryout
+from agentcal_desktop.domain.text import storable
 from agentcal_desktop.runner.host import command_argv
 from agentcal_desktop.runner.processes import RUN_MARKER, end_processes
 from agentcal_desktop.runner.sandbox.policy import Policy
 from agentcal_desktop.runner.sandbox.variables import secret_names
-from agentcal_desktop.runner.text import Masker, plain, storable
+from agentcal_desktop.runner.text import Masker, plain
 from agentcal_desktop.services.checks.pool import CleanCheckout
 from agentcal_desktop.services.core import Feature
 from agentcal_desktop.services.git.checkouts.private_git import remove

@@ -1,0 +1,26 @@
+"""The kinds of line in a task's log, and of tool call."""
+
+from enum import StrEnum
+
+
+class Kind(StrEnum):
+    """Kinds of log line. Any line may carry a `level`; without one it is `info`."""
+
+    MESSAGE = "message"  # the agent speaks
+    TOOL = "tool"  # a tool call begins; has `tool`
+    OUTPUT = "output"  # a line printed by a tool call or a command
+    NOTE = "note"  # AgentCal speaks
+    # The agent waits for the person; has `id`. An approval has `key`, which names the like of it, and
+    # perhaps `needs`, which the project could allow; a question has `options`, which may be empty.
+    REQUEST = "request"
+    ANSWER = "answer"  # that wait is over, answered or withdrawn; has `id`
+    RECEIPT = "receipt"  # a redirect reached the agent; has `id`, and `text` is the redirect
+    PROPOSAL = "proposal"  # the agent suggests something; has `id`, `what` (task or memory) and `fields`
+
+
+class Tool(StrEnum):
+    READ = "read"
+    EDIT = "edit"
+    RUN = "run"
+    SEARCH = "search"
+    OTHER = "other"
