@@ -15,7 +15,7 @@ from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.language import translated
 
 if TYPE_CHECKING:
-    from agentcal_desktop.services.desktop.freedesktop import Notifications
+    from agentcal_desktop.views.shell.freedesktop import Notifications
 
 ENABLED_PREF = "notifications/desktop"
 _MOST_AT_ONCE = 3
@@ -48,7 +48,7 @@ class Notifier(QObject):
     def _desktop(self) -> "Notifications | None":
         if sys.platform != "linux":
             return None
-        from agentcal_desktop.services.desktop.freedesktop import Notifications
+        from agentcal_desktop.views.shell.freedesktop import Notifications
 
         desktop = Notifications()
         self._context.on_close(desktop.close)
