@@ -7,7 +7,7 @@ from PySide6.QtCore import QCoreApplication, QDate, QLocale, QTime
 
 from agentcal_desktop.domain.states import AgentStatus, ItemKind, Priority, Status, WaitReason
 from agentcal_desktop.views.language import translated
-from agentcal_desktop.views.projects.needs import request_text
+from agentcal_desktop.views.needs import request_text
 
 if TYPE_CHECKING:
     from agentcal_desktop.domain.records import InboxItem, Task

@@ -4,9 +4,9 @@ import shlex
 
 from PySide6.QtCore import Qt
 
-from agentcal_desktop.views.forms.agent import AgentForm
-from agentcal_desktop.views.forms.project import ProjectForm
-from agentcal_desktop.views.forms.task import TaskForm
+from agentcal_desktop.views.agents.form import AgentForm
+from agentcal_desktop.views.projects.form import ProjectForm
+from agentcal_desktop.views.task_form.form import TaskForm
 from tests.support.agents import SCRIPTED, script
 from tests.support.qt import button, buttons, choose, click, press, shown, submit, texts, type_into
 from tests.support.repos import git

@@ -24,7 +24,7 @@ from agentcal_desktop.domain.errors import NotFound
 from agentcal_desktop.domain.recurrence import Interval, parse_cron
 from agentcal_desktop.domain.sandbox import Blocked, Need, NeedKind
 from agentcal_desktop.views.language import apply_language, pattern_of, translated
-from agentcal_desktop.views.projects.needs import request_text
+from agentcal_desktop.views.needs import request_text
 from agentcal_desktop.views.sentences import CHECK_FAILURES, LIBRARY, RECURRENCES, SANDBOX_PARTS, SENTENCES
 from agentcal_desktop.views.shell.toasts import Toast
 

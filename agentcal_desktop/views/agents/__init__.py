@@ -1,1 +1,1 @@
-"""The agents, a card each."""
+"""The Agents page, with a card for each agent, and the agent form."""

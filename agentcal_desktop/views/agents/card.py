@@ -9,9 +9,9 @@ from agentcal_desktop.domain.records import Agent, Task
 from agentcal_desktop.domain.states import AgentStatus, Permissions
 from agentcal_desktop.views import words
 from agentcal_desktop.views.agents.account import Account, LimitNotice
+from agentcal_desktop.views.agents.form import AgentForm
 from agentcal_desktop.views.agents.task_line import TaskLine
 from agentcal_desktop.views.context import Context
-from agentcal_desktop.views.forms.agent import AgentForm
 from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.removal import remove_agent
 from agentcal_desktop.views.widgets.buttons import Button

@@ -11,8 +11,8 @@ from agentcal_desktop.domain.queries import TaskQuery
 from agentcal_desktop.domain.records import Agent, Task
 from agentcal_desktop.domain.states import Status
 from agentcal_desktop.views.agents.card import AgentCard
+from agentcal_desktop.views.agents.form import AgentForm
 from agentcal_desktop.views.context import Context
-from agentcal_desktop.views.forms.agent import AgentForm
 from agentcal_desktop.views.widgets.buttons import Button
 from agentcal_desktop.views.widgets.empty import EmptyState
 from agentcal_desktop.views.widgets.focus import tab_as_laid_out

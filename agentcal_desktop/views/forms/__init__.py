@@ -1,1 +1,1 @@
-"""Dialogs that create and edit tasks, projects and agents."""
+"""What all forms share, and the fields and small forms that several pages use."""

@@ -14,8 +14,8 @@ from agentcal_desktop.domain.states import ItemKind, Status
 from agentcal_desktop.services.engine import Engine
 from agentcal_desktop.views import task_state, words
 from agentcal_desktop.views.language import translated
+from agentcal_desktop.views.needs import need_text
 from agentcal_desktop.views.pipelines.files import file_name
-from agentcal_desktop.views.projects.needs import need_text
 
 MOST_UNSEEN = 200  # of each group; the next appear as these are seen
 

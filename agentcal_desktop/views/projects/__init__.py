@@ -1,1 +1,1 @@
-"""The parts of the project form, and the offer to try a project in the sandbox."""
+"""The project form with its tabs, and the offer to try a project in the sandbox."""

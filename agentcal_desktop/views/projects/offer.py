@@ -34,7 +34,7 @@ class TryoutOffer(QFrame):
             self.dismiss.setText(self.tr("Dismiss all") if len(self._waiting) > 1 else self.tr("Dismiss"))
 
     def _take(self) -> None:
-        from agentcal_desktop.views.forms.project import ProjectForm  # kept out of the first paint
+        from agentcal_desktop.views.projects.form import ProjectForm  # kept out of the first paint
 
         project = self._waiting[0]
         self._context.attempt(lambda: self._context.engine.projects.end_tryout_offer(project.id))

@@ -14,7 +14,7 @@ from agentcal_desktop.services.support.inputs import SandboxInput
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.form import Values
 from agentcal_desktop.views.language import translated
-from agentcal_desktop.views.projects.needs import ICONS, need_text
+from agentcal_desktop.views.needs import ICONS, need_text
 from agentcal_desktop.views.widgets.buttons import Button, IconButton
 from agentcal_desktop.views.widgets.focus import tab_as_laid_out
 from agentcal_desktop.views.widgets.inputs import Combo, LineInput

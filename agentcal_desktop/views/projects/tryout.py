@@ -13,8 +13,8 @@ from agentcal_desktop.domain.records import Project
 from agentcal_desktop.domain.sandbox import Need, NeedKind, Tryout
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.language import translated
+from agentcal_desktop.views.needs import need_text
 from agentcal_desktop.views.projects.commands import CommandRow, Commands
-from agentcal_desktop.views.projects.needs import need_text
 from agentcal_desktop.views.projects.sandbox import SandboxPage
 from agentcal_desktop.views.widgets.buttons import Button, Segmented, no_mnemonic
 from agentcal_desktop.views.widgets.focus import tab_as_laid_out

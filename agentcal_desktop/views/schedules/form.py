@@ -10,10 +10,10 @@ from agentcal_desktop.domain.schedules import Schedule
 from agentcal_desktop.services.features.schedules.inputs import ScheduleInput
 from agentcal_desktop.views.calendar.captions import short_title
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.forms.channel import ChannelForm
 from agentcal_desktop.views.forms.form import Form, Values, captioned, side_by_side
 from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.schedules.when import WhenPicker
-from agentcal_desktop.views.settings.notifications_form import ChannelForm
 from agentcal_desktop.views.widgets.buttons import Button, no_mnemonic
 from agentcal_desktop.views.widgets.inputs import Combo, LineInput, NumberInput, TextInput
 from agentcal_desktop.views.widgets.labels import plain_tooltip

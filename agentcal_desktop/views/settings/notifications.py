@@ -9,8 +9,8 @@ from agentcal_desktop.services.features.notify.inputs import ChannelInput
 from agentcal_desktop.views import words
 from agentcal_desktop.views.calendar.captions import short_title
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.forms.channel import ChannelForm, topic_names
 from agentcal_desktop.views.removal import confirm_removal
-from agentcal_desktop.views.settings.notifications_form import ChannelForm, topic_names
 from agentcal_desktop.views.widgets.buttons import Button, IconButton
 from agentcal_desktop.views.widgets.focus import tab_as_laid_out
 from agentcal_desktop.views.widgets.labels import ElidedLabel, Hairline, Label

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 from agentcal_desktop.domain.records import Project
 from agentcal_desktop.services.support.inputs import ProjectInput
 from agentcal_desktop.views.context import Context
-from agentcal_desktop.views.forms.project import ProjectForm
+from agentcal_desktop.views.projects.form import ProjectForm
 from agentcal_desktop.views.removal import remove_project
 from agentcal_desktop.views.swarm.project_line import SwarmLine
 from agentcal_desktop.views.widgets.buttons import Button, IconButton

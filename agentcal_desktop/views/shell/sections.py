@@ -155,12 +155,12 @@ class AgentSection(Section):
 
 # The forms are imported when they are opened, to keep them out of the first paint.
 def _project_form(context: Context, parent: QWidget, project: "Project | None" = None) -> None:
-    from agentcal_desktop.views.forms.project import ProjectForm
+    from agentcal_desktop.views.projects.form import ProjectForm
 
     ProjectForm(context, parent, project).open()
 
 
 def _agent_form(context: Context, parent: QWidget, agent: "Agent | None" = None) -> None:
-    from agentcal_desktop.views.forms.agent import AgentForm
+    from agentcal_desktop.views.agents.form import AgentForm
 
     AgentForm(context, parent, agent).open()

@@ -283,12 +283,12 @@ class MainWindow(QFrame):
         self.stage.slide_panel(opened=task_id is not None)
 
     def _new_task(self, prefill: dict[str, Any]) -> None:
-        from agentcal_desktop.views.forms.task import TaskForm
+        from agentcal_desktop.views.task_form.form import TaskForm
 
         TaskForm(self.context, self, prefill=prefill).open()
 
     def _edit_task(self, task_id: str) -> None:
-        from agentcal_desktop.views.forms.task import TaskForm
+        from agentcal_desktop.views.task_form.form import TaskForm
 
         if task := self.context.attempt(lambda: self.context.engine.tasks.get(task_id)):
             TaskForm(self.context, self, task).open()

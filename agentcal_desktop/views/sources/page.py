@@ -6,8 +6,8 @@ from agentcal_desktop.domain.records import Event, Project
 from agentcal_desktop.domain.sources import Source
 from agentcal_desktop.models.refresher import Refresher
 from agentcal_desktop.views.context import Context
-from agentcal_desktop.views.forms.project import ProjectForm
 from agentcal_desktop.views.page_header import PageHeader
+from agentcal_desktop.views.projects.form import ProjectForm
 from agentcal_desktop.views.sources.card import SourceCard
 from agentcal_desktop.views.sources.form import SourceForm
 from agentcal_desktop.views.sources.hours_form import HoursForm, clock_times

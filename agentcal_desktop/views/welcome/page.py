@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QFrame, QWidget
 from agentcal_desktop.domain.records import Agent
 from agentcal_desktop.domain.states import AgentStatus
 from agentcal_desktop.views.agent_health import CheckAgain
+from agentcal_desktop.views.agents.form import AgentForm
 from agentcal_desktop.views.context import Context
-from agentcal_desktop.views.forms.agent import AgentForm
-from agentcal_desktop.views.forms.project import ProjectForm
 from agentcal_desktop.views.language import translated
+from agentcal_desktop.views.projects.form import ProjectForm
 from agentcal_desktop.views.theme import Theme
 from agentcal_desktop.views.widgets.buttons import Button
 from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, Label, Pill, restyle

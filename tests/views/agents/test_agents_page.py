@@ -1,7 +1,7 @@
 import sys
 from datetime import UTC, datetime, timedelta
 
-from agentcal_desktop.views.forms.agent import AgentForm
+from agentcal_desktop.views.agents.form import AgentForm
 from agentcal_desktop.views.widgets.dialogs import Question
 from agentcal_desktop.views.words import moment_text
 from tests.support.agents import add_task, limit_agent, scripted_agent

@@ -3,7 +3,7 @@ import shlex
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QLineEdit
 
-from agentcal_desktop.views.forms.project import ProjectForm
+from agentcal_desktop.views.projects.form import ProjectForm
 from agentcal_desktop.views.settings.git_hosts import GitHosts, HostForm
 from agentcal_desktop.views.settings.nights import AmountRow
 from agentcal_desktop.views.settings.storage import Storage

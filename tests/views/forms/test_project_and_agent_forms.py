@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QLineEdit
 
 from agentcal_desktop.services.support.inputs import AgentInput, ProjectInput
-from agentcal_desktop.views.forms.agent import AgentForm
-from agentcal_desktop.views.forms.project import ProjectForm
+from agentcal_desktop.views.agents.form import AgentForm
+from agentcal_desktop.views.projects.form import ProjectForm
 from tests.support.qt import button, choose, click, pick_from_menu, press, shown, submit, type_into
 from tests.support.waiting import until
 

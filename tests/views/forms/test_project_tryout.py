@@ -11,8 +11,8 @@ from agentcal_desktop.domain.sandbox import Blocked, Need, NeedKind, Sandbox
 from agentcal_desktop.services.sandbox.asking import ask
 from agentcal_desktop.services.support.inputs import ProjectInput
 from agentcal_desktop.store.tables import ProjectRow
-from agentcal_desktop.views.forms.project import ProjectForm
 from agentcal_desktop.views.inbox.page import InboxPage
+from agentcal_desktop.views.projects.form import ProjectForm
 from agentcal_desktop.views.settings.projects import Projects
 from agentcal_desktop.views.widgets.labels import Pill
 from tests.support.pages import showing

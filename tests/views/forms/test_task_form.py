@@ -6,7 +6,7 @@ from PySide6.QtTest import QTest
 
 from agentcal_desktop.domain.queries import TaskQuery
 from agentcal_desktop.services.support.inputs import ProjectInput, TaskInput
-from agentcal_desktop.views.forms.task import TaskForm
+from agentcal_desktop.views.task_form.form import TaskForm
 from agentcal_desktop.views.widgets.dialogs import Question
 from tests.support.agents import scripted_agent
 from tests.support.qt import button, choose, click, compose, press, shown, submit, texts, type_into, visible

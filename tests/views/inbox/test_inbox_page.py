@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication
 
 from agentcal_desktop.domain.queries import TaskQuery
 from agentcal_desktop.services.inbox import digest
-from agentcal_desktop.views.forms.task import TaskForm
+from agentcal_desktop.views.task_form.form import TaskForm
 from tests.support.agents import add_project, scripted_agent
 from tests.support.inbox import answers, ask, click_when_shown, ended_task, start_pipeline
 from tests.support.panel import set_columns

@@ -1,13 +1,13 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox
 
-from agentcal_desktop.views.forms.task import TaskForm
 from agentcal_desktop.views.memory.card import EntryCard
 from agentcal_desktop.views.memory.form import EntryForm
 from agentcal_desktop.views.memory.page import MemoryPage
 from agentcal_desktop.views.settings.memory import MemorySettings
 from agentcal_desktop.views.skills.install import InstallForm
 from agentcal_desktop.views.skills.library import SkillCard
+from agentcal_desktop.views.task_form.form import TaskForm
 from agentcal_desktop.views.task_panel.panel import TaskPanel
 from agentcal_desktop.views.task_panel.pickers import Popover
 from agentcal_desktop.views.widgets.dialogs import Question

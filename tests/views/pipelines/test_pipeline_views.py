@@ -4,11 +4,11 @@ from PySide6.QtGui import QDesktopServices
 
 from agentcal_desktop.views.calendar.outlook import OutlookLine
 from agentcal_desktop.views.calendar.time_grid import TimeGrid
-from agentcal_desktop.views.forms.task import TaskForm
 from agentcal_desktop.views.inbox.page import InboxPage
 from agentcal_desktop.views.pipelines.files import FilePreview
 from agentcal_desktop.views.pipelines.library import LibraryDialog
 from agentcal_desktop.views.pipelines.plan_editor import PlanEditor, plan_of
+from agentcal_desktop.views.task_form.form import TaskForm
 from agentcal_desktop.views.widgets.dialogs import Question
 from agentcal_desktop.views.widgets.labels import Pill
 from tests.support.agents import add_project, scripted_agent

@@ -1,8 +1,8 @@
 import pytest
 from PySide6.QtCore import Qt
 
+from agentcal_desktop.views.forms.channel import ChannelForm
 from agentcal_desktop.views.settings.notifications import Notifications
-from agentcal_desktop.views.settings.notifications_form import ChannelForm
 from agentcal_desktop.views.widgets.dialogs import Question
 from tests.support.chat_service import DISCORD, SECRET, chat_service
 from tests.support.pages import Heard, showing

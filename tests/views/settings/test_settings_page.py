@@ -2,8 +2,8 @@ import pytest
 from PySide6.QtCore import Qt
 
 from agentcal_desktop.services.support.inputs import ConfigInput
-from agentcal_desktop.views.forms.project import ProjectForm
 from agentcal_desktop.views.language import apply_language
+from agentcal_desktop.views.projects.form import ProjectForm
 from agentcal_desktop.views.settings.page import SettingsPage
 from agentcal_desktop.views.settings.rows import ConfigRow
 from agentcal_desktop.views.widgets.dialogs import Question

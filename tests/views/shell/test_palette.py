@@ -1,8 +1,8 @@
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
-from agentcal_desktop.views.forms.task import TaskForm
 from agentcal_desktop.views.shell.shortcuts import ShortcutSheet
+from agentcal_desktop.views.task_form.form import TaskForm
 from tests.support.agents import add_task
 from tests.support.qt import button, click, compose, press, shown, texts, type_into
 

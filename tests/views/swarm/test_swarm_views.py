@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QWidget
 
 from agentcal_desktop.services.features.swarm.templates import PRESETS
 from agentcal_desktop.services.support.inputs import ConfigInput, ProjectInput, TaskInput
-from agentcal_desktop.views.forms.project import ProjectForm
+from agentcal_desktop.views.projects.form import ProjectForm
 from agentcal_desktop.views.swarm.form import SwarmForm
 from agentcal_desktop.views.swarm.project_line import OutputDialog, SwarmLine
 from agentcal_desktop.views.task_panel.panel import TaskPanel

@@ -2,9 +2,9 @@ import pytest
 
 from agentcal_desktop.services.support.inputs import AgentInput, TaskInput
 from agentcal_desktop.views.calendar.page import CalendarPage
-from agentcal_desktop.views.forms.project import ProjectForm
-from agentcal_desktop.views.forms.task import TaskForm
+from agentcal_desktop.views.projects.form import ProjectForm
 from agentcal_desktop.views.shell.window import MainWindow
+from agentcal_desktop.views.task_form.form import TaskForm
 from agentcal_desktop.views.welcome.page import WelcomePage
 from tests.support.agents import scripted_agent
 from tests.support.qt import button, click, shown, submit, texts, type_into

@@ -8,12 +8,12 @@ from agentcal_desktop.domain.states import AgentStatus, Priority, Status
 from agentcal_desktop.services.features.pipelines.specs import PipelineInput
 from agentcal_desktop.services.support.inputs import TaskInput
 from agentcal_desktop.views.context import Context
-from agentcal_desktop.views.forms.dependencies import DependencyPicker
 from agentcal_desktop.views.forms.form import Form, Values, captioned, side_by_side
 from agentcal_desktop.views.forms.start import StartPicker
 from agentcal_desktop.views.forms.task_limits import LONGEST_MIN, TaskLimits, has_limits
 from agentcal_desktop.views.pipelines.library import TemplateChoice
 from agentcal_desktop.views.skills.choice import SkillChoice
+from agentcal_desktop.views.task_form.dependencies import DependencyPicker
 from agentcal_desktop.views.widgets.buttons import Button
 from agentcal_desktop.views.widgets.inputs import Combo, LineInput, NumberInput, TextInput
 from agentcal_desktop.views.widgets.layouts import boxed, row

@@ -1,0 +1,1 @@
+"""The form for a new task, and for editing one."""
