@@ -30,6 +30,14 @@ LANDING_MARKS = {
     Landing.REVERTED: ("archived", "undo-2"),
     Landing.DISCARDED: ("archived", "trash-2"),
 }
+# The tone and the icon of a review or of CI.
+VERDICTS = {
+    "pending": ("queued", "clock"),
+    "passing": ("running", "check"),
+    "approved": ("running", "check"),
+    "failing": ("failed", "x"),
+    "rejected": ("failed", "x"),
+}
 BLOCKED = (Landing.CONFLICT, Landing.CHECK_FAILED)
 
 _AFTER_THE_CHECK = (Phase.REVIEW, Phase.GATE, Phase.DELIVER)

@@ -12,6 +12,8 @@ from agentcal_desktop.views.needs import request_text
 if TYPE_CHECKING:
     from agentcal_desktop.domain.records import InboxItem, Task
 
+_LONGEST_TITLE = 60
+
 
 def priority_name(priority: Priority) -> str:
     return {
@@ -164,3 +166,20 @@ def cost_text(cost_usd: float | None) -> str:
     if cost_usd is None:
         return QCoreApplication.translate("Words", "cost unknown")
     return "$" + QLocale().toString(float(cost_usd), "f", 3 if 0 < cost_usd < 0.01 else 2)
+
+
+def usage_text(tokens: int | None, cost_usd: float | None) -> str:
+    """Empty if nothing is known."""
+    if tokens is None:
+        return "" if cost_usd is None else cost_text(cost_usd)
+    return f"{tokens_text(tokens)} · {cost_text(cost_usd)}"
+
+
+def short_title(title: str) -> str:
+    """A title that fits in a menu or a toast."""
+    line = " ".join(title.split())
+    return line if len(line) <= _LONGEST_TITLE else line[: _LONGEST_TITLE - 1] + "…"
+
+
+def date_text(day: date, pattern: str) -> str:
+    return QLocale().toString(QDate(day.year, day.month, day.day), pattern)

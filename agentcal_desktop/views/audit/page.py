@@ -14,9 +14,9 @@ from agentcal_desktop.models.refresher import Refresher
 from agentcal_desktop.views.audit.model import DETAIL, TASK, WHAT, WHEN, WHO, AuditModel, action_names
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.page_header import PageHeader
-from agentcal_desktop.views.task_panel.parts import PlainText
 from agentcal_desktop.views.widgets.buttons import Button
 from agentcal_desktop.views.widgets.empty import EmptyState
+from agentcal_desktop.views.widgets.growing import PlainText
 from agentcal_desktop.views.widgets.inputs import Combo, SearchInput
 from agentcal_desktop.views.widgets.labels import ElidedLabel
 from agentcal_desktop.views.widgets.layouts import STRETCH, column, row

@@ -18,8 +18,8 @@ from agentcal_desktop.views.calendar.typesetting import SEPARATOR
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.pipelines.progress import progress_text
+from agentcal_desktop.views.words import short_title
 
-_LONGEST_TITLE = 60
 _PASSING_REASONS = (WaitReason.SCHEDULED, WaitReason.DEPENDENCY, WaitReason.BACKOFF)
 _ON_ITS_WAY = (Footing.RUNNING, Footing.PINNED, Footing.FORECAST)
 
@@ -29,12 +29,6 @@ class Caption:
     tone: str
     icon: str
     note: str
-
-
-def short_title(title: str) -> str:
-    """A title that fits in a menu or a toast."""
-    line = " ".join(title.split())
-    return line if len(line) <= _LONGEST_TITLE else line[: _LONGEST_TITLE - 1] + "…"
 
 
 def mark_of(block: Block) -> tuple[str, str]:

@@ -10,9 +10,8 @@ from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import Status
 from agentcal_desktop.services.support.inputs import TaskInput
-from agentcal_desktop.views.calendar.captions import short_title
 from agentcal_desktop.views.context import Context
-from agentcal_desktop.views.words import duration_text, moment_text
+from agentcal_desktop.views.words import duration_text, moment_text, short_title
 
 
 class Edits(QObject):

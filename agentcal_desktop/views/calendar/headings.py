@@ -8,9 +8,9 @@ from PySide6.QtGui import QFont, QFontMetricsF, QHelpEvent, QMouseEvent, QPainte
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from agentcal_desktop.domain.states import AgentStatus
-from agentcal_desktop.views.calendar.period import date_text
 from agentcal_desktop.views.theme import Theme
 from agentcal_desktop.views.widgets.labels import plain_tooltip
+from agentcal_desktop.views.words import date_text
 
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _GAP = 7

@@ -10,12 +10,12 @@ from PySide6.QtWidgets import QWidget
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import Status
 from agentcal_desktop.models.calendar_blocks import Block
-from agentcal_desktop.views.calendar.captions import mark_of, short_title
+from agentcal_desktop.views.calendar.captions import mark_of
 from agentcal_desktop.views.calendar.edits import Edits
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.schedules.links import open_schedule
 from agentcal_desktop.views.widgets.menus import Menu
-from agentcal_desktop.views.words import clock_text, moment_text
+from agentcal_desktop.views.words import clock_text, moment_text, short_title
 
 LONGEST_LIST = 15
 

@@ -11,8 +11,8 @@ from agentcal_desktop.views.calendar.board import Board
 from agentcal_desktop.views.calendar.captions import Captions
 from agentcal_desktop.views.calendar.cell import Cell, Overflow, Tile, rank
 from agentcal_desktop.views.calendar.headings import Heading, paint_day_number
-from agentcal_desktop.views.calendar.period import date_text
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.words import date_text
 
 NUMBER_HEIGHT = 28
 CHIP_HEIGHT, CHIP_PITCH = 18, 20

@@ -4,19 +4,16 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from enum import StrEnum
 
-from PySide6.QtCore import QCoreApplication, QDate, QLocale
+from PySide6.QtCore import QCoreApplication, QLocale
 
 from agentcal_desktop.domain.days import month_grid, week_of
+from agentcal_desktop.views.words import date_text
 
 
 class Mode(StrEnum):
     DAY = "day"
     WEEK = "week"
     MONTH = "month"
-
-
-def date_text(day: date, pattern: str) -> str:
-    return QLocale().toString(QDate(day.year, day.month, day.day), pattern)
 
 
 def day_name(day: date) -> str:

@@ -16,9 +16,8 @@ from agentcal_desktop.views.calendar.captions import Captions, agentless_name
 from agentcal_desktop.views.calendar.cell import Cell, Overflow, Tile, rank
 from agentcal_desktop.views.calendar.headings import Heading
 from agentcal_desktop.views.calendar.pauses import Shades
-from agentcal_desktop.views.calendar.period import date_text
 from agentcal_desktop.views.context import Context
-from agentcal_desktop.views.words import agent_status_name, clock_format
+from agentcal_desktop.views.words import agent_status_name, clock_format, date_text
 
 MIN_HEIGHT = 16  # one line of text, which is a quarter of an hour at the usual zoom
 USUAL_HOUR, SHORTEST_HOUR, TALLEST_HOUR = 64, 24, 960

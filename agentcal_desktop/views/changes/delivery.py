@@ -24,11 +24,12 @@ from agentcal_desktop.views.changes.tab import has_own_work
 from agentcal_desktop.views.changes.watching import RepositoryWatch
 from agentcal_desktop.views.changes.wording import ci_name, counts_text, left_out_text, titles_text
 from agentcal_desktop.views.context import Context
-from agentcal_desktop.views.task_panel.parts import VALUE_INSET, Value
-from agentcal_desktop.views.task_panel.properties import VERDICTS, web_address
+from agentcal_desktop.views.task_state import VERDICTS
+from agentcal_desktop.views.web_address import web_address
 from agentcal_desktop.views.widgets.buttons import Button, IconButton
 from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, Pill, restyle
 from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, column, row
+from agentcal_desktop.views.widgets.value import VALUE_INSET, Value
 
 
 class DeliveryCard(QFrame):

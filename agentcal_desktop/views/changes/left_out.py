@@ -12,10 +12,10 @@ from agentcal_desktop.models.diff_lines import ROOT, Index
 from agentcal_desktop.views.changes.file_list import FILE_HEIGHT, BareTable
 from agentcal_desktop.views.changes.wording import left_out_reason, left_out_text
 from agentcal_desktop.views.context import Context
-from agentcal_desktop.views.task_panel.parts import Value
 from agentcal_desktop.views.widgets.buttons import ENTER_KEYS, IconButton
 from agentcal_desktop.views.widgets.labels import ElidedLabel, plain_tooltip
 from agentcal_desktop.views.widgets.layouts import STRETCH, column, row
+from agentcal_desktop.views.widgets.value import Value
 
 _REVEAL_WIDTH = 26
 

@@ -12,11 +12,12 @@ from agentcal_desktop.models.diff_lines import DiffLines
 from agentcal_desktop.views.changes.file_list import BareTable
 from agentcal_desktop.views.changes.line_delegate import LINE_HEIGHT, LineDelegate
 from agentcal_desktop.views.changes.notes import DraftCard, FindingCard
+from agentcal_desktop.views.clipboard import copy_text
 from agentcal_desktop.views.context import Context
-from agentcal_desktop.views.task_panel.parts import copy_text, keep_scroll_room
 from agentcal_desktop.views.widgets.buttons import ENTER_KEYS
 from agentcal_desktop.views.widgets.layouts import boxed, column
 from agentcal_desktop.views.widgets.menus import Menu
+from agentcal_desktop.views.widgets.scrolling import keep_scroll_room
 
 _WIDEST_NOTE = 720
 _FILE_STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_P: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_N: 1}

@@ -12,11 +12,11 @@ from agentcal_desktop.domain.records import Project, Task
 from agentcal_desktop.services.features.landing.inputs import MergeAllInput
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.language import translated
-from agentcal_desktop.views.task_panel.parts import SnugScroll
 from agentcal_desktop.views.task_state import checks_text, icon_of, tone_of
 from agentcal_desktop.views.widgets.dialogs import Question
 from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, Label
 from agentcal_desktop.views.widgets.layouts import STRETCH, column, row
+from agentcal_desktop.views.widgets.scrolling import SnugScroll
 
 _WIDTH, _TALLEST_LIST = 520, 320
 

@@ -8,8 +8,8 @@ from agentcal_desktop.models.diff_drafts import Draft, Drafts
 from agentcal_desktop.models.diff_files import Remark
 from agentcal_desktop.views.changes.wording import reviewer_name, severity_look
 from agentcal_desktop.views.context import Context
-from agentcal_desktop.views.task_panel.parts import GrowingInput
 from agentcal_desktop.views.widgets.buttons import IconButton
+from agentcal_desktop.views.widgets.growing import GrowingInput
 from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, Label, Pill
 from agentcal_desktop.views.widgets.layouts import STRETCH, column, row
 

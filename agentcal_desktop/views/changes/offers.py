@@ -11,9 +11,9 @@ from agentcal_desktop.domain.landing import Carried, Landing
 from agentcal_desktop.domain.records import Project, Task
 from agentcal_desktop.domain.states import Status
 from agentcal_desktop.views import words
-from agentcal_desktop.views.calendar.captions import short_title
 from agentcal_desktop.views.changes.requests import Refused, Request
 from agentcal_desktop.views.task_state import BLOCKED, LANDING_MARKS
+from agentcal_desktop.views.words import short_title
 
 
 class Offer(Flag):

@@ -6,8 +6,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QWidget
 
 from agentcal_desktop.views.language import translated
-from agentcal_desktop.views.task_panel.parts import PlainText
 from agentcal_desktop.views.theme import Theme
+from agentcal_desktop.views.widgets.growing import PlainText
 from agentcal_desktop.views.widgets.layouts import column, row
 
 

@@ -16,12 +16,12 @@ from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import Status
 from agentcal_desktop.services.features.landing.inputs import RevertInput
 from agentcal_desktop.services.features.pull_requests.vetting import FailsMerged
-from agentcal_desktop.views.calendar.captions import short_title
 from agentcal_desktop.views.changes.wording import titles_text
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.task_state import BLOCKED
 from agentcal_desktop.views.widgets.dialogs import confirm
+from agentcal_desktop.views.words import short_title
 
 
 class Request(Enum):

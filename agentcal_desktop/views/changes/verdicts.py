@@ -7,12 +7,12 @@ from PySide6.QtWidgets import QBoxLayout, QFrame
 
 from agentcal_desktop.domain.records import Finding, Verdict
 from agentcal_desktop.views.changes.wording import reviewer_name, severity_look
-from agentcal_desktop.views.task_panel.parts import Value
-from agentcal_desktop.views.task_panel.properties import VERDICTS
-from agentcal_desktop.views.task_panel.record_list import RecordList
+from agentcal_desktop.views.record_list import RecordList
+from agentcal_desktop.views.task_state import VERDICTS
 from agentcal_desktop.views.widgets.buttons import Button, IconButton
 from agentcal_desktop.views.widgets.labels import ElidedLabel, Label, Pill
 from agentcal_desktop.views.widgets.layouts import STRETCH, column, row
+from agentcal_desktop.views.widgets.value import Value
 
 _LONGEST_TEXT = 4000
 _FINDINGS_AT_A_TIME = 15
@@ -25,7 +25,7 @@ class VerdictCard(QFrame):
 class Verdicts(RecordList[tuple[Verdict, bool]]):
     place_chosen = Signal(str, object)  # a file as the reviewer named it, and a line or None
 
-    def read(self, task_id: str) -> list[tuple[Verdict, bool]]:
+    async def read(self, task_id: str) -> list[tuple[Verdict, bool]]:
         engine = self.context.engine
         heads = [task.head_commit for task in engine.tasks.many([task_id])]
         return [(verdict, verdict.commit in heads) for verdict in reversed(engine.reviews.verdicts(task_id))]

@@ -6,8 +6,8 @@ from agentcal_desktop.domain.diffs import Diff, FileDiff
 from agentcal_desktop.domain.landing import LeftOutReason
 from agentcal_desktop.domain.records import Verdict
 from agentcal_desktop.views import words
-from agentcal_desktop.views.calendar.captions import short_title
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.words import short_title
 
 
 def added_text(count: int) -> str:

@@ -9,7 +9,6 @@ from agentcal_desktop.models.graph import cycle_through, graph_tasks
 from agentcal_desktop.models.refresher import Refresher
 from agentcal_desktop.services.support.inputs import TaskInput
 from agentcal_desktop.views import task_state, words
-from agentcal_desktop.views.calendar.captions import short_title
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.graph.canvas import GraphCanvas
 from agentcal_desktop.views.graph.drawing import Node
@@ -17,6 +16,7 @@ from agentcal_desktop.views.page_header import PageHeader
 from agentcal_desktop.views.widgets.buttons import Button, IconButton, Segmented
 from agentcal_desktop.views.widgets.empty import EmptyState
 from agentcal_desktop.views.widgets.layouts import column
+from agentcal_desktop.views.words import short_title
 
 _LONGEST_PATH_SHOWN = 8
 

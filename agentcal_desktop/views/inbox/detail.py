@@ -16,13 +16,13 @@ from agentcal_desktop.views.editor.editor import MarkdownEditor
 from agentcal_desktop.views.inbox.entries import Entry, Group
 from agentcal_desktop.views.pipelines.files import FilePreview
 from agentcal_desktop.views.task_panel.notices import Notice
-from agentcal_desktop.views.task_panel.properties import usage_text
 from agentcal_desktop.views.task_panel.request import RequestCard, option_name
 from agentcal_desktop.views.task_state import checks_text
 from agentcal_desktop.views.widgets.buttons import Button
 from agentcal_desktop.views.widgets.focus import tab_as_laid_out
 from agentcal_desktop.views.widgets.labels import ElidedLabel, Label, Pill
 from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, clear, column, row, scrolled
+from agentcal_desktop.views.words import usage_text
 
 _MOST_NAMED = 8
 _BATCH = 100

@@ -10,12 +10,12 @@ from agentcal_desktop.services.features.memory.inputs import MemoryChange
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.memory.form import EntryForm
 from agentcal_desktop.views.memory.words import kind_name, origin_name
-from agentcal_desktop.views.task_panel.parts import Value
 from agentcal_desktop.views.widgets.buttons import IconButton
 from agentcal_desktop.views.widgets.dialogs import confirm
 from agentcal_desktop.views.widgets.labels import ElidedLabel, Label, restyle
 from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, column, row
 from agentcal_desktop.views.widgets.switch import Switch
+from agentcal_desktop.views.widgets.value import Value
 from agentcal_desktop.views.words import moment_text
 
 _MOST_LINES, _MOST_CHARACTERS = 4, 400

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QBoxLayout, QFrame
 from agentcal_desktop.domain.memory import MemoryUse
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.memory.words import kind_name
+from agentcal_desktop.views.record_list import RecordList
 from agentcal_desktop.views.task_panel.activity import Activity
-from agentcal_desktop.views.task_panel.record_list import RecordList
 from agentcal_desktop.views.widgets.labels import Label
 from agentcal_desktop.views.widgets.layouts import column, row
 
@@ -30,7 +30,7 @@ class UsedMemory(RecordList[MemoryUse]):
         self._activity.offer_tab(self, bool(task_id and self.context.engine.memory.was_used(task_id)))
         super().show_task(task_id)
 
-    def read(self, task_id: str) -> list[MemoryUse]:
+    async def read(self, task_id: str) -> list[MemoryUse]:
         return self.context.engine.memory.used(task_id)
 
     def draw(self, record: MemoryUse) -> QBoxLayout:

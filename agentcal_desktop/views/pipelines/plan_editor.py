@@ -15,7 +15,6 @@ from agentcal_desktop.domain.records import InboxItem
 from agentcal_desktop.domain.task_graph import PlannedTask, without_collisions
 from agentcal_desktop.services.features.pipelines.specs import PlanInput
 from agentcal_desktop.views import words
-from agentcal_desktop.views.calendar.captions import short_title
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.form import captioned
 from agentcal_desktop.views.graph.arrows import draw_arrow
@@ -26,6 +25,7 @@ from agentcal_desktop.views.widgets.dialogs import Dialog
 from agentcal_desktop.views.widgets.inputs import LineInput, NumberInput, TextInput
 from agentcal_desktop.views.widgets.labels import ElidedLabel, Label
 from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, column, row
+from agentcal_desktop.views.words import short_title
 
 _PAUSE_MS = 500
 

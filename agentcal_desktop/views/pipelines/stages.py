@@ -15,13 +15,13 @@ from agentcal_desktop.views import task_state, words
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.pipelines.files import file_name, show_files
 from agentcal_desktop.views.pipelines.progress import progress_text
-from agentcal_desktop.views.task_panel.parts import VALUE_INSET, Value
-from agentcal_desktop.views.task_panel.record_list import RecordList
+from agentcal_desktop.views.record_list import RecordList
 from agentcal_desktop.views.theme import Theme
 from agentcal_desktop.views.widgets.buttons import Button, IconButton
 from agentcal_desktop.views.widgets.dialogs import confirm
 from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, Label
 from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, column, row
+from agentcal_desktop.views.widgets.value import VALUE_INSET, Value
 
 _MOST_FILES = 3
 _LONGEST_NOTE = 2000
@@ -87,7 +87,7 @@ class Stages(RecordList[Step | Note]):
         top.setStretch(0, 1)
         self.frame.insertWidget(0, boxed(top))
 
-    def read(self, task_id: str) -> list[Step | Note]:
+    async def read(self, task_id: str) -> list[Step | Note]:
         try:
             self._pipeline = pipeline = self.context.engine.pipelines.get(task_id)
         except NotFound:

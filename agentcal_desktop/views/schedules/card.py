@@ -6,7 +6,6 @@ from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.schedules import FiringKind, Schedule
 from agentcal_desktop.services.features.schedules.inputs import ScheduleInput
 from agentcal_desktop.views import task_state, words
-from agentcal_desktop.views.calendar.captions import short_title
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.schedules.form import ScheduleForm
@@ -16,6 +15,7 @@ from agentcal_desktop.views.widgets.dialogs import confirm
 from agentcal_desktop.views.widgets.labels import ElidedLabel, Label, Pill
 from agentcal_desktop.views.widgets.layouts import column, row
 from agentcal_desktop.views.widgets.switch import Switch
+from agentcal_desktop.views.words import short_title
 
 
 class ScheduleCard(QFrame):

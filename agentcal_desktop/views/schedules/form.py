@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QCheckBox, QSizePolicy, QWidget
 from agentcal_desktop.domain.errors import Invalid
 from agentcal_desktop.domain.schedules import Schedule
 from agentcal_desktop.services.features.schedules.inputs import ScheduleInput
-from agentcal_desktop.views.calendar.captions import short_title
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.channel import ChannelForm
 from agentcal_desktop.views.forms.form import Form, Values, captioned, side_by_side
@@ -19,6 +18,7 @@ from agentcal_desktop.views.widgets.inputs import Combo, LineInput, NumberInput,
 from agentcal_desktop.views.widgets.labels import plain_tooltip
 from agentcal_desktop.views.widgets.layouts import STRETCH, row
 from agentcal_desktop.views.widgets.menus import Menu
+from agentcal_desktop.views.words import short_title
 
 
 class TargetPicker(Button):

@@ -9,8 +9,8 @@ from agentcal_desktop.domain.errors import NotFound
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.schedules.links import open_schedule
-from agentcal_desktop.views.task_panel.parts import Value
 from agentcal_desktop.views.widgets.layouts import STRETCH, row
+from agentcal_desktop.views.widgets.value import Value
 
 if TYPE_CHECKING:
     from agentcal_desktop.views.task_panel.properties import Properties

@@ -7,7 +7,6 @@ from agentcal_desktop.domain.notifications import Channel
 from agentcal_desktop.domain.records import Event
 from agentcal_desktop.services.features.notify.inputs import ChannelInput
 from agentcal_desktop.views import words
-from agentcal_desktop.views.calendar.captions import short_title
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.channel import ChannelForm, topic_names
 from agentcal_desktop.views.removal import confirm_removal
@@ -16,6 +15,7 @@ from agentcal_desktop.views.widgets.focus import tab_as_laid_out
 from agentcal_desktop.views.widgets.labels import ElidedLabel, Hairline, Label
 from agentcal_desktop.views.widgets.layouts import STRETCH, column, row
 from agentcal_desktop.views.widgets.switch import Switch
+from agentcal_desktop.views.words import short_title
 
 
 class ChannelLine(QWidget):

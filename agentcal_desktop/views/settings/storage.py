@@ -11,10 +11,10 @@ from shiboken6 import isValid
 
 from agentcal_desktop.domain.upkeep import Backup, DiskUse
 from agentcal_desktop.views import words
+from agentcal_desktop.views.clipboard import copy_text
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.settings.nights import AmountRow
 from agentcal_desktop.views.settings.rows import SettingRow, subheading
-from agentcal_desktop.views.task_panel.parts import copy_text
 from agentcal_desktop.views.theme import Theme
 from agentcal_desktop.views.widgets.amount import AmountInput
 from agentcal_desktop.views.widgets.buttons import Button

@@ -7,12 +7,12 @@ from PySide6.QtWidgets import QCheckBox, QLayout, QWidget
 
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import TaskKind
+from agentcal_desktop.services.backend.tasks import TaskInput
 from agentcal_desktop.views.context import Context
-from agentcal_desktop.views.task_panel.edits import change
-from agentcal_desktop.views.task_panel.parts import Value
-from agentcal_desktop.views.task_panel.pickers import Popover
 from agentcal_desktop.views.widgets.buttons import Button, Segmented, no_mnemonic
 from agentcal_desktop.views.widgets.layouts import STRETCH, column, row, scrolled
+from agentcal_desktop.views.widgets.popover import Popover
+from agentcal_desktop.views.widgets.value import Value
 
 _ROW_HEIGHT, _MOST_ROWS = 26, 8
 
@@ -83,4 +83,5 @@ class SkillsRow(QObject):
         self._row.setVisible(task.kind in (TaskKind.TASK, TaskKind.STAGE) and self.choice.matters)
 
     def _save(self, skills: list[str] | None) -> None:
-        self.show_task(change(self._context, self._task.id, skills=skills) or self._task)
+        given = TaskInput.parse({"skills": skills})
+        self._context.launch(self._context.backend.tasks.update(self._task.id, given))

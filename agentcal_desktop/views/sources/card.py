@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QFrame
 from agentcal_desktop.domain.sources import Source, SourceKind
 from agentcal_desktop.services.features.sources.inputs import SourceInput
 from agentcal_desktop.views import words
-from agentcal_desktop.views.calendar.captions import short_title
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.sources.form import SourceForm
 from agentcal_desktop.views.sources.words import ICONS, kind_name, rule_name
@@ -16,6 +15,7 @@ from agentcal_desktop.views.widgets.dialogs import confirm
 from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, Label
 from agentcal_desktop.views.widgets.layouts import column, row
 from agentcal_desktop.views.widgets.switch import Switch
+from agentcal_desktop.views.words import short_title
 
 
 class SourceCard(QFrame):

@@ -9,10 +9,9 @@ from PySide6.QtCore import QLocale, QObject
 from agentcal_desktop.domain.days import week_of
 from agentcal_desktop.domain.statistics import Figures, Statistics
 from agentcal_desktop.views import words
-from agentcal_desktop.views.calendar.captions import short_title
-from agentcal_desktop.views.calendar.period import date_text
 from agentcal_desktop.views.page_header import days_text
 from agentcal_desktop.views.stats.series import Series
+from agentcal_desktop.views.words import date_text, short_title
 
 NOTHING = "–"
 

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QLayout, QWidget
 from agentcal_desktop.domain.records import PERSON, Event, Task
 from agentcal_desktop.domain.states import MessageStatus, Status, TaskKind
 from agentcal_desktop.views.context import Context
-from agentcal_desktop.views.task_panel.parts import VALUE_INSET, Value
 from agentcal_desktop.views.widgets.labels import ElidedLabel
 from agentcal_desktop.views.widgets.layouts import STRETCH, row
+from agentcal_desktop.views.widgets.value import VALUE_INSET, Value
 
 
 class SwarmRow(QObject):

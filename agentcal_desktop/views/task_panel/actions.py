@@ -16,12 +16,13 @@ from agentcal_desktop.domain.states import (
     Status,
     TaskKind,
 )
+from agentcal_desktop.views.clipboard import copy_text
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.task_panel.modes import ModeButton, author_name, mode_name
-from agentcal_desktop.views.task_panel.parts import GrowingInput, copy_text
 from agentcal_desktop.views.widgets.buttons import Button, IconButton
 from agentcal_desktop.views.widgets.dialogs import confirm
+from agentcal_desktop.views.widgets.growing import GrowingInput
 from agentcal_desktop.views.widgets.labels import ElidedLabel, Label, Pill
 from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, clear, column, row
 

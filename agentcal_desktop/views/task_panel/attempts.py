@@ -6,11 +6,11 @@ from agentcal_desktop.domain.records import Run
 from agentcal_desktop.domain.states import Outcome, Purpose
 from agentcal_desktop.views import words
 from agentcal_desktop.views.language import translated
-from agentcal_desktop.views.task_panel.parts import PlainText
-from agentcal_desktop.views.task_panel.properties import usage_text
-from agentcal_desktop.views.task_panel.record_list import RecordList
+from agentcal_desktop.views.record_list import RecordList
+from agentcal_desktop.views.widgets.growing import PlainText
 from agentcal_desktop.views.widgets.labels import Label, Pill
 from agentcal_desktop.views.widgets.layouts import STRETCH, column, row
+from agentcal_desktop.views.words import usage_text
 
 
 class AttemptCard(QFrame):
@@ -18,7 +18,7 @@ class AttemptCard(QFrame):
 
 
 class Attempts(RecordList[tuple[str, Run]]):
-    def read(self, task_id: str) -> list[tuple[str, Run]]:
+    async def read(self, task_id: str) -> list[tuple[str, Run]]:
         named, attempts = [], 0
         for run in self.context.engine.tasks.runs(task_id):
             attempts += run.purpose is Purpose.AGENT

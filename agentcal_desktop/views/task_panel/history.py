@@ -14,9 +14,9 @@ from agentcal_desktop.domain.states import ItemKind, MessageMode, MessageStatus,
 from agentcal_desktop.services.tasks.messages import PERSON_AUTHOR
 from agentcal_desktop.views import task_state, words
 from agentcal_desktop.views.language import translated
+from agentcal_desktop.views.record_list import RecordList
 from agentcal_desktop.views.task_panel.actions import delivery_name
 from agentcal_desktop.views.task_panel.modes import author_name, mode_name
-from agentcal_desktop.views.task_panel.record_list import RecordList
 from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, Label
 from agentcal_desktop.views.widgets.layouts import STRETCH, column, row
 
@@ -34,7 +34,7 @@ class Happening:
 
 
 class History(RecordList[Happening]):
-    def read(self, task_id: str) -> list[Happening]:
+    async def read(self, task_id: str) -> list[Happening]:
         tasks = self.context.engine.tasks
         happenings = [each for event in tasks.history(task_id) for each in self._tell(event)]
         for message in tasks.messages(task_id):

@@ -9,10 +9,10 @@ from agentcal_desktop.domain.records import Task
 from agentcal_desktop.views import task_state
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.task_panel.edits import change
-from agentcal_desktop.views.task_panel.parts import VALUE_INSET, Value
 from agentcal_desktop.views.widgets.buttons import IconButton
 from agentcal_desktop.views.widgets.labels import IconLabel
 from agentcal_desktop.views.widgets.layouts import STRETCH, clear, column, row
+from agentcal_desktop.views.widgets.value import VALUE_INSET, Value
 
 AT_FIRST = 4
 AT_A_TIME = 50

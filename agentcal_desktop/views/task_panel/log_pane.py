@@ -11,9 +11,9 @@ from shiboken6 import isValid
 
 from agentcal_desktop.models.log import LogModel
 from agentcal_desktop.services.logs import search as log_search
+from agentcal_desktop.views.clipboard import copy_text
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.task_panel.log_table import LogTable
-from agentcal_desktop.views.task_panel.parts import copy_text
 from agentcal_desktop.views.widgets.buttons import Button, IconButton
 from agentcal_desktop.views.widgets.dialogs import Dialog
 from agentcal_desktop.views.widgets.inputs import LineInput, TextInput

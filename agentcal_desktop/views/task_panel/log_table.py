@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QAbstractItemView, QFrame, QHeaderView, QTableView
 
 from agentcal_desktop.models.log import LogModel
 from agentcal_desktop.views.task_panel.log_delegate import ROW_HEIGHT, LogDelegate
-from agentcal_desktop.views.task_panel.parts import keep_scroll_room
 from agentcal_desktop.views.theme import Theme
+from agentcal_desktop.views.widgets.scrolling import keep_scroll_room
 
 NEARBY_ROWS = 12
 

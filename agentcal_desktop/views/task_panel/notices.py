@@ -4,11 +4,12 @@ from PySide6.QtWidgets import QFrame
 
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import Status
+from agentcal_desktop.views.clipboard import copy_text
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.editor.editor import MarkdownEditor
 from agentcal_desktop.views.language import translated
-from agentcal_desktop.views.task_panel.parts import PlainText, copy_text
 from agentcal_desktop.views.widgets.buttons import IconButton
+from agentcal_desktop.views.widgets.growing import PlainText
 from agentcal_desktop.views.widgets.labels import IconLabel, Label, restyle
 from agentcal_desktop.views.widgets.layouts import STRETCH, column, row
 

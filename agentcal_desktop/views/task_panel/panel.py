@@ -10,6 +10,7 @@ from agentcal_desktop.domain.states import Status, TaskKind
 from agentcal_desktop.services.desktop.terminal import open_task_terminal, task_folder
 from agentcal_desktop.views.changes.delivery import DeliveryCard
 from agentcal_desktop.views.changes.tab import has_own_work
+from agentcal_desktop.views.clipboard import copy_text
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.memory.used import UsedMemory
 from agentcal_desktop.views.skills.choice import SkillsRow
@@ -17,7 +18,6 @@ from agentcal_desktop.views.swarm.task_row import SwarmRow
 from agentcal_desktop.views.task_panel.actions import Actions
 from agentcal_desktop.views.task_panel.activity import Activity
 from agentcal_desktop.views.task_panel.notices import Notice
-from agentcal_desktop.views.task_panel.parts import SnugScroll, copy_text, keep_scroll_room
 from agentcal_desktop.views.task_panel.properties import Properties
 from agentcal_desktop.views.task_panel.request import RequestCard
 from agentcal_desktop.views.task_panel.texts import DescriptionField, TitleField
@@ -25,6 +25,7 @@ from agentcal_desktop.views.widgets.buttons import IconButton
 from agentcal_desktop.views.widgets.labels import Hairline
 from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, column, row
 from agentcal_desktop.views.widgets.menus import Menu
+from agentcal_desktop.views.widgets.scrolling import SnugScroll, keep_scroll_room
 
 TWO_COLUMNS_FROM = 760
 SIDE = 28

@@ -6,8 +6,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt
-from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QFrame, QLayout, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 from shiboken6 import isValid
 
 from agentcal_desktop.domain.queries import TaskQuery
@@ -17,44 +16,14 @@ from agentcal_desktop.views import task_state, words
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.start import StartPicker
 from agentcal_desktop.views.task_panel.edits import change
-from agentcal_desktop.views.widgets.buttons import ENTER_KEYS, Button
+from agentcal_desktop.views.widgets.buttons import Button
 from agentcal_desktop.views.widgets.inputs import LineInput, NumberInput
 from agentcal_desktop.views.widgets.layouts import column, row
-from agentcal_desktop.views.widgets.menus import Menu, round_popup
+from agentcal_desktop.views.widgets.menus import Menu
+from agentcal_desktop.views.widgets.popover import Popover
 
 ESTIMATES = (15, 30, 60, 120, 240)
 CANDIDATES = 30
-
-
-class Popover(QWidget):
-    """Closes, and deletes itself, on Escape, on a click outside, or once `accept` has succeeded."""
-
-    def __init__(self, anchor: QWidget, content: QLayout, accept: Callable[[], object]) -> None:
-        super().__init__(anchor.window(), Qt.WindowType.Popup)
-        self._accept = accept
-        round_popup(self)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        card = QFrame()
-        card.setLayout(column(content, margins=(8, 8, 8, 8)))
-        self.setLayout(column(card))
-        self.adjustSize()
-        corner = anchor.mapToGlobal(anchor.rect().bottomLeft())
-        corner.setX(min(corner.x(), anchor.window().geometry().right() - self.width() - 8))
-        self.move(corner)
-
-    def accept(self) -> None:
-        if self._accept():
-            self.close()
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        matches = self.findChild(QListWidget)
-        if event.key() in ENTER_KEYS:
-            self.accept()
-        elif matches and matches.count() and event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
-            step = 1 if event.key() == Qt.Key.Key_Down else -1
-            matches.setCurrentRow((matches.currentRow() + step) % matches.count())
-        else:
-            super().keyPressEvent(event)
 
 
 class Pickers(QObject):

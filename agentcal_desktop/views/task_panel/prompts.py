@@ -4,8 +4,8 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from agentcal_desktop.domain.records import Prompt
+from agentcal_desktop.views.clipboard import copy_text
 from agentcal_desktop.views.context import Context
-from agentcal_desktop.views.task_panel.parts import copy_text
 from agentcal_desktop.views.widgets.buttons import IconButton
 from agentcal_desktop.views.widgets.inputs import Combo, TextInput
 from agentcal_desktop.views.widgets.layouts import column, row

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import partial
 
-from PySide6.QtCore import Qt, QTimer, QUrl
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QDesktopServices, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QLayout, QWidget
 
@@ -12,33 +12,24 @@ from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import Phase, SlotUse, Status, TaskKind, WaitReason
 from agentcal_desktop.models.reviews import real_reviews
 from agentcal_desktop.views import task_state, words
+from agentcal_desktop.views.clipboard import copy_text
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.task_limits import LimitsForm, limits_text
 from agentcal_desktop.views.schedules.task_row import ScheduleProperty
 from agentcal_desktop.views.task_panel.links import TaskLinks
-from agentcal_desktop.views.task_panel.parts import ROW_HEIGHT, VALUE_INSET, Value, copy_text
 from agentcal_desktop.views.task_panel.pickers import Pickers
+from agentcal_desktop.views.task_state import VERDICTS
+from agentcal_desktop.views.web_address import web_address
 from agentcal_desktop.views.widgets.buttons import IconButton
 from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, Label, Pill, plain_tooltip
 from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, clear, column, row
+from agentcal_desktop.views.widgets.value import ROW_HEIGHT, VALUE_INSET, Value
+from agentcal_desktop.views.words import usage_text
 
 NAME_WIDTH = 124
 REVIEWS_WIDTH, PILL_PADDING = 296, 41
-VERDICTS = {
-    "pending": ("queued", "clock"),
-    "passing": ("running", "check"),
-    "approved": ("running", "check"),
-    "failing": ("failed", "x"),
-    "rejected": ("failed", "x"),
-}
 # For these the engine's detail only repeats the short words.
 SELF_EXPLAINING = (WaitReason.HELD, WaitReason.SCHEDULED, WaitReason.PAUSED)
-
-
-def web_address(text: str | None) -> QUrl | None:
-    """Anything else could start a program or open a local file."""
-    url = QUrl(text or "")
-    return url if url.scheme() in ("http", "https") and url.host() else None
 
 
 def blocker_of(context: Context, task: Task) -> Task | None:
@@ -294,10 +285,3 @@ class Properties(QWidget):
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._clock.stop()
-
-
-def usage_text(tokens: int | None, cost_usd: float | None) -> str:
-    """Empty if nothing is known."""
-    if tokens is None:
-        return "" if cost_usd is None else words.cost_text(cost_usd)
-    return f"{words.tokens_text(tokens)} · {words.cost_text(cost_usd)}"

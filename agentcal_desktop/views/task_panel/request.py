@@ -12,9 +12,9 @@ from agentcal_desktop.domain.states import ItemKind, TaskKind
 from agentcal_desktop.views import words
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.pipelines.files import show_files
-from agentcal_desktop.views.task_panel.parts import GrowingInput, PlainText
 from agentcal_desktop.views.widgets.buttons import Button
 from agentcal_desktop.views.widgets.focus import tab_as_laid_out
+from agentcal_desktop.views.widgets.growing import GrowingInput, PlainText
 from agentcal_desktop.views.widgets.inputs import LineInput
 from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, Label, plain_tooltip
 from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, clear, column, row

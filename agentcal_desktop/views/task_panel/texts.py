@@ -7,7 +7,7 @@ from agentcal_desktop.domain.records import Task
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.editor.editor import MarkdownEditor
 from agentcal_desktop.views.task_panel.edits import change, write
-from agentcal_desktop.views.task_panel.parts import GrowingInput
+from agentcal_desktop.views.widgets.growing import GrowingInput
 from agentcal_desktop.views.widgets.labels import restyle
 
 LONG_TITLE = 70

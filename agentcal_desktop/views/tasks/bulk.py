@@ -14,11 +14,10 @@ from agentcal_desktop.domain.errors import Conflict, NotFound, Refusal
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import Priority, Status
 from agentcal_desktop.services.support.inputs import TaskInput
-from agentcal_desktop.views.calendar.captions import short_title
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.widgets.dialogs import confirm
-from agentcal_desktop.views.words import priority_name
+from agentcal_desktop.views.words import priority_name, short_title
 
 Undo = Callable[[], object]
 _BATCH = 500

@@ -2,8 +2,8 @@ import pytest
 from PySide6.QtCore import Qt
 
 from agentcal_desktop.services.features.forges.inputs import ForgeInput
-from agentcal_desktop.views.task_panel.parts import SnugScroll
 from agentcal_desktop.views.widgets.dialogs import Question
+from agentcal_desktop.views.widgets.scrolling import SnugScroll
 from tests.support.agents import add_project, add_task, scripted_agent
 from tests.support.finished_work import check_command
 from tests.support.github import TOKEN

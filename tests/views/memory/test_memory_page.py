@@ -9,8 +9,8 @@ from agentcal_desktop.views.skills.install import InstallForm
 from agentcal_desktop.views.skills.library import SkillCard
 from agentcal_desktop.views.task_form.form import TaskForm
 from agentcal_desktop.views.task_panel.panel import TaskPanel
-from agentcal_desktop.views.task_panel.pickers import Popover
 from agentcal_desktop.views.widgets.dialogs import Question
+from agentcal_desktop.views.widgets.popover import Popover
 from tests.support.agents import add_project, scripted_agent
 from tests.support.memory import briefing, ended_run, install, kept, remember, write_skill
 from tests.support.pages import showing

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QPushButton
 
 from agentcal_desktop.domain.errors import NotFound
 from agentcal_desktop.services.support.inputs import AgentInput
-from agentcal_desktop.views.task_panel.parts import PlainText
 from agentcal_desktop.views.widgets.dialogs import Question
+from agentcal_desktop.views.widgets.growing import PlainText
 from agentcal_desktop.views.widgets.labels import Pill
 from tests.support.agents import add_task, scripted_agent
 from tests.support.panel import add_run, edit_elsewhere, held_task, set_columns

@@ -1,7 +1,7 @@
 from PySide6.QtCore import Qt
 
 from agentcal_desktop.views.forms.task_limits import LimitsForm
-from agentcal_desktop.views.task_panel.parts import PlainText
+from agentcal_desktop.views.widgets.growing import PlainText
 from tests.support.agents import add_task, scripted_agent
 from tests.support.panel import held_task
 from tests.support.qt import button, click, pick_from_menu, press, shown, submit, type_into, visible

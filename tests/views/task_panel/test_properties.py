@@ -6,8 +6,8 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel, QListWidget
 
-from agentcal_desktop.views.task_panel.pickers import Popover
 from agentcal_desktop.views.widgets.labels import Pill
+from agentcal_desktop.views.widgets.popover import Popover
 from tests.support.agents import add_project, scripted_agent
 from tests.support.panel import ask_approval, edit_elsewhere, held_task, set_columns
 from tests.support.qt import (

@@ -1,11 +1,12 @@
-"""A tab that lists records about the task. It reads them only while it is showing."""
+"""A tab that lists records about the task. The records are read only while the tab is showing."""
 
 from typing import Generic, TypeVar
 
-from PySide6.QtCore import QCoreApplication, Qt, QTimer
+from PySide6.QtCore import QCoreApplication, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
+from agentcal_desktop.domain.errors import NotFound
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.widgets.buttons import Button
 from agentcal_desktop.views.widgets.labels import Label
@@ -42,10 +43,12 @@ class RecordList(QWidget, Generic[T]):
         area.setAccessibleName(name)
         self.frame = column(area)
         self.setLayout(self.frame)
-        self._soon = QTimer(self, singleShot=True, interval=0)
-        self._soon.timeout.connect(self._refresh)
+        self._empty.hide()
+        self._more.hide()
+        self._load = context.loader(self)
 
-    def read(self, task_id: str) -> list[T]:
+    async def read(self, task_id: str) -> list[T]:
+        """Cancelled if the tab turns to another task meanwhile."""
         raise NotImplementedError
 
     def draw(self, record: T) -> QBoxLayout:
@@ -54,7 +57,10 @@ class RecordList(QWidget, Generic[T]):
     def show_task(self, task_id: str | None) -> None:
         if task_id != self._task_id:
             self._task_id, self._limit = task_id, self._at_a_time
-        self._soon.start()
+            self._load.cancel()
+            self._show([])
+            self._empty.hide()
+        self._refresh()
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
@@ -64,9 +70,17 @@ class RecordList(QWidget, Generic[T]):
         self._refresh()
 
     def _refresh(self) -> None:
-        if not self.isVisible():
-            return
-        records = self.read(self._task_id) if self._task_id else []
+        if self.isVisible():
+            self._load(self._read_and_show)
+
+    async def _read_and_show(self) -> None:
+        try:
+            records = await self.read(self._task_id) if self._task_id else []
+        except NotFound:  # the task has just been deleted
+            records = []
+        self._show(records)
+
+    def _show(self, records: list[T]) -> None:
         self._empty.setVisible(not records)
         self._more.setVisible(len(records) > self._limit)
         if records[: self._limit] != self._drawn:
