@@ -130,6 +130,11 @@ class Task:
         """The status, looking through archiving."""
         return self.archived_from or self.status
 
+    @property
+    def can_be_planned(self) -> bool:
+        """Its start lies ahead and may be changed. An ended task allows the same edits, but has no start to move."""
+        return Action.RESCHEDULE in self.actions and self.status is Status.QUEUED
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Run:

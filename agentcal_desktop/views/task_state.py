@@ -1,15 +1,11 @@
 """A task's state as every page shows it: its status, refined by what became of its work."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import QCoreApplication
 
 from agentcal_desktop.domain.landing import Landing
-from agentcal_desktop.domain.states import Phase, Status
+from agentcal_desktop.domain.records import Task
+from agentcal_desktop.domain.states import EndReason, Phase, Status
 from agentcal_desktop.views.language import translated
-
-if TYPE_CHECKING:
-    from agentcal_desktop.domain.records import Task
 
 STATUS_ICONS = {
     Status.QUEUED: "clock",
@@ -38,34 +34,44 @@ VERDICTS = {
     "failing": ("failed", "x"),
     "rejected": ("failed", "x"),
 }
+STOPPED_MARK = ("archived", "square")  # neutral: the person asked for it
 BLOCKED = (Landing.CONFLICT, Landing.CHECK_FAILED)
 
 _AFTER_THE_CHECK = (Phase.REVIEW, Phase.GATE, Phase.DELIVER)
 
 
-def shown_landing(task: "Task") -> Landing | None:
+def shown_landing(task: Task) -> Landing | None:
     """The landing, if it says more than the status. An open pull request is named as such until it is blocked."""
     if task.landing is None or task.status in (Status.ARCHIVED, Status.QUEUED, Status.RUNNING):
         return None
     return None if task.status is Status.PR_OPEN and task.landing not in BLOCKED else task.landing
 
 
-def has_gone_wrong(task: "Task") -> bool:
+def is_stopped(task: Task) -> bool:
+    """Its status is `failed` only because somebody killed it."""
+    return task.status is Status.FAILED and task.end_reason is EndReason.STOPPED
+
+
+def has_gone_wrong(task: Task) -> bool:
     landing = shown_landing(task)
-    return landing in BLOCKED if landing else task.status is Status.FAILED
+    return landing in BLOCKED if landing else task.status is Status.FAILED and not is_stopped(task)
 
 
-def tone_of(task: "Task") -> str:
+def tone_of(task: Task) -> str:
     if task.needs_you:
         return "needs_you"
-    return LANDING_MARKS[landing][0] if (landing := shown_landing(task)) else task.status.value
+    if landing := shown_landing(task):
+        return LANDING_MARKS[landing][0]
+    return STOPPED_MARK[0] if is_stopped(task) else task.status.value
 
 
-def icon_of(task: "Task") -> str:
+def icon_of(task: Task) -> str:
     if task.needs_you:
         return "hand"
     if landing := shown_landing(task):
         return LANDING_MARKS[landing][1]
+    if is_stopped(task):
+        return STOPPED_MARK[1]
     return "pause" if task.hold and task.status is Status.QUEUED else STATUS_ICONS[task.status]
 
 
@@ -78,6 +84,16 @@ def status_name(status: Status) -> str:
         Status.FAILED: QCoreApplication.translate("Words", "Failed"),
         Status.ARCHIVED: QCoreApplication.translate("Words", "Archived"),
     }[status]
+
+
+def stopped_name() -> str:
+    return QCoreApplication.translate("Words", "Stopped")
+
+
+def outcome_name(task: Task) -> str:
+    """The name of the status, looking through archiving."""
+    was_stopped = task.outcome is Status.FAILED and task.end_reason is EndReason.STOPPED
+    return stopped_name() if was_stopped else status_name(task.outcome)
 
 
 def landing_name(landing: Landing) -> str:
@@ -93,18 +109,20 @@ def landing_name(landing: Landing) -> str:
     }[landing]
 
 
-def state_name(task: "Task") -> str:
+def state_name(task: Task) -> str:
     """The words that go with `tone_of` and `icon_of`."""
     if task.needs_you:
         return QCoreApplication.translate("Words", "Needs you")
     landing = shown_landing(task)
     if landing is Landing.READY and task.landing_reason:  # its last merge was refused
         return QCoreApplication.translate("Words", "Not merged")
-    return landing_name(landing) if landing else status_name(task.status)
+    if landing:
+        return landing_name(landing)
+    return stopped_name() if is_stopped(task) else status_name(task.status)
 
 
-def checks_text(task: "Task") -> str:
-    """Empty unless they have passed on the work as it stands."""
+def checks_text(task: Task) -> str:
+    """Empty unless the checks have passed on the work as it stands."""
     is_settled = task.outcome in (Status.COMPLETED, Status.PR_OPEN) or (
         task.status is Status.RUNNING and task.phase in _AFTER_THE_CHECK
     )
@@ -119,14 +137,13 @@ def checks_text(task: "Task") -> str:
     return passed
 
 
-def state_text(task: "Task") -> str:
+def state_text(task: Task) -> str:
     """`state_name`, and what else is known, for where there is room."""
     is_archived_work = task.landing and task.archived_from not in (None, Status.PR_OPEN)
     landing = landing_name(task.landing) if task.landing and is_archived_work else ""
     return " · ".join(filter(None, (state_name(task), landing, checks_text(task))))
 
 
-def obstacle_text(task: "Task") -> str:
+def obstacle_text(task: Task) -> str:
     """Why AgentCal held the task, or what keeps its work from landing, in one sentence."""
-    reason = task.hold_reason or task.landing_reason
-    return translated(reason.partition("\n")[0]) if reason else ""
+    return translated(task.hold_reason or task.landing_reason).partition("\n")[0]

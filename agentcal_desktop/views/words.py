@@ -1,16 +1,13 @@
 """The translated words and formats that pages share."""
 
 from datetime import date, datetime
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QCoreApplication, QDate, QLocale, QTime
 
-from agentcal_desktop.domain.states import AgentStatus, ItemKind, Priority, Status, WaitReason
+from agentcal_desktop.domain.records import InboxItem, Task
+from agentcal_desktop.domain.states import AgentStatus, EndReason, ItemKind, Priority, Status, WaitReason
 from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.needs import request_text
-
-if TYPE_CHECKING:
-    from agentcal_desktop.domain.records import InboxItem, Task
 
 _LONGEST_TITLE = 60
 
@@ -44,7 +41,7 @@ def agent_type_name(agent_type: str) -> str:
     return names.get(agent_type, agent_type)
 
 
-def waiting_text(task: "Task", blocker_title: str | None = None) -> str:
+def waiting_text(task: Task, blocker_title: str | None = None) -> str:
     """Why a queued task waits, in a few words; empty if it does not."""
     if task.waiting is None:
         return ""
@@ -73,7 +70,7 @@ def waiting_text(task: "Task", blocker_title: str | None = None) -> str:
     }[reason]
 
 
-def waiting_detail(task: "Task", blocker: "Task | None" = None) -> str:
+def waiting_detail(task: Task, blocker: Task | None = None) -> str:
     """Why a queued task waits, as a sentence. `blocker` is the task that `waiting.task_id` names."""
     if task.waiting is None:
         return ""
@@ -88,6 +85,10 @@ def waiting_detail(task: "Task", blocker: "Task | None" = None) -> str:
                 "Words", '"{title}" was archived unfinished. Restore it, or remove the dependency.'
             ),
         }.get(blocker.status, QCoreApplication.translate("Words", 'It starts after "{title}".'))
+        if blocker.status is Status.FAILED and blocker.end_reason is EndReason.STOPPED:
+            words = QCoreApplication.translate(
+                "Words", '"{title}" was stopped. Retry it, or remove the dependency.'
+            )
         return words.format(title=blocker.title)
     # The other reasons name an agent or a limit, which only the engine's own sentence holds.
     return {
@@ -102,7 +103,7 @@ def waiting_detail(task: "Task", blocker: "Task | None" = None) -> str:
     }.get(task.waiting.reason, translated(task.waiting.detail))
 
 
-def item_text(item: "InboxItem") -> str:
+def item_text(item: InboxItem) -> str:
     """What an agent asks, or asks to run, is shown exactly as it wrote it."""
     if "needs" in item.data:
         return request_text(item.text, item.data["needs"])

@@ -7330,6 +7330,116 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     </message>
 </context>
 <context>
+    <name>TaskActions</name>
+    <message>
+        <source>Agents will start on them as slots come free, and use your plan or credit.</source>
+        <translation>一有空闲名额，Agent 就会开始执行，并消耗你的套餐用量或余额。</translation>
+    </message>
+    <message>
+        <source>Spawn</source>
+        <translation>启动</translation>
+    </message>
+    <message>
+        <source>Spawned {tasks}</source>
+        <translation>已启动{tasks}</translation>
+    </message>
+    <message>
+        <source>Spawn {tasks}?</source>
+        <translation>启动{tasks}？</translation>
+    </message>
+    <message>
+        <source>Hold</source>
+        <translation>搁置</translation>
+    </message>
+    <message>
+        <source>Put {tasks} on hold</source>
+        <translation>已搁置{tasks}</translation>
+    </message>
+    <message>
+        <source>Kill</source>
+        <translation>终止</translation>
+    </message>
+    <message>
+        <source>Stopping {tasks}</source>
+        <translation>正在停止{tasks}</translation>
+    </message>
+    <message>
+        <source>Kill {tasks}?</source>
+        <translation>终止{tasks}？</translation>
+    </message>
+    <message>
+        <source>The work so far is kept, and a stopped task can be retried.</source>
+        <translation>已完成的工作会保留，已停止的任务可以重试。</translation>
+    </message>
+    <message>
+        <source>Retry</source>
+        <translation>重试</translation>
+    </message>
+    <message>
+        <source>Queued {tasks} again</source>
+        <translation>已将{tasks}重新排队</translation>
+    </message>
+    <message>
+        <source>Retry {tasks}?</source>
+        <translation>重试{tasks}？</translation>
+    </message>
+    <message>
+        <source>Archive</source>
+        <translation>归档</translation>
+    </message>
+    <message>
+        <source>Archived {tasks}</source>
+        <translation>已归档{tasks}</translation>
+    </message>
+    <message>
+        <source>Restore</source>
+        <translation>恢复</translation>
+    </message>
+    <message>
+        <source>Restored {tasks}</source>
+        <translation>已恢复{tasks}</translation>
+    </message>
+    <message>
+        <source>Delete</source>
+        <translation>删除</translation>
+    </message>
+    <message>
+        <source>Deleted {tasks}</source>
+        <translation>已删除{tasks}</translation>
+    </message>
+    <message>
+        <source>Delete {tasks}?</source>
+        <translation>删除{tasks}？</translation>
+    </message>
+    <message>
+        <source>Logs and history go too, and this cannot be undone. Work that is not merged is kept.</source>
+        <translation>日志和历史将一并删除，且无法撤销。未合并的成果会保留。</translation>
+    </message>
+    <message>
+        <source>“{title}”</source>
+        <translation>“{title}”</translation>
+    </message>
+    <message>
+        <source>{count} tasks</source>
+        <translation>{count} 个任务</translation>
+    </message>
+    <message>
+        <source>It cannot start yet. {reason}</source>
+        <translation>暂时无法启动。{reason}</translation>
+    </message>
+</context>
+<context>
+    <name>TaskEdits</name>
+    <message>
+        <source>“{title}” has already started. Open it and choose Kill to stop it.</source>
+        <translation>“{title}”已经启动。要停止，请打开它并选择“终止”。</translation>
+    </message>
+    <message>
+        <source>“{title}” is no longer queued, so it was left as it is.</source>
+        <translation>“{title}”已不在队列中，未作更改。</translation>
+    </message>
+</context>
+<context>
     <name>TaskForm</name>
     <message>
         <source>Title</source>
@@ -8090,6 +8200,10 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
         <translation>已归档</translation>
     </message>
     <message>
+        <source>Stopped</source>
+        <translation>已停止</translation>
+    </message>
+    <message>
         <source>Ready to merge</source>
         <translation>可以合并</translation>
     </message>
@@ -8244,6 +8358,10 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     <message>
         <source>It starts after &quot;{title}&quot;.</source>
         <translation>将在“{title}”之后启动。</translation>
+    </message>
+    <message>
+        <source>&quot;{title}&quot; was stopped. Retry it, or remove the dependency.</source>
+        <translation>“{title}”已停止。请重试该任务，或移除此依赖。</translation>
     </message>
     <message>
         <source>On hold until you release or spawn it.</source>

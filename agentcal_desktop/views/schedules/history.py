@@ -76,7 +76,7 @@ class History(QWidget):
             return "trash-2", "muted", when, self.tr("Its task was deleted")
         how = {FiringKind.CAUGHT_UP: self.tr("caught up late"), FiringKind.BY_HAND: self.tr("run by hand")}
         said = (translated(task.error) or task.result or "").strip()[:200].partition("\n")[0]
-        state = task_state.state_text(task) if task.landing else task_state.status_name(task.outcome)
+        state = task_state.state_text(task) if task.landing else task_state.outcome_name(task)
         text = " · ".join(filter(None, (state, how.get(firing.kind), said)))
         return task_state.icon_of(task), task_state.tone_of(task), when, text
 

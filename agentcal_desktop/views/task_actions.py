@@ -1,0 +1,229 @@
+"""The one list of what the window can do to a task. Every button, menu and key renders it."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from PySide6.QtCore import QCoreApplication
+from PySide6.QtWidgets import QWidget
+
+from agentcal_desktop.domain.actions import Action
+from agentcal_desktop.domain.records import Task
+from agentcal_desktop.domain.states import Status
+from agentcal_desktop.views.context import Context, Undo
+from agentcal_desktop.views.language import translated
+from agentcal_desktop.views.task_edits import change_plan
+from agentcal_desktop.views.widgets.dialogs import confirm
+from agentcal_desktop.views.widgets.menus import Menu
+from agentcal_desktop.views.words import short_title
+
+_MANY = 10  # starting more agents than this is worth a question
+
+
+@dataclass(frozen=True, slots=True)
+class Done:
+    undo: Undo | None = None
+    caveat: str = ""  # told in place of the usual words, when a single task was acted on
+
+
+@dataclass(frozen=True, slots=True)
+class Confirmation:
+    title: str  # with {tasks}
+    consequence: str
+    fewest_tasks: int = 1  # fewer are acted on without asking
+    spares_open_task: bool = False  # the task's own panel does not ask
+
+
+@dataclass(frozen=True, kw_only=True)
+class Operation:
+    """Something that is done to one task or to many."""
+
+    title: str
+    icon: str
+    run: Callable[[Context, Task], Awaitable[Done]]
+    done: str  # the toast, with {tasks}
+    confirmation: Confirmation | None = None
+    danger: bool = False
+    is_slow: bool = False  # `run` waits for processes, so many tasks are acted on side by side
+
+    def applies_to(self, task: Task) -> bool:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, kw_only=True)
+class TaskAction(Operation):
+    id: Action
+
+    def applies_to(self, task: Task) -> bool:
+        return self.id in task.actions
+
+
+def task_actions() -> dict[Action, TaskAction]:
+    """In the order of a menu, and in the window's present language."""
+    costly = QCoreApplication.translate(
+        "TaskActions", "Agents will start on them as slots come free, and use your plan or credit."
+    )
+    actions = (
+        TaskAction(
+            id=Action.SPAWN,
+            title=QCoreApplication.translate("TaskActions", "Spawn"),
+            icon="play",
+            run=_spawn,
+            done=QCoreApplication.translate("TaskActions", "Spawned {tasks}"),
+            confirmation=Confirmation(
+                QCoreApplication.translate("TaskActions", "Spawn {tasks}?"), costly, _MANY + 1
+            ),
+        ),
+        TaskAction(
+            id=Action.HOLD,
+            title=QCoreApplication.translate("TaskActions", "Hold"),
+            icon="pause",
+            run=_hold,
+            done=QCoreApplication.translate("TaskActions", "Put {tasks} on hold"),
+        ),
+        TaskAction(
+            id=Action.KILL,
+            title=QCoreApplication.translate("TaskActions", "Kill"),
+            icon="circle-stop",
+            run=_kill,
+            done=QCoreApplication.translate("TaskActions", "Stopping {tasks}"),
+            confirmation=Confirmation(
+                QCoreApplication.translate("TaskActions", "Kill {tasks}?"),
+                QCoreApplication.translate(
+                    "TaskActions", "The work so far is kept, and a stopped task can be retried."
+                ),
+                spares_open_task=True,
+            ),
+            danger=True,
+            is_slow=True,
+        ),
+        TaskAction(
+            id=Action.RETRY,
+            title=QCoreApplication.translate("TaskActions", "Retry"),
+            icon="rotate-ccw",
+            run=_retry,
+            done=QCoreApplication.translate("TaskActions", "Queued {tasks} again"),
+            confirmation=Confirmation(
+                QCoreApplication.translate("TaskActions", "Retry {tasks}?"), costly, _MANY + 1
+            ),
+        ),
+        TaskAction(
+            id=Action.ARCHIVE,
+            title=QCoreApplication.translate("TaskActions", "Archive"),
+            icon="archive",
+            run=_archive,
+            done=QCoreApplication.translate("TaskActions", "Archived {tasks}"),
+        ),
+        TaskAction(
+            id=Action.RESTORE,
+            title=QCoreApplication.translate("TaskActions", "Restore"),
+            icon="archive-restore",
+            run=_restore,
+            done=QCoreApplication.translate("TaskActions", "Restored {tasks}"),
+        ),
+        TaskAction(
+            id=Action.DELETE,
+            title=QCoreApplication.translate("TaskActions", "Delete"),
+            icon="trash-2",
+            run=_delete,
+            done=QCoreApplication.translate("TaskActions", "Deleted {tasks}"),
+            confirmation=Confirmation(
+                QCoreApplication.translate("TaskActions", "Delete {tasks}?"),
+                QCoreApplication.translate(
+                    "TaskActions",
+                    "Logs and history go too, and this cannot be undone. Work that is not merged is kept.",
+                ),
+            ),
+            danger=True,
+        ),
+    )
+    return {action.id: action for action in actions}
+
+
+def offered(task: Task) -> list[TaskAction]:
+    return [action for action in task_actions().values() if action.applies_to(task)]
+
+
+def add_to_menu(menu: Menu, context: Context, parent: QWidget, task: Task, *, in_panel: bool = False) -> None:
+    for action in offered(task):
+        act = partial(perform, context, parent, action, task, in_panel=in_panel)
+        menu.add(action.title, act, action.icon, danger=action.danger)
+
+
+def perform(
+    context: Context, parent: QWidget, action: TaskAction, task: Task, *, in_panel: bool = False
+) -> None:
+    """Asks if it must, acts in the background and tells the result. `parent` is that of the question.
+
+    The task's own panel shows the result, so `in_panel` toasts only an undo or a caveat.
+    """
+
+    async def work() -> None:
+        done = await action.run(context, task)
+        if done.caveat or done.undo or not in_panel:
+            context.toast(done.caveat or action.done.format(tasks=tasks_text([task.title])), done.undo)
+
+    if in_panel and action.confirmation and action.confirmation.spares_open_task:
+        context.launch(work())
+    else:
+        when_confirmed(parent, action, [task.title], lambda: context.launch(work()))
+
+
+def when_confirmed(
+    parent: QWidget, operation: Operation, titles: Sequence[str], then: Callable[[], object]
+) -> None:
+    """Calls `then` at once if the operation needs no question for so many tasks."""
+    asked = operation.confirmation
+    if asked and len(titles) >= asked.fewest_tasks:
+        title = asked.title.format(tasks=tasks_text(titles))
+        confirm(parent, title, asked.consequence, operation.title, then, danger=operation.danger)
+    else:
+        then()
+
+
+def tasks_text(titles: Sequence[str]) -> str:
+    if len(titles) == 1:
+        return QCoreApplication.translate("TaskActions", "“{title}”").format(title=short_title(titles[0]))
+    return QCoreApplication.translate("TaskActions", "{count} tasks").format(count=len(titles))
+
+
+async def _spawn(context: Context, task: Task) -> Done:
+    spawned = await context.backend.tasks.spawn(task.id)
+    if spawned.status is not Status.QUEUED:
+        return Done()
+    undo = partial(change_plan, context, task.id, hold=task.hold, scheduled_at=task.scheduled_at)
+    waits = QCoreApplication.translate("TaskActions", "It cannot start yet. {reason}")
+    return Done(
+        undo if task.hold or task.scheduled_at else None,
+        waits.format(reason=translated(spawned.waiting.detail)) if spawned.waiting else "",
+    )
+
+
+async def _hold(context: Context, task: Task) -> Done:
+    await context.backend.tasks.hold(task.id)
+    return Done(partial(change_plan, context, task.id, hold=False))
+
+
+async def _kill(context: Context, task: Task) -> Done:
+    await context.backend.tasks.kill(task.id)
+    return Done()
+
+
+async def _retry(context: Context, task: Task) -> Done:
+    await context.backend.tasks.retry(task.id)
+    return Done()
+
+
+async def _archive(context: Context, task: Task) -> Done:
+    await context.backend.tasks.archive(task.id)
+    return Done(partial(context.backend.tasks.restore, task.id))
+
+
+async def _restore(context: Context, task: Task) -> Done:
+    await context.backend.tasks.restore(task.id)
+    return Done(partial(context.backend.tasks.archive, task.id))
+
+
+async def _delete(context: Context, task: Task) -> Done:
+    await context.backend.tasks.delete(task.id)
+    return Done()

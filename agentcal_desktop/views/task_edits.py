@@ -1,0 +1,37 @@
+"""Writing some of a task's fields."""
+
+from typing import Any
+
+from PySide6.QtCore import QCoreApplication
+
+from agentcal_desktop.domain.errors import Conflict
+from agentcal_desktop.domain.records import Task
+from agentcal_desktop.domain.states import Status
+from agentcal_desktop.services.backend.tasks import TaskInput
+from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.words import short_title
+
+
+async def change(context: Context, task_id: str, **fields: Any) -> Task:
+    return await context.backend.tasks.update(task_id, TaskInput.parse(fields))
+
+
+async def change_plan(context: Context, task_id: str, **fields: Any) -> dict[str, Any]:
+    """Changes a task only while its start lies ahead, and gives the values that would change it back."""
+    task = await context.backend.tasks.get(task_id)
+    if not task.can_be_planned:
+        text = (
+            QCoreApplication.translate(
+                "TaskEdits", "“{title}” has already started. Open it and choose Kill to stop it."
+            )
+            if task.status is Status.RUNNING
+            else QCoreApplication.translate(
+                "TaskEdits", "“{title}” is no longer queued, so it was left as it is."
+            )
+        )
+        raise Conflict(text.format(title=short_title(task.title)))
+    before = {name: getattr(task, name) for name in fields}
+    if "estimated_duration_min" in fields and not task.estimate_is_set:
+        before["estimated_duration_min"] = None
+    await change(context, task_id, **fields)
+    return before
