@@ -35,7 +35,7 @@ async def time_briefings(engine: Engine, task: TaskRow, entries: int) -> None:
     times = []
     for number in range(21):
         start = time.perf_counter()
-        for briefing in engine.launches.briefings:
+        for briefing in filter(None, (hooks.briefing for hooks in engine.extensions.agent_hooks)):
             await briefing(task, RunRow(task_id=task.id, number=number, purpose="agent"))
         times.append((time.perf_counter() - start) * 1000)
     print(f"briefing, {entries} entries: first {times[0]:.1f} ms, median {statistics.median(times):.1f} ms")

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
 
+from agentcal_desktop.domain.retries import backoff
+
 MOST_PARTS = 10
-_LONGEST_PAUSE_SECONDS = 15 * 60
+_LONGEST_PAUSE = timedelta(minutes=15)
 # Discord's, Slack's, Feishu's and WeCom's ways to ping people.
 _MENTION = re.compile(r"@(?=everyone|here|channel|all\b)|(?<=<)@|<(?=!|at\b)", re.IGNORECASE)
 
@@ -51,7 +53,7 @@ def without_mentions(text: str) -> str:
 
 
 def pause_after(failures: int) -> timedelta:
-    return timedelta(seconds=min(_LONGEST_PAUSE_SECONDS, 2 ** min(failures, 20)))
+    return backoff(failures, timedelta(seconds=1), _LONGEST_PAUSE)
 
 
 def utf8_size(text: str) -> int:

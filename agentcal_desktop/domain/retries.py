@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from agentcal_desktop.domain.states import Fault, Outcome
 
-_LONGEST_BACKOFF_SECONDS = 600
+_LONGEST_RETRY_PAUSE = timedelta(minutes=10)
 USAGE_LIMIT_WAIT = timedelta(minutes=30)  # when the CLI states no reset
 
 
@@ -12,7 +12,12 @@ def is_retryable(outcome: Outcome, fault: Fault | None) -> bool:
     return outcome in (Outcome.TIMED_OUT, Outcome.STALLED, Outcome.LOST) or fault is Fault.TRANSIENT
 
 
-def backoff(first_seconds: int, retries_spent: int) -> timedelta:
+def backoff(failures: int, first: timedelta, longest: timedelta, factor: float = 2) -> timedelta:
+    """The pause after so many earlier failures in a row. It is never shorter than `first`."""
     return timedelta(
-        seconds=min(first_seconds * 3**retries_spent, max(first_seconds, _LONGEST_BACKOFF_SECONDS))
+        seconds=min(first.total_seconds() * factor ** min(failures, 50), max(first, longest).total_seconds())
     )
+
+
+def retry_pause(first_seconds: int, retries_spent: int) -> timedelta:
+    return backoff(retries_spent, timedelta(seconds=first_seconds), _LONGEST_RETRY_PAUSE, factor=3)

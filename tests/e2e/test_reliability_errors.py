@@ -43,7 +43,7 @@ def is_told_once(problems, home):
 async def test_one_in_a_task_fails_that_task_alone(engine, problems, home, monkeypatch, where):
     with monkeypatch.context() as patch:
         if where == "step":
-            patch.setitem(engine.phases.steps, Phase.AGENT, explode)
+            patch.setitem(engine.phases._steps, Phase.AGENT, explode)
         else:
             patch.setattr(
                 *{"launch": (Launches, "describe"), "ending": (RunOutcomes, "settle")}[where], explode
@@ -79,7 +79,7 @@ async def test_repeated_work_outlives_the_cancelling_of_what_it_waits_for(engine
 
 @pytest.mark.parametrize("of", ["store", "engine"])
 async def test_a_listener_that_always_fails_keeps_no_other_from_hearing(engine, problems, home, of):
-    engine.store.listeners.insert(0, explode) if of == "store" else engine.subscribe(explode)
+    engine.store._listeners.insert(0, explode) if of == "store" else engine.subscribe(explode)
     await reaches(engine, new_task(engine), "completed")
     assert is_told_once(problems, home)
 

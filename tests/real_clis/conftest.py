@@ -2,9 +2,11 @@ from dataclasses import replace
 
 import pytest
 
+from agentcal_desktop.domain.states import TaskKind
 from agentcal_desktop.runner.folder import RunFolder
 from agentcal_desktop.runner.host import module_argv
 from agentcal_desktop.services.support.inputs import ConfigInput, TaskInput
+from agentcal_desktop.services.tasks.extensions import KindHandler
 from agentcal_desktop.services.tasks.phase_policies import PhasePolicy
 from tests.support.agents import add_project
 from tests.support.real_clis import real_cli  # noqa: F401
@@ -32,7 +34,8 @@ def start(engine, repo, monkeypatch):
             write_spec(folder, replace(spec, tools_argv=server if tools else None, **changes))
 
         if changes.get("read_only"):
-            monkeypatch.setattr(engine.courses, "of", lambda _: PhasePolicy(read_only=True))
+            reading = KindHandler(policy=lambda *_: PhasePolicy(read_only=True))
+            monkeypatch.setitem(engine.extensions.kinds, TaskKind.TASK, reading)
         monkeypatch.setattr(RunFolder, "write_spec", write_changed)
         engine.settings.update(
             ConfigInput.parse({"min_free_memory_mb": 0, "agent_memory_mb": 0, "retry_backoff_seconds": 0})

@@ -9,6 +9,10 @@ from unittest.mock import AsyncMock
 
 import pytest
 
+from agentcal_desktop.domain.queries import TaskQuery
+from agentcal_desktop.store.tables import TaskRow
+from agentcal_desktop.store.task_details import Details
+
 HOMES = sorted(Path(__file__).with_name("released").iterdir())
 
 
@@ -28,6 +32,8 @@ def engine(released, idle_engine, monkeypatch):
 def as_far_as(known, now):
     """`now`, without the fields that were added since."""
     if isinstance(known, dict) and isinstance(now, dict):
+        if known.get("title") == "At a gate":  # the upgrade flags a pipeline whose stage waits
+            known["needs_you"] = True
         return {name: as_far_as(known[name], value) for name, value in now.items() if name in known}
     if isinstance(known, list) and isinstance(now, list) and len(known) == len(now):
         return list(map(as_far_as, known, now))
@@ -37,6 +43,28 @@ def as_far_as(known, now):
 async def test_the_api_gives_what_it_gave(released, api):
     for path, known in json.loads((released / "replies.json").read_text("utf-8")).items():
         assert as_far_as(known, await api("GET", path)) == known, path
+
+
+def test_each_detail_is_read_by_its_owner(released, idle_engine):
+    def leaves(value):
+        parts = value.values() if isinstance(value, dict) else value if isinstance(value, list) else None
+        return [json.dumps(value)] if parts is None else [leaf for part in parts for leaf in leaves(part)]
+
+    with closing(sqlite3.connect(f"file:{released / 'agentcal.db'}?immutable=1", uri=True)) as database:
+        before = dict(database.execute("SELECT id, details FROM task WHERE details IS NOT NULL"))
+    owners = {owner.section: owner for owner in Details.__subclasses__()}
+    assert before
+    with idle_engine.store.read() as session:
+        for task_id, old in before.items():
+            task = session.get_one(TaskRow, task_id)
+            read = [owners[section].of(task).as_column() for section in task.details]
+            assert sorted(leaves(read)) == sorted(leaves(json.loads(old))), task.title
+
+
+def test_a_task_that_was_killed_reads_as_stopped(released, idle_engine):
+    tasks = idle_engine.tasks.matching(TaskQuery(with_reviews=True))
+    assert {task.end_reason for task in tasks if task.error == "Killed on request."} == {"stopped"}
+    assert all((task.end_reason is not None) == (task.outcome == "failed") for task in tasks)
 
 
 async def test_it_is_sound_and_takes_new_work(released, api, home):

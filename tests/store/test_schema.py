@@ -11,7 +11,7 @@ from agentcal_desktop.store.database import Store
 
 
 async def test_the_migrations_make_the_tables_that_the_code_expects(idle_engine):
-    assert idle_engine.features  # which bring their tables
+    assert idle_engine.extensions  # imports the features, which bring their tables
     with idle_engine.store.connect() as connection:
         assert compare_metadata(MigrationContext.configure(connection), SQLModel.metadata) == []
         settings = [

@@ -3,6 +3,7 @@
 from itertools import count
 
 from agentcal_desktop.domain.records import Caller
+from agentcal_desktop.services.execution.run_requests import RunRequests
 from agentcal_desktop.services.features.memory.inputs import MemoryChange, MemoryInput
 from agentcal_desktop.services.features.skills.inputs import SkillSource
 from agentcal_desktop.store.tables import RunRow, TaskRow, utc_now
@@ -43,14 +44,18 @@ def propose(engine, task, text, scope="preference", **fields):
     }
     run = ended_run(engine, task)
     with engine.store.write(Caller("agent", trusted=False)) as transaction:
-        engine.signals.heed(transaction, transaction.session.get_one(RunRow, run.id), line)
+        RunRequests(lambda: engine.extensions).apply(
+            transaction, transaction.session.get_one(RunRow, run.id), line
+        )
 
 
 async def briefing(engine, task):
     with engine.store.read() as session:
         row = session.get_one(TaskRow, task.id)
     run = RunRow(task_id=task.id, number=next(_numbers), purpose="agent")
-    return "".join([await part(row, run) for part in engine.launches.briefings])
+    return "".join(
+        [await hooks.briefing(row, run) for hooks in engine.extensions.agent_hooks if hooks.briefing]
+    )
 
 
 def write_skill(folder, name="tidy"):

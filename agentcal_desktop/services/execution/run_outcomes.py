@@ -9,7 +9,7 @@ from sqlmodel import Session, col, func, select
 
 from agentcal_desktop.domain.events import RunUpdated
 from agentcal_desktop.domain.phases import Trigger
-from agentcal_desktop.domain.retries import backoff, is_retryable
+from agentcal_desktop.domain.retries import is_retryable, retry_pause
 from agentcal_desktop.domain.sandbox import Blocked
 from agentcal_desktop.domain.states import Fault, Outcome, Purpose, Status
 from agentcal_desktop.domain.text import storable
@@ -148,9 +148,7 @@ class RunOutcomes:
             and (spent := _tries(transaction, task, run)) < task.max_retries
         ):
             transaction.move(task, Status.QUEUED)
-            task.retry_at = transaction.now + backoff(
-                self._settings.config.retry_backoff_seconds, min(spent, 20)
-            )
+            task.retry_at = transaction.now + retry_pause(self._settings.config.retry_backoff_seconds, spent)
             task.retry_count += bool(agent)
         else:
             if agent and result.outcome is Outcome.COULD_NOT_START:

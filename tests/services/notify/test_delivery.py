@@ -11,6 +11,7 @@ from agentcal_desktop.services.agents.service import announce
 from agentcal_desktop.services.engine import Engine
 from agentcal_desktop.services.inbox.service import open_item
 from agentcal_desktop.services.tasks import transitions as moves
+from agentcal_desktop.store.database import Rule, When
 from agentcal_desktop.store.tables import AgentRow, InboxRow, TaskRow
 from tests.support.agents import add_task, script, scripted_agent
 from tests.support.chat_service import DISCORD, SECRET, TELEGRAM, add_channel
@@ -199,7 +200,7 @@ async def test_a_notice_that_is_refused_steps_aside(engine, chat):
 async def test_a_notice_is_undone_with_its_event(idle_engine, chat):
     channel = await add_channel(idle_engine, chat.webhook)
     task = add_task(idle_engine)
-    idle_engine.store.after_task_events.append(lambda _: 1 / 0)
+    idle_engine.extensions.rules.append(Rule(When.ANNOUNCING, lambda _: 1 / 0))
     with pytest.raises(ZeroDivisionError):
         finish(idle_engine, task)
     assert idle_engine.notifications.get(channel.id).pending == 0

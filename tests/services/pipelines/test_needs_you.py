@@ -4,7 +4,6 @@ import json
 
 import pytest
 
-from agentcal_desktop.services.engine import Engine
 from agentcal_desktop.services.inbox.digest import waiting_count
 from tests.support.agents import script, scripted_agent
 from tests.support.inbox import start_pipeline
@@ -45,15 +44,3 @@ async def test_it_needs_you_until_the_last_stage_is_answered(engine):
     for item, still in zip(engine.inbox.open_items(), (True, False), strict=True):
         engine.inbox.answer(item.id, "approve")
         assert engine.tasks.get(pipeline.id).needs_you is still
-
-
-async def test_one_that_an_older_version_left_at_its_gate_is_flagged_at_the_start(engine, home, gated):
-    with engine.store.write() as transaction:
-        transaction.task(gated.id).needs_you = False
-    await engine.stop()
-    again = Engine(home)
-    try:
-        await again.start()
-        assert again.tasks.get(gated.id).needs_you
-    finally:
-        await again.stop()

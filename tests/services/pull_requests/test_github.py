@@ -8,6 +8,7 @@ from agentcal_desktop.services.features.pipelines.specs import PipelineInput
 from agentcal_desktop.services.support.inputs import TaskInput
 from agentcal_desktop.store.pull_request_tables import PullRow
 from agentcal_desktop.store.tables import TaskRow
+from agentcal_desktop.store.task_details import OriginDetails
 from tests.support.agents import add_task, script
 from tests.support.github import TOKEN, push_from_elsewhere
 from tests.support.repos import commit_file, git
@@ -28,7 +29,7 @@ async def test_from_the_remotes_base_to_a_merge_and_the_token_stays_secret(
         engine, 'write("a.txt", str(os.environ)); print("Fixes #9 @all")', title="Add A", hold=True
     )
     with engine.store.write() as transaction:
-        transaction.task(task.id).note(closes=7)
+        OriginDetails.of(transaction.task(task.id)).closes = 7
     task = await flow.settled(engine.tasks.spawn(task.id))
     assert (task.pr_number, task.pr_url, task.ci_status) == (1, f"{github.url}/acme/app/pull/1", None)
     assert github.pulls[1]["title"] == "Add A" and github.pulls[1]["body"].startswith("Closes #7\n")

@@ -159,13 +159,18 @@ _DIES_WHILE_FIRING = """
 import os, pathlib, signal, sys
 from agentcal_desktop.home import Home
 from agentcal_desktop.services.engine import Engine
+from agentcal_desktop.store.database import Rule, When
 engine = Engine(Home(pathlib.Path(sys.argv[1])))
-getattr(engine.store, sys.argv[2]).append(lambda _: os.kill(os.getpid(), signal.SIGKILL))
+die = lambda _: os.kill(os.getpid(), signal.SIGKILL)
+if sys.argv[2] == "rule":
+    engine.extensions.rules.append(Rule(When.ANNOUNCING, die))
+else:
+    engine.subscribe(die)
 engine.schedules.fire_due(engine.schedules.next_start())
 """
 
 
-@pytest.mark.parametrize(("hooks", "survives"), [("after_task_events", 0), ("listeners", 1)])
+@pytest.mark.parametrize(("hooks", "survives"), [("rule", 0), ("listener", 1)])
 async def test_kill_9_just_before_or_after_the_commit_gives_exactly_one_task(
     idle_engine, home, hooks, survives
 ):

@@ -8,6 +8,7 @@ from agentcal_desktop.services.features.forges.inputs import ForgeInput
 from agentcal_desktop.services.features.sources.inputs import SourceInput
 from agentcal_desktop.services.support.inputs import ProjectInput, TaskInput
 from agentcal_desktop.store.tables import TaskRow
+from agentcal_desktop.store.task_details import OriginDetails
 from tests.support import github_description as description
 from tests.support.agents import script, scripted_agent
 from tests.support.gitea import gitea  # noqa: F401
@@ -62,7 +63,7 @@ async def github(project, tmp_path):
 
 def closes(engine, task):
     with engine.store.read() as session:
-        return session.get(TaskRow, task.id).detail("closes")
+        return OriginDetails.of(session.get(TaskRow, task.id)).closes
 
 
 async def test_labelled_issues_on_every_page_become_tasks(engine, github):

@@ -3,14 +3,15 @@
 import json
 from collections import OrderedDict
 from collections.abc import Mapping
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 from urllib.parse import urlencode, urljoin, urlsplit
 
-from agentcal_desktop import __version__
 from agentcal_desktop.domain.forges import ForgeKind, ForgeRefusal, Unavailable, UnknownField, origin_of
+from agentcal_desktop.domain.retries import backoff
 from agentcal_desktop.runner.text import Masker
+from agentcal_desktop.services.support import http
+from agentcal_desktop.services.support.http import HttpReply
 from agentcal_desktop.store.tables import utc_now
 
 FIRST_PAUSE = timedelta(seconds=15)
@@ -18,22 +19,12 @@ _LONGEST_PAUSE = timedelta(minutes=15)
 _LONGEST_LIMIT = timedelta(hours=1)
 _UNSTATED_LIMIT = timedelta(minutes=1)  # GitHub asks for at least this
 _AFTER_BAD_TOKEN = timedelta(minutes=5)  # GitHub locks an account that keeps sending one
-_SECONDS = 30
 _MOST_PAGES, _MOST_REDIRECTS, _MOST_REMEMBERED = 200, 5, 600
-_LONGEST_REPLY = 16 << 20
 _PAGE_SIZES: dict[ForgeKind, dict[str, int]] = {"github": {"per_page": 100}, "gitea": {"limit": 50}}
 _HEADERS = {
     "github": {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"},
     "gitea": {"Accept": "application/json"},
 }
-
-
-@dataclass(frozen=True)
-class _Reply:
-    status: int
-    headers: Mapping[str, str]
-    body: bytes  # its end, if it was longer than wanted
-    next_query: str | None
 
 
 class ForgeClient:
@@ -42,7 +33,7 @@ class ForgeClient:
     def __init__(self, kind: ForgeKind, api_url: str, token: str) -> None:
         self.kind, self.api_url, self.token = kind, api_url, token
         self._host = urlsplit(api_url).netloc
-        self._remembered: OrderedDict[str, _Reply] = OrderedDict()
+        self._remembered: OrderedDict[str, HttpReply] = OrderedDict()
         self._failures = 0
         self._outage: Unavailable | None = None
         self._refused_until: datetime | None = None
@@ -70,10 +61,11 @@ class ForgeClient:
             items += page
             # Gitea pages statuses and reviews without a link, and gives only their number.
             total = reply.headers.get("X-Total-Count", "")
-            has_more = reply.next_query or (total.isdecimal() and len(items) < int(total))
+            linked = urlsplit(reply.next_link.get("url", "")).query
+            has_more = linked or (total.isdecimal() and len(items) < int(total))
             if not (page and has_more) or (most and len(items) >= most):
                 return items[:most]
-            next_query = reply.next_query or urlencode(query | {"page": following})
+            next_query = linked or urlencode(query | {"page": following})
             url = f"{self.api_url}{path}?{next_query}"  # wherever the link itself points
         raise ForgeRefusal(f"{self._host} lists more than {_MOST_PAGES} pages of {path}.", 200)
 
@@ -112,13 +104,13 @@ class ForgeClient:
     def _url(self, path: str, query: Mapping[str, object]) -> str:
         return f"{self.api_url}{path}{'?' if query else ''}{urlencode(query)}"
 
-    def _json(self, reply: _Reply) -> Any:
+    def _json(self, reply: HttpReply) -> Any:
         try:
             return json.loads(reply.body or b"null")
         except (ValueError, RecursionError):
             raise self.unreadable() from None
 
-    async def _get(self, url: str) -> _Reply:
+    async def _get(self, url: str) -> HttpReply:
         known = self._remembered.get(url)
         reply = await self._request("GET", url, etag=known.headers["ETag"] if known else None)
         reply = known if known and reply.status == 304 else reply
@@ -131,9 +123,7 @@ class ForgeClient:
 
     async def _request(
         self, method: str, url: str, body: object = None, etag: str | None = None, keep: int | None = None
-    ) -> _Reply:
-        import aiohttp
-
+    ) -> HttpReply:
         if self._outage and self._outage.until and self._outage.until > utc_now():
             raise Unavailable(str(self._outage), self._outage.until, self._outage.is_rate_limit)
         if self._refused_until and not self.wants_new_token:
@@ -142,15 +132,15 @@ class ForgeClient:
             is_own = origin_of(url) == origin_of(self.api_url)
             if not (is_own or keep):
                 raise ForgeRefusal(f"{self._host} redirects to {origin_of(url)}. Correct its address.", 301)
-            headers = {"User-Agent": f"AgentCal/{__version__}"} | ({"If-None-Match": etag} if etag else {})
+            headers = {"If-None-Match": etag} if etag else {}
             if is_own:
                 headers |= _HEADERS[self.kind] | {"Authorization": f"Bearer {self.token}"}
             try:
-                reply = await _exchange(method, url, headers, body, keep or _LONGEST_REPLY)
-            except (aiohttp.ClientError, TimeoutError, UnicodeError) as error:
+                reply = await http.request(method, url, headers, body, keep or http.LONGEST_REPLY)
+            except http.Unreachable as error:
                 if not is_own:
                     raise ForgeRefusal(f"{origin_of(url)} cannot be reached.", 502) from None
-                reason = error if isinstance(error, aiohttp.ClientConnectorError) else "No answer came."
+                reason = error.reason or "No answer came."
                 raise self._pause(f"{self._host} cannot be reached. {reason}") from None
             if reply.status in (301, 302, 303, 307, 308) and "Location" in reply.headers:
                 url = urljoin(url, reply.headers["Location"])
@@ -162,7 +152,7 @@ class ForgeClient:
                 raise ForgeRefusal(f"{origin_of(url)} answered {reply.status}.", reply.status)
         raise ForgeRefusal(f"{self._host} keeps redirecting.", 301)
 
-    def _judged(self, reply: _Reply) -> _Reply:
+    def _judged(self, reply: HttpReply) -> HttpReply:
         stated = _stated_wait(reply.headers)
         limited = f"{self._host} is limiting the rate of requests."
         if reply.status < 400:
@@ -185,39 +175,13 @@ class ForgeClient:
         raise ForgeRefusal(f"{self._host} refused ({reply.status}): {said.rstrip('.')}.{hint}", reply.status)
 
     def _pause(self, why: str, until: datetime | None = None, is_rate_limit: bool = False) -> Unavailable:
-        pause = min(
-            (_UNSTATED_LIMIT if is_rate_limit else FIRST_PAUSE) * 2 ** min(self._failures, 10), _LONGEST_PAUSE
-        )
+        pause = backoff(self._failures, _UNSTATED_LIMIT if is_rate_limit else FIRST_PAUSE, _LONGEST_PAUSE)
         self._failures += 1
         self._outage = Unavailable(why, until or utc_now() + pause, is_rate_limit)
         return Unavailable(why, self._outage.until, is_rate_limit)
 
     def _bad_token(self) -> ForgeRefusal:
         return ForgeRefusal(f"{self._host} does not accept the token. Enter a new one in Settings.", 401)
-
-
-async def _exchange(method: str, url: str, headers: dict[str, str], body: object, keep: int) -> _Reply:
-    from urllib.request import getproxies, proxy_bypass
-
-    import aiohttp
-    from yarl import URL
-
-    # Not `trust_env`, which would also send what is in the user's .netrc.
-    parts = urlsplit(url)
-    proxy = None if proxy_bypass(parts.netloc) else getproxies().get(parts.scheme)
-    async with (
-        aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(_SECONDS), proxy=proxy) as session,
-        session.request(
-            method, URL(url, encoded=url.isascii()), headers=headers, json=body, allow_redirects=False
-        ) as reply,
-    ):
-        kept = bytearray()
-        async for chunk in reply.content.iter_any():
-            kept += chunk
-            del kept[:-keep]
-        following = reply.links.get("next")
-        query = following and urlsplit(str(following["url"])).query
-        return _Reply(reply.status, reply.headers, bytes(kept), query or None)
 
 
 def _stated_wait(headers: Mapping[str, str]) -> datetime | None:

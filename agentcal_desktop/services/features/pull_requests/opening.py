@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from agentcal_desktop.domain.forges import Unavailable
 from agentcal_desktop.domain.naming import first_line
-from agentcal_desktop.domain.retries import backoff
+from agentcal_desktop.domain.retries import retry_pause
 from agentcal_desktop.domain.states import EndReason, Status
 from agentcal_desktop.runner.text import clip
 from agentcal_desktop.services.core import Core
@@ -151,7 +151,7 @@ class Opener:
             if row.kill_requested:
                 return
             details = PullRequestDetails.of(row)
-            pause = backoff(self._core.settings.config.retry_backoff_seconds, min(details.outages, 20))
+            pause = retry_pause(self._core.settings.config.retry_backoff_seconds, details.outages)
             transaction.move(row, Status.QUEUED)
             row.retry_at = outage.until or transaction.now + max(pause, _SHORTEST_WAIT)
             row.pr_stale = bool(row.pr_url)

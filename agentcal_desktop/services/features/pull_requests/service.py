@@ -13,6 +13,7 @@ from agentcal_desktop.domain.errors import Conflict, NotFound, Refusal
 from agentcal_desktop.domain.events import ForgeEvent, LiveEvent, ProjectEvent, TaskUpdated
 from agentcal_desktop.domain.forges import BLOCKED, PullRequest, Unavailable
 from agentcal_desktop.domain.records import PERSON, Caller, Project
+from agentcal_desktop.domain.retries import backoff
 from agentcal_desktop.domain.states import ItemKind, Status
 from agentcal_desktop.services.core import Core, Feature
 from agentcal_desktop.services.features.forges.service import Forges
@@ -37,7 +38,7 @@ class PullRequests(Feature):
         self._opener = Opener(self.core, self._forges, self._look)
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._due: dict[str, datetime] = {}
-        self._pauses: dict[str, timedelta] = {}
+        self._quiet_looks: dict[str, int] = {}  # how many looks in a row found no change
         self._being_checked: set[str] = set()
         self._wake = asyncio.Event()
 
@@ -151,7 +152,7 @@ class PullRequests(Feature):
     def _wake_for(self, task_ids: Iterable[str]) -> None:
         for task_id in task_ids:
             self._due[task_id] = utc_now()
-            self._pauses.pop(task_id, None)
+            self._quiet_looks.pop(task_id, None)
             self._wake.set()
 
     async def _poll(self) -> datetime | None:
@@ -178,7 +179,7 @@ class PullRequests(Feature):
                 self._watcher.note_problem(task_id, str(refusal), stale=True)
             if (task := self._watcher.open_task(task_id)) is None:
                 self._due.pop(task_id, None)
-                self._pauses.pop(task_id, None)
+                self._quiet_looks.pop(task_id, None)
             elif self._due.get(task_id) == planned:  # else it was stirred meanwhile
                 is_same = before == pulls.record(pulls.stored(self.store, task_id))
                 self._due[task_id] = not_before or utc_now() + self._next_pause(task, is_same)
@@ -186,7 +187,6 @@ class PullRequests(Feature):
 
     def _next_pause(self, task: TaskRow, is_same: bool) -> timedelta:
         is_busy = task.ci_status == "pending" and not task.pr_stale
-        last = self._pauses.get(task.id) if is_same else None
+        quiet = self._quiet_looks[task.id] = self._quiet_looks.get(task.id, -1) + 1 if is_same else 0
         longest = self.pace.while_ci_runs if is_busy else self.pace.slowest
-        pause = self._pauses[task.id] = min(last * 1.5, longest) if last else self.pace.first
-        return pause
+        return backoff(quiet, self.pace.first, longest, factor=1.5)

@@ -2,27 +2,23 @@
 
 import json
 from collections.abc import AsyncIterator, Iterator, Mapping
-from contextlib import asynccontextmanager, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
-from urllib.parse import urlsplit
-from urllib.request import getproxies, proxy_bypass
+from urllib.parse import parse_qs, urlencode, urlsplit
 
-import aiohttp
-
-from agentcal_desktop import __version__
 from agentcal_desktop.domain.errors import Conflict, NotFound
 from agentcal_desktop.domain.sources import Found
 from agentcal_desktop.domain.states import Priority
 from agentcal_desktop.services.features.sources.sentry_reports import Event, Issue
 from agentcal_desktop.services.features.sources.trackers import RateLimited, retry_on_rate_limit, web_address
+from agentcal_desktop.services.support import http
 from agentcal_desktop.store.source_tables import SourceRow
 from agentcal_desktop.store.tables import utc_now
 
 _MOST_PAGES = 100
-_LONGEST_REPLY = 16 << 20
 _UNSTATED_LIMIT, _LONGEST_LIMIT = 60, 3600  # seconds
 _ADVICE = {
     401: "does not accept the token (401). Edit the source and enter a new one",
@@ -30,26 +26,15 @@ _ADVICE = {
 }
 
 
-@asynccontextmanager
-async def sentry_tracker(source: SourceRow, token: str | None) -> AsyncIterator["Sentry"]:
-    if not token:
-        raise Conflict("The source has no token. Edit it and enter one.")
-    site = urlsplit(source.url or "")
-    async with aiohttp.ClientSession(
-        headers={"Authorization": f"Bearer {token}", "User-Agent": f"AgentCal/{__version__}"},
-        timeout=aiohttp.ClientTimeout(30),
-        proxy=None if proxy_bypass(site.netloc) else getproxies().get(site.scheme),
-    ) as session:
-        yield Sentry(source, session)
-
-
 class Sentry:
     """One request at a time, which keeps it under the limit on concurrent ones."""
 
     wording = "found_error"
 
-    def __init__(self, source: SourceRow, session: aiohttp.ClientSession) -> None:
-        self._source, self._session = source, session
+    def __init__(self, source: SourceRow, token: str | None) -> None:
+        if not token:
+            raise Conflict("The source has no token. Edit it and enter one.")
+        self._source, self._token = source, token
         self._site = (source.url or "").removesuffix("/api/0")
         self._host = urlsplit(self._site).netloc
         self._issues = f"/organizations/{source.organization}/issues"
@@ -114,28 +99,22 @@ class Sentry:
     async def _get_once(self, path: str, query: Mapping[str, str] | None) -> tuple[Any, str | None]:
         if self._spent_until and self._spent_until > utc_now():
             raise RateLimited(self._spent_until)
+        url = f"{self._site}/api/0{path}{'?' if query else ''}{urlencode(query or {})}"
         try:
-            async with self._session.get(
-                f"{self._site}/api/0{path}", params=query, allow_redirects=False
-            ) as reply:
-                self._judge(reply)
-                body = bytearray()
-                async for chunk in reply.content.iter_any():
-                    body += chunk
-                    if len(body) > _LONGEST_REPLY:
-                        raise self._unreadable()
-        except (aiohttp.ClientError, TimeoutError, UnicodeError) as error:
-            # The text of some errors holds the request's headers.
-            reason = error if isinstance(error, aiohttp.ClientConnectorError) else "No answer came."
+            reply = await http.request("GET", url, {"Authorization": f"Bearer {self._token}"})
+        except http.Unreachable as error:
+            reason = error.reason or "No answer came."
             raise Conflict(f"{self._host} cannot be reached. {reason}") from None
+        self._judge(reply)
         with self._reading():
-            following = reply.links.get("next")  # always there; `results` says whether it leads anywhere
-            if not following or following.get("results") != "true":
-                return json.loads(body), None
-            cursor = following.get("cursor") or reply.url.join(following["url"]).query["cursor"]  # type: ignore[arg-type]
-            return json.loads(body), str(cursor)
+            link = reply.next_link  # always there; `results` says whether it leads anywhere
+            if link.get("results") != "true":
+                return json.loads(reply.body), None
+            return json.loads(reply.body), link.get("cursor") or parse_qs(urlsplit(link["url"]).query)[
+                "cursor"
+            ][0]
 
-    def _judge(self, reply: aiohttp.ClientResponse) -> None:
+    def _judge(self, reply: http.HttpReply) -> None:
         if reply.status == 429:
             raise RateLimited(_reset(reply.headers) or utc_now() + timedelta(seconds=_UNSTATED_LIMIT))
         if reply.headers.get("X-Sentry-Rate-Limit-Remaining") == "0":

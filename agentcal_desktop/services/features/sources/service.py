@@ -42,6 +42,7 @@ from agentcal_desktop.services.features.sources.rows import (
     source_row,
     source_rows,
 )
+from agentcal_desktop.services.features.sources.sentry import Sentry
 from agentcal_desktop.services.features.sources.trackers import RateLimited, TrackerScan
 from agentcal_desktop.services.features.sources.triage import Triage
 from agentcal_desktop.services.projects.service import default_project_id, project_row
@@ -273,10 +274,7 @@ class Sources(Feature):
         if row.limited_until and row.limited_until > utc_now():
             raise RateLimited(row.limited_until)
         if row.kind == SourceKind.SENTRY:
-            from agentcal_desktop.services.features.sources.sentry import sentry_tracker  # loads aiohttp
-
-            async with sentry_tracker(row, self._token(row)) as tracker:
-                return await TrackerScan(self.core, row, tracker, scan).run()
+            return await TrackerScan(self.core, row, Sentry(row, self._token(row)), scan).run()
         # A client that failed would pause by itself, so it is not kept: "Scan now" must really ask.
         client = await client_for(self._forges, row, self._token(row), self._clients.pop(row.id, None))
         issues = Issues(row, client, await self.remote_of(row.project_id))

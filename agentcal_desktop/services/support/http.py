@@ -1,0 +1,69 @@
+"""The one HTTP client. It trusts what the system trusts, uses the user's proxy, and follows no redirect."""
+
+import ssl
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
+
+import truststore
+
+from agentcal_desktop import __version__
+
+LONGEST_REPLY = 16 << 20
+_SECONDS = 30
+
+
+class Unreachable(Exception):
+    """`reason` is the system's, or None if no answer came. It never holds the request's headers."""
+
+    def __init__(self, reason: str | None) -> None:
+        super().__init__(reason)
+        self.reason = reason
+
+
+@dataclass(frozen=True)
+class HttpReply:
+    status: int
+    headers: Mapping[str, str]
+    body: bytes  # only the end, if it was longer than wanted
+    next_link: Mapping[str, str]  # the `url` and the parameters of the link to the next page, if there is one
+
+
+async def request(
+    method: str, url: str, headers: Mapping[str, str], body: object = None, keep: int = LONGEST_REPLY
+) -> HttpReply:
+    """`body` is sent as JSON."""
+    import aiohttp  # slow to import, and the window's first page does without
+    from yarl import URL
+
+    # Not `trust_env`, which would also send what is in the user's .netrc.
+    parts = urlsplit(url)
+    proxy = None if proxy_bypass(parts.netloc) else getproxies().get(parts.scheme)
+    try:
+        async with (
+            aiohttp.ClientSession(
+                connector=aiohttp.TCPConnector(ssl=_system_trust()),
+                headers={"User-Agent": f"AgentCal/{__version__}"},
+                timeout=aiohttp.ClientTimeout(_SECONDS),
+                proxy=proxy,
+            ) as session,
+            session.request(
+                method, URL(url, encoded=url.isascii()), headers=headers, json=body, allow_redirects=False
+            ) as reply,
+        ):
+            kept = bytearray()
+            async for chunk in reply.content.iter_any():
+                kept += chunk
+                del kept[:-keep]
+            link = {name: str(value) for name, value in (reply.links.get("next") or {}).items()}
+            return HttpReply(reply.status, reply.headers, bytes(kept), link)
+    except (aiohttp.ClientError, TimeoutError, ValueError) as error:
+        raise Unreachable(str(error) if isinstance(error, aiohttp.ClientConnectorError) else None) from None
+
+
+@cache
+def _system_trust() -> ssl.SSLContext:
+    """Python's own store lacks a company's certificates on macOS and Windows, and is empty in a bundle."""
+    return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)

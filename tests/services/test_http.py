@@ -1,0 +1,42 @@
+import ssl
+import subprocess
+
+import pytest
+from aiohttp import web
+from aiohttp.test_utils import TestServer
+
+from agentcal_desktop.services.support import http
+
+
+@pytest.fixture
+async def secure_server(tmp_path, monkeypatch):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    make = "openssl req -x509 -newkey ed25519 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run([*make.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+
+    async def moved(_request):
+        return web.Response(status=302, text="0123456789", headers={"Location": "/elsewhere"})
+
+    application = web.Application()
+    application.router.add_get("/", moved)
+    server = TestServer(application)
+    await server.start_server(ssl=context)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    http._system_trust.cache_clear()
+    yield str(server.make_url("/")), certificate
+    http._system_trust.cache_clear()
+    await server.close()
+
+
+async def test_a_certificate_that_the_system_does_not_trust_is_refused(secure_server):
+    with pytest.raises(http.Unreachable, match="certificate"):
+        await http.request("GET", secure_server[0], {})
+
+
+async def test_a_trusted_server_is_asked_once_and_only_the_end_is_kept(secure_server, monkeypatch):
+    url, certificate = secure_server
+    monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+    reply = await http.request("GET", url, {}, keep=3)
+    assert (reply.status, reply.body) == (302, b"789")
