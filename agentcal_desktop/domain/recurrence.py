@@ -12,6 +12,7 @@ from cronsim import CronSim, CronSimError
 
 from agentcal_desktop.domain.errors import Invalid
 
+UNNAMED_ZONE = "local"  # the local zone, on a system that gives it no name
 _ALIASES = {
     "@yearly": "0 0 1 1 *",
     "@annually": "0 0 1 1 *",
@@ -121,6 +122,11 @@ def zone_named(name: str) -> ZoneInfo:
 @cache
 def zone_names() -> dict[str, str]:
     return {name.lower(): name for name in sorted(available_timezones() - {"localtime", "Factory"})}
+
+
+def name_of_zone(zone: tzinfo) -> str:
+    """As a schedule stores it."""
+    return zone_names().get(str(zone).lower(), UNNAMED_ZONE)
 
 
 def latest(recurrence: Recurrence, first: datetime, limit: datetime) -> datetime:

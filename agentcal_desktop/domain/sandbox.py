@@ -87,6 +87,13 @@ class Sandbox:
         return self.allowing([need]) == self
 
 
+@dataclass(frozen=True)
+class TryoutStep:
+    """One of a project's commands has begun."""
+
+    purpose: str  # setup, check or run
+
+
 @dataclass(frozen=True, kw_only=True)
 class TriedCommand:
     purpose: str  # setup, check or run

@@ -1,12 +1,45 @@
-"""The window's calls about agents."""
+"""Registering, testing and watching agents."""
 
+import asyncio
+
+from agentcal_desktop.domain.overviews import AgentOverview
+from agentcal_desktop.domain.queries import TaskQuery
 from agentcal_desktop.domain.records import Agent
+from agentcal_desktop.domain.states import Status
 from agentcal_desktop.services.backend.area import Area
+from agentcal_desktop.services.support.inputs import AGENT_TYPES as AGENT_TYPES
+from agentcal_desktop.services.support.inputs import AgentInput as AgentInput
+
+_ENDED = (Status.COMPLETED, Status.FAILED, Status.PR_OPEN)
 
 
 class AgentsArea(Area):
     async def all(self) -> list[Agent]:
         return self._engine.agents.all()
 
+    async def overview(self, most_recent: int) -> list[AgentOverview]:
+        """Every agent with its running tasks, and up to `most_recent` of those that ended."""
+        agents, tasks = self._engine.agents, self._engine.tasks
+
+        def overview_of(agent: Agent) -> AgentOverview:
+            recent = tasks.matching(TaskQuery(agent_id=agent.id, status=_ENDED, limit=most_recent))
+            recent.sort(key=lambda task: task.completed_at or task.updated_at, reverse=True)
+            return AgentOverview(agent=agent, running=tasks.many(agent.running_task_ids), recent=recent)
+
+        return await asyncio.to_thread(lambda: [overview_of(agent) for agent in agents.all()])
+
+    async def create(self, given: AgentInput) -> Agent:
+        return self._engine.agents.create(given)
+
+    async def update(self, agent_id: str, given: AgentInput) -> Agent:
+        return self._engine.agents.update(agent_id, given)
+
+    async def delete(self, agent_id: str) -> None:
+        self._engine.agents.delete(agent_id)
+
     async def check(self, agent_id: str) -> Agent:
         return await self._engine.agents.check(agent_id)
+
+    async def try_now(self, agent_id: str) -> Agent:
+        """Lets the agent's tasks start before its usage limit resets."""
+        return self._engine.agents.try_now(agent_id)

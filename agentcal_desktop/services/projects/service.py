@@ -7,13 +7,14 @@ from typing import Any
 
 from sqlmodel import Session, col, select
 
+from agentcal_desktop.domain.detection import Suggestion
 from agentcal_desktop.domain.errors import Conflict, Invalid, NotFound
 from agentcal_desktop.domain.events import ProjectDeleted, ProjectUpdated
 from agentcal_desktop.domain.records import PERSON, Caller, Project
 from agentcal_desktop.domain.states import Status
 from agentcal_desktop.services.agents.service import present_agents
 from agentcal_desktop.services.git.command import Git
-from agentcal_desktop.services.projects.detection.suggestion import Suggestion, suggest
+from agentcal_desktop.services.projects.detection.suggestion import suggest
 from agentcal_desktop.services.projects.hosts import learn
 from agentcal_desktop.services.support.inputs import ProjectInput, RepositoryInput
 from agentcal_desktop.store.database import Store

@@ -5,9 +5,9 @@ import shlex
 from PySide6.QtCore import QElapsedTimer, QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
+from agentcal_desktop.domain.detection import Suggestion
 from agentcal_desktop.domain.records import Project
 from agentcal_desktop.domain.sandbox import TriedCommand
-from agentcal_desktop.services.projects.detection.suggestion import Suggestion
 from agentcal_desktop.views.forms.form import Values
 from agentcal_desktop.views.theme import Theme
 from agentcal_desktop.views.widgets.buttons import Button

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from agentcal_desktop.services.features.awake.service import AwakeState
+from agentcal_desktop.domain.awake import AwakeState
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, plain_tooltip
 from agentcal_desktop.views.widgets.layouts import STRETCH, row

@@ -1,9 +1,9 @@
 """/projects"""
 
+from agentcal_desktop.domain.detection import Suggestion
 from agentcal_desktop.domain.records import Project
 from agentcal_desktop.domain.sandbox import Tryout
 from agentcal_desktop.services.api.routing import Call, Paging, Routes
-from agentcal_desktop.services.projects.detection.suggestion import Suggestion
 from agentcal_desktop.services.support.inputs import ProjectInput, RepositoryInput
 
 route = Routes()

@@ -18,7 +18,8 @@ from agentcal_desktop.store.tables import AgentRow, EventRow, TaskRow
 
 STRETCH = 5000  # of ids, read by one statement
 _ID, _EVENT = col(EventRow.id), col(EventRow.event)
-_BOOKKEEPING: tuple[str, ...] = (
+# Fields of a task that the engine keeps up by itself, so a change to them is nobody's edit.
+_BOOKKEEPING = (
     "updated_at",
     "unseen",
     "waiting",
@@ -27,8 +28,15 @@ _BOOKKEEPING: tuple[str, ...] = (
     "slot",
     "phase",
     "estimate_is_set",
+    "landing",
+    "landing_reason",
+    "checks_passed",
+    "check_confined",
+    "hold_reason",
+    "end_reason",
+    "kill_requested",
+    "actions",
 )
-_BOOKKEEPING += ("landing", "landing_reason", "checks_passed", "check_confined", "hold_reason")
 _PUT_AWAY = (Landing.REVERTED, Landing.DISCARDED)
 
 

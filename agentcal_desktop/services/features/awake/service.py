@@ -7,10 +7,10 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from enum import StrEnum
 
 import psutil
 
+from agentcal_desktop.domain.awake import AwakeState
 from agentcal_desktop.domain.events import (
     AgentEvent,
     ChannelEvent,
@@ -36,14 +36,6 @@ _POWER_RECHECK = timedelta(seconds=30)
 _RETRY = timedelta(minutes=10)
 _SETTLE_SECONDS = 0.5  # a burst of changes is judged once, and the hold outlasts the gap between two runs
 _SUBJECTS = (TaskEvent, ScheduleEvent, FiringEvent, ChannelEvent, ConfigUpdated, AgentEvent, ProjectEvent)
-
-
-class AwakeState(StrEnum):
-    HOLDING = "holding"
-    IDLE = "idle"  # nothing runs or is due soon
-    OFF = "off"
-    ON_BATTERY = "on_battery"
-    UNAVAILABLE = "unavailable"  # the system was asked, and would not
 
 
 @dataclass(frozen=True, slots=True)

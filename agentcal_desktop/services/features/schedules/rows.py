@@ -9,12 +9,11 @@ from tzlocal import get_localzone
 
 from agentcal_desktop.domain.errors import NotFound
 from agentcal_desktop.domain.events import ScheduleEvent
-from agentcal_desktop.domain.recurrence import Interval, Recurrence, parse_cron
+from agentcal_desktop.domain.recurrence import UNNAMED_ZONE, Interval, Recurrence, parse_cron
 from agentcal_desktop.domain.schedules import Firing, FiringKind, Schedule
 from agentcal_desktop.store.schedule_tables import FiringRow, ScheduleRow
 from agentcal_desktop.store.transaction import Transaction
 
-UNNAMED_ZONE = "local"  # the local one, on a system that gives it no name
 _STORED = [field.name for field in fields(Schedule) if field.name in ScheduleRow.model_fields]
 
 

@@ -21,7 +21,14 @@ from agentcal_desktop.domain.events import (
 )
 from agentcal_desktop.domain.plan import Job
 from agentcal_desktop.domain.records import PERSON, Caller, Task
-from agentcal_desktop.domain.recurrence import Interval, Recurrence, parse_cron, zone_named, zone_names
+from agentcal_desktop.domain.recurrence import (
+    UNNAMED_ZONE,
+    Interval,
+    Recurrence,
+    name_of_zone,
+    parse_cron,
+    zone_named,
+)
 from agentcal_desktop.domain.schedules import ComingFiring, Firing, FiringKind, Preview, Schedule
 from agentcal_desktop.services.agents.service import agent_row
 from agentcal_desktop.services.core import Core, Feature
@@ -36,7 +43,6 @@ from agentcal_desktop.services.features.schedules.firing import (
 )
 from agentcal_desktop.services.features.schedules.inputs import ScheduleInput
 from agentcal_desktop.services.features.schedules.rows import (
-    UNNAMED_ZONE,
     advance,
     announce,
     firing_record,
@@ -105,7 +111,7 @@ class Schedules(Feature):
         """As it is stored. The local zone's, if none is given."""
         if given and given != UNNAMED_ZONE:
             return zone_named(given).key
-        return zone_names().get(str(self.store.zone).lower(), UNNAMED_ZONE)
+        return name_of_zone(self.store.zone)
 
     def preview(
         self,

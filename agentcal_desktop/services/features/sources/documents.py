@@ -8,11 +8,10 @@ from typing import Any
 from zipfile import ZipFile
 
 from agentcal_desktop.domain.errors import Invalid
-from agentcal_desktop.domain.sources import NOTES_SUFFIXES
+from agentcal_desktop.domain.sources import LARGEST_NOTES_FILE, NOTES_SUFFIXES
 
 MOST_CHARACTERS = 200_000
 _LARGEST_TEXT_FILE = 4 * MOST_CHARACTERS
-_LARGEST_DOCX = 20 << 20
 _LARGEST_UNPACKED = 100 << 20
 _TOO_LONG = f"The notes are longer than the limit of {MOST_CHARACTERS:,} characters. Split them."
 
@@ -32,18 +31,29 @@ def tidy(text: str) -> str:
 
 def read_notes(path: Path) -> str:
     """Slow: for a worker thread."""
-    if path.suffix.lower() not in NOTES_SUFFIXES:
-        raise Invalid("Notes are read from Markdown, text and .docx files.")
-    is_docx = path.suffix.lower() == ".docx"
+    _require_notes_suffix(path.name)
     try:
         if not path.is_file():
             raise Invalid("There is no such file.")
-        if path.stat().st_size > (_LARGEST_DOCX if is_docx else _LARGEST_TEXT_FILE):
-            raise Invalid("The document is larger than the limit of 20 MB." if is_docx else _TOO_LONG)
-        content = path.read_bytes()
+        with path.open("rb") as file:
+            content = file.read(LARGEST_NOTES_FILE + 1)
     except OSError as error:
         raise Invalid(f"It cannot be read: {error.strerror}.") from None
+    return notes_text(path.name, content)
+
+
+def notes_text(file_name: str, content: bytes) -> str:
+    """Slow: for a worker thread."""
+    _require_notes_suffix(file_name)
+    is_docx = file_name.lower().endswith(".docx")
+    if len(content) > (LARGEST_NOTES_FILE if is_docx else _LARGEST_TEXT_FILE):
+        raise Invalid("The document is larger than the limit of 20 MB." if is_docx else _TOO_LONG)
     return tidy(_docx_text(content) if is_docx and content else _plain_text(content))
+
+
+def _require_notes_suffix(file_name: str) -> None:
+    if Path(file_name).suffix.lower() not in NOTES_SUFFIXES:
+        raise Invalid("Notes are read from Markdown, text and .docx files.")
 
 
 def _plain_text(content: bytes) -> str:

@@ -4,8 +4,9 @@ import asyncio
 import os
 import shutil
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from agentcal_desktop.domain.detection import Suggestion
 from agentcal_desktop.services.git.command import Git
 from agentcal_desktop.services.projects.detection import compiled, node, python
 from agentcal_desktop.services.projects.detection.files import Folder, read_branch
@@ -26,15 +27,6 @@ _DETECTORS: dict[str, _Detector] = {
     compiled.GO_MANIFEST: compiled.detect_go,
 }
 _MOST_FOLDERS = 4  # for each language. More make a command that nobody can read
-
-
-@dataclass(frozen=True, kw_only=True)
-class Suggestion:
-    base_branch: str  # whose files were read
-    tools: list[str]
-    setup_command: str | None
-    check_command: str | None
-    run_command: str | None
 
 
 async def suggest(git: Git, base_branch: str) -> Suggestion:
