@@ -10,6 +10,7 @@ from unittest.mock import AsyncMock
 import pytest
 
 from agentcal_desktop.domain.queries import TaskQuery
+from agentcal_desktop.services.engine import Engine
 from agentcal_desktop.store.tables import TaskRow
 from agentcal_desktop.store.task_details import Details
 
@@ -61,10 +62,16 @@ def test_each_detail_is_read_by_its_owner(released, idle_engine):
             assert sorted(leaves(read)) == sorted(leaves(json.loads(old))), task.title
 
 
-def test_a_task_that_was_killed_reads_as_stopped(released, idle_engine):
-    tasks = idle_engine.tasks.matching(TaskQuery(with_reviews=True))
-    assert {task.end_reason for task in tasks if task.error == "Killed on request."} == {"stopped"}
-    assert all((task.end_reason is not None) == (task.outcome == "failed") for task in tasks)
+async def test_a_task_that_was_killed_reads_as_stopped(released, home):
+    with closing(sqlite3.connect(home.database)) as database, database:
+        database.execute("UPDATE task SET error = 'Killed on request.' WHERE title = 'Archived'")
+    engine = Engine(home)
+    tasks = engine.tasks.matching(TaskQuery(with_reviews=True))
+    await engine.stop()
+    assert {task.title: task.end_reason for task in tasks if task.end_reason} == {
+        "Archived": "stopped",
+        "Failed": "error",
+    }
 
 
 async def test_it_is_sound_and_takes_new_work(released, api, home):

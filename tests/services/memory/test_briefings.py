@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from agentcal_desktop.domain.errors import Conflict
+from agentcal_desktop.store.task_details import ReviewDetails
 from tests.support.agents import add_task
 from tests.support.memory import amend, briefing, ended_run, kept, remember
 from tests.support.panel import held_task, set_columns
@@ -34,7 +35,7 @@ async def test_nothing_of_one_project_reaches_another(idle_engine, shop, bank):
 async def test_a_lesson_goes_to_its_role(idle_engine, shop):
     remember(idle_engine, "Read the tests first.", kind="lesson", role="reviewer")
     reviewer, anyone = held_task(idle_engine), held_task(idle_engine)
-    set_columns(idle_engine, reviewer, details={"role": "Reviewer"})
+    set_columns(idle_engine, reviewer, details=ReviewDetails(role="Reviewer").as_column())
     assert "tests first" in await briefing(idle_engine, reviewer)
     assert await briefing(idle_engine, anyone) == ""
 

@@ -10,7 +10,7 @@ from agentcal_desktop.domain.states import Status
 from agentcal_desktop.services.agents.service import announce
 from agentcal_desktop.services.engine import Engine
 from agentcal_desktop.services.inbox.service import open_item
-from agentcal_desktop.services.tasks import transitions as moves
+from agentcal_desktop.services.tasks import transitions
 from agentcal_desktop.store.database import Rule, When
 from agentcal_desktop.store.tables import AgentRow, InboxRow, TaskRow
 from tests.support.agents import add_task, script, scripted_agent
@@ -25,9 +25,9 @@ LONG = "".join(f"line {n} 中文 😀 <b> & more\n" for n in range(300))
 def finish(engine, task=None, title="A task", result="Done.", status=Status.COMPLETED, **fields):
     task = task or add_task(engine, title=title, hold=True)
     with engine.store.write() as transaction:
-        row = transaction.task(task.id).sqlmodel_update({"result": result} | fields)
+        row = transaction.task(task.id).sqlmodel_update({"result": result, "phase": "deliver"} | fields)
         transaction.move(row, Status.RUNNING)
-        moves.deliver(transaction, row, status)
+        transitions.deliver(transaction, row, status)
     return task
 
 
