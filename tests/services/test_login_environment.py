@@ -35,7 +35,7 @@ export JAVA_HOME=/opt/java AWKWARD="{AWKWARD}" PYTHONPATH={tmp_path} PATH={tmp_p
 export GIT_DIR=/elsewhere AGENTCAL_HOME=/elsewhere AGENTCAL_TASK_ID=other"""
     monkeypatch.setenv("SHELL", stand_in(tmp_path, profile))
     monkeypatch.setattr(environment, "discovery_allowed", lambda: True)
-    monkeypatch.setattr("agentcal_desktop.services.engine.register_found_clis", lambda *_: None)
+    monkeypatch.setattr("agentcal_desktop.services.core.register_found_clis", lambda *_: None)
     engine = Engine(home)
     await engine.start()
     try:

@@ -6,7 +6,7 @@ from datetime import timedelta
 
 import pytest
 
-from agentcal_desktop.domain.states import Status
+from agentcal_desktop.domain.states import Status, TaskKind
 from agentcal_desktop.services.agents.service import announce
 from agentcal_desktop.services.engine import Engine
 from agentcal_desktop.services.inbox.service import open_item
@@ -210,12 +210,14 @@ async def test_what_is_announced(engine, chat):
     await add_channel(engine, chat.webhook)
     deaf = await add_channel(engine, f"{chat.webhook}/2", events=[])
     agent = scripted_agent(engine)
-    for kind in ("review", "stage"):
+    for kind in (TaskKind.REVIEW, TaskKind.STAGE):
         with engine.store.write() as transaction:
             part = transaction.add_task(TaskRow(title=kind, kind=kind, hold=True))
         finish(engine, part)
     with engine.store.write() as transaction:
-        transaction.add_task(TaskRow(title="History", kind="swarm", status="completed", pr_url="x"))
+        transaction.add_task(
+            TaskRow(title="History", kind=TaskKind.SWARM, status=Status.COMPLETED, pr_url="x")
+        )
     finish(engine, title="Fix", status=Status.PR_OPEN, pr_url="https://forge.example/pull/1")
     await reaches(engine, add_task(engine, "sys.exit(3)", title="Break", project_id=None), "failed")
     with engine.store.write() as transaction:
