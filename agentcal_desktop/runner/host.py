@@ -91,6 +91,6 @@ def try_lock(file: IO[bytes], *, shared: bool = False) -> bool:
 def adopt_orphans() -> None:
     """Keeps a grandchild that detaches itself among this process's descendants, where the system can."""
     if sys.platform == "linux":
-        import ctypes
+        import ctypes  # every command imports this module, and few need ctypes
 
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)

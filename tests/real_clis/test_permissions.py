@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from agentcal_desktop.runner.probe import probe
+from agentcal_desktop.runner.drivers.probe import probe
 from tests.support.agents import add_project, add_task
 from tests.support.landing import install_hook
 from tests.support.real_clis import BOTH, DUMMY_KEY, EVERY_TOOL_STYLE

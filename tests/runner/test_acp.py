@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from agentcal_desktop.runner.probe import Probe, probe
+from agentcal_desktop.runner.drivers.probe import Probe, probe
 from agentcal_desktop.runner.protocol import Usage
 
 AGENT = [sys.executable, "-S", str(Path(__file__).with_name("acp_agent.py"))]

@@ -23,8 +23,8 @@ from agentcal_desktop.runner.drivers.permissions import (
     may_use,
     on_allow_list,
 )
+from agentcal_desktop.runner.drivers.probe import claude_environment, version_of
 from agentcal_desktop.runner.environment import exclude_from_git
-from agentcal_desktop.runner.probe import claude_environment, version_of
 from agentcal_desktop.runner.run import Run
 
 _SUBJECTS = ("command", "file_path", "notebook_path", "pattern")

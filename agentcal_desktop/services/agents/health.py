@@ -85,7 +85,7 @@ class Health:
         if before.type == "command":
             found["confinement"] = "none"
         elif not found["problem"]:
-            from agentcal_desktop.runner.probe import probe  # loads the drivers
+            from agentcal_desktop.runner.drivers.probe import probe  # loads the drivers
 
             keys = inherited_keys(before.type, environment, before.env_names)
             result = await asyncio.to_thread(probe, before.type, argv, environment, keys)

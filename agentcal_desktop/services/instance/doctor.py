@@ -21,7 +21,7 @@ from sqlmodel import Session, col, select
 from agentcal_desktop.domain.config import Config
 from agentcal_desktop.domain.errors import Refusal
 from agentcal_desktop.home import Home
-from agentcal_desktop.runner.probe import probe
+from agentcal_desktop.runner.drivers.probe import probe
 from agentcal_desktop.runner.sandbox.probe import problem as sandbox_problem
 from agentcal_desktop.services.agents.health import KNOWN_CLIS, missing_program, program_of
 from agentcal_desktop.services.instance.client import Client

@@ -14,6 +14,9 @@ from agentcal_desktop.runner.sandbox.policy import Access, Policy, host_entries
 from agentcal_desktop.services.git.command import Git
 from agentcal_desktop.services.sandbox import toolchains
 
+if sys.platform != "win32":
+    import pwd
+
 # Beside the user's home: other programs' sockets and temporary files, other accounts, and other disks.
 _HIDDEN = {
     "linux": ("/tmp", "/var/tmp", "/run", "/home", "/root", "/mnt", "/media"),
@@ -117,9 +120,8 @@ async def secret_files(checkout: Git) -> list[Path]:
 
 
 def _account_home() -> list[Path]:
-    """ssh and Java go by this one, whatever HOME says."""
-    with suppress(ImportError, KeyError):
-        import pwd
-
-        return [Path(pwd.getpwuid(os.getuid()).pw_dir)]
+    """ssh and Java use the account's home folder, whatever HOME says."""
+    if sys.platform != "win32":
+        with suppress(KeyError):
+            return [Path(pwd.getpwuid(os.getuid()).pw_dir)]
     return []

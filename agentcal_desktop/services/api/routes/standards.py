@@ -1,9 +1,7 @@
-"""/openapi.json, /calendar.ics and /system/import"""
+"""/calendar.ics and /system/import"""
 
 import asyncio
-from functools import cache
 from pathlib import Path
-from typing import Any
 
 from pydantic import Field
 
@@ -24,19 +22,13 @@ class ImportInput(Input):
     path: PathText = Field(description="A file on this computer that holds a JSON array of tasks.")
 
 
-@route("GET", "/openapi.json", in_thread=True)
-def read_openapi(call: Call) -> dict[str, Any]:
-    """This document."""
-    return _document()
-
-
 @route("GET", "/calendar.ics", media_type="text/calendar")
 async def read_calendar_feed(call: Call, query: FeedQuery) -> bytes:
     """Recent history, and queued tasks at their forecast times."""
     forecast = call.engine.scheduler.forecast()
 
     def write() -> bytes:
-        from agentcal_desktop.services.api.ics import feed
+        from agentcal_desktop.services.api.ics import feed  # icalendar is slow to import
 
         return feed(call.engine.tasks, forecast, utc_now(), query.days, query.project_id)
 
@@ -46,15 +38,7 @@ async def read_calendar_feed(call: Call, query: FeedQuery) -> bytes:
 @route("POST", "/system/import", needs_token=True)
 async def import_tasks(call: Call, body: ImportInput) -> ImportReport:
     """All of the file's tasks, or none. It goes by path, as it may be far larger than a body."""
-    from agentcal_desktop.services.features.exchange.importing import Import
+    from agentcal_desktop.services.features.exchange.importing import Import  # a feature, rarely used
 
     ready = await asyncio.to_thread(Import, call.engine.store, call.engine.home, Path(body.path))
     return ready.commit(call.caller)
-
-
-@cache
-def _document() -> dict[str, Any]:
-    from agentcal_desktop.services.api.openapi import document
-    from agentcal_desktop.services.api.routes import ROUTES
-
-    return document(ROUTES)

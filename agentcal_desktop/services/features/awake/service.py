@@ -130,7 +130,7 @@ class Awake(Feature):
 def _hold_until(release: threading.Event, answer: Future[bool]) -> None:
     """wakepy blocks on D-Bus, and must be left on the thread that entered it."""
     try:
-        from wakepy import keep
+        from wakepy import keep  # slow to import
 
         with keep.running(on_fail="pass") as mode:
             answer.set_result(mode.active)

@@ -11,6 +11,7 @@ from agentcal_desktop.domain.errors import NotFound
 from agentcal_desktop.domain.events import ScheduleEvent
 from agentcal_desktop.domain.recurrence import UNNAMED_ZONE, Interval, Recurrence, parse_cron
 from agentcal_desktop.domain.schedules import Firing, FiringKind, Schedule
+from agentcal_desktop.store.notification_tables import ChannelRow
 from agentcal_desktop.store.schedule_tables import FiringRow, ScheduleRow
 from agentcal_desktop.store.transaction import Transaction
 
@@ -51,8 +52,6 @@ def announce(transaction: Transaction, row: ScheduleRow, event: type[ScheduleEve
 
 
 def schedule_record(session: Session, row: ScheduleRow) -> Schedule:
-    from agentcal_desktop.store.notification_tables import ChannelRow  # the first paint needs none
-
     channels = (session.get(ChannelRow, channel_id) for channel_id in row.channel_ids)
     return Schedule(
         **{name: getattr(row, name) for name in _STORED},

@@ -127,7 +127,7 @@ def bundle_of(files: dict[str, Content], folder_name: str) -> Bundle:
 
 
 def _header(text: str) -> dict[str, object]:
-    import yaml
+    import yaml  # slow to import, and only needed when a skill is read
 
     if not (header := _HEADER.match(text[:_LONGEST_HEADER])):
         raise Invalid(f'{MAIN_FILE} must begin with its name and description between two lines of "---".')
