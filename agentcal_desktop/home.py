@@ -49,12 +49,21 @@ class Home:
         return self.root / "engine.lock"
 
     @property
+    def owner_file(self) -> Path:
+        """Says which process holds the lock."""
+        return self.root / "engine.json"
+
+    @property
     def log_file(self) -> Path:
         return self.root / "agentcal.log"
 
     @property
     def crash_file(self) -> Path:
         return self.root / "crash.log"
+
+    @property
+    def unreported_crash_file(self) -> Path:
+        return self.root / "crash.json"
 
     @property
     def window_settings(self) -> Path:

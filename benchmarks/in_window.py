@@ -19,6 +19,8 @@ from agentcal_desktop.app.application import preferences
 from agentcal_desktop.app.opening import api_behind, engine_behind, painted, run_with_qt
 from agentcal_desktop.domain.queries import TaskQuery
 from agentcal_desktop.home import Home
+from agentcal_desktop.services.engine import Engine
+from agentcal_desktop.services.support.inputs import AgentInput, ConfigInput, ProjectInput, TaskInput
 from agentcal_desktop.views.shell.pages import PAGES
 from agentcal_desktop.views.shell.window import MainWindow
 from agentcal_desktop.views.theme import Theme
@@ -52,11 +54,9 @@ asyncio.run(main())
 
 
 class Bench:
-    def __init__(self, window: MainWindow, url: str) -> None:
-        from agentcal_desktop.services.support.inputs import AgentInput, ConfigInput
-
+    def __init__(self, window: MainWindow, engine: Engine, url: str) -> None:
         self.window, self.url = window, url
-        self.context, self.engine = window.context, window.context.engine
+        self.context, self.engine = window.context, engine
         self.engine.settings.update(ConfigInput.parse({"max_concurrent_agents": 20, "agent_memory_mb": 0}))
         ticker = {
             "name": "Ticker",
@@ -67,8 +67,6 @@ class Bench:
         self.agent_id = self.engine.agents.create(AgentInput.parse(ticker)).id
 
     def add(self, title: str, **fields: Any) -> str:
-        from agentcal_desktop.services.support.inputs import TaskInput
-
         given = {"title": title, "agent_id": self.agent_id, "project_id": None} | fields
         return self.engine.tasks.create(TaskInput.parse(given)).id
 
@@ -182,8 +180,6 @@ class Bench:
         return figures
 
     async def _add_project(self, **fields: Any) -> str:
-        from agentcal_desktop.services.support.inputs import ProjectInput
-
         repository = self.engine.home.root / "repository"
         subprocess.run(["git", "init", "-q", repository], check=True)
         for number in range(200):
@@ -237,11 +233,11 @@ async def _measure(home: Home, what: str) -> int:
     theme, prefs = Theme("light"), preferences(home)
     window = MainWindow(theme, prefs)
     window.show()
-    async with engine_behind(window, home, theme, prefs):
+    async with engine_behind(window, home, theme, prefs) as engine:
         window.show_page("week")
-        async with api_behind(window, 0) as server:
+        async with api_behind(window, engine, 0) as server:
             await asyncio.sleep(2)
-            print(json.dumps(await getattr(Bench(window, server.url), what)()))
+            print(json.dumps(await getattr(Bench(window, engine, server.url), what)()))
     return 0
 
 

@@ -19,6 +19,7 @@ from agentcal_desktop.services.instance.client import Client, has_ended
 from benchmarks.findings import Findings
 from tests.support.agents import SCRIPTED, script
 from tests.support.repos import make_repo
+from tests.support.served import end_successor
 from tests.support.waiting import wait
 
 Sample = dict[str, Any]
@@ -61,6 +62,7 @@ def soak_window(folder: Path, minutes: float) -> Findings:
                 print(
                     f"The window ended early. Its home is {home.root}.", home.crash_file.read_text(), sep="\n"
                 )
+                end_successor(home)
             window.terminate()
     findings = judge(samples)
     findings.figures |= {

@@ -15,7 +15,6 @@ from shiboken6 import Shiboken
 
 from agentcal_desktop.app.launch import Launch
 from agentcal_desktop.app.opening import run_with_qt
-from agentcal_desktop.app.shell import Shell
 from agentcal_desktop.domain.queries import TaskQuery
 from agentcal_desktop.home import Home
 from agentcal_desktop.views.shell.pages import PAGE_BY_NAME
@@ -26,7 +25,7 @@ _SECONDS_ON_A_PAGE = 2.5
 
 async def _run(home: Home) -> int:
     browsing = asyncio.ensure_future(_browse(home))
-    launch = Launch(Shell(home), 0)
+    launch = Launch(home, 0)
     browsing.add_done_callback(lambda _: launch.quit())
     code = await launch.run()
     if browsing.done():
@@ -42,7 +41,7 @@ async def _browse(home: Home) -> None:
     context, pages = window.context, list(PAGE_BY_NAME)
     for number, name in cycle(enumerate(pages)):
         window.show_page(name)
-        newest = context.engine.tasks.matching(TaskQuery(limit=1)) if number % 4 == 1 else []
+        newest = await context.backend.tasks.matching(TaskQuery(limit=1)) if number % 4 == 1 else []
         context.open_task(newest[0].id if newest else None)
         await asyncio.sleep(_SECONDS_ON_A_PAGE)
         if name == pages[-1]:

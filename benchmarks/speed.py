@@ -123,17 +123,12 @@ class Speed:
             self.python(*arguments)
             return time.time() - began
 
-        def first_paint(*what: object) -> float:
-            return -time.time() + float(self.python("-m", "benchmarks.baselines", *what))
-
         minimal, own = in_turn(
-            lambda: whole("-m", "benchmarks.baselines", "minimal", home.database, out),
+            lambda: whole("-m", "benchmarks.baselines", home.database, out),
             lambda: whole(*AGENTCAL, "--home", home.root, "screenshot", out),
         )
         report("launch to a painted week", own, 1.25 * minimal, basis=f"1.25 × {minimal:.0f}")
         report("launch to a painted week", own, 1000)
-        bare, shell = in_turn(lambda: first_paint("bare"), lambda: first_paint("shell", home.root))
-        report("launch to the window's shell", shell, 2 * bare, basis=f"2 × {bare:.0f}")
 
     def api(self) -> None:
         with self._served(self.home(1000, "baseline")) as few, self._served(self.home(self._tasks)) as many:

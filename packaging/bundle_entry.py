@@ -16,6 +16,7 @@ _MODULES = (
     f"{_APP}.runner.sandbox.relay",
     f"{_APP}.services.mcp.run_tools",
     f"{_APP}.services.checks.program",
+    f"{_APP}.services.instance.standby",
 )
 
 

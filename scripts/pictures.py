@@ -10,6 +10,7 @@ from agentcal_desktop.app.opening import engine_behind, painted, run_with_qt
 from agentcal_desktop.domain.queries import TaskQuery
 from agentcal_desktop.domain.states import Status
 from agentcal_desktop.home import Home
+from agentcal_desktop.services.engine import Engine
 from agentcal_desktop.views.language import apply_language
 from agentcal_desktop.views.shell.window import MainWindow
 from agentcal_desktop.views.theme import Theme
@@ -21,11 +22,11 @@ async def until(condition: Callable[[], object]) -> None:
             await asyncio.sleep(0.05)
 
 
-async def show(window: MainWindow, page: str, theme: str, title: str | None = None) -> None:
+async def show(window: MainWindow, page: str, theme: str, task_id: str | None = None) -> None:
     context = window.context
     context.set_theme(theme)
     window.show_page(page)
-    context.open_task(context.engine.tasks.matching(TaskQuery(q=title))[0].id if title else None)
+    context.open_task(task_id)
     await until(lambda: not window.stage.is_sliding)
 
 
@@ -37,19 +38,21 @@ async def save(window: MainWindow, path: Path) -> None:
         raise OSError(f"{path} could not be written.")
 
 
-async def take(window: MainWindow, out: Path) -> None:
-    engine = window.context.engine
+async def take(window: MainWindow, engine: Engine, out: Path) -> None:
+    def titled(words: str) -> str:
+        return engine.tasks.matching(TaskQuery(q=words))[0].id
+
     await until(engine.inbox.open_items)
     await show(window, "week", "light")
     await save(window, out / "week-light.png")
-    await show(window, "day", "dark", "Add humidity")
+    await show(window, "day", "dark", titled("Add humidity"))
     panel = window.panel
     assert panel
     await until(lambda: panel.activity.log.model.rowCount() >= 3)
     await save(window, out / "day-dark.png")
     await show(window, "inbox", "light")
     await save(window, out / "inbox-light.png")
-    await show(window, "week", "dark", "Show the wind chill")
+    await show(window, "week", "dark", titled("Show the wind chill"))
     panel.activity.open_changes()
     panel.toggle_expanded()
     await save(window, out / "changes-dark.png")
@@ -59,12 +62,11 @@ async def main(home: Home, out: Path) -> int:
     apply_language("en")
     theme, prefs = Theme("light"), preferences(home)
     window = MainWindow(theme, prefs, demo=True)
-    async with engine_behind(window, home, theme, prefs) as context:
-        engine = context.engine
+    async with engine_behind(window, home, theme, prefs) as engine:
         window.show()
         await engine.start()
         try:
-            await take(window, out)
+            await take(window, engine, out)
         finally:
             for task in engine.tasks.active():  # runs outlive the window
                 if task.status is Status.RUNNING and task.parent_id is None:

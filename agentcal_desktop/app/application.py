@@ -20,7 +20,7 @@ class Application(QApplication):
         collect_only_on_this_thread()
 
     def event(self, event: QEvent) -> bool:
-        """Left to Qt, a Quit from the dock or the session would stop the loop before the clean-up."""
+        """Qt's own handling of a Quit from the dock or the session would stop the loop before the clean-up."""
         if event.type() != QEvent.Type.Quit:
             return super().event(event)
         self.quit_requested.emit()

@@ -9,7 +9,7 @@ _PASSES_A_GENERATION = 10
 
 
 def collect_only_on_this_thread() -> None:
-    """Between the loop's events, so it needs no timer."""
+    """Collects between the loop's events, so that no timer is needed."""
     gc.disable()
     QAbstractEventDispatcher.instance().awake.connect(_collect_if_due)
 

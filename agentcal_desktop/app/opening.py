@@ -1,7 +1,8 @@
-"""What running the window and taking its picture share: Qt on an asyncio loop, and a quick first paint."""
+"""What running the window and taking its picture share: Qt on an asyncio loop, and an engine behind the window."""
 
 import asyncio
 import gc
+import linecache
 from collections.abc import AsyncIterator, Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
@@ -15,6 +16,7 @@ from PySide6.QtWidgets import QApplication
 from agentcal_desktop.app.application import Application
 from agentcal_desktop.home import Home
 from agentcal_desktop.services.backend.backend import Backend
+from agentcal_desktop.services.engine import Engine
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.shell.window import MainWindow
 from agentcal_desktop.views.theme import Theme
@@ -30,7 +32,7 @@ _MOST_WORKERS = 10
 def run_with_qt(main: Callable[[], Coroutine[Any, Any, int]]) -> int:
     application = QApplication.instance() or Application()
     with asyncio.Runner(loop_factory=lambda: qasync.QEventLoop(application)) as runner:
-        # qasync's own starts ten threads and uses them in turn, so that each grows a heap of its own.
+        # qasync's executor starts ten threads and uses them in turn, so that each grows a heap of its own.
         runner.get_loop().set_default_executor(ThreadPoolExecutor(_MOST_WORKERS))
         return runner.run(main())
 
@@ -46,25 +48,21 @@ async def painted(window: MainWindow) -> None:
 @asynccontextmanager
 async def engine_behind(
     window: MainWindow, home: Home, theme: Theme, prefs: QSettings, *, as_guest: bool = False
-) -> AsyncIterator[Context]:
-    """Opens the store and gives it to the window. Starts nothing. On leaving, the window goes first.
+) -> AsyncIterator[Engine]:
+    """Opens an engine, without starting it, and attaches the window. On leaving, the window closes first.
 
-    A guest does not hold the home, so another engine may be writing: it only reads.
+    A guest does not hold the home, so another engine may be writing: a guest only reads.
     """
-    # Importing makes a great many objects that live for good; searching them for garbage only costs time.
-    from agentcal_desktop.services.engine import Engine
-
-    gc.freeze()
+    _tidy_after_imports()
     engine = Engine(home, as_guest=as_guest)
     try:
         if home.is_demo and not as_guest:
-            from agentcal_desktop.services.demo.home import prepare_demo
+            from agentcal_desktop.services.demo.home import prepare_demo  # loads several features
 
             await prepare_demo(engine)
-        context = Context(Backend(engine), theme, prefs)
-        window.attach(context)
+        window.attach(Context(Backend(engine), theme, prefs))
         try:
-            yield context
+            yield engine
         finally:
             window.hide()
             await window.context.close()
@@ -74,15 +72,21 @@ async def engine_behind(
 
 
 @asynccontextmanager
-async def api_behind(window: MainWindow, port: int | None) -> AsyncIterator["ApiServer"]:
-    """Starts the engine and its server. Their imports take half a second, in which the window stays alive."""
+async def api_behind(window: MainWindow, engine: Engine, port: int | None) -> AsyncIterator["ApiServer"]:
+    """Starts the engine and its server."""
+    # aiohttp and the routes take half a second to import; in a thread, they do not freeze the window.
     module = await asyncio.to_thread(import_module, "agentcal_desktop.services.api.server")
-    server: ApiServer = module.ApiServer(window.context.engine, on_raise=window.come_forward)
+    server: ApiServer = module.ApiServer(engine, on_raise=window.come_forward)
     await server.start(port)
-    gc.freeze()
+    _tidy_after_imports()
     try:
         if server.notice:
             window.context.toast(server.notice)
         yield server
     finally:
         await server.stop()
+
+
+def _tidy_after_imports() -> None:
+    linecache.clearcache()  # PySide reads the source of every module that is imported, and leaves it cached
+    gc.freeze()  # what imports make lives for good, so searching it for garbage only costs time

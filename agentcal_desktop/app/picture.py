@@ -19,7 +19,7 @@ from agentcal_desktop.views.shell.window import MainWindow
 from agentcal_desktop.views.theme import Theme
 
 _SIZE = (1440, 900)
-_QUICK_PNG = 85  # for PNG this sets the effort of compressing, and loses nothing
+_QUICK_PNG = 85  # for PNG, the quality only sets the effort of compressing
 
 
 def screenshot(home: Home, out: Path, page: str, theme: str | None) -> int:
@@ -34,12 +34,21 @@ def screenshot(home: Home, out: Path, page: str, theme: str | None) -> int:
         return 1
 
 
+async def _loaded_and_painted(window: MainWindow) -> None:
+    """Pages load their data in the background, and laying out what arrives can start further loads."""
+    while True:
+        await window.context.settled()
+        await painted(window)
+        if not window.context.is_busy:
+            return
+
+
 async def _take(home: Home, out: Path, page: str, choice: str | None) -> int:
     theme = Theme(choice or str(preferences(home).value("theme", "system")))
     language = str(preferences(home).value("language"))
     apply_language(language)
     if home.is_demo and not home.database.exists():
-        from agentcal_desktop.services.demo.home import make_demo
+        from agentcal_desktop.services.demo.home import make_demo  # loads several features
 
         await make_demo(home)
     with TemporaryDirectory() as folder:
@@ -49,13 +58,10 @@ async def _take(home: Home, out: Path, page: str, choice: str | None) -> int:
         window = MainWindow(theme, prefs, demo=home.is_demo)
         window.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
         window.setFixedSize(*_SIZE)
-        async with engine_behind(window, home, theme, prefs, as_guest=True) as context:
+        async with engine_behind(window, home, theme, prefs, as_guest=True):
             window.show_page(page)
             window.show()
-            await painted(window)
-            if context.is_busy:
-                await context.settled()
-                await painted(window)
+            await _loaded_and_painted(window)
             picture = window.grab().toImage()
         prefs.sync()
     picture = picture.scaled(*_SIZE, mode=Qt.TransformationMode.SmoothTransformation)

@@ -1,4 +1,4 @@
-"""`backups` and `restore`. Both work with no engine."""
+"""`backups` and `restore`. Both work with no engine, so they import the store, but only when they run."""
 
 from dataclasses import asdict
 

@@ -37,7 +37,7 @@ def logs(task: str, follow: bool, tail: int | None, as_json: bool) -> None:
     after = 0 if tail is None else max(0, client.page(log, limit=0)[1] - tail)
     gathered: list[Json] = []
     while True:
-        # Asked first, so that no line written before the end is missed.
+        # The status is read before the log, so that no line written before the end is missed.
         is_last = not follow or has_ended(_patiently(partial(client.call, "GET", path_of("tasks", found))))
         while lines := _patiently(partial(client.call, "GET", log, after=after, limit=_PAGE)):
             after = lines[-1]["seq"]

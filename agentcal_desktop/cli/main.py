@@ -1,4 +1,4 @@
-"""`agentcal`. Each command imports what it needs when it runs, so that the light ones stay quick."""
+"""`agentcal`. A command imports its heavy layer (Qt, the engine, MCP) when it runs, so that clients stay quick."""
 
 import gc
 import sys
@@ -6,9 +6,13 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.shell_completion import get_completion_class
 
 from agentcal_desktop import __version__
+from agentcal_desktop.cli.commands import COMMANDS
+from agentcal_desktop.cli.common import connect
 from agentcal_desktop.cli.homes import current_home, home_option
+from agentcal_desktop.cli.output import harmless
 from agentcal_desktop.domain.errors import NeedsToken, NoEngine, NotFound, Refusal
 
 _EXIT_CODES: dict[type[Refusal], int] = {NoEngine: 3, NotFound: 4, NeedsToken: 5}
@@ -19,29 +23,12 @@ _port_option = click.option(
 
 
 class _Commands(click.Group):
-    """Opening the window does not wait for the terminal's commands to be imported."""
-
-    def list_commands(self, context: click.Context) -> list[str]:
-        self._add_the_rest()
-        return super().list_commands(context)
-
-    def get_command(self, context: click.Context, name: str) -> click.Command | None:
-        if name not in self.commands:
-            self._add_the_rest()
-        return super().get_command(context, name)
-
-    def _add_the_rest(self) -> None:
-        from agentcal_desktop.cli.commands import COMMANDS
-
-        for command in COMMANDS:
-            self.add_command(command)
+    """Turns a refusal into a message and an exit code."""
 
     def invoke(self, context: click.Context) -> Any:
         try:
             return super().invoke(context)
         except Refusal as refusal:
-            from agentcal_desktop.cli.output import harmless
-
             click.echo(f"Error: {harmless(str(refusal))}", err=True)
             context.exit(_EXIT_CODES.get(type(refusal), 1))
 
@@ -59,19 +46,21 @@ def main(context: click.Context, home: str | None, demo: bool, tray: bool, port:
     """A calendar and control panel for AI coding agents. With no command, opens the window."""
     if context.invoked_subcommand is None:
         gc.disable()  # importing Qt leaves no garbage, and the window then collects for itself
-        from agentcal_desktop.app.shell import run_window
+        from agentcal_desktop.app.launch import run_window
 
         sys.exit(run_window(current_home(), port, tray))
 
 
 @main.command()
 @_port_option
+@click.option("--after-crash", is_flag=True, hidden=True, help="Passed by a crashed window's standby.")
 @click.pass_context
-def serve(context: click.Context, port: int | None) -> None:
+def serve(context: click.Context, port: int | None, after_crash: bool) -> None:
     """Run the engine and the API with no window."""
-    from agentcal_desktop.services.headless import serve_until_stopped
+    from agentcal_desktop.services.headless import serve_after_crash, serve_until_stopped
 
-    serve_until_stopped(current_home(), context.find_root().params["port"] if port is None else port)
+    run = serve_after_crash if after_crash else serve_until_stopped
+    run(current_home(), context.find_root().params["port"] if port is None else port)
 
 
 @main.command()
@@ -89,7 +78,6 @@ def screenshot(out: Path, page: str, theme: str | None) -> None:
 @main.command()
 def mcp() -> None:
     """Serve the Model Context Protocol on standard input and output."""
-    from agentcal_desktop.cli.common import connect
     from agentcal_desktop.services.mcp.server import serve
 
     serve(connect(name="mcp", with_token=False))
@@ -99,8 +87,6 @@ def mcp() -> None:
 @click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
 def completion(shell: str) -> None:
     """Print the script that completes commands, ids and names in a shell."""
-    from click.shell_completion import get_completion_class
-
     script = get_completion_class(shell)
     assert script
     click.echo(script(main, {}, "agentcal", "_AGENTCAL_COMPLETE").source())
@@ -108,3 +94,5 @@ def completion(shell: str) -> None:
 
 for _command in main.commands.values():
     home_option(_command)
+for _command in COMMANDS:
+    main.add_command(_command)

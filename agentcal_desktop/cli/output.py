@@ -20,6 +20,7 @@ _COLOURS = {
     "pr_open": "magenta",
     "completed": "green",
     "failed": "red",
+    "stopped": "yellow",
     "conflict": "red",
     "check_failed": "red",
     "checking": "yellow",
@@ -56,7 +57,7 @@ def print_json(value: object, indent: int | None = 2) -> None:
 
 
 def print_fields(fields: dict[str, object]) -> None:
-    """Those that have a value, one a line."""
+    """Prints each field that has a value on a line of its own."""
     shown = {name: one_line(str(value)) for name, value in fields.items() if value not in (None, "")}
     for name, value in shown.items():
         click.echo(f"{click.style(name.ljust(max(map(len, shown))), dim=True)}  {value}")

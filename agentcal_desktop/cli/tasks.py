@@ -15,6 +15,7 @@ from agentcal_desktop.cli.common import (
     read_text,
     work_options,
 )
+from agentcal_desktop.cli.homes import current_home
 from agentcal_desktop.cli.output import (
     harmless,
     local_time,
@@ -25,8 +26,9 @@ from agentcal_desktop.cli.output import (
     short_id,
 )
 from agentcal_desktop.domain.landing import Landing
-from agentcal_desktop.domain.states import MessageMode, Priority, Status
+from agentcal_desktop.domain.states import EndReason, MessageMode, Priority, Status
 from agentcal_desktop.services.instance.client import Client, Json, path_of
+from agentcal_desktop.services.instance.owner import Owner, read_owner
 
 task_argument = click.argument("task", shell_complete=complete_task)
 
@@ -139,7 +141,7 @@ def ls(
         rows = [
             (
                 short_id(task["id"]),
-                task["status"],
+                _status_word(task),
                 task["landing"] or "",
                 _note(task) or _checks(task),
                 agents.get(task["agent_id"]) or task["agent_type"] or "",
@@ -171,7 +173,7 @@ def show(task: str, as_json: bool) -> None:
         {
             "Title": found["title"],
             "Id": found["id"],
-            "Status": _state(found),
+            "Status": _state(found, _status_word(found)),
             "Asks": " ".join(one_line(item["text"]) for item in asked if item["task_id"] == found["id"]),
             "Checks": _checks(found).removeprefix("checks "),
             "Priority": found["priority"],
@@ -269,6 +271,7 @@ def status(as_json: bool) -> None:
     print_fields(
         {
             "Engine": client.address()["url"] + (" (paused)" if now["paused"] else ""),
+            "Headless": _successor_text(client),
             "Tasks": f"{counts['running']} running, {counts['queued']} queued",
             "Needs you": counts["needs_you"] or None,
             "Likely done": finish and f"{local_time(finish['early'])} to {local_time(finish['late'])}",
@@ -289,8 +292,16 @@ def status(as_json: bool) -> None:
         print_table(("AGENT", "TYPE", "STATUS", "NOW"), rows)
 
 
+def _successor_text(client: Client) -> str | None:
+    """The user did not start this engine, so the status says how to end it."""
+    pid = client.address().get("pid")
+    if read_owner(current_home()) != Owner("successor", pid):
+        return None
+    return f"process {pid} took over when the window crashed. Open AgentCal, or end the process to stop the queue."
+
+
 def describe(task: Json) -> str:
-    facts = ", ".join(filter(None, (_state(task), _checks(task))))
+    facts = ", ".join(filter(None, (_state(task, task["status"]), _checks(task))))
     reason = (task["landing_reason"] or "").partition("\n")[0]
     return one_line(f"{short_id(task['id'])} {facts}" + (f". {reason}" if reason else ""))
 
@@ -320,9 +331,15 @@ def _checks(task: Json) -> str:
     return f"{passed} (unconfined)" if task.get("check_confined") is False else passed
 
 
-def _state(task: Json) -> str:
+def _state(task: Json, word: str) -> str:
     more = task["waiting"]["detail"] if task["waiting"] else _note(task) or task["landing"]
-    return f"{task['status']}: {more}" if more else str(task["status"])
+    return f"{word}: {more}" if more else word
+
+
+def _status_word(task: Json) -> str:
+    """The API gives a task that the user stopped the status `failed`. An older engine sends no reason."""
+    was_stopped = task["status"] == Status.FAILED and task.get("end_reason") == EndReason.STOPPED
+    return "stopped" if was_stopped else str(task["status"])
 
 
 def _names(client: Client, collection: str) -> dict[str, str]:

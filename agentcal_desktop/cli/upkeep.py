@@ -1,4 +1,4 @@
-"""The commands that also work with no engine: `doctor`, `export` and `import`."""
+"""The commands that also work with no engine: `doctor`, `export` and `import`. They load the store when run."""
 
 import os
 import shutil
@@ -80,7 +80,7 @@ def import_(file: IO[bytes], as_json: bool) -> None:
 
 
 def _import(path: Path) -> Json:
-    from agentcal_desktop.services.instance.lock import AlreadyRunning, Instance
+    from agentcal_desktop.services.instance.lock import AlreadyRunning, Instance  # loads logging
 
     instance = Instance(current_home(), "headless")
     try:

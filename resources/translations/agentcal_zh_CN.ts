@@ -3971,6 +3971,22 @@
         <translation>接管</translation>
     </message>
     <message>
+        <source>The window closed unexpectedly ({when}). A headless engine took over, so the queue went on.</source>
+        <translation>窗口意外关闭（{when}）。无界面引擎已接管，队列得以继续运行。</translation>
+    </message>
+    <message>
+        <source>The window closed unexpectedly ({when}). Running agents went on, but queued tasks had to wait.</source>
+        <translation>窗口意外关闭（{when}）。运行中的 Agent 未受影响，但排队的任务在此期间未能开始。</translation>
+    </message>
+    <message>
+        <source>The details are in {path}</source>
+        <translation>详情见 {path}</translation>
+    </message>
+    <message>
+        <source>AgentCal has recovered</source>
+        <translation>AgentCal 已恢复</translation>
+    </message>
+    <message>
         <source>The demo is opening in its own window.</source>
         <translation>演示正在新窗口中打开。</translation>
     </message>

@@ -9,14 +9,17 @@ from agentcal_desktop.services.desktop.autostart import at_login
 
 # Prints whether the window is on show once the API is up.
 _PROGRAM = """
-import os, sys
+import sys
 from PySide6.QtWidgets import QApplication, QSystemTrayIcon
 from agentcal_desktop.cli.main import main
 from agentcal_desktop.services.api.server import ApiServer
 
+start = ApiServer.start
+
 async def report(server, port):
     print(any(window.isVisible() for window in QApplication.topLevelWidgets()), flush=True)
-    os._exit(0)
+    await start(server, 0)
+    QApplication.instance().quit_requested.emit()
 
 has_tray = sys.argv.pop(1) == "True"
 QSystemTrayIcon.isSystemTrayAvailable = staticmethod(lambda: has_tray)

@@ -12,6 +12,7 @@ from PySide6.QtGui import QImage
 
 from agentcal_desktop.services.instance.client import Client
 from tests.support.agents import add_task, scripted_agent
+from tests.support.served import end_successor
 from tests.support.waiting import wait
 
 
@@ -36,6 +37,7 @@ def start(home):
     for process in started:
         process.kill()
         process.communicate()
+    end_successor(home)
 
 
 def serving(home, process):
@@ -64,29 +66,6 @@ def test_a_crash_in_native_code_leaves_a_traceback(home, start, tmp_path, monkey
     window.send_signal(signal.SIGABRT)
     assert window.wait(60) == -signal.SIGABRT
     assert "in run_with_qt" in home.crash_file.read_text()
-
-
-def test_the_shell_is_painted_before_the_engine_is_imported(home):
-    code = """
-import os, sys
-from agentcal_desktop.cli.main import main
-from agentcal_desktop.views.shell.window import MainWindow
-
-def report(window, event):
-    print(sorted({"asyncio", "psutil", "sqlalchemy", "pydantic", "pyqtgraph"} & set(sys.modules)), flush=True)
-    os._exit(0)
-
-MainWindow.paintEvent = report
-main()
-"""
-    arguments = [sys.executable, "-c", code, "--home", home.root, "--port", "0"]
-    assert subprocess.run(arguments, capture_output=True, text=True, timeout=100).stdout == "[]\n"
-
-
-def test_pyside_does_not_read_the_source_of_what_is_imported():
-    code = "import agentcal_desktop.app.launch, linecache; print([*linecache.cache])"
-    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
-    assert "window.py" not in done.stdout
 
 
 def test_cycles_are_freed_on_the_windows_thread_and_never_in_a_worker():

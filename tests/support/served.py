@@ -2,11 +2,24 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import suppress
 
+import psutil
+
+from agentcal_desktop.services.instance import standby
 from agentcal_desktop.services.instance.client import Client
 from tests.support.waiting import wait
 
 AGENTCAL = [sys.executable, "-m", "agentcal_desktop"]
+
+
+def end_successor(home):
+    """Ends the standby of a window on this home, or the headless engine that the standby has become."""
+    for process in psutil.process_iter(["cmdline"]):
+        argv = process.info["cmdline"] or []
+        if str(home.root) in argv and ({"--after-crash", standby.__name__} & set(argv)):
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
 
 
 class Served:

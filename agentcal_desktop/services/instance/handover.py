@@ -6,7 +6,6 @@ import signal
 from contextlib import suppress
 
 from agentcal_desktop.domain.errors import Conflict, Refusal
-from agentcal_desktop.home import Home
 from agentcal_desktop.services.instance.client import Client
 from agentcal_desktop.services.instance.lock import AlreadyRunning, Instance
 
@@ -20,7 +19,7 @@ async def take_over(instance: Instance) -> None:
         try:
             return instance.acquire()
         except AlreadyRunning as other:
-            if other.kind == "headless" and other.pid and not asked:
+            if other.kind != "window" and other.pid and not asked:
                 asked = True
                 with suppress(OSError):
                     os.kill(other.pid, signal.SIGTERM)
@@ -28,10 +27,21 @@ async def take_over(instance: Instance) -> None:
     raise Conflict("The other engine did not stop. Stop it yourself, then start AgentCal again.")
 
 
-async def raise_window(home: Home) -> None:
-    for _ in range(_PATIENCE_SECONDS * 5):  # it may still be starting
-        with suppress(Refusal):
-            await asyncio.to_thread(Client(home).call, "POST", "/system/raise")
-            return
+async def acquire_or_raise_window(instance: Instance) -> None:
+    """Raises `AlreadyRunning` if another engine holds the home; an open window is brought forward first."""
+    home = instance.home
+    for _ in range(_PATIENCE_SECONDS * 5):  # the other window may be starting, quitting or crashing
+        try:
+            return instance.acquire()
+        except AlreadyRunning as other:
+            if other.kind != "window" or await _raise_window(Client(home)):
+                raise
         await asyncio.sleep(0.2)
     raise Conflict(f"AgentCal is already running on {home.root}, but its window does not answer.")
+
+
+async def _raise_window(client: Client) -> bool:
+    with suppress(Refusal):
+        await asyncio.to_thread(client.call, "POST", "/system/raise")
+        return True
+    return False

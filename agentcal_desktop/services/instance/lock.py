@@ -5,14 +5,13 @@ import logging
 import os
 from contextlib import suppress
 from logging.handlers import RotatingFileHandler
-from typing import IO, Literal
+from typing import IO
 
 from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.home import Home
 from agentcal_desktop.runner.files import write_atomic
 from agentcal_desktop.runner.host import try_lock
-
-Kind = Literal["window", "headless"]
+from agentcal_desktop.services.instance.owner import Kind, read_owner
 
 
 class AlreadyRunning(Conflict):
@@ -24,10 +23,9 @@ class AlreadyRunning(Conflict):
 
 class Instance:
     def __init__(self, home: Home, kind: Kind) -> None:
-        self._home = home
+        self.home = home
         self._kind = kind
         self._lock: IO[bytes] | None = None
-        self._owner_file = home.lock_file.with_suffix(".json")
         self._log: logging.Handler | None = None
 
     def acquire(self) -> None:
@@ -35,19 +33,17 @@ class Instance:
         if self._log:
             return
         try:
-            self._home.create()
-            self._lock = self._home.lock_file.open("ab")
+            self.home.create()
+            self._lock = self.home.lock_file.open("ab")
             if not try_lock(self._lock):
                 self.release()
-                raise self._already_running()
-            write_atomic(self._owner_file, json.dumps({"kind": self._kind, "pid": os.getpid()}))
+                raise AlreadyRunning(self.home, *read_owner(self.home))
+            write_atomic(self.home.owner_file, json.dumps({"kind": self._kind, "pid": os.getpid()}))
         except OSError as error:
             self.release()
-            raise Conflict(f"The home folder {self._home.root} cannot be used: {error.strerror}.") from None
-        self._home.api_file.unlink(missing_ok=True)  # left by a crash
-        self._log = RotatingFileHandler(
-            self._home.log_file, maxBytes=1 << 20, backupCount=3, encoding="utf-8"
-        )
+            raise Conflict(f"The home folder {self.home.root} cannot be used: {error.strerror}.") from None
+        self.home.api_file.unlink(missing_ok=True)  # left by a crash
+        self._log = RotatingFileHandler(self.home.log_file, maxBytes=1 << 20, backupCount=3, encoding="utf-8")
         self._log.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(name)s: %(message)s"))
         logging.getLogger().addHandler(self._log)
 
@@ -57,12 +53,6 @@ class Instance:
             with suppress(OSError):  # the disk is full
                 self._log.close()
             self._log = None
-            self._owner_file.unlink(missing_ok=True)
+            self.home.owner_file.unlink(missing_ok=True)
         if self._lock:
             self._lock.close()
-
-    def _already_running(self) -> AlreadyRunning:
-        owner = {}
-        with suppress(OSError, ValueError):
-            owner = json.loads(self._owner_file.read_bytes())
-        return AlreadyRunning(self._home, owner.get("kind", "window"), owner.get("pid"))

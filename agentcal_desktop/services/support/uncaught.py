@@ -1,4 +1,4 @@
-"""Errors that nothing caught. Left alone, one would look like a button that does nothing."""
+"""Errors that nothing caught. Unreported, such an error would look like a button that does nothing."""
 
 import asyncio
 import logging
@@ -15,11 +15,11 @@ from agentcal_desktop.store import database
 
 @contextmanager
 def reporting_uncaught(background: Background) -> Iterator[None]:
-    """Those of Qt's slots, threads, the loop's callbacks and listeners. The hooks are the whole process's."""
+    """Reports errors in Qt's slots, threads, the loop's callbacks and listeners. The hooks are process-wide."""
     loop = asyncio.get_running_loop()
 
     def report(what: str, error: BaseException | None) -> None:
-        # Later, and on the loop: this may be another thread, or the middle of a paint.
+        # Deferred to the loop, as the error may come from another thread or from the middle of a paint.
         if error:
             loop.call_soon_threadsafe(background.report, what, error)
 
