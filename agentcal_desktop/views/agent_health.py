@@ -22,7 +22,7 @@ class CheckAgain(Button):
 
 def check_agent(context: Context, agent_id: str) -> None:
     async def check() -> None:
-        agent = await context.engine.agents.check(agent_id)
+        agent = await context.backend.agents.check(agent_id)
         if agent.status is AgentStatus.OFFLINE:
             words = QCoreApplication.translate("Agents", "{name} is still offline. {problem}")
             context.error_raised.emit(words.format(name=agent.name, problem=translated(agent.problem)))

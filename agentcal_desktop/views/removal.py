@@ -19,7 +19,7 @@ def remove_agent(context: Context, parent: QWidget, agent_id: str) -> None:
         parent,
         context.feed.agent_name(agent_id),
         QCoreApplication.translate("Removal", "Its settings are forgotten. The program and past tasks stay."),
-        lambda: context.attempt(lambda: context.engine.agents.delete(agent_id)),
+        lambda: context.launch(context.backend.agents.delete(agent_id)),
     )
 
 
@@ -30,5 +30,5 @@ def remove_project(context: Context, parent: QWidget, project_id: str) -> None:
         QCoreApplication.translate(
             "Removal", "Its settings are forgotten. The repository, its branches and past tasks stay."
         ),
-        lambda: context.attempt(lambda: context.engine.projects.delete(project_id)),
+        lambda: context.launch(context.backend.projects.delete(project_id)),
     )

@@ -675,6 +675,10 @@
         <source>Other change</source>
         <translation>其他变更</translation>
     </message>
+    <message>
+        <source>{path} could not be written: {reason}.</source>
+        <translation>无法写入 {path}：{reason}。</translation>
+    </message>
 </context>
 <context>
     <name>AuditDetail</name>
@@ -6755,6 +6759,14 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     <message>
         <source>{file}: {problem}</source>
         <translation>{file}：{problem}</translation>
+    </message>
+    <message>
+        <source>There is no such file.</source>
+        <translation>文件不存在。</translation>
+    </message>
+    <message>
+        <source>It cannot be read: {reason}.</source>
+        <translation>无法读取：{reason}。</translation>
     </message>
     <message>
         <source>GitHub issues</source>

@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 
 from agentcal_desktop.domain.audit import Action, AuditQuery
-from agentcal_desktop.domain.errors import Conflict
+from agentcal_desktop.domain.events import ClockSetBack
 from agentcal_desktop.domain.records import Caller
 from agentcal_desktop.services.features.audit import events, service
 from agentcal_desktop.store.tables import utc_now
@@ -83,7 +83,20 @@ async def test_pages_hold_each_entry_once_in_order(idle_engine, monkeypatch, lim
     assert len(everything(idle_engine, limit, action=Action.COMMAND, since=start + timedelta(minutes=7))) == 3
 
 
-async def test_the_export_holds_no_secret(api, engine, tmp_path):
+async def test_a_kill_is_no_edit_and_a_clock_change_is_no_entry(engine, tmp_path):
+    scripted_agent(engine)
+    task = add_task(engine, f"wait_for({str(tmp_path / 'never')!r})", project_id=None)
+    await reaches(engine, task, "running")
+    await engine.tasks.kill(task.id)
+    await reaches(engine, task, "failed")
+    with engine.store.write() as transaction:
+        transaction.emit(ClockSetBack(3600))
+    found = everything(engine)
+    assert [one.action for one in found if one.task_id] == ["failed", "stopped", "started", "created"]
+    assert ClockSetBack.name not in [one.event for one in found]
+
+
+async def test_the_export_holds_no_secret(api, engine):
     scripted_agent(engine, env={"A_KEY": KEY})
     log_commands(engine, held_task(engine, f"Use {KEY}"), [(utc_now(), f"echo {api.server.token}")])
     exported = await api("GET", "/audit.jsonl")
@@ -91,9 +104,6 @@ async def test_the_export_holds_no_secret(api, engine, tmp_path):
     assert "echo ********" in exported
     assert KEY not in exported
     assert (await api("GET", f"/audit?q={KEY[:12]}"))["entries"] == []
-    assert await engine.audit.export(AuditQuery(), tmp_path / "all.jsonl") == len(exported.splitlines())
-    assert (tmp_path / "all.jsonl").read_text() == exported
-    with pytest.raises(Conflict):
-        await engine.audit.export(AuditQuery(), tmp_path / "nowhere" / "all.jsonl")
+    assert b"".join([chunk async for chunk in engine.audit.stream(AuditQuery())]).decode() == exported
     for wrong in ("cursor=zz", "cursor=5b5d", "action=danced", "limit=0"):
         await api("GET", f"/audit?{wrong}", expect=400)

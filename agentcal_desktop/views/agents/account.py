@@ -22,7 +22,7 @@ class LimitNotice(QWidget):
         self._text = Label(role="warning", wrap=True)
         try_now = Button(self.tr("Try now"))
         try_now.setToolTip(self.tr("Let its tasks try before the reset"))
-        try_now.clicked.connect(lambda: context.engine.agents.try_now(agent_id))
+        try_now.clicked.connect(lambda: context.launch(context.backend.agents.try_now(agent_id)))
         line = row(self._text, try_now)
         line.setStretch(0, 1)
         self.setLayout(line)
@@ -30,7 +30,7 @@ class LimitNotice(QWidget):
     def show_agent(self, agent: Agent) -> None:
         now, lines = datetime.now(UTC), []
         by_model = [limit for limit in agent.limited_models if limit.until > now]
-        # A limit is stored under each name that leads to its model. The first says it best.
+        # A limit is stored under each name that leads to its model. The first name is the most readable.
         named = {limit.until: limit.model for limit in reversed(by_model) if limit.model}
         if (until := agent.limited_until) and until > now and until not in named:
             text = self.tr("Usage limit reached. It goes on by itself after the reset: {time}.")

@@ -31,7 +31,7 @@ class TaskList(QWidget):
         self.setLayout(self._column)
 
     def show_tasks(self, heading: str, tasks: list[Task]) -> None:
-        """Lines are used again, so that the keyboard keeps its place."""
+        """Reuses the lines, so that the keyboard focus stays where it is."""
         self._heading.setText(heading)
         while len(self.lines) > len(tasks):
             self.lines[-1].hide()
@@ -143,7 +143,7 @@ class AgentCard(QFrame):
         self._test.setEnabled(False)
         self._test.setText(self.tr("Testing…"))
         try:
-            agent = await self._context.engine.agents.check(self.agent.id)
+            agent = await self._context.backend.agents.check(self.agent.id)
         finally:
             if isValid(self):
                 self._test.setEnabled(True)

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from agentcal_desktop.domain.errors import Invalid
 from agentcal_desktop.domain.records import Agent
 from agentcal_desktop.domain.states import Permissions
+from agentcal_desktop.services.backend.agents import AGENT_TYPES, AgentInput
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.form import Form, Values, captioned, side_by_side
 from agentcal_desktop.views.widgets.buttons import Segmented
@@ -21,8 +22,6 @@ _HAVE_EXTRA_USAGE = ("codex", "claude")
 
 class AgentForm(Form):
     def __init__(self, context: Context, parent: QWidget, agent: Agent | None = None) -> None:
-        from agentcal_desktop.services.support.inputs import AGENT_TYPES
-
         super().__init__(context, parent)
         self._agent = agent
         self.name = LineInput(self.tr("Name"))
@@ -81,16 +80,14 @@ class AgentForm(Form):
         }
 
     async def save(self) -> None:
-        from agentcal_desktop.services.support.inputs import AgentInput
-
         if self.type.value() in _NEED_A_COMMAND and not self._arguments():
             self.command.setFocus()
             raise Invalid(self.tr("Give the command that runs this agent."))
-        agents = self.context.engine.agents
+        agents = self.context.backend.agents
         if self._agent is None:
-            agents.create(AgentInput.parse(self.values()))
+            await agents.create(AgentInput.parse(self.values()))
         elif changes := self.changes():
-            agents.update(self._agent.id, AgentInput.parse(changes))
+            await agents.update(self._agent.id, AgentInput.parse(changes))
 
     def _arguments(self) -> list[str] | None:
         try:

@@ -1,15 +1,12 @@
 """The Agents page."""
 
-import asyncio
+from collections.abc import Sequence
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
-from shiboken6 import isValid
 
-from agentcal_desktop.domain.queries import TaskQuery
-from agentcal_desktop.domain.records import Agent, Task
-from agentcal_desktop.domain.states import Status
+from agentcal_desktop.domain.records import Agent
 from agentcal_desktop.views.agents.card import AgentCard
 from agentcal_desktop.views.agents.form import AgentForm
 from agentcal_desktop.views.context import Context
@@ -22,7 +19,6 @@ from agentcal_desktop.views.widgets.layouts import STRETCH, column, row, scrolle
 _NARROWEST_CARD = 340
 _GAP = 16
 _RECENT = 5
-_ENDED = (Status.COMPLETED, Status.FAILED, Status.PR_OPEN)
 
 
 class AgentsPage(QWidget):
@@ -31,7 +27,8 @@ class AgentsPage(QWidget):
         self._context = context
         self.cards: dict[str, AgentCard] = {}
         self._columns = 0
-        self._stale, self._reading = True, False
+        self._stale = True
+        self._load = context.loader(self)
         self._grid = QGridLayout()
         self._grid.setSpacing(_GAP)
         self._area = scrolled(column(self._grid, STRETCH, margins=(24, 4, 24, 24)))
@@ -50,7 +47,7 @@ class AgentsPage(QWidget):
         self._clock.timeout.connect(self._tell_time)
         for signal in (context.feed.agents_changed, context.feed.tasks_changed, context.feed.task_deleted):
             signal.connect(self._note_change)
-        self._show_agents(context.engine.agents.all())
+        self._show_agents(context.cached.agents)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._clock.start()
@@ -75,38 +72,18 @@ class AgentsPage(QWidget):
             self._soon.start()
 
     def _catch_up(self) -> None:
-        if self._stale and self.isVisible() and not self._reading:
-            self._stale, self._reading = False, True
-            self._context.launch(self._refresh())
+        if self._stale and self.isVisible():
+            self._stale = False
+            self._load(self._refresh)
 
     async def _refresh(self) -> None:
-        try:
-            found = await asyncio.to_thread(self._read)
-        finally:
-            self._reading = False
-        if isValid(self):
-            self._show_agents([agent for agent, _, _ in found])
-            for agent, running, recent in found:
-                self.cards[agent.id].show_tasks(running, recent)
-            tab_as_laid_out(self)
-            self._soon.start()
+        overviews = await self._context.backend.agents.overview(_RECENT)
+        self._show_agents([overview.agent for overview in overviews])
+        for overview in overviews:
+            self.cards[overview.agent.id].show_tasks(overview.running, overview.recent)
+        tab_as_laid_out(self)
 
-    def _read(self) -> list[tuple[Agent, list[Task], list[Task]]]:
-        tasks = self._context.engine.tasks
-        return [
-            (
-                agent,
-                tasks.many(agent.running_task_ids),
-                sorted(
-                    tasks.matching(TaskQuery(agent_id=agent.id, status=_ENDED, limit=_RECENT)),
-                    key=lambda task: task.completed_at or task.updated_at,
-                    reverse=True,
-                ),
-            )
-            for agent in self._context.engine.agents.all()
-        ]
-
-    def _show_agents(self, agents: list[Agent]) -> None:
+    def _show_agents(self, agents: Sequence[Agent]) -> None:
         before = self.cards
         self.cards = {agent.id: before.get(agent.id) or AgentCard(self._context, agent) for agent in agents}
         for agent in agents:
@@ -125,7 +102,7 @@ class AgentsPage(QWidget):
 
     def _arrange(self) -> None:
         self._columns = self._columns_that_fit()
-        # Not by `takeAt`: while the item that it gives lives, a card's new item never hears that the card grew.
+        # Not `takeAt`: while a card's old layout item is alive, the new item is never told that the card grew.
         for card in self.cards.values():
             self._grid.removeWidget(card)
         for index, card in enumerate(self.cards.values()):

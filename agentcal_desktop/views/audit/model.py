@@ -11,6 +11,7 @@ from PySide6.QtCore import (
 
 from agentcal_desktop.domain.audit import Action, AuditEntry
 from agentcal_desktop.domain.records import ENGINE, PERSON
+from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.theme import Theme
 from agentcal_desktop.views.words import moment_text
 
@@ -143,5 +144,7 @@ class AuditModel(QAbstractTableModel):
             return self._subjects.get(subject, self._actions[entry.action])
         if column == TASK:
             return entry.task_title or ""
+        if entry.action is Action.FAILED:
+            return translated(entry.detail)
         what = self._verbs.get(verb, entry.event) if subject in self._subjects else subject and entry.event
         return " · ".join(filter(None, (what, entry.detail)))

@@ -11,6 +11,7 @@ from shiboken6 import isValid
 
 from agentcal_desktop.domain.audit import AuditEntry, AuditQuery
 from agentcal_desktop.models.refresher import Refresher
+from agentcal_desktop.views.audit.export import write_lines
 from agentcal_desktop.views.audit.model import DETAIL, TASK, WHAT, WHEN, WHO, AuditModel, action_names
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.page_header import PageHeader
@@ -49,7 +50,7 @@ class AuditTable(QTableView):
         self.fit_columns()
 
     def fit_columns(self) -> None:
-        """The last row has the longest time: only today's go without their day."""
+        """The oldest row has the widest time, as only today's times are shown without a day."""
         oldest = self.model().index(self.model().rowCount() - 1, WHEN).data() or ""
         self.setColumnWidth(WHEN, max(70, self.fontMetrics().horizontalAdvance(oldest) + 36))
         self.setColumnWidth(TASK, max(100, (self.width() - self.columnViewportPosition(TASK)) * 2 // 5))
@@ -70,7 +71,7 @@ class AuditDetail(QFrame):
 class AuditPage(QWidget):
     def __init__(self, context: Context) -> None:
         super().__init__()
-        self._context, self._audit = context, context.engine.audit
+        self._context, self._audit = context, context.backend.audit
         self._job: asyncio.Task[None] | None = None
         self._shown: AuditQuery | None = None
         self._next: str | None = None
@@ -122,7 +123,7 @@ class AuditPage(QWidget):
         return bool(self._job and not self._job.done())
 
     def _catch_up(self) -> None:
-        """News does not move the rows under someone who has scrolled down, nor repeat a long search."""
+        """New events reload the table, unless the user has scrolled down or is searching for words."""
         query = self._query()
         is_settled = self._is_reading() or self.table.verticalScrollBar().value() or query.q
         if query != self._shown or not is_settled:
@@ -139,7 +140,7 @@ class AuditPage(QWidget):
     async def _read(self, query: AuditQuery, cursor: str | None) -> None:
         wanted = AT_A_TIME
         while wanted > 0:
-            page = await asyncio.to_thread(self._audit.search, query, cursor, wanted)
+            page = await self._audit.search(query, cursor, wanted)
             if not isValid(self):
                 return
             if cursor:
@@ -185,10 +186,14 @@ class AuditPage(QWidget):
 
     def _open_task(self) -> None:
         if (entry := self._chosen()) and (task_id := entry.task_id):
-            if self._context.engine.tasks.many([task_id]):
-                self._context.open_task(task_id)
-            else:
-                self._context.toast(self.tr("That task has been deleted."))
+            self._context.launch(self._open_unless_deleted(task_id))
+
+    async def _open_unless_deleted(self, task_id: str) -> None:
+        context, deleted = self._context, self.tr("That task has been deleted.")
+        if await context.backend.tasks.many([task_id]):
+            context.open_task(task_id)
+        else:
+            context.toast(deleted)
 
     def _choose_file(self) -> None:
         suggested = Path.home() / f"agentcal-audit-{datetime.now().astimezone():%Y-%m-%d}.jsonl"
@@ -200,4 +205,5 @@ class AuditPage(QWidget):
 
     async def _export(self, path: Path) -> None:
         context, done = self._context, self.tr("Exported {count} entries to {name}.")
-        context.toast(done.format(count=await self._audit.export(self._query(), path), name=path.name))
+        count = await write_lines(self._audit.export(self._query()), path)
+        context.toast(done.format(count=count, name=path.name))

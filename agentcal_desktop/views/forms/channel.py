@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
 
 from agentcal_desktop.domain.errors import Invalid
 from agentcal_desktop.domain.notifications import Channel, Topic
-from agentcal_desktop.services.features.notify.inputs import ChannelInput
+from agentcal_desktop.services.backend.notifications import ChannelInput
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.form import Form, Values, captioned, field
 from agentcal_desktop.views.widgets.buttons import Segmented
@@ -96,7 +96,7 @@ class ChannelForm(Form):
         return {name: value for name, value in values.items() if value} | {"events": events}
 
     async def save(self) -> None:
-        notifications = self.context.engine.notifications
+        notifications = self.context.backend.notifications
         if self._channel:
             if changes := self.changes():
                 await notifications.update(self._channel.id, ChannelInput.parse(changes))

@@ -5,6 +5,7 @@ from typing import Any
 from PySide6.QtCore import QCoreApplication, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QBoxLayout, QLayout, QWidget
+from shiboken6 import isValid
 
 from agentcal_desktop.domain.errors import Refusal
 from agentcal_desktop.views.context import Context
@@ -49,6 +50,7 @@ class Form(Dialog):
         raise NotImplementedError
 
     async def save(self) -> None:
+        """A refusal is shown in the form, which stays open with all that was typed."""
         raise NotImplementedError
 
     def ready(self, title: str, action: str, first: QWidget) -> None:
@@ -89,15 +91,22 @@ class Form(Dialog):
             self.context.launch(self._save())
 
     async def _save(self) -> None:
+        """The button stays disabled after a success, so that a late key press cannot save again."""
+        if not isValid(self):
+            return
         try:
             await self.save()
-        except Refusal as refusal:
-            self.error.say(translated(str(refusal)))
+        except Exception as error:
+            if not isValid(self):  # the window was rebuilt meanwhile
+                raise
+            self.save_button.setEnabled(True)
+            if not isinstance(error, Refusal):
+                raise
+            self.error.say(translated(str(error)))
             self.fit()
         else:
-            self.accept()
-        finally:
-            self.save_button.setEnabled(True)
+            if isValid(self):
+                self.accept()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in ENTER_KEYS and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
@@ -106,7 +115,7 @@ class Form(Dialog):
             super().keyPressEvent(event)
 
     def reject(self) -> None:
-        if not self.save_button.isEnabled():
+        if not self.save_button.isEnabled():  # a save is under way
             return
         if self._is_edited():
             confirm(

@@ -6,7 +6,7 @@ from PySide6.QtCore import QCoreApplication
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from agentcal_desktop.domain.records import Task
-from agentcal_desktop.services.support.inputs import TaskInput
+from agentcal_desktop.services.backend.tasks import TaskInput
 from agentcal_desktop.views import words
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.form import Form, Values, captioned, side_by_side
@@ -34,7 +34,7 @@ def has_limits(given: Values) -> bool:
 
 
 def limits_text(context: Context, task: Task) -> str:
-    """Empty while all are as by default."""
+    """Empty while every limit has its default."""
     fallback = QCoreApplication.translate("TaskLimits", "falls back to {name}")
     retries = QCoreApplication.translate("TaskLimits", "retries: {count}")
     facts = [
@@ -55,7 +55,7 @@ class TaskLimits(QWidget):
         super().__init__()
         given = _DEFAULTS | given
         default, chosen = self.tr("Default"), given["fallback_agent_id"]
-        agents = {None: self.tr("None")} | {agent.id: agent.name for agent in context.engine.agents.all()}
+        agents = {None: self.tr("None")} | {agent.id: agent.name for agent in context.cached.agents}
         agents.setdefault(chosen, self.tr("{name} (removed)").format(name=context.feed.agent_name(chosen)))
         self.fallback = Combo(self.tr("Fallback agent"), agents.items(), chosen)
         self.fallback.setToolTip(self.tr("Takes the task while its own agent is at a usage limit."))
@@ -100,4 +100,4 @@ class LimitsForm(Form):
 
     async def save(self) -> None:
         if changes := self.changes():
-            self.context.engine.tasks.update(self._task.id, TaskInput.parse(changes))
+            await self.context.backend.tasks.update(self._task.id, TaskInput.parse(changes))

@@ -6,8 +6,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
 from agentcal_desktop.domain.memory import MemoryEntry, MemoryKind, Origin
-from agentcal_desktop.services.features.memory.inputs import MemoryChange
+from agentcal_desktop.services.backend.memory import MemoryChange
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.forms.switches import save_switch
+from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.memory.form import EntryForm
 from agentcal_desktop.views.memory.words import kind_name, origin_name
 from agentcal_desktop.views.widgets.buttons import IconButton
@@ -51,7 +53,7 @@ class EntryCard(QFrame):
 
     def show_entry(self, entry: MemoryEntry) -> None:
         self.entry = entry
-        self.text.setText(entry.problem or beginning(entry.text))
+        self.text.setText(translated(entry.problem) or beginning(entry.text))
         restyle(self.text, "role", "warning" if entry.problem else "" if entry.enabled else "muted")
         facts = (
             self._context.feed.project_name(entry.project_id) or kind_name(entry.kind),
@@ -70,8 +72,8 @@ class EntryCard(QFrame):
             control.setEnabled(not entry.problem)
 
     def _turn(self, on: bool) -> None:
-        change, memory = MemoryChange.parse({"enabled": on}), self._context.engine.memory
-        self.show_entry(self._context.attempt(lambda: memory.update(self.entry.id, change)) or self.entry)
+        context, change = self._context, MemoryChange.parse({"enabled": on})
+        save_switch(context, self.switch, context.backend.memory.update(self.entry.id, change))
 
     def _ask_to_delete(self) -> None:
         context, entry_id = self._context, self.entry.id
@@ -82,5 +84,5 @@ class EntryCard(QFrame):
                 "It cannot be brought back. One that is only switched off stays, and is not proposed again."
             ),
             self.tr("Delete"),
-            lambda: context.attempt(lambda: context.engine.memory.delete(entry_id)),
+            lambda: context.launch(context.backend.memory.delete(entry_id)),
         )

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QWidget
 
 from agentcal_desktop.domain.errors import Invalid
 from agentcal_desktop.domain.memory import MemoryEntry, MemoryKind
-from agentcal_desktop.services.features.memory.inputs import MemoryChange, MemoryInput
+from agentcal_desktop.services.backend.memory import MemoryChange, MemoryInput
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.form import Form, Values, captioned, field, side_by_side
 from agentcal_desktop.views.language import translated
@@ -23,20 +23,16 @@ class EntryForm(Form):
             (MemoryKind.PREFERENCE, None): self.tr("My preference, in every project"),
             (MemoryKind.LESSON, None): self.tr("A lesson, in every project"),
         }
-        for project in context.engine.projects.all():
+        for project in context.cached.projects:
             places[MemoryKind.PROJECT, project.id] = self.tr("A convention of {name}").format(
                 name=project.name
             )
         place = (entry.kind, entry.project_id) if entry else (MemoryKind.PROJECT, context.project_filter)
         self.place = Combo(self.tr("Keep it as"), places.items(), place)
-        roles: dict[str | None, str] = {None: self.tr("Every agent")}
-        roles |= {
-            role.name: translated(role.title) for role in context.engine.pipelines.role_library.entries()
-        }
-        if entry and entry.role:
-            roles.setdefault(entry.role, entry.role)
-        self.role = Combo(self.tr("For the role"), roles.items(), entry.role if entry else None)
-
+        self.role = Combo(self.tr("For the role"))
+        self._offer_roles({}, entry.role if entry else None)
+        self._load = context.loader(self)
+        self._load(self._read_roles)
         where, self._whom = captioned(self.place), captioned(self.role)
         self.body.addWidget(self.text)
         self.body.addLayout(side_by_side(where, self._whom))
@@ -46,8 +42,8 @@ class EntryForm(Form):
             self.body.addWidget(
                 field(self.tr("Evidence"), Label(evidence, "muted", wrap=True, selectable=True))
             )
-        self.place.currentIndexChanged.connect(self._offer_role)
-        self._offer_role()
+        self.place.currentIndexChanged.connect(self._show_role_field)
+        self._show_role_field()
         if entry:
             self.ready(self.tr("Edit entry"), self.tr("Save"), self.text)
         else:
@@ -61,17 +57,28 @@ class EntryForm(Form):
     async def save(self) -> None:
         if not self.text.text().strip():
             raise Invalid(self.tr("Write what should be remembered."))
-        memory = self.context.engine.memory
+        memory, values, changes = self.context.backend.memory, self.values(), self.changes()
         if self._entry is None:
-            memory.create(MemoryInput.parse(self.values()))
-        elif changes := self.changes():
-            if memory.get(self._entry.id).text != self._entry.text:
-                self._entry = memory.get(self._entry.id)
+            await memory.create(MemoryInput.parse(values))
+        elif changes:
+            stored = await memory.get(self._entry.id)
+            if stored.text != self._entry.text:
+                self._entry = stored
                 raise Invalid(self.tr("This entry was changed meanwhile. Save again to replace it."))
-            memory.update(self._entry.id, MemoryChange.parse(changes))
+            await memory.update(self._entry.id, MemoryChange.parse(changes))
+
+    async def _read_roles(self) -> None:
+        titles = await self.context.backend.memory.roles()
+        self._offer_roles(titles, self.role.value())
+
+    def _offer_roles(self, titles: dict[str, str], chosen: str | None) -> None:
+        options: dict[str | None, str] = {None: self.tr("Every agent")}
+        options |= {name: translated(title) for name, title in titles.items()}
+        options.setdefault(chosen, chosen or "")
+        self.role.set_options(options.items(), chosen)
 
     def _is_lesson(self) -> bool:
         return (self._entry.kind if self._entry else self.place.value()[0]) is MemoryKind.LESSON
 
-    def _offer_role(self) -> None:
+    def _show_role_field(self) -> None:
         self._whom.setVisible(self._is_lesson())

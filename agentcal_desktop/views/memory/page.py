@@ -1,15 +1,23 @@
 """The Memory page: the three layers, and the skills as its other tab."""
 
-import asyncio
 from functools import partial
 
 from PySide6.QtCore import QEvent, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QStackedWidget, QWidget
-from shiboken6 import isValid
 
+from agentcal_desktop.domain.events import (
+    ConfigUpdated,
+    LiveEvent,
+    MemoryEvent,
+    MemoryUsed,
+    ProjectEvent,
+    RunUpdated,
+    SkillEvent,
+    TaskDeleted,
+    any_of,
+)
 from agentcal_desktop.domain.memory import Layer
-from agentcal_desktop.domain.records import Event
 from agentcal_desktop.models.refresher import Refresher
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.memory.form import EntryForm
@@ -23,14 +31,14 @@ from agentcal_desktop.views.widgets.inputs import SearchInput
 from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, column, row, scrolled
 from agentcal_desktop.views.widgets.menus import Menu
 
-_CONCERNS = ("memory:", "skill:", "run:updated", "task:deleted", "project:", "config:")
+_CONCERNS = (MemoryEvent, MemoryUsed, SkillEvent, RunUpdated, TaskDeleted, ProjectEvent, ConfigUpdated)
 
 
 class MemoryPage(QWidget):
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._context, theme = context, context.theme
-        self._reads = 0
+        self._load = context.loader(self)
         self.tabs = Segmented({"memory": self.tr("Memory"), "skills": self.tr("Skills")}, self.tr("Show"))
         self._add = Button(self.tr("Remember"), "primary", icon="plus", theme=theme)
         self._install = Button(self.tr("Install a skill"), "primary", icon="plus", theme=theme)
@@ -48,7 +56,7 @@ class MemoryPage(QWidget):
         self.setLayout(column(self.header, self._stack, spacing=0))
 
         self._refresher = Refresher(self, 100)
-        self._refresher.due.connect(lambda: context.launch(self._refresh()))
+        self._refresher.due.connect(lambda: self._load(self._refresh))
         self.tabs.changed.connect(self.show_mode)
         self._add.clicked.connect(lambda: EntryForm(context, self).open())
         self._install.clicked.connect(lambda: InstallForm(context, self).open())
@@ -57,7 +65,7 @@ class MemoryPage(QWidget):
         for section in self.layers.values():
             section.wants_more.connect(self._refresher.now)
         context.project_filter_changed.connect(self._refresher.now)
-        context.feed.committed.connect(self._take_in)
+        context.feed.committed.connect(self._hear)
         self.show_mode("memory")
 
     def _build_layers(self) -> dict[Layer, LayerSection]:
@@ -95,43 +103,34 @@ class MemoryPage(QWidget):
         if event.type() is QEvent.Type.ActivationChange and self.isActiveWindow():
             self._refresher.soon()  # the files may have been edited in another program
 
-    def _take_in(self, events: list[Event]) -> None:
-        if any(event.event.startswith(_CONCERNS) for event in events):
+    def _hear(self, events: list[LiveEvent]) -> None:
+        if any_of(events, *_CONCERNS):
             self._refresher.soon()
 
     async def _refresh(self) -> None:
-        if not isValid(self):
-            return
-        engine = self._context.engine
-        self._reads = read = self._reads + 1
+        context = self._context
         if self.tabs.value() == "skills":
             self.header.summary.setText(self.tr("Instructions that agents load when the work calls for them"))
-            skills = await asyncio.to_thread(engine.skills.all)
-            if isValid(self) and read == self._reads:
-                self.skills.show_skills(skills)
-                tab_as_laid_out(self)
-            return
-        self.header.summary.setText(self._summary())
-        self._folder.setVisible(bool(engine.projects.all()))
-        words, project_id = self.search.text().strip(), self._context.project_filter
-        limits = {layer: section.limit for layer, section in self.layers.items()}
-        found = await asyncio.to_thread(
-            lambda: {layer: engine.memory.find(layer, project_id, words, n) for layer, n in limits.items()}
-        )
-        if isValid(self) and read == self._reads:
+            self.skills.show_skills(await context.backend.skills.all())
+        else:
+            self.header.summary.setText(self._summary())
+            self._folder.setVisible(bool(context.cached.projects))
+            words = self.search.text().strip()
+            limits = {layer: section.limit for layer, section in self.layers.items()}
+            found = await context.backend.memory.find(limits, context.project_filter, words)
             for layer, (entries, total) in found.items():
                 self.layers[layer].show_entries(entries, total, bool(words))
-            tab_as_laid_out(self)
+        tab_as_laid_out(self)
 
     def _summary(self) -> str:
-        if budget := self._context.engine.settings.config.memory_budget_chars:
+        if budget := self._context.cached.config.memory_budget_chars:
             text = self.tr("Each run is told the most relevant entries, up to {count} characters")
             return text.format(count=self.locale().toString(budget))
         return self.tr("Memory is switched off in Settings, so agents are told none of this")
 
     def _choose_folder(self) -> None:
-        engine, chosen = self._context.engine, self._context.project_filter
-        projects = [project for project in engine.projects.all() if chosen in (None, project.id)]
+        chosen = self._context.project_filter
+        projects = [project for project in self._context.cached.projects if chosen in (None, project.id)]
         if len(projects) == 1:
             return self._open_folder_of(projects[0].id)
         menu = Menu(self._context.theme, self)
@@ -140,6 +139,11 @@ class MemoryPage(QWidget):
         return menu.popup_under(self._folder)
 
     def _open_folder_of(self, project_id: str) -> None:
-        folder = self._context.engine.memory.folder(project_id)
-        if not QDesktopServices.openUrl(QUrl.fromLocalFile(str(folder))):
-            self._context.error_raised.emit(self.tr("No file manager could open {path}.").format(path=folder))
+        context, failure = self._context, self.tr("No file manager could open {path}.")
+
+        async def open_folder() -> None:
+            folder = await context.backend.memory.folder(project_id)
+            if not QDesktopServices.openUrl(QUrl.fromLocalFile(folder)):
+                context.error_raised.emit(failure.format(path=folder))
+
+        context.launch(open_folder())

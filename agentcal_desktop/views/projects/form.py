@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QFileDialog, QStackedWidget, QTabBar, Q
 from agentcal_desktop.domain.errors import Invalid, Refusal
 from agentcal_desktop.domain.records import Project
 from agentcal_desktop.domain.sandbox import Sandbox
-from agentcal_desktop.services.support.inputs import ProjectInput, RepositoryInput
+from agentcal_desktop.services.backend.projects import ProjectInput, RepositoryInput
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.form import Form, Values, captioned, field, side_by_side
 from agentcal_desktop.views.language import translated
@@ -70,7 +70,7 @@ class ProjectForm(Form):
         self.body.addWidget(self._options, 1)
         self.buttons.insertWidget(0, self._more)
         (self._more if project else self._options).hide()
-        self.is_default.setVisible(any(other != project for other in context.engine.projects.all()))
+        self.is_default.setVisible(any(other.id != self._project_id for other in context.cached.projects))
         if project:
             self._load(project)
             self.ready(self.tr("Edit project"), self.tr("Save"), self.tabs)
@@ -94,7 +94,7 @@ class ProjectForm(Form):
         stack.setFixedHeight(_PAGE_HEIGHT)
         self.tryout.blocked.grown.connect(lambda more: stack.setFixedHeight(_PAGE_HEIGHT + more))
         self.tryout.blocked.grown.connect(self.fit)
-        # Or Qt passes the focus to the new page's first control, which may be the sandbox's switch.
+        # Otherwise Qt passes the focus to the new page's first control, which may be the sandbox's switch.
         self.tabs.currentChanged.connect(lambda: self.tabs.setFocus())
         self.tabs.currentChanged.connect(stack.setCurrentIndex)
         self.tabs.currentChanged.connect(lambda: tab_as_laid_out(self))
@@ -115,7 +115,7 @@ class ProjectForm(Form):
     def _checks_page(self) -> QWidget:
         agents = [
             (None, self.tr("Nobody")),
-            *((one.id, one.name) for one in self.context.engine.agents.all()),
+            *((one.id, one.name) for one in self.context.cached.agents),
         ]
         self.reviewers = [Combo(self.tr("Reviewer {n}").format(n=n), agents) for n in (1, 2, 3)]
         self.max_rounds = NumberInput(self.tr("Rounds"), 1, 20, 3)
@@ -144,7 +144,9 @@ class ProjectForm(Form):
             self._more.hide()
             middle = self.geometry().center()
             self.fit()
-            self.move(self.x(), max(0, middle.y() - self.height() // 2))  # or it would grow off the screen
+            self.move(
+                self.x(), max(0, middle.y() - self.height() // 2)
+            )  # keeps the taller form on the screen
 
     def _load(self, project: Project) -> None:
         self.path.setText(project.path)
@@ -157,7 +159,7 @@ class ProjectForm(Form):
         self.check_minutes.setValue(_minutes(project.check_timeout_seconds))
         self.copy_files.set_text("\n".join(project.copy_files))
         self.is_default.setChecked(project.is_default)
-        self.is_default.setEnabled(not project.is_default)  # it moves when another project is chosen
+        self.is_default.setEnabled(not project.is_default)  # only another project can take it over
 
     def detect(self) -> None:
         """Fills in the commands that are empty."""
@@ -176,7 +178,7 @@ class ProjectForm(Form):
     async def _detect(self, *, is_asked: bool) -> bool:
         """Gives whether a command was put in."""
         await asyncio.sleep(0 if is_asked else _TYPING_PAUSE)
-        projects = self.context.engine.projects
+        projects = self.context.backend.projects
         try:
             place = {"path": self._path(), "base_branch": self.base_branch.text().strip()}
             place = {name: value for name, value in place.items() if value}
@@ -220,24 +222,25 @@ class ProjectForm(Form):
             raise Invalid(self.tr("Choose the repository's folder."))
         return path
 
-    def _given(self) -> ProjectInput:
+    async def _given(self) -> ProjectInput:
         self._path()
+        await self.sandbox.check_typed()
         changes = self.changes()
         for name in ("name", "base_branch"):
             if changes.get(name) == "":
-                del changes[name]  # left empty, it stays as it was
+                del changes[name]  # an empty field keeps the stored value
         if "sandbox" in changes:
-            stored = (
-                self.context.engine.projects.get(self._project.id).sandbox if self._project else Sandbox()
-            )
+            stored = Sandbox()
+            if self._project:
+                stored = (await self.context.backend.projects.get(self._project.id)).sandbox
             changes["sandbox"] = self.sandbox.applied_to(stored)
         return ProjectInput.parse(changes)
 
     async def _draft_to_try(self) -> Project:
-        projects = self.context.engine.projects
-        draft = await projects.draft(self._given(), self._project_id)
+        projects = self.context.backend.projects
+        draft = await projects.draft(await self._given(), self._project_id)
         if self._project:
-            projects.end_tryout_offer(self._project.id)
+            await projects.end_tryout_offers([self._project.id])
         return draft
 
     def submit(self) -> None:
@@ -259,11 +262,9 @@ class ProjectForm(Form):
     async def save(self) -> None:
         if not self.path.text().strip():
             self.path.setFocus()
-        projects, given = self.context.engine.projects, self._given()
+        projects, given = self.context.backend.projects, await self._given()
         if self._project is None:
-            added = await projects.create(given)
-            if self.swarm.found:
-                self.context.engine.swarms.withdraw_offer(added.id)  # it was asked here
+            await projects.create(given, swarm_was_offered=bool(self.swarm.found))
         elif given.given():
             await projects.update(self._project.id, given)
 

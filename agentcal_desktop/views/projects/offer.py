@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QFrame
 
+from agentcal_desktop.domain.records import Project
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.widgets.buttons import Button
 from agentcal_desktop.views.widgets.labels import Label
@@ -11,11 +12,13 @@ _LONGEST_NAME = 40
 
 
 class TryoutOffer(QFrame):
-    """One card for all of them, which names each in turn."""
+    """One card for all such projects, which names each in turn."""
 
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._context = context
+        self._waiting: list[Project] = []
+        self._load = context.loader(self)
         self.text = Label(role="small", wrap=True)
         self.take, self.dismiss = Button(self.tr("Try it…")), Button(self.tr("Dismiss"), "ghost")
         self.take.clicked.connect(self._take)
@@ -23,10 +26,14 @@ class TryoutOffer(QFrame):
         self.setLayout(
             column(self.text, row(self.take, self.dismiss, STRETCH, spacing=2), margins=(10, 8, 8, 8))
         )
+        self.hide()
         context.feed.projects_changed.connect(self.refresh)
 
     def refresh(self) -> None:
-        self._waiting = self._context.engine.projects.awaiting_tryout()
+        self._load(self._read)
+
+    async def _read(self) -> None:
+        self._waiting = await self._context.backend.projects.awaiting_tryout()
         self.setVisible(bool(self._waiting))
         if self._waiting:
             text = self.tr("Set-up and checks now run in a sandbox. See whether {name} works in it.")
@@ -37,12 +44,15 @@ class TryoutOffer(QFrame):
         from agentcal_desktop.views.projects.form import ProjectForm  # kept out of the first paint
 
         project = self._waiting[0]
-        self._context.attempt(lambda: self._context.engine.projects.end_tryout_offer(project.id))
+        self._end_offers([project])
         form = ProjectForm(self._context, self, project)
         form.open()
         form.detect()
         form.tryout.try_button.setFocus()
 
     def _dismiss(self) -> None:
-        for project in self._context.engine.projects.awaiting_tryout():
-            self._context.engine.projects.end_tryout_offer(project.id)
+        self._end_offers(self._waiting)
+
+    def _end_offers(self, projects: list[Project]) -> None:
+        project_ids = [project.id for project in projects]
+        self._context.launch(self._context.backend.projects.end_tryout_offers(project_ids))

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QFrame, QWidget
 from agentcal_desktop.domain.errors import Invalid
 from agentcal_desktop.domain.records import Project
 from agentcal_desktop.domain.sandbox import READ_ONLY, Need, NeedKind, Sandbox, needs_from
-from agentcal_desktop.services.support.inputs import SandboxInput
+from agentcal_desktop.services.backend.projects import SandboxInput
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.form import Values
 from agentcal_desktop.views.language import translated
@@ -57,7 +57,7 @@ class SandboxPage(QWidget):
         self._allowed = _entries(self._loaded)
         self._found: list[Need] = []  # by trying the repository that the form has now
         self._declined = needs_from(project.declined_needs if project else ())
-        self._problem = context.engine.sandboxes.problem()
+        self._load_facts, self._load_entry = context.loader(self), context.loader(self)
         title = self.tr("Run set-up, checks, hooks and git in the sandbox")
         self.enabled, self._about = (
             Switch(context.theme, title, self._loaded.enabled),
@@ -70,10 +70,9 @@ class SandboxPage(QWidget):
 
         self.runs_without_sandbox = QCheckBox(self.tr("Where no sandbox works, run its commands unconfined"))
         self.runs_without_sandbox.setChecked(bool(project and project.runs_without_sandbox))
-        warning = Label(translated(self._problem), "warning", wrap=True, selectable=True)
-        self._fallback = boxed(column(warning, self.runs_without_sandbox))
-        warning.setVisible(bool(self._problem))
-        self._offers_fallback = bool(self._problem) or self.runs_without_sandbox.isChecked()
+        self._problem = Label(role="warning", wrap=True, selectable=True)
+        self._fallback = boxed(column(self._problem, self.runs_without_sandbox))
+        self._offers_fallback = self.runs_without_sandbox.isChecked()
         self.registries = Label(role="small", wrap=True, selectable=True)
         self._list = column(spacing=3)
         self.refusal, self.caution = Label(role="error", wrap=True), Label(role="warning", wrap=True)
@@ -91,9 +90,9 @@ class SandboxPage(QWidget):
             head, self._fallback, self.registries, allowed, STRETCH, spacing=12, margins=(0, 0, 4, 0)
         )
         self.setLayout(column(scrolled(parts)))
-        self.refusal.hide()
-        self.caution.hide()
-        self._show_registries()
+        for label in (self._problem, self.registries, self.refusal, self.caution):
+            label.hide()
+        self._load_facts(self._read_facts)
         self._describe()
         self._fill()
 
@@ -115,13 +114,17 @@ class SandboxPage(QWidget):
         self._prompt()
         return boxed(row(self.kind, self.entry, add))
 
-    def obstacle(self) -> str | None:
+    async def obstacle(self) -> str | None:
         """Why the commands cannot run here as the form stands."""
         must_confine = self.enabled.isChecked() and not self.runs_without_sandbox.isChecked()
-        return self._problem if must_confine else None
+        return await self._context.backend.projects.sandbox_problem() if must_confine else None
 
-    def _show_registries(self) -> None:
-        hosts = self._context.engine.sandboxes.registries()
+    async def _read_facts(self) -> None:
+        projects = self._context.backend.projects
+        problem, hosts = await projects.sandbox_problem(), await projects.registries()
+        self._problem.say(translated(problem))
+        self._offers_fallback |= bool(problem)
+        self._describe()
         text = self.tr("Registries taken from your package managers: {hosts}")
         self.registries.say(text.format(hosts=", ".join(hosts)) if hosts else None)
 
@@ -180,28 +183,40 @@ class SandboxPage(QWidget):
             }
             raise Invalid(reasons[kind].format(text=text[:200])) from None
         value = str(getattr(given, _LISTS[kind])[0])
-        if kind is NeedKind.FOLDER and self._caution(value) == "closed":
-            raise Invalid(self.tr("AgentCal's own folder stays closed to confined code."))
         # A folder starts as read-only, the smaller grant.
         return [Need(kind, value.removesuffix(READ_ONLY) + READ_ONLY if kind is NeedKind.FOLDER else value)]
 
-    def _caution(self, folder: str) -> str | None:
-        return self._context.engine.sandboxes.caution(folder.removesuffix(READ_ONLY))
+    async def check_typed(self) -> bool:
+        """Refuses a typed entry that cannot be allowed. Gives whether the entry may expose credentials."""
+        folders = [
+            need.value.removesuffix(READ_ONLY) for need in self._typed() if need.kind is NeedKind.FOLDER
+        ]
+        caution = await self._context.backend.projects.folder_caution(folders[0]) if folders else None
+        if caution == "closed":
+            raise Invalid(self.tr("AgentCal's own folder stays closed to confined code."))
+        return caution == "private"
 
     def _add(self) -> None:
+        self.entry.setFocus()
+        self._load_entry(self._allow_typed)
+
+    async def _allow_typed(self) -> None:
+        text = self.entry.text()
         try:
-            self.allow(typed := self._typed())
+            typed = self._typed()
+            is_private = await self.check_typed()
         except Invalid as refusal:
             self.refusal.say(str(refusal))
-        else:
+            return
+        if typed:
+            self.allow(typed)
             self.refusal.hide()
-            self.entry.clear()
-            is_private = any(need.kind is NeedKind.FOLDER and self._caution(need.value) for need in typed)
+            if self.entry.text() == text:  # the user may be typing the next entry already
+                self.entry.clear()
             warning = self.tr(
                 "That folder may hold credentials. All code that agents write for this project can read it."
             )
             self.caution.say(warning if is_private else None)
-        self.entry.setFocus()
 
     def _remove(self, index: int) -> None:
         del self._allowed[index]

@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections.abc import Awaitable, Callable
+from contextlib import aclosing
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QTextCursor
@@ -10,7 +11,7 @@ from PySide6.QtWidgets import QCheckBox, QFrame, QWidget
 
 from agentcal_desktop.domain.errors import Refusal
 from agentcal_desktop.domain.records import Project
-from agentcal_desktop.domain.sandbox import Need, NeedKind, Tryout
+from agentcal_desktop.domain.sandbox import Need, NeedKind, Tryout, TryoutStep
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.needs import need_text
@@ -22,7 +23,7 @@ from agentcal_desktop.views.widgets.inputs import TextInput
 from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, Label, plain_tooltip
 from agentcal_desktop.views.widgets.layouts import STRETCH, clear, column, row, scrolled
 
-_BLOCKED = "blocked"  # beside the purposes of commands, among what can be shown
+_BLOCKED = "blocked"  # the choice that shows the blocked needs; the other choices are commands' purposes
 _LINE_WIDTH = 560
 _USUALLY_IN_SIGHT, _MOST_IN_SIGHT = 3, 6
 _SOUNDS_REFUSED = re.compile(r"refused|denied|not permitted|read-only|no such file", re.IGNORECASE)
@@ -30,7 +31,7 @@ _SOUNDS_REFUSED = re.compile(r"refused|denied|not permitted|read-only|no such fi
 
 class BlockedCard(QFrame):
     allowed = Signal(list)  # of needs
-    grown = Signal(int)  # by how many pixels more than usual its list needs
+    grown = Signal(int)  # the pixels that the list needs beyond its usual height
 
     def __init__(self, context: Context) -> None:
         super().__init__()
@@ -155,18 +156,20 @@ class TryoutPanel(QWidget):
                 self._say(self.tr("There is nothing to try. Give at least one command."))
                 return
             project = await self._draft()
-            if problem := self._sandbox.obstacle():
+            if problem := await self._sandbox.obstacle():
                 self._refuse(problem)
                 self._unconfined.show()
                 return
             tried = self._commands.values()
-            tryout = await self._context.engine.tryouts.run(project, self._begin)
+            async with aclosing(self._context.backend.projects.try_out(project)) as progress:
+                async for news in progress:
+                    if isinstance(news, TryoutStep):
+                        self._begin(news.purpose)
+                    else:
+                        self._report(news, tried)
         except Refusal as refusal:
             if not (self._job and self._job.cancelling()):
                 self._refuse(str(refusal))
-        else:
-            if not (self._job and self._job.cancelling()):
-                self._report(tryout, tried)
 
     def _note_edit(self) -> None:
         if self._job is None and not self._guide.isVisible():
@@ -181,8 +184,6 @@ class TryoutPanel(QWidget):
         self._swap(self._stop, self.try_button)
 
     def _begin(self, purpose: str) -> None:
-        if self._job is None or self._job.cancelling():
-            return
         if self._running:
             self._running.show_state(self.tr("Ended"))
         self._running = self._commands.rows[purpose]
@@ -244,7 +245,7 @@ class TryoutPanel(QWidget):
         self.output.moveCursor(QTextCursor.MoveOperation.End)
 
     def _say(self, text: str) -> None:
-        """Also takes away all that an earlier try left."""
+        """Shows the text as the summary, and clears the results of an earlier try."""
         self.summary.setText(text)
         self.summary.setToolTip("")
         self._running = None

@@ -1,5 +1,8 @@
 """Says in the sidebar whether the computer is kept awake, whenever there is work that needs it."""
 
+import asyncio
+from contextlib import aclosing
+
 from PySide6.QtWidgets import QWidget
 
 from agentcal_desktop.domain.awake import AwakeState
@@ -13,13 +16,21 @@ class AwakeIndicator(QWidget):
         super().__init__(parent)
         self._mark, self.words = IconLabel(context.theme, "coffee", size=13), ElidedLabel(role="small")
         self.setLayout(row(self._mark, self.words, STRETCH, spacing=6, margins=(10, 4, 10, 4)))
-        unsubscribe = context.engine.awake.subscribe(self._show)
+        self.hide()
+        # Not `context.launch`, which is for work that ends: closing the context would wait for this task.
+        following = asyncio.ensure_future(self._follow(context))
 
-        async def close() -> None:
-            unsubscribe()
+        async def stop() -> None:
+            following.cancel()
+            await asyncio.wait([following])
 
-        context.on_close(close)
-        self._show(context.engine.awake.state)
+        context.on_close(stop)
+        self.destroyed.connect(lambda: following.cancel())
+
+    async def _follow(self, context: Context) -> None:
+        async with aclosing(context.backend.schedules.awake_states()) as states:
+            async for state in states:
+                self._show(state)
 
     def _show(self, state: AwakeState) -> None:
         looks = {

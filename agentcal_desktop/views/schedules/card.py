@@ -1,12 +1,15 @@
 """One schedule: when it fires, how it last went, and what can be done to it."""
 
+import asyncio
+
 from PySide6.QtWidgets import QFrame
 
-from agentcal_desktop.domain.records import Task
+from agentcal_desktop.domain.overviews import ScheduleOverview
 from agentcal_desktop.domain.schedules import FiringKind, Schedule
-from agentcal_desktop.services.features.schedules.inputs import ScheduleInput
+from agentcal_desktop.services.backend.schedules import ScheduleInput
 from agentcal_desktop.views import task_state, words
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.forms.switches import save_switch
 from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.schedules.form import ScheduleForm
 from agentcal_desktop.views.schedules.history import History
@@ -23,6 +26,7 @@ class ScheduleCard(QFrame):
         super().__init__()
         theme = context.theme
         self._context, self.schedule = context, schedule
+        self._starting: asyncio.Task[None] | None = None
         self.switch = Switch(theme, self.tr("Enabled"))
         self._name, self._when, self._facts = (ElidedLabel(role=role) for role in ("strong", "", "small"))
         self._last = Pill(theme)
@@ -51,12 +55,13 @@ class ScheduleCard(QFrame):
             self.fold.set_icon("chevron-down", self.tr("Show the history"))
         self.history.setVisible(shown)
 
-    def show_schedule(self, schedule: Schedule, last: Task | None) -> None:
-        self.schedule, engine, feed = schedule, self._context.engine, self._context.feed
+    def show_schedule(self, overview: ScheduleOverview) -> None:
+        schedule, last, firing = overview.schedule, overview.last_task, overview.last_firing
+        self.schedule, feed = schedule, self._context.feed
         self.setAccessibleName(schedule.name)
         self.switch.setChecked(schedule.enabled)
         self._name.setText(schedule.name)
-        elsewhere = schedule.cron_expr and schedule.timezone != str(engine.store.zone)
+        elsewhere = schedule.cron_expr and schedule.timezone != str(self._context.cached.zone)
         when = translated(schedule.explanation)
         self._when.setText(f"{when} ({schedule.timezone})" if elsewhere else when)
         due, early = schedule.next_run_at, schedule.wake_offset_seconds
@@ -71,26 +76,25 @@ class ScheduleCard(QFrame):
         self._last.setVisible(last is not None)
         if last:
             self._last.set(task_state.state_name(last), task_state.tone_of(last), task_state.icon_of(last))
-        refused = [
-            one.reason for one in engine.schedules.firings(schedule.id, 1) if one.kind is FiringKind.REFUSED
-        ]
-        self._problem.say(
-            self.tr("It could not run last time. {reason}").format(reason=translated(refused[0]))
-            if refused
-            else ""
-        )
+        if firing and firing.kind is FiringKind.REFUSED:
+            text = self.tr("It could not run last time. {reason}")
+            self._problem.say(text.format(reason=translated(firing.reason)))
+        else:
+            self._problem.say("")
         if not self.history.isHidden():
             self.history.read()
 
     def _turn(self, on: bool) -> None:
-        self._context.launch(
-            self._context.engine.schedules.update(self.schedule.id, ScheduleInput.parse({"enabled": on}))
-        )
+        context, change = self._context, ScheduleInput.parse({"enabled": on})
+        save_switch(context, self.switch, context.backend.schedules.update(self.schedule.id, change))
 
     def _run(self) -> None:
-        context = self._context
-        if task := context.attempt(lambda: context.engine.schedules.run_now(self.schedule.id)):
-            context.open_task(task.id)
+        if self._starting is None or self._starting.done():
+            self._starting = self._context.launch(self._run_and_open())
+
+    async def _run_and_open(self) -> None:
+        task = await self._context.backend.schedules.run_now(self.schedule.id)
+        self._context.open_task(task.id)
 
     def _delete(self) -> None:
         context, schedule = self._context, self.schedule
@@ -99,5 +103,5 @@ class ScheduleCard(QFrame):
             self.tr("Delete {name}?").format(name=short_title(schedule.name)),
             self.tr("It will not fire again. The tasks that it made stay."),
             self.tr("Delete"),
-            lambda: context.attempt(lambda: context.engine.schedules.delete(schedule.id)),
+            lambda: context.launch(context.backend.schedules.delete(schedule.id)),
         )

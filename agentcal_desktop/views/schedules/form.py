@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QSizePolicy, QWidget
 
 from agentcal_desktop.domain.errors import Invalid
 from agentcal_desktop.domain.schedules import Schedule
-from agentcal_desktop.services.features.schedules.inputs import ScheduleInput
+from agentcal_desktop.services.backend.schedules import ScheduleInput
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.channel import ChannelForm
 from agentcal_desktop.views.forms.form import Form, Values, captioned, side_by_side
@@ -27,12 +27,14 @@ class TargetPicker(Button):
         self._context, self.chosen = context, list(chosen)
         self.setAccessibleName(self.tr("Send the result to"))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.clicked.connect(self._offer)
-        self._name_them()
+        self._load = context.loader(self)
+        self.clicked.connect(lambda: self._load(self._offer))
+        self._show_chosen()
 
-    def _offer(self) -> None:
+    async def _offer(self) -> None:
+        channels = await self._context.backend.notifications.channels()
         menu = Menu(self._context.theme, self)
-        for channel in self._context.engine.notifications.channels():
+        for channel in channels:
             mark = "check" if channel.name in self.chosen else None
             menu.add(short_title(channel.name), partial(self._toggle, channel.name), mark)
         menu.add(self.tr("Add a channel…"), self._add, "plus")
@@ -45,9 +47,9 @@ class TargetPicker(Button):
 
     def _toggle(self, name: str) -> None:
         (self.chosen.remove if name in self.chosen else self.chosen.append)(name)
-        self._name_them()
+        self._show_chosen()
 
-    def _name_them(self) -> None:
+    def _show_chosen(self) -> None:
         names = ", ".join(self.chosen)
         many = self.tr("{count} channels").format(count=len(self.chosen))
         self.setText(no_mnemonic(names or self.tr("Nobody")) if len(names) <= 22 else many)
@@ -69,16 +71,11 @@ class ScheduleForm(Form):
         self.when = WhenPicker(context, schedule)
         self.project = self._project_choice()
         agents: dict[str | None, str] = {None: self.tr("Any agent")}
-        agents |= {agent.id: agent.name for agent in context.engine.agents.all()}
+        agents |= {agent.id: agent.name for agent in context.cached.agents}
         agents.setdefault(given.agent_id, self._removed(context.feed.agent_name(given.agent_id)))
         self.agent = Combo(self.tr("Agent"), agents.items(), given.agent_id)
-        kinds: dict[str | None, str] = {None: self.tr("One agent")}
-        kinds |= {
-            template.name: self.tr("Pipeline: {title}").format(title=translated(template.title))
-            for template in context.engine.pipelines.templates()
-        }
-        kinds.setdefault(given.pipeline_template, self._removed(given.pipeline_template or ""))
-        self.pipeline = Combo(self.tr("Done by"), kinds.items(), given.pipeline_template)
+        self.pipeline, template = Combo(self.tr("Done by")), given.pipeline_template
+        self._offer_templates({template: template} if template else {}, template)
         self.early = self._minutes(self.tr("Start early"), 24, given.wake_offset_seconds, self.tr("No"))
         self.early.setToolTip(plain_tooltip(self.tr("The result is still sent at the set time.")))
         self.time_limit = self._minutes(self.tr("Time limit"), 72, given.timeout_seconds, self.tr("Default"))
@@ -98,6 +95,18 @@ class ScheduleForm(Form):
         else:
             self.ready(self.tr("New schedule"), self.tr("Create schedule"), self.name)
         self.when.changed.connect(self.fit)
+        self._load = context.loader(self)
+        self._load(self._read_templates)
+
+    async def _read_templates(self) -> None:
+        templates = await self.context.backend.pipelines.templates()
+        self._offer_templates({one.name: translated(one.title) for one in templates}, self.pipeline.value())
+
+    def _offer_templates(self, titles: dict[str, str], chosen: str | None) -> None:
+        options: dict[str | None, str] = {None: self.tr("One agent")}
+        options |= {name: self.tr("Pipeline: {title}").format(title=title) for name, title in titles.items()}
+        options.setdefault(chosen, self._removed(chosen or ""))
+        self.pipeline.set_options(options.items(), chosen)
 
     def values(self) -> Values:
         return {
@@ -118,10 +127,10 @@ class ScheduleForm(Form):
         if not self.name.text().strip():
             self.name.setFocus()
             raise Invalid(self.tr("Give the schedule a name."))
-        if self.when.problem.text():
+        if not await self.when.is_valid():
             self.when.expression.setFocus()
             raise Invalid(self.tr("Correct the cron expression first."))
-        schedules = self.context.engine.schedules
+        schedules = self.context.backend.schedules
         if self._schedule is None:
             await schedules.create(ScheduleInput.parse(self.values()))
         elif changes := self.changes():
@@ -136,7 +145,7 @@ class ScheduleForm(Form):
         return self.tr("{name} (removed)").format(name=name)
 
     def _project_choice(self) -> Combo:
-        projects, schedule = self.context.engine.projects.all(), self._schedule
+        projects, schedule = self.context.cached.projects, self._schedule
         options: dict[str | None, str] = {project.id: project.name for project in projects}
         options[None] = self.tr("Scratch folder")
         default = next((project.id for project in projects if project.is_default), None)

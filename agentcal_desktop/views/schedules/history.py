@@ -4,6 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from agentcal_desktop.domain.errors import NotFound
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.schedules import MOST_COUNTED, Firing, FiringKind
 from agentcal_desktop.views import task_state, words
@@ -22,24 +23,32 @@ class History(QWidget):
         self._context, self._schedule_id = context, schedule_id
         self._limit = _AT_FIRST
         self._drawn: object = None
+        self._load = context.loader(self)
         self._lines = column(spacing=0)
         self._none = Label(self.tr("It has not fired yet."), "muted")
         self._none.setContentsMargins(8, 4, 8, 4)
         self._more = Button(self.tr("Show more"), "ghost")
         self._more.clicked.connect(self._show_more)
         self.setLayout(column(self._none, self._lines, row(self._more, STRETCH), spacing=0))
+        self._none.hide()
+        self._more.hide()
 
     def read(self) -> None:
-        engine = self._context.engine
-        firings = engine.schedules.firings(self._schedule_id, self._limit + 1)
-        tasks = {task.id: task for task in engine.tasks.many(filter(None, (one.task_id for one in firings)))}
-        lines = [(one.task_id, *self._look(one, tasks.get(one.task_id or ""))) for one in firings]
+        self._load(self._read)
+
+    async def _read(self) -> None:
+        limit = self._limit
+        try:
+            firings = await self._context.backend.schedules.history(self._schedule_id, limit + 1)
+        except NotFound:  # the schedule was deleted, and its card is about to go
+            return
+        lines = [(firing.task_id, *self._look(firing, task)) for firing, task in firings]
         self._none.setVisible(not firings)
-        self._more.setVisible(len(firings) > self._limit)
-        if lines[: self._limit] != self._drawn:
-            self._drawn = lines[: self._limit]
+        self._more.setVisible(len(firings) > limit)
+        if lines[:limit] != self._drawn:
+            self._drawn = lines[:limit]
             clear(self._lines)
-            for line in lines[: self._limit]:
+            for line in lines[:limit]:
                 self._lines.addWidget(self._line(*line))
 
     def _show_more(self) -> None:

@@ -3,7 +3,15 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
-from agentcal_desktop.domain.records import Event
+from agentcal_desktop.domain.events import (
+    ChannelEvent,
+    FiringEvent,
+    LiveEvent,
+    ProjectEvent,
+    ScheduleEvent,
+    TaskEvent,
+    any_of,
+)
 from agentcal_desktop.models.refresher import Refresher
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.schedules.card import ScheduleCard
@@ -35,30 +43,33 @@ class SchedulesPage(QWidget):
         title = Label(self.tr("Schedules"), "title")
         head = row(title, STRETCH, self._add_button(), margins=(24, 16, 24, 12))
         self.setLayout(column(head, self._area, self._empty, spacing=0))
+        self._empty.hide()
+        self._to_reveal: str | None = None
+        self._load = context.loader(self)
         self._refresher = Refresher(self, 50)
-        self._refresher.due.connect(self._read)
+        self._refresher.due.connect(lambda: self._load(self._read))
         context.feed.committed.connect(self._hear)
-        links_of(context).followed.connect(self._reveal)
+        links_of(context).followed.connect(self._follow_link)
 
     def _add_button(self) -> Button:
         add = Button(self.tr("New schedule"), "primary", icon="plus", theme=self._context.theme)
         add.clicked.connect(lambda: ScheduleForm(self._context, self).open())
         return add
 
-    def _hear(self, events: list[Event]) -> None:
-        for event in events:
-            subject = event.event.partition(":")[0]
-            if subject in ("schedule", "channel", "project") or (
-                subject == "task" and event.data["task"].schedule_id
-            ):
-                self._refresher.soon()
+    def _hear(self, events: list[LiveEvent]) -> None:
+        if any_of(events, ScheduleEvent, FiringEvent, ChannelEvent, ProjectEvent) or any(
+            isinstance(event.payload, TaskEvent) and event.payload.task.schedule_id for event in events
+        ):
+            self._refresher.soon()
 
-    def _read(self) -> None:
-        engine, before = self._context.engine, self.cards
-        schedules = engine.schedules.all()
-        last = {
-            task.id: task for task in engine.tasks.many(filter(None, (s.last_task_id for s in schedules)))
-        }
+    def _follow_link(self, schedule_id: str) -> None:
+        self._to_reveal = schedule_id
+        self._load(self._read)
+
+    async def _read(self) -> None:
+        to_reveal, self._to_reveal = self._to_reveal, None
+        overviews = await self._context.backend.schedules.overview()
+        schedules, before = [overview.schedule for overview in overviews], self.cards
         self.cards = {one.id: before.get(one.id) or ScheduleCard(self._context, one) for one in schedules}
         for gone in before.keys() - self.cards.keys():
             before[gone].hide()
@@ -69,17 +80,17 @@ class SchedulesPage(QWidget):
             for card in self.cards.values():
                 self._list.addWidget(card)
             tab_as_laid_out(self)
-        for schedule in schedules:
-            self.cards[schedule.id].show_schedule(schedule, last.get(schedule.last_task_id or ""))
+        for overview in overviews:
+            self.cards[overview.schedule.id].show_schedule(overview)
         self._area.setVisible(bool(schedules))
         self._empty.setVisible(not schedules)
+        if to_reveal:
+            self._reveal(to_reveal)
 
     def _reveal(self, schedule_id: str) -> None:
-        self._read()
         for card in self.cards.values():
             card.unfold(card.schedule.id == schedule_id)
         if chosen := self.cards.get(schedule_id):
             chosen.fold.setFocus()
-            QTimer.singleShot(
-                0, chosen, lambda: self._area.ensureWidgetVisible(chosen)
-            )  # once it is laid out
+            # The card has its place only after the next layout pass.
+            QTimer.singleShot(0, chosen, lambda: self._area.ensureWidgetVisible(chosen))

@@ -6,8 +6,8 @@ from PySide6.QtCore import QSignalBlocker, QTime, Signal
 from PySide6.QtWidgets import QAbstractSpinBox, QTimeEdit, QWidget
 
 from agentcal_desktop.domain.errors import Refusal
-from agentcal_desktop.domain.recurrence import zone_names
-from agentcal_desktop.domain.schedules import Schedule
+from agentcal_desktop.domain.recurrence import name_of_zone, zone_names
+from agentcal_desktop.domain.schedules import Preview, Schedule
 from agentcal_desktop.views import words
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.form import Values, captioned
@@ -28,6 +28,7 @@ class WhenPicker(QWidget):
     def __init__(self, context: Context, schedule: Schedule | None) -> None:
         super().__init__()
         self._context, self._schedule = context, schedule
+        self._load = context.loader(self)
         presets = {
             "* * *": self.tr("Every day"),
             "* * 1-5": self.tr("Every weekday"),
@@ -49,7 +50,7 @@ class WhenPicker(QWidget):
         self.every = NumberInput(self.tr("Every"), 1, 9999, seconds // unit)
         names = (self.tr("days"), self.tr("hours"), self.tr("minutes"), self.tr("seconds"))
         self.unit = Combo(self.tr("Unit"), zip(_UNITS, names, strict=True), unit)
-        zone = schedule.timezone if schedule else context.engine.schedules.zone_name()
+        zone = schedule.timezone if schedule else name_of_zone(context.cached.zone)
         zones = sorted({zone, *zone_names().values()})
         self.zone = Combo(self.tr("Time zone"), ((name, name) for name in zones), zone)
         self.explanation, self.coming = Label(role="strong", wrap=True), Label(role="small", wrap=True)
@@ -62,6 +63,7 @@ class WhenPicker(QWidget):
             line.addWidget(self._fields[control], width)
         self.setLayout(column(line, 8, self.explanation, self.coming, self.problem, spacing=2))
 
+        self.problem.hide()
         self.preset.activated.connect(self._follow_preset)
         self.time.timeChanged.connect(self._follow_preset)
         self.expression.textEdited.connect(self._follow_expression)
@@ -73,12 +75,20 @@ class WhenPicker(QWidget):
             self._preview()
 
     def values(self) -> Values:
-        beats = self.preset.value() == _INTERVAL
+        is_interval = self.preset.value() == _INTERVAL
         return {
-            "cron_expr": None if beats else self.expression.text(),
-            "interval_seconds": self.every.value() * self.unit.value() if beats else None,
+            "cron_expr": None if is_interval else self.expression.text(),
+            "interval_seconds": self.every.value() * self.unit.value() if is_interval else None,
             "timezone": self.zone.value(),
         }
+
+    async def is_valid(self) -> bool:
+        """Asks afresh, as the preview may not have caught up with the last key press."""
+        try:
+            await self._ask_preview(self.values())
+        except Refusal:
+            return False
+        return True
 
     def _follow_preset(self) -> None:
         preset, time = self.preset.value(), self.time.time()
@@ -97,22 +107,31 @@ class WhenPicker(QWidget):
         self._preview()
 
     def _preview(self) -> None:
-        preset, values, stored = self.preset.value(), self.values(), self._schedule
+        preset = self.preset.value()
         for control in (self.time, self.expression, self.zone):
             self._fields[control].setVisible(preset != _INTERVAL)
         for number in (self.every, self.unit):
             self._fields[number].setVisible(preset == _INTERVAL)
         self.time.setEnabled(preset not in (_HOURLY, _CUSTOM))
+        self._load(self._show_preview)
+
+    async def _ask_preview(self, values: Values) -> Preview:
+        return await self._context.backend.schedules.preview(**values, count=_PREVIEWED)
+
+    async def _show_preview(self) -> None:
+        values, stored = self.values(), self._schedule
         explanation = coming = problem = ""
         try:
-            preview = self._context.engine.schedules.preview(**values, count=_PREVIEWED)
+            preview = await self._ask_preview(values)
         except Refusal as refusal:
             fault = translated(str(refusal)).removeprefix("cron_expr: ")
             problem = fault[0].upper() + fault[1:]
         else:
             explanation, times = translated(preview.explanation), preview.times
             if stored and stored.next_run_at and stored.interval_seconds == (values["interval_seconds"] or 0):
-                times = [stored.next_run_at + (time - times[0]) for time in times]  # it keeps its beat
+                times = [
+                    stored.next_run_at + (time - times[0]) for time in times
+                ]  # the interval counts from there
             coming = self.tr("Next, in your time: {times}").format(
                 times=" · ".join(map(words.moment_text, times))
             )

@@ -4,9 +4,9 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from shiboken6 import isValid
 
 from agentcal_desktop.domain.errors import Invalid
+from agentcal_desktop.domain.events import ForgeEvent, LiveEvent, any_of
 from agentcal_desktop.domain.forges import Forge, site_of
-from agentcal_desktop.domain.records import Event
-from agentcal_desktop.services.features.forges.inputs import ForgeInput
+from agentcal_desktop.services.backend.forges import ForgeInput
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.form import Form, Values, captioned
 from agentcal_desktop.views.language import translated
@@ -63,14 +63,14 @@ class HostForm(Form):
         return {"kind": self.kind.value()} | {name: text for name, text in typed.items() if text}
 
     async def save(self) -> None:
-        hosts, values = self.context.engine.forges, self.values()
+        hosts, values = self.context.backend.forges, self.values()
         if values["kind"] == "gitea" and "api_url" not in values:
             self.url.setFocus()
             raise Invalid(self.tr("Enter the site's address."))
         if self._forge is None:
-            hosts.create(ForgeInput.parse(values))
+            await hosts.create(ForgeInput.parse(values))
         elif changes := self.changes():
-            hosts.update(self._forge.id, ForgeInput.parse(changes))
+            await hosts.update(self._forge.id, ForgeInput.parse(changes))
 
 
 class HostLine(QWidget):
@@ -106,7 +106,7 @@ class HostLine(QWidget):
         self.show_forge(self.forge)
         self._test.setEnabled(False)
         try:
-            trial = await self._context.engine.forges.test(self.forge.id)
+            trial = await self._context.backend.forges.test(self.forge.id)
         finally:
             if isValid(self):
                 self._test.setEnabled(True)
@@ -121,7 +121,7 @@ class HostLine(QWidget):
             self,
             forge.host,
             self.tr("Its token is forgotten. Pull requests that are open there stay open."),
-            lambda: context.attempt(lambda: context.engine.forges.delete(forge.id)),
+            lambda: context.launch(context.backend.forges.delete(forge.id)),
         )
 
 
@@ -139,14 +139,15 @@ class GitHosts(QWidget):
         add.clicked.connect(lambda: HostForm(context, self).open())
         self.setLayout(column(Label(about, "muted", wrap=True), row(add, STRETCH), self._list, spacing=12))
         context.feed.committed.connect(self._hear)
-        self._read()
+        self._load = context.loader(self)
+        self._load(self._read)
 
-    def _hear(self, events: list[Event]) -> None:
-        if any(event.event.startswith("forge:") for event in events):
-            self._read()
+    def _hear(self, events: list[LiveEvent]) -> None:
+        if any_of(events, ForgeEvent):
+            self._load(self._read)
 
-    def _read(self) -> None:
-        forges = {forge.id: forge for forge in self._context.engine.forges.all()}
+    async def _read(self) -> None:
+        forges = {forge.id: forge for forge in await self._context.backend.forges.all()}
         for gone in self.lines.keys() - forges.keys():
             self.lines[gone].hide()
             self.lines.pop(gone).deleteLater()

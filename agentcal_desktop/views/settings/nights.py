@@ -24,7 +24,8 @@ class AmountRow(ConfigRow):
 
     def _chosen(self) -> None:
         if self.input.amount() != self._displayed:  # Enter on a rounded figure must not round what is stored
-            self.save(self.input.amount())
+            self._displayed = self.input.amount()
+            self.save(self._displayed)
 
 
 class Nights(QWidget):

@@ -3,12 +3,14 @@
 from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
+from agentcal_desktop.domain.events import ChannelEvent, LiveEvent, TaskCompleted, TaskFailed, any_of
 from agentcal_desktop.domain.notifications import Channel
-from agentcal_desktop.domain.records import Event
-from agentcal_desktop.services.features.notify.inputs import ChannelInput
+from agentcal_desktop.services.backend.notifications import ChannelInput
 from agentcal_desktop.views import words
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.channel import ChannelForm, topic_names
+from agentcal_desktop.views.forms.switches import save_switch
+from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.removal import confirm_removal
 from agentcal_desktop.views.widgets.buttons import Button, IconButton
 from agentcal_desktop.views.widgets.focus import tab_as_laid_out
@@ -60,17 +62,16 @@ class ChannelLine(QWidget):
         if channel.pending and channel.retry_at and channel.enabled:
             state.append(self.tr("next try: {time}").format(time=words.moment_text(channel.retry_at)))
         self._state.setText(" · ".join(state))
-        self._error.say(channel.last_error)
+        self._error.say(translated(channel.last_error))
 
     def _turn(self, on: bool) -> None:
-        self._context.launch(
-            self._context.engine.notifications.update(self.channel.id, ChannelInput.parse({"enabled": on}))
-        )
+        context, change = self._context, ChannelInput.parse({"enabled": on})
+        save_switch(context, self.switch, context.backend.notifications.update(self.channel.id, change))
 
     async def _try(self) -> None:
         self._test.setEnabled(False)
         try:
-            trial = await self._context.engine.notifications.test(self.channel.id)
+            trial = await self._context.backend.notifications.test(self.channel.id)
         finally:
             if isValid(self):
                 self._test.setEnabled(True)
@@ -85,7 +86,7 @@ class ChannelLine(QWidget):
             self,
             short_title(channel.name),
             self.tr("Its address is forgotten, with whatever has not been sent to it yet."),
-            lambda: context.attempt(lambda: context.engine.notifications.delete(channel.id)),
+            lambda: context.launch(context.backend.notifications.delete(channel.id)),
         )
 
 
@@ -103,14 +104,15 @@ class Notifications(QWidget):
         add.clicked.connect(lambda: ChannelForm(context, self).open())
         self.setLayout(column(Label(about, "muted", wrap=True), row(add, STRETCH), self._list, spacing=12))
         context.feed.committed.connect(self._hear)
-        self._read()
+        self._load = context.loader(self)
+        self._load(self._read)
 
-    def _hear(self, events: list[Event]) -> None:
-        if any(event.event.startswith(("channel:", "task:completed", "task:failed")) for event in events):
-            self._read()
+    def _hear(self, events: list[LiveEvent]) -> None:
+        if any_of(events, ChannelEvent, TaskCompleted, TaskFailed):  # a task's end may add to those waiting
+            self._load(self._read)
 
-    def _read(self) -> None:
-        channels = {channel.id: channel for channel in self._context.engine.notifications.channels()}
+    async def _read(self) -> None:
+        channels = {channel.id: channel for channel in await self._context.backend.notifications.channels()}
         for gone in self.lines.keys() - channels.keys():
             self.lines[gone].hide()
             self.lines.pop(gone).deleteLater()

@@ -1,11 +1,12 @@
-"""The rows of a section. One bound to a field of `Config` saves at once, and follows others' changes."""
+"""The rows of a section. A row for a field of `Config` saves at once, and follows changes from elsewhere."""
 
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QFrame, QLayout, QWidget
+from shiboken6 import isValid
 
-from agentcal_desktop.services.support.inputs import ConfigInput
+from agentcal_desktop.services.backend.settings import ConfigInput
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.widgets.inputs import NumberInput
 from agentcal_desktop.views.widgets.labels import Label
@@ -37,7 +38,8 @@ class ConfigRow(SettingRow):
     def __init__(self, context: Context, field: str, name: str, hint: str, control: QWidget) -> None:
         super().__init__(name, hint, control)
         self._context, self.field, self._control = context, field, control
-        self._shown: Any = ...
+        self._shown: Any = ...  # the value that the control stands for, in the stored unit
+        self._saves_under_way = 0
         control.setAccessibleDescription(hint)
         context.feed.config_changed.connect(self._follow)
         self._follow()
@@ -46,20 +48,29 @@ class ConfigRow(SettingRow):
         raise NotImplementedError
 
     def save(self, value: Any) -> None:
-        settings = self._context.engine.settings
-        self._shown = ...  # whatever comes of it, the control then shows what is stored
-        self._context.attempt(lambda: settings.update(ConfigInput.parse({self.field: value})))
-        self._follow()
+        self._shown = value
+        self._saves_under_way += 1
+        self._context.launch(self._store(value))
+
+    async def _store(self, value: Any) -> None:
+        try:
+            await self._context.backend.settings.update(ConfigInput.parse({self.field: value}))
+        finally:
+            self._saves_under_way -= 1
+            if isValid(self):
+                self._follow()  # after a refusal, the control goes back to the stored value
 
     def _follow(self) -> None:
-        if (value := getattr(self._context.engine.settings.config, self.field)) != self._shown:
+        """Waits for the user's last change to be stored, so that an earlier one cannot overwrite the control."""
+        value = getattr(self._context.cached.config, self.field)
+        if value != self._shown and not self._saves_under_way:
             self._shown = value
             with QSignalBlocker(self._control):
                 self.show_value(value)
 
 
 class NumberRow(ConfigRow):
-    """`low` and `high` are in the unit shown, of which one is `scale` of the stored unit."""
+    """`low` and `high` are in the unit shown. The stored value is `scale` times the value shown."""
 
     def __init__(
         self,
@@ -85,9 +96,8 @@ class NumberRow(ConfigRow):
         self.input.setValue(min(round(value / self._scale), self.input.maximum()))
 
     def _chosen(self, shown: int) -> None:
-        stored = getattr(self._context.engine.settings.config, self.field)
         # Enter on a rounded figure must not round what is stored.
-        if shown != max(self.input.minimum(), min(round(stored / self._scale), self.input.maximum())):
+        if shown != max(self.input.minimum(), min(round(self._shown / self._scale), self.input.maximum())):
             self.save(shown * self._scale)
 
 

@@ -13,10 +13,10 @@ from agentcal_desktop.views.context import Context
 
 @dataclass(frozen=True)
 class Section:
-    name: str  # of a module beside this one
+    name: str  # of a module in this package
     icon: str
     title: Callable[[], str]
-    widget: str  # a class in it that takes the context
+    widget: str  # a class in that module, which takes the context
 
     def build(self, context: Context) -> QWidget:
         return cast(QWidget, resolve_name(f"{__package__}.{self.name}:{self.widget}")(context))

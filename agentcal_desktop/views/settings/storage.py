@@ -66,7 +66,8 @@ class Storage(QWidget):
         self._context, theme = context, context.theme
         self.total, self._bar = Label(self.tr("Measuring…"), "strong"), UseBar(theme)
         self._free = Label(role="small")
-        folder = ElidedLabel(str(context.engine.home.root), "small")
+        self._home, self._folder = "", ElidedLabel(role="small")
+        self._load = context.loader(self)
         clean, back_up = Button(self.tr("Clean up now")), Button(self.tr("Back up now"))
         clean.clicked.connect(lambda: self._begin(clean, self._clean_up))
         back_up.clicked.connect(lambda: self._begin(back_up, self._back_up))
@@ -79,7 +80,7 @@ class Storage(QWidget):
                     row(self.total, STRETCH, self._free),
                     self._bar,
                     self._legend(),
-                    folder,
+                    self._folder,
                     margins=(0, 10, 0, 0),
                 ),
                 subheading(self.tr("Cleaning up")),
@@ -134,21 +135,20 @@ class Storage(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         if not event.spontaneous():
-            self._context.launch(self._read())
+            self._load(self._read)
 
     async def _read(self) -> None:
-        if not isValid(self):
-            return
-        upkeep = self._context.engine.upkeep
-        self._list(upkeep.backups())
+        upkeep = self._context.backend.upkeep
+        self._home = await upkeep.home_folder()
+        self._folder.setText(self._home)
+        self._list(await upkeep.backups())
         use = await upkeep.disk_use()
-        if isValid(self):
-            self.total.setText(self.tr("{size} in use").format(size=size_text(use.total)))
-            self._free.setText(self.tr("{size} free on this disk").format(size=size_text(use.free)))
-            for part, label in self.sizes.items():
-                label.setText(size_text(getattr(use, part)))
-            self._bar.use = use
-            self._bar.update()
+        self.total.setText(self.tr("{size} in use").format(size=size_text(use.total)))
+        self._free.setText(self.tr("{size} free on this disk").format(size=size_text(use.free)))
+        for part, label in self.sizes.items():
+            label.setText(size_text(getattr(use, part)))
+        self._bar.use = use
+        self._bar.update()
 
     def _list(self, backups: list[Backup]) -> None:
         clear(self._backups)
@@ -161,9 +161,7 @@ class Storage(QWidget):
         tab_as_laid_out(self)
 
     def _explain(self, backup: Backup, _checked: bool = False) -> None:
-        command = shlex.join(
-            ["agentcal", "--home", str(self._context.engine.home.root), "restore", backup.name]
-        )
+        command = shlex.join(["agentcal", "--home", self._home, "restore", backup.name])
         text = self.tr(
             "Quit AgentCal, then run this in a terminal. The present database is kept among the backups. "
             "The queue is left paused, as tasks that have run since may be queued in the backup."
@@ -182,17 +180,18 @@ class Storage(QWidget):
             finally:
                 if isValid(button):
                     button.setEnabled(True)
-            await self._read()
+            if isValid(self):
+                self._load(self._read)
 
         button.setEnabled(False)
         self._context.launch(run())
 
     async def _back_up(self) -> None:
-        await self._context.engine.upkeep.back_up()
+        await self._context.backend.upkeep.back_up()
 
     async def _clean_up(self) -> None:
         self.outcome.say(self.tr("Cleaning up…"))
-        done = await self._context.engine.upkeep.clean_up()
+        done = await self._context.backend.upkeep.clean_up()
         if isValid(self):
             counts = (
                 (self.tr("Folders removed: {count}."), done.folders_removed),

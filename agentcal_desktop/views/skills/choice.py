@@ -4,9 +4,10 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QCoreApplication, QObject, Signal
 from PySide6.QtWidgets import QCheckBox, QLayout, QWidget
+from shiboken6 import isValid
 
+from agentcal_desktop.domain.errors import Refusal
 from agentcal_desktop.domain.records import Task
-from agentcal_desktop.domain.states import TaskKind
 from agentcal_desktop.services.backend.tasks import TaskInput
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.widgets.buttons import Button, Segmented, no_mnemonic
@@ -21,16 +22,29 @@ class SkillChoice(Value):
     """Reads as its value, and opens a popover that changes it."""
 
     chosen = Signal(object)  # as `Task.skills`
+    library_changed = Signal()  # so `matters` may have changed
 
     def __init__(self, context: Context, skills: list[str] | None = None) -> None:
         super().__init__(context.theme, QCoreApplication.translate("SkillChoice", "Skills"))
         self._context = context
         self.clicked.connect(self._ask)
         self.set_skills(skills)
+        self._library: list[str] = []
+        self._load = context.loader(self)
+        self.read_library()
 
     @property
     def matters(self) -> bool:
-        return bool(self.skills or self._context.engine.skills.names())
+        """Whether there is any skill to choose."""
+        return bool(self.skills or self._library)
+
+    def read_library(self) -> None:
+        self._load(self._read_library)
+
+    async def _read_library(self) -> None:
+        if (names := await self._context.backend.skills.names()) != self._library:
+            self._library = names
+            self.library_changed.emit()
 
     def set_skills(self, skills: list[str] | None) -> None:
         self.skills = skills
@@ -40,7 +54,7 @@ class SkillChoice(Value):
         modes = {"automatic": self.tr("Automatic"), "chosen": self.tr("Chosen"), "none": self.tr("None")}
         mode, done = Segmented(modes, self.tr("Skills")), Button(self.tr("Set"), "primary")
         mode.set_value("automatic" if self.skills is None else "chosen" if self.skills else "none")
-        names = dict.fromkeys([*self._context.engine.skills.names(), *(self.skills or ())])
+        names = dict.fromkeys([*self._library, *(self.skills or ())])
         boxes = {name: QCheckBox(no_mnemonic(name)) for name in names}
         for name, box in boxes.items():
             box.setChecked(self.skills is None or name in self.skills)
@@ -75,13 +89,32 @@ class SkillsRow(QObject):
         self.choice = SkillChoice(context)
         self._row = add_row("puzzle", self.tr("Skills"), row(self.choice, STRETCH))
         self.setParent(self._row)
+        self._task: Task | None = None
         self.choice.chosen.connect(self._save)
+        self.choice.library_changed.connect(self._show_if_useful)
 
     def show_task(self, task: Task) -> None:
+        if self._task and self._task.id != task.id:
+            for popover in self.choice.findChildren(Popover):  # it was opened for the other task
+                popover.close()
         self._task = task
         self.choice.set_skills(task.skills)
-        self._row.setVisible(task.kind in (TaskKind.TASK, TaskKind.STAGE) and self.choice.matters)
+        self.choice.read_library()
+        self._show_if_useful()
+
+    def _show_if_useful(self) -> None:
+        kind = self._task.kind if self._task else None
+        takes_skills = kind is not None and not (kind.is_read_only or kind.is_external or kind.has_stages)
+        self._row.setVisible(takes_skills and self.choice.matters)
 
     def _save(self, skills: list[str] | None) -> None:
-        given = TaskInput.parse({"skills": skills})
-        self._context.launch(self._context.backend.tasks.update(self._task.id, given))
+        if self._task:
+            self._context.launch(self._store(self._task.id, skills))
+
+    async def _store(self, task_id: str, skills: list[str] | None) -> None:
+        try:
+            await self._context.backend.tasks.update(task_id, TaskInput.parse({"skills": skills}))
+        except Refusal:
+            if isValid(self) and self._task:
+                self.choice.set_skills(self._task.skills)
+            raise

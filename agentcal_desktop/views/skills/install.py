@@ -1,6 +1,5 @@
 """Installing a skill takes two steps: look at its files, then install those."""
 
-import asyncio
 from pathlib import Path
 
 from PySide6.QtCore import QCoreApplication, Qt
@@ -8,9 +7,10 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from agentcal_desktop.domain.errors import Invalid, Refusal
 from agentcal_desktop.domain.skills import SkillPreview
-from agentcal_desktop.services.features.skills.inputs import SkillSource
+from agentcal_desktop.services.backend.skills import SkillSource
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.form import captioned, field, side_by_side
+from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.skills.files import FileBrowser
 from agentcal_desktop.views.widgets.buttons import Button
 from agentcal_desktop.views.widgets.dialogs import Dialog
@@ -24,7 +24,7 @@ class InstallForm(Dialog):
         super().__init__(parent, QCoreApplication.translate("InstallForm", "Install a skill"), 720)
         self._context = context
         self._preview: SkillPreview | None = None
-        self._job: asyncio.Task[None] | None = None
+        self._load = context.loader(self)
         self.source = LineInput(
             self.tr("Folder or git address"), self.tr("A folder with a SKILL.md, or a git address")
         )
@@ -51,23 +51,19 @@ class InstallForm(Dialog):
         browse.clicked.connect(self._browse)
         self.cancel_button.clicked.connect(self.reject)
         self.next_button.clicked.connect(lambda: self._install() if self._preview else self._look())
-        self.finished.connect(self._drop_job)
+        self.finished.connect(lambda: self._load.cancel())
         self._start_over()
         self.source.setFocus()
 
-    def _drop_job(self) -> None:
-        if self._job:
-            self._job.cancel()
-
     def _start_over(self) -> None:
-        self._drop_job()
+        self._load.cancel()
         self._show(None)
 
     def _look(self) -> None:
         self._start_over()
         self.next_button.setText(self.tr("Reading…"))
         self.next_button.setEnabled(False)
-        self._job = self._context.launch(self._read())
+        self._load(self._read)
 
     async def _read(self) -> None:
         lines = {"source": self.source, "commit": self.commit, "folder": self.folder}
@@ -75,9 +71,9 @@ class InstallForm(Dialog):
         try:
             if "source" not in given:
                 raise Invalid(self.tr("Give a folder or a git address."))
-            self._show(await self._context.engine.skills.preview(SkillSource.parse(given)))
+            self._show(await self._context.backend.skills.preview(SkillSource.parse(given)))
         except Refusal as refusal:
-            self._show(None, str(refusal))
+            self._show(None, translated(str(refusal)))
 
     def _show(self, preview: SkillPreview | None, error: str = "") -> None:
         self._preview, warning = preview, ""
@@ -105,12 +101,13 @@ class InstallForm(Dialog):
 
     def _install(self) -> None:
         async def install(preview_id: str) -> None:
-            skill = await self._context.engine.skills.install(preview_id)
+            skill = await self._context.backend.skills.install(preview_id)
             self._context.toast(done.format(name=skill.name))
 
         if self._preview:
             done = self.tr("Installed {name}.")
             self._context.launch(install(self._preview.id))
+            self.next_button.setEnabled(False)
             self.accept()
 
     def _browse(self) -> None:

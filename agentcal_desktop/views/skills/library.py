@@ -1,13 +1,12 @@
 """The installed skills."""
 
-import asyncio
-
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QWidget
 from shiboken6 import isValid
 
 from agentcal_desktop.domain.skills import Skill
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.removal import confirm_removal
 from agentcal_desktop.views.skills.files import FileBrowser
 from agentcal_desktop.views.skills.install import InstallForm
@@ -33,7 +32,9 @@ class SkillCard(QFrame):
         )
         about = column(
             ElidedLabel(skill.name, "strong"),
-            Label(skill.problem or skill.description, "warning" if skill.problem else "", wrap=True),
+            Label(
+                translated(skill.problem) or skill.description, "warning" if skill.problem else "", wrap=True
+            ),
             ElidedLabel(" · ".join(fact for fact in facts if fact), "small"),
             spacing=4,
         )
@@ -45,7 +46,7 @@ class SkillCard(QFrame):
         remove.clicked.connect(self._ask_to_remove)
 
     async def _show_files(self) -> None:
-        files = await asyncio.to_thread(self._context.engine.skills.files, self.skill.name)
+        files = await self._context.backend.skills.files(self.skill.name)
         if isValid(self):
             dialog, close = Dialog(self, self.skill.name, 720), Button(self.tr("Close"))
             dialog.body.addWidget(browser := FileBrowser(self._context.theme), 1)
@@ -61,7 +62,7 @@ class SkillCard(QFrame):
             self,
             name,
             self.tr("Its folder in the library is deleted. Agents that are running keep their copy."),
-            lambda: context.launch(context.engine.skills.remove(name)),
+            lambda: context.launch(context.backend.skills.remove(name)),
         )
 
 

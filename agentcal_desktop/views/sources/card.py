@@ -5,9 +5,11 @@ import asyncio
 from PySide6.QtWidgets import QFrame
 
 from agentcal_desktop.domain.sources import Source, SourceKind
-from agentcal_desktop.services.features.sources.inputs import SourceInput
+from agentcal_desktop.services.backend.sources import SourceInput
 from agentcal_desktop.views import words
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.forms.switches import save_switch
+from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.sources.form import SourceForm
 from agentcal_desktop.views.sources.words import ICONS, kind_name, rule_name
 from agentcal_desktop.views.widgets.buttons import Button, IconButton
@@ -56,7 +58,7 @@ class SourceCard(QFrame):
         )
         self._facts.setText(" · ".join(filter(None, facts)))
         self._last.setText(self.tr("Scanning…") if source.scanning else self._history(source))
-        self._problem.say(source.last_error)
+        self._problem.say(translated(source.last_error))
 
     def _history(self, source: Source) -> str:
         last = self.tr("Not scanned yet")
@@ -72,8 +74,8 @@ class SourceCard(QFrame):
         return " · ".join(filter(None, (last, new, coming)))
 
     def _turn(self, on: bool) -> None:
-        sources = self._context.engine.sources
-        self._context.attempt(lambda: sources.update(self.source.id, SourceInput.parse({"enabled": on})))
+        context, change = self._context, SourceInput.parse({"enabled": on})
+        save_switch(context, self.switch, context.backend.sources.update(self.source.id, change))
 
     def _scan(self) -> None:
         if self._scanning is None or self._scanning.done():
@@ -83,7 +85,7 @@ class SourceCard(QFrame):
     async def _scan_and_tell(self) -> None:
         # The card may be gone by the time the scan ends.
         context, found, nothing = self._context, self.tr("New tasks: {count}"), self.tr("Nothing new")
-        scan = await context.engine.sources.scan(self.source.id)
+        scan = await context.backend.sources.scan(self.source.id)
         if not scan.error:
             context.toast(found.format(count=scan.created) if scan.created else nothing)
 
@@ -94,5 +96,5 @@ class SourceCard(QFrame):
             self.tr("Delete {name}?").format(name=short_title(source.name)),
             self.tr("It will not be scanned again, and its token is forgotten. Its tasks stay."),
             self.tr("Delete"),
-            lambda: context.attempt(lambda: context.engine.sources.delete(source.id)),
+            lambda: context.launch(context.backend.sources.delete(source.id)),
         )

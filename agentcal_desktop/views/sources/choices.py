@@ -7,7 +7,7 @@ from agentcal_desktop.views.widgets.inputs import Combo
 
 
 def project_choice(context: Context, chosen: str | None = None) -> Combo:
-    projects = context.engine.projects.all()
+    projects = context.cached.projects
     default = next((project.id for project in projects if project.is_default), None)
     return Combo(
         QCoreApplication.translate("Sources", "Project"),

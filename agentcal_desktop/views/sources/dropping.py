@@ -5,6 +5,7 @@ from pathlib import Path
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QWidget
+from shiboken6 import isValid
 
 from agentcal_desktop.domain.errors import Invalid
 from agentcal_desktop.views.context import Context
@@ -34,14 +35,17 @@ class NotesDrop(QObject):
 
     async def _offer(self, paths: list[Path]) -> None:
         """One form at a time. Cancelling it gives up the remaining files too."""
+        # The shell installs this filter before its first paint, and most launches see no drop.
         from agentcal_desktop.views.sources.notes_form import NotesForm, text_of
 
         for position, path in enumerate(paths):
             try:
-                text = await text_of(path)
+                text = await text_of(self._context, path)
             except Invalid as problem:
                 self._context.error_raised.emit(str(problem))
                 continue
+            if not isValid(self):
+                return
             form = NotesForm(self._context, self._target, text, path.name)
             rest = paths[position + 1 :]
             form.accepted.connect(lambda rest=rest: self._context.launch(self._offer(rest)))

@@ -1,12 +1,14 @@
 """The form for a new source, and for editing one."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
+from agentcal_desktop.domain.errors import NotFound
 from agentcal_desktop.domain.sources import Rule, Source, SourceKind
-from agentcal_desktop.services.features.sources.inputs import SourceInput
+from agentcal_desktop.services.backend.sources import SourceInput
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.form import Form, Values, captioned, field, side_by_side
 from agentcal_desktop.views.sources.choices import project_choice
@@ -55,9 +57,7 @@ class SourceForm(Form):
             self.tr("On demand only"),
         )
         self.rule = Combo(self.tr("Found work"), [(rule, rule_name(rule)) for rule in Rule], given.rule)
-        types = dict.fromkeys(
-            [None, *(agent.type for agent in context.engine.agents.all()), given.agent_type]
-        )
+        types = dict.fromkeys([None, *(agent.type for agent in context.cached.agents), given.agent_type])
         self.agent_type = Combo(
             self.tr("Agent"),
             [(one, agent_type_name(one) if one else self.tr("Any agent")) for one in types],
@@ -95,6 +95,7 @@ class SourceForm(Form):
         else:
             self.ready(self.tr("Add a source"), self.tr("Add source"), first)
             self._suggested = ""
+            self._load = context.loader(self)
             self.project.currentIndexChanged.connect(self._suggest)
             self._suggest()
 
@@ -119,11 +120,11 @@ class SourceForm(Form):
         return values | {name: line.text().strip() or None for name, line in lines.items()}
 
     async def save(self) -> None:
-        sources = self.context.engine.sources
+        sources = self.context.backend.sources
         if self._source is None:
-            source = sources.create(SourceInput.parse(self.values() | {"kind": self.kind.value()}))
+            source = await sources.create(SourceInput.parse(self.values() | {"kind": self.kind.value()}))
         else:
-            source = sources.update(self._source.id, SourceInput.parse(self.changes()))
+            source = await sources.update(self._source.id, SourceInput.parse(self.changes()))
         if source.enabled and (self._source is None or source.last_error):
             self.context.launch(sources.scan(source.id))
 
@@ -148,12 +149,13 @@ class SourceForm(Form):
         self.fit()
 
     def _suggest(self) -> None:
-        asking = self.context.launch(self._fill_in_repository())
-        self.finished.connect(lambda: asking.cancel())
+        self._load(self._fill_in_repository)
 
     async def _fill_in_repository(self) -> None:
-        remote = await self.context.engine.sources.remote_of(self.project.value())
-        if self.repository.text() == self._suggested:
+        project_id, remote = self.project.value(), None
+        with suppress(NotFound):
+            remote = await self.context.backend.sources.remote_of(project_id)
+        if project_id == self.project.value() and self.repository.text() == self._suggested:
             self._suggested = f"{remote.owner}/{remote.name}" if remote else ""
             self.repository.setText(self._suggested)
             self._initial["repository"] = self._suggested or None

@@ -4,7 +4,7 @@ from PySide6.QtCore import QTime
 from PySide6.QtWidgets import QCheckBox, QTimeEdit, QWidget
 
 from agentcal_desktop.domain.records import Project
-from agentcal_desktop.services.support.inputs import ProjectInput
+from agentcal_desktop.services.backend.projects import ProjectInput
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.form import Form, Values, captioned, side_by_side
 from agentcal_desktop.views.widgets.labels import Label
@@ -44,4 +44,4 @@ class HoursForm(Form):
         return {"agent_hours": hours if self.wanted.isChecked() else None}
 
     async def save(self) -> None:
-        await self.context.engine.projects.update(self._project.id, ProjectInput.parse(self.values()))
+        await self.context.backend.projects.update(self._project.id, ProjectInput.parse(self.values()))

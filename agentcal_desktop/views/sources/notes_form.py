@@ -1,16 +1,15 @@
 """The form that takes meeting notes, pasted or from a file."""
 
 import asyncio
+import os
 from pathlib import Path
 
 from PySide6.QtCore import QCoreApplication, Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from agentcal_desktop.domain.errors import Invalid
-from agentcal_desktop.domain.sources import NOTES_SUFFIXES
-from agentcal_desktop.domain.text import storable
-from agentcal_desktop.services.features.sources.documents import read_notes
-from agentcal_desktop.services.features.sources.inputs import NotesInput
+from agentcal_desktop.domain.sources import LARGEST_NOTES_FILE, NOTES_SUFFIXES
+from agentcal_desktop.services.backend.sources import NotesInput
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.form import Form, Values, captioned, side_by_side
 from agentcal_desktop.views.language import translated
@@ -20,22 +19,41 @@ from agentcal_desktop.views.widgets.inputs import Combo, LineInput, TextInput
 from agentcal_desktop.views.widgets.labels import Label
 
 
-async def text_of(path: Path) -> str:
+async def text_of(context: Context, path: Path) -> str:
+    """The file is on the window's computer, so the window reads it and the backend makes text of it."""
     try:
-        return await asyncio.to_thread(read_notes, path)
+        content = await asyncio.to_thread(_content_of, path)
+        return await context.backend.sources.notes_text(_name_of(path.name), content)
     except Invalid as problem:
         words = QCoreApplication.translate("Sources", "{file}: {problem}")
-        raise Invalid(words.format(file=storable(path.name), problem=translated(str(problem)))) from None
+        raise Invalid(words.format(file=_name_of(path.name), problem=translated(str(problem)))) from None
+
+
+def _content_of(path: Path) -> bytes:
+    try:
+        if not path.is_file():
+            raise Invalid(QCoreApplication.translate("Sources", "There is no such file."))
+        with path.open("rb") as file:
+            return file.read(LARGEST_NOTES_FILE + 1)  # enough for the backend to see that it is too large
+    except OSError as error:
+        words = QCoreApplication.translate("Sources", "It cannot be read: {reason}.")
+        raise Invalid(words.format(reason=error.strerror)) from None
+
+
+def _name_of(file_name: str) -> str:
+    """A file's name may hold bytes that are not UTF-8."""
+    return os.fsencode(file_name).decode(errors="replace")
 
 
 class NotesForm(Form):
     def __init__(self, context: Context, parent: QWidget, text: str = "", name: str = "") -> None:
         super().__init__(context, parent, 640)
+        self._load = context.loader(self)
         self.text = TextInput(self.tr("Notes"), self.tr("Paste the notes here."), text)
         self.text.setMinimumHeight(240)
-        self.name = LineInput(self.tr("Name"), self.tr("Optional"), storable(name)[:200])
+        self.name = LineInput(self.tr("Name"), self.tr("Optional"), _name_of(name)[:200])
         self.project = project_choice(context)
-        agents = [(agent.id, agent.name) for agent in context.engine.agents.all()]
+        agents = [(agent.id, agent.name) for agent in context.cached.agents]
         self.agent = Combo(self.tr("Read by"), [(None, self.tr("Any agent")), *agents])
         about = self.tr("An agent reads them, changes nothing, and proposes tasks in your inbox.")
         self.body.addWidget(Label(about, "muted", wrap=True))
@@ -55,7 +73,7 @@ class NotesForm(Form):
         }
 
     async def save(self) -> None:
-        self.context.engine.sources.add_notes(NotesInput.parse(self.values()))
+        await self.context.backend.sources.add_notes(NotesInput.parse(self.values()))
         self.context.toast(self.tr("An agent will read the notes. Its proposals arrive in the inbox."))
 
     def _browse(self) -> None:
@@ -72,16 +90,15 @@ class NotesForm(Form):
         chooser.open()
 
     def _open(self, path: str) -> None:
-        loading = self.context.launch(self._load(Path(path)))
-        self.finished.connect(lambda: loading.cancel())
+        self._load(lambda: self._read_file(Path(path)))
 
-    async def _load(self, path: Path) -> None:
+    async def _read_file(self, path: Path) -> None:
         try:
-            text = await text_of(path)
+            text = await text_of(self.context, path)
         except Invalid as problem:
             self.error.say(str(problem))
             return
         self.error.say("")
         self.text.selectAll()
         self.text.insertPlainText(text)  # Undo brings back what was typed
-        self.name.setText(storable(path.name)[:200])
+        self.name.setText(_name_of(path.name)[:200])

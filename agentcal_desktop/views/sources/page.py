@@ -2,7 +2,8 @@
 
 from PySide6.QtWidgets import QWidget
 
-from agentcal_desktop.domain.records import Event, Project
+from agentcal_desktop.domain.events import LiveEvent, ProjectEvent, SourceEvent, any_of
+from agentcal_desktop.domain.records import Project
 from agentcal_desktop.domain.sources import Source
 from agentcal_desktop.models.refresher import Refresher
 from agentcal_desktop.views.context import Context
@@ -63,9 +64,11 @@ class SourcesPage(QWidget):
         self._body = column(self._list, self._no_project, self._empty, STRETCH, margins=(24, 4, 24, 24))
         for empty in (self._no_project, self._empty):
             self._body.setStretchFactor(empty, 100)
+            empty.hide()
         self.setLayout(column(self._header, scrolled(self._body), spacing=0))
+        self._load = context.loader(self)
         self._refresher = Refresher(self, 50)
-        self._refresher.due.connect(self._read)
+        self._refresher.due.connect(lambda: self._load(self._read))
         context.feed.committed.connect(self._hear)
         context.project_filter_changed.connect(self._refresher.now)
 
@@ -74,16 +77,15 @@ class SourcesPage(QWidget):
         add.clicked.connect(lambda: SourceForm(self._context, self).open())
         return add
 
-    def _hear(self, events: list[Event]) -> None:
-        if any(event.event.startswith(("source:", "project:")) for event in events):
+    def _hear(self, events: list[LiveEvent]) -> None:
+        if any_of(events, SourceEvent, ProjectEvent):
             self._refresher.soon()
 
-    def _read(self) -> None:
+    async def _read(self) -> None:
         context = self._context
-        projects = [one for one in context.engine.projects.all() if context.project_filter in (None, one.id)]
-        sources = [
-            one for one in context.engine.sources.all() if context.project_filter in (None, one.project_id)
-        ]
+        every_source = await context.backend.sources.all()
+        projects = [one for one in context.cached.projects if context.project_filter in (None, one.id)]
+        sources = [one for one in every_source if context.project_filter in (None, one.project_id)]
         self._lines = {one.id: self._lines.get(one.id) or ProjectLine(context, one) for one in projects}
         self.cards = {one.id: self.cards.get(one.id) or SourceCard(context, one) for one in sources}
         widgets: list[QWidget] = []

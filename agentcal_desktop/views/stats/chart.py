@@ -58,7 +58,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         if event is not None:
             self.box.setGeometry(self._area())
             self._size_bars()
-            self.box.updateMatrix()  # now, or the first paint would ask for a second
+            self.box.updateMatrix()  # otherwise the first paint triggers a second
 
     def drawBackground(self, painter: QPainter, rect: QRectF) -> None:
         if not (series := self.series):

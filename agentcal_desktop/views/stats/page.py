@@ -47,6 +47,7 @@ class StatsPage(QWidget):
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._context = context
+        self._load = context.loader(self)
         theme = context.theme
         self.steps = Segmented(
             {Step.DAY: self.tr("Day"), Step.WEEK: self.tr("Week"), Step.MONTH: self.tr("Month")},
@@ -116,9 +117,12 @@ class StatsPage(QWidget):
         self._reload()
 
     def _reload(self) -> None:
+        self._load(self._read)
+
+    async def _read(self) -> None:
         step, first_weekday = Step(self.steps.value()), QLocale().firstDayOfWeek().value - 1
         days = step.days_back(datetime.now().astimezone().date(), first_weekday)
-        stats = self._context.engine.stats.summary(days, self._context.project_filter, first_weekday)
+        stats = await self._context.backend.stats.summary(days, self._context.project_filter, first_weekday)
         totals, period = stats.totals, stats.period
         self.header.summary.setText(
             self.tr("{days} · all time: {completed} completed, {failed} failed").format(

@@ -1,12 +1,10 @@
 """Choosing the tasks that another must wait for."""
 
-import asyncio
 from functools import partial
 
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QWidget
-from shiboken6 import isValid
 
 from agentcal_desktop.domain.queries import TaskQuery
 from agentcal_desktop.domain.records import Task
@@ -65,6 +63,8 @@ class DependencyPicker(QWidget):
         self._context, self._own_id = context, own_id
         self.chosen = list(chosen)
         self._found: list[Task] = []
+        self._known: dict[str, Task] = {}  # the records of the chosen tasks
+        self._load_matches, self._load_chosen = context.loader(self), context.loader(self)
         self.matches = QListWidget(form)
         self.matches.setObjectName("dependency-matches")
         self.matches.setProperty("role", "popup")
@@ -82,15 +82,22 @@ class DependencyPicker(QWidget):
         self._list = scrolled(self._rows)
         self.setLayout(column(self.search, self._list, spacing=4))
         self._show_chosen()
+        if chosen:
+            self._load_chosen(self._read_chosen)
 
     def _look(self) -> None:
-        self._context.launch(self._find(self.search.text()))
+        self._load_matches(self._find)
 
-    async def _find(self, words: str) -> None:
-        passed_over = {*self.chosen, self._own_id}
+    async def _read_chosen(self) -> None:
+        tasks = await self._context.backend.tasks.many(list(self.chosen))
+        self._known |= {task.id: task for task in tasks}
+        self._show_chosen()
+
+    async def _find(self) -> None:
+        words, passed_over = self.search.text(), {*self.chosen, self._own_id}
         query = TaskQuery(q=words.strip() or None, limit=_MOST_MATCHES + len(passed_over))
-        tasks, _ = await asyncio.to_thread(self._context.engine.tasks.find, query)
-        if isValid(self) and words == self.search.text() and self.window().focusWidget() is self.search:
+        tasks, _ = await self._context.backend.tasks.find(query)
+        if words == self.search.text() and self.window().focusWidget() is self.search:
             self._show_matches([task for task in tasks if task.id not in passed_over][:_MOST_MATCHES])
 
     def _show_matches(self, tasks: list[Task]) -> None:
@@ -114,7 +121,9 @@ class DependencyPicker(QWidget):
 
     def _take_match(self) -> None:
         if self.matches.isVisible() and self._found:
-            self.chosen.append(self._found[self.matches.currentRow()].id)
+            task = self._found[self.matches.currentRow()]
+            self._known[task.id] = task
+            self.chosen.append(task.id)
             self.matches.hide()
             self.search.blockSignals(True)
             self.search.clear()
@@ -128,7 +137,7 @@ class DependencyPicker(QWidget):
     def _show_chosen(self) -> None:
         clear(self._rows)
         theme = self._context.theme
-        for task in self._context.engine.tasks.many(self.chosen):
+        for task in filter(None, map(self._known.get, self.chosen)):
             drop = IconButton(
                 theme, "x", self.tr("Do not wait for {title}").format(title=task.title), size=22
             )

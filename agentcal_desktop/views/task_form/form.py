@@ -2,11 +2,12 @@
 
 from PySide6.QtWidgets import QWidget
 
+from agentcal_desktop.domain.actions import Action
 from agentcal_desktop.domain.errors import Invalid
 from agentcal_desktop.domain.records import Task
-from agentcal_desktop.domain.states import AgentStatus, Priority, Status
-from agentcal_desktop.services.features.pipelines.specs import PipelineInput
-from agentcal_desktop.services.support.inputs import TaskInput
+from agentcal_desktop.domain.states import AgentStatus, Priority
+from agentcal_desktop.services.backend.pipelines import PipelineInput
+from agentcal_desktop.services.backend.tasks import TaskInput
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.form import Form, Values, captioned, side_by_side
 from agentcal_desktop.views.forms.start import StartPicker
@@ -82,15 +83,23 @@ class TaskForm(Form):
         self.body.addWidget(self.limits)
         self.buttons.insertWidget(0, self.more)
         self.more.toggled.connect(self._arrange)
+        self.skills.library_changed.connect(self._arrange)
         self.template.currentIndexChanged.connect(self._arrange)
         self._arrange()
         if task:
             team.hide()
-            start.setHidden(task.status is not Status.QUEUED)
-            self.project.setEnabled(task.worktree_path is None)
+            start.setHidden(Action.SPAWN not in task.actions)  # the task has started already
+            self._lock_fields(task)
             self.ready(self.tr("Edit task"), self.tr("Save"), self.title)
         else:
             self.ready(self.tr("New task"), self.tr("Create task"), self.title)
+
+    def _lock_fields(self, task: Task) -> None:
+        can_reschedule = Action.RESCHEDULE in task.actions
+        self.agent.setEnabled(Action.REASSIGN in task.actions)
+        self.start.setEnabled(can_reschedule)
+        self.dependencies.setEnabled(can_reschedule)
+        self.project.setEnabled(can_reschedule and task.worktree_path is None)
 
     def _arrange(self) -> None:
         """A pipeline's stages take their estimates and limits from its template."""
@@ -123,24 +132,24 @@ class TaskForm(Form):
         if not self.title.text().strip():
             self.title.setFocus()
             raise Invalid(self.tr("Give the task a title."))
-        tasks = self.context.engine.tasks
+        tasks = self.context.backend.tasks
         if template := self.template.value():
             values = {
                 name: value for name, value in self.values().items() if name in PipelineInput.model_fields
             }
-            pipeline = self.context.engine.pipelines.create(
+            pipeline = await self.context.backend.pipelines.create(
                 PipelineInput.parse(values | {"template": template})
             )
             self.context.open_task(pipeline.id)
         elif self._task is None:
-            task = tasks.create(TaskInput.parse(self.values()))
+            task = await tasks.create(TaskInput.parse(self.values()))
             if why := waiting_text(task):
                 self.context.toast(self.tr("Task created. {reason}.").format(reason=why))
         elif changes := self.changes():
-            tasks.update(self._task.id, TaskInput.parse(changes))
+            await tasks.update(self._task.id, TaskInput.parse(changes))
 
     def _project_choice(self, given: Values) -> Combo:
-        projects = self.context.engine.projects.all()
+        projects = self.context.cached.projects
         default = next((project.id for project in projects if project.is_default), None)
         chosen = given.get("project_id", self.context.project_filter or default)
         options: dict[str | None, str] = {project.id: project.name for project in projects}
@@ -157,7 +166,7 @@ class TaskForm(Form):
         options: dict[tuple[str | None, str | None], str] = {(None, None): self.tr("Any agent")}
         agent_id, agent_type = given.get("agent_id"), given.get("agent_type")
         chosen = (agent_id, agent_type)
-        for agent in self.context.engine.agents.all():
+        for agent in self.context.cached.agents:
             offline = self.tr("{name} (offline)").format(name=agent.name)
             options[agent.id, agent.type] = offline if agent.status is AgentStatus.OFFLINE else agent.name
             if agent.id == agent_id:

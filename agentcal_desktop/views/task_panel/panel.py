@@ -12,7 +12,6 @@ from agentcal_desktop.views.changes.delivery import DeliveryCard
 from agentcal_desktop.views.changes.tab import has_own_work
 from agentcal_desktop.views.clipboard import copy_text
 from agentcal_desktop.views.context import Context
-from agentcal_desktop.views.memory.used import UsedMemory
 from agentcal_desktop.views.skills.choice import SkillsRow
 from agentcal_desktop.views.swarm.task_row import SwarmRow
 from agentcal_desktop.views.task_panel.actions import Actions
@@ -21,6 +20,7 @@ from agentcal_desktop.views.task_panel.notices import Notice
 from agentcal_desktop.views.task_panel.properties import Properties
 from agentcal_desktop.views.task_panel.request import RequestCard
 from agentcal_desktop.views.task_panel.texts import DescriptionField, TitleField
+from agentcal_desktop.views.task_panel.used_memory import UsedMemory
 from agentcal_desktop.views.widgets.buttons import IconButton
 from agentcal_desktop.views.widgets.labels import Hairline
 from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, column, row

@@ -86,7 +86,7 @@ class Properties(QWidget):
         self.depends_on.add_requested.connect(partial(self._pick, pickers.dependency, self.depends_on))
         self._depends_row = self.add_row("corner-down-right", self.tr("Depends on"), row(self.depends_on))
         self._blocks_row = self.add_row("link", self.tr("Blocks"), row(self.blocks))
-        self._schedule = ScheduleProperty(context, self)
+        self._schedule = ScheduleProperty(context, self.add_row)
         self.usage = ElidedLabel()
         self._usage_row = self.add_row(
             "coins", self.tr("Usage"), row(self.usage, margins=(VALUE_INSET, 0, 0, 0))

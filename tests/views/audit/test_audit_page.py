@@ -1,9 +1,13 @@
 import json
 
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QLineEdit
 
+from agentcal_desktop.domain.audit import AuditQuery
+from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.views.audit import page as audit_page
+from agentcal_desktop.views.audit.export import write_lines
 from agentcal_desktop.views.audit.page import AuditPage
 from tests.support.pages import Heard, showing
 from tests.support.panel import held_task
@@ -26,6 +30,7 @@ async def test_it_reads_on_searches_opens_and_exports(idle_context, idle_engine,
         click(page.table.viewport(), page.table.visualRect(page.model.index(0, 1)).center())
         assert page.detail.heading.text().endswith("You · Created · Task 17")
         click(button(page, "Open task"))
+        await idle_context.settled()
         assert idle_context.selected_task_id == tasks[17].id
 
         click(button(page, "Export…"))
@@ -37,3 +42,12 @@ async def test_it_reads_on_searches_opens_and_exports(idle_context, idle_engine,
 
         choose(page.action, "Merged")
         await until(page.empty.isVisible)
+
+
+async def test_an_export_counts_its_lines_and_refuses_a_missing_folder(idle_context, idle_engine, tmp_path):
+    for title in ("One", "Two"):
+        held_task(idle_engine, title)
+    export, path = idle_context.backend.audit.export, tmp_path / "all.jsonl"
+    assert await write_lines(export(AuditQuery()), path) == len(path.read_text().splitlines()) == 2
+    with pytest.raises(Conflict):
+        await write_lines(export(AuditQuery()), tmp_path / "nowhere" / "all.jsonl")

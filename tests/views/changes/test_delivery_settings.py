@@ -72,6 +72,7 @@ async def test_a_git_host_is_added_tested_corrected_and_removed(idle_context, gi
 
         click(button(line, "Remove"))
         click((await shown(section, Question)).accept_button)
+        await idle_context.settled()
         assert not section.lines and not idle_context.engine.forges.all()
 
 
@@ -84,6 +85,7 @@ async def test_storage_measures_cleans_backs_up_and_says_how_to_restore(idle_con
         for row, text in zip(visible(section, AmountRow), ("7", ""), strict=True):
             type_into(row.input, text)
             press(row.input, Qt.Key.Key_Return)
+        await idle_context.settled()
         config = engine.settings.config
         assert (config.archive_after_days, config.log_retention_days) == (7, None)
 

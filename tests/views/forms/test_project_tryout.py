@@ -42,10 +42,11 @@ async def pressed(form, name):
     await form.context.settled()
 
 
-def allow(form, kind, text):
+async def allow(form, kind, text):
     choose(form.sandbox.kind, kind)
     type_into(form.sandbox.entry, text)
     press(form.sandbox.entry, Qt.Key.Key_Return)
+    await form.context.settled()
 
 
 @pytest.fixture
@@ -140,6 +141,7 @@ async def test_without_a_sandbox_the_form_asks_before_running(window, engine, re
     assert "It works, unconfined." in texts(form)
     await submit(form)
     async with showing(Projects(window.context)) as page:
+        await window.context.settled()
         assert "Unconfined" in [pill.text() for pill in visible(page, Pill)]
 
 
@@ -150,7 +152,7 @@ async def test_the_sandbox_tab_keeps_what_the_engine_added_meanwhile(idle_window
     idle_engine.projects.allow_hosts(project.id, ["meanwhile.test"])
     await until(lambda: buttons(form, "Remove old.test"))
     click(button(form, "Remove old.test"))
-    allow(form, "Local port", "70000")
+    await allow(form, "Local port", "70000")
     assert "not a port" in form.sandbox.refusal.text() and form.sandbox.entry.text() == "70000"
     for kind, text in [
         ("Local port", "5432"),
@@ -158,7 +160,7 @@ async def test_the_sandbox_tab_keeps_what_the_engine_added_meanwhile(idle_window
         ("Folder", "/a"),
         ("Folder", "/b"),
     ]:
-        allow(form, kind, text)
+        await allow(form, kind, text)
     await until(lambda: len(buttons(form, "Read only")) == 2)
     press(button(form, "Read only"), Qt.Key.Key_Space)
     choose(form.sandbox.kind, "Variable")
@@ -180,6 +182,7 @@ async def test_older_projects_are_offered_a_try_once(idle_context, idle_engine, 
             transaction.session.get_one(ProjectRow, project.id).tryout_offered = False
     async with window_on(idle_context) as window:
         offer = window.sidebar.offer
+        await idle_context.settled()
         assert "whether repo works" in offer.text.text() and not idle_engine.inbox.open_items()
         click(button(offer, "Try it…"))
         form = await shown(window, ProjectForm)
@@ -201,6 +204,7 @@ async def test_an_approval_can_be_given_for_the_project(idle_context, idle_engin
         assert entry.title == "repo" and "Reach the service on port 5432" in entry.detail
         assert any("holds for all tasks of repo" in text for text in texts(page))
         click(button(page, "Always for this project"))
+        await idle_context.settled()
     assert idle_engine.projects.get(project.id).sandbox.ports == [5432]
 
 
@@ -219,7 +223,7 @@ async def test_all_that_one_click_allows_is_in_sight_and_goes_with_the_repositor
     assert (len(choices), len(ticked)) == (8, 6)
 
     form.sandbox.allow_found([Need(NeedKind.HOST, "found.invalid")])
-    allow(form, "Host", "typed.invalid")
+    await allow(form, "Host", "typed.invalid")
     type_into(form.path, str(make_repo(repo.with_name("other"))))
     assert form.sandbox.values()["sandbox"].hosts == ["typed.invalid"]
 
@@ -228,7 +232,7 @@ async def test_a_folder_of_credentials_is_warned_of_and_agentcals_own_is_refused
     idle_window, idle_engine, repo
 ):
     form = opened(idle_window, await add(idle_engine, repo))
-    allow(form, "Folder", str(idle_engine.home.root / "runs"))
+    await allow(form, "Folder", str(idle_engine.home.root / "runs"))
     assert "stays closed" in form.sandbox.refusal.text()
-    allow(form, "Folder", "~/.ssh")
+    await allow(form, "Folder", "~/.ssh")
     assert "credentials" in form.sandbox.caution.text() and len(form.sandbox.values()["sandbox"].folders) == 1

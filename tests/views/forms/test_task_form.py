@@ -8,9 +8,9 @@ from agentcal_desktop.domain.queries import TaskQuery
 from agentcal_desktop.services.support.inputs import ProjectInput, TaskInput
 from agentcal_desktop.views.task_form.form import TaskForm
 from agentcal_desktop.views.widgets.dialogs import Question
-from tests.support.agents import scripted_agent
+from tests.support.agents import add_task, scripted_agent
 from tests.support.qt import button, choose, click, compose, press, shown, submit, texts, type_into, visible
-from tests.support.waiting import until
+from tests.support.waiting import reaches, until
 
 AWKWARD = "List<String> in __init__.py\r\n\tindented\u00a0nbsp\r\n| a | b |\n|---|---|\rend\u2028 \n"
 
@@ -175,6 +175,18 @@ async def test_a_cycle_is_refused_in_the_form(idle_window, idle_engine):
     await submit(form)
     assert form.error.isVisible()
     assert idle_engine.tasks.get(first.id).depends_on == []
+
+
+async def test_a_running_tasks_form_locks_what_the_engine_would_refuse(window, engine, tmp_path):
+    scripted_agent(engine)
+    task = add_task(engine, f"wait_for({str(tmp_path / 'go')!r})", project_id=None)
+    await reaches(engine, task, "running")
+    form = await edit(window, task)
+    assert not any(field.isEnabled() for field in (form.agent, form.project, form.start, form.dependencies))
+    type_into(form.title, "Renamed")
+    await submit(form)
+    assert engine.tasks.get(task.id).title == "Renamed"
+    await engine.tasks.kill(task.id)
 
 
 async def test_escape_closes_an_untouched_form(form, idle_window):

@@ -89,6 +89,7 @@ async def test_a_task_chooses_its_skills_and_shows_what_it_was_told(idle_context
         form = TaskForm(idle_context, panel)
         form.open()
         type_into(form.title, "Work")
+        await idle_context.settled()
         click(form.skills)
         popover = await shown(form, Popover)
         click(button(popover, "None"))
@@ -98,16 +99,19 @@ async def test_a_task_chooses_its_skills_and_shows_what_it_was_told(idle_context
         assert task.skills == []
 
         panel.show_task(task.id)
+        await idle_context.settled()
         click(panel.skills.choice)
         popover = await shown(panel, Popover)
         press(visible(popover, QCheckBox)[1], Qt.Key.Key_Space)
         press(popover, Qt.Key.Key_Return)
+        await idle_context.settled()
         assert idle_engine.tasks.get(task.id).skills == ["two"]
 
         tabs = panel.activity.tabs
         tab = next(index for index in range(tabs.count()) if tabs.tabText(index) == "Memory")
         assert not tabs.isTabVisible(tab)
         await briefing(idle_engine, task)
+        await idle_context.settled()
         click(tabs, tabs.tabRect(tab).center())
         await until(lambda: "Answer briefly." in texts(panel.memory))
 
@@ -117,5 +121,6 @@ async def test_the_settings(idle_context, idle_engine):
         for setting, typed in ((section.budget, "2500"), (section.tidy, "45")):
             type_into(setting.input, typed)
             press(setting.input, Qt.Key.Key_Return)
+        await idle_context.settled()
         config = idle_engine.settings.config
         assert (config.memory_budget_chars, config.memory_tidy_after_idle_min) == (2500, 45)

@@ -18,6 +18,7 @@ from tests.support.waiting import until
 @pytest.fixture
 async def page(idle_context):
     async with showing(SchedulesPage(idle_context)) as page:
+        await idle_context.settled()
         yield page
 
 
@@ -33,18 +34,22 @@ async def test_the_editor_explains_previews_and_names_the_field_at_fault(page, i
     click(button(page, "New schedule"))
     form = await shown(page, ScheduleForm)
     when = form.when
+    await form.context.settled()
     assert when.explanation.text() == "At 09:00 on Monday through Friday"
     assert when.coming.text().count("·") == 2
     type_into(form.name, "<b>Audit</b>")
     type_into(when.expression, "0 25 * * *")
+    await form.context.settled()
     assert when.preset.currentText() == "Custom"
     assert 'hour field, "25"' in when.problem.text()
     await submit(form)
     assert not idle_engine.schedules.all()
     type_into(when.expression, "30 7 * * *")
+    await form.context.settled()
     assert (when.preset.currentText(), when.problem.isVisible()) == ("Every day", False)
     choose(when.preset, "First of the month")
     click(form.targets)
+    await form.context.settled()
     pick_from_menu(form, "Phone")
     await submit(form)
     (schedule,) = idle_engine.schedules.all()
@@ -57,6 +62,7 @@ async def test_an_edit_changes_only_what_was_touched(page, idle_engine, idle_con
     schedule = await add_schedule(idle_engine, **kept)
     click(button(await card_of(page, schedule), "Edit"))
     form = await shown(page, ScheduleForm)
+    await idle_context.settled()
     assert form.when.explanation.text() == "Every 90 seconds"
     type_into(form.name, "Heartbeat")
     await submit(form)
@@ -69,6 +75,7 @@ async def test_run_history_switch_and_delete(page, idle_engine, idle_context):
     schedule = await add_schedule(idle_engine)
     card = await card_of(page, schedule)
     click(button(card, "Run now"))
+    await idle_context.settled()
     assert idle_context.selected_task_id == idle_engine.schedules.get(schedule.id).last_task_id
     press(card.fold, Qt.Key.Key_Return)
     idle_engine.schedules.fire_due(schedule.next_run_at + timedelta(days=2, hours=2))
@@ -101,15 +108,16 @@ async def test_the_calendar_shows_coming_firings_and_each_opens_its_schedule(idl
     await until(tiles)
     user.board.reveal(tiles()[0])
     user.click(user.middle(tiles()[0]))
-    await until(idle_window.page.cards[schedule.id].history.isVisible)
+    await until((await card_of(idle_window.page, schedule)).history.isVisible)
 
 
 async def test_a_task_links_to_its_schedule(idle_window, idle_engine):
     schedule = await add_schedule(idle_engine)
     idle_window.context.open_task(idle_engine.schedules.run_now(schedule.id).id)
     await until(idle_window.panel.isVisible)
+    await idle_window.context.settled()
     click(button(idle_window.panel, "Schedule"))
-    await until(idle_window.page.cards[schedule.id].history.isVisible)
+    await until((await card_of(idle_window.page, schedule)).history.isVisible)
 
 
 async def test_the_sidebar_says_when_sleep_cannot_be_prevented(window, engine):

@@ -51,6 +51,7 @@ async def test_discord_is_added_tested_edited_and_removed(section, idle_context,
 
     click(button(section, "Remove"))
     click((await shown(section, Question)).accept_button)
+    await idle_context.settled()
     assert not notifications.channels()
 
 

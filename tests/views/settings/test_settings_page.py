@@ -32,7 +32,7 @@ def row_for(page, field):
     return next(row for row in visible(page, ConfigRow) if row.field == field)
 
 
-async def test_a_number_applies_when_entered_and_not_while_typed(page, engine):
+async def test_a_number_applies_when_entered_and_not_while_typed(page, context, engine):
     for section, field, typed, stored in (
         ("limits", "max_concurrent_agents", "12", 12),
         ("limits", "min_free_memory_mb", "0", 0),
@@ -47,17 +47,31 @@ async def test_a_number_applies_when_entered_and_not_while_typed(page, engine):
         type_into(number, typed)
         assert engine.settings.config == before
         press(number, Qt.Key.Key_Return)
+        await context.settled()
         assert getattr(engine.settings.config, field) == stored
 
 
-async def test_rows_follow_changes_from_elsewhere_and_do_not_round_them(page, engine):
+async def test_rows_follow_changes_from_elsewhere_and_do_not_round_them(page, context, engine):
     engine.settings.update(ConfigInput.parse({"paused": True, "timeout_seconds": 100}))
     number, switch = row_for(page, "timeout_seconds").input, row_for(page, "paused").switch
     assert (number.value(), switch.isChecked()) == (2, True)
     press(number, Qt.Key.Key_Return)
+    await context.settled()
     assert engine.settings.config.timeout_seconds == 100
     click(switch)
+    await context.settled()
     assert not engine.settings.config.paused
+
+
+async def test_a_number_that_is_stepped_and_stepped_back_ends_as_it_began(page, context, engine):
+    before, number = (
+        engine.settings.config.max_concurrent_agents,
+        row_for(page, "max_concurrent_agents").input,
+    )
+    press(number, Qt.Key.Key_Up)
+    press(number, Qt.Key.Key_Down)
+    await context.settled()
+    assert (number.value(), engine.settings.config.max_concurrent_agents) == (before, before)
 
 
 async def test_theme_and_language(page, context):
@@ -74,7 +88,7 @@ async def test_theme_and_language(page, context):
     assert SettingsPage(context).findChildren(Combo)  # built anew in the other language, it keeps its place
 
 
-async def test_projects_are_added_edited_made_default_and_removed(page, engine, repo, tmp_path):
+async def test_projects_are_added_edited_made_default_and_removed(page, context, engine, repo, tmp_path):
     await add_project(engine, make_repo(tmp_path / "other"))
     click(page.entries["projects"])
     click(button(page, "Add a project"))
@@ -90,5 +104,6 @@ async def test_projects_are_added_edited_made_default_and_removed(page, engine, 
     await submit(form)
     click((await until(lambda: buttons(page, "Remove shop")))[0])
     click(button(await shown(page, Question), "Remove"))
+    await context.settled()
     assert [project.name for project in engine.projects.all()] == ["other"]
     assert "shop" not in texts(page)

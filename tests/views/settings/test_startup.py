@@ -17,9 +17,11 @@ async def test_the_switches_add_and_remove_their_entries(idle_context, home):
     in_menu(home).turn(True)
     async with showing(Startup(idle_context)) as section:
         login, menu = section.findChildren(Switch)
+        await idle_context.settled()
         assert (login.isChecked(), menu.isChecked()) == (False, True)
         click(login)
         press(menu, Qt.Key.Key_Space)
+        await idle_context.settled()
         assert (at_login(home).is_on(), in_menu(home).is_on()) == (True, False)
 
 
@@ -28,6 +30,7 @@ async def test_a_switch_that_fails_says_why_and_goes_back(idle_context):
     (Path.home() / ".config").touch()
     async with showing(Startup(idle_context)) as section:
         click(login := section.findChild(Switch))
+        await idle_context.settled()
         assert not login.isChecked()
         assert "autostart" in heard.errors[0]
 

@@ -79,6 +79,7 @@ async def test_removing_a_project_asks_first_and_lifts_its_filter(idle_window, i
     question = await shown(idle_window, Question)
     assert idle_engine.projects.all()
     click(question.accept_button)
+    await idle_window.context.settled()
     assert not idle_engine.projects.all()
     assert idle_window.context.project_filter is None
 

@@ -21,6 +21,7 @@ from tests.support.waiting import until
 async def page(context, repo):
     await add_project(context.engine, repo)
     async with showing(SourcesPage(context), 780, 640) as page:
+        await context.settled()
         yield page
 
 
@@ -55,6 +56,7 @@ async def test_a_source_is_added_mended_scanned_and_deleted(page, context):
     assert heard.toasts[-1][0] == "Nothing new" and list(proposals(engine)) == ["Fix Error 1"]
 
     click(button(page, "Enabled"))
+    await context.settled()
     assert not engine.sources.all()[0].enabled
     click(button(page, "Delete"))
     click((await shown(page, Question)).accept_button)

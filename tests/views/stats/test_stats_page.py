@@ -36,6 +36,7 @@ async def page(idle_context):
     finish(engine, agent, 2)
     finish(engine, agent, 40, cost=2)
     async with showing(StatsPage(idle_context)) as page:
+        await idle_context.settled()
         yield page
 
 
@@ -75,17 +76,19 @@ async def test_the_keyboard_reads_out_values(page):
 @pytest.mark.parametrize("step", ["Week", "Month"])
 async def test_weeks_and_months_reach_further_back(page, idle_context, step):
     click(button(page, step))
+    await idle_context.settled()
     heights = page.charts[Readings.completions].plot.bars[0].getData()[1]
     assert (len(heights), sum(heights)) == (12, 3)
     assert page.figures["cost"].value.text() == "$3.50"
     assert idle_context.prefs.value("stats/step") == step.lower()
 
 
-async def test_the_dates_under_a_chart_follow_the_step(page):
+async def test_the_dates_under_a_chart_follow_the_step(page, idle_context):
     plot = page.charts[Readings.completions].plot
     foot = plot.rect().adjusted(0, plot.height() - 18, 0, 0)
     days = plot.grab(foot).toImage()
     click(button(page, "Month"))
+    await idle_context.settled()
     assert plot.grab(foot).toImage() != days
 
 
@@ -99,6 +102,7 @@ async def test_the_charts_follow_the_theme(page, theme):
 async def test_an_empty_page_offers_a_task_and_fills_when_one_ends(idle_context):
     heard = Heard(idle_context)
     async with showing(StatsPage(idle_context)) as page:
+        await idle_context.settled()
         click(button(page, "New task"))
         assert heard.forms == [{}]
         add_history(idle_context.engine, (datetime.now(UTC) - timedelta(hours=1), 20))

@@ -3,17 +3,15 @@
 import asyncio
 import heapq
 import json
-import tempfile
 import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import closing, suppress
 from dataclasses import replace
-from pathlib import Path
 
 from pydantic_core import to_json
 
 from agentcal_desktop.domain.audit import AuditEntry, AuditPage, AuditQuery
-from agentcal_desktop.domain.errors import Conflict, Invalid
+from agentcal_desktop.domain.errors import Invalid
 from agentcal_desktop.runner.text import Masker
 from agentcal_desktop.services.core import Feature
 from agentcal_desktop.services.features.audit.commands import ANY_RUN, CommandStep, Place, command_steps
@@ -63,20 +61,6 @@ class Audit(Feature):
             chunk, cursor = await asyncio.to_thread(read, cursor)
             if chunk:
                 yield chunk
-
-    async def export(self, query: AuditQuery, path: Path) -> int:
-        """Gives the number of lines. The file appears only when it is whole."""
-        count = 0
-        try:
-            with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as scratch:
-                with (draft := Path(scratch, path.name)).open("wb") as file:
-                    async for chunk in self.stream(query):
-                        await asyncio.to_thread(file.write, chunk)
-                        count += chunk.count(b"\n")
-                draft.replace(path)
-        except OSError as error:
-            raise Conflict(f"{path} could not be written: {error.strerror}.") from None
-        return count
 
     def _beginning(self) -> tuple[int, Place]:
         with self.core.store.read() as session:

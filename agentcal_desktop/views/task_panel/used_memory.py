@@ -24,14 +24,24 @@ class UsedMemory(RecordList[MemoryUse]):
         resumed = QCoreApplication.translate("UsedMemory", "Its runs went on with an earlier conversation.")
         super().__init__(context, name, resumed)
         self._activity = activity
+        self._asked_id: str | None = None
+        self._load_offer = context.loader(self)
         activity.add_tab(name, self, self.show_task)
+        activity.offer_tab(self, False)
 
     def show_task(self, task_id: str | None) -> None:
-        self._activity.offer_tab(self, bool(task_id and self.context.engine.memory.was_used(task_id)))
+        self._asked_id = task_id
+        self._load_offer(self._offer)
         super().show_task(task_id)
 
+    async def _offer(self) -> None:
+        task_id = self._asked_id
+        was_used = bool(task_id and await self.context.backend.memory.was_used(task_id))
+        if task_id == self._asked_id:
+            self._activity.offer_tab(self, was_used)
+
     async def read(self, task_id: str) -> list[MemoryUse]:
-        return self.context.engine.memory.used(task_id)
+        return await self.context.backend.memory.used(task_id)
 
     def draw(self, record: MemoryUse) -> QBoxLayout:
         heading = Label(self.tr("Run {number} was told").format(number=record.run_number), "strong")
