@@ -159,7 +159,7 @@ class ProjectForm(Form):
         self.check_minutes.setValue(_minutes(project.check_timeout_seconds))
         self.copy_files.set_text("\n".join(project.copy_files))
         self.is_default.setChecked(project.is_default)
-        self.is_default.setEnabled(not project.is_default)  # only another project can take it over
+        self.is_default.setEnabled(not project.is_default)  # to change the default, choose another project
 
     def detect(self) -> None:
         """Fills in the commands that are empty."""

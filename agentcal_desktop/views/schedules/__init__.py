@@ -1,1 +1,1 @@
-"""The Schedules page, its editor, and the ways to it."""
+"""The Schedules page, the schedule form, and the links to a schedule from other pages."""

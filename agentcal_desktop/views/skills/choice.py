@@ -19,7 +19,7 @@ _ROW_HEIGHT, _MOST_ROWS = 26, 8
 
 
 class SkillChoice(Value):
-    """Reads as its value, and opens a popover that changes it."""
+    """Shows the chosen skills, and opens a popover for choosing others."""
 
     chosen = Signal(object)  # as `Task.skills`
     library_changed = Signal()  # so `matters` may have changed
@@ -95,7 +95,7 @@ class SkillsRow(QObject):
 
     def show_task(self, task: Task) -> None:
         if self._task and self._task.id != task.id:
-            for popover in self.choice.findChildren(Popover):  # it was opened for the other task
+            for popover in self.choice.findChildren(Popover):  # left open from the previous task
                 popover.close()
         self._task = task
         self.choice.set_skills(task.skills)

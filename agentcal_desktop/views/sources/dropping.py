@@ -27,7 +27,9 @@ class NotesDrop(QObject):
             return False
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
         if paths:
-            event.setDropAction(Qt.DropAction.CopyAction)  # after a move the file manager would delete them
+            event.setDropAction(
+                Qt.DropAction.CopyAction
+            )  # after a move the file manager would delete the files
             event.accept()
             if event.type() is QEvent.Type.Drop:
                 self._context.launch(self._offer(paths))

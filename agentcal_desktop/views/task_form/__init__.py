@@ -1,1 +1,1 @@
-"""The form for a new task, and for editing one."""
+"""The task form, and the fields that only that form has."""
