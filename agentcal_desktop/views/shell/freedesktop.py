@@ -1,4 +1,8 @@
-"""Notifications on a Linux desktop. Qt's need a tray, which GNOME lacks, and do not tell of a click."""
+"""Notifications on a Linux desktop. Qt's need a tray, which GNOME lacks, and do not tell of a click.
+
+`desktop-notifier` does not fit: it neither escapes a body nor tells whether the server reads markup, and it
+cannot send the `desktop-entry` hint, by which a desktop knows the app.
+"""
 
 # mypy: disable-error-code="import-untyped"
 
