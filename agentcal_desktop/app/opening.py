@@ -18,6 +18,7 @@ from agentcal_desktop.home import Home
 from agentcal_desktop.services.backend.backend import Backend
 from agentcal_desktop.services.engine import Engine
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.shell.window import MainWindow
 from agentcal_desktop.views.theme import Theme
 
@@ -81,7 +82,7 @@ async def api_behind(window: MainWindow, engine: Engine, port: int | None) -> As
     _tidy_after_imports()
     try:
         if server.notice:
-            window.context.toast(server.notice)
+            window.context.toast(translated(server.notice))
         yield server
     finally:
         await server.stop()

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.states import ACTIVE, SlotUse, Status, TaskKind
+from agentcal_desktop.domain.text import Text
 
 
 class Action(StrEnum):
@@ -83,40 +84,44 @@ def require_allowed(task: object, action: Action) -> None:
         raise NotAllowed(reason)
 
 
-_KILL_IT_FIRST = "The task is running. Kill it first."
-NO_BRANCH = "AgentCal has made no branch for this task."
+_KILL_IT_FIRST = Text("The task is running. Kill it first.")
+NO_BRANCH = Text("AgentCal has made no branch for this task.")
 
 
 def _spawn(task: TaskState) -> str | None:
     if task.status == Status.RUNNING:
-        return "The task is running already."
-    return None if task.status == Status.QUEUED else f"The task is {task.status}. Retry it to run it again."
+        return Text("The task is running already.")
+    return (
+        None
+        if task.status == Status.QUEUED
+        else Text("The task is {status}. Retry it to run it again.", status=task.status)
+    )
 
 
 def _hold(task: TaskState) -> str | None:
     if task.status != Status.QUEUED:
-        return f"The task is {task.status}. Only one that is queued can be put on hold."
-    return "The task is on hold already." if task.is_held else None
+        return Text("The task is {status}. Only one that is queued can be put on hold.", status=task.status)
+    return Text("The task is on hold already.") if task.is_held else None
 
 
 def _redirect(task: TaskState) -> str | None:
     if task.status == Status.QUEUED:
-        return "The task is not running, so no agent would hear this. Edit its description instead."
+        return Text("The task is not running, so no agent would hear this. Edit its description instead.")
     if task.status != Status.RUNNING or task.is_stopping:
-        return "The task is not running, so no agent would hear this. Revise it instead."
+        return Text("The task is not running, so no agent would hear this. Revise it instead.")
     return None
 
 
 def _revise(task: TaskState) -> str | None:
     if task.status == Status.ARCHIVED or task.is_stopping or task.kind.is_external or task.kind.is_read_only:
-        return "This task cannot be revised. Restore it if it is archived, or make a new one."
+        return Text("This task cannot be revised. Restore it if it is archived, or make a new one.")
     return None
 
 
 def _kill(task: TaskState) -> str | None:
     if task.status in (Status.QUEUED, Status.RUNNING):
         return None
-    return f"The task is {task.status}: there is nothing to kill."
+    return Text("The task is {status}: there is nothing to kill.", status=task.status)
 
 
 def _retry(task: TaskState) -> str | None:
@@ -125,35 +130,37 @@ def _retry(task: TaskState) -> str | None:
         task.status == Status.QUEUED and task.is_backing_off
     ):
         return None
-    return f"The task is {task.status}. Only one that failed or completed can be retried."
+    return Text("The task is {status}. Only one that failed or completed can be retried.", status=task.status)
 
 
 def _reassign(task: TaskState) -> str | None:
     """A task may be waiting for an agent that is offline or was removed."""
     if task.status == Status.RUNNING and not task.awaits_slot:
-        return "The agent cannot be changed while the task runs. Kill it first."
+        return Text("The agent cannot be changed while the task runs. Kill it first.")
     return None
 
 
 def _reschedule(task: TaskState) -> str | None:
     if task.status == Status.RUNNING:
-        return "The start time, hold, dependencies and project cannot be changed while the task runs. Kill it first."
+        return Text(
+            "The start time, hold, dependencies and project cannot be changed while the task runs. Kill it first."
+        )
     return None
 
 
 def _archive(task: TaskState) -> str | None:
     if task.status == Status.ARCHIVED:
-        return "The task is archived already."
+        return Text("The task is archived already.")
     return _KILL_IT_FIRST if task.status == Status.RUNNING else None
 
 
 def _restore(task: TaskState) -> str | None:
-    return None if task.status == Status.ARCHIVED else "The task is not archived."
+    return None if task.status == Status.ARCHIVED else Text("The task is not archived.")
 
 
 def _delete(task: TaskState) -> str | None:
     if task.kind is TaskKind.STAGE and task.has_parent:
-        return "This is a stage of a pipeline. Delete the pipeline."
+        return Text("This is a stage of a pipeline. Delete the pipeline.")
     return _KILL_IT_FIRST if task.status == Status.RUNNING else None
 
 
@@ -161,47 +168,51 @@ def _merge(task: TaskState) -> str | None:
     if task.kind.is_external or not task.has_branch:
         return NO_BRANCH
     if task.landing in (Landing.REVERTED, Landing.DISCARDED):
-        return f"The task was {task.landing}. Bring it back first."
+        return Text("The task was {landing}. Bring it back first.", landing=task.landing)
     if task.is_merged:
-        return "The task is merged already."
+        return Text("The task is merged already.")
     if task.kind.is_part:
-        return "This is a stage. Its work is merged with its pipeline."
+        return Text("This is a stage. Its work is merged with its pipeline.")
     if task.status != Status.PR_OPEN and task.outcome != Status.COMPLETED:
-        return f"The task is {task.status}. Only work that has passed all its phases is merged."
+        return Text(
+            "The task is {status}. Only work that has passed all its phases is merged.", status=task.status
+        )
     return None
 
 
 def _discard(task: TaskState) -> str | None:
     if task.landing == Landing.DISCARDED:
-        return "The task is discarded already."
+        return Text("The task is discarded already.")
     if task.kind is TaskKind.STAGE:
-        return "This is a stage. Discard its pipeline."
+        return Text("This is a stage. Discard its pipeline.")
     if task.is_merged:
-        return "The task is merged. Revert it instead."
+        return Text("The task is merged. Revert it instead.")
     if task.outcome == Status.PR_OPEN:
-        return "Its pull request is open. Close that first."
+        return Text("Its pull request is open. Close that first.")
     if task.status in ACTIVE:
-        return f"The task is {task.status}. Kill it first."
+        return Text("The task is {status}. Kill it first.", status=task.status)
     # A pipeline that failed has no branch yet, but its stages have.
     return None if task.kind.can_land and (task.has_branch or task.kind.has_stages) else NO_BRANCH
 
 
 def _revert(task: TaskState) -> str | None:
     if task.landing == Landing.REVERTED:
-        return "The task is reverted already."
+        return Text("The task is reverted already.")
     if not task.is_merged:
-        return "The task is not merged, so there is nothing to revert."
+        return Text("The task is not merged, so there is nothing to revert.")
     if task.has_pull_request:
-        return "It was merged by a pull request. Revert that on the forge."
+        return Text("It was merged by a pull request. Revert that on the forge.")
     return (
-        None if task.has_branch else "AgentCal has no record of what the merge changed. Revert it with git."
+        None
+        if task.has_branch
+        else Text("AgentCal has no record of what the merge changed. Revert it with git.")
     )
 
 
 def _bring_back(task: TaskState) -> str | None:
     if task.landing in (Landing.DISCARDED, Landing.REVERTED):
         return None
-    return "The task was neither discarded nor reverted."
+    return Text("The task was neither discarded nor reverted.")
 
 
 _RULES: dict[Action, Callable[[TaskState], str | None]] = {

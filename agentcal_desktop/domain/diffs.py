@@ -6,6 +6,7 @@ from typing import Literal
 
 from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.domain.landing import Carried, LeftOut
+from agentcal_desktop.domain.text import Text
 
 FileStatus = Literal["added", "modified", "deleted", "renamed"]
 LineKind = Literal["context", "added", "removed"]
@@ -85,14 +86,20 @@ class MergeCheck:
 
 class MergeConflict(Conflict):
     def __init__(self, into: str, files: list[str]) -> None:
-        super().__init__(f"The work conflicts with {into} in {named(files)}. Hand the conflict to the agent.")
+        super().__init__(
+            "The work conflicts with {into} in {files}. Hand the conflict to the agent.",
+            into=into,
+            files=named(files),
+        )
         self.files = files
 
 
 class Overlap(Conflict):
     def __init__(self, checkout: str, files: list[str]) -> None:
         super().__init__(
-            f"The checkout {checkout} has uncommitted edits in {named(files)}. Commit, stash or move them first."
+            "The checkout {checkout} has uncommitted edits in {files}. Commit, stash or move them first.",
+            checkout=checkout,
+            files=named(files),
         )
         self.files = files
 
@@ -103,8 +110,12 @@ def shown_path(path: str) -> str:
 
 
 def named(files: list[str], most: int = 20) -> str:
-    listed = ", ".join(files[:most]) + (f" and {len(files) - most} more" if len(files) > most else "")
-    return listed.encode(errors="replace").decode()
+    listed = ", ".join(files[:most]).encode(errors="replace").decode()
+    return (
+        Text("{names} and {count} more", names=listed, count=len(files) - most)
+        if len(files) > most
+        else listed
+    )
 
 
 def parse_files(output: str, task_id: str = "") -> list[ChangedFile]:

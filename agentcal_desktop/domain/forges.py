@@ -9,12 +9,13 @@ from urllib.parse import urlsplit
 
 from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.domain.records import CiStatus
+from agentcal_desktop.domain.text import Text
 
 ForgeKind = Literal["github", "gitea"]
 PullState = Literal["open", "merged", "closed"]
 
 GITHUB_API = "https://api.github.com"
-BLOCKED = "The rules of the target branch do not allow the merge yet."
+BLOCKED = Text("The rules of the target branch do not allow the merge yet.")
 
 _PORTS = {"http": 80, "https": 443}
 _SCP_LIKE = re.compile(r"((?:[^@/]+@)?[^:/]{2,}):(?!//)(.+)")
@@ -117,9 +118,9 @@ def api_url_for(kind: ForgeKind, address: str) -> str:
     """Takes the address of the API or of the site. Raises `ValueError` with what is wrong."""
     parts = urlsplit(address if "://" in address else f"https://{address}")
     if parts.scheme not in _PORTS or not re.fullmatch(r"[\w.:-]+", parts.hostname or ""):
-        raise ValueError("must be a web address, such as https://git.example.com")
+        raise ValueError(Text("must be a web address, such as https://git.example.com"))
     if "@" in parts.netloc or parts.query or parts.fragment:
-        raise ValueError("must hold no user name, token or query")
+        raise ValueError(Text("must hold no user name, token or query"))
     origin, host = origin_of(parts.geturl()), (parts.hostname or "").removeprefix("api.").removeprefix("www.")
     if kind == "gitea":
         return f"{origin}{parts.path.rstrip('/').removesuffix('/api/v1')}/api/v1"

@@ -10,15 +10,18 @@ from datetime import datetime
 from agentcal_desktop.domain.accounts import ModelLimit, held_until, may_be_picked
 from agentcal_desktop.domain.records import Waiting
 from agentcal_desktop.domain.states import Priority, Status, WaitReason
+from agentcal_desktop.domain.text import Text
 
 _URGENCY = {Priority.URGENT: 0, Priority.HIGH: 1, Priority.MEDIUM: 2, Priority.LOW: 3}
 
-_HELD = Waiting(WaitReason.HELD, "On hold until you release or spawn it.")
-_NO_PROJECT = Waiting(WaitReason.NO_PROJECT, "It has no project. Add or choose one, or use a scratch folder.")
-_PAUSED = Waiting(WaitReason.PAUSED, "The queue is paused.")
-_OVER_BUDGET = Waiting(WaitReason.BUDGET, "It has used up its budget. Answer in the inbox.")
-ANSWERED = Waiting(WaitReason.SLOTS, "It has its answer, and goes on in the next free slot.")
-_NO_MEMORY = Waiting(WaitReason.MEMORY, "Not enough free memory for another agent.")
+_HELD = Waiting(WaitReason.HELD, Text("On hold until you release or spawn it."))
+_NO_PROJECT = Waiting(
+    WaitReason.NO_PROJECT, Text("It has no project. Add or choose one, or use a scratch folder.")
+)
+_PAUSED = Waiting(WaitReason.PAUSED, Text("The queue is paused."))
+_OVER_BUDGET = Waiting(WaitReason.BUDGET, Text("It has used up its budget. Answer in the inbox."))
+ANSWERED = Waiting(WaitReason.SLOTS, Text("It has its answer, and goes on in the next free slot."))
+_NO_MEMORY = Waiting(WaitReason.MEMORY, Text("Not enough free memory for another agent."))
 
 
 @dataclass(frozen=True, slots=True)
@@ -150,30 +153,39 @@ def own_reason(job: Job, world: World, now: datetime) -> Waiting | None:
     if job.over_budget:
         return _OVER_BUDGET
     if (pipeline := world.jobs.get(job.pipeline_id or "")) and not pipeline.in_stages:
-        state = "is paused" if pipeline.hold else "has not started"
-        return Waiting(
-            WaitReason.DEPENDENCY, f'The pipeline "{pipeline.title}" {state}.', task_id=pipeline.id
+        detail = (
+            Text('The pipeline "{title}" is paused.', title=pipeline.title)
+            if pipeline.hold
+            else Text('The pipeline "{title}" has not started.', title=pipeline.title)
         )
+        return Waiting(WaitReason.DEPENDENCY, detail, task_id=pipeline.id)
     if job.scheduled_at and job.scheduled_at > now:
-        return Waiting(WaitReason.SCHEDULED, "Waiting for its start time.", job.scheduled_at)
+        return Waiting(WaitReason.SCHEDULED, Text("Waiting for its start time."), job.scheduled_at)
     if parents := [world.jobs[parent] for parent in job.depends_on if parent in world.jobs]:
         for parent in parents:
             if parent.status in (Status.FAILED, Status.ARCHIVED):
-                fate = (
-                    "failed. Retry it"
+                detail = (
+                    Text('"{title}" failed. Retry it, or remove the dependency.', title=parent.title)
                     if parent.status is Status.FAILED
-                    else "was archived unfinished. Restore it"
+                    else Text(
+                        '"{title}" was archived unfinished. Restore it, or remove the dependency.',
+                        title=parent.title,
+                    )
                 )
-                detail = f'"{parent.title}" {fate}, or remove the dependency.'
                 return Waiting(WaitReason.DEPENDENCY, detail, task_id=parent.id)
-        others = f" and {len(parents) - 1} more" if len(parents) > 1 else ""
-        return Waiting(WaitReason.DEPENDENCY, f'After "{parents[0].title}"{others}.', task_id=parents[0].id)
+        title, others = parents[0].title, len(parents) - 1
+        detail = (
+            Text('After "{title}" and {count} more.', title=title, count=others)
+            if others
+            else Text('After "{title}".', title=title)
+        )
+        return Waiting(WaitReason.DEPENDENCY, detail, task_id=parents[0].id)
     if job.retry_at and job.retry_at > now:
-        return Waiting(WaitReason.BACKOFF, "Pausing before the next attempt.", job.retry_at)
+        return Waiting(WaitReason.BACKOFF, Text("Pausing before the next attempt."), job.retry_at)
     if path := world.missing_repositories.get(job.project_id):
         return Waiting(
             WaitReason.NO_PROJECT,
-            f"The repository is not at {path}. Put it back, or correct the project's path.",
+            Text("The repository is not at {path}. Put it back, or correct the project's path.", path=path),
         )
     return None if job.has_place else _NO_PROJECT
 
@@ -271,29 +283,40 @@ class Admission:
         if self._world.paused:
             return _PAUSED
         if self._budget_is_spent(now):
-            return Waiting(WaitReason.BUDGET, "Today's budget is used up.", self._world.budget_spent_until)
+            return Waiting(
+                WaitReason.BUDGET, Text("Today's budget is used up."), self._world.budget_spent_until
+            )
         suited = self._suited[demand]
         if not suited:
             return Waiting(WaitReason.NO_AGENT, self._missing_agent(demand))
         online = [worker for worker in suited if not worker.problem]
         if not online and not self._usable(demand, now):
-            return Waiting(WaitReason.NO_AGENT, f"{suited[0].name} is offline. {suited[0].problem}")
+            return Waiting(
+                WaitReason.NO_AGENT,
+                Text("{name} is offline. {problem}", name=suited[0].name, problem=suited[0].problem),
+            )
         usable = self._usable(demand, now)
         if not usable:
             first = min(online, key=lambda worker: worker.limit_ends(demand, now) or now)
-            detail = f"{first.name} has reached its usage limit."
+            detail = Text("{name} has reached its usage limit.", name=first.name)
             return Waiting(WaitReason.USAGE_LIMIT, detail, first.limit_ends(demand, now))
         if self._running >= self._world.cap:
-            return Waiting(WaitReason.SLOTS, f"The limit of {self._world.cap} running at once is reached.")
+            return Waiting(
+                WaitReason.SLOTS, Text("The limit of {cap} running at once is reached.", cap=self._world.cap)
+            )
         if not self._free_worker(demand, now):
-            return Waiting(WaitReason.SLOTS, f"{usable[0].name} has no free slot.")
+            return Waiting(WaitReason.SLOTS, Text("{name} has no free slot.", name=usable[0].name))
         return _NO_MEMORY
 
     def _missing_agent(self, demand: Demand) -> str:
         if demand.agent_id:
-            return "Its agent was removed. Choose another."
+            return Text("Its agent was removed. Choose another.")
         if any(worker.suits(Demand(agent_type=demand.agent_type)) for worker in self._world.workers):
-            return "Only an agent with full access could take it. Spawn it from the window to allow that."
+            return Text(
+                "Only an agent with full access could take it. Spawn it from the window to allow that."
+            )
         return (
-            f"No {demand.agent_type} agent is registered. Add one." if demand.agent_type else "Add an agent."
+            Text("No {agent_type} agent is registered. Add one.", agent_type=demand.agent_type)
+            if demand.agent_type
+            else Text("Add an agent.")
         )

@@ -25,6 +25,7 @@ from agentcal_desktop.domain.states import (
     TaskKind,
     WaitReason,
 )
+from agentcal_desktop.domain.text import Text
 
 Review = Literal["pending", "approved", "rejected"]
 CiStatus = Literal["pending", "passing", "failing"]
@@ -40,7 +41,8 @@ class Caller:
     def require_trust(self, action: str) -> None:
         if not self.trusted:
             raise NeedsToken(
-                f'{action} needs the header "Authorization: Bearer TOKEN", with the token in api.json.'
+                '{action} needs the header "Authorization: Bearer TOKEN", with the token in api.json.',
+                action=Text.known(action),
             )
 
 

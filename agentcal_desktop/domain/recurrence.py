@@ -11,6 +11,8 @@ from zoneinfo import ZoneInfo, available_timezones
 from cronsim import CronSim, CronSimError
 
 from agentcal_desktop.domain.errors import Invalid
+from agentcal_desktop.domain.recurrence_text import explain_cron, explain_interval
+from agentcal_desktop.domain.text import Text
 
 UNNAMED_ZONE = "local"  # the local zone, on a system that gives it no name
 _ALIASES = {
@@ -23,12 +25,12 @@ _ALIASES = {
     "@hourly": "0 * * * *",
 }
 _FIELDS = {
-    "second": "0 to 59",
-    "minute": "0 to 59",
-    "hour": "0 to 23",
-    "day-of-month": "a day that the month has, from 1 to 31, or L for the last",
-    "month": "1 to 12, or JAN to DEC",
-    "day-of-week": "0 to 7 (both are Sunday), or SUN to SAT",
+    Text("second"): Text("0 to 59"),
+    Text("minute"): Text("0 to 59"),
+    Text("hour"): Text("0 to 23"),
+    Text("day-of-month"): Text("a day that the month has, from 1 to 31, or L for the last"),
+    Text("month"): Text("1 to 12, or JAN to DEC"),
+    Text("day-of-week"): Text("0 to 7 (both are Sunday), or SUN to SAT"),
 }
 _SOME_DAY = datetime(2000, 1, 1, tzinfo=UTC)
 _MINUTE, _DAY = timedelta(minutes=1), timedelta(days=1)
@@ -40,7 +42,7 @@ class Cron:
     zone: tzinfo
 
     def explain(self) -> str:
-        return CronSim(" ".join(self.fields), _SOME_DAY).explain()
+        return explain_cron(CronSim(" ".join(self.fields), _SOME_DAY))
 
     def after(self, moment: datetime) -> Iterator[datetime]:
         # Near a change of the clocks, a wall time that has passed may still have its firing ahead.
@@ -76,9 +78,7 @@ class Interval:
     anchor: datetime
 
     def explain(self) -> str:
-        units = {"day": 86_400, "hour": 3600, "minute": 60, "second": 1}
-        unit, size = next((unit, size) for unit, size in units.items() if self.seconds % size == 0)
-        return f"Every {unit}" if self.seconds == size else f"Every {self.seconds // size} {unit}s"
+        return explain_interval(self.seconds)
 
     def after(self, moment: datetime) -> Iterator[datetime]:
         step = timedelta(seconds=self.seconds)
@@ -91,20 +91,26 @@ Recurrence = Cron | Interval
 def parse_cron(expression: str, zone: tzinfo) -> Cron:
     text = _ALIASES.get(expression.strip().lower(), expression)
     if text.lstrip().startswith("@"):
-        raise Invalid(f"cron_expr: the names that can be used are {', '.join(_ALIASES)}.")
+        raise Invalid("cron_expr: the names that can be used are {aliases}.", aliases=_ALIASES)
     fields = ["*" if field == "?" else field for field in text.split()]
     if len(fields) not in (5, 6):
         raise Invalid(
-            "cron_expr: give five fields (minute, hour, day-of-month, month, day-of-week), "
-            f"or six with the second first. This has {len(fields)}."
+            "cron_expr: give five fields (minute, hour, day-of-month, month, day-of-week), or six with "
+            "the second first. This has {count}.",
+            count=len(fields),
         )
     cron = Cron(("0", *fields)[-6:], zone)
     try:
         fires = any(CronSim(" ".join(cron.fields), _SOME_DAY))
     except CronSimError as error:
-        name = str(error).removeprefix("Bad ")
-        given = cron.fields[list(_FIELDS).index(name)]
-        raise Invalid(f'cron_expr: the {name} field, "{given}", is not valid. Use {_FIELDS[name]}.') from None
+        place = list(map(str, _FIELDS)).index(str(error).removeprefix("Bad "))
+        name, allowed = list(_FIELDS.items())[place]
+        raise Invalid(
+            'cron_expr: the {name} field, "{given}", is not valid. Use {allowed}.',
+            name=name,
+            given=cron.fields[place],
+            allowed=allowed,
+        ) from None
     if not fires:
         raise Invalid(
             "cron_expr: the day-of-month and day-of-week fields never meet, so it would never fire."
@@ -116,7 +122,7 @@ def zone_named(name: str) -> ZoneInfo:
     """In any letter case, and with spaces for underscores."""
     if known := zone_names().get(name.strip().replace(" ", "_").lower()):
         return ZoneInfo(known)
-    raise Invalid(f'timezone: "{name}" is not an IANA zone name, such as Asia/Shanghai or UTC.')
+    raise Invalid('timezone: "{name}" is not an IANA zone name, such as Asia/Shanghai or UTC.', name=name)
 
 
 @cache

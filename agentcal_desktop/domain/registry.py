@@ -14,6 +14,7 @@ from agentcal_desktop.domain.errors import Invalid
 from agentcal_desktop.domain.records import CiStatus, Review
 from agentcal_desktop.domain.registry_values import Fields, as_text, word
 from agentcal_desktop.domain.states import Priority, Status
+from agentcal_desktop.domain.text import Text
 
 REGISTRY_NAME = "active-tasks.json"
 _LONGEST_TITLE, _LONGEST_TEXT = 500, 500_000
@@ -83,8 +84,16 @@ def parse_registry(content: bytes, zone: tzinfo) -> Registry:
             try:
                 entry = _entry(record, map_key, words.SIDE_LISTS.get(list_name), zone)
             except Invalid as error:
-                place = f' of "{list_name}"' if list_name else ""
-                errors.append(f"Record {number}{place} was passed over: {error}")
+                errors.append(
+                    Text(
+                        'Record {number} of "{name}" was passed over: {error}',
+                        number=number,
+                        name=list_name,
+                        error=error,
+                    )
+                    if list_name
+                    else Text("Record {number} was passed over: {error}", number=number, error=error)
+                )
                 continue
             if entry.external_id is None:
                 twins[entry.key] += 1
@@ -103,10 +112,13 @@ def _load(content: bytes) -> Any:
         return json.loads(content, strict=False, object_hook=lambda record: record)
     except json.JSONDecodeError as error:
         raise Invalid(
-            f"It is not valid JSON: {error.msg} (line {error.lineno}, column {error.colno})."
+            "It is not valid JSON: {msg} (line {lineno}, column {colno}).",
+            msg=error.msg,
+            lineno=error.lineno,
+            colno=error.colno,
         ) from None
     except UnicodeDecodeError as error:
-        raise Invalid(f"Byte {error.start} is not valid text. Save the file as UTF-8.") from None
+        raise Invalid("Byte {start} is not valid text. Save the file as UTF-8.", start=error.start) from None
     except (ValueError, RecursionError):
         raise Invalid("It holds a number or a nesting too large to read.") from None
 
@@ -118,7 +130,7 @@ def _lists(document: Any) -> list[tuple[str, Any]]:
         top = Fields(document).values
         for name in words.MAIN_LISTS[:2]:
             if not isinstance(top.get(name, []), list | dict):
-                raise Invalid(f'"{name}" is neither a list of tasks nor a map of them.')
+                raise Invalid('"{name}" is neither a list of tasks nor a map of them.', name=name)
         names = [
             name for name in (*words.MAIN_LISTS, *words.SIDE_LISTS) if isinstance(top.get(name), list | dict)
         ]

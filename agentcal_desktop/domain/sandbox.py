@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from functools import reduce
 
 from agentcal_desktop.domain.errors import Conflict
+from agentcal_desktop.domain.text import Text
 
 LOWEST_PORT = 1024  # below it, confined code cannot listen, and so no port can be forwarded
 READ_ONLY = ":ro"  # ends a folder that may be read but not written
@@ -25,19 +27,19 @@ class Need:
     value: str
 
     @property
-    def words(self) -> str:
+    def words(self) -> Text:
         """Completes "It wants to …"."""
         match self.kind:
             case NeedKind.HOST:
-                return f"reach {self.value}"
+                return Text("reach {value}", value=self.value)
             case NeedKind.PORT:
-                return f"reach the service on port {self.value} of this computer"
+                return Text("reach the service on port {value} of this computer", value=self.value)
             case NeedKind.FOLDER if self.value.endswith(READ_ONLY):
-                return f"read {self.value.removesuffix(READ_ONLY)}"
+                return Text("read {value}", value=self.value.removesuffix(READ_ONLY))
             case NeedKind.FOLDER:
-                return f"read and write {self.value}"
+                return Text("read and write {value}", value=self.value)
             case NeedKind.VARIABLE:
-                return f"see the variable {self.value}"
+                return Text("see the variable {value}", value=self.value)
 
 
 class Blocked(Conflict):
@@ -49,11 +51,19 @@ class Blocked(Conflict):
 
     @classmethod
     def of(cls, who: str, needs: Sequence[Need]) -> "Blocked":
-        return cls(f"{who} was blocked by the sandbox. It wants to {in_words(needs)}.", needs)
+        return cls(
+            Text("{who} was blocked by the sandbox. It wants to {needs}.", who=who, needs=in_words(needs)),
+            needs,
+        )
 
 
 def in_words(needs: Iterable[Need]) -> str:
-    return ", and to ".join(need.words for need in needs)
+    words = [need.words for need in needs]
+    return (
+        reduce(lambda first, then: Text("{first}, and to {then}", first=first, then=then), words)
+        if words
+        else ""
+    )
 
 
 def needs_from(pairs: Iterable[Sequence[str]]) -> list[Need]:

@@ -7,6 +7,7 @@ from enum import StrEnum
 from itertools import islice, takewhile
 
 from agentcal_desktop.domain.recurrence import Recurrence, latest
+from agentcal_desktop.domain.text import Text
 
 CATCH_UP_WITHIN = timedelta(days=7)
 MOST_COUNTED = 1000  # missed firings in one record
@@ -25,9 +26,9 @@ class FiringKind(StrEnum):
 
 
 SKIP_REASONS = {
-    FiringKind.MISSED: "Missed: the computer was asleep, or AgentCal was not running.",
-    FiringKind.TOO_OLD: "Missed more than seven days ago, which is too long to catch up.",
-    FiringKind.STILL_ACTIVE: "Its last task was still active.",
+    FiringKind.MISSED: Text("Missed: the computer was asleep, or AgentCal was not running."),
+    FiringKind.TOO_OLD: Text("Missed more than seven days ago, which is too long to catch up."),
+    FiringKind.STILL_ACTIVE: Text("Its last task was still active."),
 }
 
 

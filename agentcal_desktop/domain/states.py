@@ -28,7 +28,7 @@ MOVES: dict[Status, frozenset[Status]] = {
 
 def check_move(current: Status, target: Status) -> None:
     if target not in MOVES[current]:
-        raise Conflict(f"A {current} task cannot become {target}.")
+        raise Conflict("A {current} task cannot become {target}.", current=current, target=target)
 
 
 class Priority(StrEnum):

@@ -23,16 +23,18 @@ def in_order(tasks: Sequence[PlannedTask], most: int) -> list[PlannedTask]:
     """Each after those it depends on. Refuses a graph that cannot be carried out."""
     by_key = {task.key: task for task in tasks}
     if not 1 <= len(tasks) <= most:
-        raise Invalid(f"A plan has 1 to {most} tasks; this one has {len(tasks)}.")
+        raise Invalid("A plan has 1 to {most} tasks; this one has {count}.", most=most, count=len(tasks))
     for task in tasks:
         if by_key[task.key] is not task:
-            raise Invalid(f'Two tasks have the key "{task.key}".')
+            raise Invalid('Two tasks have the key "{key}".', key=task.key)
         if unknown := [key for key in task.depends_on if key not in by_key]:
-            raise Invalid(f'"{task.key}" depends on "{unknown[0]}", which is not in the plan.')
+            raise Invalid(
+                '"{key}" depends on "{unknown}", which is not in the plan.', key=task.key, unknown=unknown[0]
+            )
     try:
         return [by_key[key] for key in TopologicalSorter({t.key: t.depends_on for t in tasks}).static_order()]
     except CycleError as error:
-        raise Invalid(f"The dependencies form a cycle: {' → '.join(error.args[1])}.") from None
+        raise Invalid("The dependencies form a cycle: {cycle}.", cycle=" → ".join(error.args[1])) from None
 
 
 def without_collisions(tasks: Sequence[PlannedTask]) -> list[PlannedTask]:

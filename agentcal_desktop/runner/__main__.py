@@ -8,6 +8,7 @@ from pathlib import Path
 
 from agentcal_desktop.domain.logs import Kind
 from agentcal_desktop.domain.states import Fault, Outcome
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.runner.drivers import driver_for
 from agentcal_desktop.runner.folder import RunFolder
 from agentcal_desktop.runner.host import adopt_orphans, try_lock
@@ -35,18 +36,23 @@ def _carry_out(folder: RunFolder) -> None:
     try:
         spec = folder.read_spec()
     except (ValueError, FileNotFoundError) as error:
-        damage = f"The run's spec.json cannot be read: {error}"
+        damage = Text("The run's spec.json cannot be read: {error}", error=error)
         return folder.write_result(Result(outcome=Outcome.LOST, ended_at=time.time(), error=damage))
     run = Run(folder, spec)
-    signal.signal(signal.SIGTERM, lambda *_: run.force(Outcome.LOST, "The system stopped the run."))
+    signal.signal(signal.SIGTERM, lambda *_: run.force(Outcome.LOST, Text("The system stopped the run.")))
     try:
         result = run.carry_out(driver_for(run))
     except OSError as error:
-        reason = f"{spec.argv[0]} could not be started: {error.strerror} ({error.filename})."
+        reason: str = Text(
+            "{program} could not be started: {strerror} ({filename}).",
+            program=spec.argv[0],
+            strerror=error.strerror,
+            filename=error.filename,
+        )
         result = Result(outcome=Outcome.COULD_NOT_START, ended_at=time.time(), error=reason)
     except Exception as error:
         traceback.print_exc()
-        reason = run.journal.mask(f"The runner failed: {error!r}")
+        reason = run.journal.mask(Text("The runner failed: {error}", error=repr(error)))
         result = Result(outcome=Outcome.FAILED, ended_at=time.time(), error=reason, fault=Fault.TRANSIENT)
     if result.error:
         run.journal.log(Kind.NOTE, result.error.partition("\n")[0], level="error")

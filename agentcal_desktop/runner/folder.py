@@ -11,6 +11,7 @@ from types import UnionType
 from typing import Any
 
 from agentcal_desktop.domain.states import Fault, Outcome
+from agentcal_desktop.domain.text import Text, restored, to_data
 from agentcal_desktop.runner.files import write_atomic
 from agentcal_desktop.runner.host import try_lock
 from agentcal_desktop.runner.protocol import FORMAT_VERSION, Result, Spec, State, Usage
@@ -37,7 +38,11 @@ class RunFolder:
             values = json.loads((self.path / "spec.json").read_bytes())
             if values["version"] != FORMAT_VERSION:
                 raise ValueError(
-                    f"it is in format {values['version']}, and this runner reads {FORMAT_VERSION}"
+                    Text(
+                        "it is in format {version}, and this runner reads {format_version}",
+                        version=values["version"],
+                        format_version=FORMAT_VERSION,
+                    )
                 )
             # A stored spec may hold fields that have since gone.
             values = {name: value for name, value in values.items() if name in Spec.__dataclass_fields__}
@@ -92,12 +97,14 @@ class RunFolder:
         return None
 
     def write_result(self, result: Result) -> None:
-        write_atomic(self.path / "result.json", json.dumps(asdict(result)))
+        message = {"error_message": to_data(result.error)} if isinstance(result.error, Text) else {}
+        write_atomic(self.path / "result.json", json.dumps(asdict(result) | message))
 
     def read_result(self) -> Result | None:
         """Raises ValueError if it is damaged."""
         with suppress(FileNotFoundError), _as_damage():
             values = json.loads((self.path / "result.json").read_bytes())
+            values["error"] = restored(values.get("error"), values.pop("error_message", None))
             fault = values["fault"] and Fault(values["fault"])
             parsed = {"outcome": Outcome(values["outcome"]), "needs": needs_of(values.get("needs", ()))}
             result = Result(**values | parsed | {"fault": fault})
@@ -140,12 +147,12 @@ def _as_damage() -> Iterator[None]:
     try:
         yield
     except (KeyError, TypeError) as error:
-        raise ValueError(f"a field is missing or wrong ({error})") from error
+        raise ValueError(Text("a field is missing or wrong ({error})", error=error)) from error
 
 
 def _require(kind: type | UnionType, *values: object) -> None:
     if not all(isinstance(value, kind) for value in values):
-        raise ValueError("a field is of the wrong type")
+        raise ValueError(Text("a field is of the wrong type"))
 
 
 def _command(line: bytes) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from agentcal_desktop.domain.answers import APPROVE_FOR_TASK, REJECT
 from agentcal_desktop.domain.logs import Kind
 from agentcal_desktop.domain.sandbox import Need
 from agentcal_desktop.domain.states import Fault, Outcome
+from agentcal_desktop.domain.text import Text, to_data
 from agentcal_desktop.runner.child import Child, Lines
 from agentcal_desktop.runner.environment import agent_environment
 from agentcal_desktop.runner.folder import RunFolder
@@ -20,6 +21,7 @@ from agentcal_desktop.runner.journal import Journal
 from agentcal_desktop.runner.processes import end_processes, family, identify
 from agentcal_desktop.runner.protocol import Result, Spec
 from agentcal_desktop.runner.sandbox.confinement import Confinement
+from agentcal_desktop.runner.text import LONGEST_LINE
 from agentcal_desktop.runner.watchdog import Watchdog
 
 _TICK = 0.05
@@ -104,7 +106,9 @@ class Run:
         if self.spec.read_only or key in self._granted:
             return reply(not self.spec.read_only, None)
         self._requests[request_id] = (key, reply)
-        more = {"needs": list(map(asdict, needs))} if needs else {}
+        more: dict[str, Any] = {"needs": list(map(asdict, needs))} if needs else {}
+        if len(text) <= LONGEST_LINE:
+            more["message"] = to_data(self.journal.mask(text))
         return self.journal.log(
             Kind.REQUEST, text, id=request_id, key=self.journal.mask(key), level="warn", **more
         )
@@ -161,7 +165,7 @@ class Run:
 
     def _loop(self, driver: Driver) -> None:
         if any(command["kind"] == "stop" for command in self.folder.read_commands(0)[0]):
-            return self.force(Outcome.KILLED, "Stopped before it began.")
+            return self.force(Outcome.KILLED, Text("Stopped before it began."))
         driver.start()
         next_look = next_stock = 0.0
         while not self._result:
@@ -187,7 +191,7 @@ class Run:
         commands, self._commands_read = self.folder.read_commands(self._commands_read)
         for command in commands:
             if command["kind"] == "stop":
-                self.force(Outcome.KILLED, "Stopped on request.")
+                self.force(Outcome.KILLED, Text("Stopped on request."))
             elif command["kind"] == "damaged":
                 self.journal.log(Kind.NOTE, "A damaged line of commands.jsonl was passed over.", level="warn")
             elif command["kind"] == "answer":

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from agentcal_desktop.domain.text import edited
+
 LONGEST_LINE = 10_000
 _SHORTEST_SECRET = 8
 
@@ -27,6 +29,9 @@ class Masker:
         self._secrets = sorted(lines, key=len, reverse=True)
 
     def __call__(self, text: str) -> str:
+        return edited(text, self._masked)
+
+    def _masked(self, text: str) -> str:
         for secret in self._secrets:
             text = text.replace(secret, "********")
         return text

@@ -1,6 +1,7 @@
 """Decides when a run has timed out or stalled."""
 
 from agentcal_desktop.domain.states import Outcome
+from agentcal_desktop.domain.text import Text
 
 # The runner looks several times a second, so a longer gap means that the computer slept.
 _LONGEST_GAP = 2.0
@@ -24,11 +25,15 @@ class Watchdog:
         self._worked += gap
         self._silent = 0 if self.running_tools else self._silent + gap
         if self._worked > self._timeout:
-            return Outcome.TIMED_OUT, f"Timed out after {_spoken(self._timeout)} of work."
+            return Outcome.TIMED_OUT, Text("Timed out after {time} of work.", time=_spoken(self._timeout))
         if self._silent > self._stall:
-            return Outcome.STALLED, f"Stalled: nothing was heard for {_spoken(self._stall)}."
+            return Outcome.STALLED, Text("Stalled: nothing was heard for {time}.", time=_spoken(self._stall))
         return None
 
 
 def _spoken(seconds: float) -> str:
-    return f"{seconds / 60:g} minutes" if seconds >= 120 else f"{seconds:g} seconds"
+    return (
+        Text("{minutes:g} minutes", minutes=seconds / 60)
+        if seconds >= 120
+        else Text("{seconds:g} seconds", seconds=seconds)
+    )

@@ -19,6 +19,7 @@ from agentcal_desktop.domain.records import ENGINE, Caller
 from agentcal_desktop.home import Home
 from agentcal_desktop.store import rollups, schema
 from agentcal_desktop.store.guests import readable_database
+from agentcal_desktop.store.messages import dump_json, load_json
 from agentcal_desktop.store.tables import SettingRow
 from agentcal_desktop.store.transaction import Transaction
 
@@ -55,7 +56,11 @@ class Store:
         self._unpublished: deque[list[LiveEvent]] = deque()
         # The connection used last is used again: each has a page cache of its own to fill.
         self._engine = create_engine(
-            URL.create("sqlite", database=str(home.database)), max_overflow=-1, pool_use_lifo=True
+            URL.create("sqlite", database=str(home.database)),
+            max_overflow=-1,
+            pool_use_lifo=True,
+            json_serializer=dump_json,
+            json_deserializer=load_json,
         )
         event.listen(self._engine, "begin", _begin)
         with ExitStack() as opened:

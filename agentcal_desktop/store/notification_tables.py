@@ -5,7 +5,7 @@ from datetime import datetime
 from sqlalchemy import Index
 from sqlmodel import Field, SQLModel
 
-from agentcal_desktop.store.tables import Json, new_id, utc_now
+from agentcal_desktop.store.tables import Json, message_column, new_id, utc_now
 
 
 class ChannelRow(SQLModel, table=True):
@@ -20,7 +20,7 @@ class ChannelRow(SQLModel, table=True):
     enabled: bool = True
     failures: int = 0  # in a row
     retry_at: datetime | None = None
-    last_error: str | None = None
+    last_error: str | None = message_column()
     last_sent_at: datetime | None = None
     created_at: datetime = Field(default_factory=utc_now)
     updated_at: datetime = Field(default_factory=utc_now)

@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlmodel import Field, SQLModel
 
-from agentcal_desktop.store.tables import Json, new_id, utc_now
+from agentcal_desktop.store.tables import Json, message_column, new_id, utc_now
 
 
 class ForgeRow(SQLModel, table=True):
@@ -47,4 +47,4 @@ class PullRow(SQLModel, table=True):
     queued_head: str | None = None  # the commit with which it joined a merge queue
     conflicts: list[str] = Field(default_factory=list, sa_type=Json)
     changes_requested_by: list[str] = Field(default_factory=list, sa_type=Json)
-    problem: str | None = None
+    problem: str | None = message_column()

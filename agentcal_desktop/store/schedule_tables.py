@@ -5,7 +5,7 @@ from datetime import datetime
 from sqlalchemy import Index
 from sqlmodel import Field, SQLModel
 
-from agentcal_desktop.store.tables import Json, new_id, utc_now
+from agentcal_desktop.store.tables import Json, message_column, new_id, utc_now
 
 
 class ScheduleRow(SQLModel, table=True):
@@ -44,7 +44,7 @@ class FiringRow(SQLModel, table=True):
     schedule_id: str = Field(foreign_key="schedule.id", ondelete="CASCADE")
     due_at: datetime
     kind: str
-    reason: str | None = None  # only a skip has one
+    reason: str | None = message_column()  # only a skip has one
     count: int = 1
     task_id: str | None = Field(default=None, foreign_key="task.id", ondelete="SET NULL", index=True)
     created_at: datetime = Field(default_factory=utc_now)

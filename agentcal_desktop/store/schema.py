@@ -75,7 +75,8 @@ def stored_revision(home: Home, *, read_only: bool = False) -> str | None:
         stored = str(database.execute("SELECT max(version_num) FROM alembic_version").fetchone()[0])
     if stored not in known_revisions():
         raise Conflict(
-            f"{home.database} was written by a newer AgentCal and has been left as it is. Upgrade AgentCal."
+            "{database} was written by a newer AgentCal and has been left as it is. Upgrade AgentCal.",
+            database=home.database,
         )
     return stored
 
@@ -86,11 +87,15 @@ def explaining_unreadable(home: Home) -> Iterator[None]:
         yield
     except sqlite3.OperationalError as error:
         raise Conflict(
-            f"{home.database} cannot be opened ({error}). See that the disk has room, "
-            "that the file may be written, and that no other program has it open."
+            "{database} cannot be opened ({error}). See that the disk has room, that the file may be "
+            "written, and that no other program has it open.",
+            database=home.database,
+            error=error,
         ) from error
     except sqlite3.DatabaseError as error:
         raise Conflict(
-            f"{home.database} is damaged ({error}) and has been left as it is. "
-            'Run "agentcal restore" to go back to a backup, or move it away to start afresh.'
+            "{database} is damaged ({error}) and has been left as it is. "
+            'Run "agentcal restore" to go back to a backup, or move it away to start afresh.',
+            database=home.database,
+            error=error,
         ) from error

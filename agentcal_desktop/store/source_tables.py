@@ -4,7 +4,7 @@ from datetime import datetime
 
 from sqlmodel import Field, SQLModel
 
-from agentcal_desktop.store.tables import Json, new_id, utc_now
+from agentcal_desktop.store.tables import Json, message_column, new_id, utc_now
 
 
 class SourceRow(SQLModel, table=True):
@@ -25,7 +25,7 @@ class SourceRow(SQLModel, table=True):
     min_events: int = 1
     folder: str | None = None
     last_scan_at: datetime | None = None
-    last_error: str | None = None
+    last_error: str | None = message_column()
     last_created: int = 0
     limited_until: datetime | None = None  # the service asked not to be called before this
     created_at: datetime = Field(default_factory=utc_now)

@@ -23,6 +23,7 @@ from agentcal_desktop.domain.states import (
     Status,
     TaskKind,
 )
+from agentcal_desktop.store.messages import MessageColumn
 
 # Rows are not validated and seldom dumped, so pydantic need not prepare for either at launch.
 SQLModel.model_config["defer_build"] = True
@@ -54,6 +55,10 @@ class _EnumValue(String):
 
 def enum_column(members: type[StrEnum]) -> Any:
     return _EnumValue(members)
+
+
+def message_column() -> Any:
+    return Field(default=None, sa_type=MessageColumn)
 
 
 def new_id() -> str:
@@ -120,7 +125,7 @@ class AgentRow(SQLModel, table=True):
     slots: int = 3
     confinement: str | None = None
     version: str | None = None
-    problem: str | None = None
+    problem: str | None = message_column()
     recheck_at: datetime | None = None  # an offline agent is not checked again before this
     limit_could_pay: bool = False  # a run that ignored its usage limit would be paid for
     limited_until: datetime | None = None  # for every model
@@ -162,7 +167,7 @@ class TaskRow(SQLModel, table=True):
     parent_id: str | None = Field(default=None, foreign_key="task.id", ondelete="SET NULL", index=True)
     external_id: str | None = None
     hold: bool = False
-    hold_reason: str | None = None
+    hold_reason: str | None = message_column()
     trusted: bool = False
     # Changed by `Transaction.advance` alone.
     phase: Phase | None = Field(default=None, sa_type=enum_column(Phase))
@@ -190,7 +195,7 @@ class TaskRow(SQLModel, table=True):
     to_merge: list[str] | None = Field(default=None, sa_type=Json)  # commits to take in before the agent runs
     merged_at: datetime | None = None
     landing: Landing | None = Field(default=None, sa_type=enum_column(Landing))
-    landing_reason: str | None = None
+    landing_reason: str | None = message_column()
     checks_passed: bool | None = None
     check_confined: bool | None = None
     # Other tasks' work that its branch was built on: `task_id`, `title`, `commit`; perhaps `kept`, `landed`.
@@ -225,7 +230,7 @@ class TaskRow(SQLModel, table=True):
     updated_at: datetime = Field(default_factory=utc_now)
     # Long texts come last, so that SQLite reaches the other columns without reading them.
     details: dict[str, Any] | None = Field(default=None, sa_type=Json)  # see `task_details.py`
-    error: str | None = None
+    error: str | None = message_column()
     result: str | None = None
     description: str = ""
 
@@ -257,7 +262,7 @@ class RunRow(SQLModel, table=True):
     purpose: Purpose = Field(sa_type=enum_column(Purpose))
     agent_id: str | None = Field(default=None, foreign_key="agent.id")
     outcome: Outcome | None = Field(default=None, sa_type=enum_column(Outcome))
-    error: str | None = None
+    error: str | None = message_column()
     conversation_id: str | None = None
     proposals: list[str] | None = Field(default=None, sa_type=Json)  # ids of those that were taken in
     # This run's own share of the conversation's usage.
@@ -298,7 +303,7 @@ class InboxRow(SQLModel, table=True):
     comment: str | None = None
     created_at: datetime = Field(default_factory=utc_now)
     answered_at: datetime | None = Field(default=None, index=True)
-    text: str
+    text: str = Field(sa_type=MessageColumn)
 
 
 class EventRow(SQLModel, table=True):

@@ -5,10 +5,10 @@ from datetime import datetime
 from typing import Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, ConfigDict
-from pydantic_core import to_jsonable_python
 
 from agentcal_desktop.domain.records import Finding, Review
 from agentcal_desktop.domain.task_graph import PlannedTask
+from agentcal_desktop.store.messages import MessageField, jsonable
 from agentcal_desktop.store.tables import TaskRow
 
 
@@ -40,7 +40,7 @@ class Details(BaseModel):
         super().__setattr__(name, value)
         if task := self._task:
             column = task.details or {}
-            section = column.get(self.section, {}) | {name: to_jsonable_python(value)}
+            section = column.get(self.section, {}) | {name: jsonable(value)}
             task.details = column | {self.section: section}
 
 
@@ -99,7 +99,7 @@ class LandingDetails(Details):
     rounds: int = 0  # how often the merge queue sent the work back by itself
     decided: Sequence[str] = ()  # the parents whose carried work the person last kept or dropped
     partners: Sequence[str] = ()  # the unmerged tasks that this one does not go with
-    refusal: str | None = None  # why the last merge failed, where a rehearsal would not show that
+    refusal: MessageField | None = None  # why the last merge failed, where a rehearsal would not show that
 
 
 class SandboxDetails(Details):

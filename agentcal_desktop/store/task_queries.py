@@ -1,6 +1,5 @@
 """Reading tasks. Every query goes by an index, except search in text, and a rare filter or sort."""
 
-import json
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime
@@ -28,6 +27,7 @@ from agentcal_desktop.domain.estimates import Estimates
 from agentcal_desktop.domain.queries import SortKey, TaskQuery
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import ACTIVE, Priority, Status, TaskKind
+from agentcal_desktop.store.messages import load_json
 from agentcal_desktop.store.snapshots import TASK_COLUMNS, task_record
 from agentcal_desktop.store.spans import overlapping
 from agentcal_desktop.store.tables import AgentRow, DependencyRow, ProjectRow, TaskRow
@@ -148,6 +148,6 @@ def _records(rows: Iterable[Any], estimates: Estimates) -> list[Task]:
                 values[name] = datetime.fromisoformat(values[name] + "Z")
         for name in _DOCUMENTS:
             if values[name]:
-                values[name] = json.loads(values[name])
+                values[name] = load_json(values[name])
         tasks.append(task_record(values, row[-1].split(",") if row[-1] else [], estimates))
     return tasks

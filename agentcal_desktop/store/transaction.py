@@ -24,6 +24,7 @@ from agentcal_desktop.domain.records import Caller, Task, Waiting
 from agentcal_desktop.domain.states import ACTIVE, Status, check_move
 from agentcal_desktop.store import rollups, spans
 from agentcal_desktop.store.event_log import event_fields
+from agentcal_desktop.store.messages import jsonable
 from agentcal_desktop.store.snapshots import TASK_COLUMNS, task_record
 from agentcal_desktop.store.tables import DependencyRow, EventRow, RunRow, TaskRow, utc_now
 from agentcal_desktop.store.task_queries import parent_ids
@@ -62,7 +63,7 @@ class Transaction:
         if task_id not in self.touched:
             row = self.session.get(TaskRow, task_id)
             if row is None:
-                raise NotFound(f"There is no task with the id {task_id}.")
+                raise NotFound("There is no task with the id {task_id}.", task_id=task_id)
             touched = self.touched[task_id] = Touched(row, parent_ids(self.session.connection(), task_id))
             touched.before = self.snapshot(row)
             touched.counted_on = self._counted_on(row)
@@ -102,7 +103,7 @@ class Transaction:
         row.phase = next_phase(row.phase, trigger)
 
     def set_waiting(self, row: TaskRow, waiting: Waiting | None) -> None:
-        row.waiting = to_jsonable_python(waiting)
+        row.waiting = to_jsonable_python(waiting) | {"detail": waiting.detail} if waiting else None
 
     def count_run(self, run: RunRow) -> None:
         """Have the roll-ups take in a run that ended, or forget one that goes."""
@@ -183,7 +184,7 @@ class Transaction:
             actor=self.caller.name,
             task_id=task_id,
             changes=changes or None,
-            data=to_jsonable_python(stored or None),
+            data={name: jsonable(value) for name, value in stored.items()} if stored else None,
         )
         return row, payload
 
@@ -203,4 +204,4 @@ def whole_of(session: Session, task: TaskRow) -> TaskRow:
 
 def _differences(before: Task, after: Task) -> dict[str, list[Any]]:
     pairs = ((name, getattr(before, name), getattr(after, name)) for name in _COMPARED)
-    return {name: to_jsonable_python([old, new]) for name, old, new in pairs if old != new}
+    return {name: [jsonable(old), jsonable(new)] for name, old, new in pairs if old != new}

@@ -3,6 +3,7 @@
 from PySide6.QtCore import QCoreApplication
 
 from agentcal_desktop.domain.sandbox import READ_ONLY, Need, NeedKind, in_words, needs_from
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.views.language import translated
 
 ICONS = {
@@ -31,9 +32,9 @@ def need_text(need: Need) -> str:
 def request_text(english: str, needs: list[list[str]]) -> str:
     """An approval that the sandbox caused, from its `text` and its `data["needs"]`."""
     lines = [need_text(need) for need in needs_from(needs)]
-    who, is_of_a_command, _ = english.partition(" was blocked by the sandbox.")
-    if not (lines and is_of_a_command):
+    who = str(english.arguments.get("who", "")) if isinstance(english, Text) else ""
+    if not (lines and who):
         is_bare = english.lower() == in_words(needs_from(needs)).lower()  # or it holds a tool's arguments too
-        return "\n".join(lines) if is_bare else english if lines else translated(english)
+        return "\n".join(lines) if lines and is_bare else translated(english)
     head = QCoreApplication.translate("Needs", "{who} was blocked by the sandbox. It wants to:")
     return "\n• ".join([head.format(who=translated(who)), *lines])

@@ -5,7 +5,7 @@ from datetime import date, datetime
 from PySide6.QtCore import QCoreApplication, QDate, QLocale, QTime
 
 from agentcal_desktop.domain.records import InboxItem, Task
-from agentcal_desktop.domain.states import AgentStatus, EndReason, ItemKind, Priority, Status, WaitReason
+from agentcal_desktop.domain.states import AgentStatus, EndReason, Priority, Status, WaitReason
 from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.needs import request_text
 
@@ -107,7 +107,7 @@ def item_text(item: InboxItem) -> str:
     """What an agent asks, or asks to run, is shown exactly as it wrote it."""
     if "needs" in item.data:
         return request_text(item.text, item.data["needs"])
-    return item.text if item.kind in (ItemKind.APPROVAL, ItemKind.QUESTION) else translated(item.text)
+    return translated(item.text)
 
 
 def duration_text(minutes: float) -> str:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from agentcal_desktop.domain.logs import Tool
 from agentcal_desktop.domain.states import Fault, Outcome
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.runner.drivers import acp_settings as settings
 from agentcal_desktop.runner.drivers import gemini_sandbox
 from agentcal_desktop.runner.drivers.briefing import schema_request, skills_listing, unfenced
@@ -24,11 +25,7 @@ _TOOLS = {
     "search": Tool.SEARCH,
     "execute": Tool.RUN,
 }
-_STOPS = {
-    "max_tokens": "ran out of tokens",
-    "max_turn_requests": "reached its limit of steps",
-    "refusal": "refused the task",
-}
+
 # The protocol has no field for an MCP tool's server. Most agents put it in the title.
 _OWN_TOOL = re.compile(rf"(mcp_+)?{TOOLS_SERVER}[_./]+\w+")
 # Some agents pass their provider's error on as the whole of their last message.
@@ -89,7 +86,12 @@ class AcpDriver(RpcConversation):
 
     def _open_session(self, agent: Json) -> None:
         if (version := agent.get("protocolVersion")) != settings.PROTOCOL_VERSION:
-            error = f"{self._name} speaks ACP version {version}; AgentCal speaks {settings.PROTOCOL_VERSION}."
+            error = Text(
+                "{name} speaks ACP version {version}; AgentCal speaks {protocol_version}.",
+                name=self._name,
+                version=version,
+                protocol_version=settings.PROTOCOL_VERSION,
+            )
             return self._end(Outcome.COULD_NOT_START, error)
         session, able = settings.session(self._spec), agent.get("agentCapabilities") or {}
 
@@ -142,7 +144,7 @@ class AcpDriver(RpcConversation):
         elif reason == "end_turn":
             self._conclude(has_written=bool((usage or {}).get("outputTokens")))
         else:
-            self._fail(f"{self._name} {_STOPS.get(str(reason), f'stopped ({reason})')}.")
+            self._fail(_stopped(self._name, reason))
 
     def _conclude(self, has_written: bool) -> None:
         """Agents also say `end_turn` after a provider's error or a refused call. The model then has no last word."""
@@ -156,8 +158,9 @@ class AcpDriver(RpcConversation):
             self._was_told_to_go_on = True
             self._prompt(_GO_ON)
         else:
-            silent = (
-                f"{self._name} ended its turn twice without an answer. Its model's provider may have failed."
+            silent = Text(
+                "{name} ended its turn twice without an answer. Its model's provider may have failed.",
+                name=self._name,
             )
             self._refused({"code": _INTERNAL_ERROR, "message": "\n".join([silent, *self._complaints])})
 
@@ -294,3 +297,14 @@ def _command_of(call: Json) -> str | None:
     given = call.get("rawInput")
     command = given.get("command") if isinstance(given, dict) else None
     return command if isinstance(command, str) else call.get("title")
+
+
+def _stopped(name: str, reason: object) -> Text:
+    match reason:
+        case "max_tokens":
+            return Text("{name} ran out of tokens.", name=name)
+        case "max_turn_requests":
+            return Text("{name} reached its limit of steps.", name=name)
+        case "refusal":
+            return Text("{name} refused the task.", name=name)
+    return Text("{name} stopped ({reason}).", name=name, reason=str(reason))

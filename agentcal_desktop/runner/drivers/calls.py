@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from agentcal_desktop.domain.logs import Kind, Tool
+from agentcal_desktop.domain.text import Text, joined
 from agentcal_desktop.runner.run import Run
 from agentcal_desktop.runner.text import LONGEST_LINE, clip
 
@@ -79,11 +80,11 @@ def with_arguments(name: str, arguments: Any) -> str:
 
 def in_words(subject: str, arguments: Any) -> str:
     """For the person who must approve a call: one argument a line, and every value whole."""
-    return "\n".join([subject, *_lines(arguments, "")] if arguments else [subject])
+    return joined("\n", [subject, "\n".join(_lines(arguments, ""))]) if arguments else subject
 
 
 def mcp_tool(server: str, tool: str) -> str:
-    return f'the tool "{tool}" of the MCP server "{server}"'
+    return Text('the tool "{tool}" of the MCP server "{server}"', tool=tool, server=server)
 
 
 def _lines(value: Any, name: str) -> list[str]:

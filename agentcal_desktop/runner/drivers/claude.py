@@ -9,6 +9,7 @@ from uuid import uuid4
 
 from agentcal_desktop.domain.logs import Tool
 from agentcal_desktop.domain.states import Fault, Outcome
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.runner.drivers import claude_settings as settings
 from agentcal_desktop.runner.drivers import claude_usage
 from agentcal_desktop.runner.drivers.calls import in_words, mcp_tool, text_of, with_arguments
@@ -157,7 +158,7 @@ class ClaudeDriver(Conversation):
         self._refusals = self._refusals + 1 if status == 401 else 0
         if self._refusals == _REFUSALS_OF_A_LOGIN:  # it would try ten times, for minutes
             self._request("interrupt")
-            self._fail("Its server answered 401.", status)
+            self._fail(Text("Its server answered 401."), status)
         elif status:
             self._note(f"Claude Code is trying again: its server answered {status}.", "warn")
 
@@ -265,7 +266,7 @@ class ClaudeDriver(Conversation):
                 "rule",
                 "hook",
             )
-            reason = "It would run outside the sandbox." if leaves else None
+            reason = Text("It would run outside the sandbox.") if leaves else None
             return Wish(tool, subject, not leaves and (for_the_role or not by_rule), reason)
         if tool is Tool.RUN:
             return Wish(tool, subject, on_allow_list(spec, subject))
@@ -273,7 +274,7 @@ class ClaudeDriver(Conversation):
             return Wish(tool, subject, for_the_role and in_workspace(spec, [path]), paths=[path])
         if tool is Tool.OTHER:
             host = arguments.get("host") or "/".join(str(arguments.get("url", "")).split("/")[2:3])
-            wording = f"Reach {host}" if name == "SandboxNetworkAccess" else None
+            wording = Text("Reach {host}", host=host) if name == "SandboxNetworkAccess" else None
             server, _, of_server = name.removeprefix("mcp__").partition("__")
             subject = in_words(mcp_tool(server, of_server) if of_server else name, arguments)
             need = host_need(str(host)) if name in ("SandboxNetworkAccess", "WebFetch") else None

@@ -5,6 +5,7 @@ from functools import partial
 
 from agentcal_desktop.domain.logs import Tool
 from agentcal_desktop.domain.states import Fault, Outcome
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.runner.drivers import codex_settings as settings
 from agentcal_desktop.runner.drivers.calls import in_words
 from agentcal_desktop.runner.drivers.codex_items import changed_paths, described, outcome_of
@@ -218,7 +219,9 @@ class CodexDriver(CodexTurns):
         elif self._paid_limit and turn["status"] == "interrupted":
             self._refuse_extra_usage()
         else:
-            self._turn_failed(turn.get("error") or {"message": f"Codex's turn was {turn['status']}."})
+            self._turn_failed(
+                turn.get("error") or {"message": Text("Codex's turn was {status}.", status=turn["status"])}
+            )
 
     def _turn_failed(self, error: Json) -> None:
         (name, status), words = _cause(error), error["message"]
@@ -260,7 +263,7 @@ class CodexDriver(CodexTurns):
                 files = ", ".join(map(self._shortened, paths)) or params.get("grantRoot") or "files"
                 wish = Wish(Tool.EDIT, files, in_workspace(spec, paths), reason)
             case "item/permissions/requestApproval":
-                wish = Wish(Tool.OTHER, in_words("more access", params["permissions"]), False, reason)
+                wish = Wish(Tool.OTHER, in_words(Text("more access"), params["permissions"]), False, reason)
                 yes, no = {"permissions": params["permissions"]}, {"permissions": {}}
             case "mcpServer/elicitation/request":
                 wish = mcp_wish(params)

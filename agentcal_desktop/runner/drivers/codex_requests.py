@@ -1,6 +1,7 @@
 """Codex's requests for permission, in AgentCal's terms."""
 
 from agentcal_desktop.domain.logs import Tool
+from agentcal_desktop.domain.text import Text, joined
 from agentcal_desktop.runner.drivers.calls import in_words, mcp_tool
 from agentcal_desktop.runner.drivers.codex_items import script_of
 from agentcal_desktop.runner.drivers.codex_settings import is_sandboxed
@@ -21,18 +22,24 @@ def command_wish(spec: Spec, request: Json, sandbox_works: bool) -> Wish:
         host = network["host"]
         return Wish(
             Tool.OTHER,
-            f"the network, to reach {host}",
+            Text("the network, to reach {host}", host=host),
             False,
             reason,
-            wording=f"Reach {host}",
+            wording=Text("Reach {host}", host=host),
             need=host_need(host),
         )
     if is_sandboxed(spec, sandbox_works):
-        reason = "\n".join(
-            filter(None, ["It would run outside the sandbox.", reason and f"Codex says: {reason}"])
+        reason = joined(
+            "\n",
+            [
+                Text("It would run outside the sandbox."),
+                reason and Text("Codex says: {reason}", reason=reason),
+            ],
         )
     if not in_workspace(spec, [request.get("cwd") or "."]):
-        return Wish(Tool.RUN, f"{command} (in {request['cwd']})", False, reason)
+        return Wish(
+            Tool.RUN, Text("{command} (in {folder})", command=command, folder=request["cwd"]), False, reason
+        )
     if only_reads(spec, command):
         return Wish(Tool.READ, command, True)
     # Once approved, a command may leave the sandbox; so under one, none is routine.

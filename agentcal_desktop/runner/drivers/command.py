@@ -4,6 +4,7 @@ from collections import deque
 
 from agentcal_desktop.domain.logs import Kind
 from agentcal_desktop.domain.states import Outcome
+from agentcal_desktop.domain.text import Text, joined
 from agentcal_desktop.runner.run import Run
 from agentcal_desktop.runner.sandbox.confinement import Confinement
 from agentcal_desktop.runner.text import LONGEST_LINE
@@ -58,9 +59,13 @@ class CommandDriver:
         printed = "\n".join(self._tail).strip()
         if code == 0:
             return self._run.finish(Outcome.SUCCEEDED, printed)
-        ending = f"Exited with code {code}." if code > 0 else f"Ended by signal {-code}."
+        ending = (
+            Text("Exited with code {code}.", code=code)
+            if code > 0
+            else Text("Ended by signal {code}.", code=-code)
+        )
         if self._confinement.has_failed:
-            ending = "The sandbox could not be started."
+            ending = Text("The sandbox could not be started.")
         self._run.needs = self._confinement.needs(printed)
         last = [line[:300] for line in printed.splitlines()[-_LINES_IN_ERROR:]]
-        return self._run.finish(Outcome.FAILED, printed, "\n".join([ending, *last]))
+        return self._run.finish(Outcome.FAILED, printed, joined("\n", [ending, "\n".join(last)]))

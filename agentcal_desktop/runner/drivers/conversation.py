@@ -12,6 +12,7 @@ from typing import Any
 
 from agentcal_desktop.domain.logs import Kind
 from agentcal_desktop.domain.states import Fault, Outcome
+from agentcal_desktop.domain.text import Text, joined
 from agentcal_desktop.runner.child import Child
 from agentcal_desktop.runner.drivers.calls import Calls
 from agentcal_desktop.runner.drivers.logins import cli_name, is_account_error, logged_out, too_old
@@ -127,22 +128,28 @@ class Conversation(ABC):
         self._end(Outcome.SUCCEEDED, limit=self._paid_limit)
 
     def _refuse_extra_usage(self) -> None:
-        error = "The plan's limit is reached, and this agent is not allowed paid extra usage."
+        error = Text("The plan's limit is reached, and this agent is not allowed paid extra usage.")
         self._end(Outcome.USAGE_LIMITED, error, limit=self._paid_limit)
 
     def _account_failed(self, error: str) -> None:
         """Every other task would fail the same way, and waiting would not help."""
-        self._end(Outcome.FAILED, f"{self._name}'s account needs attention: {error}", Fault.LOGIN)
+        self._end(
+            Outcome.FAILED,
+            Text("{name}'s account needs attention: {error}", name=self._name, error=error),
+            Fault.LOGIN,
+        )
 
     def _with_age(self, error: str) -> str:
-        return "\n".join(filter(None, [too_old(self._spec.driver, self._version), error]))
+        return joined("\n", [too_old(self._spec.driver, self._version), error])
 
     def _fail(self, error: str, status: int | None = None) -> None:
         """`status` is the HTTP status that the model's server gave."""
         if is_account_error(error, status):
             return self._account_failed(error)
         if status == 401:
-            return self._end(Outcome.FAILED, f"{logged_out(self._spec.driver)}\n{error}", Fault.LOGIN)
+            return self._end(
+                Outcome.FAILED, joined("\n", [logged_out(self._spec.driver), error]), Fault.LOGIN
+            )
         passing = status is not None and (status in (408, 409, 429) or status >= 500)
         return self._end(Outcome.FAILED, error, Fault.TRANSIENT if passing else None)
 
@@ -165,12 +172,20 @@ class Conversation(ABC):
         self._calls.end_all()
         if self._ending:
             return self._ending()
-        how = f"exited with code {code}" if code >= 0 else f"was ended by signal {-code}"
-        when = "before it finished" if self._has_begun else "before it began"
-        error = "\n".join([f"{self._name} {how} {when}.", *self._complaints])
+        error = joined("\n", [_early_end(self._name, code, self._has_begun), "\n".join(self._complaints)])
         if self._has_begun or code < 0:
             return self._run.finish(Outcome.FAILED, self._last_words, error, Fault.TRANSIENT)
         return self._run.finish(Outcome.COULD_NOT_START, error=self._with_age(error))
+
+
+def _early_end(name: str, code: int, has_begun: bool) -> Text:
+    if code >= 0 and has_begun:
+        return Text("{name} exited with code {code} before it finished.", name=name, code=code)
+    if code >= 0:
+        return Text("{name} exited with code {code} before it began.", name=name, code=code)
+    if has_begun:
+        return Text("{name} was ended by signal {signal} before it finished.", name=name, signal=-code)
+    return Text("{name} was ended by signal {signal} before it began.", name=name, signal=-code)
 
 
 def _most(*values: Any) -> Any:

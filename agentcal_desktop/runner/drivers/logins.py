@@ -2,6 +2,8 @@
 
 import re
 
+from agentcal_desktop.domain.text import Text
+
 TESTED_VERSIONS = {"codex": "0.177.4", "claude": "2.1.358"}
 
 # The servers give these the statuses of other errors. Only a CLI's error is matched, never the model's words.
@@ -15,11 +17,11 @@ _ACCOUNT_ERROR = re.compile(
 )
 
 _FIXES = {
-    "codex": ("Codex", 'Run "codex login" in a terminal, or correct its API key.'),
-    "claude": ("Claude Code", 'Run "claude auth login" in a terminal, or correct its API key.'),
-    "gemini": ("Gemini CLI", 'Run "gemini" in a terminal and sign in, or set GEMINI_API_KEY.'),
-    "opencode": ("opencode", 'Run "opencode auth login" in a terminal.'),
-    "acp": ("The agent", "Log in with its own program, in a terminal."),
+    "codex": ("Codex", Text('Run "codex login" in a terminal, or correct its API key.')),
+    "claude": ("Claude Code", Text('Run "claude auth login" in a terminal, or correct its API key.')),
+    "gemini": ("Gemini CLI", Text('Run "gemini" in a terminal and sign in, or set GEMINI_API_KEY.')),
+    "opencode": ("opencode", Text('Run "opencode auth login" in a terminal.')),
+    "acp": (Text("The agent"), Text("Log in with its own program, in a terminal.")),
 }
 
 
@@ -29,7 +31,7 @@ def cli_name(driver: str) -> str:
 
 def logged_out(driver: str) -> str:
     name, fix = _FIXES[driver]
-    return f"{name} is not logged in. {fix}"
+    return Text("{name} is not logged in. {fix}", name=name, fix=fix)
 
 
 def is_account_error(error: str, status: int | None) -> bool:
@@ -46,7 +48,12 @@ def too_old(driver: str, version: str | None) -> str | None:
     tested = TESTED_VERSIONS.get(driver)
     if not (version and tested) or _numbers(version) >= _numbers(tested):
         return None
-    return f"{cli_name(driver)} {version} is too old. Update it to {tested} or later."
+    return Text(
+        "{name} {version} is too old. Update it to {tested} or later.",
+        name=cli_name(driver),
+        version=version,
+        tested=tested,
+    )
 
 
 def _numbers(version: str) -> list[int]:

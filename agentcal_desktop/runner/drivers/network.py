@@ -49,5 +49,5 @@ class HostRequests:
 
 
 def ask_for(run: Run, request_id: str, need: Need, reply: Reply) -> None:
-    words = need.words[0].upper() + need.words[1:]
+    words = need.words.worded_as(need.words[0].upper() + need.words[1:])
     run.ask(request_id, words, f"{need.kind}:{need.value}", reply, [need])

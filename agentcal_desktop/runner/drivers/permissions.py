@@ -7,12 +7,19 @@ from pathlib import Path
 
 from agentcal_desktop.domain.logs import Tool
 from agentcal_desktop.domain.sandbox import Need, NeedKind
+from agentcal_desktop.domain.text import Text, joined
 from agentcal_desktop.runner.drivers.allow_list import is_allowed, likeness, looked_at
 from agentcal_desktop.runner.protocol import Spec
 from agentcal_desktop.runner.run import Reply, Run
 from agentcal_desktop.runner.sandbox.policy import Access
 
-_VERBS = {Tool.READ: "Read", Tool.EDIT: "Change", Tool.RUN: "Run", Tool.SEARCH: "Search", Tool.OTHER: "Use"}
+_VERBS = {
+    Tool.READ: Text("Read"),
+    Tool.EDIT: Text("Change"),
+    Tool.RUN: Text("Run"),
+    Tool.SEARCH: Text("Search"),
+    Tool.OTHER: Text("Use"),
+}
 
 
 @dataclass(frozen=True)
@@ -41,8 +48,9 @@ def decide(run: Run, request_id: str, wish: Wish, reply: Reply) -> None:
     if routine and listed:
         return reply(True, None)
     like = wish.like or (likeness(wish.subject) if wish.tool is Tool.RUN else wish.subject)
-    reason = wish.reason if listed else f'This role\'s tools do not include "{wish.tool}".'
-    text = (wish.wording or f"{_VERBS[wish.tool]}: {wish.subject}") + (f"\n{reason}" if reason else "")
+    reason = wish.reason if listed else Text('This role\'s tools do not include "{tool}".', tool=wish.tool)
+    request = wish.wording or Text("{verb}: {subject}", verb=_VERBS[wish.tool], subject=wish.subject)
+    text = joined("\n", [request, reason])
     # Leave to use a kind of tool is not leave to take it out of the sandbox.
     key = f"tool:{wish.tool}" if routine else f"{wish.tool}:{like}"
     return run.ask(request_id, text, key, reply, [wish.need] if wish.need and listed else [])

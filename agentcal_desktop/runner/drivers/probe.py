@@ -11,6 +11,7 @@ from itertools import count
 from uuid import uuid4
 
 from agentcal_desktop.domain.accounts import PAYING_VARIABLES, Billing, without
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.runner.drivers import (
     acp_settings,
     claude_settings,
@@ -55,8 +56,12 @@ def probe(driver: str, argv: list[str], env: dict[str, str], inherited_keys: Seq
         confinement = "sandbox" if driver == "gemini" and gemini_sandbox.can_confine(env) else "allow_list"
         return Probe(None, version_of(argv, env), confinement, "api_key" if has_key else None)
     except OSError as error:
-        fix = "Update or reinstall it, or correct the agent's command."
-        return Probe(f"{cli_name(driver)} does not start ({error}). {fix}", None, "none")
+        fix = Text("Update or reinstall it, or correct the agent's command.")
+        return Probe(
+            Text("{name} does not start ({error}). {fix}", name=cli_name(driver), error=error, fix=fix),
+            None,
+            "none",
+        )
 
 
 def claude_environment(argv: list[str], env: dict[str, str], inherited_keys: Sequence[str]) -> dict[str, str]:
@@ -169,7 +174,7 @@ def _started(argv: list[str], env: dict[str, str]) -> Iterator[_Program]:
         except _NoAnswerError:
             complaints.seek(0)
             last = complaints.read().decode(errors="replace").strip().rpartition("\n")[2]
-            raise _NoAnswerError(plain(last)[:300] or "it gave no answer") from None
+            raise _NoAnswerError(plain(last)[:300] or Text("it gave no answer")) from None
         finally:
             timer.cancel()
             end_processes(marker)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from itertools import count
 
 from agentcal_desktop.domain.states import Outcome
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.runner.drivers.conversation import Conversation, Json
 from agentcal_desktop.runner.run import Run
 
@@ -28,7 +29,10 @@ class RpcConversation(Conversation):
 
     def _refused(self, error: Json) -> None:
         outcome = Outcome.FAILED if self._has_begun else Outcome.COULD_NOT_START
-        self._end(outcome, self._with_age(f"{self._name} refused: {error.get('message')}"))
+        self._end(
+            outcome,
+            self._with_age(Text("{name} refused: {error}", name=self._name, error=error.get("message"))),
+        )
 
     def _call(self, method: str, params: Json, then: Then, otherwise: Then | None = None) -> None:
         request_id = next(self._ids)

@@ -7,8 +7,10 @@ import sys
 import tempfile
 import time
 from collections.abc import Mapping
+from functools import reduce
 from pathlib import Path
 
+from agentcal_desktop.domain.text import Text, edited
 from agentcal_desktop.runner.sandbox.confinement import Confinement, find_bubblewrap
 from agentcal_desktop.runner.sandbox.policy import Access, Policy
 
@@ -38,26 +40,30 @@ def problem(environment: Mapping[str, str]) -> str | None:
 
 def _problem(program: str | None, environment: Mapping[str, str]) -> str | None:
     if sys.platform not in ("linux", "darwin"):
-        return "AgentCal has no sandbox for this system. On Windows, run AgentCal in WSL 2 to get one."
+        return Text("AgentCal has no sandbox for this system. On Windows, run AgentCal in WSL 2 to get one.")
     if sys.platform == "linux" and program is None:
-        return 'bubblewrap is not installed. Install it, for example with "sudo apt install bubblewrap".'
+        return Text(
+            'bubblewrap is not installed. Install it, for example with "sudo apt install bubblewrap".'
+        )
     try:
         failure = _failure(environment)
     except (OSError, subprocess.TimeoutExpired) as error:
         failure = str(error)
-    return failure and f"The sandbox does not work here: {failure.rstrip('.')}. {_fix(program)}"
+    return failure and Text(
+        "The sandbox does not work here: {failure}. {fix}",
+        failure=edited(failure, lambda words: words.rstrip(".")),
+        fix=_fix(program),
+    )
 
 
 def _fix(program: str | None) -> str:
     if sys.platform == "darwin":
-        return "Start AgentCal outside any other sandbox, as macOS does not nest them."
+        return Text("Start AgentCal outside any other sandbox, as macOS does not nest them.")
     if _APPARMOR.exists() and _APPARMOR.read_text().strip() == "1":
         profile, file = _PROFILE.format(os.path.realpath(program or "")), "/etc/apparmor.d/bwrap"
-        return (
-            "AppArmor keeps bubblewrap from making namespaces. Allow it with: "
-            f"echo 'abi <abi/4.0>, {profile}' | sudo tee {file} && sudo apparmor_parser -r {file}"
-        )
-    return (
+        fix = f"echo 'abi <abi/4.0>, {profile}' | sudo tee {file} && sudo apparmor_parser -r {file}"
+        return Text("AppArmor keeps bubblewrap from making namespaces. Allow it with: {command}", command=fix)
+    return Text(
         "Allow user namespaces: see the sysctl settings user.max_user_namespaces and "
         "kernel.unprivileged_userns_clone. A container has its own setting."
     )
@@ -90,14 +96,21 @@ def _failure(environment: Mapping[str, str], may_retry: bool = True) -> str | No
             if ran.returncode or not (folder / "open" / "file").exists():
                 if may_retry:  # bubblewrap does not start if a socket is removed just before it is covered
                     return _failure(environment, may_retry=False)
-                return ran.stderr.decode(errors="replace").strip().rpartition("\n")[2] or "it does not start"
+                return ran.stderr.decode(errors="replace").strip().rpartition("\n")[2] or Text(
+                    "it does not start"
+                )
             failures = {
-                "an allowed port could not be reached": not _was_called(allowed, 5),
-                "a closed port was reached": _was_called(closed, 0),
-                "a file outside it was written": (folder / "outside").exists(),
-                "a hidden file was read": bool((folder / "open" / "key").read_text()),
+                Text("an allowed port could not be reached"): not _was_called(allowed, 5),
+                Text("a closed port was reached"): _was_called(closed, 0),
+                Text("a file outside it was written"): (folder / "outside").exists(),
+                Text("a hidden file was read"): bool((folder / "open" / "key").read_text()),
             }
-    return ", and ".join(words for words, has_happened in failures.items() if has_happened) or None
+    found: list[str] = [words for words, has_happened in failures.items() if has_happened]
+    return (
+        reduce(lambda first, then: Text("{first}, and {then}", first=first, then=then), found)
+        if found
+        else None
+    )
 
 
 def _was_called(server: socket.socket, seconds: float) -> bool:

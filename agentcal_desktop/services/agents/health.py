@@ -9,6 +9,7 @@ from pathlib import Path
 from sqlmodel import col, select
 
 from agentcal_desktop.domain.accounts import inherited_keys
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.agents import plan_usage
 from agentcal_desktop.services.support.background import Background
 from agentcal_desktop.store.database import Store
@@ -39,9 +40,12 @@ def missing_program(row: AgentRow, environment: dict[str, str]) -> str | None:
     if _is_in_worktree(program) or shutil.which(program, path=environment["PATH"]):
         return None
     if row.command:
-        return f'The program "{program}" was not found. Install it, or correct the agent\'s command.'
+        return Text(
+            'The program "{program}" was not found. Install it, or correct the agent\'s command.',
+            program=program,
+        )
     name, install = KNOWN_CLIS[row.type]
-    return f"{name} is not installed. Install it with: {install}"
+    return Text("{name} is not installed. Install it with: {install}", name=name, install=install)
 
 
 def _is_in_worktree(program: str) -> bool:

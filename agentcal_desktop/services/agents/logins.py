@@ -5,6 +5,7 @@ from typing import Any
 
 from agentcal_desktop.domain.retries import USAGE_LIMIT_WAIT
 from agentcal_desktop.domain.states import ItemKind
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.runner.protocol import Result
 from agentcal_desktop.services.agents import plan_usage
 from agentcal_desktop.services.agents.health import RECHECK_AFTER_REFUSED_LOGIN
@@ -40,7 +41,7 @@ class Logins:
         for sharer in sharers:
             self._agents.health.take_offline(transaction, sharer, problem, RECHECK_AFTER_REFUSED_LOGIN)
         if not _notices(transaction, agent):
-            text = f"{agent.name} is offline, and its tasks wait. {problem}"
+            text = Text("{name} is offline, and its tasks wait. {problem}", name=agent.name, problem=problem)
             data = {"agent_ids": [sharer.id for sharer in sharers]}
             open_item(
                 transaction,

@@ -120,7 +120,9 @@ class Agents:
             transaction.caller.require_trust("Allowing paid extra usage")
         row.sqlmodel_update({name: value for name, value in values.items() if name != "env"})
         if row.type in ("command", "acp") and not row.command:
-            raise Invalid(f"command: an agent of type {row.type} needs its program, as an argument list.")
+            raise Invalid(
+                "command: an agent of type {type} needs its program, as an argument list.", type=row.type
+            )
         if "env" in values:
             self._secrets.put(f"agent:{row.id}", values["env"])
             row.env_names = list(values["env"])
@@ -157,7 +159,7 @@ class Agents:
 def agent_row(session: Session, agent_id: str, or_removed: bool = False) -> AgentRow:
     row = session.get(AgentRow, agent_id)
     if row is None or (row.removed and not or_removed):
-        raise NotFound(f"There is no agent with the id {agent_id}.")
+        raise NotFound("There is no agent with the id {agent_id}.", agent_id=agent_id)
     return row
 
 
@@ -185,7 +187,7 @@ def announce_changed_loads(transaction: Transaction) -> None:
 
 def _refuse_if_running(transaction: Transaction, row: AgentRow) -> None:
     if _records(transaction.session, transaction.estimates, [row])[0].running_task_ids:
-        raise Conflict(f"{row.name} is working on a task. Wait for it, or kill it, first.")
+        raise Conflict("{name} is working on a task. Wait for it, or kill it, first.", name=row.name)
 
 
 def _records(session: Session, estimates: Estimates, rows: list[AgentRow]) -> list[Agent]:

@@ -10,8 +10,9 @@ from typing import Any
 from aiohttp import web
 from sqlalchemy.exc import OperationalError
 
-from agentcal_desktop.domain.errors import Conflict, Invalid, NeedsToken, NotFound, Refusal, no_such
+from agentcal_desktop.domain.errors import Conflict, Invalid, NeedsToken, NotFound, Refusal, no_such_field
 from agentcal_desktop.domain.records import Caller
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.api.access import Access
 from agentcal_desktop.services.api.routing import Call, Query, Route
 from agentcal_desktop.services.engine import Engine
@@ -44,7 +45,7 @@ def guard(access: Access, engine: Engine) -> Any:
         except (web.RequestPayloadError, ConnectionError):
             return _error(400, "The body did not arrive whole, or not in the encoding that it named.")
         except Exception as error:
-            engine.background.report(f"{request.method} {request.path}", error)
+            engine.background.report(Text("{method} {path}", method=request.method, path=request.path), error)
             if isinstance(error, OperationalError | OSError):
                 return _error(503, f"AgentCal cannot use its home folder: {cause(error)}. Nothing changed.")
             return _error(500, f"AgentCal failed: {cause(error)}. The details are in {engine.home.log_file}.")
@@ -82,7 +83,7 @@ async def refuse_body(request: web.Request) -> None:
     given = await _read_json(request) if is_json else (await request.read()).strip()
     if given not in (None, {}, b"", b"{}"):
         raise Invalid(
-            no_such("field", list(given), ()) if isinstance(given, dict) else "This call takes no body."
+            no_such_field(list(given), ()) if isinstance(given, dict) else "This call takes no body."
         )
 
 
@@ -99,7 +100,7 @@ async def _read_json(request: web.Request) -> object:
         body = json.loads(raw)
         json.dumps(body, ensure_ascii=False).encode()  # half a surrogate pair can be stored nowhere
     except (ValueError, RecursionError) as error:
-        raise Invalid(f"The body is not valid JSON in UTF-8: {error}.") from None
+        raise Invalid("The body is not valid JSON in UTF-8: {error}.", error=error) from None
     return body
 
 

@@ -8,10 +8,10 @@ from typing import Any, Self, TypeVar, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
-from agentcal_desktop.domain.errors import Invalid, no_such
+from agentcal_desktop.domain.errors import Invalid, no_such_parameter
 from agentcal_desktop.domain.records import Caller
 from agentcal_desktop.services.engine import Engine
-from agentcal_desktop.services.support.inputs import explain
+from agentcal_desktop.services.support.validation import explain
 
 T = TypeVar("T")
 Handler = TypeVar("Handler", bound=Callable[..., Any])
@@ -42,9 +42,9 @@ class Query(BaseModel):
         """An empty value counts as left out."""
         counts = Counter(name for name, _ in given.items())  # a request's mapping can hold a name twice
         if unknown := [name for name in counts if name not in cls.model_fields]:
-            raise Invalid(no_such("query parameter", unknown, cls.model_fields))
+            raise Invalid(no_such_parameter(unknown, cls.model_fields))
         if repeated := [name for name, count in counts.items() if count > 1]:
-            raise Invalid(f"{', '.join(repeated)}: give it once. A list is written with commas.")
+            raise Invalid("{repeated}: give it once. A list is written with commas.", repeated=repeated)
         try:
             return cls.model_validate({name: value for name, value in given.items() if value})
         except ValidationError as error:

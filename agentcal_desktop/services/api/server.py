@@ -11,6 +11,7 @@ from aiohttp import web
 
 from agentcal_desktop.domain.errors import Conflict, Refusal
 from agentcal_desktop.domain.events import LiveEvent
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.runner.files import write_atomic
 from agentcal_desktop.services.api.access import Access
 from agentcal_desktop.services.api.handling import MAX_BODY, guard, handle, refuse_body
@@ -70,7 +71,11 @@ class ApiServer:
             return self._listen(0 if self._engine.home.is_demo else self._configured_port)
         except Refusal:
             listener = self._listen(0)
-            self.notice = f"Port {self._configured_port} is taken, so the API is at {self.url}."
+            self.notice = Text(
+                "Port {configured_port} is taken, so the API is at {url}.",
+                configured_port=self._configured_port,
+                url=self.url,
+            )
             return listener
 
     def _listen(self, port: int) -> socket.socket:
@@ -79,7 +84,9 @@ class ApiServer:
         except OSError as error:
             reason = os.strerror(error.errno or 0)
             raise Conflict(
-                f"Port {port} cannot be used ({reason}). Choose another; 0 picks a free one."
+                "Port {port} cannot be used ({reason}). Choose another; 0 picks a free one.",
+                port=port,
+                reason=reason,
             ) from None
         self.url = self._engine.environment["AGENTCAL_URL"] = f"http://{_HOST}:{listener.getsockname()[1]}"
         return listener
@@ -100,7 +107,9 @@ class ApiServer:
                 try:
                     background.spawn("Moving the API", self._serve_on(self._listen(port)))
                 except Refusal as refusal:
-                    background.problems(f"{refusal} The API stays at {self.url}.")
+                    background.problems(
+                        Text("{refusal} The API stays at {url}.", refusal=refusal, url=self.url)
+                    )
 
     async def _raise_window(self, request: web.Request) -> web.Response:
         Query.parse(request.query)

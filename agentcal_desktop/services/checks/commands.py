@@ -10,6 +10,7 @@ from typing import IO
 
 from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.domain.sandbox import Need, in_words
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.runner.host import command_argv, command_line
 from agentcal_desktop.runner.sandbox.confinement import Confinement
 from agentcal_desktop.runner.sandbox.policy import Policy
@@ -20,7 +21,7 @@ _NO_PROGRAM = re.compile(  # the same, from the programs that start others
     r"python[\d.]*: No module named \w+$|^error: (Failed to spawn|no such command)|Missing script:|\] Error 127$",
     re.MULTILINE,
 )
-_MISSING = "The check's program is missing, even without this work. Correct the project's commands."
+_MISSING = Text("The check's program is missing, even without this work. Correct the project's commands.")
 _KEPT_BYTES = 1 << 17
 _SECONDS_TO_DRAIN = 1.0
 
@@ -62,7 +63,10 @@ def run_command(
         printed = tail.decode(errors="replace")
         obstacle = _MISSING if code in _NOT_STARTED or (code and _NO_PROGRAM.search(printed[-600:])) else None
         if code and (declined := confined.needs(printed, declined=True)):
-            obstacle = f"The check wants to {in_words(declined)}, which was rejected for this project."
+            obstacle = Text(
+                "The check wants to {needs}, which was rejected for this project.",
+                needs=in_words(declined),
+            )
             output.write(f"{obstacle}\n".encode(errors="replace"))
             output.flush()
         return Ran(code, confined.needs(printed), confined.contacted, obstacle)

@@ -8,6 +8,7 @@ from contextlib import suppress
 from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.domain.sandbox import Blocked
 from agentcal_desktop.domain.states import Outcome
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.home import Home
 from agentcal_desktop.runner.folder import RunFolder
 from agentcal_desktop.runner.protocol import Result, Spec
@@ -70,7 +71,10 @@ class CheckRuns:
             result = await self._collect(project.id, run)
         if not (self._checks.verdict(recipe, job.tree) or (result and result.outcome is Outcome.KILLED)):
             raise Conflict(
-                f"The check could not be run. {result.message or result.error if result else ''}".strip()
+                Text(
+                    "The check could not be run. {message}",
+                    message=result.message or result.error if result else "",
+                ).strip()
             )
 
     def stop(self, project_id: str) -> None:
@@ -92,7 +96,7 @@ class CheckRuns:
             await run.kill()
         shutil.rmtree(folder.path, ignore_errors=True)
         if trial and trial.needs and not trial.succeeded:
-            raise Blocked.of("The project's check", trial.needs)
+            raise Blocked.of(Text("The project's check"), trial.needs)
         return result
 
     def _left_run(self, project_id: str) -> RunHandle:

@@ -16,6 +16,7 @@ import platformdirs
 
 from agentcal_desktop.assets import RESOURCES
 from agentcal_desktop.domain.errors import Conflict
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.home import Home
 from agentcal_desktop.runner.files import write_atomic
 from agentcal_desktop.runner.host import module_argv
@@ -39,7 +40,11 @@ class Launcher(ABC):
             else:
                 self._remove()
         except OSError as error:
-            raise Conflict(f"{error.filename or 'It'} could not be changed: {error.strerror}.") from None
+            raise Conflict(
+                "{filename} could not be changed: {strerror}.",
+                filename=error.filename or Text("It"),
+                strerror=error.strerror,
+            ) from None
 
     @abstractmethod
     def _opens_this_home(self) -> bool: ...

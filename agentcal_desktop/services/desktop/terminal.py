@@ -55,7 +55,7 @@ def _emulator(env: Mapping[str, str]) -> list[str]:
     try:
         own = [chosen] if shutil.which(chosen, path=path) else shlex.split(chosen)
     except ValueError as error:
-        raise Refusal(f"The TERMINAL variable cannot be read: {error}.") from error
+        raise Refusal("The TERMINAL variable cannot be read: {error}.", error=error) from error
     for name, *options in filter(None, [own, *([name] for name in EMULATORS)]):
         if program := shutil.which(name, path=path):
             return [program, *options, *EMULATORS.get(Path(name).name, ["-e"])]
@@ -74,7 +74,7 @@ def terminal_command(cwd: Path, argv: Sequence[str], env: Mapping[str, str], pla
 def open_terminal(cwd: Path, argv: Sequence[str], env: Mapping[str, str]) -> None:
     """With no `argv` the terminal runs the user's shell. It outlives the app."""
     if not cwd.is_dir():
-        raise NotFound(f"The folder {cwd} no longer exists.")
+        raise NotFound("The folder {cwd} no longer exists.", cwd=cwd)
     command = terminal_command(cwd, argv, env, sys.platform)
     stream = None if sys.platform == "win32" else subprocess.DEVNULL
     try:
@@ -89,7 +89,11 @@ def open_terminal(cwd: Path, argv: Sequence[str], env: Mapping[str, str]) -> Non
             creationflags=getattr(subprocess, "CREATE_NEW_CONSOLE", 0),
         )
     except OSError as error:
-        raise Refusal(f"The terminal {command[0]} could not be started: {error.strerror}.") from error
+        raise Refusal(
+            "The terminal {command} could not be started: {strerror}.",
+            command=command[0],
+            strerror=error.strerror,
+        ) from error
     threading.Thread(target=process.wait, daemon=True).start()
 
 
@@ -98,7 +102,7 @@ def task_folder(task: Task) -> Path:
         raise Conflict("This task has no folder yet. It gets one when it starts.")
     folder = Path(task.worktree_path)
     if not folder.is_dir():
-        raise NotFound(f"The folder {folder} no longer exists.")
+        raise NotFound("The folder {folder} no longer exists.", folder=folder)
     return folder
 
 

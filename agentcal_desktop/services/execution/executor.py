@@ -9,6 +9,7 @@ from agentcal_desktop.domain.errors import Refusal
 from agentcal_desktop.domain.phases import IllegalTransition
 from agentcal_desktop.domain.sandbox import Blocked
 from agentcal_desktop.domain.states import Outcome, Purpose, SlotUse, Status
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.execution.follower import Follower
 from agentcal_desktop.services.execution.phases import Phases
 from agentcal_desktop.services.execution.run_outcomes import RunOutcomes, repository_is_missing
@@ -72,7 +73,9 @@ class PhaseExecutor:
             if is_outside_fault(error) or (run and self._follow(run).handle.is_alive()):
                 raise
             self._background.report("Running a task", error)
-            await self._give_up(task.id, run, f"AgentCal could not go on with this task: {cause(error)}")
+            await self._give_up(
+                task.id, run, Text("AgentCal could not go on with this task: {cause}", cause=cause(error))
+            )
         return True
 
     async def _step_phase(self, task: TaskRow) -> bool:

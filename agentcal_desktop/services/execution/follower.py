@@ -14,6 +14,7 @@ from agentcal_desktop.domain.errors import Refusal
 from agentcal_desktop.domain.events import InboxAnswered, LiveEvent, MessageUpdated, RunKilling, any_of
 from agentcal_desktop.domain.records import Caller
 from agentcal_desktop.domain.states import MessageMode, Outcome
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.runner.protocol import Result, State
 from agentcal_desktop.services.execution.launches import Launches
 from agentcal_desktop.services.execution.run_outcomes import RunOutcomes
@@ -79,7 +80,9 @@ class Follower:
             and await self._end_processes()
         ):
             # The run had been launched after all.
-            return Result(outcome=Outcome.LOST, ended_at=time.time(), error="The run's files were deleted.")
+            return Result(
+                outcome=Outcome.LOST, ended_at=time.time(), error=Text("The run's files were deleted.")
+            )
         self._logs.begin_following(self._run.task_id)
         unsubscribe = self._store.subscribe(self._hear)
         try:
@@ -135,12 +138,12 @@ class Follower:
     async def _loss(self) -> Result:
         folder = self._folder
         last_sign = max((path.stat().st_mtime for path in folder.path.glob("*")), default=time.time())
-        what = (
-            "The run's result.json is damaged" if folder.has_result() else "The runner ended without a result"
+        error = (
+            Text("The run's result.json is damaged. Its files are in {path}.", path=folder.path)
+            if folder.has_result()
+            else Text("The runner ended without a result. Its files are in {path}.", path=folder.path)
         )
-        lost = Result(
-            outcome=Outcome.LOST, ended_at=last_sign, error=f"{what}. Its files are in {folder.path}."
-        )
+        lost = Result(outcome=Outcome.LOST, ended_at=last_sign, error=error)
         if not folder.started() and folder.path.is_dir():
             folder.write_result(lost)  # a runner that was launched before a crash may yet wake up
         await self._end_processes()  # its agent may live on, and must be gone before another starts

@@ -10,6 +10,7 @@ from agentcal_desktop.domain.errors import Invalid
 from agentcal_desktop.domain.events import RunUpdated
 from agentcal_desktop.domain.phases import Trigger
 from agentcal_desktop.domain.states import ItemKind, Outcome, Phase, Purpose, SlotUse, Status, TaskKind
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.agents.plan_usage import model_limits
 from agentcal_desktop.services.checks.service import Checks
 from agentcal_desktop.services.checks.verdicts import mark_passed
@@ -146,7 +147,7 @@ class Phases:
             if row.to_merge or pending_messages(transaction.session, row.id):  # sent as the agent finished
                 transaction.advance(row, Trigger.SENT_BACK)
             elif missing := ", ".join(name for name in policy.artifacts if not _has_content(row, name)):
-                problem = f"These files are missing or empty: {missing}"
+                problem = Text("These files are missing or empty: {missing}", missing=missing)
                 send_back_or_fail(transaction, row, f"{problem}. Write them.", "gate", problem)
             elif self._take_answer(transaction, row, policy):
                 if passed:
@@ -169,7 +170,7 @@ class Phases:
             else:
                 text, error = (
                     f"Your work is not finished. {fault}",
-                    f"The agent left its work unfinished. {fault}",
+                    Text("The agent left its work unfinished. {fault}", fault=fault),
                 )
                 send_back_or_fail(transaction, row, text, "check", error)
 
@@ -182,7 +183,11 @@ class Phases:
             except Invalid as fault:
                 text = f"Your answer cannot be used. {fault} Answer again."
                 send_back_or_fail(
-                    transaction, row, text, "gate", f"The agent's answer cannot be used. {fault}"
+                    transaction,
+                    row,
+                    text,
+                    "gate",
+                    Text("The agent's answer cannot be used. {fault}", fault=fault),
                 )
                 return False
         return row.phase == Phase.CHECK and row.slot == SlotUse.HELD
@@ -196,7 +201,9 @@ class Phases:
                 transaction.advance(row, Trigger.GATE_PASSED)
             elif not open_rows(transaction.session, row.id, ItemKind.GATE):
                 row.slot = None
-                text = f'"{row.title}" is done. Approve to go on, or reject with what must change.'
+                text = Text(
+                    '"{title}" is done. Approve to go on, or reject with what must change.', title=row.title
+                )
                 item = InboxRow(kind=ItemKind.GATE, task_id=row.id, text=text, options=[APPROVE, REJECT])
                 item.data = {"files": list(policy.artifacts), "has_plan": bool(StageDetails.of(row).plan)}
                 open_item(transaction, item)

@@ -14,7 +14,7 @@ from agentcal_desktop.domain.naming import first_line
 from agentcal_desktop.domain.phases import Trigger
 from agentcal_desktop.domain.records import Finding, Review, Verdict
 from agentcal_desktop.domain.states import ACTIVE, EndReason, ItemKind, Status, TaskKind
-from agentcal_desktop.domain.text import storable
+from agentcal_desktop.domain.text import Text, joined, storable
 from agentcal_desktop.services.agents.service import present_agents
 from agentcal_desktop.services.execution.repository_rules import rules_briefing
 from agentcal_desktop.services.execution.scratch import copy_folder
@@ -164,7 +164,7 @@ async def _copy_work(reviewed: TaskRow, review: TaskRow) -> str:
     except OSError as error:
         if is_outside_fault(error):
             raise
-        raise Conflict(f"The work cannot be copied for its reviewer: {error}") from None
+        raise Conflict("The work cannot be copied for its reviewer: {error}", error=error) from None
     if len(names) > _MOST_NAMES:
         names[_MOST_NAMES:] = [f"(and {len(names) - _MOST_NAMES} more)"]
     return quoted(storable("\n".join(names)), "the names of its files") if names else "The folder is empty."
@@ -252,12 +252,21 @@ def _conclude(
         send_back(transaction, task, template("review_rejected").format(findings=findings), "review")
         return
     silent = [
-        f"{agent.name} gave no verdict. {verdict.summary}"
+        Text("{name} gave no verdict. {summary}", name=agent.name, summary=verdict.summary)
         for agent, verdict in verdicts
         if verdict.state == "pending"
     ]
-    text = "\n\n".join(
-        [f"It is not approved after {rounds} of {max_rounds} rounds of review.", findings, *silent]
+    text = joined(
+        "\n\n",
+        [
+            Text(
+                "It is not approved after {rounds} of {max_rounds} rounds of review.",
+                rounds=rounds,
+                max_rounds=max_rounds,
+            ),
+            findings,
+            *silent,
+        ],
     )
     options = [APPROVE, _ANOTHER_ROUND, REJECT]
     open_item(
@@ -282,7 +291,12 @@ def _decide(transaction: Transaction, item: InboxRow) -> None:
     if item.answer == APPROVE:
         transaction.advance(task, Trigger.REVIEW_PASSED)
     elif item.answer == REJECT:
-        fail(transaction, task, f"Rejected in review. {item.comment or ''}".strip(), EndReason.REJECTED)
+        fail(
+            transaction,
+            task,
+            Text("Rejected in review. {comment}", comment=item.comment or "").strip(),
+            EndReason.REJECTED,
+        )
     else:
         attempt = AttemptDetails.of(task)
         attempt.review_rounds, attempt.extra_reviews = 0, attempt.extra_reviews + 1

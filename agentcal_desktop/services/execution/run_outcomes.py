@@ -12,7 +12,7 @@ from agentcal_desktop.domain.phases import Trigger
 from agentcal_desktop.domain.retries import is_retryable, retry_pause
 from agentcal_desktop.domain.sandbox import Blocked
 from agentcal_desktop.domain.states import Fault, Outcome, Purpose, Status
-from agentcal_desktop.domain.text import storable
+from agentcal_desktop.domain.text import Text, first_line_of, joined, storable
 from agentcal_desktop.runner.protocol import Result, State, Usage
 from agentcal_desktop.services.agents.health import Health
 from agentcal_desktop.services.agents.logins import Logins
@@ -86,7 +86,7 @@ class RunOutcomes:
         elif result.outcome is Outcome.SUCCEEDED:
             self._go_on(transaction, task, run, result, agent)
         elif at_budget:
-            run.error = "Stopped at a budget."
+            run.error = Text("Stopped at a budget.")
             self._budgets.pause(transaction, task)
         elif repository_is_missing(transaction.session, task):
             transaction.move(task, Status.QUEUED)  # and waits there for the repository; no retry is spent
@@ -94,11 +94,14 @@ class RunOutcomes:
             name = "check" if failed_check else "set-up"
             ask(transaction, task.project_id, Blocked.of(f"The project's {name}", needs), task)
         elif failed_check:
-            headline = (run.error or "").partition("\n")[0]
-            run.error = f"{headline}\n{storable(result.message)}".strip()
+            run.error = joined("\n", [first_line_of(run.error or ""), storable(result.message)]).strip()
             text = failure_message(run.error, task.left_out)
             send_back_or_fail(
-                transaction, task, text, "check", f"The project's check failed. {_last_lines(run.error)}"
+                transaction,
+                task,
+                text,
+                "check",
+                Text("The project's check failed. {last_lines}", last_lines=_last_lines(run.error)),
             )
         else:
             self._recover(transaction, task, run, result, agent)
@@ -131,12 +134,14 @@ class RunOutcomes:
     def _recover(
         self, transaction: Transaction, task: TaskRow, run: RunRow, result: Result, agent: AgentRow | None
     ) -> None:
-        error = run.error or f"The run ended: {result.outcome.replace('_', ' ')}."
+        error = run.error or Text("The run ended: {outcome}.", outcome=result.outcome.replace("_", " "))
         if run.purpose == Purpose.CHECK and result.outcome is Outcome.FAILED and result.message:
             *before, cause = error.splitlines()[1:] or [error]  # the checking program says it last
-            error = "\n".join([f"The project's check could not be run. {cause}", *before])
+            error = joined(
+                "\n", [Text("The project's check could not be run. {cause}", cause=cause), "\n".join(before)]
+            )
         elif agent is None:
-            error = f"The project's {run.purpose} command failed. {error}"
+            error = Text("The project's {purpose} command failed. {error}", purpose=run.purpose, error=error)
         if agent and result.outcome is Outcome.USAGE_LIMITED:
             self._logins.limit(transaction, agent, run, result)
             transaction.move(task, Status.QUEUED)
@@ -179,7 +184,11 @@ def repository_is_missing(session: Session, task: TaskRow) -> bool:
 def _with_lost_folder(task: TaskRow, error: str) -> str:
     """An agent's own words rarely say that its folder went."""
     if task.worktree_path and not Path(task.worktree_path).is_dir():
-        return f"The folder {task.worktree_path} is gone. Retry to make it again. {error}"
+        return Text(
+            "The folder {worktree_path} is gone. Retry to make it again. {error}",
+            worktree_path=task.worktree_path,
+            error=error,
+        )
     return error
 
 

@@ -7,7 +7,7 @@ from sqlmodel import select
 from agentcal_desktop.domain.answers import APPROVE, APPROVE_FOR_TASK, REJECT
 from agentcal_desktop.domain.logs import Kind
 from agentcal_desktop.domain.states import ItemKind, MessageStatus
-from agentcal_desktop.domain.text import storable
+from agentcal_desktop.domain.text import restored, storable
 from agentcal_desktop.runner.sandbox.policy import needs_of
 from agentcal_desktop.services.inbox.service import close_item, open_item
 from agentcal_desktop.services.sandbox.asking import on_behalf_of_agent
@@ -55,7 +55,7 @@ def _request(run: RunRow, line: dict[str, Any]) -> InboxRow:
         kind=ItemKind.APPROVAL if is_approval else ItemKind.QUESTION,
         options=[APPROVE, APPROVE_FOR_TASK, REJECT] if is_approval else line.get("options", []),
         data={"key": line["key"]} if is_approval else {},
-        text=storable(line["text"]),
+        text=storable(restored(line["text"], line.get("message"))),
         task_id=run.task_id,
         run_id=run.id,
         request_id=line["id"],

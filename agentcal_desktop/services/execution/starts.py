@@ -7,6 +7,7 @@ from typing import Any
 from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.records import Project
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.git.command import Git
 from agentcal_desktop.services.git.worktrees import Parent, base_tip, no_base, remote_branch
 from agentcal_desktop.store.tables import TaskRow
@@ -71,13 +72,15 @@ async def find_start(
         ):
             continue  # only a revision was discarded
         if parent.landing in (Landing.DISCARDED, Landing.REVERTED):
-            raise _held(parent, "was discarded" if parent.landing == Landing.DISCARDED else "was reverted")
+            raise _held(
+                parent, Text("was discarded") if parent.landing == Landing.DISCARDED else Text("was reverted")
+            )
         merge = merge if parent.merged_at else None
         if merge and await git.contains(base, merge):
             continue
         if parent.merged_at and not parent.pr_number:  # the base was reset, or only rebased
             if merge and await _lacks(git, base, parent.head_commit):
-                raise _held(parent, "has left the base branch")
+                raise _held(parent, Text("has left the base branch"))
             continue
         commit = (merge and await git.commit_of(merge)) or (parent.branch and await git.tip(parent.branch))
         if commit := commit or (parent.head_commit and await git.commit_of(parent.head_commit)):
@@ -88,8 +91,9 @@ async def find_start(
                 await start.carry(git, parent, commit, wholes.get(parent.id))
         elif parent.head_commit not in (None, parent.base_commit) and not parent.merged_at:
             raise Held(
-                f'The branch of "{parent.title}", which it builds on, is no longer in the repository. '
-                "Restore the branch or remove the dependency, then start this task."
+                'The branch of "{title}", which it builds on, is no longer in the repository. '
+                "Restore the branch or remove the dependency, then start this task.",
+                title=parent.title,
             )
     fetched = remote_branch(project, project.base_branch)
     if (behind := (await git.attempt("rev-list", "--count", f"{base}..{fetched}", "--")).text) not in (
@@ -105,8 +109,10 @@ async def find_start(
 
 def _held(parent: TaskRow, fate: str) -> Held:
     return Held(
-        f'The work of "{parent.title}", which it builds on, {fate}. '
-        "Bring that back or remove the dependency, then start this task."
+        'The work of "{title}", which it builds on, {fate}. '
+        "Bring that back or remove the dependency, then start this task.",
+        title=parent.title,
+        fate=fate,
     )
 
 

@@ -9,6 +9,7 @@ from typing import Protocol
 from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.domain.records import Project
 from agentcal_desktop.domain.sandbox import Blocked
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.runner.sandbox.policy import Access, Policy
 from agentcal_desktop.services.support.programs import Finished, run_program
 
@@ -59,7 +60,9 @@ class Git:
     @classmethod
     def of(cls, project: Project, environment: dict[str, str]) -> "Git":
         if not Path(project.path).is_dir():
-            raise Conflict(f"The repository is no longer at {project.path}. Correct the project's path.")
+            raise Conflict(
+                "The repository is no longer at {path}. Correct the project's path.", path=project.path
+            )
         return cls(Path(project.path), environment)
 
     def at(self, folder: Path) -> "Git":
@@ -103,7 +106,7 @@ class Git:
             policy = self._with_own_files(policy).allowing(Access.WRITE, *(Path(one).parent for one in files))
         ran = await run_program(argv, self.environment, self.folder, stdin, seconds, policy)
         if ran.needs:
-            raise Blocked.of(f"Your {name} hook", ran.needs)
+            raise Blocked.of(Text("Your {name} hook", name=name), ran.needs)
         return ran
 
     async def attempt(self, *arguments: str, stdin: bytes = b"") -> Finished:
@@ -135,7 +138,12 @@ class Git:
     async def __call__(self, *arguments: str, stdin: bytes = b"") -> Finished:
         finished = await self.attempt(*arguments, stdin=stdin)
         if finished.code:
-            raise Conflict(f"git {_command(arguments)} failed in {self.folder}: {finished.complaint}")
+            raise Conflict(
+                "git {command} failed in {folder}: {complaint}",
+                command=_command(arguments),
+                folder=self.folder,
+                complaint=finished.complaint,
+            )
         return finished
 
     async def paths(self, command: str, *arguments: str, stdin: bytes = b"") -> list[str]:
@@ -210,7 +218,8 @@ class Git:
         )
         if not merged.stdout:
             raise Conflict(
-                f"The merge needs git 2.38 or later and a common ancestor. git says: {merged.complaint}"
+                "The merge needs git 2.38 or later and a common ancestor. git says: {complaint}",
+                complaint=merged.complaint,
             )
         tree, *files = filter(None, merged.text.split("\0"))
         return tree, files or (["(a renamed folder)"] if merged.code else [])

@@ -70,7 +70,8 @@ async def base_tip(repository: Git, project: Project) -> str | None:
 
 def no_base(project: Project) -> Conflict:
     return Conflict(
-        f'The base branch "{project.base_branch}" does not exist. Choose another for the project.'
+        'The base branch "{base_branch}" does not exist. Choose another for the project.',
+        base_branch=project.base_branch,
     )
 
 
@@ -98,7 +99,9 @@ class Worktrees:
             await private_git.connect(await self._linked(tree, record), tree.private_git)
         elif not (record and tree.is_whole and tree.git_folder.resolve() == record):
             raise Conflict(
-                f"The worktree {tree.path} no longer belongs to {tree.project.path}. Move it away."
+                "The worktree {path} no longer belongs to {repository}. Move it away.",
+                path=tree.path,
+                repository=tree.project.path,
             )
         await asyncio.to_thread(untrusted.remove_links, record)
         return self._confined(tree, record)
@@ -128,8 +131,10 @@ class Worktrees:
                         await self.remove_folder(tree)
                         await self.remove_branch(tree)
                     raise Conflict(
-                        f'The work of "{title}" conflicts with that of another dependency in: {named(files)}. '
-                        "Merge one of their branches into the other, or remove a dependency, then retry."
+                        'The work of "{title}" conflicts with that of another dependency in: {files}. '
+                        "Merge one of their branches into the other, or remove a dependency, then retry.",
+                        title=title,
+                        files=named(files),
                     )
             # A stacked pull request would show what is new in the base as its own change.
             is_stacked = len(parents) == 1 and parents[0].has_open_pull_request
@@ -201,7 +206,8 @@ class Worktrees:
         """Commits what the agent left, and takes the worktree back from it."""
         if not tree.is_whole:
             raise Conflict(
-                f"The worktree {tree.path} is gone or damaged. Retry to make it again from its branch."
+                "The worktree {path} is gone or damaged. Retry to make it again from its branch.",
+                path=tree.path,
             )
         git, users = await self.inside(tree), await self._users(tree)
         try:

@@ -53,12 +53,12 @@ class Inbox:
         with self._store.write(caller) as transaction:
             item = transaction.session.get(InboxRow, item_id)
             if item is None:
-                raise NotFound(f"There is no inbox item with the id {item_id}.")
+                raise NotFound("There is no inbox item with the id {item_id}.", item_id=item_id)
             if item.answered_at:
                 raise Conflict("This no longer waits for an answer.")
             chosen = next((one for one in item.options if one.casefold() == answer.strip().casefold()), None)
             if not (chosen or (item.kind == ItemKind.QUESTION and answer.strip())):
-                raise Invalid(f"answer: must be one of {', '.join(item.options)}.")
+                raise Invalid("answer: must be one of {options}.", options=item.options)
             close_item(transaction, item, chosen or answer, comment)
             if handler := self._handlers().get(item.kind):
                 handler(transaction, item)

@@ -68,7 +68,10 @@ class Client:
             with suppress(NotFound):
                 return dict(self.call("GET", path_of("tasks", {"id": reference})))
         if len(reference) < _SHORTEST_TASK_PREFIX:
-            raise NotFound(f'No task has the id "{reference}". Give at least its first four characters.')
+            raise NotFound(
+                'No task has the id "{reference}". Give at least its first four characters.',
+                reference=reference,
+            )
         found = self.page("/tasks", q=reference)[0]
         return _only("task", reference, [t for t in found if t["id"].lower().startswith(reference.lower())])
 
@@ -82,7 +85,12 @@ class Client:
         )
         if not found:
             known = ", ".join(one["name"] for one in records[:20]) or "none"
-            raise NotFound(f'There is no {collection[:-1]} "{reference}". There are: {known}.')
+            raise NotFound(
+                'There is no {what} "{reference}". There are: {known}.',
+                what=collection[:-1],
+                reference=reference,
+                known=known,
+            )
         return _only(collection[:-1], reference, found)
 
     def project(self, reference: str | None) -> Json:
@@ -131,15 +139,21 @@ class Client:
             raise self._no_engine() from None
         if reply.status == 401 and not self._with_token:
             raise NeedsToken(
-                f"Only the person may do this. {answer['error'].partition(' needs ')[0]} grants power."
+                "Only the person may do this. {action} grants power.",
+                action=answer["error"].partition(" needs ")[0],
             )
         if reply.status >= 400:
             raise _REFUSALS.get(reply.status, Invalid)(answer["error"])
         return answer, reply.getheader("X-Total-Count")
 
     def _no_engine(self) -> NoEngine:
-        place = f"at {self._url}" if self._url else f"on {self._home.root}"
-        return NoEngine(f"No engine is running {place}. Open AgentCal, or run: agentcal serve")
+        if self._url:
+            return NoEngine(
+                "No engine is running at {url}. Open AgentCal, or run: agentcal serve", url=self._url
+            )
+        return NoEngine(
+            "No engine is running on {root}. Open AgentCal, or run: agentcal serve", root=self._home.root
+        )
 
 
 def _utf8(text: str) -> bytes:
@@ -152,8 +166,13 @@ def _utf8(text: str) -> bytes:
 
 def _only(what: str, reference: str, found: list[Json]) -> Json:
     if not found:
-        raise NotFound(f'No {what} has an id that begins with "{reference}".')
+        raise NotFound('No {what} has an id that begins with "{reference}".', what=what, reference=reference)
     if len(found) > 1:
         ids = ", ".join(one["id"] for one in found[:5])
-        raise Invalid(f'"{reference}" fits more than one {what}: {ids}. Give the whole id.')
+        raise Invalid(
+            '"{reference}" fits more than one {what}: {ids}. Give the whole id.',
+            reference=reference,
+            what=what,
+            ids=ids,
+        )
     return found[0]

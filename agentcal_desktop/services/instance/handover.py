@@ -37,7 +37,7 @@ async def acquire_or_raise_window(instance: Instance) -> None:
             if other.kind != "window" or await _raise_window(Client(home)):
                 raise
         await asyncio.sleep(0.2)
-    raise Conflict(f"AgentCal is already running on {home.root}, but its window does not answer.")
+    raise Conflict("AgentCal is already running on {root}, but its window does not answer.", root=home.root)
 
 
 async def _raise_window(client: Client) -> bool:

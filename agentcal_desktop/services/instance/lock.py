@@ -8,6 +8,7 @@ from logging.handlers import RotatingFileHandler
 from typing import IO
 
 from agentcal_desktop.domain.errors import Conflict
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.home import Home
 from agentcal_desktop.runner.files import write_atomic
 from agentcal_desktop.runner.host import try_lock
@@ -16,8 +17,13 @@ from agentcal_desktop.services.instance.owner import Kind, read_owner
 
 class AlreadyRunning(Conflict):
     def __init__(self, home: Home, kind: Kind, pid: int | None) -> None:
-        what = "An AgentCal window" if kind == "window" else "A headless AgentCal engine"
-        super().__init__(f"{what} is already running on {home.root}" + (f" (process {pid})." if pid else "."))
+        what = Text("An AgentCal window") if kind == "window" else Text("A headless AgentCal engine")
+        if pid:
+            super().__init__(
+                "{what} is already running on {root} (process {pid}).", what=what, root=home.root, pid=pid
+            )
+        else:
+            super().__init__("{what} is already running on {root}.", what=what, root=home.root)
         self.kind, self.pid = kind, pid
 
 
@@ -41,7 +47,11 @@ class Instance:
             write_atomic(self.home.owner_file, json.dumps({"kind": self._kind, "pid": os.getpid()}))
         except OSError as error:
             self.release()
-            raise Conflict(f"The home folder {self.home.root} cannot be used: {error.strerror}.") from None
+            raise Conflict(
+                "The home folder {root} cannot be used: {strerror}.",
+                root=self.home.root,
+                strerror=error.strerror,
+            ) from None
         self.home.api_file.unlink(missing_ok=True)  # left by a crash
         self._log = RotatingFileHandler(self.home.log_file, maxBytes=1 << 20, backupCount=3, encoding="utf-8")
         self._log.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(name)s: %(message)s"))

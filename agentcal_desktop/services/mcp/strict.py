@@ -5,7 +5,7 @@ from typing import Any
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 
-from agentcal_desktop.domain.errors import no_such
+from agentcal_desktop.domain.errors import no_such_argument
 
 # Gemini CLI adds this to every tool for its own scheduling, and passes it on. So the schemas stay open too.
 _CLIENTS_OWN = ("wait_for_previous",)
@@ -17,5 +17,5 @@ class StrictServer(MCPServer[None]):
             if tool.name == name:
                 known = tool.input_schema.get("properties", {})
                 if unknown := [one for one in arguments if one not in known and one not in _CLIENTS_OWN]:
-                    raise ToolError(no_such("argument", unknown, known))
+                    raise ToolError(no_such_argument(unknown, known))
         return await super().call_tool(name, arguments, context)

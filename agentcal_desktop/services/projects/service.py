@@ -95,7 +95,9 @@ class Projects:
                 TaskRow.status == Status.RUNNING, TaskRow.project_id == row.id
             )
             if title := transaction.session.exec(running).first():
-                raise Conflict(f'"{title}" is running in this project. Wait for it, or kill it, first.')
+                raise Conflict(
+                    '"{title}" is running in this project. Wait for it, or kill it, first.', title=title
+                )
             was_default, row.removed, row.is_default = row.is_default, True, False
             transaction.emit(ProjectDeleted(project_record(row)))
             if was_default and (others := _present(transaction.session)):
@@ -104,12 +106,12 @@ class Projects:
     def _save(self, transaction: Transaction, row: ProjectRow, values: dict[str, Any]) -> Project:
         others = [other for other in _present(transaction.session) if other.id != row.id]
         if twin := next((other for other in others if other.path == values.get("path")), None):
-            raise Conflict(f'This repository is already the project "{twin.name}".')
+            raise Conflict('This repository is already the project "{name}".', name=twin.name)
         if "reviewers" in values:
             values["reviewers"] = list(dict.fromkeys(values["reviewers"]))
             known = {agent.id for agent in present_agents(transaction.session)}
             if unknown := [agent_id for agent_id in values["reviewers"] if agent_id not in known]:
-                raise Invalid(f"reviewers: there is no agent with the id {unknown[0]}.")
+                raise Invalid("reviewers: there is no agent with the id {unknown}.", unknown=unknown[0])
         values = _with_whole_sandbox(row, values)
         if values.get("swarm_dir") not in (None, row.swarm_dir):
             values["swarm_dir"] = _swarm_folder(values.get("path", row.path), values["swarm_dir"])
@@ -152,21 +154,29 @@ class Projects:
         except (OSError, RuntimeError):
             usable = False
         if not usable:
-            raise Invalid(f"There is no folder {path}. Give the full path of a git repository.")
+            raise Invalid("There is no folder {path}. Give the full path of a git repository.", path=path)
         git = Git(folder, self._environment)
         top = await git.attempt("rev-parse", "--show-toplevel")
         # A bare repository beside its worktrees, as in the `.bare` layout, has no top level.
         is_beside = top.code and (folder / ".git").is_file() and not (await git.attempt("rev-parse")).code
         if top.code and not is_beside:
-            raise Invalid(f"{path} is not a git repository that can be worked in. git says: {top.complaint}")
+            raise Invalid(
+                "{path} is not a git repository that can be worked in. git says: {complaint}",
+                path=path,
+                complaint=top.complaint,
+            )
         branches = (await git("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads")).text.splitlines()
         if not branches:
             raise Invalid(
-                f"{path} has no commit yet. Make a first commit, so that agents have a branch to start from."
+                "{path} has no commit yet. Make a first commit, so that agents have a branch to start from.",
+                path=path,
             )
         if base_branch and base_branch not in branches:
             raise Invalid(
-                f'There is no branch "{base_branch}" in {path}. It has: {", ".join(branches[:10])}.'
+                'There is no branch "{base_branch}" in {path}. It has: {branches}.',
+                base_branch=base_branch,
+                path=path,
+                branches=branches[:10],
             )
         return {
             "path": str((folder if is_beside else Path(top.text)).resolve()),
@@ -177,7 +187,7 @@ class Projects:
 def project_row(session: Session, project_id: str, or_removed: bool = False) -> ProjectRow:
     row = session.get(ProjectRow, project_id)
     if row is None or (row.removed and not or_removed):
-        raise NotFound(f"There is no project with the id {project_id}.")
+        raise NotFound("There is no project with the id {project_id}.", project_id=project_id)
     return row
 
 
@@ -209,7 +219,7 @@ def _swarm_folder(repository: str, given: str) -> str:
     with suppress(OSError, RuntimeError):
         if (folder := Path(repository) / Path(given).expanduser()).is_dir():
             return str(folder.resolve())
-    raise Invalid(f"swarm_dir: there is no folder {given}.")
+    raise Invalid("swarm_dir: there is no folder {given}.", given=given)
 
 
 async def _default_branch(git: Git, branches: list[str]) -> str:

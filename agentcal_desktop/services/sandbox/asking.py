@@ -9,6 +9,7 @@ from agentcal_desktop.domain.answers import APPROVE, APPROVE_FOR_PROJECT, REJECT
 from agentcal_desktop.domain.events import InboxAnswered, ProjectEvent, ProjectUpdated
 from agentcal_desktop.domain.sandbox import Blocked, Need, Sandbox, needs_from
 from agentcal_desktop.domain.states import EndReason, ItemKind
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.inbox.service import UNATTENDED, close_item, open_item, open_rows
 from agentcal_desktop.services.tasks.transitions import fail
 from agentcal_desktop.store.snapshots import project_record
@@ -82,7 +83,7 @@ def _apply(transaction: Transaction, item: InboxRow) -> None:
         details = SandboxDetails.of(task)
         details.declined_needs = [*details.declined_needs, *needs]
         if not needs:
-            fail(transaction, task, "It was not allowed to run without a sandbox.", EndReason.REJECTED)
+            fail(transaction, task, Text("It was not allowed to run without a sandbox."), EndReason.REJECTED)
     if project_id is None:
         return
     project = transaction.session.get_one(ProjectRow, project_id)
@@ -94,7 +95,11 @@ def _apply(transaction: Transaction, item: InboxRow) -> None:
         project.declined_needs = [*project.declined_needs, *(one for one in needs if one not in before[2])]
     elif item.run_id and item.answer is None and not project.removed:
         # The agent's command gave up waiting. The person can still decide for the tasks to come.
-        ask(transaction, project_id, Blocked.of(f"An agent in {project.name}", needs_from(needs)))
+        ask(
+            transaction,
+            project_id,
+            Blocked.of(Text("An agent in {name}", name=project.name), needs_from(needs)),
+        )
     if before != (project.sandbox, project.runs_without_sandbox, project.declined_needs):
         project.updated_at = transaction.now
         transaction.emit(ProjectUpdated(project_record(project)))

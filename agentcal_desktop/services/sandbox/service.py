@@ -17,6 +17,7 @@ from sqlmodel import select
 
 from agentcal_desktop.domain.records import Project
 from agentcal_desktop.domain.sandbox import READ_ONLY, Blocked, Sandbox, needs_from
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.home import Home
 from agentcal_desktop.runner.files import write_atomic
 from agentcal_desktop.runner.host import command_argv
@@ -77,8 +78,12 @@ class Sandboxes:
         """Before code that an agent wrote is run."""
         if project.sandbox.enabled and not project.runs_without_sandbox and (problem := self.problem()):
             raise Blocked(
-                f"Run the set-up, check and hooks of {project.name} without a sandbox? "
-                f"Code that agents write could then do all that you can. {problem}"
+                Text(
+                    "Run the set-up, check and hooks of {name} without a sandbox? Code that agents write could "
+                    "then do all that you can. {problem}",
+                    name=project.name,
+                    problem=problem,
+                )
             )
 
     def registries(self) -> list[str]:

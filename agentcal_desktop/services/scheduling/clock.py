@@ -9,6 +9,7 @@ from sqlmodel import col, select
 
 from agentcal_desktop.domain.events import ClockSetBack
 from agentcal_desktop.domain.states import Status
+from agentcal_desktop.domain.text import Text, joined
 from agentcal_desktop.services.support.background import Background
 from agentcal_desktop.store.database import Store
 from agentcal_desktop.store.tables import EventRow, TaskRow, utc_now
@@ -40,10 +41,18 @@ class Clock:
             self._bring_forward(-jump)
         self._setting = setting
         if abs(jump) >= _SMALLEST_JUMP:
-            way = "forward" if jump > timedelta(0) else "back"
-            words = (
-                f"The computer's clock has jumped {way} by {_spoken(abs(jump))}. "
-                "Start times and schedules follow the new time; running agents are not affected."
+            span = _spoken(abs(jump))
+            news = (
+                Text("The computer's clock has jumped forward by {time}.", time=span)
+                if jump > timedelta(0)
+                else Text("The computer's clock has jumped back by {time}.", time=span)
+            )
+            words = joined(
+                " ",
+                [
+                    news,
+                    Text("Start times and schedules follow the new time; running agents are not affected."),
+                ],
             )
             _log.warning(words)
             self._background.problems(words)
@@ -71,7 +80,8 @@ def _setting() -> timedelta:
 
 
 def _spoken(span: timedelta) -> str:
-    for unit in ("days", "hours"):
-        if (count := round(span / timedelta(**{unit: 1}))) >= 2:
-            return f"{count} {unit}"
-    return f"{round(span.total_seconds() / 60)} min"
+    if (days := round(span / timedelta(days=1))) >= 2:
+        return Text("{count} days", count=days)
+    if (hours := round(span / timedelta(hours=1))) >= 2:
+        return Text("{count} hours", count=hours)
+    return Text("{count} min", count=round(span.total_seconds() / 60))

@@ -9,6 +9,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.support.faults import advice, root_of
 from agentcal_desktop.services.support.listeners import Listeners
 
@@ -82,7 +83,7 @@ class Background:
 
     def report(self, what: str, error: BaseException) -> None:
         """One that keeps coming is logged once a minute, and shown once in ten."""
-        problem = f"{what} failed: {cause(error)}"
+        problem = Text("{what} failed: {cause}", what=Text.known(what), cause=cause(error))
         place = [(frame.f_code, line) for frame, line in traceback.walk_tb(error.__traceback__)][-1:]
         if self._logged.is_new(problem):
             _log.error("%s failed", what, exc_info=error)

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from agentcal_desktop.domain.errors import Conflict
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.home import Home
 
 _LEAST_ROOM, _AMPLE_ROOM = 1 << 20, 1 << 30
@@ -27,11 +28,11 @@ def advice(error: BaseException) -> str | None:
     root = root_of(error)
     code = getattr(root, "sqlite_errorcode", 0) & 0xFF
     if code == sqlite3.SQLITE_FULL or getattr(root, "errno", None) in _FULL:
-        return "the disk is full. Free some space, and work goes on"
+        return Text("the disk is full. Free some space, and work goes on")
     if code == sqlite3.SQLITE_IOERR:
-        return "the database cannot be read or written. See whether the disk is full, or failing"
+        return Text("the database cannot be read or written. See whether the disk is full, or failing")
     if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-        return 'the database is damaged. Quit AgentCal, and run "agentcal restore"'
+        return Text('the database is damaged. Quit AgentCal, and run "agentcal restore"')
     return None
 
 
@@ -57,4 +58,6 @@ def explaining_faults(home: Home) -> Iterator[None]:
     except Exception as error:
         if not is_outside_fault(error):
             raise
-        raise Conflict(f"{home.root} cannot be used: {advice(error) or root_of(error)}.") from error
+        raise Conflict(
+            "{root} cannot be used: {advice}.", root=home.root, advice=advice(error) or root_of(error)
+        ) from error

@@ -19,10 +19,12 @@ from pydantic import (
 from tzlocal import get_localzone
 
 from agentcal_desktop.domain.diffs import MergeMethod
-from agentcal_desktop.domain.errors import Invalid, no_such
+from agentcal_desktop.domain.errors import Invalid
 from agentcal_desktop.domain.records import Agent, Project, Task
 from agentcal_desktop.domain.sandbox import LOWEST_PORT, READ_ONLY
 from agentcal_desktop.domain.states import MessageMode, Permissions, Priority, Status
+from agentcal_desktop.domain.text import Text
+from agentcal_desktop.services.support.validation import explain
 
 MAX_TITLE = 500
 MAX_DESCRIPTION = 500_000
@@ -35,13 +37,13 @@ AGENT_TYPES: tuple[str, ...] = get_args(AgentType)
 
 def _no_nul(text: str) -> str:
     if "\0" in text:
-        raise ValueError("must not contain the NUL character")
+        raise ValueError(Text("must not contain the NUL character"))
     return text
 
 
 def _not_blank(text: str) -> str:
     if not text.strip():
-        raise ValueError("must not be empty")
+        raise ValueError(Text("must not be empty"))
     return text
 
 
@@ -49,16 +51,16 @@ def _moment(value: object) -> datetime:
     try:
         moment = value if isinstance(value, datetime) else datetime.fromisoformat(value.strip().upper())  # type: ignore[attr-defined]
     except (AttributeError, ValueError):
-        raise ValueError("must be a real time in ISO 8601, such as 2027-03-11T22:00") from None
+        raise ValueError(Text("must be a real time in ISO 8601, such as 2027-03-11T22:00")) from None
     if not 1971 <= moment.year <= 2999:
-        raise ValueError("must lie between the years 1971 and 2999")
+        raise ValueError(Text("must lie between the years 1971 and 2999"))
     return (moment if moment.tzinfo else moment.replace(tzinfo=get_localzone())).astimezone(UTC)
 
 
 def _inside_repository(pattern: str) -> str:
     path = PurePath(pattern.strip())
     if path.is_absolute() or not path.parts or {"..", ".git"} & set(path.parts):
-        raise ValueError("must be a path inside the repository, such as .env")
+        raise ValueError(Text("must be a path inside the repository, such as .env"))
     return pattern.strip()
 
 
@@ -69,7 +71,7 @@ def _host(text: str) -> str:
         r"((\*\.)?[a-z0-9_-]+(\.[a-z0-9_-]+)*|\[[0-9a-f:]+\])(:(?P<port>[1-9][0-9]*))?", host
     )
     if not found or re.fullmatch(r"\*\.[^.]*", host) or int(found["port"] or 1) > 65_535:
-        raise ValueError("must be a host, such as example.org, *.example.org or example.org:8080")
+        raise ValueError(Text("must be a host, such as example.org, *.example.org or example.org:8080"))
     return host
 
 
@@ -77,7 +79,7 @@ def _folder(text: str) -> str:
     name = text.strip().removesuffix(READ_ONLY)
     path = PurePath(os.path.normpath(os.path.expanduser(name)))  # noqa: PTH111 - that raises for ~nobody
     if not path.is_absolute() or len(path.parts) < 2:
-        raise ValueError("must be the full path of a folder or file, such as ~/datasets")
+        raise ValueError(Text("must be the full path of a folder or file, such as ~/datasets"))
     return f"{path}{text.strip().removeprefix(name)}"
 
 
@@ -117,7 +119,7 @@ class Input(BaseModel):
         )
         is_reply = "created_at" in data or "id" in data
         if not is_reply and (fixed := [key for key in data if key in read_only]):
-            raise Invalid(f"{fixed[0]}: AgentCal keeps this field itself, so it cannot be set.")
+            raise Invalid("{fixed}: AgentCal keeps this field itself, so it cannot be set.", fixed=fixed[0])
         try:
             given = cls.model_validate({key: value for key, value in data.items() if key not in read_only})
         except ValidationError as error:
@@ -140,20 +142,7 @@ class Input(BaseModel):
     def require(self, *names: str) -> None:
         for name in names:
             if name not in self.model_fields_set:
-                raise Invalid(f"{name}: this field is required.")
-
-
-def explain(error: ValidationError) -> str:
-    """Unknown fields come first: a misspelt name is often why another field is missing."""
-    unknown, problems = [], []
-    for problem in error.errors():
-        place = ".".join(str(part)[:60] for part in problem["loc"])
-        text = problem["msg"].removeprefix("Value error, ")
-        if problem["type"] == "extra_forbidden":
-            unknown.append(place)
-        else:
-            problems.append(f"{place}: {text[0].lower()}{text[1:]}." if place else f"{text}.")
-    return " ".join(([no_such("field", unknown)] if unknown else []) + problems[:3])
+                raise Invalid("{name}: this field is required.", name=name)
 
 
 class TaskInput(Input):

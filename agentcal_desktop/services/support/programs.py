@@ -12,6 +12,7 @@ from pathlib import Path
 
 from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.domain.sandbox import Need
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.runner.host import DETACHED, command_line
 from agentcal_desktop.runner.sandbox.confinement import Confinement
 from agentcal_desktop.runner.sandbox.policy import Policy
@@ -33,7 +34,7 @@ class Finished:
     def complaint(self) -> str:
         """The end of what it printed, to show when it failed."""
         printed = b"\n".join(part.strip() for part in (self.stdout, self.stderr) if part.strip())
-        return printed[-2000:].decode(errors="replace") or f"exit code {self.code}"
+        return printed[-2000:].decode(errors="replace") or Text("exit code {code}", code=self.code)
 
 
 class TimedOut(Conflict):
@@ -53,12 +54,17 @@ async def run_program(
     with Confinement(policy, argv, cwd or "/", env) as command:
         ran, is_late = await _run(command.argv, command.environment, cwd, stdin, seconds)
         if command.has_failed and not is_late:
-            raise Conflict(f"The sandbox could not be started: {ran.complaint}")
+            raise Conflict("The sandbox could not be started: {complaint}", complaint=ran.complaint)
         asks = ran.code and command.gateway
         needs = command.needs((ran.stdout + ran.stderr).decode(errors="replace")) if asks else []
         ran = replace(ran, needs=needs, contacted=command.contacted)
     if is_late:
-        raise TimedOut(f"{Path(argv[0]).name} did not finish within {seconds:g} seconds.", ran)
+        raise TimedOut(
+            Text(
+                "{name} did not finish within {seconds:g} seconds.", name=Path(argv[0]).name, seconds=seconds
+            ),
+            ran,
+        )
     return ran
 
 
@@ -74,7 +80,12 @@ async def _run(
                 command_line(argv), cwd=cwd, env=env, stdin=given, stdout=out, stderr=err, **DETACHED
             )
         except OSError as error:
-            raise Conflict(f"{argv[0]} could not be started: {error.strerror} ({error.filename}).") from None
+            raise Conflict(
+                "{program} could not be started: {strerror} ({filename}).",
+                program=argv[0],
+                strerror=error.strerror,
+                filename=error.filename,
+            ) from None
         exited = watch_exit(process)
         try:
             is_late = not await _ends_within(exited, seconds)

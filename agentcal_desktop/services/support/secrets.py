@@ -37,5 +37,7 @@ class Secrets:
             return {}
         except ValueError as error:
             raise Conflict(
-                f"{self._path} is damaged ({error}). Mend it, or delete it and enter the keys again."
+                "{path} is damaged ({error}). Mend it, or delete it and enter the keys again.",
+                path=self._path,
+                error=error,
             ) from None

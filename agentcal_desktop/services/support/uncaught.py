@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.support import listeners
 from agentcal_desktop.services.support.background import Background
 from agentcal_desktop.store import database
@@ -26,16 +27,16 @@ def reporting_uncaught(background: Background) -> Iterator[None]:
     def from_loop(_loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
         if "exception" not in context:
             loop.default_exception_handler(context)
-        report("Background work", context.get("exception"))
+        report(Text("Background work"), context.get("exception"))
 
     def from_listener(record: logging.LogRecord) -> bool:
-        report("Following a change", record.exc_info[1] if record.exc_info else None)
+        report(Text("Following a change"), record.exc_info[1] if record.exc_info else None)
         return not record.exc_info
 
     earlier_hooks = sys.excepthook, threading.excepthook
     announcers = [logging.getLogger(module.__name__) for module in (listeners, database)]
-    sys.excepthook = lambda _kind, error, _traceback: report("An action", error)
-    threading.excepthook = lambda failure: report("Background work", failure.exc_value)
+    sys.excepthook = lambda _kind, error, _traceback: report(Text("An action"), error)
+    threading.excepthook = lambda failure: report(Text("Background work"), failure.exc_value)
     loop.set_exception_handler(from_loop)
     for announcer in announcers:
         announcer.addFilter(from_listener)

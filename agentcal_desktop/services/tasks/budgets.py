@@ -8,6 +8,7 @@ from agentcal_desktop.domain.answers import APPROVE, REJECT
 from agentcal_desktop.domain.days import day_range
 from agentcal_desktop.domain.events import ConfigUpdated, RunKilling
 from agentcal_desktop.domain.states import EndReason, ItemKind, Status
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.inbox.service import close_item, open_item, open_rows
 from agentcal_desktop.services.support.settings import Settings
 from agentcal_desktop.services.tasks.transitions import fail
@@ -45,7 +46,10 @@ class Budgets:
             )
             if self._day(session).get("asked") is None:
                 self._store_day(session, asked=True)
-                text = f"Today's budget is used up: {excess}. Allow as much again, or wait until tomorrow?"
+                text = Text(
+                    "Today's budget is used up: {excess}. Allow as much again, or wait until tomorrow?",
+                    excess=excess,
+                )
                 data = {"day": str(self._today)}
                 open_item(
                     transaction,
@@ -60,7 +64,10 @@ class Budgets:
         transaction.move(task, Status.QUEUED)
         if excess := _excess((task.cost_usd, task.tokens), self._caps(task)):
             task.over_budget = True
-            text = f"Its budget is used up: {excess}. Its work is kept. Allow as much again, or end it?"
+            text = Text(
+                "Its budget is used up: {excess}. Its work is kept. Allow as much again, or end it?",
+                excess=excess,
+            )
             item = InboxRow(kind=ItemKind.BUDGET, task_id=task.id, text=text, options=[APPROVE, REJECT])
             open_item(transaction, item)
 
@@ -114,7 +121,10 @@ class Budgets:
         task = transaction.task(item.task_id)
         if item.answer == REJECT:
             fail(
-                transaction, task, "Ended at its budget. Its work is kept in its worktree.", EndReason.BUDGET
+                transaction,
+                task,
+                Text("Ended at its budget. Its work is kept in its worktree."),
+                EndReason.BUDGET,
             )
             return
         details = BudgetDetails.of(task)
@@ -139,7 +149,7 @@ class Budgets:
 
 def _excess(spent: Amounts, caps: Amounts) -> str | None:
     if caps[0] and spent[0] and spent[0] >= caps[0]:
-        return f"${spent[0]:,.2f} of ${caps[0]:,.2f}"
+        return Text("${spent:,.2f} of ${cap:,.2f}", spent=spent[0], cap=caps[0])
     if caps[1] and spent[1] and spent[1] >= caps[1]:
-        return f"{spent[1]:,} of {caps[1]:,} tokens"
+        return Text("{spent:,} of {cap:,} tokens", spent=spent[1], cap=caps[1])
     return None

@@ -83,12 +83,14 @@ def _set_project(transaction: Transaction, row: TaskRow, project_id: str | None)
 def _set_agent(transaction: Transaction, row: TaskRow, changes: dict[str, Any]) -> None:
     type_given, wanted_type = "agent_type" in changes, changes.pop("agent_type", None)
     if wanted_type not in (None, *AGENT_TYPES):
-        raise Invalid(f"agent_type: must be one of {', '.join(AGENT_TYPES)}.")
+        raise Invalid("agent_type: must be one of {agent_types}.", agent_types=AGENT_TYPES)
     id_given, agent_id = "agent_id" in changes, changes.pop("agent_id", None)
     if agent_id:
         agent = agent_row(transaction.session, agent_id)
         if wanted_type not in (None, agent.type):
-            raise Invalid(f"agent_type: {agent.name} is of type {agent.type}. Give agent_id alone.")
+            raise Invalid(
+                "agent_type: {name} is of type {type}. Give agent_id alone.", name=agent.name, type=agent.type
+            )
         row.agent_id, row.agent_type = agent.id, agent.type
         return
     if id_given or wanted_type:
@@ -100,7 +102,7 @@ def _set_agent(transaction: Transaction, row: TaskRow, changes: dict[str, Any]) 
 def _check_parent(transaction: Transaction, row: TaskRow, parent_id: str) -> None:
     def above(task_id: str) -> list[str]:
         if (task := transaction.session.get(TaskRow, task_id)) is None:
-            raise Invalid(f"parent_id: there is no task with the id {task_id}.")
+            raise Invalid("parent_id: there is no task with the id {task_id}.", task_id=task_id)
         return [task.parent_id] if task.parent_id else []
 
     if find_cycle(row.id, [parent_id], above):
@@ -111,7 +113,7 @@ def _set_dependencies(transaction: Transaction, row: TaskRow, parents: list[str]
     session = transaction.session
     known = set(session.exec(select(TaskRow.id).where(col(TaskRow.id).in_(parents))))
     if missing := [parent for parent in parents if parent not in known]:
-        raise Invalid(f"depends_on: there is no task with the id {missing[0]}.")
+        raise Invalid("depends_on: there is no task with the id {missing}.", missing=missing[0])
 
     def waits_for(task_id: str) -> list[str]:
         """A pipeline ends after its stages, and they start after it."""
@@ -124,5 +126,5 @@ def _set_dependencies(transaction: Transaction, row: TaskRow, parents: list[str]
     is_new = transaction.touched[row.id].before is None  # nothing can depend on it yet
     if not is_new and (cycle := find_cycle(row.id, parents, waits_for)):
         path = " → ".join(f'"{session.get_one(TaskRow, task_id).title}" ({task_id})' for task_id in cycle)
-        raise Invalid(f"These dependencies would form a cycle: {path}. Remove one of them.")
+        raise Invalid("These dependencies would form a cycle: {path}. Remove one of them.", path=path)
     transaction.set_dependencies(row, parents)

@@ -10,7 +10,7 @@ from typing import Any, Self
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from agentcal_desktop.domain.errors import Invalid
-from agentcal_desktop.services.support.inputs import explain
+from agentcal_desktop.services.support.validation import explain
 from agentcal_desktop.store.tables import TaskRow
 from agentcal_desktop.store.transaction import Transaction
 

@@ -23,7 +23,7 @@ class TaskReader:
     def get(self, task_id: str) -> Task:
         if found := self.many([task_id]):
             return found[0]
-        raise NotFound(f"There is no task with the id {task_id}.")
+        raise NotFound("There is no task with the id {task_id}.", task_id=task_id)
 
     def many(self, ids: Iterable[str]) -> list[Task]:
         """In the order given, without those that do not exist."""

@@ -12,6 +12,7 @@ from agentcal_desktop.domain.errors import Conflict, Invalid, Refusal
 from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.records import PERSON, Caller, Task
 from agentcal_desktop.domain.states import MessageMode, Phase, Status, TaskKind
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.home import Home
 from agentcal_desktop.services.inbox.service import withdraw_items
 from agentcal_desktop.services.projects.service import default_project_id
@@ -69,11 +70,16 @@ class Tasks(TaskReader):
             if status != row.status:
                 if status not in (Status.ARCHIVED, row.archived_from):
                     advice = (
-                        f"Set it to {row.archived_from} to restore it."
+                        Text("Set it to {archived_from} to restore it.", archived_from=row.archived_from)
                         if row.archived_from
-                        else "Use spawn, kill or retry."
+                        else Text("Use spawn, kill or retry.")
                     )
-                    raise Conflict(f"The task is {row.status} and cannot be set to {status}. {advice}")
+                    raise Conflict(
+                        "The task is {status} and cannot be set to {target}. {advice}",
+                        status=row.status,
+                        target=status,
+                        advice=advice,
+                    )
                 _archive_or_restore(transaction, row, status)
             if row.status != Status.ARCHIVED:
                 authorize_assignment(transaction, row)
@@ -179,7 +185,11 @@ class Tasks(TaskReader):
                     row.carried and not row.merged_at
                 )
                 if child.status == Status.QUEUED and not (child.workspace_ready or is_settled):
-                    hold(transaction, child, f'"{row.title}", which it was to build on, was deleted.')
+                    hold(
+                        transaction,
+                        child,
+                        Text('"{title}", which it was to build on, was deleted.', title=row.title),
+                    )
             for one in going:
                 withdraw_items(transaction, one.id)
             for one in reversed(going):

@@ -15,6 +15,7 @@ from agentcal_desktop.domain.states import (
     Status,
     TaskKind,
 )
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.inbox.service import open_item, withdraw_items
 from agentcal_desktop.services.tasks.messages import (
     add_message,
@@ -26,7 +27,7 @@ from agentcal_desktop.store.tables import InboxRow, RunRow, TaskRow
 from agentcal_desktop.store.task_details import AttemptDetails
 from agentcal_desktop.store.transaction import Transaction
 
-KILLED = "Killed on request."
+KILLED = Text("Killed on request.")
 
 
 def fail(transaction: Transaction, task: TaskRow, error: str, reason: EndReason = EndReason.ERROR) -> None:
@@ -75,7 +76,7 @@ def hold(transaction: Transaction, task: TaskRow, reason: str) -> None:
         task.started_at = None
     task.hold, task.hold_reason = True, reason
     withdraw_items(transaction, task.id, ItemKind.NOTICE)
-    text = f'"{task.title}" is on hold. {reason}'
+    text = Text('"{title}" is on hold. {reason}', title=task.title, reason=reason)
     open_item(transaction, InboxRow(kind=ItemKind.NOTICE, task_id=task.id, text=text, options=["dismiss"]))
 
 

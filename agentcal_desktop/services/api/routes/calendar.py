@@ -12,6 +12,7 @@ from typing_extensions import TypedDict
 from agentcal_desktop.domain.days import day_range, week_of
 from agentcal_desktop.domain.forecast import Forecast
 from agentcal_desktop.domain.records import Task
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.api.routing import Call, Query, Routes
 
 route = Routes()
@@ -27,7 +28,10 @@ def _date(text: str, day_is_optional: bool = False) -> dt.date:
     except ValueError:
         pass
     raise ValueError(
-        f"must be a real date from 1971 to 2999, as {'YYYY-MM' if day_is_optional else 'YYYY-MM-DD'}"
+        Text(
+            "must be a real date from 1971 to 2999, as {form}",
+            form="YYYY-MM" if day_is_optional else "YYYY-MM-DD",
+        )
     )
 
 

@@ -14,6 +14,7 @@ from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.records import ENGINE
 from agentcal_desktop.domain.states import MessageStatus, Status
 from agentcal_desktop.services.tasks.messages import PERSON_AUTHOR
+from agentcal_desktop.store.messages import MessageColumn
 from agentcal_desktop.store.tables import AgentRow, EventRow, TaskRow
 
 STRETCH = 5000  # of ids, read by one statement
@@ -143,7 +144,7 @@ def _detail() -> ColumnElement[str]:
     }
     named = (f"{record}.name" for record in ("agent", "project", "schedule", "channel", "skill", "source"))
     what = func.coalesce(*map(_data, named), _data("entry.text"))
-    return func.coalesce(case(by_event, value=_EVENT, else_=what), "", type_=String)
+    return func.coalesce(case(by_event, value=_EVENT, else_=what), "", type_=MessageColumn)
 
 
 def is_in_project(project_id: str) -> ColumnElement[bool]:

@@ -89,7 +89,9 @@ class Discards(Feature):
         git = workspaces.folders.repository(tree)
         checkout = await git.checkout_of(tree.branch)
         if checkout and checkout.resolve() != tree.path.resolve():
-            raise Conflict(f"Its branch is checked out in {checkout}. Switch to another there first.")
+            raise Conflict(
+                "Its branch is checked out in {checkout}. Switch to another there first.", checkout=checkout
+            )
         await workspaces.publish(task)
         if head := await git.tip(tree.branch) or await git.commit_of(task.head_commit or tree.branch):
             await git("update-ref", discarded_ref(task.id), head)

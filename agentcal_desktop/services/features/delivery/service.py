@@ -16,6 +16,7 @@ from agentcal_desktop.domain.errors import Conflict, NotFound, Refusal
 from agentcal_desktop.domain.landing import Landing, MergeReport, Refused
 from agentcal_desktop.domain.records import PERSON, Caller, Task
 from agentcal_desktop.domain.states import Status, TaskKind
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.core import Core, Feature
 from agentcal_desktop.services.features.delivery import reading, showing
 from agentcal_desktop.services.features.landing.chain import DELIVERED, is_delivered
@@ -38,7 +39,7 @@ from agentcal_desktop.store.task_details import LandingDetails
 from agentcal_desktop.store.transaction import children
 
 _LONGEST_QUOTE = 500
-_HAS_LEFT = "The task was merged, but its work is no longer in the base branch. Bring it back first."
+_HAS_LEFT = Text("The task was merged, but its work is no longer in the base branch. Bring it back first.")
 
 
 class Changes(Feature):
@@ -101,7 +102,7 @@ class Changes(Feature):
             self._landings.mergeable(task_id)
             chain = await self._landings.chain(task)
             into, work = chain.project.base_branch, await chain.work_of(task)
-            if work.undecided:
+            if work.undecided and work.obstacle:
                 raise Conflict(work.obstacle)
             if task.status == Status.PR_OPEN:
                 return self._pull_requests.check_merge(task_id)
@@ -112,7 +113,9 @@ class Changes(Feature):
                 if last.piece.task_id == task_id:
                     raise MergeConflict(into, last.conflicts)
                 raise Conflict(
-                    f'It builds on "{last.piece.title}", which conflicts with {into}. Resolve that first.'
+                    'It builds on "{title}", which conflicts with {into}. Resolve that first.',
+                    title=last.piece.title,
+                    into=into,
                 )
             edits = await Edits.of(chain.git, into)
             if files := await edits.overlap(chain.base.commit, last.after.commit):
@@ -151,7 +154,7 @@ class Changes(Feature):
         else:
             ids = list(dict.fromkeys(given.task_ids))
         if strays := [task_id for task_id in ids if self.core.tasks.get(task_id).project_id != project_id]:
-            raise Conflict(f"The task {strays[0]} is not in this project.")
+            raise Conflict("The task {task_id} is not in this project.", task_id=strays[0])
         each, for_queue = MergeInput.parse(given.model_dump(exclude={"task_ids"})), []
         for task in self.core.tasks.many(ids):
             if task.status is not Status.PR_OPEN and task.landing is not Landing.MERGED:

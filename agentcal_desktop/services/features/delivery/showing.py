@@ -53,7 +53,11 @@ async def so_far(git: Git, task: TaskRow, tree: Worktree, sandbox: GitSandbox | 
     """Its own work. With its worktree's sandbox, that takes in what has not been committed."""
     head = await git.tip(tree.branch) or await git.commit_of(task.head_commit or tree.branch)
     if head is None:
-        raise Conflict(f"The branch {tree.branch} and its commits are no longer in {tree.project.path}.")
+        raise Conflict(
+            "The branch {branch} and its commits are no longer in {path}.",
+            branch=tree.branch,
+            path=tree.project.path,
+        )
     base = await git.commit_of(task.base_commit or head) or await git.merge_base(
         head, tree.project.base_branch
     )

@@ -43,10 +43,12 @@ def export_tasks(home: Home, out: IO[bytes]) -> int:
     """The oldest first, as of one moment. Gives their number."""
     try:
         if not home.database.exists():  # a mistyped home must not replace a good export with an empty one
-            raise NotFound(f"There is no database in {home.root} yet.")
+            raise NotFound("There is no database in {root} yet.", root=home.root)
         store, written = Store(home, as_guest=True), 0
     except OSError as error:
-        raise Conflict(f"The home folder {home.root} cannot be used: {error.strerror}.") from None
+        raise Conflict(
+            "The home folder {root} cannot be used: {strerror}.", root=home.root, strerror=error.strerror
+        ) from None
     with closing(store), store.connect() as connection:
         out.write(b"[")
         for written, task in enumerate(_tasks(connection, store.estimates), 1):
@@ -60,7 +62,7 @@ def export_to_file(home: Home, path: Path) -> int:
     """An earlier export stays until this one is whole."""
     target = path.resolve()
     if target in (home.database, home.secrets_file, home.api_file):
-        raise Invalid(f"{path} belongs to AgentCal. Choose another file.")
+        raise Invalid("{path} belongs to AgentCal. Choose another file.", path=path)
     partial = target.with_name(f".{uuid4().hex}.part")
     try:
         if path.exists() and not path.is_file():  # a device or a pipe must not be replaced
@@ -74,7 +76,7 @@ def export_to_file(home: Home, path: Path) -> int:
         finally:
             partial.unlink(missing_ok=True)
     except OSError as error:
-        raise Conflict(f"{path} cannot be written: {error.strerror}.") from None
+        raise Conflict("{path} cannot be written: {strerror}.", path=path, strerror=error.strerror) from None
     return written
 
 

@@ -16,6 +16,7 @@ from agentcal_desktop.domain.errors import Conflict, Invalid
 from agentcal_desktop.domain.events import ImportFinished
 from agentcal_desktop.domain.exchange import ImportReport
 from agentcal_desktop.domain.records import Caller
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.home import Home
 from agentcal_desktop.services.features.exchange.reading import TaskFile
 from agentcal_desktop.services.features.exchange.rows import Row, Rows, run_of
@@ -74,8 +75,14 @@ class Import:
             task.depends_on = [parent for parent in dict.fromkeys(task.depends_on) if parent in known]
             task.parent_id = task.parent_id if task.parent_id in known else None
         # No task that is here can point at a new one, so a cycle lies wholly among the new.
-        _refuse_cycle("depend on each other", {t.id: t.depends_on for t in new.values() if t.depends_on})
-        _refuse_cycle("are inside each other", {t.id: [t.parent_id] for t in new.values() if t.parent_id})
+        _refuse_cycle(
+            Text("These tasks depend on each other in a cycle"),
+            {t.id: t.depends_on for t in new.values() if t.depends_on},
+        )
+        _refuse_cycle(
+            Text("These tasks are inside each other in a cycle"),
+            {t.id: [t.parent_id] for t in new.values() if t.parent_id},
+        )
         ages = []
         for position, task in enumerate(new.values()):
             self._add(row := rows.task(task, position), task.depends_on)
@@ -137,7 +144,7 @@ def import_with_no_engine(home: Home, path: Path) -> ImportReport:
         try:
             return Import(store, home, path).commit(Caller("cli", trusted=True))
         except OperationalError as error:
-            raise Conflict(f"Nothing was imported: {error.orig}.") from None
+            raise Conflict("Nothing was imported: {cause}.", cause=error.orig) from None
 
 
 def _refuse_cycle(fault: str, parents: dict[str, list[str]]) -> None:
@@ -146,21 +153,30 @@ def _refuse_cycle(fault: str, parents: dict[str, list[str]]) -> None:
     except CycleError as error:
         cycle = error.args[1]
         shown = " → ".join(cycle[:10]) + (" → …" if len(cycle) > 10 else "")
-        raise Invalid(f"These tasks {fault} in a cycle: {shown}. Remove one of the links.") from None
+        raise Invalid("{fault}: {shown}. Remove one of the links.", fault=fault, shown=shown) from None
 
 
 def _notes(dangling: int, unknown_fields: Collection[str], absent: list[SQLModel]) -> list[str]:
-    notes = []
+    notes: list[str] = []
     if dangling:
         notes.append(
-            f"Links to tasks that are neither in the file nor here were left out, in {dangling:,} of them."
+            Text(
+                "Links to tasks that are neither in the file nor here were left out, in {dangling:,} of them.",
+                dangling=dangling,
+            )
         )
     if unknown_fields:
         notes.append(
-            f"These fields are unknown, and were left out: {ascii(sorted(unknown_fields)[:20])[1:-1]}."
+            Text(
+                "These fields are unknown, and were left out: {fields}.",
+                fields=ascii(sorted(unknown_fields)[:20])[1:-1],
+            )
         )
     if projects := [row.name for row in absent if isinstance(row, ProjectRow)]:
         notes.append(
-            f"These projects are not here: {', '.join(projects[:20])}. Give a task another to run it."
+            Text(
+                "These projects are not here: {projects}. Give a task another to run it.",
+                projects=projects[:20],
+            )
         )
     return notes

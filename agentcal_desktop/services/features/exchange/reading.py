@@ -16,8 +16,10 @@ from agentcal_desktop.domain.errors import Invalid
 from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.records import CiStatus, Review
 from agentcal_desktop.domain.states import EndReason, Phase, Priority, Status, TaskKind
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.support import inputs
-from agentcal_desktop.services.support.inputs import ANY_CASE, LongText, Moment, Name, Title, Word, explain
+from agentcal_desktop.services.support.inputs import ANY_CASE, LongText, Moment, Name, Title, Word
+from agentcal_desktop.services.support.validation import explain
 
 MAX_FILE = 1 << 30
 
@@ -27,7 +29,7 @@ _NUMBER_AS_TEXT = BeforeValidator(lambda value: str(value) if type(value) is int
 
 def _fit_for_a_folder(text: str) -> str:
     if not _SAFE_ID.fullmatch(text) or len(text.encode()) > 200:
-        raise ValueError("must be made of letters, digits, hyphens, dots and underscores")
+        raise ValueError(Text("must be made of letters, digits, hyphens, dots and underscores"))
     return text
 
 
@@ -112,7 +114,7 @@ class TaskFile:
         for number, record in enumerate(self._records, 1):
             self._records[number - 1] = None
             if not isinstance(record, dict):
-                raise Invalid(f"Task {number} must be a JSON object, with at least a title.")
+                raise Invalid("Task {number} must be a JSON object, with at least a title.", number=number)
             given = {name: value for name, value in record.items() if value is not None and value != ""}
             self.unknown_fields |= given.keys() - _KNOWN
             if "project_id" in record:
@@ -125,27 +127,32 @@ class TaskFile:
                 task = _INCOMING.validate_python(given)
                 f"{task.result}{task.error}".encode()
             except ValidationError as error:
-                raise Invalid(f"Task {number}: {explain(error)}") from None
+                raise Invalid("Task {number}: {problem}", number=number, problem=explain(error)) from None
             except UnicodeEncodeError:
-                raise Invalid(f"Task {number} holds half of a surrogate pair.") from None
+                raise Invalid("Task {number} holds half of a surrogate pair.", number=number) from None
             if (first := numbers.setdefault(task.id, number)) != number:
-                raise Invalid(f"Tasks {first} and {number} have the same id, {task.id}.")
+                raise Invalid(
+                    "Tasks {first} and {number} have the same id, {id}.",
+                    first=first,
+                    number=number,
+                    id=task.id,
+                )
             yield task
 
 
 def _load(path: Path) -> list[Any]:
     try:
         if not path.is_file():
-            raise Invalid(f"There is no file at {path}.")
+            raise Invalid("There is no file at {path}.", path=path)
         if path.stat().st_size > MAX_FILE:
             raise Invalid("The file is larger than the limit of 1 GB. Split it.")
         content = json.loads(path.read_bytes())
     except OSError as error:
-        raise Invalid(f"{path} cannot be read: {error.strerror}.") from None
+        raise Invalid("{path} cannot be read: {strerror}.", path=path, strerror=error.strerror) from None
     except UnicodeDecodeError:
         raise Invalid("The file is not in UTF-8. Save it as UTF-8.") from None
     except (ValueError, RecursionError) as error:
-        raise Invalid(f"The file is not valid JSON: {error}.") from None
+        raise Invalid("The file is not valid JSON: {error}.", error=error) from None
     if not isinstance(content, list):
         raise Invalid('The file must hold a JSON array of tasks, such as [{"title": "Fix the login"}].')
     return content

@@ -16,7 +16,9 @@ _PUTTY = re.compile(r"\b(plink|putty|tortoiseplink)\b", re.IGNORECASE)
 async def remote_url(git: Git, name: str) -> str:
     found = await git.attempt("remote", "get-url", name)
     if found.code:
-        raise Conflict(f'{git.folder} has no remote "{name}". Add it, or choose another.')
+        raise Conflict(
+            '{folder} has no remote "{name}". Add it, or choose another.', folder=git.folder, name=name
+        )
     return found.text
 
 

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from agentcal_desktop.domain.forges import Check
 from agentcal_desktop.domain.records import CiStatus
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.runner.text import clip
 from agentcal_desktop.services.features.forges.replies import CheckRun, CommitStatus, WorkflowRun
 
-AWAITS_APPROVAL = "A workflow waits for a maintainer to approve its run."
+AWAITS_APPROVAL = Text("A workflow waits for a maintainer to approve its run.")
 
 _ACTIONS = "github-actions"
 _LONGEST_SUMMARY = 2000

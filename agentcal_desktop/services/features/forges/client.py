@@ -9,6 +9,7 @@ from urllib.parse import urlencode, urljoin, urlsplit
 
 from agentcal_desktop.domain.forges import ForgeKind, ForgeRefusal, Unavailable, UnknownField, origin_of
 from agentcal_desktop.domain.retries import backoff
+from agentcal_desktop.domain.text import Text, edited, joined
 from agentcal_desktop.runner.text import Masker
 from agentcal_desktop.services.support import http
 from agentcal_desktop.services.support.http import HttpReply
@@ -67,7 +68,15 @@ class ForgeClient:
                 return items[:most]
             next_query = linked or urlencode(query | {"page": following})
             url = f"{self.api_url}{path}?{next_query}"  # wherever the link itself points
-        raise ForgeRefusal(f"{self._host} lists more than {_MOST_PAGES} pages of {path}.", 200)
+        raise ForgeRefusal(
+            Text(
+                "{host} lists more than {most_pages} pages of {path}.",
+                host=self._host,
+                most_pages=_MOST_PAGES,
+                path=path,
+            ),
+            200,
+        )
 
     async def send(self, method: str, path: str, body: dict[str, Any]) -> Any:
         return self._json(await self._request(method, self._url(path, {}), body))
@@ -84,11 +93,11 @@ class ForgeClient:
             raise self.unreadable() from None
         if kinds & {"RATE_LIMITED", "RATE_LIMIT"}:
             raise self._outage or self._pause(
-                f"{self._host} is limiting the rate of requests.", is_rate_limit=True
+                Text("{host} is limiting the rate of requests.", host=self._host), is_rate_limit=True
             )
         if errors:
             refusal = UnknownField if "undefinedField" in kinds else ForgeRefusal
-            raise refusal(f"{self._host} refused: {said}.", 200)
+            raise refusal(Text("{host} refused: {said}.", host=self._host, said=said), 200)
         return answer.get("data")
 
     async def tail(self, path: str, size: int) -> str:
@@ -98,7 +107,12 @@ class ForgeClient:
 
     def unreadable(self) -> ForgeRefusal:
         return ForgeRefusal(
-            f"{self.api_url} does not answer as a {self.kind} API would. Check its address.", 200
+            Text(
+                "{api_url} does not answer as a {kind} API would. Check its address.",
+                api_url=self.api_url,
+                kind=self.kind,
+            ),
+            200,
         )
 
     def _url(self, path: str, query: Mapping[str, object]) -> str:
@@ -131,7 +145,14 @@ class ForgeClient:
         for _ in range(_MOST_REDIRECTS):
             is_own = origin_of(url) == origin_of(self.api_url)
             if not (is_own or keep):
-                raise ForgeRefusal(f"{self._host} redirects to {origin_of(url)}. Correct its address.", 301)
+                raise ForgeRefusal(
+                    Text(
+                        "{host} redirects to {origin}. Correct its address.",
+                        host=self._host,
+                        origin=origin_of(url),
+                    ),
+                    301,
+                )
             headers = {"If-None-Match": etag} if etag else {}
             if is_own:
                 headers |= _HEADERS[self.kind] | {"Authorization": f"Bearer {self.token}"}
@@ -139,9 +160,13 @@ class ForgeClient:
                 reply = await http.request(method, url, headers, body, keep or http.LONGEST_REPLY)
             except http.Unreachable as error:
                 if not is_own:
-                    raise ForgeRefusal(f"{origin_of(url)} cannot be reached.", 502) from None
-                reason = error.reason or "No answer came."
-                raise self._pause(f"{self._host} cannot be reached. {reason}") from None
+                    raise ForgeRefusal(
+                        Text("{origin} cannot be reached.", origin=origin_of(url)), 502
+                    ) from None
+                reason = error.reason or Text("No answer came.")
+                raise self._pause(
+                    Text("{host} cannot be reached. {reason}", host=self._host, reason=reason)
+                ) from None
             if reply.status in (301, 302, 303, 307, 308) and "Location" in reply.headers:
                 url = urljoin(url, reply.headers["Location"])
             elif is_own:
@@ -149,12 +174,15 @@ class ForgeClient:
             elif reply.status == 200:
                 return reply
             else:
-                raise ForgeRefusal(f"{origin_of(url)} answered {reply.status}.", reply.status)
-        raise ForgeRefusal(f"{self._host} keeps redirecting.", 301)
+                raise ForgeRefusal(
+                    Text("{origin} answered {status}.", origin=origin_of(url), status=reply.status),
+                    reply.status,
+                )
+        raise ForgeRefusal(Text("{host} keeps redirecting.", host=self._host), 301)
 
     def _judged(self, reply: HttpReply) -> HttpReply:
         stated = _stated_wait(reply.headers)
-        limited = f"{self._host} is limiting the rate of requests."
+        limited = Text("{host} is limiting the rate of requests.", host=self._host)
         if reply.status < 400:
             self._failures, self._outage = (
                 0,
@@ -165,14 +193,20 @@ class ForgeClient:
         if reply.status == 429 or (reply.status == 403 and (stated or "rate limit" in said.lower())):
             raise self._pause(limited, stated, is_rate_limit=True)
         if reply.status >= 500:
-            raise self._pause(f"{self._host} is failing ({reply.status}).", stated)
+            raise self._pause(
+                Text("{host} is failing ({status}).", host=self._host, status=reply.status), stated
+            )
         if reply.status == 401:
             self._refused_until = utc_now() + _AFTER_BAD_TOKEN
             raise self._bad_token()
-        hint = (
-            " Check that the token may read and write this repository." if reply.status in (403, 404) else ""
+        refused = Text(
+            "{host} refused ({status}): {said}.",
+            host=self._host,
+            status=reply.status,
+            said=edited(said, lambda words: words.rstrip(".")),
         )
-        raise ForgeRefusal(f"{self._host} refused ({reply.status}): {said.rstrip('.')}.{hint}", reply.status)
+        hint = Text("Check that the token may read and write this repository.")
+        raise ForgeRefusal(joined(" ", [refused, hint if reply.status in (403, 404) else None]), reply.status)
 
     def _pause(self, why: str, until: datetime | None = None, is_rate_limit: bool = False) -> Unavailable:
         pause = backoff(self._failures, _UNSTATED_LIMIT if is_rate_limit else FIRST_PAUSE, _LONGEST_PAUSE)
@@ -181,7 +215,9 @@ class ForgeClient:
         return Unavailable(why, self._outage.until, is_rate_limit)
 
     def _bad_token(self) -> ForgeRefusal:
-        return ForgeRefusal(f"{self._host} does not accept the token. Enter a new one in Settings.", 401)
+        return ForgeRefusal(
+            Text("{host} does not accept the token. Enter a new one in Settings.", host=self._host), 401
+        )
 
 
 def _stated_wait(headers: Mapping[str, str]) -> datetime | None:
@@ -202,6 +238,8 @@ def _complaint(body: bytes) -> str:
             one.get("message") or f"{one.get('field')} is {one.get('code')}" if isinstance(one, dict) else one
             for one in said.get("errors") or ()
         ]
-        return ". ".join(str(part) for part in (said["message"], *details) if part)[:500] or "no reason given"
+        return ". ".join(str(part) for part in (said["message"], *details) if part)[:500] or Text(
+            "no reason given"
+        )
     except (ValueError, KeyError, TypeError, AttributeError):
-        return "no reason given"
+        return Text("no reason given")

@@ -5,6 +5,7 @@ from typing import Any
 
 from agentcal_desktop.domain.diffs import MergeMethod
 from agentcal_desktop.domain.forges import BLOCKED, Behind, Check, ForgeRefusal, UnknownField
+from agentcal_desktop.domain.text import Text, joined
 from agentcal_desktop.services.features.forges import checks, replies
 from agentcal_desktop.services.features.forges.replies import Pull, Review, Standing
 from agentcal_desktop.services.features.forges.repositories import Repository, read
@@ -25,8 +26,8 @@ REVIEWER = """query Reviewer($id: ID!) {
 _PAUSES_WHILE_UNKNOWN = (0.5, 1, 2)  # seconds
 _ALLOWED = ("clean", "unstable", "has_hooks")  # unstable: only checks that no rule requires are not passing
 _REVIEW_RULES = {
-    "REVIEW_REQUIRED": "It needs an approving review.",
-    "CHANGES_REQUESTED": "A reviewer has requested changes.",
+    "REVIEW_REQUIRED": Text("It needs an approving review."),
+    "CHANGES_REQUESTED": Text("A reviewer has requested changes."),
 }
 _NOT_NOW = 405
 
@@ -46,12 +47,13 @@ class GitHub(Repository):
             return True
         if state == "blocked" and not _queue_decides(standing):
             detail = _REVIEW_RULES.get(standing.review_decision, "")
-            raise ForgeRefusal(f"{BLOCKED} {detail}".strip(), _NOT_NOW)
+            raise ForgeRefusal(joined(" ", [BLOCKED, detail]), _NOT_NOW)
         if state == "behind" and not standing.has_queue:  # a queue tests it on the latest base anyway
-            raise Behind(f"The branch is behind {pull.target}.", _NOT_NOW)
+            raise Behind(Text("The branch is behind {target}.", target=pull.target), _NOT_NOW)
         if state not in (*_ALLOWED, "behind", "blocked"):
             raise ForgeRefusal(
-                f'GitHub does not show it as ready to merge: its state is "{state}".', _NOT_NOW
+                Text('GitHub does not show it as ready to merge: its state is "{state}".', state=state),
+                _NOT_NOW,
             )
         if standing.has_queue:
             await self.client.graphql(ENQUEUE, id=pull.node_id, head=head)

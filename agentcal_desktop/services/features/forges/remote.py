@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.domain.forges import Unavailable
 from agentcal_desktop.domain.records import Project
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.features.forges import large_files
 from agentcal_desktop.services.git.command import FETCH, Git
 
@@ -47,7 +48,9 @@ class Remote:
         tracking = f"refs/remotes/{self.name}/{branch}"
         tip = await self._listed(branch)
         if tip is None:
-            raise Conflict(f'There is no branch "{branch}" on {self.name}. Push it there first.')
+            raise Conflict(
+                'There is no branch "{branch}" on {name}. Push it there first.', branch=branch, name=self.name
+            )
         if tip != await self.git.commit_of(tracking):
             async with self.lock:
                 await self._call(*FETCH, self.name, f"+refs/heads/{branch}:{tracking}")
@@ -99,7 +102,12 @@ class Remote:
         except Conflict as hung:
             raise Unavailable(str(hung)) from None
         if done.code:
-            problem = f"git {command} with {self.name} failed: {_LOGIN_IN_URL.sub('', done.complaint)}"
+            problem = Text(
+                "git {command} with {name} failed: {complaint}",
+                command=command,
+                name=self.name,
+                complaint=_LOGIN_IN_URL.sub("", done.complaint),
+            )
             is_refused = _REFUSED.search(problem)
             raise Unavailable(problem) if _WILL_PASS.search(problem) and not is_refused else Conflict(problem)
         return done.text

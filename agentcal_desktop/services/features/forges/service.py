@@ -103,7 +103,9 @@ class Forges(Feature):
         row = self._serving(address)
         if self._serving(pushed_to).api_url != row.api_url:
             raise Conflict(
-                f'The remotes "{project.remote}" and "{project.upstream_remote}" are on different git hosts.'
+                'The remotes "{remote}" and "{upstream_remote}" are on different git hosts.',
+                remote=project.remote,
+                upstream_remote=project.upstream_remote,
             )
         client = await self.client(cast(ForgeKind, row.kind), row.api_url)
         is_fork = f"{pushed_to.owner}/{pushed_to.name}".lower() != f"{address.owner}/{address.name}".lower()
@@ -142,7 +144,9 @@ class Forges(Feature):
         git = self.core.projects.git(project)
         url = await remote_url(git, remote)
         if (address := parse_remote(url)) is None:
-            raise Conflict(f'The remote "{remote}" is not the address of a repository on a git host.')
+            raise Conflict(
+                'The remote "{remote}" is not the address of a repository on a git host.', remote=remote
+            )
         # A known name stands, though SSH may reach that host by another.
         if address.origin or self._known(address):
             return address
@@ -160,14 +164,20 @@ class Forges(Feature):
     def _serving(self, address: RemoteAddress) -> ForgeRow:
         if row := self._known(address):
             return row
-        raise Conflict(f"No git host is set up for {address.origin or address.host}. Add it in Settings.")
+        raise Conflict(
+            "No git host is set up for {origin}. Add it in Settings.", origin=address.origin or address.host
+        )
 
     async def _new_client(self, row: ForgeRow) -> ForgeClient:
         host = urlsplit(site_of(row.api_url)).netloc
         token = self._token(row) or (await self._token_from_gh(host) if row.kind == "github" else None)
         if not token:
-            other_way = ", or log in with `gh auth login`" if row.kind == "github" else ""
-            raise Conflict(f"There is no token for {host}. Add one in Settings{other_way}.")
+            if row.kind == "github":
+                raise Conflict(
+                    "There is no token for {host}. Add one in Settings, or log in with `gh auth login`.",
+                    host=host,
+                )
+            raise Conflict("There is no token for {host}. Add one in Settings.", host=host)
         return ForgeClient(cast(ForgeKind, row.kind), row.api_url, token)
 
     async def _token_from_gh(self, host: str) -> str | None:
@@ -192,10 +202,10 @@ class Forges(Feature):
         try:
             api_url = api_url_for(kind, address)
         except ValueError as error:
-            raise Invalid(f"api_url: {error}.") from None
+            raise Invalid("api_url: {error}.", error=error) from None
         others = (other for other in _rows(transaction.session) if other.id != row.id)
         if any(site_of(other.api_url) == site_of(api_url) for other in others):
-            raise Conflict(f"There is already a git host for {site_of(api_url)}.")
+            raise Conflict("There is already a git host for {site}.", site=site_of(api_url))
         row.kind, row.api_url, row.updated_at = kind, api_url, transaction.now
         transaction.session.add(row)
         token = self._token(row) if values.get("token", MASK) == MASK else given.token
@@ -228,4 +238,4 @@ def _rows(session: Session) -> list[ForgeRow]:
 def _row(session: Session, forge_id: str) -> ForgeRow:
     if row := session.get(ForgeRow, forge_id):
         return row
-    raise NotFound(f"There is no git host with the id {forge_id}.")
+    raise NotFound("There is no git host with the id {forge_id}.", forge_id=forge_id)

@@ -10,6 +10,7 @@ from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.domain.landing import Carried, Landing
 from agentcal_desktop.domain.records import Project
 from agentcal_desktop.domain.states import Status
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.execution.starts import others_commits
 from agentcal_desktop.services.git.checkouts import history
 from agentcal_desktop.services.git.command import Git
@@ -49,9 +50,16 @@ class Work:
     def obstacle(self) -> str | None:
         if self.undecided:
             one = self.undecided[0]
-            return f'It carries the work of "{one.title}", which {_FATES[one.fate]}. Keep that work or drop it first.'
+            return Text(
+                'It carries the work of "{title}", which {fate}. Keep that work or drop it first.',
+                title=one.title,
+                fate=_FATES[one.fate],
+            )
         if self.awaited:
-            return f'It builds on "{self.awaited[0]}", which is being worked on again and has to land first.'
+            return Text(
+                'It builds on "{awaited}", which is being worked on again and has to land first.',
+                awaited=self.awaited[0],
+            )
         return None
 
     def require_as_shown(self, commits: Mapping[str, str] | None) -> None:
@@ -62,7 +70,11 @@ class Work:
             raise Conflict("The work has changed since it was shown. Look at it again, then merge.")
 
 
-_FATES = {"deleted": "was deleted", "failed": "has failed since", "discarded": "was discarded"}
+_FATES = {
+    "deleted": Text("was deleted"),
+    "failed": Text("has failed since"),
+    "discarded": Text("was discarded"),
+}
 
 
 @dataclass(frozen=True)
@@ -123,7 +135,11 @@ class Chain:
 
     async def work_of(self, task: TaskRow) -> Work:
         if (head := await self.head_of(task)) is None:
-            raise Conflict(f"The branch {task.branch} and its commits are no longer in {self.project.path}.")
+            raise Conflict(
+                "The branch {branch} and its commits are no longer in {path}.",
+                branch=task.branch,
+                path=self.project.path,
+            )
         work = Work(task)
         await self._add(work, task, head, {task.id})
         return work

@@ -49,7 +49,7 @@ class Landings(Feature):
         with self.store.read() as session:
             if row := session.get(TaskRow, task_id):
                 return row
-        raise NotFound(f"There is no task with the id {task_id}.")
+        raise NotFound("There is no task with the id {task_id}.", task_id=task_id)
 
     def tree(self, task: TaskRow) -> Worktree:
         if task.kind.is_external or (tree := self.core.workspaces.tree(task)) is None:
@@ -95,7 +95,8 @@ class Landings(Feature):
         steps = await chain.steps(chain.base, pieces.values())
         if steps and steps[-1].conflicts:
             raise Conflict(
-                f'It builds on "{steps[-1].piece.title}", which has a conflict of its own. Resolve that first.'
+                'It builds on "{title}", which has a conflict of its own. Resolve that first.',
+                title=steps[-1].piece.title,
             )
         added = [
             {"task_id": piece.task_id, "title": piece.title, "commit": piece.head}

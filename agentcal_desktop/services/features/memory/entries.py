@@ -36,7 +36,7 @@ class Entries:
         for entry in among:
             if entry.id == entry_id:
                 return entry
-        raise NotFound(f"There is no memory entry with the id {entry_id}.")
+        raise NotFound("There is no memory entry with the id {entry_id}.", entry_id=entry_id)
 
     def add(
         self,
@@ -63,7 +63,7 @@ class Entries:
     def change(self, transaction: Transaction, entry: MemoryEntry, wanted: MemoryEntry) -> MemoryEntry:
         session = transaction.session
         if entry.problem:
-            raise Conflict(f"{entry.path}: {entry.problem}")
+            raise Conflict("{path}: {problem}", path=entry.path, problem=entry.problem)
         if entry.kind is MemoryKind.PROJECT:
             wanted = self.files.change(entry, wanted.text, wanted.enabled)
         elif entry.kind is MemoryKind.SUMMARY:

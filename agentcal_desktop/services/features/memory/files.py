@@ -10,6 +10,7 @@ from pathlib import Path
 
 from agentcal_desktop.domain.memory import LONGEST_ENTRY, MemoryEntry, MemoryKind, Origin
 from agentcal_desktop.domain.naming import first_line, workspace_name
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.home import Home
 from agentcal_desktop.runner.files import write_atomic
 from agentcal_desktop.store.tables import new_id
@@ -78,16 +79,18 @@ def _read(project_id: str, path: str, modified_ns: int, _size: int, _inode: int)
     except UnicodeDecodeError:
         content = "\0"
     except PermissionError:
-        problem = "This file cannot be read. Check its permissions."
+        problem = Text("This file cannot be read. Check its permissions.")
     header, text = _split(content)
     fields = {name.lower(): value.strip().strip("\"'") for name, value in _FIELD.findall(header)}
     enabled, origin = _SWITCH.get(fields.get("enabled", "true").lower()), fields.get("origin", "").lower()
     if "\0" in content:
-        problem = "This file is not in UTF-8. Save it as UTF-8."
+        problem = Text("This file is not in UTF-8. Save it as UTF-8.")
     elif len(text.strip()) > LONGEST_ENTRY:
-        problem = f"This file has more than {LONGEST_ENTRY:,} characters. Split it."
+        problem = Text(
+            "This file has more than {longest_entry:,} characters. Split it.", longest_entry=LONGEST_ENTRY
+        )
     elif enabled is None:
-        problem = f'"enabled: {fields["enabled"]}" in this file must be true or false.'
+        problem = Text('"enabled: {enabled}" in this file must be true or false.', enabled=fields["enabled"])
     return MemoryEntry(
         id=ID_PREFIX + hashlib.sha256(os.fsencode(f"{project_id}/{Path(path).name}")).hexdigest()[:20],
         kind=MemoryKind.PROJECT,

@@ -9,6 +9,7 @@ from agentcal_desktop.domain.errors import Invalid
 from agentcal_desktop.domain.memory import MemoryKind, Origin
 from agentcal_desktop.domain.memory_text import say_the_same, was_stated, wording
 from agentcal_desktop.domain.states import ItemKind
+from agentcal_desktop.domain.text import Text, joined
 from agentcal_desktop.services.features.memory.entries import Entries
 from agentcal_desktop.services.features.memory.inputs import ProposalInput
 from agentcal_desktop.services.features.memory.provenance import is_from_outside, own_words
@@ -129,10 +130,15 @@ def _are_separate(one: MemoryProposalRow, other: MemoryProposalRow) -> bool:
 
 def _question(session: Session, proposal: MemoryProposalRow) -> str:
     if proposal.project_id:
-        what = f"for the project {session.get_one(ProjectRow, proposal.project_id).name}"
+        project = session.get_one(ProjectRow, proposal.project_id)
+        question = Text("Remember this for the project {name}?", name=project.name)
     elif proposal.kind == MemoryKind.PREFERENCE:
-        what = "as your preference, in every project"
+        question = Text("Remember this as your preference, in every project?")
+    elif proposal.role:
+        question = Text(
+            "Remember this as a lesson for the role {role}, in every project?", role=proposal.role
+        )
     else:
-        what = f"as a lesson for {f'the role {proposal.role}' if proposal.role else 'all agents'}, in every project"
-    evidence = f"\n\nEvidence: {proposal.evidence}" if proposal.evidence else ""
-    return f"Remember this {what}?\n\n{proposal.text}{evidence}"
+        question = Text("Remember this as a lesson for all agents, in every project?")
+    evidence = proposal.evidence and Text("Evidence: {evidence}", evidence=proposal.evidence)
+    return joined("\n\n", [question, proposal.text, evidence])

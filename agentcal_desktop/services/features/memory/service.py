@@ -82,7 +82,7 @@ class Memories(Feature):
             try:
                 project_id = given.project_id and project_row(transaction.session, given.project_id).id
             except NotFound as error:
-                raise Invalid(f"project_id: {error}") from None
+                raise Invalid("project_id: {error}", error=error) from None
             entry = self._entries.add(
                 transaction, kind, given.text, Origin.PERSON, project_id=project_id, role=given.role
             )

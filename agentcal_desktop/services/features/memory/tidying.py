@@ -228,7 +228,9 @@ class Tidying:
 def _check(answer: TidyAnswer, shown: list[dict[str, str]]) -> None:
     for text in (*(merge.text for merge in answer.merges), *(lesson.text for lesson in answer.lessons)):
         if not 0 < len(text.strip()) <= LONGEST_PASSAGE:
-            raise Invalid(f"Each text must have from 1 to {LONGEST_PASSAGE} characters.")
+            raise Invalid(
+                "Each text must have from 1 to {longest_passage} characters.", longest_passage=LONGEST_PASSAGE
+            )
     for merge in answer.merges:
         if len(set(merge.numbers)) < 2 or not all(1 <= number <= len(shown) for number in merge.numbers):
             raise Invalid("A merge needs the numbers of two or more of the entries that you were shown.")

@@ -13,6 +13,7 @@ from agentcal_desktop.domain.events import ConfigUpdated, LiveEvent, ProjectUpda
 from agentcal_desktop.domain.landing import UNDECIDED, Landing
 from agentcal_desktop.domain.records import ENGINE, Caller, Project, Task
 from agentcal_desktop.domain.states import Status
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.core import Core
 from agentcal_desktop.services.features.landing.chain import Chain
 from agentcal_desktop.services.features.landing.inputs import MergeInput
@@ -91,7 +92,7 @@ class Driver:
                 if not (earlier and earlier.moves):
                     transaction.session.merge(entry)
                 if entry.revert:
-                    task.landing_reason = "It is being reverted."
+                    task.landing_reason = Text("It is being reverted.")
                 elif task.landing in (*UNDECIDED, Landing.NO_CHANGES):
                     task.landing, task.landing_reason = Landing.CHECKING, None
                     LandingDetails.of(task).refusal = None
@@ -106,7 +107,7 @@ class Driver:
         entries = [one for one in self.lander.entries(task.project_id or "") if one.task_id == task.id]
         if not entries or entries[0].moves:
             return False
-        self.lander.withdraw(entries, "It was cancelled.")
+        self.lander.withdraw(entries, Text("It was cancelled."))
         self.wake(entries[0].project_id)
         return True
 
@@ -125,7 +126,7 @@ class Driver:
                 self._wake_all()
             elif isinstance(payload, TaskUpdated | TaskDeleted) and (task := payload.task).branch:
                 if isinstance(payload, TaskDeleted):
-                    self._answer(task.id, "The task was deleted.")
+                    self._answer(task.id, Text("The task was deleted."))
                 if event.changes.get("status", ("", ""))[1] == Status.ARCHIVED:
                     self.cancel(task)
                 was, now = event.changes.get("landing", (task.landing, task.landing))
@@ -195,7 +196,7 @@ class Driver:
             lock = self.core.workspaces.folders.lock(project)
             automatic = [entry for entry in entries if entry.actor == ENGINE.name and not entry.moves]
             if automatic and not self._is_automatic(project):
-                self.lander.withdraw(automatic, "Automatic merging has stopped.")
+                self.lander.withdraw(automatic, Text("Automatic merging has stopped."))
                 self._refused.clear()
                 continue
             if want := await self.lander.advance(await self.chain(project), entries, lock):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from agentcal_desktop.domain.diffs import named
 from agentcal_desktop.domain.landing import Landing
+from agentcal_desktop.domain.text import Text, joined
 from agentcal_desktop.services.features.landing.chain import Chain, Piece, Point, Step, Work, end_of
 from agentcal_desktop.store.landing_tables import CheckVerdictRow
 
@@ -91,9 +92,11 @@ class Judge:
         elif untried:  # one of the tasks may mend it
             found.wanted = untried
         else:
-            found.problem = (
-                f"{self._into} fails the project's check by itself.\n{self._output(self._base)}".strip()
-            )
+            found.problem = Text(
+                "{into} fails the project's check by itself.\n{output}",
+                into=self._into,
+                output=self._output(self._base),
+            ).strip()
 
     async def _known_fix(self, units: list[Unit], tried: set[str]) -> Work | None:
         """A task that has passed on top of the base as it is."""
@@ -128,21 +131,35 @@ class Judge:
             else:
                 low = middle + 1
         partners = [ahead[high - 1].work] if high else []
-        other = f'"{partners[0].task.title}"' if partners else self._into
+        other = Text('"{title}"', title=partners[0].task.title) if partners else self._into
         step = unit.steps[-1]
         files = named(step.conflicts)
         if step.piece.undoes:
             return Fault(
-                Landing.CONFLICT, f"Later work in {self._into} has changed the same lines of {files}."
+                Landing.CONFLICT,
+                Text(
+                    "Later work in {into} has changed the same lines of {files}.",
+                    into=self._into,
+                    files=files,
+                ),
             )
         if step.piece.task_id != work.task.id:
             return Fault(
                 Landing.CONFLICT,
-                f'It builds on "{step.piece.title}", which conflicts with {other} in {files}.',
+                Text(
+                    'It builds on "{title}", which conflicts with {other} in {files}.',
+                    title=step.piece.title,
+                    other=other,
+                    files=files,
+                ),
             )
         if not partners and (parent := await self._revised_parent(work, step.piece)):
-            other = f'the latest version of "{parent.title}"'
-        return Fault(Landing.CONFLICT, f"The work conflicts with {other} in {files}.", partners)
+            other = Text('the latest version of "{title}"', title=parent.title)
+        return Fault(
+            Landing.CONFLICT,
+            Text("The work conflicts with {other} in {files}.", other=other, files=files),
+            partners,
+        )
 
     async def _revised_parent(self, work: Work, own: Piece) -> Piece | None:
         beyond = await self._chain.beyond(own.head)
@@ -160,14 +177,14 @@ class Judge:
             low, high = (middle + 1, high) if result else (low, middle)
         partners = [one.work for one in ahead[max(low - 1, 0) : high]]
         if unit.steps[-1].piece.undoes:
-            how = "without this work"
+            how = Text("It fails the project's check without this work.")
         elif low < high:
-            how = "with the tasks ahead of it. More checks will say which"
+            how = Text("It fails the project's check with the tasks ahead of it. More checks will say which.")
         elif partners:
-            how = f'together with "{partners[0].task.title}"'
+            how = Text('It fails the project\'s check together with "{title}".', title=partners[0].task.title)
         else:
-            how = f"on top of {self._into}"
-        reason = f"It fails the project's check {how}.\n{self._output(unit.after)}".strip()
+            how = Text("It fails the project's check on top of {target}.", target=self._into)
+        reason = joined("\n", [how, self._output(unit.after)]).strip()
         return Fault(Landing.CHECK_FAILED, reason, partners if low == high else ())
 
 

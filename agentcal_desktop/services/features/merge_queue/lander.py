@@ -11,6 +11,7 @@ from agentcal_desktop.domain.errors import Conflict, Refusal
 from agentcal_desktop.domain.landing import UNDECIDED, Landing
 from agentcal_desktop.domain.naming import first_line
 from agentcal_desktop.domain.records import Caller
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.checks.service import Checks, Recipe
 from agentcal_desktop.services.features.landing.chain import Chain, Piece, Point, Work, is_delivered
 from agentcal_desktop.services.features.landing.marks import mark_merged, note_landed, queue_commits
@@ -111,7 +112,7 @@ class Lander:
                             fault.reason if fault.landing is Landing.READY else None
                         )
                     elif entry.revert:
-                        task.landing_reason = f"It was not reverted. {fault.reason}"
+                        task.landing_reason = Text("It was not reverted. {reason}", reason=fault.reason)
         for task_id, fault in faults.items():
             self._answer(task_id, fault.reason)
 
@@ -257,7 +258,10 @@ async def undoing(chain: Chain, task: TaskRow) -> Work:
         piece = Piece(task.id, task.title, ranges[-1][1], undoes=ranges)
         if not (await chain.steps(chain.base, [piece]))[0].is_empty:
             return Work(task, [piece])
-        raise Conflict(f"Its work is not in {chain.project.base_branch}, so there is nothing to revert.")
+        raise Conflict(
+            "Its work is not in {base_branch}, so there is nothing to revert.",
+            base_branch=chain.project.base_branch,
+        )
     raise Conflict("AgentCal has no record of what the merge changed. Revert it with git.")
 
 

@@ -55,8 +55,8 @@ async def move(git: Git, branch: str, to: str) -> None:
         moved = await git.attempt(*FETCH, ".", f"{to}:refs/heads/{branch}")
     if moved.code and not await git.contains(f"refs/heads/{branch}", to):
         if "refusing to fetch into" in moved.complaint:
-            raise Conflict(f"{branch} is being rebased or bisected. Finish that first.")
-        raise Conflict(f"Nothing was merged. git says: {moved.complaint}")
+            raise Conflict("{branch} is being rebased or bisected. Finish that first.", branch=branch)
+        raise Conflict("Nothing was merged. git says: {complaint}", complaint=moved.complaint)
 
 
 @dataclass(frozen=True)

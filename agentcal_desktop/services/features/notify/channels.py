@@ -24,7 +24,7 @@ _STORED = {field.name for field in fields(Channel)} - {"events"}
 
 def channel_row(session: Session, channel_id: str) -> ChannelRow:
     if (row := session.get(ChannelRow, channel_id)) is None:
-        raise NotFound(f"There is no channel with the id {channel_id}.")
+        raise NotFound("There is no channel with the id {channel_id}.", channel_id=channel_id)
     return row
 
 
@@ -49,11 +49,11 @@ def secret_owner(channel_id: str) -> str:
     return f"channel:{channel_id}"
 
 
-async def courier_for(url: str) -> "Courier":
+async def courier_for(url: str, field: str = "url") -> "Courier":
     def load() -> "Courier":
         from agentcal_desktop.services.features.notify.courier import Courier  # loads Apprise
 
-        return Courier(url)
+        return Courier(url, field)
 
     return await in_own_thread(load)
 

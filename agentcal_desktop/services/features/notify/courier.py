@@ -17,6 +17,7 @@ from apprise.conversion import convert_between
 
 from agentcal_desktop.domain.errors import Invalid
 from agentcal_desktop.domain.notifications import Topic, cut, split, utf8_size, utf16_size, without_mentions
+from agentcal_desktop.domain.text import Text, joined
 
 _ASSET = apprise.AppriseAsset(
     app_id="AgentCal", app_desc="AgentCal", app_url="", image_url_mask="", image_url_logo=""
@@ -32,7 +33,7 @@ _COUNTER_ROOM = len(" (10/10)\r\n")
 _LONGEST_TITLE = 180
 _LONGEST_WAIT = timedelta(days=1)
 _ABOUT_THE_MESSAGE = (400, 413, 422)
-_ADVICE = {401: "Check the token.", 403: "Check the token.", 404: "Check the address."}
+_ADVICE = {401: Text("Check the token."), 403: Text("Check the token."), 404: Text("Check the address.")}
 
 
 @dataclass(frozen=True)
@@ -43,11 +44,14 @@ class Failure:
 
 
 class Courier:
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, field: str = "url") -> None:
+        """`field` is what a refusal calls the URL."""
         plugin = _plugin(url) or _plugin(_as_json_webhook(url))
         if not plugin:
             raise Invalid(
-                "url: this is neither a webhook's address nor a complete Apprise URL, such as ntfys://host/topic."
+                "{field}: this is neither a webhook's address nor a complete Apprise URL, "
+                "such as ntfys://host/topic.",
+                field=field,
             )
         self._plugin: Any = plugin
         self._secrets = sorted(
@@ -85,7 +89,7 @@ class Courier:
             )
         failure: Failure | None = _seen.failure
         if failure is None:
-            return None if sent else Failure("It could not be sent. Check the channel's address.")
+            return None if sent else Failure(Text("It could not be sent. Check the channel's address."))
         text = failure.text
         for secret in self._secrets:
             text = re.sub(rf"(?:(?<![A-Za-z])|(?<=bot)){re.escape(secret)}(?![A-Za-z])", "…", text)
@@ -116,10 +120,10 @@ def _watched_send(session: requests.Session, request: Any, **options: Any) -> re
     try:
         reply = _send(session, request, **options)
     except requests.exceptions.SSLError:
-        _seen.failure = Failure("The service's certificate could not be verified.")
+        _seen.failure = Failure(Text("The service's certificate could not be verified."))
         raise
     except requests.RequestException:
-        _seen.failure = Failure("The service could not be reached.")
+        _seen.failure = Failure(Text("The service could not be reached."))
         raise
     _seen.failure = _failure_in(reply)
     if reply.status_code == requests.codes.too_many_requests:
@@ -137,9 +141,14 @@ def _failure_in(reply: requests.Response) -> Failure | None:
     )
     words = " ".join(words.encode(errors="replace").decode().split()).rstrip(".")
     if reply.ok:  # WeCom and DingTalk refuse with 200
-        return Failure(f"The service refused it: {words}") if said.get("errcode") else None
+        return Failure(Text("The service refused it: {words}", words=words)) if said.get("errcode") else None
     status = reply.status_code
-    text = f"The service answered {status}{f': {words}' if words else ''}. {_ADVICE.get(status, '')}"
+    answered = (
+        Text("The service answered {status}: {words}.", status=status, words=words)
+        if words
+        else Text("The service answered {status}.", status=status)
+    )
+    text = joined(" ", [answered, _ADVICE.get(status)])
     return Failure(text.strip(), _wait_in(reply, said), status in _ABOUT_THE_MESSAGE)
 
 

@@ -9,6 +9,7 @@ from sqlmodel import Session, col, select
 
 from agentcal_desktop.domain.errors import Refusal
 from agentcal_desktop.domain.notifications import pause_after
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.features.notify.channels import (
     announce,
     channel_rows,
@@ -71,7 +72,7 @@ class Outbox:
         try:
             courier = await self._courier(notice.channel_id)
         except Refusal:
-            return self._failed(notice, "Its address is missing or unusable. Enter it again.")
+            return self._failed(notice, Text("Its address is missing or unusable. Enter it again."))
         parts = await in_own_thread(partial(courier.parts, notice.title, notice.body))
         title, body = parts[min(notice.parts_sent, len(parts) - 1)]
         if failure := await in_own_thread(partial(courier.send, title, body, notice.topic)):

@@ -11,6 +11,7 @@ from agentcal_desktop.domain.errors import Conflict, Invalid
 from agentcal_desktop.domain.events import ChannelCreated, ChannelDeleted
 from agentcal_desktop.domain.notifications import Channel, Trial
 from agentcal_desktop.domain.records import PERSON, Caller
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.core import Core, Feature
 from agentcal_desktop.services.features.notify.channels import (
     announce,
@@ -111,10 +112,7 @@ class Notifications(Feature):
         """Checks those of a schedule's targets that are URLs, which is too slow to do in a transaction."""
         if urls := [target for target in targets if "://" in target]:
             caller.require_trust("Giving a URL as a target")
-        try:
-            return {url: (await courier_for(url)).service for url in urls}
-        except Invalid as error:
-            raise Invalid(str(error).replace("url:", "targets:", 1)) from None
+        return {url: (await courier_for(url, "targets")).service for url in urls}
 
     def channels_for(
         self, transaction: Transaction, targets: list[str], services: dict[str, str]
@@ -124,8 +122,12 @@ class Notifications(Feature):
         known = {key: row.id for row in rows for key in (row.id, row.name.casefold())}
         if any(target not in services and target.casefold() not in known for target in targets):
             # The target is not quoted, as it may be a mistyped secret.
-            choice = f"Choose from {', '.join(row.name for row in rows)}" if rows else "Add one in Settings"
-            raise Invalid(f"targets: one of these is not a notification channel. {choice}.")
+            choice = (
+                Text("Choose from {names}", names=(row.name for row in rows))
+                if rows
+                else Text("Add one in Settings")
+            )
+            raise Invalid("targets: one of these is not a notification channel. {choice}.", choice=choice)
         by_url = {self._outbox.url_of(row.id): row.id for row in rows} if services else {}
         for url, service in services.items():
             if url not in by_url:
@@ -165,5 +167,5 @@ def _unique(transaction: Transaction, own_id: str | None, name: str) -> str:
         raise Invalid("name: must not be a URL, as names are shown and URLs are secret.")
     others = (row for row in channel_rows(transaction.session) if row.id != own_id)
     if any(row.name.casefold() == name.casefold() for row in others):
-        raise Conflict(f'name: there is already a channel called "{name}".')
+        raise Conflict('name: there is already a channel called "{name}".', name=name)
     return name

@@ -9,6 +9,7 @@ from typing import Generic, TypeVar
 
 from agentcal_desktop.domain.errors import Invalid
 from agentcal_desktop.domain.pipelines import LibraryFile
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.features.pipelines.specs import Role, Template
 
 Spec = TypeVar("Spec", Role, Template)
@@ -37,6 +38,9 @@ class TomlLibrary(Generic[Spec]):
             except Invalid as error:
                 problem = str(error)
             is_own = path.parent == self.folder
+            # The user's copy of a shipped file is translated for as long as it keeps the shipped words.
+            if (self._shipped / path.name).exists():
+                title, description = Text.known(title), Text.known(description)
             entries.append(
                 LibraryFile(
                     name=name,
@@ -52,9 +56,9 @@ class TomlLibrary(Generic[Spec]):
     def path(self, name: str) -> Path:
         paths = self._paths()
         if _plain(name) not in paths:
-            raise Invalid(
-                f'There is no {self._kind.__name__.lower()} "{name}". There are: {", ".join(paths)}.'
-            )
+            if self._kind is Role:
+                raise Invalid('There is no role "{name}". There are: {names}.', name=name, names=paths)
+            raise Invalid('There is no template "{name}". There are: {names}.', name=name, names=paths)
         return paths[_plain(name)]
 
     def read(self, name: str) -> Spec:
@@ -64,9 +68,9 @@ class TomlLibrary(Generic[Spec]):
                 raise Invalid("it is larger than 1 MB.")
             return self._kind.parse(tomllib.loads(path.read_text("utf-8-sig")))
         except UnicodeDecodeError:
-            raise Invalid(f"{path}: it is not in UTF-8. Save it again in that encoding.") from None
+            raise Invalid("{path}: it is not in UTF-8. Save it again in that encoding.", path=path) from None
         except (OSError, tomllib.TOMLDecodeError, Invalid) as error:
-            raise Invalid(f"{path}: {error}") from None
+            raise Invalid("{path}: {error}", path=path, error=error) from None
 
     def editable(self, name: str) -> Path:
         """The user's copy, made now if there is none."""

@@ -13,6 +13,7 @@ from agentcal_desktop.domain.pipelines import LibraryFile, Pipeline, Stage
 from agentcal_desktop.domain.records import PERSON, Caller, Task
 from agentcal_desktop.domain.states import ACTIVE, EndReason, Phase, Status, TaskKind
 from agentcal_desktop.domain.task_graph import PlannedTask
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.checks.verdicts import mark_passed
 from agentcal_desktop.services.core import Core, Feature
 from agentcal_desktop.services.features.landing.marks import queue_commits
@@ -104,7 +105,7 @@ class Pipelines(Feature):
         with self.store.write(caller) as transaction:
             row = transaction.task(_pipeline_row(transaction.session, task_id).id)
             if row.status not in (Status.QUEUED, Status.RUNNING):
-                raise Conflict(f"The pipeline is {row.status}.")
+                raise Conflict("The pipeline is {status}.", status=row.status)
             if not paused and row.trusted:
                 _guard_stages(transaction, row)
             row.hold = paused
@@ -145,7 +146,7 @@ class Pipelines(Feature):
             if (path := (folder / name).resolve()).is_relative_to(folder) and path.is_file():
                 with path.open(encoding="utf-8-sig", errors="replace") as file:
                     return file.read(_LONGEST_PREVIEW)
-        raise NotFound(f"The stage's folder has no file {name}.")
+        raise NotFound("The stage's folder has no file {name}.", name=name)
 
     def _add(self, transaction: Transaction, given: PipelineInput) -> TaskRow:
         if bool(given.template) == bool(given.stages):
@@ -163,8 +164,10 @@ class Pipelines(Feature):
         try:
             resolved = resolver.stages(specs)
         except Invalid as error:
+            if not given.template:
+                raise
             raise Invalid(
-                f"{self.template_library.path(given.template)}: {error}" if given.template else str(error)
+                "{path}: {error}", path=self.template_library.path(given.template), error=error
             ) from None
         after: list[str] = []
         for number, details in enumerate(resolved):
@@ -178,7 +181,9 @@ class Pipelines(Feature):
                 fail(
                     transaction,
                     row,
-                    f'"{stuck.title}" did not complete. {stuck.error or ""}'.strip(),
+                    Text(
+                        '"{title}" did not complete. {error}', title=stuck.title, error=stuck.error or ""
+                    ).strip(),
                     EndReason.STAGE_FAILED,
                 )
             if row.hold or any(stage.outcome != Status.COMPLETED for stage in stages):
@@ -286,13 +291,13 @@ def _pipeline_row(session: Session, task_id: str) -> TaskRow:
     if row and row.kind == TaskKind.STAGE:
         row = session.get(TaskRow, row.parent_id)
     if row is None or row.kind != TaskKind.PIPELINE:
-        raise NotFound(f"There is no pipeline with the id {task_id}.")
+        raise NotFound("There is no pipeline with the id {task_id}.", task_id=task_id)
     return row
 
 
 def _stage_row(transaction: Transaction, stage_id: str) -> TaskRow:
     if (stage := transaction.task(stage_id)).kind != TaskKind.STAGE:
-        raise NotFound(f"The task {stage_id} is not a stage of a pipeline.")
+        raise NotFound("The task {stage_id} is not a stage of a pipeline.", stage_id=stage_id)
     return stage
 
 

@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 from agentcal_desktop.domain.logs import Tool
 from agentcal_desktop.domain.states import Priority
 from agentcal_desktop.domain.task_graph import PlannedTask
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.support.inputs import (
     ANY_CASE,
     MAX_DEPENDENCIES,
@@ -69,7 +70,7 @@ class StageSpec(StepSpec):
     @model_validator(mode="after")
     def _has_one_job(self) -> Self:
         if sum(map(bool, (self.plans, self.each_task, self.send_back_to))) > 1:
-            raise ValueError("give at most one of plans, each_task and send_back_to")
+            raise ValueError(Text("give at most one of plans, each_task and send_back_to"))
         return self
 
 
@@ -104,7 +105,7 @@ class PlannedAnswer(Answer):
     @classmethod
     def _is_one_level_deep(cls, given: object) -> object:
         if isinstance(given, dict) and any(given.get(name) for name in ("tasks", "subtasks", "children")):
-            raise ValueError("a plan is one level deep: make subtasks tasks of their own")
+            raise ValueError(Text("a plan is one level deep: make subtasks tasks of their own"))
         return given
 
 

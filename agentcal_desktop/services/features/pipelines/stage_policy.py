@@ -5,6 +5,7 @@ from sqlmodel import Session, col, select
 from agentcal_desktop.domain.pipelines import Exchange
 from agentcal_desktop.domain.states import EndReason, ItemKind, Status
 from agentcal_desktop.domain.task_graph import in_order
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.features.pipelines.specs import Handover, PlanAnswer
 from agentcal_desktop.services.features.pipelines.stages import hand_over, spread_plan, stages_of
 from agentcal_desktop.services.tasks.phase_policies import PhasePolicy, Reviewer
@@ -113,7 +114,11 @@ def _pass_or_send_back(transaction: Transaction, stage: TaskRow, answer: Handove
         fail(
             transaction,
             stage,
-            f"The work is still not right after going back {times} times. {answer.comment}",
+            Text(
+                "The work is still not right after going back {times} times. {comment}",
+                times=times,
+                comment=answer.comment,
+            ),
             EndReason.REJECTED,
         )
         return

@@ -43,19 +43,22 @@ class StageResolver:
             earlier = {details.name.casefold(): details.name for details in resolved}
             try:
                 if spec.name.casefold() in earlier:
-                    raise Invalid(f'name: "{spec.name}" is used twice.')
+                    raise Invalid('name: "{name}" is used twice.', name=spec.name)
                 if spec.send_back_to and spec.send_back_to.casefold() not in earlier:
-                    raise Invalid(f'send_back_to: no earlier stage is called "{spec.send_back_to}".')
+                    raise Invalid(
+                        'send_back_to: no earlier stage is called "{send_back_to}".',
+                        send_back_to=spec.send_back_to,
+                    )
                 resolved.append(self._step(spec, earlier.get((spec.send_back_to or "").casefold())))
             except Invalid as error:
-                raise Invalid(f"{key}.{number}.{error}") from None
+                raise Invalid("{key}.{number}.{error}", key=key, number=number, error=error) from None
         return resolved
 
     def _step(self, spec: StepSpec, send_back_to: str | None) -> StageDetails:
         role = self._role(spec.role, "role") if spec.role else _ANYONE
         agent_id = spec.agent_id or self._agent_of(role) or self._agent_id
         if agent_id and agent_id not in self._agents:
-            raise Invalid(f"agent_id: there is no agent with the id {agent_id}.")
+            raise Invalid("agent_id: there is no agent with the id {agent_id}.", agent_id=agent_id)
         if agent_id and self._agents[agent_id].permissions == Permissions.FULL:
             self._caller.require_trust("Giving work to an agent with full access")
         return StageDetails(
@@ -81,7 +84,7 @@ class StageResolver:
         try:
             return self._roles.read(name)
         except Invalid as error:
-            raise Invalid(f"{key}: {error}") from None
+            raise Invalid("{key}: {error}", key=key, error=error) from None
 
     def _agent_of(self, role: Role) -> str | None:
         if role.agent is None:
@@ -90,7 +93,11 @@ class StageResolver:
             for agent in self._agents.values():
                 if getattr(agent, field).casefold() == role.agent.casefold():
                     return agent.id
-        raise Invalid(f'role: "{role.title}" wants the agent "{role.agent}", which is not registered.')
+        raise Invalid(
+            'role: "{title}" wants the agent "{agent}", which is not registered.',
+            title=role.title,
+            agent=role.agent,
+        )
 
 
 def _persona(role: Role, as_reviewer: bool = False) -> str:

@@ -136,7 +136,7 @@ def archive_with(transaction: Transaction, pipeline: TaskRow) -> None:
 
 def requeue(transaction: Transaction, task: TaskRow) -> None:
     if task.status == Status.RUNNING and task.slot == SlotUse.HELD:
-        raise Conflict(f'"{task.title}" is at work. Wait for it, or cancel the pipeline, first.')
+        raise Conflict('"{title}" is at work. Wait for it, or cancel the pipeline, first.', title=task.title)
     if task.status == Status.RUNNING:
         withdraw_judgement(transaction, task)
     withdraw_items(transaction, task.id, ItemKind.PULL_REQUEST)

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from agentcal_desktop.domain.diffs import named
 from agentcal_desktop.domain.forges import Check
 from agentcal_desktop.domain.states import ItemKind, Status
+from agentcal_desktop.domain.text import Text, joined
 from agentcal_desktop.runner.text import clip
 from agentcal_desktop.services.features.forges.replies import Review
 from agentcal_desktop.services.features.forges.repositories import Repository
@@ -38,7 +39,7 @@ async def failing_ci(
 ) -> FollowUp:
     failing = [check for check in checks if check.state == "failing"]
     names = sorted({check.name for check in failing})
-    cause, summary = f"ci:{head}:{','.join(names)}", f"CI fails: {named(names)}."
+    cause, summary = f"ci:{head}:{','.join(names)}", Text("CI fails: {names}.", names=named(names))
     if cause in asked:
         return FollowUp(cause, summary)
     reports = []
@@ -82,7 +83,11 @@ async def _review(repository: Repository, number: int, review: Review, cause: st
     comments = await repository.comments(number, review)
     if review.is_comment and not (comments or review.body.strip()):
         return None
-    summary = f"{review.author} {'has commented' if review.is_comment else 'requests changes'}."
+    summary = (
+        Text("{author} has commented.", author=review.author)
+        if review.is_comment
+        else Text("{author} requests changes.", author=review.author)
+    )
     parts = [summary, review.body]
     for comment in comments:
         parts.append(
@@ -96,7 +101,11 @@ async def _review(repository: Repository, number: int, review: Review, cause: st
 
 
 def conflict(head: str, target: str, tip: str, files: list[str]) -> FollowUp:
-    return FollowUp(f"conflict:{head}", f"It conflicts with {target} in {named(files)}.", to_merge=tip)
+    return FollowUp(
+        f"conflict:{head}",
+        Text("It conflicts with {target} in {files}.", target=target, files=named(files)),
+        to_merge=tip,
+    )
 
 
 def take_up(
@@ -109,11 +118,20 @@ def take_up(
     fresh = [follow_up for follow_up in new if follow_up.cause not in row.sent]
     if fresh and row.follow_ups < bound:
         return _send(transaction, task, row, fresh)
-    why = f"after {row.follow_ups} of {bound} follow-ups" if fresh else "and the agent changed nothing"
+    headline = (
+        Text(
+            "Pull request #{number} is not ready, after {count} of {most} follow-ups.",
+            number=row.number,
+            count=row.follow_ups,
+            most=bound,
+        )
+        if fresh
+        else Text("Pull request #{number} is not ready, and the agent changed nothing.", number=row.number)
+    )
     item = InboxRow(
         kind=ItemKind.PULL_REQUEST,
         task_id=task.id,
-        text="\n".join([f"Pull request #{row.number} is not ready, {why}.", *(one.summary for one in new)]),
+        text=joined("\n", [headline, *(one.summary for one in new)]),
         options=[_TRY_AGAIN, _DISMISS],
         data={"url": row.url, "troubles": [asdict(follow_up) for follow_up in new]},
     )

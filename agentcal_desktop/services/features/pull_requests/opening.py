@@ -7,6 +7,7 @@ from agentcal_desktop.domain.forges import Unavailable
 from agentcal_desktop.domain.naming import first_line
 from agentcal_desktop.domain.retries import retry_pause
 from agentcal_desktop.domain.states import EndReason, Status
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.runner.text import clip
 from agentcal_desktop.services.core import Core
 from agentcal_desktop.services.features.forges.remote import Push
@@ -104,7 +105,7 @@ class Opener:
         return await pre_push.objection(link.remote, push, checkout)
 
     def _send_back(self, task_id: str, objection: str) -> None:
-        refused = f"The pre-push hook refused the push.\n{objection}"
+        refused = Text("The pre-push hook refused the push.\n{objection}", objection=objection)
         self._core.logs.note(task_id, refused, "warn")
         text = template("push_refused").format(output=quoted(objection, "the pre-push hook"))
         with self._store.write() as transaction:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.domain.sandbox import Blocked
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.runner.text import plain
 from agentcal_desktop.services.features.forges.remote import Push, Remote
 from agentcal_desktop.services.git.command import Git
@@ -36,8 +37,8 @@ async def objection(remote: Remote, push: Push, checkout: Git) -> str | None:
     except Blocked:
         raise
     except Conflict as unfinished:
-        return f"The hook gave no verdict: {unfinished}"
+        return Text("The hook gave no verdict: {unfinished}", unfinished=unfinished)
     if not done.code:
         return None
     printed = (done.stdout + done.stderr)[-_LONGEST_OUTPUT:].decode(errors="replace")
-    return "\n".join(map(plain, printed.split("\n"))).strip() or f"exit code {done.code}"
+    return "\n".join(map(plain, printed.split("\n"))).strip() or Text("exit code {code}", code=done.code)

@@ -7,6 +7,7 @@ from typing import cast
 from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.domain.events import PullRequestUpdated
 from agentcal_desktop.domain.forges import Check, PullRequest, PullState, Unavailable
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.features.forges.remote import Remote
 from agentcal_desktop.services.features.forges.replies import Pull
 from agentcal_desktop.store.database import Store
@@ -14,7 +15,7 @@ from agentcal_desktop.store.pull_request_tables import PullRow
 from agentcal_desktop.store.tables import TaskRow
 from agentcal_desktop.store.transaction import Transaction
 
-CLOSED = "Its pull request was closed without being merged. Retry to open another."
+CLOSED = Text("Its pull request was closed without being merged. Retry to open another.")
 
 
 def stored(store: Store, task_id: str) -> PullRow:

@@ -15,6 +15,7 @@ from agentcal_desktop.domain.forges import BLOCKED, PullRequest, Unavailable
 from agentcal_desktop.domain.records import PERSON, Caller, Project
 from agentcal_desktop.domain.retries import backoff
 from agentcal_desktop.domain.states import ItemKind, Status
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.core import Core, Feature
 from agentcal_desktop.services.features.forges.service import Forges
 from agentcal_desktop.services.features.landing.inputs import MergeInput
@@ -26,7 +27,7 @@ from agentcal_desktop.services.tasks.extensions import Delivery, Extensions
 from agentcal_desktop.store.pull_request_tables import PullRow
 from agentcal_desktop.store.tables import TaskRow, utc_now
 
-_NOT_FOLLOWED = "The task has no pull request that AgentCal follows."
+_NOT_FOLLOWED = Text("The task has no pull request that AgentCal follows.")
 
 
 class PullRequests(Feature):
@@ -123,7 +124,9 @@ class PullRequests(Feature):
         try:
             await work
         except Refusal as refusal:
-            self._watcher.note_problem(task_id, f"It was not merged. {refusal}", stale=False)
+            self._watcher.note_problem(
+                task_id, Text("It was not merged. {refusal}", refusal=refusal), stale=False
+            )
 
     async def _deliver(self, task: TaskRow) -> None:
         async with self._lock(task.id):

@@ -81,8 +81,10 @@ def restack(
     """By a rebase, unless someone else has commits on the branch. The stray commits are left behind."""
     if strays and row.shared:
         raise Conflict(
-            f"Its branch holds the commit {strays[0][:12]}, which is no longer in {stack.target}, and someone "
-            "else has pushed to it. Take that commit out of the branch by hand."
+            "Its branch holds the commit {commit}, which is no longer in {target}, and someone else "
+            "has pushed to it. Take that commit out of the branch by hand.",
+            commit=strays[0][:12],
+            target=stack.target,
         )
     bring_up_to_date(transaction, task, [*others_commits(task, row), stack.tip])
     branch = BranchDetails.of(task)

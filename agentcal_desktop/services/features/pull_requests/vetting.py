@@ -1,6 +1,7 @@
 """Holds a pull request to what holds for any merge: it lands what was shown, and what was checked."""
 
 from agentcal_desktop.domain.errors import Conflict
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.checks.service import Recipe
 from agentcal_desktop.services.core import Core
 from agentcal_desktop.services.features.landing.chain import Chain, Work
@@ -22,7 +23,11 @@ class Unchecked(Conflict):
 
 class FailsMerged(Conflict):
     def __init__(self, target: str, tip: str, output: str) -> None:
-        super().__init__(f"It fails the project's check on top of {target}.\n{output}".strip())
+        super().__init__(
+            Text(
+                "It fails the project's check on top of {target}.\n{output}", target=target, output=output
+            ).strip()
+        )
         self.tip = tip
 
 
@@ -48,7 +53,7 @@ async def require_checked(core: Core, chain: Chain, target: str, tip: str, head:
         return
     tree, conflicts = await git.merged_tree(tip, head)
     if conflicts:
-        raise Conflict(f"The work conflicts with {target}. Hand the conflict to the agent.")
+        raise Conflict("The work conflicts with {target}. Hand the conflict to the agent.", target=target)
     if (verdict := core.checks.verdict(recipe, tree)) is None:
         raise Unchecked(recipe, await git.scratch_commit(tree, tip, head), tip)
     if verdict.succeeded:
@@ -56,5 +61,9 @@ async def require_checked(core: Core, chain: Chain, target: str, tip: str, head:
     if (of_base := core.checks.verdict(recipe, await git.tree_of(tip))) is None:
         raise Unchecked(recipe, tip, tip)
     if not of_base.succeeded:
-        raise Conflict(f"{target} fails the project's check by itself.\n{of_base.output[-_LONGEST_OUTPUT:]}")
+        raise Conflict(
+            "{target} fails the project's check by itself.\n{output}",
+            target=target,
+            output=of_base.output[-_LONGEST_OUTPUT:],
+        )
     raise FailsMerged(target, tip, verdict.output[-_LONGEST_OUTPUT:])

@@ -11,6 +11,7 @@ from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.domain.forges import Behind, Check, Unavailable, ci_status
 from agentcal_desktop.domain.records import Project
 from agentcal_desktop.domain.states import EndReason, Status
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.core import Core
 from agentcal_desktop.services.features.forges.checks import AWAITS_APPROVAL
 from agentcal_desktop.services.features.forges.replies import Pull
@@ -23,8 +24,8 @@ from agentcal_desktop.store.pull_request_tables import PullRow
 from agentcal_desktop.store.tables import TaskRow, utc_now
 from agentcal_desktop.store.task_details import BranchDetails
 
-_IN_QUEUE = "It is in the merge queue."
-_LEFT_QUEUE = "It left the merge queue without being merged. Merge it again to put it back."
+_IN_QUEUE = Text("It is in the merge queue.")
+_LEFT_QUEUE = Text("It left the merge queue without being merged. Merge it again to put it back.")
 
 
 @dataclass
@@ -78,7 +79,9 @@ class Watcher:
             except (vetting.Unchecked, Unavailable):
                 raise
             except Conflict as refusal:  # a branch rule, say; it is tried again at each look
-                return self.note_problem(task_id, f"It was not merged automatically. {refusal}", stale=False)
+                return self.note_problem(
+                    task_id, Text("It was not merged automatically. {refusal}", refusal=refusal), stale=False
+                )
             return await self.look(task_id, may_merge=False)
         awaits = any(one["summary"] == AWAITS_APPROVAL for one in pulls.stored(self._store, task_id).checks)
         return self.note_problem(task_id, AWAITS_APPROVAL if awaits else None, stale=False)
@@ -102,8 +105,11 @@ class Watcher:
             if not await self._catch_up(task_id, known, link, method):
                 raise
             raise Behind(
-                f"The rules of {known.target} ask for a branch that is up to date. "
-                "It is being updated, and can be merged once its checks have passed again.",
+                Text(
+                    "The rules of {target} ask for a branch that is up to date. "
+                    "It is being updated, and can be merged once its checks have passed again.",
+                    target=known.target,
+                ),
                 behind.status,
             ) from None
         if is_queued:
@@ -111,10 +117,17 @@ class Watcher:
 
     def why_not_merge(self, known: PullRow) -> str | None:
         if parents := self._core.tasks.many(known.stacked_on):
-            return f'Its pull request is stacked on that of "{parents[0].title}". Merge that one first.'
+            return Text(
+                'Its pull request is stacked on that of "{title}". Merge that one first.',
+                title=parents[0].title,
+            )
         if known.conflicts:
-            return f"The work conflicts with {known.target}. Hand the conflict to the agent."
-        return "Its pull request is a draft. Mark it as ready for review first." if known.draft else None
+            return Text(
+                "The work conflicts with {target}. Hand the conflict to the agent.", target=known.target
+            )
+        return (
+            Text("Its pull request is a draft. Mark it as ready for review first.") if known.draft else None
+        )
 
     def note_problem(self, task_id: str, problem: str | None, stale: bool) -> None:
         if self.open_task(task_id):
@@ -127,8 +140,9 @@ class Watcher:
         work.require_as_shown(given.commits)
         if await self._follow_parents(task, known, link):
             raise Conflict(
-                f"Its branch holds commits that are not to land in {known.target}. "
-                "It is being updated, and can be merged once its checks have passed again."
+                "Its branch holds commits that are not to land in {target}. "
+                "It is being updated, and can be merged once its checks have passed again.",
+                target=known.target,
             )
         if not given.force:
             await vetting.require_checked(self._core, chain, known.target, tip, head)

@@ -10,6 +10,7 @@ from agentcal_desktop.domain.events import FiringMade, FiringSkipped, ScheduleUp
 from agentcal_desktop.domain.records import Caller
 from agentcal_desktop.domain.schedules import SKIP_REASONS, FiringKind, Overdue, overdue
 from agentcal_desktop.domain.states import ACTIVE, ItemKind
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.features.pipelines.service import Pipelines
 from agentcal_desktop.services.features.schedules.rows import (
     advance,
@@ -94,7 +95,7 @@ def _tell_of_refusal(transaction: Transaction, row: ScheduleRow, reason: str) ->
         transaction.session.exec(tried.order_by(col(FiringRow.id).desc()).limit(1)).first()
         != FiringKind.REFUSED
     ):
-        text = f'The schedule "{row.name}" cannot start its task. {reason}'
+        text = Text('The schedule "{name}" cannot start its task. {reason}', name=row.name, reason=reason)
         data = {"schedule_id": row.id}
         open_item(transaction, InboxRow(kind=ItemKind.NOTICE, text=text, options=["dismiss"], data=data))
 

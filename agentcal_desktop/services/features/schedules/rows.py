@@ -20,7 +20,7 @@ _STORED = [field.name for field in fields(Schedule) if field.name in ScheduleRow
 
 def schedule_row(session: Session, schedule_id: str) -> ScheduleRow:
     if (row := session.get(ScheduleRow, schedule_id)) is None:
-        raise NotFound(f"There is no schedule with the id {schedule_id}.")
+        raise NotFound("There is no schedule with the id {schedule_id}.", schedule_id=schedule_id)
     return row
 
 

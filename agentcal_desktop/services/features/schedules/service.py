@@ -30,6 +30,7 @@ from agentcal_desktop.domain.recurrence import (
     zone_named,
 )
 from agentcal_desktop.domain.schedules import ComingFiring, Firing, FiringKind, Preview, Schedule
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.agents.service import agent_row
 from agentcal_desktop.services.core import Core, Feature
 from agentcal_desktop.services.features.notify.service import Notifications
@@ -61,7 +62,7 @@ from agentcal_desktop.store.tables import TaskRow, utc_now
 from agentcal_desktop.store.transaction import Transaction
 
 _TIMING = {"cron_expr", "interval_seconds", "timezone", "enabled"}
-_ONE_RECURRENCE = "cron_expr: give either this or interval_seconds."
+_ONE_RECURRENCE = Text("cron_expr: give either this or interval_seconds.")
 
 
 class Schedules(Feature):
@@ -212,7 +213,7 @@ class Schedules(Feature):
             name = values["name"] = values["name"].strip()
             others = session.exec(select(ScheduleRow.name).where(ScheduleRow.id != row.id))
             if any(other.casefold() == name.casefold() for other in others):
-                raise Conflict(f'name: there is already a schedule called "{name}".')
+                raise Conflict('name: there is already a schedule called "{name}".', name=name)
         if "timezone" in values:
             values["timezone"] = self.zone_name(values["timezone"])
         if "project_id" in values:
@@ -226,11 +227,13 @@ class Schedules(Feature):
                 if changes.get(name):
                     find(session, changes[name])
             except NotFound:
-                raise Invalid(f"{name}: there is none with the id {changes[name]}.") from None
+                raise Invalid(
+                    "{name}: there is none with the id {id}.", name=name, id=changes[name]
+                ) from None
         if template := changes.get("pipeline_template"):
             names = [known.name for known in self._pipelines.templates()]
             if template not in names:
-                raise Invalid(f"pipeline_template: must be one of {', '.join(names)}.")
+                raise Invalid("pipeline_template: must be one of {names}.", names=names)
         return changes
 
 

@@ -50,18 +50,23 @@ class Tally:
         shown = name.encode(errors="replace").decode()
         if stat.S_ISLNK(mode):
             raise Invalid(
-                f"{shown} is a symbolic link, which a skill may not hold. Put the file itself there."
+                "{shown} is a symbolic link, which a skill may not hold. Put the file itself there.",
+                shown=shown,
             )
         if not stat.S_ISREG(mode):
-            raise Invalid(f"{shown} is not an ordinary file, so a skill may not hold it.")
+            raise Invalid("{shown} is not an ordinary file, so a skill may not hold it.", shown=shown)
         if not name.isprintable() or re.search(r"[\\:]", name) or {"", ".", ".."} & set(name.split("/")):
-            raise Invalid(f"{shown!r} is not a name that a skill's file may have.")
+            raise Invalid("{shown} is not a name that a skill's file may have.", shown=repr(shown))
         if name.casefold() in self._names:
-            raise Invalid(f"Two files are named {shown}, but for letter case. Rename one.")
+            raise Invalid("Two files are named {shown}, but for letter case. Rename one.", shown=shown)
         self._names.add(name.casefold())
         self._bytes += size
         if len(self._names) > MOST_FILES or self._bytes > MOST_BYTES:
-            raise Invalid(f"A skill may have at most {MOST_FILES} files and {MOST_BYTES >> 20} MB.")
+            raise Invalid(
+                "A skill may have at most {most_files} files and {most_bytes} MB.",
+                most_files=MOST_FILES,
+                most_bytes=MOST_BYTES >> 20,
+            )
 
 
 def is_litter(name: str) -> bool:
@@ -76,7 +81,11 @@ def read_folder(folder: Path) -> Bundle:
     tally, modes = Tally(), {}
     try:
         if not any(map(is_main_file, os.listdir(folder))):  # noqa: PTH208
-            raise Invalid(f"There is no {MAIN_FILE} in {folder}. Choose the folder of one skill.")
+            raise Invalid(
+                "There is no {main_file} in {folder}. Choose the folder of one skill.",
+                main_file=MAIN_FILE,
+                folder=folder,
+            )
         for name, found in _walk(folder, PurePosixPath()):
             tally.add(name, found.st_size, found.st_mode)
             modes[name] = found.st_mode
@@ -84,7 +93,11 @@ def read_folder(folder: Path) -> Bundle:
             name: Content((folder / name).read_bytes(), bool(mode & 0o100)) for name, mode in modes.items()
         }
     except OSError as error:
-        raise Invalid(f"{error.filename or folder} cannot be read: {error.strerror}.") from None
+        raise Invalid(
+            "{filename} cannot be read: {strerror}.",
+            filename=error.filename or folder,
+            strerror=error.strerror,
+        ) from None
     return bundle_of(files, folder.name)
 
 
@@ -106,7 +119,7 @@ def bundle_of(files: dict[str, Content], folder_name: str) -> Bundle:
     except UnicodeDecodeError:
         text = "\0"
     if "\0" in text:
-        raise Invalid(f"{MAIN_FILE} is not in UTF-8. Save it as UTF-8.")
+        raise Invalid("{main_file} is not in UTF-8. Save it as UTF-8.", main_file=MAIN_FILE)
     if header := _HEADER.match(
         text[:_LONGEST_HEADER]
     ):  # pasted from a web page, its spaces may not be YAML's
@@ -115,10 +128,17 @@ def bundle_of(files: dict[str, Content], folder_name: str) -> Bundle:
     name, description = str(fields.get("name") or folder_name).strip(), fields.get("description")
     if not NAME.fullmatch(name):
         raise Invalid(
-            f'{MAIN_FILE}: the name "{name[:80]}" must be at most 64 lower-case letters, digits and single hyphens.'
+            '{main_file}: the name "{name}" must be at most 64 lower-case letters, digits and single '
+            "hyphens.",
+            main_file=MAIN_FILE,
+            name=name[:80],
         )
     if not isinstance(description, str) or not 0 < len(description.strip()) <= _LONGEST_DESCRIPTION:
-        raise Invalid(f"{MAIN_FILE}: it needs a description, of at most {_LONGEST_DESCRIPTION} characters.")
+        raise Invalid(
+            "{main_file}: it needs a description, of at most {longest_description} characters.",
+            main_file=MAIN_FILE,
+            longest_description=_LONGEST_DESCRIPTION,
+        )
     runs_by_itself = bool(fields.keys() & {"hooks", "allowed-tools"} or re.search(r"(?:^|\s)!`|```!", text))
     others = {path: content for path, content in files.items() if path != main}
     return Bundle(
@@ -130,15 +150,22 @@ def _header(text: str) -> dict[str, object]:
     import yaml  # slow to import, and only needed when a skill is read
 
     if not (header := _HEADER.match(text[:_LONGEST_HEADER])):
-        raise Invalid(f'{MAIN_FILE} must begin with its name and description between two lines of "---".')
+        raise Invalid(
+            '{main_file} must begin with its name and description between two lines of "---".',
+            main_file=MAIN_FILE,
+        )
     try:
         fields = yaml.load(header[1], yaml.BaseLoader)  # it builds nothing but strings, lists and mappings
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         raise Invalid(
-            f"{MAIN_FILE}: line {mark.line + 2 if mark else 2} is not valid YAML. "
-            "Quote a value that has a colon or an unusual character."
+            "{main_file}: line {line} is not valid YAML. Quote a value that has a colon or an unusual "
+            "character.",
+            main_file=MAIN_FILE,
+            line=mark.line + 2 if mark else 2,
         ) from None
     if not isinstance(fields, dict) or not isinstance(fields.get("name", ""), str):
-        raise Invalid(f'{MAIN_FILE}: its header needs the lines "name: ..." and "description: ...".')
+        raise Invalid(
+            '{main_file}: its header needs the lines "name: ..." and "description: ...".', main_file=MAIN_FILE
+        )
     return fields

@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from agentcal_desktop.domain.errors import Invalid
+from agentcal_desktop.domain.text import Text, joined
 from agentcal_desktop.services.features.skills.bundle import (
     MAIN_FILE,
     Bundle,
@@ -45,7 +46,7 @@ async def fetch(environment: dict[str, str], source: str, revision: str, folder:
         await git("init", "--quiet", "--bare", "--template=")
         await _download(git, source, revision)
         if (commit := await git.commit_of("FETCH_HEAD")) is None:
-            raise Invalid(f"commit: {revision} is not a commit.")
+            raise Invalid("commit: {revision} is not a commit.", revision=revision)
         listed = [line.split("\t", 1) for line in await git.paths("ls-tree", "-r", "-l", commit)]
         home = _home_of_skill([path for _, path in listed], folder)
         tally, blobs = Tally(), {}
@@ -71,14 +72,20 @@ async def _download(git: Git, source: str, revision: str) -> None:
             await asyncio.wait([fetching], timeout=0.2)
             if _downloaded(git.folder) > MOST_DOWNLOAD:
                 raise Invalid(
-                    f"The repository is larger than {MOST_DOWNLOAD >> 20} MB. Clone it, and install from the folder."
+                    "The repository is larger than {most_download} MB. Clone it, and install from the folder.",
+                    most_download=MOST_DOWNLOAD >> 20,
                 )
     finally:
         fetching.cancel()
         await asyncio.wait([fetching])
     if (fetched := fetching.result()).code:
-        hint = " Give a commit in full." if re.fullmatch(r"[0-9a-f]{4,39}", revision) else ""
-        raise Invalid(f"{revision} could not be fetched from {source}.{hint} git says: {fetched.complaint}")
+        is_abbreviated = re.fullmatch(r"[0-9a-f]{4,39}", revision)
+        parts = [
+            Text("{revision} could not be fetched from {source}.", revision=revision, source=source),
+            Text("Give a commit in full.") if is_abbreviated else None,
+            Text("git says: {complaint}", complaint=fetched.complaint),
+        ]
+        raise Invalid(joined(" ", parts))
 
 
 def _downloaded(repository: Path) -> int:
@@ -95,6 +102,12 @@ def _home_of_skill(paths: list[str], folder: str) -> str:
     if wanted in homes or len(homes) == 1:
         return wanted if wanted in homes else homes[0]
     if not homes:
-        raise Invalid(f"There is no {MAIN_FILE} in {folder or 'this repository'} at that commit.")
+        raise Invalid(
+            "There is no {main_file} in {folder} at that commit.",
+            main_file=MAIN_FILE,
+            folder=folder or Text("this repository"),
+        )
     choices = ", ".join(home.rstrip("/").encode(errors="replace").decode() for home in homes[:40])
-    raise Invalid(f"folder: the repository has {len(homes)} skills. Name one: {choices}.")
+    raise Invalid(
+        "folder: the repository has {count} skills. Name one: {choices}.", count=len(homes), choices=choices
+    )

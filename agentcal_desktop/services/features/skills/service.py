@@ -98,13 +98,13 @@ class Skills(Feature):
                 if not target.exists():
                     raise
                 raise Conflict(
-                    f"A skill named {bundle.name} is installed already. Remove it first."
+                    "A skill named {name} is installed already. Remove it first.", name=bundle.name
                 ) from None
         return self._describe(bundle.name)
 
     def _path(self, name: str) -> Path:
         if name not in self.names():
-            raise NotFound(f"There is no skill named {name}.")
+            raise NotFound("There is no skill named {name}.", name=name)
         return self.folder / name
 
     def _describe(self, name: str) -> Skill:

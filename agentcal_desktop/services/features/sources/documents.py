@@ -9,11 +9,15 @@ from zipfile import ZipFile
 
 from agentcal_desktop.domain.errors import Invalid
 from agentcal_desktop.domain.sources import LARGEST_NOTES_FILE, NOTES_SUFFIXES
+from agentcal_desktop.domain.text import Text
 
 MOST_CHARACTERS = 200_000
 _LARGEST_TEXT_FILE = 4 * MOST_CHARACTERS
 _LARGEST_UNPACKED = 100 << 20
-_TOO_LONG = f"The notes are longer than the limit of {MOST_CHARACTERS:,} characters. Split them."
+_TOO_LONG = Text(
+    "The notes are longer than the limit of {most_characters:,} characters. Split them.",
+    most_characters=MOST_CHARACTERS,
+)
 
 
 def is_notes_file(path: Path) -> bool:
@@ -38,7 +42,7 @@ def read_notes(path: Path) -> str:
         with path.open("rb") as file:
             content = file.read(LARGEST_NOTES_FILE + 1)
     except OSError as error:
-        raise Invalid(f"It cannot be read: {error.strerror}.") from None
+        raise Invalid("It cannot be read: {strerror}.", strerror=error.strerror) from None
     return notes_text(path.name, content)
 
 
@@ -47,7 +51,7 @@ def notes_text(file_name: str, content: bytes) -> str:
     _require_notes_suffix(file_name)
     is_docx = file_name.lower().endswith(".docx")
     if len(content) > (LARGEST_NOTES_FILE if is_docx else _LARGEST_TEXT_FILE):
-        raise Invalid("The document is larger than the limit of 20 MB." if is_docx else _TOO_LONG)
+        raise Invalid(Text("The document is larger than the limit of 20 MB.") if is_docx else _TOO_LONG)
     return tidy(_docx_text(content) if is_docx and content else _plain_text(content))
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from agentcal_desktop.domain.errors import Invalid
 from agentcal_desktop.domain.records import Caller
 from agentcal_desktop.domain.sources import Scan
-from agentcal_desktop.domain.text import storable
+from agentcal_desktop.domain.text import Text, joined, storable
 from agentcal_desktop.services.features.sources.documents import is_notes_file, read_notes
 from agentcal_desktop.services.features.sources.notes import Notes
 from agentcal_desktop.store.database import Store
@@ -44,9 +44,12 @@ class Folder:
                 if await self._take(source, path, saved_at, scan):
                     self._settled[path] = (version, None)
             except Invalid as problem:
-                self._settled[path] = (version, f"{storable(path.name)}: {problem}")
+                self._settled[path] = (
+                    version,
+                    Text("{path}: {error}", path=storable(path.name), error=problem),
+                )
         problems = [problem for _, problem in self._settled.values() if problem]
-        scan.error = "\n".join(problems[:_MOST_PROBLEMS]) or None
+        scan.error = joined("\n", problems[:_MOST_PROBLEMS]) or None
 
     async def _take(self, source: SourceRow, path: Path, saved_at: datetime | None, scan: Scan) -> bool:
         """False if this version must be looked at again."""
@@ -78,7 +81,9 @@ class Folder:
             paths = sorted(filter(is_notes_file, self.path.iterdir()))
             found = {path: path.stat() for path in paths if path.is_file() and not path.is_symlink()}
         except OSError as error:
-            raise Invalid(f"The folder {self.path} cannot be read: {error.strerror}.") from None
+            raise Invalid(
+                "The folder {path} cannot be read: {strerror}.", path=self.path, strerror=error.strerror
+            ) from None
         # A file that was moved in keeps its old time of writing.
         return {
             path: one for path, one in found.items() if max(one.st_mtime, one.st_ctime) >= since.timestamp()

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, Field, StringConstraints
 
 from agentcal_desktop.domain.sources import Rule, Source, SourceKind
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.support.inputs import ANY_CASE, AgentType, Id, Input, LongText, Name, PathText
 
 _SLUG = r"\.?[A-Za-z0-9_-][A-Za-z0-9_.-]*"
@@ -15,13 +16,13 @@ def _site(text: str) -> str:
     parts = urlsplit(text := text.strip())
     is_plain = text.isprintable() and not set(text) & set(" @?#\\")
     if not (is_plain and parts.scheme in ("http", "https") and parts.hostname and parts.port != 0):
-        raise ValueError("must be an address such as https://example.com, without a login or a query")
+        raise ValueError(Text("must be an address such as https://example.com, without a login or a query"))
     return f"{parts.scheme}://{parts.netloc.lower()}{parts.path.rstrip('/')}"
 
 
 def _token(text: str) -> str:
     if not (text.isascii() and text.strip().isprintable()):
-        raise ValueError("has characters that no token has; copy it again")
+        raise ValueError(Text("has characters that no token has; copy it again"))
     return text.strip()
 
 

@@ -58,12 +58,12 @@ async def client_for(
     try:
         api_url = api_url_for(kind, source.url or "")
     except ValueError as error:
-        raise Conflict(f"The address {error}.") from None
+        raise Conflict("The address {error}.", error=error) from None
     if not token:
         with suppress(Conflict):
             token = (await forges.client(kind, api_url)).token
     if not token:
-        raise Conflict(f"There is no token for {site_of(api_url)}. Edit the source and enter one.")
+        raise Conflict("There is no token for {site}. Edit the source and enter one.", site=site_of(api_url))
     return (
         last if last and (last.api_url, last.token) == (api_url, token) else ForgeClient(kind, api_url, token)
     )
@@ -134,8 +134,10 @@ class Issues:
                 raise
             except ForgeRefusal as refusal:
                 if refusal.status == 401:
-                    advice = "does not accept the token (401). Edit the source and enter a new one."
-                    raise Conflict(f"{self._site} {advice}") from None
+                    raise Conflict(
+                        "{host} does not accept the token (401). Edit the source and enter a new one.",
+                        host=self._site,
+                    ) from None
                 raise
 
         return await retry_on_rate_limit(once)

@@ -165,7 +165,7 @@ def _quoted_lines(task: NoteTask, lines: list[tuple[str, str]]) -> str:
         return whole
     start = "".join(plain for _, plain in lines).find(wanted) if wanted else -1
     if start < 0:
-        raise Invalid(f'The quote of "{task.key}" is not in the notes. Copy its line exactly.')
+        raise Invalid('The quote of "{key}" is not in the notes. Copy its line exactly.', key=task.key)
     touched, position = [], 0
     for line, plain in lines:
         if position < start + len(wanted) and position + len(plain) > start:

@@ -30,7 +30,7 @@ _FIRST_SCAN_AFTER = timedelta(minutes=1)  # time to correct a label before anyth
 def source_row(session: Session, source_id: str) -> SourceRow:
     row = session.get(SourceRow, source_id)
     if row is None or session.get_one(ProjectRow, row.project_id).removed:
-        raise NotFound(f"There is no source with the id {source_id}.")
+        raise NotFound("There is no source with the id {source_id}.", source_id=source_id)
     return row
 
 
@@ -43,14 +43,14 @@ def complete(session: Session, row: SourceRow, values: dict[str, Any]) -> None:
     """Applies what was given, and refuses a source that could not be scanned."""
     needs = _NEEDS[row.kind]
     if foreign := [name for name, value in values.items() if value and name in _PLACES - set(needs)]:
-        raise Invalid(f"{foreign[0]}: a {row.kind} source has none.")
+        raise Invalid("{foreign}: a {kind} source has none.", foreign=foreign[0], kind=row.kind)
     if values.get("folder") not in (None, row.folder):
         values["folder"] = _folder(values["folder"])
     rule_before = row.rule
     row.sqlmodel_update(values)
     row.url = row.url or _USUAL_URL.get(row.kind)
     if missing := [name for name in needs if not getattr(row, name)]:
-        raise Invalid(f"{missing[0]}: a {row.kind} source needs this.")
+        raise Invalid("{missing}: a {kind} source needs this.", missing=missing[0], kind=row.kind)
     if rule_before != row.rule == Rule.SCHEDULE and not project_row(session, row.project_id).agent_hours:
         raise Invalid("rule: the project has no agent hours to place work in. Set them first.")
     if any(other.id != row.id and _identity(other) == _identity(row) for other in source_rows(session)):
@@ -93,4 +93,4 @@ def _folder(given: str) -> str:
     with suppress(OSError, RuntimeError):
         if (folder := Path(given).expanduser()).is_absolute() and folder.is_dir():
             return str(folder.resolve())
-    raise Invalid(f"folder: there is no folder {given}. Give its full path.")
+    raise Invalid("folder: there is no folder {given}. Give its full path.", given=given)

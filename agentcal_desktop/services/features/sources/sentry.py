@@ -12,6 +12,7 @@ from urllib.parse import parse_qs, urlencode, urlsplit
 from agentcal_desktop.domain.errors import Conflict, NotFound
 from agentcal_desktop.domain.sources import Found
 from agentcal_desktop.domain.states import Priority
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.features.sources.sentry_reports import Event, Issue
 from agentcal_desktop.services.features.sources.trackers import RateLimited, retry_on_rate_limit, web_address
 from agentcal_desktop.services.support import http
@@ -20,10 +21,6 @@ from agentcal_desktop.store.tables import utc_now
 
 _MOST_PAGES = 100
 _UNSTATED_LIMIT, _LONGEST_LIMIT = 60, 3600  # seconds
-_ADVICE = {
-    401: "does not accept the token (401). Edit the source and enter a new one",
-    403: "refuses the token (403). It needs the scopes project:read and event:read",
-}
 
 
 class Sentry:
@@ -57,7 +54,9 @@ class Sentry:
             if cursor in (None, query.get("cursor")):
                 return
             query = query | {"cursor": cursor or ""}
-        raise Conflict(f"Only the first {_MOST_PAGES} pages of unresolved issues are read.")
+        raise Conflict(
+            "Only the first {most_pages} pages of unresolved issues are read.", most_pages=_MOST_PAGES
+        )
 
     async def in_full(self, found: Found) -> Found:
         try:
@@ -103,8 +102,8 @@ class Sentry:
         try:
             reply = await http.request("GET", url, {"Authorization": f"Bearer {self._token}"})
         except http.Unreachable as error:
-            reason = error.reason or "No answer came."
-            raise Conflict(f"{self._host} cannot be reached. {reason}") from None
+            reason = error.reason or Text("No answer came.")
+            raise Conflict("{host} cannot be reached. {reason}", host=self._host, reason=reason) from None
         self._judge(reply)
         with self._reading():
             link = reply.next_link  # always there; `results` says whether it leads anywhere
@@ -120,13 +119,27 @@ class Sentry:
         if reply.headers.get("X-Sentry-Rate-Limit-Remaining") == "0":
             self._spent_until = _reset(reply.headers)
         if reply.status == 404:
-            raise NotFound(f"{self._host} has no such project (404). Check the organization and the project.")
+            raise NotFound(
+                "{host} has no such project (404). Check the organization and the project.", host=self._host
+            )
         if 300 <= reply.status < 400:
             raise Conflict(
-                f"{self._host} redirects elsewhere ({reply.status}). Check the address and the slugs."
+                "{host} redirects elsewhere ({status}). Check the address and the slugs.",
+                host=self._host,
+                status=reply.status,
+            )
+        if reply.status == 401:
+            raise Conflict(
+                "{host} does not accept the token (401). Edit the source and enter a new one.",
+                host=self._host,
+            )
+        if reply.status == 403:
+            raise Conflict(
+                "{host} refuses the token (403). It needs the scopes project:read and event:read.",
+                host=self._host,
             )
         if reply.status != 200:
-            raise Conflict(f"{self._host} {_ADVICE.get(reply.status, f'answered {reply.status}')}.")
+            raise Conflict("{host} answered {status}.", host=self._host, status=reply.status)
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
@@ -136,7 +149,7 @@ class Sentry:
             raise self._unreadable() from None
 
     def _unreadable(self) -> Conflict:
-        return Conflict(f"{self._site} does not answer as Sentry would. Check the address.")
+        return Conflict("{site} does not answer as Sentry would. Check the address.", site=self._site)
 
 
 def _reset(headers: Mapping[str, str]) -> datetime | None:

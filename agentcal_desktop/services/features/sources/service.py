@@ -25,7 +25,7 @@ from agentcal_desktop.domain.forges import RemoteAddress
 from agentcal_desktop.domain.records import ENGINE, PERSON, Caller, Task
 from agentcal_desktop.domain.sources import Scan, Source, SourceKind
 from agentcal_desktop.domain.states import ACTIVE, Status, TaskKind
-from agentcal_desktop.domain.text import storable
+from agentcal_desktop.domain.text import Text, storable
 from agentcal_desktop.services.core import Core, Feature
 from agentcal_desktop.services.features.forges.client import ForgeClient
 from agentcal_desktop.services.features.forges.service import Forges
@@ -99,7 +99,7 @@ class Sources(Feature):
             row = source_row(transaction.session, source_id)
             for name in ("kind", "project_id"):
                 if given.given().get(name, getattr(row, name)) != getattr(row, name):
-                    raise Invalid(f"{name}: this cannot be changed. Add another source.")
+                    raise Invalid("{name}: this cannot be changed. Add another source.", name=name)
             return self._save(transaction, row, given, SourceUpdated)
 
     def delete(self, source_id: str, caller: Caller = PERSON) -> None:
@@ -140,7 +140,11 @@ class Sources(Feature):
             if reader and (
                 reader.status in ACTIVE or Status.COMPLETED in (reader.status, reader.archived_from)
             ):
-                raise Conflict(f'These notes were already given to the task "{reader.title}" ({reader.id}).')
+                raise Conflict(
+                    'These notes were already given to the task "{title}" ({id}).',
+                    title=reader.title,
+                    id=reader.id,
+                )
             row = notes.add_reader(transaction)
             apply_edits(transaction, row, {"agent_id": given.agent_id})
             authorize_assignment(transaction, row)
@@ -248,7 +252,7 @@ class Sources(Feature):
                 scan.error = str(refusal)
                 limited_until = refusal.until if isinstance(refusal, RateLimited) else None
             except Exception as error:  # recorded like any other, so that it is not tried again at once
-                scan.error = f"The scan failed: {cause(error)}"
+                scan.error = Text("The scan failed: {cause}", cause=cause(error))
                 self.core.background.report("Scanning a source", error)
             finally:
                 del self._scanning[source_id]

@@ -27,7 +27,8 @@ _SHORT_WAIT, _MOST_WAITS = 10, 3  # seconds, and how often in a row
 class RateLimited(Conflict):
     def __init__(self, until: datetime) -> None:
         super().__init__(
-            f"The rate limit is reached (429). Nothing is asked before {until.astimezone():%H:%M}."
+            "The rate limit is reached (429). Nothing is asked before {until}.",
+            until=f"{until.astimezone():%H:%M}",
         )
         self.until = until
 
@@ -81,7 +82,8 @@ class TrackerScan:
             for first in range(0, len(new), _AT_ONCE):
                 if self._scan.created >= MOST_NEW:
                     raise Conflict(
-                        f"A scan stops after {MOST_NEW} new tasks. The next one goes on from there."
+                        "A scan stops after {most_new} new tasks. The next one goes on from there.",
+                        most_new=MOST_NEW,
                     )
                 await self._propose_in_full(new[first : first + _AT_ONCE])
         # Pages shift while they are read, so absence from them proves nothing: each is asked about.

@@ -24,13 +24,15 @@ class Stats(Feature):
     def summary(self, days: int = 30, project_id: str | None = None, first_weekday: int = 0) -> Statistics:
         """The period is so many local days, ending with today. Monday is weekday 0."""
         if not 1 <= days <= LONGEST_PERIOD_DAYS:
-            raise Invalid(f"days: must be from 1 to {LONGEST_PERIOD_DAYS}.")
+            raise Invalid(
+                "days: must be from 1 to {longest_period_days}.", longest_period_days=LONGEST_PERIOD_DAYS
+            )
         now = utc_now()
         today = local_day(now, self.store.zone)
         period = [today - timedelta(days=back) for back in reversed(range(days))]
         with self.store.read() as session:
             if project_id is not None and session.get(ProjectRow, project_id) is None:
-                raise NotFound(f"There is no project with the id {project_id}.")
+                raise NotFound("There is no project with the id {project_id}.", project_id=project_id)
             by_status, ever = stats_queries.all_time(session.connection(), project_id)
             tallies = stats_queries.by_day(session.connection(), period[0], today, project_id)
             utilization = self._utilization(session, period[0], now, project_id)

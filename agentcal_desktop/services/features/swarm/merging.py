@@ -18,6 +18,7 @@ from agentcal_desktop.domain.states import (
     Status,
     TaskKind,
 )
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.inbox.service import withdraw_items
 from agentcal_desktop.services.tasks.messages import give_up_on_messages
 from agentcal_desktop.services.tasks.transitions import KILLED, fail
@@ -25,7 +26,7 @@ from agentcal_desktop.store.tables import RunRow, TaskRow
 from agentcal_desktop.store.task_details import SwarmDetails
 from agentcal_desktop.store.transaction import Transaction
 
-LEFT = "It left the swarm's registry without a result."
+LEFT = Text("It left the swarm's registry without a result.")
 # The user may have set these: they follow the registry only while they still are as the registry had them.
 _SHARED = ("title", "description", "priority", "agent_type", "max_retries")
 _REPORTED = (
@@ -200,7 +201,13 @@ def _settle(transaction: Transaction, task: TaskRow, entry: Entry, run: RunRow |
 def _set_ending(task: TaskRow, entry: Entry, outcome: Status, at: datetime) -> None:
     task.completed_at = None if outcome in ACTIVE else at
     if outcome is Status.FAILED:
-        task.error = entry.error or entry.note or f'The swarm reports "{entry.external_status or outcome}".'
+        task.error = (
+            entry.error
+            or entry.note
+            or Text(
+                'The swarm reports "{external_status}".', external_status=entry.external_status or outcome
+            )
+        )
         is_killed = word(entry.external_status or "") in registry_words.KILLED
         task.end_reason = EndReason.STOPPED if is_killed else EndReason.ERROR
     else:

@@ -2,6 +2,7 @@
 
 from agentcal_desktop.domain.events import InboxAnswered, ProjectDeleted, ProjectEvent, ProjectUpdated
 from agentcal_desktop.domain.states import ItemKind
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.features.swarm.templates import find_swarm
 from agentcal_desktop.services.inbox.service import close_item, open_item, open_rows
 from agentcal_desktop.store.snapshots import project_record
@@ -26,9 +27,11 @@ def offer_swarms(transaction: Transaction) -> None:
             if project.swarm_dir or isinstance(event.payload, ProjectDeleted):
                 withdraw_offer(transaction, project.id)
             elif project.created_at >= transaction.now and (folder := find_swarm(project.path)):
-                text = (
-                    f"{project.name} has an agent swarm in {folder.name}. Accept to see its tasks here,"
-                    " and to run this project's tasks through its scripts."
+                text = Text(
+                    "{name} has an agent swarm in {folder}. Accept to see its tasks here, and to run this "
+                    "project's tasks through its scripts.",
+                    name=project.name,
+                    folder=folder.name,
                 )
                 data = {"project_id": project.id, "offered_swarm": str(folder.resolve())}
                 open_item(

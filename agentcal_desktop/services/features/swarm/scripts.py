@@ -12,6 +12,7 @@ from pathlib import Path
 import psutil
 
 from agentcal_desktop.domain.errors import Conflict
+from agentcal_desktop.domain.text import Text, joined
 from agentcal_desktop.runner.host import DETACHED
 from agentcal_desktop.runner.text import plain
 from agentcal_desktop.services.support.programs import watch_exit
@@ -37,18 +38,23 @@ class Script:
                     argv, cwd=cwd, env=env, stdin=subprocess.DEVNULL, stdout=out, stderr=out, **DETACHED
                 )
             except OSError as error:
-                raise Conflict(f"{name} could not be started: {error.strerror} ({error.filename}).") from None
+                raise Conflict(
+                    "{name} could not be started: {strerror} ({filename}).",
+                    name=name,
+                    strerror=error.strerror,
+                    filename=error.filename,
+                ) from None
         with suppress(psutil.Error, OSError):
             self._process.write_text(json.dumps([process.pid, psutil.Process(process.pid).create_time()]))
         exited = watch_exit(process)
         if not (await asyncio.wait([exited], timeout=seconds))[0]:
             await asyncio.to_thread(self._end)
-            failure = f"{name} did not finish within {seconds:g} seconds."
+            failure = Text("{name} did not finish within {seconds:g} seconds.", name=name, seconds=seconds)
         elif exited.result():
-            failure = f"{name} failed with exit code {exited.result()}."
+            failure = Text("{name} failed with exit code {code}.", name=name, code=exited.result())
         else:
             return self.output()
-        raise Conflict(f"{failure}\n{self.output()[-_SHOWN_CHARACTERS:]}".strip())
+        raise Conflict(joined("\n", [failure, self.output()[-_SHOWN_CHARACTERS:]]).strip())
 
     async def outlast(self) -> None:
         """Waits for a call that an earlier start of the app made."""

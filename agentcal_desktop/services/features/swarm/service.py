@@ -17,6 +17,7 @@ from agentcal_desktop.domain.queries import TaskQuery
 from agentcal_desktop.domain.records import PERSON, Caller
 from agentcal_desktop.domain.registry import REGISTRY_NAME
 from agentcal_desktop.domain.states import MessageStatus, Phase, Status, TaskKind
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.core import Core, Feature
 from agentcal_desktop.services.desktop.terminal import open_terminal
 from agentcal_desktop.services.features.swarm import merging, tmux
@@ -39,7 +40,7 @@ from agentcal_desktop.store.database import Rule, When
 from agentcal_desktop.store.swarm_tables import SwarmLinkRow, SwarmSpawnRow
 from agentcal_desktop.store.tables import MessageRow, TaskRow
 
-_NO_SWARM = "Its project no longer uses a swarm, so AgentCal does not follow or spawn this task."
+_NO_SWARM = Text("Its project no longer uses a swarm, so AgentCal does not follow or spawn this task.")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -122,7 +123,7 @@ class Swarms(Feature):
         if session is None:
             raise Conflict("The swarm has named no tmux session for this task.")
         if session not in await tmux.sessions(env):
-            raise NotFound(f'The tmux session "{session}" is not running.')
+            raise NotFound('The tmux session "{session}" is not running.', session=session)
         # With TMUX set, the client would refuse to nest; its first field is the server's socket.
         socket = env.get("TMUX", "").partition(",")[0]
         outside = {name: value for name, value in env.items() if name != "TMUX"}

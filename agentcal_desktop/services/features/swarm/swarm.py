@@ -5,6 +5,7 @@ import time
 from pathlib import Path
 
 from agentcal_desktop.domain.states import ItemKind
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.core import Core
 from agentcal_desktop.services.features.swarm.sync import Sync
 from agentcal_desktop.services.inbox.service import close_item, open_item
@@ -55,7 +56,10 @@ class Swarm:
             self._unreadable_since = time.monotonic()
         elif not self._told and time.monotonic() - self._unreadable_since >= TOLERATED_SECONDS:
             if not self._notices():
-                text = f"{self.sync.problem} The swarm's tasks stay as they were until it can be read again."
+                text = Text(
+                    "{problem} The swarm's tasks stay as they were until it can be read again.",
+                    problem=self.sync.problem,
+                )
                 notice = InboxRow(
                     kind=ItemKind.NOTICE, text=text, options=["dismiss"], data={"swarm_dir": self._folder}
                 )

@@ -21,6 +21,7 @@ from agentcal_desktop.domain.registry import (
     pull_requests_page,
 )
 from agentcal_desktop.domain.states import EndReason, Status
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.core import Core
 from agentcal_desktop.services.features.swarm import merging, tmux
 from agentcal_desktop.services.features.swarm.survey import Change, Survey, survey
@@ -36,10 +37,10 @@ PATIENCE, _SEARCH = timedelta(seconds=30), timedelta(minutes=10)
 _BATCH_SECONDS, _SMALLEST_BATCH, _LARGEST_BATCH = 0.04, 8, 200
 _MOST_ERRORS = 20
 
-_NEVER_LISTED = (
+_NEVER_LISTED = Text(
     "The spawn script succeeded, but the task is not in the swarm's registry and has no tmux session."
 )
-_INTERRUPTED = (
+_INTERRUPTED = Text(
     "AgentCal stopped while the spawn script ran, and the task is not in the swarm's registry."
     " It was not spawned a second time. Look at the swarm's status, then retry."
 )
@@ -76,13 +77,16 @@ class Sync:
             try:
                 news = await asyncio.to_thread(self._read, now)
             except Invalid as error:
-                self.problem = f"{self.path} cannot be read. {error}"
+                self.problem = Text("{path} cannot be read. {error}", path=self.path, error=error)
                 report = SyncReport(errors=[self.problem])
             else:
                 report = SyncReport(self.report.scanned, errors=self.report.errors)
                 if news:
                     content_hash, registry, found = news
-                    errors = [f"{self.path}: {error}" for error in registry.errors[:_MOST_ERRORS]]
+                    errors: list[str] = [
+                        Text("{path}: {error}", path=self.path, error=error)
+                        for error in registry.errors[:_MOST_ERRORS]
+                    ]
                     report = SyncReport(len(registry.entries) + len(registry.errors), errors=errors)
                     self._taken_in = None
                     await self._apply(found.changes, report)
@@ -98,12 +102,12 @@ class Sync:
             raise Invalid("It is the list that AgentCal itself publishes. Choose the swarm's own folder.")
         try:
             if self.path.stat().st_size > LARGEST_MB << 20 or not self.path.is_file():
-                raise Invalid(f"It is not a plain file of at most {LARGEST_MB} MB.")
+                raise Invalid("It is not a plain file of at most {largest_mb} MB.", largest_mb=LARGEST_MB)
             content = self.path.read_bytes()
         except OSError as error:
             if isinstance(error, FileNotFoundError) and self._is_unused():
                 return None  # scripts write it with their first task
-            raise Invalid(f"{error.strerror}.") from None
+            raise Invalid("{strerror}.", strerror=error.strerror) from None
         if (content_hash := hashlib.blake2b(content).digest()) == self._taken_in:
             return None
         registry = parse_registry(content, self._store.zone)

@@ -73,20 +73,28 @@ def command(project: Project, action: str, values: Mapping[str, str | None]) -> 
     """Each part of the template gives one argument. What is put in is not searched for placeholders."""
     if project.swarm_dir is None:
         raise Conflict(
-            f'The project "{project.name}" has no swarm. Choose its folder in the project\'s settings.'
+            'The project "{name}" has no swarm. Choose its folder in the project\'s settings.',
+            name=project.name,
         )
     known = {"repo": project.path, "base_branch": project.base_branch, **values}
 
     def value_of(placeholder: re.Match[str]) -> str:
         if value := known.get(placeholder[1]):
             return value
-        raise Conflict(f"The swarm's {action} command needs {placeholder[0]}, which is not known here.")
+        raise Conflict(
+            "The swarm's {action} command needs {placeholder}, which is not known here.",
+            action=action,
+            placeholder=placeholder[0],
+        )
 
     program, *arguments = template_of(project, action)
     script = _script(Path(project.swarm_dir), program)
     if script is None and program == DEFAULTS[action][0]:
         raise Conflict(
-            f"There is no {program} in {project.swarm_dir}. Edit the {action} command in the project's settings."
+            "There is no {program} in {swarm_dir}. Edit the {action} command in the project's settings.",
+            program=program,
+            swarm_dir=project.swarm_dir,
+            action=action,
         )
     return [str(script or program), *(_PLACEHOLDER.sub(value_of, argument) for argument in arguments)]
 

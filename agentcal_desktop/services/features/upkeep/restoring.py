@@ -24,8 +24,12 @@ def find_backup(home: Home, given: str | None) -> Path:
     if found := next((place for place in places if place.is_file()), None):
         return found
     if given:
-        raise NotFound(f'There is no backup {given}. "agentcal backups" lists them.')
-    raise NotFound(f"There is no backup in {home.backups}. Move {home.database} away to start afresh.")
+        raise NotFound('There is no backup {given}. "agentcal backups" lists them.', given=given)
+    raise NotFound(
+        "There is no backup in {backups}. Move {database} away to start afresh.",
+        backups=home.backups,
+        database=home.database,
+    )
 
 
 def restore(home: Home, source: Path, stop_agents: bool = False) -> Path | None:
@@ -34,14 +38,18 @@ def restore(home: Home, source: Path, stop_agents: bool = False) -> Path | None:
     try:
         instance.acquire()
     except AlreadyRunning as running:
-        raise Conflict(f"{running} Quit it first.") from None
+        raise Conflict("{running} Quit it first.", running=running) from None
     try:
         # The restored database may know nothing of a live run, and could then neither show it nor kill it.
         folders = (RunFolder(lock.parent) for lock in home.root.glob("runs/*/*/lock"))
         live = [folder for folder in folders if not folder.has_result() and folder.is_alive()]
         if live and not stop_agents:
-            who = "1 agent is" if len(live) == 1 else f"{len(live)} agents are"
-            raise Conflict(f"{who} still running. Wait, or add --stop-agents. Nothing was changed.")
+            if len(live) == 1:
+                raise Conflict("1 agent is still running. Wait, or add --stop-agents. Nothing was changed.")
+            raise Conflict(
+                "{count} agents are still running. Wait, or add --stop-agents. Nothing was changed.",
+                count=len(live),
+            )
         _copy_paused(source, fresh)
         for folder in live:  # only now, as the backup might have been refused
             end_run(folder)
@@ -63,13 +71,19 @@ def _copy_paused(source: Path, target: Path) -> None:
                 raise sqlite3.DatabaseError(verdict)
             (revision,) = copy.execute("SELECT max(version_num) FROM alembic_version").fetchone()
             if revision not in schema.known_revisions():
-                raise Invalid(f"{source} was written by a newer AgentCal. Upgrade AgentCal first.")
+                raise Invalid(
+                    "{source} was written by a newer AgentCal. Upgrade AgentCal first.", source=source
+                )
             chosen = copy.execute("SELECT value FROM setting WHERE key = 'config'").fetchone()
             config = json.dumps(json.loads(chosen[0] if chosen else "{}") | {"paused": True})
             with copy:
                 copy.execute("INSERT OR REPLACE INTO setting (key, value) VALUES ('config', ?)", [config])
     except sqlite3.DatabaseError as error:
-        raise Invalid(f"{source} is not a sound AgentCal database ({error}). Nothing was changed.") from None
+        raise Invalid(
+            "{source} is not a sound AgentCal database ({error}). Nothing was changed.",
+            source=source,
+            error=error,
+        ) from None
 
 
 def _keep_database(home: Home) -> Path | None:

@@ -58,9 +58,14 @@ class Author:
     async def _commit(self, git: Git, tree: str, parents: Sequence[str], message: str) -> str:
         options = [part for parent in parents for part in ("-p", parent)] + ["-S"] * self.signs
         made = await git.attempt("commit-tree", tree, *options, stdin=f"{message.strip()}\n".encode())
+        if made.code and self.signs:
+            raise Conflict(
+                "The commit could not be signed, as commit.gpgSign asks. Unlock your key and try again. "
+                "git says: {complaint}",
+                complaint=made.complaint,
+            )
         if made.code:
-            what = "signed, as commit.gpgSign asks. Unlock your key and try again" if self.signs else "made"
-            raise Conflict(f"The commit could not be {what}. git says: {made.complaint}")
+            raise Conflict("The commit could not be made. git says: {complaint}", complaint=made.complaint)
         return made.text
 
     async def _reviewed(self, message: str) -> str:
@@ -72,7 +77,12 @@ class Author:
             for name in hooks:
                 if (ran := await self.git.run_hook(name, str(file), *_MESSAGE_HOOKS[name])).code:
                     subject = message.partition("\n")[0]
-                    raise MessageRefused(f'The {name} hook refuses the message "{subject}": {ran.complaint}')
+                    raise MessageRefused(
+                        'The {name} hook refuses the message "{subject}": {complaint}',
+                        name=name,
+                        subject=subject,
+                        complaint=ran.complaint,
+                    )
             with suppress(OSError), untrusted.open_file(file) as reviewed:
                 return reviewed.read().decode(errors="replace")
         raise MessageRefused("A hook has removed the message, or put a link in its place.")

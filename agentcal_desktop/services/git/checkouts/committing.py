@@ -146,7 +146,7 @@ class Committer:
             return await self._on_its_foundations(author, head, files)
         except MessageRefused as refusal:
             raise Unfinished(
-                f"{refusal}\nCommit your work yourself, with a message that it accepts."
+                "{refusal}\nCommit your work yourself, with a message that it accepts.", refusal=refusal
             ) from None
 
     async def _stage(self, paths: list[str]) -> str:
@@ -220,8 +220,10 @@ class Committer:
         refused = await hook.refused_among(list(entries))
         if not self._request.leave_out_refused_edits and not all(changes[path].is_new for path in refused):
             raise EditsRefused(
-                f"The repository's pre-commit hook refuses {named(refused)}. Mend what it names: "
-                f"what it still refuses will be left out of the branch. It says:\n{hook.complaint}"
+                "The repository's pre-commit hook refuses {files}. Mend what it names: "
+                "what it still refuses will be left out of the branch. It says:\n{complaint}",
+                files=named(refused),
+                complaint=hook.complaint,
             )
         for path in refused:
             changes[path].blobs.add(entries[path].split()[1])

@@ -65,6 +65,8 @@ async def _copy(source: Path, target: Path, environment: dict[str, str]) -> None
         await asyncio.to_thread(shutil.copy2, source, target)
     elif command := _COPY_FOLDER.get(sys.platform):
         if (copied := await run_program([*command, f"{source}/.", str(target)], environment)).code:
-            raise Conflict(f"{source} could not be copied: {copied.complaint}")
+            raise Conflict(
+                "{source} could not be copied: {complaint}", source=source, complaint=copied.complaint
+            )
     else:
         await asyncio.to_thread(shutil.copytree, source, target, symlinks=True, dirs_exist_ok=True)

@@ -61,4 +61,7 @@ class PreCommit:
         return [path for half in halves if not await self.accepts(half) for path in await self._narrow(half)]
 
     def _refusal(self) -> Unfinished:
-        return Unfinished(f"The repository's pre-commit hook refuses this work. It says:\n{self.complaint}")
+        return Unfinished(
+            "The repository's pre-commit hook refuses this work. It says:\n{complaint}",
+            complaint=self.complaint,
+        )

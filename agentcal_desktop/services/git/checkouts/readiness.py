@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from agentcal_desktop.domain.diffs import named
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.git.checkouts import submodules
 from agentcal_desktop.services.git.checkouts.private_git import Start
 from agentcal_desktop.services.git.checkouts.worktree import Unfinished, Worktree
@@ -15,12 +16,12 @@ from agentcal_desktop.services.git.command import Git, listed
 GITLINK = "160000"
 
 _UNDER_WAY = {
-    "rebase-merge": "A rebase",
-    "rebase-apply": "A rebase or git am",
-    "CHERRY_PICK_HEAD": "A cherry-pick",
-    "REVERT_HEAD": "A revert",
-    "sequencer": "A cherry-pick or revert",
-    "BISECT_LOG": "A bisect",
+    "rebase-merge": Text("A rebase"),
+    "rebase-apply": Text("A rebase or git am"),
+    "CHERRY_PICK_HEAD": Text("A cherry-pick"),
+    "REVERT_HEAD": Text("A revert"),
+    "sequencer": Text("A cherry-pick or revert"),
+    "BISECT_LOG": Text("A bisect"),
 }
 _MARKER = "^(<{7}|>{7})( |$)"
 _UNUSUAL_ENTRY = re.compile(rb"\0(?!H 1[02])(\w) (\d{6}) (\w+) (\d)\t([^\0]*)")
@@ -44,7 +45,7 @@ async def unusual_entries(git: Git) -> list[Entry]:
 def require_no_operation(tree: Worktree) -> None:
     for name, operation in _UNDER_WAY.items():
         if (tree.git_folder / name).exists():
-            raise Unfinished(f"{operation} is still under way. Finish it or abort it.")
+            raise Unfinished("{operation} is still under way. Finish it or abort it.", operation=operation)
 
 
 async def require_resolved(git: Git, entries: list[Entry]) -> None:
@@ -63,8 +64,9 @@ async def require_resolved(git: Git, entries: list[Entry]) -> None:
     ]
     if unresolved:
         raise Unfinished(
-            f"These conflicts are not resolved: {named(unresolved)}. "
-            "Give each file its right content, then `git add` or `git rm` it."
+            "These conflicts are not resolved: {unresolved}. "
+            "Give each file its right content, then `git add` or `git rm` it.",
+            unresolved=named(unresolved),
         )
 
 
@@ -81,8 +83,10 @@ async def require_no_markers(git: Git, start: str, tree: str, paths: set[str]) -
     ]
     if marked:
         raise Unfinished(
-            f"There are conflict markers in: {named(marked)}. Resolve them. "
-            "If a file is meant to hold such lines, give it `conflict-marker-size=32` in .gitattributes."
+            "There are conflict markers in: {marked}. Resolve them. "
+            "If a file is meant to hold such lines, give it `conflict-marker-size=32` in "
+            ".gitattributes.",
+            marked=named(marked),
         )
 
 
@@ -97,7 +101,8 @@ def require_no_links_into_home(tree: Worktree, paths: Collection[str]) -> None:
         if to.is_absolute() and Path(os.path.realpath(to)).is_relative_to(home)
     ]:
         raise Unfinished(
-            f"These links lead into a folder that will be removed: {named(stray)}. Use a relative link, or the file."
+            "These links lead into a folder that will be removed: {stray}. Use a relative link, or the file.",
+            stray=named(stray),
         )
 
 
@@ -107,8 +112,9 @@ async def return_to_branch(git: Git, tree: Worktree) -> None:
         return
     if await git.tip(tree.branch) and not await git.contains("HEAD", f"refs/heads/{tree.branch}"):
         raise Unfinished(
-            f"The worktree is not on {tree.branch}, the only branch that is delivered. "
-            "Bring your work onto that branch, and leave it checked out."
+            "The worktree is not on {branch}, the only branch that is delivered. "
+            "Bring your work onto that branch, and leave it checked out.",
+            branch=tree.branch,
         )
     await git("update-ref", f"refs/heads/{tree.branch}", "HEAD")
     await git("symbolic-ref", "HEAD", f"refs/heads/{tree.branch}")
@@ -124,8 +130,10 @@ async def require_nothing_elsewhere(git: Git, tree: Worktree, start: Start) -> N
             elsewhere.append("the stash" if name == "refs/stash" else name.split("/", 2)[2])
     if elsewhere:
         raise Unfinished(
-            f"There is work that {tree.branch} lacks, in: {named(elsewhere)}. Only that branch is delivered. "
-            "Bring the work onto it, or delete what is not wanted."
+            "There is work that {branch} lacks, in: {elsewhere}. "
+            "Only that branch is delivered. Bring the work onto it, or delete what is not wanted.",
+            branch=tree.branch,
+            elsewhere=named(elsewhere),
         )
 
 
@@ -138,14 +146,17 @@ async def require_submodules_deliverable(git: Git, work: list[str], start: str) 
         is_link = (await git("ls-files", "--stage", "--", path)).text.startswith(GITLINK)
         if edited or (is_link and not is_there and folder.is_dir() and any(folder.iterdir())):
             raise Unfinished(
-                f"Changes inside the submodule {path} cannot be delivered with this branch: {named(edited or [path])}. "
-                "Undo them, and say in your final message what the submodule needs."
+                "Changes inside the submodule {path} cannot be delivered with this branch: {edited}. "
+                "Undo them, and say in your final message what the submodule needs.",
+                path=path,
+                edited=named(edited or [path]),
             )
         before = (await git.attempt("rev-parse", "--verify", "--quiet", f"{start}:{path}")).text
         if is_there and await submodules.has_unpublished(git.at(folder), "HEAD", besides=before):
             raise Unfinished(
-                f"The submodule {path} is at a commit that its remote lacks, so nobody could check this branch out. "
-                "Put it back, and say in your final message what the submodule needs."
+                "The submodule {path} is at a commit that its remote lacks, so nobody could check this "
+                "branch out. Put it back, and say in your final message what the submodule needs.",
+                path=path,
             )
 
 

@@ -26,7 +26,9 @@ async def merge(git: Git, commit: str, message: str, keep_conflicts: bool = Fals
     if not (files and keep_conflicts):
         await git.attempt("merge", "--abort")
     if not files:
-        raise Conflict(f"git merge failed in {git.folder}: {merged.complaint}")
+        raise Conflict(
+            "git merge failed in {folder}: {complaint}", folder=git.folder, complaint=merged.complaint
+        )
     return files
 
 
