@@ -8,6 +8,7 @@ import psutil
 
 from agentcal_desktop.services.instance import standby
 from agentcal_desktop.services.instance.client import Client
+from agentcal_desktop.services.instance.crashes import forget_crash
 from tests.support.waiting import wait
 
 AGENTCAL = [sys.executable, "-m", "agentcal_desktop"]
@@ -20,6 +21,8 @@ def end_successor(home):
         if str(home.root) in argv and ({"--after-crash", standby.__name__} & set(argv)):
             with suppress(psutil.NoSuchProcess):
                 process.kill()
+    # A standby shows no command line in the middle of its exec. With no crash on record, it exits by itself.
+    forget_crash(home)
 
 
 class Served:
