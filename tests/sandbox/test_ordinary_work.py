@@ -69,7 +69,7 @@ async def test_a_check_that_waits_for_a_blocked_host_asks_when_its_time_is_up(en
 async def test_an_older_worktree_follows_a_new_cache_and_keeps_what_was_installed(engine, begin):
     task = await reaches(engine, await begin(setup_command="touch ~/installed"), "completed")
     await engine.projects.update(task.project_id, ProjectInput.parse({"setup_command": "true"}))
-    inside = await engine.workspaces.worktrees.inside(tree_of(engine, task))
+    inside = await engine.workspaces.folders.inside(tree_of(engine, task))
     assert not (
         await inside.run_as_hook("pre-commit", ["sh", "-c", "mkdir ~/.cache/a && cat ~/installed"])
     ).code
@@ -81,6 +81,6 @@ async def test_a_rebase_leaves_nothing_half_done(engine, repo, begin, theirs):
     tree = tree_of(engine, await reaches(engine, await begin(), "completed"))
     commit_file(repo, theirs, "other")
     onto = git(repo, "rev-parse", "HEAD")
-    taken = await engine.workspaces.worktrees.take_in(tree, onto, Request(message="Save"), True, ())
+    taken = await engine.workspaces.folders.merge_commit(tree, onto, Request(message="Save"), True, ())
     assert taken.conflicts == [theirs] * (theirs == "work.txt")
     assert not (tree.git_folder / "CHERRY_PICK_HEAD").exists()

@@ -30,7 +30,7 @@ async def test_a_link_in_an_agents_git_folder_is_not_copied_for_a_hook(engine, r
 
 async def test_a_hook_cannot_point_the_worktree_at_other_settings(engine, begin):
     tree = tree_of(engine, await reaches(engine, await begin(), "completed"))
-    inside = await engine.workspaces.worktrees.inside(tree)
+    inside = await engine.workspaces.folders.inside(tree)
     names = "commondir gitdir config.worktree HEAD"
     script = f'cd "$(git rev-parse --git-dir)"; for name in {names}; do touch $name && echo $name; done'
     assert (await inside.run_as_hook("pre-push", ["sh", "-c", script])).text == "HEAD"
