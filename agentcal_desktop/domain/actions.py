@@ -46,6 +46,7 @@ class TaskState(NamedTuple):
     is_backing_off: bool
     has_parent: bool
     has_branch: bool
+    began_in_project: bool
     has_pull_request: bool
     is_merged: bool
 
@@ -64,6 +65,7 @@ def state_of(task: Mapping[str, Any]) -> TaskState:
         bool(get("retry_at")),
         bool(get("parent_id")),
         bool(get("branch") and get("worktree_path") and get("project_id")),
+        bool(get("started_at") and get("project_id")),
         bool(get("pr_number")),
         bool(get("merged_at")),
     )
@@ -192,7 +194,11 @@ def _discard(task: TaskState) -> str | None:
     if task.status in ACTIVE:
         return Text("The task is {status}. Kill it first.", status=task.status)
     # A pipeline that failed has no branch yet, but its stages have.
-    return None if task.kind.can_land and (task.has_branch or task.kind.has_stages) else NO_BRANCH
+    return (
+        None
+        if task.kind.can_land and (task.has_branch or (task.kind.has_stages and task.began_in_project))
+        else NO_BRANCH
+    )
 
 
 def _revert(task: TaskState) -> str | None:

@@ -42,8 +42,9 @@ def end_run(folder: RunFolder, run_id: str | None = None, known: Iterable[Sequen
     """Ends a run with its runner. The id and the known processes serve where the run's files have gone."""
     with suppress(ValueError):
         known = state.processes if (state := folder.read_state()) else known
-    if folder.is_alive():
-        folder.send({"kind": "stop"})
+    with suppress(OSError):  # a full disk must not keep the processes alive
+        if folder.is_alive():
+            folder.send({"kind": "stop"})
     return end_processes(run_id or folder.run_id() or str(folder.path), known)
 
 

@@ -102,6 +102,12 @@ async def test_a_task_follows_its_record_through_the_swarms_own_retries(engine, 
     assert not swarm.calls("spawn-agent.sh")
 
 
+async def test_a_task_that_the_swarm_killed_by_itself_is_stopped_and_is_news(take):
+    await take({"id": "a", "description": "Work", "status": "running"})
+    task = (await take({"id": "a", "description": "Work", "status": "killed"}))["a"]
+    assert (task.status, task.end_reason, task.unseen) == ("failed", "stopped", True)
+
+
 async def test_edits_archiving_and_deletion_are_not_undone(engine, take):
     found = await take(*({"id": name, "title": "Old", "status": "pr-open"} for name in "abcd"))
     engine.tasks.update(found["a"].id, TaskInput.parse({"title": "Mine", "priority": "low"}))

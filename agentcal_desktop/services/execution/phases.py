@@ -100,7 +100,7 @@ class Phases:
         if not self._workspaces.exists(task):
             return await self._workspaces.prepare(task, policy)
         if tree := self._workspaces.tree(task):
-            (tree.git_folder / "index.lock").unlink(missing_ok=True)  # left by an agent that was killed
+            await self._workspaces.folders.unlock(tree)
             await self._workspaces.merge_pending_commits(task, policy)
         with self._store.write() as transaction:
             row, runs = transaction.task(task.id), _runs(transaction, task.id)

@@ -108,6 +108,7 @@ class Reviews:
             is_unchanged = project and row.head_commit == row.base_commit and not policy.answer
             if not reviewers or is_unchanged:
                 stop_reviews(transaction, row)
+                withdraw_items(transaction, row.id, ItemKind.REVIEW)
                 transaction.advance(row, Trigger.REVIEW_PASSED)
                 return False
             reviews = [_review_by(transaction, row, one, agents[one.agent_id], policy) for one in reviewers]

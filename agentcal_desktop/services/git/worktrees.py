@@ -187,6 +187,10 @@ class Worktrees:
         if tree.is_whole:
             await leftovers.record_setup(await self.inside(tree), tree, began)
 
+    async def unlock(self, tree: Worktree) -> None:
+        """Removes the lock that git leaves when its agent is killed."""
+        (tree.git_folder / "index.lock").unlink(missing_ok=True)
+
     async def lend(self, tree: Worktree, for_setup: bool = False) -> None:
         """From now until its work is committed, git in the worktree reaches none of the user's refs."""
         await self.inside(tree)

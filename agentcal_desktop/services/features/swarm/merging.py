@@ -175,6 +175,7 @@ def _settle(transaction: Transaction, task: TaskRow, entry: Entry, run: RunRow |
         outcome = before if before not in _AT_WORK else Status.COMPLETED if delivered else Status.FAILED
     task.archived_from = outcome if entry.status is Status.ARCHIVED else None
     at = entry.completed_at or transaction.now
+    was_asked_to_stop = task.kill_requested or task.end_reason is EndReason.STOPPED
     if before is Status.QUEUED and outcome is not Status.QUEUED:  # it ran between two readings
         task.started_at = entry.started_at or task.started_at
         run = begin_run(transaction, task, task.started_at or at)
@@ -189,9 +190,8 @@ def _settle(transaction: Transaction, task: TaskRow, entry: Entry, run: RunRow |
             _minutes(one) for one in runs if one.started_at >= (task.started_at or at)
         )
     task.hold = outcome is Status.QUEUED  # the swarm will start it again itself
-    task.unseen = (
-        entry.status not in (Status.QUEUED, Status.ARCHIVED) and task.end_reason is not EndReason.STOPPED
-    )
+    is_expected = was_asked_to_stop and outcome is Status.FAILED
+    task.unseen = entry.status not in (Status.QUEUED, Status.ARCHIVED) and not is_expected
     transaction.advance(task, Trigger.RESET)
     task.slot, task.kill_requested = None, False
     give_up_on_messages(transaction, task, transaction.now)

@@ -41,6 +41,7 @@ def upgrade() -> None:
     op.execute(
         """UPDATE task SET end_reason = CASE
             WHEN error = 'Killed on request.' THEN 'stopped'
+            WHEN lower(external_status) IN ('killed', 'cancelled', 'canceled', 'stopped') THEN 'stopped'
             WHEN error LIKE 'Ended at its budget.%' THEN 'budget'
             WHEN error LIKE 'Rejected in review.%' THEN 'rejected'
             WHEN error LIKE 'The project''s check failed.%' THEN 'check_failed'
