@@ -104,6 +104,16 @@ class Overlap(Conflict):
         self.files = files
 
 
+class FailsMerged(Conflict):
+    def __init__(self, target: str, tip: str, output: str) -> None:
+        super().__init__(
+            Text(
+                "It fails the project's check on top of {target}.\n{output}", target=target, output=output
+            ).strip()
+        )
+        self.tip = tip
+
+
 def shown_path(path: str) -> str:
     """A file's name may be in any encoding."""
     return path.encode(errors="surrogateescape").decode(errors="replace")

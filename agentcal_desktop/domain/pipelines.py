@@ -1,9 +1,14 @@
 """Pipelines as the window and the API see them."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.task_graph import PlannedTask
+
+LibraryKind = Literal["templates", "roles"]
+
+PLAN_IT_FOR_ME = "swarm"  # the template whose first stage plans the others
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,12 +1,12 @@
-"""Comments on a task's changes that have not been sent. They outlive the window."""
+"""Comments on a task's changes that have not been sent. They are kept in the preferences."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, astuple, dataclass
 
 from PySide6.QtCore import QObject, QSettings, Signal
 
 from agentcal_desktop.domain.diffs import DiffLine
-from agentcal_desktop.services.features.landing.inputs import CommentsInput
+from agentcal_desktop.services.backend.changes import CommentsInput
 
 _LONGEST_QUOTE = 500
 
@@ -32,6 +32,10 @@ class Draft:
         return (line.kind == "removed") == (self.side == "old") and line.text[:_LONGEST_QUOTE] == self.code
 
 
+def comments_input(drafts: list[Draft]) -> CommentsInput:
+    return CommentsInput.parse({"comments": [asdict(draft) for draft in drafts]})
+
+
 class Drafts(QObject):
     changed = Signal()
 
@@ -48,9 +52,6 @@ class Drafts(QObject):
     def written(self) -> list[Draft]:
         return [draft for draft in self.all if draft.text.strip()]
 
-    def as_input(self) -> CommentsInput:
-        return CommentsInput.parse({"comments": [asdict(draft) for draft in self.written()]})
-
     def add(self, draft: Draft) -> None:
         self.all.append(draft)
 
@@ -61,6 +62,14 @@ class Drafts(QObject):
     def remove(self, drafts: list[Draft]) -> None:
         self.all = [draft for draft in self.all if draft not in drafts]
         self._save()
+
+    def remove_sent(self, task_id: str, sent: list[Draft]) -> None:
+        """Keeps what was written or edited while `sent` was on its way, even after a turn to another task."""
+        gone = set(map(astuple, sent))
+        if task_id == self.task_id:
+            self.remove([draft for draft in self.all if astuple(draft) in gone or not draft.text.strip()])
+        else:
+            self._store(task_id, [draft for draft in self._stored(task_id) if astuple(draft) not in gone])
 
     def restore(self, task_id: str | None, drafts: list[Draft]) -> None:
         """Undoes `remove`, even after a turn to another task."""

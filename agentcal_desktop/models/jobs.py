@@ -1,4 +1,4 @@
-"""What the window has set going in the background."""
+"""The window's background work: actions, and the loads that fill widgets."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine
@@ -53,9 +53,12 @@ class Loader:
         self._jobs = jobs
         self._next: Callable[[], Awaitable[object]] | None = None
         self._job: asyncio.Task[None] | None = None
-        owner.destroyed.connect(lambda: self.cancel())  # a load must not touch a deleted widget
+        self._has_owner = True
+        owner.destroyed.connect(lambda: self._end())  # a load must not touch a deleted widget
 
     def __call__(self, load: Callable[[], Awaitable[object]]) -> None:
+        if not self._has_owner:
+            return
         self._next = load
         if self._job is None:
             self._job = self._jobs.launch(self._run())
@@ -64,6 +67,10 @@ class Loader:
         if self._job:
             self._job.cancel()
         self._job = self._next = None
+
+    def _end(self) -> None:
+        self._has_owner = False
+        self.cancel()
 
     async def _run(self) -> None:
         load, self._next = self._next, None

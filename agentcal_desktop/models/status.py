@@ -1,30 +1,35 @@
 """The queue's counts and the machine's memory, read again after each change."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from agentcal_desktop.domain.records import SystemStatus
 from agentcal_desktop.models.feed import Feed
-
-if TYPE_CHECKING:
-    from agentcal_desktop.services.engine import Engine
+from agentcal_desktop.models.jobs import Jobs, Loader
+from agentcal_desktop.services.backend.backend import Backend
 
 
 class StatusModel(QObject):
     changed = Signal()
 
-    def __init__(self, engine: "Engine", feed: Feed, parent: QObject) -> None:
+    def __init__(self, backend: Backend, feed: Feed, jobs: Jobs, parent: QObject) -> None:
         super().__init__(parent)
-        self._engine = engine
-        self.now = engine.system.status()
+        self._backend = backend
+        self.now: SystemStatus | None = None  # None until the first reading
+        self.waiting_count = 0  # open inbox items, and unseen failures
+        self._load = Loader(jobs, self)
         self._soon = QTimer(self, singleShot=True, interval=20)  # a burst of commits costs one reading
-        self._soon.timeout.connect(self.read)
-        feed.committed.connect(self._read_soon)
+        self._soon.timeout.connect(self.refresh)
+        feed.committed.connect(self._refresh_soon)
+        self.refresh()
 
-    def read(self) -> None:
-        self.now = self._engine.system.status()
+    def refresh(self) -> None:
+        self._load(self._read)
+
+    async def _read(self) -> None:
+        backend = self._backend
+        self.now, self.waiting_count = await backend.stats.status(), await backend.inbox.waiting_count()
         self.changed.emit()
 
-    def _read_soon(self) -> None:
+    def _refresh_soon(self) -> None:
         if not self._soon.isActive():
             self._soon.start()

@@ -1,4 +1,4 @@
-"""Showing whether an agent can work, and looking again when it cannot."""
+"""Showing whether an agent can work, and checking an offline agent again."""
 
 from PySide6.QtCore import QCoreApplication
 
@@ -11,7 +11,7 @@ AGENT_TONES = {AgentStatus.IDLE: None, AgentStatus.BUSY: "running", AgentStatus.
 
 
 class CheckAgain(Button):
-    """Looks again at an offline agent, and says what it found."""
+    """Checks an offline agent again, and shows the result in a toast."""
 
     def __init__(self, context: Context, agent_id: str) -> None:
         super().__init__("", "ghost")

@@ -43,7 +43,7 @@ class ProjectFilter(Button):
     def _choose(self) -> None:
         context = self._context
         menu = Menu(context.theme, self)
-        projects = [(project.id, short_title(project.name)) for project in context.engine.projects.all()]
+        projects = [(project.id, short_title(project.name)) for project in context.cached.projects]
         for project_id, name in [(None, _all_projects()), *projects]:
             icon = "check" if project_id == context.project_filter else None
             menu.add(name, partial(context.filter_by_project, project_id), icon)

@@ -1677,6 +1677,10 @@
         <translation>开启桌面通知</translation>
     </message>
     <message>
+        <source>This task: {action}</source>
+        <translation>此任务：{action}</translation>
+    </message>
+    <message>
         <source>Nothing needs you.</source>
         <translation>没有需要你处理的事项。</translation>
     </message>
@@ -2084,10 +2088,6 @@
     <message>
         <source>Mark as seen</source>
         <translation>标为已读</translation>
-    </message>
-    <message>
-        <source>Retry</source>
-        <translation>重试</translation>
     </message>
     <message>
         <source>Only proposals, or tasks that ended, can be dealt with together.</source>

@@ -19,7 +19,7 @@ class Heard:
         context.new_task_requested.connect(self.forms.append)
 
     def undo(self):
-        self._context.attempt(self.toasts.pop()[1])
+        self._context.launch(self.toasts.pop()[1]())
 
 
 @asynccontextmanager

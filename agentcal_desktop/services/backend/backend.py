@@ -56,7 +56,7 @@ class Backend:
         log_grew: Callable[[str, int], object],
         problem: Callable[[str], object],
     ) -> list[Callable[[], None]]:
-        """Gives the functions that end the subscription. `log_grew` is told a task's id and its number of lines."""
+        """Returns the functions that end the subscription. `log_grew` gets a task's id and its number of lines."""
         engine = self._engine
         return [
             engine.subscribe(committed),

@@ -21,7 +21,7 @@ from agentcal_desktop.services.engine import Engine
 
 
 class Cached:
-    """Each is read once and kept until a commit changes it."""
+    """Each list is read on first use, and kept until a commit changes it."""
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
@@ -47,11 +47,11 @@ class Cached:
         return self._engine.inbox.open_items()
 
     def agent(self, agent_id: str | None) -> Agent | None:
-        """Also one that was removed, as history names it."""
+        """Finds a removed agent too, as old tasks still name it."""
         return self._every_agent.get(agent_id)
 
     def project(self, project_id: str | None) -> Project | None:
-        """Also one that was removed."""
+        """Finds a removed project too."""
         return self._every_project.get(project_id)
 
     @cached_property

@@ -1,9 +1,39 @@
-"""The window's calls about inbox."""
+"""What waits for the person, their answers, and what happened while they were away."""
 
+import asyncio
+
+from agentcal_desktop.domain.digest import Digest, InboxContents, Look
+from agentcal_desktop.domain.queries import TaskQuery
 from agentcal_desktop.domain.records import InboxItem
+from agentcal_desktop.domain.states import Status
 from agentcal_desktop.services.backend.area import Area
+from agentcal_desktop.services.inbox.digest import digest, look_now, waiting_count
 
 
 class InboxArea(Area):
     async def answer(self, item_id: str, answer: str, comment: str | None = None) -> InboxItem:
         return self._engine.inbox.answer(item_id, answer, comment)
+
+    async def waiting_count(self) -> int:
+        """The open items, and the failures that the person has not seen."""
+        return waiting_count(self._engine.store)
+
+    async def contents(self, project_id: str | None, most_unseen: int) -> InboxContents:
+        """Up to `most_unseen` failed tasks, and as many finished. An item with no task is in every project."""
+        tasks, items = self._engine.tasks, self._engine.inbox.open_items()
+        asking = {task.id: task for task in tasks.many({item.task_id for item in items if item.task_id})}
+        elsewhere = {task.id for task in asking.values() if project_id not in (None, task.project_id)}
+        queries = [
+            TaskQuery(unseen=True, status=status, project_id=project_id, limit=most_unseen)
+            for status in ((Status.FAILED,), (Status.COMPLETED, Status.PR_OPEN))
+        ]
+        return InboxContents(
+            items=[item for item in items if item.task_id not in elsewhere],
+            asking=asking,
+            unseen=[task for query in queries for task in tasks.matching(query)],
+        )
+
+    async def digest(self, last: Look | None, project_id: str | None) -> tuple[Digest, Look]:
+        """What happened since `last`, and the look to give next time."""
+        now = look_now(self._engine.store)
+        return await asyncio.to_thread(digest, self._engine.store, last, project_id), now

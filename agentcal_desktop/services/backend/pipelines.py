@@ -1,9 +1,12 @@
-"""The window's calls about pipelines."""
+"""Pipelines, their plans and files, and the library of templates and roles."""
 
-from agentcal_desktop.domain.pipelines import LibraryFile, Pipeline
+from agentcal_desktop.domain.errors import Conflict
+from agentcal_desktop.domain.pipelines import LibraryFile, LibraryKind, Pipeline
 from agentcal_desktop.domain.records import Task
+from agentcal_desktop.domain.task_graph import PlannedTask
 from agentcal_desktop.services.backend.area import Area
 from agentcal_desktop.services.features.pipelines.specs import PipelineInput as PipelineInput
+from agentcal_desktop.services.features.pipelines.specs import PlanInput as PlanInput
 
 
 class PipelinesArea(Area):
@@ -15,3 +18,28 @@ class PipelinesArea(Area):
 
     async def create(self, given: PipelineInput) -> Task:
         return self._engine.pipelines.create(given)
+
+    async def set_paused(self, task_id: str, paused: bool) -> Task:
+        return self._engine.pipelines.set_paused(task_id, paused)
+
+    async def rerun_from(self, stage_id: str) -> Task:
+        return self._engine.pipelines.rerun_from(stage_id)
+
+    async def edit_plan(self, stage_id: str, given: PlanInput) -> list[PlannedTask]:
+        return self._engine.pipelines.edit_plan(stage_id, given)
+
+    async def preview(self, stage_id: str, name: str) -> str:
+        """The beginning of a file that the stage produced."""
+        return self._engine.pipelines.preview(stage_id, name)
+
+    async def roles(self) -> list[LibraryFile]:
+        return self._engine.pipelines.roles()
+
+    async def file_to_edit(self, kind: LibraryKind, name: str, as_copy: bool) -> str:
+        """The location of the user's own file, made now if need be. `as_copy` makes a further file."""
+        pipelines = self._engine.pipelines
+        library = pipelines.role_library if kind == "roles" else pipelines.template_library
+        try:
+            return str(library.copy(name) if as_copy else library.editable(name))
+        except OSError as error:
+            raise Conflict(str(error)) from error

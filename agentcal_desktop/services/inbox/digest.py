@@ -1,12 +1,12 @@
 """What happened since the person last looked. It reads only the end of the event log."""
 
-from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 from sqlalchemy import ColumnElement, text
 from sqlmodel import col, func, select
 
 from agentcal_desktop.domain.answers import REJECT
+from agentcal_desktop.domain.digest import Digest, Look
 from agentcal_desktop.domain.events import InboxAnswered, TaskCompleted, TaskFailed
 from agentcal_desktop.domain.records import ENGINE
 from agentcal_desktop.domain.states import Status, TaskKind
@@ -20,23 +20,6 @@ MOST_EVENTS = 20_000
 
 # Counted from the rows, so that SQLite goes by the small index of unseen tasks and not by status.
 _UNSEEN_FAILURES = select(func.count().filter(col(TaskRow.status) == Status.FAILED)).where(text("unseen = 1"))
-
-
-@dataclass(frozen=True, slots=True)
-class Look:
-    event_id: int
-    at: datetime
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Digest:
-    since: datetime
-    completed: int
-    failed: int
-    pull_requests: int
-    declined: int  # approvals that nobody was there to give
-    tokens: int | None
-    cost_usd: float | None
 
 
 def look_now(store: Store) -> Look:

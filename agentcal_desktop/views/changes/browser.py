@@ -8,7 +8,6 @@ from functools import partial
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QTableView, QWidget
-from shiboken6 import isValid
 
 from agentcal_desktop.domain.diffs import ChangedFile, Diff, FileDiff
 from agentcal_desktop.domain.errors import Refusal
@@ -18,9 +17,9 @@ from agentcal_desktop.models.diff_files import DiffFiles, Remark, known_path
 from agentcal_desktop.models.diff_syntax import lexer_for
 from agentcal_desktop.views.changes.file_list import FILE_HEIGHT, FileList
 from agentcal_desktop.views.changes.line_table import LineTable
-from agentcal_desktop.views.changes.reader import Reader
 from agentcal_desktop.views.changes.wording import file_caption
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.widgets.buttons import IconButton
 from agentcal_desktop.views.widgets.labels import ElidedLabel, Hairline, Label
 from agentcal_desktop.views.widgets.layouts import STRETCH, column, row
@@ -58,7 +57,7 @@ class Browser(QWidget):
         self._parts.setStretch(1, 1)
         self.setLayout(self._parts)
 
-        self._reader = Reader(context, self, self._read)
+        self._load = context.loader(self)
         self.file_list.selectionModel().currentChanged.connect(self._show_choice)
         self.file_list.activated.connect(lambda: self.table.setFocus())
         self.table.step_requested.connect(self.step)
@@ -92,7 +91,7 @@ class Browser(QWidget):
             self._arrange()
         self.files.set_verdicts(verdicts, commit)
         self.file_list.viewport().update()
-        self._reader.ask()
+        self._load(self._read)
 
     def step(self, by: int) -> None:
         if 0 <= (row := self.file_list.currentIndex().row() + by) < len(self.files.files):
@@ -111,7 +110,7 @@ class Browser(QWidget):
     def _open(self, path: str, then: Callable[[], None]) -> None:
         self._choose(self.files.row_of[path])
         self._on_arrival = then
-        self._reader.ask()
+        self._load(self._read)
 
     def _center(self, line: int | None) -> None:
         rows = self.table.lines.rows_of({line} if line else set())
@@ -128,7 +127,7 @@ class Browser(QWidget):
         self._next.setEnabled(row < count - 1)
         for part in (self._position, self._previous, self._next):
             part.setVisible(count > 1)
-        self._reader.ask()
+        self._load(self._read)
 
     async def _read(self) -> None:
         diff, file, task_id = self._diff, self.chosen, self._drafts.task_id
@@ -137,7 +136,7 @@ class Browser(QWidget):
         if not (self._loaded and self._loaded[0] is diff and self._loaded[1] is file):
             lines, caption = await self._lines_of(task_id, diff, file)
             lexer = await asyncio.to_thread(lexer_for, file.path) if lines.hunks else None
-            if not isValid(self) or self._diff is not diff or self.chosen is not file:
+            if self._diff is not diff or self.chosen is not file:
                 return
             self._loaded = (diff, file)
             if lines != self._lines_shown:
@@ -162,9 +161,9 @@ class Browser(QWidget):
         if file.path in self.files.gone:
             return nothing, self.tr("This file is no longer changed")
         try:
-            lines = nothing if file.binary else await self._context.engine.changes.hunks(task_id, diff, file)
+            lines = nothing if file.binary else await self._context.backend.changes.hunks(task_id, diff, file)
         except Refusal as refusal:
-            return nothing, str(refusal)
+            return nothing, translated(str(refusal))
         return lines, file_caption(lines, diff.parents.get(file.task_id))
 
     def _count_comments(self) -> None:

@@ -1,4 +1,4 @@
-"""The last step of a finished task: landing its work, or putting it away."""
+"""The last step of a finished task: landing its work, or putting that work away."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -7,17 +7,17 @@ from functools import partial
 from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QAbstractButton, QFrame
-from shiboken6 import isValid
 
-from agentcal_desktop.domain.diffs import Diff, MergeCheck, MergeMethod
-from agentcal_desktop.domain.errors import Refusal
-from agentcal_desktop.domain.landing import NOT_KEPT, Landing, MergeQueue
-from agentcal_desktop.domain.records import Task
+from agentcal_desktop.domain.actions import Action
+from agentcal_desktop.domain.delivery import DeliveryState, MergePreview
+from agentcal_desktop.domain.diffs import Diff, MergeMethod
+from agentcal_desktop.domain.errors import NotFound
+from agentcal_desktop.domain.landing import NOT_KEPT, Landing
+from agentcal_desktop.domain.records import Project, Task
 from agentcal_desktop.domain.states import Status
 from agentcal_desktop.models.refresher import Refresher
 from agentcal_desktop.views.changes.merge_all import MergeAll
 from agentcal_desktop.views.changes.offers import Facts, Offer, present
-from agentcal_desktop.views.changes.reader import Reader
 from agentcal_desktop.views.changes.reasons import Reasons
 from agentcal_desktop.views.changes.requests import Request, Requests
 from agentcal_desktop.views.changes.tab import has_own_work
@@ -41,18 +41,20 @@ class DeliveryCard(QFrame):
         super().__init__()
         self._context, self._diff_seen = context, diff_seen
         self._task: Task | None = None
-        self._diff: Diff | None = None
-        self._check: MergeCheck | None = None
-        self._queue: MergeQueue | None = None
-        self._offers = Offer.NOTHING
+        # Both are of the present `_version` of the task, and None until they have been read.
+        self._state: DeliveryState | None = None
+        self._preview: MergePreview | None = None
+        self._offers, self._branch = Offer.NOTHING, ""
         self.requests, self._merge_all = Requests(context, self, self._is_showing), MergeAll(context, self)
         self._build()
 
-        self._reader, self._refresher = Reader(context, self, self._read), Refresher(self, 100)
-        self._refresher.due.connect(self._reader.ask)
+        # Two loaders, so that the stored state does not wait behind git.
+        self._load_state, self._load_preview = context.loader(self), context.loader(self)
+        self._refresher = Refresher(self, 100)
+        self._refresher.due.connect(lambda: self._load_preview(self._read_preview))
         RepositoryWatch(context, self, self._refresher, lambda: self._task.project_id if self._task else None)
         for source in (self.requests, self._merge_all):
-            source.changed.connect(self._redraw)
+            source.changed.connect(self._follow_requests)
         self.requests.work_changed.connect(self.changes_requested)
         self.counts.clicked.connect(self.changes_requested)
         self.left_out.clicked.connect(self.left_out_requested)
@@ -99,12 +101,10 @@ class DeliveryCard(QFrame):
         self._offer(hand, Offer.HAND_OVER, requests.hand_over)
         self._offer(keep, Offer.DECIDE, lambda task: requests.decide(task, keep=True))
         self._offer(drop, Offer.DECIDE, lambda task: requests.decide(task, keep=False))
-        self._offer(revert, Offer.REVERT, lambda task: requests.revert(task, self._facts(task).branch))
+        self._offer(revert, Offer.REVERT, lambda task: requests.revert(task, self._branch))
         self._offer(back, Offer.BRING_BACK, requests.bring_back)
         self._offer(cancel, Offer.CANCEL, requests.cancel)
-        self._offer(
-            force, Offer.FORCE, lambda task: requests.force(task, self._shown(), self._facts(task).branch)
-        )
+        self._offer(force, Offer.FORCE, lambda task: requests.force(task, self._shown(), self._branch))
         for method, button in self._methods.items():
             self._offer(button, Offer.MERGE, partial(self._merge, method))
         self._open.clicked.connect(self._open_pull_request)
@@ -128,68 +128,81 @@ class DeliveryCard(QFrame):
         control.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        # A refusal swaps the buttons, so the second half of a double click would press another one.
+        # A refusal swaps the buttons, so the second half of a double click would press another button.
         return event.type() == QEvent.Type.MouseButtonDblClick
 
     def show_task(self, task: Task) -> None:
-        before, self._task = self._task, task
-        if before is None or _version(before) != _version(task):
-            self._diff = self._check = self._queue = None
-        is_finished = task.outcome is Status.COMPLETED or task.status is Status.PR_OPEN
-        is_offered = (has_own_work(task) and is_finished) or task.landing is Landing.DISCARDED
-        if is_offered:
-            self._draw(task)
-        self.setVisible(is_offered)
+        self._turn_to(task)
+        if _has_card(task):
+            self._load_state(self._read_state)
         self._refresher.soon()
 
-    def _redraw(self) -> None:
-        for task in self._context.engine.tasks.many([self._task.id] if self._task else []):
-            self.show_task(task)
+    def _turn_to(self, task: Task, state: DeliveryState | None = None) -> None:
+        before, self._task = self._task, task
+        if before is None or _version(before) != _version(task):
+            self._state = self._preview = None
+            self._refresher.soon()
+        self._state = state or self._state
+        if has_card := _has_card(task):
+            self._draw(task)
+        self.setVisible(has_card)
+
+    def _follow_requests(self) -> None:
+        """A request disables the buttons at once. They come back only with the state that the request left."""
+        if task := self._task:
+            if task.id in self.requests.pending or task.project_id in self._merge_all.pending:
+                self._turn_to(task)
+            self._load_state(self._read_state)
+            self._refresher.soon()
 
     def _is_showing(self, task_id: str) -> bool:
         return self.isVisible() and self._task is not None and self._task.id == task_id
 
-    async def _read(self) -> None:
-        if (task := self._task) is None:
-            return
-        engine, queue = self._context.engine, None
-        with suppress(Refusal):  # its project was removed
-            queue = await engine.merge_queue.get(task.project_id or "")
-        try:
-            diff, check = await engine.changes.diff(task.id), await engine.changes.check_merge(task.id)
-        except Refusal as refusal:
-            diff, check = None, MergeCheck(possible=False, reason=str(refusal))
-        if isValid(self) and self._task and _version(self._task) == _version(task):
-            self._diff, self._check, self._queue = diff, check, queue
-            for now in engine.tasks.many([task.id]):
-                self._draw(now)
+    async def _read_state(self) -> None:
+        if task := self._task:
+            with suppress(NotFound):
+                state = await self._context.backend.changes.delivery_state(task.id)
+                if self._task is task:  # or else a newer record came, and with it another load
+                    self._turn_to(state.task, state)
 
-    def _facts(self, task: Task) -> Facts:
-        engine = self._context.engine
+    async def _read_preview(self) -> None:
+        if task := self._task:
+            with suppress(NotFound):
+                preview = await self._context.backend.changes.preview_merge(task.id)
+                if _version(self._task) == _version(task):
+                    # Kept and drawn in one step, as a merge is held to the commits that the card counts.
+                    self._preview = preview
+                    self._draw(self._task)
+                    self._load_state(self._read_state)
+
+    def _facts(self, task: Task, project: Project) -> Facts:
+        state, preview = self._state or DeliveryState(task=task), self._preview
+        diff, check, queue = (preview.diff, preview.check, preview.queue) if preview else (None, None, None)
         pending = self.requests.pending.get(task.id)
-        if (is_queued := engine.merge_queue.is_queued(task.id)) and pending is None:  # asked for elsewhere
+        if state.is_queued and pending is None:  # asked for elsewhere
             pending = Request.REVERT if task.merged_at else Request.MERGE
         return Facts(
             task=task,
-            project=engine.projects.get(task.project_id or ""),
-            diff=self._diff,
-            check=self._check,
-            pull=engine.pull_requests.get(task.id),
-            problem=self._queue.problem if self._queue else None,
+            project=project,
+            diff=diff,
+            check=check,
+            pull=state.pull,
+            problem=queue.problem if queue else None,
             has_partners=bool(
-                self._queue and any(one.partners for one in self._queue.tasks if one.id == task.id)
+                queue and any(queued.partners for queued in queue.tasks if queued.id == task.id)
             ),
             pending=pending,
-            is_queued=is_queued,
-            refused=self.requests.refusal(task, self._diff),
-            # Only a merge that AgentCal made here can be undone: not the forge's, nor one made by hand.
-            is_revertible=bool(task.merged_at and not task.pr_number and engine.landings.row(task.id).landed),
+            is_queued=state.is_queued,
+            refused=self.requests.refusal(task, diff),
+            has_merge_record=state.has_merge_record,
         )
 
     def _draw(self, task: Task) -> None:
-        facts = self._facts(task)
+        if (project := self._context.cached.project(task.project_id)) is None:
+            return
+        facts = self._facts(task, project)
         shown = present(facts)
-        self._offers = shown.offers
+        self._offers, self._branch = shown.offers, facts.branch
         self.heading.setText(shown.heading)
         self._mark.set_icon(shown.icon, shown.tone)
         restyle(self, "tone", shown.tone)
@@ -200,7 +213,7 @@ class DeliveryCard(QFrame):
             self.ci.set(ci_name(task.ci_status), *VERDICTS[task.ci_status])
         self._draw_controls(facts)
         self._draw_contents(facts.diff or Diff())
-        ready = self._ready_ids()
+        ready = self._preview.ready if self._preview else []
         self.merge_all.set(
             self.tr("Merge all {count} that are ready…").format(count=len(ready)), color="pr_open"
         )
@@ -231,28 +244,28 @@ class DeliveryCard(QFrame):
         self._parents_box.setVisible(bool(first))
 
     def _shown(self) -> Diff:
-        """What a merge is held to: the diff that was read, or else the one that the card counts."""
-        return self._diff_seen() or self._diff or Diff()
+        """What a merge is held to: the diff that the person read, or else the diff that the card counts."""
+        return self._diff_seen() or (self._preview and self._preview.diff) or Diff()
 
     def _merge(self, method: MergeMethod, task: Task) -> None:
         self.requests.merge(task, method, self._shown())
 
-    def _ready_ids(self) -> list[str]:
-        return [one.id for one in self._queue.tasks if one.landing is Landing.READY] if self._queue else []
-
     def _ask_to_merge_all(self) -> None:
-        engine, ids = self._context.engine, self._ready_ids()
-        tasks = {task.id: task for task in engine.tasks.many(ids) if task.landing is Landing.READY}
-        if self._task and self._queue and tasks:
-            project = engine.projects.get(self._task.project_id or "")
-            listed = [tasks[task_id] for task_id in ids if task_id in tasks]
-            self._merge_all.ask(project, listed, self._queue.commits | self._shown().commits)
+        project = self._context.cached.project(self._task.project_id if self._task else None)
+        if project and (preview := self._preview) and preview.queue and preview.ready:
+            self._merge_all.ask(project, preview.ready, preview.queue.commits | self._shown().commits)
 
     def _open_pull_request(self) -> None:
         if self._task and (url := web_address(self._task.pr_url)):
             QDesktopServices.openUrl(url)
 
 
+def _has_card(task: Task) -> bool:
+    if Action.MERGE in task.actions or task.landing is Landing.DISCARDED:
+        return True
+    return has_own_work(task) and (task.merged_at is not None or Action.BRING_BACK in task.actions)
+
+
 def _version(task: Task) -> tuple[object, ...]:
-    """What was read of one version says nothing of another."""
+    """What was read at one version of a task says nothing about another version."""
     return task.id, task.status, task.head_commit, task.merged_at, task.landing is Landing.DISCARDED

@@ -9,7 +9,6 @@ from shiboken6 import isValid
 
 from agentcal_desktop.domain.landing import MergeReport
 from agentcal_desktop.domain.records import Project, Task
-from agentcal_desktop.services.features.landing.inputs import MergeAllInput
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.task_state import checks_text, icon_of, tone_of
@@ -48,9 +47,9 @@ class MergeAll(QObject):
         self.changed.emit()
 
     async def _merge(self, project: Project, tasks: list[Task], commits: dict[str, str]) -> None:
-        given = MergeAllInput.parse({"task_ids": [task.id for task in tasks], "commits": commits})
+        task_ids = [task.id for task in tasks]
         try:
-            report = await self._context.engine.changes.merge_all(project.id, given)
+            report = await self._context.backend.changes.merge_all(project.id, task_ids, commits)
         finally:
             self.pending.discard(project.id)
             if isValid(self):

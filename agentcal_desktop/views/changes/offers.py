@@ -5,6 +5,7 @@ from enum import Flag, auto
 
 from PySide6.QtCore import QCoreApplication
 
+from agentcal_desktop.domain.actions import Action
 from agentcal_desktop.domain.diffs import Diff, MergeCheck
 from agentcal_desktop.domain.forges import PullRequest
 from agentcal_desktop.domain.landing import Carried, Landing
@@ -30,6 +31,15 @@ class Offer(Flag):
     CANCEL = auto()
 
 
+# The buttons that need an action of the task's. The engine hands over and decides only what it could merge.
+_NEEDS = {
+    Action.MERGE: Offer.MERGE | Offer.FORCE | Offer.HAND_OVER | Offer.DECIDE,
+    Action.DISCARD: Offer.DISCARD,
+    Action.REVERT: Offer.REVERT,
+    Action.BRING_BACK: Offer.BRING_BACK,
+}
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Facts:
     task: Task
@@ -38,10 +48,10 @@ class Facts:
     check: MergeCheck | None
     pull: PullRequest | None
     problem: str | None  # of the project's merge queue
-    has_partners: bool  # what is in its way is other unmerged work
+    has_partners: bool  # other unmerged work is what stands in the task's way
     pending: Request | None
     refused: Refused | None
-    is_revertible: bool
+    has_merge_record: bool
     is_queued: bool
 
     @property
@@ -73,14 +83,23 @@ def present(facts: Facts) -> Presentation:
         )
     else:
         shown = _pull_request(facts) if task.status is Status.PR_OPEN else _branch(facts)
-    can_discard = not (task.merged_at or task.landing is Landing.DISCARDED or task.outcome is Status.PR_OPEN)
     return Presentation(
         shown.heading.format(branch=facts.branch, number=task.pr_number),
         shown.tone,
         shown.icon,
-        shown.offers | Offer.DISCARD if can_discard else shown.offers,
+        (shown.offers | Offer.DISCARD) & _allowed(facts),
         [facts.refused.text if facts.refused else None, *shown.reasons],
     )
+
+
+def _allowed(facts: Facts) -> Offer:
+    allowed = ~Offer.NOTHING
+    for action, offers in _NEEDS.items():
+        if action not in facts.task.actions:
+            allowed &= ~offers
+    if facts.check and facts.check.has_left:  # only git knows that a merge was reset away
+        allowed |= Offer.BRING_BACK
+    return allowed
 
 
 def _put_away(facts: Facts) -> Presentation:
@@ -106,7 +125,7 @@ def _merged(facts: Facts) -> Presentation:
     heading = QCoreApplication.translate("Delivery", "Merged into {branch}, {when}").format(
         branch="{branch}", when=words.moment_text(task.merged_at or task.updated_at)
     )
-    offers = Offer.REVERT if facts.is_revertible else Offer.NOTHING
+    offers = Offer.REVERT if facts.has_merge_record else Offer.NOTHING
     if facts.refused or task.landing_reason:  # a revert was refused
         heading = QCoreApplication.translate("Delivery", "Not reverted: still in {branch}")
         reasons = [] if facts.refused else [task.landing_reason]

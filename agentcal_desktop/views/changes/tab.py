@@ -1,18 +1,18 @@
 """The Changes tab: the diff, the reviews, and the comments on their way to the agent."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QStackedWidget, QWidget
 from shiboken6 import isValid
 
 from agentcal_desktop.domain.diffs import Diff
-from agentcal_desktop.domain.errors import Refusal
+from agentcal_desktop.domain.errors import NotFound, Refusal
 from agentcal_desktop.domain.records import Task
-from agentcal_desktop.domain.states import READ_ONLY_KINDS, TaskKind
-from agentcal_desktop.models.diff_drafts import Drafts
+from agentcal_desktop.models.diff_drafts import Draft, Drafts, comments_input
 from agentcal_desktop.models.refresher import Refresher
 from agentcal_desktop.views.changes.browser import Browser
 from agentcal_desktop.views.changes.left_out import LeftOutFiles
-from agentcal_desktop.views.changes.reader import Reader
 from agentcal_desktop.views.changes.verdicts import Verdicts
 from agentcal_desktop.views.changes.watching import RepositoryWatch
 from agentcal_desktop.views.changes.wording import added_text, files_text, removed_text
@@ -28,12 +28,12 @@ _WHILE_WORKING_MS = 4000
 
 def has_changes(task: Task) -> bool:
     """Whether AgentCal made a branch for the task."""
-    return bool(task.branch and task.worktree_path) and task.kind not in (TaskKind.SWARM, *READ_ONLY_KINDS)
+    return bool(task.branch and task.worktree_path) and not (task.kind.is_external or task.kind.is_read_only)
 
 
 def has_own_work(task: Task) -> bool:
-    """Whether that branch lands, or is put away, by itself. A stage's goes with its pipeline."""
-    return has_changes(task) and task.kind is not TaskKind.STAGE
+    """Whether that branch lands, or is put away, by itself. A stage's work goes with its pipeline."""
+    return has_changes(task) and task.kind.can_land
 
 
 class ChangesTab(QWidget):
@@ -41,6 +41,7 @@ class ChangesTab(QWidget):
         super().__init__()
         self._context = context
         self._visited = -1
+        self._sending: set[str] = set()  # the tasks whose comments are on their way
         self._diff: Diff | None = None
         self._project_id: str | None = None
         self.drafts = Drafts(context.prefs, self)
@@ -63,8 +64,8 @@ class ChangesTab(QWidget):
         self._outbox = boxed(row(self._comments, STRETCH, discard, send))
         self.setLayout(column(self._summary, self._pages, self.left_out, self._outbox))
 
-        self._reader, self._refresher = Reader(context, self, self._read), Refresher(self, 200)
-        self._refresher.due.connect(self._reader.ask)
+        self._load, self._refresher = context.loader(self), Refresher(self, 200)
+        self._refresher.due.connect(lambda: self._load(self._read))
         RepositoryWatch(context, self, self._refresher, lambda: self._project_id)
         self._later = QTimer(self, singleShot=True, interval=_WHILE_WORKING_MS)
         self._later.timeout.connect(self._refresher.now)
@@ -112,7 +113,7 @@ class ChangesTab(QWidget):
         if not self.isVisible() and any(
             one.id == self.drafts.task_id and one.landing is None for one in tasks
         ):
-            self._diff = None  # it is back at work, so the person expects it to change
+            self._diff = None  # the task is back at work, so the person expects its diff to change
         if self.drafts.task_id and any(task.parent_id == self.drafts.task_id for task in tasks):
             self.show_task(self.drafts.task_id)
 
@@ -125,17 +126,20 @@ class ChangesTab(QWidget):
     async def _read(self) -> None:
         if (task_id := self.drafts.task_id) is None or self._waits_for_writer():
             return
-        engine, problem = self._context.engine, ""
+        backend, problem = self._context.backend, ""
         try:
-            diff = await engine.changes.diff(task_id)
+            diff = await backend.changes.diff(task_id)
         except Refusal as refusal:
             diff, problem = Diff(), str(refusal)
-        if not isValid(self) or task_id != self.drafts.task_id or self._waits_for_writer():
+        try:
+            verdicts, task = await backend.tasks.verdicts(task_id), await backend.tasks.get(task_id)
+        except NotFound:
             return
-        verdicts = engine.reviews.verdicts(task_id)
-        task = next(iter(engine.tasks.many([task_id])), None)
-        self._diff, self._project_id = diff, task.project_id if task else None
-        self.browser.show_diff(diff, verdicts, task.head_commit if task else None)
+        if task_id != self.drafts.task_id or self._waits_for_writer():
+            return
+        # Nothing is awaited from here on: a merge is held to `_diff`, which must be the diff on the screen.
+        self._diff, self._project_id = diff, task.project_id
+        self.browser.show_diff(diff, verdicts, task.head_commit)
         self.left_out.show_files(diff.left_out, is_all_there_is=not diff.files)
         self._count.setText(files_text(diff))
         self._added.say(added_text(diff.additions))
@@ -154,7 +158,7 @@ class ChangesTab(QWidget):
             )
 
     def _say(self, title: str, text: str) -> None:
-        """For when there is no file to show."""
+        """Sets the words that stand in when there is no file to show."""
         self.empty.title.setText(title)
         self.empty.text.setText(text)
         self._show_page()
@@ -187,8 +191,19 @@ class ChangesTab(QWidget):
         self.browser.go_to_draft(written[self._visited])
 
     def _send(self) -> None:
-        changes, task_id = self._context.engine.changes, self.drafts.task_id or ""
-        if self._context.attempt(lambda: changes.send_comments(task_id, self.drafts.as_input())):
-            self.drafts.remove(list(self.drafts.all))
-            self.browser.table.show_notes()
+        if (task_id := self.drafts.task_id) and task_id not in self._sending:
+            self._sending.add(task_id)
+            self._context.launch(
+                self._send_comments(task_id, [replace(draft) for draft in self.drafts.written()])
+            )
+
+    async def _send_comments(self, task_id: str, drafts: list[Draft]) -> None:
+        try:
+            await self._context.backend.changes.send_comments(task_id, comments_input(drafts))
+        finally:
+            self._sending.discard(task_id)
+        if isValid(self):
+            self.drafts.remove_sent(task_id, drafts)
+            if task_id == self.drafts.task_id:
+                self.browser.table.show_notes()
             self._context.toast(self.tr("Your comments were sent to the agent"))

@@ -1,4 +1,4 @@
-"""Every verdict on the task, newest first, each with the commit that it judged."""
+"""Every verdict on the task, newest first, each with the commit that was judged."""
 
 from functools import partial
 
@@ -26,9 +26,9 @@ class Verdicts(RecordList[tuple[Verdict, bool]]):
     place_chosen = Signal(str, object)  # a file as the reviewer named it, and a line or None
 
     async def read(self, task_id: str) -> list[tuple[Verdict, bool]]:
-        engine = self.context.engine
-        heads = [task.head_commit for task in engine.tasks.many([task_id])]
-        return [(verdict, verdict.commit in heads) for verdict in reversed(engine.reviews.verdicts(task_id))]
+        tasks = self.context.backend.tasks
+        heads = [task.head_commit for task in await tasks.many([task_id])]
+        return [(verdict, verdict.commit in heads) for verdict in reversed(await tasks.verdicts(task_id))]
 
     def draw(self, record: tuple[Verdict, bool]) -> QBoxLayout:
         verdict, is_latest = record

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QWidget
 
-from agentcal_desktop.domain.records import Event
+from agentcal_desktop.domain.events import LiveEvent, TaskDeleted, TaskEvent
 from agentcal_desktop.models.refresher import Refresher
 from agentcal_desktop.views.context import Context
 
@@ -28,14 +28,10 @@ class RepositoryWatch(QObject):
             self._refresher.soon()
         return False
 
-    def _hear(self, events: list[Event]) -> None:
+    def _hear(self, events: list[LiveEvent]) -> None:
         project_id = self._project_id()
         for event in events:
-            has_moved = event.event == "task:deleted" or not _MOVING.isdisjoint(event.changes)
-            if (
-                has_moved
-                and (task := event.data.get("task"))
-                and task.branch
-                and task.project_id == project_id
-            ):
-                self._refresher.soon()
+            match event.payload:
+                case TaskEvent(task) if task.branch and task.project_id == project_id:
+                    if isinstance(event.payload, TaskDeleted) or not _MOVING.isdisjoint(event.changes):
+                        self._refresher.soon()

@@ -1,20 +1,22 @@
 """The chosen entry, whole, with its buttons; or what can be done to several at once."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QWidget
 
+from agentcal_desktop.domain.actions import Action
 from agentcal_desktop.domain.errors import Refusal
 from agentcal_desktop.domain.records import InboxItem, Task
-from agentcal_desktop.domain.states import ItemKind, Status
+from agentcal_desktop.domain.states import ItemKind
 from agentcal_desktop.views import words
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.editor.editor import MarkdownEditor
 from agentcal_desktop.views.inbox.entries import Entry, Group
 from agentcal_desktop.views.pipelines.files import FilePreview
+from agentcal_desktop.views.task_actions import TaskAction, task_actions, when_confirmed
 from agentcal_desktop.views.task_panel.notices import Notice
 from agentcal_desktop.views.task_panel.request import RequestCard, option_name
 from agentcal_desktop.views.task_state import checks_text
@@ -136,8 +138,12 @@ class Detail(QWidget):
         entries = self._entries
         if entries and all(entry.item is None for entry in entries):
             choices: list[tuple[str, Callable[[], object]]] = [(self.tr("Mark as seen"), self._mark_seen)]
-            if all(entry.task and entry.task.status is Status.FAILED for entry in entries):
-                choices.append((self.tr("Retry"), self._retry))
+            retry = task_actions()[Action.RETRY]
+            if all(
+                entry.group is Group.FAILED and entry.task and retry.applies_to(entry.task)
+                for entry in entries
+            ):
+                choices.append((retry.title, partial(self._to_chosen, retry)))
             return choices
         items = [entry.item for entry in entries if entry.item and entry.group is Group.PROPOSED]
         if len(entries) > 1 and len(items) == len(entries):
@@ -171,27 +177,34 @@ class Detail(QWidget):
         self._context.launch(self._mark_in_batches(task_ids))
 
     async def _mark_in_batches(self, task_ids: list[str]) -> None:
-        tasks = self._context.engine.tasks
+        tasks = self._context.backend.tasks
         for start in range(0, len(task_ids), _BATCH):
-            tasks.mark_seen(task_ids[start : start + _BATCH])
-            await asyncio.sleep(0)
+            await tasks.mark_seen(task_ids[start : start + _BATCH])
+            await asyncio.sleep(0)  # lets the window paint
 
-    def _retry(self) -> None:
-        self._context.launch(self._to_each(self._task_ids(), self._context.engine.tasks.retry))
+    def _to_chosen(self, action: TaskAction) -> None:
+        tasks = {entry.task.id: entry.task for entry in self._entries if entry.task}
+
+        def begin() -> None:
+            self._context.launch(
+                self._to_each(list(tasks), lambda key: action.run(self._context, tasks[key]))
+            )
+
+        when_confirmed(self, action, [task.title for task in tasks.values()], begin)
 
     def _answer(self, option: str) -> None:
-        answer = partial(self._context.engine.inbox.answer, answer=option)
+        answer = partial(self._context.backend.inbox.answer, answer=option)
         self._context.launch(self._to_each([entry.key for entry in self._entries], answer))
 
-    async def _to_each(self, ids: list[str], act: Callable[[str], object]) -> None:
-        """One refusal does not stop the rest. The first is shown at the end."""
+    async def _to_each(self, ids: list[str], act: Callable[[str], Awaitable[object]]) -> None:
+        """One refusal does not stop the rest. The first refusal is shown at the end."""
         busy, refusals = self._busy, []
         ids = [one for one in ids if one not in busy]
         busy.update(ids)
         try:
             for one in ids:
                 try:
-                    act(one)
+                    await act(one)
                 except Refusal as refusal:
                     refusals.append(refusal)
                 await asyncio.sleep(0)  # lets the window paint

@@ -1,23 +1,23 @@
 """What the inbox lists, in groups, and the words for each entry."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import IntEnum
 
 from PySide6.QtCore import QCoreApplication
 
-from agentcal_desktop.domain.queries import TaskQuery
-from agentcal_desktop.domain.records import InboxItem, Task
+from agentcal_desktop.domain.digest import InboxContents
+from agentcal_desktop.domain.records import InboxItem, Project, Task
 from agentcal_desktop.domain.sandbox import needs_from
 from agentcal_desktop.domain.states import ItemKind, Status
-from agentcal_desktop.services.engine import Engine
 from agentcal_desktop.views import task_state, words
 from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.needs import need_text
 from agentcal_desktop.views.pipelines.files import file_name
 
-MOST_UNSEEN = 200  # of each group; the next appear as these are seen
+MOST_UNSEEN = 200  # of each group; more appear as these are marked as seen
 
 _ICONS = {
     ItemKind.APPROVAL: "shield-alert",
@@ -70,7 +70,7 @@ def _one_line(text: str) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """An open item, with its task if it has one; or else a task that ended unseen."""
+    """An open item and its task, if any; or else a task that ended unseen."""
 
     key: str
     group: Group
@@ -96,7 +96,7 @@ def _item_entry(item: InboxItem, task: Task | None, project: str | None) -> Entr
     if item.data.get("needs"):
         detail = "; ".join(map(need_text, needs_from(item.data["needs"])))
     elif item.kind is ItemKind.PROPOSAL:
-        detail = str(item.data.get("origin") or item.text)
+        detail = translated(str(item.data.get("origin") or item.text))
     elif item.kind is ItemKind.GATE:
         detail = ", ".join(map(file_name, item.data.get("files", ()))) or QCoreApplication.translate(
             "Inbox", "Ready for you"
@@ -118,21 +118,12 @@ def _task_entry(task: Task) -> Entry:
     return Entry(task.id, group, task.completed_at or task.updated_at, *look, *texts, None, task)
 
 
-def unseen_query(project_id: str | None, *status: Status, limit: int | None = None) -> TaskQuery:
-    return TaskQuery(unseen=True, status=status, project_id=project_id, limit=limit)
-
-
-def read_entries(engine: Engine, project_id: str | None) -> list[Entry]:
+def entries_of(contents: InboxContents, projects: Sequence[Project]) -> list[Entry]:
     """Items with the longest wait first, then ended tasks, the latest first."""
-    items = engine.inbox.open_items()
-    tasks = {task.id: task for task in engine.tasks.many({item.task_id for item in items if item.task_id})}
-    names = {project.id: project.name for project in engine.projects.all()}
+    names = {project.id: project.name for project in projects}
     asked = [
-        _item_entry(item, tasks.get(item.task_id or ""), names.get(item.data.get("project_id", "")))
-        for item in items
+        _item_entry(item, contents.asking.get(item.task_id or ""), names.get(item.data.get("project_id", "")))
+        for item in contents.items
     ]
-    entries = [one for one in asked if one.task is None or project_id in (None, one.task.project_id)]
-    for status in ((Status.FAILED,), (Status.COMPLETED, Status.PR_OPEN)):
-        ended = engine.tasks.matching(unseen_query(project_id, *status, limit=MOST_UNSEEN))
-        entries += sorted(map(_task_entry, ended), key=lambda entry: entry.at, reverse=True)
-    return sorted(entries, key=lambda entry: entry.group)
+    ended = sorted(map(_task_entry, contents.unseen), key=lambda entry: entry.at, reverse=True)
+    return sorted([*asked, *ended], key=lambda entry: entry.group)

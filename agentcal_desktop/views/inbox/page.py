@@ -4,11 +4,13 @@ from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QStackedWidget, QWidget
 
-from agentcal_desktop.domain.records import PERSON, Event
+from agentcal_desktop.domain.events import InboxEvent, LiveEvent, TaskEvent
+from agentcal_desktop.domain.queries import TaskQuery
+from agentcal_desktop.domain.records import PERSON
 from agentcal_desktop.models.refresher import Refresher
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.inbox.detail import Detail
-from agentcal_desktop.views.inbox.entries import read_entries, unseen_query
+from agentcal_desktop.views.inbox.entries import MOST_UNSEEN, entries_of
 from agentcal_desktop.views.inbox.entry_list import EntryList
 from agentcal_desktop.views.inbox.summary import Summary
 from agentcal_desktop.views.page_header import PageHeader
@@ -44,7 +46,7 @@ class InboxPage(QWidget):
         self.setLayout(layout)
         self.setFocusProxy(self.list)
 
-        self._see_all.clicked.connect(self._mark_all_seen)
+        self._see_all.clicked.connect(lambda: context.launch(self._mark_all_seen(context.project_filter)))
         self.list.chosen_changed.connect(self._show_chosen)
         self.list.option_pressed.connect(self.detail.choose)
         self.list.open_pressed.connect(self.detail.open_task)
@@ -52,12 +54,13 @@ class InboxPage(QWidget):
         self.list.write_pressed.connect(self.detail.request.start_writing)
         self.detail.request.answered.connect(self.list.setFocus)
         self._refresher = Refresher(self, delay_ms=400)
-        self._refresher.due.connect(self._reload)
-        # The person's own answer shows before their next key is read.
+        self._load = context.loader(self)
+        self._refresher.due.connect(lambda: self._load(self._reload))
+        # The person's own answer skips the delay, so that their next key meets the next entry.
         self._at_once = QTimer(self, singleShot=True, interval=0)
         self._at_once.timeout.connect(self._refresher.now)
         context.project_filter_changed.connect(self._refresher.now)
-        context.feed.committed.connect(self._take_in)
+        context.feed.committed.connect(self._hear)
 
     def _key_hints(self) -> QBoxLayout:
         hints = {
@@ -88,27 +91,29 @@ class InboxPage(QWidget):
     def event(self, event: QEvent) -> bool:
         is_escape = isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape
         if is_escape and self.detail.isAncestorOf(self.focusWidget() or self):
-            event.accept()  # before the window's own shortcut for Esc can have it
+            event.accept()  # before the window's own shortcut for Esc takes the key
             if event.type() is QEvent.Type.KeyPress:
                 self.list.setFocus()
             return True
         return super().event(event)
 
-    def _take_in(self, events: list[Event]) -> None:
+    def _hear(self, events: list[LiveEvent]) -> None:
         listed = {entry.task.id for entry in self.list.entries if entry.task}
         for event in events:
-            task = event.data.get("task")
-            if event.event.startswith("inbox:") or (task and (task.unseen or task.id in listed)):
+            task = event.payload.task if isinstance(event.payload, TaskEvent) else None
+            if isinstance(event.payload, InboxEvent) or (task and (task.unseen or task.id in listed)):
                 if event.actor == PERSON.name and not self.detail.is_busy:
                     self._at_once.start()
                 self._refresher.soon()
                 return
 
-    def _reload(self) -> None:
-        entries = read_entries(self._context.engine, self._context.project_filter)
+    async def _reload(self) -> None:
+        context = self._context
+        contents = await context.backend.inbox.contents(context.project_filter, MOST_UNSEEN)
+        entries = entries_of(contents, context.cached.projects)
         self.list.set_entries(entries)
         self._body.setCurrentWidget(self._full if entries else self.empty)
-        if entries and self.window().focusWidget() in (None, self.window()):
+        if entries and self.isVisible() and self.window().focusWidget() in (None, self.window()):
             self.list.setFocus()
         waiting = sum(entry.item is not None for entry in entries)
         counts = (
@@ -123,7 +128,6 @@ class InboxPage(QWidget):
     def _show_chosen(self) -> None:
         self.detail.show_entries(self.list.chosen())
 
-    def _mark_all_seen(self) -> None:
-        tasks = self._context.engine.tasks
-        unseen = tasks.matching_ids(unseen_query(self._context.project_filter))
+    async def _mark_all_seen(self, project_id: str | None) -> None:
+        unseen = await self._context.backend.tasks.matching_ids(TaskQuery(unseen=True, project_id=project_id))
         self.detail.mark_seen(unseen)

@@ -1,14 +1,12 @@
 """What happened since the person last looked."""
 
-import asyncio
 from datetime import UTC, datetime
 from typing import cast
 
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QFrame
-from shiboken6 import isValid
 
-from agentcal_desktop.services.inbox.digest import Digest, Look, digest, look_now
+from agentcal_desktop.domain.digest import Digest, Look
 from agentcal_desktop.views import words
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, Label
@@ -18,21 +16,20 @@ _EVENT, _TIME = "inbox/looked_event", "inbox/looked_at"
 
 
 class Summary(QFrame):
-    """The look counts once the page is left, so the summary stands for as long as it is open."""
+    """A look is recorded only when the page is left, so the summary stands while the page is open."""
 
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._context = context
         self.digest: Digest | None = None
         self._shown: Look | None = None
-        self._readings = 0
+        self._load = context.loader(self)
         self._since, self._figures = ElidedLabel(role="section"), row(spacing=6)
         self.setLayout(column(self._since, self._figures, spacing=4, margins=(14, 10, 14, 11)))
         self.setMinimumHeight(62)
 
     def refresh(self) -> None:
-        self._readings += 1
-        self._context.launch(self._read(self._readings))
+        self._load(self._read)
 
     def hideEvent(self, event: QHideEvent) -> None:
         if self._shown and not event.spontaneous():
@@ -45,13 +42,10 @@ class Summary(QFrame):
         event_id = cast(int, prefs.value(_EVENT, 0, int))
         return Look(event_id, datetime.fromtimestamp(seconds, UTC)) if seconds else None
 
-    async def _read(self, reading: int) -> None:
-        store, last = self._context.engine.store, self._last_look()
-        project_id, now = self._context.project_filter, look_now(store)
-        found = await asyncio.to_thread(digest, store, last, project_id)
-        if isValid(self) and reading == self._readings:
-            self._shown = now
-            self._show(found, first_look=last is None)
+    async def _read(self) -> None:
+        last = self._last_look()
+        found, self._shown = await self._context.backend.inbox.digest(last, self._context.project_filter)
+        self._show(found, first_look=last is None)
 
     def _show(self, found: Digest, *, first_look: bool) -> None:
         if found == self.digest:

@@ -1,11 +1,15 @@
-"""The files that a stage produced, as text. Markdown is styled, but nothing in it is loaded or run."""
+"""The files that a stage produced, as text. Markdown is styled, but nothing that it refers to is loaded or run."""
+
+from contextlib import suppress
+from functools import partial
 
 from PySide6.QtCore import QCoreApplication, QSignalBlocker, Qt
 from PySide6.QtWidgets import QFrame, QSizePolicy, QTabBar, QWidget
 
-from agentcal_desktop.domain.errors import Refusal
+from agentcal_desktop.domain.errors import NotFound, Refusal
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.editor.editor import MarkdownEditor
+from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.widgets.buttons import Button, no_mnemonic
 from agentcal_desktop.views.widgets.dialogs import Dialog
 from agentcal_desktop.views.widgets.inputs import TextInput
@@ -40,33 +44,43 @@ class FilePreview(QFrame):
             layout.addWidget(view, 1)
         layout.addWidget(self.problem, 1)
         self.setLayout(layout)
-        self.tabs.currentChanged.connect(self._read)
+        self._load = context.loader(self)
+        self.tabs.currentChanged.connect(self._read_again)
         self.hide()
 
     def show_files(self, stage_id: str, names: list[str], version: object = None) -> None:
-        """They are read again when `version` changes."""
+        """The files are read again when `version` changes."""
         self.setVisible(bool(names))
         if (stage_id, names, version) == self._shown:
             return
+        if stage_id != self._shown[0]:
+            self._show_text("", "")  # another stage's text must not stand beside this stage's buttons
         self._shown = stage_id, names, version
         with QSignalBlocker(self.tabs):
             while self.tabs.count():
                 self.tabs.removeTab(0)
             for name in names:
                 self.tabs.setTabToolTip(self.tabs.addTab(no_mnemonic(file_name(name))), plain_tooltip(name))
-        if names:
-            self._read(0)
+        self._read_again()
 
-    def _read(self, index: int) -> None:
+    def _read_again(self) -> None:
+        self._load.cancel()
         stage_id, names, _ = self._shown
+        if names:
+            self._load(partial(self._read, stage_id, names[self.tabs.currentIndex()]))
+
+    async def _read(self, stage_id: str, name: str) -> None:
         text, problem = "", None
         try:
-            text = self._context.engine.pipelines.preview(stage_id, names[index])
+            text = await self._context.backend.pipelines.preview(stage_id, name)
         except Refusal as refusal:
-            problem = str(refusal)
+            problem = translated(str(refusal))
         if "\0" in text:
             text, problem = "", self.tr("This file is not text. Open the stage's folder to see it.")
-        is_markdown = names[index].lower().endswith((".md", ".markdown"))
+        self._show_text(name, text, problem)
+
+    def _show_text(self, name: str, text: str, problem: str | None = None) -> None:
+        is_markdown = name.lower().endswith((".md", ".markdown"))
         self.markdown.set_source(text if is_markdown else "")
         self.plain.set_text("" if is_markdown else text)
         self.markdown.setVisible(is_markdown and not problem)
@@ -75,14 +89,20 @@ class FilePreview(QFrame):
 
 
 def show_files(context: Context, parent: QWidget, stage_id: str, names: list[str], first: int = 0) -> None:
-    if stage := context.attempt(lambda: context.engine.tasks.get(stage_id)):
-        dialog, preview = Dialog(parent, stage.title, 600), FilePreview(context)
-        close = Button(QCoreApplication.translate("FilePreview", "Close"))
-        close.clicked.connect(dialog.reject)
-        dialog.body.addWidget(preview)
-        dialog.buttons.addWidget(close)
-        preview.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        preview.show_files(stage_id, names)
-        preview.tabs.setCurrentIndex(first)
-        dialog.resize(760, parent.window().height() - 80)
-        dialog.open()
+    async def show_title() -> None:
+        with suppress(NotFound):  # the preview says so
+            title = (await context.backend.tasks.get(stage_id)).title
+            dialog.setWindowTitle(title)
+            dialog.heading.setText(title)
+
+    dialog, preview = Dialog(parent, "", 600), FilePreview(context)
+    close = Button(QCoreApplication.translate("FilePreview", "Close"))
+    close.clicked.connect(dialog.reject)
+    dialog.body.addWidget(preview)
+    dialog.buttons.addWidget(close)
+    preview.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+    preview.show_files(stage_id, names)
+    preview.tabs.setCurrentIndex(first)
+    context.loader(dialog)(show_title)
+    dialog.resize(760, parent.window().height() - 80)
+    dialog.open()

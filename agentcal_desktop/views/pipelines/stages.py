@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
+from agentcal_desktop.domain.actions import Action
 from agentcal_desktop.domain.errors import NotFound
 from agentcal_desktop.domain.pipelines import Pipeline, Stage
 from agentcal_desktop.domain.records import Task
@@ -29,7 +30,7 @@ _LONGEST_NOTE = 2000
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Step:
-    """Only what is drawn, so that the list is rebuilt only when its look changes."""
+    """Holds only what is drawn, so that the list is rebuilt only when its look changes."""
 
     task_id: str
     name: str
@@ -51,7 +52,7 @@ class Note:
 
 
 class _Rail(QWidget):
-    """A step's mark, and the line down to the next."""
+    """A step's mark, and the line down to the next step."""
 
     def __init__(self, theme: Theme, step: Step) -> None:
         super().__init__()
@@ -86,12 +87,27 @@ class Stages(RecordList[Step | Note]):
         top = row(self.summary, self._pause, self._resume, self._cancel, spacing=6)
         top.setStretch(0, 1)
         self.frame.insertWidget(0, boxed(top))
+        self._forget_pipeline()
+
+    def show_task(self, task_id: str | None) -> None:
+        if pipeline := self._pipeline:
+            shown = {pipeline.task.id, *(stage.task.id for stage in pipeline.stages)}
+            if task_id not in shown:
+                self._forget_pipeline()
+        super().show_task(task_id)
+
+    def _forget_pipeline(self) -> None:
+        """The buttons must not act on the last pipeline while the next is being read."""
+        self._pipeline = None
+        self.summary.setText("")
+        for button in (self._pause, self._resume, self._cancel):
+            button.hide()
 
     async def read(self, task_id: str) -> list[Step | Note]:
         try:
-            self._pipeline = pipeline = self.context.engine.pipelines.get(task_id)
+            self._pipeline = pipeline = await self.context.backend.pipelines.get(task_id)
         except NotFound:
-            self._pipeline = None
+            self._forget_pipeline()
             return []
         self._show_summary(pipeline)
         steps = [self._step(stage, task_id, stage is pipeline.stages[-1]) for stage in pipeline.stages]
@@ -116,7 +132,7 @@ class Stages(RecordList[Step | Note]):
         active, paused = pipeline.task.status in (Status.QUEUED, Status.RUNNING), pipeline.task.hold
         self._pause.setVisible(active and not paused)
         self._resume.setVisible(active and paused)
-        self._cancel.setVisible(active)
+        self._cancel.setVisible(Action.KILL in pipeline.task.actions)
 
     def _step(self, stage: Stage, open_id: str, is_last: bool) -> Step:
         task = stage.task
@@ -188,7 +204,7 @@ class Stages(RecordList[Step | Note]):
 
     def _set_paused(self, paused: bool) -> None:
         if pipeline := self._pipeline:
-            self.context.attempt(lambda: self.context.engine.pipelines.set_paused(pipeline.task.id, paused))
+            self.context.launch(self.context.backend.pipelines.set_paused(pipeline.task.id, paused))
 
     def _ask_to_cancel(self) -> None:
         if pipeline := self._pipeline:
@@ -198,7 +214,7 @@ class Stages(RecordList[Step | Note]):
                 self.tr("Cancel this pipeline?"),
                 self.tr("Its running stages are stopped. Their work is kept, and Retry goes on from there."),
                 self.tr("Stop it"),
-                lambda: context.launch(context.engine.tasks.kill(pipeline.task.id)),
+                lambda: context.launch(context.backend.tasks.kill(pipeline.task.id)),
             )
 
     def _ask_to_rerun(self, step: Step, _checked: bool = False) -> None:
@@ -208,6 +224,6 @@ class Stages(RecordList[Step | Note]):
             self.tr("Rerun from “{name}”?").format(name=step.name),
             self.tr("This stage runs again on top of its work, and so does every stage after it."),
             self.tr("Rerun"),
-            lambda: context.attempt(lambda: context.engine.pipelines.rerun_from(step.task_id)),
+            lambda: context.launch(context.backend.pipelines.rerun_from(step.task_id)),
             danger=False,
         )

@@ -3,17 +3,18 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QCoreApplication, QObject
 from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QWidget
 
+from agentcal_desktop.domain.records import Task
+from agentcal_desktop.services.backend.settings import ConfigInput
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.language import LANGUAGES
+from agentcal_desktop.views.shell.notifier import Notifier
 from agentcal_desktop.views.shell.pages import PAGES, SETTINGS
-
-if TYPE_CHECKING:
-    from agentcal_desktop.views.shell.window import MainWindow
+from agentcal_desktop.views.task_actions import offered, perform
 
 SEARCH_KEYS = "Ctrl+K"
 
@@ -24,8 +25,23 @@ class Command:
     icon: str
     run: Callable[[], object]
     keys: str = ""  # several are joined by "; "
-    aliases: str = ""  # other words that find it, in any language
+    aliases: str = ""  # other words that find the command, in any language
     in_palette: bool = True
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class WindowControls:
+    """What commands ask of the window itself."""
+
+    open_palette: Callable[[], object]
+    show_shortcuts: Callable[[], object]
+    toggle_sidebar: Callable[[], object]
+    undo_latest: Callable[[], object]
+    add_project: Callable[[], object]
+    add_agent: Callable[[], object]
+    quit: Callable[[], object]
+    notifier: Notifier
+    task_on_show: Callable[[], Task | None]  # in the panel
 
 
 def keys_text(keys: str) -> str:
@@ -34,25 +50,26 @@ def keys_text(keys: str) -> str:
 
 
 def toggle_pause(context: Context) -> None:
-    from agentcal_desktop.services.support.inputs import ConfigInput
+    async def set_paused(paused: bool) -> None:
+        if (await context.backend.settings.update(ConfigInput.parse({"paused": paused}))).paused:
+            context.toast(
+                QCoreApplication.translate(
+                    "Commands", "Queue paused. Running tasks go on; no new one starts."
+                )
+            )
 
-    settings = context.engine.settings
-    context.attempt(lambda: settings.update(ConfigInput.parse({"paused": not settings.config.paused})))
-    if settings.config.paused:
-        context.toast(
-            QCoreApplication.translate("Commands", "Queue paused. Running tasks go on; no new one starts.")
-        )
+    context.launch(set_paused(not context.cached.config.paused))
 
 
 def toggle_theme(context: Context) -> None:
-    """Switching back to what the system shows goes back to following it."""
+    """Switching to the system's present theme means following the system again."""
     dark = not context.theme.dark
     context.set_theme("system" if dark == context.theme.system_is_dark else "dark" if dark else "light")
 
 
 def open_next_waiting(context: Context) -> None:
     """Each call opens the next task that waits for an answer."""
-    items = context.engine.inbox.open_items()
+    items = context.cached.inbox
     if tasks := list(dict.fromkeys(item.task_id for item in items if item.task_id)):
         selected = context.selected_task_id
         following = tasks.index(selected) + 1 if selected in tasks else 0
@@ -60,14 +77,15 @@ def open_next_waiting(context: Context) -> None:
 
 
 class Commands(QObject):
-    def __init__(self, window: "MainWindow", parent: QObject) -> None:
+    def __init__(self, context: Context, window: WindowControls, parent: QWidget) -> None:
         super().__init__(parent)
-        self._window, self._context = window, window.context
+        self._widget = parent
+        self._window, self._context = window, context
 
     def all(self) -> list[Command]:
-        """As things now stand."""
+        """Made anew each time, as some commands depend on the present state."""
         *everyday, leave = self.everyday()  # Quit comes last, so that it is never the first match
-        return [*everyday, *self.pages(), *self._views(), *self._set_up(), leave]
+        return [*everyday, *self.pages(), *self._views(), *self._set_up(), *self._for_open_task(), leave]
 
     def everyday(self) -> list[Command]:
         window, context = self._window, self._context
@@ -77,11 +95,11 @@ class Commands(QObject):
             Command(self.tr("New task"), "plus", context.new_task, "Ctrl+N", "new task create"),
             Command(self.tr("Open the next task that needs you"), "hand", self._open_waiting, "Ctrl+J"),
             Command(self.tr("Close the task panel"), "x", context.close_task, "Esc", in_palette=False),
-            Command(undo, "rotate-ccw", window.toasts.undo_latest, "Ctrl+Z", in_palette=False),
+            Command(undo, "rotate-ccw", window.undo_latest, "Ctrl+Z", in_palette=False),
             Command(
                 self.tr("Collapse or expand the sidebar"),
                 "panel-left",
-                window.sidebar.toggle_collapsed,
+                window.toggle_sidebar,
                 "Ctrl+\\",
             ),
             Command(
@@ -92,7 +110,7 @@ class Commands(QObject):
                 "theme",
             ),
             Command(self.tr("Keyboard shortcuts"), "keyboard", window.show_shortcuts, "F1; Ctrl+/", "help"),
-            Command(self.tr("Quit"), "power", window.quit_requested.emit, "Ctrl+Q", "quit exit"),
+            Command(self.tr("Quit"), "power", window.quit, "Ctrl+Q", "quit exit"),
         ]
 
     def pages(self) -> list[Command]:
@@ -121,7 +139,7 @@ class Commands(QObject):
             for mode, title in modes.items()
         ]
         filters: dict[str | None, str] = {None: self.tr("Show all projects")}
-        for project in context.engine.projects.all():
+        for project in context.cached.projects:
             filters[project.id] = self.tr("Show only {project}").format(project=project.name)
         return commands + [
             Command(title, "folder-git-2", partial(context.filter_by_project, project_id), aliases="filter")
@@ -130,17 +148,17 @@ class Commands(QObject):
         ]
 
     def _set_up(self) -> list[Command]:
-        context, sidebar = self._context, self._window.sidebar
-        pause, notify = partial(toggle_pause, context), self._window.notifier.toggle
+        context, window = self._context, self._window
+        pause, notify = partial(toggle_pause, context), window.notifier.toggle
         languages = {code: self.tr("Language: {name}").format(name=name) for code, name in LANGUAGES.items()}
         return [
             Command(self.tr("Resume the queue"), "play", pause, aliases="resume pause")
-            if context.engine.settings.config.paused
+            if context.cached.config.paused
             else Command(self.tr("Pause the queue"), "pause", pause, aliases="pause"),
-            Command(self.tr("Add a project"), "folder-git-2", sidebar.projects.add_button.click),
-            Command(self.tr("Add an agent"), "bot", sidebar.agents.add_button.click),
+            Command(self.tr("Add a project"), "folder-git-2", window.add_project),
+            Command(self.tr("Add an agent"), "bot", window.add_agent),
             Command(self.tr("Turn desktop notifications off"), "bell-off", notify)
-            if self._window.notifier.enabled
+            if window.notifier.enabled
             else Command(self.tr("Turn desktop notifications on"), "bell", notify),
             *(
                 Command(
@@ -151,8 +169,23 @@ class Commands(QObject):
             ),
         ]
 
+    def _for_open_task(self) -> list[Command]:
+        """The titles leave out the task's own, or a search for that task would put these commands first."""
+        task = self._window.task_on_show()
+        if task is None or task.id != self._context.selected_task_id:
+            return []
+        return [
+            Command(
+                self.tr("This task: {action}").format(action=action.title),
+                action.icon,
+                partial(perform, self._context, self._widget, action, task),
+                aliases=action.id,
+            )
+            for action in offered(task)
+        ]
+
     def _open_waiting(self) -> None:
-        if self._context.engine.inbox.open_items():
+        if self._context.cached.inbox:
             open_next_waiting(self._context)
         else:
             self._context.toast(self.tr("Nothing needs you."))

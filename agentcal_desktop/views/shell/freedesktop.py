@@ -23,7 +23,8 @@ log = logging.getLogger(__name__)
 _NAME = "org.freedesktop.Notifications"
 _SERVER = DBusAddress("/org/freedesktop/Notifications", _NAME, _NAME)
 _SIGNALS = MatchRule(type="signal", interface=_NAME, path=_SERVER.object_path)
-_FAILURES = (OSError, EOFError, RuntimeError, ValueError, DBusErrorResponse, RouterClosed)
+# jeepney raises KeyError when the bus goes away while a call is being sent.
+_FAILURES = (OSError, EOFError, KeyError, RuntimeError, ValueError, DBusErrorResponse, RouterClosed)
 _PATIENCE_S = 5
 _MOST_REMEMBERED = 200
 

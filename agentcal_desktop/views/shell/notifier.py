@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QApplication, QSystemTrayIcon, QWidget
 
-from agentcal_desktop.domain.records import Event
+from agentcal_desktop.domain.events import InboxCreated, LiveEvent, TaskCompleted, TaskFailed
 from agentcal_desktop.domain.states import EndReason
 from agentcal_desktop.views import task_state, words
 from agentcal_desktop.views.context import Context
@@ -74,32 +74,47 @@ class Notifier(QObject):
         else:
             QApplication.alert(self._window)
 
-    def _announce(self, events: list[Event]) -> None:
+    def _announce(self, events: list[LiveEvent]) -> None:
         watched = self._context.selected_task_id if self._window.isActiveWindow() else None
+        news = [
+            event for event in events if _is_news(event) and (watched is None or event.task_id != watched)
+        ]
+        if news and self.enabled:
+            self._context.launch(self._tell(news))
+
+    async def _tell(self, events: list[LiveEvent]) -> None:
+        tasks = await self._context.backend.tasks.many(
+            [event.task_id for event in events if event.task_id and isinstance(event.payload, InboxCreated)]
+        )
+        titles: dict[str | None, str] = {task.id: task.title for task in tasks}
         notices = [
-            notice
-            for event in events
-            if (watched is None or event.task_id != watched) and (notice := self._notice_of(event))
+            notice for event in events if (notice := self._notice_of(event, titles.get(event.task_id)))
         ]
         if len(notices) > _MOST_AT_ONCE:
             heading = self.tr("News of {count} tasks").format(count=len(notices))
             notices = [Notice(heading, _lines(*(notice.text for notice in notices[:_MOST_AT_ONCE])))]
-        if notices and self.enabled:
-            for notice in notices:
-                self.notify(notice)
+        for notice in notices:
+            self.notify(notice)
 
-    def _notice_of(self, event: Event) -> Notice | None:
-        if "task" in event.data and not event.data["task"].kind.is_announced:
-            return None
-        if event.event == "task:completed":
-            task = event.data["task"]
-            state = task_state.state_text(task) if task.landing else ""
-            return Notice(self.tr("Task completed"), _lines(task.title, state), task.id)
-        if event.event == "task:failed" and (task := event.data["task"]).end_reason is not EndReason.STOPPED:
-            return Notice(self.tr("Task failed"), _lines(task.title, translated(task.error)), task.id)
-        if event.event == "inbox:created" and event.data["is_news"]:
-            titles = [task.title for task in self._context.engine.tasks.many(filter(None, [event.task_id]))]
-            return Notice(
-                self.tr("Needs you"), _lines(*titles, words.item_text(event.data["item"])), event.task_id
-            )
+    def _notice_of(self, event: LiveEvent, asker: str | None) -> Notice | None:
+        """`asker` is the title of an inbox item's task."""
+        match event.payload:
+            case TaskCompleted(task):
+                state = task_state.state_text(task) if task.landing else ""
+                return Notice(self.tr("Task completed"), _lines(task.title, state), task.id)
+            case TaskFailed(task):
+                return Notice(self.tr("Task failed"), _lines(task.title, translated(task.error)), task.id)
+            case InboxCreated(item):
+                return Notice(self.tr("Needs you"), _lines(asker, words.item_text(item)), event.task_id)
         return None
+
+
+def _is_news(event: LiveEvent) -> bool:
+    match event.payload:
+        case TaskCompleted(task):
+            return task.kind.is_announced
+        case TaskFailed(task):
+            return task.kind.is_announced and task.end_reason is not EndReason.STOPPED
+        case InboxCreated(is_news=is_news):
+            return is_news
+    return False

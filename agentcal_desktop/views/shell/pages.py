@@ -8,6 +8,7 @@ from typing import cast
 from PySide6.QtCore import QCoreApplication
 from PySide6.QtWidgets import QWidget
 
+from agentcal_desktop.models.status import StatusModel
 from agentcal_desktop.views.context import Context
 
 
@@ -17,19 +18,11 @@ class Page:
     icon: str
     title: Callable[[], str]
     widget: str  # a class in views/<name>/page.py that takes the context; imported on the first visit
-    modes: tuple[str, ...] = ()  # what the widget's `show_mode` takes, if it has several looks
-    badge: Callable[[Context], int] | None = None  # read again after each commit, so it must be cheap
+    modes: tuple[str, ...] = ()  # what the widget's `show_mode` takes, if the page has several modes
+    badge: Callable[[StatusModel], int] | None = None  # the count on the page's sidebar row
 
     def build(self, context: Context) -> QWidget:
         return cast(QWidget, resolve_name(f"agentcal_desktop.views.{self.name}.page:{self.widget}")(context))
-
-
-def inbox_count(context: Context) -> int:
-    from agentcal_desktop.services.inbox.digest import (
-        waiting_count,  # the window paints before the store is imported
-    )
-
-    return waiting_count(context.engine.store)
 
 
 SETTINGS = Page(
@@ -44,7 +37,11 @@ PAGES = (
         modes=("day", "week", "month"),
     ),
     Page(
-        "inbox", "inbox", lambda: QCoreApplication.translate("Pages", "Inbox"), "InboxPage", badge=inbox_count
+        "inbox",
+        "inbox",
+        lambda: QCoreApplication.translate("Pages", "Inbox"),
+        "InboxPage",
+        badge=lambda status: status.waiting_count,
     ),
     Page("tasks", "list-checks", lambda: QCoreApplication.translate("Pages", "Tasks"), "TasksPage"),
     Page("timeline", "chart-gantt", lambda: QCoreApplication.translate("Pages", "Timeline"), "TimelinePage"),

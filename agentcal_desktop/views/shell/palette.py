@@ -1,6 +1,5 @@
 """Ctrl+K: finds tasks and runs commands."""
 
-import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -38,7 +37,7 @@ _LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_Page
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """A heading, if it has nothing to run."""
+    """A row of the results. A row with nothing to run is a heading."""
 
     text: str
     run: Callable[[], object] | None = None
@@ -84,13 +83,14 @@ class _Rows(QStyledItemDelegate):
 
 
 class Palette(QFrame):
-    """Covers `host` while it is open. It is no popup window, as input methods fail in those."""
+    """Covers `host` while open. The palette is not a popup window, as input methods fail in popups."""
 
     def __init__(self, context: Context, commands: Callable[[], list[Command]], host: QWidget) -> None:
         super().__init__(host)
         self._context, self._commands, self._host = context, commands, host
         self.entries: list[Entry] = []
         self._searching = self._run_when_found = False
+        self._load = context.loader(self)
         self.search = LineInput(self.tr("Search"), self.tr("Search tasks, or type a command"))
         self.search.setMaxLength(_LONGEST_SEARCH)
         self.search.textChanged.connect(self._look)
@@ -170,7 +170,7 @@ class Palette(QFrame):
     def _look(self) -> None:
         if not self._searching:
             self._searching = True
-            self._context.launch(self._find())
+            self._load(self._find)
 
     async def _find(self) -> None:
         """One query at a time, however fast the typing."""
@@ -179,7 +179,7 @@ class Palette(QFrame):
             while words != self.search.text().strip():
                 words = self.search.text().strip()
                 query = TaskQuery(q=words or None, limit=_MOST_MATCHES if words else _RECENT)
-                self._fill(words, await asyncio.to_thread(self._context.engine.tasks.matching, query))
+                self._fill(words, await self._context.backend.tasks.matching(query))
         finally:
             self._searching = False
         if self._run_when_found and self.isVisible():

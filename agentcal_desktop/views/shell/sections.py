@@ -1,16 +1,19 @@
 """The sidebar's lists of projects and agents."""
 
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QCoreApplication
 from PySide6.QtWidgets import QWidget
 
+from agentcal_desktop.domain.records import Agent, Project
 from agentcal_desktop.domain.states import AgentStatus
 from agentcal_desktop.views.agent_health import AGENT_TONES, CheckAgain, check_agent
+from agentcal_desktop.views.agents.form import AgentForm
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.language import translated
+from agentcal_desktop.views.projects.form import ProjectForm
 from agentcal_desktop.views.removal import remove_agent, remove_project
 from agentcal_desktop.views.shell.rows import SidebarRow
 from agentcal_desktop.views.widgets.buttons import IconButton
@@ -18,9 +21,6 @@ from agentcal_desktop.views.widgets.labels import Label, plain_tooltip
 from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, clear, column, row
 from agentcal_desktop.views.widgets.menus import Menu
 from agentcal_desktop.views.words import agent_status_name
-
-if TYPE_CHECKING:
-    from agentcal_desktop.domain.records import Agent, Project
 
 
 class Section(QWidget):
@@ -42,7 +42,7 @@ class Section(QWidget):
         self._list.addWidget(entry)
 
     def _order_tabs(self) -> None:
-        """New widgets join the end of the window's tab order; these belong after the heading."""
+        """New widgets join the end of the window's tab order; the rows belong after their heading."""
         previous: QWidget = self.add_button
         for index in range(self._list.count()):
             item = self._list.itemAt(index)
@@ -62,14 +62,14 @@ class ProjectSection(Section):
             QCoreApplication.translate("ProjectSection", "Projects"),
             QCoreApplication.translate("ProjectSection", "Add a project"),
         )
-        self.add_button.clicked.connect(lambda: _project_form(context, self))
+        self.add_button.clicked.connect(lambda: ProjectForm(context, self).open())
         context.feed.projects_changed.connect(self._fill)
         context.project_filter_changed.connect(self._mark_filter)
         self._fill()
 
     def _fill(self) -> None:
         self._start_over()
-        for project in self._context.engine.projects.all():
+        for project in self._context.cached.projects:
             entry = SidebarRow(self._context.theme, "folder-git-2", project.name)
             entry.setToolTip(plain_tooltip(project.path))
             entry.clicked.connect(partial(self._toggle_filter, project.id))
@@ -89,9 +89,9 @@ class ProjectSection(Section):
         for project_id, entry in self.rows.items():
             entry.select(project_id == self._context.project_filter)
 
-    def _fill_menu(self, project: "Project", menu: Menu) -> None:
+    def _fill_menu(self, project: Project, menu: Menu) -> None:
         menu.add(self.tr("New task"), lambda: self._context.new_task(project_id=project.id), "plus")
-        menu.add(self.tr("Edit"), lambda: _project_form(self._context, self, project), "pencil")
+        menu.add(self.tr("Edit"), lambda: ProjectForm(self._context, self, project).open(), "pencil")
         menu.add(
             self.tr("Remove"), lambda: remove_project(self._context, self, project.id), "trash-2", danger=True
         )
@@ -105,13 +105,13 @@ class AgentSection(Section):
             QCoreApplication.translate("AgentSection", "Add an agent"),
         )
         self._outline: list[tuple[str, str | None]] | None = None
-        self.add_button.clicked.connect(lambda: _agent_form(context, self))
+        self.add_button.clicked.connect(lambda: AgentForm(context, self).open())
         context.feed.agents_changed.connect(self._refresh)
         self._refresh()
 
     def _refresh(self) -> None:
-        agents = self._context.engine.agents.all()
-        # Status changes with every run; rebuilding then would take the keyboard's place away.
+        agents = self._context.cached.agents
+        # Status changes with every run; rebuilding the rows then would lose the keyboard focus.
         if (outline := [(agent.id, agent.problem) for agent in agents]) != self._outline:
             self._outline = outline
             self._fill(agents)
@@ -125,7 +125,7 @@ class AgentSection(Section):
                 status = self.tr("at its limit")
             self.rows[agent.id].describe("bot", agent.name, detail=status, tone=AGENT_TONES[agent.status])
 
-    def _fill(self, agents: list["Agent"]) -> None:
+    def _fill(self, agents: Sequence[Agent]) -> None:
         self._start_over()
         for agent in agents:
             entry = SidebarRow(self._context.theme, "bot", agent.name)
@@ -150,17 +150,5 @@ class AgentSection(Section):
         )
 
     def _edit(self, agent_id: str) -> None:
-        _agent_form(self._context, self, self._context.engine.agents.get(agent_id))
-
-
-# The forms are imported when they are opened, to keep them out of the first paint.
-def _project_form(context: Context, parent: QWidget, project: "Project | None" = None) -> None:
-    from agentcal_desktop.views.projects.form import ProjectForm
-
-    ProjectForm(context, parent, project).open()
-
-
-def _agent_form(context: Context, parent: QWidget, agent: "Agent | None" = None) -> None:
-    from agentcal_desktop.views.agents.form import AgentForm
-
-    AgentForm(context, parent, agent).open()
+        if agent := self._context.cached.agent(agent_id):
+            AgentForm(self._context, self, agent).open()

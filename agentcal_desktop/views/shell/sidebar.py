@@ -1,4 +1,4 @@
-"""The sidebar. Its frame is painted before the engine exists; `attach` adds what needs data."""
+"""The sidebar: the pages, the projects and agents, and the meters. `attach` adds the parts that need data."""
 
 from functools import partial
 
@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFrame
 from agentcal_desktop.models.status import StatusModel
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.projects.offer import TryoutOffer
+from agentcal_desktop.views.schedules.awake import AwakeIndicator
 from agentcal_desktop.views.shell.commands import (
     SEARCH_KEYS,
     keys_text,
@@ -36,7 +37,7 @@ class Sidebar(QFrame):
         super().__init__()
         self._theme, self._prefs = theme, prefs
         self.collapsed = False
-        # Memory moves without any event, so it is read by the clock, while its meter is in view.
+        # Memory use changes without any event, so a timer reads it while the meter is in view.
         self._clock = QTimer(self, interval=_MEMORY_EVERY_MS, timerType=Qt.TimerType.VeryCoarseTimer)
 
         name = Label("AgentCal")
@@ -78,8 +79,6 @@ class Sidebar(QFrame):
         self._sections.insertWidget(1, self.agents)
 
         self.running, self.memory = Meter(self.tr("Agents running")), Meter(self.tr("Memory"))
-        from agentcal_desktop.views.schedules.awake import AwakeIndicator  # it loads the store
-
         self.awake = AwakeIndicator(context, self._meters)
         self.offer = TryoutOffer(context)
         self._gauges.addWidget(self.offer)
@@ -98,7 +97,7 @@ class Sidebar(QFrame):
         self._name_theme_toggle()
         self._set_collapsed(self.collapsed)
 
-        self._clock.timeout.connect(status.read)
+        self._clock.timeout.connect(status.refresh)
         status.changed.connect(self._show_status)
         self._show_status()
         self.setTabOrder(self.pause, self.page_rows[SETTINGS])
@@ -135,14 +134,17 @@ class Sidebar(QFrame):
             self._clock.stop()
 
     def _show_status(self) -> None:
-        status, cap = self._status.now, self._context.engine.settings.config.max_concurrent_agents
+        config = self._context.cached.config
+        self._show_pause(config.paused)
+        if (status := self._status.now) is None:
+            return
         for page, entry in self.page_rows.items():
             if page.badge:
-                count = page.badge(self._context)
+                count = page.badge(self._status)
                 entry.describe(
                     page.icon, page.title(), detail=str(count or ""), tone="needs_you" if count else None
                 )
-        running = status.tasks.slots_in_use
+        running, cap = status.tasks.slots_in_use, config.max_concurrent_agents
         self.running.show_level(running, cap, self.tr("{used} of {total}").format(used=running, total=cap))
         used, total = status.memory.used_mb, status.memory.total_mb
         gigabytes = self.tr("{used} of {total} GB").format(
@@ -150,7 +152,8 @@ class Sidebar(QFrame):
         )
         self.memory.show_level(used, total, gigabytes)
 
-        if status.paused:
+    def _show_pause(self, paused: bool) -> None:
+        if paused:
             self.pause.describe(
                 "play", self.tr("Resume"), detail=self.tr("Paused"), tone="queued", filled=True
             )

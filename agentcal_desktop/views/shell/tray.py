@@ -8,14 +8,13 @@ from agentcal_desktop.assets import RESOURCES
 from agentcal_desktop.models.status import StatusModel
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.shell.commands import toggle_pause
-from agentcal_desktop.views.shell.pages import inbox_count
 from agentcal_desktop.views.theme import Theme
 
 _SIDE = 64
 
 
 def _icon(theme: Theme, count: int, tone: str) -> QIcon:
-    """The app's icon, or a count on a filled tile, which reads on a light or a dark panel."""
+    """The app's icon, or a count on a filled tile, which is legible on a light or a dark panel."""
     if not count:
         return QIcon(str(RESOURCES / "app-icon.svg"))
     pixmap = QPixmap(2 * _SIDE, 2 * _SIDE)
@@ -67,7 +66,9 @@ class Tray(QSystemTrayIcon):
 
     def _show_counts(self) -> None:
         status = self._status.now
-        running, waiting, paused = counts = (status.tasks.running, inbox_count(self._context), status.paused)
+        running, paused = (status.tasks.running, status.paused) if status else (0, False)
+        waiting = self._status.waiting_count
+        counts = running, waiting, paused
         if counts == self._shown:
             return
         self._shown = counts

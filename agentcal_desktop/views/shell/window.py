@@ -1,29 +1,35 @@
 """The main window. It can be shown at once; `attach` gives it the engine."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, cast
+from functools import partial
+from typing import Any, cast
 
 from PySide6.QtCore import QByteArray, QEvent, QSettings, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QHideEvent, QIcon, QKeySequence, QPaintEvent, QShortcut
 from PySide6.QtWidgets import QApplication, QDialog, QFrame, QWidget
 
 from agentcal_desktop.assets import RESOURCES
+from agentcal_desktop.domain.queries import TaskQuery
+from agentcal_desktop.domain.records import Task
 from agentcal_desktop.models.status import StatusModel
 from agentcal_desktop.views.context import Context
-from agentcal_desktop.views.shell.commands import Commands, open_next_waiting
+from agentcal_desktop.views.shell.commands import Commands, WindowControls, open_next_waiting
+from agentcal_desktop.views.shell.notifier import Notice, Notifier
 from agentcal_desktop.views.shell.pages import PAGE_BY_NAME, PAGES, Page
+from agentcal_desktop.views.shell.palette import Palette
+from agentcal_desktop.views.shell.shortcuts import ShortcutSheet
 from agentcal_desktop.views.shell.sidebar import Sidebar
 from agentcal_desktop.views.shell.stage import Stage
 from agentcal_desktop.views.shell.toasts import Toasts
 from agentcal_desktop.views.shell.tray import Tray
 from agentcal_desktop.views.sources.dropping import NotesDrop
+from agentcal_desktop.views.task_form.form import TaskForm
+from agentcal_desktop.views.task_panel.panel import TaskPanel
 from agentcal_desktop.views.theme import Theme
+from agentcal_desktop.views.welcome.page import WelcomePage
 from agentcal_desktop.views.widgets.dialogs import Question, confirm
+from agentcal_desktop.views.widgets.inputs import SearchInput
 from agentcal_desktop.views.widgets.layouts import boxed, row
-
-if TYPE_CHECKING:
-    from agentcal_desktop.views.shell.palette import Palette
-    from agentcal_desktop.views.task_panel.panel import TaskPanel
 
 _WELCOME_SKIPPED = "welcome/skipped"
 _GEOMETRY = "window/geometry"
@@ -52,7 +58,7 @@ class MainWindow(QFrame):
         self._build()
 
     def _build(self) -> None:
-        """Everything that holds words hangs from `_contents`, so that a new language can replace it."""
+        """Everything that holds words hangs from `_contents`, so that a change of language can replace it all."""
         self.setWindowTitle(self.tr("AgentCal (demo)") if self._demo else "AgentCal")
         self.sidebar = Sidebar(self._theme, self._prefs, demo=self._demo)
         self.stage = Stage()
@@ -64,13 +70,13 @@ class MainWindow(QFrame):
         self.setFocus()
 
     def attach(self, context: Context) -> None:
-        """A change of language replaces `self.context`; that is the one to close in the end."""
-        from agentcal_desktop.views.shell.notifier import Notifier
-
+        """A change of language replaces `self.context`; the caller closes whichever context is there at the end."""
         self.context, self._attached = context, True
         self.toasts = Toasts(context, self.stage)
         NotesDrop(context, self._contents)
-        status = StatusModel(context.engine, context.feed, self._contents)
+        self._status = status = StatusModel(context.backend, context.feed, context.jobs, self._contents)
+        self._load_first_page = context.loader(self._contents)
+        self._load_task = context.loader(self._contents)
         self.sidebar.attach(context, status)
         self.sidebar.page_chosen.connect(self.show_page)
         self.sidebar.search_requested.connect(self.open_palette)
@@ -86,7 +92,18 @@ class MainWindow(QFrame):
         context.edit_task_requested.connect(self._edit_task)
         context.language_changed.connect(self._rebuild, Qt.ConnectionType.QueuedConnection)
         QShortcut(QKeySequence.StandardKey.Find, self._contents, self._find)
-        self.commands = Commands(self, self._contents)
+        controls = WindowControls(
+            open_palette=self.open_palette,
+            show_shortcuts=self.show_shortcuts,
+            toggle_sidebar=self.sidebar.toggle_collapsed,
+            undo_latest=self.toasts.undo_latest,
+            add_project=self.sidebar.projects.add_button.click,
+            add_agent=self.sidebar.agents.add_button.click,
+            quit=self.quit_requested.emit,
+            notifier=self.notifier,
+            task_on_show=lambda: self.panel.task if self.panel else None,
+        )
+        self.commands = Commands(context, controls, self._contents)
         for command in self.commands.all():
             if command.keys:
                 shortcut = QShortcut(self._contents)
@@ -100,6 +117,7 @@ class MainWindow(QFrame):
     def show_page(self, name: str = PAGES[0].name) -> None:
         """Takes the name of a page, or of one of its modes."""
         page = PAGE_BY_NAME[name]
+        self._load_first_page.cancel()
         if page not in self._pages:
             self._pages[page] = page.build(self.context)
             self.stage.pages.addWidget(self._pages[page])
@@ -117,19 +135,16 @@ class MainWindow(QFrame):
 
     def show_first_page(self, open_demo: Callable[[], None]) -> None:
         """The page that was last on show, or the first-run page while the home is empty."""
-        from agentcal_desktop.domain.queries import TaskQuery
-
         self._open_demo = open_demo
-        engine = self.context.engine
-        if (
-            engine.projects.all()
-            or self._prefs.value(_WELCOME_SKIPPED, False, bool)
-            or engine.tasks.matching(TaskQuery(limit=1))
-        ):
+        if self.context.cached.projects or self._prefs.value(_WELCOME_SKIPPED, False, bool):
+            self._show_last_page()
+        else:
+            self._load_first_page(partial(self._welcome_if_empty, open_demo))
+
+    async def _welcome_if_empty(self, open_demo: Callable[[], None]) -> None:
+        if await self.context.backend.tasks.matching_ids(TaskQuery(limit=1)):
             self._show_last_page()
             return
-        from agentcal_desktop.views.welcome.page import WelcomePage
-
         welcome = WelcomePage(self.context, open_demo)
 
         def leave() -> None:
@@ -144,8 +159,6 @@ class MainWindow(QFrame):
 
     def open_palette(self) -> None:
         if self.search_palette is None:
-            from agentcal_desktop.views.shell.palette import Palette
-
             self.search_palette = Palette(self.context, self.commands.all, self._contents)
         if self.search_palette.isVisible():
             self.search_palette.dismiss()
@@ -153,8 +166,6 @@ class MainWindow(QFrame):
             self.search_palette.open()
 
     def show_shortcuts(self) -> None:
-        from agentcal_desktop.views.shell.shortcuts import ShortcutSheet
-
         ShortcutSheet(self.commands, self).open()
 
     def come_forward(self) -> None:
@@ -187,8 +198,6 @@ class MainWindow(QFrame):
             self._ask_to_quit()
 
     def _retire_to_tray(self) -> None:
-        from agentcal_desktop.views.shell.notifier import Notice
-
         if self.panel:
             self.panel.save()
         if not self._prefs.value(_TRAY_EXPLAINED, False, bool):
@@ -220,11 +229,13 @@ class MainWindow(QFrame):
             dialog.done(QDialog.DialogCode.Rejected)
 
     def _rebuild(self) -> None:
-        """A new context, as pages leave connections on theirs that would outlive them."""
+        """Uses a new context, as the old pages' connections to the old context would outlive those pages."""
         old, contents, in_tray = self.context, self._contents, self.tray.isVisible()
         on_a_page = self.page in self._pages.values()
         self._wind_up()
         old.feed.close()
+        self._load_first_page.cancel()
+        self._load_task.cancel()
         self.tray.hide()
         contents.hide()
         self._layout.removeWidget(contents)
@@ -243,8 +254,6 @@ class MainWindow(QFrame):
 
     def _find(self) -> None:
         """Searches the page, unless the person is in the panel or the page has no search."""
-        from agentcal_desktop.views.widgets.inputs import SearchInput
-
         panel = self.panel if self.stage.panel_is_open else None
         field = self.page.findChild(SearchInput) if self.page else None
         if field and field.isVisible() and not (panel and panel.isAncestorOf(self.focusWidget() or self)):
@@ -259,21 +268,28 @@ class MainWindow(QFrame):
 
     def _show_waiting(self) -> None:
         self.come_forward()
-        if self.context.engine.system.status().tasks.needs_you:
+        if self._status.now and self._status.now.tasks.needs_you:
             open_next_waiting(self.context)
         else:
             self.show_page("inbox")
 
     def _show_notified(self, task_id: str | None) -> None:
         self.come_forward()
-        if task_id and self.context.attempt(lambda: self.context.engine.tasks.get(task_id)):
-            self.context.open_task(task_id)
+        if task_id:
+            self._with_task(task_id, lambda task: self.context.open_task(task.id))
+
+    def _with_task(self, task_id: str, use: Callable[[Task], object]) -> None:
+        """Only the latest request counts, so that a double click opens one form. A deleted task is reported."""
+
+        async def load() -> None:
+            use(await self.context.backend.tasks.get(task_id))
+
+        self._load_task.cancel()
+        self._load_task(load)
 
     def _show_task(self, task_id: str | None) -> None:
         if task_id is not None:
             if self.panel is None:
-                from agentcal_desktop.views.task_panel.panel import TaskPanel
-
                 self.panel = TaskPanel(self.context)
                 self.panel.expand_toggled.connect(self.stage.expand_panel)
                 self.stage.set_panel(self.panel)
@@ -283,12 +299,7 @@ class MainWindow(QFrame):
         self.stage.slide_panel(opened=task_id is not None)
 
     def _new_task(self, prefill: dict[str, Any]) -> None:
-        from agentcal_desktop.views.task_form.form import TaskForm
-
         TaskForm(self.context, self, prefill=prefill).open()
 
     def _edit_task(self, task_id: str) -> None:
-        from agentcal_desktop.views.task_form.form import TaskForm
-
-        if task := self.context.attempt(lambda: self.context.engine.tasks.get(task_id)):
-            TaskForm(self.context, self, task).open()
+        self._with_task(task_id, lambda task: TaskForm(self.context, self, task).open())

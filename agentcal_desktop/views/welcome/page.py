@@ -103,7 +103,7 @@ class WelcomePage(QWidget):
         self._refresh()
 
     def _refresh(self) -> None:
-        projects, agents = self._context.engine.projects.all(), self._context.engine.agents.all()
+        projects, agents = self._context.cached.projects, self._context.cached.agents
         clear(self.project.details)
         for project in projects:
             names = row(ElidedLabel(project.name, "strong"), ElidedLabel(project.path, "small"), STRETCH)

@@ -88,6 +88,8 @@ async def test_comments_by_mouse_and_keys_are_kept_and_sent_as_one(engine, conte
     after_restart.turn_to(task.id)
     assert [(one.side, one.line) for one in after_restart.all] == [("old", 1), ("new", 2)]
     click(button(panel, "Send to the agent"))
+    click(button(panel, "Send to the agent"))
+    await context.settled()
     [message] = engine.tasks.messages(task.id)
     assert "Keep this, 谢谢" in message.text and "a.py:2\n```\ntwo\n```\nRename it" in message.text
     assert not visible(table, DraftCard) and not buttons(panel, "Send to the agent")
@@ -110,9 +112,10 @@ async def test_a_comment_survives_a_refusal_and_a_discard_and_follows_its_line(e
     click(button(panel, "Discard"))
     assert not visible(table, DraftCard)
     heard.undo()
+    await until(lambda: visible(table, DraftCard))
     engine.tasks.archive(task.id)
     click(button(panel, "Send to the agent"))
-    assert "Restore it" in heard.errors[0]
+    assert "Restore it" in (await until(lambda: heard.errors))[0]
     assert [card.input.text() for card in visible(table, DraftCard)] == ["Why?"]
 
 

@@ -39,7 +39,7 @@ async def test_the_history_tells_of_the_merge(engine, project, panel):
     await says(card := panel.delivery, "Ready to merge")
     await press_when_offered(card, "Merge")
     await says(card, "Merged into main")
-    assert [each.text for each in panel.activity.history.read(task.id)[:2]] == ["Merged", "Completed"]
+    assert [each.text for each in (await panel.activity.history.read(task.id))[:2]] == ["Merged", "Completed"]
 
 
 async def test_the_title_stands_above_the_diff_wherever_the_details_were_scrolled(engine, project, panel):

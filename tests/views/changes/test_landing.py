@@ -166,7 +166,7 @@ async def test_a_discard_is_undone_and_a_revert_brought_back(engine, repo, proje
     assert not (repo / "a.txt").exists()
     await press_when_offered(card, "Bring back")
     await says(card, "Ready to merge")
-    told = [each.text for each in panel.activity.history.read(task.id)]
+    told = [each.text for each in await panel.activity.history.read(task.id)]
     assert told.count("Brought back") == 2 and {"Discarded", "Reverted"} <= set(told)
 
 
@@ -232,8 +232,10 @@ async def test_the_demos_branches_merge_and_its_made_up_past_offers_no_card(idle
     tasks = idle_engine.tasks
     async with showing(TaskPanel(idle_context), 480, 900) as panel:
         panel.show_task(tasks.matching(TaskQuery(landing=("merged",), limit=1))[0].id)
+        await idle_context.settled()
         assert panel.properties.status.text() == "Merged" and panel.delivery.isHidden()
         click(button(panel, "Retry"))
+        await idle_context.settled()
         assert panel.properties.status.text() == "Queued"
         panel.show_task(tasks.matching(TaskQuery(q="Explain the units"))[0].id)
         await press_when_offered(panel, "Merge all 2 that are ready…")

@@ -18,8 +18,9 @@ Key, CTRL = Qt.Key, Qt.KeyboardModifier.ControlModifier
 APPROVAL = ["approve", "approve_for_task", "reject"]
 
 
-def inbox(window):
+async def inbox(window):
     window.show_page("inbox")
+    await window.context.settled()
     return window.page
 
 
@@ -31,7 +32,7 @@ async def test_everything_is_answered_from_the_keyboard(idle_window, idle_engine
     ask(idle_engine, "approval", "rm -rf <b>build</b>", APPROVAL, "Clean", key="rm")
     ask(idle_engine, "question", "Which?", ["SQLite", "Postgres"], "Store", "Cache")
     ask(idle_engine, "notice", "Codex is offline", ["retry", "dismiss"])
-    given, page = answers(idle_engine), inbox(idle_window)
+    given, page = answers(idle_engine), await inbox(idle_window)
     assert page.list.hasFocus()
     assert digest.waiting_count(idle_engine.store) == 4
     assert page.detail.request.request.text() == "rm -rf <b>build</b>"
@@ -54,12 +55,13 @@ async def test_everything_is_answered_from_the_keyboard(idle_window, idle_engine
     press(QApplication.focusWidget(), Key.Key_Return)
     await until(lambda: chosen(page) == ["Notice"])
     press(QApplication.focusWidget(), Key.Key_2)
+    await idle_window.context.settled()
     assert given == [("reject", "keep it"), ("Postgres", None), ("Neither 1", None), ("dismiss", None)]
 
 
 async def test_escape_leaves_the_comment_before_it_closes_the_panel(idle_window, idle_engine):
     ask(idle_engine, "approval", "ls", APPROVAL, "Look", key="ls")
-    page, context = inbox(idle_window), idle_window.context
+    page, context = await inbox(idle_window), idle_window.context
     press(page.list, Key.Key_Return)
     page.list.setFocus()
     press(page.list, Key.Key_C)
@@ -71,11 +73,11 @@ async def test_escape_leaves_the_comment_before_it_closes_the_panel(idle_window,
 
 
 async def test_proposals_are_edited_and_answered_together(idle_window, idle_engine):
-    idle_engine.inbox.handlers.pop("proposal", None)  # what an answer does is the sources' matter
+    idle_engine.extensions.answers.pop("proposal", None)  # what an answer does is the sources' matter
     ask(idle_engine, "approval", "ls", APPROVAL, "Look", key="ls")
     titles = [f"Idea {n}" for n in range(40)]
     ask(idle_engine, "proposal", "Found", ["accept", "dismiss"], *titles, origin="TODO.md", quote="do it")
-    given, page = answers(idle_engine), inbox(idle_window)
+    given, page = answers(idle_engine), await inbox(idle_window)
     press(page.list, Key.Key_Down, Qt.KeyboardModifier.ShiftModifier)
     press(page.list, Key.Key_1)  # an approval is never given with others
     press(page.list, Key.Key_End)
@@ -94,12 +96,13 @@ async def test_ended_work_is_summed_up_once_and_leaves_when_seen(idle_window, id
     failed = ended_task(idle_engine, "Broken", "failed", error="It broke")
     for title in ("One", "Two", "Three"):
         ended_task(idle_engine, title)
-    page = inbox(idle_window)
+    page = await inbox(idle_window)
     await until(lambda: {"3 completed", "1 failed"} <= set(texts(page.summary)))
     await click_when_shown(page, "Retry")
     await until(lambda: chosen(page) == ["Three"])
     assert idle_engine.tasks.get(failed.id).status == "queued"
     press(page.list, Key.Key_Return)
+    await idle_window.context.settled()
     assert idle_window.panel.task.title == "Three"
     await until(lambda: chosen(page) == ["Two"])
     idle_window.context.close_task()
@@ -110,7 +113,7 @@ async def test_ended_work_is_summed_up_once_and_leaves_when_seen(idle_window, id
     await idle_window.context.settled()
     idle_window.show_page("tasks")
     ended_task(idle_engine, "Four")
-    inbox(idle_window)
+    await inbox(idle_window)
     await until(lambda: "1 completed" in texts(page.summary))
 
 
@@ -119,11 +122,11 @@ async def test_a_gate_shows_its_files_and_a_rejection_goes_back(window, engine, 
     scripted_agent(engine)
     code = "write('a.md', 'second' if 'too short' in later else '<img src=x>'); write('b.txt', 'B')"
     pipeline = start_pipeline(engine, ("One", code, {"artifacts": ["a.md", "b.txt"], "gate": "human"}))
-    page = inbox(window)
+    page = await inbox(window)
     files = page.detail.files
     await until(lambda: files.markdown.toPlainText() == "<img src=x>")
     click(files.tabs, files.tabs.tabRect(1).center())
-    assert files.plain.text() == "B"
+    await until(lambda: files.plain.text() == "B")
     type_into(page.detail.request.comment, "too short")
     await click_when_shown(page, "Reject")
     await until(lambda: files.markdown.toPlainText() == "second")

@@ -7,7 +7,7 @@ from agentcal_desktop.views.calendar.time_grid import TimeGrid
 from agentcal_desktop.views.inbox.page import InboxPage
 from agentcal_desktop.views.pipelines.files import FilePreview
 from agentcal_desktop.views.pipelines.library import LibraryDialog
-from agentcal_desktop.views.pipelines.plan_editor import PlanEditor, plan_of
+from agentcal_desktop.views.pipelines.plan_editor import PlanEditor
 from agentcal_desktop.views.task_form.form import TaskForm
 from agentcal_desktop.views.widgets.dialogs import Question
 from agentcal_desktop.views.widgets.labels import Pill
@@ -49,14 +49,18 @@ async def test_the_form_starts_a_pipeline_and_a_faulty_copy_shows_its_problem(
     choose(form.template, "Plan it for me")
     click(button(form, "Templates and roles…"))
     library = await shown(form, LibraryDialog)
+    await form.context.settled()
     click(button(library, "Copy"))
+    await form.context.settled()
     copy = idle_engine.pipelines.template_library.folder / "design-split-build-2.toml"
     assert opened == [str(copy)]
     copy.write_text('title = "Mine"\nstagez = []')
     click(button(library, "Roles"))
+    await form.context.settled()
     await click_when_shown(library, "Edit")
     assert (await shown(library, Pill)).text() == "Yours"
     library.reject()
+    await form.context.settled()
 
     choose(form.template, "design-split-build-2")
     assert "stagez" in form.template.about.text()
@@ -80,6 +84,7 @@ async def test_the_panel_steers_a_pipeline(window, engine):
     await until(lambda: panel.approval.isVisible() and buttons(stages, "a.md"))
     click(button(stages, "a.md"))
     preview = await shown(window, FilePreview)
+    await window.context.settled()
     assert preview.markdown.source() == "first"
     preview.window().reject()
 
@@ -120,27 +125,35 @@ async def test_a_plan_is_edited_on_the_graph_and_approved(window, engine):
     gate = (await until(engine.inbox.open_items))[0]
     await click_when_shown(window.page, "Review the plan")
     editor = await shown(window, PlanEditor)
+    await window.context.settled()
     canvas = editor.canvas
 
     def at(key):
         return canvas.mapFromScene(canvas.drawing.cards[key].center())
 
     def saved():
-        return {task.title: task.depends_on for task in plan_of(window.context, gate.task_id)}
+        (stage,) = (one for one in engine.pipelines.get(pipeline.id).stages if one.task.id == gate.task_id)
+        return {task.title: task.depends_on for task in stage.plan}
 
     assert canvas.drawing.added == {("a", "b")}
     click(canvas.viewport(), at("b"))
+    await window.context.settled()
     type_into(editor.files, "own")
     drag(canvas.viewport(), at("a"), at("c"))
+    await window.context.settled()
     assert (saved()["C"], canvas.drawing.added) == (["a"], set())
     drag(canvas.viewport(), at("c"), at("a"))
+    await window.context.settled()
     assert "cycle" in editor.error.text()
     click(button(editor, "Remove this task"))
+    await window.context.settled()
     assert "B" not in saved()
     click(button(editor, "Undo"))
     click(button(editor, "Add a task"))
+    await window.context.settled()
     type_into(editor.title, " ")
     click(button(editor, "Approve the plan"))
+    await window.context.settled()
     assert engine.inbox.open_items() == [gate]
     type_into(editor.title, "D")
     engine.pipelines.set_paused(pipeline.id, True)

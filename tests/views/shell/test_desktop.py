@@ -55,6 +55,7 @@ async def test_closed_to_the_tray_the_queue_goes_on_and_is_counted(system_tray, 
     await until(lambda: "Running: 0" in tray.toolTip())
     await window.context.settled()
     tray.messageClicked.emit()
+    await window.context.settled()
     assert window.isVisible()
     assert window.context.selected_task_id == task.id
     assert not quits
@@ -76,6 +77,7 @@ async def test_the_size_and_page_come_back(idle_window, idle_context, idle_engin
     again = MainWindow(idle_context.theme, idle_context.prefs)
     again.attach(idle_context)
     again.show_first_page(lambda: None)
+    await idle_context.settled()
     assert (type(again.page).__name__, again.height()) == ("SettingsPage", 650)
     again.dispose()
 
@@ -84,6 +86,7 @@ async def test_a_remembered_page_that_is_gone_gives_the_calendar(idle_window, id
     add_task(idle_engine)
     idle_window.context.prefs.setValue("window/page", "fortnight")
     idle_window.show_first_page(lambda: None)
+    await idle_window.context.settled()
     assert isinstance(idle_window.page, CalendarPage)
 
 

@@ -2,6 +2,7 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 
 from agentcal_desktop.views.shell.shortcuts import ShortcutSheet
+from agentcal_desktop.views.task_actions import offered
 from agentcal_desktop.views.task_form.form import TaskForm
 from tests.support.agents import add_task
 from tests.support.qt import button, click, compose, press, shown, texts, type_into
@@ -58,7 +59,23 @@ async def test_the_arrows_pass_over_headings(idle_window, idle_engine, palette):
 async def test_a_command_runs(idle_window, idle_engine, palette):
     await search(idle_window, "PAUSE")
     press(palette.search, Qt.Key.Key_Return)
+    await idle_window.context.settled()
     assert idle_engine.settings.config.paused
+
+
+async def test_the_open_task_is_offered_its_own_actions(idle_window, idle_engine, palette):
+    task = add_task(idle_engine, hold=True)
+    assert await search(idle_window, "this task:") == ["New task: this task:"]
+    palette.dismiss()
+    idle_window.context.open_task(task.id)
+    await idle_window.context.settled()
+    idle_window.open_palette()
+    found = await search(idle_window, "this task:")
+    assert found[:-1] == [f"This task: {action.title}" for action in offered(task)]
+    await search(idle_window, "archive")
+    press(palette.search, Qt.Key.Key_Return)
+    await idle_window.context.settled()
+    assert idle_engine.tasks.get(task.id).status == "archived"
 
 
 @pytest.mark.parametrize(

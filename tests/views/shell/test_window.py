@@ -62,6 +62,7 @@ async def test_the_queue_is_paused_and_resumed(idle_window, idle_engine):
     await until(lambda: idle_window.sidebar.pause.detail == "Paused")
     assert idle_engine.settings.config.paused
     click(button(idle_window, "Resume"))
+    await idle_window.context.settled()
     assert not idle_engine.settings.config.paused
 
 
@@ -149,10 +150,15 @@ async def test_the_window_fits_the_smallest_screen_and_names_its_buttons(idle_wi
 
 async def test_undo_runs_once_by_button_or_by_key(idle_window):
     undone = []
-    idle_window.context.toast("Moved", lambda: undone.append("move"))
-    idle_window.context.toast("Archived", lambda: undone.append("archive"))
+
+    async def undo(what):
+        undone.append(what)
+
+    idle_window.context.toast("Moved", lambda: undo("move"))
+    idle_window.context.toast("Archived", lambda: undo("archive"))
     press(idle_window, Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
     click(button(idle_window, "Undo"))
+    await idle_window.context.settled()
     assert undone == ["archive", "move"]
     assert not visible(idle_window, Toast)
 

@@ -15,11 +15,12 @@ from tests.support.waiting import until
 async def launch(idle_context):
     windows = []
 
-    def launch(open_demo=lambda: None):
+    async def launch(open_demo=lambda: None):
         windows.append(window := MainWindow(idle_context.theme, idle_context.prefs))
         window.attach(idle_context)
         window.show_first_page(open_demo)
         window.show()
+        await idle_context.settled()
         return window
 
     yield launch
@@ -28,7 +29,7 @@ async def launch(idle_context):
 
 
 async def test_the_steps_lead_to_the_first_task(launch, idle_engine, repo):
-    window = launch()
+    window = await launch()
     page = window.page
     click(page.project.button)
     form = await shown(window, ProjectForm)
@@ -44,7 +45,7 @@ async def test_the_steps_lead_to_the_first_task(launch, idle_engine, repo):
 
 
 async def test_an_offline_agent_is_listed_with_its_fix(launch, idle_engine, tmp_path):
-    page = launch().page
+    page = (await launch()).page
     given = {"name": "Codex", "type": "codex", "command": [str(tmp_path / "absent")]}
     agent = idle_engine.agents.create(AgentInput.parse(given))
     await until(lambda: agent.problem in texts(page))
@@ -52,19 +53,19 @@ async def test_an_offline_agent_is_listed_with_its_fix(launch, idle_engine, tmp_
 
 
 async def test_skipping_is_remembered(launch):
-    window = launch()
+    window = await launch()
     assert isinstance(window.page, WelcomePage)
     click(button(window, "Skip"))
     assert isinstance(window.page, CalendarPage)
-    assert isinstance(launch().page, CalendarPage)
+    assert isinstance((await launch()).page, CalendarPage)
 
 
 async def test_a_home_with_a_task_opens_on_the_calendar(launch, idle_engine):
     idle_engine.tasks.create(TaskInput.parse({"title": "T"}))
-    assert isinstance(launch().page, CalendarPage)
+    assert isinstance((await launch()).page, CalendarPage)
 
 
 async def test_the_demo_is_offered(launch):
     opened = []
-    click(button(launch(lambda: opened.append(True)), "Open the demo"))
+    click(button((await launch(lambda: opened.append(True))), "Open the demo"))
     assert opened == [True]

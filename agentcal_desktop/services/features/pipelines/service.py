@@ -47,8 +47,6 @@ from agentcal_desktop.store.tables import TaskRow
 from agentcal_desktop.store.task_details import PipelineDetails, StageDetails
 from agentcal_desktop.store.transaction import Transaction, children
 
-PLAN_IT_FOR_ME = "swarm"
-
 _LONGEST_PREVIEW = 200_000
 _OF_THE_TASK = {"title", "description", "project_id", "priority", "depends_on", "scheduled_at", "hold"}
 

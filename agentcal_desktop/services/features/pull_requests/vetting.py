@@ -1,7 +1,7 @@
 """Holds a pull request to what holds for any merge: it lands what was shown, and what was checked."""
 
+from agentcal_desktop.domain.diffs import FailsMerged
 from agentcal_desktop.domain.errors import Conflict
-from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.checks.service import Recipe
 from agentcal_desktop.services.core import Core
 from agentcal_desktop.services.features.landing.chain import Chain, Work
@@ -19,16 +19,6 @@ class Unchecked(Conflict):
     def __init__(self, recipe: Recipe, commit: str, base: str) -> None:
         super().__init__("The project's check is running on the result of the merge.")
         self.check = recipe, commit, base
-
-
-class FailsMerged(Conflict):
-    def __init__(self, target: str, tip: str, output: str) -> None:
-        super().__init__(
-            Text(
-                "It fails the project's check on top of {target}.\n{output}", target=target, output=output
-            ).strip()
-        )
-        self.tip = tip
 
 
 async def work_of(core: Core, git: Git, task: TaskRow) -> tuple[Chain, Work]:

@@ -6,7 +6,7 @@ from typing import cast
 
 from sqlmodel import col, select
 
-from agentcal_desktop.domain.diffs import MergeMethod
+from agentcal_desktop.domain.diffs import FailsMerged, MergeMethod
 from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.domain.forges import Behind, Check, Unavailable, ci_status
 from agentcal_desktop.domain.records import Project
@@ -74,7 +74,7 @@ class Watcher:
         if is_ready and merges_itself and may_merge:  # as the project is now, and unless it was removed
             try:
                 await self.merge(task_id, MergeInput())
-            except vetting.FailsMerged as failure:  # with the base taken in, its own check goes to its agent
+            except FailsMerged as failure:  # with the base taken in, its own check goes to its agent
                 return self._take_in(task_id, failure.tip)
             except (vetting.Unchecked, Unavailable):
                 raise
