@@ -1,6 +1,8 @@
-"""The kinds of line in a task's log, and of tool call."""
+"""The kinds of line in a task's log, and where its tool output lies."""
 
+from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 
 class Kind(StrEnum):
@@ -24,3 +26,20 @@ class Tool(StrEnum):
     RUN = "run"
     SEARCH = "search"
     OTHER = "other"
+
+
+class Fold(NamedTuple):
+    """A tool call and the lines of output that follow it."""
+
+    seq: int
+    size: int
+
+
+@dataclass(frozen=True)
+class Place:
+    """How far a log has been outlined."""
+
+    file: int = 0
+    offset: int = 0
+    lines: int = 0
+    open_call: int | None = None  # the seq of the call that further output would belong to

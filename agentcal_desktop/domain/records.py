@@ -48,6 +48,7 @@ class Caller:
 
 PERSON = Caller("window", trusted=True)
 ENGINE = Caller("engine", trusted=True)
+PERSON_AUTHOR = "person"  # of a `Message`
 
 
 @dataclass(frozen=True, slots=True)
@@ -163,7 +164,7 @@ class Message:
     id: str
     task_id: str
     text: str
-    author: str = "person"  # or check, review, gate, ...
+    author: str = PERSON_AUTHOR  # or check, review, gate, ...
     mode: MessageMode = MessageMode.NOW
     delivery: MessageStatus
     created_at: datetime

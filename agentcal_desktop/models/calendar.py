@@ -4,22 +4,29 @@ from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, tzinfo
 from time import monotonic
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QObject, QPersistentModelIndex, Qt, QTimer, Signal
 
 from agentcal_desktop.domain.days import instant, local_day
+from agentcal_desktop.domain.events import (
+    FiringEvent,
+    ImportFinished,
+    InboxEvent,
+    LiveEvent,
+    ScheduleEvent,
+    any_of,
+)
 from agentcal_desktop.domain.forecast import Finish, Slot
-from agentcal_desktop.domain.records import Event, Task
+from agentcal_desktop.domain.records import Review, Task
 from agentcal_desktop.domain.schedules import ComingFiring
 from agentcal_desktop.domain.states import ACTIVE, Status
+from agentcal_desktop.domain.task_overviews import QueueOverview
 from agentcal_desktop.models.calendar_blocks import Block, Footing, Pause, block_of, firing_block, in_backlog
 from agentcal_desktop.models.calendar_tool_calls import CurrentToolCalls
 from agentcal_desktop.models.feed import Feed
-from agentcal_desktop.services.inbox.digest import waiting_count
-
-if TYPE_CHECKING:
-    from agentcal_desktop.services.engine import Engine
+from agentcal_desktop.models.jobs import Jobs, Loader
+from agentcal_desktop.services.backend.backend import Backend
 
 BLOCKS_ROLE = Qt.ItemDataRole.UserRole
 COALESCE_MS = 8
@@ -39,12 +46,20 @@ class Outlook:
     cost_today: float | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class Selection:
+    days: list[date]
+    project_id: str | None
+
+
 class CalendarModel(QAbstractListModel):
     """A row for each day. An event changes only the rows that its task leaves or enters."""
 
     refreshed = Signal()  # `now`, `outlook`, `pauses` and `backlog` are up to date
 
-    def __init__(self, engine: "Engine", feed: Feed, zone: tzinfo, parent: QObject | None = None) -> None:
+    def __init__(
+        self, backend: Backend, feed: Feed, jobs: Jobs, zone: tzinfo, parent: QObject | None = None
+    ) -> None:
         super().__init__(parent)
         self.zone = zone
         self.now = datetime.now(UTC)
@@ -52,24 +67,29 @@ class CalendarModel(QAbstractListModel):
         self.outlook = Outlook()
         self.backlog: list[Task] = []
         self.pauses: list[Pause] = []
-        self.doings = CurrentToolCalls(engine, feed, self)
-        self._engine = engine
+        self.reviews: dict[str, dict[str, Review]] = {}  # of each task whose pull request is open
+        self.tool_calls = CurrentToolCalls(backend.logs, feed, jobs, self)
+        self._backend, self._load = backend, Loader(jobs, self)
+        self._asked: Selection | None = None
+        self._shown: Selection | None = None
         self._project_id: str | None = None
-        self._active = {task.id: task for task in engine.tasks.active()}
+        self._active: dict[str, Task] = {}
+        self._knows_active = False
+        self._ended_parents: dict[str, Task] = {}  # of the tasks that cannot start
         self._pending: dict[str, Task | None] = {}  # None: deleted
         self._slots: dict[str, Slot] = {}
-        self._finish: Finish | None = None
         self._midnights: list[datetime] = []  # the start of each day on show, and the end of the last
         self._rows: list[dict[str, Block]] = []
         self._placed: dict[str, tuple[Block, range]] = {}
-        self._firings: list[ComingFiring] | None = None  # None: to be read again
+        self._firings: list[ComingFiring] = []
+        self._knows_firings = False
         self._live = False
         self._rested_at = 0.0
         self._soon = QTimer(self, singleShot=True)
         self._soon.timeout.connect(self._refresh)
         self._next_minute = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._next_minute.timeout.connect(self._refresh)
-        self.doings.changed.connect(self._retell)
+        self.tool_calls.changed.connect(self._retell)
         feed.tasks_changed.connect(self._note_changes)
         feed.task_deleted.connect(self._note_deletion)
         feed.committed.connect(self._note_events)
@@ -105,23 +125,20 @@ class CalendarModel(QAbstractListModel):
     def unfinished(self, task_ids: list[str]) -> list[Task]:
         return [self._active[task_id] for task_id in task_ids if task_id in self._active]
 
+    def parents(self, task: Task) -> list[Task]:
+        """What a task that cannot start depends on."""
+        found = (self._active.get(one) or self._ended_parents.get(one) for one in task.depends_on)
+        return [parent for parent in found if parent]
+
+    @property
+    def asked_days(self) -> list[date]:
+        """The days on show, or those that are being read to replace them."""
+        return self._asked.days if self._asked else []
+
     def show(self, days: list[date], project_id: str | None) -> None:
-        """Turns to these consecutive days, for one project or for all."""
-        self.beginResetModel()
-        self.days, self._project_id = days, project_id
-        self._rows, self._placed = [{} for _ in days], {}
-        self._midnights = [instant(days[0], row * 24 * 60, self.zone) for row in range(len(days) + 1)]
-        stored = {
-            task.id: task for task in self._engine.tasks.between(self._midnights[0], self._midnights[-1])
-        }
-        for task in (stored | self._active).values():
-            if block := self._block_of(task):
-                self._enter(block)
-        self._firings = None
-        self._place_firings()
-        self._sum_up()
-        self.endResetModel()
-        self.refreshed.emit()
+        """Turns to these consecutive days, for one project or for all. The model is reset once they are read."""
+        self._asked = Selection(days, project_id)
+        self._refresh()
 
     def set_live(self, live: bool) -> None:
         """While nobody looks, changes are only collected and no timer runs."""
@@ -140,16 +157,12 @@ class CalendarModel(QAbstractListModel):
         self._pending[task_id] = None
         self._refresh_soon()
 
-    def _note_events(self, events: list[Event]) -> None:
-        if any(event.event.startswith("schedule:") for event in events):
-            self._firings = None
-            self._refresh_soon()
-        if any(event.event.startswith("inbox:") for event in events):
-            self._refresh_soon()
-        if any(event.event == "import:finished" for event in events):  # it names only some of its tasks
-            self._active = {task.id: task for task in self._engine.tasks.active()}
-            if self.days:
-                self.show(self.days, self._project_id)
+    def _note_events(self, events: list[LiveEvent]) -> None:
+        if any_of(events, ScheduleEvent, FiringEvent):
+            self._knows_firings = False
+        if any_of(events, ImportFinished):  # an import announces only some of its tasks
+            self._knows_active = False
+        if any_of(events, ScheduleEvent, FiringEvent, ImportFinished, InboxEvent):
             self._refresh_soon()
 
     def _retell(self, task_id: str) -> None:
@@ -162,45 +175,103 @@ class CalendarModel(QAbstractListModel):
             self._soon.start(max(COALESCE_MS, round((self._rested_at - monotonic()) * 1000)))
 
     def _refresh(self) -> None:
-        began = monotonic()
         self._soon.stop()
-        self.now = datetime.now(UTC)
-        changed, self._pending = self._pending, {}
-        for task_id, task in changed.items():
-            if task and task.status in ACTIVE:
-                self._active[task_id] = task
-            else:
-                self._active.pop(task_id, None)
-                self.doings.forget(task_id)
-        forecast = self._engine.scheduler.forecast()
-        self._slots, self._finish = {slot.id: slot for slot in forecast.tasks}, forecast.finish
-        self.pauses = [
-            Pause(agent.id, agent.limited_until)
-            for agent in self._engine.agents.all()
-            if agent.limited_until and agent.limited_until > self.now
-        ]
-        rows = self._place_firings()
-        for task_id, task in (changed | self._active).items():
-            rows |= self._place(task_id, self._block_of(task) if task else None)
-        self._sum_up()
-        for row in sorted(rows):
-            self.dataChanged.emit(self.index(row), self.index(row))
+        self._load(self._update)
+
+    async def _update(self) -> None:
+        """Reads all that it needs first, so that the views never see a model that is half changed."""
+        if (asked := self._asked) is None:
+            return
+        tasks = self._backend.tasks
+        midnights = [instant(asked.days[0], row * 24 * 60, self.zone) for row in range(len(asked.days) + 1)]
+        knew_active, knew_firings = self._knows_active, self._knows_firings
+        self._knows_active = self._knows_firings = True  # an event that comes meanwhile clears these again
+        is_turning = asked != self._shown or not knew_active
+        try:
+            active = dict(self._active) if knew_active else {task.id: task for task in await tasks.active()}
+            stored = await tasks.between(midnights[0], midnights[-1]) if is_turning else []
+            firings = self._firings
+            if is_turning or not knew_firings:
+                firings = await self._backend.schedules.firings_between(midnights[0], midnights[-1])
+            began = monotonic()
+            changed = dict(self._pending)  # taken before the forecast, so that the forecast covers them all
+            for task_id, task in changed.items():
+                if task and task.status in ACTIVE:
+                    active[task_id] = task
+                else:
+                    active.pop(task_id, None)
+            overview = await tasks.overview()
+            slots = {slot.id: slot for slot in overview.forecast.tasks}
+            reviews = await self._read_reviews(active, changed)
+            parents = await self._read_ended_parents(active, changed, slots)
+        except Exception:
+            self._knows_active = self._knows_firings = False
+            raise
+        self._pending = {
+            key: task for key, task in self._pending.items() if changed.get(key, ...) is not task
+        }
+        for task_id in self._active.keys() - active.keys():
+            self.tool_calls.forget(task_id)
+        self._active, self._firings, self._slots = active, firings, slots
+        self.reviews, self._ended_parents = reviews, parents
+        self._take(overview, asked.project_id)
+        if is_turning:
+            self._turn(asked, midnights, {task.id: task for task in stored} | changed | active)
+        else:
+            self._move(changed | active)
         self.refreshed.emit()
-        self._next_minute.start(60_000 - self.now.second * 1000 - self.now.microsecond // 1000 + 20)
+        if self._live:
+            self._next_minute.start(60_000 - self.now.second * 1000 - self.now.microsecond // 1000 + 20)
         # In a storm of events the calendar rests at least as long as it worked, leaving the loop to the engine.
         ended = monotonic()
         self._rested_at = ended + max(ended - began, _LEAST_REST_S)
+
+    async def _read_reviews(
+        self, active: dict[str, Task], changed: dict[str, Task | None]
+    ) -> dict[str, dict[str, Review]]:
+        stale = changed.keys() | {task.parent_id for task in changed.values() if task}  # a review is a child
+        wanted = [task.id for task in active.values() if task.status is Status.PR_OPEN]
+        known = {key: self.reviews[key] for key in wanted if key in self.reviews and key not in stale}
+        missing = [key for key in wanted if key not in known]
+        return known | await self._backend.tasks.reviews(missing) if missing else known
+
+    async def _read_ended_parents(
+        self, active: dict[str, Task], changed: dict[str, Task | None], slots: dict[str, Slot]
+    ) -> dict[str, Task]:
+        stuck = (task for task in active.values() if task.status is Status.QUEUED and task.id not in slots)
+        wanted = {parent for task in stuck if not task.hold for parent in task.depends_on} - active.keys()
+        known = {
+            key: task for key, task in self._ended_parents.items() if key in wanted and key not in changed
+        }
+        if missing := list(wanted - known.keys()):
+            known |= {task.id: task for task in await self._backend.tasks.many(missing)}
+        return known
+
+    def _turn(self, selection: Selection, midnights: list[datetime], tasks: dict[str, Task | None]) -> None:
+        self.beginResetModel()
+        self._shown, self.days, self._midnights = selection, selection.days, midnights
+        self._rows, self._placed = [{} for _ in self.days], {}
+        for task in tasks.values():
+            if task and (block := self._block_of(task)):
+                self._enter(block)
+        self._place_firings()
+        self.endResetModel()
+
+    def _move(self, tasks: dict[str, Task | None]) -> None:
+        rows = self._place_firings()
+        for task_id, task in tasks.items():
+            rows |= self._place(task_id, self._block_of(task) if task else None)
+        for row in sorted(rows):
+            self.dataChanged.emit(self.index(row), self.index(row))
 
     def _block_of(self, task: Task) -> Block | None:
         return block_of(task, self._slots.get(task.id), self.now) if self._shows(task) else None
 
     def _place_firings(self) -> set[int]:
-        if self._firings is None and self.days:
-            self._firings = self._engine.schedules.firings_between(self._midnights[0], self._midnights[-1])
         blocks: dict[str, Block | None] = {
             key: None for key, (old, _) in self._placed.items() if old.schedule_id
         }
-        for firing in self._firings or ():
+        for firing in self._firings:
             if self._project_id in (None, firing.project_id):
                 blocks[firing.id] = firing_block(firing, self._slots.get(firing.id))
         return {row for block_id, block in blocks.items() for row in self._place(block_id, block)}
@@ -214,12 +285,12 @@ class CalendarModel(QAbstractListModel):
         for row in old_rows:
             del self._rows[row][block_id]
         self._placed.pop(block_id, None)
-        if block is None or not self.days:
+        if block is None:
             return set(old_rows)
         return {*old_rows, *self._enter(block)}
 
     def _enter(self, block: Block) -> range:
-        """Puts a block in the row of each day that it touches. One that ends at midnight stops there."""
+        """Puts a block in the row of each day that it touches. A block that ends at midnight stops there."""
         first = bisect_right(self._midnights, block.start) - 1
         stop = max(bisect_left(self._midnights, block.end), first + 1)
         rows = range(max(first, 0), min(stop, len(self.days)))
@@ -231,7 +302,13 @@ class CalendarModel(QAbstractListModel):
     def _shows(self, task: Task) -> bool:
         return self._project_id is None or task.project_id == self._project_id
 
-    def _sum_up(self) -> None:
+    def _take(self, overview: QueueOverview, project_id: str | None) -> None:
+        self.now, self._project_id = datetime.now(UTC), project_id
+        self.pauses = [
+            Pause(agent.id, agent.limited_until)
+            for agent in self._backend.cached.agents
+            if agent.limited_until and agent.limited_until > self.now
+        ]
         self.backlog = sorted(
             (task for task in self._active.values() if in_backlog(task) and self._shows(task)),
             key=lambda task: task.created_at,
@@ -244,7 +321,7 @@ class CalendarModel(QAbstractListModel):
             running=sum(task.status is Status.RUNNING for task in tasks),
             queued=len(queued) - len(stuck),
             stuck=stuck,
-            needing_you=waiting_count(self._engine.store),
-            finish=self._finish,
-            cost_today=self._engine.stats.cost_today(),
+            needing_you=overview.needing_you,
+            finish=overview.forecast.finish,
+            cost_today=overview.cost_today,
         )

@@ -7,7 +7,7 @@ from enum import Enum, auto
 from agentcal_desktop.domain.forecast import Slot
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.schedules import ComingFiring
-from agentcal_desktop.domain.states import Phase, Status, TaskKind
+from agentcal_desktop.domain.states import Phase, Status
 
 ON_TIME = timedelta(minutes=1)
 
@@ -34,19 +34,18 @@ class Block:
     schedule_id: str | None = None  # for a firing that is still to come
 
     @property
-    def queued_task(self) -> Task | None:
-        """The task, if it can still be moved."""
-        return self.task if self.task and self.task.status is Status.QUEUED else None
+    def movable_task(self) -> Task | None:
+        return self.task if self.task and self.task.can_be_planned else None
 
     @property
     def is_pipeline(self) -> bool:
-        return self.task is not None and self.task.kind is TaskKind.PIPELINE
+        return self.task is not None and self.task.kind.has_stages
 
     @property
     def is_told_by_stages(self) -> bool:
         """A pipeline that can be neither moved nor answered says nothing that its stages' blocks do not."""
         asks_itself = self.task and self.task.needs_you and self.task.phase is not Phase.STAGES
-        return self.is_pipeline and not (self.queued_task or asks_itself)
+        return self.is_pipeline and not (self.movable_task or asks_itself)
 
 
 @dataclass(frozen=True, slots=True)

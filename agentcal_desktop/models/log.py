@@ -1,25 +1,22 @@
 """One task's log as a lazy list: only the lines on screen are ever read."""
 
 import asyncio
-from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QObject, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QObject, QPersistentModelIndex, Qt, Signal
 
+from agentcal_desktop.domain.logs import Place
 from agentcal_desktop.domain.records import LogLine
+from agentcal_desktop.models.jobs import Jobs, Loader
 from agentcal_desktop.models.log_folds import Folds
-from agentcal_desktop.services.logs.search import Place, outline
-
-if TYPE_CHECKING:
-    from agentcal_desktop.services.engine import Engine
+from agentcal_desktop.services.backend.logs import LogsArea
 
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
-PAGE_LINES = 64
-CACHED_PAGES = 48
-INLINE_LINES = 5_000  # more new lines than this are outlined in a worker thread
+PAGE_LINES = 32
+CACHED_PAGES = 256  # more than a tall screen needs, where each row may draw on two pages
+TAIL_LINES = 256  # read before new rows are announced, so that a followed log shows no blank rows
+LONG_LOG = 5_000  # a log with more lines is shown at once, and folded when its outline is ready
 SHOWN_CHARACTERS = 2_000
 
 
@@ -36,67 +33,80 @@ class Entry:
 
 
 class LogModel(QAbstractListModel):
-    def __init__(
-        self, engine: "Engine", launch: Callable[[Coroutine[Any, Any, None]], object], parent: QObject
-    ) -> None:
+    """A row whose page has not been read is blank. Asking for the row reads the page."""
+
+    pages_read = Signal()
+
+    def __init__(self, logs: LogsArea, jobs: Jobs, parent: QObject) -> None:
         super().__init__(parent)
-        self._engine = engine
-        self._launch = launch
+        self._logs = logs
+        self._load_outline, self._load_pages = Loader(jobs, self), Loader(jobs, self)
+        self._outlining = asyncio.Lock()
         self.task_id: str | None = None
         self._clear()
 
     def _clear(self) -> None:
         self.folds = Folds()
-        self.outlining = False
         self._place = Place()
         self._rows = 0
         self._pages: dict[int, list[LogLine]] = {}
+        self._wanted: set[int] = set()
 
     def show_task(self, task_id: str | None) -> None:
+        self._load_outline.cancel()
+        self._load_pages.cancel()
         self.beginResetModel()
         self.task_id = task_id
         self._clear()
-        if task_id and (count := self._engine.logs.count(task_id)) > INLINE_LINES:
-            self._rows = self.folds.lines = count  # shown at once, and folded when the outline is ready
         self.endResetModel()
         self.catch_up()
 
-    def files(self) -> list[Path]:
-        return self._engine.logs.files(self.task_id) if self.task_id else []
-
     def catch_up(self) -> None:
-        if self.task_id is None or self.outlining:
-            return
-        count = self._engine.logs.count(self.task_id)
-        if count - self._place.lines > INLINE_LINES:
-            self.outlining = True
-            self._launch(self._outline_in_background(self.folds, self.files(), self._place, count))
-        elif count > self._place.lines:
-            found, self._place = outline(self.files(), self._place, count)
-            self.folds.extend(found, self._place.lines)
-            self._announce_growth()
+        self._load_outline(self.read_growth)
 
-    async def _outline_in_background(self, folds: Folds, files: list[Path], start: Place, count: int) -> None:
-        try:
-            found, place = await asyncio.to_thread(outline, files, start, count)
-            first = Folds()
-            if start.lines == 0:
-                await asyncio.to_thread(first.extend, found, place.lines)
-        finally:
-            if folds is self.folds:
-                self.outlining = False
-        if folds is not self.folds:  # another task is shown by now
-            return
-        self._place = place
-        if start.lines == 0 and found:
-            self.beginResetModel()
-            self.folds, self._rows = first, first.rows
-            self.endResetModel()
-        else:
-            folds.extend(found, max(place.lines, folds.lines))
-            self._announce_growth()
-        if place.lines == count:
-            self.catch_up()
+    async def read_growth(self) -> None:
+        """Takes in the lines that the log has gained. Cancel this before turning to another task."""
+        async with self._outlining:
+            if (task_id := self.task_id) is None or (
+                count := await self._logs.count(task_id)
+            ) <= self._place.lines:
+                return
+            start = self._place
+            await self._read_pages(task_id, max(start.lines, count - TAIL_LINES) // PAGE_LINES, count)
+            if is_long := start.lines == 0 and count > LONG_LOG:
+                self.folds.lines = count
+                self._announce_growth()
+            found, place = await self._logs.outline(task_id, start, count)
+            if is_long and found:
+                folded = Folds()
+                await asyncio.to_thread(folded.extend, found, place.lines)
+                self.beginResetModel()
+                self.folds, self._rows, self._place = folded, folded.rows, place
+                self.endResetModel()
+            else:
+                self._place = place
+                self.folds.extend(found, max(place.lines, self.folds.lines))
+                self._announce_growth()
+
+    async def _read_pages(self, task_id: str, first: int, until: int) -> bool:
+        """From page `first` to line `until`. True if that gave any line that was not at hand."""
+        lines = await self._logs.read(task_id, first * PAGE_LINES, until - first * PAGE_LINES)
+        grew = False
+        for number, start in enumerate(range(0, len(lines), PAGE_LINES), first):
+            if len(page := lines[start : start + PAGE_LINES]) > len(self._pages.get(number, ())):
+                self._pages[number], grew = page, True
+        while len(self._pages) > CACHED_PAGES:
+            del self._pages[next(iter(self._pages))]
+        return grew
+
+    async def _read_wanted(self) -> None:
+        wanted, self._wanted, grew = self._wanted, set(), False
+        for number in wanted:
+            if self.task_id and len(self._pages.get(number, ())) < PAGE_LINES:
+                grew |= await self._read_pages(self.task_id, number, (number + 1) * PAGE_LINES)
+        if grew and self._rows:  # a repaint for lines that are gone would ask for them again, for ever
+            self.dataChanged.emit(self.index(0), self.index(self._rows - 1))
+            self.pages_read.emit()
 
     def _announce_growth(self) -> None:
         before, after = self._rows, self.folds.rows
@@ -129,13 +139,13 @@ class LogModel(QAbstractListModel):
 
     def line(self, seq: int) -> LogLine | None:
         number, position = divmod(seq - 1, PAGE_LINES)
-        page = self._pages.pop(number, [])
-        if position >= len(page) and self.task_id:
-            page = self._engine.logs.read(self.task_id, after=number * PAGE_LINES, limit=PAGE_LINES)
-        self._pages[number] = page
-        if len(self._pages) > CACHED_PAGES:
-            del self._pages[next(iter(self._pages))]
-        return page[position] if position < len(page) else None
+        if page := self._pages.pop(number, []):
+            self._pages[number] = page  # the least recently used page comes first
+        if position < len(page):
+            return page[position]
+        self._wanted.add(number)
+        self._load_pages(self._read_wanted)
+        return None
 
     def entry(self, row: int) -> Entry | None:
         seq = self.folds.seq_at(row)

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 
-from agentcal_desktop.services.logs.search import Fold
+from agentcal_desktop.domain.logs import Fold
 
 
 class Folds:

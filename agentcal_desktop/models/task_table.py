@@ -1,9 +1,11 @@
 """Tasks as a lazy table: it holds the ids in order, and reads a task only when its row is shown."""
 
 import asyncio
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from itertools import islice
+from typing import Any
 
 from PySide6.QtCore import (
     QAbstractTableModel,
@@ -15,15 +17,24 @@ from PySide6.QtCore import (
     Signal,
 )
 
+from agentcal_desktop.domain.events import (
+    AgentEvent,
+    ImportFinished,
+    LiveEvent,
+    ProjectEvent,
+    TaskCreated,
+    TaskDeleted,
+    TaskEvent,
+    TaskUpdated,
+    any_of,
+)
 from agentcal_desktop.domain.queries import SortKey, TaskQuery
-from agentcal_desktop.domain.records import Event, Task
+from agentcal_desktop.domain.records import Task
 from agentcal_desktop.models.feed import Feed
-
-if TYPE_CHECKING:
-    from agentcal_desktop.services.tasks.reader import TaskReader
+from agentcal_desktop.models.jobs import Jobs, Loader
+from agentcal_desktop.services.backend.tasks import TasksArea
 
 Index = QModelIndex | QPersistentModelIndex
-Launch = Callable[[Coroutine[Any, Any, None]], object]
 
 COLUMNS: tuple[SortKey, ...] = (
     "title",
@@ -64,21 +75,24 @@ class TaskTableModel(QAbstractTableModel):
 
     def __init__(
         self,
-        tasks: "TaskReader",
+        tasks: TasksArea,
         feed: Feed,
-        launch: Launch,
+        jobs: Jobs,
         headings: dict[SortKey, str],
         text_of: Callable[[Task, SortKey], str],
         parent: QObject,
     ) -> None:
         super().__init__(parent)
-        self._tasks, self._launch, self._headings, self._text_of = tasks, launch, headings, text_of
+        self._tasks, self._headings, self._text_of = tasks, headings, text_of
+        self._load_order, self._load_rows = Loader(jobs, self), Loader(jobs, self)
         self.query = TaskQuery()
         self.ids: list[str] = []
         self.rows: dict[str, int] = {}
         self.is_whole = False  # false while only the first rows are known
         self._answered: TaskQuery | None = None
         self._kept: dict[str, Task | None] = {}
+        self._wanted: set[str] = set()  # asked for by a view, and not read yet
+        self.has_any_task = True  # whatever the query
         self._stale, self._reading, self._watched = True, False, False
         self._soon = QTimer(self, singleShot=True, interval=_GATHER_MS)
         self._soon.timeout.connect(self._catch_up)
@@ -86,7 +100,7 @@ class TaskTableModel(QAbstractTableModel):
 
     @property
     def is_current(self) -> bool:
-        return not (self._stale or self._reading)
+        return not (self._stale or self._reading or self._wanted)
 
     def ask(self, **changes: Any) -> None:
         """Changes fields of the query."""
@@ -100,14 +114,12 @@ class TaskTableModel(QAbstractTableModel):
         self._catch_up()
 
     def task(self, row: int) -> Task | None:
-        """None for a task that was deleted a moment ago."""
-        if self.ids[row] not in self._kept:
-            if len(self._kept) > _MOST_KEPT:
-                self._kept.clear()
+        """None until the row has been read, and for a task that was deleted a moment ago."""
+        if (task_id := self.ids[row]) not in self._kept and task_id not in self._wanted:
             start = row - row % _BLOCK
-            block = self.ids[start : start + _BLOCK]
-            self._kept |= dict.fromkeys(block) | {task.id: task for task in self._tasks.many(block)}
-        return self._kept[self.ids[row]]
+            self._want(self.ids[start : start + _BLOCK])
+            self._load_rows(self._read_wanted)
+        return self._kept.get(task_id)
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return 0 if parent.isValid() else len(self.ids)
@@ -127,25 +139,44 @@ class TaskTableModel(QAbstractTableModel):
             return self._headings[COLUMNS[section]]
         return None
 
-    def _hear(self, events: list[Event]) -> None:
+    def _want(self, ids: list[str]) -> None:
+        self._wanted.update(task_id for task_id in ids if task_id not in self._kept)
+
+    async def _read_wanted(self) -> None:
+        ids = list(self._wanted)
+        try:
+            found = {task.id: task for task in await self._tasks.many(ids)}
+        finally:
+            self._wanted.difference_update(ids)
+        for task_id in ids:
+            self._kept.setdefault(task_id, found.get(task_id))  # an event that came meanwhile is newer
+        self._drop_oldest()
+        self._repaint()
+
+    def _drop_oldest(self) -> None:
+        for task_id in list(islice(self._kept, max(0, len(self._kept) - _MOST_KEPT))):
+            del self._kept[task_id]
+
+    def _hear(self, events: list[LiveEvent]) -> None:
         for event in events:
             if self._rearranges(event):
                 self._stale = True
-            if event.event.startswith("task:") and (task := event.data["task"]).id in self._kept:
-                self._kept[task.id] = None if event.event == "task:deleted" else task
+            if isinstance(payload := event.payload, TaskEvent):
+                self._kept[payload.task.id] = None if isinstance(payload, TaskDeleted) else payload.task
+        self._drop_oldest()
         if not self._watched:
             return
         if self._stale and not self._soon.isActive():
             self._soon.start()
-        if any(event.event.startswith(("task:", "agent:", "project:")) for event in events):
+        if any_of(events, TaskEvent, AgentEvent, ProjectEvent):
             self._repaint()
             self.edited.emit()
 
-    def _rearranges(self, event: Event) -> bool:
+    def _rearranges(self, event: LiveEvent) -> bool:
         query = self.query
-        if event.event != "task:updated":
-            renamed = query.sort in ("agent", "project") and event.event.startswith(f"{query.sort}:")
-            return renamed or event.event in ("task:created", "task:deleted")
+        if not isinstance(event.payload, TaskUpdated):
+            named = {"agent": (AgentEvent,), "project": (ProjectEvent,)}.get(query.sort, ())
+            return isinstance(event.payload, (TaskCreated, TaskDeleted, ImportFinished, *named))
         if query.status and "status" in event.changes:
             before, after = event.changes["status"]
             if (before in query.status) != (after in query.status):
@@ -160,24 +191,27 @@ class TaskTableModel(QAbstractTableModel):
     def _catch_up(self) -> None:
         if self._stale and self._watched and not self._reading:
             self._stale, self._reading = False, True
-            self._launch(self._read(self.query))
+            self._load_order(partial(self._read, self.query))
 
     async def _read(self, query: TaskQuery) -> None:
         try:
             if query != self._answered:
-                ids, rows = await asyncio.to_thread(self._order, replace(query, limit=_FIRST_ROWS))
+                ids, rows = await self._order(replace(query, limit=_FIRST_ROWS))
+                self._want(ids[:_BLOCK])
+                await self._read_wanted()  # so that the first screen is never blank
                 whole = len(ids) < _FIRST_ROWS
                 if not self._show(query, ids, rows, whole=whole) or whole:
                     return
                 await asyncio.sleep(_PAINT_SECONDS)
-            self._show(query, *await asyncio.to_thread(self._order, query), whole=True)
+            self._show(query, *await self._order(query), whole=True)
         finally:
             self._reading = False
             if self._stale and self._watched:
                 self._soon.start(_GATHER_MS if query == self.query else 0)
 
-    def _order(self, query: TaskQuery) -> tuple[list[str], dict[str, int]]:
-        ids = self._tasks.matching_ids(query)
+    async def _order(self, query: TaskQuery) -> tuple[list[str], dict[str, int]]:
+        ids = await self._tasks.matching_ids(query)
+        self.has_any_task = bool(ids or await self._tasks.matching_ids(TaskQuery(limit=1)))
         return ids, {task_id: row for row, task_id in enumerate(ids)}
 
     def _show(self, query: TaskQuery, ids: list[str], rows: dict[str, int], *, whole: bool) -> bool:

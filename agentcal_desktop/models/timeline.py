@@ -1,32 +1,18 @@
 """The calendar's blocks as the timeline needs them: by agent, and with the critical path."""
 
-from datetime import timedelta, tzinfo
-from typing import TYPE_CHECKING
-
-from PySide6.QtCore import QObject
+from datetime import timedelta
 
 from agentcal_desktop.domain.critical_path import critical_path
 from agentcal_desktop.models.calendar import CalendarModel
 from agentcal_desktop.models.calendar_blocks import Block, Footing
-from agentcal_desktop.models.feed import Feed
-
-if TYPE_CHECKING:
-    from agentcal_desktop.services.engine import Engine
 
 _ON_ITS_WAY = (Footing.RUNNING, Footing.PINNED, Footing.FORECAST)
 
 
 class TimelineModel(CalendarModel):
-    def __init__(self, engine: "Engine", feed: Feed, zone: tzinfo, parent: QObject | None = None) -> None:
-        super().__init__(engine, feed, zone, parent)
-        self._agent_ids: list[str] | None = None
-        feed.agents_changed.connect(self._forget_agents)
-
     def by_agent(self) -> dict[str | None, list[Block]]:
         """Every agent, then removed ones that worked in these days, then the tasks that have none."""
-        if self._agent_ids is None:
-            self._agent_ids = [agent.id for agent in self._engine.agents.all()]
-        rows: dict[str | None, list[Block]] = {agent_id: [] for agent_id in self._agent_ids}
+        rows: dict[str | None, list[Block]] = {agent.id: [] for agent in self._backend.cached.agents}
         blocks = {block.id: block for row in range(len(self.days)) for block in self.blocks(row)}
         for block in sorted(blocks.values(), key=lambda block: block.agent_id is None):
             rows.setdefault(block.agent_id, []).append(block)
@@ -46,6 +32,3 @@ class TimelineModel(CalendarModel):
             {task_id: tasks[task_id].depends_on for task_id in blocks},
         )
         return [blocks[task_id] for task_id in path]
-
-    def _forget_agents(self) -> None:
-        self._agent_ids = None

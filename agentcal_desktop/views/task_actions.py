@@ -1,8 +1,9 @@
 """The one list of what the window can do to a task. Every button, menu and key renders it."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import QCoreApplication
 from PySide6.QtWidgets import QWidget
@@ -40,7 +41,7 @@ class Operation:
 
     title: str
     icon: str
-    run: Callable[[Context, Task], Awaitable[Done]]
+    run: Callable[[Context, Task], Coroutine[Any, Any, Done]]
     done: str  # the toast, with {tasks}
     confirmation: Confirmation | None = None
     danger: bool = False

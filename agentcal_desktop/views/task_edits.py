@@ -35,3 +35,10 @@ async def change_plan(context: Context, task_id: str, **fields: Any) -> dict[str
         before["estimated_duration_min"] = None
     await change(context, task_id, **fields)
     return before
+
+
+async def set_dependency(context: Context, task_id: str, parent_id: str, *, linked: bool) -> Task:
+    """Adds or removes this one dependency, and leaves the others as they are stored."""
+    task = await context.backend.tasks.get(task_id)
+    others = [other for other in task.depends_on if other != parent_id]
+    return await change(context, task_id, depends_on=[*others, parent_id] if linked else others)

@@ -118,32 +118,8 @@
         <translation>纠偏</translation>
     </message>
     <message>
-        <source>Kill</source>
-        <translation>终止</translation>
-    </message>
-    <message>
-        <source>Spawn</source>
-        <translation>启动</translation>
-    </message>
-    <message>
-        <source>Retry</source>
-        <translation>重试</translation>
-    </message>
-    <message>
-        <source>Restore</source>
-        <translation>恢复</translation>
-    </message>
-    <message>
         <source>Edit</source>
         <translation>编辑</translation>
-    </message>
-    <message>
-        <source>Archive</source>
-        <translation>归档</translation>
-    </message>
-    <message>
-        <source>Delete</source>
-        <translation>删除</translation>
     </message>
     <message>
         <source>Send</source>
@@ -164,22 +140,6 @@
     <message>
         <source>Copy message</source>
         <translation>复制消息</translation>
-    </message>
-    <message>
-        <source>It cannot start yet. {reason}</source>
-        <translation>暂时无法启动。{reason}</translation>
-    </message>
-    <message>
-        <source>Task archived</source>
-        <translation>任务已归档</translation>
-    </message>
-    <message>
-        <source>“{title}” will be deleted with its log and history. This cannot be undone. Work that is not merged is kept.</source>
-        <translation>“{title}”及其日志和历史将被删除，且无法撤销。未合并的成果会保留。</translation>
-    </message>
-    <message>
-        <source>Delete this task?</source>
-        <translation>删除此任务？</translation>
     </message>
 </context>
 <context>
@@ -934,100 +894,8 @@
 <context>
     <name>Bulk</name>
     <message>
-        <source>Agents will start on them as slots come free, and use your plan or credit.</source>
-        <translation>一有空闲名额，Agent 就会开始执行，并消耗你的套餐用量或余额。</translation>
-    </message>
-    <message>
-        <source>Spawn</source>
-        <translation>启动</translation>
-    </message>
-    <message>
-        <source>Spawned {tasks}</source>
-        <translation>已启动{tasks}</translation>
-    </message>
-    <message>
-        <source>Spawn {tasks}?</source>
-        <translation>启动{tasks}？</translation>
-    </message>
-    <message>
-        <source>Hold</source>
-        <translation>搁置</translation>
-    </message>
-    <message>
-        <source>Put {tasks} on hold</source>
-        <translation>已搁置{tasks}</translation>
-    </message>
-    <message>
-        <source>Kill</source>
-        <translation>终止</translation>
-    </message>
-    <message>
-        <source>Stopping {tasks}</source>
-        <translation>正在停止{tasks}</translation>
-    </message>
-    <message>
-        <source>Kill {tasks}?</source>
-        <translation>终止{tasks}？</translation>
-    </message>
-    <message>
-        <source>A killed task counts as failed. Its work so far is kept.</source>
-        <translation>被终止的任务计为失败，已有的成果会保留。</translation>
-    </message>
-    <message>
-        <source>Retry</source>
-        <translation>重试</translation>
-    </message>
-    <message>
-        <source>Queued {tasks} again</source>
-        <translation>已将{tasks}重新排队</translation>
-    </message>
-    <message>
-        <source>Retry {tasks}?</source>
-        <translation>重试{tasks}？</translation>
-    </message>
-    <message>
-        <source>Archive</source>
-        <translation>归档</translation>
-    </message>
-    <message>
-        <source>Archived {tasks}</source>
-        <translation>已归档{tasks}</translation>
-    </message>
-    <message>
-        <source>Restore</source>
-        <translation>恢复</translation>
-    </message>
-    <message>
-        <source>Restored {tasks}</source>
-        <translation>已恢复{tasks}</translation>
-    </message>
-    <message>
-        <source>Delete</source>
-        <translation>删除</translation>
-    </message>
-    <message>
-        <source>Deleted {tasks}</source>
-        <translation>已删除{tasks}</translation>
-    </message>
-    <message>
-        <source>Delete {tasks}?</source>
-        <translation>删除{tasks}？</translation>
-    </message>
-    <message>
-        <source>Logs and history go too, and this cannot be undone. Work that is not merged is kept.</source>
-        <translation>日志和历史将一并删除，且无法撤销。未合并的成果会保留。</translation>
-    </message>
-    <message>
         <source>Changed the priority of {tasks}</source>
         <translation>已更改{tasks}的优先级</translation>
-    </message>
-    <message>
-        <source>“{title}”</source>
-        <translation>“{title}”</translation>
-    </message>
-    <message>
-        <source>{count} tasks</source>
-        <translation>{count} 个任务</translation>
     </message>
     <message>
         <source>That would change none of the selected tasks.</source>
@@ -1155,6 +1023,10 @@
     <message>
         <source>Retry</source>
         <translation>重试</translation>
+    </message>
+    <message>
+        <source>“{title}” was stopped</source>
+        <translation>“{title}”已停止</translation>
     </message>
     <message>
         <source>“{title}” failed</source>
@@ -2188,36 +2060,8 @@
         <translation>已将“{title}”移到待排期</translation>
     </message>
     <message>
-        <source>“{title}” has started</source>
-        <translation>“{title}”已启动</translation>
-    </message>
-    <message>
-        <source>“{title}” starts as soon as it can</source>
-        <translation>“{title}”将尽快启动</translation>
-    </message>
-    <message>
-        <source>“{title}” is queued again</source>
-        <translation>“{title}”已重新排队</translation>
-    </message>
-    <message>
-        <source>Archived “{title}”</source>
-        <translation>已归档“{title}”</translation>
-    </message>
-    <message>
-        <source>Restored “{title}”</source>
-        <translation>已恢复“{title}”</translation>
-    </message>
-    <message>
-        <source>That time has passed. To start at once, choose Spawn now.</source>
-        <translation>该时间已过。要马上开始，请选择“立即启动”。</translation>
-    </message>
-    <message>
-        <source>“{title}” has already started. Open it and choose Kill to stop it.</source>
-        <translation>“{title}”已经启动。要停止，请打开它并选择“终止”。</translation>
-    </message>
-    <message>
-        <source>“{title}” is no longer queued, so it was left as it is.</source>
-        <translation>“{title}”已不在队列中，未作更改。</translation>
+        <source>That time has passed. To start at once, choose Spawn.</source>
+        <translation>该时间已过。要立即开始，请选择“启动”。</translation>
     </message>
 </context>
 <context>
@@ -2556,6 +2400,10 @@
     <message>
         <source>Waiting for you</source>
         <translation>等你处理</translation>
+    </message>
+    <message>
+        <source>Held by a stopped task</source>
+        <translation>被已停止的任务阻塞</translation>
     </message>
     <message>
         <source>Held by a failed task</source>
@@ -3721,28 +3569,8 @@
         <translation>打开</translation>
     </message>
     <message>
-        <source>Spawn now</source>
-        <translation>立即启动</translation>
-    </message>
-    <message>
-        <source>Move to backlog</source>
-        <translation>移到待排期</translation>
-    </message>
-    <message>
-        <source>Retry</source>
-        <translation>重试</translation>
-    </message>
-    <message>
         <source>Edit…</source>
         <translation>编辑…</translation>
-    </message>
-    <message>
-        <source>Restore</source>
-        <translation>恢复</translation>
-    </message>
-    <message>
-        <source>Archive</source>
-        <translation>归档</translation>
     </message>
     <message>
         <source>New task at {time}…</source>
@@ -6884,16 +6712,8 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
         <translation>复制文件夹路径</translation>
     </message>
     <message>
-        <source>Kill</source>
-        <translation>终止</translation>
-    </message>
-    <message>
         <source>Discard the work</source>
         <translation>丢弃成果</translation>
-    </message>
-    <message>
-        <source>Delete</source>
-        <translation>删除</translation>
     </message>
     <message>
         <source>Copied</source>

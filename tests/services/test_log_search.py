@@ -5,9 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from agentcal_desktop.domain.logs import Fold, Place
 from agentcal_desktop.models.log_folds import Folds
 from agentcal_desktop.services.logs import search as log_search
-from agentcal_desktop.services.logs.search import Fold, Place, outline, plain_text, search
+from agentcal_desktop.services.logs.search import outline, plain_text, search
 
 
 def write(path, *lines, ascii_only=False):

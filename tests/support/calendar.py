@@ -112,6 +112,9 @@ class CalendarUser:
     def press(self, key, modifier=Qt.KeyboardModifier.NoModifier):
         QTest.keyClick(self.page.window().focusWidget(), key, modifier)
 
-    def undo(self):
+    async def undo(self):
         _, undo = self.toasts.pop()
-        self.context.attempt(undo)
+        await undo()
+
+    async def settled(self):
+        await self.context.settled()

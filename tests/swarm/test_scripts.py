@@ -5,9 +5,10 @@ from datetime import timedelta
 import pytest
 
 from agentcal_desktop.domain.errors import NotFound
+from agentcal_desktop.domain.swarms import PRESETS
 from agentcal_desktop.services.features.swarm import scripts, sync
 from agentcal_desktop.services.features.swarm.output import new_lines
-from agentcal_desktop.services.features.swarm.templates import PRESETS, find_swarm, read_printed
+from agentcal_desktop.services.features.swarm.templates import find_swarm, read_printed
 from agentcal_desktop.services.support.inputs import ConfigInput, ProjectInput, TaskInput
 from tests.support.repos import git
 from tests.support.served import Served

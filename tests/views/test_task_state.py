@@ -51,4 +51,5 @@ async def test_the_panel_says_why_agentcal_held_a_task(engine, context):
     await engine.tasks.delete(parent.id)
     async with showing(TaskPanel(context), 480) as panel:
         panel.show_task(child.id)
+        await context.settled()
         assert '"Parent", which it was to build on, was deleted.' in panel.properties.waiting.text()

@@ -2,14 +2,20 @@
 
 import asyncio
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 
 from agentcal_desktop.domain.forecast import Forecast
+from agentcal_desktop.domain.graph import find_cycle
 from agentcal_desktop.domain.queries import TaskQuery
-from agentcal_desktop.domain.records import Event, Message, Run, Task, Verdict
-from agentcal_desktop.domain.states import MessageMode
+from agentcal_desktop.domain.records import Event, InboxItem, Message, Review, Run, Task, Verdict
+from agentcal_desktop.domain.states import MessageMode, MessageStatus
+from agentcal_desktop.domain.task_overviews import QueueOverview, TaskDetail
 from agentcal_desktop.services.backend.area import Area
+from agentcal_desktop.services.inbox.digest import waiting_count
 from agentcal_desktop.services.support.inputs import TaskInput as TaskInput
+
+_FEW = 100  # so few tasks are read sooner than a thread would start
+_ALWAYS_LISTED = {"codex", "gemini", "claude"}
 
 
 class TasksArea(Area):
@@ -18,7 +24,23 @@ class TasksArea(Area):
 
     async def many(self, task_ids: Sequence[str]) -> list[Task]:
         """In the order given, without those that do not exist."""
-        return self._engine.tasks.many(task_ids)
+        if len(task_ids) <= _FEW:
+            return self._engine.tasks.many(task_ids)
+        return await asyncio.to_thread(self._engine.tasks.many, task_ids)
+
+    async def detail(self, task_id: str) -> TaskDetail:
+        tasks = self._engine.tasks
+        task = tasks.get(task_id)
+        return TaskDetail(
+            task=task,
+            dependencies=tasks.many(task.depends_on),
+            dependents=tasks.dependents(task_id),
+            parent=self._if_present(task.parent_id),
+            blocker=self._if_present(task.waiting.task_id if task.waiting else None),
+            reviews=self._real_reviews(task),
+            requests=self._requests(task),
+            outbox=self._outbox(task_id),
+        )
 
     async def find(self, query: TaskQuery) -> tuple[list[Task], int]:
         """One page, and how many match in all."""
@@ -53,6 +75,27 @@ class TasksArea(Area):
 
     async def forecast(self) -> Forecast:
         return self._engine.scheduler.forecast()
+
+    async def overview(self) -> QueueOverview:
+        engine = self._engine
+        return QueueOverview(
+            forecast=engine.scheduler.forecast(),
+            needing_you=waiting_count(engine.store),
+            cost_today=engine.stats.cost_today(),
+        )
+
+    async def reviews(self, task_ids: Sequence[str]) -> dict[str, dict[str, Review]]:
+        """For each task, what those who really review it have said."""
+        return {task.id: self._real_reviews(task) for task in self._engine.tasks.many(task_ids)}
+
+    async def graph(self, project_id: str | None, *, recent: bool) -> list[Task]:
+        """Unfinished tasks, with `recent` the last day's dependents too, and whatever these wait for."""
+        return await asyncio.to_thread(self._graph, project_id, recent)
+
+    async def cycle_through(self, parent_id: str, child_id: str) -> list[Task]:
+        """The loop that this dependency would close, in the direction of the arrows; empty if there is none."""
+        tasks = self._engine.tasks
+        return tasks.many(reversed(find_cycle(child_id, [parent_id], lambda one: tasks.get(one).depends_on)))
 
     async def create(self, given: TaskInput) -> Task:
         return self._engine.tasks.create(given)
@@ -93,3 +136,37 @@ class TasksArea(Area):
 
     async def mark_seen(self, task_ids: Sequence[str]) -> None:
         self._engine.tasks.mark_seen(task_ids)
+
+    def _if_present(self, task_id: str | None) -> Task | None:
+        return next(iter(self._engine.tasks.many([task_id])), None) if task_id else None
+
+    def _real_reviews(self, task: Task) -> dict[str, Review]:
+        """`task.reviews` lists three names as pending whether or not they review. In a swarm they all do."""
+        if task.kind.is_external:
+            return dict(task.reviews) if task.pr_number or set(task.reviews.values()) != {"pending"} else {}
+        absent = _ALWAYS_LISTED - {verdict.agent_type for verdict in self._engine.reviews.verdicts(task.id)}
+        return {
+            name: state for name, state in task.reviews.items() if state != "pending" or name not in absent
+        }
+
+    def _requests(self, task: Task) -> list[InboxItem]:
+        stages = self._engine.tasks.matching(TaskQuery(parent_id=task.id)) if task.kind.has_stages else []
+        asking = [task, *(stage for stage in stages if stage.needs_you)]
+        return [item for one in asking for item in self._engine.inbox.open_items(one.id)]
+
+    def _outbox(self, task_id: str) -> list[Message]:
+        tasks = self._engine.tasks
+        messages = [each for each in tasks.messages(task_id) if each.delivery is not MessageStatus.DELIVERED]
+        if messages and (last_start := max((run.started_at for run in tasks.runs(task_id)), default=None)):
+            return [m for m in messages if m.delivery is MessageStatus.PENDING or m.created_at >= last_start]
+        return messages
+
+    def _graph(self, project_id: str | None, recent: bool) -> list[Task]:
+        reader = self._engine.tasks
+        tasks = reader.active()
+        if recent:
+            now = datetime.now(UTC)
+            tasks += [task for task in reader.between(now - timedelta(days=1), now) if task.depends_on]
+        shown = {task.id: task for task in tasks if project_id in (None, task.project_id)}
+        parents = {parent for task in shown.values() for parent in task.depends_on}.difference(shown)
+        return sorted([*shown.values(), *reader.many(parents)], key=lambda task: (task.created_at, task.id))

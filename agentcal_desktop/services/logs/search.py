@@ -7,30 +7,13 @@ import json
 import re
 import threading
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+
+from agentcal_desktop.domain.logs import Fold, Place
 
 BLOCK_BYTES = 1 << 18  # small enough that a worker never holds the interpreter for long
 # The runner writes "kind" first. A quote inside a text is escaped, so text cannot look like this.
 _NOT_OUTPUT = re.compile(rb'\{"kind": ?"(?!output")(tool")?')
-
-
-class Fold(NamedTuple):
-    """A tool call and the lines of output that follow it."""
-
-    seq: int
-    size: int
-
-
-@dataclass(frozen=True)
-class Place:
-    """How far a log has been outlined."""
-
-    file: int = 0
-    offset: int = 0
-    lines: int = 0
-    open_call: int | None = None  # the seq of the call that further output would belong to
 
 
 def _blocks(path: Path, offset: int = 0) -> Iterator[bytes]:

@@ -5,12 +5,12 @@ from datetime import datetime, timedelta
 from sqlmodel import Session, col, select
 
 from agentcal_desktop.domain.events import MessageUpdated
+from agentcal_desktop.domain.records import PERSON_AUTHOR
 from agentcal_desktop.domain.states import MessageMode, MessageStatus
 from agentcal_desktop.store.snapshots import message_record
 from agentcal_desktop.store.tables import MessageRow, TaskRow
 from agentcal_desktop.store.transaction import Transaction
 
-PERSON_AUTHOR = "person"
 COLLECTING = timedelta(seconds=4)
 
 

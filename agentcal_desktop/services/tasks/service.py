@@ -10,7 +10,7 @@ from typing import Protocol
 from agentcal_desktop.domain.actions import Action, require_allowed
 from agentcal_desktop.domain.errors import Conflict, Invalid, Refusal
 from agentcal_desktop.domain.landing import Landing
-from agentcal_desktop.domain.records import PERSON, Caller, Task
+from agentcal_desktop.domain.records import PERSON, PERSON_AUTHOR, Caller, Task
 from agentcal_desktop.domain.states import MessageMode, Phase, Status, TaskKind
 from agentcal_desktop.domain.text import Text
 from agentcal_desktop.home import Home
@@ -19,7 +19,7 @@ from agentcal_desktop.services.projects.service import default_project_id
 from agentcal_desktop.services.support.inputs import MessageInput, TaskInput
 from agentcal_desktop.services.tasks.edits import apply_edits, authorize_assignment
 from agentcal_desktop.services.tasks.extensions import GetExtensions
-from agentcal_desktop.services.tasks.messages import PERSON_AUTHOR, add_message
+from agentcal_desktop.services.tasks.messages import add_message
 from agentcal_desktop.services.tasks.reader import TaskReader
 from agentcal_desktop.services.tasks.transitions import hold, reopen, send_back, stop
 from agentcal_desktop.store.database import Store

@@ -74,7 +74,8 @@ class BacklogList(QListView):
         super().mousePressEvent(event)
         self._pressed = self._task(self.indexAt(event.position().toPoint()))
         if self._pressed and event.button() is Qt.MouseButton.LeftButton:
-            self._dragging.press(Schedule(self._pressed), self, event.globalPosition().toPoint())
+            drag = Schedule(self._pressed) if self._pressed.can_be_planned else None
+            self._dragging.press(drag, self, event.globalPosition().toPoint())
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if event.buttons() & Qt.MouseButton.LeftButton:

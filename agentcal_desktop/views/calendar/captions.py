@@ -11,7 +11,6 @@ from agentcal_desktop.domain.records import Agent, Task, Waiting
 from agentcal_desktop.domain.states import AgentStatus, Status, WaitReason
 from agentcal_desktop.models.calendar import CalendarModel
 from agentcal_desktop.models.calendar_blocks import Block, Footing
-from agentcal_desktop.models.reviews import real_reviews
 from agentcal_desktop.views import task_state, words
 from agentcal_desktop.views.calendar.cell import Overflow, Tile
 from agentcal_desktop.views.calendar.typesetting import SEPARATOR
@@ -54,7 +53,7 @@ def _listed(*facts: str | None) -> str:
 class Captions(QObject):
     def __init__(self, model: CalendarModel, context: Context) -> None:
         super().__init__(model)
-        self._model, self._feed, self._engine = model, context.feed, context.engine
+        self._model, self._feed, self._cached = model, context.feed, context.cached
 
     def of(self, block: Block) -> Caption:
         if block.schedule_id:
@@ -72,7 +71,7 @@ class Captions(QObject):
         return self.tr("{start} – {end}").format(start=text(block.start), end=text(block.end))
 
     def describe(self, piece: Tile | Overflow) -> str:
-        """The whole of it, for a tooltip or a screen reader."""
+        """All about a piece, for a tooltip or a screen reader."""
         if isinstance(piece, Overflow):
             return self.tr("{count} more: click to list them").format(count=len(piece.blocks))
         block, task = piece.block, piece.block.task
@@ -103,7 +102,7 @@ class Captions(QObject):
             case Footing.RUNNING:
                 minutes = (self._model.now - block.start).total_seconds() // 60
                 elapsed = words.duration_text(minutes) if minutes >= 1 else self.tr("just started")
-                return _listed(agent, elapsed, None if agent else self._model.doings.of(task.id))
+                return _listed(agent, elapsed, None if agent else self._model.tool_calls.of(task.id))
             case Footing.PINNED:
                 return _listed(agent, words.clock_text(block.start))
             case Footing.FORECAST:
@@ -111,8 +110,10 @@ class Captions(QObject):
             case Footing.STUCK:
                 return self._obstacle(task)
         landing = task_state.shown_landing(task)
+        if task_state.is_stopped(task) and not landing:
+            return _listed(task_state.stopped_name(), agent)
         if task.status is Status.FAILED and task.error and not landing:
-            return translated(task.error.strip()).partition("\n")[0][:200]
+            return translated(task.error).strip().partition("\n")[0][:200]
         checks = {
             "passing": self.tr("CI passing"),
             "failing": self.tr("CI failing"),
@@ -122,7 +123,7 @@ class Captions(QObject):
         if task.status is Status.PR_OPEN and landing is Landing.CONFLICT:
             return _listed(pull_request, task_state.state_name(task))
         if task.status is Status.PR_OPEN:
-            verdicts = list(real_reviews(self._engine, task).values())
+            verdicts = list(self._model.reviews.get(task.id, {}).values())
             approvals = self.tr("{count} of {all} approve").format(
                 count=verdicts.count("approved"), all=len(verdicts)
             )
@@ -150,18 +151,20 @@ class Captions(QObject):
         if waiting and waiting.reason not in _PASSING_REASONS:
             return words.waiting_text(task)
         # The task names only the first thing that it waits for, such as its time. Look past that.
-        for parent in self._engine.tasks.many(task.depends_on) if task.depends_on else ():
+        for parent in self._model.parents(task):
             title = short_title(parent.title)
+            if task_state.is_stopped(parent):
+                return self.tr("“{title}” was stopped").format(title=title)
             if parent.outcome is Status.FAILED:
                 return self.tr("“{title}” failed").format(title=title)
             block = self._model.block(parent.id)
             if parent.outcome is not Status.COMPLETED and (block is None or block.footing not in _ON_ITS_WAY):
                 return self.tr("After {title}").format(title=title)
-        if self._engine.settings.config.paused:
+        if self._cached.config.paused:
             reason = WaitReason.PAUSED
         elif task.project_id is None and not task.scratch:
             reason = WaitReason.NO_PROJECT
-        elif not any(_could_take(agent, task) for agent in self._engine.agents.all()):
+        elif not any(_could_take(agent, task) for agent in self._cached.agents):
             reason = WaitReason.NO_AGENT
         else:
             return self.tr("Cannot start as things stand")

@@ -55,9 +55,9 @@ class Dragging(QObject):
         to_backlog, block = self._backlog_target(), self._proposal()
         self._end()
         if isinstance(drag, Move) and to_backlog:
-            self._edits.hold(drag.task)
+            self._board().context.launch(self._edits.move_to_backlog(drag.task))
         elif drag and block:
-            drag.drop(self._edits, block)
+            self._board().context.launch(drag.drop(self._edits, block))
         return clicked
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -71,9 +71,9 @@ class Dragging(QObject):
         return False
 
     def _proposal(self) -> Block | None:
-        if self._drag is None:
-            return None
         board = self._board()
+        if self._drag is None or not board.cells:
+            return None
         position, area = board.viewport().mapFromGlobal(self._position), board.viewport().rect()
         if isinstance(self._drag, Create | Resize):
             # These go on along the edge; the others come to nothing when dropped outside.

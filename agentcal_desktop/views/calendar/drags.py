@@ -7,6 +7,7 @@ from typing import Protocol
 
 from PySide6.QtCore import QCoreApplication
 
+from agentcal_desktop.domain.actions import Action
 from agentcal_desktop.domain.days import instant, local_day, wall_minute
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.models.calendar_blocks import Block, Footing
@@ -29,10 +30,14 @@ def soonest(board: Board) -> datetime:
     return instant(model.today, (wall_minute(model.now, model.zone) // 15 + 1) * 15, model.zone)
 
 
+def may_hand_over(board: Board, task: Task) -> bool:
+    return board.by_agent and Action.REASSIGN in task.actions
+
+
 class Drag(Protocol):
     def propose(self, board: Board, spot: Spot) -> Block: ...
 
-    def drop(self, edits: Edits, block: Block) -> None: ...
+    async def drop(self, edits: Edits, block: Block) -> None: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +52,7 @@ class Create:
         title = QCoreApplication.translate("Calendar", "New task")
         return Block("", title, start, end, Footing.PINNED, self.anchor.agent_id, None)
 
-    def drop(self, edits: Edits, block: Block) -> None:
+    async def drop(self, edits: Edits, block: Block) -> None:
         edits.create(block.start, block.agent_id, estimated_duration_min=(block.end - block.start) // MINUTE)
 
 
@@ -71,15 +76,15 @@ class Move:
         if spot.day == self.grip.day and abs(spot.minute - self.grip.minute) < step / 2:
             # Put back where it was, or only handed to another agent.
             start = old.start if spot.agent_id == self.grip.agent_id else max(old.start, soonest(board))
-        agent_id = spot.agent_id if board.by_agent else old.agent_id
+        agent_id = spot.agent_id if may_hand_over(board, self.task) else old.agent_id
         end = start + (old.end - old.start)
         return replace(old, start=start, end=end, footing=Footing.PINNED, agent_id=agent_id)
 
-    def drop(self, edits: Edits, block: Block) -> None:
+    async def drop(self, edits: Edits, block: Block) -> None:
         if block.agent_id != self.block.agent_id:
-            edits.hand_over(self.task, block.start, block.agent_id)
+            await edits.hand_over(self.task, block.start, block.agent_id)
         elif block.start != self.block.start:
-            edits.move(self.task, block.start)
+            await edits.move(self.task, block.start)
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,9 +97,9 @@ class Resize:
         length = instant(spot.day, spot.minute, board.model.zone) - self.block.start
         return replace(self.block, end=self.block.start + max(1, round(length / step)) * step)
 
-    def drop(self, edits: Edits, block: Block) -> None:
+    async def drop(self, edits: Edits, block: Block) -> None:
         if block.end != self.block.end:
-            edits.resize(self.task, (block.end - block.start) // MINUTE)
+            await edits.resize(self.task, (block.end - block.start) // MINUTE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,11 +113,11 @@ class Schedule:
         if spot.day == board.model.today and (not board.has_hours or soonest(board) - start <= 15 * MINUTE):
             start = start if start > board.model.now else soonest(board)
         end = start + task.estimated_duration_min * MINUTE
-        agent_id = spot.agent_id if board.by_agent else task.agent_id
+        agent_id = spot.agent_id if may_hand_over(board, task) else task.agent_id
         return Block(task.id, task.title, start, end, Footing.PINNED, agent_id, task)
 
-    def drop(self, edits: Edits, block: Block) -> None:
+    async def drop(self, edits: Edits, block: Block) -> None:
         if block.agent_id == self.task.agent_id:
-            edits.move(self.task, block.start)
+            await edits.move(self.task, block.start)
         else:
-            edits.hand_over(self.task, block.start, block.agent_id)
+            await edits.hand_over(self.task, block.start, block.agent_id)

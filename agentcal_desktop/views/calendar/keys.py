@@ -1,19 +1,20 @@
 """The keyboard on a board: a cursor that moves between blocks, and moves or stretches queued ones."""
 
-from collections.abc import Callable
-from dataclasses import replace
+import asyncio
+from collections.abc import Awaitable, Callable
 from datetime import date, timedelta
+from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QKeyEvent
+from shiboken6 import isValid
 
 from agentcal_desktop.domain.days import instant, local_day, wall_minute
-from agentcal_desktop.domain.errors import Refusal
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.models.calendar_blocks import Block
 from agentcal_desktop.views.calendar.board import Board
 from agentcal_desktop.views.calendar.cell import Overflow, Tile
-from agentcal_desktop.views.calendar.drags import soonest
+from agentcal_desktop.views.calendar.drags import may_hand_over, soonest
 from agentcal_desktop.views.calendar.edits import Edits
 from agentcal_desktop.views.calendar.menus import Menus
 from agentcal_desktop.views.calendar.pointer import activate
@@ -31,6 +32,7 @@ class Keys(QObject):
     def __init__(self, board: Board, edits: Edits, menus: Menus, show_day: Callable[[date], None]) -> None:
         super().__init__(board)
         self._board, self._edits, self._menus, self._show_day = board, edits, menus, show_day
+        self._turn = asyncio.Lock()
         board.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -55,16 +57,12 @@ class Keys(QObject):
             return False
         elif not modifiers:
             return self._walk(*ARROWS[key])
-        elif (block := self._queued_block()) is None or block.task is None:
+        elif (block := self._movable_block()) is None:
             return False
         elif modifiers == Qt.KeyboardModifier.AltModifier:
-            self._move(block.task, block, *ARROWS[key])
+            board.context.launch(self._in_turn(block, partial(self._move, *ARROWS[key])))
         elif modifiers == Qt.KeyboardModifier.ShiftModifier and (down := ARROWS[key][1]):
-            minutes = block.task.estimated_duration_min + down * (
-                board.step_minutes if board.has_hours else 15
-            )
-            if minutes > 0:
-                self._edits.resize(block.task, minutes)
+            board.context.launch(self._in_turn(block, partial(self._stretch, down)))
         else:
             return False
         return True
@@ -111,19 +109,24 @@ class Keys(QObject):
 
         return min(beyond, key=distance, default=None)
 
-    def _queued_block(self) -> Block | None:
-        """The block under the cursor, with its task as it is now: a held key outruns the model."""
+    def _movable_block(self) -> Block | None:
+        """The block under the cursor, or else that of the open task."""
         board, piece = self._board, self._board.focused
-        block_id = board.focus_id if piece else board.context.selected_task_id
-        block = board.model.block(block_id or "")
-        if block is None or block.queued_task is None:
-            return None
-        try:
-            return replace(block, task=board.context.engine.tasks.get(block.id))
-        except Refusal:
-            return None
+        block = board.model.block((board.focus_id if piece else board.context.selected_task_id) or "")
+        return block if block and block.movable_task else None
 
-    def _move(self, task: Task, block: Block, right: int, down: int) -> None:
+    async def _in_turn(self, block: Block, edit: Callable[[Task, Block], Awaitable[None]]) -> None:
+        """A held key outruns the model, so each press waits for the last and starts from the stored task."""
+        async with self._turn:
+            for task in await self._board.context.backend.tasks.many([block.id]):
+                await edit(task, block)
+
+    async def _stretch(self, down: int, task: Task, block: Block) -> None:
+        step = self._board.step_minutes if self._board.has_hours else 15
+        if (minutes := task.estimated_duration_min + down * step) > 0:
+            await self._edits.resize(task, minutes)
+
+    async def _move(self, right: int, down: int, task: Task, block: Block) -> None:
         board, zone = self._board, self._board.model.zone
         start = (
             task.scheduled_at if task.scheduled_at and task.scheduled_at > board.model.now else block.start
@@ -131,9 +134,10 @@ class Keys(QObject):
         day, minute = local_day(start, zone), int(wall_minute(start, zone))
         if right and board.by_agent:
             agents = [cell.agent_id for cell in board.cells]
-            index = agents.index(block.agent_id) + right if block.agent_id in agents else -1
-            if 0 <= index < len(agents):
-                self._edits.hand_over(task, max(start, soonest(board)), agents[index])
+            agent_id = task.agent_id or block.agent_id
+            index = agents.index(agent_id) + right if agent_id in agents else -1
+            if 0 <= index < len(agents) and may_hand_over(board, task):
+                await self._edits.hand_over(task, max(start, soonest(board)), agents[index])
             return
         if down and board.has_hours:
             step = board.step_minutes
@@ -141,8 +145,8 @@ class Keys(QObject):
         else:
             day += timedelta(days=right + 7 * down)
         start = instant(day, minute, zone)
-        self._edits.move(task, start)
-        if start > board.model.now:
+        await self._edits.move(task, start)
+        if isValid(self) and start > board.model.now:
             self._show_day(local_day(start, zone))
             board.follow(task.id)
 

@@ -8,12 +8,12 @@ from PySide6.QtCore import QObject, QPoint
 from PySide6.QtWidgets import QWidget
 
 from agentcal_desktop.domain.records import Task
-from agentcal_desktop.domain.states import Status
 from agentcal_desktop.models.calendar_blocks import Block
 from agentcal_desktop.views.calendar.captions import mark_of
 from agentcal_desktop.views.calendar.edits import Edits
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.schedules.links import open_schedule
+from agentcal_desktop.views.task_actions import add_to_menu
 from agentcal_desktop.views.widgets.menus import Menu
 from agentcal_desktop.views.words import clock_text, moment_text, short_title
 
@@ -28,20 +28,11 @@ class Menus(QObject):
         self._context, self._edits, self._page = context, edits, page
 
     def for_task(self, task: Task, position: QPoint) -> None:
-        menu, edits = Menu(self._context.theme, self._page), self._edits
+        menu = Menu(self._context.theme, self._page)
         menu.add(self.tr("Open"), partial(self._context.open_task, task.id), "eye")
-        if task.status is Status.QUEUED:
-            menu.add(self.tr("Spawn now"), partial(edits.spawn, task), "play")
-            if not task.hold:
-                menu.add(self.tr("Move to backlog"), partial(edits.hold, task), "layers")
-        elif task.status is Status.FAILED:
-            menu.add(self.tr("Retry"), partial(edits.retry, task), "rotate-ccw")
         menu.add(self.tr("Edit…"), partial(self._context.edit_task, task.id), "pencil")
-        if task.status is Status.ARCHIVED:
-            menu.add(self.tr("Restore"), partial(edits.restore, task), "archive-restore")
-        elif task.status is not Status.RUNNING:
-            menu.addSeparator()
-            menu.add(self.tr("Archive"), partial(edits.archive, task), "archive")
+        menu.addSeparator()
+        add_to_menu(menu, self._context, self._page, task)
         menu.popup(position)
 
     def for_empty_time(self, start: datetime | None, agent_id: str | None, position: QPoint) -> None:

@@ -36,8 +36,11 @@ class CalendarPage(QWidget):
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._context = context
-        self.model = CalendarModel(context.engine, context.feed, get_localzone(), self)
+        self._refocus = False  # the board that had the keyboard has made way for the other
+        self.model = CalendarModel(context.backend, context.feed, context.jobs, get_localzone(), self)
         self._today = self.model.today
+        # Connected before the boards are, so that only the board that suits the new days lays them out.
+        self.model.modelReset.connect(lambda: self._choose_board(is_month=len(self.model.days) > 7))
         captions = Captions(self.model, context)
         self._edits = edits = Edits(context, self)
         menus = Menus(context, edits, self)
@@ -63,11 +66,9 @@ class CalendarPage(QWidget):
         context.project_filter_changed.connect(self._reload)
         saved = str(context.prefs.value(MODE_PREF))
         self.period = Period(Mode(saved) if saved in tuple(Mode) else Mode.WEEK, self._today)
+        self._choose_board(is_month=self.period.mode is Mode.MONTH)
+        self.invitation.hide()
         self._reload()
-
-    @property
-    def board(self) -> Board:
-        return self.month if self.period.mode is Mode.MONTH else self.hours
 
     def show_mode(self, mode: str) -> None:
         """Shows the day, week or month, without making that the user's choice."""
@@ -75,7 +76,7 @@ class CalendarPage(QWidget):
 
     def show_day(self, day: date) -> None:
         """Turns to a day, unless it is already on show."""
-        if day not in self.model.days:
+        if day not in self.model.asked_days:
             self._turn_to(replace(self.period, anchor=day))
 
     def show_today(self) -> None:
@@ -160,19 +161,23 @@ class CalendarPage(QWidget):
             self._reload()
 
     def _reload(self) -> None:
-        board, other = self.board, self.hours if self.board is self.month else self.month
-        had_focus = other.hasFocus()
-        other.set_active(False)
-        board.set_active(True)
         self.model.show(self.period.days(), self._context.project_filter)
-        if board.isHidden():
-            board.show()
-        self.setFocusProxy(board)
-        if had_focus:
-            board.setFocus()
         self.header.show_period(self.period)
 
+    def _choose_board(self, *, is_month: bool) -> None:
+        self.board: Board = self.month if is_month else self.hours
+        other = self.hours if is_month else self.month
+        self._refocus = other.hasFocus()
+        other.set_active(False)
+        self.board.set_active(True)
+        self.setFocusProxy(self.board)
+
     def _follow_model(self) -> None:
+        if self.board.isHidden():
+            self.board.show()
+        if self._refocus:
+            self._refocus = False
+            self.board.setFocus()
         if self.model.today != self._today:
             # Past midnight, a calendar that was left on today goes on with the new day.
             stay, self._today = self.period.anchor != self._today, self.model.today

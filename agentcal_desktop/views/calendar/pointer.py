@@ -84,7 +84,7 @@ class Pointer(QObject):
             return None
         if piece is None:
             return Create(spot) if board.has_hours else None
-        if (task := piece.block.queued_task) is None:
+        if (task := piece.block.movable_task) is None:
             return None
         on_edge = piece.rect.bottom() - board.mapToScene(position).y() <= min(EDGE, piece.rect.height() / 4)
         return Resize(task, piece.block) if piece.has_end and on_edge else Move(task, piece.block, spot)

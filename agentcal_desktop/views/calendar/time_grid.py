@@ -109,7 +109,7 @@ class TimeGrid(Board):
             if ahead and span.item.footing is Footing.RUNNING:
                 if not (span.item.task and span.item.task.needs_you):  # that one must not fade
                     tile.now_y = self._now_y() if cell.day == self.model.today else 0
-            elif ahead and span.item.queued_task:
+            elif ahead and span.item.movable_task:
                 tile.has_end = days_touched(span.item.start, span.item.end, self.model.zone)[1] == cell.day
             cell.tiles.append(tile)
         cell.overflows = [
@@ -192,7 +192,7 @@ class TimeGrid(Board):
 
     def _agent_columns(self) -> list[str | None]:
         """Every agent, then removed ones that worked this day, then a column for tasks with none."""
-        self._agents = self.context.engine.agents.all()
+        self._agents = list(self.context.cached.agents)
         columns: list[str | None] = [agent.id for agent in self._agents]
         others = {block.agent_id for block in self._day_blocks()}.difference(columns)
         columns += sorted(agent_id for agent_id in others if agent_id)

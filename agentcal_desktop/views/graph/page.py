@@ -1,18 +1,21 @@
 """The graph page: which task waits for which."""
 
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from functools import partial
 
+from PySide6.QtWidgets import QStackedWidget, QWidget
+from shiboken6 import isValid
+
+from agentcal_desktop.domain.actions import Action
 from agentcal_desktop.domain.errors import Conflict, Invalid
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import Status, WaitReason
-from agentcal_desktop.models.graph import cycle_through, graph_tasks
 from agentcal_desktop.models.refresher import Refresher
-from agentcal_desktop.services.support.inputs import TaskInput
 from agentcal_desktop.views import task_state, words
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.graph.canvas import GraphCanvas
 from agentcal_desktop.views.graph.drawing import Node
 from agentcal_desktop.views.page_header import PageHeader
+from agentcal_desktop.views.task_edits import set_dependency
 from agentcal_desktop.views.widgets.buttons import Button, IconButton, Segmented
 from agentcal_desktop.views.widgets.empty import EmptyState
 from agentcal_desktop.views.widgets.layouts import column
@@ -61,15 +64,18 @@ class GraphPage(QWidget):
         canvas.mark(context.selected_task_id)
         context.selection_changed.connect(canvas.mark)
         self._refresher = refresher = Refresher(self, delay_ms=150)
-        refresher.due.connect(self._reload)
+        self._load = context.loader(self)
+        refresher.due.connect(lambda: self._load(self._reload))
         self.scope.changed.connect(refresher.now)
         context.project_filter_changed.connect(refresher.now)
         for signal in (context.feed.tasks_changed, context.feed.task_deleted, context.feed.agents_changed):
             signal.connect(refresher.soon)
 
-    def _reload(self) -> None:
+    async def _reload(self) -> None:
         context = self._context
-        tasks = graph_tasks(context.engine, context.project_filter, recent=self.scope.value() == "recent")
+        tasks = await context.backend.tasks.graph(
+            context.project_filter, recent=self.scope.value() == "recent"
+        )
         by_id = {task.id: task for task in tasks}
         self.canvas.set_graph(
             [self._node(task, by_id) for task in tasks],
@@ -83,6 +89,8 @@ class GraphPage(QWidget):
         blocker = by_id.get(task.waiting.task_id or "") if task.waiting else None
         if task.needs_you:
             state = self.tr("Waiting for you")
+        elif blocker and task_state.is_stopped(blocker):
+            state = self.tr("Held by a stopped task")
         elif blocker and blocker.outcome is Status.FAILED:
             state = self.tr("Held by a failed task")
         elif task.waiting and task.waiting.reason is not WaitReason.DEPENDENCY:
@@ -100,44 +108,40 @@ class GraphPage(QWidget):
         )
 
     def _link(self, parent_id: str, child_id: str) -> None:
-        self._context.attempt(lambda: self._edit(parent_id, child_id, linked=True))
+        self._context.launch(self._edit(parent_id, child_id, linked=True))
 
     def _unlink(self, parent_id: str, child_id: str) -> None:
-        self._context.attempt(lambda: self._edit(parent_id, child_id, linked=False))
+        self._context.launch(self._edit(parent_id, child_id, linked=False))
 
-    def _edit(self, parent_id: str, child_id: str, *, linked: bool) -> None:
-        parent, child = map(self._context.engine.tasks.get, (parent_id, child_id))
+    async def _edit(self, parent_id: str, child_id: str, *, linked: bool) -> None:
+        tasks = self._context.backend.tasks
+        parent, child = await tasks.get(parent_id), await tasks.get(child_id)
         titles = {"parent": short_title(parent.title), "child": short_title(child.title)}
         if linked and parent_id in child.depends_on:
             self._context.toast(self.tr("“{child}” already waits for “{parent}”").format(**titles))
             return
-        self._write(parent_id, child_id, linked=linked)
+        await self._write(parent_id, child_id, linked=linked)
         text = (
             self.tr("“{child}” now waits for “{parent}”")
             if linked
             else self.tr("“{child}” no longer waits for “{parent}”")
         )
-
-        async def undo() -> None:
-            self._write(parent_id, child_id, linked=not linked)
-
+        undo = partial(self._write, parent_id, child_id, linked=not linked)
         self._context.toast(text.format(**titles), undo)
 
-    def _write(self, parent_id: str, child_id: str, *, linked: bool) -> None:
+    async def _write(self, parent_id: str, child_id: str, *, linked: bool) -> None:
         """Changes this one dependency, so that an Undo leaves later edits alone."""
-        engine = self._context.engine
-        child = engine.tasks.get(child_id)
-        if linked and (cycle := cycle_through(engine, parent_id, child_id)):
+        tasks = self._context.backend.tasks
+        if linked and (cycle := await tasks.cycle_through(parent_id, child_id)):
             steps = [short_title(task.title) for task in cycle]
             if len(steps) > _LONGEST_PATH_SHOWN:
                 steps[_LONGEST_PATH_SHOWN - 3 : -2] = ["…"]
             text = self.tr("That would form a cycle: {path}. Remove one of its arrows first.")
             raise Invalid(text.format(path=" → ".join(steps)))
-        if child.status not in (Status.QUEUED, Status.FAILED):
+        child = await tasks.get(child_id)
+        if Action.RESCHEDULE not in child.actions:
             text = self.tr("“{title}” is no longer queued, so what it waits for was left as it is.")
             raise Conflict(text.format(title=short_title(child.title)))
-        parents = [other for other in child.depends_on if other != parent_id]
-        engine.tasks.update(
-            child_id, TaskInput.parse({"depends_on": [*parents, parent_id] if linked else parents})
-        )
-        self._refresher.now()
+        await set_dependency(self._context, child_id, parent_id, linked=linked)
+        if isValid(self):
+            self._refresher.now()

@@ -46,7 +46,7 @@ class ProjectForm(Form):
             "Each task works in its own worktree, on its own branch. Your checkout is not touched."
         )
         self.body.addWidget(field(self.path.accessibleName(), row(self.path, browse), about))
-        self.swarm = SwarmOffer()
+        self.swarm = SwarmOffer(context)
         self.body.addWidget(self.swarm)
 
         self.commands, self.sandbox = Commands(context.theme), SandboxPage(context, project)

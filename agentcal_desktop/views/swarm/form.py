@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from agentcal_desktop.domain.errors import Invalid
 from agentcal_desktop.domain.records import Project
-from agentcal_desktop.services.features.swarm.templates import DEFAULTS, PLACEHOLDERS, PRESETS
-from agentcal_desktop.services.support.inputs import ProjectInput
+from agentcal_desktop.domain.swarms import DEFAULTS, PLACEHOLDERS, PRESETS, SwarmState
+from agentcal_desktop.services.backend.projects import ProjectInput
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.form import Form, Values, captioned
 from agentcal_desktop.views.widgets.inputs import Combo, LineInput
@@ -15,7 +15,7 @@ from agentcal_desktop.views.widgets.labels import Label
 
 
 def _as_line(template: list[str]) -> str:
-    """Quotes what needs it. Braces do not."""
+    """Quotes the parts that a shell would split. A placeholder's braces need no quotes."""
     bare = (part.replace("{", "_").replace("}", "_") for part in template)
     return " ".join(
         part if shlex.quote(plain) == plain else shlex.quote(part)
@@ -24,10 +24,9 @@ def _as_line(template: list[str]) -> str:
 
 
 class SwarmForm(Form):
-    def __init__(self, context: Context, parent: QWidget, project: Project) -> None:
+    def __init__(self, context: Context, parent: QWidget, project: Project, state: SwarmState) -> None:
         super().__init__(context, parent, width=600)
         self._project = project
-        state = context.engine.swarms.state(project.id)
         self.folder = LineInput(
             self.tr("Swarm folder"), self.tr("For example: .openclaw"), state.swarm_dir or state.found or ""
         )
@@ -104,4 +103,4 @@ class SwarmForm(Form):
         return {"swarm_dir": self.folder.text().strip() or None, "swarm_commands": edited}
 
     async def save(self) -> None:
-        await self.context.engine.projects.update(self._project.id, ProjectInput.parse(self.values()))
+        await self.context.backend.projects.update(self._project.id, ProjectInput.parse(self.values()))

@@ -1,24 +1,31 @@
 """Offers the swarm of a repository that is being added."""
 
-from pathlib import Path
+from functools import partial
+from pathlib import PurePath
 
 from PySide6.QtWidgets import QCheckBox
 
-from agentcal_desktop.services.features.swarm.templates import find_swarm
+from agentcal_desktop.views.context import Context
 
 
 class SwarmOffer(QCheckBox):
-    def __init__(self) -> None:
+    def __init__(self, context: Context) -> None:
         super().__init__()
-        self.found: Path | None = None
+        self._swarms, self._load = context.backend.swarms, context.loader(self)
+        self.found: str | None = None
         self.hide()
 
     def look_in(self, repository: str) -> None:
-        self.found = find_swarm(repository.strip())
-        if self.found:
-            text = self.tr("Run its tasks through the swarm in {folder}, and show the swarm's tasks")
-            self.setText(text.format(folder=self.found.name))
-        self.setVisible(self.found is not None)
+        self.found = None  # the swarm of the path as it was must not be saved with the new one
+        self._load.cancel()
+        self._load(partial(self._find, repository.strip()))
 
     def chosen(self) -> str | None:
-        return str(self.found) if self.found and self.isChecked() else None
+        return self.found if self.isChecked() else None
+
+    async def _find(self, repository: str) -> None:
+        self.found = await self._swarms.find_in(repository)
+        if self.found:
+            text = self.tr("Run its tasks through the swarm in {folder}, and show the swarm's tasks")
+            self.setText(text.format(folder=PurePath(self.found).name))
+        self.setVisible(self.found is not None)

@@ -1,4 +1,4 @@
-"""A project's swarm in the list of projects: the offer to use it, or how it is doing and its scripts."""
+"""A project's swarm in the list of projects: the offer to use a swarm, or its state and its scripts."""
 
 from typing import Literal
 
@@ -7,8 +7,10 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 from shiboken6 import isValid
 
+from agentcal_desktop.domain.errors import NotFound
 from agentcal_desktop.domain.records import Project
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.swarm.form import SwarmForm
 from agentcal_desktop.views.widgets.buttons import Button
 from agentcal_desktop.views.widgets.dialogs import Dialog, confirm
@@ -37,6 +39,7 @@ class SwarmLine(QWidget):
     def __init__(self, context: Context, project: Project) -> None:
         super().__init__()
         self._context, self._project = context, project
+        self._load, self._opening = context.loader(self), context.loader(self)
         self.summary, self.errors = ElidedLabel(role="small"), Label(role="error", wrap=True, selectable=True)
         line = row(IconLabel(context.theme, "terminal", size=14), 4, self.summary, spacing=2)
         line.setStretchFactor(self.summary, 1)
@@ -46,7 +49,7 @@ class SwarmLine(QWidget):
             else []
         )
         edit = Button(self.tr("Swarm settings") if project.swarm_dir else self.tr("Use a swarm"), "ghost")
-        edit.clicked.connect(lambda: SwarmForm(context, self, project).open())
+        edit.clicked.connect(lambda: self._opening(self._open_form))
         for button, act in zip(self._scripts, (lambda: self._run("status"), self._clean_up), strict=False):
             button.clicked.connect(act)
             line.addWidget(button)
@@ -57,7 +60,18 @@ class SwarmLine(QWidget):
         self._refresh()
 
     def _refresh(self) -> None:
-        state = self._context.engine.swarms.state(self._project.id)
+        self._load(self._show_state)
+
+    async def _open_form(self) -> None:
+        state = await self._context.backend.swarms.state(self._project.id)
+        if not any(form.isVisible() for form in self.findChildren(SwarmForm)):  # after a double click
+            SwarmForm(self._context, self, self._project, state).open()
+
+    async def _show_state(self) -> None:
+        try:
+            state = await self._context.backend.swarms.state(self._project.id)
+        except NotFound:  # the project has just been removed
+            return
         if state.swarm_dir:
             pattern = self.tr("Tasks in the swarm's registry: {count} · {folder}")
             self.summary.setText(pattern.format(count=state.records, folder=state.swarm_dir))
@@ -65,7 +79,7 @@ class SwarmLine(QWidget):
             self.summary.setText(self.tr("A swarm was found in {folder}").format(folder=state.found))
         else:
             self.summary.setText(self.tr("AgentCal runs the agents itself"))
-        self.errors.say("\n".join(state.errors[:_SHOWN_ERRORS]))
+        self.errors.say("\n".join(map(translated, state.errors[:_SHOWN_ERRORS])))
 
     def _clean_up(self) -> None:
         text = self.tr("This runs the swarm's own clean-up script, which may remove worktrees and branches.")
@@ -77,7 +91,7 @@ class SwarmLine(QWidget):
 
     async def _show_output(self, action: Literal["status", "cleanup"]) -> None:
         try:
-            output = await self._context.engine.swarms.ask(self._project.id, action)
+            output = await self._context.backend.swarms.ask(self._project.id, action)
         finally:
             if isValid(self):
                 self._enable(True)

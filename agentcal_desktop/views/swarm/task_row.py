@@ -5,8 +5,9 @@ from collections.abc import Callable
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QLayout, QWidget
 
-from agentcal_desktop.domain.records import PERSON, Event, Task
-from agentcal_desktop.domain.states import MessageStatus, Status, TaskKind
+from agentcal_desktop.domain.events import LiveEvent, MessageUpdated
+from agentcal_desktop.domain.records import PERSON, Task
+from agentcal_desktop.domain.states import MessageStatus, Status
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.widgets.labels import ElidedLabel
 from agentcal_desktop.views.widgets.layouts import STRETCH, row
@@ -36,15 +37,17 @@ class SwarmRow(QObject):
             Status.FAILED,
         )
         self.attach.setVisible(attachable)
-        self._row.setVisible(task.kind is TaskKind.SWARM and (attachable or bool(text)))
+        self._row.setVisible(task.kind.is_external and (attachable or bool(text)))
 
     def _attach(self) -> None:
         if self._task:
-            self._context.launch(self._context.engine.swarms.attach(self._task.id))
+            self._context.launch(self._context.backend.swarms.attach(self._task.id))
 
-    def _await_redirects(self, events: list[Event]) -> None:
+    def _await_redirects(self, events: list[LiveEvent]) -> None:
         """A script answers later, and its failure must be seen."""
         for event in events:
-            sent_here = event.event == "message:updated" and event.actor == PERSON.name
-            if sent_here and (message := event.data["message"]).delivery is MessageStatus.PENDING:
-                self._context.launch(self._context.engine.tasks.acted_on(message.task_id))
+            match event.payload:
+                case MessageUpdated(message) if (
+                    event.actor == PERSON.name and message.delivery is MessageStatus.PENDING
+                ):
+                    self._context.launch(self._context.backend.tasks.acted_on(message.task_id))

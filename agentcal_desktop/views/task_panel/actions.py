@@ -7,27 +7,34 @@ from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt
 from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
+from agentcal_desktop.domain.actions import Action
 from agentcal_desktop.domain.records import Message, Task
 from agentcal_desktop.domain.states import (
-    READ_ONLY_KINDS,
     MessageMode,
     MessageStatus,
     Phase,
     Status,
-    TaskKind,
 )
 from agentcal_desktop.views.clipboard import copy_text
 from agentcal_desktop.views.context import Context
-from agentcal_desktop.views.language import translated
+from agentcal_desktop.views.task_actions import TaskAction, perform, task_actions
 from agentcal_desktop.views.task_panel.modes import ModeButton, author_name, mode_name
 from agentcal_desktop.views.widgets.buttons import Button, IconButton
-from agentcal_desktop.views.widgets.dialogs import confirm
 from agentcal_desktop.views.widgets.growing import GrowingInput
 from agentcal_desktop.views.widgets.labels import ElidedLabel, Label, Pill
 from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, clear, column, row
 
 SHOWN_MESSAGES = 3
-FINISHED = (Status.COMPLETED, Status.FAILED, Status.PR_OPEN)
+
+# The kind of each action's button. All actions are in the panel's menu too.
+_BUTTONS = {
+    Action.SPAWN: "primary",
+    Action.RETRY: "primary",
+    Action.RESTORE: "primary",
+    Action.KILL: "danger",
+    Action.ARCHIVE: "plain",
+    Action.DELETE: "ghost",
+}
 
 
 def delivery_name(delivery: MessageStatus) -> str:
@@ -44,7 +51,7 @@ class Actions(QWidget):
         self._context = context
         self._task: Task | None = None
         self._drafts: dict[str, str] = {}
-        self._killing: set[str] = set()
+        self._sending: set[str] = set()  # the tasks whose message is on its way to the engine
         self._revising = False
         self._messages: list[Message] = []
         self._outbox = column(spacing=2)
@@ -62,18 +69,17 @@ class Actions(QWidget):
         self.mode.changed.connect(self._offer)
         self._revise = self._button(self.tr("Revise"), "plain", self._toggle_revising)
         self._send = self._button(self.tr("Redirect"), "primary", self._redirect)
-        self._kill = self._button(self.tr("Kill"), "danger", self.kill)
-        self._spawn = self._button(self.tr("Spawn"), "primary", self._spawn_now, "play")
-        self._retry = self._button(self.tr("Retry"), "primary", self._retry_now, "rotate-ccw")
-        self._restore = self._button(self.tr("Restore"), "primary", self._restore_now, "archive-restore")
+        actions = task_actions()
+        self._buttons = buttons = {
+            key: self._action_button(actions[key], kind) for key, kind in _BUTTONS.items()
+        }
+        leading = [buttons[key] for key, kind in _BUTTONS.items() if kind == "primary"]
         edit = self._button(self.tr("Edit"), "plain", self.edit)
-        self._archive = self._button(self.tr("Archive"), "plain", self._archive_now)
-        delete = self._button(self.tr("Delete"), "ghost", self.delete)
         self._speaking = boxed(line := row(self.message))
-        for button in (self.mode, self._send, self._kill):
+        for button in (self.mode, self._send, buttons[Action.KILL]):
             line.addWidget(button, alignment=Qt.AlignmentFlag.AlignBottom)
         self._resting = boxed(
-            row(self._spawn, self._retry, self._restore, self._revise, edit, self._archive, STRETCH, delete)
+            row(*leading, self._revise, edit, buttons[Action.ARCHIVE], STRETCH, buttons[Action.DELETE])
         )
         self.setLayout(column(self._outbox_box, self._speaking, self._resting))
 
@@ -83,11 +89,18 @@ class Actions(QWidget):
         button.installEventFilter(self)
         return button
 
+    def _action_button(self, action: TaskAction, kind: str) -> Button:
+        def act() -> None:
+            if self._task:
+                perform(self._context, self, action, self._task, in_panel=True)
+
+        return self._button(action.title, kind, act, action.icon if kind == "primary" else None)
+
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         # A click changes the buttons, so the second half of a double click would press another one.
         return event.type() == QEvent.Type.MouseButtonDblClick
 
-    def show_task(self, task: Task) -> None:
+    def show_task(self, task: Task, outbox: list[Message]) -> None:
         before, self._task = self._task, task
         if before is None or before.id != task.id:
             if before:
@@ -96,30 +109,28 @@ class Actions(QWidget):
             self._revising = False
             self.mode.set_mode(MessageMode.NOW)
         self._offer()
-        self.show_messages()
+        self._show_outbox(outbox)
 
     def _offer(self) -> None:
         if (task := self._task) is None:
             return
-        status, running = task.status, task.status is Status.RUNNING
-        revisable = status in FINISHED and task.kind not in (TaskKind.SWARM, *READ_ONLY_KINDS)
+        running = task.status is Status.RUNNING
+        # Until a task has ended, a redirect or an edit of its description does what a revision would.
+        revisable = Action.REVISE in task.actions and task.status not in (Status.QUEUED, Status.RUNNING)
         self._revising &= revisable
-        listening, has_stages = running or self._revising, running and task.phase is Phase.STAGES
-        self._speaking.setVisible(
-            listening or not self.message.document().isEmpty()
-        )  # typing outlives the run
-        self._send.setEnabled(listening)
+        has_stages = running and task.phase is Phase.STAGES
+        is_typed_in = not self.message.document().isEmpty()  # typing outlives the run
+        self._speaking.setVisible(running or self._revising or is_typed_in)
+        self._send.setEnabled(self._revising or Action.REDIRECT in task.actions)
         self._word_message(has_stages)
         self._revise.setVisible(revisable)
-        self.mode.setVisible(running and not has_stages and task.kind is not TaskKind.SWARM)
-        self._kill.setVisible(running and not has_stages)  # the Stages tab has Cancel
-        self._kill.setEnabled(task.id not in self._killing)
+        self.mode.setVisible(running and not has_stages and not task.kind.is_external)
         self._resting.setVisible(not running)
-        self._spawn.setVisible(status is Status.QUEUED)
-        self._retry.setVisible(status in (Status.FAILED, Status.COMPLETED))
-        self._retry.set_kind("primary" if status is Status.FAILED else "plain")
-        self._restore.setVisible(status is Status.ARCHIVED)
-        self._archive.setVisible(status is not Status.ARCHIVED)
+        for action, button in self._buttons.items():
+            button.setVisible(action in task.actions)
+        if has_stages or not running:  # the Stages tab has Cancel, and the menu kills a queued task
+            self._buttons[Action.KILL].hide()
+        self._buttons[Action.RETRY].set_kind("primary" if task.status is Status.FAILED else "plain")
 
     def _word_message(self, has_stages: bool) -> None:
         action, invitation = self.tr("Redirect"), self.tr("Tell the agent something…")
@@ -138,16 +149,7 @@ class Actions(QWidget):
         if self._revising:
             self.message.setFocus()
 
-    def show_messages(self) -> None:
-        """Those not yet delivered, and those of the last run that never were. The log shows the rest."""
-        if (task := self._task) is None:
-            return
-        tasks = self._context.engine.tasks
-        messages = [each for each in tasks.messages(task.id) if each.delivery is not MessageStatus.DELIVERED]
-        if messages and (last_start := max((run.started_at for run in tasks.runs(task.id)), default=None)):
-            messages = [
-                m for m in messages if m.delivery is MessageStatus.PENDING or m.created_at >= last_start
-            ]
+    def _show_outbox(self, messages: list[Message]) -> None:
         if messages == self._messages:
             return
         self._messages, theme = messages, self._context.theme
@@ -165,66 +167,25 @@ class Actions(QWidget):
     def _copy(self, text: str, _checked: bool = False) -> None:
         copy_text(self._context, text)
 
-    def _do(self, verb: Callable[[str], Task]) -> Task | None:
-        return self._context.attempt(partial(verb, self._task.id)) if self._task else None
-
     def _redirect(self) -> None:
-        text, tasks = self.message.text(), self._context.engine.tasks
-        send = tasks.revise if self._revising else partial(tasks.redirect, mode=self.mode.mode)
-        if not text.strip():
+        if not (text := self.message.text()).strip():
             self.message.setFocus()
-        elif self._do(lambda task_id: send(task_id, text)):
-            self.message.set_text("")
+        elif (task := self._task) and task.id not in self._sending:
+            self._sending.add(task.id)
+            self._context.launch(self._deliver(task.id, text, None if self._revising else self.mode.mode))
 
-    def _spawn_now(self) -> None:
-        task = self._do(self._context.engine.tasks.spawn)
-        if task and task.waiting:
-            self._context.toast(
-                self.tr("It cannot start yet. {reason}").format(reason=translated(task.waiting.detail))
-            )
-
-    def _retry_now(self) -> None:
-        self._do(self._context.engine.tasks.retry)
-
-    def _restore_now(self) -> None:
-        self._do(self._context.engine.tasks.restore)
-
-    def _archive_now(self) -> None:
-        tasks = self._context.engine.tasks
-        if task := self._do(tasks.archive):
-            self._context.toast(
-                self.tr("Task archived"), undo=partial(self._context.backend.tasks.restore, task.id)
-            )
+    async def _deliver(self, task_id: str, text: str, mode: MessageMode | None) -> None:
+        """With no `mode`, as a revision. The text leaves the box only once the engine has taken it."""
+        tasks = self._context.backend.tasks
+        try:
+            await (tasks.redirect(task_id, text, mode) if mode else tasks.revise(task_id, text))
+        finally:
+            self._sending.discard(task_id)
+        if task_id in self._drafts:
+            self._drafts[task_id] = self._drafts[task_id].removeprefix(text)
+        elif isValid(self) and self.message.text().startswith(text):
+            self.message.set_text(self.message.text().removeprefix(text))
 
     def edit(self) -> None:
         if self._task:
             self._context.edit_task(self._task.id)
-
-    def kill(self) -> None:
-        if self._task:
-            self._killing.add(self._task.id)
-            self._offer()
-            self._context.launch(self._kill_now(self._task.id))
-
-    async def _kill_now(self, task_id: str) -> None:
-        try:
-            await self._context.engine.tasks.kill(task_id)
-        finally:
-            self._killing.discard(task_id)
-            if isValid(self):
-                self._offer()
-
-    def delete(self) -> None:
-        if task := self._task:
-            context = self._context
-            text = self.tr(
-                "“{title}” will be deleted with its log and history. This cannot be undone. "
-                "Work that is not merged is kept."
-            ).format(title=task.title)
-            confirm(
-                self,
-                self.tr("Delete this task?"),
-                text,
-                self.tr("Delete"),
-                lambda: context.launch(context.engine.tasks.delete(task.id)),
-            )

@@ -72,11 +72,11 @@ class Activity(QWidget):
     def suit(self, task: Task, *, is_new: bool) -> None:
         """Offers the tabs that fit the task. A pipeline opens on its stages."""
         self.offer_tab(self.changes, has_changes(task))
-        self.offer_tab(self.stages, task.kind in (TaskKind.PIPELINE, TaskKind.STAGE))
-        has_own_agent = task.kind not in (TaskKind.PIPELINE, TaskKind.SWARM)
+        self.offer_tab(self.stages, task.kind.has_stages or task.kind is TaskKind.STAGE)
+        has_own_agent = not (task.kind.has_stages or task.kind.is_external)
         self.offer_tab(self.prompts, has_own_agent and task.log_path is not None)
         self.log.expect_lines(task.status in (Status.QUEUED, Status.RUNNING))
-        if is_new and task.kind is TaskKind.PIPELINE:
+        if is_new and task.kind.has_stages:
             self.tabs.setCurrentIndex(self._pages.indexOf(self.stages))
 
     def show_task(self, task_id: str | None) -> None:
@@ -99,7 +99,7 @@ class Activity(QWidget):
         self._offer_tools()
 
     def _offer_tools(self) -> None:
-        """They give way to the names of the tabs; the log's menu and Ctrl+F remain."""
+        """The log's buttons give way to the names of the tabs; the log's menu and Ctrl+F remain."""
         fit = self.tabs.sizeHint().width() + self._log_tools.sizeHint().width() <= self.width()
         has_log = self._pages.currentWidget() is self.log and self.log.model.rowCount() > 0
         self._log_tools.setVisible(fit and has_log)

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QBoxLayout, QFrame
 
 from agentcal_desktop.domain.records import Run
 from agentcal_desktop.domain.states import Outcome, Purpose
-from agentcal_desktop.views import words
+from agentcal_desktop.views import task_state, words
 from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.record_list import RecordList
 from agentcal_desktop.views.widgets.growing import PlainText
@@ -20,7 +20,7 @@ class AttemptCard(QFrame):
 class Attempts(RecordList[tuple[str, Run]]):
     async def read(self, task_id: str) -> list[tuple[str, Run]]:
         named, attempts = [], 0
-        for run in self.context.engine.tasks.runs(task_id):
+        for run in await self.context.backend.tasks.runs(task_id):
             attempts += run.purpose is Purpose.AGENT
             names = {
                 Purpose.SETUP: self.tr("Setup"),
@@ -36,7 +36,7 @@ class Attempts(RecordList[tuple[str, Run]]):
             None: (self.tr("Running"), "running", "play"),
             Outcome.SUCCEEDED: (self.tr("Succeeded"), "completed", "check"),
             Outcome.FAILED: (self.tr("Failed"), "failed", "x"),
-            Outcome.KILLED: (self.tr("Killed"), "failed", "square"),
+            Outcome.KILLED: (self.tr("Killed"), *task_state.STOPPED_MARK),
             Outcome.TIMED_OUT: (self.tr("Timed out"), "failed", "timer"),
             Outcome.STALLED: (self.tr("Stalled"), "failed", "pause"),
             Outcome.LOST: (self.tr("Lost"), "failed", "circle-alert"),

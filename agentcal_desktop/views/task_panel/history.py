@@ -8,10 +8,10 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QBoxLayout
 
+from agentcal_desktop.domain.events import InboxAnswered, InboxCreated, RunKilling, TaskCreated, TaskUpdated
 from agentcal_desktop.domain.landing import Landing
-from agentcal_desktop.domain.records import ENGINE, PERSON, Event
-from agentcal_desktop.domain.states import ItemKind, MessageMode, MessageStatus, Priority, Status
-from agentcal_desktop.services.tasks.messages import PERSON_AUTHOR
+from agentcal_desktop.domain.records import ENGINE, PERSON, PERSON_AUTHOR, Event
+from agentcal_desktop.domain.states import EndReason, ItemKind, MessageMode, MessageStatus, Priority, Status
 from agentcal_desktop.views import task_state, words
 from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.record_list import RecordList
@@ -35,9 +35,9 @@ class Happening:
 
 class History(RecordList[Happening]):
     async def read(self, task_id: str) -> list[Happening]:
-        tasks = self.context.engine.tasks
-        happenings = [each for event in tasks.history(task_id) for each in self._tell(event)]
-        for message in tasks.messages(task_id):
+        tasks = self.context.backend.tasks
+        happenings = [each for event in await tasks.history(task_id) for each in self._tell(event)]
+        for message in await tasks.messages(task_id):
             is_own = message.author == PERSON_AUTHOR
             pattern = self.tr("Redirect: {state}") if is_own else self.tr("Sent back: {state}")
             text = pattern.format(state=delivery_name(message.delivery))
@@ -59,17 +59,17 @@ class History(RecordList[Happening]):
             return Happening(event.timestamp, event.actor, text, icon, color, detail)
 
         item, changes = event.data.get("item", {}), event.changes
-        if event.event == "task:created":
+        if event.event == TaskCreated.name:
             yield happening(self.tr("Created"), "plus")
-        elif event.event == "run:killing":
-            yield happening(self.tr("Told to stop"), "square", "failed")
-        elif event.event == "inbox:created":
+        elif event.event == RunKilling.name:
+            yield happening(self.tr("Told to stop"), "square", task_state.STOPPED_MARK[0])
+        elif event.event == InboxCreated.name:
             asked = {
                 ItemKind.APPROVAL: self.tr("Asked for approval"),
                 ItemKind.QUESTION: self.tr("Asked a question"),
             }
             yield happening(asked.get(item["kind"], self.tr("Asked you")), "hand", "needs_you", item["text"])
-        elif event.event == "inbox:answered":
+        elif event.event == InboxAnswered.name:
             answers = {
                 "approve": self.tr("Approved"),
                 "approve_for_task": self.tr("Approved for this task"),
@@ -81,17 +81,23 @@ class History(RecordList[Happening]):
                 text=item["answer"][:200]
             )
             yield happening(text, "reply", "needs_you", item["comment"] or "")
-        elif event.event == "task:updated" and "status" in changes:
+        elif event.event == TaskUpdated.name and "status" in changes:
             old, new = map(Status, changes["status"])
             error = changes.get("error", [None, None])[1]
-            yield happening(self._move(old, new), task_state.STATUS_ICONS[new], new.value, translated(error))
-        elif event.event == "task:updated" and event.actor != ENGINE.name:
+            if new is Status.FAILED and changes.get("end_reason", [None, None])[1] == EndReason.STOPPED:
+                tone, icon = task_state.STOPPED_MARK
+                yield happening(task_state.stopped_name(), icon, tone)
+            else:
+                yield happening(
+                    self._move(old, new), task_state.STATUS_ICONS[new], new.value, translated(error)
+                )
+        elif event.event == TaskUpdated.name and event.actor != ENGINE.name:
             for field, (_, value) in changes.items():
                 if edit := self._edit(field, value):
                     yield happening(edit)
-        if event.event == "task:updated" and changes.get("merged_at", [None, None])[1]:
+        if event.event == TaskUpdated.name and changes.get("merged_at", [None, None])[1]:
             yield happening(self.tr("Merged"), "git-merge", "running")
-        was, now = changes.get("landing", (None, None)) if event.event == "task:updated" else (None, None)
+        was, now = changes.get("landing", (None, None)) if event.event == TaskUpdated.name else (None, None)
         if now in (*task_state.BLOCKED, *_PUT_AWAY):
             tone, icon = task_state.LANDING_MARKS[now]
             reason = translated(changes.get("landing_reason", [None, None])[1]).partition("\n")[0]

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.views import task_state
 from agentcal_desktop.views.context import Context
-from agentcal_desktop.views.task_panel.edits import change
+from agentcal_desktop.views.task_edits import set_dependency
 from agentcal_desktop.views.widgets.buttons import IconButton
 from agentcal_desktop.views.widgets.labels import IconLabel
 from agentcal_desktop.views.widgets.layouts import STRETCH, clear, column, row
@@ -76,4 +76,4 @@ class TaskLinks(QWidget):
 
     def _remove(self, task_id: str, _checked: bool = False) -> None:
         if task := self._editing:
-            change(self._context, task.id, depends_on=[each for each in task.depends_on if each != task_id])
+            self._context.launch(set_dependency(self._context, task.id, task_id, linked=False))

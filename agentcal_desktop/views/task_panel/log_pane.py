@@ -1,16 +1,13 @@
 """The Live log tab: the rows, with search, copy, and a way to read a long line whole."""
 
-import asyncio
-import threading
 from bisect import bisect_left
+from functools import partial
 
 from PySide6.QtCore import QEvent, QLocale, QPoint, Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QApplication, QFrame, QWidget
-from shiboken6 import isValid
 
 from agentcal_desktop.models.log import LogModel
-from agentcal_desktop.services.logs import search as log_search
 from agentcal_desktop.views.clipboard import copy_text
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.task_panel.log_table import LogTable
@@ -47,10 +44,10 @@ class LogPane(QFrame):
         self._matches: list[int] = []
         self._match = 0
         self._searched_lines = 0
-        self._cancelled = threading.Event()
+        self._load_matches = context.loader(self)
         theme = context.theme
         self.setObjectName("logWell")
-        self.model = LogModel(context.engine, context.launch, self)
+        self.model = LogModel(context.backend.logs, context.jobs, self)
         self.table = LogTable(self.model, theme)
         self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self._empty = Label(role="muted", wrap=True)
@@ -139,14 +136,16 @@ class LogPane(QFrame):
         menu.popup(self.table.viewport().mapToGlobal(point))
 
     def _copy_selection(self) -> None:
-        if spans := self.table.selected_spans():
-            self._context.launch(self._copy(spans))
+        if self.model.task_id and (spans := self.table.selected_spans()):
+            self._context.launch(self._copy(self.model.task_id, spans))
 
     def copy_all(self) -> None:
-        self._context.launch(self._copy([range(1, self.model.folds.lines + 1)]))
+        if self.model.task_id:
+            self._context.launch(self._copy(self.model.task_id, [range(1, self.model.folds.lines + 1)]))
 
-    async def _copy(self, spans: list[range]) -> None:
-        copy_text(self._context, await asyncio.to_thread(log_search.plain_text, self.model.files(), spans))
+    async def _copy(self, task_id: str, spans: list[range]) -> None:
+        text = await self._context.backend.logs.text(task_id, [(span.start, span.stop) for span in spans])
+        copy_text(self._context, text)
 
     # Search
 
@@ -170,7 +169,7 @@ class LogPane(QFrame):
         return super().event(event)
 
     def _query_changed(self, text: str) -> None:
-        self._cancelled.set()
+        self._load_matches.cancel()
         self._matches = []
         self.table.delegate.query = text
         self.table.viewport().update()
@@ -178,17 +177,14 @@ class LogPane(QFrame):
         self._typing.start()
 
     def _search(self, after: int | None = None) -> None:
-        self._cancelled.set()
-        self._cancelled = threading.Event()
-        if self.query.text():
-            self._context.launch(self._find(self.query.text(), self._cancelled, after))
+        self._load_matches.cancel()
+        if self.model.task_id and self.query.text():
+            self._load_matches(partial(self._find, self.model.task_id, self.query.text(), after))
 
-    async def _find(self, query: str, cancelled: threading.Event, after: int | None) -> None:
+    async def _find(self, task_id: str, query: str, after: int | None) -> None:
         self._searched_lines = self.model.folds.lines
-        matches = await asyncio.to_thread(log_search.search, self.model.files(), query, cancelled)
-        if cancelled.is_set() or not isValid(self):
-            return
-        self.model.catch_up()
+        matches = await self._context.backend.logs.search(task_id, query)
+        await self.model.read_growth()  # a match may lie beyond the rows
         self._matches = matches
         if not matches:
             self.tally.setText(self.tr("No matches"))

@@ -1,6 +1,6 @@
 """The log's rows. All have one height until they come near the screen, so that any log opens at once."""
 
-from PySide6.QtCore import QModelIndex, Qt, QTimer, Signal
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QAbstractItemView, QFrame, QHeaderView, QTableView, QWidget
 
@@ -23,6 +23,9 @@ class LogTable(QTableView):
         self.delegate = LogDelegate(log, theme, self)
         self.following = True
         self._fitting = False
+        self._sought: QPersistentModelIndex | None = (
+            None  # kept in the middle while the rows around it are read
+        )
         self._top_seq = 1  # the place to return to when a reset changes the rows
         self.setObjectName("logTable")
         self.setAccessibleName(self.tr("Live log"))
@@ -47,10 +50,12 @@ class LogTable(QTableView):
         for change in (log.rowsInserted, log.rowsRemoved, log.dataChanged):
             change.connect(self._fit_soon)
         log.modelReset.connect(self._return_to_place)
+        log.pages_read.connect(self._keep_sought_in_view)
         self.verticalScrollBar().valueChanged.connect(self._scrolled)
         theme.changed.connect(self._fit_soon)
 
     def follow(self, following: bool = True) -> None:
+        self._sought = None
         if following != self.following:
             self.following = following
             self.following_changed.emit(following)
@@ -60,7 +65,12 @@ class LogTable(QTableView):
         self.follow(False)
         index = self.log.index(self.log.reveal(seq))
         self.setCurrentIndex(index)
-        self._show(index, QAbstractItemView.ScrollHint.PositionAtCenter)
+        self._sought = QPersistentModelIndex(index)
+        self._keep_sought_in_view()
+
+    def _keep_sought_in_view(self) -> None:
+        if self._sought is not None and self._sought.isValid():
+            self._show(self.log.index(self._sought.row()), QAbstractItemView.ScrollHint.PositionAtCenter)
 
     def selected_spans(self) -> list[range]:
         chosen = self.selectionModel().selection()
@@ -195,4 +205,4 @@ class LogTable(QTableView):
             event.ignore()
 
     def keyboardSearch(self, search: str) -> None:
-        """Qt's own would read every line of the log."""
+        """Qt's own search would read every line of the log."""

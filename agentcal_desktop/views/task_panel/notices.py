@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QFrame
 
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import Status
+from agentcal_desktop.views import task_state
 from agentcal_desktop.views.clipboard import copy_text
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.editor.editor import MarkdownEditor
@@ -38,6 +39,8 @@ class Notice(QFrame):
         self.setVisible(bool(text))
         if not error:
             tone, icon, heading = "completed", "circle-check", self.tr("Result")
+        elif task_state.is_stopped(task):
+            (tone, icon), heading = task_state.STOPPED_MARK, task_state.stopped_name()
         elif settled:
             tone, icon, heading = "failed", "circle-alert", self.tr("What went wrong")
         else:

@@ -4,16 +4,27 @@ from PySide6.QtCore import Qt, QUrl, Signal
 from PySide6.QtGui import QDesktopServices, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame
 
-from agentcal_desktop.domain.queries import TaskQuery
-from agentcal_desktop.domain.records import Event, InboxItem, Task
+from agentcal_desktop.domain.actions import Action
+from agentcal_desktop.domain.errors import NotFound
+from agentcal_desktop.domain.events import (
+    AgentEvent,
+    AgentUpdated,
+    InboxEvent,
+    LiveEvent,
+    ProjectEvent,
+    TaskDeleted,
+    TaskEvent,
+    any_of,
+)
+from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import Status, TaskKind
-from agentcal_desktop.services.desktop.terminal import open_task_terminal, task_folder
+from agentcal_desktop.domain.task_overviews import TaskDetail
 from agentcal_desktop.views.changes.delivery import DeliveryCard
-from agentcal_desktop.views.changes.tab import has_own_work
 from agentcal_desktop.views.clipboard import copy_text
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.skills.choice import SkillsRow
 from agentcal_desktop.views.swarm.task_row import SwarmRow
+from agentcal_desktop.views.task_actions import add_to_menu
 from agentcal_desktop.views.task_panel.actions import Actions
 from agentcal_desktop.views.task_panel.activity import Activity
 from agentcal_desktop.views.task_panel.notices import Notice
@@ -37,7 +48,10 @@ class TaskPanel(QFrame):
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._context = context
-        self.task: Task | None = None
+        self.task: Task | None = None  # on show
+        self._task_id: str | None = None  # on show, or being read to replace it
+        self._is_opening = False
+        self._load = context.loader(self)
         self.expanded = False
         self.setAccessibleName(self.tr("Task"))
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
@@ -72,9 +86,13 @@ class TaskPanel(QFrame):
         self._work = column(self.activity, self.approval, self.delivery, self.controls, spacing=12)
         self._work.setStretch(0, 1)
         self._fold = Hairline()
-        self._columns = column(self._details, boxed(column(self._fold, self._work, spacing=0)), spacing=0)
+        self._work_box = boxed(column(self._fold, self._work, spacing=0))
+        self._columns = column(self._details, self._work_box, spacing=0)
+        for part in (self._details, self._work_box, self._terminal, self._folder):
+            part.hide()  # until there is a task to fill them
         self._columns.setStretch(1, 1)
-        self.setLayout(column(header, self._columns, spacing=0))
+        self.setLayout(layout := column(header, self._columns, spacing=0))
+        layout.setAlignment(header, Qt.AlignmentFlag.AlignTop)
 
         self._details.verticalScrollBar().rangeChanged.connect(self._mark_fold)
         self.description.cursorPositionChanged.connect(
@@ -99,12 +117,29 @@ class TaskPanel(QFrame):
 
     def show_task(self, task_id: str) -> None:
         self.save()
-        if task := self._context.attempt(lambda: self._context.engine.tasks.get(task_id)):
-            if self.task is None or self.task.id != task.id:
-                self._details.verticalScrollBar().setValue(0)
-            self._show(task)
-            if task.unseen:
-                self._context.engine.tasks.mark_seen([task.id])
+        self._task_id, self._is_opening = task_id, True
+        self._load.cancel()
+        self._load(self._refresh)
+
+    async def _refresh(self) -> None:
+        if self._task_id is None:
+            return
+        tasks = self._context.backend.tasks
+        try:
+            detail = await tasks.detail(self._task_id)
+        except NotFound:
+            self._forget()
+            self._context.close_task()
+            return
+        was_opening, self._is_opening = self._is_opening, False
+        self._show(detail)
+        if was_opening and detail.task.unseen:
+            self._context.launch(tasks.mark_seen([detail.task.id]))
+
+    def _forget(self) -> None:
+        self.task = self._task_id = None
+        for part in (self.title, self.description, self.activity):
+            part.show_task(None)
 
     def save(self) -> None:
         """Writes what is being typed, without waiting for a pause."""
@@ -122,56 +157,54 @@ class TaskPanel(QFrame):
         self.set_expanded(not self.expanded)
         self.expand_toggled.emit(self.expanded)
 
-    def _show(self, task: Task) -> None:
-        self.activity.suit(task, is_new=self.task is None or self.task.id != task.id)
+    def _show(self, detail: TaskDetail) -> None:
+        task = detail.task
+        if is_new := self.task is None or self.task.id != task.id:
+            self.save()  # what was typed while the task was being read
+            self._details.verticalScrollBar().setValue(0)
+        self.activity.suit(task, is_new=is_new)
         self.task = task
-        for part in (
-            self.title,
-            self.properties,
-            self.notice,
-            self.description,
-            self.delivery,
-            self.controls,
-        ):
+        for part in (self.title, self.notice, self.description, self.delivery):
             part.show_task(task)
-        self.approval.show_items(self._requests(task), task.id)
+        self.properties.show_task(detail)
+        self.controls.show_task(task, detail.outbox)
+        self.approval.show_items(detail.requests, task.id)
         self.activity.show_task(task.id)
+        self._details.show()
+        self._work_box.show()
         self.swarm.show_task(task)
         self.skills.show_task(task)
         for button in (self._terminal, self._folder):
             button.setVisible(task.worktree_path is not None)
         self._arrange()
 
-    def _requests(self, task: Task) -> list[InboxItem]:
-        """A pipeline shows those of its stages too."""
-        engine, asking = self._context.engine, [task]
-        if task.kind is TaskKind.PIPELINE:
-            asking += [one for one in engine.tasks.matching(TaskQuery(parent_id=task.id)) if one.needs_you]
-        return [item for one in asking for item in engine.inbox.open_items(one.id)]
-
-    def _take_in(self, events: list[Event]) -> None:
-        if (task := self.task) is None:
+    def _take_in(self, events: list[LiveEvent]) -> None:
+        if (task_id := self._task_id) is None:
             return
-        if any(event.event == "task:deleted" and event.task_id == task.id for event in events):
-            self.task = None
-            for part in (self.title, self.description, self.activity):
-                part.show_task(None)
-            return
-        if any(event.event.startswith("task:") for event in events):  # then only an agent's load has changed
-            events = [event for event in events if event.event != "agent:status"]
-        if any(self._concerns(event, task.id) for event in events):
-            self._show(self._context.engine.tasks.get(task.id))
+        deleted = {event.task_id for event in events if isinstance(event.payload, TaskDeleted)}
+        if task_id in deleted:
+            self._load.cancel()
+            self._forget()
+        elif self._is_opening or self.task is None:  # the reading under way may be older than these events
+            self._load(self._refresh)
+        else:
+            if any_of(events, TaskEvent):  # an agent's event then only tells that its load has changed
+                events = [event for event in events if not isinstance(event.payload, AgentUpdated)]
+            if any(self._concerns(event, self.task) for event in events):
+                self._load(self._refresh)
 
-    def _concerns(self, event: Event, task_id: str) -> bool:
+    def _concerns(self, event: LiveEvent, task: Task) -> bool:
         if event.task_id is None:
-            return event.event.startswith(("agent:", "project:"))
-        other: Task | None = event.data.get("task")
-        if self.task and self.task.kind in (TaskKind.PIPELINE, TaskKind.STAGE):
-            pipeline_id = self.task.parent_id if self.task.kind is TaskKind.STAGE else task_id
-            if pipeline_id in (event.task_id, other and other.parent_id) or event.event.startswith("inbox:"):
+            return isinstance(event.payload, AgentEvent | ProjectEvent)
+        other = event.payload.task if isinstance(event.payload, TaskEvent) else None
+        if task.kind.has_stages or task.kind is TaskKind.STAGE:
+            pipeline_id = task.id if task.kind.has_stages else task.parent_id
+            if pipeline_id in (event.task_id, other and other.parent_id) or isinstance(
+                event.payload, InboxEvent
+            ):
                 return True
-        return event.task_id == task_id or (
-            other is not None and (task_id in other.depends_on or self.properties.mentions(other.id))
+        return event.task_id == task.id or (
+            other is not None and (task.id in other.depends_on or self.properties.mentions(other.id))
         )
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -193,7 +226,7 @@ class TaskPanel(QFrame):
         self._work.setContentsMargins(8 if wide else SIDE, 2 if wide else 8, SIDE, 18)
         # In one column the details scroll, so that they never squeeze out the log of a task at work.
         at_work = self.task is not None and self.task.status is Status.RUNNING and not self.task.needs_you
-        is_pipeline = self.task is not None and self.task.kind is TaskKind.PIPELINE
+        is_pipeline = self.task is not None and self.task.kind.has_stages
         share = 0.4 if is_pipeline and self.approval.isHidden() else 0.33 if at_work else 0.24
         self.activity.setMinimumHeight(max(130, round(self.height() * share)))
         self.description.setMaximumHeight(max(200, self.height() - (160 if wide else 420)))
@@ -211,15 +244,16 @@ class TaskPanel(QFrame):
             self._details.ensureVisible(0, caret.y(), 0, 36)
 
     def _open_terminal(self) -> None:
-        if task := self.task:
-            engine = self._context.engine
-            self._context.attempt(
-                lambda: open_task_terminal(engine.tasks, engine.agents, engine.environment, task.id)
-            )
+        if self.task:
+            self._context.launch(self._context.backend.desktop.open_task_terminal(self.task.id))
 
     def _open_folder(self) -> None:
-        folder = (task := self.task) and self._context.attempt(lambda: task_folder(task))
-        if folder and not QDesktopServices.openUrl(QUrl.fromLocalFile(str(folder))):
+        if self.task:
+            self._context.launch(self._show_folder(self.task.id))
+
+    async def _show_folder(self, task_id: str) -> None:
+        folder = await self._context.backend.desktop.task_folder(task_id)
+        if not QDesktopServices.openUrl(QUrl.fromLocalFile(folder)):
             self._context.error_raised.emit(self.tr("No file manager could open {path}.").format(path=folder))
 
     def _show_menu(self) -> None:
@@ -232,13 +266,10 @@ class TaskPanel(QFrame):
         if path := task.worktree_path:
             menu.add(self.tr("Copy folder path"), lambda: copy_text(self._context, path), "folder")
         menu.addSeparator()
-        if task.status in (Status.QUEUED, Status.RUNNING):
-            menu.add(self.tr("Kill"), self.controls.kill, "square", danger=True)
-        has_work = has_own_work(task) or (task.kind is TaskKind.PIPELINE and task.project_id)
-        if task.outcome is Status.FAILED and has_work and task.landing is None:
+        # Work that has a landing is discarded from the delivery card.
+        if Action.DISCARD in task.actions and task.outcome is Status.FAILED and task.landing is None:
             menu.add(self.tr("Discard the work"), lambda: self.delivery.requests.discard(task), "trash-2")
-        if task.status is not Status.RUNNING:
-            menu.add(self.tr("Delete"), self.controls.delete, "trash-2", danger=True)
+        add_to_menu(menu, self._context, self, task, in_panel=True)
         corner = self._more.mapToGlobal(self._more.rect().bottomRight())
         corner.setX(corner.x() - menu.sizeHint().width())
         menu.popup(corner)

@@ -1,12 +1,12 @@
 """The menus and popovers that edit a property where it stands."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QLayout, QListWidget, QListWidgetItem, QWidget
 from shiboken6 import isValid
 
 from agentcal_desktop.domain.queries import TaskQuery
@@ -15,7 +15,7 @@ from agentcal_desktop.domain.states import Priority
 from agentcal_desktop.views import task_state, words
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.start import StartPicker
-from agentcal_desktop.views.task_panel.edits import change
+from agentcal_desktop.views.task_edits import change, set_dependency
 from agentcal_desktop.views.widgets.buttons import Button
 from agentcal_desktop.views.widgets.inputs import LineInput, NumberInput
 from agentcal_desktop.views.widgets.layouts import column, row
@@ -35,8 +35,26 @@ class Pickers(QObject):
         """Each option is its words, whether it holds now, and the fields it sets."""
         menu = Menu(self._context.theme, anchor)
         for text, current, fields in options:
-            menu.add(text, partial(change, self._context, task.id, **fields), "check" if current else None)
+            menu.add(text, partial(self._set, task.id, fields), "check" if current else None)
         return menu
+
+    def _set(self, task_id: str, fields: dict[str, Any]) -> None:
+        self._context.launch(change(self._context, task_id, **fields))
+
+    def _popover(self, anchor: QWidget, content: QLayout, save: Callable[[], Awaitable[object]]) -> Popover:
+        """Stays open until `save` gives something, so that a refused value can be corrected."""
+        saving: list[asyncio.Task[None]] = []
+
+        async def save_and_close() -> None:
+            if isValid(popover) and await save() and isValid(popover):
+                popover.close()
+
+        def accept() -> None:
+            if all(job.done() for job in saving):
+                saving.append(self._context.launch(save_and_close()))
+
+        popover = Popover(anchor, content, accept)
+        return popover
 
     def priority(self, anchor: QWidget, task: Task) -> None:
         options = [(words.priority_name(p), p is task.priority, {"priority": p}) for p in reversed(Priority)]
@@ -45,7 +63,7 @@ class Pickers(QObject):
     def agent(self, anchor: QWidget, task: Task) -> None:
         anyone: dict[str, Any] = {"agent_id": None, "agent_type": None}
         options = [(self.tr("Any agent"), not task.agent_id and not task.agent_type, anyone)]
-        for agent in self._context.engine.agents.all():
+        for agent in self._context.cached.agents:
             options.append(
                 (agent.name, agent.id == task.agent_id, {"agent_id": agent.id, "agent_type": agent.type})
             )
@@ -54,7 +72,7 @@ class Pickers(QObject):
     def project(self, anchor: QWidget, task: Task) -> None:
         options: list[tuple[str, bool, dict[str, Any]]] = [
             (project.name, project.id == task.project_id, {"project_id": project.id})
-            for project in self._context.engine.projects.all()
+            for project in self._context.cached.projects
         ]
         options.append((self.tr("Scratch folder"), task.scratch, {"project_id": None}))
         self._menu(anchor, task, options).popup_under(anchor)
@@ -97,7 +115,7 @@ class Pickers(QObject):
 
     def _ask(self, anchor: QWidget, task: Task, field: QWidget, fields: Callable[[], dict[str, Any]]) -> None:
         done = Button(self.tr("Set"), "primary")
-        popover = Popover(anchor, row(field, done), lambda: change(self._context, task.id, **fields()))
+        popover = self._popover(anchor, row(field, done), lambda: change(self._context, task.id, **fields()))
         done.clicked.connect(popover.accept)
         popover.show()
         field.setFocus()
@@ -111,16 +129,16 @@ class Pickers(QObject):
         matches.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         matches.setFixedSize(300, 180)
 
-        def add() -> Task | None:
+        async def add() -> Task | None:
             if matches.currentRow() < 0:
                 return None
             chosen = matches.currentItem().data(Qt.ItemDataRole.UserRole)
-            return change(context, task.id, depends_on=[*task.depends_on, chosen])
+            return await set_dependency(context, task.id, chosen, linked=True)
 
         async def find(text: str) -> None:
             wanted = TaskQuery(q=text.strip() or None, limit=CANDIDATES)
-            found, _ = await asyncio.to_thread(context.engine.tasks.find, wanted)
-            if not isValid(query) or query.text() != text:
+            found, _ = await context.backend.tasks.find(wanted)
+            if query.text() != text:
                 return
             matches.clear()
             for other in found:
@@ -129,10 +147,10 @@ class Pickers(QObject):
                     QListWidgetItem(icon, other.title, matches).setData(Qt.ItemDataRole.UserRole, other.id)
             matches.setCurrentRow(0)
 
-        popover = Popover(anchor, column(query, matches), add)
-        query.textChanged.connect(lambda text: context.launch(find(text)))
+        popover, load = self._popover(anchor, column(query, matches), add), context.loader(query)
+        query.textChanged.connect(lambda text: load(partial(find, text)))
         query.submitted.connect(popover.accept)
         matches.itemClicked.connect(popover.accept)
         popover.show()
         query.setFocus()
-        context.launch(find(""))
+        load(partial(find, ""))

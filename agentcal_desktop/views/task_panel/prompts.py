@@ -1,5 +1,7 @@
 """The Prompt tab: exactly what each run was sent."""
 
+from functools import partial
+
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
@@ -17,6 +19,7 @@ class Prompts(QWidget):
         self._context = context
         self._task_id: str | None = None
         self._prompts: list[Prompt] = []
+        self._load = context.loader(self)
         self.run = Combo(self.tr("Run"))
         self.text = TextInput(self.tr("Prompt"), self.tr("Nothing has been sent to an agent yet."))
         self.text.setObjectName("promptText")
@@ -30,7 +33,10 @@ class Prompts(QWidget):
         context.feed.log_grew.connect(self._follow_log)
 
     def show_task(self, task_id: str | None) -> None:
-        self._task_id = task_id
+        if task_id != self._task_id:
+            self._task_id = task_id
+            self._load.cancel()
+            self._show([])
         self._read()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -41,9 +47,13 @@ class Prompts(QWidget):
             self._read()
 
     def _read(self) -> None:
-        if not self.isVisible():
-            return
-        prompts = self._context.engine.logs.prompts(self._task_id) if self._task_id else []
+        if self.isVisible() and self._task_id:
+            self._load(partial(self._read_prompts, self._task_id))
+
+    async def _read_prompts(self, task_id: str) -> None:
+        self._show(await self._context.backend.logs.prompts(task_id))
+
+    def _show(self, prompts: list[Prompt]) -> None:
         if prompts != self._prompts:
             self._prompts = prompts
             name = self.tr("Prompt {n} of {all}")

@@ -8,9 +8,10 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QDesktopServices, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QLayout, QWidget
 
-from agentcal_desktop.domain.records import Task
-from agentcal_desktop.domain.states import Phase, SlotUse, Status, TaskKind, WaitReason
-from agentcal_desktop.models.reviews import real_reviews
+from agentcal_desktop.domain.actions import Action
+from agentcal_desktop.domain.records import Review, Task
+from agentcal_desktop.domain.states import Phase, SlotUse, Status, WaitReason
+from agentcal_desktop.domain.task_overviews import TaskDetail
 from agentcal_desktop.views import task_state, words
 from agentcal_desktop.views.clipboard import copy_text
 from agentcal_desktop.views.context import Context
@@ -30,11 +31,6 @@ NAME_WIDTH = 124
 REVIEWS_WIDTH, PILL_PADDING = 296, 41
 # For these the engine's detail only repeats the short words.
 SELF_EXPLAINING = (WaitReason.HELD, WaitReason.SCHEDULED, WaitReason.PAUSED)
-
-
-def blocker_of(context: Context, task: Task) -> Task | None:
-    awaited = task.waiting.task_id if task.waiting else None
-    return next(iter(context.engine.tasks.many([awaited])), None) if awaited else None
 
 
 class Properties(QWidget):
@@ -79,7 +75,7 @@ class Properties(QWidget):
         self._pull_request_row = self.add_row(
             "git-pull-request", self.tr("Pull request"), row(self.pull_request, self.ci, STRETCH, spacing=4)
         )
-        self._reviews, self._shown_reviews = row(margins=(VALUE_INSET, 0, 0, 0)), dict[str, str]()
+        self._reviews, self._shown_reviews = row(margins=(VALUE_INSET, 0, 0, 0)), dict[str, Review]()
         self._reviews_row = self.add_row("eye", self.tr("Reviews"), self._reviews)
 
         self.depends_on, self.blocks = TaskLinks(context), TaskLinks(context)
@@ -118,9 +114,8 @@ class Properties(QWidget):
         if self._task:
             picker(anchor, self._task)
 
-    def show_task(self, task: Task) -> None:
-        self._task = task
-        tasks = self._context.engine.tasks
+    def show_task(self, detail: TaskDetail) -> None:
+        self._task = task = detail.task
         self.status.set(task_state.state_name(task), task_state.tone_of(task), task_state.icon_of(task))
         self.checks.set(
             task_state.checks_text(task),
@@ -129,29 +124,28 @@ class Properties(QWidget):
         )
         self._checks_row.setVisible(bool(self.checks.text()))
         self._show_progress()
-        self._show_waiting(task)
+        self._show_waiting(task, detail.blocker)
         self._show_choices(task)
         self._schedule.show_task(task)
         self.branch.set(task.branch or "")
         self._branch_row.setVisible(bool(task.branch))
         self._show_delivery(task)
-        self._show_reviews(real_reviews(self._context.engine, task))
-        queued = task.status is Status.QUEUED
-        parents, children = tasks.many(task.depends_on), tasks.dependents(task.id)
-        self.depends_on.show_links(parents, editing=task if queued else None)
-        self._depends_row.setVisible(queued or bool(parents))
+        self._show_reviews(detail.reviews)
+        parents, children = detail.dependencies, detail.dependents
+        self.depends_on.show_links(parents, editing=task if task.can_be_planned else None)
+        self._depends_row.setVisible(task.can_be_planned or bool(parents))
         self.blocks.show_links(children)
         self._blocks_row.setVisible(bool(children))
         self.usage.setText(usage_text(task.tokens, task.cost_usd))
         self._usage_row.setVisible(bool(self.usage.text()))
-        above = tasks.many([task.parent_id] if task.parent_id else [])
+        above = [detail.parent] if detail.parent else []
         self.part_of.show_links(above)
         self._part_of_row.setVisible(bool(above))
         self.limits.set(limits_text(self._context, task))
         self._limits_row.setVisible(bool(self.limits.words))
         for value in (self.agent, self.estimate):  # each stage has its own
             if holder := value.parentWidget():
-                holder.setVisible(task.kind is not TaskKind.PIPELINE)
+                holder.setVisible(not task.kind.has_stages)
 
     def edit_limits(self) -> None:
         if self._task:
@@ -193,10 +187,9 @@ class Properties(QWidget):
         elif not self._clock.isActive():
             self._clock.start()
 
-    def _show_waiting(self, task: Task) -> None:
+    def _show_waiting(self, task: Task, blocker: Task | None) -> None:
         self._waiting_row.setVisible(task.waiting is not None)
         if waiting := task.waiting:
-            blocker = blocker_of(self._context, task)
             text = words.waiting_text(task, blocker.title if blocker else None)
             ordinary = blocker and blocker.status not in (Status.FAILED, Status.ARCHIVED)
             if task.hold_reason or (waiting.reason not in SELF_EXPLAINING and not ordinary):
@@ -205,31 +198,31 @@ class Properties(QWidget):
 
     def _show_choices(self, task: Task) -> None:
         feed, queued = self._context.feed, task.status is Status.QUEUED
-        idle = task.status in (Status.QUEUED, Status.FAILED, Status.COMPLETED)
+        reassignable, plannable = Action.REASSIGN in task.actions, task.can_be_planned
         if task.agent_id:
-            self.agent.set(feed.agent_name(task.agent_id), enabled=idle)
-        elif task.agent_type and task.kind is TaskKind.SWARM:  # its scripts start that very program
-            self.agent.set(words.agent_type_name(task.agent_type), enabled=idle)
+            self.agent.set(feed.agent_name(task.agent_id), enabled=reassignable)
+        elif task.agent_type and task.kind.is_external:  # its scripts start that very program
+            self.agent.set(words.agent_type_name(task.agent_type), enabled=reassignable)
         elif task.agent_type:
             any_of_type = self.tr("Any {type} agent").format(type=words.agent_type_name(task.agent_type))
-            self.agent.set(any_of_type, enabled=idle)
+            self.agent.set(any_of_type, enabled=reassignable)
         else:
-            self.agent.set(self.tr("Any agent"), color="muted", enabled=idle)
+            self.agent.set(self.tr("Any agent"), color="muted", enabled=reassignable)
         project = feed.project_name(task.project_id)
         self.project.set(
             project or (self.tr("Scratch folder") if task.scratch else self.tr("None")),
             color="text" if project else "muted",
-            enabled=queued and not task.worktree_path,
+            enabled=plannable and not (task.worktree_path or task.kind.is_part),
         )
         self.priority.set(words.priority_name(task.priority))
         start = task.scheduled_at if queued else task.started_at
         if queued and task.hold:
-            self.start.set(self.tr("On hold"))
+            self.start.set(self.tr("On hold"), enabled=plannable)
         elif start:
-            self.start.set(words.moment_text(start), enabled=queued)
+            self.start.set(words.moment_text(start), enabled=plannable)
         else:
             unset = self.tr("As soon as possible") if queued else self.tr("Never started")
-            self.start.set(unset, color="muted", enabled=queued)
+            self.start.set(unset, color="muted", enabled=plannable)
         estimate = words.duration_text(task.estimated_duration_min)
         if task.estimate_is_set:
             self.estimate.set(estimate)
@@ -251,7 +244,7 @@ class Properties(QWidget):
             }
             self.ci.set(checks[task.ci_status], *VERDICTS[task.ci_status])
 
-    def _show_reviews(self, reviews: dict[str, str]) -> None:
+    def _show_reviews(self, reviews: dict[str, Review]) -> None:
         self._reviews_row.setVisible(bool(reviews))
         if reviews != self._shown_reviews:
             self._shown_reviews = reviews

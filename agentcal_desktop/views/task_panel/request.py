@@ -4,6 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, Signal
 from PySide6.QtWidgets import QBoxLayout, QFrame
+from shiboken6 import isValid
 
 from agentcal_desktop.domain.answers import APPROVE_FOR_TASK
 from agentcal_desktop.domain.questions import IT_IS_DONE
@@ -54,7 +55,7 @@ def option_name(option: str, kind: ItemKind | None = None) -> str:
 
 
 class RequestCard(QFrame):
-    """The oldest open inbox item of the task. The next takes its place once it is answered."""
+    """The oldest open inbox item of the task. An answered item makes way for the next."""
 
     answered = Signal()
 
@@ -64,6 +65,8 @@ class RequestCard(QFrame):
         self._context, self._beside_files = context, beside_files
         self._drafts: dict[str, tuple[str, str]] = {}
         self._buttons: list[Button] = []
+        self._answered: set[str] = set()  # an item stays on show for a moment after its answer
+        self._load_owner = context.loader(self)
         self._origin, self._reach = ElidedLabel(role="small"), Label(role="small", wrap=True)
         self._read = Button(self.tr("Read the files"), icon="file-text", theme=context.theme)
         self._read.clicked.connect(self._show_files)
@@ -135,10 +138,7 @@ class RequestCard(QFrame):
         project = self._context.feed.project_name(item.data.get("project_id")) if needs else ""
         lasting = self.tr("A rejection holds for all tasks of {project}.")
         self._reach.say(lasting.format(project=project) if project else None)
-        task = next(iter(self._context.engine.tasks.many(filter(None, [item.task_id]))), None)
-        is_foreign = shown_task_id not in (None, item.task_id)
-        owner = task.title if task and is_foreign and task.title not in item.text else None
-        self._origin.say(str(item.data.get("origin") or owner or ""))
+        self._origin.say(str(item.data.get("origin") or ""))
         self.request.set_text(str(item.data.get("quote") or words.item_text(item)))
         self._plan.setVisible(has_plan := bool(item.data.get("has_plan")))
         self._read.setVisible(has_files := bool(item.data.get("files")) and not self._beside_files)
@@ -154,8 +154,6 @@ class RequestCard(QFrame):
         used, self._buttons = ROW_WIDTH, []
         for option in item.options:
             name = option_name(option, item.kind)
-            if option == APPROVE_FOR_TASK and task and task.kind is TaskKind.STAGE:
-                name = self.tr("Approve for this stage")
             self._buttons.append(button := self._button(option, name, leads=not is_question and not lines))
             used += (width := button.fontMetrics().horizontalAdvance(button.text()) + BUTTON_PADDING)
             if used > ROW_WIDTH:
@@ -164,6 +162,19 @@ class RequestCard(QFrame):
                 used = width
             lines[-1].insertWidget(lines[-1].count() - 1, button)
         tab_as_laid_out(self)
+        self._load_owner.cancel()
+        is_foreign = shown_task_id not in (None, item.task_id)
+        if item.task_id and (is_foreign or APPROVE_FOR_TASK in item.options):
+            self._load_owner(partial(self._name_owner, item, item.task_id, is_foreign))
+
+    async def _name_owner(self, item: InboxItem, task_id: str, is_foreign: bool) -> None:
+        for task in await self._context.backend.tasks.many([task_id]):
+            if is_foreign and not item.data.get("origin") and task.title not in item.text:
+                self._origin.say(task.title)
+            if APPROVE_FOR_TASK in item.options and task.kind is TaskKind.STAGE:
+                button = self._buttons[item.options.index(APPROVE_FOR_TASK)]
+                button.setText(self.tr("Approve for this stage"))
+                button.setAccessibleName(button.text())
 
     def _button(self, option: str, name: str, *, leads: bool) -> Button:
         name = " ".join(name.split())
@@ -180,6 +191,7 @@ class RequestCard(QFrame):
             show_files(self._context, self, self._item.task_id, self._item.data["files"])
 
     def _edit_plan(self) -> None:
+        # The editor brings the graph canvas with it, and few requests have a plan.
         from agentcal_desktop.views.pipelines.plan_editor import PlanEditor
 
         if self._item:
@@ -192,7 +204,15 @@ class RequestCard(QFrame):
             self.reply.setFocus()
 
     def _answer(self, answer: str, _checked: bool = False) -> None:
-        if item := self._item:
-            comment = self.comment.text().strip() or None
-            if self._context.attempt(lambda: self._context.engine.inbox.answer(item.id, answer, comment)):
-                self.answered.emit()
+        if (item := self._item) and item.id not in self._answered:
+            self._answered.add(item.id)
+            self._context.launch(self._send(item.id, answer, self.comment.text().strip() or None))
+
+    async def _send(self, item_id: str, answer: str, comment: str | None) -> None:
+        try:
+            await self._context.backend.inbox.answer(item_id, answer, comment)
+        except Exception:
+            self._answered.discard(item_id)
+            raise
+        if isValid(self):
+            self.answered.emit()

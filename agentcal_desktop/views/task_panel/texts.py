@@ -1,12 +1,16 @@
 """The title and the description, edited in place. What is being typed always wins over an incoming change."""
 
+import asyncio
+from functools import partial
+
 from PySide6.QtCore import QCoreApplication, QEvent, Qt
 from PySide6.QtGui import QFocusEvent, QHideEvent, QKeyEvent
+from shiboken6 import isValid
 
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.editor.editor import MarkdownEditor
-from agentcal_desktop.views.task_panel.edits import change, write
+from agentcal_desktop.views.task_edits import change
 from agentcal_desktop.views.widgets.growing import GrowingInput
 from agentcal_desktop.views.widgets.labels import restyle
 
@@ -18,6 +22,7 @@ class TitleField(GrowingInput):
         super().__init__(QCoreApplication.translate("TitleField", "Title"), most_lines=4)
         self._context = context
         self._task: Task | None = None
+        self._saving: tuple[str, str] | None = None  # the task and the text that are on their way
         self.setObjectName("taskTitle")
         self.document().setDocumentMargin(0)
         self.submitted.connect(self._finish)
@@ -35,18 +40,29 @@ class TitleField(GrowingInput):
         restyle(self, "long", len(self.text()) > LONG_TITLE)
         self._fit()  # the text was measured in the last title's size
 
-    def save(self) -> bool:
+    def save(self, *, then_leave: bool = False) -> None:
         if not self._task or not self._is_edited:
-            return True
-        title = " ".join(self.text().splitlines()).strip() or self._task.title
-        if saved := change(self._context, self._task.id, title=title):
+            if then_leave:
+                self.clearFocus()
+        elif self._saving != (self._task.id, self.text()):
+            self._saving = self._task.id, self.text()
+            self._context.launch(self._write(self._task, self.text(), then_leave))
+
+    async def _write(self, task: Task, typed: str, then_leave: bool) -> None:
+        try:
+            saved = await change(
+                self._context, task.id, title=" ".join(typed.splitlines()).strip() or task.title
+            )
+        finally:
+            self._saving = None
+        if isValid(self) and self._task and (self._task.id, self.text()) == (task.id, typed):
             self.set_text(saved.title)
             self.show_task(saved)
-        return saved is not None
+            if then_leave:
+                self.clearFocus()
 
     def _finish(self) -> None:
-        if self.save():
-            self.clearFocus()
+        self.save(then_leave=True)
 
     def event(self, event: QEvent) -> bool:
         override = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride
@@ -78,6 +94,8 @@ class DescriptionField(MarkdownEditor):
         self._task: Task | None = None
         self._agreed = ""  # the last text that the editor and the store both held
         self._refused: dict[str, str] = {}  # edits the engine would not take, by task
+        self._saving: dict[str, str] = {}  # the latest edit that is on its way, by task
+        self._turn = asyncio.Lock()
         self.settled.connect(self.save)
 
     def show_task(self, task: Task | None) -> None:
@@ -86,9 +104,11 @@ class DescriptionField(MarkdownEditor):
         if task is None:
             return
         if not same:
-            self._agreed = task.description
-            self.set_source(self._refused.get(task.id, task.description))
-        elif task.description != self._agreed and not self.is_typing and self.source() == self._agreed:
+            self._agreed = self._saving.get(task.id, task.description)
+            self.set_source(self._refused.get(task.id, self._agreed))
+        elif task.id in self._saving or self.is_typing:
+            return
+        elif task.description != self._agreed == self.source():
             self._load(task.description)
 
     def _load(self, text: str) -> None:
@@ -109,17 +129,27 @@ class DescriptionField(MarkdownEditor):
             return
         if text == self._refused.get(task.id):
             return
-        self._agreed = text  # before the write, whose event comes back here
-        if change(self._context, task.id, description=text) is None:
-            self._agreed, self._refused[task.id] = agreed, text
-            return
-        self._refused.pop(task.id, None)
+        self._agreed = self._saving[task.id] = text
+        self._context.launch(self._write(task.id, agreed, text))
 
-        async def undo() -> None:
-            write(self._context, task.id, description=task.description)
-
-        if task.description not in (agreed, text):
+    async def _write(self, task_id: str, agreed: str, text: str) -> None:
+        try:
+            async with self._turn:  # edits reach the engine in the order in which they were made
+                replaced = (await self._context.backend.tasks.get(task_id)).description
+                saved = await change(self._context, task_id, description=text)
+        except Exception:
+            self._refused[task_id] = text
+            if self._task and self._task.id == task_id and self._agreed == text:
+                self._agreed = agreed
+            raise
+        finally:
+            if self._saving.get(task_id) == text:
+                del self._saving[task_id]
+        self._refused.pop(task_id, None)
+        if self._task and self._task.id == task_id:
+            self._task = saved
+        if replaced not in (agreed, text):
             self._context.toast(
                 self.tr("The description was changed elsewhere as you typed. Your text replaced it."),
-                undo=undo,
+                undo=partial(change, self._context, task_id, description=replaced),
             )

@@ -6,8 +6,10 @@ from PySide6.QtCore import QEvent, QLocale, QObject, QPoint, QSize, QTimer
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QProgressBar
 
+from agentcal_desktop.domain.actions import Action
 from agentcal_desktop.views.context import Context
-from agentcal_desktop.views.tasks.bulk import Bulk, Verb
+from agentcal_desktop.views.task_actions import Operation, TaskAction, task_actions
+from agentcal_desktop.views.tasks.bulk import Bulk
 from agentcal_desktop.views.tasks.table import TaskTable
 from agentcal_desktop.views.widgets.buttons import Button, IconButton
 from agentcal_desktop.views.widgets.focus import tab_as_laid_out
@@ -24,15 +26,17 @@ class ActionBar(QFrame):
     def __init__(self, context: Context, table: TaskTable, bulk: Bulk) -> None:
         super().__init__()
         self._context, self._table, self._bulk = context, table, bulk
+        self._actions = task_actions()
+        self._load, self._load_menu = context.loader(self), context.loader(self)
         self._done = self._total = 0
         self.setFixedHeight(48)
         self.hide()
         self._soon = QTimer(self, singleShot=True, interval=0)
-        self._soon.timeout.connect(self._offer)
+        self._soon.timeout.connect(lambda: self._load(self._offer))
         table.selection_changed.connect(self._soon.start)
         table.tasks.edited.connect(self._soon.start)
-        table.menu_requested.connect(self._show_menu)
-        table.delete_requested.connect(partial(self._do, bulk.delete))
+        table.menu_requested.connect(lambda place: self._load_menu(partial(self._show_menu, place)))
+        table.delete_requested.connect(partial(self._do, self._actions[Action.DELETE]))
         bulk.progressed.connect(self._show_progress)
 
     def minimumSizeHint(self) -> QSize:
@@ -46,12 +50,14 @@ class ActionBar(QFrame):
         return event.type() == QEvent.Type.MouseButtonDblClick
 
     def _fill(self) -> None:
-        """Left until it is first needed, so that the page opens sooner."""
+        """Left until the bar is first needed, so that the page opens sooner."""
         context, table, bulk = self._context, self._table, self._bulk
         self.count = Label(role="strong")
-        self._buttons = {verb: self._button(verb.name, verb.icon) for verb in bulk.verbs}
-        for verb, button in self._buttons.items():
-            button.clicked.connect(partial(self._do, verb))
+        self._buttons = {
+            operation: self._button(operation.title, operation.icon) for operation in self._actions.values()
+        }
+        for operation, button in self._buttons.items():
+            button.clicked.connect(partial(self._do, operation))
         self._priority = self._button(self.tr("Priority"), "flag")
         self._priority.clicked.connect(self._choose_priority)
         clear = IconButton(context.theme, "x", self.tr("Clear the selection"))
@@ -75,14 +81,15 @@ class ActionBar(QFrame):
         button.installEventFilter(self)
         return button
 
-    def _possible(self) -> list[Verb]:
+    async def _possible(self) -> list[TaskAction]:
         if self._table.selected_count() > _MOST_INSPECTED:
-            return list(self._bulk.verbs)
-        tasks = self._context.engine.tasks.many(self._table.selected_ids())
-        return [verb for verb in self._bulk.verbs if any(map(verb.applies, tasks))]
+            return list(self._actions.values())
+        tasks = await self._context.backend.tasks.many(self._table.selected_ids())
+        return [operation for operation in self._actions.values() if any(map(operation.applies_to, tasks))]
 
-    def _offer(self) -> None:
-        count, busy = self._table.selected_count(), self._total > _QUICK
+    async def _offer(self) -> None:
+        possible = await self._possible() if self._total <= _QUICK else None
+        count, busy = self._table.selected_count(), possible is None
         if not (count or busy):
             self.hide()
             return
@@ -91,15 +98,14 @@ class ActionBar(QFrame):
         self._progress.setVisible(busy)
         self._offers.setVisible(not busy)
         self.show()
-        if busy:
+        if possible is None:
             self._doing.setText(self.tr("{done} of {total}").format(done=self._done, total=self._total))
             self._meter.setRange(0, self._total)
             self._meter.setValue(self._done)
             return
         self.count.setText(self.tr("{count} selected").format(count=QLocale().toString(count)))
-        possible = self._possible()
-        for verb, button in self._buttons.items():
-            button.setVisible(verb in possible)
+        for operation, button in self._buttons.items():
+            button.setVisible(operation in possible)
         roomy = self.width() >= 190 + _ROOM_FOR_WORDS * (len(possible) + 1)
         for button in (*self._buttons.values(), self._priority):
             button.setText(button.accessibleName() if roomy else "")
@@ -109,28 +115,34 @@ class ActionBar(QFrame):
         self._done, self._total = done, total
         self._soon.start()
 
-    def _do(self, verb: Verb, _checked: bool = False) -> None:
+    def _do(self, operation: Operation, _checked: bool = False) -> None:
         if ids := self._table.selected_ids():
-            self._bulk.do(verb, ids)
+            self._bulk.do(operation, ids)
 
     def _choose_priority(self) -> None:
         menu = Menu(self._context.theme, self)
-        for verb in self._bulk.priorities:
-            menu.add(verb.name, partial(self._do, verb))
+        for operation in self._bulk.priorities:
+            menu.add(operation.title, partial(self._do, operation))
         menu.popup(self._priority.mapToGlobal(QPoint(0, -menu.sizeHint().height())))
 
-    def _show_menu(self, place: QPoint) -> None:
+    async def _show_menu(self, place: QPoint) -> None:
         if not (ids := self._table.selected_ids()):
             return
+        possible = await self._possible()
         menu = Menu(self._context.theme, self._table)
         if len(ids) == 1:
             menu.add(self.tr("Open"), partial(self._context.open_task, ids[0]), "maximize-2")
             menu.add(self.tr("Edit"), partial(self._context.edit_task, ids[0]), "pencil")
             menu.addSeparator()
-        for verb in self._possible():
-            menu.add(verb.name, partial(self._bulk.do, verb, ids), verb.icon, danger=verb.danger)
+        for operation in possible:
+            menu.add(
+                operation.title,
+                partial(self._bulk.do, operation, ids),
+                operation.icon,
+                danger=operation.danger,
+            )
         menu.addSeparator()
-        for verb in self._bulk.priorities:
-            words = self.tr("Priority: {name}").format(name=verb.name)
-            menu.add(words, partial(self._bulk.do, verb, ids), verb.icon)
+        for choice in self._bulk.priorities:
+            words = self.tr("Priority: {name}").format(name=choice.title)
+            menu.add(words, partial(self._bulk.do, choice, ids), choice.icon)
         menu.popup(place)

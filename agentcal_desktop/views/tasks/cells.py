@@ -68,7 +68,9 @@ class Cells(QObject):
                 return words.moment_text(task.created_at)
 
     def note(self, task: Task) -> str:
-        """Why it waits, failed or cannot land; or else that its checks passed."""
+        """Why the task waits, failed or cannot land; or else that its checks passed."""
+        if task_state.is_stopped(task):
+            return ""
         if task.status is Status.FAILED:
             return translated(task.error)[:300]
         waiting = "" if task.hold else words.waiting_text(task)

@@ -75,10 +75,10 @@ class Filters(QWidget):
         self._apply()
 
     def _list(self) -> None:
-        engine = self._context.engine
+        cached = self._context.cached
         for combo, everything, names in (
-            (self.agent, self.tr("All agents"), [(each.id, each.name) for each in engine.agents.all()]),
-            (self.project, self.tr("All projects"), [(each.id, each.name) for each in engine.projects.all()]),
+            (self.agent, self.tr("All agents"), [(each.id, each.name) for each in cached.agents]),
+            (self.project, self.tr("All projects"), [(each.id, each.name) for each in cached.projects]),
         ):
             options: list[tuple[str | None, str]] = [(None, everything), *names]
             if options != self._listed.get(combo):

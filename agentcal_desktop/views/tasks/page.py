@@ -6,7 +6,6 @@ from PySide6.QtCore import QLocale, QPoint
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from agentcal_desktop.domain.queries import TaskQuery
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.tasks.action_bar import ActionBar
 from agentcal_desktop.views.tasks.bulk import Bulk
@@ -80,7 +79,7 @@ class TasksPage(QWidget):
 
     def _explain_emptiness(self) -> EmptyState:
         theme = self._context.theme
-        if not self._context.engine.tasks.matching_ids(TaskQuery(limit=1)):
+        if not self.model.has_any_task:
             text = self.tr("Everything your agents have done, are doing or will do is listed here.")
             return EmptyState(theme, "list-checks", self.tr("No tasks yet"), text, self._new_button())
         if self.filters.narrow_down:

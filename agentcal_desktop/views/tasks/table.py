@@ -84,7 +84,7 @@ class TaskTable(QTableView):
         self._context = context
         self.cells = cells = Cells(context, self)
         self.tasks = TaskTableModel(
-            context.engine.tasks, context.feed, context.launch, cells.headings(), cells.text, self
+            context.backend.tasks, context.feed, context.jobs, cells.headings(), cells.text, self
         )
         self._selected: list[str] = []
         self._current: str | None = None
@@ -229,7 +229,7 @@ class TaskTable(QTableView):
             self._open_current()  # an open panel follows the arrow keys
 
     def keyboardSearch(self, search: str) -> None:
-        """Qt's own would read every task on the loop."""
+        """Qt's own search would read every task."""
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if event.reason() is QContextMenuEvent.Reason.Keyboard:
@@ -248,8 +248,8 @@ class TaskTable(QTableView):
         self._hovered = row
 
     def _open_current(self) -> None:
-        if (row := self.currentIndex().row()) >= 0 and (task := self.tasks.task(row)):
-            self._context.open_task(task.id)
+        if (row := self.currentIndex().row()) >= 0:
+            self._context.open_task(self.tasks.ids[row])
 
     def _fit_columns(self) -> None:
         room, sort = self.viewport().width(), self.tasks.query.sort

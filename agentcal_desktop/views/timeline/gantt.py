@@ -213,10 +213,9 @@ class Gantt(QAbstractScrollArea):
 
     def _show(self, scale: Scale) -> None:
         self.scale = scale
-        if scale.days(self._model.zone) == self._model.days:
-            self._lay_out()
-        else:
+        if scale.days(self._model.zone) != self._model.asked_days:
             self._load()
+        self._lay_out()
 
     def _load(self) -> None:
         self._model.show(self.scale.days(self._model.zone), self._context.project_filter)

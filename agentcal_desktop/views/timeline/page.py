@@ -19,7 +19,7 @@ class TimelinePage(QWidget):
     def __init__(self, context: Context) -> None:
         super().__init__()
         theme = context.theme
-        self.model = TimelineModel(context.engine, context.feed, get_localzone(), self)
+        self.model = TimelineModel(context.backend, context.feed, context.jobs, get_localzone(), self)
         self.gantt = gantt = Gantt(context, self.model)
         zoom_out = IconButton(theme, "zoom-out", self.tr("Zoom out (-)"))
         zoom_in = IconButton(theme, "zoom-in", self.tr("Zoom in (+)"))
@@ -60,8 +60,11 @@ class TimelinePage(QWidget):
         self.model.set_live(False)
 
     def _describe(self) -> None:
-        self.header.title.setText(days_text(self.model.days[0], self.model.days[-1]))
-        self.empty.setVisible(not any(band.tasks for band in self.gantt.bands))
+        days = self.model.asked_days
+        self.header.title.setText(days_text(days[0], days[-1]))
+        self.empty.setVisible(days == self.model.days and not any(band.tasks for band in self.gantt.bands))
+        if not self.model.days:  # nothing has been read yet
+            return
         if path := self.gantt.critical:
             summary = self.tr("Critical path, in blue: {count} tasks, {duration} of work, likely done {time}")
             self.header.summary.setText(

@@ -54,6 +54,7 @@ async def user(place, idle_context, agent):
     page.show()
     page.activateWindow()
     await until(page.isActiveWindow)
+    await idle_context.settled()
     page.setFocus()
     yield CalendarUser(page, idle_context)
     page.close()
@@ -61,9 +62,10 @@ async def user(place, idle_context, agent):
 
 
 @pytest.fixture
-def day(user):
+async def day(user):
     """The Wednesday of next week, on show from 07:00."""
     wednesday = user.page.model.days[2] + timedelta(days=7)
     user.page.show_day(wednesday)
+    await user.settled()
     user.board.verticalScrollBar().setValue(user.board.y_of(7 * 60))
     return wednesday

@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtGui import QHelpEvent, QTextDocument, QWheelEvent
 from PySide6.QtWidgets import QApplication, QMenu, QToolTip
 
+from agentcal_desktop.domain.events import AgentUpdated
 from agentcal_desktop.domain.states import Status
 from agentcal_desktop.models.calendar_blocks import Footing
 from agentcal_desktop.store.tables import AgentRow
@@ -22,19 +23,27 @@ async def test_buttons_and_keys_turn_the_pages(user):
     page, model = user.page, user.page.model
     week = model.days
     click(page.header.next_button)
+    await user.settled()
     assert model.days == [day + 7 * DAY for day in week]
     user.press(Qt.Key.Key_PageUp)
+    await user.settled()
     click(page.header.previous_button)
+    await user.settled()
     assert model.days == [day - 7 * DAY for day in week]
     click(button(page, "Today"))
+    await user.settled()
     assert model.days == week
     click(button(page, "Month"))
+    await user.settled()
     assert page.month.isVisible() and not page.hours.isVisible()
     assert model.today.replace(day=1) in model.days
     user.click(user.board.mapFromScene(user.cell(model.today).area.topLeft() + QPointF(14, 14)))
+    await user.settled()
     assert model.days == [model.today]
     user.press(Qt.Key.Key_W)
+    await user.settled()
     click(user.board.headings, QPoint(round(user.cell(week[4]).area.center().x()), 12))
+    await user.settled()
     assert model.days == [week[4]]
 
 
@@ -62,9 +71,11 @@ async def test_the_project_filter_hides_other_work(user, day, repo):
     own = await user.plan(day, 12, project_id=project.id)
     click(button(user.page, "Filter by project"))
     pick_from_menu(user.page, "R&&D")
+    await user.settled()
     assert user.tiles(own) and not user.tiles(loose)
     click(button(user.page, "Filter by project"))
     pick_from_menu(user.page, "All projects")
+    await user.settled()
     assert user.tiles(loose)
 
 
@@ -93,6 +104,7 @@ async def test_a_running_block_fills_to_now_and_says_what_its_agent_does(user, a
     start = datetime.now(UTC) - 30 * MINUTE
     (task,) = add_history(user.engine, (start, 90), status=Status.RUNNING, agent_id=agent.id)
     user.press(Qt.Key.Key_D)
+    await user.settled()
     tile = await user.tile(task)
     assert (tile.now_y - tile.rect.top()) / tile.rect.height() == pytest.approx(1 / 3, abs=0.04)
     append_log(user.engine, task, [("tool", "npm test\nsecond line", {"tool": "run"}), ("output", "ok")])
@@ -104,7 +116,7 @@ async def test_a_usage_limit_is_shaded_until_it_resets(user, agent):
     with user.engine.store.write() as transaction:
         row = transaction.session.get(AgentRow, other.id)
         row.limited_until = user.at(today, 17)
-    user.context.feed.agents_changed.emit()
+        transaction.emit(AgentUpdated(other))
     (shade,) = await until(lambda: user.board.shades.all)
     assert user.cell(today).area.contains(shade.rect)
     assert (shade.rect.bottom(), shade.captions[0]) == (
@@ -112,9 +124,11 @@ async def test_a_usage_limit_is_shaded_until_it_resets(user, agent):
         "Claude limited until 17:00",
     )
     user.press(Qt.Key.Key_D)
+    await user.settled()
     (shade,) = user.board.shades.all
     assert user.cell(today, other).area.contains(shade.rect)
     user.press(Qt.Key.Key_PageDown)
+    await user.settled()
     assert not user.board.shades.all
 
 
@@ -130,6 +144,7 @@ async def test_a_usage_limit_is_shaded_until_it_resets(user, agent):
 async def test_a_task_lies_on_its_local_days_at_the_wall_clocks_height(user, start, minutes, parts):
     add_history(user.engine, (datetime.fromisoformat(start), minutes))
     user.page.show_day(min(parts))
+    await user.settled()
     hour = user.board.hour_height
     assert parts == {
         cell.day: (tile.rect.top() / hour, (tile.rect.bottom() + 1) / hour)
@@ -144,7 +159,9 @@ async def test_in_a_crowd_nothing_overlaps_and_the_rest_is_a_click_away(user, ke
     periods = [(user.at(past, 10) + number * MINUTE, 45) for number in range(60)]
     tasks = add_history(user.engine, *periods)
     user.page.show_day(past)
+    await user.settled()
     user.press(key)
+    await user.settled()
     cell = next(cell for cell in user.board.cells if cell.tiles)
     assert not any(a.rect.intersects(b.rect) for a, b in combinations(cell.pieces(), 2))
     blocks = [tile.block for tile in cell.tiles] + [block for more in cell.overflows for block in more.blocks]
@@ -157,6 +174,7 @@ async def test_in_a_crowd_nothing_overlaps_and_the_rest_is_a_click_away(user, ke
     if key != Qt.Key.Key_D:
         user.click(user.middle(more))
         pick_from_menu(user.page, visible(user.page, QMenu)[-1].actions()[-1].text())
+        await user.settled()
         assert user.page.model.days == [past]
 
 

@@ -27,6 +27,7 @@ print(json.dumps({'verdict': 'rejected' if bad else 'approved', 'findings': find
 async def open_changes(panel, task, path):
     panel.show_task(task.id)
     tabs = panel.activity.tabs
+    await until(lambda: panel.task and panel.task.id == task.id)
     click(tabs, tabs.tabRect(1).center())
     browser = panel.activity.changes.browser
     await until(lambda: browser.table.lines.path == path and browser.isVisible())
@@ -66,7 +67,7 @@ async def test_each_kind_of_file_is_shown(engine, repo, project, panel):
     await until(lambda: lines.rows == ["Renamed from old.txt · No lines changed"])
 
     panel.show_task(held_task(engine).id)
-    assert panel.activity.log.isVisible() and not panel.delivery.isVisible()
+    await until(lambda: panel.activity.log.isVisible() and not panel.delivery.isVisible())
 
 
 async def test_comments_by_mouse_and_keys_are_kept_and_sent_as_one(engine, context, repo, project, panel):

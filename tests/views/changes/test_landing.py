@@ -173,6 +173,7 @@ async def test_a_discard_is_undone_and_a_revert_brought_back(engine, repo, proje
 async def test_a_failed_tasks_work_is_discarded_from_the_menu(engine, project, panel, card):
     task = await reaches(engine, add_task(engine, "write('a.txt'); sys.exit(1)", max_retries=0), "failed")
     panel.show_task(task.id)
+    await until(lambda: panel.task)
     click(button(panel, "More actions"))
     pick_from_menu(panel, "Discard the work")
     await press_when_offered(card, "Bring back")
@@ -238,6 +239,7 @@ async def test_the_demos_branches_merge_and_its_made_up_past_offers_no_card(idle
         await idle_context.settled()
         assert panel.properties.status.text() == "Queued"
         panel.show_task(tasks.matching(TaskQuery(q="Explain the units"))[0].id)
+        await idle_context.settled()
         await press_when_offered(panel, "Merge all 2 that are ready…")
         await agree(panel)
         await until(lambda: buttons(panel, "Revert…"))

@@ -26,6 +26,7 @@ async def canvas(page):
 @pytest.fixture
 async def page(idle_context):
     async with showing(GraphPage(idle_context)) as page:
+        await idle_context.settled()
         yield page
 
 
@@ -56,29 +57,35 @@ def link(canvas, parent, child):
     drag(canvas.viewport(), at(canvas, parent), at(canvas, child))
 
 
-async def test_dragging_adds_a_dependency_and_undo_keeps_later_edits(canvas, add, heard, idle_engine):
+async def test_dragging_adds_a_dependency_and_undo_keeps_later_edits(
+    canvas, add, heard, idle_engine, idle_context
+):
     build, ship, other = await add("Build"), await add("Ship"), await add("Other")
     link(canvas, build, ship)
+    await idle_context.settled()
     assert idle_engine.tasks.get(ship.id).depends_on == [build.id]
     assert list(canvas.drawing.arrows) == [(build.id, ship.id)]
     assert heard.toasts[-1][0] == "“Ship” now waits for “Build”"
     idle_engine.tasks.update(ship.id, TaskInput.parse({"depends_on": [build.id, other.id]}))
     heard.undo()
+    await idle_context.settled()
     assert idle_engine.tasks.get(ship.id).depends_on == [other.id]
 
 
-async def test_a_cycle_is_refused_with_its_path(canvas, add, heard, idle_engine):
+async def test_a_cycle_is_refused_with_its_path(canvas, add, heard, idle_engine, idle_context):
     first = await add("First")
     third = await add("Third", await add("Second", first))
     link(canvas, third, first)
+    await idle_context.settled()
     assert "First → Second → Third → First" in heard.errors[0]
     assert not idle_engine.tasks.get(first.id).depends_on
     assert not heard.toasts
 
 
-async def test_a_task_that_has_started_is_left_alone(canvas, add, heard, idle_engine):
+async def test_a_task_that_has_started_is_left_alone(canvas, add, heard, idle_engine, idle_context):
     (running,) = add_history(idle_engine, (datetime.now(UTC), 30), status=Status.RUNNING)
     link(canvas, await add("Late"), running)
+    await idle_context.settled()
     assert "no longer queued" in heard.errors[0]
     assert not canvas.drawing.arrows
 
@@ -102,7 +109,7 @@ async def test_a_click_opens_the_task(canvas, add, idle_context):
 
 
 @pytest.mark.parametrize("how", ["cross", "key", "menu"])
-async def test_an_arrow_is_removed_with_undo(canvas, add, heard, idle_engine, how):
+async def test_an_arrow_is_removed_with_undo(canvas, add, heard, idle_engine, how, idle_context):
     parent = await add("Parent")
     child = await add("Child", parent)
     point = on_arrow(canvas, parent, child)
@@ -111,13 +118,17 @@ async def test_an_arrow_is_removed_with_undo(canvas, add, heard, idle_engine, ho
     canvas.grab()
     if how == "cross":
         click(canvas.viewport(), point)
+        await idle_context.settled()
     elif how == "key":
         press(canvas, Key.Key_Delete)
+        await idle_context.settled()
     else:
         right_click(canvas.viewport(), point)
         pick_from_menu(canvas, "Stop waiting for “Parent”")
+        await idle_context.settled()
     assert not idle_engine.tasks.get(child.id).depends_on
     heard.undo()
+    await idle_context.settled()
     assert list(canvas.drawing.arrows) == [(parent.id, child.id)]
 
 
@@ -125,9 +136,11 @@ async def test_the_keyboard_links_unlinks_and_opens(canvas, add, idle_engine, id
     one, two = await add("One"), await add("Two")
     for key in (Key.Key_Right, Key.Key_L, Key.Key_Right, Key.Key_Return):
         press(canvas, key)
+        await idle_context.settled()
     assert idle_engine.tasks.get(two.id).depends_on == [one.id]
     for key in (Key.Key_E, Key.Key_Delete, Key.Key_Return):
         press(canvas, key)
+        await idle_context.settled()
     assert not idle_engine.tasks.get(two.id).depends_on
     assert idle_context.selected_task_id == two.id
 
@@ -140,10 +153,12 @@ async def test_it_shows_unfinished_tasks_with_their_parents(page, canvas, add, i
     task = await add("Next", needed)
     assert set(canvas.drawing.nodes) == {needed.id, task.id}
     click(button(page, "With last 24 h"))
+    await idle_context.settled()
     assert set(canvas.drawing.nodes) == {needed.id, task.id, early.id, late.id}
     project = await add_project(engine, repo)
     click(button(page, "Filter by project"))
     pick_from_menu(page, project.name)
+    await idle_context.settled()
     assert not {early.id, late.id} & set(canvas.drawing.nodes)
 
 

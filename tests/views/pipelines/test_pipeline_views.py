@@ -104,9 +104,10 @@ async def test_the_panel_steers_a_pipeline(window, engine):
     await until(lambda: len(engine.tasks.runs(first.id)) == 2 and panel.approval.isVisible())
 
     await click_when_shown(stages, "One")
+    await until(lambda: panel.task.id == first.id)
     tabs = panel.activity.tabs
     click(tabs, tabs.tabRect([tabs.tabText(n) for n in range(tabs.count())].index("Prompt")).center())
-    assert panel.activity.prompts.text.text() == engine.logs.prompts(first.id)[1].text
+    await until(lambda: panel.activity.prompts.text.text() == engine.logs.prompts(first.id)[1].text)
     press(panel.activity.prompts.run, Qt.Key.Key_Up)
     assert panel.activity.prompts.text.text() == engine.logs.prompts(first.id)[0].text
 

@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from agentcal_desktop.services.features.swarm.templates import PRESETS
+from agentcal_desktop.domain.swarms import PRESETS
 from agentcal_desktop.services.support.inputs import ConfigInput, ProjectInput, TaskInput
 from agentcal_desktop.views.projects.form import ProjectForm
 from agentcal_desktop.views.swarm.form import SwarmForm
@@ -35,6 +35,7 @@ async def test_a_found_swarm_is_taken_on_with_a_preset_and_an_edited_command(con
     projects = context.engine.projects
     project = await projects.create(ProjectInput.parse({"path": str(swarm.repo)}))
     line = show(SwarmLine(context, project))
+    await context.settled()
     assert f"A swarm was found in {swarm.folder}" in texts(line)
     click(button(line, "Use a swarm"))
     form = await shown(line, SwarmForm)
@@ -103,6 +104,7 @@ async def test_the_form_that_adds_a_repository_offers_its_swarm(context, swarm, 
     form.open()
     assert not form.swarm.isVisible()
     type_into(form.path, str(swarm.repo))
+    await context.settled()
     assert form.swarm.isVisible()
     if wanted:
         press(form.swarm, Qt.Key.Key_Space)

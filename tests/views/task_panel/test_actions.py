@@ -52,10 +52,11 @@ async def running(engine, panel):
     return task
 
 
-async def test_spawn_kill_and_retry_and_the_story_they_leave(engine, panel):
+async def test_spawn_kill_and_retry_and_the_story_they_leave(engine, panel, context):
     scripted_agent(engine)
     task = add_task(engine, BUSY, hold=True, project_id=None)
     panel.show_task(task.id)
+    await context.settled()
     assert sorted(offered(panel)) == ["Archive", "Delete", "Edit", "Spawn"]
     click(button(panel, "Spawn"))
     await logs(engine, task, "ready")
@@ -64,28 +65,33 @@ async def test_spawn_kill_and_retry_and_the_story_they_leave(engine, panel):
     await until(panel.activity.log.model.rowCount)
 
     click(button(panel, "Kill"))
-    await until(lambda: panel.properties.status.text() == "Failed")
+    await until(lambda: panel.properties.status.text() == "Stopped")
+    assert (panel.properties.status.tone, engine.tasks.get(task.id).status) == ("archived", "failed")
     assert panel.notice.text == engine.tasks.get(task.id).error
     edit_elsewhere(engine, task, description="print('All done')\n# end")
     click(button(panel, "Retry"))
+    await context.settled()
     await reaches(engine, task, "completed")
+    await context.settled()
     assert "All done" in panel.notice.text
 
     open_tab(panel, "History")
     told = await until(lambda: texts(panel.activity.history))
-    story = [text for text in told if text in ("Created", "Started", "Failed", "Queued again", "Completed")]
-    assert story == ["Completed", "Started", "Queued again", "Failed", "Started", "Created"]
+    story = [text for text in told if text in ("Created", "Started", "Stopped", "Queued again", "Completed")]
+    assert story == ["Completed", "Started", "Queued again", "Stopped", "Started", "Created"]
+    assert not [text for text in told if "Failed" in text or "_" in text]
     assert any(text.startswith("You · ") for text in told)
     open_tab(panel, "Attempts")
     assert await until(lambda: pills(panel.activity.attempts)) == ["Succeeded", "Killed"]
 
 
-async def test_a_redirect_of_several_lines_is_pending_and_then_delivered(engine, panel, running):
+async def test_a_redirect_of_several_lines_is_pending_and_then_delivered(engine, panel, running, context):
     box = panel.controls.message
     type_into(box, "first")
     press(box, Qt.Key.Key_Return, Qt.KeyboardModifier.ShiftModifier)
     QTest.keyClicks(box, "second")
     press(box, Qt.Key.Key_Return)
+    await context.settled()
     assert (box.text(), [pill.text() for pill in panel.controls.findChildren(Pill)]) == ("", ["Sending"])
     await until(lambda: not panel.controls.findChildren(Pill))
     assert [(m.text, m.delivery) for m in engine.tasks.messages(running.id)] == [
@@ -95,29 +101,34 @@ async def test_a_redirect_of_several_lines_is_pending_and_then_delivered(engine,
     await until(lambda: "receipt" in [model.entry(row).line.kind for row in range(model.rowCount())])
 
 
-async def test_enter_while_composing_sends_nothing(engine, panel, running):
+async def test_enter_while_composing_sends_nothing(engine, panel, running, context):
     type_into(panel.controls.message, "use ")
     compose(panel.controls.message, "zhong")
     press(panel.controls.message, Qt.Key.Key_Return)
+    await context.settled()
     assert engine.tasks.messages(running.id) == []
 
 
-async def test_a_refused_redirect_keeps_its_text_even_across_tasks(engine, panel, running, errors):
+async def test_a_refused_redirect_keeps_its_text_even_across_tasks(engine, panel, running, errors, context):
     box = panel.controls.message
     type_into(box, "too late")
     await engine.tasks.kill(running.id)
+    await context.settled()
     press(box, Qt.Key.Key_Return)
+    await context.settled()
     assert "not running" in errors[0]
     panel.show_task(held_task(engine).id)
+    await context.settled()
     assert not box.isVisible()
     panel.show_task(running.id)
+    await context.settled()
     assert (box.isVisible(), box.text()) == (True, "too late")
 
 
-async def test_a_redirect_that_never_arrived_says_so(engine, panel, running):
+async def test_a_redirect_that_never_arrived_says_so(engine, panel, running, context):
     type_into(panel.controls.message, "one more thing")
     click(button(panel, "Redirect"))
-    await engine.tasks.kill(running.id)
+    await context.launch(engine.tasks.kill(running.id))  # right behind the redirect
     await until(lambda: pills(panel.controls) == ["Not delivered"])
     assert "one more thing" in texts(panel.controls)
 
@@ -126,9 +137,12 @@ async def test_archive_restore_edit_and_kill_a_queued_task(engine, context, pane
     task, edits = held_task(engine), []
     context.edit_task_requested.connect(edits.append)
     panel.show_task(task.id)
+    await context.settled()
     click(button(panel, "Archive"))
+    await context.settled()
     assert engine.tasks.get(task.id).status == "archived"
     click(button(panel, "Restore"))
+    await context.settled()
     click(button(panel, "Edit"))
     assert (engine.tasks.get(task.id).status, edits) == ("queued", [task.id])
     click(button(panel, "More actions"))
@@ -139,6 +153,7 @@ async def test_archive_restore_edit_and_kill_a_queued_task(engine, context, pane
 async def test_delete_asks_first_and_closes_the_panel(engine, context, panel, errors):
     task = held_task(engine)
     context.open_task(task.id)
+    await context.settled()
     click(button(panel, "Delete"))
     click(button(await shown(panel, Question), "Cancel"))
     assert engine.tasks.get(task.id)
@@ -150,7 +165,7 @@ async def test_delete_asks_first_and_closes_the_panel(engine, context, panel, er
     assert errors == []
 
 
-async def test_an_attempt_shows_its_agent_duration_usage_and_error(engine, panel):
+async def test_an_attempt_shows_its_agent_duration_usage_and_error(engine, panel, context):
     agent, task = scripted_agent(engine), held_task(engine)
     start, end = (datetime(2026, 3, 11, 9, minute, tzinfo=UTC) for minute in (0, 12))
     facts = {
@@ -162,6 +177,7 @@ async def test_an_attempt_shows_its_agent_duration_usage_and_error(engine, panel
     }
     add_run(engine, task, number=1, purpose="agent", outcome="timed_out", error="<i>Too slow</i>", **facts)
     panel.show_task(task.id)
+    await context.settled()
     open_tab(panel, "Attempts")
     attempts = panel.activity.attempts
     await until(lambda: pills(attempts) == ["Timed out"])
@@ -178,7 +194,7 @@ async def test_an_attempt_shows_its_agent_duration_usage_and_error(engine, panel
     ],
 )
 async def test_the_terminal_continues_the_conversation_unless_agentcal_may(
-    engine, panel, tmp_path, kind, status, arguments
+    engine, panel, tmp_path, kind, status, arguments, context
 ):
     folder = tmp_path / "work tree"
     folder.mkdir()
@@ -189,10 +205,12 @@ async def test_the_terminal_continues_the_conversation_unless_agentcal_may(
     )
     task = held_task(engine)
     panel.show_task(task.id)
+    await context.settled()
     assert not buttons(panel, "Open in terminal")
     add_run(
         engine, task, number=1, purpose="agent", agent_id=agent.id, outcome="failed", conversation_id="c-1"
     )
     set_columns(engine, task, status=status, worktree_path=str(folder))
+    await context.settled()
     click(button(panel, "Open in terminal"))
     assert (await until(witness.seen))["args"] == arguments

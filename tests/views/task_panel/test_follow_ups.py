@@ -15,18 +15,23 @@ async def test_a_message_goes_as_chosen_and_a_revision_keeps_the_first_result(
     code = f"wait_for('{tmp_path}/go'); print('revised' if 'shorter' in later else 'original')"
     task = add_task(engine, code, project_id=None)
     context.open_task(task.id)
+    await context.settled()
     await reaches(engine, task, "running")
+    await context.settled()
     click(panel.controls.mode)
     pick_from_menu(panel, "After the current turn")
     type_into(panel.controls.message, "one more thing")
     press(panel.controls.message, Qt.Key.Key_Return)
+    await context.settled()
     assert [message.mode for message in engine.tasks.messages(task.id)] == ["after_turn"]
     (tmp_path / "go").touch()
     await reaches(engine, task, "completed")
+    await context.settled()
 
     click(button(panel, "Revise"))
     type_into(panel.controls.message, "shorter")
     click(button(panel, "Send"))
+    await context.settled()
     assert (await reaches(engine, task, "completed")).result == "revised"
     panel.activity.tabs.setCurrentIndex(3)
     attempts = panel.activity.attempts
@@ -36,6 +41,7 @@ async def test_a_message_goes_as_chosen_and_a_revision_keeps_the_first_result(
 async def test_limits_stay_out_of_the_way_until_they_are_set(panel, context, engine):
     agent, task = scripted_agent(engine), held_task(engine)
     context.open_task(task.id)
+    await context.settled()
     assert not panel.properties.limits.isVisible()
     click(button(panel, "More actions"))
     pick_from_menu(panel, "Limits and fallback…")

@@ -14,9 +14,10 @@ CALL = [("tool", "npm test", {"tool": "run"}), ("output", "one FAILED"), ("outpu
 
 
 @pytest.fixture
-def task(engine, panel):
+async def task(engine, panel, context):
     task = held_task(engine)
     panel.show_task(task.id)
+    await context.settled()
     return task
 
 
@@ -118,10 +119,11 @@ async def test_a_long_log_shows_at_once_reads_little_and_folds_afterwards(engine
         return lines
 
     monkeypatch.setattr(engine.logs, "read", counting_read)
+    counts = []
+    log.model.rowsInserted.connect(lambda: counts.append(log.model.rowCount()))
     panel.show_task(task.id)
-    assert log.model.rowCount() == 20_004
-    await until(lambda: log.model.rowCount() == 2)
-    assert rows(log) == ["npm test", "Done"]
+    await until(lambda: log.model.rowCount() == 2 and rows(log) == ["npm test", "Done"])
+    assert counts == [20_004]
     assert len(lines_read) < 1000
 
 
@@ -129,9 +131,9 @@ async def test_leaving_a_long_log_before_it_is_folded_leaves_nothing_of_it(engin
     long = held_task(engine)
     append_log(engine, long, [*CALL, *numbered(1, 20_000)])
     append_log(engine, task, numbered(1, 2))
+    log.model.rowsInserted.connect(lambda: panel.show_task(task.id), Qt.ConnectionType.SingleShotConnection)
     panel.show_task(long.id)
-    panel.show_task(task.id)
-    await context.close()
+    await context.settled()
     assert rows(log) == ["line 1", "line 2"]
 
 

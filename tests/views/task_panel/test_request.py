@@ -8,9 +8,10 @@ from tests.support.waiting import until
 
 
 @pytest.fixture
-def task(engine, panel):
+async def task(engine, panel, context):
     task = held_task(engine)
     panel.show_task(task.id)
+    await context.settled()
     return task
 
 
@@ -30,42 +31,52 @@ async def offered(panel):
     ]
 
 
-async def test_approvals_are_shown_whole_and_answered_one_at_a_time(engine, panel, task, answers):
+async def test_approvals_are_shown_whole_and_answered_one_at_a_time(engine, panel, task, answers, context):
     request = "<b>run</b> " + "x" * 3000 + "\nrm -r build"
     ask_approval(engine, task, request)
+    await context.settled()
     ask_approval(engine, task, "second")
+    await context.settled()
     assert (panel.properties.status.text(), panel.approval.request.toPlainText()) == ("Needs you", request)
     type_into(panel.approval.comment, "not that")
     await offered(panel)
     click(button(panel, "Reject"))
+    await context.settled()
     assert panel.approval.request.toPlainText() == "second"
     await offered(panel)
     click(button(panel, "Approve"))
+    await context.settled()
     assert answers() == [("reject", "not that"), ("approve", None)]
     assert not panel.approval.isVisible()
 
 
-async def test_each_option_has_a_button_and_all_fit(engine, panel, task, answers):
+async def test_each_option_has_a_button_and_all_fit(engine, panel, task, answers, context):
     phrase = "ask R&D " + "very " * 40 + "nicely"
     ask_approval(engine, task, "npm install", ["approve", "approve_for_task", "reject", "try_later", phrase])
+    await context.settled()
     assert await offered(panel) == ["Approve", "Approve for this task", "Reject", "Try later", phrase]
     assert panel.minimumSizeHint().width() <= 480
     assert not panel.approval.reply.isVisible()
     click(button(panel, "Try later"))
+    await context.settled()
     assert answers() == [("try_later", None)]
     press(panel.activity.tabs, Qt.Key.Key_Right)
     await until(lambda: "Answered: try_later" in texts(panel.activity.history))
 
 
-async def test_a_question_takes_typed_words_but_not_while_composing(engine, panel, task, answers):
+async def test_a_question_takes_typed_words_but_not_while_composing(engine, panel, task, answers, context):
     ask_approval(engine, task, "Which database?", ["postgres", "sqlite"], kind="question")
+    await context.settled()
     assert set(await offered(panel)) == {"Postgres", "Sqlite", "Answer"}
     reply = panel.approval.reply
     click(button(panel, "Answer"))
+    await context.settled()
     type_into(reply, "用 MySQL")
     compose(reply, "ba")
     press(reply, Qt.Key.Key_Return)
+    await context.settled()
     assert not answers()
     compose(reply, "")
     press(reply, Qt.Key.Key_Return)
+    await context.settled()
     assert answers() == [("用 MySQL", None)]

@@ -211,6 +211,7 @@ async def test_archive_undo_and_restore_from_the_menu(window, engine):
     QApplication.sendEvent(
         page.table, QContextMenuEvent(QContextMenuEvent.Reason.Keyboard, QPoint(), QPoint())
     )
+    await window.context.settled()
     pick_from_menu(page, "Restore")
     await lists(page)
     assert len(engine.tasks.active()) == 2
@@ -253,4 +254,5 @@ async def test_spawn_kill_and_retry_real_runs(window, engine):
             await answer(window, "Kill")
         for task in tasks:
             await reaches(engine, task, status)
-        assert page.model.index(0, COLUMNS.index("status")).data() == status.title()
+        state = "Stopped" if name == "Kill" else "Running"
+        assert page.model.index(0, COLUMNS.index("status")).data() == state

@@ -19,6 +19,7 @@ from tests.support.waiting import until
 @pytest.fixture
 async def page(idle_context):
     async with showing(TimelinePage(idle_context)) as page:
+        await idle_context.settled()
         yield page
 
 
@@ -66,6 +67,7 @@ async def test_a_bar_has_a_tooltip_a_menu_and_opens_on_a_click(page, idle_contex
     assert idle_context.selected_task_id == task.id
     right_click(view, point)
     pick_from_menu(page, "Archive")
+    await idle_context.settled()
     assert idle_context.engine.tasks.get(task.id).status is Status.ARCHIVED
 
 
@@ -91,6 +93,7 @@ async def test_dragging_and_paging_reach_other_days_and_now_returns(page, idle_c
         press(gantt, Qt.Key.Key_PageUp)
     assert gantt.viewport().rect().contains(await middle(gantt, old))
     click(button(page, "Now"))
+    await idle_context.settled()
     assert old.id not in gantt.pieces
     assert gantt.scale.start < datetime.now(UTC) < gantt.scale.end
 

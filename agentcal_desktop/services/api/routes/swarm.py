@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from agentcal_desktop.domain.swarms import SwarmState
 from agentcal_desktop.services.api.routing import Call, Routes
-from agentcal_desktop.services.features.swarm.service import SwarmState
 from agentcal_desktop.services.features.swarm.sync import SyncReport
 
 route = Routes()

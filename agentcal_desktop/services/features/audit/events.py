@@ -11,9 +11,8 @@ from sqlmodel import col
 from agentcal_desktop.domain.answers import APPROVE, APPROVE_FOR_PROJECT, APPROVE_FOR_TASK, REJECT
 from agentcal_desktop.domain.audit import Action, AuditEntry, AuditQuery
 from agentcal_desktop.domain.landing import Landing
-from agentcal_desktop.domain.records import ENGINE
+from agentcal_desktop.domain.records import ENGINE, PERSON_AUTHOR
 from agentcal_desktop.domain.states import MessageStatus, Status
-from agentcal_desktop.services.tasks.messages import PERSON_AUTHOR
 from agentcal_desktop.store.messages import MessageColumn
 from agentcal_desktop.store.tables import AgentRow, EventRow, TaskRow
 

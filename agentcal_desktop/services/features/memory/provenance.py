@@ -2,9 +2,8 @@
 
 from sqlmodel import Session, col, select
 
-from agentcal_desktop.domain.records import PERSON
+from agentcal_desktop.domain.records import PERSON, PERSON_AUTHOR
 from agentcal_desktop.domain.states import ItemKind
-from agentcal_desktop.services.tasks.messages import PERSON_AUTHOR
 from agentcal_desktop.services.tasks.prompts import template
 from agentcal_desktop.store.tables import EventRow, InboxRow, TaskRow
 from agentcal_desktop.store.transaction import whole_of

@@ -10,7 +10,7 @@ from agentcal_desktop.domain.events import PipelineUpdated
 from agentcal_desktop.domain.naming import workspace_name
 from agentcal_desktop.domain.phases import Trigger
 from agentcal_desktop.domain.pipelines import LibraryFile, Pipeline, Stage
-from agentcal_desktop.domain.records import PERSON, Caller, Task
+from agentcal_desktop.domain.records import PERSON, PERSON_AUTHOR, Caller, Task
 from agentcal_desktop.domain.states import ACTIVE, EndReason, Phase, Status, TaskKind
 from agentcal_desktop.domain.task_graph import PlannedTask
 from agentcal_desktop.domain.text import Text
@@ -37,7 +37,7 @@ from agentcal_desktop.services.features.pipelines.stages import (
 from agentcal_desktop.services.support.inputs import TaskInput
 from agentcal_desktop.services.tasks.edits import authorize_assignment
 from agentcal_desktop.services.tasks.extensions import Extensions, KindHandler
-from agentcal_desktop.services.tasks.messages import PERSON_AUTHOR, add_message
+from agentcal_desktop.services.tasks.messages import add_message
 from agentcal_desktop.services.tasks.phase_policies import PhasePolicy
 from agentcal_desktop.services.tasks.prompts import template as prompt_template
 from agentcal_desktop.services.tasks.service import add_task

@@ -3,8 +3,6 @@
 import asyncio
 import tempfile
 import time
-from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
@@ -17,6 +15,7 @@ from agentcal_desktop.domain.queries import TaskQuery
 from agentcal_desktop.domain.records import PERSON, Caller
 from agentcal_desktop.domain.registry import REGISTRY_NAME
 from agentcal_desktop.domain.states import MessageStatus, Phase, Status, TaskKind
+from agentcal_desktop.domain.swarms import DEFAULTS, PRESETS, SwarmState
 from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.core import Core, Feature
 from agentcal_desktop.services.desktop.terminal import open_terminal
@@ -28,30 +27,13 @@ from agentcal_desktop.services.features.swarm.publishing import publish
 from agentcal_desktop.services.features.swarm.scripts import Script
 from agentcal_desktop.services.features.swarm.swarm import Swarm
 from agentcal_desktop.services.features.swarm.sync import SyncReport
-from agentcal_desktop.services.features.swarm.templates import (
-    DEFAULTS,
-    PRESETS,
-    command,
-    find_swarm,
-    template_of,
-)
+from agentcal_desktop.services.features.swarm.templates import command, find_swarm, template_of
 from agentcal_desktop.services.tasks.extensions import Extensions, KindHandler, RequestFailed
 from agentcal_desktop.store.database import Rule, When
 from agentcal_desktop.store.swarm_tables import SwarmLinkRow, SwarmSpawnRow
 from agentcal_desktop.store.tables import MessageRow, TaskRow
 
 _NO_SWARM = Text("Its project no longer uses a swarm, so AgentCal does not follow or spawn this task.")
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class SwarmState:
-    swarm_dir: str | None
-    found: str | None  # a swarm in the repository or the home folder, which the project could use
-    commands: dict[str, list[str]]  # those in effect
-    presets: dict[str, dict[str, list[str]]]
-    read_at: datetime | None
-    records: int
-    errors: list[str]  # why the registry cannot be read, or else the records that were passed over
 
 
 class Swarms(Feature):
@@ -112,6 +94,10 @@ class Swarms(Feature):
             output = await Script(action, Path(folder)).call(argv, project.path, self.core.environment)
         await self.sync()
         return output
+
+    def find_in(self, repository: str) -> str | None:
+        """The folder of the swarm in a repository that need not be a project yet."""
+        return str(found) if (found := find_swarm(repository)) else None
 
     def withdraw_offer(self, project_id: str) -> None:
         with self.store.write(PERSON) as transaction:

@@ -9,37 +9,7 @@ from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.domain.records import Project
 from agentcal_desktop.domain.registry import REGISTRY_NAME
 from agentcal_desktop.domain.registry_values import word
-
-DEFAULTS = {
-    "spawn": ["spawn-agent.sh", "{description}", "{agent}"],
-    "redirect": ["redirect-agent.sh", "{target}", "{message}"],
-    "kill": ["kill-agent.sh", "{target}"],
-    "status": ["status.sh"],
-    "cleanup": ["cleanup.sh"],
-}
-
-
-def _naming_by(placeholder: str) -> dict[str, list[str]]:
-    return {
-        action: [part.replace("{target}", placeholder) for part in template]
-        for action, template in DEFAULTS.items()
-    }
-
-
-PRESETS = {"automatic": DEFAULTS, "task_id": _naming_by("{id}"), "tmux_session": _naming_by("{session}")}
-PLACEHOLDERS = (
-    "description",
-    "title",
-    "prompt_file",
-    "agent",
-    "id",
-    "session",
-    "target",
-    "branch",
-    "message",
-    "repo",
-    "base_branch",
-)
+from agentcal_desktop.domain.swarms import DEFAULTS, PLACEHOLDERS
 
 _PLACEHOLDER = re.compile(rf"\{{({'|'.join(PLACEHOLDERS)})\}}")
 _FOLDERS = (".clawdbot", ".openclaw")

@@ -1,0 +1,27 @@
+"""Records that gather, in one reading, what a page shows about tasks."""
+
+from dataclasses import dataclass
+
+from agentcal_desktop.domain.forecast import Forecast
+from agentcal_desktop.domain.records import InboxItem, Message, Review, Task
+
+
+@dataclass(frozen=True, kw_only=True)
+class TaskDetail:
+    """A task with its surroundings."""
+
+    task: Task
+    dependencies: list[Task]
+    dependents: list[Task]
+    parent: Task | None
+    blocker: Task | None  # the task that `task.waiting` names
+    reviews: dict[str, Review]  # of those who really review it
+    requests: list[InboxItem]  # open; a pipeline's include those of its stages
+    outbox: list[Message]  # those still pending, and those of the last run that were never delivered
+
+
+@dataclass(frozen=True, kw_only=True)
+class QueueOverview:
+    forecast: Forecast
+    needing_you: int  # as the inbox counts them
+    cost_today: float | None
