@@ -40,7 +40,7 @@ class DiffFiles(QAbstractListModel):
         self.endResetModel()
 
     def set_verdicts(self, verdicts: list[Verdict], commit: str | None) -> None:
-        """Line numbers hold for one commit, so only each reviewer's last word on that one is placed."""
+        """Line numbers hold for one commit, so only each reviewer's last verdict on `commit` is placed."""
         latest = {(one.agent_id, one.role): one for one in verdicts if one.commit == commit}
         self.remarks = {}
         for verdict in latest.values():
@@ -52,7 +52,7 @@ class DiffFiles(QAbstractListModel):
         return 0 if parent.isValid() else len(self.files)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if role == Qt.ItemDataRole.DisplayRole:  # typing a name jumps to it
+        if role == Qt.ItemDataRole.DisplayRole:  # typing a file's name jumps to its row
             return self.files[index.row()].path.rpartition("/")[2]
         if role == Qt.ItemDataRole.AccessibleTextRole:
             file = self.files[index.row()]

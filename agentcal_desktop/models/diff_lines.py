@@ -97,7 +97,7 @@ class DiffLines(QAbstractListModel):
         self.recolored.emit()
 
     def edited(self, row: int) -> tuple[int, int] | None:
-        """Where some lines were replaced by as many: the part of this one that differs from its partner."""
+        """Where lines were replaced one for one: the part of this line that differs from its counterpart."""
         line = self.rows[row]
         if isinstance(line, str) or line.kind == "context":
             return None
@@ -131,7 +131,7 @@ class DiffLines(QAbstractListModel):
         }
 
     def places(self, drafts: list[Draft]) -> dict[Draft, int | None]:
-        """A comment follows its line when the agent moves it, and has no place once that line has changed."""
+        """A comment follows a line that the agent moves, and has no place once that line has changed."""
         rows = {
             side: self.rows_of({one.line for one in drafts if one.side == side and one.line}, side)
             for side in ("old", "new")

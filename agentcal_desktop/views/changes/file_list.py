@@ -29,7 +29,7 @@ _MIDDLE = Qt.AlignmentFlag.AlignVCenter
 
 
 class BareTable(QTableView):
-    """One column. Unlike a list view, it opens without asking the model about each row."""
+    """A table of one column. Unlike a list view, a table opens without asking the model about each row."""
 
     def __init__(self, name: str, row_height: int) -> None:
         super().__init__()
@@ -53,7 +53,7 @@ class FileList(BareTable):
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.setItemDelegate(_FileDelegate(theme, files, self))
         self.setModel(files)
-        self.headings: dict[int, str] = {}  # each is drawn at the top of its row
+        self.headings: dict[int, str] = {}  # by row, each drawn above that row's file
 
     def group_by_task(self, parents: dict[str, str]) -> None:
         """Heads each parent's files with its title. The files must be in that order, the task's own last."""
@@ -134,7 +134,7 @@ class _FileDelegate(QStyledItemDelegate):
         painter.drawPixmap(left, area.center().y() - 6, pixmap)
 
     def _at_right(self, painter: QPainter, area: QRect, text: str, color: str) -> None:
-        """Takes the room that it uses from `area`."""
+        """Shrinks `area` by the room that was painted."""
         if text:
             painter.setPen(self._theme.color(color))
             painter.drawText(area, _MIDDLE | Qt.AlignmentFlag.AlignRight, text)

@@ -21,7 +21,7 @@ _REVEAL_WIDTH = 26
 
 
 class LeftOutFiles(QWidget):
-    """A line that unfolds into the list. Unfolded, it asks for the room of the diff."""
+    """A line that unfolds into the list. The unfolded list takes the diff's place."""
 
     toggled = Signal()
 

@@ -1,4 +1,4 @@
-"""One file's lines. Rows have one height until they come near the screen, so that any file opens at once."""
+"""One file's lines. Rows are measured only as they come near the screen, so that any file opens at once."""
 
 from functools import partial
 
@@ -57,7 +57,7 @@ class LineTable(BareTable):
         return any(card.input.hasFocus() for card in self.findChildren(DraftCard))
 
     def show_notes(self, remarks: list[Remark] | None = None) -> None:
-        """Places findings and drafts. Those about no line in view go to the top."""
+        """Places findings and drafts. A note about a line that the diff lacks goes to the top."""
         self._remarks = self._remarks if remarks is None else remarks
         self._drop_notes()
         rows = self.lines.rows_of({finding.line for _, finding in self._remarks if finding.line})
@@ -138,13 +138,13 @@ class LineTable(BareTable):
         index = self.lines.index(row)
         self.setCurrentIndex(index)
         self._fit_row(row)
-        for _ in range(2):  # the rows above it may grow as they come into view
+        for _ in range(2):  # the rows above the target may grow as they come into view
             self.updateGeometries()
             self.scrollTo(index, hint)
             self.fit()
 
     def comment(self, row: int) -> None:
-        """Opens the line's comment, which is made if there is none. On a caption it is about the file."""
+        """Opens the line's comment, or a new comment. A comment on the caption is about the whole file."""
         if not 0 <= row < len(self.lines.rows):
             return
         line = self.lines.rows[row]
@@ -209,7 +209,7 @@ class LineTable(BareTable):
         """Qt's would read every row."""
 
     def _row_at(self, event: QMouseEvent) -> int:
-        """The line under the pointer, but not where its notes are."""
+        """The line under the pointer. A line's notes do not count as the line."""
         y = round(event.position().y())
         row = self.rowAt(y)
         return row if row >= 0 and y < self.rowViewportPosition(row) + self.delegate.height(row) else -1

@@ -31,7 +31,7 @@ class Reasons(QWidget):
             self.sentences.set_text(sentences)
         if output != self.output.text():
             self.output.set_text(output)
-            QTimer.singleShot(0, self, self._show_end)  # once it is laid out
+            QTimer.singleShot(0, self, self._show_end)  # after the output is laid out
         self._well.setVisible(bool(output))
         return bool(parts)
 

@@ -97,7 +97,7 @@ class ChangesTab(QWidget):
         self._refresher.now()
 
     def diff_seen(self) -> Diff | None:
-        """What is on the screen, or else the finished work as it was last read here."""
+        """The diff on the screen, or else the diff of finished work that this tab showed last."""
         return self._diff if self.isVisible() or (self._diff and self._diff.commits) else None
 
     def show_latest(self) -> None:

@@ -62,7 +62,7 @@ def indent(cursor: QTextCursor, outward: bool) -> bool:
 
 
 def remove_marker(cursor: QTextCursor) -> bool:
-    """Backspace just after a bullet or a box takes all of it."""
+    """Backspace just after a bullet or a box deletes the whole marker."""
     item = item_in(cursor.block())
     if not item or cursor.hasSelection() or cursor.positionInBlock() != item.end():
         return False

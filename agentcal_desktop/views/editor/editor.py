@@ -180,7 +180,7 @@ class MarkdownEditor(QTextEdit):
     def _enter(self, event: QKeyEvent) -> None:
         cursor, modifiers = self.textCursor(), event.modifiers()
         if modifiers & Qt.KeyboardModifier.ControlModifier:
-            event.ignore()  # a form may submit on it
+            event.ignore()  # a form may submit on this key
         elif modifiers & Qt.KeyboardModifier.AltModifier:
             commands.toggle_check(cursor.block())
         elif modifiers & Qt.KeyboardModifier.ShiftModifier:

@@ -6,7 +6,7 @@ from PySide6.QtGui import QFont, QSyntaxHighlighter, QTextBlock, QTextCharFormat
 from agentcal_desktop.views.editor import syntax
 from agentcal_desktop.views.theme import Theme
 
-PROSE = -1  # a block's state; inside fenced code it names the fence that will close it
+PROSE = -1  # a block's state; inside fenced code the state names the closing fence
 CLOSING_FENCE = 0
 HEADING_PIXELS = (20, 17, 15, 13, 13, 13)
 LONGEST_STYLED_LINE = 10_000

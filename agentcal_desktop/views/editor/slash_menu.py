@@ -1,4 +1,4 @@
-"""The list of block styles that `/` opens. The editor keeps the keyboard and steers it."""
+"""The list of block styles that `/` opens. The editor keeps the keyboard focus and steers the list."""
 
 from PySide6.QtCore import QPoint, QSize, Qt, Signal
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
@@ -26,7 +26,7 @@ class SlashMenu(QListWidget):
         self.itemClicked.connect(self.choose)
 
     def _styles(self) -> list[tuple[str, str, str, str]]:
-        """Name, further words that find it, icon and Markdown."""
+        """Each style's name, search aliases, icon and Markdown."""
         return [
             (self.tr("Heading 1"), "h1 title", "heading-1", "# "),
             (self.tr("Heading 2"), "h2", "heading-2", "## "),

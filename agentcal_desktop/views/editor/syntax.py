@@ -25,6 +25,6 @@ def in_qt_units(text: str) -> str:
 
 
 def next_marker(item: re.Match[str]) -> str:
-    """What starts the list item after this one."""
+    """The marker that starts the next list item."""
     lead = item["bullet"] or f"{int(item['number']) + 1}{item['dot']}"
     return f"{item['indent']}{lead} {'[ ] ' if item['check'] else ''}"

@@ -120,7 +120,7 @@ class EntryList(QListView):
         return [row for row in rows if isinstance(row, Entry)]
 
     def set_entries(self, entries: list[Entry]) -> None:
-        """What was chosen stays chosen. If all of it has gone, the entry that came after it is."""
+        """Keeps the selection. If every selected entry has gone, the next entry is selected."""
         if entries == self.entries:
             return
         chosen, current = [entry.key for entry in self.chosen()], self._current()

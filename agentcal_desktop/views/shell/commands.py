@@ -170,7 +170,7 @@ class Commands(QObject):
         ]
 
     def _for_open_task(self) -> list[Command]:
-        """The titles leave out the task's own, or a search for that task would put these commands first."""
+        """The commands do not name the task, or a search for the task would list them first."""
         task = self._window.task_on_show()
         if task is None or task.id != self._context.selected_task_id:
             return []

@@ -36,7 +36,7 @@ class Notifications:
         self._listener: asyncio.Task[None] | None = None
 
     async def show(self, summary: str, body: str, action: str, clicked: Callable[[], object]) -> bool:
-        """Tells whether the desktop took it."""
+        """Returns whether the desktop accepted the notification."""
         if "DBUS_SESSION_BUS_ADDRESS" not in os.environ:
             return False
         if self._router is None:

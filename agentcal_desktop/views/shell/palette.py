@@ -163,7 +163,7 @@ class Palette(QFrame):
             else:
                 self.results.keyPressEvent(event)
                 if self.results.currentRow() == 1:
-                    self.results.scrollToTop()  # with its heading
+                    self.results.scrollToTop()  # so that the first heading shows too
         event.accept()  # also keeps the key from the window's shortcuts
         return True
 

@@ -109,7 +109,7 @@ class SidebarRow(QAbstractButton):
             painter.drawText(words, Qt.AlignmentFlag.AlignVCenter, name)
 
     def _paint_detail(self, painter: QPainter, ink: str) -> int:
-        """Gives the width it took."""
+        """Returns the width that was painted."""
         if not self.detail:
             return 0
         badge = self._tone if self.detail.isdigit() else None

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
 from agentcal_desktop.views.widgets.layouts import column
 
 PANEL_WIDTH = 480
-_NARROWEST_PAGE = 600  # with less room than this beside it, the panel covers the page
+_NARROWEST_PAGE = 600  # the panel covers a page that would be left narrower than this
 
 
 class Stage(QWidget):

@@ -1,4 +1,4 @@
-"""The main window. It can be shown at once; `attach` gives it the engine."""
+"""The main window. `attach` connects it to the backend, and again after a change of language."""
 
 from collections.abc import Callable
 from functools import partial

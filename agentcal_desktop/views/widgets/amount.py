@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QDoubleSpinBox
 
 
 class AmountInput(QDoubleSpinBox):
-    """`empty_means` shows while it is empty. With no `decimals`, its amount is a whole number."""
+    """`empty_means` is the placeholder. With no `decimals`, the amount is a whole number."""
 
     def __init__(self, name: str, high: float, empty_means: str, *, decimals: int = 0) -> None:
         super().__init__()

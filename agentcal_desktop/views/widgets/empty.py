@@ -1,4 +1,4 @@
-"""What a page shows when it has nothing: what it is for, and the next step."""
+"""An empty page's message: what the page is for, and the next step."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget

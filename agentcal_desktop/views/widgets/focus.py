@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLayout, QScrollArea, QStackedWidget, QWidget
 
 
 def tab_as_laid_out(root: QWidget) -> None:
-    """Call it after adding widgets later than their neighbours: Qt puts those last in the window."""
+    """For widgets added later than their neighbours, which Qt puts last in the window's tab order."""
     for before, after in pairwise(_stops(root)):
         QWidget.setTabOrder(before, after)
 

@@ -128,7 +128,7 @@ class Combo(QComboBox):
             self.setCurrentIndex(self._values.index(value))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()  # scrolling a form must not change it
+        event.ignore()  # scrolling a form must not change the value
 
 
 class NumberInput(QSpinBox):

@@ -1,4 +1,4 @@
-"""Text and marks. Qt guesses HTML in labels and tooltips; nothing here lets it."""
+"""Text and marks. Qt would guess at HTML in labels and tooltips, so all text here is forced plain."""
 
 import html
 

@@ -8,7 +8,7 @@ from agentcal_desktop.views.theme import Theme
 
 
 class Switch(QAbstractButton):
-    """`clicked` fires only when the user turns it."""
+    """`clicked` fires only when the user turns the switch."""
 
     def __init__(self, theme: Theme, name: str, on: bool = False) -> None:
         super().__init__()

@@ -1,3 +1,5 @@
+import asyncio
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QDesktopServices
@@ -13,7 +15,7 @@ from agentcal_desktop.views.widgets.dialogs import Question
 from agentcal_desktop.views.widgets.labels import Pill
 from tests.support.agents import add_project, scripted_agent
 from tests.support.inbox import click_when_shown, start_pipeline, start_planning
-from tests.support.pages import drag
+from tests.support.pages import Heard, drag
 from tests.support.qt import button, buttons, choose, click, press, shown, submit, texts, type_into
 from tests.support.waiting import reaches, until
 
@@ -160,3 +162,30 @@ async def test_a_plan_is_edited_on_the_graph_and_approved(window, engine):
     engine.pipelines.set_paused(pipeline.id, True)
     click(button(editor, "Approve the plan"))
     await until(lambda: {one.planned_task for one in engine.pipelines.get(pipeline.id).stages} >= set("ABCD"))
+
+
+async def test_what_is_typed_while_a_plan_is_saved_is_approved_with_it(window, engine, monkeypatch):
+    pipeline = start_planning(engine, [{"key": "a", "title": "A"}])
+    pipelines, answer, saves = window.context.backend.pipelines, asyncio.Event(), []
+    edit_plan = pipelines.edit_plan
+
+    async def slow_edit(*arguments):
+        saves.append(saved := await edit_plan(*arguments))
+        await answer.wait()
+        return saved
+
+    monkeypatch.setattr(pipelines, "edit_plan", slow_edit)
+    window.show_page("inbox")
+    await click_when_shown(window.page, "Review the plan")
+    editor, errors = await shown(window, PlanEditor), Heard(window.context).errors
+    await until(editor.title.isEnabled)
+    type_into(editor.title, "First")
+    await until(lambda: saves)
+    type_into(editor.title, "Second")
+    engine.pipelines.set_paused(pipeline.id, True)
+    for _ in range(2):
+        click(button(editor, "Approve the plan"))
+    answer.set()
+    await until(lambda: "Second" in {one.planned_task for one in engine.pipelines.get(pipeline.id).stages})
+    await window.context.settled()
+    assert not errors
