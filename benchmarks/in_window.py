@@ -77,14 +77,13 @@ class Bench:
     async def done(self) -> None:
         await self.until(lambda: not self.engine.scheduler.jobs())
 
-    async def shown(self, action: Callable[[], object], loads: bool = True) -> float:
+    async def shown(self, action: Callable[[], object]) -> float:
         """From an action until what it asked for is on the screen, in ms."""
         await asyncio.sleep(0.3)
         began = time.perf_counter()
         action()
-        if loads:  # in the background; without that, waiting here would have it painted twice
-            await asyncio.sleep(0)
-            await self.context.settled()
+        await asyncio.sleep(0)
+        await self.context.settled()
         await painted(self.window)
         return (time.perf_counter() - began) * 1000
 
@@ -107,7 +106,7 @@ class Bench:
     async def pages(self) -> Figures:
         calendar: Any = self.window.page
         days = [date.today() - timedelta(weeks=back) for back in range(1, 10)]  # noqa: DTZ011
-        weeks = [await self.shown(lambda day=day: calendar.show_day(day), loads=False) for day in days]  # type: ignore[misc]
+        weeks = [await self.shown(lambda day=day: calendar.show_day(day)) for day in days]  # type: ignore[misc]
         names = [page.name for page in (*PAGES[1:], PAGES[0])]
         first, *later = [
             [await self.shown(lambda name=name: self.window.show_page(name)) for name in names]  # type: ignore[misc]
@@ -127,8 +126,14 @@ class Bench:
             file.writelines(line % (time.time(), number) for number in range(1_000_000))
         await self.shown(lambda: self.context.open_task(self.add("Another", hold=True)))
         await asyncio.sleep(1)
+        assert self.window.panel
+        has_rows = asyncio.Event()
+        self.window.panel.activity.log.model.rowsInserted.connect(
+            has_rows.set, Qt.ConnectionType.SingleShotConnection
+        )
         began = time.perf_counter()
         self.context.open_task(task_id)
+        await has_rows.wait()
         await painted(self.window)
         return (time.perf_counter() - began) * 1000
 

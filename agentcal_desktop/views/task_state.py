@@ -4,7 +4,7 @@ from PySide6.QtCore import QCoreApplication
 
 from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.records import Task
-from agentcal_desktop.domain.states import EndReason, Phase, Status
+from agentcal_desktop.domain.states import EndReason, Phase, SlotUse, Status
 from agentcal_desktop.views.language import translated
 
 STATUS_ICONS = {
@@ -147,3 +147,22 @@ def state_text(task: Task) -> str:
 def obstacle_text(task: Task) -> str:
     """Why AgentCal held the task, or what keeps its work from landing, in one sentence."""
     return translated(task.hold_reason or task.landing_reason).partition("\n")[0]
+
+
+def progress_text(task: Task) -> str:
+    """Where a running task stands. Empty while its own agent is simply at work."""
+    if task.status is not Status.RUNNING:
+        return ""
+    if task.slot is SlotUse.WANTED:
+        return QCoreApplication.translate("Progress", "Waiting for a free slot")
+    if task.phase is Phase.STAGES and task.hold:
+        return QCoreApplication.translate("Progress", "Pipeline paused")
+    phases: dict[Phase | None, str] = {
+        Phase.STAGES: QCoreApplication.translate("Progress", "Running its stages"),
+        Phase.SETUP: QCoreApplication.translate("Progress", "Setting up"),
+        Phase.CHECK: QCoreApplication.translate("Progress", "Running the checks"),
+        Phase.REVIEW: QCoreApplication.translate("Progress", "In review"),
+        Phase.GATE: QCoreApplication.translate("Progress", "Awaiting approval"),
+        Phase.DELIVER: QCoreApplication.translate("Progress", "Delivering"),
+    }
+    return phases.get(task.phase, "")

@@ -8,8 +8,8 @@ from agentcal_desktop.domain.records import Task
 from agentcal_desktop.models.calendar import CalendarModel
 from agentcal_desktop.models.calendar_backlog import BacklogModel
 from agentcal_desktop.models.calendar_blocks import Block, Footing
-from agentcal_desktop.views.calendar.captions import Caption, Captions
-from agentcal_desktop.views.calendar.cell import Tile
+from agentcal_desktop.views.calendar.captions import Captions
+from agentcal_desktop.views.calendar.cell import Caption, Tile
 from agentcal_desktop.views.calendar.dragging import Dragging
 from agentcal_desktop.views.calendar.drags import Schedule
 from agentcal_desktop.views.calendar.edits import Edits

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QFrame, QGraphicsScene, QGraphicsView
 from agentcal_desktop.domain.days import days_touched
 from agentcal_desktop.models.calendar import CalendarModel
 from agentcal_desktop.models.calendar_blocks import Block
-from agentcal_desktop.views.calendar.captions import Caption, Captions
-from agentcal_desktop.views.calendar.cell import Cell, Overflow, Spot, Tile
+from agentcal_desktop.views.calendar.captions import Captions
+from agentcal_desktop.views.calendar.cell import Caption, Cell, Overflow, Spot, Tile
 from agentcal_desktop.views.calendar.headings import Heading, Headings
 from agentcal_desktop.views.calendar.painting import TilePainter
 from agentcal_desktop.views.context import Context

@@ -1,7 +1,7 @@
 """What a block says about itself."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from PySide6.QtCore import QCoreApplication, QObject
 
@@ -12,22 +12,15 @@ from agentcal_desktop.domain.states import AgentStatus, Status, WaitReason
 from agentcal_desktop.models.calendar import CalendarModel
 from agentcal_desktop.models.calendar_blocks import Block, Footing
 from agentcal_desktop.views import task_state, words
-from agentcal_desktop.views.calendar.cell import Overflow, Tile
+from agentcal_desktop.views.calendar.cell import Caption, Overflow, Tile
 from agentcal_desktop.views.calendar.typesetting import SEPARATOR
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.language import translated
-from agentcal_desktop.views.pipelines.progress import progress_text
+from agentcal_desktop.views.task_state import progress_text
 from agentcal_desktop.views.words import short_title
 
 _PASSING_REASONS = (WaitReason.SCHEDULED, WaitReason.DEPENDENCY, WaitReason.BACKOFF)
 _ON_ITS_WAY = (Footing.RUNNING, Footing.PINNED, Footing.FORECAST)
-
-
-@dataclass(frozen=True, slots=True)
-class Caption:
-    tone: str
-    icon: str
-    note: str
 
 
 def mark_of(block: Block) -> tuple[str, str]:

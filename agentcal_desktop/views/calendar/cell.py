@@ -5,7 +5,7 @@ A cell paints its own tiles. An item for each task would cost more to build than
 
 from dataclasses import dataclass
 from datetime import date, timedelta
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
@@ -13,15 +13,18 @@ from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from agentcal_desktop.domain.states import Status
 from agentcal_desktop.models.calendar_blocks import Block, Footing
+from agentcal_desktop.views.calendar.typesetting import Line
 from agentcal_desktop.views.task_state import has_gone_wrong
 
-if TYPE_CHECKING:
-    from agentcal_desktop.views.calendar.captions import Caption
-    from agentcal_desktop.views.calendar.painting import TilePainter
-    from agentcal_desktop.views.calendar.typesetting import Line
-
-_RANKS = {Status.RUNNING: 1, Status.FAILED: 2, Status.PR_OPEN: 2}
+_RANKS = {Status.RUNNING: 1, Status.PR_OPEN: 2}
 _LONG = timedelta(minutes=45)
+
+
+@dataclass(frozen=True, slots=True)
+class Caption:
+    tone: str
+    icon: str
+    note: str
 
 
 @dataclass(slots=True, eq=False)
@@ -32,8 +35,8 @@ class Tile:
     rect: QRectF
     has_end: bool = False  # its lower edge is the block's end, so dragging that changes the estimate
     now_y: float | None = None  # how far a running block is filled; None fills it whole
-    caption: "Caption | None" = None  # this and the lines are worked out when it is first painted
-    lines: "list[Line] | None" = None
+    caption: Caption | None = None  # this and the lines are worked out when it is first painted
+    lines: list[Line] | None = None
 
 
 @dataclass(slots=True, eq=False)
@@ -64,13 +67,19 @@ def rank(block: Block) -> int:
     if task and task.status in _RANKS:
         return _RANKS[task.status]
     if task and has_gone_wrong(task):
-        return _RANKS[Status.FAILED]
+        return 2
     return 5 if block.footing is Footing.STUCK else 3 if block.end - block.start >= _LONG else 4
+
+
+class PiecePainter(Protocol):
+    def paint_tiles(self, painter: QPainter, tiles: list[Tile]) -> None: ...
+
+    def paint_overflows(self, painter: QPainter, overflows: list[Overflow]) -> None: ...
 
 
 class Cell(QGraphicsItem):
     def __init__(
-        self, painter: "TilePainter", row: int, day: date, agent_id: str | None, area: QRectF
+        self, painter: PiecePainter, row: int, day: date, agent_id: str | None, area: QRectF
     ) -> None:
         super().__init__()
         self.row = row

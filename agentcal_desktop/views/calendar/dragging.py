@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from agentcal_desktop.models.calendar_blocks import Block
 from agentcal_desktop.views.calendar.board import Board
-from agentcal_desktop.views.calendar.captions import Caption
+from agentcal_desktop.views.calendar.cell import Caption
 from agentcal_desktop.views.calendar.drags import Create, Drag, Move, Resize
 from agentcal_desktop.views.calendar.edits import Edits
 from agentcal_desktop.views.widgets.labels import restyle

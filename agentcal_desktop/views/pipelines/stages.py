@@ -15,8 +15,8 @@ from agentcal_desktop.domain.states import Status, WaitReason
 from agentcal_desktop.views import task_state, words
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.pipelines.files import file_name, show_files
-from agentcal_desktop.views.pipelines.progress import progress_text
 from agentcal_desktop.views.record_list import RecordList
+from agentcal_desktop.views.task_state import progress_text
 from agentcal_desktop.views.theme import Theme
 from agentcal_desktop.views.widgets.buttons import Button, IconButton
 from agentcal_desktop.views.widgets.dialogs import confirm

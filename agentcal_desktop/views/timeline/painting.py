@@ -9,8 +9,8 @@ from agentcal_desktop.domain.days import local_day
 from agentcal_desktop.models.calendar_blocks import Footing
 from agentcal_desktop.models.timeline import TimelineModel
 from agentcal_desktop.views import words
-from agentcal_desktop.views.calendar.captions import Caption, Captions, agentless_name, mark_of
-from agentcal_desktop.views.calendar.cell import Tile
+from agentcal_desktop.views.calendar.captions import Captions, agentless_name, mark_of
+from agentcal_desktop.views.calendar.cell import Caption, Tile
 from agentcal_desktop.views.calendar.painting import TilePainter
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.graph.arrows import HEAD, draw_arrow
