@@ -48,7 +48,7 @@ def qt_length(text: str) -> int:
 
 def lexer_for(path: str) -> "Lexer | None":
     """Slow the first time for each language."""
-    from pygments.lexers import find_lexer_class_for_filename
+    from pygments.lexers import find_lexer_class_for_filename  # heavy, and needed only for a diff
 
     found = find_lexer_class_for_filename(PurePosixPath(path).name)
     return found(startinline=True) if found else None

@@ -34,7 +34,6 @@ class Context(QObject):
         super().__init__()
         self.backend = backend
         self.cached = backend.cached
-        self.engine = backend._engine  # REMOVE once no view uses it
         self.theme = theme
         self.prefs = prefs
         self.feed = Feed(backend, self)
@@ -110,14 +109,6 @@ class Context(QObject):
     def toast(self, text: str, undo: Undo | None = None) -> None:
         """`undo` is run through `launch`."""
         self.toast_requested.emit(text, undo)
-
-    def attempt(self, action: Callable[[], T]) -> T | None:
-        """Runs the action; a refusal is shown and gives None."""
-        try:
-            return action()
-        except Refusal as refusal:
-            self.error_raised.emit(str(refusal))
-            return None
 
     def launch(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
         """Runs the coroutine in the background; a refusal is shown."""

@@ -89,6 +89,7 @@ async def context_on(engine, theme):
     context = Context(
         Backend(engine), theme, QSettings(str(engine.home.window_settings), QSettings.Format.IniFormat)
     )
+    context.engine = engine  # for tests to set up and check with; views have only the backend
     yield context
     await context.close()
 

@@ -128,5 +128,6 @@ async def test_a_refusal_is_shown_in_chinese_and_stays_english_in_the_engine(idl
     context = idle_window.context
     with pytest.raises(NotFound, match="There is no task with the id gone"):
         context.engine.tasks.get("gone")
-    context.attempt(lambda: context.engine.tasks.get("gone"))
+    context.launch(context.backend.tasks.get("gone"))
+    await context.settled()
     assert [toast.text for toast in idle_window.findChildren(Toast)] == ["没有 ID 为 gone 的任务。"]

@@ -48,7 +48,7 @@ class Notifier(QObject):
     def _desktop(self) -> "Notifications | None":
         if sys.platform != "linux":
             return None
-        from agentcal_desktop.views.shell.freedesktop import Notifications
+        from agentcal_desktop.views.shell.freedesktop import Notifications  # jeepney is for Linux only
 
         desktop = Notifications()
         self._context.on_close(desktop.close)
