@@ -106,7 +106,7 @@ class Bench:
     async def pages(self) -> Figures:
         calendar: Any = self.window.page
         days = [date.today() - timedelta(weeks=back) for back in range(1, 10)]  # noqa: DTZ011
-        weeks = [await self.shown(lambda day=day: calendar.show_day(day)) for day in days]  # type: ignore[misc]
+        weeks = [await self._turn_week(calendar, day) for day in days]
         names = [page.name for page in (*PAGES[1:], PAGES[0])]
         first, *later = [
             [await self.shown(lambda name=name: self.window.show_page(name)) for name in names]  # type: ignore[misc]
@@ -115,6 +115,21 @@ class Bench:
         slowest = max(map(median, zip(*later, strict=True)))
         log = median([await self._open_long_log() for _ in range(5)])
         return {"week": median(weeks), "page": slowest, "first_visit": max(first), "log": log}
+
+    async def _turn_week(self, calendar: Any, day: date) -> float:
+        """Until the first paint after the week has been read. `shown` would have the week painted twice."""
+        await asyncio.sleep(0.3)
+        done, once = asyncio.Event(), Qt.ConnectionType.SingleShotConnection
+
+        def await_paint() -> None:
+            self.window.painted.connect(done.set, once)
+            self.window.update()
+
+        calendar.model.modelReset.connect(await_paint, once)
+        began = time.perf_counter()
+        calendar.show_day(day)
+        await done.wait()
+        return (time.perf_counter() - began) * 1000
 
     async def _open_long_log(self) -> float:
         """From the panel at rest on another task, until it is painted with a log never read before."""
