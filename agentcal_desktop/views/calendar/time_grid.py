@@ -43,6 +43,7 @@ class TimeGrid(Board):
         self.setAccessibleName(self.tr("Calendar"))
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         model.refreshed.connect(self._follow_clock)
+        model.refreshed.connect(self._scroll_if_due)  # the first days are read after the grid is shown
         context.feed.agents_changed.connect(self._follow_agents)
         self._clock = ""
 
@@ -53,7 +54,7 @@ class TimeGrid(Board):
         return min(max(y * 60 / self.hour_height, 0), DAY_MINUTES - 0.01)
 
     def scroll_to_now(self) -> None:
-        self._scroll_when_shown = not self.isVisible()
+        self._scroll_when_shown = not (self.isVisible() and self.cells)
         top = wall_minute(self.model.now, self.model.zone) - self.minute_at(self.viewport().height() * 0.4)
         self.verticalScrollBar().setValue(
             self.y_of(round(top / 60) * 60) - 12
@@ -128,7 +129,10 @@ class TimeGrid(Board):
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
-        if self._scroll_when_shown and self.cells:
+        self._scroll_if_due()
+
+    def _scroll_if_due(self) -> None:
+        if self._scroll_when_shown:
             self.scroll_to_now()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

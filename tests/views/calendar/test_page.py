@@ -19,6 +19,12 @@ from tests.support.waiting import until
 DAY, HOUR, MINUTE = timedelta(days=1), timedelta(hours=1), timedelta(minutes=1)
 
 
+async def test_it_opens_scrolled_to_now(user):
+    now = user.time_point(user.page.model.today, 12.5)
+    assert user.board.verticalScrollBar().value() > 0
+    assert 0.25 < now.y() / user.board.viewport().height() < 0.6
+
+
 async def test_buttons_and_keys_turn_the_pages(user):
     page, model = user.page, user.page.model
     week = model.days
