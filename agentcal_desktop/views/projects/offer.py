@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QFrame
 
 from agentcal_desktop.domain.records import Project
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.projects.form import ProjectForm
 from agentcal_desktop.views.widgets.buttons import Button
 from agentcal_desktop.views.widgets.labels import Label
 from agentcal_desktop.views.widgets.layouts import STRETCH, column, row
@@ -41,8 +42,6 @@ class TryoutOffer(QFrame):
             self.dismiss.setText(self.tr("Dismiss all") if len(self._waiting) > 1 else self.tr("Dismiss"))
 
     def _take(self) -> None:
-        from agentcal_desktop.views.projects.form import ProjectForm  # kept out of the first paint
-
         project = self._waiting[0]
         self._end_offers([project])
         form = ProjectForm(self._context, self, project)

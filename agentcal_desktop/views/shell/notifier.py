@@ -9,7 +9,6 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QApplication, QSystemTrayIcon, QWidget
 
 from agentcal_desktop.domain.events import InboxCreated, LiveEvent, TaskCompleted, TaskFailed
-from agentcal_desktop.domain.states import EndReason
 from agentcal_desktop.views import task_state, words
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.language import translated
@@ -114,7 +113,7 @@ def _is_news(event: LiveEvent) -> bool:
         case TaskCompleted(task):
             return task.kind.is_announced
         case TaskFailed(task):
-            return task.kind.is_announced and task.end_reason is not EndReason.STOPPED
+            return task.kind.is_announced and task.unseen  # a kill that was asked for is no news
         case InboxCreated(is_news=is_news):
             return is_news
     return False

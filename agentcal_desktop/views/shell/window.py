@@ -44,7 +44,6 @@ class MainWindow(QFrame):
     def __init__(self, theme: Theme, prefs: QSettings, *, demo: bool = False) -> None:
         super().__init__()
         self._theme, self._prefs, self._demo = theme, prefs, demo
-        self._attached = False
         self._open_demo: Callable[[], None] | None = None
         self.setWindowIcon(QIcon(str(RESOURCES / "app-icon.svg")))
         self.setMinimumSize(1000, 640)
@@ -71,7 +70,7 @@ class MainWindow(QFrame):
 
     def attach(self, context: Context) -> None:
         """A change of language replaces `self.context`; the caller closes whichever context is there at the end."""
-        self.context, self._attached = context, True
+        self.context = context
         self.toasts = Toasts(context, self.stage)
         NotesDrop(context, self._contents)
         self._status = status = StatusModel(context.backend, context.feed, context.jobs, self._contents)
@@ -189,7 +188,7 @@ class MainWindow(QFrame):
         self._prefs.setValue(_GEOMETRY, self.saveGeometry())
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self._attached or cast(QApplication, QApplication.instance()).isSavingSession():
+        if cast(QApplication, QApplication.instance()).isSavingSession():
             self.quit_requested.emit()
         elif self.tray.isVisible() and self.tray.isSystemTrayAvailable():
             self._retire_to_tray()

@@ -9,6 +9,7 @@ from shiboken6 import isValid
 
 from agentcal_desktop.domain.errors import Invalid
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.sources.notes_form import NotesForm, text_of
 
 _DRAGGING = (QEvent.Type.DragEnter, QEvent.Type.DragMove, QEvent.Type.Drop)
 
@@ -38,8 +39,6 @@ class NotesDrop(QObject):
     async def _offer(self, paths: list[Path]) -> None:
         """One form at a time. Cancelling it gives up the remaining files too."""
         # The shell installs this filter before its first paint, and most launches see no drop.
-        from agentcal_desktop.views.sources.notes_form import NotesForm, text_of
-
         for position, path in enumerate(paths):
             try:
                 text = await text_of(self._context, path)

@@ -13,6 +13,7 @@ from agentcal_desktop.domain.states import ItemKind, TaskKind
 from agentcal_desktop.views import words
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.pipelines.files import show_files
+from agentcal_desktop.views.pipelines.plan_editor import PlanEditor
 from agentcal_desktop.views.widgets.buttons import Button
 from agentcal_desktop.views.widgets.focus import tab_as_laid_out
 from agentcal_desktop.views.widgets.growing import GrowingInput, PlainText
@@ -192,8 +193,6 @@ class RequestCard(QFrame):
 
     def _edit_plan(self) -> None:
         # The editor brings the graph canvas with it, and few requests have a plan.
-        from agentcal_desktop.views.pipelines.plan_editor import PlanEditor
-
         if self._item:
             PlanEditor(self._context, self, self._item, self.comment.text()).open()
 

@@ -68,7 +68,7 @@ def _plain_text(content: bytes) -> str:
 
 
 def _docx_text(content: bytes) -> str:
-    import docx
+    import docx  # slow to import
 
     try:
         with ZipFile(BytesIO(content)) as archive:
