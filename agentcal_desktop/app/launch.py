@@ -20,7 +20,7 @@ from agentcal_desktop.services.instance.lock import AlreadyRunning, Instance
 from agentcal_desktop.services.instance.standby import Standby
 from agentcal_desktop.services.support.faults import explaining_faults
 from agentcal_desktop.services.support.uncaught import reporting_uncaught
-from agentcal_desktop.views.language import apply_language
+from agentcal_desktop.views.language import apply_language, translated
 from agentcal_desktop.views.shell.window import MainWindow
 from agentcal_desktop.views.theme import Theme
 from agentcal_desktop.views.widgets.dialogs import Question
@@ -57,7 +57,7 @@ class Launch(QObject):
                 self._instance.release()
         except (Refusal, OSError) as refusal:
             print(f"agentcal: {refusal}", file=sys.stderr, flush=True)
-            await self._ask(Question(None, self.tr("AgentCal cannot open"), str(refusal)))
+            await self._ask(Question(None, self.tr("AgentCal cannot open"), translated(str(refusal))))
             return 1
         return 0
 

@@ -105,9 +105,10 @@ def render(text: str, catalogue: Catalogue) -> str:
         return text
     try:
         local = _fill(template, text.arguments, catalogue)
+        was_stripped = text != _fill(text.template, text.arguments, {})
     except (LookupError, TypeError, ValueError):  # stored arguments that do not fit the template
         return text
-    return local.strip() if text == str.strip(text) else local
+    return local.strip() if was_stripped else local
 
 
 def to_data(value: Any) -> Any:

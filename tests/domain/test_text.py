@@ -76,6 +76,14 @@ def test_joined_messages_are_translated_one_by_one():
     assert in_chinese(both) == "已按要求终止。exit 3 已按要求终止。"
 
 
+def test_a_translation_is_stripped_only_where_the_english_was():
+    assert (
+        in_chinese(Text("{name} is offline. {problem}", name="Ada", problem="\n").strip()) == "Ada 已离线。"
+    )
+    failed = Text("{what} failed: {cause}", what=Text("Checking the agents"), cause="boom")
+    assert in_chinese(failed) == "检查 Agent 失败：boom"
+
+
 def test_a_secret_is_masked_in_the_arguments_too():
     masked = Masker(["hunter2-hunter2"])(Text("git says: {complaint}", complaint="bad hunter2-hunter2"))
     assert "hunter2" not in packed(masked)

@@ -70,11 +70,10 @@ class CheckRuns:
             await run.launch(spec, self._environment)
             result = await self._collect(project.id, run)
         if not (self._checks.verdict(recipe, job.tree) or (result and result.outcome is Outcome.KILLED)):
+            said = (result.message or result.error or "") if result else ""
+            # The checking program prints its own refusal, so only the English of that arrives.
             raise Conflict(
-                Text(
-                    "The check could not be run. {message}",
-                    message=result.message or result.error if result else "",
-                ).strip()
+                Text("The check could not be run. {message}", message=Text.known(said.strip())).strip()
             )
 
     def stop(self, project_id: str) -> None:

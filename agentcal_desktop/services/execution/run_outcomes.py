@@ -138,7 +138,11 @@ class RunOutcomes:
         if run.purpose == Purpose.CHECK and result.outcome is Outcome.FAILED and result.message:
             *before, cause = error.splitlines()[1:] or [error]  # the checking program says it last
             error = joined(
-                "\n", [Text("The project's check could not be run. {cause}", cause=cause), "\n".join(before)]
+                "\n",
+                [
+                    Text("The project's check could not be run. {cause}", cause=Text.known(cause)),
+                    "\n".join(before),
+                ],
             )
         elif agent is None:
             error = Text("The project's {purpose} command failed. {error}", purpose=run.purpose, error=error)

@@ -206,7 +206,7 @@ class SandboxPage(QWidget):
             typed = self._typed()
             is_private = await self.check_typed()
         except Invalid as refusal:
-            self.refusal.say(str(refusal))
+            self.refusal.say(translated(str(refusal)))
             return
         if typed:
             self.allow(typed)

@@ -12,6 +12,7 @@ from agentcal_desktop.domain.records import InboxItem
 from agentcal_desktop.domain.states import ItemKind, TaskKind
 from agentcal_desktop.views import words
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.pipelines.files import show_files
 from agentcal_desktop.views.pipelines.plan_editor import PlanEditor
 from agentcal_desktop.views.widgets.buttons import Button
@@ -139,7 +140,7 @@ class RequestCard(QFrame):
         project = self._context.feed.project_name(item.data.get("project_id")) if needs else ""
         lasting = self.tr("A rejection holds for all tasks of {project}.")
         self._reach.say(lasting.format(project=project) if project else None)
-        self._origin.say(str(item.data.get("origin") or ""))
+        self._origin.say(translated(item.data.get("origin")))
         self.request.set_text(str(item.data.get("quote") or words.item_text(item)))
         self._plan.setVisible(has_plan := bool(item.data.get("has_plan")))
         self._read.setVisible(has_files := bool(item.data.get("files")) and not self._beside_files)

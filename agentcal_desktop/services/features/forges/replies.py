@@ -8,7 +8,7 @@ from pydantic import AliasChoices, AliasPath, BaseModel, BeforeValidator, Config
 from agentcal_desktop.domain.forges import PullState
 
 Sha = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{40,64}$")]
-Text = Annotated[str, BeforeValidator(lambda text: text or "")]
+StrOrEmpty = Annotated[str, BeforeValidator(lambda text: text or "")]
 
 
 class Reply(BaseModel):
@@ -27,19 +27,19 @@ class Fork(Reply):
 
 class Pull(Reply):
     number: int
-    node_id: Text = ""  # GitHub's, for GraphQL
+    node_id: StrOrEmpty = ""  # GitHub's, for GraphQL
     html_url: str
     open_or_closed: str = Field(validation_alias="state")
     merged_at: str | None = None
     merge_commit_sha: Annotated[Sha | None, BeforeValidator(lambda sha: sha or None)] = None
     mergeable: bool | None = None  # Gitea also says false of a draft, and while it checks
-    mergeable_state: Text = ""  # GitHub: what the branch's rules make of it
+    mergeable_state: StrOrEmpty = ""  # GitHub: what the branch's rules make of it
     draft: bool = False
     head: Annotated[Sha | None, BeforeValidator(lambda sha: sha or None)] = Field(
         None, validation_alias=AliasPath("head", "sha")
     )
     branch: str = Field(validation_alias=AliasPath("head", "ref"))
-    label: Text = Field("", validation_alias=AliasPath("head", "label"))
+    label: StrOrEmpty = Field("", validation_alias=AliasPath("head", "label"))
     target: str = Field(validation_alias=AliasPath("base", "ref"))
     source_id: int | None = Field(None, validation_alias=AliasPath("head", "repo", "id"))
     repository_id: int = Field(validation_alias=AliasPath("base", "repo", "id"))
@@ -54,13 +54,13 @@ class Standing(Reply):
 
     has_queue: bool = Field(validation_alias=AliasPath("node", "isMergeQueueEnabled"))
     is_queued: bool = Field(validation_alias=AliasPath("node", "isInMergeQueue"))
-    review_decision: Text = Field(validation_alias=AliasPath("node", "reviewDecision"))
+    review_decision: StrOrEmpty = Field(validation_alias=AliasPath("node", "reviewDecision"))
 
 
 class CommitStatus(Reply):
-    context: Text
+    context: StrOrEmpty
     state: str = Field(validation_alias=AliasChoices("state", "status"))
-    description: Text = ""
+    description: StrOrEmpty = ""
     target_url: str | None = None
 
 
@@ -70,18 +70,18 @@ class CheckRun(Reply):
     conclusion: str | None
     html_url: str | None = None
     suite_id: int | None = Field(None, validation_alias=AliasPath("check_suite", "id"))
-    app: Text = Field("", validation_alias=AliasPath("app", "slug"))
-    title: Text = Field("", validation_alias=AliasPath("output", "title"))
-    summary: Text = Field("", validation_alias=AliasPath("output", "summary"))
-    text: Text = Field("", validation_alias=AliasPath("output", "text"))
+    app: StrOrEmpty = Field("", validation_alias=AliasPath("app", "slug"))
+    title: StrOrEmpty = Field("", validation_alias=AliasPath("output", "title"))
+    summary: StrOrEmpty = Field("", validation_alias=AliasPath("output", "summary"))
+    text: StrOrEmpty = Field("", validation_alias=AliasPath("output", "text"))
 
 
 class WorkflowRun(Reply):
     id: int
     workflow_id: int
     check_suite_id: int | None = None
-    name: Text = ""
-    path: Text = ""
+    name: StrOrEmpty = ""
+    path: StrOrEmpty = ""
     event: str
     status: str | None
     conclusion: str | None
@@ -95,15 +95,15 @@ class WorkflowRun(Reply):
 
 class Job(Reply):
     id: int
-    html_url: Text = ""
+    html_url: StrOrEmpty = ""
 
 
 class Review(Reply):
     id: int
-    node_id: Text = ""
-    author: Text = Field("", validation_alias=AliasPath("user", "login"))
+    node_id: StrOrEmpty = ""
+    author: StrOrEmpty = Field("", validation_alias=AliasPath("user", "login"))
     state: str
-    body: Text = ""
+    body: StrOrEmpty = ""
     dismissed: bool = False  # GitHub changes the state instead
     official: bool = False  # Gitea: its author may write, or is named as a reviewer in a branch rule
 
@@ -127,8 +127,8 @@ class Reviewer(Reply):
 
 class ReviewComment(Reply):
     path: str
-    body: Text
-    diff_hunk: Text = ""  # it ends with the line in question
+    body: StrOrEmpty
+    diff_hunk: StrOrEmpty = ""  # it ends with the line in question
 
 
 class Permission(Reply):

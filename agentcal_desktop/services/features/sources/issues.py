@@ -19,8 +19,9 @@ from agentcal_desktop.domain.forges import (
 )
 from agentcal_desktop.domain.sources import Found
 from agentcal_desktop.domain.states import Priority
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.features.forges.client import ForgeClient
-from agentcal_desktop.services.features.forges.replies import Reply, Text
+from agentcal_desktop.services.features.forges.replies import Reply, StrOrEmpty
 from agentcal_desktop.services.features.forges.repositories import read
 from agentcal_desktop.services.features.forges.service import Forges
 from agentcal_desktop.services.features.sources.trackers import RateLimited, retry_on_rate_limit, web_address
@@ -38,9 +39,9 @@ def _names(labels: Any) -> Any:
 class Issue(Reply):
     number: int
     title: str
-    body: Text = ""
+    body: StrOrEmpty = ""
     state: str
-    html_url: Text = ""
+    html_url: StrOrEmpty = ""
     labels: Annotated[list[str], BeforeValidator(_names)] = Field([])
     pull_request: object = None
 
@@ -118,7 +119,7 @@ class Issues:
             title=issue.title,
             text=f"{issue.title}\n{url}\n\n{body}".strip(),
             quote=body or issue.title,
-            origin=f"issue #{issue.number} of {repository}",
+            origin=Text("issue #{number} of {repository}", number=issue.number, repository=repository),
             url=url,
             priority=issue.priority,
             closes=issue.number if self._is_own else None,

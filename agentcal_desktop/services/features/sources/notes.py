@@ -12,6 +12,7 @@ from agentcal_desktop.domain.errors import Invalid
 from agentcal_desktop.domain.sources import Found, Rule
 from agentcal_desktop.domain.states import ACTIVE, Priority, TaskKind
 from agentcal_desktop.domain.task_graph import PlannedTask, in_order
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.core import Core
 from agentcal_desktop.services.features.sources.triage import Intake
 from agentcal_desktop.services.support.inputs import ANY_CASE
@@ -24,7 +25,7 @@ from agentcal_desktop.store.task_details import NotesDetails
 from agentcal_desktop.store.transaction import Transaction
 
 _MOST_TASKS = 50
-_ORIGIN = "meeting notes"
+_ORIGIN = Text("meeting notes")
 _BULLET = re.compile(r"^([-*+•]|\d+[.)])\s+(\[[ x]\]\s*)?")
 
 

@@ -86,7 +86,7 @@ class Sentry:
             key=issue.id,
             title=f"Fix {issue.title}",
             text=issue.summary(),
-            origin=f"Sentry issue {issue.id} of {self._source.project}",
+            origin=Text("Sentry issue {id} of {project}", id=issue.id, project=self._source.project),
             url=web_address(issue.permalink, link),
             priority=Priority.HIGH if issue.level == "fatal" else Priority.MEDIUM,
         )

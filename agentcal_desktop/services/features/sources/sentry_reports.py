@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import BeforeValidator, ConfigDict, Field, StringConstraints
 from pydantic.alias_generators import to_camel
 
-from agentcal_desktop.services.features.forges.replies import Reply, Text
+from agentcal_desktop.services.features.forges.replies import Reply, StrOrEmpty
 
 _MOST_FRAMES = 40
 _LONGEST_LINE = 300  # a minified script is a single line
@@ -18,16 +18,16 @@ class SentryReply(Reply):
 
 class Issue(SentryReply):
     id: Annotated[str, StringConstraints(pattern=r"^[\w-]{1,100}$")]
-    short_id: Text = ""
-    title: Text
-    culprit: Text = ""
-    permalink: Text = ""
-    level: Text = ""
+    short_id: StrOrEmpty = ""
+    title: StrOrEmpty
+    culprit: StrOrEmpty = ""
+    permalink: StrOrEmpty = ""
+    level: StrOrEmpty = ""
     status: str = "unresolved"
     count: int = 1
     user_count: int = 0
-    first_seen: Text = ""
-    last_seen: Text = ""
+    first_seen: StrOrEmpty = ""
+    last_seen: StrOrEmpty = ""
 
     def summary(self) -> str:
         facts = {
@@ -44,12 +44,12 @@ class Issue(SentryReply):
 class Frame(SentryReply):
     """Its variables are left out, as they hold users' data."""
 
-    filename: Text = ""
-    module: Text = ""
-    abs_path: Text = ""
-    function: Text = ""
+    filename: StrOrEmpty = ""
+    module: StrOrEmpty = ""
+    abs_path: StrOrEmpty = ""
+    function: StrOrEmpty = ""
     line_no: int | None = None
-    context: Annotated[list[tuple[int, Text]], _OR_EMPTY] = Field([])
+    context: Annotated[list[tuple[int, StrOrEmpty]], _OR_EMPTY] = Field([])
 
     def lines(self) -> list[str]:
         file = self.filename or self.abs_path or self.module or "?"
@@ -75,8 +75,8 @@ class Trace(SentryReply):
 class Thrown(SentryReply):
     """An exception, or a thread."""
 
-    type: Text = ""
-    value: Text = ""
+    type: StrOrEmpty = ""
+    value: StrOrEmpty = ""
     crashed: bool | None = None
     current: bool | None = None
     stacktrace: Trace | None = None

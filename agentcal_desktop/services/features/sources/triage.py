@@ -11,7 +11,7 @@ from agentcal_desktop.domain.naming import first_line
 from agentcal_desktop.domain.notifications import cut
 from agentcal_desktop.domain.sources import ACCEPT, DISMISS, SCHEDULE, Found, Rule
 from agentcal_desktop.domain.states import ItemKind, Priority, Status
-from agentcal_desktop.domain.text import storable
+from agentcal_desktop.domain.text import Text, storable
 from agentcal_desktop.services.core import Core
 from agentcal_desktop.services.features.sources.placing import Placing
 from agentcal_desktop.services.inbox.service import OPEN, close_item, open_item, open_rows, withdraw_items
@@ -146,7 +146,7 @@ class Triage:
             title=title,
             text=f"{title}\n\n{description}\n\nProposed while working on: {author.title}",
             quote=description or title,
-            origin="an agent's proposal",
+            origin=Text("an agent's proposal"),
             priority=next((one for one in Priority if one == fields.get("priority")), Priority.MEDIUM),
         )
         OriginDetails.of(
