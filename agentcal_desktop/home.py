@@ -21,7 +21,7 @@ class Home:
 
     @property
     def demo(self) -> "Home":
-        """The separate sample home that belongs to this one."""
+        """The separate sample home that belongs to this home."""
         return self if self.is_demo else Home(self.root / "agentcal-demo")
 
     @property
@@ -108,7 +108,7 @@ class Home:
         return self.root / "expired"
 
     def left_out(self, task_id: str) -> Path:
-        """Beside the task's logs, so that both are kept equally long."""
+        """Holds the files left out of a task's commits. It is beside the logs, so that both expire together."""
         return self.task_folder(task_id) / "left_out"
 
     def task_folder(self, task_id: str) -> Path:

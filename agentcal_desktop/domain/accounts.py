@@ -27,7 +27,7 @@ _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 
 @dataclass(frozen=True, slots=True)
 class UsageWindow:
-    name: str  # five_hour, seven_day or another length; `_MODEL` follows if it counts one model
+    name: str  # five_hour, seven_day or another length; ends in `_MODEL` for a per-model window
     used_percent: int
     resets_at: datetime | None
 
@@ -59,7 +59,7 @@ def held_until(
 
 
 def inherited_keys(agent_type: str, environment: Mapping[str, str], own: Collection[str]) -> list[str]:
-    """The variables that would make an agent pay by the token, although nobody set them for that agent."""
+    """Gives the variables that would make an agent pay by the token, though nobody set them for that agent."""
     found = [name for name in PAYING_VARIABLES.get(agent_type, ()) if environment.get(name)]
     if not found or any(name in own for name in found):
         return []
@@ -74,7 +74,10 @@ def without(environment: Mapping[str, str], names: Collection[str]) -> dict[str,
 
 
 def may_be_picked(agent: Payer, candidates: Sequence[Payer]) -> bool:
-    """Work that names no agent does not spill from a subscription onto a key that was merely inherited."""
+    """Whether the agent may take work that names no agent.
+
+    Such work must not spill from a subscription onto an API key that was merely inherited.
+    """
     return not agent.key_is_inherited or all(other.billing != "subscription" for other in candidates)
 
 

@@ -18,8 +18,8 @@ class Action(StrEnum):
     REVISE = "revise"
     KILL = "kill"
     RETRY = "retry"
-    REASSIGN = "reassign"  # give it another agent
-    RESCHEDULE = "reschedule"  # change its start time, its hold, its dependencies or its project
+    REASSIGN = "reassign"  # give the task another agent
+    RESCHEDULE = "reschedule"  # change the start time, hold, dependencies or project
     ARCHIVE = "archive"
     RESTORE = "restore"
     DELETE = "delete"
@@ -34,11 +34,11 @@ class NotAllowed(Conflict):
 
 
 class TaskState(NamedTuple):
-    """As much of a task as the rules read."""
+    """The fields of a task that the rules read."""
 
     kind: TaskKind
     status: Status
-    outcome: Status  # the status, looking through archiving
+    outcome: Status  # the status, or for an archived task the status before archiving
     landing: Landing | None
     awaits_slot: bool
     is_stopping: bool
@@ -52,7 +52,7 @@ class TaskState(NamedTuple):
 
 
 def state_of(task: Mapping[str, Any]) -> TaskState:
-    """From the fields of a record, a row or a reply."""
+    """Builds the state from the fields of a task's record, row or API reply."""
     get = task.get
     return TaskState(
         task["kind"],
@@ -81,7 +81,7 @@ def why_not(state: TaskState, action: Action) -> str | None:
 
 
 def require_allowed(task: object, action: Action) -> None:
-    """Takes a task's record or its row."""
+    """Raises `NotAllowed` if the action is ruled out. `task` is a record or a row."""
     if reason := why_not(state_of(vars(task)), action):
         raise NotAllowed(reason)
 
@@ -127,7 +127,7 @@ def _kill(task: TaskState) -> str | None:
 
 
 def _retry(task: TaskState) -> str | None:
-    """A retry also cuts short the pause before an automatic one."""
+    """A retry by hand also cuts short the pause before an automatic retry."""
     if task.status in (Status.FAILED, Status.COMPLETED) or (
         task.status == Status.QUEUED and task.is_backing_off
     ):
@@ -136,7 +136,7 @@ def _retry(task: TaskState) -> str | None:
 
 
 def _reassign(task: TaskState) -> str | None:
-    """A task may be waiting for an agent that is offline or was removed."""
+    """Allows a running task that awaits a slot, since its agent may be offline or removed."""
     if task.status == Status.RUNNING and not task.awaits_slot:
         return Text("The agent cannot be changed while the task runs. Kill it first.")
     return None

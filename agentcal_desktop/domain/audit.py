@@ -48,7 +48,7 @@ class AuditEntry:
     task_title: str | None
     project_id: str | None
     detail: str
-    event: str | None = None  # None for a command, which is from a run's log
+    event: str | None = None  # None for a command, which comes from a run's log
     event_id: int | None = None
     run_number: int | None = None
 

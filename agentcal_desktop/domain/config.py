@@ -11,7 +11,7 @@ class Config:
     paused: bool = False
     timeout_seconds: int = 4 * 3600
     stall_seconds: int = 15 * 60
-    retry_backoff_seconds: int = 5  # before the first retry; three times longer before each next
+    retry_backoff_seconds: int = 5  # before the first retry; each later pause is three times longer
     port: int = 3100
     task_max_cost_usd: float | None = None
     task_max_tokens: int | None = None

@@ -5,7 +5,7 @@ from graphlib import TopologicalSorter
 
 
 def critical_path(minutes: Mapping[str, float], parents: Mapping[str, Iterable[str]]) -> list[str]:
-    """The longest chain of two or more tasks, the first to run first. Only tasks in `minutes` count."""
+    """Gives the longest chain of two or more tasks, in running order. Only tasks in `minutes` count."""
     known = {task: [parent for parent in parents.get(task, ()) if parent in minutes] for task in minutes}
     reach: dict[str, float] = {}
     previous: dict[str, str] = {}

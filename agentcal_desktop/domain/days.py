@@ -7,12 +7,12 @@ _INSTANT = timedelta(microseconds=1)
 
 
 def day_range(day: date, zone: tzinfo) -> tuple[datetime, datetime]:
-    """The day's first instant and that of the next day, which may be 23 or 25 hours later."""
+    """Gives the first instants of the day and of the next day, which may be 23 or 25 hours apart."""
     return instant(day, 0, zone), instant(day, 24 * 60, zone)
 
 
 def instant(day: date, minute: float, zone: tzinfo) -> datetime:
-    """When the wall clock first shows this minute of the day. A skipped time lands after the gap."""
+    """Gives the instant when the wall clock first shows this minute. A skipped time lands after the gap."""
     return (datetime.combine(day, time(), zone) + timedelta(minutes=minute)).astimezone(UTC)
 
 
@@ -21,7 +21,7 @@ def local_day(moment: datetime, zone: tzinfo) -> date:
 
 
 def wall_minute(moment: datetime, zone: tzinfo) -> float:
-    """What the wall clock shows, in minutes after midnight."""
+    """Gives the wall-clock time in minutes after midnight."""
     return _minute(moment.astimezone(zone))
 
 
@@ -30,7 +30,7 @@ def _minute(local: datetime) -> float:
 
 
 def wall_span(start: datetime, end: datetime, day: date, zone: tzinfo) -> tuple[float, float]:
-    """The part of a period that lies in a day, in minutes on that day's wall clock."""
+    """Gives the part of a period that lies in a day, in minutes on that day's wall clock."""
     first, last = start.astimezone(zone), end.astimezone(zone)
     top = _minute(first) if first.date() >= day else 0
     bottom = _minute(last) if last.date() <= day else 24 * 60
@@ -41,16 +41,16 @@ def wall_span(start: datetime, end: datetime, day: date, zone: tzinfo) -> tuple[
 
 
 def days_touched(start: datetime, end: datetime, zone: tzinfo) -> tuple[date, date]:
-    """The first and last day of a period. One that ends at midnight does not touch the next day."""
+    """Gives a period's first and last day. A period that ends at midnight does not touch the next day."""
     return start.astimezone(zone).date(), max(start, end - _INSTANT).astimezone(zone).date()
 
 
 def week_of(day: date, first_weekday: int = 0) -> list[date]:
-    """The seven days around a day. Monday is weekday 0."""
+    """Gives the seven days of the week that contains `day`. Monday is weekday 0."""
     first = day - timedelta(days=(day.weekday() - first_weekday) % 7)
     return [first + timedelta(days=offset) for offset in range(7)]
 
 
 def month_grid(day: date, first_weekday: int = 0) -> list[date]:
-    """The whole weeks that cover a day's month."""
+    """Gives the days of the whole weeks that cover the month of `day`."""
     return list(Calendar(first_weekday).itermonthdates(day.year, day.month))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, kw_only=True)
 class Suggestion:
-    base_branch: str  # whose files were read
+    base_branch: str  # the branch whose files were read
     tools: list[str]
     setup_command: str | None
     check_command: str | None

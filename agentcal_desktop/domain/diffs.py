@@ -20,13 +20,13 @@ _HUNK_HEADER = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@")
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ChangedFile:
     path: str
-    old_path: str | None  # if it was renamed
+    old_path: str | None  # set if the file was renamed
     status: FileStatus
     binary: bool
     additions: int
     deletions: int
-    modes: tuple[str, str] = ("100644", "100644")  # git's, before and after; zeros where there is no file
-    task_id: str = ""  # whose work it is: the task's own, or that of an unmerged parent
+    modes: tuple[str, str] = ("100644", "100644")  # git modes before and after; zeros for no file
+    task_id: str = ""  # who made the change: this task, or an unmerged parent
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -40,8 +40,8 @@ class Diff:
     additions: int = 0
     deletions: int = 0
     left_out: list[LeftOut] = field(default_factory=list)
-    commits: dict[str, str] = field(default_factory=dict)  # by task id, all that would land
-    parents: dict[str, str] = field(default_factory=dict)  # the titles of those that would land first, by id
+    commits: dict[str, str] = field(default_factory=dict)  # every commit that would land, by task id
+    parents: dict[str, str] = field(default_factory=dict)  # titles of the tasks that land first, by id
     undecided: list[Carried] = field(default_factory=list)
 
 
@@ -78,10 +78,10 @@ class MergeCheck:
 
     possible: bool
     into: str | None = None
-    reason: str | None = None  # why not
-    conflicts: list[str] = field(default_factory=list)  # the agent can be asked to resolve these
-    overlap: list[str] = field(default_factory=list)  # the user has uncommitted edits in these
-    has_left: bool = False  # it was merged, and the base has lost its work since
+    reason: str | None = None  # why the merge is not possible
+    conflicts: list[str] = field(default_factory=list)  # files that the agent can be asked to resolve
+    overlap: list[str] = field(default_factory=list)  # files in which the user has uncommitted edits
+    has_left: bool = False  # the task was merged, but its work is no longer in the base
 
 
 class MergeConflict(Conflict):
@@ -115,7 +115,7 @@ class FailsMerged(Conflict):
 
 
 def shown_path(path: str) -> str:
-    """A file's name may be in any encoding."""
+    """Gives a path that is safe to display: a file's name may be in any encoding."""
     return path.encode(errors="surrogateescape").decode(errors="replace")
 
 

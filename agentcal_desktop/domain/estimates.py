@@ -21,7 +21,7 @@ class History:
     count: int
     minutes: float
     minutes_squared: float
-    completed: int = 0  # `count` is of those that have a duration
+    completed: int = 0  # all completed tasks; `count` covers only those with a duration
     failed: int = 0
 
 

@@ -19,7 +19,7 @@ class Payload:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class LiveEvent(Event):
-    """As listeners hear it. They match on the class of the payload, or on that of its family."""
+    """An event as listeners receive it. Listeners match on the payload's class or its base class."""
 
     payload: Payload
 
@@ -91,7 +91,7 @@ class InboxEvent(Payload):
 @dataclass(frozen=True)
 class InboxCreated(InboxEvent):
     name = "inbox:created"
-    is_news: bool  # false for each proposal after the first that waits
+    is_news: bool  # false for a proposal while an earlier proposal is still open
 
 
 class InboxUpdated(InboxEvent):

@@ -7,5 +7,5 @@ from dataclasses import dataclass
 class ImportReport:
     imported: int
     held: int
-    skipped: int  # a task with that id is here already, and stays as it is
+    skipped: int  # tasks whose id exists already, which stay as they are
     notes: list[str]

@@ -31,7 +31,7 @@ class Finish:
 
 @dataclass(frozen=True, slots=True)
 class Forecast:
-    tasks: list[Slot]  # those that run, and those that will start if nobody steps in
+    tasks: list[Slot]  # running tasks, and tasks that will start if nobody steps in
     finish: Finish | None
 
 
@@ -40,12 +40,12 @@ def forecast(world: World, estimates: Estimates, now: datetime) -> Forecast:
     if not (end := _last_end(likely)):
         return Forecast(likely, None)
     early, late = (_last_end(_Simulation(world, estimates, now, side).run()) or end for side in (-1, 1))
-    # Shorter tasks can, in rare orders, make a longer night.
+    # In rare orders, shorter tasks make the whole queue finish later.
     return Forecast(likely, Finish(min(early, end), end, max(late, end)))
 
 
 def _last_end(slots: list[Slot]) -> datetime | None:
-    """Schedules delay the queue, but never end, so they do not count as its end."""
+    """Gives the end of the last task. Future firings are left out, because schedules never end."""
     return max((slot.end for slot in slots if not slot.schedule_id), default=None)
 
 
@@ -102,7 +102,7 @@ class _Simulation:
             parents = [parent for parent in job.depends_on if parent in self._world.jobs]
             for parent in parents:
                 self._dependents[parent].append(job.id)
-            # Its own time is one obstacle, and a pipeline that has yet to start is another.
+            # Besides its parents, a task waits for its start time, and for its pipeline if that has not started.
             self._obstacles[job.id] = len(parents) + 1 + bool(pipeline and not pipeline.in_stages)
             self._agenda.append((max(now, job.scheduled_at or now, job.retry_at or now), job.id, "due"))
 
@@ -136,7 +136,7 @@ class _Simulation:
                 )
 
     def _remainder(self, job: Job) -> timedelta:
-        """Of a task that has started."""
+        """Estimates the time left for a task that has started."""
         length = self._duration(job, job.demand.agent_id)
         left = (job.started_at or self._now) + length - self._now
         return left if left > timedelta() else length * _OVERRUN_SHARE

@@ -37,7 +37,7 @@ class Forge:
 @dataclass(frozen=True, slots=True)
 class ForgeTrial:
     ok: bool
-    login: str | None  # whose token it is
+    login: str | None  # the account that owns the token
     error: str | None
 
 
@@ -49,7 +49,7 @@ class Check:
     state: CiStatus
     url: str | None = None
     summary: str = ""
-    job_id: int | None = None  # if the forge itself ran it, and has its log
+    job_id: int | None = None  # set if the forge itself ran the check, and has its log
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -67,14 +67,14 @@ class PullRequest:
     conflicts: list[str] = field(default_factory=list)
     changes_requested_by: list[str] = field(default_factory=list)
     stacked_on: list[str] = field(default_factory=list)  # the tasks that must be merged first
-    follow_ups: int = 0  # sent since the person was last asked
-    problem: str | None = None  # why it is stale, or what its merge waits for
+    follow_ups: int = 0  # messages sent to the agent since the person was last asked
+    problem: str | None = None  # why this record is stale, or what the merge waits for
 
 
 @dataclass(frozen=True, slots=True)
 class RemoteAddress:
     host: str
-    origin: str | None  # None: it is reached by SSH
+    origin: str | None  # None for a remote that is reached by SSH
     owner: str
     name: str
 
@@ -86,11 +86,11 @@ class ForgeRefusal(Conflict):
 
 
 class Behind(ForgeRefusal):
-    """The target's rules ask for a branch that holds its latest commit."""
+    """The target branch's rules require the pull request to contain the target's latest commit."""
 
 
 class UnknownField(ForgeRefusal):
-    """The server is older than something that a GraphQL query names."""
+    """The server is too old to know a field that a GraphQL query names."""
 
 
 class Unavailable(Conflict):
@@ -115,7 +115,7 @@ def origin_of(url: str) -> str:
 
 
 def api_url_for(kind: ForgeKind, address: str) -> str:
-    """Takes the address of the API or of the site. Raises `ValueError` with what is wrong."""
+    """Gives the API's URL from the address of the API or the site. Raises `ValueError` with the problem."""
     parts = urlsplit(address if "://" in address else f"https://{address}")
     if parts.scheme not in _PORTS or not re.fullmatch(r"[\w.:-]+", parts.hostname or ""):
         raise ValueError(Text("must be a web address, such as https://git.example.com"))
@@ -130,13 +130,13 @@ def api_url_for(kind: ForgeKind, address: str) -> str:
 
 
 def site_of(api_url: str) -> str:
-    """The origin at which the repositories of this API are."""
+    """Gives the origin of the website that hosts this API's repositories."""
     origin = origin_of(api_url)
     return origin if urlsplit(api_url).path else origin.replace("://api.", "://", 1)
 
 
 def parse_remote(url: str) -> RemoteAddress | None:
-    """None for a path on this computer, or anything else that names no owner and repository."""
+    """Parses a git remote. Gives None for a local path, or anything else without an owner and repository."""
     url = _as_url(url)
     try:
         parts = urlsplit(url)
@@ -154,12 +154,12 @@ def parse_remote(url: str) -> RemoteAddress | None:
 
 
 def web_host(host: str) -> str:
-    """GitHub has a second name, for SSH through port 443."""
+    """Gives the website's host name. GitHub has a second name, for SSH through port 443."""
     return "github.com" if host.lower() == "ssh.github.com" else host.lower()
 
 
 def ssh_destination(url: str) -> list[str] | None:
-    """The arguments with which git has ssh reach this remote. None if it is not reached by SSH."""
+    """Gives the ssh arguments with which git reaches this remote, or None if the remote does not use SSH."""
     found = re.match(r"(?:ssh|git\+ssh|ssh\+git)://(\w[^/:]*)(?::(\d+))?/", _as_url(url))
     return [*(["-p", found[2]] if found[2] else []), found[1]] if found else None
 

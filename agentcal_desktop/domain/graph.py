@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 
 def find_cycle(task_id: str, parents: Iterable[str], parents_of: Callable[[str], Iterable[str]]) -> list[str]:
-    """The shortest path from the task back to itself if it had these parents; empty if there is none."""
+    """Gives the shortest cycle that these parents would form through the task, or an empty list."""
     reached_from = dict.fromkeys(parents, task_id)
     frontier = deque(reached_from)
     while frontier and task_id not in reached_from:

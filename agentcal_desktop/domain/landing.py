@@ -15,32 +15,32 @@ class Landing(StrEnum):
     DISCARDED = "discarded"
 
 
-# The work is done, and is neither in the base branch nor put away.
+# The work is done, and has been neither merged nor discarded.
 UNDECIDED = frozenset({Landing.READY, Landing.CHECKING, Landing.CONFLICT, Landing.CHECK_FAILED})
 
 
 class LeftOutReason(StrEnum):
     IGNORED = "ignored"
     TOO_LARGE = "too_large"
-    HOOK = "hook"  # one of the user's git hooks refuses it
+    HOOK = "hook"  # one of the user's git hooks refuses the file
     REPOSITORY = "repository"  # the `.git` of a nested repository, whose files are on the branch
-    UNCOMMITTED = "uncommitted"  # when its task was discarded
+    UNCOMMITTED = "uncommitted"  # the file was uncommitted when its task was discarded
     COPIED = "copied"  # one of the project's `copy_files`, which the agent changed
     SETUP = "setup"
     CHECK = "check"
     CACHE = "cache"
 
 
-# Programs wrote these, and can write them again.
+# Programs wrote these files, and can write them again.
 NOT_KEPT = frozenset({LeftOutReason.SETUP, LeftOutReason.CACHE})
 
 
 @dataclass(frozen=True, slots=True)
 class LeftOut:
-    path: str  # a folder's ends with a slash
+    path: str  # ends with a slash for a folder
     reason: LeftOutReason
-    task_id: str  # in a pipeline, the stage that wrote it
-    location: str | None  # where it is now. None: only a clean checkout had it, or its logs have expired
+    task_id: str  # in a pipeline, the stage that wrote the file
+    location: str | None  # current place. None: only a clean checkout had the file, or the logs expired
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,15 +57,15 @@ class QueuedTask:
     id: str
     landing: Landing
     reason: str | None
-    partners: list[str]  # the unmerged tasks that it does not go with
+    partners: list[str]  # unmerged tasks that this task cannot land together with
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class MergeQueue:
     tasks: list[QueuedTask]  # in the order in which they would land
     checked: bool  # the ready tasks have passed together on the present base
-    commits: dict[str, str]  # of the tasks and their parents, by id. A merge can be held to them
-    problem: str | None = None  # the project's own, such as a base that fails the check by itself
+    commits: dict[str, str]  # of the tasks and their parents, by task id; a merge can be pinned to these
+    problem: str | None = None  # a fault of the project, such as a base that fails the check by itself
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,4 +1,4 @@
-"""Seats overlapping periods side by side, and folds away those for which there is no lane."""
+"""Lays overlapping periods out in lanes, side by side, and folds away the periods that find no lane."""
 
 from bisect import bisect_right, insort
 from collections.abc import Iterator, Sequence
@@ -16,7 +16,7 @@ class Span(Generic[T]):
     item: T
     top: float
     bottom: float
-    rank: int = 0  # when lanes run short, the lowest ranks keep theirs
+    rank: int = 0  # when lanes run short, the spans of lowest rank keep a lane
 
 
 @dataclass(slots=True)
@@ -26,7 +26,7 @@ class Seat(Generic[T]):
     span: Span[T]
     left: float
     right: float
-    beside_fold: bool  # the width is then what the folds leave over
+    beside_fold: bool  # if true, the width excludes the room that the folds take
 
 
 @dataclass(slots=True)
@@ -63,7 +63,7 @@ def arrange(
 
 
 def _clusters(spans: Sequence[Span[T]]) -> Iterator[list[Span[T]]]:
-    """Runs of spans that are chained by overlaps."""
+    """Yields groups of spans that are chained together by overlaps."""
     cluster: list[Span[T]] = []
     bottom = -inf
     for span in sorted(spans, key=attrgetter("top")):

@@ -11,7 +11,7 @@ Edge = tuple[str, str]  # a parent, and the child that waits for it
 _Stop = str | tuple[Edge, int]  # a node, or an edge on its way through a column
 
 _SWEEPS = 2
-_MOST_BENDS = 2000  # in one group; further edges are drawn straight, as the group is past reading anyway
+_MOST_BENDS = 2000  # per group; further edges are drawn straight, as the group is unreadable anyway
 
 
 class Place(NamedTuple):
@@ -21,7 +21,7 @@ class Place(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Layout:
-    """Places and bends in one column are at least a row apart."""
+    """Where nodes and edges go. Places and bends in one column are at least a row apart."""
 
     places: dict[str, Place]
     bends: dict[Edge, list[Place]]  # where an edge crosses the columns between its ends
@@ -59,7 +59,7 @@ def _moved(place: Place, left: int, top: float) -> Place:
 
 
 def _groups(parents: dict[str, list[str]]) -> Iterator[list[str]]:
-    """The nodes that edges join, in the order given."""
+    """Yields the connected components, each with its nodes in the order given."""
     neighbours = {node: list(own) for node, own in parents.items()}
     for child, own in parents.items():
         for parent in own:
@@ -79,7 +79,7 @@ def _groups(parents: dict[str, list[str]]) -> Iterator[list[str]]:
 
 
 def _columns(parents: dict[str, list[str]]) -> dict[str, int]:
-    """Each node follows its last parent; one with no parent stands just before its first child."""
+    """Gives each node's column: after its last parent or, with no parent, just before its first child."""
     column: dict[str, int] = {}
     first_child: dict[str, int] = {}
     for node in TopologicalSorter(parents).static_order():
@@ -122,14 +122,14 @@ def _lay_out(parents: dict[str, list[str]]) -> Layout:
 
 
 def _align(layer: list[_Stop], neighbours: dict[_Stop, list[_Stop]], rows: dict[_Stop, float]) -> None:
-    """Moves each stop as near to the middle of its neighbours as the others let it, which uncrosses edges."""
+    """Moves each stop as near to the mean row of its neighbours as there is room, which uncrosses edges."""
     wish = {
         stop: sum(rows[other] for other in near) / len(near) if (near := neighbours[stop]) else rows[stop]
         for stop in layer
     }
     layer.sort(key=wish.__getitem__)
-    # Stops that would overlap are pooled into a stack, centred on their wishes.
-    stacks: list[tuple[float, int]] = []  # the first row, and how many
+    # Stops that would overlap are pooled into a stack, centred on their preferred rows.
+    stacks: list[tuple[float, int]] = []  # each stack's first row and size
     for stop in layer:
         top, size = wish[stop], 1
         while stacks and stacks[-1][0] + stacks[-1][1] > top:

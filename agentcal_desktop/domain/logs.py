@@ -12,10 +12,10 @@ class Kind(StrEnum):
     TOOL = "tool"  # a tool call begins; has `tool`
     OUTPUT = "output"  # a line printed by a tool call or a command
     NOTE = "note"  # AgentCal speaks
-    # The agent waits for the person; has `id`. An approval has `key`, which names the like of it, and
-    # perhaps `needs`, which the project could allow; a question has `options`, which may be empty.
+    # The agent waits for the person; has `id`. An approval has `key`, which similar requests share, and
+    # perhaps `needs`, which the project could allow. A question has `options`, which may be empty.
     REQUEST = "request"
-    ANSWER = "answer"  # that wait is over, answered or withdrawn; has `id`
+    ANSWER = "answer"  # a request was answered or withdrawn; has the request's `id`
     RECEIPT = "receipt"  # a redirect reached the agent; has `id`, and `text` is the redirect
     PROPOSAL = "proposal"  # the agent suggests something; has `id`, `what` (task or memory) and `fields`
 

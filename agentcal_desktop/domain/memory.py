@@ -30,8 +30,8 @@ class Origin(StrEnum):
     FILE = "file"  # written outside the app
     RUN = "run"
     AGENT = "agent"
-    STATED = "stated"  # an agent took it from the person's own words
-    EVIDENCE = "evidence"  # agents inferred it in two separate tasks
+    STATED = "stated"  # an agent took the entry from the person's own words
+    EVIDENCE = "evidence"  # agents inferred the entry in two separate tasks
     APPROVED = "approved"
     TIDY = "tidy"
 
@@ -45,8 +45,8 @@ class MemoryEntry:
     origin: Origin
     updated_at: datetime
     project_id: str | None = None
-    role: str | None = None  # a lesson with one goes to that role alone
-    task_id: str | None = None  # where it came from
+    role: str | None = None  # if set, the lesson goes to this role alone
+    task_id: str | None = None  # the task that the entry came from
     task_title: str | None = None
     evidence: list[str] = field(default_factory=list)
     path: str | None = None  # of a project's Markdown file
@@ -69,7 +69,7 @@ class MemoryUse:
 
 
 def summarize(outcome: str, result: str | None, error: str | None) -> str:
-    """An agent leads with its conclusion, and a failure ends with its cause, so both ends are kept."""
+    """Shortens a run's result, keeping both ends: an agent's conclusion is first, a failure's cause last."""
     text = (result or "").strip() or f"The run ended: {outcome.replace('_', ' ')}. {error or ''}".strip()
     if len(text) <= _LONGEST_SUMMARY:
         return text

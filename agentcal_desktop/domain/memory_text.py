@@ -41,7 +41,7 @@ def terms(text: str) -> tuple[str, ...]:
 
 
 def relevance(query: str, texts: Sequence[str]) -> list[float]:
-    """BM25, with each term counted once in a text."""
+    """Scores each text against the query by BM25, with each term counted once in a text."""
     wanted = frozenset(terms.__wrapped__(query))  # a prompt is long and comes once, so it is not cached
     all_terms = [terms(text) for text in texts]
     shared = [wanted.intersection(one) for one in all_terms]
@@ -56,7 +56,7 @@ def relevance(query: str, texts: Sequence[str]) -> list[float]:
 
 @lru_cache(maxsize=1024)
 def passages(text: str) -> tuple[str, ...]:
-    """A long text in parts, cut between paragraphs where that is possible, so that its best part can be sent."""
+    """Splits a long text, between paragraphs where possible, so that only its best part need be sent."""
     parts = []
     while len(text) > LONGEST_PASSAGE:
         cuts = (text.rfind(gap, 1, LONGEST_PASSAGE) for gap in ("\n#", "\n\n", "\n", "。", " "))
@@ -68,7 +68,7 @@ def passages(text: str) -> tuple[str, ...]:
 
 
 def wording(text: str) -> str:
-    """The same for texts that differ only in letter case, spacing or the closing stop."""
+    """Normalises a text, so that letter case, spacing and the closing stop make no difference."""
     return " ".join(_folded(text).split()).strip(" .!。")
 
 
@@ -82,7 +82,7 @@ def say_the_same(one: str, other: str) -> bool:
 
 
 def was_stated(text: str, evidence: str, own_words: Iterable[str]) -> bool:
-    """Whether the evidence quotes the person, and the text says what they said there."""
+    """Whether the evidence quotes the person, and the text says what the quotation says."""
     said = [
         wording(sentence)
         for words in own_words
@@ -97,7 +97,7 @@ def was_stated(text: str, evidence: str, own_words: Iterable[str]) -> bool:
 
 
 def _is_quoted_fairly(quote: str, paragraph: str, as_denial: bool) -> bool:
-    """A quotation must not drop the "never" that came before it."""
+    """Whether the quotation is in the paragraph, and does not drop a "never" that came before it."""
     before, found, _ = paragraph.partition(quote)
     return bool(found) and _denies(re.split(r"[.,;:!?。]", before)[-1] + quote) == as_denial
 

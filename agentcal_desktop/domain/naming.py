@@ -9,7 +9,7 @@ SPARE_BRANCH_PREFIX = "agentcal-tasks"  # git allows no agentcal/x beside a bran
 
 
 def workspace_name(title: str, task_id: str) -> str:
-    """ASCII only, so that it is valid for git and means the same on every file system."""
+    """Names a task's branch and folder, in ASCII so that git and every file system treat the name alike."""
     plain = unicodedata.normalize("NFKD", title).encode("ascii", "ignore").decode().lower()
     slug = "-".join(re.findall(r"[a-z0-9]+", plain))[:40].strip("-")
     return f"{slug or 'task'}-{_short(task_id)}"
@@ -20,6 +20,6 @@ def first_line(text: str) -> str:
 
 
 def _short(task_id: str) -> str:
-    """An imported id may be anything, and begin like many others."""
+    """Shortens a task id. An imported id may be anything and begin like many others, so it is hashed."""
     is_uuid = re.fullmatch(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", task_id)
     return task_id[:8] if is_uuid else hashlib.sha256(task_id.encode()).hexdigest()[:8]

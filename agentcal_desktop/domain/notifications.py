@@ -48,7 +48,7 @@ class Trial:
 
 
 def without_mentions(text: str) -> str:
-    """It reads the same, as a space of no width breaks each mention."""
+    """Breaks each mention with a zero-width space, so that the text reads the same but pings nobody."""
     return _MENTION.sub("\\g<0>\u200b", text)
 
 
@@ -69,7 +69,7 @@ def cut(text: str, limit: int, size: Callable[[str], int] = len) -> str:
 
 
 def split(text: str, limit: int, size: Callable[[str], int]) -> list[str]:
-    """Parts that end at a line or a word where they can. What does not fit in `MOST_PARTS` is cut."""
+    """Splits a text at line or word ends where possible. What does not fit in `MOST_PARTS` is cut off."""
     parts: list[str] = []
     while size(text) > limit and len(parts) < MOST_PARTS - 1:
         end = _fitting(text, limit, size)

@@ -49,7 +49,7 @@ TRANSITIONS = {
 
 
 class IllegalTransition(Exception):
-    """The task changed while a step was awaiting something, or else the step has a fault."""
+    """The trigger does not fit the phase: the task changed while a step was awaiting, or the step has a bug."""
 
 
 def next_phase(current: Phase | None, trigger: Trigger) -> Phase | None:

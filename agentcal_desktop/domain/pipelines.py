@@ -19,8 +19,8 @@ class LibraryFile:
     title: str
     description: str
     path: str
-    is_own: bool  # the user's, rather than one that came with AgentCal
-    problem: str | None  # why it cannot be used
+    is_own: bool  # the user's own file, not one that came with AgentCal
+    problem: str | None  # why the file cannot be used
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -31,9 +31,9 @@ class Stage:
     gate: str
     artifacts: list[str]
     reviewers: list[str]
-    planned_task: str | None  # the title of the plan's task that it is a step of
+    planned_task: str | None  # the title of the planned task that this stage is a step of
     plan: list[PlannedTask] | None  # what a planning stage answered
-    cost_usd: float | None  # its reviewers' included
+    cost_usd: float | None  # includes the stage's reviewers
 
 
 @dataclass(frozen=True, slots=True)

@@ -31,13 +31,13 @@ class Demand:
     agent_id: str | None = None
     agent_type: str | None = None
     trusted: bool = True  # an agent with full access is never picked for untrusted work
-    fallback_id: str | None = None  # takes it while those are at their usage limit
+    fallback_id: str | None = None  # the agent to use while the matching agents are at their usage limit
     model: str | None = None  # in place of the agent's own
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Job:
-    """As much of a task as planning needs."""
+    """The fields of a task that planning needs."""
 
     id: str
     created_at: datetime
@@ -46,7 +46,7 @@ class Job:
     priority: Priority = Priority.MEDIUM
     demand: Demand = Demand()
     project_id: str | None = None
-    has_place: bool = True  # a project that exists, or the scratch folder
+    has_place: bool = True  # the task has a project that exists, or uses a scratch folder
     depends_on: tuple[str, ...] = ()
     hold: bool = False
     hold_reason: str | None = None
@@ -54,9 +54,9 @@ class Job:
     retry_at: datetime | None = None
     started_at: datetime | None = None
     estimate_min: int | None = None
-    takes_slot: bool = True  # while running
-    answered: bool = False  # its live run gave up its slot to ask, and needs one to be given the answer
-    needs_slot: bool = True  # to start; a pipeline needs none
+    takes_slot: bool = True  # whether the task occupies a slot while running
+    answered: bool = False  # the live run gave up its slot to ask, and needs a slot to get the answer
+    needs_slot: bool = True  # whether the task needs a slot to start; a pipeline does not
     over_budget: bool = False
     pipeline_id: str | None = None  # for a stage
     in_stages: bool = False  # a pipeline that has started, and is not paused
@@ -65,7 +65,7 @@ class Job:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Worker:
-    """As much of an agent as planning needs."""
+    """The fields of an agent that planning needs."""
 
     id: str
     type: str
@@ -80,7 +80,7 @@ class Worker:
     key_is_inherited: bool = False
 
     def limit_ends(self, demand: Demand, now: datetime) -> datetime | None:
-        """None unless a usage limit keeps it from that work."""
+        """Gives the end of the usage limit that keeps the agent from this work, or None."""
         if not (self.limited_until or self.limited_models):
             return None
         until = held_until(self.limited_until, self.limited_models, demand.model or self.model)
@@ -97,18 +97,18 @@ class Worker:
         return fits and (demand.trusted or not self.full_access)
 
 
-# Stands for the scripts of a project that runs its own agents. Only the cap and memory limit them.
+# Stands for a swarm's scripts. Only the cap on running agents and the free memory limit them.
 SWARM = Worker(id="swarm", type="swarm", slots=1 << 30)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class World:
-    # The active tasks, and those of their parents that did not complete: a parent that is absent is done.
+    # The active tasks, and their parents that did not complete. A parent that is absent is done.
     jobs: Mapping[str, Job]
     workers: Sequence[Worker]
     cap: int
     paused: bool = False
-    missing_repositories: Mapping[str | None, str] = field(default_factory=dict)  # their paths, by project
+    missing_repositories: Mapping[str | None, str] = field(default_factory=dict)  # paths, by project id
     budget_spent_until: datetime | None = None
     spare_memory_mb: int = 1 << 40  # see `spare_memory`
     agent_memory_mb: int = 1024
@@ -121,7 +121,7 @@ class Plan:
 
 
 def spare_memory(free_mb: int, floor_mb: int, agent_mb: int, running_mb: Sequence[int]) -> int:
-    """What new agents may use, once those that run have grown to their reservation."""
+    """Gives the memory left for new agents, once the running agents have grown to their reservation."""
     return free_mb - floor_mb - sum(max(0, agent_mb - used) for used in running_mb)
 
 
@@ -195,7 +195,7 @@ def _turn_when_answered(job: Job) -> tuple[int, datetime, str]:
 
 
 class Admission:
-    """Hands slots to tasks that are ready. The plan asks it once; the forecast asks it again and again."""
+    """Hands slots to tasks that are ready. The plan calls `admit` once; the forecast calls it repeatedly."""
 
     def __init__(self, world: World) -> None:
         self._world = world
@@ -251,7 +251,10 @@ class Admission:
                 yield job.id, waiting
 
     def _admit_answered(self) -> Iterator[tuple[Job, Worker]]:
-        """Their agents are alive, so only slots hold them back: waiting would free none of their memory."""
+        """Admits the runs that have their answer.
+
+        Only slots limit them: their agents already use their memory.
+        """
         for job in list(self._answered):
             worker = next((one for one in self._workers if one.id == job.demand.agent_id), None)
             if worker and self._running < self._world.cap and self._load[worker.id] < worker.slots:

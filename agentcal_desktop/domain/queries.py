@@ -21,7 +21,7 @@ class TaskQuery:
     schedule_id: str | None = None
     external_id: str | None = None
     unseen: bool = False
-    with_reviews: bool = False  # they are always among the tasks of their parent
+    with_reviews: bool = False  # a query by `parent_id` includes reviews regardless
     q: str | None = None  # every word must be in the title, description or branch, or begin the id
     during: tuple[datetime, datetime] | None = None
     sort: SortKey = "created"

@@ -26,7 +26,7 @@ _AWAITS = re.compile(
     r"|请|告诉我|确认|回复|建议|推荐|我(会|将|再|就)",
     re.IGNORECASE,
 )
-# These offer nothing in particular, so nothing hangs on the answer. "Want me to fix it?" is not one.
+# Courtesy questions, which offer nothing in particular and need no answer, unlike "Want me to fix it?".
 _COURTESY = re.compile(
     r"\b(anything else|any (other|more|further) questions|(does|did) (that|this) help|make sense)\b"
     r"|\b(do|know|hear|need|want|like) (any(thing)? )?more( details?)?\W*$|^\W*any questions"
@@ -37,7 +37,7 @@ _RHETORICAL = re.compile(r"\W*(why\b|为什么)", re.IGNORECASE)
 
 
 def closing_question(message: str) -> tuple[str, list[str]] | None:
-    """The end of the message and the choices listed under its question, or None if it asks nothing."""
+    """Gives the end of the message and the choices listed under its question, or None if it asks nothing."""
     prose = _FENCED.sub("    code", message.replace("\r\n", "\n").replace("’", "'")).rstrip()
     lines = prose[-_LONGEST_TAIL:].splitlines()
     options: list[str] = []
@@ -49,10 +49,10 @@ def closing_question(message: str) -> tuple[str, list[str]] | None:
             if _leaves_it_open(rest):
                 sentence = _SENTENCE_END.split(asked.rstrip("?？!！"))[-1]
                 if _COURTESY.search(sentence) and len(marks) == 1 and not options:
-                    continue  # a real question may come before it
+                    continue  # a real question may come before the courtesy
                 if options and _RHETORICAL.match(sentence):
                     return None
-                # Under one of several listed questions, the choices would answer that one alone.
+                # If the question is itself a list item, the choices under it would not answer the other items.
                 return _tail(message), [] if item else _offered(options)
         if item and not line.startswith(("  ", "\t")):
             options.insert(0, _plain(item[1]))

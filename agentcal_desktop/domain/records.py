@@ -33,7 +33,7 @@ CiStatus = Literal["pending", "passing", "failing"]
 
 @dataclass(frozen=True, slots=True)
 class Caller:
-    """Who asks. A trusted caller is the person at the window, or a program that showed the token."""
+    """Who makes a request. A trusted caller is the person at the window, or a program with the token."""
 
     name: str
     trusted: bool
@@ -74,7 +74,7 @@ class Task:
     external_id: str | None
     depends_on: list[str]
     hold: bool
-    trusted: bool  # last written by a trusted caller, so an agent with full access may be picked for it
+    trusted: bool  # last written by a trusted caller, so an agent with full access may be picked
     phase: Phase | None
     waiting: Waiting | None
     needs_you: bool
@@ -105,37 +105,40 @@ class Task:
     updated_at: datetime
     kind: TaskKind = TaskKind.TASK
     slot: SlotUse | None = None
-    unseen: bool = False  # it ended, and the person has not looked yet
-    pinned: bool = False  # its logs never expire
+    unseen: bool = False  # the task ended, and the person has not looked yet
+    pinned: bool = False  # the task's logs never expire
     schedule_id: str | None = None
     source_url: str | None = None
-    external_status: str | None = None  # as its registry words it
-    fallback_agent_id: str | None = None  # takes it while its own agent is at a usage limit
+    external_status: str | None = None  # the status as a swarm's registry words it
+    fallback_agent_id: str | None = None  # used while the task's own agent is at a usage limit
     max_cost_usd: float | None = None
     max_tokens: int | None = None
     over_budget: bool = False
     skills: list[str] | None = None  # None: all that the library offers
     head_commit: str | None = None
     merged_at: datetime | None = None
-    pr_stale: bool = False  # the forge could not be asked lately
-    releases_dependents: bool = False  # although its pull request is still open
-    hold_reason: str | None = None  # why AgentCal itself put it on hold
+    pr_stale: bool = False  # the forge could not be reached lately
+    releases_dependents: bool = False  # dependents may start although the pull request is still open
+    hold_reason: str | None = None  # why AgentCal itself put the task on hold
     landing: Landing | None = None  # None until the work is done, and for a task that has no branch
     landing_reason: str | None = None  # what is in the way
-    checks_passed: bool | None = None  # by its own commit, in a clean checkout. None: not checked
+    checks_passed: bool | None = None  # for the task's own commit, in a clean checkout. None: not checked
     check_confined: bool | None = None  # whether that check ran in the sandbox
-    end_reason: EndReason | None = None  # why it failed
-    kill_requested: bool = False  # it is being stopped
-    actions: tuple[Action, ...] = ()  # what may be done to it now
+    end_reason: EndReason | None = None  # why the task failed
+    kill_requested: bool = False  # the task is being stopped
+    actions: tuple[Action, ...] = ()  # what may be done to the task now
 
     @property
     def outcome(self) -> Status:
-        """The status, looking through archiving."""
+        """The status, or for an archived task the status before archiving."""
         return self.archived_from or self.status
 
     @property
     def can_be_planned(self) -> bool:
-        """Its start lies ahead and may be changed. An ended task allows the same edits, but has no start to move."""
+        """Whether the task's start lies ahead and may be moved.
+
+        An ended task allows the same edits, but has no start to move.
+        """
         return Action.RESCHEDULE in self.actions and self.status is Status.QUEUED
 
 
@@ -146,7 +149,7 @@ class Run:
     number: int
     purpose: Purpose
     agent_id: str | None
-    outcome: Outcome | None  # None while it lives
+    outcome: Outcome | None  # None while the run is live
     error: str | None
     conversation_id: str | None
     input_tokens: int | None
@@ -189,18 +192,18 @@ class Agent:
     stats: AgentStats
     slots: int
     command: list[str] | None
-    env: dict[str, str]  # values are masked; sending a masked value back keeps the stored one
+    env: dict[str, str]  # values are masked; sending the mask back keeps the stored value
     model: str | None
     effort: str | None
     permissions: Permissions
-    confinement: Literal["sandbox", "allow_list", "none"] | None  # None until it has been checked
+    confinement: Literal["sandbox", "allow_list", "none"] | None  # None until the agent has been checked
     version: str | None
-    problem: str | None  # why it is offline, and the fix
-    limited_until: datetime | None  # for its own model
+    problem: str | None  # why the agent is offline, and the fix
+    limited_until: datetime | None  # the end of a usage limit on the agent's own model
     limited_models: list[ModelLimit]
     usage_windows: list[UsageWindow]
     billing: Billing | None
-    key_is_inherited: bool  # it pays with a key that was not set for it
+    key_is_inherited: bool  # the agent pays with an API key that it inherited from the environment
     allow_extra_usage: bool
     created_at: datetime
     updated_at: datetime
@@ -236,8 +239,8 @@ class Project:
     sandbox: Sandbox = field(default_factory=Sandbox)
     declined_needs: list[list[str]] = field(
         default_factory=list
-    )  # rejected in the inbox: each a kind and a value
-    runs_without_sandbox: bool = False  # its commands may run unconfined on a computer where none works
+    )  # needs that the person rejected in the inbox, as [kind, value]
+    runs_without_sandbox: bool = False  # commands may run unconfined where no sandbox works
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -247,7 +250,7 @@ class InboxItem:
     task_id: str | None
     text: str
     options: list[str]
-    data: dict[str, Any] = field(default_factory=dict)  # more about it, by kind
+    data: dict[str, Any] = field(default_factory=dict)  # details, which depend on the kind
     answer: str | None
     comment: str | None
     created_at: datetime
@@ -326,7 +329,7 @@ class Verdict:
     review_task_id: str
     agent_id: str | None
     agent_type: str | None
-    role: str | None = None  # in a pipeline
+    role: str | None = None  # the reviewer's role in a pipeline
     commit: str
     state: Review
     summary: str

@@ -55,14 +55,18 @@ class Cron:
                     yield (moment := firing)
 
     def _minutes(self, wall_times: CronSim) -> Iterator[datetime]:
-        """One that runs in every hour follows real time. Any other fires once for each time that it names."""
+        """Yields the minutes that fire, in UTC.
+
+        When the clocks change, a schedule that runs in every hour follows real time. Any other schedule fires
+        once for each time that it names.
+        """
         follows_real_time = len(wall_times.hours) == 24
         repeats: deque[datetime] = deque()
         for wall in wall_times:
             first, second = _readings(wall, self.zone)
             if first > second and follows_real_time:
                 continue
-            while first > second:  # the clocks jump over it
+            while first > second:  # the clocks skip this wall time
                 wall += _MINUTE
                 first, second = _readings(wall, self.zone)
             while repeats and repeats[0] < first:
@@ -119,7 +123,7 @@ def parse_cron(expression: str, zone: tzinfo) -> Cron:
 
 
 def zone_named(name: str) -> ZoneInfo:
-    """In any letter case, and with spaces for underscores."""
+    """Finds a zone by name, in any letter case and with spaces for underscores."""
     if known := zone_names().get(name.strip().replace(" ", "_").lower()):
         return ZoneInfo(known)
     raise Invalid('timezone: "{name}" is not an IANA zone name, such as Asia/Shanghai or UTC.', name=name)
@@ -131,12 +135,15 @@ def zone_names() -> dict[str, str]:
 
 
 def name_of_zone(zone: tzinfo) -> str:
-    """As a schedule stores it."""
+    """Gives the zone's name as a schedule stores it."""
     return zone_names().get(str(zone).lower(), UNNAMED_ZONE)
 
 
 def latest(recurrence: Recurrence, first: datetime, limit: datetime) -> datetime:
-    """The last firing up to `limit`, where `first` is one. It looks back from there, as `first` may be years ago."""
+    """Gives the last firing up to `limit`. `first` is a known firing.
+
+    The search goes backwards from `limit`, because `first` may be years ago.
+    """
     reach = timedelta(seconds=2)
     while True:
         since = max(first, limit - reach)
@@ -146,5 +153,8 @@ def latest(recurrence: Recurrence, first: datetime, limit: datetime) -> datetime
 
 
 def _readings(wall: datetime, zone: tzinfo) -> tuple[datetime, datetime]:
-    """Equal for an ordinary time, in order for one that comes twice, and reversed for one that is skipped."""
+    """Gives a wall time's two readings in UTC.
+
+    They are equal for an ordinary time, in order for a repeated time, and reversed for a skipped time.
+    """
     return wall.replace(tzinfo=zone).astimezone(UTC), wall.replace(tzinfo=zone, fold=1).astimezone(UTC)

@@ -26,9 +26,9 @@ _REMOTE = re.compile(
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Entry:
-    """One task as its registry has it. Where a task has the same field, the name is the same."""
+    """One task in a registry. Fields that `Task` also has are named alike."""
 
-    key: str  # tells it from the others, and stays when its status changes
+    key: str  # identifies the entry, and stays the same when its status changes
     external_id: str | None
     title: str
     description: str
@@ -59,7 +59,7 @@ class Entry:
 @dataclass(frozen=True, slots=True)
 class Registry:
     entries: list[Entry]
-    errors: list[str]  # one for each record that was passed over
+    errors: list[str]  # one for each record that was skipped
 
 
 def digest(value: object) -> str:
@@ -67,14 +67,14 @@ def digest(value: object) -> str:
 
 
 def pull_requests_page(remote_url: str) -> str | None:
-    """The address that a pull request's number completes, for registries that keep only the number."""
+    """Gives the URL to which a pull request's number is appended, for registries that keep only numbers."""
     if found := _REMOTE.fullmatch(remote_url):
         return f"https://{found[1]}/{found[3]}/{'pull' if found[2] == 'github' else '-/merge_requests'}/"
     return None
 
 
 def parse_registry(content: bytes, zone: tzinfo) -> Registry:
-    """Times without an offset are in `zone`."""
+    """Parses a registry file. Times without an offset are taken to be in `zone`."""
     entries: dict[str, Entry] = {}
     errors: list[str] = []
     twins: Counter[str] = Counter()
@@ -155,7 +155,7 @@ def _is_record(value: object) -> bool:
 def _records(records: list[Any] | dict[str, Any]) -> Iterator[tuple[str | None, Any]]:
     if isinstance(records, list):
         return ((None, record) for record in records)
-    # PowerShell writes a list of one as that one.
+    # PowerShell writes a list of one record as the bare record.
     return iter([(None, records)] if _is_record(records) else records.items())
 
 
@@ -212,7 +212,7 @@ def _entry(record: object, map_key: str | None, usual_status: Status | None, zon
 
 
 def _infer(said: str, usual: Status | None, ended: bool, has_pr: bool, error: str | None) -> Status:
-    """For a word that is not in the table. Never queued, as that invites a second start."""
+    """Guesses the status for an unknown status word. Never gives queued, which would invite a second start."""
     if said.startswith(("failed", "error")) or (error and (ended or usual)):
         return Status.FAILED
     if usual or ended:

@@ -37,11 +37,11 @@ class Fields:
         return next(iter(self.texts(keys)), None)
 
     def name(self, keys: Iterable[str]) -> str | None:
-        """For a branch, a path and the like. Shell scripts write "null" where they have none."""
+        """Reads a branch, a path or the like. Shell scripts write "null" for a missing value."""
         return next((text[:1000] for text in self.texts(keys) if text.casefold() not in _NOTHING), None)
 
     def state(self, keys: Iterable[str]) -> str:
-        """A word, or "true" or "false"."""
+        """Reads a value as a normalised word. A boolean becomes "true" or "false"."""
         values = (self.values.get(key) for key in keys)
         return next((word(str(value)) for value in values if isinstance(value, str | bool)), "")
 

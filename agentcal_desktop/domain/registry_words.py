@@ -27,7 +27,7 @@ SIDE_LISTS = {
 }
 NOT_RECORDS = ("config", "settings", "defaults", "meta", "metadata", "stats", "schema")
 
-# A record's keys, the best first.
+# The keys under which a record may keep each field, the preferred key first.
 ID = ("id", "taskid")
 TITLE = ("title", "name", "description", "prompt", "task", "desc")
 DESCRIPTION = ("prompt", "description", "task", "desc")

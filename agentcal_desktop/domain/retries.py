@@ -13,7 +13,7 @@ def is_retryable(outcome: Outcome, fault: Fault | None) -> bool:
 
 
 def backoff(failures: int, first: timedelta, longest: timedelta, factor: float = 2) -> timedelta:
-    """The pause after so many earlier failures in a row. It is never shorter than `first`."""
+    """Gives the pause after this many earlier failures in a row, never shorter than `first`."""
     return timedelta(
         seconds=min(first.total_seconds() * factor ** min(failures, 50), max(first, longest).total_seconds())
     )

@@ -8,8 +8,8 @@ from functools import reduce
 from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.domain.text import Text
 
-LOWEST_PORT = 1024  # below it, confined code cannot listen, and so no port can be forwarded
-READ_ONLY = ":ro"  # ends a folder that may be read but not written
+LOWEST_PORT = 1024  # confined code cannot listen on a lower port, so none can be forwarded
+READ_ONLY = ":ro"  # the suffix of a folder that may be read but not written
 
 
 class NeedKind(StrEnum):
@@ -28,7 +28,7 @@ class Need:
 
     @property
     def words(self) -> Text:
-        """Completes "It wants to …"."""
+        """The need as a phrase that completes "It wants to …"."""
         match self.kind:
             case NeedKind.HOST:
                 return Text("reach {value}", value=self.value)
@@ -67,7 +67,7 @@ def in_words(needs: Iterable[Need]) -> str:
 
 
 def needs_from(pairs: Iterable[Sequence[str]]) -> list[Need]:
-    """As projects, tasks and the inbox store them."""
+    """Parses [kind, value] pairs, the form in which projects, tasks and the inbox store needs."""
     return [Need(NeedKind(kind), value) for kind, value in pairs]
 
 
@@ -109,7 +109,7 @@ class TriedCommand:
     purpose: str  # setup, check or run
     succeeded: bool
     seconds: float
-    output: str  # the end of it
+    output: str  # only the end of the output
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -118,5 +118,5 @@ class Tryout:
 
     commands: list[TriedCommand]
     blocked: list[Need]
-    hosts: list[str]  # those that set-up contacted, and that the project does not list yet
+    hosts: list[str]  # hosts that set-up contacted, and that the project does not list yet
     confined: bool

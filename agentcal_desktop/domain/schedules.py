@@ -10,7 +10,7 @@ from agentcal_desktop.domain.recurrence import Recurrence, latest
 from agentcal_desktop.domain.text import Text
 
 CATCH_UP_WITHIN = timedelta(days=7)
-MOST_COUNTED = 1000  # missed firings in one record
+MOST_COUNTED = 1000  # the most missed firings that one record counts
 _ON_TIME_WITHIN = timedelta(minutes=1)
 
 
@@ -18,11 +18,11 @@ class FiringKind(StrEnum):
     ON_TIME = "on_time"
     CAUGHT_UP = "caught_up"
     BY_HAND = "by_hand"
-    # The skips:
+    # Kinds of skipped firing:
     MISSED = "missed"
     TOO_OLD = "too_old"
     STILL_ACTIVE = "still_active"
-    REFUSED = "refused"  # its task could not be made
+    REFUSED = "refused"  # the firing's task could not be created
 
 
 SKIP_REASONS = {
@@ -76,7 +76,7 @@ class Firing:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ComingFiring:
-    id: str  # that of its slot in the forecast
+    id: str  # the id of the firing's slot in the forecast
     schedule_id: str
     name: str
     agent_id: str | None
@@ -95,13 +95,13 @@ class Preview:
 class Overdue:
     due_at: datetime  # the one firing that may still run
     kind: FiringKind
-    missed: int  # those before it
+    missed: int  # the number of firings before `due_at`
 
 
 def overdue(
     recurrence: Recurrence, first: datetime, now: datetime, early: timedelta, catch_up: bool
 ) -> Overdue:
-    """Of the firings from `first` on that should have started by now, only the last can run."""
+    """Judges the firings from `first` on that should have started by now. Only the last of them can run."""
     due_at = latest(recurrence, first, now + early)
     missed = sum(1 for _ in islice(takewhile(due_at.__gt__, starting_at(recurrence, first)), MOST_COUNTED))
     if now - due_at <= _ON_TIME_WITHIN:

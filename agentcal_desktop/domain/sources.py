@@ -45,7 +45,7 @@ class Source:
     min_events: int
     folder: str | None
     has_token: bool
-    scanning: bool  # on request; its end is always announced
+    scanning: bool  # a requested scan is under way; its end is always announced
     last_scan_at: datetime | None
     last_error: str | None
     last_created: int
@@ -67,12 +67,12 @@ class Scan:
 class Found:
     """A piece of work, in the words of whoever reported it."""
 
-    key: str = ""  # tells it from the others in its place
+    key: str = ""  # identifies the item within its repository, Sentry project or notes file
     title: str
     text: str
-    origin: str  # in AgentCal's own words, as it stands outside the quotation
+    origin: str  # in AgentCal's own words, because it is shown outside the quotation
     quote: str | None = None  # what the inbox shows, if not the start of the text
     url: str | None = None
     priority: Priority = Priority.MEDIUM
     estimate_min: int | None = None
-    closes: int | None = None  # the issue that its pull request closes
+    closes: int | None = None  # the issue that the task's pull request closes

@@ -1,4 +1,4 @@
-"""A project's agent hours, and the first room in them."""
+"""A project's agent hours, and the first free time in them."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ class Limit:
 
 
 def openings(hours: str, after: datetime, zone: tzinfo) -> Iterator[Span]:
-    """Each stretch of hours such as "22:00-07:00" that ends after a moment. Equal ends mean the whole day."""
+    """Yields each stretch of hours such as "22:00-07:00" that ends after `after`. Equal ends mean all day."""
     opens, closes = (int(clock[:-3]) * 60 + int(clock[-2:]) for clock in hours.split("-"))
     if closes <= opens:
         closes += 24 * 60
@@ -38,7 +38,10 @@ def openings(hours: str, after: datetime, zone: tzinfo) -> Iterator[Span]:
 def first_room(
     hours: str, zone: tzinfo, earliest: datetime, length: timedelta, limits: Sequence[Limit]
 ) -> datetime:
-    """When a task can start so as to end within the hours. One that is longer than they are starts as they open."""
+    """Gives the first time at which a task can start and still end within the hours.
+
+    A task that is longer than the hours starts when they open.
+    """
     ends = sorted({end for limit in limits for _, end in limit.taken if end > earliest})
     return next(
         start

@@ -45,7 +45,7 @@ class TaskKind(StrEnum):
     SWARM = "swarm"  # run by a project's own scripts
     PIPELINE = "pipeline"
     STAGE = "stage"
-    REVIEW = "review"  # of its parent, at one commit
+    REVIEW = "review"  # reviews its parent at one commit
     NOTES = "notes"  # splits meeting notes into tasks
     TIDY = "tidy"  # tidies the memory
 
@@ -71,7 +71,7 @@ class TaskKind(StrEnum):
 
     @property
     def is_whole_job(self) -> bool:
-        """The task is a piece of work that the person asked for, and not a step or a chore."""
+        """The task is a whole piece of work that the person asked for: neither a part nor read-only."""
         return not (self.is_part or self.is_read_only)
 
     @property
@@ -92,7 +92,7 @@ PART_KINDS = frozenset({TaskKind.STAGE, TaskKind.REVIEW})
 class EndReason(StrEnum):
     """Why a task has the status `failed`."""
 
-    STOPPED = "stopped"  # somebody killed it
+    STOPPED = "stopped"  # somebody killed the task
     ERROR = "error"  # of its agent, its set-up, git or AgentCal
     CHECK_FAILED = "check_failed"  # the work still fell short when the retries were spent
     REJECTED = "rejected"  # by the person, or by a later stage
@@ -180,8 +180,8 @@ class MessageStatus(StrEnum):
 class MessageMode(StrEnum):
     NOW = "now"
     AFTER_TURN = "after_turn"
-    COLLECT = "collect"  # with others that are sent within a few seconds
-    KEEP = "keep"  # now, and to every later run
+    COLLECT = "collect"  # joined with other messages that are sent within a few seconds
+    KEEP = "keep"  # sent now, and to every later run
 
 
 class ItemKind(StrEnum):
@@ -192,7 +192,7 @@ class ItemKind(StrEnum):
     GATE = "gate"
     BUDGET = "budget"
     REVIEW = "review"  # the reviewers and the author did not come to agree
-    PULL_REQUEST = "pull_request"  # its agent could not put it right
+    PULL_REQUEST = "pull_request"  # the agent could not fix the pull request
     PROPOSAL = "proposal"  # a held task, to accept or dismiss
     MEMORY = "memory"
     NOTICE = "notice"

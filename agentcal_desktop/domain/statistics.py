@@ -46,7 +46,7 @@ class Figures:
     runs: int
     tokens: int | None
     cost_usd: float | None
-    unpriced_runs: int  # their cost is unknown, so it is missing from `cost_usd`
+    unpriced_runs: int  # runs of unknown cost, which `cost_usd` leaves out
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -64,7 +64,7 @@ class Utilization:
     name: str
     runs: int
     busy_minutes: float
-    utilization: float  # of its slots' time, since the period began or the agent was added
+    utilization: float  # of the agent's slot time, since the period began or the agent was added
     tokens: int | None
     cost_usd: float | None
     unpriced_runs: int
@@ -101,7 +101,7 @@ def figures(days: list[date], tallies: Mapping[date, Tally]) -> Figures:
 
 
 def series(days: Iterable[date], tallies: Mapping[date, Tally], key: Callable[[date], int]) -> list[Figures]:
-    """Figures for each run of days with the same key, quiet ones included."""
+    """Gives figures for each run of days with the same key, including days without activity."""
     return [figures(list(group), tallies) for _, group in groupby(days, key)]
 
 

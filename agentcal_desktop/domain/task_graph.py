@@ -15,12 +15,12 @@ class PlannedTask:
     title: str
     description: str = ""
     depends_on: list[str] = field(default_factory=list)
-    files: list[str] = field(default_factory=list)  # paths or globs that it expects to write; none means any
+    files: list[str] = field(default_factory=list)  # paths or globs that the task may write; empty means any
     estimate_min: int | None = None
 
 
 def in_order(tasks: Sequence[PlannedTask], most: int) -> list[PlannedTask]:
-    """Each after those it depends on. Refuses a graph that cannot be carried out."""
+    """Sorts tasks after their dependencies. Refuses a graph that cannot be carried out."""
     by_key = {task.key: task for task in tasks}
     if not 1 <= len(tasks) <= most:
         raise Invalid("A plan has 1 to {most} tasks; this one has {count}.", most=most, count=len(tasks))
@@ -54,7 +54,10 @@ def without_collisions(tasks: Sequence[PlannedTask]) -> list[PlannedTask]:
 
 
 def may_overlap(first: Sequence[str], second: Sequence[str]) -> bool:
-    """Errs towards yes: a glob stands for the whole folder above its first wildcard."""
+    """Whether two lists of globs may match one file.
+
+    Errs towards yes: a glob stands for the whole folder above its first wildcard.
+    """
     ones, others = ([_fixed_part(pattern) for pattern in files or ["*"]] for files in (first, second))
     return any(one[: len(other)] == other[: len(one)] for one in ones for other in others)
 

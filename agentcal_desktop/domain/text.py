@@ -92,7 +92,7 @@ def edited(text: str, edit: Callable[[str], str]) -> str:
 
 
 def storable(text: str) -> str:
-    """Without the lone surrogates and NULs that the database cannot hold."""
+    """Replaces lone surrogates and removes NULs, which the database cannot hold."""
     return edited(text, lambda words: words.encode(errors="replace").decode().replace("\0", ""))
 
 

@@ -29,6 +29,6 @@ class Backup:
 @dataclass(frozen=True, slots=True, kw_only=True)
 class CleanUp:
     folders_removed: int
-    folders_kept: int  # they are due, but hold work that is nowhere else
+    folders_kept: int  # due for removal, but holding work that exists nowhere else
     logs_expired: int
-    tasks_archived: int  # at once; any more follow in the background
+    tasks_archived: int  # archived at once; more may follow in the background

@@ -20,7 +20,7 @@ Lines = Callable[[list[str]], None]
 
 
 class Child:
-    """Its callbacks are handed to `post`, which runs them on the runner's own thread."""
+    """A child process. Callbacks are handed to `post`, which runs them on the runner's own thread."""
 
     def __init__(
         self,
@@ -75,7 +75,7 @@ class Child:
         self.open_streams -= 1
 
     def _write(self, stream: IO[bytes]) -> None:
-        with suppress(OSError), stream:  # it need not read what it is sent
+        with suppress(OSError), stream:  # the child may exit without reading its input
             while (data := self._input.get()) is not None:
                 stream.write(data)
                 stream.flush()

@@ -46,7 +46,7 @@ def _short_id() -> str:
 
 
 def _example(schema: dict[str, Any], definitions: dict[str, Any], name: str = "") -> Any:
-    """The plainest value that fits: the first of each choice, and as few items as are allowed."""
+    """Gives the plainest value that fits the schema: the first of each choice, and the fewest items allowed."""
     if "$ref" in schema:
         return _example(definitions[schema["$ref"].rpartition("/")[2]], definitions)
     if choices := schema.get("enum"):

@@ -16,7 +16,7 @@ def agent_environment(folder: RunFolder, spec: Spec) -> dict[str, str]:
     if spec.git_excludes:
         exclude_from_git(folder, environment, spec.git_excludes)
     if spec.policy and spec.driver != "command":
-        # Outside a sandbox, a hook would run the agent's code unconfined. `run_policy` takes this back.
+        # Outside a sandbox, a hook would run the agent's code unconfined. `run_policy` turns hooks back on.
         _set_for_git(environment, NO_HOOKS)
     return environment
 
@@ -37,7 +37,7 @@ def exclude_from_git(folder: RunFolder, environment: dict[str, str], patterns: l
 
 
 def _set_for_git(environment: dict[str, str], setting: str) -> None:
-    """Codex hides variables with KEY in their name from commands, which rules out GIT_CONFIG_KEY_0."""
+    """Adds a git setting to the environment. Codex hides names with KEY, which rules out GIT_CONFIG_KEY_0."""
     quoted = setting.replace("'", "'\\''")
     environment["GIT_CONFIG_PARAMETERS"] = (
         f"{environment.get('GIT_CONFIG_PARAMETERS', '')} '{quoted}'".strip()

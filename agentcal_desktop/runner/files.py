@@ -6,7 +6,7 @@ from pathlib import Path
 
 
 def write_atomic(path: Path, text: str, *, durable: bool = True) -> None:
-    """The file is readable by its owner alone."""
+    """Replaces a file's content in one step. The file is readable by its owner alone."""
     handle, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
     try:
         with os.fdopen(handle, "wb") as file:

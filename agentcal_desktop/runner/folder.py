@@ -33,7 +33,7 @@ class RunFolder:
         write_atomic(self.path / "spec.json", json.dumps(asdict(spec), indent=1), durable=False)
 
     def read_spec(self) -> Spec:
-        """Raises ValueError if it is damaged."""
+        """Reads `spec.json`. Raises ValueError if the file is damaged."""
         with _as_damage():
             values = json.loads((self.path / "spec.json").read_bytes())
             if values["version"] != FORMAT_VERSION:
@@ -60,10 +60,10 @@ class RunFolder:
         self._append(self.commands_path, f"\n{json.dumps(command)}\n")
 
     def read_commands(self, offset: int) -> tuple[list[dict[str, Any]], int]:
-        """Those after the offset, and the next offset. A line that is no command is of the kind `damaged`."""
+        """Gives the commands after the offset, and the next offset. An invalid line has the kind `damaged`."""
         commands = []
         with suppress(FileNotFoundError), self.commands_path.open("rb") as file:
-            if file.seek(0, 2) < offset:  # it was cut short; a repeated command does no harm
+            if file.seek(0, 2) < offset:  # the file was truncated; a repeated command does no harm
                 offset = 0
             file.seek(offset)
             for line in file:
@@ -82,7 +82,7 @@ class RunFolder:
         write_atomic(self.path / "state.json", json.dumps(asdict(state)), durable=durable)
 
     def read_state(self) -> State | None:
-        """Raises ValueError if it is damaged."""
+        """Reads `state.json`, if it exists. Raises ValueError if the file is damaged."""
         with suppress(FileNotFoundError), _as_damage():
             values = json.loads((self.path / "state.json").read_bytes())
             usage = Usage(**values["usage"])
@@ -101,7 +101,7 @@ class RunFolder:
         write_atomic(self.path / "result.json", json.dumps(asdict(result) | message))
 
     def read_result(self) -> Result | None:
-        """Raises ValueError if it is damaged."""
+        """Reads `result.json`, if it exists. Raises ValueError if the file is damaged."""
         with suppress(FileNotFoundError), _as_damage():
             values = json.loads((self.path / "result.json").read_bytes())
             values["error"] = restored(values.get("error"), values.pop("error_message", None))
@@ -133,7 +133,7 @@ class RunFolder:
             return False
 
     def _append(self, path: Path, text: str) -> None:
-        """One write in append mode, so that the lines of several writers do not mix."""
+        """Appends with a single write, so that the lines of several writers do not mix."""
         self.path.mkdir(parents=True, exist_ok=True)
         data = text.encode(errors="replace")
         with path.open("ab", buffering=0) as file:

@@ -25,12 +25,12 @@ _CMD = ("cmd", "/d", "/s", "/c")
 
 
 def module_argv(module: str) -> list[str]:
-    """Runs one of AgentCal's own modules. `-P` keeps files in the working folder from standing in for it."""
+    """Gives the argv that runs a module of AgentCal. `-P` keeps the working folder from shadowing it."""
     return [sys.executable, *_ignoring_python_variables(), "-P", "-m", module]
 
 
 def _ignoring_python_variables() -> list[str]:
-    """A login profile's PYTHONPATH is for the agents, unless AgentCal itself was started with one."""
+    """Gives `-E` unless AgentCal was started with PYTHONPATH or the like: a login profile's is for agents."""
     needs_them = not sys.flags.ignore_environment and os.environ.keys() & {
         "PYTHONPATH",
         "PYTHONHOME",
@@ -44,29 +44,29 @@ def runner_argv(folder: Path) -> list[str]:
 
 
 def shell_argv(command: str, environment: Mapping[str, str]) -> list[str]:
-    """For commands that the user wrote as shell commands, and for nothing else."""
+    """Gives the argv that runs a shell command. Use this only for commands that the user wrote for a shell."""
     if sys.platform == "win32":
         return [*_CMD, command]
     shell = environment.get("SHELL", "")
     if Path(shell).name in ("bash", "zsh") and os.access(shell, os.X_OK):
-        # As sh, zsh splits words and leaves `.[dev]` alone, and still knows `source`.
+        # Emulating sh, zsh splits words and leaves `.[dev]` alone, and still knows `source`.
         return [shell, *(("--emulate", "sh") if shell.endswith("zsh") else ()), "-c", command]
-    bash = shell and shutil.which("bash", path=environment.get("PATH"))  # fish's syntax is its own
+    bash = shell and shutil.which("bash", path=environment.get("PATH"))  # fish's syntax differs from sh's
     return [bash or "/bin/sh", "-c", command]
 
 
 def command_argv(command: str | list[str] | None, environment: Mapping[str, str]) -> list[str]:
-    """For a project's commands, which are shell commands or lists of arguments."""
+    """Gives the argv for a project's command, which is a shell command or a list of arguments."""
     return command if isinstance(command, list) else shell_argv(command or "", environment)
 
 
 def command_line(argv: Sequence[str]) -> Sequence[str] | str:
-    """For `subprocess`, whose way of escaping quotes cmd does not know."""
+    """Adapts argv for `subprocess`, whose escaping of quotes Windows' cmd does not understand."""
     return f'{" ".join(_CMD)} "{argv[-1]}"' if tuple(argv[:-1]) == _CMD else argv
 
 
 def listening_ports() -> set[int]:
-    """Of all this computer's programs."""
+    """Gives the TCP ports on which any program on this computer listens."""
     if sys.platform == "linux":
         tables = "".join(table.read_text() for table in Path("/proc/net").glob("tcp*"))
         return {int(port, 16) for port in re.findall(r":([0-9A-F]{4}) 0+:0000 0A", tables)}
@@ -77,7 +77,7 @@ def listening_ports() -> set[int]:
 
 
 def try_lock(file: IO[bytes], *, shared: bool = False) -> bool:
-    """The lock goes when the file is closed, or its process dies."""
+    """Tries to lock a file without waiting. The lock goes when the file is closed or its process dies."""
     try:
         if sys.platform == "win32":
             msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)

@@ -27,12 +27,12 @@ class Journal:
         folder.write_state(self.state, durable=True)
 
     def log(self, kind: Kind, text: str, **more: Any) -> None:
-        """One event, which may hold several lines."""
+        """Logs one event, which may hold several lines."""
         lines = "\n".join(map(plain, text[: 2 * _LONGEST_MESSAGE].split("\n")))
         self._unwritten.append({"kind": kind, "text": clip(self.mask(lines), _LONGEST_MESSAGE), **more})
 
     def log_lines(self, kind: Kind, lines: list[str], **more: Any) -> list[str]:
-        """One event a line. Gives the lines as they were logged."""
+        """Logs one event for each line. Gives the lines as they were logged."""
         texts = [clip(self.mask(plain(line))) for line in lines]
         if len(self._unwritten) < _MOST_UNWRITTEN:
             self._unwritten += ({"kind": kind, "text": text, **more} for text in texts)
@@ -54,7 +54,7 @@ class Journal:
         )
 
     def flush(self) -> bool:
-        """False if something is still unwritten."""
+        """Writes the pending events and state. Gives false if something is still unwritten."""
         try:
             if self._unwritten:
                 self._folder.append_events(self._unwritten)

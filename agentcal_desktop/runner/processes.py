@@ -9,7 +9,7 @@ import psutil
 
 from agentcal_desktop.runner.folder import RunFolder
 
-# Every process of a run inherits this variable, which finds those that left the family tree.
+# Every process of a run inherits this variable, which identifies the processes that left the process tree.
 RUN_MARKER = "AGENTCAL_RUN_ID"
 
 _SECONDS_TO_TERMINATE = 2.0
@@ -18,9 +18,9 @@ _SAME_START = 0.02
 
 
 def end_processes(marker: str, known: Iterable[Sequence[float]] = ()) -> bool:
-    """Ends those that carry the marker or are known by pid and creation time, with their descendants.
+    """Ends the processes that carry the marker or are in `known`, with their descendants.
 
-    True if there were any.
+    `known` holds [pid, creation time] pairs. Gives true if there were any processes.
     """
     began, asked = time.monotonic(), set()
     alive = _find(marker, _still_there(known))
@@ -39,7 +39,7 @@ def end_processes(marker: str, known: Iterable[Sequence[float]] = ()) -> bool:
 
 
 def end_run(folder: RunFolder, run_id: str | None = None, known: Iterable[Sequence[float]] = ()) -> bool:
-    """Ends a run with its runner. The id and the known processes serve where the run's files have gone."""
+    """Ends a run and its runner. `run_id` and `known` identify the processes if the run's files have gone."""
     with suppress(ValueError):
         known = state.processes if (state := folder.read_state()) else known
     with suppress(OSError):  # a full disk must not keep the processes alive
@@ -49,7 +49,7 @@ def end_run(folder: RunFolder, run_id: str | None = None, known: Iterable[Sequen
 
 
 def family() -> list[psutil.Process]:
-    """This process and its descendants."""
+    """Gives this process and its descendants."""
     own = psutil.Process()
     return [own, *own.children(recursive=True)]
 

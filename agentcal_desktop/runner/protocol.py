@@ -33,17 +33,17 @@ class Usage:
 
 @dataclass(frozen=True, kw_only=True)
 class Spec:
-    """The agent's environment, keys included, is the runner's own; it is never written to a file."""
+    """What to run. The environment, with its keys, is inherited from the runner and never written to a file."""
 
     run_id: str
     task_id: str
     driver: str  # an agent type
     argv: list[str]  # the program; the driver adds its flags
     cwd: str
-    prompt: str  # for a new conversation; also used when the old one cannot be resumed
+    prompt: str  # for a new conversation; also used when the old conversation cannot be resumed
     conversation_id: str | None = None
     resume_prompt: str = ""
-    prior_usage: Usage = field(default_factory=Usage)  # of that conversation
+    prior_usage: Usage = field(default_factory=Usage)  # what the resumed conversation has used
     # Redirects, as {"id", "text"}, that the driver appends to the prompt and gives receipts for.
     messages: list[dict[str, str]] = field(default_factory=list)
     model: str | None = None
@@ -52,13 +52,13 @@ class Spec:
     allow_extra_usage: bool = False
     full_access: bool = False
     read_only: bool = False  # wins over full access; nothing is asked, and the branch's hooks do not run
-    allowed_tools: list[str] | None = None  # `Tool`s; any other needs an approval. None: all
+    allowed_tools: list[str] | None = None  # `Tool`s; any other tool needs an approval. None: all
     granted: list[str] = field(default_factory=list)  # keys of approvals that were given for the task
     output_schema: dict[str, Any] | None = None  # the final message is then JSON, which the app validates
     tools_argv: list[str] | None = None  # starts this run's own MCP server
     may_ask: bool = True  # whether that server offers to ask the person
-    skills_folder: str | None = None  # outside the worktree; its `skills/` holds those to offer
-    # For the command, or for the agent's commands. None: it is not confined by a project's policy.
+    skills_folder: str | None = None  # outside the worktree; its `skills/` holds the skills to offer
+    # Confines the command, or the agent's commands. None: no project policy applies.
     policy: Policy | None = None
     replaces_repository_settings: bool = False  # see `claude_settings.RepositoryFiles`
     unreadable_paths: list[str] = field(default_factory=list)  # AgentCal's secrets
@@ -89,8 +89,8 @@ class Result:
     error: str | None = None
     fault: Fault | None = None
     needs: list[Need] = field(default_factory=list)  # what the sandbox refused a command that failed
-    contacted: list[str] = field(default_factory=list)  # hosts, under a policy that learns
+    contacted: list[str] = field(default_factory=list)  # hosts reached while `Policy.learns`
     resets_at: float | None = None  # when a usage limit ends; a run that succeeded may have met one too
-    # The models that it holds, where None is the CLI's default. Empty: the whole login.
+    # The models under the usage limit, where None is the CLI's default model. Empty: the whole login.
     limited_models: list[str | None] = field(default_factory=list)
-    could_pay: bool = False  # paid extra usage would get past it
+    could_pay: bool = False  # paid extra usage would get past the limit

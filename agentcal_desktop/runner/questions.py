@@ -14,7 +14,7 @@ _MARKER = "question-"
 
 
 class Question:
-    """Whoever asks logs the request, and its end, under `id`."""
+    """One open question. The asker logs the request, and its end, under `id`."""
 
     def __init__(self, folder: RunFolder) -> None:
         self.id = uuid4().hex
@@ -24,7 +24,7 @@ class Question:
         self._commands_read = 0
 
     def stop_clock(self) -> None:
-        """The agent does nothing but wait, which counts toward no time limit."""
+        """Marks the agent as only waiting, so that the time counts toward no time limit."""
         if self._lock is None:
             self._lock = self._marker.open("ab")
             try_lock(self._lock)
@@ -44,7 +44,10 @@ class Question:
 
 
 def drop_abandoned(folder: RunFolder) -> list[str]:
-    """Gives the ids of questions whose asker died. Others may live: each sub-agent has its own MCP server."""
+    """Removes the questions whose asker died, and gives their ids.
+
+    Other askers may still be alive: each sub-agent has its own MCP server.
+    """
     dropped = []
     for marker in folder.path.glob(f"{_MARKER}*"):
         with suppress(FileNotFoundError):

@@ -25,11 +25,11 @@ from agentcal_desktop.runner.text import LONGEST_LINE
 from agentcal_desktop.runner.watchdog import Watchdog
 
 _TICK = 0.05
-_STOCK_EVERY = 1.0
+_MEASURE_EVERY = 1.0
 _SECONDS_TO_INTERRUPT = 3.0
 _SECONDS_TO_DRAIN = 2.0
 
-Reply = Callable[[bool, str | None], None]  # approved, and the person's comment
+Reply = Callable[[bool, str | None], None]  # takes whether the person approved, and their comment
 
 
 class Driver(Protocol):
@@ -40,7 +40,7 @@ class Driver(Protocol):
     def steer(self, message_id: str, text: str) -> None: ...
 
     def interrupt(self) -> bool:
-        """Asks the agent to stop. False if there is no polite way."""
+        """Asks the agent to stop. Gives false if the agent cannot be asked, and must be killed."""
 
 
 class Run:
@@ -54,7 +54,7 @@ class Run:
         self.needs: list[Need] = []
         self.contacted: list[str] = []
         self._work: queue.Queue[Callable[[], None]] = queue.Queue(maxsize=4)
-        self._heeded = {message["id"] for message in spec.messages}
+        self._seen_message_ids = {message["id"] for message in spec.messages}
         self._granted = set(spec.granted)
         self._requests: dict[str, tuple[str, Reply]] = {}
         self._commands_read = 0
@@ -72,7 +72,7 @@ class Run:
         longest_line: int = 64 << 20,
         confinement: Confinement | None = None,
     ) -> Child:
-        """Ends any earlier child first. `on_exit` comes after the last line. Raises OSError."""
+        """Starts a child, after ending any earlier child. `on_exit` follows the last line. Raises OSError."""
         self._end_child()
 
         def heard(lines: list[str]) -> None:
@@ -102,7 +102,7 @@ class Run:
         timer.start()
 
     def ask(self, request_id: str, text: str, key: str, reply: Reply, needs: Sequence[Need] = ()) -> None:
-        """Asks for an approval. `key` names the like of it, which the person may allow for the whole task."""
+        """Asks for an approval. Similar requests share a `key`, which the person may allow for the whole task."""
         if self.spec.read_only or key in self._granted:
             return reply(not self.spec.read_only, None)
         self._requests[request_id] = (key, reply)
@@ -114,7 +114,7 @@ class Run:
         )
 
     def post(self, work: Callable[[], None]) -> None:
-        """From another thread."""
+        """Queues work for the run's thread, from another thread."""
         self._work.put(work)
 
     def withdraw(self, request_id: str) -> None:
@@ -133,7 +133,7 @@ class Run:
         resets_at: float | None = None,
         **limit: Any,
     ) -> None:
-        """The first call counts."""
+        """Sets the run's result. Only the first call counts."""
         mask = self.journal.mask
         self._result = self._result or Result(
             outcome=outcome,
@@ -175,7 +175,7 @@ class Run:
             if (now := time.monotonic()) < next_look or self._result:
                 continue
             next_look = now + _TICK
-            self._heed_commands(driver)
+            self._apply_commands(driver)
             if verdict := self.watchdog.look(now, bool(self._requests) or self.folder.has_open_question()):
                 self.force(*verdict)
             if self._forced:
@@ -183,11 +183,11 @@ class Run:
                 if now >= self._force_by:
                     break
             if now >= next_stock:
-                next_stock = now + _STOCK_EVERY
+                next_stock = now + _MEASURE_EVERY
                 self.journal.take_stock()
         return None
 
-    def _heed_commands(self, driver: Driver) -> None:
+    def _apply_commands(self, driver: Driver) -> None:
         commands, self._commands_read = self.folder.read_commands(self._commands_read)
         for command in commands:
             if command["kind"] == "stop":
@@ -196,8 +196,8 @@ class Run:
                 self.journal.log(Kind.NOTE, "A damaged line of commands.jsonl was passed over.", level="warn")
             elif command["kind"] == "answer":
                 self._answer(command)
-            elif command["id"] not in self._heeded and not self._forced:
-                self._heeded.add(command["id"])
+            elif command["id"] not in self._seen_message_ids and not self._forced:
+                self._seen_message_ids.add(command["id"])
                 driver.steer(command["id"], command["text"])
 
     def _answer(self, command: dict[str, Any]) -> None:
@@ -212,7 +212,7 @@ class Run:
         reply(approved, command["comment"])
 
     def _end_child(self) -> None:
-        """Ends it with all its descendants, and takes in what it had still to say."""
+        """Ends the child with all its descendants, and reads the rest of its output."""
         child, self._child = self._child, None
         if child is None:
             return
@@ -224,6 +224,6 @@ class Run:
                 self.journal.flush()
                 deadline = time.monotonic() + _SECONDS_TO_DRAIN
         child.process.poll()
-        with suppress(ChildProcessError, AttributeError):  # the orphans that this process adopted
+        with suppress(ChildProcessError, AttributeError):  # reaps the orphans that this process adopted
             while os.waitpid(-1, os.WNOHANG)[0]:
                 pass

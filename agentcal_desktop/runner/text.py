@@ -15,7 +15,7 @@ _ESCAPES = re.compile(
 
 
 def plain(line: str) -> str:
-    """What a terminal would leave on the line, without its colours."""
+    """Gives what a terminal would leave on the line, without its colours."""
     return _ESCAPES.sub("", line).rstrip("\r").rpartition("\r")[2]
 
 
@@ -38,14 +38,14 @@ class Masker:
 
 
 class LineSplitter:
-    """Keeps the beginning of an endless line and drops the rest, so that memory stays bounded."""
+    """Splits bytes into lines. Keeps only the beginning of an endless line, so that memory stays bounded."""
 
     def __init__(self, longest_bytes: int) -> None:
         self._longest = longest_bytes
         self._partial = bytearray()
 
     def feed(self, chunk: bytes) -> list[str]:
-        """An empty chunk is the end of the stream."""
+        """Gives the lines that this chunk completes. An empty chunk marks the end of the stream."""
         first, *rest = chunk.split(b"\n")
         self._partial += first[: max(0, self._longest - len(self._partial))]
         if not rest and (chunk or not self._partial):

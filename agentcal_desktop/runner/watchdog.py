@@ -25,13 +25,17 @@ class Watchdog:
         self._worked += gap
         self._silent = 0 if self.running_tools else self._silent + gap
         if self._worked > self._timeout:
-            return Outcome.TIMED_OUT, Text("Timed out after {time} of work.", time=_spoken(self._timeout))
+            return Outcome.TIMED_OUT, Text(
+                "Timed out after {time} of work.", time=_duration_text(self._timeout)
+            )
         if self._silent > self._stall:
-            return Outcome.STALLED, Text("Stalled: nothing was heard for {time}.", time=_spoken(self._stall))
+            return Outcome.STALLED, Text(
+                "Stalled: nothing was heard for {time}.", time=_duration_text(self._stall)
+            )
         return None
 
 
-def _spoken(seconds: float) -> str:
+def _duration_text(seconds: float) -> str:
     return (
         Text("{minutes:g} minutes", minutes=seconds / 60)
         if seconds >= 120

@@ -46,7 +46,10 @@ from agentcal_desktop.store.database import Rule, Store, When
 
 
 class Core(ABC):
-    """Can be read and written at once. Nothing runs until `start`, which only the holder of the home may call."""
+    """The core services. They can be read and written at once, but nothing runs until `start`.
+
+    Only the process that holds the home's lock may call `start`.
+    """
 
     def __init__(self, home: Home, *, as_guest: bool = False) -> None:
         def extensions() -> Extensions:
@@ -93,7 +96,10 @@ class Core(ABC):
 
     @cached_property
     def extensions(self) -> Extensions:
-        """The core's own, then each feature's. The first write gathers them, so a reader imports few features."""
+        """The core's extensions, then each feature's.
+
+        Gathered at the first write, so readers import few features.
+        """
         own = Extensions(
             rules=[
                 Rule(When.CHANGING, leave_line),
@@ -133,22 +139,22 @@ class Core(ABC):
         self.scheduler.start(self.background)
 
     async def stop(self) -> None:
-        """Runs go on, and the next start adopts them."""
+        """Stops the engine. Runs go on, and the next start adopts them."""
         self.scheduler.stop()
         await self.background.stop()
         self.store.close()
 
     @abstractmethod
     def _features(self) -> list["Feature"]:
-        """In the order in which they are installed and started."""
+        """Gives the features, in the order in which they are installed and started."""
 
     @abstractmethod
     def _coming_jobs(self, now: datetime) -> list[Job]:
-        """Work that is not stored yet, for the forecast."""
+        """Gives the work that is not stored yet, for the forecast."""
 
 
 class Feature:
-    """Creates tasks or reacts to their events. Making a feature changes nothing in the core."""
+    """Creates tasks or reacts to their events. Constructing a feature changes nothing in the core."""
 
     def __init__(self, core: Core) -> None:
         self.core = core
@@ -158,4 +164,4 @@ class Feature:
         return Extensions()
 
     def start(self) -> None:
-        """Anything that goes on in the background belongs to `core.background`, which ends it."""
+        """Starts the feature. Background work must run on `core.background`, which ends it."""

@@ -34,7 +34,7 @@ _Feature = TypeVar("_Feature", bound=Feature)
 
 
 class OnFirstUse(Generic[_Feature]):
-    """A feature is imported and made when it is first asked for, and is given the core and the siblings named."""
+    """Imports and constructs a feature on first access, passing it the core and the named sibling features."""
 
     def __init__(self, place: str, *siblings: str) -> None:
         self._place, self._siblings = f"agentcal_desktop.services.features.{place}", siblings

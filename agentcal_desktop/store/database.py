@@ -27,15 +27,15 @@ _log = logging.getLogger(__name__)
 
 
 class When(Enum):
-    """A write applies its rules in this order, and otherwise in the order in which they were given."""
+    """The stage of a write at which a rule applies. Within a stage, rules apply in the order given."""
 
     CHANGING = auto()  # the rule may still change the touched tasks
     DERIVING = auto()  # the rule sets fields that follow from the others, and moves no task
-    ANNOUNCING = auto()  # the tasks' events are known, and the rule may add what follows from them
+    ANNOUNCING = auto()  # the tasks' events are known, and the rule may emit events that follow from them
 
 
 class Rule(NamedTuple):
-    """Applied inside every write, so that its effect commits with its cause."""
+    """A function that is applied inside every write, so that its effect commits with its cause."""
 
     when: When
     apply: Callable[[Transaction], None]
@@ -54,7 +54,7 @@ class Store:
         self._rules = rules
         self._listeners: list[Listener] = []
         self._unpublished: deque[list[LiveEvent]] = deque()
-        # The connection used last is used again: each has a page cache of its own to fill.
+        # LIFO reuses the connection used last, because each connection has its own page cache to fill.
         self._engine = create_engine(
             URL.create("sqlite", database=str(home.database)),
             max_overflow=-1,
@@ -80,16 +80,19 @@ class Store:
         self._opened.close()
 
     def connect(self) -> Connection:
-        """For reading, from any thread."""
+        """Opens a connection for reading, from any thread."""
         return self._engine.connect()
 
     def read(self) -> Session:
-        """For reading, from any thread."""
+        """Opens a session for reading, from any thread."""
         return Session(self._engine)
 
     @contextmanager
     def write(self, caller: Caller = ENGINE) -> Iterator[Transaction]:
-        """For the loop's thread alone. The changes and their events commit together, or not at all."""
+        """Opens a transaction, on the loop's thread only.
+
+        Changes and their events commit together or not at all.
+        """
         if self._is_guest:
             raise Conflict("This home is open for reading only.")
         rules = self._rules()
@@ -108,12 +111,12 @@ class Store:
             self._publish(events)
 
     def subscribe(self, listener: Listener) -> Callable[[], None]:
-        """The listener hears each commit's events. Gives the function that unsubscribes it."""
+        """Adds a listener for each commit's events. Gives the function that unsubscribes it."""
         self._listeners.append(listener)
         return lambda: self._listeners.remove(listener) if listener in self._listeners else None
 
     def follow_zone(self) -> None:
-        """Roll-ups are by local day, so they are made again when the computer has moved to another zone."""
+        """Rebuilds the roll-ups, which are by local day, if the computer has moved to another time zone."""
         with self.write() as transaction:
             stored = transaction.session.get(SettingRow, "rollup_zone")
             if stored is None or stored.value != str(self.zone):
@@ -124,7 +127,7 @@ class Store:
     def _publish(self, events: list[LiveEvent]) -> None:
         self._unpublished.append(events)
         if len(self._unpublished) > 1:
-            return  # a listener wrote: its events wait their turn, so that all hear them in order
+            return  # a listener wrote: queue its events, so that all listeners hear them in order
         while self._unpublished:
             for listener in list(self._listeners):
                 try:

@@ -23,7 +23,7 @@ def history(session: Session, task_id: str) -> list[Event]:
 
 
 def replay(session: Session, estimates: Estimates, after: int, limit: int) -> list[Event]:
-    """The next events, each with its task as it was then: today's task with the later changes undone."""
+    """Gives the next events, each with its task as it was then: today's task with later changes undone."""
     later = select(EventRow).where(col(EventRow.id) > after)
     page = session.exec(later.order_by(col(EventRow.id)).limit(limit)).all()
     if not page:

@@ -14,7 +14,7 @@ from agentcal_desktop.store import schema
 
 @contextmanager
 def readable_database(home: Home) -> Iterator[Path]:
-    """A file in this version's schema: the home's own, or else a migrated copy that goes afterwards."""
+    """Yields a database in this version's schema: the home's own, or else a temporary migrated copy."""
     exists = home.database.exists()
     if exists and schema.stored_revision(home, read_only=True) == schema.known_revisions()[-1]:
         yield home.database

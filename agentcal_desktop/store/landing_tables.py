@@ -13,25 +13,25 @@ class CheckVerdictRow(SQLModel, table=True):
     __tablename__ = "check_verdict"
 
     project_id: str = Field(foreign_key="project.id", primary_key=True)
-    recipe: str = Field(primary_key=True)  # a digest of the project's settings that bear on it
+    recipe: str = Field(primary_key=True)  # a digest of the project's settings that affect the check
     tree: str = Field(primary_key=True)
     succeeded: bool
     changed: list[str] = Field(default_factory=list, sa_type=Json)  # tracked files that the check rewrote
     written: list[str] = Field(default_factory=list, sa_type=Json)  # new files that git does not ignore
     confined: bool = False
-    needs: list[dict[str, str]] = Field(default_factory=list, sa_type=Json)  # refused, and done without
+    needs: list[dict[str, str]] = Field(default_factory=list, sa_type=Json)  # refused by the sandbox
     created_at: datetime = Field(default_factory=utc_now, index=True)
     output: str = ""
 
 
 class MergeEntryRow(SQLModel, table=True):
-    """A request to merge or revert a task. It goes in the transaction that records the outcome."""
+    """A request to merge or revert a task. The transaction that records the outcome deletes the row."""
 
     __tablename__ = "merge_entry"
 
     task_id: str = Field(foreign_key="task.id", ondelete="CASCADE", primary_key=True)
     project_id: str = Field(foreign_key="project.id")
-    branch: str  # the base, when it was asked for
+    branch: str  # the base branch at the time of the request
     revert: bool = False
     method: str = "merge"
     force: bool = False
@@ -39,6 +39,6 @@ class MergeEntryRow(SQLModel, table=True):
     # The commit of each task that may land for this request, by task id: its own, and its parents'.
     commits: dict[str, str] = Field(default_factory=dict, sa_type=Json)
     message: str | None = None
-    # Written just before the base moves: by task id, the base's commit before that task's work, and with it.
+    # Written just before the base moves: by task id, the base's commits before and after that task's work.
     moves: dict[str, list[str]] | None = Field(default=None, sa_type=Json)
     created_at: datetime = Field(default_factory=utc_now)

@@ -25,7 +25,7 @@ class MemoryRow(SQLModel, table=True):
 
 
 class MemoryProposalRow(SQLModel, table=True):
-    """Waits in the inbox, or was rejected there and so is not asked about again."""
+    """A proposed memory that waits in the inbox, or was rejected there and so is not asked about again."""
 
     __tablename__ = "memory_proposal"
 

@@ -9,7 +9,7 @@ from agentcal_desktop.store.tables import Json, message_column, new_id, utc_now
 
 
 class ChannelRow(SQLModel, table=True):
-    """Its URL is in the secrets file."""
+    """A notification channel. Its URL is in the secrets file."""
 
     __tablename__ = "channel"
 

@@ -9,7 +9,7 @@ from agentcal_desktop.store.tables import Json, message_column, new_id, utc_now
 
 
 class ForgeRow(SQLModel, table=True):
-    """Its token is in the secrets file."""
+    """A forge. Its token is in the secrets file."""
 
     __tablename__ = "forge"
 
@@ -21,7 +21,7 @@ class ForgeRow(SQLModel, table=True):
 
 
 class PullRow(SQLModel, table=True):
-    """A task's latest pull request. Imported tasks and a swarm's have none, whatever link they carry."""
+    """A task's latest pull request. Imported and swarm tasks have no row, whatever link they carry."""
 
     __tablename__ = "pull_request"
 
@@ -31,20 +31,20 @@ class PullRow(SQLModel, table=True):
     state: str | None = None
     ended: list[int] = Field(default_factory=list, sa_type=Json)  # numbers that are never adopted again
     target: str = ""
-    head: str | None = None  # the remote branch, as last pushed or seen
+    head: str | None = None  # the remote branch's commit, as last pushed or seen
     head_at: datetime = Field(default_factory=utc_now, index=True)
-    shared: bool = False  # someone else has pushed to it, so its history is never rewritten
+    shared: bool = False  # someone else has pushed to the branch, so its history is never rewritten
     parents_seen: list[str] = Field(default_factory=list, sa_type=Json)
     stacked_on: list[str] = Field(default_factory=list, sa_type=Json)
     follow_ups: int = 0
     sent: list[str] = Field(default_factory=list, sa_type=Json)  # causes that went to the agent
     asked: list[str] = Field(default_factory=list, sa_type=Json)  # causes that went to the person
-    dismissed: list[str] = Field(default_factory=list, sa_type=Json)  # causes that the person let go
+    dismissed: list[str] = Field(default_factory=list, sa_type=Json)  # causes that the person dismissed
     has_ci: bool = False
     checks: list[dict[str, Any]] = Field(default_factory=list, sa_type=Json)
     draft: bool = False
-    blocked: bool = False  # by the rules of its target
-    queued_head: str | None = None  # the commit with which it joined a merge queue
+    blocked: bool = False  # by the rules of the target branch
+    queued_head: str | None = None  # the commit with which the pull request joined a merge queue
     conflicts: list[str] = Field(default_factory=list, sa_type=Json)
     changes_requested_by: list[str] = Field(default_factory=list, sa_type=Json)
     problem: str | None = message_column()

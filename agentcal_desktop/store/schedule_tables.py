@@ -44,7 +44,7 @@ class FiringRow(SQLModel, table=True):
     schedule_id: str = Field(foreign_key="schedule.id", ondelete="CASCADE")
     due_at: datetime
     kind: str
-    reason: str | None = message_column()  # only a skip has one
+    reason: str | None = message_column()  # set only for a skipped firing
     count: int = 1
     task_id: str | None = Field(default=None, foreign_key="task.id", ondelete="SET NULL", index=True)
     created_at: datetime = Field(default_factory=utc_now)

@@ -16,12 +16,12 @@ MIGRATIONS = Path(__file__).parent / "migrations"
 
 
 def known_revisions() -> list[str]:
-    """The oldest first."""
+    """Gives the migrations' revisions, the oldest first."""
     return sorted(path.name[:4] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
 
 
 def bring_up_to_date(home: Home, engine: Engine) -> None:
-    """For the holder of the home alone."""
+    """Backs up and migrates an outdated database. Only the holder of the home's lock may call this."""
     stored, newest = stored_revision(home), known_revisions()[-1]
     if stored == newest:
         return
@@ -41,7 +41,7 @@ def migrate(engine: Engine) -> None:
 
 
 def back_up(home: Home, name: str) -> Path:
-    """A copy that is unfinished or damaged is not kept: it would push a sound one out."""
+    """Backs up the database. An unfinished or damaged copy is deleted, or it would push a sound backup out."""
     home.backups.mkdir(exist_ok=True)
     target = home.backups / f"{name}.db"
     try:
@@ -59,15 +59,16 @@ def back_up(home: Home, name: str) -> Path:
 
 
 def connect_read_only(path: Path) -> sqlite3.Connection:
-    """Unlike an ordinary connection, it does not fold the write-ahead log into the file when it closes."""
-    # SQLite makes a log's files even to read. Where it cannot, and there is no log, the file is all there is.
+    """Opens a read-only connection, which does not fold the write-ahead log into the file when it closes."""
+    # SQLite creates the write-ahead log's files even to read. In an unwritable folder with no log, the
+    # database file is complete, and is opened as immutable.
     is_sealed = not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
     uri = f"{path.absolute().as_uri()}?mode=ro{'&immutable=1' if is_sealed else ''}"
     return sqlite3.connect(uri, uri=True, check_same_thread=False)
 
 
 def stored_revision(home: Home, *, read_only: bool = False) -> str | None:
-    """None for a database with no schema yet. One from a newer version is refused."""
+    """Gives the database's revision, or None if it has no schema yet. Refuses a newer version's database."""
     connect = connect_read_only if read_only else sqlite3.connect
     with explaining_unreadable(home), closing(connect(home.database)) as database:
         if not database.execute("SELECT 1 FROM sqlite_master WHERE name = 'alembic_version'").fetchone():

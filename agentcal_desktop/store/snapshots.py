@@ -21,7 +21,10 @@ TASK_COLUMNS = [field.name for field in fields(Task) if field.name not in _DERIV
 
 
 def task_record(values: dict[str, Any], depends_on: list[str], estimates: Estimates) -> Task:
-    """`values` holds `TASK_COLUMNS`, and is used up. A calendar calls this thousands of times."""
+    """Builds a `Task` from `values`, which holds `TASK_COLUMNS` and is taken over, not copied.
+
+    This must be fast: a calendar calls it thousands of times.
+    """
     values["reviews"] = _NO_REVIEWS | (values["reviews"] or {})
     if waiting := values["waiting"]:
         until = waiting["until"] and datetime.fromisoformat(waiting["until"])

@@ -32,7 +32,7 @@ class SourceRow(SQLModel, table=True):
 
 
 class SeenRow(SQLModel, table=True):
-    """Outlives its task and its source, so that nothing is proposed twice."""
+    """An item that a source found. The row outlives its task and source, so that nothing is proposed twice."""
 
     __tablename__ = "seen"
 
@@ -40,4 +40,4 @@ class SeenRow(SQLModel, table=True):
     place: str = Field(primary_key=True)  # a repository, a Sentry project, or a file of notes
     key: str = Field(primary_key=True)
     task_id: str | None = Field(default=None, foreign_key="task.id", ondelete="SET NULL", index=True)
-    withdrawn: bool = False  # because it was closed where it came from
+    withdrawn: bool = False  # the item was closed at its source

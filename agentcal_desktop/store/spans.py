@@ -31,7 +31,7 @@ def overlapping(start: datetime, end: datetime) -> ColumnElement[bool]:
         and_(long.is_(True), span_end > start),
     ]
     if start <= utc_now():
-        places.append(col(TaskRow.status) == Status.RUNNING)  # it reaches the present, whatever was estimated
+        places.append(col(TaskRow.status) == Status.RUNNING)  # a running task reaches the present
     # The cast keeps SQLite from scanning the index of starts, which is open towards the past.
     return and_(or_(*places), cast(span_start, String) < end.strftime("%Y-%m-%d %H:%M:%S"))
 

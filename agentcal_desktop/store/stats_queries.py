@@ -27,7 +27,7 @@ _RUN_SUMS = [func.sum(run_day.c[name]) for name in ("runs", "tokens", "cost_usd"
 
 
 class Work(NamedTuple):
-    """One agent's runs."""
+    """The sums of one agent's runs."""
 
     first_day: date
     minutes: float = 0
@@ -38,9 +38,9 @@ class Work(NamedTuple):
 
 
 def all_time(connection: Connection, project_id: str | None) -> tuple[dict[Status, int], Tally]:
-    """How many tasks have each status, and how they ended."""
+    """Gives how many tasks have each status, and how they ended."""
     ended = [status for status in Status if status not in ACTIVE]
-    # First along the index, which leaves a handful of rows for the conditions to be tried on.
+    # Grouping along the index first leaves only a handful of rows to test the conditions on.
     groups = [task_day.c[name] for name in ("outcome", "agent_id", "project_id", "status")]
     amounts = (func.sum(task_day.c[name]).label(name) for name in ("tasks", "timed", "minutes"))
     totals = select(*groups, *amounts).where(_of(task_day, project_id)).group_by(*groups).subquery()

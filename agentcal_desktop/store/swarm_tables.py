@@ -9,16 +9,16 @@ from agentcal_desktop.store.tables import Json, utc_now
 
 
 class SwarmLinkRow(SQLModel, table=True):
-    """Outlives its task, so that a task which was deleted does not come back."""
+    """Links a task to a registry record. The row outlives its task, so that a deleted task does not come back."""
 
     __tablename__ = "swarm_link"
 
     project_id: str = Field(foreign_key="project.id", primary_key=True)
     key: str = Field(primary_key=True)
     task_id: str | None = Field(default=None, foreign_key="task.id", ondelete="SET NULL", index=True)
-    superseded: bool = False  # its task was spawned again, as another record
-    digest: str | None = None  # of the record as last taken in; None once it has left the registry
-    seen: dict[str, Any] = Field(default_factory=dict, sa_type=Json)  # its values then
+    superseded: bool = False  # the task was spawned again, as another record
+    digest: str | None = None  # of the record as last read; None once the record has left the registry
+    seen: dict[str, Any] = Field(default_factory=dict, sa_type=Json)  # the record's values as last read
 
 
 class SwarmSpawnRow(SQLModel, table=True):

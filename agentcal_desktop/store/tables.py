@@ -43,7 +43,7 @@ class Json(JSON):
 
 
 class _EnumValue(String):
-    """SQLAlchemy's own `Enum` would store the members' names, and limit the column's length."""
+    """Stores an enum's values. SQLAlchemy's own `Enum` would store the names, and limit the column's length."""
 
     def __init__(self, members: type[StrEnum] | None = None) -> None:
         super().__init__()
@@ -103,7 +103,7 @@ class ProjectRow(SQLModel, table=True):
     run_command: str | list[str] | None = Field(default=None, sa_type=Json)
     sandbox: dict[str, Any] = Field(default_factory=dict, sa_type=Json)  # the fields of a `Sandbox`
     runs_without_sandbox: bool = False
-    declined_needs: list[list[str]] = Field(default_factory=list, sa_type=Json)  # each a kind and a value
+    declined_needs: list[list[str]] = Field(default_factory=list, sa_type=Json)  # [kind, value] pairs
     tryout_offered: bool = False
     is_default: bool = False
     removed: bool = False  # the row stays, so that history keeps its name
@@ -127,7 +127,7 @@ class AgentRow(SQLModel, table=True):
     version: str | None = None
     problem: str | None = message_column()
     recheck_at: datetime | None = None  # an offline agent is not checked again before this
-    limit_could_pay: bool = False  # a run that ignored its usage limit would be paid for
+    limit_could_pay: bool = False  # a run past the usage limit would be paid extra usage
     limited_until: datetime | None = None  # for every model
     limited_models: list[dict[str, Any]] = Field(default_factory=list, sa_type=Json)
     usage_windows: list[dict[str, Any]] = Field(default_factory=list, sa_type=Json)
@@ -192,15 +192,15 @@ class TaskRow(SQLModel, table=True):
     copied_files: list[str] | None = Field(default=None, sa_type=Json)
     base_commit: str | None = None
     head_commit: str | None = None
-    to_merge: list[str] | None = Field(default=None, sa_type=Json)  # commits to take in before the agent runs
+    to_merge: list[str] | None = Field(default=None, sa_type=Json)  # commits to merge before the agent runs
     merged_at: datetime | None = None
     landing: Landing | None = Field(default=None, sa_type=enum_column(Landing))
     landing_reason: str | None = message_column()
     checks_passed: bool | None = None
     check_confined: bool | None = None
-    # Other tasks' work that its branch was built on: `task_id`, `title`, `commit`; perhaps `kept`, `landed`.
+    # Other tasks' work that the branch was built on: `task_id`, `title`, `commit`; perhaps `kept`, `landed`.
     carried: list[dict[str, Any]] | None = Field(default=None, sa_type=Json)
-    base_tips: list[str] | None = Field(default=None, sa_type=Json)  # that its branch may have taken in
+    base_tips: list[str] | None = Field(default=None, sa_type=Json)  # base commits merged into the branch
     landed: list[list[str]] | None = Field(default=None, sa_type=Json)  # the base before and after each merge
     left_out: dict[str, str] | None = Field(default=None, sa_type=Json)  # reasons, by path
     pr_stale: bool = False
@@ -236,7 +236,7 @@ class TaskRow(SQLModel, table=True):
 
     @property
     def outcome(self) -> Status:
-        """The status, looking through archiving."""
+        """The status, or for an archived task the status before archiving."""
         return self.archived_from or self.status
 
 
@@ -264,7 +264,7 @@ class RunRow(SQLModel, table=True):
     outcome: Outcome | None = Field(default=None, sa_type=enum_column(Outcome))
     error: str | None = message_column()
     conversation_id: str | None = None
-    proposals: list[str] | None = Field(default=None, sa_type=Json)  # ids of those that were taken in
+    proposals: list[str] | None = Field(default=None, sa_type=Json)  # ids of the proposals handled
     # This run's own share of the conversation's usage.
     input_tokens: int | None = None
     output_tokens: int | None = None
@@ -280,11 +280,11 @@ class MessageRow(SQLModel, table=True):
     id: str = Field(default_factory=new_id, primary_key=True)
     task_id: str = Field(foreign_key="task.id", ondelete="CASCADE", index=True)
     author: str = "person"
-    cause: str | None = None  # work is sent back once for each
+    cause: str | None = None  # work is sent back only once for each cause
     mode: MessageMode = Field(default=MessageMode.NOW, sa_type=enum_column(MessageMode))
     send_at: datetime | None = None
     delivery: MessageStatus = Field(default=MessageStatus.PENDING, sa_type=enum_column(MessageStatus))
-    run_number: int | None = None  # of the run that received it
+    run_number: int | None = None  # of the run that received the message
     created_at: datetime = Field(default_factory=utc_now)
     text: str
 
@@ -296,7 +296,7 @@ class InboxRow(SQLModel, table=True):
     kind: ItemKind = Field(sa_type=enum_column(ItemKind))
     task_id: str | None = Field(default=None, foreign_key="task.id", ondelete="CASCADE", index=True)
     run_id: str | None = Field(default=None, foreign_key="run.id", ondelete="CASCADE", index=True)
-    request_id: str | None = None  # the runner's name for it
+    request_id: str | None = None  # the runner's id for the request
     options: list[str] = Field(default_factory=list, sa_type=Json)
     data: dict[str, Any] = Field(default_factory=dict, sa_type=Json)
     answer: str | None = None
@@ -323,7 +323,7 @@ class TaskDayRow(SQLModel, table=True):
     """A roll-up of the tasks that ended on one local day."""
 
     __tablename__ = "task_day"
-    # Holds all that estimates and the agents' cards sum up, in the order in which they group it.
+    # This index covers all that estimates and the agents' cards sum up, in the order in which they group.
     __table_args__ = (
         Index(
             "ix_task_day_sums",
@@ -345,7 +345,7 @@ class TaskDayRow(SQLModel, table=True):
     status: str
     outcome: str
     tasks: int
-    timed: int  # how many of them have a duration
+    timed: int  # how many of the tasks have a duration
     minutes: float
     minutes_squared: float
 
@@ -363,4 +363,4 @@ class RunDayRow(SQLModel, table=True):
     minutes: float
     tokens: int | None
     cost_usd: float | None
-    unpriced: int  # how many of them have an unknown cost
+    unpriced: int  # how many of the runs have an unknown cost

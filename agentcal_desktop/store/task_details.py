@@ -33,7 +33,7 @@ class Details(BaseModel):
         return cls.model_validate((column or {}).get(cls.section, {}))
 
     def as_column(self) -> dict[str, Any]:
-        """For a new row."""
+        """Gives these details as the `details` column of a new row."""
         return {self.section: self.model_dump(mode="json", exclude_unset=True)}
 
     def __setattr__(self, name: str, value: object) -> None:
@@ -57,7 +57,7 @@ class AttemptDetails(Details):
 class BudgetDetails(Details):
     section = "budget"
     is_stopping: bool = False  # the live run is being stopped at a cap
-    first_caps: tuple[float | None, int | None] | None = None  # dollars and tokens, before any were added
+    first_caps: tuple[float | None, int | None] | None = None  # dollars and tokens, before any raise
 
 
 class QuestionDetails(Details):
@@ -69,7 +69,7 @@ class QuestionDetails(Details):
 
 
 class ReviewDetails(Details):
-    """Of a reviewer's own task."""
+    """The commit, round and verdict of a review task."""
 
     section = "review"
     commit: str = ""
@@ -86,9 +86,9 @@ class BranchDetails(Details):
 
     section = "branch"
     only_merging: bool = False  # the agent runs only if a commit conflicts
-    merge_commit: str | None = None  # with which the task's work last landed, or was reverted
+    merge_commit: str | None = None  # the commit with which the task's work last landed, or was reverted
     merged_by_forge: bool = False
-    reapplying: str | None = None  # undoes the revert
+    reapplying: str | None = None  # the commit that undoes the revert
     rebase_onto: str | None = None
     foreign: Sequence[str] | None = None  # others' commits, which the rebase leaves behind
     pushed_by_others: str | None = None
@@ -98,19 +98,19 @@ class LandingDetails(Details):
     section = "landing"
     rounds: int = 0  # how often the merge queue sent the work back by itself
     decided: Sequence[str] = ()  # the parents whose carried work the person last kept or dropped
-    partners: Sequence[str] = ()  # the unmerged tasks that this one does not go with
+    partners: Sequence[str] = ()  # unmerged tasks that this task cannot land together with
     refusal: MessageField | None = None  # why the last merge failed, where a rehearsal would not show that
 
 
 class SandboxDetails(Details):
     section = "sandbox"
-    declined_needs: Sequence[list[str]] = ()  # each a kind and a value
+    declined_needs: Sequence[list[str]] = ()  # [kind, value] pairs
 
 
 class PipelineDetails(Details):
     section = "pipeline"
     template: str | None = None
-    additions: Sequence[str] = ()  # to the brief
+    additions: Sequence[str] = ()  # text added to the brief
 
 
 class StageReviewer(BaseModel):
@@ -127,7 +127,7 @@ class StageDetails(Details):
     name: str = ""
     role: str | None = None
     agent_id: str | None = None
-    prompt: str = ""  # of a step in `each_task`. A stage has its prompt as its description
+    prompt: str = ""  # only for a step in `each_task`; a stage keeps its prompt as its description
     persona: str = ""
     model: str | None = None
     effort: str | None = None
@@ -161,12 +161,12 @@ class PullRequestDetails(Details):
 
 
 class OriginDetails(Details):
-    """Of work that a source or an agent proposed."""
+    """Where a task came from, if a source or an agent proposed it."""
 
     section = "origin"
     closes: int | None = None  # the issue that the task's pull request closes
     proposed_by: str | None = None  # a task's id
-    placed_at: float | None = None  # the start that the agent hours gave, as a timestamp
+    placed_at: float | None = None  # the start time chosen within the agent hours, as a timestamp
 
 
 class NotesDetails(Details):
@@ -194,16 +194,16 @@ class MemoryDetails(Details):
 
 class SwarmDetails(Details):
     section = "swarm"
-    swarm_id: str | None = None  # where this was never set, it is the task's `external_id`
+    swarm_id: str | None = None  # if never set, the task's `external_id` applies
     named_by: Literal["id", "session"] | None = None  # which name the scripts want
     archived_by_swarm: bool = False
 
 
 class ImportDetails(Details):
     section = "import"
-    history: dict[str, Any] = {}  # fields that a file gave, and that nothing here may act on
+    history: dict[str, Any] = {}  # fields from the imported file, which AgentCal must not act on
 
 
 def role_of(task: TaskRow) -> str:
-    """Of a stage or a reviewer in a pipeline. Empty for any other task."""
+    """Gives the role of a pipeline's stage or reviewer, and "" for any other task."""
     return StageDetails.of(task).role or ReviewDetails.of(task).role

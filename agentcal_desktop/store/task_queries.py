@@ -36,7 +36,7 @@ _task = SQLModel.metadata.tables["task"]
 _dependency = SQLModel.metadata.tables["dependency"]
 # The primary key's index yields the parents in the order in which they were given.
 _PARENTS = select(func.group_concat(_dependency.c.parent_id)).where(_dependency.c.task_id == _task.c.id)
-# Times and JSON are read as text and decoded here: the column types would do it in three times as long.
+# Times and JSON are read as text and decoded here, because the column types take three times as long.
 _TIMES = [name for name in TASK_COLUMNS if name.endswith("_at")]
 _DOCUMENTS = [name for name in TASK_COLUMNS if isinstance(_task.c[name].type, JSON)]
 _COLUMNS: list[Any] = [
@@ -68,7 +68,10 @@ def by_ids(connection: Connection, estimates: Estimates, ids: list[str]) -> list
 
 
 def between(connection: Connection, estimates: Estimates, start: datetime, end: datetime) -> list[Task]:
-    """The earliest first. SQLite takes as long to sort such wide rows as to find them."""
+    """Gives the tasks in a period, the earliest first.
+
+    Python sorts them, because SQLite takes as long to sort such wide rows as to find them.
+    """
     tasks = _records(connection.execute(_TASKS.where(overlapping(start, end))).all(), estimates)
     return sorted(tasks, key=lambda task: task.started_at or task.scheduled_at or task.created_at)
 
@@ -125,7 +128,7 @@ def _conditions(query: TaskQuery, by_status: bool = True) -> list[ColumnElement[
     if not (query.with_reviews or query.parent_id):
         conditions.append(_task.c.kind != TaskKind.REVIEW)
     if query.status:
-        # A cast keeps SQLite off the status index, which would also be slow to find the few that are unseen.
+        # A cast keeps SQLite off the status index, which would also be slow to find the few unseen tasks.
         status = _task.c.status if by_status and not query.unseen else cast(_task.c.status, String)
         conditions.append(status.in_(query.status))
     if query.during:

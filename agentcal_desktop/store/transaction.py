@@ -1,4 +1,4 @@
-"""One write. Changes to tasks become events by comparison, so that no caller can forget one."""
+"""One write. Task events are derived by comparing before and after, so that no caller can forget an event."""
 
 from dataclasses import dataclass, fields, replace
 from datetime import date, tzinfo
@@ -31,7 +31,7 @@ from agentcal_desktop.store.task_queries import parent_ids
 
 _COMPARED = [field.name for field in fields(Task) if field.name not in ("updated_at", "actions")]
 _COUNTED = {"status", "archived_from", "kind", "agent_id", "project_id", "actual_duration_min"} | {
-    *("scheduled_at", "started_at", "completed_at", "estimated_duration_min")  # these place it in time
+    *("scheduled_at", "started_at", "completed_at", "estimated_duration_min")  # the task's place in time
 }
 
 
@@ -39,13 +39,13 @@ _COUNTED = {"status", "archived_from", "kind", "agent_id", "project_id", "actual
 class Touched:
     row: TaskRow
     depends_on: list[str]
-    before: Task | None = None  # None: it is new
+    before: Task | None = None  # None for a new task
     deleted: bool = False
-    counted_on: date | None = None  # the day of the roll-ups that it was in
+    counted_on: date | None = None  # the roll-up day that counted the task before this write
 
 
 class Transaction:
-    """Never await while one is open."""
+    """One write to the store. Never await while a transaction is open."""
 
     def __init__(self, session: Session, caller: Caller, estimates: Estimates, zone: tzinfo) -> None:
         self.session = session
@@ -53,13 +53,13 @@ class Transaction:
         self.estimates = estimates
         self.now = utc_now()
         self.touched: dict[str, Touched] = {}
-        self.planned = False  # the queued tasks in it already say why they wait
+        self.planned = False  # the scheduler has already set why the touched tasks wait
         self._zone = zone
         self._stale_days: set[date] = set()
         self._events: list[tuple[EventRow, Payload]] = []
 
     def task(self, task_id: str) -> TaskRow:
-        """A task's row, to be changed."""
+        """Gives a task's row for changing, and tracks the changes."""
         if task_id not in self.touched:
             row = self.session.get(TaskRow, task_id)
             if row is None:
@@ -75,7 +75,7 @@ class Transaction:
         return row
 
     def children(self, task_id: str) -> list[TaskRow]:
-        """The tasks inside one, the oldest first, to be read. To change one, ask for it by `task`."""
+        """Gives a task's children for reading, the oldest first. To change a child, get it through `task`."""
         return children(self.session, task_id)
 
     def delete_task(self, row: TaskRow) -> None:
@@ -106,7 +106,7 @@ class Transaction:
         row.waiting = to_jsonable_python(waiting) | {"detail": waiting.detail} if waiting else None
 
     def count_run(self, run: RunRow) -> None:
-        """Have the roll-ups take in a run that ended, or forget one that goes."""
+        """Marks the day of a run that ended or is being deleted, so that its roll-ups are recomputed."""
         if run.ended_at:
             self._stale_days.add(run.ended_at.astimezone(self._zone).date())
 
@@ -122,7 +122,7 @@ class Transaction:
 
     @property
     def events(self) -> list[LiveEvent]:
-        """Those so far, still without ids. Changes to tasks are among them only for rules that announce."""
+        """The events so far, without ids until the commit. Task changes appear only from `When.ANNOUNCING` on."""
         return [
             LiveEvent(**event_fields(row), data=vars(payload), payload=payload)
             for row, payload in self._events
@@ -148,7 +148,7 @@ class Transaction:
             if not before or changes.keys() & _COUNTED:
                 spans.place(row, task.estimated_duration_min)
                 self._stale_days.update(filter(None, [touched.counted_on, self._counted_on(row)]))
-            # The log keeps a task's changes and not the task, which `event_log.replay` works out again.
+            # The log keeps a task's changes and not the task, which `event_log.replay` reconstructs.
             task_events.append(
                 self._event(TaskUpdated(task) if before else TaskCreated(task), task_id, changes=changes)
             )
@@ -196,7 +196,7 @@ def children(session: Session, task_id: str) -> list[TaskRow]:
 
 
 def whole_of(session: Session, task: TaskRow) -> TaskRow:
-    """The task that a stage or a review is part of, or else the task itself."""
+    """Gives the task that a stage or a review is part of, or else the task itself."""
     while task.kind.is_part and task.parent_id:
         task = session.get_one(TaskRow, task.parent_id)
     return task

@@ -1,4 +1,4 @@
-"""One driver for each agent protocol. Only the one in use is imported."""
+"""One driver for each agent protocol. Only the driver in use is imported."""
 
 from importlib import import_module
 from typing import cast

@@ -44,7 +44,7 @@ class AcpDriver(RpcConversation):
         self._tool_calls: dict[str, Json] = {}
         self._open_requests: set[int | str] = set()
         self._comments: list[str] = []
-        self._closing_words = ""  # of this turn, since its last tool call
+        self._closing_words = ""  # what the agent has said in this turn since its last tool call
         self._was_told_to_go_on = False
 
     def start(self) -> None:
@@ -61,7 +61,7 @@ class AcpDriver(RpcConversation):
         self._call("initialize", settings.HELLO, self._open_session)
 
     def steer(self, message_id: str, text: str) -> None:
-        """The protocol takes no message during a turn, so the turn is ended and another begun."""
+        """Redirects by ending the turn and starting another, as the protocol takes no message during a turn."""
         self._redirects[message_id] = text
         self._cancel_turn()
         if self._in_turn and not self._is_cancelling:
@@ -73,8 +73,8 @@ class AcpDriver(RpcConversation):
         return self._is_cancelling
 
     def _cancel_turn(self) -> None:
-        # Cancelled in a call to its model, Gemini forgets the whole turn, with the prompt that began it.
-        # Only while it waits for leave to use a tool is it sure not to be in one.
+        # If cancelled during a call to its model, Gemini forgets the whole turn, including the prompt.
+        # Cancelling is only sure to be safe while Gemini waits for permission to use a tool.
         is_safe = self._spec.driver != "gemini" or self._open_requests
         if self._in_turn and is_safe and not self._is_cancelling:
             self._is_cancelling = True
@@ -124,7 +124,7 @@ class AcpDriver(RpcConversation):
         )
 
     def _prompt(self, text: str) -> None:
-        if text.lstrip().startswith(("/", "$")):  # it would be taken for one of the agent's commands
+        if text.lstrip().startswith(("/", "$")):  # the agent would take the text for a command
             text = f"From the user:\n\n{text}"
         self._in_turn, self._comments, self._closing_words = True, [], ""
         prompt = {"sessionId": self._session, "prompt": [{"type": "text", "text": text}]}
@@ -147,7 +147,10 @@ class AcpDriver(RpcConversation):
             self._fail(_stopped(self._name, reason))
 
     def _conclude(self, has_written: bool) -> None:
-        """Agents also say `end_turn` after a provider's error or a refused call. The model then has no last word."""
+        """Judges a turn that ended with `end_turn`.
+
+        Agents also report that after a provider's error or a refused call, but then without a final message.
+        """
         words = self._closing_words.strip()
         if not has_written and (error := _ERROR_AS_MESSAGE.match(words)):
             self._refused({"code": int(error["status"] or _INTERNAL_ERROR), "message": words})
@@ -217,7 +220,7 @@ class AcpDriver(RpcConversation):
                 self._count(None, None, update["cost"]["amount"])
 
     def _track(self, update: Json, asks: bool = False) -> Json:
-        """An update holds only what has changed. Gives the whole call."""
+        """Merges an update, which holds only what changed, into its tool call. Gives the whole call."""
         self._stop_speaking()
         call_id = update["toolCallId"]
         if call_id not in self._tool_calls and update.get("sessionUpdate") != "tool_call_update":
@@ -225,7 +228,7 @@ class AcpDriver(RpcConversation):
         call = self._tool_calls.setdefault(call_id, {})
         call |= {name: value for name, value in update.items() if value is not None}
         status = call.get("status", "pending")
-        if asks or status != "pending":  # until then its input may be incomplete
+        if asks or status != "pending":  # a pending call's input may be incomplete
             self._calls.begin(call_id, _tool_of(call), _command_of(call) or call.get("title", "A tool"))
         if status in ("completed", "failed"):
             blocks = [part["content"] for part in call.get("content", []) if part["type"] == "content"]
@@ -242,7 +245,7 @@ class AcpDriver(RpcConversation):
         def reply(approved: bool, comment: str | None) -> None:
             # Never "always": the agent would keep that in the user's own settings.
             chosen = options.get("allow_once" if approved else "reject_once")
-            if comment and was_put_to_the_person:  # an answer carries no words
+            if comment and was_put_to_the_person:  # an ACP answer cannot carry a comment
                 self._comments.append(f"About your request ({call.get('title')}): {comment}")
                 if not approved:
                     return self._cancel_turn()
@@ -269,7 +272,7 @@ class AcpDriver(RpcConversation):
         paths = list(dict.fromkeys(place["path"] for place in places if "path" in place))
         if tool is Tool.OTHER or not paths:
             subject = in_words(title, call.get("rawInput"))
-            if mcp := _gemini_mcp(call):  # it gives the arguments only in the title
+            if mcp := _gemini_mcp(call):  # Gemini gives the arguments only in the title
                 arguments = title.partition("(")[2].removesuffix(")")
                 subject = in_words(mcp_tool(mcp["server_name"], mcp["tool_name"]), arguments)
             return Wish(tool, subject, call.get("kind") == "think", like=title.partition("(")[0].strip())

@@ -15,7 +15,7 @@ HELLO = {
     "clientInfo": {"name": "agentcal", "title": "AgentCal", "version": __version__},
 }
 
-_OPENCODE_LOOKS = {"read": Tool.READ, "list": Tool.SEARCH, "glob": Tool.SEARCH, "grep": Tool.SEARCH}
+_OPENCODE_READS = {"read": Tool.READ, "list": Tool.SEARCH, "glob": Tool.SEARCH, "grep": Tool.SEARCH}
 
 
 def argv(spec: Spec) -> list[str]:
@@ -28,13 +28,13 @@ def argv(spec: Spec) -> list[str]:
 
 def environment(spec: Spec) -> dict[str, str]:
     if spec.driver == "gemini":
-        # In a folder that it does not trust, it loads none of the branch's hooks or settings.
+        # In an untrusted folder, Gemini loads none of the branch's hooks or settings.
         return {"GEMINI_CLI_TRUST_WORKSPACE": "false" if spec.read_only else "true"}
-    if spec.driver == "opencode":  # by itself it asks about nearly nothing
+    if spec.driver == "opencode":  # by default opencode asks about almost nothing
         rules = dict.fromkeys(("edit", "bash", "webfetch", "external_directory"), "ask")
-        rules |= {name: "ask" for name, tool in _OPENCODE_LOOKS.items() if not may_use(spec, tool)}
+        rules |= {name: "ask" for name, tool in _OPENCODE_READS.items() if not may_use(spec, tool)}
         patient = {"experimental": {"mcp_timeout": TOOL_TIMEOUT_SECONDS * 1000}}
-        patient["experimental"]["continue_loop_on_deny"] = True  # or one refusal ends its turn
+        patient["experimental"]["continue_loop_on_deny"] = True  # or one refusal ends the turn
         chosen = {"OPENCODE_PERMISSION": json.dumps(rules), "OPENCODE_CONFIG_CONTENT": json.dumps(patient)}
         return chosen | ({"OPENCODE_DISABLE_PROJECT_CONFIG": "1"} if spec.read_only else {})
     return {}
@@ -47,7 +47,7 @@ def session(spec: Spec) -> Json:
 
 
 def choices(spec: Spec, session: Json) -> list[tuple[str, Json]]:
-    """The calls that choose the model and the effort, where the agent offers the choice."""
+    """Gives the calls that choose the model and the effort, where the agent offers the choice."""
     wanted = {"model": None if spec.driver == "gemini" else spec.model, "thought_level": spec.effort}
     calls = [
         ("session/set_config_option", {"configId": option["id"], "value": value})

@@ -27,7 +27,7 @@ def schema_request(schema: dict[str, Any] | None) -> str:
 
 
 def unfenced(message: str) -> str:
-    """Models put JSON in a code fence even when told not to."""
+    """Strips the code fence that models put round JSON even when told not to."""
     fenced = re.findall(r"^```(?:json)?[ \t]*\n(.*?)\n```[ \t]*$", message, re.DOTALL | re.MULTILINE)
     return str(fenced[-1]) if fenced else message
 

@@ -41,7 +41,7 @@ class Calls:
             return
         output.beginning += text[: max(0, _BEGINNING - len(output.beginning))]
         *lines, partial = (output.partial + text).split("\n")
-        lines = [line.rstrip() for line in lines]  # Gemini pads them to the width of a terminal
+        lines = [line.rstrip() for line in lines]  # Gemini pads lines to the width of a terminal
         output.partial = partial[: 2 * LONGEST_LINE]
         room = max(0, _FIRST_LINES - output.lines)
         self._run.journal.log_lines(Kind.OUTPUT, lines[:room])
@@ -49,7 +49,7 @@ class Calls:
         output.lines += len(lines)
 
     def end(self, call_id: str, whole_output: str = "", failure: str | None = None) -> None:
-        """`whole_output` counts only for what was not printed on the way."""
+        """Ends a call. `whole_output` is used only for output that was not streamed already."""
         if (output := self._open.get(call_id)) is None:
             return
         missed = whole_output.find(output.beginning)
@@ -79,7 +79,7 @@ def with_arguments(name: str, arguments: Any) -> str:
 
 
 def in_words(subject: str, arguments: Any) -> str:
-    """For the person who must approve a call: one argument a line, and every value whole."""
+    """Words a call for the person who must approve it: one argument a line, and no value shortened."""
     return joined("\n", [subject, "\n".join(_lines(arguments, ""))]) if arguments else subject
 
 
@@ -99,7 +99,7 @@ def _lines(value: Any, name: str) -> list[str]:
 
 
 def text_of(content: Any) -> str:
-    """The text of a string or a list of content blocks, which all three protocols write alike."""
+    """Gives the text of a string or a list of content blocks, which all three protocols write alike."""
     if isinstance(content, list):
         return "\n".join(block["text"] for block in content if block.get("type") == "text")
     return str(content or "")

@@ -33,7 +33,7 @@ _INPUT_TOKENS = ("input_tokens", "cache_read_input_tokens", "cache_creation_inpu
 _INPUT_TOTALS = ("inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
 _STATUS_OF = {"authentication_failed": 401, "rate_limit": 429, "server_error": 500, "overloaded": 529}
 _ACCOUNT_ERRORS = ("billing_error", "oauth_org_not_allowed", "account_on_hold")
-_REFUSALS_OF_A_LOGIN = 2  # after the first, it renews its token
+_REFUSALS_OF_A_LOGIN = 2  # after the first refusal, Claude Code renews its token
 _SECONDS_OFFLINE = 5
 _SECONDS_BETWEEN_COSTINGS = 30
 _GO_ON = "The connection was lost. Carry on where you stopped."
@@ -44,11 +44,11 @@ class ClaudeDriver(Conversation):
         super().__init__(run)
         spec = run.spec
         self._sandboxed = (spec.read_only or not spec.full_access) and settings.sandbox_works(run.environment)
-        self._sent: dict[str, list[str]] = {}  # the redirects in each message that it has not yet taken up
-        self._tokens: dict[str, tuple[int, int]] = {}  # of each reply
+        self._sent: dict[str, list[str]] = {}  # redirect ids, by the uuid of each message not yet taken up
+        self._tokens: dict[str, tuple[int, int]] = {}  # input and output tokens, by reply id
         self._limit: Json = {}
         self._model = ""
-        self._goes_on = False  # its last reply called a tool, so another call to the model follows
+        self._goes_on = False  # the last reply called a tool, so another call to the model follows
         self._api_error: str | None = None
         self._refusals = 0
         self._next_costing = 0.0
@@ -94,7 +94,7 @@ class ClaudeDriver(Conversation):
         if self._resuming and not (self._has_begun or self._is_stopping or self._ending):
             self._start_afresh()
             return self._open()
-        if not (self._has_begun or self._is_stopping):  # it may not know one of the flags
+        if not (self._has_begun or self._is_stopping):  # an old CLI may not know one of the flags
             with suppress(OSError):
                 self._version = version_of(self._spec.argv, self._run.environment)
         return super()._exited(code)
@@ -147,7 +147,10 @@ class ClaudeDriver(Conversation):
             self._stop_before_paying()
 
     def _stop_before_paying(self) -> None:
-        """A reply that finishes the work is paid for already, and stopping would only lose it."""
+        """Interrupts before a call would use paid extra usage.
+
+        A reply that finishes the work is not interrupted: it is paid for already, and would only be lost.
+        """
         if self._paid_limit and (self._goes_on or self._sent) and not self._ending:
             self._request("interrupt")
             self._refuse_extra_usage()
@@ -156,7 +159,7 @@ class ClaudeDriver(Conversation):
         status = retry.get("error_status")
         self._set_offline(status is None)
         self._refusals = self._refusals + 1 if status == 401 else 0
-        if self._refusals == _REFUSALS_OF_A_LOGIN:  # it would try ten times, for minutes
+        if self._refusals == _REFUSALS_OF_A_LOGIN:  # the CLI would try ten times, for minutes
             self._request("interrupt")
             self._fail(Text("Its server answered 401."), status)
         elif status:
@@ -188,7 +191,7 @@ class ClaudeDriver(Conversation):
             if block["type"] == "tool_result":
                 failure = "Failed." if block.get("is_error") else None
                 self._calls.end(block["tool_use_id"], text_of(block.get("content")), failure)
-        if (now := time.monotonic()) >= self._next_costing:  # unasked, it tells the cost only at the end
+        if (now := time.monotonic()) >= self._next_costing:  # unasked, the CLI reports cost only at the end
             self._next_costing = now + _SECONDS_BETWEEN_COSTINGS
             self._request("get_usage", skip_behaviors=True)
 
@@ -229,7 +232,7 @@ class ClaudeDriver(Conversation):
         elif will_reset or (is_limited and not is_account_error(error, status)):
             limit = claude_usage.limit(self._limit, self._spec.model, self._model)
             self._end(Outcome.USAGE_LIMITED, error, limit=replace(limit, could_pay=False))
-        elif self._run.watchdog.offline and status is None:  # it gives up after minutes; a night is longer
+        elif self._run.watchdog.offline and status is None:  # the CLI gives up after minutes offline
             self._run.after(_SECONDS_OFFLINE, lambda: self._tell(_GO_ON, []))
         elif self._api_error == "authentication_failed":
             self._fail(error, 401)
@@ -258,7 +261,7 @@ class ClaudeDriver(Conversation):
         spec, name, arguments = self._spec, request["tool_name"], request["input"]
         tool, subject = self._described(name, arguments)
         path = arguments.get("file_path") or arguments.get("notebook_path") or arguments.get("path") or "."
-        # Unless the role lacks the tool, it asks about a confined call only for a reason of its own.
+        # Unless the role lacks the tool, Claude Code asks about a confined call only for a reason of its own.
         for_the_role = not may_use(spec, tool)
         if tool is Tool.RUN and self._sandboxed:
             leaves = bool(arguments.get("dangerouslyDisableSandbox"))

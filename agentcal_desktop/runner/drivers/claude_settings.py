@@ -40,7 +40,8 @@ ENVIRONMENT = {
     "CLAUDE_CODE_MCP_AUTO_BACKGROUND_MS": "0",
     "CLAUDE_CODE_MCP_TOOL_IDLE_TIMEOUT": "0",  # a question is silent until the person answers
 }
-# Its sandbox shows these, and more in .claude/, as devices where there is no file. `git add -A` fails on them.
+# Claude Code's sandbox shows these paths, and more in .claude/, as devices where there is no file. `git add
+# -A` fails on such devices.
 PLACEHOLDERS = [
     f"/{name}"
     for name in (
@@ -49,7 +50,7 @@ PLACEHOLDERS = [
     )
 ]
 
-# These wait for someone at a terminal, leave the task's worktree, outlive the turn, or reach other sessions.
+# These tools wait for someone at a terminal, leave the worktree, outlive the turn, or reach other sessions.
 _UNFIT_TOOLS = (
     "AskUserQuestion,EnterPlanMode,ExitPlanMode,EnterWorktree,ExitWorktree,"
     "CronCreate,ScheduleWakeup,Monitor,Workflow,RemoteTrigger,SendMessage,ListAgents"
@@ -62,7 +63,7 @@ _STREAMING = [
 
 @dataclass(frozen=True)
 class RepositoryFiles:
-    """What stands in for the settings in the worktree, if `Spec.replaces_repository_settings`."""
+    """The files that replace the worktree's own settings when `Spec.replaces_repository_settings` is set."""
 
     run_folder: Path
 
@@ -76,25 +77,25 @@ class RepositoryFiles:
 
     @property
     def rules(self) -> Path:
-        """Only there if the worktree's own files are not to be loaded at all."""
+        """This file exists only if the worktree's own files are not to be loaded at all."""
         return self.run_folder / "repository-rules.md"
 
 
 def merged(first: Any, second: Any) -> Any:
-    """As Claude Code merges settings: lists are joined, and otherwise the second counts."""
+    """Merges settings as Claude Code does: lists are joined, and otherwise the second value wins."""
     if isinstance(first, dict) and isinstance(second, dict):
         return first | {name: merged(first.get(name), value) for name, value in second.items()}
     return first + second if isinstance(first, list) and isinstance(second, list) else second
 
 
 def sandbox_works(environment: dict[str, str]) -> bool:
-    """It needs what AgentCal's own does, and on Linux socat."""
+    """Whether Claude Code's sandbox works. It needs what AgentCal's sandbox needs, and socat on Linux."""
     has_socat = sys.platform != "linux" or which("socat", path=environment.get("PATH"))
     return bool(has_socat and not probe.problem(environment))
 
 
 def confine(run: Run) -> Policy:
-    """Gives the policy of its commands, with the hosts that the user allows in their own settings."""
+    """Gives the policy for Claude Code's commands, with the hosts that the user's own settings allow."""
     policy, environment = run_policy(run), run.environment
     if not run.spec.read_only:
         policy = policy.reaching(_own_hosts(environment))
@@ -118,7 +119,7 @@ def _own_hosts(environment: dict[str, str]) -> list[str]:
 
 
 def flags(run: Run, policy: Policy | None) -> list[str]:
-    """`policy` is that of its sandbox, if that works."""
+    """Gives Claude Code's flags for the run. `policy` is None unless its sandbox is used."""
     spec, files = run.spec, RepositoryFiles(run.folder.path)
     chosen, settings = [*_STREAMING, "--disallowedTools", _UNFIT_TOOLS], _settings(spec, policy)
     if spec.replaces_repository_settings:
@@ -133,7 +134,7 @@ def flags(run: Run, policy: Policy | None) -> list[str]:
         chosen += ["--permission-mode", "default", "--tools", "Read,Grep,Glob,Bash,Skill"]
         chosen += ["--setting-sources", "user", "--strict-mcp-config"]
     else:
-        # With full access the driver allows each request; bypassing them is refused to root.
+        # With full access the driver allows each request, because Claude Code refuses to bypass them for root.
         chosen += ["--permission-mode", "acceptEdits"]
     optional = {
         "--model": spec.model,
@@ -171,9 +172,10 @@ def _settings(spec: Spec, policy: Policy | None) -> Json:
 
 
 def _forbidden(spec: Spec) -> list[str]:
-    """Its file tools work outside the sandbox, and the user's own rules may let them read unasked.
+    """Gives the paths to deny to Claude Code's file tools.
 
-    A rule here has no exceptions, so it leaves out a folder that holds something allowed, and its own folder.
+    Those tools work outside the sandbox, and the user's own rules may let them read unasked. A deny rule has
+    no exceptions, so a folder that holds something allowed is left out, as is Claude Code's own folder.
     """
     policy = spec.policy or Policy()
     shown = [Path(path) for path, access in policy.rules() if access is not Access.HIDDEN]
@@ -187,7 +189,7 @@ def _forbidden(spec: Spec) -> list[str]:
 
 def _sandbox(spec: Spec, policy: Policy) -> Json:
     writable = policy.having(Access.WRITE)
-    # It lets commands write to their folder, and to the git folder that a worktree shares, unless told not to.
+    # By default, Claude Code lets commands write to their folder and to the git folder that a worktree shares.
     inside = [spec.cwd, *writable]
     unwritable = [
         path
@@ -200,7 +202,7 @@ def _sandbox(spec: Spec, policy: Policy) -> Json:
         "enabled": True,
         "failIfUnavailable": True,
         "autoAllowBashIfSandboxed": may_use(spec, Tool.RUN),
-        "allowUnsandboxedCommands": not spec.read_only,  # each after an approval
+        "allowUnsandboxedCommands": not spec.read_only,  # each needs an approval
         "filesystem": {
             "denyRead": policy.having(Access.HIDDEN),
             "allowRead": policy.having(Access.READ),

@@ -8,7 +8,7 @@ _WHOLE_LOGIN = ("five_hour", "seven_day", "overage", "seven_day_oauth_apps")
 
 
 def billing(status: Json, environment: dict[str, str]) -> Billing | None:
-    """`status` is what `claude auth status` printed. It calls a gateway's token an OAuth token too."""
+    """Tells who pays, from what `claude auth status` printed. That calls a gateway's token OAuth too."""
     if status.get("apiProvider", "firstParty") != "firstParty":
         return "api_key"
     if not status.get("loggedIn"):
@@ -36,15 +36,18 @@ def is_paying(report: Json) -> bool:
 
 
 def is_out_of_money(report: Json) -> bool:
-    """A refusal that no reset of the plan's windows will end."""
+    """Whether the report is a refusal that no reset of the plan's windows will end."""
     kind = report.get("rateLimitType")
     return kind == "overage" or (kind is None and bool(report.get("overageDisabledReason")))
 
 
 def limit(report: Json, asked_model: str | None, used_model: str) -> Limit:
-    """A window such as `seven_day_opus` holds its family, and the name or default that led to it."""
+    """Gives the limit that a report describes.
+
+    A window such as `seven_day_opus` limits its model family, and the name or default that led to it.
+    """
     kind, models = report.get("rateLimitType") or "five_hour", []
-    if report.get("status") != "rejected":  # within the plan's windows, so it is this model that costs extra
+    if report.get("status") != "rejected":  # within the plan's windows, so only this model costs extra
         models = [used_model, asked_model]
     elif kind not in _WHOLE_LOGIN:
         family = kind.rpartition("_")[2]

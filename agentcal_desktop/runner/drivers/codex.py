@@ -29,7 +29,7 @@ _STATUS_OF = {
 }
 _CONNECTION_ERRORS = {"httpConnectionFailed", "responseStreamConnectionFailed", "responseStreamDisconnected"}
 # In code mode a script that waits for the person would yield after 30 seconds, and the model would poll it.
-_PATIENT_SCRIPTS = {"features.code_mode.default_exec_yield_time_ms": TOOL_TIMEOUT_SECONDS * 1000}
+_LONG_SCRIPT_YIELD = {"features.code_mode.default_exec_yield_time_ms": TOOL_TIMEOUT_SECONDS * 1000}
 _SECONDS_FOR_QUOTAS = 10
 _SECONDS_BETWEEN_QUOTAS = 30
 
@@ -54,11 +54,11 @@ class CodexDriver(CodexTurns):
 
     def _read_config(self, trial: Json) -> None:
         self._sandbox_works = trial.get("exitCode") == 0
-        self._call("config/read", {}, self._open_thread)  # without a folder, so none of the branch's
+        self._call("config/read", {}, self._open_thread)  # with no folder, so no branch settings are read
 
     def _open_thread(self, own: Json) -> None:
         thread = settings.thread_settings(self._run, self._sandbox_works, own["config"])
-        thread["config"] |= _PATIENT_SCRIPTS
+        thread["config"] |= _LONG_SCRIPT_YIELD
 
         def begin_anew(_: Json) -> None:
             self._start_afresh()
@@ -76,7 +76,7 @@ class CodexDriver(CodexTurns):
         self._call("getAuthStatus", {}, self._check_plan, self._check_plan)
 
     def _check_plan(self, login: Json) -> None:
-        """Codex spends credits without a word once a window is full, so the windows are read first."""
+        """Reads the usage windows before the first turn: once a window is full, Codex spends credits silently."""
         has_started = False
 
         def start(answer: Json) -> None:
@@ -141,7 +141,7 @@ class CodexDriver(CodexTurns):
     def _quotas_changed(self) -> None:
         self._show_windows(self._quotas.windows())
         self._paid_limit = None if self._spec.allow_extra_usage else self._quotas.paid_limit()
-        # A turn that has given its final message is let finish: that reply is paid for already.
+        # A turn that has given its final message may finish: that reply is paid for already.
         if self._paid_limit and (self._sub_agents.turns or (self._turn and not self._has_concluded)):
             self._interrupt_turns({self._thread: self._turn} | self._sub_agents.turns)
             if not self._turn:
@@ -168,7 +168,7 @@ class CodexDriver(CodexTurns):
             self._calls.begin(item["id"], *call)
         if thread == self._thread:
             self._has_concluded = False
-            # It has nothing to do but wait, and each waking would cost a call to the model.
+            # The model can only wait for an answer, and each wake-up would cost a call to the model.
             if item["type"] == "sleep" and self._questions and not self._ask_calls:
                 self._is_pausing = True
                 self._interrupt_turns({thread: self._turn})
@@ -276,7 +276,7 @@ class CodexDriver(CodexTurns):
 
         def reply(approved: bool, comment: str | None) -> None:
             if comment and self._turn:
-                # A decision carries no words, so they go as a message.
+                # A decision cannot carry a comment, so the comment goes as a message.
                 words = self._message(f"About your request ({wish.subject[:200]}): {comment}", [])
                 self._call("turn/steer", words | {"expectedTurnId": self._turn}, ignore, ignore)
             self._respond(request_id, yes if approved else no)
@@ -286,7 +286,7 @@ class CodexDriver(CodexTurns):
 
 
 def _cause(error: Json) -> tuple[str, int | None]:
-    """Codex's name for an error, and the HTTP status that goes with it."""
+    """Gives Codex's name for an error, and the HTTP status that goes with it."""
     info = error.get("codexErrorInfo") or "other"
     if isinstance(info, str):
         return info, _STATUS_OF.get(info)

@@ -13,7 +13,7 @@ _SHELLS = {"sh", "bash", "zsh"}
 
 
 def described(item: Json, shortened: Callable[[str], str]) -> tuple[Tool, str] | None:
-    """None for an item that is no tool call."""
+    """Gives a tool call's kind and its text for the log, or None for an item that is no tool call."""
     match item["type"]:
         case "commandExecution":
             return _tool_of(item), script_of(item["command"])
@@ -33,7 +33,7 @@ def described(item: Json, shortened: Callable[[str], str]) -> tuple[Tool, str] |
 
 
 def outcome_of(item: Json) -> tuple[str, str | None]:
-    """A finished call's output, and its failure if it had one."""
+    """Gives a finished call's output, and its failure if it failed."""
     output, failure = item.get("aggregatedOutput") or "", None
     if item["type"] == "mcpToolCall":
         output = text_of((item.get("result") or {}).get("content"))
@@ -45,7 +45,7 @@ def outcome_of(item: Json) -> tuple[str, str | None]:
 
 
 def script_of(command: str) -> str:
-    """What the model wrote, without the shell that Codex puts round it."""
+    """Gives the command as the model wrote it, without the shell that Codex wraps round it."""
     with suppress(ValueError):
         match shlex.split(command):
             case [shell, "-c" | "-lc", script] if shell.removeprefix("/usr").removeprefix("/bin/") in _SHELLS:

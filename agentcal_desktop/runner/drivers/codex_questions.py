@@ -24,7 +24,7 @@ class Questions:
 
     @property
     def is_exhausted(self) -> bool:
-        """The model has been told that it may not ask. Telling it each time could go on for ever."""
+        """Whether the model has been told that it may not ask. Telling it each time could loop for ever."""
         return self._left < 0
 
     def ask(self, text: str, options: list[str], answered: Answered) -> None:
@@ -40,7 +40,7 @@ class Questions:
         return None
 
     def set_waiting(self, is_waiting: bool) -> None:
-        """While the model works on, its time limits run."""
+        """Stops the run's time limits while the model only waits for answers, and restarts them when it works."""
         for question in self._open:
             (question.stop_clock if is_waiting else question.start_clock)()
 
@@ -59,7 +59,7 @@ class Questions:
 
 
 def asked_in(message: Json) -> list[tuple[str, list[str]]]:
-    """The questions of an `agentMessage`. Some models have only a tool for plain messages to ask with."""
+    """Gives the questions in an `agentMessage`. Some models can ask only through a tool for plain messages."""
     if questions := message.get("questions"):
         return [(one["title"], one.get("options") or []) for one in questions]
     asks = message.get("delivery") == "async" and re.search(r"\?(\s|$)|\uff1f", message["text"])

@@ -26,7 +26,7 @@ SANDBOX_TRIAL = {"command": ["git", "--version"], "sandboxPolicy": {"type": "rea
 _PROFILE = "agentcal"
 _WORDS = {Access.HIDDEN: "deny", Access.READ: "read", Access.WRITE: "write"}
 _ACCESS_BY_WORD = {word: access for access, word in _WORDS.items()} | {"none": Access.HIDDEN}
-_ITS_OWN = ("/dev", "/proc")  # Codex mounts new ones
+_CODEX_MOUNTS = ("/dev", "/proc")  # Codex mounts these afresh
 
 
 def is_sandboxed(spec: Spec, sandbox_works: bool) -> bool:
@@ -34,7 +34,7 @@ def is_sandboxed(spec: Spec, sandbox_works: bool) -> bool:
 
 
 def approval_policy(spec: Spec, sandbox_works: bool) -> str:
-    """With `untrusted`, Codex asks before each command and patch, and the driver decides."""
+    """Gives Codex's approval policy. With `untrusted`, Codex asks the driver before each command and patch."""
     sandboxed = is_sandboxed(spec, sandbox_works)
     if spec.read_only:
         return "never" if sandboxed else "untrusted"
@@ -45,11 +45,11 @@ def approval_policy(spec: Spec, sandbox_works: bool) -> str:
 
 
 def thread_settings(run: Run, sandbox_works: bool, own: Json) -> Json:
-    """`own` is the user's configuration, which is added to and never replaced."""
+    """Gives the settings of a thread. `own` is the user's configuration, which is added to, never replaced."""
     spec, variables = run.spec, own.get("shell_environment_policy") or {}
     policy = _with_own_choices(run_policy(run), own)
     hidden = [name for name in spec.secret_env if name not in policy.shown_variables]
-    # The sandbox keeps the shared one from it.
+    # The sandbox hides the shared temporary folder, so the run gets its own.
     temporary = run.resources.enter_context(
         TemporaryDirectory(prefix="agentcal-", ignore_cleanup_errors=True)
     )
@@ -60,8 +60,8 @@ def thread_settings(run: Run, sandbox_works: bool, own: Json) -> Json:
         config[f"permissions.{_PROFILE}"], for_shells = _profile(
             run, policy.allowing(Access.WRITE, temporary)
         )
-        config["features.network_proxy"] = policy.has_network  # without it, every host is open
-        config["features.shell_snapshot"] = False  # it would bring back what the user's profile exports
+        config["features.network_proxy"] = policy.has_network  # without the proxy, every host is open
+        config["features.shell_snapshot"] = False  # would restore the user's profile's exports
         chosen |= for_shells
     config |= {f"shell_environment_policy.set.{name}": value for name, value in chosen.items()}
     config["shell_environment_policy.exclude"] = [*(variables.get("exclude") or ()), *hidden]
@@ -75,7 +75,7 @@ def thread_settings(run: Run, sandbox_works: bool, own: Json) -> Json:
         config[f"mcp_servers.{TOOLS_SERVER}"] = {
             "command": spec.tools_argv[0],
             "args": spec.tools_argv[1:],
-            "required": True,  # or the first turn would begin without it
+            "required": True,  # or the first turn would begin without the server
             "default_tools_approval_mode": "approve",
             "startup_timeout_sec": 120,
             "tool_timeout_sec": TOOL_TIMEOUT_SECONDS,
@@ -97,12 +97,12 @@ def turn_settings(spec: Spec, sandbox_works: bool) -> Json:
 
 
 def briefing(spec: Spec) -> list[str]:
-    """Codex shows the model an MCP server's tools only once it searches for them."""
+    """Gives the additions to the prompt. Codex hides an MCP server's tools until the model searches for them."""
     return [skills_listing(spec.skills_folder), TOOLS_HINT if spec.tools_argv else ""]
 
 
 def _profile(run: Run, policy: Policy) -> tuple[Json, dict[str, str]]:
-    """Also gives the variables by which a command's shell joins the gateway."""
+    """Gives Codex's permission profile, and the variables by which a command's shell joins the gateway."""
     if not policy.has_network:
         rules = policy.allowing(Access.HIDDEN, *run.spec.unreadable_paths).rules()
         return {"filesystem": {":root": "read"} | {path: _WORDS[access] for path, access in rules}}, {}
@@ -118,11 +118,14 @@ def _profile(run: Run, policy: Policy) -> tuple[Json, dict[str, str]]:
 
 
 def _with_own_choices(policy: Policy, own: Json) -> Policy:
-    """Both of the ways in which a user widens or narrows Codex's sandbox. No choice opens what is private."""
+    """Applies the user's Codex sandbox settings, both the legacy form and the profile.
+
+    Private paths stay shut.
+    """
     legacy = own.get("sandbox_workspace_write") or {}
     profile = (own.get("permissions") or {}).get(own.get("default_permissions")) or {}
     paths = dict.fromkeys(legacy.get("writable_roots") or (), "write") | (profile.get("filesystem") or {})
-    may_write = len(policy.having(Access.WRITE)) > 1  # a read-only run has its HOME alone
+    may_write = len(policy.having(Access.WRITE)) > 1  # a read-only run may write only to its HOME
     for name, word in paths.items():
         path, access = Path(name).expanduser().resolve(), _ACCESS_BY_WORD.get(str(word))
         if (
@@ -140,11 +143,14 @@ def _with_own_choices(policy: Policy, own: Json) -> Policy:
 
 
 def _filesystem(policy: Policy) -> Json:
-    """Codex loses a readable folder inside a denied one. So it is given what may be read, and not the root."""
+    """Gives Codex's file rules.
+
+    Codex loses a readable folder inside a denied folder, so the rules list what may be read, not the root.
+    """
     rules = {":minimal": "read"}
 
     def add(path: Path, around: Access) -> None:
-        """`around` is what Codex allows here by the rules so far."""
+        """Adds the rules for a path and below. `around` is the access that the rules so far give there."""
         access = policy.access_to(path)
         inner = {other: own for other, own in policy.paths.items() if Path(other).parent.is_relative_to(path)}
         is_split = access is Access.READ and around is Access.HIDDEN and Access.HIDDEN in inner.values()
@@ -163,7 +169,7 @@ def _filesystem(policy: Policy) -> Json:
             add(child, access)
 
     add(Path("/"), Access.HIDDEN)
-    return {path: word for path, word in rules.items() if path not in _ITS_OWN}
+    return {path: word for path, word in rules.items() if path not in _CODEX_MOUNTS}
 
 
 def _children(folder: Path) -> list[Path]:
@@ -173,6 +179,6 @@ def _children(folder: Path) -> list[Path]:
 
 
 def _is_shown(link: Path, policy: Policy) -> bool:
-    """Codex follows a link, and opens what it leads to."""
+    """Whether a link's target is wholly readable. Allowing a link makes Codex open its target too."""
     target = link.resolve()
     return link.exists() and policy.access_to(target) is Access.READ and not policy.holds_hidden(target)

@@ -7,16 +7,16 @@ _LONGEST_REPORT = 20_000
 
 
 class SubAgents:
-    """Each is a thread of its own, which works on after its parent's turn."""
+    """Codex's sub-agents. Each is a thread of its own, which works on after its parent's turn."""
 
     def __init__(self) -> None:
-        self.turns: dict[str, str | None] = {}  # of those at work, by thread; None until the turn starts
+        self.turns: dict[str, str | None] = {}  # of working sub-agents, by thread; None until a turn starts
         self._names: dict[str, str] = {}
         self._last_words: dict[str, str] = {}
         self._have_begun: set[str] = set()
 
     def hear_of(self, item: Json) -> None:
-        """Takes an item of the parent's. The parent's turn may end before the new thread's has started."""
+        """Notes sub-agents from an item of the parent, whose turn may end before the new thread's turn starts."""
         threads = []
         if item["type"] == "subAgentActivity":
             self._names[item["agentThreadId"]] = item["agentPath"]
@@ -33,7 +33,7 @@ class SubAgents:
         self._last_words[thread] = text
 
     def ended(self, thread: str, error: str | None) -> str:
-        """Gives the report for its parent."""
+        """Records a sub-agent's end, and gives the report for its parent."""
         self._have_begun.add(thread)
         self.turns.pop(thread, None)
         words = self._last_words.pop(thread, "")[:_LONGEST_REPORT]
@@ -42,10 +42,10 @@ class SubAgents:
 
 
 class AskCalls:
-    """Calls of `ask_person`. In code mode the model may leave one running and go on without its answer."""
+    """Open calls of `ask_person`. In code mode the model may leave a call running and go on unanswered."""
 
     def __init__(self) -> None:
-        self._open: dict[str, str] = {}  # the thread of each
+        self._open: dict[str, str] = {}  # threads, by call id
         self._left: set[str] = set()
 
     def __bool__(self) -> bool:
@@ -59,5 +59,5 @@ class AskCalls:
         self._left |= {call for call, owner in self._open.items() if owner == thread}
 
     def ended(self, item: Json) -> bool:
-        """True if the model is no longer there to get the answer."""
+        """Closes a call. Gives true if the model went on without waiting for the answer."""
         return self._open.pop(item["id"], None) is not None and item["id"] in self._left

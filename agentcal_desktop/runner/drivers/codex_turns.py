@@ -1,4 +1,4 @@
-"""The turns of a Codex thread: what starts one, what is said during one, and when none is left to take."""
+"""The turns of a Codex thread: starting a turn, steering it, and ending the run when no turn is needed."""
 
 from agentcal_desktop.runner.drivers import codex_settings as settings
 from agentcal_desktop.runner.drivers.calls import text_of
@@ -16,9 +16,9 @@ class CodexTurns(RpcConversation):
         self._sandbox_works = self._is_known_as_old = False
         self._thread = ""
         self._turn: str | None = None
-        self._turn_is_due = True  # until the first turn starts, and from each call for another until it does
+        self._turn_is_due = True  # true until the first turn starts, and while a next turn is starting
         self._news: dict[str, str] = {}  # answers and sub-agents' reports that the model has yet to get
-        self._sent: dict[str, tuple[str, list[str]]] = {}  # each message with no echo yet, and what is in it
+        self._sent: dict[str, tuple[str, list[str]]] = {}  # text and message ids of what has no echo yet
         self._questions, self._ask_calls, self._sub_agents = Questions(run), AskCalls(), SubAgents()
 
     def steer(self, message_id: str, text: str) -> None:
@@ -35,7 +35,7 @@ class CodexTurns(RpcConversation):
             return self._refuse_extra_usage()
         self._turn_is_due = True
         self._questions.set_waiting(False)
-        self._sent.clear()  # what the last turn did not take in is in this text
+        self._sent.clear()  # whatever the last turn missed is in `text`
         message = self._message(text, held := list(self._unheard))
         turn = message | settings.turn_settings(self._spec, self._sandbox_works)
         return self._call("turn/start", turn, lambda _: self._heard(held))
@@ -51,10 +51,10 @@ class CodexTurns(RpcConversation):
 
     def _tell(self, text: str) -> None:
         self._news[f"news-{next(self._ids)}"] = text
-        self._run.after(0, self._go_on)  # after the news that comes with it
+        self._run.after(0, self._go_on)  # deferred, so that news arriving together is sent together
 
     def _go_on(self) -> None:
-        """Gives the model what it has not heard. With nothing to tell or to wait for, the run is over."""
+        """Sends the model what it has not heard. With nothing to send or to wait for, ends the run."""
         if self._turn_is_due or self._is_stopping or self._ending:
             return
         if self._turn:
@@ -70,7 +70,7 @@ class CodexTurns(RpcConversation):
         sent = {message_id for _, message_ids in self._sent.values() for message_id in message_ids}
         for message_id, text in self._unheard.items():
             if message_id not in sent:
-                # If it is too late, it has no receipt when the turn ends, and starts the next.
+                # A message that comes too late has no receipt when the turn ends, and starts the next turn.
                 message = self._message(text, [message_id]) | {"expectedTurnId": self._turn}
                 self._call("turn/steer", message, ignore, ignore)
 
@@ -81,7 +81,7 @@ class CodexTurns(RpcConversation):
         return {"threadId": self._thread, "clientUserMessageId": client_id, "input": content}
 
     def _echoed(self, item: Json) -> None:
-        """An older Codex echoes a message without its id, so it is known by its text."""
+        """Confirms a message that Codex echoed. An older Codex omits the id, so the text is matched instead."""
         text = text_of(item["content"])
         same_text = (client_id for client_id, (sent, _) in self._sent.items() if sent == text)
         self._heard(self._sent.pop(item.get("clientId") or next(same_text, ""), ("", []))[1])

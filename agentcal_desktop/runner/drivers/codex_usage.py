@@ -13,7 +13,7 @@ _LENGTHS = {300: "five_hour", 10_080: "seven_day"}
 
 
 def billing(status: Json) -> Billing | None:
-    """`status` answers `getAuthStatus`, which unlike `account/read` needs no network."""
+    """Tells who pays, from the answer to `getAuthStatus`, which unlike `account/read` needs no network."""
     if not (status.get("requiresOpenaiAuth") and (method := status.get("authMethod"))):
         return None
     return "subscription" if method.lower().startswith("chatgpt") else "api_key"
@@ -23,8 +23,8 @@ class Quotas:
     """The plan's limits by their `limitId`: one for the whole login, and others for single models."""
 
     def __init__(self, asked_model: str | None = None) -> None:
-        self.model = ""  # the one in use
-        self.has_credits = False  # which Codex spends, unasked, once a window is full
+        self.model = ""  # the model in use
+        self.has_credits = False  # Codex spends credits, unasked, once a window is full
         self._asked_model = asked_model
         self._quotas: dict[str, Json] = {}
         self._latest = _WHOLE_LOGIN
@@ -35,7 +35,7 @@ class Quotas:
             self._merge(report)
 
     def take(self, report: Json) -> bool:
-        """Takes a notification. False if it is about one model: it then stands in place of the login's."""
+        """Takes a notification. Gives false if it is about one model, and so replaces the report on the login."""
         self._latest = self._merge(report)
         return self._latest == _WHOLE_LOGIN
 
@@ -50,7 +50,7 @@ class Quotas:
         ]
 
     def paid_limit(self) -> Limit | None:
-        """The limit beyond which the next call to the model would be paid for with credits."""
+        """Gives the limit beyond which the next call to the model would be paid for with credits, if any."""
         for quota_id, quota in self._quotas.items() if self.has_credits else ():
             names = (str(quota.get(key)).lower() for key in ("limitName", "normalModelSlug"))
             is_full = any((window.get("resetsAt") or inf) > time.time() for window in _full(quota))
@@ -59,7 +59,7 @@ class Quotas:
         return None
 
     def limit_met(self) -> Limit:
-        """For a refused call. Codex reports the quota that refused it just before the error."""
+        """Gives the limit that refused a call. Codex reports that quota just before the error."""
         is_full = _full(self._quotas.get(self._latest, {}))
         return self._limit(self._latest if is_full else _WHOLE_LOGIN, could_pay=False)
 
@@ -80,7 +80,7 @@ class Tokens:
     """What this run adds to the totals that Codex keeps for each thread, a sub-agent's included."""
 
     def __init__(self) -> None:
-        self.turns: set[str] = set()  # of this run; a resumed thread repeats the usage of its last one
+        self.turns: set[str] = set()  # this run's turns; a resumed thread repeats its last turn's usage
         self.read = self.written = 0
         self._totals: dict[str, Json] = {}
 

@@ -32,7 +32,7 @@ class CommandDriver:
         self._launch(new=[message_id])
 
     def interrupt(self) -> bool:
-        self._run.needs = self._confinement.needs("\n".join(self._tail))  # it may be waiting for one of them
+        self._run.needs = self._confinement.needs("\n".join(self._tail))  # may explain a hang
         return False
 
     def _launch(self, new: list[str]) -> None:

@@ -15,7 +15,7 @@ _MOST_SERVICES = 100
 
 
 def run_policy(run: Run) -> Policy:
-    """Call it once the run's environment is complete."""
+    """Gives the policy of the run. Call this only once the run's environment is complete."""
     spec = run.spec
     policy = spec.policy or Policy()  # an agent with full access has none
     if spec.read_only:
@@ -29,13 +29,16 @@ def run_policy(run: Run) -> Policy:
 
 
 def unwritable(policy: Policy) -> Policy:
-    """But for its HOME, which tools cannot do without."""
+    """Makes every writable path read-only, except HOME, which tools cannot do without."""
     written = (path for path in policy.having(Access.WRITE) if path != policy.variables.get("HOME"))
     return policy.allowing(Access.READ, *written)
 
 
 def for_own_sandbox(run: Run, policy: Policy) -> tuple[Policy, Path]:
-    """For a CLI that confines each command itself. Gives the policy to translate, and its shell's first script."""
+    """Opens the gateways for a CLI that confines each command itself.
+
+    Gives the policy to translate for the CLI, and the script that each command's shell reads first.
+    """
     gateway = Gateway(policy, run.environment, HostRequests(run).ask)
     services = sorted(listening_ports())[:_MOST_SERVICES]
     open_gateway = Gateway(

@@ -37,10 +37,10 @@ class Conversation(ABC):
         self._name = cli_name(run.spec.driver)
         self._calls = Calls(run)
         self._resuming = bool(run.spec.conversation_id)
-        self._redirects = {message["id"]: message["text"] for message in run.spec.messages}  # with no receipt
+        self._redirects = {message["id"]: message["text"] for message in run.spec.messages}  # no receipt yet
         self._last_words = ""
         self._version: str | None = None
-        self._paid_limit: Limit | None = None  # beyond which it would spend money that it may not
+        self._paid_limit: Limit | None = None  # past this limit the CLI would spend money that it may not
         self._complaints: deque[str] = deque(maxlen=_LINES_IN_ERROR)
         self._has_begun = self._is_stopping = False
         self._ending: partial[None] | None = None
@@ -73,7 +73,7 @@ class Conversation(ABC):
         self._complaints.extend(self._run.journal.mask(plain(line))[:300] for line in lines if line.strip())
 
     def _opening(self, *additions: str) -> str:
-        """The first message, with the redirects that have come so far."""
+        """Gives the first message, with the redirects that have come so far."""
         prompt = (self._resuming and self._spec.resume_prompt) or self._spec.prompt
         return "\n\n".join(filter(None, [prompt, *additions, *self._redirects.values()]))
 
@@ -111,7 +111,7 @@ class Conversation(ABC):
         return self._spec.prior_usage if self._resuming else Usage()
 
     def _count(self, input_tokens: int | None, output_tokens: int | None, cost: float | None = None) -> None:
-        """Takes totals of the conversation. They never fall, and None leaves one as it is."""
+        """Records the conversation's usage totals. A total never falls, and None leaves it as it is."""
         known, prior = self._run.journal.state.usage, self._prior_usage
         usage = Usage(
             input_tokens=_most(input_tokens, known.input_tokens, prior.input_tokens),
@@ -132,7 +132,7 @@ class Conversation(ABC):
         self._end(Outcome.USAGE_LIMITED, error, limit=self._paid_limit)
 
     def _account_failed(self, error: str) -> None:
-        """Every other task would fail the same way, and waiting would not help."""
+        """Ends the run with a login fault, since every task would fail alike and waiting would not help."""
         self._end(
             Outcome.FAILED,
             Text("{name}'s account needs attention: {error}", name=self._name, error=error),
@@ -143,7 +143,10 @@ class Conversation(ABC):
         return joined("\n", [too_old(self._spec.driver, self._version), error])
 
     def _fail(self, error: str, status: int | None = None) -> None:
-        """`status` is the HTTP status that the model's server gave."""
+        """Ends the run as failed.
+
+        `status`, the HTTP status from the model's server, decides the kind of fault.
+        """
         if is_account_error(error, status):
             return self._account_failed(error)
         if status == 401:
@@ -160,7 +163,7 @@ class Conversation(ABC):
         fault: Fault | None = None,
         limit: Limit | None = None,
     ) -> None:
-        """Gives the CLI a moment to save the conversation and leave."""
+        """Ends the run, after giving the CLI a moment to save the conversation and exit."""
         if self._ending is None:
             self._calls.end_all()
             about = asdict(limit or Limit())

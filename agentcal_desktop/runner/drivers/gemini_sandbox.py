@@ -1,4 +1,4 @@
-"""Gemini CLI has no sandbox that a policy could be translated for, so the whole of it runs in AgentCal's."""
+"""Runs the whole of Gemini CLI in AgentCal's sandbox, as Gemini has no sandbox that can express a policy."""
 
 import json
 import socket
@@ -38,15 +38,18 @@ _ADDITIONS = (
 )
 
 
-class _Outside:
-    """Starts MCP servers outside the sandbox: the run's writes to the run's folder, and the user's need logins."""
+class _McpRelay:
+    """Starts MCP servers outside the sandbox.
+
+    The run's own server writes to the run's folder, and the user's servers need their logins.
+    """
 
     def __init__(self, run: Run) -> None:
         self._run, self._numbers = run, count()
         self.folder = run.resources.enter_context(TemporaryDirectory(prefix="agentcal-", dir="/tmp"))
 
     def serve(self, argv: list[str], variables: dict[str, str], cwd: str | None) -> list[str]:
-        """Gives the command that leads to it from inside."""
+        """Gives the command that connects to this server from inside the sandbox."""
         path, outer = f"{self.folder}/{next(self._numbers)}", self._run.environment
         door = self._run.resources.enter_context(socket.create_server(path, family=socket.AF_UNIX))
         environment = outer | {
@@ -55,7 +58,7 @@ class _Outside:
         argv = [Template(word).safe_substitute(outer) for word in argv]
 
         def accept() -> None:
-            """Only as Gemini starts. A command that came later would use the server's tools unasked."""
+            """Starts the server only while Gemini starts up. A later command could use its tools unasked."""
             with suppress(OSError):
                 while True:
                     with door.accept()[0] as connection:
@@ -68,20 +71,20 @@ class _Outside:
 
 
 def can_confine(environment: dict[str, str]) -> bool:
-    """A login in the system's keychain, or in gcloud's files, would be out of its reach."""
+    """Whether Gemini can run confined. A login in the keychain or in gcloud's files would be out of reach."""
     has_file = any((_own_folder(environment) / name).is_file() for name in _LOGIN_FILES)
     return (has_file or any(map(environment.get, _KEYS))) and not probe.problem(environment)
 
 
 def confine(run: Run, argv: list[str]) -> tuple[Confinement, list[str] | None]:
-    """Also gives the command that leads from inside to the run's MCP server."""
-    outside, requests = _Outside(run), HostRequests(run)
+    """Gives Gemini's confinement, and the command that connects to the run's MCP server from inside."""
+    outside, requests = _McpRelay(run), HostRequests(run)
     tools_argv = outside.serve(run.spec.tools_argv, {}, run.spec.cwd) if run.spec.tools_argv else None
     policy = own_programs.shown_in(_with_login(run_policy(run), run.environment, outside))
     policy = policy.allowing(Access.WRITE, outside.folder)
 
     def ask(need: Need, is_waiting: Callable[[], bool]) -> bool:
-        """Between tool calls it is the CLI that calls, for its statistics or its updates."""
+        """Asks only during a tool call. Between calls, the CLI itself connects for statistics or updates."""
         return bool(run.watchdog.running_tools) and requests.ask(need, is_waiting)
 
     return run.resources.enter_context(
@@ -89,14 +92,14 @@ def confine(run: Run, argv: list[str]) -> tuple[Confinement, list[str] | None]:
     ), tools_argv
 
 
-def _with_login(policy: Policy, environment: dict[str, str], outside: _Outside) -> Policy:
-    """It gets a folder of its own, with links to the user's settings. It can change none but its login."""
+def _with_login(policy: Policy, environment: dict[str, str], outside: _McpRelay) -> Policy:
+    """Gives Gemini a home of its own, with links to the user's settings. Of those, only the login is writable."""
     own, folder = _own_folder(environment), Path(policy.variables["HOME"]).with_name("gemini")
     settings, addresses = _settings(own, outside)
     (copy := folder.with_name("gemini-settings") / _SETTINGS).parent.mkdir(exist_ok=True)
     write_atomic(copy, settings, durable=False)
     present = [copy, *(own / name for name in (*_LOGIN_FILES, *_ADDITIONS) if (own / name).exists())]
-    if not folder.exists():  # later it may hold links of the agent's making
+    if not folder.exists():  # an existing folder may hold links that the agent made
         (folder / ".gemini").mkdir(parents=True)
         for path in present:
             (folder / ".gemini" / path.name).symlink_to(path.resolve())
@@ -113,8 +116,8 @@ def _own_folder(environment: dict[str, str]) -> Path:
     return Path(environment.get("GEMINI_CLI_HOME") or environment.get("HOME") or Path.home(), ".gemini")
 
 
-def _settings(own: Path, outside: _Outside) -> tuple[str, list[str]]:
-    """The user's, with their MCP servers started outside. Also gives the addresses of those that are remote."""
+def _settings(own: Path, outside: _McpRelay) -> tuple[str, list[str]]:
+    """Gives the user's settings with their MCP servers started outside, and the addresses of remote servers."""
     text = (own / _SETTINGS).read_text("utf-8-sig") if (own / _SETTINGS).exists() else "{}"
     with suppress(ValueError, AttributeError, TypeError):
         servers = (settings := json.loads(text)).get("mcpServers", {})

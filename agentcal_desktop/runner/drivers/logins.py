@@ -6,7 +6,8 @@ from agentcal_desktop.domain.text import Text
 
 TESTED_VERSIONS = {"codex": "0.177.4", "claude": "2.1.358"}
 
-# The servers give these the statuses of other errors. Only a CLI's error is matched, never the model's words.
+# Servers report account errors under the statuses of other errors, so the text is matched. Only a CLI's error
+# is matched, never the model's words.
 _ACCOUNT_ERROR = re.compile(
     r"credit balance|out of (usage )?credits|credits (are )?(depleted|exhausted|required)"
     r"|insufficient[ _](quota|credit|balance|funds)|spend(ing)? (cap|limit)|billing[ _]hard[ _]limit"
@@ -44,7 +45,10 @@ def version_in(text: str) -> str | None:
 
 
 def too_old(driver: str, version: str | None) -> str | None:
-    """For a CLI that has just failed to do what AgentCal expects. An older one that works is left alone."""
+    """Gives the advice to update if the CLI is older than the tested version.
+
+    Call this only after the CLI has misbehaved: an older CLI that works is left alone.
+    """
     tested = TESTED_VERSIONS.get(driver)
     if not (version and tested) or _numbers(version) >= _numbers(tested):
         return None

@@ -1,4 +1,4 @@
-"""Puts to the person a host that an agent's command wants, while the command waits for its connection."""
+"""Asks the person about a host that an agent's command wants, while the command waits for its connection."""
 
 import threading
 from collections.abc import Callable
@@ -33,7 +33,7 @@ class HostRequests:
         self._lock = threading.Lock()
 
     def ask(self, need: Need, is_waiting: Callable[[], bool]) -> bool:
-        """For the gateway's threads."""
+        """Blocks until the person answers or the connection gives up. Called on the gateway's threads."""
         with self._lock:
             request = self._open.setdefault(need, _Request())
             request.connections += 1

@@ -26,12 +26,12 @@ _VERBS = {
 class Wish:
     tool: Tool
     subject: str  # the command, the files, or the tool with its arguments
-    routine: bool  # it stays within the sandbox or the allow-list
+    routine: bool  # the call stays within the sandbox or the allow-list
     reason: str | None = None
     like: str | None = None  # what an approval for the whole task covers, if more than the subject
     paths: Sequence[str] = ()  # the files that a tool of the CLI's own would read or change
     wording: str | None = None  # the whole request, where the tool's verb and the subject do not say it
-    need: Need | None = None  # what the project could allow, so that it is not asked again
+    need: Need | None = None  # what the project could allow, to save asking again
 
 
 def decide(run: Run, request_id: str, wish: Wish, reply: Reply) -> None:
@@ -51,13 +51,16 @@ def decide(run: Run, request_id: str, wish: Wish, reply: Reply) -> None:
     reason = wish.reason if listed else Text('This role\'s tools do not include "{tool}".', tool=wish.tool)
     request = wish.wording or Text("{verb}: {subject}", verb=_VERBS[wish.tool], subject=wish.subject)
     text = joined("\n", [request, reason])
-    # Leave to use a kind of tool is not leave to take it out of the sandbox.
+    # Permission to use a kind of tool is not permission to use it outside the sandbox.
     key = f"tool:{wish.tool}" if routine else f"{wish.tool}:{like}"
     return run.ask(request_id, text, key, reply, [wish.need] if wish.need and listed else [])
 
 
 def host_need(host: str) -> Need | None:
-    """A CLI asks for a host with all of its ports, which on this computer would be all of its services."""
+    """Gives the need for a named remote host, and None for an IP address or localhost.
+
+    A CLI asks for a host with all of its ports, which on this computer would open every service.
+    """
     is_name = re.fullmatch(r"([a-z0-9_-]+\.)+[a-z][a-z0-9-]*", host.lower()) and not host.endswith(
         "localhost"
     )
@@ -77,7 +80,7 @@ def only_reads(spec: Spec, command: str) -> bool:
 
 
 def may_read(spec: Spec, path: str) -> bool:
-    """As the sandbox would let a command. A search of a folder must meet nothing hidden."""
+    """Whether the sandbox would let a command read the path. A folder must hold nothing hidden."""
     place, policy = Path(spec.cwd, path).resolve(), spec.policy
     if policy is None or in_workspace(spec, [path], to_read=True):
         return in_workspace(spec, [path], to_read=True)
@@ -87,7 +90,10 @@ def may_read(spec: Spec, path: str) -> bool:
 
 
 def in_workspace(spec: Spec, paths: Sequence[str], *, to_read: bool = False) -> bool:
-    """Git's own files are no part of it: a hook or a setting there would run as a program."""
+    """Whether all the paths are in the workspace.
+
+    `.git` may be read but not written: a hook or a setting there would run as a program.
+    """
     roots = [spec.cwd, *([spec.skills_folder] if to_read and spec.skills_folder else [])]
     places = [Path(spec.cwd, path).resolve() for path in paths]
     return bool(places) and all(

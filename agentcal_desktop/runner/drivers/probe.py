@@ -25,7 +25,7 @@ from agentcal_desktop.runner.drivers.logins import cli_name, logged_out, version
 from agentcal_desktop.runner.processes import RUN_MARKER, end_processes
 from agentcal_desktop.runner.text import plain
 
-_PATIENCE_SECONDS = 30
+_TIMEOUT_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,10 @@ class _NoAnswerError(OSError):
 
 
 def probe(driver: str, argv: list[str], env: dict[str, str], inherited_keys: Sequence[str] = ()) -> Probe:
-    """Blocks for about a second. A login that cannot be judged counts as good: the first run will tell."""
+    """Checks a CLI, blocking for about a second.
+
+    A login that cannot be judged counts as good: the first run will tell.
+    """
     if driver == "command":
         return Probe(None, None, "none")
     try:
@@ -65,7 +68,10 @@ def probe(driver: str, argv: list[str], env: dict[str, str], inherited_keys: Seq
 
 
 def claude_environment(argv: list[str], env: dict[str, str], inherited_keys: Sequence[str]) -> dict[str, str]:
-    """Claude Code prefers any key to its subscription. It keeps an inherited one only if it says it has none."""
+    """Drops inherited API keys, unless Claude Code reports that it has no subscription.
+
+    Claude Code prefers any key to its subscription.
+    """
     bare = without(env, inherited_keys)
     status = _claude_status(argv, bare) if inherited_keys else None
     return env if status and claude_usage.billing(status, bare) != "subscription" else bare
@@ -78,7 +84,7 @@ def _codex(argv: list[str], env: dict[str, str]) -> Probe:
         sandboxed = codex.call("command/exec", codex_settings.SANDBOX_TRIAL).get("exitCode") == 0
         billing, quotas = _codex_billing(codex), codex_usage.Quotas()
         if billing == "subscription":
-            with suppress(_NoAnswerError):  # this alone needs the network
+            with suppress(_NoAnswerError):  # only this call needs the network
                 quotas.take_all(codex.call("account/rateLimits/read", {}))
     lacks_login = account.get("requiresOpenaiAuth") and not account.get("account")
     return Probe(
@@ -135,7 +141,7 @@ class _Program:
         return self.process.communicate()[0]
 
     def call(self, method: str, params: Json) -> Json:
-        """A refusal gives an empty result."""
+        """Makes a JSON-RPC call. A refusal gives an empty result."""
         assert self.process.stdin and self.process.stdout
         request = {"jsonrpc": "2.0", "id": next(self._ids), "method": method, "params": params}
         with suppress(BrokenPipeError):
@@ -150,9 +156,9 @@ class _Program:
 
 @contextmanager
 def _started(argv: list[str], env: dict[str, str]) -> Iterator[_Program]:
-    """In an empty folder, so that no project's settings count. Leaves no process behind."""
+    """Starts a program in an empty folder, so that no project's settings count. Leaves no process behind."""
     marker = f"probe-{uuid4()}"
-    timer = threading.Timer(_PATIENCE_SECONDS, end_processes, [marker])
+    timer = threading.Timer(_TIMEOUT_SECONDS, end_processes, [marker])
     timer.daemon = True
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
@@ -179,5 +185,5 @@ def _started(argv: list[str], env: dict[str, str]) -> Iterator[_Program]:
             timer.cancel()
             end_processes(marker)
             process.kill()
-            with suppress(BrokenPipeError):  # a request that it never read
+            with suppress(BrokenPipeError):  # the program never read a request
                 process.stdin.close()  # type: ignore[union-attr]

@@ -1,4 +1,4 @@
-"""A conversation held in JSON-RPC, as Codex and ACP agents hold theirs."""
+"""A conversation in JSON-RPC, which Codex and ACP agents speak."""
 
 from abc import abstractmethod
 from collections.abc import Callable
@@ -25,7 +25,7 @@ class RpcConversation(Conversation):
 
     @abstractmethod
     def _asked(self, request_id: int | str, method: str, params: Json) -> bool:
-        """False if the method is unknown."""
+        """Handles a request from the agent. Gives false if the method is unknown."""
 
     def _refused(self, error: Json) -> None:
         outcome = Outcome.FAILED if self._has_begun else Outcome.COULD_NOT_START
@@ -56,7 +56,7 @@ class RpcConversation(Conversation):
         try:
             known = self._asked(message["id"], method, params)
         finally:
-            if not known:  # without an answer it would wait for ever
+            if not known:  # without an answer the agent would wait for ever
                 error = {"code": _NO_SUCH_METHOD, "message": f"AgentCal cannot answer {method}."}
                 self._send({"jsonrpc": "2.0", "id": message["id"], "error": error})
         return None

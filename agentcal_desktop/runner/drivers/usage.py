@@ -6,7 +6,7 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Limit:
-    """These fields of a `Result`."""
+    """The fields of a `Result` that describe a usage limit."""
 
     resets_at: float | None = None
     limited_models: list[str | None] = field(default_factory=list)
@@ -14,5 +14,5 @@ class Limit:
 
 
 def usage_window(name: str, used_percent: float, resets_at: float | None) -> dict[str, Any]:
-    """An entry of `State.usage_windows`."""
+    """Builds an entry of `State.usage_windows`."""
     return {"name": name, "used_percent": max(0, min(100, round(used_percent))), "resets_at": resets_at}

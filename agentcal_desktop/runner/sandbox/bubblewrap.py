@@ -5,7 +5,7 @@ from pathlib import Path
 
 from agentcal_desktop.runner.sandbox.policy import Access, Policy
 
-TEMPORARY = ("/tmp", "/var/tmp")  # hidden, and so each command's own
+TEMPORARY = ("/tmp", "/var/tmp")  # hidden, so each command gets its own
 _ISOLATION = ("--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL")
 _ACCOUNTS = "/var/lib/sss/"  # sockets through which a workplace's accounts are looked up
 
@@ -22,7 +22,7 @@ def options(policy: Policy) -> list[str]:
             ]
         elif access is not Access.HIDDEN:
             mounts += ["--bind-try" if access is Access.WRITE else "--ro-bind-try", path, path]
-        elif os.path.isdir(path):  # noqa: PTH112 - that raises where it may not look
+        elif os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises without permission
             mounts += ["--tmpfs", path]
             sealed += [] if path in TEMPORARY else ["--remount-ro", path]
         elif os.path.exists(path):  # noqa: PTH110
@@ -31,7 +31,7 @@ def options(policy: Policy) -> list[str]:
 
 
 def without_sockets(policy: Policy) -> Policy:
-    """A read-only mount does not keep a program from connecting to another's Unix socket."""
+    """Hides other programs' Unix sockets: a read-only mount does not stop a program from connecting."""
     lines = Path("/proc/net/unix").read_text("utf-8", errors="surrogateescape").splitlines()
     bound = {os.path.realpath(path) for path in {line.split(None, 7)[-1] for line in lines} if path[0] == "/"}
     exposed = [path for path in bound if policy.access_to(path) is Access.READ and path not in policy.paths]

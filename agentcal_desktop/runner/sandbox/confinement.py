@@ -16,7 +16,10 @@ from agentcal_desktop.runner.sandbox.policy import Access, Policy
 
 
 class Confinement(ExitStack):
-    """Start `argv` with `environment`, and close this when the command has ended. No policy confines nothing."""
+    """Wraps a command. Start `argv` with `environment`, and close this object when the command has ended.
+
+    With no policy, the command is not confined.
+    """
 
     def __init__(
         self,
@@ -45,7 +48,7 @@ class Confinement(ExitStack):
 
     @property
     def has_failed(self) -> bool:
-        """After the command: whether the sandbox itself did not start."""
+        """Whether the sandbox itself failed to start. Valid after the command has ended."""
         return bool(self.gateway and not self.gateway.was_entered)
 
     @property
@@ -53,7 +56,7 @@ class Confinement(ExitStack):
         return self.gateway.contacted if self.gateway else []
 
     def needs(self, output: str, declined: bool = False) -> list[Need]:
-        """What the command was refused and the person could allow or, with `declined`, has said no to."""
+        """Gives what the command was refused and the person could allow or, with `declined`, has declined."""
         if (policy := self._policy) is None:
             return []
         found = [
@@ -92,6 +95,6 @@ class Confinement(ExitStack):
 
 
 def find_bubblewrap(environment: Mapping[str, str]) -> str | None:
-    """Not by a relative folder on the PATH, which would lead into a worktree."""
+    """Finds bwrap on the PATH, skipping relative folders, which would lead into a worktree."""
     folders = [folder for folder in environment.get("PATH", "").split(":") if folder.startswith("/")]
     return shutil.which("bwrap", path=":".join(folders))

@@ -1,6 +1,6 @@
 """Reads from a failed command's output which port, folder or variable the sandbox kept from it.
 
-The gateway knows the hosts that it refused. The kernel tells nobody about the rest.
+The gateway knows which hosts it refused, but the kernel reports no other refusal.
 """
 
 import os
@@ -25,7 +25,7 @@ _PATH = re.compile(r"""(?<=['"`‘])/[^'"`’\n]+(?=['"`’])|(?<![\w./:~-])/[^\
 
 
 def needs_in(output: str, policy: Policy, environment: Mapping[str, str]) -> list[Need]:
-    """`environment` is the one outside the sandbox."""
+    """Gives the needs that the output points to. `environment` is the environment outside the sandbox."""
     text = output[-_LONGEST_OUTPUT:]
     words = set(re.findall(r"\w+", text))
     found = [
@@ -63,7 +63,7 @@ def _folder_to_allow(path: Path, writes: bool, policy: Policy) -> str | None:
         path = path.parent
     access = policy.access_to(path)
     is_refused = access is not Access.WRITE if writes else access is Access.HIDDEN and os.path.lexists(path)
-    # What AgentCal itself has decided about, and whatever holds such a place, is not for asking.
+    # The person is not asked about a path that AgentCal's own rules cover, or a folder that holds such a path.
     is_decided = access is Access.READ and any(str(place) in policy.paths for place in path.parents)
     if not is_refused or is_decided or policy.is_private(path) or _holds_rules(path, policy):
         return None

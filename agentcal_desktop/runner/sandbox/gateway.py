@@ -21,17 +21,17 @@ _MOST_NOTED = 50
 _OWN = "localhost,127.0.0.1,::1,0.0.0.0"
 _PROXY_VARIABLES = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "YARN_HTTP_PROXY", "YARN_HTTPS_PROXY")
 
-# Is given what is needed and a test of whether the caller still waits. It blocks until the person has decided.
+# Takes a need, and a function that tells whether the client still waits. Blocks until the person has decided.
 Ask = Callable[[Need, Callable[[], bool]], bool]
 
 
 class Gateway:
-    """Serves on threads of its own, until it is closed."""
+    """The proxy and port relays of one sandbox. Serves on threads of its own until it is closed."""
 
     def __init__(self, policy: Policy, environment: Mapping[str, str], ask: Ask | None = None) -> None:
         self.policy = policy
         self.blocked: list[Need] = []
-        self.contacted: list[str] = []  # while it learns: the hosts that the policy does not list
+        self.contacted: list[str] = []  # unlisted hosts that were reached while `Policy.learns`
         self.was_entered = False
         self._environment, self._ask = environment, ask
         self._granted: set[Need] = set()
@@ -56,13 +56,16 @@ class Gateway:
         self._closed.close()
 
     def open_to(self, policy: Policy) -> Policy:
-        """The policy, with what `entry_argv` reads."""
+        """Gives the policy with read access to the files that `entry_argv` needs."""
         socket_file = [self.folder / "gateway"] if sys.platform == "linux" else []
         return own_programs.shown_in(policy).allowing(Access.READ, self.folder, *socket_file)
 
     @property
     def entry_argv(self) -> list[str]:
-        """To be run inside the private network, by the process that then runs the command."""
+        """The command that joins a private network to this gateway.
+
+        The confined command's shell runs it first.
+        """
         ports = {self.proxy_port, *self.policy.ports} - set(self.policy.closed_ports)
         return [
             *own_programs.argv("entry"),
@@ -78,7 +81,7 @@ class Gateway:
         return chosen | lower | {"NODE_USE_ENV_PROXY": "1"}
 
     def _accept(self, listeners: list[socket.socket], serve: Callable[..., None], *ends: int) -> None:
-        """Until the gateway closes, or one of the `ends` can be read."""
+        """Accepts connections until the gateway closes, or one of the descriptors in `ends` becomes readable."""
         waiting, by_number = select.poll(), {listener.fileno(): listener for listener in listeners}
         with ExitStack() as stack:
             for listener in listeners:
@@ -113,9 +116,12 @@ class Gateway:
                 proxy.relay(client, socket.create_connection(("localhost", port)))
 
     def _may_reach(self, place: proxy.Destination, is_waiting: Callable[[], bool]) -> bool:
-        """A name counts for all of its ports, except on this computer, where each port is another service."""
+        """Whether a connection is allowed, which may mean asking the person.
+
+        An allowed host covers all of its ports, except on this computer, where each port is another service.
+        """
         policy, exact = self.policy, f"{place.host}:{place.port}"
-        # An unlisted name is not looked up: a question to DNS is itself a message to the outside.
+        # An unlisted name is not looked up: a DNS query is itself a message to the outside.
         may_look_up = policy.learns or place.is_address or policy.lists(place.host, place.port)
         if not (may_look_up or self._is_granted(Need(NeedKind.HOST, place.host), is_waiting)):
             return False

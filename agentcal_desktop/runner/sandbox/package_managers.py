@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-# By place in a home folder. A variable may move the file itself, or the folder that the place begins with.
+# Settings files by their path in a home folder, each with the variable that may move the file. The variables
+# in `_FOLDERS` move the folder that a path begins with.
 _FILES = {
     ".npmrc": "NPM_CONFIG_USERCONFIG",
     ".config/pip/pip.conf": "PIP_CONFIG_FILE",
@@ -39,7 +40,7 @@ _PROXY_LINE = re.compile(r"""^[ \t]*(?:https?-?)?proxy[ \t]*[=: ][ \t]*["']?([^\
 _CERTIFICATE_LINE = re.compile(
     r"""(?im)^[ \t]*(?:cafile|cert|cainfo|httpsCaFilePath)[ \t]*[=: ][ \t]*["']?(/[^"'\n]*)"""
 )
-# These lead to the user's own folders, which confined code cannot write.
+# These settings name the user's own folders, which confined code cannot write.
 _CACHE_LINE = re.compile(
     r"^[ \t]*(?:cache|(?:cache|store|target)-?(?:dir|folder)|globalFolder|GO(?:MOD)?CACHE|GOPATH)[ \t]*[=: ].*\n?",
     re.I | re.M,
@@ -47,7 +48,7 @@ _CACHE_LINE = re.compile(
 
 
 def settings(environment: Mapping[str, str]) -> dict[str, Path]:
-    """The files that there are, by their usual place in a home folder."""
+    """Gives the settings files that exist, by their usual path in a home folder."""
     found = {}
     for place, variable in _FILES.items():
         top, _, rest = place.partition("/")
@@ -60,7 +61,7 @@ def settings(environment: Mapping[str, str]) -> dict[str, Path]:
 
 
 def for_sandbox(file: Path, with_logins: bool) -> str:
-    """The gateway takes the place of their proxy."""
+    """Gives a settings file's text for the sandbox, without caches or the proxy, which the gateway replaces."""
     text = _CACHE_LINE.sub("", _PROXY_LINE.sub("", _read(file)))
     return text if with_logins else without_login(_INLINE_SECRET.sub(r'\1 = ""', _SECRET_LINE.sub("", text)))
 
@@ -71,7 +72,7 @@ def without_login(text: str) -> str:
 
 
 def registries(environment: Mapping[str, str]) -> list[tuple[str, int]]:
-    """Each as a host and a port."""
+    """Gives the host and port of each registry that the user's settings name."""
     files = [*settings(environment).values(), *filter(Path.is_file, map(Path, _SYSTEM_FILES))]
     chosen = [value for name, value in environment.items() if names_registry(name)]
     return places_in([*chosen, *(_PROXY_LINE.sub("", _read(file)) for file in files)])
@@ -82,7 +83,7 @@ def names_registry(variable: str) -> bool:
 
 
 def places_in(texts: Iterable[str]) -> list[tuple[str, int]]:
-    """The hosts and ports of the URLs in these settings, outside their comments."""
+    """Gives the hosts and ports of the URLs in these settings, outside their comments."""
     found = (
         (host.lower(), int(port or (443 if scheme.lower() == "https" else 80)))
         for text in texts
@@ -92,14 +93,14 @@ def places_in(texts: Iterable[str]) -> list[tuple[str, int]]:
 
 
 def certificates(environment: Mapping[str, str]) -> list[str]:
-    """The files in which a workplace's own certificate authorities are kept."""
+    """Gives the certificate files that the settings name, such as a workplace's own authorities."""
     return [
         path for file in settings(environment).values() for path in _CERTIFICATE_LINE.findall(_read(file))
     ]
 
 
 def proxy(environment: Mapping[str, str]) -> str:
-    """One that the user set for a package manager, rather than in the environment."""
+    """Gives a proxy that the user set for a package manager rather than in the environment, or ""."""
     found = (url for file in settings(environment).values() for url in _PROXY_LINE.findall(_read(file)))
     return next((url for url in found if ":" in url), "")
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from agentcal_desktop.domain.sandbox import Need, NeedKind
 
-ANY_HOST = "*"  # but for this computer's own services
+ANY_HOST = "*"  # except this computer's own services
 LOOPBACK = ("localhost", "127.0.0.1", "[::1]", "0.0.0.0")
 
 
@@ -21,7 +21,7 @@ class Access(StrEnum):
 
 @dataclass(frozen=True, kw_only=True)
 class Policy:
-    """It is stored in run folders, so it holds no secret."""
+    """The rules for confined code. A policy is stored in run folders, so it holds no secret."""
 
     # By resolved path. The deepest rule counts, and what no rule covers may be read.
     paths: dict[str, Access] = field(default_factory=dict)
@@ -31,16 +31,16 @@ class Policy:
     has_network: bool = True
     hosts: list[str] = field(default_factory=list)
     ports: list[int] = field(default_factory=list)  # of this computer's services
-    closed_ports: list[int] = field(default_factory=list)  # whatever else allows them: AgentCal's API
-    learns: bool = False  # any host may be reached, and is noted
-    declined: list[Need] = field(default_factory=list)  # not to be asked for again
+    closed_ports: list[int] = field(default_factory=list)  # closed despite any other rule: AgentCal's API
+    learns: bool = False  # any host may be reached, and is recorded
+    declined: list[Need] = field(default_factory=list)  # needs that must not be asked for again
     hidden_variables: list[str] = field(default_factory=list)
     shown_variables: list[str] = field(default_factory=list)  # secret, but allowed
     variables: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> "Policy":
-        """From JSON."""
+        """Builds a policy from its JSON form."""
         paths = {path: Access(access) for path, access in values["paths"].items()}
         parsed: dict[str, Any] = {"paths": paths, "declined": needs_of(values["declined"])}
         return cls(**{**values, **parsed})
@@ -49,7 +49,7 @@ class Policy:
         return replace(self, paths=self.paths | dict.fromkeys(map(os.path.realpath, paths), access))
 
     def reaching(self, more: Iterable[str]) -> "Policy":
-        """Tools call `localhost` directly, so a host there is also a forwarded port."""
+        """Allows more hosts. Tools reach `localhost` without the proxy, so its ports are also forwarded."""
         hosts = list(dict.fromkeys([*self.hosts, *more]))
         named = (host.rpartition(":") for host in hosts)
         ports = [
@@ -65,7 +65,10 @@ class Policy:
         return [path for path, own in self.rules() if own is access]
 
     def rules(self) -> list[tuple[str, Access]]:
-        """Each after those of its parents. One that hides nothing more, as a project in the home, is left out."""
+        """Gives the path rules, parents first.
+
+        A rule that hides nothing new, such as for a project inside the hidden home folder, is left out.
+        """
         shown = [path for path, access in self.paths.items() if access is not Access.HIDDEN]
         return sorted(
             (path, access)
@@ -76,7 +79,7 @@ class Policy:
         )
 
     def access_to(self, path: str | Path) -> Access:
-        """For a resolved path."""
+        """Gives the access to a path, which must be resolved."""
         place = str(path)
         while place and place not in self.paths:
             place = place.rpartition(os.sep)[0]
@@ -106,7 +109,7 @@ class Policy:
 
 
 def host_entries(places: Iterable[tuple[str, int]]) -> list[str]:
-    """For `Policy.hosts`, from hosts and their ports."""
+    """Turns hosts and their ports into entries for `Policy.hosts`."""
     entries = (
         host if port in (80, 443) and host not in LOOPBACK else f"{host}:{port}" for host, port in places
     )
@@ -114,5 +117,5 @@ def host_entries(places: Iterable[tuple[str, int]]) -> list[str]:
 
 
 def needs_of(values: Iterable[Mapping[str, str]]) -> list[Need]:
-    """From JSON."""
+    """Builds needs from their JSON form."""
     return [Need(NeedKind(one["kind"]), one["value"]) for one in values]

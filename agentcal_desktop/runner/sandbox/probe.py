@@ -30,7 +30,7 @@ _found: dict[str | None, tuple[float, str | None]] = {}
 
 
 def problem(environment: Mapping[str, str]) -> str | None:
-    """Why no sandbox works here, with the fix. The first call takes some 50 ms."""
+    """Gives the reason why no sandbox works here, with the fix, or None. The first call takes some 50 ms."""
     program = find_bubblewrap(environment)
     when, found = _found.get(program, (-_RETRY_AFTER_SECONDS, ""))
     if found is not None and time.monotonic() - when >= _RETRY_AFTER_SECONDS:
@@ -94,7 +94,7 @@ def _failure(environment: Mapping[str, str], may_retry: bool = True) -> str | No
                 check=False,
             )
             if ran.returncode or not (folder / "open" / "file").exists():
-                if may_retry:  # bubblewrap does not start if a socket is removed just before it is covered
+                if may_retry:  # bubblewrap fails if a socket is removed just before bubblewrap hides it
                     return _failure(environment, may_retry=False)
                 return ran.stderr.decode(errors="replace").strip().rpartition("\n")[2] or Text(
                     "it does not start"

@@ -31,7 +31,7 @@ class Destination:
 
     @cached_property
     def addresses(self) -> list[IPv4Address | IPv6Address]:
-        """Looked up once, so that the address that was judged is the one connected to."""
+        """The host's addresses, looked up once so that the connection goes to an address that was judged."""
         with suppress(OSError, UnicodeError):
             found = socket.getaddrinfo(self.host.strip("[]"), self.port, type=socket.SOCK_STREAM)
             addresses = [ip_address(one[4][0]) for one in found]
@@ -46,7 +46,7 @@ class Destination:
 
     @property
     def is_link_local(self) -> bool:
-        """Clouds hand out their credentials at such an address."""
+        """Whether the host has a link-local address, at which clouds hand out their credentials."""
         return any(address.is_link_local for address in self.addresses)
 
     @property
@@ -143,7 +143,7 @@ def _connect(place: Destination) -> socket.socket:
 
 
 def _upstream(place: Destination, environment: Mapping[str, str], is_tunnel: bool) -> SplitResult | None:
-    """The user's own HTTP proxy, unless they exempt this host from it."""
+    """Gives the user's own HTTP proxy, unless the user exempts this host from it."""
 
     def chosen(name: str) -> str:
         return environment.get(f"{name}_proxy") or environment.get(f"{name.upper()}_PROXY", "")
@@ -157,7 +157,7 @@ def _upstream(place: Destination, environment: Mapping[str, str], is_tunnel: boo
 
 
 def _is_this_computer(address: IPv4Address | IPv6Address) -> bool:
-    """Only an address of its own can be bound."""
+    """Whether the address belongs to this computer. Only such an address can be bound."""
     if address.is_loopback or address.is_unspecified:
         return True
     with (

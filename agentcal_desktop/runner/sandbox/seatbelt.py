@@ -32,7 +32,7 @@ _RULES = {
 
 
 def profile(policy: Policy, listening: Iterable[int]) -> str:
-    """macOS has no private loopback, so the ports on which other programs listen are closed one by one."""
+    """Builds the profile. macOS has no private loopback, so other programs' ports are closed one by one."""
     files = [rule.format(_quoted(path)) for path, access in policy.rules() for rule in _RULES[access]]
     open_paths = (Path(path) for path, access in policy.rules() if access is not Access.HIDDEN)
     on_the_way = sorted({str(parent) for path in open_paths for parent in path.parents})

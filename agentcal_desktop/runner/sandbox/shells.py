@@ -20,7 +20,8 @@ _OTHER_PROXIES = [
     for spelling in (f"{tool}_{kind}", f"{tool}_{kind}".upper())
 ]
 ALLOWS_UNIX_SOCKETS = sys.platform == "linux"
-# Codex keeps a command in a private network even when the person lets it out, so that one gets an open gateway.
+# Codex keeps a command in a private network even when the person lets it leave the sandbox, so such a command
+# gets an open gateway.
 _SCRIPT = """\
 unset BASH_ENV ZDOTDIR
 if [ ! -r {hidden_file} ]; then
@@ -35,12 +36,18 @@ fi
 
 
 def with_unix_sockets(policy: Policy) -> Policy:
-    """The gateway is one, and Python's multiprocessing and tsx make theirs. Those of others are hidden instead."""
+    """Hides other programs' Unix sockets where Unix sockets are allowed.
+
+    They are allowed because the gateway, Python's multiprocessing and tsx need them.
+    """
     return without_sockets(policy) if ALLOWS_UNIX_SOCKETS else policy
 
 
 def write_script(folder: Path, gateway: Gateway, open_gateway: Gateway, hidden_file: Path) -> Path:
-    """For `BASH_ENV`, and with its folder as `ZDOTDIR`. A command that can read `hidden_file` is not confined."""
+    """Writes the script for `BASH_ENV`, whose folder is also the `ZDOTDIR`.
+
+    The script treats a command that can read `hidden_file` as unconfined.
+    """
     is_linux = sys.platform == "linux"
     script = _SCRIPT.format(
         hidden_file=quote(str(hidden_file)),

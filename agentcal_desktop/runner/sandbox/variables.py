@@ -12,7 +12,7 @@ _SECRET_NAME = re.compile(
 )
 _NO_SECRET = re.compile(r"GIT_CONFIG_KEY_\d+|TOKENIZERS_PARALLELISM|PYTHON_KEYRING_BACKEND|SSH_AUTH_SOCK")
 _SECRET_VALUE = re.compile(r"PRIVATE KEY-----|^(gh[pousr]_|github_pat_|glpat-|sk-|xox[abp]-|AKIA)[\w-]{16,}$")
-# These lead to the user's session, to their own caches, or round the gateway.
+# These variables lead to the user's session, to the user's own caches, or round the gateway.
 _LEADS_OUT = re.compile(
     r"SSH_AUTH_SOCK|SSH_AGENT_PID|GPG_AGENT_INFO|DBUS_SESSION_BUS_ADDRESS|(WAYLAND_)?DISPLAY|XAUTHORITY|TMUX"
     r"|XDG_\w+_HOME|XDG_RUNTIME_DIR|ZDOTDIR|BASH_ENV|ENV|VIRTUAL_ENV|TE?MP|GO(PATH|BIN|CACHE|MODCACHE)"

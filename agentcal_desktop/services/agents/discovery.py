@@ -1,4 +1,4 @@
-"""Registers the agent CLIs on the user's PATH, each once, so that one the user removed stays removed."""
+"""Registers the agent CLIs on the user's PATH, each only once, so that a removed agent stays removed."""
 
 import shutil
 

@@ -23,7 +23,7 @@ KNOWN_CLIS = {
     "opencode": ("opencode", "npm install -g opencode-ai"),
 }
 _RECHECK = timedelta(minutes=1)
-# A CLI may call itself logged in while its server disagrees, so only time or the user lifts this.
+# A CLI may call itself logged in while its server disagrees, so only this wait or the user ends the pause.
 RECHECK_AFTER_REFUSED_LOGIN = timedelta(minutes=30)
 
 
@@ -104,7 +104,7 @@ class Health:
                 or row.recheck_at != before.recheck_at
                 or details != self._launch_details(agent_id)
             ):
-                return  # newer news came meanwhile
+                return  # the agent changed during the check, so the result is stale
             row.recheck_at = transaction.now + _RECHECK if found["problem"] else None
             has_new_figures = plan_usage.add_windows(row, windows)
             if has_new_figures or any(getattr(row, name) != value for name, value in found.items()):

@@ -1,4 +1,4 @@
-"""What befalls a login befalls every agent that uses it: a usage limit, or a refusal."""
+"""Applies a usage limit or a refused login to every agent that shares the login."""
 
 from datetime import UTC, datetime
 from typing import Any

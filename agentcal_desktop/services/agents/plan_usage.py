@@ -1,4 +1,4 @@
-"""An agent's usage windows and limits, between its row and its record. Rows keep times as epoch seconds."""
+"""Reads and updates the usage windows and limits in an agent's row. Rows keep times as epoch seconds."""
 
 from collections.abc import Iterable
 from datetime import UTC, datetime
@@ -9,7 +9,7 @@ from agentcal_desktop.store.tables import AgentRow, utc_now
 
 
 def usage_windows(row: AgentRow) -> list[UsageWindow]:
-    """Without those that have been reset since, whose figures say nothing now."""
+    """Gives the agent's usage windows, except those that have been reset since they were reported."""
     windows = [
         UsageWindow(one["name"], one["used_percent"], _moment(one["resets_at"]) if one["resets_at"] else None)
         for one in row.usage_windows
@@ -19,7 +19,7 @@ def usage_windows(row: AgentRow) -> list[UsageWindow]:
 
 
 def add_windows(row: AgentRow, windows: Iterable[dict[str, Any]]) -> bool:
-    """False if nothing changed. A CLI may report only some of the windows, so the others stay."""
+    """Updates the reported windows and keeps the rest, as a CLI may report only some. False if none changed."""
     before = row.usage_windows
     row.usage_windows = list({one["name"]: one for one in (*before, *windows)}.values())
     return row.usage_windows != before
@@ -33,7 +33,7 @@ def model_limits(row: AgentRow) -> list[ModelLimit]:
 
 
 def hold(row: AgentRow, models: list[str | None], until: datetime) -> None:
-    """With no models, all of them."""
+    """Puts the models under a usage limit until a time. An empty list limits every model."""
     if not models:
         row.limited_until = until
         return
@@ -42,7 +42,7 @@ def hold(row: AgentRow, models: list[str | None], until: datetime) -> None:
 
 
 def lift(row: AgentRow) -> bool:
-    """False if nothing was held."""
+    """Clears the agent's usage limits. Gives false if there were none."""
     was_held = bool(row.limited_until or row.limited_models)
     row.limited_until, row.limited_models, row.limit_could_pay = None, [], False
     return was_held

@@ -51,7 +51,7 @@ class Agents:
             return _records(session, self._store.estimates, [agent_row(session, agent_id, or_removed)])[0]
 
     def launch_details(self, agent_id: str) -> tuple[list[str], dict[str, str]]:
-        """The agent's program, and its whole environment."""
+        """Gives the agent's program and its whole environment."""
         with self._store.read() as session:
             row = agent_row(session, agent_id, or_removed=True)
         environment = self.environment_of(row)
@@ -101,7 +101,7 @@ class Agents:
             return self._lift_limits(transaction, agent_row(transaction.session, agent_id), False)
 
     def try_now(self, agent_id: str, caller: Caller = PERSON) -> Agent:
-        """If a limit still stands, the next run meets it again and spends no retry."""
+        """Lifts the agent's usage limits. If a limit still stands, the next run meets it and spends no retry."""
         with self._store.write(caller) as transaction:
             if (row := agent_row(transaction.session, agent_id)).limit_could_pay:
                 caller.require_trust("Trying an agent whose next call may be paid for")
@@ -136,7 +136,10 @@ class Agents:
         return announce(transaction, row)
 
     def environment_of(self, row: AgentRow) -> dict[str, str]:
-        """Once a subscription is known, even losing its login does not bring an inherited key back."""
+        """Gives the agent's environment.
+
+        Once the agent is known to have a subscription, inherited keys stay out, even if it loses its login.
+        """
         environment = self._environment | (self._secrets.get(f"agent:{row.id}") if row.env_names else {})
         if row.billing != "subscription":
             return environment
@@ -146,7 +149,7 @@ class Agents:
         return inherited_keys(row.type, self.environment_of(row), row.env_names)
 
     def sharers(self, session: Session, agent: AgentRow) -> list[AgentRow]:
-        """The agent, and the others that use its login."""
+        """Gives the agent, and the other agents that use its login."""
 
         def login(row: AgentRow) -> object:
             variables = self.environment_of(row).items()

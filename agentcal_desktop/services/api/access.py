@@ -74,14 +74,17 @@ def _is_among_own_sockets(peer: Address, own: Address) -> bool:
 
 
 def _is_confined(process: psutil.Process) -> bool:
-    """macOS has no private loopback, and there the CLIs' sandboxes open all of it or none."""
+    """Whether the process is in a macOS sandbox.
+
+    macOS has no private loopback, so the CLIs' sandboxes there open all of loopback or none.
+    """
     if sys.platform != "darwin":
         return False
     return bool(ctypes.CDLL(None).sandbox_check(process.pid, None, 0) == 1)
 
 
 def owner_of_socket(peer: Address, own: Address) -> int | None:
-    """The user id of the caller's end, if the kernel tells. A hundred times quicker than /proc/net/tcp."""
+    """Asks the kernel for the user id of the caller's socket: a hundred times quicker than /proc/net/tcp."""
     ends = struct.pack("!HH16s16s", peer[1], own[1], socket.inet_aton(peer[0]), socket.inet_aton(own[0]))
     question = struct.pack("=BBxxI36sIq", socket.AF_INET, socket.IPPROTO_TCP, 0xFFFFFFFF, ends, 0, -1)
     header = struct.pack("=IHHII", 16 + len(question), _SOCK_DIAG_BY_FAMILY, _REQUEST, 0, 0)

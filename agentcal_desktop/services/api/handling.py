@@ -78,7 +78,7 @@ async def handle(route: Route, engine: Engine, request: web.Request) -> web.Resp
 
 
 async def refuse_body(request: web.Request) -> None:
-    """For a call that takes none. Many clients send `{}` or `null` with every POST, which asks for nothing."""
+    """Refuses a body on a call that takes none, except the `{}` or `null` that many clients always send."""
     is_json = request.content_type == "application/json"
     given = await _read_json(request) if is_json else (await request.read()).strip()
     if given not in (None, {}, b"", b"{}"):
@@ -98,7 +98,7 @@ async def _read_json(request: web.Request) -> object:
         )
     try:
         body = json.loads(raw)
-        json.dumps(body, ensure_ascii=False).encode()  # half a surrogate pair can be stored nowhere
+        json.dumps(body, ensure_ascii=False).encode()  # half a surrogate pair cannot be stored
     except (ValueError, RecursionError) as error:
         raise Invalid("The body is not valid JSON in UTF-8: {error}.", error=error) from None
     return body

@@ -12,7 +12,7 @@ from agentcal_desktop.domain.states import Status
 from agentcal_desktop.runner.text import clip, plain
 from agentcal_desktop.services.tasks.reader import TaskReader
 
-MOST_OF_EACH = 2000  # of what is past, and of what is to come
+MOST_OF_EACH = 2000  # past tasks, and coming tasks
 
 _SHORTEST = timedelta(minutes=1)  # calendars hide an event that has no length
 _LONGEST_DESCRIPTION = 1000
@@ -35,7 +35,7 @@ def feed(tasks: TaskReader, forecast: Forecast, now: datetime, days: int, projec
     calendar.add("version", "2.0")
     calendar.add("x-wr-calname", "AgentCal")
     calendar.add("refresh-interval", timedelta(minutes=15), parameters={"VALUE": "DURATION"})
-    # By id: a task may end between the two readings.
+    # Deduplicated by id, as a task may end between the two queries.
     for task in {task.id: task for task in (*tasks.matching(coming), *tasks.matching(past))}.values():
         if span := _span(task, slots.get(task.id)):
             calendar.add_component(_event(task, *span, now))
@@ -43,7 +43,7 @@ def feed(tasks: TaskReader, forecast: Forecast, now: datetime, days: int, projec
 
 
 def _span(task: Task, slot: Slot | None) -> tuple[datetime, datetime] | None:
-    """None for a task that has no place in time, such as one in the backlog."""
+    """Gives a task's start and end, or None if it has no time, as in the backlog."""
     if slot:
         return (task.status is Status.RUNNING and task.started_at) or slot.start, slot.end
     start = task.scheduled_at if task.status is Status.QUEUED else task.started_at or task.completed_at

@@ -48,7 +48,7 @@ class _Schemas(GenerateJsonSchema):
         return False
 
     def default_schema(self, schema: core_schema.WithDefaultSchema) -> JsonSchemaValue:
-        """In a body, a field that is left out stays as it is, so its default says nothing."""
+        """Omits defaults: in a body, a field that is left out keeps its value."""
         return self.generate_inner(schema["schema"])
 
     def field_is_required(self, field: Any, total: bool) -> bool:
@@ -135,11 +135,11 @@ def _query_parameters(route: Route, query: Json) -> list[Json]:
         if choices := [choice for choice in schema.pop("anyOf", ()) if choice != {"type": "null"}]:
             schema |= (
                 choices[0] if len(choices) == 1 else {"anyOf": choices}
-            )  # null is said by leaving it out
+            )  # null is expressed by leaving the parameter out
         if isinstance(default := route.hints["query"].model_fields[name].default, int | str):
             schema["default"] = default
         if schema.get("type") == "array":
-            parameter["explode"] = False  # with commas
+            parameter["explode"] = False  # comma-separated
         parameters.append(parameter | {"schema": schema})
     return parameters
 

@@ -19,7 +19,7 @@ Handler = TypeVar("Handler", bound=Callable[..., Any])
 
 @dataclass
 class Call:
-    """A handler's first argument. Then come those in its path, `body` (an `Input`) and `query` (a `Query`)."""
+    """A handler's first argument. Then come its path parameters, `body` (an `Input`) and `query` (a `Query`)."""
 
     engine: Engine
     caller: Caller
@@ -39,7 +39,7 @@ class Query(BaseModel):
 
     @classmethod
     def parse(cls, given: Mapping[str, str]) -> Self:
-        """An empty value counts as left out."""
+        """Validates query parameters. An empty value counts as left out."""
         counts = Counter(name for name, _ in given.items())  # a request's mapping can hold a name twice
         if unknown := [name for name in counts if name not in cls.model_fields]:
             raise Invalid(no_such_parameter(unknown, cls.model_fields))
@@ -63,7 +63,7 @@ class Route:
     handler: Callable[..., Any]
     statuses: tuple[int, ...]  # the usual one first
     needs_token: bool
-    in_thread: bool  # it only reads, and may read a lot
+    in_thread: bool  # for a handler that only reads, and may read a lot
     media_type: str  # unless it is JSON, the handler gives bytes, whole or as a stream
 
     @cached_property

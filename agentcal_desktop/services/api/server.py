@@ -32,11 +32,11 @@ class ApiServer:
         self._configured_port = engine.settings.config.port
         self.url = ""
         self.notice: str | None = None  # something that the user should be told
-        # It outlasts restarts, so that a program that was given it goes on working.
+        # The token outlasts restarts, so that a program that was given it keeps working.
         self.token = engine.secrets.get("api").get("token") or secrets.token_urlsafe(32)
 
     async def start(self, port: int | None) -> None:
-        """Starts the engine too, once the address that its agents are told is known."""
+        """Starts the server and the engine. Listens first, since the engine tells its agents the address."""
         engine = self._engine
         listener = self._listen(port) if port is not None else self._listen_as_configured()
         try:
@@ -52,7 +52,8 @@ class ApiServer:
             application.router.add_route(route.method, f"/api{route.path}", partial(handle, route, engine))
         application.router.add_post("/api/system/raise", self._raise_window)
         application.router.add_get("/ws", self._stream.serve)
-        # On the window's loop a cancelled timer lives until it is due, and each connection has one.
+        # A short keep-alive: each connection has a timer, and the window's loop keeps cancelled timers until
+        # due.
         self._runner = web.AppRunner(
             application, access_log=None, max_line_size=1 << 16, keepalive_timeout=30, shutdown_timeout=1
         )

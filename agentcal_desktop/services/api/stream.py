@@ -26,7 +26,7 @@ class StreamQuery(Query):
 
 @dataclass
 class _Lines:
-    """Log lines are read only as they are sent, so that a backlog of them costs no memory."""
+    """A range of log lines to send. They are read only when sent, so that a backlog costs no memory."""
 
     task_id: str
     after: int

@@ -17,7 +17,7 @@ from agentcal_desktop.runner.sandbox.policy import Policy
 from agentcal_desktop.services.checks.job import Command
 
 _NOT_STARTED = (126, 127)  # a shell's codes for a program that it cannot run or find
-_NO_PROGRAM = re.compile(  # the same, from the programs that start others
+_NO_PROGRAM = re.compile(  # how launchers such as npm and make report a missing program
     r"python[\d.]*: No module named \w+$|^error: (Failed to spawn|no such command)|Missing script:|\] Error 127$",
     re.MULTILINE,
 )
@@ -29,9 +29,9 @@ _SECONDS_TO_DRAIN = 1.0
 @dataclass(frozen=True)
 class Ran:
     code: int = 0
-    needs: list[Need] = field(default_factory=list)  # what it was refused, even if it did without
+    needs: list[Need] = field(default_factory=list)  # what the sandbox refused, even if the command passed
     contacted: list[str] = field(default_factory=list)
-    obstacle: str | None = None  # why it failed, where that may be no fault of the work
+    obstacle: str | None = None  # why the command failed, where that may be no fault of the work
 
 
 def run_command(
@@ -73,7 +73,10 @@ def run_command(
 
 
 def _copy(source: IO[bytes], target: IO[bytes], tail: bytearray) -> None:
-    """Outside a private process namespace, a daemon that the command leaves behind keeps the pipe open."""
+    """Copies a command's output until `target` is closed, and keeps the end in `tail`.
+
+    Outside a private process namespace, a daemon that the command leaves behind keeps the pipe open.
+    """
     with source:
         while (chunk := os.read(source.fileno(), 1 << 16)) and not target.closed:
             target.write(chunk)

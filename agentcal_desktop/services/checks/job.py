@@ -24,20 +24,20 @@ class Job:
     setup: Command
     check: Command
     copy_files: list[str]
-    hooks: str | None  # the user's, if they have a `MERGE_HOOK`
+    hooks: str | None  # the user's hooks folder, if it has a `MERGE_HOOK`
     commit: str
     tree: str
     baseline: str  # the commit without the work
     baseline_passes: bool | None
-    expected_changes: list[str] | None  # what the check rewrites there, if that is known
+    expected_changes: list[str] | None  # the files that the check rewrites on the baseline, if known
     remote: str = "origin"
-    ports: str = ""  # the folder of reservations
-    policy: ProjectPolicy | None = None  # None: it runs unconfined
-    learn_on: str | None = None  # a commit of the user's own, whose set-up first shows which hosts it needs
-    harmless: list[Need] = field(default_factory=list)  # what the baseline is refused, and passes without
+    ports: str = ""  # the folder of port reservations
+    policy: ProjectPolicy | None = None  # None: the check runs unconfined
+    learn_on: str | None = None  # a commit of the user's, set up first to learn which hosts the set-up needs
+    harmless: list[Need] = field(default_factory=list)  # refused access that the baseline passes without
 
     def write(self, folder: Path) -> list[str]:
-        """Gives the command that carries it out."""
+        """Writes the job to the folder, and gives the command that runs it."""
         folder.mkdir(parents=True, exist_ok=True)
         write_atomic(folder / "check.json", json.dumps(asdict(self)), durable=False)
         return [*module_argv("agentcal_desktop.services.checks.program"), str(folder)]
@@ -57,11 +57,11 @@ class Trial:
 
     tree: str
     succeeded: bool
-    changed: list[str] = field(default_factory=list)  # tracked files that it rewrote
+    changed: list[str] = field(default_factory=list)  # tracked files that the check rewrote
     written: list[str] = field(default_factory=list)  # new files that git does not ignore
-    output: str = ""  # of a check that ran aside. That of the job's own is the run's
-    needs: list[Need] = field(default_factory=list)  # what the sandbox refused it
-    contacted: list[str] = field(default_factory=list)  # the hosts that were learned before it
+    output: str = ""  # only for the baseline: the job's own output goes to the run's log
+    needs: list[Need] = field(default_factory=list)  # what the sandbox refused
+    contacted: list[str] = field(default_factory=list)  # the hosts that were learned before the check
 
 
 def write_trials(folder: Path, trials: list[Trial]) -> None:

@@ -1,4 +1,4 @@
-"""A project's clean checkouts. Between two checks one keeps its files, and the dependencies that set-up installed."""
+"""A project's clean checkouts. Each keeps its files and installed dependencies between checks."""
 
 import json
 import os
@@ -23,7 +23,7 @@ from agentcal_desktop.services.git.command import Git
 from agentcal_desktop.services.sandbox import ports
 from agentcal_desktop.services.sandbox.places import Place
 
-# Installers add what these name, but seldom remove what they no longer do.
+# Files that list dependencies. Installers add new entries, but seldom uninstall removed ones.
 _MANIFEST = re.compile(
     r"(^|/)(package\.json|[^/]*[.-]lock[^/]*|requirements[^/]*(/.*)?|constraints[^/]*|pyproject\.toml|setup\.(py|cfg)"
     r"|Pipfile|Gemfile|go\.(mod|sum)|Cargo\.toml|composer\.json|pom\.xml|[^/]*\.(gradle(\.kts)?|csproj|patch)"
@@ -38,7 +38,7 @@ _SCRATCH_OF_TOOLS = {"__pycache__", ".cache", ".vite", ".vite-temp", ".tmp"}
 
 @contextmanager
 def claim(pool: Path) -> Iterator[Path]:
-    """The first place that no other check holds."""
+    """Locks and yields the pool's first folder that no other check holds."""
     for place in (pool / str(number) for number in count(1)):
         place.mkdir(parents=True, exist_ok=True)
         with (place / "lock").open("ab") as lock:
@@ -57,7 +57,7 @@ def trim(pool: Path, unused_since: float) -> None:
 
 
 class CleanCheckout:
-    """It is also the sandbox of its own git."""
+    """A checkout of the pool. It also serves as the `GitSandbox` of its own git commands."""
 
     def __init__(self, place: Path, job: Job, environment: dict[str, str]) -> None:
         self._place, self._job = place, job
@@ -76,7 +76,7 @@ class CleanCheckout:
         self._recipe = [job.recipe, sum(entry.lstat().st_mtime_ns for entry in entries)]
 
     def policy(self) -> Policy | None:
-        """For the commands of one check, with a HOME that no earlier check has written to."""
+        """Gives the policy for one check's commands, with a HOME that no earlier check has written to."""
         project = self._job.policy
         return project.for_commands(self._where(), self.environment, afresh=True) if project else None
 
@@ -91,7 +91,7 @@ class CleanCheckout:
 
     async def check_out(self, commit: str, *, cold: bool = False) -> None:
         self._commit, self.warm = commit, [] if cold else await self._still_warm(commit)
-        (self._place / "warm.json").unlink(missing_ok=True)  # a check that is cut short leaves nothing warm
+        (self._place / "warm.json").unlink(missing_ok=True)  # an interrupted check leaves nothing to reuse
         await taking_in.fetch_missing(self._source, self._job.remote, None, commit)
         missing = None
         with suppress(Conflict, OSError):  # an earlier check may have left anything
@@ -129,12 +129,12 @@ class CleanCheckout:
         return [path for path in paths if not any(map(is_cache, Path(path).parents[:-1]))]
 
     async def _check_out(self, commit: str) -> list[str]:
-        """Gives the submodules that could not be had."""
+        """Checks out the commit, and gives the submodules that could not be checked out."""
         self.folder.mkdir(parents=True, exist_ok=True)
         await private_git.create(self._source, self.git_folder, commit)
         private_git.remove(self.folder / ".git")
         private_git.point(self.folder, self.git_folder)
-        with suppress(FileNotFoundError):  # as it was before the last check, which may have changed it
+        with suppress(FileNotFoundError):  # the index from before the last check, which may have changed it
             untrusted.copy(self._place / "index", self.git_folder / "index")
         await self.git("-c", "core.sparseCheckout=false", "read-tree", "--reset", "-u", commit)
         await self.git("clean", "-ffdxq", *(f"--exclude={ignore_pattern(name)}" for name in self.warm))
@@ -168,7 +168,7 @@ class CleanCheckout:
 
 
 async def _named_by_setup(git: Git, commit: str, command: str) -> set[str]:
-    """The names of the files that it may read: the words of the command, and of the scripts that those name."""
+    """Guesses which files the set-up reads: the words of its command, and of the scripts that it names."""
     names, texts = set[str](), [command]
     files = [path for path in await git.paths("ls-tree", "-r", "--name-only", commit) if _SCRIPT.search(path)]
     for _ in range(_SCRIPT_DEPTH):

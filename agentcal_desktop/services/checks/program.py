@@ -42,10 +42,10 @@ class Checker:
     async def judge(self) -> list[Trial]:
         try:
             if self._job.learn_on:
-                with self._aside():
+                with self._separate_output():
                     await self._set_up(self._job.learn_on, learns=True)
             trials = await self._judge()
-        except _Stopped:  # a command may wait for what it was refused until its time is up
+        except _Stopped:  # a command may wait for refused access until its time is up
             trials = [self._failure(self._job.tree)]
             if not set(self._last.needs) - set(self._job.harmless):
                 return []
@@ -58,7 +58,11 @@ class Checker:
         return trials
 
     async def _judge(self) -> list[Trial]:
-        """A check that repairs files has judged other files than the commit's, unless it always rewrites them."""
+        """Runs the check on the work, and on the baseline where that is needed to explain the result.
+
+        A check that rewrites files has not judged the commit's own, so it fails unless it always rewrites
+        them.
+        """
         job = self._job
         trials = [trial := await self._try()]
         if trial.succeeded and job.hooks:
@@ -97,13 +101,13 @@ class Checker:
         return trials
 
     def _require_no_obstacle(self) -> None:
-        """After a check without the work."""
+        """Raises if the last check, which ran without the work, met an obstacle."""
         if self._last.obstacle:
             raise Conflict(self._last.obstacle)
 
     async def _try_baseline(self) -> Trial:
-        """Aside, so that the run's output is about the work alone."""
-        with self._aside() as output:
+        """Checks the baseline with separate output, so that the run's output is about the work alone."""
+        with self._separate_output() as output:
             tree = await self._git.tree_of(self._job.baseline)
             is_set_up = await self._set_up(self._job.baseline)
             trial = await self._check(tree) if is_set_up else self._failure(tree)
@@ -118,7 +122,7 @@ class Checker:
         code, failure = self.code, self._failure(job.tree)
         if set(failure.needs) - set(job.harmless):
             return failure
-        with self._aside():
+        with self._separate_output():
             is_works_fault = await self._git.tree_of(job.baseline) != job.tree and await self._set_up(
                 job.baseline
             )
@@ -132,7 +136,7 @@ class Checker:
         return Trial(tree=tree, succeeded=False, needs=self._last.needs)
 
     async def _set_up(self, commit: str, learns: bool = False) -> bool:
-        for cold in (learns, True):  # the dependencies of an earlier check may be in its way
+        for cold in (learns, True):  # an earlier check's dependencies may break the set-up
             await self._checkout.check_out(commit, cold=cold)
             policy = self._checkout.policy()
             self._policy = policy and replace(policy.reaching(self._learned), learns=learns)
@@ -156,13 +160,13 @@ class Checker:
         )
 
     @contextmanager
-    def _aside(self) -> Iterator[IO[bytes]]:
+    def _separate_output(self) -> Iterator[IO[bytes]]:
         with tempfile.TemporaryFile() as self._output:
             yield self._output
         self._output = sys.stdout.buffer
 
     async def _state(self) -> tuple[str, set[str]]:
-        """The tracked files as a tree, and the files that are neither tracked nor ignored."""
+        """Gives the tracked files as a tree, and the files that are neither tracked nor ignored."""
         index = untrusted.copy(
             self._checkout.git_folder.with_name("index"), self._checkout.git_folder / "trial"
         )
@@ -198,7 +202,8 @@ def main(folder: Path) -> int:
         _say("This check runs unconfined, with all that your account can do.")
     with claim(Path(job.pool)) as place:
         checker = Checker(job, CleanCheckout(place, job, dict(os.environ)))
-        # The runner ends the command too, which then says what it lacked, and is cleaned up after.
+        # Only note the signal. The runner ends the command too, and its refused access and clean-up still
+        # matter.
         signal.signal(signal.SIGTERM, lambda *_: setattr(checker, "is_stopped", True))
         try:
             write_trials(folder, asyncio.run(checker.judge()))

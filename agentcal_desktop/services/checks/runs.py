@@ -1,4 +1,4 @@
-"""Checks that belong to no task: one at a time in each project. Like any run, one outlives the app."""
+"""Runs checks that belong to no task, one at a time in each project. Like any run, they outlive the app."""
 
 import asyncio
 import shutil
@@ -36,7 +36,7 @@ class CheckRuns:
         self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def run(self, recipe: Recipe, commit: str, baseline: str) -> None:
-        """Returns once there is a verdict, or it was stopped. Raises if the check cannot be run at all."""
+        """Runs the check until it has a verdict or is stopped. Raises if the check cannot be run at all."""
         try:
             await self._run(recipe, commit, baseline)
         except Blocked as blocked:
@@ -51,7 +51,7 @@ class CheckRuns:
             if left and (left.tree, left.recipe) != (job.tree, job.recipe):
                 await self._left_run(project.id).kill()
             with suppress(Blocked):
-                await self._collect(project.id, self._left_run(project.id))  # what the app's last start left
+                await self._collect(project.id, self._left_run(project.id))  # from before a restart
             if self._checks.verdict(recipe, job.tree):
                 return
             limit = project.check_timeout_seconds
@@ -99,7 +99,7 @@ class CheckRuns:
         return result
 
     def _left_run(self, project_id: str) -> RunHandle:
-        """Whichever run has the project's folder now."""
+        """Gives the run that is using the project's run folder now."""
         folder = self._folder(project_id)
         return self._machine.run(folder.run_id() or new_id(), folder)
 

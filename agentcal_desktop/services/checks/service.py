@@ -35,11 +35,11 @@ _IDLE_CHECKOUT, _OLD_VERDICT = timedelta(days=7), timedelta(days=90)
 
 @dataclass(frozen=True)
 class Recipe:
-    """All but the tree that a verdict depends on."""
+    """Everything that a verdict depends on, apart from the tree."""
 
     project: Project
     digest: str
-    git: Git  # the user's
+    git: Git  # in the user's checkout
     check: Command
     has_hook: bool
     is_confined: bool
@@ -69,7 +69,7 @@ class Checks:
             hook,
         ]
         settings.append(copies.settings_digest(git.folder, project.copy_files))
-        # Not the hosts: they are learned as checks run, and a check that lacks one gives no verdict.
+        # Hosts are left out: they are learned as checks run, and a check that lacks a host gives no verdict.
         settings += [project.sandbox.ports, project.sandbox.folders, project.sandbox.variables]
         is_confined = self._sandboxes.confines(project)
         digest = hashlib.sha256(json.dumps([*settings, is_confined]).encode())
@@ -122,7 +122,7 @@ class Checks:
         )
 
     def record(self, transaction: Transaction, project_id: str, folder: Path, result: Result) -> Trial | None:
-        """Stores what a finished run found, unless the sandbox was in its way. None if it found nothing."""
+        """Stores a finished run's verdicts, except failures that the sandbox caused. Gives the work's trial."""
         if (job := Job.read(folder)) is None:
             return None
         trials = read_trials(folder)
@@ -142,7 +142,7 @@ class Checks:
     def record_for_task(
         self, transaction: Transaction, task: TaskRow, run: RunRow, result: Result
     ) -> Trial | None:
-        """For a task's own check. Gives the trial if it failed."""
+        """Records the verdict of a task's own check. Gives the trial if it failed."""
         if (trial := self.record(transaction, task.project_id or "", self._folder(run), result)) is None:
             return None
         is_confined = bool((job := Job.read(self._folder(run))) and job.policy)
@@ -153,7 +153,7 @@ class Checks:
         return None if trial.succeeded else trial
 
     def is_clean(self, run: RunRow) -> bool:
-        """False for a stored run that began before checks had checkouts of their own."""
+        """Whether the run used a clean checkout. Stored runs from older versions did not."""
         folder = self._folder(run)
         return (folder / "check.json").exists() or not (folder / "spec.json").exists()
 

@@ -1,4 +1,4 @@
-"""What is stored of checks, and what a task is told of one."""
+"""Reads and applies stored verdicts, and words a failed check for the task's agent."""
 
 from collections.abc import Iterable, Mapping
 
@@ -15,7 +15,7 @@ _RECENT = 20
 
 
 def written_by_checks(store: Store, project_id: str) -> set[str]:
-    """The files that the project's check has lately made, and that git does not ignore."""
+    """Gives the files that the project's recent checks made, and that git does not ignore."""
     lately = select(CheckVerdictRow.written).where(CheckVerdictRow.project_id == project_id)
     with store.read() as session:
         lists = session.exec(lately.order_by(col(CheckVerdictRow.created_at).desc()).limit(_RECENT))

@@ -112,18 +112,18 @@ _FINDING = Finding(
 def write_history(
     engine: Engine, project: Project, agents: list[Agent], since: datetime, until: datetime
 ) -> None:
-    """Around the clock, so that the calendar has something to show at any hour."""
+    """Writes made-up tasks around the clock, so that the calendar has something to show at any hour."""
     with engine.store.write() as transaction:
-        for chance, start, minutes, work in _spells(engine, since, until):
+        for chance, start, minutes, work in _work_periods(engine, since, until):
             error = chance.choice(_FAULTS) if chance.random() < 0.1 else None
             task = _add_ended(transaction, project, chance.choice(agents), work, start, minutes, error)
-            if not error:  # with no branch, it offers nothing that a real merge would, such as a revert
+            if not error:  # with no branch, the task offers no actions such as a revert
                 task.merged_at = task.completed_at
             if transaction.now - start < timedelta(days=1):
                 _announce(transaction, task)
 
 
-def _spells(
+def _work_periods(
     engine: Engine, since: datetime, until: datetime
 ) -> Iterator[tuple[random.Random, datetime, int, tuple[str, str]]]:
     zone = engine.store.zone
@@ -142,7 +142,7 @@ def _spells(
 
 
 async def write_recent_work(engine: Engine, project: Project, agents: list[Agent]) -> None:
-    """A failure and a reviewed branch, both unseen, for the inbox; and a second branch to merge with it."""
+    """Writes an unseen failure and an unseen reviewed branch for the inbox, and a second branch to merge."""
     builder, fixer, writer = agents
     start = datetime.now(UTC).replace(second=0, microsecond=0) - RECENT
     with engine.store.write() as transaction:
@@ -179,7 +179,7 @@ async def write_recent_work(engine: Engine, project: Project, agents: list[Agent
 
 
 def _announce(transaction: Transaction, task: TaskRow) -> None:
-    """Puts it in the inbox, and in the summary there."""
+    """Puts an ended task in the inbox, and in the inbox's summary."""
     task.unseen = True
     record = transaction.snapshot(task)
     transaction.emit(TaskFailed(record, task.error) if task.error else TaskCompleted(record), task.id)

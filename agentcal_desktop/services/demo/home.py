@@ -51,7 +51,7 @@ _ANY_TASK = "The demo agent works on this in its own worktree, and commits a not
 
 
 async def make_demo(home: Home) -> None:
-    """For a guest that finds none. It holds the home meanwhile, or leaves the work to the engine that does."""
+    """Creates the demo home for a guest that finds none, unless a running engine holds the home's lock."""
     instance = Instance(home, "headless")
     try:
         instance.acquire()
@@ -69,7 +69,7 @@ async def make_demo(home: Home) -> None:
 
 
 async def prepare_demo(engine: Engine) -> None:
-    """Fills the home the first time. Later it points the agents at this installation, and fills the gap."""
+    """Fills the home the first time. Later, points the agents at this installation and adds the missing days."""
     known = {agent.name: agent for agent in engine.agents.all()}
     agents = []
     for name, pace in _SECONDS_A_STEP.items():
@@ -111,7 +111,7 @@ async def _add_project(engine: Engine) -> Project:
 
 
 async def _add_schedules(engine: Engine, agents: list[Agent]) -> None:
-    """Each leaves out the day on which it would crowd the first queue."""
+    """Adds the demo's schedules. Each skips any weekday on which it would crowd the first queued tasks."""
     now = datetime.now(engine.store.zone)
     coming = [now + timedelta(hours=hours) for hours in range(1, _QUEUE_HOURS + 1)]
     busy = {(moment.hour, f"{moment:%w}") for moment in coming}
@@ -123,7 +123,7 @@ async def _add_schedules(engine: Engine, agents: list[Agent]) -> None:
 
 
 def _queue_work(engine: Engine, agents: list[Agent]) -> None:
-    """One chain and one pipeline: two lanes, which a day of the week has room for."""
+    """Queues one chain and one pipeline: two lanes, which is what a day in the week view has room for."""
     builder, fixer, writer = agents
     now = datetime.now(UTC)
 
@@ -133,7 +133,7 @@ def _queue_work(engine: Engine, agents: list[Agent]) -> None:
 
     first = add("Add humidity", builder, 105, priority="high", description=_HUMIDITY)
     with engine.store.write() as transaction:
-        transaction.task(first).started_at = now - _HEAD_START  # or it would leave a sliver of a block
+        transaction.task(first).started_at = now - _HEAD_START  # or its calendar block would be tiny
     add("Test the dew point", fixer, 60, depends_on=[first])
     on_the_hour = now.astimezone(engine.store.zone).replace(minute=0, second=0, microsecond=0)
     later = add("Store readings in SQLite", builder, 90, scheduled_at=on_the_hour + timedelta(hours=3))

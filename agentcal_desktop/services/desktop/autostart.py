@@ -1,4 +1,4 @@
-"""AgentCal's places on the user's desktop: at login, and in the applications menu.
+"""Adds AgentCal to the user's login items and applications menu.
 
 The system's own files are the only record, so a change made in its settings shows here too.
 """
@@ -23,7 +23,7 @@ from agentcal_desktop.runner.host import module_argv
 
 
 class Launcher(ABC):
-    """A user has one of each kind. It opens the home for which it was last turned on."""
+    """An entry that starts AgentCal. A user has one of each kind, for the home that last turned it on."""
 
     def __init__(self, home: Home, *options: str) -> None:
         self._argv = [*module_argv("agentcal_desktop"), *options, "--home", str(home.root)]
@@ -142,7 +142,7 @@ def at_login(home: Home) -> Launcher:
 
 
 def in_menu(home: Home) -> Launcher | None:
-    """macOS and Windows have no such menu to add a file to."""
+    """Gives the applications menu's launcher. None on macOS and Windows, which have no such file."""
     if sys.platform in ("win32", "darwin"):
         return None
     return DesktopEntry(home, platformdirs.user_data_path() / "applications")
@@ -154,7 +154,7 @@ def _write(path: Path, text: str) -> None:
 
 
 def _exec_line(argv: list[str]) -> str:
-    """A desktop entry's reader undoes the value's escapes, then its field codes, then the quotes."""
+    """Formats a desktop entry's `Exec` value. Its reader undoes the escapes, then field codes, then quotes."""
     quoted = (
         word if re.fullmatch(r"-[-\w]+", word) else '"' + re.sub(r'["`$\\]', r"\\\g<0>", word) + '"'
         for word in argv

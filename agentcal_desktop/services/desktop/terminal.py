@@ -34,7 +34,7 @@ EMULATORS = {
     "xterm": ["-e"],
 }
 RESUME = {"codex": "resume", "claude": "--resume"}
-# Some emulators start in the home folder whatever their own is. The script is fixed; the rest are arguments.
+# Some emulators start in the home folder, wherever they are launched. The folder and command are arguments.
 _IN_FOLDER = ["/bin/sh", "-c", 'cd "$1" && shift && exec "$@"', "sh"]
 # Terminal.app takes only a line for its shell, so AppleScript quotes each argument into one.
 _APPLESCRIPT = """on run words_
@@ -72,7 +72,7 @@ def terminal_command(cwd: Path, argv: Sequence[str], env: Mapping[str, str], pla
 
 
 def open_terminal(cwd: Path, argv: Sequence[str], env: Mapping[str, str]) -> None:
-    """With no `argv` the terminal runs the user's shell. It outlives the app."""
+    """Opens a terminal that outlives the app. With no `argv`, it runs the user's shell."""
     if not cwd.is_dir():
         raise NotFound("The folder {cwd} no longer exists.", cwd=cwd)
     command = terminal_command(cwd, argv, env, sys.platform)
@@ -109,7 +109,7 @@ def task_folder(task: Task) -> Path:
 def open_task_terminal(
     tasks: TaskReader, agents: Agents, environment: Mapping[str, str], task_id: str
 ) -> None:
-    """Continues the agent's conversation, or opens a shell if there is none or AgentCal may still use it."""
+    """Opens a terminal on the agent's conversation, or a shell if there is none or AgentCal may still use it."""
     task = tasks.get(task_id)
     argv: list[str] = []
     env = dict(environment)

@@ -41,7 +41,7 @@ def holds_for_answer(transaction: Transaction, task: TaskRow, policy: PhasePolic
 
 
 def answer_question(transaction: Transaction, item: InboxRow) -> None:
-    """The answer to a live run's question is not handled here: its follower passes that on."""
+    """Handles the answer to a closing question. A live run's follower passes on the answers to its questions."""
     if item.task_id and (number := item.data.get("closes_run")):
         task = transaction.task(item.task_id)
         _mark_judged(task, number)
@@ -50,13 +50,13 @@ def answer_question(transaction: Transaction, item: InboxRow) -> None:
 
 
 def _mark_judged(task: TaskRow, run_number: int) -> None:
-    """A follow-up is judged by what it changes itself, not by the work that came before it."""
+    """Records the run and commit as judged, so that a follow-up is judged only by its own changes."""
     details = QuestionDetails.of(task)
     details.judged_run, details.judged_commit = run_number, task.head_commit
 
 
 def _is_firing(transaction: Transaction, task: TaskRow) -> bool:
-    """A reminder may well be a question, and one that waited would hold up the firings after it."""
+    """Whether a schedule made the task. A reminder may well be a question; waiting would block later firings."""
     is_stage = task.kind == TaskKind.STAGE and task.parent_id
     return bool((transaction.session.get_one(TaskRow, task.parent_id) if is_stage else task).schedule_id)
 

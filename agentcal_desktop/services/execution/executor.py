@@ -24,7 +24,7 @@ from agentcal_desktop.services.tasks.transitions import end_as_stopped, fail, ho
 from agentcal_desktop.store.database import Store
 from agentcal_desktop.store.tables import RunRow, TaskRow
 
-_CLOCK_TICK = 0.01  # by which the times of files may lag
+_CLOCK_TICK = 0.01  # seconds by which file times may lag behind the clock
 
 
 class PhaseExecutor:
@@ -97,14 +97,14 @@ class PhaseExecutor:
             require_room(self._logs.root, str(refusal))
             with self._store.write() as transaction:
                 if repository_is_missing(transaction.session, task):
-                    transaction.task(task.id).slot = SlotUse.WANTED  # the scheduler says why, and looks again
+                    transaction.task(task.id).slot = SlotUse.WANTED  # the scheduler explains and rechecks
                     return True
             if not await self._reconnect(task):
                 self._fail(task.id, str(refusal))
         return True
 
     async def _reconnect(self, task: TaskRow) -> bool:
-        """True if the worktree only pointed at where its repository used to be, and has been mended."""
+        """Repairs a worktree that points at where its repository used to be. Gives true if that mended it."""
         tree = self._workspaces.tree(task)
         if tree is None or not task.workspace_ready or tree.is_whole or not tree.path.is_dir():
             return False
@@ -126,7 +126,10 @@ class PhaseExecutor:
             self._outcomes.settle(transaction, transaction.session.get_one(RunRow, run.id), result)
 
     async def _give_up(self, task_id: str, run: RunRow | None, error: str) -> None:
-        """Trying again would fail again, and the task could not even be killed."""
+        """Kills the run and fails the task.
+
+        Trying again would fail again, and the task could not even be killed.
+        """
         if run is None:
             return self._fail(task_id, error)
         await self._follow(run).handle.kill()

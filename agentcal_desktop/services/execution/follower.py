@@ -1,4 +1,4 @@
-"""Follows one run from launch, or adoption, to its result. All that it does is safe to do again."""
+"""Follows one run from launch, or adoption, to its result. Every step is safe to repeat."""
 
 import asyncio
 import json
@@ -33,7 +33,7 @@ from agentcal_desktop.store.task_details import BudgetDetails
 _CONTROL_LINE = re.compile(rb'\{"kind":"(?:request|answer|receipt|proposal)"[^\n]*')
 _CHUNK = 1 << 22
 _LOOK_EVERY = 0.5
-_READ_GAP = 0.01  # lets a flood gather into batches; longer, the more runs there are
+_READ_GAP = 0.01  # batches a flood of output; the gap grows with the number of runs
 _GRACE_TO_STOP = 12.0
 
 
@@ -60,15 +60,15 @@ class Follower:
         self._changed = asyncio.Event()
         self._offset = 0
         self._sent: set[str] = set()
-        self._may_have_orders = True
+        self._may_have_commands = True
         self._collecting = False
         self._stop_by: float | None = None
         self._state_is_damaged = False
         self.state: State | None = None
 
     def _nudge(self) -> None:
-        """Something may be there to tell the runner."""
-        self._may_have_orders = True
+        """Wakes the follower to look for new commands for the runner."""
+        self._may_have_commands = True
         self._changed.set()
 
     async def result(self, adopted: bool) -> Result:
@@ -107,27 +107,27 @@ class Follower:
         with handle.following(self._changed):
             while handle.is_alive():
                 self._changed.clear()
-                self._send_orders()
+                self._send_commands()
                 await self._read()
                 if self._stop_by and time.monotonic() > self._stop_by:
                     await self._end_processes()
                 await asyncio.sleep(_READ_GAP * max(1, self._machine.followed_runs / 3))
-                # An adopted runner is no child of ours, and drops its lock just after writing its result.
+                # An adopted runner is not a child process, and drops its lock just after writing its result.
                 await wait_for_event(self._changed, _READ_GAP if self._written_result() else _LOOK_EVERY)
         await self._read()
         if is_new and not folder.started():
-            require_room(folder.path)  # it is then launched again, and no retry is spent
+            require_room(folder.path)  # on a full disk the run is launched again, and no retry is spent
         return self._written_result() or await self._loss()
 
     async def _set_aside_forgotten_runs(self) -> None:
-        """A restored database knows nothing of the runs since its backup, and gives their numbers out again."""
+        """Kills and renames runs that a restored database does not know, because it reuses their numbers."""
         for folder in reversed(self._logs.folders_from(self._run.task_id, self._run.number)):
             await self._machine.run(folder.run_id() or new_id(), folder).kill()
             folder.path.rename(folder.path.with_name(f"before-restore-{self._run.id}-{folder.path.name}"))
 
     async def _launch(self) -> None:
         launch = await self._launches.describe(self._run, self._folder.path)
-        self._send_orders()
+        self._send_commands()
         await self.handle.launch(launch.spec, launch.environment)
 
     def _written_result(self) -> Result | None:
@@ -146,7 +146,7 @@ class Follower:
         lost = Result(outcome=Outcome.LOST, ended_at=last_sign, error=error)
         if not folder.started() and folder.path.is_dir():
             folder.write_result(lost)  # a runner that was launched before a crash may yet wake up
-        await self._end_processes()  # its agent may live on, and must be gone before another starts
+        await self._end_processes()  # the agent may live on, and must be gone before another starts
         with suppress(OSError), folder.events_path.open("rb+") as file:
             file.seek(-1, 2)
             if file.read() != b"\n":
@@ -156,16 +156,16 @@ class Follower:
     async def _end_processes(self) -> bool:
         return await self.handle.kill(self.state.processes if self.state else ())
 
-    def _send_orders(self) -> None:
-        if self._may_have_orders:
+    def _send_commands(self) -> None:
+        if self._may_have_commands:
             self._collecting = False
-            for key, command in self._orders():
+            for key, command in self._commands():
                 if key not in self._sent:
                     self.handle.signal(command)
                     self._sent.add(key)
-            self._may_have_orders = self._collecting
+            self._may_have_commands = self._collecting
 
-    def _orders(self) -> Iterator[tuple[str, dict[str, Any]]]:
+    def _commands(self) -> Iterator[tuple[str, dict[str, Any]]]:
         run = self._run
         with self._store.read() as session:
             task = session.get_one(TaskRow, run.task_id)
@@ -175,7 +175,7 @@ class Follower:
             if awaits_slot(task):
                 return  # an answer or a redirect would set the agent to work
             items = session.exec(select(InboxRow).where(InboxRow.run_id == run.id)).all()
-            # While one request is open the run has no slot, so the answers to its others wait too.
+            # While one request is open the run has no slot, so the answers to its other requests wait too.
             for item in items if all(item.answered_at for item in items) else ():
                 if item.answer:
                     yield (
@@ -222,7 +222,7 @@ class Follower:
 
     def _next_chunk(self) -> bytes:
         with suppress(FileNotFoundError), self._folder.events_path.open("rb") as file:
-            if file.seek(0, 2) < self._offset:  # it was cut short
+            if file.seek(0, 2) < self._offset:  # the file was truncated
                 self._offset = 0
             file.seek(self._offset)
             chunk = file.read(_CHUNK) + file.readline()
@@ -234,6 +234,6 @@ class Follower:
             with self._store.write(Caller("agent", trusted=False)) as transaction:
                 self._requests.apply(transaction, transaction.session.get_one(RunRow, self._run.id), line)
             if "needs" in line:
-                self._nudge()  # its answer may be known already
+                self._nudge()  # the request may have been answered already
         except Refusal as refusal:
             self._logs.note(self._run.task_id, f"A proposal was refused. {refusal}", "warn")

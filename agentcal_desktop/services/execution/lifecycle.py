@@ -23,7 +23,7 @@ from agentcal_desktop.store.database import Store
 from agentcal_desktop.store.tables import TaskRow
 
 _LONGEST_WAIT_FOR_KILL = 30
-_FAILURE_KEPT_SECONDS = 2  # whoever made the request may not be waiting yet
+_FAILURE_KEPT_SECONDS = 2  # the caller that made the request may not be waiting yet
 
 
 class Lifecycle:
@@ -37,7 +37,7 @@ class Lifecycle:
         turns: Turns,
         background: Background,
     ) -> None:
-        """`executor` runs the kinds of task that bring none of their own."""
+        """`executor` runs the kinds of task that have no executor of their own."""
         self._store = store
         self._logs = logs
         self._machine = machine
@@ -48,16 +48,21 @@ class Lifecycle:
         self._needs_step: set[str] = set()
         self._failures: dict[str, RequestFailed] = {}
         self._turns = turns
-        self._clearing: asyncio.Task[None] | None = None
+        self._git_cleanup: asyncio.Task[None] | None = None
 
     def start(self) -> None:
-        """Adopts what was running when the app last stopped. An external kind's feature adopts its own."""
+        """Adopts the tasks that were running when the app last stopped.
+
+        External tasks are left to their feature.
+        """
         self._store.subscribe(self._hear)
         with self._store.read() as session:
             running = session.exec(select(TaskRow.id, TaskRow.kind).where(TaskRow.status == Status.RUNNING))
             adopted = [task_id for task_id, kind in running if not TaskKind(kind).is_external]
         if adopted:
-            self._clearing = self._background.spawn("Adopting runs", self._machine.end_git_commands(adopted))
+            self._git_cleanup = self._background.spawn(
+                "Adopting runs", self._machine.end_git_commands(adopted)
+            )
         for task_id in adopted:
             self.wake(task_id, adopted=True)
 
@@ -81,7 +86,7 @@ class Lifecycle:
         for event in events:
             match event.payload:
                 case TaskEvent(task):
-                    # Once an external task is spawned, only a request needs a step.
+                    # Once an external task is spawned, only a kill, a message or an answer needs a step.
                     if task.status is Status.RUNNING and (
                         not task.kind.is_external or task.phase is Phase.SETUP
                     ):
@@ -90,7 +95,7 @@ class Lifecycle:
                         self.wake(task.parent_id)
                 case RunKilling() | MessageUpdated() | InboxAnswered() if event.task_id:
                     self.wake(event.task_id)
-                case AgentDeleted() | ProjectUpdated():  # the reviewers may be others now
+                case AgentDeleted() | ProjectUpdated():  # the reviewers may have changed
                     for task_id in self._awaiting_reviewers():
                         self.wake(task_id)
         for event in events:  # last, as writing to a log may fail
@@ -108,8 +113,8 @@ class Lifecycle:
     async def _drive(self, task_id: str, adopted: bool) -> None:
         self._failures.pop(task_id, None)
         try:
-            if self._clearing and not self._clearing.done():
-                await asyncio.wait([self._clearing])
+            if self._git_cleanup and not self._git_cleanup.done():
+                await asyncio.wait([self._git_cleanup])
             while task_id in self._needs_step:
                 await self._turns.wait()
                 self._needs_step.discard(task_id)
@@ -120,7 +125,7 @@ class Lifecycle:
                 except RequestFailed as failure:
                     self._failures[task_id] = failure
                     self._needs_step.add(task_id)
-                except Exception as error:  # a full disk, say: the task goes on when the cause has gone
+                except Exception as error:  # such as a full disk: the task goes on when the cause has gone
                     self._background.report("Running a task", error)
                     self._needs_step.add(task_id)
                     await asyncio.sleep(PAUSE_AFTER_ERROR)

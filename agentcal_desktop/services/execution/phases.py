@@ -108,7 +108,7 @@ class Phases:
             has_news = bool(pending_messages(transaction.session, task.id))
             branch = BranchDetails.of(row)
             if row.kind.has_stages and not runs and tree and tree.project.setup_command:
-                # Its stages needed no set-up in this folder, but its first follow-up does.
+                # The pipeline's stages needed no set-up in this folder, but its first follow-up does.
                 transaction.advance(row, Trigger.SETUP_NEEDED)
             elif not (has_news or (policy.has_agent and not branch.only_merging)):
                 transaction.advance(row, Trigger.AGENT_DONE)
@@ -163,7 +163,7 @@ class Phases:
         with self._store.write() as transaction:
             if (row := transaction.task(task_id)).kill_requested:
                 return
-            if isinstance(fault, EditsRefused):  # it is said once, and so spends no retry
+            if isinstance(fault, EditsRefused):  # the agent is told only once, so no retry is spent
                 transaction.advance(row, Trigger.SENT_BACK)
                 AttemptDetails.of(row).told_of_hook = True
                 add_message(transaction, row, str(fault), "check")
@@ -175,7 +175,7 @@ class Phases:
                 send_back_or_fail(transaction, row, text, "check", error)
 
     def _take_answer(self, transaction: Transaction, row: TaskRow, policy: PhasePolicy) -> bool:
-        """False if the task does not go on from here."""
+        """Reads and stores the agent's answer, if the policy wants one. Gives false if the task stops here."""
         if policy.answer and policy.accept:
             last = next(run for run in reversed(_runs(transaction, row.id)) if run.agent_id)
             try:
@@ -224,7 +224,7 @@ class Phases:
         return None
 
     def _open_run(self, transaction: Transaction, task_id: str, purpose: Purpose) -> None:
-        """The row is committed before anything is launched."""
+        """Adds the run's row, which is committed before anything is launched."""
         task = transaction.task(task_id)
         number = max((run.number for run in _runs(transaction, task_id)), default=0) + 1
         agent_id = None if purpose in (Purpose.SETUP, Purpose.CHECK) else task.agent_id
@@ -235,7 +235,10 @@ class Phases:
 
 
 def _is_held(transaction: Transaction, task: TaskRow, policy: PhasePolicy) -> bool:
-    """Its agent may have met a usage limit since the task got its slot. Past some limits, each call is paid for."""
+    """Whether the task's agent is at a usage limit, perhaps met since the task got its slot.
+
+    Past some limits, each call is paid for.
+    """
     agent = transaction.session.get(AgentRow, task.agent_id) if task.agent_id else None
     until = agent and held_until(agent.limited_until, model_limits(agent), policy.model or agent.model)
     return bool(until and until > transaction.now)

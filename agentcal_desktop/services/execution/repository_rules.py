@@ -23,7 +23,7 @@ _MOST_CHARACTERS = 100_000
 
 
 async def rules_briefing(git: Git, commit: str, changed: Iterable[str] = ()) -> str:
-    """The rules of the root and of the folders above the changed files, with the files that they include."""
+    """Gives the rules of the root and of the folders above the changed files, with the files they include."""
     listed = (entry.partition("\t") for entry in await git.paths("ls-tree", "-r", commit))
     files = {path: about.split() for about, _, path in listed if " blob " in about}
     folders = sorted({PurePosixPath(), *(up for path in changed for up in PurePosixPath(path).parents)})
@@ -52,7 +52,7 @@ async def rules_briefing(git: Git, commit: str, changed: Iterable[str] = ()) -> 
 
 
 def _included(text: str) -> list[str]:
-    """What `@path` names, outside code. A path may be followed by a heading's anchor or by punctuation."""
+    """Gives the files that `@path` names outside code. An anchor or punctuation may follow a path."""
     names = _INCLUDE.findall(_CODE.sub("", text))
     return [name.partition("#")[0].rstrip(".,;:!?").replace("\\ ", " ") for name in names]
 

@@ -1,4 +1,4 @@
-"""The review phase. Each reviewer gets a read-only task of its own, so that it obeys the same limits as any."""
+"""The review phase. Each reviewer gets a read-only task, so that it obeys the same limits as other tasks."""
 
 import asyncio
 from dataclasses import replace
@@ -84,7 +84,7 @@ class Reviews:
         )
 
     def verdicts(self, task_id: str) -> list[Verdict]:
-        """Of every round, the oldest first."""
+        """Gives the task's verdicts from every round, the oldest first."""
         with self._store.read() as session:
             return [_verdict(row) for row in children(session, task_id) if row.kind == TaskKind.REVIEW]
 
@@ -124,7 +124,7 @@ class Reviews:
         return False
 
     async def _rules(self, task: TaskRow, _run: RunRow) -> str:
-        """For reviewers, and for the stages that plan: the CLIs load none in a read-only run."""
+        """Gives the repository's rules to reviewers and planning stages, as CLIs load none in a read-only run."""
         is_reader = task.kind.is_part and phase_policy(self._store, self._extensions(), task).read_only
         if not (is_reader and task.project_id):
             return ""
@@ -157,7 +157,10 @@ class Reviews:
 
 
 async def _copy_work(reviewed: TaskRow, review: TaskRow) -> str:
-    """Lists the files. A reviewer gets a copy, as its folder is thrown away and it must not alter the work."""
+    """Copies the work to the reviewer's folder, and gives the list of files.
+
+    A reviewer gets a copy because its folder is thrown away, and it must not alter the work.
+    """
     if not (reviewed.worktree_path and review.worktree_path):
         raise Conflict("The work under review has no folder.")
     try:
@@ -174,12 +177,12 @@ async def _copy_work(reviewed: TaskRow, review: TaskRow) -> str:
 def _review_by(
     transaction: Transaction, task: TaskRow, reviewer: Reviewer, agent: AgentRow, policy: PhasePolicy
 ) -> TaskRow:
-    """This round's review. An approval of the very same commit still stands."""
+    """Finds or creates the reviewer's task for this round. An approval of the same commit still stands."""
     round_id = (
         f"{task.log_path}:{AttemptDetails.of(task).extra_reviews}"  # each run of the author begins a round
     )
     commit = task.head_commit or ""
-    if not commit:  # a stage that only merges has no run, and here no commit either, to tell its rounds apart
+    if not commit:  # a merge-only stage in a scratch folder has no run or commit to tell rounds apart
         round_id += f":{task.started_at}"
     for review in reversed(transaction.children(task.id)):
         details = ReviewDetails.of(review)

@@ -49,7 +49,7 @@ class RunOutcomes:
         self._checks = checks
 
     def record_usage(self, transaction: Transaction, run: RunRow, state: State) -> None:
-        """The CLIs count a whole conversation; a run is charged what it added."""
+        """Records a run's usage. The CLIs count a whole conversation, so a run is charged only what it added."""
         run.conversation_id = state.conversation_id
         before = asdict(earlier_usage(transaction.session, run, state.conversation_id))
         for name, total in asdict(state.usage).items():
@@ -89,7 +89,7 @@ class RunOutcomes:
             run.error = Text("Stopped at a budget.")
             self._budgets.pause(transaction, task)
         elif repository_is_missing(transaction.session, task):
-            transaction.move(task, Status.QUEUED)  # and waits there for the repository; no retry is spent
+            transaction.move(task, Status.QUEUED)  # to wait for the repository; no retry is spent
         elif needs and task.project_id:
             name = "check" if failed_check else "set-up"
             ask(transaction, task.project_id, Blocked.of(f"The project's {name}", needs), task)
@@ -108,7 +108,7 @@ class RunOutcomes:
         transaction.emit(RunUpdated(run_record(run)), run.task_id)
 
     def give_up(self, transaction: Transaction, run: RunRow, error: str) -> None:
-        """For a run that cannot be started, followed or settled."""
+        """Fails a run, and its task, when the run cannot be started, followed or settled."""
         task = transaction.task(run.task_id)
         result = Result(outcome=Outcome.FAILED, ended_at=transaction.now.timestamp(), error=error)
         _close_run(transaction, run, result, task.kill_requested)
@@ -127,7 +127,7 @@ class RunOutcomes:
         run.result = storable(result.message)
         task.result = run.result or task.result
         self._logins.works(transaction, agent)
-        if result.could_pay:  # its last reply was paid for, and the next run's first would be
+        if result.could_pay:  # the last reply was paid extra usage, and the next run's would be too
             self._logins.limit(transaction, agent, run, result)
         give_up_on_messages(transaction, task, sent_before=run.started_at)
 
@@ -136,7 +136,7 @@ class RunOutcomes:
     ) -> None:
         error = run.error or Text("The run ended: {outcome}.", outcome=result.outcome.replace("_", " "))
         if run.purpose == Purpose.CHECK and result.outcome is Outcome.FAILED and result.message:
-            *before, cause = error.splitlines()[1:] or [error]  # the checking program says it last
+            *before, cause = error.splitlines()[1:] or [error]  # the checker prints the cause last
             error = joined(
                 "\n",
                 [
@@ -171,7 +171,7 @@ def _last_lines(text: str) -> str:
 
 
 def _tries(transaction: Transaction, task: TaskRow, run: RunRow) -> int:
-    """The retries that count against this run. A set-up or a check has its own, and spends none of the agent's."""
+    """Counts the retries spent. A set-up or a check has its own count, and spends none of the agent's."""
     if run.agent_id:
         return retries_spent(task)
     before = select(RunRow).where(RunRow.task_id == task.id, RunRow.number < run.number)
@@ -186,7 +186,7 @@ def repository_is_missing(session: Session, task: TaskRow) -> bool:
 
 
 def _with_lost_folder(task: TaskRow, error: str) -> str:
-    """An agent's own words rarely say that its folder went."""
+    """Adds to the error that the task's folder is gone, if it is. An agent's own words rarely say so."""
     if task.worktree_path and not Path(task.worktree_path).is_dir():
         return Text(
             "The folder {worktree_path} is gone. Retry to make it again. {error}",
@@ -197,7 +197,7 @@ def _with_lost_folder(task: TaskRow, error: str) -> str:
 
 
 def earlier_usage(session: Session, run: RunRow, conversation_id: str | None) -> Usage:
-    """What the task's earlier runs had used of this conversation."""
+    """Gives what the task's earlier runs used in this conversation."""
     same = select(RunRow).where(RunRow.task_id == run.task_id, RunRow.number < run.number)
     runs = (
         session.exec(same.where(RunRow.conversation_id == conversation_id)).all() if conversation_id else []

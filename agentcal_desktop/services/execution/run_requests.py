@@ -1,4 +1,4 @@
-"""What a run's log asks of the app: receipts, requests, proposals. Each takes effect once, however often read."""
+"""Applies the receipts, requests and proposals in a run's log. Each takes effect once, however often read."""
 
 from typing import Any
 

@@ -53,7 +53,7 @@ class RunPolicies:
             return Policy(has_network=False).allowing(
                 Access.WRITE, *filter(None, [place.folder, place.private_git])
             )
-        # An agent may have a HOME of its own for its login. The tools and their settings are in the user's.
+        # An agent may have a HOME of its own for its login. Tools and their settings are in the user's HOME.
         sandboxes, own_home = self._sandboxes, environment.get("HOME") or str(Path.home())
         environment = environment | {"HOME": self._environment.get("HOME") or str(Path.home())}
         if tree:
@@ -68,7 +68,7 @@ class RunPolicies:
     async def in_repository(
         self, tree: Worktree, run_folder: Path, conversation: dict[str, Any], has_sandbox: bool
     ) -> dict[str, Any]:
-        """For the ways in which a confined agent that may write could still have its code run unconfined."""
+        """Gives the spec fields that keep a confined agent that may write from having its code run unconfined."""
         project, fields = tree.project, dict[str, Any]()
         is_confined = self._sandboxes.confines(project)
         is_allowed_out = not is_confined and (project.runs_without_sandbox or not project.sandbox.enabled)

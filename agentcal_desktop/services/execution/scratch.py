@@ -16,14 +16,17 @@ def copy_folder(source: Path, target: Path) -> list[str]:
     for path in _files(source):
         name = path.relative_to(source)
         (target / name).parent.mkdir(parents=True, exist_ok=True)
-        with suppress(FileNotFoundError):  # stages share the folder, and another may be at work in it
+        with suppress(FileNotFoundError):  # stages share the folder, so another stage may delete a file
             shutil.copy2(path, target / name, follow_symlinks=False)
             names.append(name.as_posix())
     return names
 
 
 def written_since(place: Path, moment: datetime) -> bool:
-    """Of a file, or any under a folder. Folders' own times say nothing: a sandbox makes and removes files."""
+    """Whether a file, or any file under a folder, was written since the moment.
+
+    The times of folders are ignored, because a sandbox makes and removes files.
+    """
     for path in _files(place) if place.is_dir() else [place]:
         with suppress(OSError):
             status = path.lstat()
@@ -33,7 +36,7 @@ def written_since(place: Path, moment: datetime) -> bool:
 
 
 def _files(folder: Path) -> Iterator[Path]:
-    """With the links, which are not followed, and always in the same order."""
+    """Yields the files and links under a folder, always in the same order. Links are not followed."""
     for parent, folders, files in os.walk(folder):
         folders.sort()
         for name in sorted(files + folders):

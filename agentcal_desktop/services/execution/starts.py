@@ -1,4 +1,4 @@
-"""What a task starts from: its base, the work of its dependencies, and what it carries of that."""
+"""What a task starts from: its base, the work of its dependencies, and which of that work it carries."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -27,7 +27,10 @@ class Start:
     notes: list[str] = field(default_factory=list)  # for the log
 
     async def carry(self, git: Git, parent: TaskRow, commit: str, whole: TaskRow | None) -> None:
-        """`whole` is the task with which the parent's work lands, unless that is the one that starts."""
+        """Records the parent's unmerged work as carried.
+
+        `whole` is the task with which that work lands, or None if that is the starting task or its pipeline.
+        """
         self.base_tips = with_tips(self.base_tips, *(parent.base_tips or ()))
         entries = list(parent.carried or ())
         if whole and (whole.id != parent.id or commit != parent.base_commit):
@@ -37,7 +40,8 @@ class Start:
             if entry["task_id"] not in ids:
                 self.carried.append(entry)
                 continue
-            # Two versions of one task's work. The later counts, and the other must not pass for this task's own.
+            # Two versions of one task's work: the later counts, and the earlier must not pass for this task's
+            # own.
             kept, other = self.carried[place := ids.index(entry["task_id"])], entry
             is_direct = whole is not None and entry["task_id"] == whole.id
             if is_direct or kept.get("landed") or await git.contains(entry["commit"], kept["commit"]):
@@ -52,7 +56,7 @@ def with_tips(tips: list[str] | None, *more: str | None) -> list[str]:
 
 
 def others_commits(task: TaskRow) -> list[str]:
-    """Those that its branch was built on. Neither they nor what lies behind them is its own work."""
+    """Gives the commits that the task's branch was built on. They and their ancestors are not its own work."""
     return with_tips(task.base_tips, *(entry["commit"] for entry in task.carried or ()))
 
 
@@ -124,7 +128,10 @@ async def _lacks(git: Git, base: str, head: str | None) -> bool:
 
 
 async def measured_from(git: Git, first: str, head: str, base: str) -> str:
-    """For work that began at `first` and has taken in the base since: a commit with all but that work."""
+    """Gives the commit to diff against, for work that began at `first` and has merged the base since.
+
+    That commit holds everything except the work itself.
+    """
     fork = await git.merge_base(head, base)
     if not fork or await git.contains(first, fork):
         return first

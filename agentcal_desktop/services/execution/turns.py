@@ -1,8 +1,8 @@
-"""Twenty tasks that end together take their steps one by one, and the window catches up between."""
+"""Makes tasks that end together take their steps one by one, so that the window can catch up in between."""
 
 import asyncio
 
-_REST_IN_A_CROWD = 0.02
+_PAUSE_WHEN_BUSY = 0.02
 
 
 class Turns:
@@ -13,6 +13,6 @@ class Turns:
         self._in_line += 1
         try:
             async with self._turn:
-                await asyncio.sleep(_REST_IN_A_CROWD if self._in_line > 2 else 0)
+                await asyncio.sleep(_PAUSE_WHEN_BUSY if self._in_line > 2 else 0)
         finally:
             self._in_line -= 1

@@ -60,7 +60,7 @@ class Workspaces:
         return self._projects.get(task.project_id or "")
 
     def tree(self, task: TaskRow) -> Worktree | None:
-        """None for a task that has no branch: a chore, or one that works in a scratch folder."""
+        """Gives the task's worktree, or None if it has no branch: it is read-only, or uses a scratch folder."""
         if not (task.project_id and task.worktree_path and task.branch):
             return None
         return self._checkout(task)
@@ -72,7 +72,7 @@ class Workspaces:
         return task.workspace_ready and (tree.is_whole if tree else Path(task.worktree_path or "").is_dir())
 
     async def prepare(self, task: TaskRow, policy: PhasePolicy) -> None:
-        """Makes the folder, or makes it again if it went. The task is then in its setup phase."""
+        """Makes the task's folder, or makes it again if it is gone. The task is then in its setup phase."""
         if removal := self._removals.get(task.id):
             await removal.wait()
             task = self._row(task.id)
@@ -99,15 +99,15 @@ class Workspaces:
         with self._store.write() as transaction:
             row = transaction.task(task.id).sqlmodel_update(found)
             row.workspace_ready, row.copied_files = True, copied
-            if row.phase:  # a pipeline may have been wound back meanwhile, and keeps its folder for later
+            if row.phase:  # a pipeline may have been reset meanwhile, and keeps its folder for later
                 transaction.advance(row, Trigger.SETUP_NEEDED)
 
     async def lend(self, task: TaskRow, for_setup: bool = False) -> Worktree | None:
-        """Readies the task's checkout for an agent. None for a scratch folder."""
+        """Readies the task's checkout for an agent. Gives None for a scratch folder."""
         if not task.project_id:
             return None
         tree = self._checkout(task)
-        if tree.branch:  # the agent may take in the base as it is now
+        if tree.branch:  # the agent may merge the base as it is now
             tip = await base_tip(self.folders.repository(tree), tree.project)
             if tip not in (task.base_tips or ()):
                 self._change(task.id, base_tips=with_tips(task.base_tips, tip))
@@ -115,7 +115,7 @@ class Workspaces:
         return tree
 
     async def is_untouched(self, task: TaskRow) -> bool:
-        """Whether its worktree holds nothing but a commit of the base."""
+        """Whether the task's worktree holds nothing but a commit of the base."""
         tree = self._checkout(task)
         git = await self.folders.inside(tree)
         base = await base_tip(self.folders.repository(tree), tree.project)
@@ -125,7 +125,7 @@ class Workspaces:
         return bool(base and not has_had_agent and await git.contains(base, "HEAD"))
 
     def not_to_commit(self, tree: Worktree) -> list[str]:
-        """The paths that an agent's `git add` is to pass over."""
+        """Gives the paths that an agent's `git add` must skip."""
         return [
             *tree.copied,
             *leftovers.made_by_setup(tree),
@@ -133,7 +133,7 @@ class Workspaces:
         ]
 
     async def publish(self, task: TaskRow) -> None:
-        """After a run that did not end well, so that its branch shows how far it got."""
+        """Publishes the agent's commits after a run that did not end well, so the branch shows how far it got."""
         with suppress(Refusal, OSError):
             if tree := self.tree(task):
                 await self.folders.publish(tree)
@@ -194,7 +194,7 @@ class Workspaces:
         return {"head_commit": committed.head, "left_out": committed.left_out or None}
 
     async def remove_read_only_folder(self, task: TaskRow) -> None:
-        """A chore only reads, so its folder holds nobody's work."""
+        """Removes a read-only task's folder, which holds nobody's work."""
         if (
             task.worktree_path
             and (folder := Path(task.worktree_path)).is_relative_to(self._home.root)
@@ -206,9 +206,10 @@ class Workspaces:
             await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)
 
     async def remove_if_safe(self, task: TaskRow, kept_in: str | None = None, deleted: bool = False) -> None:
-        """Uncommitted work keeps the folder, and commits that neither the base nor `kept_in` has keep the branch.
+        """Removes the task's folder and branch, unless work would be lost.
 
-        A task that is opened again meanwhile waits for this, and then makes its folder anew.
+        Uncommitted work keeps the folder. Commits that are in neither the base nor `kept_in` keep the branch.
+        A task that is reopened meanwhile waits for the removal, and then makes its folder anew.
         """
         if removal := self._removals.get(task.id):
             await removal.wait()
@@ -219,13 +220,13 @@ class Workspaces:
                 await self._remove(task, tree, kept_in, deleted)
             elif task.worktree_path:
                 with suppress(OSError):
-                    Path(task.worktree_path).rmdir()  # only if it is empty
+                    Path(task.worktree_path).rmdir()  # fails unless the folder is empty
         finally:
             del self._removals[task.id]
             removal.set()
 
     def code_parents(self, task: TaskRow) -> list[Task]:
-        """The nearest dependencies that have code in this project."""
+        """Gives the task's nearest dependencies that have code in this project."""
         return self._with_code(task, list(TaskReader(self._store).get(task.id).depends_on))
 
     async def _fetch_base(self, tree: Worktree) -> None:
@@ -238,7 +239,7 @@ class Workspaces:
     async def _cut(
         self, task: TaskRow, tree: Worktree, policy: PhasePolicy
     ) -> tuple[dict[str, Any], list[str]]:
-        """Gives the task's fields that this sets, and notes for the log."""
+        """Creates the task's branch and worktree. Gives the task's fields to set, and notes for the log."""
         await self._fetch_base(tree)
         git = self.folders.repository(tree)
         parents = self._parents(task)

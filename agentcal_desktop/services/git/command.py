@@ -23,7 +23,7 @@ _UNATTENDED = (
 )
 # Replacement commits that only AgentCal reads. See `Git.record_rewrite`.
 _REWRITES = {"GIT_REPLACE_REF_BASE": "refs/agentcal/rewrites/"}
-# A scratch commit has the same id whenever it is made.
+# A fixed author and date, so that a scratch commit has the same id whenever it is made.
 _SCRATCH = {
     f"GIT_{role}_{part}": value
     for role in ("AUTHOR", "COMMITTER")
@@ -33,17 +33,18 @@ FETCH = ("fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head",
 _IDENTITY = {"NAME": "AgentCal", "EMAIL": "agentcal@localhost"}
 
 
-# These run no filter, hook or nested repository, and touch no file of the worktree. `commit-tree` may sign.
+# Commands that run no filter, hook or nested repository, and touch no file of the worktree. `commit-tree` may
+# sign.
 _PLUMBING = {"rev-parse", "rev-list", "merge-base", "cat-file", "diff-tree", "ls-tree", "for-each-ref", "log"}
 _PLUMBING |= {"config", "commit-tree", "replace"}
-# These start git in nested repositories, whose settings an agent wrote.
-_LOOKING = {"status", "diff", "ls-files", "clean", "submodule"}
+# Commands that start git in nested repositories, whose settings an agent wrote.
+_ENTERS_NESTED_REPOSITORIES = {"status", "diff", "ls-files", "clean", "submodule"}
 
 
 class GitSandbox(Protocol):
-    """Each method gives None where the project's commands are not confined."""
+    """Gives the policies for git and for hooks, or None where the project's commands are not confined."""
 
-    folder: Path  # the checkout. Its git settings are AgentCal's; those of a repository within it are not
+    folder: Path  # the checkout. AgentCal controls its git settings, but not a nested repository's
 
     async def for_git(self, is_own: bool, writes_repository: bool) -> Policy | None: ...
 
@@ -54,7 +55,7 @@ class GitSandbox(Protocol):
 class Git:
     folder: Path
     environment: dict[str, str]
-    hooks: str | None = os.devnull  # a branch's own hooks are files that an agent wrote
+    hooks: str | None = os.devnull  # off by default: an agent may have written a branch's hooks
     sandbox: GitSandbox | None = None  # for a folder that holds an agent's work
 
     @classmethod
@@ -76,17 +77,23 @@ class Git:
 
     @property
     def knowing_rewrites(self) -> "Git":
-        """To this git, a squash or a rebase descends from the commits that it was made of."""
+        """A `Git` to which a squash or a rebase descends from the commits that it was made of."""
         return self.given(_REWRITES)
 
     async def record_rewrite(self, new: str, old: str) -> None:
-        """So that work on top of `old` merges cleanly with `new`. It also keeps `old` from being pruned."""
+        """Records that `new` was made of `old`, so that work on top of `old` merges cleanly with `new`.
+
+        The record also keeps `old` from being pruned.
+        """
         if not await self.knowing_rewrites.contains(new, old):
             parents = (await self.knowing_rewrites("rev-parse", f"{new}^@")).text.split()
             await self.knowing_rewrites("replace", "--force", "--graft", new, *parents, old)
 
     async def with_user_hooks(self) -> "Git":
-        """Call it on the user's checkout: a relative `core.hooksPath` must not lead into an agent's branch."""
+        """Gives a `Git` that runs the user's hooks.
+
+        Call this on the user's checkout: a relative `core.hooksPath` must not lead into an agent's branch.
+        """
         found = await replace(self, hooks=None)("rev-parse", "--path-format=absolute", "--git-path", "hooks")
         return replace(self, hooks=found.text)
 
@@ -94,14 +101,14 @@ class Git:
         return os.access(Path(self.hooks or os.devnull, name), os.X_OK)
 
     async def run_hook(self, name: str, *arguments: str) -> Finished:
-        """Without AgentCal's own options, which the hook's git would inherit."""
+        """Runs a hook without AgentCal's own git options, which the hook's git commands would inherit."""
         argv = ["git", "-c", f"core.hooksPath={self.hooks}", "hook", "run", name, "--"]
         return await self.run_as_hook(name, [*argv, *arguments], files=arguments[:1])
 
     async def run_as_hook(
         self, name: str, argv: list[str], stdin: bytes = b"", seconds: float = 600, files: Iterable[str] = ()
     ) -> Finished:
-        """Raises `Blocked` if it failed for want of something that the person can allow."""
+        """Runs a command as a hook. Raises `Blocked` if it lacked access that the person can allow."""
         if policy := await self.sandbox.for_hook() if self.sandbox else None:
             policy = self._with_own_files(policy).allowing(Access.WRITE, *(Path(one).parent for one in files))
         ran = await run_program(argv, self.environment, self.folder, stdin, seconds, policy)
@@ -123,14 +130,14 @@ class Git:
     async def _policy(self, command: str) -> Policy | None:
         if self.sandbox is None or ((is_own := self.folder == self.sandbox.folder) and command in _PLUMBING):
             return None
-        policy = await self.sandbox.for_git(is_own, is_own and command not in _LOOKING)
+        policy = await self.sandbox.for_git(is_own, is_own and command not in _ENTERS_NESTED_REPOSITORIES)
         return policy and self._with_own_files(policy)
 
     def _with_own_files(self, policy: Policy) -> Policy:
-        """An index or a store of objects that AgentCal has given this command."""
+        """Lets git write the index or object folder that AgentCal set in its environment."""
         index, objects = map(self.environment.get, ("GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY"))
         given = [path for path in (index and Path(index).parent, objects and Path(objects)) if path]
-        # One that lies where an agent may write may have become a link to anywhere.
+        # Skip a path that an agent can already write: it may have become a link to anywhere.
         return policy.allowing(
             Access.WRITE, *(path for path in given if policy.access_to(path) is not Access.WRITE)
         )
@@ -151,14 +158,14 @@ class Git:
         return [path for path in os.fsdecode(listed.stdout).split("\0") if path]
 
     async def words(self, *arguments: str, stdin: bytes = b"") -> list[str]:
-        """Split as bytes: the name of a ref may hold any space but ASCII's."""
+        """Gives the output's words. Splits bytes, since a ref's name may hold non-ASCII spaces."""
         return [os.fsdecode(word) for word in (await self(*arguments, stdin=stdin)).stdout.split()]
 
     async def tree_of(self, commit: str) -> str:
         return (await self("rev-parse", f"{commit}^{{tree}}")).text
 
     async def scratch_commit(self, tree: str, *parents: str) -> str:
-        """For working things out. `tree` may name a commit, whose tree is then meant."""
+        """Makes a commit on no branch, for trial merges and comparisons. `tree` may also name a commit."""
         options = [part for parent in dict.fromkeys(parents) for part in ("-p", parent)]
         return (
             await self.given(_SCRATCH)("commit-tree", f"{tree}^{{tree}}", *options, "-m", "Rehearsal")
@@ -181,7 +188,7 @@ class Git:
         return None
 
     async def users_checkout(self, base_branch: str) -> "Git":
-        """Where the user's own files and hooks are. A bare repository has them in its base branch's worktree."""
+        """Gives a `Git` where the user's files and hooks are: for a bare repository, the base's worktree."""
         if (self.folder / ".git").is_dir() or (
             await self("rev-parse", "--is-bare-repository")
         ).text != "true":
@@ -189,7 +196,7 @@ class Git:
         return self.at(await self.checkout_of(base_branch) or self.folder)
 
     async def as_user(self, base_branch: str) -> "Git":
-        """In the user's own checkout, with its hooks."""
+        """Gives a `Git` in the user's own checkout, with the user's hooks."""
         return await (await self.users_checkout(base_branch)).with_user_hooks()
 
     async def commit_of(self, revision: str) -> str | None:
@@ -225,13 +232,13 @@ class Git:
         return tree, files or (["(a renamed folder)"] if merged.code else [])
 
     async def common_folder(self) -> Path:
-        """The `.git` that all the worktrees share."""
+        """Gives the `.git` folder that all the worktrees share."""
         if (usual := self.folder / ".git").is_dir() and not (usual / "commondir").exists():
             return usual.resolve()
         return (self.folder / (await self("rev-parse", "--git-common-dir")).text).resolve()
 
     async def missing_identity(self) -> dict[str, str]:
-        """The variables that let commits be made where the user has set no name or address."""
+        """Gives the variables that git needs to commit where the user has set no name or email address."""
         configured = (await self.attempt("config", "--get-regexp", r"^user\.(name|email)$")).text
         return {
             variable: value
@@ -249,5 +256,5 @@ def _command(arguments: Iterable[str]) -> str:
 
 
 def listed(paths: Iterable[str]) -> bytes:
-    """For `-z --stdin`."""
+    """Encodes paths as input for `-z --stdin`."""
     return b"".join(os.fsencode(path) + b"\0" for path in paths)

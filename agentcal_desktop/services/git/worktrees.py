@@ -1,4 +1,4 @@
-"""A task's worktree: cut from its parents' commits, lent to its agent, committed, and removed."""
+"""A task's worktree: created from its parents' commits, handed to its agent, committed, and removed."""
 
 import asyncio
 from collections import defaultdict
@@ -38,7 +38,7 @@ class Parent:
 
 @dataclass(frozen=True)
 class Cut:
-    commit: str  # that work starts from
+    commit: str  # where the work starts
     conflicting: list[str]  # the parents' commits that are left for the agent to merge
     notes: list[str]  # for the log
 
@@ -51,7 +51,7 @@ class Merged:
 
 
 def git_marker(task_id: str) -> str:
-    """Marks the git commands run for a task, so that one left by a crash can be ended."""
+    """Gives the marker of a task's git commands, by which a command left by a crash is found and ended."""
     return f"git-{task_id}"
 
 
@@ -61,7 +61,7 @@ def remote_branch(project: Project, branch: str) -> str:
 
 
 async def base_tip(repository: Git, project: Project) -> str | None:
-    """For pull requests it is the remote's, as last fetched."""
+    """Gives the base branch's tip: for a project with pull requests, the remote's, as last fetched."""
     fetched = project.delivery == "pull_request" and await repository.commit_of(
         remote_branch(project, project.base_branch)
     )
@@ -82,18 +82,21 @@ class Worktrees:
         """`sandbox_for` takes a worktree, and the folder that the user's repository keeps for it."""
         self._sandbox_for = sandbox_for
         self._environment = environment
-        # git reads every worktree's files when it adds or removes one, and trips over a half-made one.
+        # git reads every worktree's files when it adds or removes a worktree, and fails on a half-made one.
         self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     def lock(self, project: Project) -> asyncio.Lock:
-        """For other work that reads the list of worktrees, as a fetch does."""
+        """Gives the lock that any command must hold if it reads the list of worktrees, as a fetch does."""
         return self._locks[project.path]
 
     def repository(self, tree: Worktree) -> Git:
         return Git.of(tree.project, self._environment | {RUN_MARKER: git_marker(tree.task_id)})
 
     async def inside(self, tree: Worktree) -> Git:
-        """An agent can point its worktree at another repository, whose configuration would then run."""
+        """Gives a confined `Git` in the worktree, after checking which repository the worktree belongs to.
+
+        An agent can point its worktree at another repository, whose configuration would then run.
+        """
         record = await self._record(tree)
         if tree.is_private and record:
             await private_git.connect(await self._linked(tree, record), tree.private_git)
@@ -107,14 +110,14 @@ class Worktrees:
         return self._confined(tree, record)
 
     async def looking_into(self, tree: Worktree) -> GitSandbox | None:
-        """For git commands that read the worktree's files, even while its agent works."""
+        """Gives the sandbox for git commands that read the worktree's files, even while its agent works."""
         record = await self._record(tree)
         return self._confined(tree, record).sandbox if record else None
 
     async def cut(
         self, tree: Worktree, base: str, parents: Sequence[Parent], resolves_conflicts: bool
     ) -> Cut:
-        """Safe to repeat after a crash."""
+        """Creates the worktree from the parents' commits and the base. Safe to repeat after a crash."""
         base_branch, commits = tree.project.base_branch, {parent.commit: parent.title for parent in parents}
         made_branch = await self.check_out(tree, next(iter(commits), base))
         git, notes, conflicting = await self.inside(tree), [], []
@@ -143,7 +146,7 @@ class Worktrees:
         return Cut((await git("rev-parse", "HEAD")).text, conflicting, notes)
 
     async def check_out(self, tree: Worktree, start: str) -> bool:
-        """Makes the folder unless it is there. A branch that exists is never moved. True if it was made."""
+        """Creates the worktree if it is missing. Never moves a branch. True if the branch is new."""
         repository = self.repository(tree)
         if await self.reconnect(tree):
             if (tree.git_folder / "MERGE_HEAD").exists():
@@ -165,7 +168,7 @@ class Worktrees:
         await self._fill_submodules(tree)
 
     async def reconnect(self, tree: Worktree) -> bool:
-        """Mends a worktree whose repository has moved. True if it is whole."""
+        """Repairs a worktree whose repository has moved. True if the worktree is then complete."""
         if not tree.is_whole and (tree.path / ".git").is_file() and (record := await self._record(tree)):
             if tree.is_private:
                 await private_git.connect(await self._linked(tree, record), tree.private_git)
@@ -175,7 +178,7 @@ class Worktrees:
         return tree.is_whole
 
     async def furnish(self, tree: Worktree) -> tuple[list[str], list[str]]:
-        """Adds what git's checkout lacks. Gives the files that were copied, and notes for the log."""
+        """Adds submodules, `copy_files` and saved files. Gives the copied files, and notes for the log."""
         missing = await self._fill_submodules(tree)
         source, git = (await self._users(tree)).folder, await self.inside(tree)
         copied = await copies.copy_files(source, git, tree.project.copy_files)
@@ -192,11 +195,11 @@ class Worktrees:
         (tree.git_folder / "index.lock").unlink(missing_ok=True)
 
     async def lend(self, tree: Worktree, for_setup: bool = False) -> None:
-        """From now until its work is committed, git in the worktree reaches none of the user's refs."""
+        """Lends the worktree to an agent: until the commit, git there reaches none of the user's refs."""
         await self.inside(tree)
         if not tree.is_private:
             await private_git.hand_over(await self._linked(tree, tree.git_folder), tree)
-        if for_setup:  # a set-up may install hooks, and must not find the user's own folder for them
+        if for_setup:  # a set-up may install hooks, and must not find the user's hooks folder
             linked = await self._linked(tree, tree.record)
             await private_git.connect(replace(linked, hooks=None), tree.private_git)
 
@@ -207,7 +210,7 @@ class Worktrees:
             await self._fetch_branch(tree)
 
     async def commit(self, tree: Worktree, request: Request) -> Committed:
-        """Commits what the agent left, and takes the worktree back from it."""
+        """Commits the agent's uncommitted work, and links the worktree to the user's repository again."""
         if not tree.is_whole:
             raise Conflict(
                 "The worktree {path} is gone or damaged. Retry to make it again from its branch.",
@@ -229,9 +232,12 @@ class Worktrees:
     async def merge_commit(
         self, tree: Worktree, commit: str, saving: Request, rebase: bool, foreign: Collection[str]
     ) -> Merged | None:
-        """None if the agent has something to finish first. A rebase leaves the foreign commits behind."""
+        """Merges `commit` into the branch, or rebases onto it, which drops the foreign commits.
+
+        Gives None if the agent has something to finish first.
+        """
         git = await (await self.inside(tree)).able_to_commit()
-        if rebase and not tree.is_private and await git.current_branch() is None:  # a crash cut it short
+        if rebase and not tree.is_private and await git.current_branch() is None:  # a rebase crashed
             await git.attempt("rebase", "--abort")
             await git("checkout", "--quiet", tree.branch)
         if open_merge := await git.commit_of("MERGE_HEAD"):
@@ -254,7 +260,7 @@ class Worktrees:
         return Merged(conflicts, left_out, [other] * (other != commit))
 
     async def left_behind(self, tree: Worktree, discarding: bool = False) -> dict[str, str] | None:
-        """What would have to be kept if the folder went. None if it must stay."""
+        """Gives the files to save before the worktree is removed, or None if the worktree must stay."""
         if not await self.reconnect(tree):
             return None
         await self.publish(tree)
@@ -262,9 +268,9 @@ class Worktrees:
         return await removal.left_behind(await self.inside(tree), sorter, tree, discarding)
 
     async def remove_folder(self, tree: Worktree) -> None:
-        """Whatever it holds."""
+        """Removes the worktree, whatever it holds."""
         repository = self.repository(tree)
-        if tree.path.exists():  # in one step: half a worktree would pass for its agent's deletions
+        if tree.path.exists():  # rename first: a half-removed worktree would look like the agent's deletions
             tree.home.bin.mkdir(exist_ok=True)
             await asyncio.to_thread(private_git.remove, tree.path.rename(tree.home.bin / uuid4().hex))
         await asyncio.to_thread(private_git.remove, tree.notes)
@@ -272,7 +278,7 @@ class Worktrees:
             await repository.attempt("worktree", "remove", "--force", "--force", str(tree.path))
 
     async def remove_branch(self, tree: Worktree, *keepers: str) -> None:
-        """If there are keepers, only if one of them has its commits."""
+        """Deletes the branch. With `keepers`, does so only if one of those revisions contains its commits."""
         repository, ref = self.repository(tree), f"refs/heads/{tree.branch}"
         async with self.lock(tree.project):
             if not keepers or any([await repository.knowing_rewrites.contains(one, ref) for one in keepers]):
@@ -286,7 +292,8 @@ class Worktrees:
         try:
             private_git.copy_crypt_keys(await repository.common_folder(), tree.git_folder)
             git, base = repository.at(tree.path), await base_tip(repository, tree.project)
-            # The user's own files may have to be downloaded. An agent's may include the script of a filter.
+            # Unconfined only for the user's own commits, whose files may have to be downloaded. An agent's
+            # commit may include a filter's script.
             is_users = base and (arguments[-1] == base or await git.contains(base, "HEAD"))
             await (git if is_users else self._confined(tree, tree.git_folder))("reset", "--quiet", "--hard")
         except Conflict:
@@ -298,7 +305,10 @@ class Worktrees:
             await private_git.publish(self.repository(tree), tree)
 
     async def _recover_branch(self, tree: Worktree) -> None:
-        """With the worktree gone, the user may have committed to the branch. Then both versions are kept."""
+        """Fetches the agent's commits from the private git folder of a worktree that is lost.
+
+        If the user has committed to the branch since, the agent's version becomes a second branch.
+        """
         repository, spare = self.repository(tree), f"{tree.branch}-recovered"
         async with self.lock(tree.project):
             try:
@@ -320,11 +330,11 @@ class Worktrees:
         return await self.repository(tree).as_user(tree.project.base_branch)
 
     async def _linked(self, tree: Worktree, record: Path) -> Git:
-        """Works on the worktree's place in the user's repository, wherever its `.git` points."""
+        """Gives a `Git` on the worktree's folder in the user's repository, wherever its `.git` points."""
         return (await self._users(tree)).at(tree.path).given({"GIT_DIR": str(record)})
 
     async def _record(self, tree: Worktree) -> Path | None:
-        """The folder in which the user's repository keeps the worktree's HEAD and index."""
+        """Finds the folder in which the user's repository keeps the worktree's HEAD and index."""
         records, wanted = await self.repository(tree).common_folder() / "worktrees", tree.path.resolve()
         for pattern in (f"{tree.path.name}*", "*"):
             for file in records.glob(f"{pattern}/gitdir"):

@@ -15,13 +15,16 @@ def awaits_slot(task: Task | TaskRow) -> bool:
 
 
 def ask_for_slot(transaction: Transaction, task: TaskRow) -> None:
-    """Does nothing while the run has another request open."""
+    """Queues an answered run for a slot, unless the run has another request open."""
     if task.slot == SlotUse.HELD and task.phase == Phase.AGENT and not task.needs_you:
         transaction.set_waiting(task, ANSWERED)
 
 
 def leave_line(transaction: Transaction) -> None:
-    """An agent may finish without its answer. The task's next phase then asks for a slot as any does."""
+    """Takes a task whose agent finished without its answer out of the line of answered runs.
+
+    The task's next phase then asks for a slot in the usual way.
+    """
     for touched in transaction.touched.values():
         row, before = touched.row, touched.before
         if before and awaits_slot(before) and row.slot == SlotUse.HELD and row.phase != Phase.AGENT:

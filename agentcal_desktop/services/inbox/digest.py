@@ -1,4 +1,4 @@
-"""What happened since the person last looked. It reads only the end of the event log."""
+"""What happened since the person last looked, read from only the end of the event log."""
 
 from datetime import timedelta
 
@@ -28,13 +28,16 @@ def look_now(store: Store) -> Look:
 
 
 def waiting_count(store: Store) -> int:
-    """The open items, and the failures that the person has not seen."""
+    """Counts the open items, and the failures that the person has not seen."""
     with store.read() as session:
         return session.exec(OPEN_COUNT).one() + session.exec(_UNSEEN_FAILURES).one()
 
 
 def digest(store: Store, last: Look | None, project_id: str | None = None) -> Digest:
-    """With no last look, of the past day. After a very long absence, `since` is later than the look."""
+    """Sums up what happened since the last look, or in the past day if there was none.
+
+    After a very long absence, `since` is later than the last look.
+    """
     last = last or Look(0, utc_now() - timedelta(days=1))
     in_project = [col(TaskRow.project_id) == project_id] if project_id else []
     with store.read() as session:

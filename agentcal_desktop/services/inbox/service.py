@@ -90,8 +90,8 @@ def open_rows(session: Session, task_id: str | None = None, *kinds: ItemKind) ->
 
 
 def open_item(transaction: Transaction, item: InboxRow) -> None:
-    transaction.session.flush()  # its task may be new
-    # One scan can find hundreds of proposals, and the person is told of the first.
+    transaction.session.flush()  # the item's task may be new
+    # One scan can find hundreds of proposals, so the person is notified of the first only.
     others = select(InboxRow.id).where(OPEN, InboxRow.kind == ItemKind.PROPOSAL).limit(1)
     is_news = item.kind != ItemKind.PROPOSAL or transaction.session.exec(others).first() is None
     transaction.session.add(item)
@@ -102,7 +102,7 @@ def open_item(transaction: Transaction, item: InboxRow) -> None:
 def close_item(
     transaction: Transaction, item: InboxRow, answer: str | None = None, comment: str | None = None
 ) -> None:
-    """Without an answer, the item is withdrawn."""
+    """Closes an inbox item. Without an answer, the item is withdrawn."""
     item.answer, item.comment, item.answered_at = answer, comment, transaction.now
     _flag_task(transaction, item)
     if answer and item.request_id and item.task_id:
@@ -116,7 +116,10 @@ def withdraw_items(transaction: Transaction, task_id: str, *kinds: ItemKind) -> 
 
 
 def _flag_task(transaction: Transaction, item: InboxRow) -> None:
-    """A task also needs the person while one of its stages or reviews does. Counts go by items, not by this."""
+    """Updates `needs_you` on the item's task and on the tasks that it is a part of.
+
+    Counts of what needs the person go by inbox items, not by this flag.
+    """
     task_id = item.task_id
     while task_id:
         task = transaction.task(task_id)

@@ -17,7 +17,7 @@ _NOT_OUTPUT = re.compile(rb'\{"kind": ?"(?!output")(tool")?')
 
 
 def _blocks(path: Path, offset: int = 0) -> Iterator[bytes]:
-    """Whole lines only: the runner may be half way through writing the last one."""
+    """Yields a file in blocks of whole lines: the runner may be half way through writing the last line."""
     try:
         file = path.open("rb")
     except FileNotFoundError:  # the run has not written yet, or the task was just deleted
@@ -31,7 +31,7 @@ def _blocks(path: Path, offset: int = 0) -> Iterator[bytes]:
 
 
 def outline(files: Sequence[Path], place: Place, until: int) -> tuple[list[Fold], Place]:
-    """The folds from `place` to line `until`. The first may be a longer form of the last one given before."""
+    """Gives the folds from `place` to line `until`. The first may extend the previous call's last fold."""
     folds: list[Fold] = []
     number, offset, lines, call = place.file, place.offset, place.lines, place.open_call
 
@@ -69,7 +69,7 @@ def _text(line: bytes) -> str:
 
 
 def search(files: Sequence[Path], query: str, cancelled: threading.Event | None = None) -> list[int]:
-    """The seq of every line whose text contains `query`, whatever the case."""
+    """Gives the seq of every line whose text contains `query`, whatever the case."""
     wanted = query.lower()
     # Plain ASCII is stored as it is typed, so lines without those bytes need no decoding.
     clue = max(re.findall(r"[ !#-\[\]-~]+", wanted), key=len, default="").encode()
@@ -88,7 +88,7 @@ def search(files: Sequence[Path], query: str, cancelled: threading.Event | None 
 
 
 def plain_text(files: Sequence[Path], spans: Sequence[range]) -> str:
-    """The texts of the lines whose seq is in one of `spans`, which are in order."""
+    """Gives the texts of the lines whose seq is in one of `spans`, which must be in order."""
     texts: list[str] = []
     first = 1
     for path in files:

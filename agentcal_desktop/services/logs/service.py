@@ -64,7 +64,7 @@ class Logs:
         self._index = lru_cache(maxsize=512)(_LineIndex)
         self._lock = threading.Lock()
         self._announced: dict[str, int] = {}
-        self.grew: Listeners[[str, int, int]] = Listeners()  # the task, and its line count before and now
+        self.grew: Listeners[[str, int, int]] = Listeners()  # task id, old line count, new line count
 
     def subscribe(self, callback: Callable[[str, int], object]) -> Callable[[], None]:
         return self.grew.add(lambda task_id, _before, count: callback(task_id, count))

@@ -1,4 +1,4 @@
-"""The one door to a computer that runs agents. `local.py` is this computer."""
+"""The interface to a computer that runs agents. `local.py` implements it for this computer."""
 
 import asyncio
 from collections.abc import Collection, Mapping, Sequence
@@ -17,17 +17,17 @@ from agentcal_desktop.services.git.worktrees import Cut, Merged, Parent
 class RunHandle(Protocol):
     """One run on its machine. Every method is safe to repeat."""
 
-    # On the engine's own computer. The machine keeps the run's log, state and result up to date in it.
+    # A folder on the engine's own computer, in which the machine keeps the run's log, state and result current.
     folder: RunFolder
 
     async def launch(self, spec: Spec, environment: Mapping[str, str]) -> None:
-        """The run goes on when the app quits. Raises a `Refusal` if the runner cannot be started."""
+        """Starts the runner, which goes on when the app quits. Raises a `Refusal` if it cannot be started."""
 
     def is_alive(self) -> bool:
-        """As last known. A run that is out of reach counts as alive."""
+        """Whether the run was alive when last seen. A run that is out of reach counts as alive."""
 
     def following(self, changed: asyncio.Event) -> AbstractContextManager[None]:
-        """Sets the event when there may be news. That is a hint only, so the caller also looks at intervals."""
+        """Sets the event when the run may have changed. That is only a hint, so the caller also polls."""
 
     def signal(self, command: dict[str, Any]) -> None:
         """Tells the runner to stop, to steer its agent or to answer it. `runner/protocol.py` has the forms."""
@@ -91,7 +91,7 @@ class Machine(Protocol):
     def followed_runs(self) -> int: ...
 
     def run(self, run_id: str, folder: RunFolder) -> RunHandle:
-        """For a run that is yet to be launched, or one that an earlier start of the app left."""
+        """Gives the handle of a run that is yet to be launched, or that an earlier start of the app left."""
 
     async def end_git_commands(self, task_ids: Sequence[str]) -> None:
-        """Those that a crash left. A command that is half through making a worktree would trip any task's git."""
+        """Ends the git commands that a crash left running. A half-made worktree would break any task's git."""

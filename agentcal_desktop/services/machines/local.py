@@ -57,7 +57,7 @@ class LocalRun:
         self._exited = watch_exit(process)
 
     def is_alive(self) -> bool:
-        """A runner that has just been launched has yet to take the folder's lock."""
+        """Whether the runner lives. A runner that was just launched has not taken the folder's lock yet."""
         return bool(self._exited and not self._exited.done()) or self.folder.is_alive()
 
     def following(self, changed: asyncio.Event) -> AbstractContextManager[None]:

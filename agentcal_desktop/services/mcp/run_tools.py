@@ -113,7 +113,7 @@ class RunTools:
 
 
 def _masker(folder: RunFolder) -> Masker:
-    """The CLIs withhold keys from an MCP server, so the values to mask come from the runner's environment."""
+    """Builds the secret masker from the runner's environment, since the CLIs withhold keys from MCP servers."""
     state = folder.read_state()
     try:
         environment = psutil.Process(state.pid if state else None).environ()

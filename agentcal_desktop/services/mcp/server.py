@@ -243,12 +243,12 @@ def serve(client: Client) -> None:
                 read_only_hint=verb in ("list", "get", "wait", "preview"),
                 destructive_hint=verb in ("kill", "update", "delete"),
             )
-            server.add_tool(_explaining(getattr(tools, name)), annotations=hints)
+            server.add_tool(_with_tool_errors(getattr(tools, name)), annotations=hints)
     server.run()
 
 
-def _explaining(tool: Callable[..., Any]) -> Callable[..., Any]:
-    """The server passes on the words of a `ToolError` alone."""
+def _with_tool_errors(tool: Callable[..., Any]) -> Callable[..., Any]:
+    """Turns a tool's `Refusal` into a `ToolError`, the only exception whose message reaches the client."""
 
     @wraps(tool)
     async def call(**arguments: Any) -> Any:
@@ -263,7 +263,7 @@ def _explaining(tool: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _in_brief(task: Json) -> Json:
-    """The check's output is left to `get_task`."""
+    """Summarises a task. The check's output is left to `get_task`."""
     reason = task["landing_reason"] and task["landing_reason"].partition("\n")[0]
     return {name: task[name] for name in _SUMMARY} | {"landing_reason": reason}
 

@@ -7,7 +7,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 
 from agentcal_desktop.domain.errors import no_such_argument
 
-# Gemini CLI adds this to every tool for its own scheduling, and passes it on. So the schemas stay open too.
+# Gemini CLI adds this argument to every tool call for its own scheduling, so the schemas must stay open too.
 _CLIENTS_OWN = ("wait_for_previous",)
 
 

@@ -11,7 +11,7 @@ from agentcal_desktop.store.transaction import Transaction
 
 
 def learn(transaction: Transaction, project_id: str, hosts: Iterable[str]) -> None:
-    """Lists the hosts that the user's own commands have contacted."""
+    """Adds the hosts that the user's own commands have contacted to the project's allowed hosts."""
     project = transaction.session.get_one(ProjectRow, project_id)
     sandbox = Sandbox(**project.sandbox)
     if (wider := sandbox.allowing(Need(NeedKind.HOST, host) for host in hosts)) != sandbox:

@@ -58,7 +58,7 @@ class Projects:
             return self._save(transaction, project_row(transaction.session, project_id), values)
 
     async def draft(self, given: ProjectInput, project_id: str | None = None) -> Project:
-        """What `create`, or `update` of this project, would give. Nothing is stored."""
+        """Gives the project that `create`, or `update` of `project_id`, would give. Nothing is stored."""
         saved = self.get(project_id, or_removed=False) if project_id else None
         values = await self._values(given, saved)
         row = ProjectRow(**asdict(saved)) if saved else _new_row(values["path"])
@@ -71,7 +71,7 @@ class Projects:
         return await suggest(Git(Path(found["path"]), self._environment), found["base_branch"])
 
     def awaiting_tryout(self) -> list[Project]:
-        """Those from before the sandbox, until the offer to try them in it is taken or dismissed."""
+        """Gives the projects older than the sandbox whose offer of a tryout is neither taken nor dismissed."""
         with self._store.read() as session:
             return [project_record(row) for row in _present(session) if not row.tryout_offered]
 
@@ -115,7 +115,7 @@ class Projects:
         values = _with_whole_sandbox(row, values)
         if values.get("swarm_dir") not in (None, row.swarm_dir):
             values["swarm_dir"] = _swarm_folder(values.get("path", row.path), values["swarm_dir"])
-        if values.get("delivery", row.delivery) != row.delivery:  # consent to the one is none to the other
+        if values.get("delivery", row.delivery) != row.delivery:  # consent to auto-merge is per delivery
             values.setdefault("auto_merge", False)
         row.sqlmodel_update(values | {"updated_at": transaction.now})
         row.is_default = row.is_default or not any(other.is_default for other in others)
@@ -137,7 +137,7 @@ class Projects:
         return project_record(row)
 
     async def _values(self, given: ProjectInput, saved: Project | None) -> dict[str, Any]:
-        """What was given, with the repository and its base branch verified where they are new."""
+        """Gives the input's values, with the repository and its base branch verified where they are new."""
         values = given.given()
         if saved is None:
             given.require("path")
@@ -205,7 +205,7 @@ def _new_row(path: str) -> ProjectRow:
 
 
 def _with_whole_sandbox(row: ProjectRow, values: dict[str, Any]) -> dict[str, Any]:
-    """A part of the sandbox that was left out stays as it is."""
+    """Fills in the sandbox settings that the input left out with their stored values."""
     if "sandbox" not in values:
         return values
     parts = {

@@ -19,7 +19,7 @@ from agentcal_desktop.store.transaction import Transaction
 
 
 def ask(transaction: Transaction, project_id: str, blocked: Blocked, task: TaskRow | None = None) -> None:
-    """A task waits for the answer without its slot, and then takes its step again."""
+    """Opens an inbox question. A task gives up its slot until the answer comes, then repeats its step."""
     data = {"project_id": project_id, "needs": _stored(blocked.needs)}
     standing = [item for item in _questions(transaction.session, project_id) if item.task_id is None]
     if task:
@@ -42,12 +42,12 @@ def is_waiting(session: Session, task: TaskRow) -> bool:
 
 
 def unconfined_questions(session: Session) -> list[InboxRow]:
-    """Those that ask whether to run where no sandbox works."""
+    """Gives the open questions about running without a sandbox."""
     return [item for item in open_rows(session, None, ItemKind.APPROVAL) if item.data.get("needs") == []]
 
 
 def on_behalf_of_agent(transaction: Transaction, item: InboxRow, needs: list[Need]) -> bool:
-    """Completes an agent's request. False if the answer is known already, and has been put in it."""
+    """Fills in an agent's request for access. If the answer is already known, sets it and gives False."""
     task = transaction.task(item.task_id or "")
     item.data = item.data | {"project_id": task.project_id, "needs": _stored(needs)}
     declined, is_asked = needs_from(SandboxDetails.of(task).declined_needs), False
@@ -65,7 +65,7 @@ def on_behalf_of_agent(transaction: Transaction, item: InboxRow, needs: list[Nee
 
 
 def apply_answers(transaction: Transaction) -> None:
-    """One answer settles every task that waits for the same, and so does a change of the project's settings."""
+    """Applies new answers and project settings to every open question that they settle."""
     if not transaction.has_emitted(InboxAnswered, ProjectEvent):
         return
     for event in transaction.events:
@@ -94,7 +94,7 @@ def _apply(transaction: Transaction, item: InboxRow) -> None:
     elif item.answer == REJECT and item.comment != UNATTENDED:
         project.declined_needs = [*project.declined_needs, *(one for one in needs if one not in before[2])]
     elif item.run_id and item.answer is None and not project.removed:
-        # The agent's command gave up waiting. The person can still decide for the tasks to come.
+        # The agent's command gave up waiting. The person can still decide for later tasks.
         ask(
             transaction,
             project_id,

@@ -1,6 +1,7 @@
-"""A repository's own settings for Claude Code, whose hooks and MCP servers it would start outside its sandbox.
+"""A repository's settings for Claude Code, which would start their hooks and MCP servers unconfined.
 
-They are taken from the base, where no agent has changed them, and their commands are put in AgentCal's sandbox.
+The settings are taken from the base, where no agent has changed them, and their commands are wrapped in
+AgentCal's sandbox.
 """
 
 import json
@@ -29,7 +30,7 @@ _LOGIN_HELPERS = (
 
 
 async def write(git: Git, repository: Git, tree: Worktree, folder: Path) -> bool:
-    """Into the run's folder. False if the worktree holds nothing that Claude Code would run."""
+    """Writes confined settings to the run's folder. False if the worktree has nothing for Claude to run."""
     has_files = any((tree.path / name).exists() for name in (_SETTINGS, _LOCAL_SETTINGS, _SERVERS))
     if not (has_files or (tree.path / ".claude").exists()):
         return False
@@ -48,7 +49,7 @@ async def write(git: Git, repository: Git, tree: Worktree, folder: Path) -> bool
     settings = {name: value for name, value in merged(settings, local).items() if name not in _FOR_TERMINALS}
     for name in (
         set(_LOGIN_HELPERS) & settings.keys()
-    ):  # they need the user's logins, so they run the user's copy
+    ):  # login helpers need the user's logins, so they run from the user's checkout
         settings[name] = f"cd {shlex.quote(str(checkout))} && {settings[name]}"
     wrapper = [*module_argv("agentcal_desktop.runner.sandbox"), str(folder)]
     settings["hooks"] = _confined(settings.get("hooks", {}), wrapper, git.environment)
@@ -75,7 +76,10 @@ async def _users_version(
 
 
 def _confined(value: Any, wrapper: list[str], environment: dict[str, str] | None) -> Any:
-    """With an environment, a `command` that has no `args` is a shell command, as a hook's is."""
+    """Wraps every `command` in the settings in the sandbox.
+
+    With an environment, a `command` that has no `args` is a shell command, as a hook's is.
+    """
     if isinstance(value, list):
         return [_confined(part, wrapper, environment) for part in value]
     if not isinstance(value, dict):

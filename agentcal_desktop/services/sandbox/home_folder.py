@@ -11,7 +11,7 @@ from agentcal_desktop.runner.sandbox.policy import Access, Policy
 from agentcal_desktop.services.git.checkouts.private_git import remove
 from agentcal_desktop.services.sandbox import toolchains
 
-# Shared by all of a project's worktrees. Whatever else a command puts in HOME stays with its own worktree.
+# Caches that all of a project's worktrees share. The rest of HOME belongs to one worktree.
 _CACHES = (
     *(".cache", "Library/Caches", ".npm", ".yarn/berry", ".bun/install", ".cargo/registry", ".cargo/git"),
     *("go/pkg", ".m2/repository", ".gradle/caches", ".nuget/packages"),
@@ -29,7 +29,7 @@ def furnish(
     environment: Mapping[str, str],
     keeps_own: bool,
 ) -> None:
-    """Makes it anew. It is put together aside, as confined code may have left links in the old one."""
+    """Rebuilds the HOME folder. Builds it in a new folder, as confined code may have left links in the old."""
     home, new = Path(environment.get("HOME") or Path.home()), folder.with_name(f"{folder.name}.new")
     remove(new)
 
@@ -58,7 +58,7 @@ def furnish(
         if path.is_relative_to(home) and path != home:
             links[path.relative_to(home).as_posix()] = path.resolve()
     for name, target in sorted(links.items()):
-        # Nothing is made through an earlier link: it would land in the cache, or in the user's own folder.
+        # Create nothing through an earlier link: it would end up in the cache, or in the user's own folder.
         if not (os.path.lexists(new / name) or any((new / one).is_symlink() for one in Path(name).parents)):
             place(name).symlink_to(target)
     for entry in folder.iterdir() if keeps_own and folder.is_dir() else ():  # what a set-up installed

@@ -19,7 +19,7 @@ _UNSIGNED = "'commit.gpgsign=false' 'tag.gpgsign=false'"
 @dataclass(frozen=True)
 class Place:
     folder: Path
-    notes: Path  # AgentCal's own folder for it
+    notes: Path  # AgentCal's own files about `folder`
     private_git: Path | None = None
     # Set-ups install hooks and set core.hooksPath. AgentCal writes the settings anew before its git reads them.
     may_configure_git: bool = False
@@ -29,20 +29,20 @@ class Place:
 class ProjectPolicy:
     policy: Policy
     cache: str
-    git_config: str  # the user's own settings, without logins
-    folders: list[str] = field(default_factory=list)  # those that the project allows
+    git_config: str  # the file with the user's git settings, without logins
+    folders: list[str] = field(default_factory=list)  # the folders that the project allows
     hidden_from_commands: list[str] = field(default_factory=list)  # but not from AgentCal's git
 
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> "ProjectPolicy":
-        """From JSON."""
+        """Builds a project policy from its JSON form."""
         return cls(**{**values, "policy": Policy.of(values["policy"])})
 
     def learning(self) -> "ProjectPolicy":
         return replace(self, policy=replace(self.policy, learns=True))
 
     def for_commands(self, place: Place, environment: Mapping[str, str], afresh: bool = False) -> Policy:
-        """`afresh` empties its HOME."""
+        """Gives the policy for the project's commands in one place. `afresh` empties their HOME."""
         home, cache = place.notes / "home", Path(self.cache)
         inputs, stamp = json.dumps([self.cache, self.folders]), place.notes / "home.json"
         if afresh or not (

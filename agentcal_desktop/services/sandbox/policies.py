@@ -1,4 +1,4 @@
-"""Writes a project's policy: what is hidden by default, and what its tools and its settings open again."""
+"""Builds a project's policy: what is hidden by default, and what its tools and its settings open again."""
 
 import os
 import re
@@ -17,12 +17,12 @@ from agentcal_desktop.services.sandbox import toolchains
 if sys.platform != "win32":
     import pwd
 
-# Beside the user's home: other programs' sockets and temporary files, other accounts, and other disks.
+# Hidden besides the user's home: other programs' sockets and temporary files, other accounts and disks.
 _HIDDEN = {
     "linux": ("/tmp", "/var/tmp", "/run", "/home", "/root", "/mnt", "/media"),
     "darwin": ("/Users", "/Volumes"),
 }
-# All of the home is hidden. These stay so when a folder above them is allowed, and are never asked for.
+# Paths in the user's home that stay hidden when a folder above them is allowed, and are never asked for.
 _CREDENTIALS = (
     *(
         ".ssh",
@@ -54,7 +54,7 @@ _MOST_SECRET_FILES = 200
 
 
 def default_policy(environment: Mapping[str, str], private: Collection[str | Path]) -> Policy:
-    """`private` is AgentCal's home and the other projects."""
+    """Gives the policy that every project starts from. `private` is AgentCal's home and the other projects."""
     home = Path(environment.get("HOME") or Path.home())
     areas = [*filter(Path.is_dir, map(Path, _HIDDEN.get(sys.platform, ()))), home, *_account_home()]
     policy = Policy().allowing(Access.HIDDEN, *(area for area in areas if area.parent != area))
@@ -72,7 +72,7 @@ def default_policy(environment: Mapping[str, str], private: Collection[str | Pat
 
 
 def showing(policy: Policy, paths: Collection[str | Path]) -> Policy:
-    """Lets these be read. One that holds a hidden place, as the home folder does, is left out."""
+    """Makes the paths readable, except any that contains a hidden path, as the user's home does."""
     hidden = (
         path for path in {os.path.realpath(path) for path in paths} if policy.access_to(path) is Access.HIDDEN
     )
@@ -82,16 +82,16 @@ def showing(policy: Policy, paths: Collection[str | Path]) -> Policy:
 
 
 def widened(policy: Policy, sandbox: Sandbox, environment: Mapping[str, str], own: Path) -> Policy:
-    """By the project's settings, and by the user's registries. `own` is AgentCal's home, which nothing opens."""
+    """Adds the project's settings and the user's registries to a policy. AgentCal's home, `own`, stays closed."""
     for folder in sandbox.folders:
         path = os.path.realpath(folder.removesuffix(READ_ONLY))
         if not Path(path).is_relative_to(own):
             with suppress(OSError):
                 if not folder.endswith(READ_ONLY) and Path(path).parent.is_dir():
-                    Path(path).mkdir()  # only what is there can be mounted
+                    Path(path).mkdir()  # only an existing folder can be mounted
             policy = policy.allowing(Access.READ if folder.endswith(READ_ONLY) else Access.WRITE, path)
     hidden = variables.hidden_names(environment, sandbox.variables)
-    # The address of a registry still serves without its login.
+    # A registry's URL is still useful without its login.
     addresses = {
         name: package_managers.without_login(environment[name])
         for name in hidden
@@ -112,7 +112,10 @@ def registries(environment: Mapping[str, str]) -> list[str]:
 
 
 async def secret_files(checkout: Git) -> list[Path]:
-    """Those that git lacks in the user's own checkout. It can be read, as hooks and copied environments lead there."""
+    """Lists the untracked files in the user's checkout that look like secrets.
+
+    The rest of that checkout is readable, because hooks and copied environments lead there.
+    """
     listed = await checkout.attempt("ls-files", "-z", "--others", "--directory")
     found = [checkout.folder / name for name in os.fsdecode(listed.stdout).split("\0") if name]
     secret = (path for path in found if _SECRET_FILE.fullmatch(path.name) and not path.is_symlink())

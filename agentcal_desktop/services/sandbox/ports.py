@@ -1,4 +1,4 @@
-"""A block of ports for each worktree and each clean checkout. It is free again when its owner's folder goes."""
+"""Reserves a block of ports for each worktree and clean checkout, until its folder is removed."""
 
 import socket
 import zlib
@@ -10,17 +10,17 @@ from agentcal_desktop.domain.errors import Conflict
 
 VARIABLE = "AGENTCAL_PORT"
 BLOCK = 10
-_FIRST_PORTS = range(20_000, 32_000, BLOCK)  # below those that systems hand out by themselves
+_FIRST_PORTS = range(20_000, 32_000, BLOCK)  # below the systems' ephemeral ports
 
 
 def reserve(register: Path, owner: Path) -> int:
-    """The first port of the block. Several processes may ask at once."""
+    """Reserves a block for `owner`, and gives its first port. Safe for several processes at once."""
     own = owner / "port"
     with suppress(FileNotFoundError, ValueError):
         return int(own.read_text())
     for folder in (register, owner):
         folder.mkdir(parents=True, exist_ok=True)
-    start = zlib.crc32(bytes(register)) % len(_FIRST_PORTS)  # so that two homes seldom meet
+    start = zlib.crc32(bytes(register)) % len(_FIRST_PORTS)  # so that two homes seldom collide
     for first in chain(_FIRST_PORTS[start:], _FIRST_PORTS[:start]):
         if _claim(register / str(first), owner) and all(map(_is_free, range(first, first + BLOCK))):
             own.write_text(str(first))

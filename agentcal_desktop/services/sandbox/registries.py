@@ -19,7 +19,7 @@ _PYTHON = (
     "uv pip install --no-deps --target . six",
     "python3 -m pip download --no-deps --retries 0 --only-binary :all: six",
 )
-# By a file that shows the manager to be in use. The first command whose program is installed is run.
+# Download commands, by the file that shows a manager to be in use. The first that is installed is run.
 _SAMPLES = {
     "package.json": ("npm pack --dry-run --ignore-scripts --fetch-retries 0 ms", "pnpm view ms"),
     "yarn.lock": ("yarn info ms",),
@@ -34,7 +34,10 @@ _SAMPLES = {
 async def contacted(
     files: list[str], policy: ProjectPolicy, environment: dict[str, str]
 ) -> tuple[list[str], bool]:
-    """`files` are the repository's. Nothing of it is run, and its cache is not used. False if a download failed."""
+    """Gives the hosts that the sample downloads contacted, and whether all of them succeeded.
+
+    `files` lists the repository's files. None of its code is run, and its cache is not used.
+    """
     names = {PurePosixPath(path).name for path in files if path.count("/") < 2}
     commands = {
         next((one for one in choices if shutil.which(one.split()[0], path=environment["PATH"])), "")

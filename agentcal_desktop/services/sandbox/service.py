@@ -48,11 +48,11 @@ class Sandboxes:
         self._finding: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     def problem(self) -> str | None:
-        """Why no sandbox works on this computer, with the fix."""
+        """Says why no sandbox works on this computer, with the fix. None if a sandbox works."""
         return probe.problem(self._environment)
 
     async def prove(self) -> datetime | None:
-        """Ahead of time, so that nothing waits for the probe. Where it fails, the person may be mending that."""
+        """Probes the sandbox ahead of time, so that nothing waits. Repeats on failure: the person may fix it."""
         if await asyncio.to_thread(self.problem):
             return utc_now() + _PROBE_EVERY
         with self._store.read() as session:
@@ -64,18 +64,21 @@ class Sandboxes:
         return None
 
     def caution(self, folder: str) -> Literal["closed", "private"] | None:
-        """About a folder that the person is allowing: nothing opens it, or it holds what is hidden on purpose."""
+        """Gives the warning for a folder that the person is allowing.
+
+        "closed": no setting opens the folder. "private": it holds files that are hidden on purpose.
+        """
         path, policy = Path(folder).resolve(), policies.default_policy(self._environment, [])
         if path.is_relative_to(self._home.root):
             return "closed"
         return "private" if policy.is_private(path) or policy.holds_hidden(path) else None
 
     def confines(self, project: Project) -> bool:
-        """Whether AgentCal's own commands for it run in the sandbox."""
+        """Whether AgentCal's own commands for the project run in the sandbox."""
         return project.sandbox.enabled and not self.problem()
 
     def require_consent(self, project: Project) -> None:
-        """Before code that an agent wrote is run."""
+        """Raises `Blocked` if an agent's code would run without a sandbox and the person has not agreed."""
         if project.sandbox.enabled and not project.runs_without_sandbox and (problem := self.problem()):
             raise Blocked(
                 Text(
@@ -87,23 +90,23 @@ class Sandboxes:
             )
 
     def registries(self) -> list[str]:
-        """Those that the user's package managers name. Every project may reach them."""
+        """Gives the registries that the user's package managers name. Every project may reach them."""
         return policies.registries(self._environment)
 
     def port_variable(self, notes: Path) -> dict[str, str]:
         return {ports.VARIABLE: str(ports.reserve(self._home.ports, notes))}
 
     def cache(self, project: Project) -> Path:
-        """One for each set-up command, so that a new command begins with one that no agent has touched."""
+        """Gives the project's cache: one per set-up command, so a new command starts with it untouched."""
         digest = hashlib.sha256(json.dumps(project.setup_command).encode()).hexdigest()[:12]
         return self._home.caches / project.id / digest
 
     def may_learn(self, project: Project) -> bool:
-        """Only with an untouched cache is a set-up on the base wholly the user's own code."""
+        """Whether hosts may be learned: a set-up on the base is the user's own only with an untouched cache."""
         return not self.cache(project).with_suffix(".used").exists()
 
     def lend_cache(self, project: Project) -> None:
-        """Before code that an agent wrote is given it."""
+        """Marks the cache as touched. Call this before an agent's code gets access to the cache."""
         self.cache(project).parent.mkdir(parents=True, exist_ok=True)
         self.cache(project).with_suffix(".used").touch()
 
@@ -115,7 +118,7 @@ class Sandboxes:
         trying_in: Path | None = None,
         for_git: bool = False,
     ) -> ProjectPolicy:
-        """`environment` is an agent's own. With `trying_in`, all that it writes is in that folder."""
+        """Builds the project's policy. `environment` is an agent's own; `trying_in` takes all that is written."""
         environment = environment or self._environment
         git = await Git.of(project, self._environment).as_user(project.base_branch)
         shared, kept = await git.common_folder(), trying_in or self._home.caches / project.id
@@ -147,7 +150,7 @@ class Sandboxes:
         return await self._policy(git, Sandbox(), None, task_id, kept, environment)
 
     async def find_registries(self, project: Project) -> None:
-        """Once for each project, before its first confined agent, which may have no set-up to learn from."""
+        """Learns a project's registries once, before its first confined agent, as it may have no set-up."""
         marker = self._home.caches / project.id / "registries"
         async with self._finding[project.id]:
             if not (marker.exists() or project.id in self._looked) and self.confines(project):
@@ -189,7 +192,7 @@ class Sandboxes:
         declined += SandboxDetails.of(task).declined_needs if task else []
         settings, files = await git_settings.personal(git)
         kept.mkdir(parents=True, exist_ok=True)
-        # Only if it differs: commands that are running would lose the file that is mounted for them.
+        # Write only on a change: running commands would lose the file that is mounted for them.
         if not (kept / "gitconfig").exists() or (kept / "gitconfig").read_bytes() != settings.encode():
             write_atomic(kept / "gitconfig", settings, durable=False)
         policy = policies.default_policy(environment, [self._home.root, *filter(os.path.isabs, others)])
@@ -208,7 +211,7 @@ class Sandboxes:
 
 
 def _words(command: str | list[str] | None, environment: dict[str, str]) -> list[str]:
-    """A command's program may lie in a hidden folder, as may its shell."""
+    """Gives the words of a command that may name programs, and its shell: either may lie in a hidden folder."""
     argv = command_argv(command, environment) if command else []
     return [*argv[:1], *(word.strip("\"'") for word in command.split())] if isinstance(command, str) else argv
 

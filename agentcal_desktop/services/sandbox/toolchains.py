@@ -6,7 +6,8 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-# In the home folder. Version managers find theirs through HOME. Where one downloads more, its children are meant.
+# Version managers' folders in the user's home, which they find through HOME. Where a manager downloads more
+# versions, only the folder's children are listed.
 MANAGED = (
     *(".pyenv", ".rbenv", ".nodenv", ".goenv", ".jenv", ".nvm", ".volta", ".asdf", ".fnm", ".rvm", ".ghcup"),
     *(".sdkman/candidates", ".rustup/toolchains/*", ".local/share/uv/python/[!.]*", ".local/share/uv/tools"),
@@ -40,9 +41,9 @@ _NAMED_BY = (
     ),
     *("GIT_SSL_CAINFO", "CARGO_HTTP_CAINFO", "PIP_FIND_LINKS"),
 )
-# Of an installation. Not `share` or `etc`: in ~/.local and in conda, those hold logins.
+# The folders of an installation to show. Not `share` or `etc`: in ~/.local and in conda, those hold logins.
 _PARTS = ("bin", "lib", "lib64", "libexec", "include", "pyvenv.cfg", "ssl/cacert.pem")
-_MARKS_OF_A_KIT = ("go.env", "release")  # Go and Java need all of their folder
+_SDK_MARKERS = ("go.env", "release")  # Go and Java need all of their folder
 _MOST_LINKS = 8
 
 
@@ -55,12 +56,12 @@ def installed(environment: Mapping[str, str], home: Path) -> list[Path]:
     found = [*managed(home), *named]
     for folder in filter(Path.is_absolute, map(Path, environment.get("PATH", "").split(os.pathsep))):
         with suppress(OSError):
-            found += _behind(folder, folder.stat().st_mtime_ns)
+            found += _needed_for_path_folder(folder, folder.stat().st_mtime_ns)
     return found
 
 
 def of_programs(programs: Iterable[str | Path]) -> Iterator[Path]:
-    """Each program, and the installations that its links lead through."""
+    """Yields each program, and the installations that its links lead through."""
     for program in map(Path, programs):
         for _ in range(_MOST_LINKS):
             yield from (program, *_installation(program.parent))
@@ -73,8 +74,8 @@ def of_programs(programs: Iterable[str | Path]) -> Iterator[Path]:
 
 
 @lru_cache(maxsize=256)
-def _behind(folder: Path, _changed_at: int) -> list[Path]:
-    """A folder on the PATH, and what its programs need. The system's own lead nowhere hidden."""
+def _needed_for_path_folder(folder: Path, _changed_at: int) -> list[Path]:
+    """Lists a folder on the PATH and what its programs need. System folders lead nowhere hidden."""
     if folder.parts[1:2] in (("usr",), ("bin",), ("sbin",)) and folder.parts[2:3] != ("local",):
         return []
     with os.scandir(folder) as entries:
@@ -87,7 +88,7 @@ def _installation(folder: Path) -> list[Path]:
         return [Path(*folder.parts[: folder.parts.index("node_modules") + 1])]
     if folder.name != "bin":
         return []
-    if any(folder.with_name(name).is_file() for name in _MARKS_OF_A_KIT):
+    if any(folder.with_name(name).is_file() for name in _SDK_MARKERS):
         return [folder.parent]
     parts = [part for name in _PARTS if (part := folder.parent / name).exists()]
     with suppress(OSError, KeyError, ValueError):  # a virtual environment names its Python

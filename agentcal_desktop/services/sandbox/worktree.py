@@ -16,7 +16,7 @@ def place_of(tree: Worktree) -> Place:
 
 
 class WorktreeSandbox:
-    """For one piece of work. Its policy is written when a command first needs it."""
+    """A worktree's sandbox for one operation. The policy is built when a command first needs it."""
 
     def __init__(
         self, sandboxes: Sandboxes, tree: Worktree, record: Path, environment: dict[str, str]
@@ -39,7 +39,8 @@ class WorktreeSandbox:
             policy = policy.allowing(Access.WRITE, *_made(shared / "lfs") if _uses_lfs(tree, shared) else ())
         if not writes_repository or tree.is_private:
             return policy
-        # Never the user's settings, hooks or branches. To delete any ref, git locks the packed ones.
+        # Git may never write the user's settings, hooks or branches. To delete any ref, it locks the packed
+        # refs.
         branches = f"refs/heads/{tree.branch.partition('/')[0]}"
         refs = (
             ["reftable"]
@@ -59,14 +60,14 @@ class WorktreeSandbox:
         return self._with_record(policy.for_commands(place_of(self._tree), self._environment))
 
     def _with_record(self, policy: Policy) -> Policy:
-        """Its HEAD and index, and not the files that say which repository's settings count."""
+        """Lets git write the worktree's HEAD and index, but not the files that choose whose settings apply."""
         if self._tree.is_private:
             return policy
         if not (own_settings := self._record / "config.worktree").exists():
             own_settings.touch()
         policy = policy.allowing(
             Access.WRITE, self._record, self._tree.private_git
-        )  # that may hold submodules
+        )  # `private_git` may hold submodules
         return policy.allowing(Access.READ, own_settings, self._record / "commondir", self._record / "gitdir")
 
 

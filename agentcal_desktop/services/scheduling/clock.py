@@ -23,25 +23,25 @@ class Clock:
     def __init__(self, store: Store, background: Background) -> None:
         self._store = store
         self._background = background
-        self._setting = _setting()
+        self._clock_offset = _clock_offset()
 
     def start(self) -> None:
-        """It may also have been set back while the app was closed."""
-        self._background.woke.add(self._look)
+        """Starts watching the clock, which may also have been set back while the app was closed."""
+        self._background.woke.add(self._check_for_jump)
         with self._store.read() as session:
             latest = session.exec(
                 select(EventRow.timestamp).order_by(col(EventRow.id).desc()).limit(1)
             ).first()
         if latest:
-            self._setting += max(timedelta(0), latest - utc_now())
+            self._clock_offset += max(timedelta(0), latest - utc_now())
 
-    def _look(self) -> None:
-        jump = (setting := _setting()) - self._setting
+    def _check_for_jump(self) -> None:
+        jump = (setting := _clock_offset()) - self._clock_offset
         if jump <= -_SMALLEST_JUMP:
             self._bring_forward(-jump)
-        self._setting = setting
+        self._clock_offset = setting
         if abs(jump) >= _SMALLEST_JUMP:
-            span = _spoken(abs(jump))
+            span = _duration_text(abs(jump))
             news = (
                 Text("The computer's clock has jumped forward by {time}.", time=span)
                 if jump > timedelta(0)
@@ -59,7 +59,7 @@ class Clock:
             self._background.wake_all()
 
     def _bring_forward(self, lost: timedelta) -> None:
-        """Otherwise retries and schedules would wait until the clock was where it had been."""
+        """Moves retries and schedules earlier, or they would wait until the clock had caught up again."""
         with self._store.write() as transaction:
             session = transaction.session
             pausing = select(TaskRow.id).where(
@@ -70,8 +70,8 @@ class Clock:
             transaction.emit(ClockSetBack(lost.total_seconds()))
 
 
-def _setting() -> timedelta:
-    """The wall clock less one that nobody can set, and that goes on while the computer sleeps."""
+def _clock_offset() -> timedelta:
+    """Gives the wall clock's offset from a clock that nobody can set and that runs while the computer sleeps."""
     if sys.platform == "win32":
         steady = time.monotonic()
     else:
@@ -79,7 +79,7 @@ def _setting() -> timedelta:
     return timedelta(seconds=time.time() - steady)
 
 
-def _spoken(span: timedelta) -> str:
+def _duration_text(span: timedelta) -> str:
     if (days := round(span / timedelta(days=1))) >= 2:
         return Text("{count} days", count=days)
     if (hours := round(span / timedelta(hours=1))) >= 2:

@@ -33,7 +33,7 @@ from agentcal_desktop.store.transaction import Transaction
 class Queue:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self.waiting: dict[str, Waiting | None] = {}  # as stored
+        self.waiting: dict[str, Waiting | None] = {}  # each task's reason to wait, as stored
 
     @cached_property
     def jobs(self) -> dict[str, Job]:
@@ -80,7 +80,7 @@ class Queue:
                     del self.waiting[task.id]
 
     def jobs_after(self, transaction: Transaction) -> dict[str, Job]:
-        """As they will be once the open transaction has committed."""
+        """Gives the jobs as they will be once the open transaction has committed."""
         jobs = dict(self.jobs)
         changed = [transaction.snapshot(touched.row) for touched in transaction.touched.values()]
         self._take(jobs, changed, transaction.session.connection())
@@ -114,7 +114,7 @@ class Queue:
         fresh = task.kind is TaskKind.TASK and task.status is Status.QUEUED and task.phase is None
         if task.kind.is_external or (fresh and project and project.swarm_dir):
             demand = Demand(SWARM.id)
-        # A running task that needs its agent again asks for a slot as a queued one does.
+        # A running task that needs its agent again asks for a slot as a queued task does.
         returning = task.slot is SlotUse.WANTED
         has_stages = task.kind.has_stages and task.phase in (None, Phase.STAGES)
         status = task.outcome if task.outcome is Status.FAILED else task.status
@@ -145,7 +145,7 @@ class Queue:
 
 
 def _stage_models(tasks: Iterable[Task], connection: Connection) -> dict[str, str | None]:
-    """A stage's role may name a model in place of its agent's."""
+    """Gives each stage's model, by task id. A stage's role may name a model in place of its agent's."""
     if not (stages := [task.id for task in tasks if task.kind is TaskKind.STAGE]):
         return {}
     rows = connection.execute(select(TaskRow.id, TaskRow.details).where(col(TaskRow.id).in_(stages)))

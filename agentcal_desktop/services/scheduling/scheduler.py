@@ -65,18 +65,18 @@ class Scheduler:
         return forecast(self._world(jobs), self._store.estimates, now)
 
     def jobs(self) -> list[Job]:
-        """The tasks that are queued or running."""
+        """Gives the tasks that are queued or running."""
         return [job for job in self._queue.jobs.values() if job.status in (Status.QUEUED, Status.RUNNING)]
 
     def spare_slots(self) -> int:
-        """How many slots no agent has or waits for. None while the queue is paused."""
+        """Counts the slots that no agent has or waits for: 0 while the queue is paused or memory is short."""
         config, jobs = self._settings.config, self._queue.jobs.values()
         taken = sum(job.answered or (job.status is Status.RUNNING and job.takes_slot) for job in jobs)
         is_short = any(one and one.reason is WaitReason.MEMORY for one in self._queue.waiting.values())
         return 0 if config.paused or is_short else max(0, config.max_concurrent_agents - taken)
 
     def dispatch(self) -> datetime | None:
-        """One pass. Gives the time of the next, if nothing else changes before."""
+        """Runs one scheduling pass. Gives the time of the next pass, if nothing else changes before."""
         if not self._started:
             return None
         now, world = utc_now(), self._world(self._queue.jobs)
@@ -103,14 +103,14 @@ class Scheduler:
         try:
             self._queue.apply(events)
         except Exception:
-            self._queue = Queue(self._store)  # it has missed a change, and reads everything again
+            self._queue = Queue(self._store)  # the old queue missed a change, so reload everything
             self._wake.set()
             raise
         if not all(isinstance(event.payload, TaskCreated) and event.payload.task.hold for event in events):
             self._wake.set()
 
     def say_why_they_wait(self, transaction: Transaction) -> None:
-        """A task is never seen queued without its reason, not even in the reply that creates it."""
+        """Sets why each touched task waits, so that no task is seen queued without a reason, even on creation."""
         rows = [touched.row for touched in transaction.touched.values() if not touched.deleted]
         queued = [
             row
@@ -122,11 +122,11 @@ class Scheduler:
         jobs = self._queue.jobs_after(transaction)
         alone = World(jobs=jobs, workers=(), cap=0)
         reasons = {row.id: own_reason(jobs[row.id], alone, transaction.now) for row in queued}
-        if not all(reasons.values()):  # it then depends on the whole queue
+        if not all(reasons.values()):  # the reason then depends on the whole queue
             world = replace(self._world(jobs), workers=self._queue.workers_after(transaction))
             reasons |= plan(world, transaction.now).waiting
         for row in queued:
-            transaction.set_waiting(row, reasons[row.id])  # with none, an answered run has its slot
+            transaction.set_waiting(row, reasons[row.id])  # no reason means an answered run has its slot
 
     def _world(self, jobs: dict[str, Job]) -> World:
         config = self._settings.config

@@ -21,8 +21,8 @@ PAUSE_AFTER_ERROR = 5.0
 _SECONDS_BETWEEN_LOGGING, _SECONDS_BETWEEN_SHOWING = 60, 600
 
 
-class _Repeats:
-    """Lets each thing through once in a while."""
+class _Throttle:
+    """A rate limit that lets each key through at most once in `seconds`."""
 
     def __init__(self, seconds: float) -> None:
         self._seconds = seconds
@@ -39,10 +39,10 @@ class _Repeats:
 class Background:
     def __init__(self) -> None:
         self.problems: Listeners[[str]] = Listeners()
-        self.woke: Listeners[[]] = Listeners()  # before each step of any repeated work
+        self.woke: Listeners[[]] = Listeners()  # called before each step of any repeated work
         self._tasks: set[asyncio.Task[None]] = set()
         self._wakes: list[asyncio.Event] = []
-        self._logged, self._shown = _Repeats(_SECONDS_BETWEEN_LOGGING), _Repeats(_SECONDS_BETWEEN_SHOWING)
+        self._logged, self._shown = _Throttle(_SECONDS_BETWEEN_LOGGING), _Throttle(_SECONDS_BETWEEN_SHOWING)
 
     def spawn(self, what: str, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         task = asyncio.ensure_future(work)
@@ -67,7 +67,7 @@ class Background:
                     due = await step()
                     left = _seconds_until(due) if due else None
                 except (Exception, asyncio.CancelledError) as error:
-                    if looping.cancelling():  # and not only something that the step waited for
+                    if looping.cancelling():  # the loop was cancelled, not just something the step awaited
                         raise
                     self.report(what, error)
                     await asyncio.sleep(PAUSE_AFTER_ERROR)
@@ -82,7 +82,10 @@ class Background:
             wake.set()
 
     def report(self, what: str, error: BaseException) -> None:
-        """One that keeps coming is logged once a minute, and shown once in ten."""
+        """Logs an error and shows it.
+
+        A repeating error is logged once a minute, and shown once in ten minutes.
+        """
         problem = Text("{what} failed: {cause}", what=Text.known(what), cause=cause(error))
         place = [(frame.f_code, line) for frame, line in traceback.walk_tb(error.__traceback__)][-1:]
         if self._logged.is_new(problem):
@@ -102,7 +105,7 @@ def _seconds_until(due: datetime) -> float:
 
 
 def cause(error: BaseException) -> str:
-    """What went wrong, without the SQL statement and its values."""
+    """Says what went wrong, without the SQL statement and its values."""
     root = root_of(error)
     return advice(root) or str(root) or type(root).__name__
 

@@ -9,7 +9,7 @@ from agentcal_desktop.domain.errors import Refusal
 from agentcal_desktop.runner.processes import RUN_MARKER
 from agentcal_desktop.services.support.programs import run_program
 
-# These would point a child at another repository, another run, or the home that holds the API token.
+# These variables would point a child at another repository, another run, or the home with the API token.
 _NOT_INHERITED = {
     "GIT_DIR",
     "GIT_WORK_TREE",
@@ -21,8 +21,8 @@ _NOT_INHERITED = {
     RUN_MARKER,
     "PYSIDE6_OPTION_PYTHON_ENUM",  # set by importing Qt, which a bundle does even for `serve`
 }
-# These describe the shell that was asked, and say nothing about the user's set-up.
-_OF_THAT_SHELL = {"_", "PWD", "OLDPWD", "SHLVL", "GPG_TTY"}
+# These variables describe the login shell that was asked, not the user's set-up.
+_SHELL_STATE = {"_", "PWD", "OLDPWD", "SHLVL", "GPG_TTY"}
 _START = "agentcal-environment-follows"
 # Every login shell, fish and tcsh included, can pass a quoted command to sh. NULs keep a value's lines together.
 _PRINT = f"/bin/sh -c 'echo {_START}; /usr/bin/env -0 || /usr/bin/env'"
@@ -41,9 +41,10 @@ def discovery_allowed() -> bool:
 
 
 async def add_login_environment(environment: dict[str, str]) -> None:
-    """An app started from the desktop lacks what shell profiles set: PATH, proxies, the tools' homes.
+    """Adds what shell profiles set: PATH, proxies, the tools' homes.
 
-    One started from a terminal has been through the profiles, so a value that differs was set on purpose.
+    An app started from the desktop lacks these. An app started from a terminal has been through the profiles,
+    so a value that differs was set on purpose.
     """
     if not (found := await _login_environment(environment)):
         return
@@ -58,7 +59,7 @@ async def add_login_environment(environment: dict[str, str]) -> None:
 
 
 def _is_for_profiles(name: str) -> bool:
-    return not (name in _NOT_INHERITED or name in _OF_THAT_SHELL or name.startswith("AGENTCAL_"))
+    return not (name in _NOT_INHERITED or name in _SHELL_STATE or name.startswith("AGENTCAL_"))
 
 
 async def _login_environment(environment: dict[str, str]) -> dict[str, str] | None:
@@ -75,7 +76,7 @@ async def _login_environment(environment: dict[str, str]) -> dict[str, str] | No
 
 
 def _variables(printed: str) -> dict[str, str]:
-    """Profiles may print before the listing, and after it."""
+    """Parses the output of `env`, ignoring what profiles print before and after it."""
     listing = printed.rpartition(f"{_START}\n")[2]
     entries = listing.split("\0")[:-1] if "\0" in listing else listing.splitlines()
     matches = (re.fullmatch(r"([^\s=]+)=(.*)", entry, re.DOTALL) for entry in entries)

@@ -1,4 +1,4 @@
-"""Tells the faults of the computer, which pass, from those of AgentCal. Light to import."""
+"""Tells the computer's temporary faults, such as a full disk, from AgentCal's own. Quick to import."""
 
 import errno
 import os
@@ -19,12 +19,12 @@ _SHORTAGES = (*_FULL, errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EAGAIN, er
 
 
 def root_of(error: BaseException) -> BaseException:
-    """SQLAlchemy wraps SQLite's errors, and adds the statement and its values to their words."""
+    """Unwraps SQLite's error from SQLAlchemy's, whose message adds the statement and its values."""
     return getattr(error, "orig", None) or error
 
 
 def advice(error: BaseException) -> str | None:
-    """For a fault that the person can cure: a clause that says what it is, and how."""
+    """Gives a clause that names the fault and its cure, if the person can cure it."""
     root = root_of(error)
     code = getattr(root, "sqlite_errorcode", 0) & 0xFF
     if code == sqlite3.SQLITE_FULL or getattr(root, "errno", None) in _FULL:
@@ -37,14 +37,17 @@ def advice(error: BaseException) -> str | None:
 
 
 def is_outside_fault(error: BaseException) -> bool:
-    """No task is to blame for it, so none may fail of it."""
+    """Whether the computer is at fault. No task is to blame for such an error, so no task may fail of it."""
     root = root_of(error)
     is_shortage = getattr(root, "errno", None) in _SHORTAGES
     return is_shortage or isinstance(root, sqlite3.OperationalError) or advice(root) is not None
 
 
 def require_room(folder: Path, complaint: str = "") -> None:
-    """For another program's failure. It may have removed what it wrote, so its words count too."""
+    """Raises ENOSPC if another program's failure was due to a full disk.
+
+    The program may have removed what it wrote, so its complaint counts as evidence too.
+    """
     needed = _AMPLE_ROOM if any(words in complaint for words in _WORDS_OF_NO_ROOM) else _LEAST_ROOM
     if shutil.disk_usage(folder).free < needed:
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
@@ -52,7 +55,7 @@ def require_room(folder: Path, complaint: str = "") -> None:
 
 @contextmanager
 def explaining_faults(home: Home) -> Iterator[None]:
-    """Around an engine's whole life: a fault that keeps it from starting becomes a refusal."""
+    """Wraps an engine's whole life, and turns a fault of the computer into a refusal."""
     try:
         yield
     except Exception as error:

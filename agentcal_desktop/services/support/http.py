@@ -17,7 +17,7 @@ _SECONDS = 30
 
 
 class Unreachable(Exception):
-    """`reason` is the system's, or None if no answer came. It never holds the request's headers."""
+    """The request failed. `reason` is the system's error, or None if no answer came. It never holds headers."""
 
     def __init__(self, reason: str | None) -> None:
         super().__init__(reason)
@@ -28,15 +28,15 @@ class Unreachable(Exception):
 class HttpReply:
     status: int
     headers: Mapping[str, str]
-    body: bytes  # only the end, if it was longer than wanted
+    body: bytes  # only the last `keep` bytes of a longer body
     next_link: Mapping[str, str]  # the `url` and the parameters of the link to the next page, if there is one
 
 
 async def request(
     method: str, url: str, headers: Mapping[str, str], body: object = None, keep: int = LONGEST_REPLY
 ) -> HttpReply:
-    """`body` is sent as JSON."""
-    import aiohttp  # slow to import, and the window's first page does without
+    """Sends a request, with `body` as JSON. Raises `Unreachable`."""
+    import aiohttp  # slow to import, and the window's first page does not need it
     from yarl import URL
 
     # Not `trust_env`, which would also send what is in the user's .netrc.
@@ -66,7 +66,10 @@ async def request(
 
 @cache
 def _system_trust() -> ssl.SSLContext:
-    """Python's own store lacks a company's certificates on macOS and Windows, and is empty in a bundle."""
+    """Uses the system's certificates.
+
+    Python's own store lacks a company's certificates on macOS and Windows, and is empty in a bundle.
+    """
     if sys.platform == "linux" and (usual := ssl.create_default_context()).cert_store_stats()["x509_ca"]:
         return usual  # the same certificates, which truststore would read again for each connection: 17 ms
     return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)

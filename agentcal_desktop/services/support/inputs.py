@@ -65,7 +65,7 @@ def _inside_repository(pattern: str) -> str:
 
 
 def _host(text: str) -> str:
-    """A pasted address counts for its host."""
+    """Validates a host. A pasted URL is reduced to its host."""
     host = re.sub(r"^[a-z+]+://([^/@]*@)?|\.?/.*|\.$", "", text.strip().lower())
     found = re.fullmatch(
         r"((\*\.)?[a-z0-9_-]+(\.[a-z0-9_-]+)*|\[[0-9a-f:]+\])(:(?P<port>[1-9][0-9]*))?", host
@@ -77,7 +77,7 @@ def _host(text: str) -> str:
 
 def _folder(text: str) -> str:
     name = text.strip().removesuffix(READ_ONLY)
-    path = PurePath(os.path.normpath(os.path.expanduser(name)))  # noqa: PTH111 - that raises for ~nobody
+    path = PurePath(os.path.normpath(os.path.expanduser(name)))  # noqa: PTH111 - Path's raises for ~nobody
     if not path.is_absolute() or len(path.parts) < 2:
         raise ValueError(Text("must be the full path of a folder or file, such as ~/datasets"))
     return f"{path}{text.strip().removeprefix(name)}"
@@ -106,7 +106,7 @@ Megabytes = Annotated[int, Field(ge=0, le=1 << 40)]
 
 class Input(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, defer_build=True, allow_inf_nan=False)
-    # A reply may be sent back with changes: those of its fields that cannot be set are passed over.
+    # A client may send a reply back with changes. The fields of this record that cannot be set are then ignored.
     record: ClassVar[type[Any] | None] = None
     _is_reply: bool = False
 
@@ -133,7 +133,7 @@ class Input(BaseModel):
         }
 
     def asked_of(self, present: object) -> dict[str, Any]:
-        """What was given. A reply that is sent back asks only for what was changed in it."""
+        """Gives the fields to set. If the input is a reply sent back, only those that differ from `present`."""
         values = self.given().items()
         return {
             name: value for name, value in values if not self._is_reply or value != getattr(present, name)

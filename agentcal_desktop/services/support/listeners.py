@@ -1,4 +1,4 @@
-"""Callbacks that can be taken back."""
+"""A list of callbacks, each of which can be removed again."""
 
 import logging
 from collections.abc import Callable
@@ -25,5 +25,5 @@ class Listeners(Generic[_Arguments]):
         for callback in list(self._callbacks.values()):
             try:
                 callback(*args, **kwargs)
-            except Exception:  # what was announced has happened, and the others must still hear of it
+            except Exception:  # the event has happened, and the other listeners must still hear of it
                 _log.exception("A listener failed")

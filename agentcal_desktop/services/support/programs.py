@@ -23,8 +23,8 @@ class Finished:
     code: int
     stdout: bytes
     stderr: bytes
-    needs: list[Need] = field(default_factory=list)  # if it failed: what the sandbox refused it
-    contacted: list[str] = field(default_factory=list)  # under a policy that learns
+    needs: list[Need] = field(default_factory=list)  # on failure, what the sandbox refused
+    contacted: list[str] = field(default_factory=list)  # hosts reached while `Policy.learns`
 
     @property
     def text(self) -> str:
@@ -32,7 +32,7 @@ class Finished:
 
     @property
     def complaint(self) -> str:
-        """The end of what it printed, to show when it failed."""
+        """The end of the program's output, to show when it failed."""
         printed = b"\n".join(part.strip() for part in (self.stdout, self.stderr) if part.strip())
         return printed[-2000:].decode(errors="replace") or Text("exit code {code}", code=self.code)
 
@@ -100,7 +100,7 @@ async def _run(
 
 
 async def _ends_within(exited: asyncio.Future[int], seconds: float) -> bool:
-    """In short waits: on the window's loop a cancelled timer lives until it is due."""
+    """Waits for the exit in short steps, because on the window's loop a cancelled timer lives until it is due."""
     deadline = time.monotonic() + seconds
     while not exited.done() and (left := deadline - time.monotonic()) > 0:
         await asyncio.wait([exited], timeout=min(left, 1))
@@ -108,7 +108,7 @@ async def _ends_within(exited: asyncio.Future[int], seconds: float) -> bool:
 
 
 def watch_exit(process: subprocess.Popen[bytes]) -> asyncio.Future[int]:
-    """Reaps a child. Unlike asyncio's own transport, this does not kill it when the app quits."""
+    """Reaps a child. Unlike asyncio's own transport, this does not kill the child when the app quits."""
     loop = asyncio.get_running_loop()
     exited: asyncio.Future[int] = loop.create_future()
 

@@ -20,7 +20,7 @@ class Secrets:
         return [value for owned in self._all().values() for value in owned.values()]
 
     def put(self, owner: str, values: dict[str, str]) -> None:
-        """Replaces the owner's values. One that is masked keeps what is stored."""
+        """Replaces the owner's values. A value that is `MASK` keeps the stored value."""
         everything = self._all()
         old = everything.pop(owner, {})
         if values:

@@ -27,7 +27,7 @@ class Settings:
                 with self._store.write(caller) as transaction:
                     transaction.session.merge(SettingRow(key="config", value=chosen))
                     transaction.emit(ConfigUpdated(config))
-                    self.config = config  # listeners read it as the write ends
+                    self.config = config  # listeners read the config as the write ends
             except BaseException:
                 self.config = before
                 raise

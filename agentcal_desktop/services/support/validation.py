@@ -10,7 +10,7 @@ _MOST_PROBLEMS = 3
 
 
 def explain(error: ValidationError) -> str:
-    """Unknown fields come first: a misspelt name is often why another field is missing."""
+    """Words a validation error. Unknown fields come first: a misspelt name often explains a missing field."""
     unknown, problems = [], []
     for problem in error.errors():
         field = ".".join(str(part)[:60] for part in problem["loc"])

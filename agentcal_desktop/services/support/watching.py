@@ -11,7 +11,7 @@ _log = logging.getLogger(__name__)
 
 
 class Watcher:
-    """One thread for any number of folders: each thread wakes once a step, and twenty would starve the loop."""
+    """Watches all folders on one thread. Each thread wakes once a step, and twenty would starve the loop."""
 
     def __init__(self, step_ms: int) -> None:
         self._step_ms = step_ms
@@ -23,7 +23,7 @@ class Watcher:
 
     @contextmanager
     def watching(self, folder: Path, changed: asyncio.Event) -> Iterator[None]:
-        """A hint and no more: the system may be out of watches, so callers also look at intervals."""
+        """Sets `changed` when the folder changes. The system may be out of watches, so callers must also poll."""
         self._events[folder] = changed
         self._begin_again()
         try:

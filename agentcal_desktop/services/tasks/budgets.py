@@ -37,7 +37,7 @@ class Budgets:
         return bool(_excess((task.cost_usd, task.tokens), self._caps(task)))
 
     def enforce(self, transaction: Transaction, task: TaskRow) -> None:
-        """Called as a run's usage grows."""
+        """Stops the runs that are over a task's or the day's cap. Called as a run's usage grows."""
         session = transaction.session
         stopping = [task.id] if self.is_over(task) else []
         if excess := self._day_excess(session):
@@ -84,7 +84,7 @@ class Budgets:
         return task.max_cost_usd or config.task_max_cost_usd, task.max_tokens or config.task_max_tokens
 
     def _day(self, session: Session) -> dict[str, float]:
-        """What was decided today: whether the person was asked, and the spending that they forgave."""
+        """Gives today's state: whether the person was asked, and the spending that no longer counts."""
         stored = session.get(SettingRow, "budget_day")
         return stored.value if stored and stored.value["day"] == str(self._today) else {}
 
@@ -134,7 +134,7 @@ class Budgets:
         task.over_budget = False
 
     def lift_stale_pauses(self, transaction: Transaction) -> None:
-        """The person may raise a cap by editing the task or the settings, and a new day lifts the daily one."""
+        """Closes budget questions whose cap no longer applies: the person raised it, or a new day began."""
         edited = any(touched.row.over_budget for touched in transaction.touched.values())
         may_be_a_new_day = transaction.planned and self._daily_caps != (None, None)
         if edited or may_be_a_new_day or transaction.has_emitted(ConfigUpdated):

@@ -33,7 +33,7 @@ def apply_edits(transaction: Transaction, row: TaskRow, values: dict[str, Any]) 
             require_allowed(present, action)
     if row.kind.is_part and "project_id" in changes:
         raise Conflict("project_id: a stage or a review stays in the project of the task it belongs to.")
-    if row.kind == TaskKind.STAGE and "depends_on" in changes:  # it could otherwise pass a gate unasked
+    if row.kind == TaskKind.STAGE and "depends_on" in changes:  # a stage could otherwise skip a gate
         transaction.caller.require_trust("Changing the order of a pipeline's stages")
     if row.kind == TaskKind.REVIEW and changes.keys() & {"title", "description"}:
         transaction.caller.require_trust("Instructing a reviewer")
@@ -56,7 +56,10 @@ def apply_edits(transaction: Transaction, row: TaskRow, values: dict[str, Any]) 
 
 
 def authorize_assignment(transaction: Transaction, row: TaskRow) -> None:
-    """Refuses an untrusted caller's work for an agent with full access, and keeps it from reaching one later."""
+    """Refuses an untrusted caller's work for an agent with full access, and marks the task as untrusted.
+
+    The mark keeps the task from reaching such an agent later.
+    """
     row.trusted = transaction.caller.trusted
     if row.trusted:
         return
@@ -116,14 +119,17 @@ def _set_dependencies(transaction: Transaction, row: TaskRow, parents: list[str]
         raise Invalid("depends_on: there is no task with the id {missing}.", missing=missing[0])
 
     def waits_for(task_id: str) -> list[str]:
-        """A pipeline ends after its stages, and they start after it."""
+        """Gives what a task waits for.
+
+        A pipeline ends after its stages, which start after the pipeline starts.
+        """
         direct = parent_ids(session.connection(), task_id)
         if row.kind == TaskKind.STAGE:
             return [*direct, row.id] if task_id == row.parent_id else direct
         pipeline = select(TaskRow.parent_id).where(TaskRow.id == task_id, TaskRow.kind == TaskKind.STAGE)
         return [*direct, *filter(None, session.exec(pipeline))]
 
-    is_new = transaction.touched[row.id].before is None  # nothing can depend on it yet
+    is_new = transaction.touched[row.id].before is None  # nothing can depend on a new task yet
     if not is_new and (cycle := find_cycle(row.id, parents, waits_for)):
         path = " → ".join(f'"{session.get_one(TaskRow, task_id).title}" ({task_id})' for task_id in cycle)
         raise Invalid("These dependencies would form a cycle: {path}. Remove one of them.", path=path)

@@ -16,21 +16,24 @@ from agentcal_desktop.store.database import Rule, Store
 from agentcal_desktop.store.tables import RunRow, TaskRow
 from agentcal_desktop.store.transaction import Transaction
 
-# Each gives true if the task now waits for something else, whose event will wake the task.
+# A step gives true if the task now waits for something else, whose event will wake the task.
 Step = Callable[[TaskRow, PhasePolicy], Awaitable[bool | None]]
 # Takes the fields that an agent proposed, and may raise a `Refusal`.
 ProposalHandler = Callable[[Transaction, RunRow, dict[str, Any]], None]
 
 
 class RequestFailed(Conflict):
-    """An executor could not carry out a spawn, a redirect or a kill. Whoever asked is told."""
+    """An executor could not carry out a spawn, a redirect or a kill. The caller that asked is told."""
 
 
 class Executor(Protocol):
     """Carries out what is stored about a running task: launches, follows, signals and kills its runs."""
 
     async def step(self, task: TaskRow, adopted: bool) -> bool:
-        """Gives true if there may be more to do at once. `adopted` is true for the first step after a restart."""
+        """Takes one step, and gives true if more may be due at once.
+
+        `adopted`: the first step after a restart.
+        """
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,7 +51,7 @@ class Delivery:
     """A way to hand finished work over, other than leaving it on its branch."""
 
     deliver: Callable[[TaskRow], Awaitable[bool | None]]  # ends with `transitions.deliver`
-    fetch_base: Callable[[Project], Awaitable[object]]  # called before a worktree is cut
+    fetch_base: Callable[[Project], Awaitable[object]]  # called before a worktree is created
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,7 +59,7 @@ class AgentHooks:
     """What a feature adds to each run of an agent. After a crash, a hook may be called twice for one run."""
 
     briefing: Callable[[TaskRow, RunRow], Awaitable[str]] | None = None  # a part of the prompt, or ""
-    skills: Callable[[TaskRow, Path], Awaitable[Path | None]] | None = None  # fills a folder in the run's
+    skills: Callable[[TaskRow, Path], Awaitable[Path | None]] | None = None  # fills a folder of skills
     proposals: Mapping[str, ProposalHandler] = field(default_factory=dict)  # by what is proposed
 
 
@@ -82,7 +85,7 @@ class Extensions:
         return self.kinds.get(kind, _ORDINARY)
 
 
-# The features are built on the core, so the core asks for their extensions only when it needs one.
+# The features are built on the core, so the core asks for their extensions only when it needs them.
 GetExtensions = Callable[[], Extensions]
 
 _ORDINARY = KindHandler()

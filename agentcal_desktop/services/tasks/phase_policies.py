@@ -18,7 +18,7 @@ _MOST_OPENINGS = 2000
 
 
 def _strict(schema: dict[str, Any]) -> None:
-    """Models are held to a schema only if it requires every field and allows no other."""
+    """Makes a schema require every field and allow no other, because models are held only to such schemas."""
     schema.update(required=list(schema["properties"]), additionalProperties=False)
     for field in schema["properties"].values():
         field.pop("default", None)
@@ -31,7 +31,10 @@ class Answer(BaseModel):
 
     @classmethod
     def read(cls, message: str) -> Self:
-        """Takes the JSON object that ends the message. One that is merely quoted earlier does not count."""
+        """Parses the JSON object that ends the message.
+
+        An object that is merely quoted earlier does not count.
+        """
         text, decoder = message.strip().removesuffix("```").rstrip(), json.JSONDecoder()
         for opening in list(re.finditer(r'\{\s*"', text))[-_MOST_OPENINGS:]:
             with suppress(json.JSONDecodeError, RecursionError):
@@ -53,30 +56,30 @@ class Reviewer:
 
 @dataclass(frozen=True, kw_only=True)
 class PhasePolicy:
-    has_agent: bool = True  # without one, an agent runs only for work that is sent back
+    has_agent: bool = True  # if false, an agent runs only for work that is sent back
     briefing: str = ""  # goes into the prompt, after the task
     model: str | None = None
     effort: str | None = None
     read_only: bool = False
     may_ask: bool = True
     allowed_tools: list[str] | None = None
-    resolves_conflicts: bool = False  # between its dependencies, which otherwise fail it
-    base: str | None = None  # the commit that its changes are measured from, if not the one it starts from
+    resolves_conflicts: bool = False  # conflicts between its dependencies, which otherwise fail the task
+    base: str | None = None  # the commit that the changes are measured from, if not the starting commit
     answer: type[Answer] | None = None
-    # Stores the answer. It may raise `Invalid` before it changes anything, which goes back to the agent.
+    # Stores the answer. May raise `Invalid` before changing anything; the error then goes back to the agent.
     accept: Callable[[Transaction, TaskRow, Any], None] | None = None
     artifacts: Sequence[str] = ()
     checks: bool = True
-    reviewers: Sequence[Reviewer] | None = None  # None: the project's
+    reviewers: Sequence[Reviewer] | None = None  # None: the project's reviewers
     human_gate: bool = False
-    delivers: bool = True  # as the project says; otherwise it just completes
-    finish: Callable[[Transaction, TaskRow], None] | None = None  # in the transaction that completes it
+    delivers: bool = True  # in the project's way; if false, the task just completes
+    finish: Callable[[Transaction, TaskRow], None] | None = None  # called as the task completes
 
 
 def read_only_policy(
     answer: type[Answer], accept: Callable[[Transaction, TaskRow, Any], None]
 ) -> PhasePolicy:
-    """For a kind that only reads, and answers with data."""
+    """Gives the policy for a kind of task that only reads, and answers with data."""
     return PhasePolicy(
         read_only=True,
         may_ask=False,

@@ -15,13 +15,13 @@ def template(name: str) -> str:
 
 
 def fenced(text: str, language: str = "") -> str:
-    """In a fence that nothing in the text can close."""
+    """Wraps the text in a code fence that nothing in the text can close."""
     fence = "`" * max(3, max(map(len, re.findall("`+", text)), default=0) + 1)
     return f"{fence}{language}\n{text}\n{fence}"
 
 
 def quoted(text: str, origin: str) -> str:
-    """For text from outside, which must not pass for the person's instructions."""
+    """Quotes text from outside, which must not pass for the person's instructions."""
     return template("quoted").format(origin=origin, text=fenced(text))
 
 
@@ -34,13 +34,13 @@ def compose(
     briefings: Sequence[str],
     guidance: str,
 ) -> tuple[str, str]:
-    """The prompt for a new conversation, and the one that resumes the last. Pending messages follow either."""
+    """Gives the prompts for a new conversation and for resuming the last. Pending messages follow either."""
     last_success = max(
         (one.number for one in earlier if one.agent_id and one.outcome == Outcome.SUCCEEDED), default=0
     )
     delivered = [message for message in messages if message.delivery == MessageStatus.DELIVERED]
     kept = [message.text for message in delivered if message.mode == MessageMode.KEEP]
-    # A message counts until a run that had it has succeeded.
+    # A message stays in the prompt until a run that received it has succeeded.
     standing = [
         message.text
         for message in delivered

@@ -26,14 +26,14 @@ class TaskReader:
         raise NotFound("There is no task with the id {task_id}.", task_id=task_id)
 
     def many(self, ids: Iterable[str]) -> list[Task]:
-        """In the order given, without those that do not exist."""
+        """Gives the tasks in the order of `ids`, without those that do not exist."""
         wanted = list(ids)
         with self._store.connect() as connection:
             found = {task.id: task for task in task_queries.by_ids(connection, self._store.estimates, wanted)}
         return [found[task_id] for task_id in wanted if task_id in found]
 
     def find(self, query: TaskQuery) -> tuple[list[Task], int]:
-        """One page, and how many match in all."""
+        """Gives one page of tasks, and how many match in all."""
         with self._store.connect() as connection:
             page = task_queries.matching(connection, self._store.estimates, query)
             whole = not query.offset and (query.limit is None or len(page) < query.limit)
@@ -63,7 +63,7 @@ class TaskReader:
             return event_log.history(session, task_id)
 
     def runs(self, task_id: str) -> list[Run]:
-        """Its own, and those of its reviewers."""
+        """Gives the runs of the task and of its reviewers."""
         with self._store.read() as session:
             reviews = select(TaskRow.id).where(TaskRow.parent_id == task_id, TaskRow.kind == TaskKind.REVIEW)
             wanted = select(RunRow).where(col(RunRow.task_id).in_([task_id, *session.exec(reviews)]))

@@ -119,7 +119,7 @@ class Tasks(TaskReader):
         with self._store.write(caller) as transaction:
             row = transaction.task(task_id)
             require_allowed(row, Action.REDIRECT)
-            if row.kind == TaskKind.REVIEW:  # or the author could dictate its verdict
+            if row.kind == TaskKind.REVIEW:  # or the author could dictate the verdict
                 caller.require_trust("Instructing a reviewer")
             authorize_assignment(transaction, row)
             amend_brief = self._extensions().handler(row.kind).amend_brief
@@ -130,7 +130,7 @@ class Tasks(TaskReader):
         return transaction.snapshot(row)
 
     def revise(self, task_id: str, text: str, caller: Caller = PERSON) -> Task:
-        """Asks for more. A finished task goes on in its own conversation; each run keeps its result."""
+        """Asks the agent for more. A finished task goes on in its own conversation; each run keeps its result."""
         MessageInput.parse({"message": text})
         with self._store.write(caller) as transaction:
             row = transaction.task(task_id)
@@ -140,7 +140,7 @@ class Tasks(TaskReader):
         return transaction.snapshot(row)
 
     async def kill(self, task_id: str, caller: Caller = PERSON) -> Task:
-        """Returns once the task's processes have gone."""
+        """Kills a task, and returns once its processes have gone."""
         with self._store.write(caller) as transaction:
             row = transaction.task(task_id)
             require_allowed(row, Action.KILL)
@@ -154,7 +154,7 @@ class Tasks(TaskReader):
         return await self.acted_on(task_id)
 
     async def acted_on(self, task_id: str) -> Task:
-        """The task, once a swarm's script has answered what was just asked. Raises if the script failed."""
+        """Gives the task once a swarm's script has carried out the last request. Raises if the script failed."""
         if self.get(task_id).kind.is_external:
             await self._lifecycle.answered(task_id)
         return self.get(task_id)

@@ -1,4 +1,4 @@
-"""The moves of a task that many features make: end it, stop it, open it again, send work back to it."""
+"""The transitions that many features make: end a task, stop it, reopen it, or send work back to it."""
 
 from collections.abc import Collection
 
@@ -40,7 +40,7 @@ def end_as_stopped(transaction: Transaction, task: TaskRow) -> None:
 
 
 def complete(transaction: Transaction, task: TaskRow) -> None:
-    """For a task whose pull request was merged."""
+    """Completes a task whose pull request was merged."""
     task.error = None
     _end(transaction, task, Status.COMPLETED)
 
@@ -105,7 +105,7 @@ def reopen(transaction: Transaction, task: TaskRow) -> None:
 def send_back(
     transaction: Transaction, task: TaskRow, text: str, author: str, cause: str | None = None
 ) -> bool:
-    """Has the task's agent take the work up again. False if that was already done for this cause."""
+    """Sends the work back to the task's agent. Gives false if that was already done for this cause."""
     if cause and any(message.cause == cause for message in all_messages(transaction.session, task.id)):
         return False
     if task.status not in (Status.QUEUED, Status.RUNNING):
@@ -115,12 +115,12 @@ def send_back(
 
 
 def retries_spent(task: TaskRow) -> int:
-    """Since it was last opened again, which gives it its full allowance."""
+    """Counts the retries since the task was last reopened, which restores its full allowance."""
     return task.retry_count - AttemptDetails.of(task).retries_before
 
 
 def send_back_or_fail(transaction: Transaction, task: TaskRow, text: str, author: str, error: str) -> None:
-    """For work that fell short of what a program can check. Each time spends a retry."""
+    """Sends back work that failed an automatic check, spending a retry. With no retry left, fails the task."""
     if retries_spent(task) >= task.max_retries:
         return fail(transaction, task, error, EndReason.CHECK_FAILED)
     task.retry_count += 1
@@ -129,7 +129,7 @@ def send_back_or_fail(transaction: Transaction, task: TaskRow, text: str, author
 
 
 def return_to_agent(transaction: Transaction, task: TaskRow) -> None:
-    """Whatever was being judged is about to change."""
+    """Goes back to the agent's phase, and withdraws reviews and gates because the work is about to change."""
     withdraw_judgement(transaction, task)
     transaction.advance(task, Trigger.SENT_BACK)
     task.slot = task.slot or SlotUse.WANTED

@@ -1,4 +1,4 @@
-"""The commands that agents ran, from the logs of their runs, the newest first. A log is opened only when reached."""
+"""The commands that agents ran, the newest first. A run's log is opened only when the search reaches it."""
 
 import json
 import re
@@ -32,7 +32,7 @@ class Place(NamedTuple):
 
 
 class CommandStep(NamedTuple):
-    """All commands from `place` on have been looked at. Without an entry it only tells how far the search is."""
+    """A step of the search, which has covered all commands from `place` on. `entry` is None for mere progress."""
 
     at: float
     place: Place
@@ -46,7 +46,7 @@ def command_steps(
         return
     waiting: list[CommandStep] = []  # the newest last
     for run in _runs(connection, query, datetime.fromtimestamp(before.at, UTC)):
-        # Runs overlap, but none that is still to come ended after this one.
+        # Runs overlap, but no run later in this loop ended after this run did.
         if run.ended_at and (reached := Place(run.ended_at.timestamp(), ANY_RUN, 0)) < before:
             while waiting and waiting[-1].place > reached:
                 yield waiting.pop()

@@ -16,9 +16,9 @@ from agentcal_desktop.domain.states import MessageStatus, Status
 from agentcal_desktop.store.messages import MessageColumn
 from agentcal_desktop.store.tables import AgentRow, EventRow, TaskRow
 
-STRETCH = 5000  # of ids, read by one statement
+STRETCH = 5000  # how many ids one statement reads
 _ID, _EVENT = col(EventRow.id), col(EventRow.event)
-# Fields of a task that the engine keeps up by itself, so a change to them is nobody's edit.
+# Task fields that the engine maintains itself, so a change to them is nobody's edit.
 _BOOKKEEPING = (
     "updated_at",
     "unseen",
@@ -37,11 +37,11 @@ _BOOKKEEPING = (
     "kill_requested",
     "actions",
 )
-_PUT_AWAY = (Landing.REVERTED, Landing.DISCARDED)
+_REVERTED_OR_DISCARDED = (Landing.REVERTED, Landing.DISCARDED)
 
 
 class EventStep(NamedTuple):
-    """All events from `id` on have been looked at. Without an entry it only tells how far the search is."""
+    """A step of the search, which has covered all events from `id` on. `entry` is None for mere progress."""
 
     at: float
     id: int
@@ -77,7 +77,7 @@ def _edited_fields() -> ColumnElement[Any]:
 
 
 def _action() -> ColumnElement[Any]:
-    """NULL for the engine's own bookkeeping."""
+    """Builds the SQL for an event's audit action, which is NULL for the engine's own bookkeeping."""
     by_a_caller, answer = col(EventRow.actor) != ENGINE.name, _data("item.answer")
     is_released = or_(
         _new("hold") == 0,
@@ -88,7 +88,7 @@ def _action() -> ColumnElement[Any]:
         (_new("merged_at").is_not(None), Action.MERGED),
         (_new("landing") == Landing.REVERTED, Action.REVERTED),
         (_new("landing") == Landing.DISCARDED, Action.DISCARDED),
-        (_old("landing").in_(_PUT_AWAY), Action.BROUGHT_BACK),
+        (_old("landing").in_(_REVERTED_OR_DISCARDED), Action.BROUGHT_BACK),
         (_new("status") == Status.RUNNING, Action.STARTED),
         (_new("status") == Status.ARCHIVED, Action.ARCHIVED),
         (_new("pr_url").is_not(None), Action.PULL_REQUEST),
@@ -128,7 +128,10 @@ def _detail() -> ColumnElement[str]:
         (_new("merged_at").is_not(None), func.coalesce(TaskRow.pr_url, TaskRow.branch)),
         (_new("status") == Status.RUNNING, agent.scalar_subquery()),
         (_new("pr_url").is_not(None), _new("pr_url")),
-        (or_(_new("landing").in_(_PUT_AWAY), _old("landing").in_(_PUT_AWAY)), TaskRow.branch),
+        (
+            or_(_new("landing").in_(_REVERTED_OR_DISCARDED), _old("landing").in_(_REVERTED_OR_DISCARDED)),
+            TaskRow.branch,
+        ),
         (_new("status").is_(None), _edited_fields()),
     )
     answer = _data("item.answer")
@@ -147,7 +150,7 @@ def _detail() -> ColumnElement[str]:
 
 
 def is_in_project(project_id: str) -> ColumnElement[bool]:
-    """Worded so that SQLite walks the history in order, and does not begin with all the project's tasks."""
+    """Filters by project so that SQLite walks the history in order, rather than starting from all its tasks."""
     return func.coalesce(TaskRow.project_id, "") == project_id
 
 

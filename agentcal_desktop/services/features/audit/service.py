@@ -1,4 +1,4 @@
-"""Searches the event log and the run logs as one history, the newest first. It only reads, from any thread."""
+"""Searches the event log and the run logs as one history, the newest first. Read-only, and thread-safe."""
 
 import asyncio
 import heapq
@@ -50,7 +50,7 @@ class Audit(Feature):
         return AuditPage(entries=entries, next=None)
 
     async def stream(self, query: AuditQuery) -> AsyncIterator[bytes]:
-        """JSON Lines, a page at a time, so that neither memory nor a read grows with the history."""
+        """Yields JSON Lines a page at a time, so that neither memory nor a read grows with the history."""
 
         def read(cursor: str | None) -> tuple[bytes, str | None]:
             page = self.search(query, cursor, _EXPORTED_AT_ONCE)
@@ -84,6 +84,6 @@ def _masked(entry: AuditEntry, mask: Masker) -> AuditEntry:
 
 
 def _has_words(entry: AuditEntry, words: list[str]) -> bool:
-    """After masking, so that searching cannot tell a secret either."""
+    """Whether the entry has all the words. Pass a masked entry, so that a search cannot reveal a secret."""
     text = f"{entry.actor}\n{entry.task_title or ''}\n{entry.detail}".casefold() if words else ""
     return all(word in text for word in words)

@@ -96,7 +96,7 @@ class Awake(Feature):
         return self._retry_at if self.state is AwakeState.UNAVAILABLE else None
 
     def _next_work(self) -> datetime | None:
-        """A task that only the person can set going keeps nothing awake."""
+        """Gives the time of the next work. A task that only the person can start does not count."""
         scheduler = self.core.scheduler
         jobs = scheduler.jobs()
         if any(job.status is Status.RUNNING and job.takes_slot for job in jobs):
@@ -128,7 +128,10 @@ class Awake(Feature):
 
 
 def _hold_until(release: threading.Event, answer: Future[bool]) -> None:
-    """wakepy blocks on D-Bus, and must be left on the thread that entered it."""
+    """Blocks sleep until `release` is set, in its own thread.
+
+    wakepy blocks on D-Bus, and its context must be exited on the thread that entered it.
+    """
     try:
         from wakepy import keep  # slow to import
 

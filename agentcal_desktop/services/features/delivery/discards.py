@@ -1,4 +1,4 @@
-"""Puts a task's work away without losing it, and brings it back."""
+"""Discards a task's work without losing it, and brings discarded or reverted work back."""
 
 from contextlib import suppress
 
@@ -29,7 +29,7 @@ class Discards(Feature):
         self.store.subscribe(self._hear)
 
     def dependents(self, task_id: str) -> list[Task]:
-        """The unmerged tasks that were built on its work."""
+        """Gives the unmerged tasks that were built on this task's work."""
         project_id = self.core.tasks.get(task_id).project_id
         with self.store.read() as session:
             ids = [
@@ -38,7 +38,10 @@ class Discards(Feature):
         return self.core.tasks.many(ids)
 
     async def discard(self, task_id: str, caller: Caller = PERSON) -> Task:
-        """Its commits stay under a hidden ref, and its other files beside its logs. A repeat is harmless."""
+        """Discards a task's work, keeping its commits under a hidden ref and its other files beside its logs.
+
+        Safe to repeat.
+        """
         caller.require_trust("Discarding")
         task = self._landings.row(task_id)
         if task.landing != Landing.DISCARDED:
@@ -54,7 +57,7 @@ class Discards(Feature):
         return self.core.tasks.get(task_id)
 
     async def bring_back(self, task_id: str, caller: Caller = PERSON) -> Task:
-        """A discarded task gets its branch again. A merged one takes its work up again, and is checked."""
+        """Restores a discarded task's branch, or reopens a merged task whose work has left the base."""
         caller.require_trust("Bringing work back")
         task = self._landings.row(task_id)
         if not await self._landings.has_left_base(task):
@@ -62,7 +65,7 @@ class Discards(Feature):
         was = task.landing
         for part in self._parts(task):
             git = self.core.workspaces.folders.repository(tree := self._landings.tree(part))
-            await self.core.workspaces.remove_if_safe(part)  # which may still be under way
+            await self.core.workspaces.remove_if_safe(part)  # the discard's removal may still be under way
             head = was == Landing.DISCARDED and await git.commit_of(discarded_ref(part.id))
             if head and not await git.tip(tree.branch):
                 await git("branch", "--no-track", tree.branch, head)
@@ -76,7 +79,7 @@ class Discards(Feature):
         return transaction.snapshot(task)
 
     def _parts(self, task: TaskRow) -> list[TaskRow]:
-        """Those with a branch. A pipeline has its own only once its stages are done."""
+        """Gives the task, or its stages that have a branch: a pipeline gets its own only once they are done."""
         with self.store.read() as session:
             stages = [one for one in children(session, task.id) if one.kind == TaskKind.STAGE and one.branch]
         if task.branch or not stages:

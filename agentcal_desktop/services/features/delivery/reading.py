@@ -1,4 +1,4 @@
-"""Reads diffs. git runs in the project's repository, so no configuration in a worktree counts."""
+"""Reads diffs. git runs in the project's repository, so a worktree's configuration has no effect."""
 
 import asyncio
 import tempfile
@@ -30,11 +30,11 @@ async def compare(git: Git, base: str, head: str, task_id: str) -> Diff:
 
 
 async def patch_text(git: Git, diff: Diff, limit: int, *paths: str) -> tuple[str, bool]:
-    """Whole lines up to the limit, and whether there are more."""
+    """Gives the patch in whole lines up to `limit` bytes, and whether it was cut short."""
     if not (diff.base and diff.head):
         return "", False
     with tempfile.TemporaryDirectory() as folder:
-        output = Path(folder, "patch")  # it may be larger than memory
+        output = Path(folder, "patch")  # a patch may be larger than memory
         await git(*_DIFF, "--patch", f"--output={output}", diff.base, diff.head, "--", *paths)
         with output.open("rb") as file:
             text, truncated = file.read(limit), bool(file.read(1))
@@ -43,7 +43,7 @@ async def patch_text(git: Git, diff: Diff, limit: int, *paths: str) -> tuple[str
 
 async def file_diff(git: Git, diff: Diff, file: ChangedFile) -> FileDiff:
     paths = list(filter(None, (file.old_path, file.path)))
-    if any("\N{REPLACEMENT CHARACTER}" in path for path in paths):  # git knows the name as other bytes
+    if any("\N{REPLACEMENT CHARACTER}" in path for path in paths):  # the real name is not valid UTF-8
         changed = await git.changed_paths(diff.base or "", diff.head or "")
         paths = [path for path in changed if shown_path(path) in paths]
     text, truncated = await patch_text(git, diff, LONGEST_FILE_PATCH, *paths)
@@ -51,13 +51,13 @@ async def file_diff(git: Git, diff: Diff, file: ChangedFile) -> FileDiff:
 
 
 def with_objects_of(repository: Git, tree: Worktree) -> Git:
-    """What an agent has committed or staged is not yet in the user's repository."""
+    """Gives a `Git` that also sees what an agent has committed or staged in its private git folder."""
     objects = tree.private_git / "objects"
     return repository.given({"GIT_OBJECT_DIRECTORY": str(objects)}) if objects.is_dir() else repository
 
 
 async def latest_commit(repository: Git, tree: Worktree) -> str | None:
-    """That of an agent which has the worktree."""
+    """Gives the branch's tip in the worktree's private git folder, or None if no agent has the worktree."""
     if not tree.is_private:
         return None
     asked = (
@@ -71,7 +71,7 @@ async def latest_commit(repository: Git, tree: Worktree) -> str | None:
 
 
 async def snapshot(repository: Git, tree: Worktree, sandbox: GitSandbox) -> str:
-    """The worktree's files as a tree, by way of a copy of its index: an agent at work notices nothing."""
+    """Writes the worktree's files as a tree. Uses a copy of the index, so a working agent notices nothing."""
     shared = await repository.common_folder()
     with tempfile.TemporaryDirectory() as folder:
         index = await asyncio.to_thread(untrusted.copy, tree.git_folder / "index", Path(folder, "index"))

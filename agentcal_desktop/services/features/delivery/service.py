@@ -52,7 +52,7 @@ class Changes(Feature):
         self._pull_requests = pull_requests
 
     async def diff(self, task_id: str) -> Diff:
-        """For finished work, what a merge would change now. Until then, its own work, committed or not."""
+        """Gives what a merge would change now, or for an unfinished task its own work, committed or not."""
         task, diff = self._landings.row(task_id), Diff()
         if task.base_commit and (tree := self.core.workspaces.tree(task)):
             git = self._git(tree)
@@ -71,7 +71,7 @@ class Changes(Feature):
         return replace(diff, left_out=list(left_out.values()))
 
     async def hunks(self, task_id: str, diff: Diff, file: ChangedFile) -> FileDiff:
-        """One file of a diff, as it was when that was listed."""
+        """Gives the hunks of one file of a diff, as the file was when the diff was listed."""
         return await reading.file_diff(self._reader(task_id), diff, file)
 
     async def file(self, task_id: str, path: str) -> FileDiff:
@@ -88,13 +88,13 @@ class Changes(Feature):
         return Patch(**listing, patch=text, truncated=truncated)
 
     def send_comments(self, task_id: str, given: CommentsInput, caller: Caller = PERSON) -> Task:
-        """As one follow-up."""
+        """Sends the line comments to the task's agent as one follow-up."""
         in_order = sorted(given.comments, key=lambda comment: (comment.path, comment.line or 0))
-        parts = [template("line_comments"), given.message.strip(), *map(_worded, in_order)]
+        parts = [template("line_comments"), given.message.strip(), *map(_format_comment, in_order)]
         return self.core.tasks.revise(task_id, "\n\n".join(filter(None, parts)), caller)
 
     async def check_merge(self, task_id: str) -> MergeCheck:
-        """Changes nothing, runs no check, and asks no forge."""
+        """Says whether the task can be merged. Changes nothing, runs no check, and asks no forge."""
         task, into = self._landings.row(task_id), None
         if await self._landings.has_left_base(task):
             return MergeCheck(possible=False, reason=_HAS_LEFT, has_left=True)
@@ -133,7 +133,10 @@ class Changes(Feature):
     async def merge(
         self, task_id: str, method: MergeMethod | None = None, caller: Caller = PERSON, **options: object
     ) -> Task:
-        """Through the merge queue, or by its pull request. Takes the fields of `MergeInput`. A repeat is harmless."""
+        """Merges a task through the merge queue, or by its pull request. Safe to repeat.
+
+        `options` are the fields of `MergeInput`.
+        """
         caller.require_trust("Merging")
         given, task = MergeInput.parse({"method": method} | options), self._landings.row(task_id)
         if task.status == Status.PR_OPEN:
@@ -145,7 +148,7 @@ class Changes(Feature):
         return self.core.tasks.get(task_id)
 
     async def merge_all(self, project_id: str, given: MergeAllInput, caller: Caller = PERSON) -> MergeReport:
-        """The tasks that are named, or else all that nothing is known to stand in the way of."""
+        """Merges the named tasks, or else every task of the project that has no known obstacle."""
         caller.require_trust("Merging")
         project, report = self.core.projects.get(project_id, or_removed=False), MergeReport()
         if given.task_ids is None:
@@ -170,13 +173,16 @@ class Changes(Feature):
         return MergeReport(report.merged + queued.merged, report.refused + queued.refused)
 
     async def resolve_conflict(self, task_id: str, caller: Caller = PERSON) -> Task:
-        """Merges in what the task has to go with, and has its agent mend what conflicts or fails."""
+        """Merges in what lands before the task, and has its agent fix what conflicts or fails."""
         is_open = self._landings.mergeable(task_id).status == Status.PR_OPEN
         target = await self._pull_requests.fetch_target(task_id) if is_open else None
         return await self._landings.resolve_conflict(task_id, caller, target)
 
     async def decide_carried(self, task_id: str, keep: bool | None, caller: Caller = PERSON) -> Task:
-        """About parents that were deleted or discarded, or have failed. If none is undecided, it changes the last."""
+        """Keeps or drops the carried work of parents that were deleted or discarded, or have failed.
+
+        If no parent is undecided, this changes the last decision.
+        """
         caller.require_trust("Deciding what lands")
         task = self._landings.mergeable(task_id)
         work = await (await self._landings.chain(task)).work_of(task)
@@ -205,7 +211,7 @@ def _is_done(task: TaskRow) -> bool:
     return task.outcome in DELIVERED
 
 
-def _worded(comment: LineComment) -> str:
+def _format_comment(comment: LineComment) -> str:
     place = comment.path if comment.line is None else f"{comment.path}:{comment.line}"
     heading = f"{place} (a line that you removed)" if comment.side == "old" else place
     code = comment.code.strip() and fenced(comment.code[:_LONGEST_QUOTE])

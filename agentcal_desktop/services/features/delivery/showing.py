@@ -17,14 +17,14 @@ from agentcal_desktop.store.tables import TaskRow
 async def to_land(chain: Chain, task: TaskRow) -> Diff:
     git, work = chain.git, await chain.work_of(task)
     own, steps = work.pieces[-1], await chain.steps(chain.base, work.pieces)
-    if steps[-1].conflicts:  # nothing would land, so it shows the task's own work
+    if steps[-1].conflicts:  # nothing would land, so show the task's own work
         fork = await git.knowing_rewrites.merge_base(await chain.for_merging(chain.base, own), own.head)
         diff = await reading.compare(git, fork, own.head, task.id)
     else:
         end = end_of(chain.base, steps)
         head = own.head if await git.tree_of(own.head) == end.tree else end.commit
         diff = await reading.compare(git, chain.base.commit, head, task.id)
-        if len(steps) > 1:  # a file that several have changed goes under the last of them
+        if len(steps) > 1:  # a file that several tasks changed is listed under the last
             owners = {
                 shown_path(path): step.piece.task_id
                 for step in steps
@@ -38,7 +38,7 @@ async def to_land(chain: Chain, task: TaskRow) -> Diff:
 
 
 async def landed(git: Git, task: TaskRow) -> Diff | None:
-    """What its merges changed, taken together where that is possible. None if git no longer has them."""
+    """Gives what the task's merges changed, combined where possible. None if git no longer has the merges."""
     merges = await history.known_merges(git, task.landed)
     if not merges:
         return None
@@ -50,7 +50,7 @@ async def landed(git: Git, task: TaskRow) -> Diff | None:
 
 
 async def so_far(git: Git, task: TaskRow, tree: Worktree, sandbox: GitSandbox | None) -> Diff:
-    """Its own work. With its worktree's sandbox, that takes in what has not been committed."""
+    """Gives the diff of the task's own work. With `sandbox`, it includes uncommitted files."""
     head = await git.tip(tree.branch) or await git.commit_of(task.head_commit or tree.branch)
     if head is None:
         raise Conflict(
@@ -66,7 +66,7 @@ async def so_far(git: Git, task: TaskRow, tree: Worktree, sandbox: GitSandbox | 
         try:
             head = await reading.latest_commit(git, tree) or head
             files = await reading.snapshot(git, tree, sandbox)
-        except (Conflict, OSError):  # a file went as it was read; the commits can still be shown
+        except (Conflict, OSError):  # a file vanished during the read; the commits can still be shown
             files = None
         if files and files != await git.tree_of(head):
             return replace(await reading.compare(git, base, files, task.id), uncommitted=True)

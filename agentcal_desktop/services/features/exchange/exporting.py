@@ -22,7 +22,7 @@ from agentcal_desktop.store.database import Store
 from agentcal_desktop.store.tables import AgentRow, ProjectRow, TaskRow
 from agentcal_desktop.store.task_details import ImportDetails
 
-_OF_THIS_HOME_ALONE = {
+_LOCAL_FIELDS = {
     "trusted",
     "actions",
     "kill_requested",
@@ -35,12 +35,12 @@ _OF_THIS_HOME_ALONE = {
     "hold_reason",
     "landing_reason",
 }
-_FIELDS = [field.name for field in fields(Task) if field.name not in _OF_THIS_HOME_ALONE]
+_FIELDS = [field.name for field in fields(Task) if field.name not in _LOCAL_FIELDS]
 _PAGE = 2000
 
 
 def export_tasks(home: Home, out: IO[bytes]) -> int:
-    """The oldest first, as of one moment. Gives their number."""
+    """Writes a consistent snapshot of all tasks, the oldest first, and gives their number."""
     try:
         if not home.database.exists():  # a mistyped home must not replace a good export with an empty one
             raise NotFound("There is no database in {root} yet.", root=home.root)
@@ -59,7 +59,7 @@ def export_tasks(home: Home, out: IO[bytes]) -> int:
 
 
 def export_to_file(home: Home, path: Path) -> int:
-    """An earlier export stays until this one is whole."""
+    """Exports the tasks to a file. An earlier export is replaced only once the new one is complete."""
     target = path.resolve()
     if target in (home.database, home.secrets_file, home.api_file):
         raise Invalid("{path} belongs to AgentCal. Choose another file.", path=path)

@@ -1,4 +1,4 @@
-"""Import: all of the slow work is done before the one write, and so can be done off the loop."""
+"""Imports tasks. All the slow work precedes the single write, and so can run off the event loop."""
 
 import heapq
 from collections.abc import Callable, Collection
@@ -28,11 +28,11 @@ from agentcal_desktop.store.transaction import Touched
 
 # Only the newest tasks get a `task:created`; `import:finished` stands for the rest.
 _ANNOUNCED = 300
-_CACHE_KB = 256 * 1024  # the indexes then grow in memory, and the engine is held up for less long
+_CACHE_KB = 256 * 1024  # lets the indexes grow in memory, which blocks the engine for less time
 
 
 class _Batch:
-    """A table's new rows, already in the driver's own terms."""
+    """A table's new rows, already converted to the database driver's types."""
 
     def __init__(self, name: str, connection: Connection) -> None:
         table, dialect = SQLModel.metadata.tables[name], connection.dialect
@@ -55,7 +55,7 @@ class _Batch:
 
 
 class Import:
-    """Making one reads and checks the file, and may be done in a thread."""
+    """An import of one file. The constructor reads and checks the file, and may run in a thread."""
 
     def __init__(self, store: Store, home: Home, path: Path) -> None:
         self._store = store
@@ -74,7 +74,7 @@ class Import:
             dangling += any(link not in known for link in links)
             task.depends_on = [parent for parent in dict.fromkeys(task.depends_on) if parent in known]
             task.parent_id = task.parent_id if task.parent_id in known else None
-        # No task that is here can point at a new one, so a cycle lies wholly among the new.
+        # No existing task can point at a new task, so any cycle is among the new tasks.
         _refuse_cycle(
             Text("These tasks depend on each other in a cycle"),
             {t.id: t.depends_on for t in new.values() if t.depends_on},
@@ -115,7 +115,7 @@ class Import:
 
     def _insert(self, connection: Connection) -> None:
         run = connection.exec_driver_sql
-        run("PRAGMA defer_foreign_keys = ON")  # a part may come before its whole
+        run("PRAGMA defer_foreign_keys = ON")  # a part may come before its parent
         usual = run("PRAGMA cache_size").scalar_one()
         run(f"PRAGMA cache_size = -{_CACHE_KB}")
         try:
@@ -139,7 +139,7 @@ class Import:
 
 
 def import_with_no_engine(home: Home, path: Path) -> ImportReport:
-    """For the holder of the home's lock."""
+    """Imports a file while no engine runs. The caller must hold the home's lock."""
     with closing(Store(home)) as store:
         try:
             return Import(store, home, path).commit(Caller("cli", trusted=True))

@@ -108,7 +108,7 @@ class TaskFile:
         self.unknown_fields: set[str] = set()
 
     def __iter__(self) -> Iterator[Incoming]:
-        """Once only: each record is let go as it is read."""
+        """Yields the validated tasks. Works only once: each record is freed as it is read."""
         alike: Counter[str] = Counter()
         numbers: dict[str, int] = {}
         for number, record in enumerate(self._records, 1):
@@ -119,7 +119,7 @@ class TaskFile:
             self.unknown_fields |= given.keys() - _KNOWN
             if "project_id" in record:
                 given.setdefault("scratch", "project_id" not in given)
-            if "id" not in given:  # the same each time, so that a second import adds nothing
+            if "id" not in given:  # derive a stable id, so that a second import adds nothing
                 content = str(uuid5(NAMESPACE_URL, json.dumps(given, sort_keys=True)))
                 alike[content] += 1
                 given["id"] = str(uuid5(NAMESPACE_URL, f"{content}/{alike[content]}"))

@@ -1,4 +1,4 @@
-"""What a task in a file becomes here: history as it was, and unfinished work held."""
+"""Turns imported tasks into rows: finished tasks become history, and unfinished tasks are put on hold."""
 
 from datetime import datetime, timedelta
 from types import SimpleNamespace
@@ -21,7 +21,7 @@ from agentcal_desktop.store.task_details import ImportDetails
 
 Row = dict[str, Any]
 
-# The engine would run in these, remove them or go on from them, so they never reach their columns.
+# Fields that the engine would act on, so they are stored as history and never in their columns.
 _HISTORY_ONLY = ("worktree_path", "log_path", "tmux_session", "head_commit", "schedule_id", "phase")
 _COPIED = [name for name in Incoming.__dataclass_fields__ if name in TaskRow.model_fields]
 _BLANK_TASK = TaskRow(title="").model_dump()
@@ -40,7 +40,8 @@ class Rows:
         self._default_project = next((row.id for row in self._projects.values() if row.is_default), None)
         held = Job(id="", title="", status=Status.QUEUED, hold=True, created_at=now)
         self._held = to_jsonable_python(plan(World(jobs={"": held}, workers=[], cap=1), now).waiting[""])
-        # Agents and projects that this home lacks. They count as removed: history has them, and no work does.
+        # Agents and projects that this home lacks. They are added as removed: for history, and not for new
+        # work.
         self.absent: list[SQLModel] = []
 
     def task(self, task: Incoming, position: int) -> Row:
@@ -53,23 +54,23 @@ class Rows:
             history.pop("phase", None)
             row["waiting"] = self._held if row["status"] == Status.QUEUED else None
         if task.kind is not TaskKind.TASK and not (task.kind.is_read_only and outcome != Status.QUEUED):
-            # Its registry or its stages' plan did not come with it.
+            # The file lacks what this kind needs to run: a swarm's registry, or a pipeline's stages.
             history["kind"], row["kind"] = task.kind, TaskKind.TASK
         if row["merged_at"]:
             row["landing"] = task.landing if task.landing is Landing.REVERTED else Landing.MERGED
-        elif task.landing:  # there is no worktree here from which it could land
+        elif task.landing:  # there is no worktree here from which the task could land
             history["landing"], row["landing"] = task.landing, None
         self._set_agent(row, task, history, for_work=outcome == Status.QUEUED)
         self._set_project(row, task, for_work=outcome == Status.QUEUED)
-        # A file's order is kept among tasks that say nothing of when they were made.
+        # Tasks without a creation time keep the file's order.
         _set_times(row, outcome, self._now + timedelta(microseconds=position))
         row["estimated_duration_min"] = (task.estimate_is_set and task.estimated_duration_min) or None
         row["details"] = {
             ImportDetails.section: {"history": history}
-        }  # a model for each of many rows is slow
+        }  # a plain dict, as a model for each row is slow
         if outcome != Status.FAILED:
             row["end_reason"] = None
-        elif not task.end_reason:  # a file need not say
+        elif not task.end_reason:  # the field is optional in a file
             row["end_reason"] = EndReason.STOPPED if task.error == KILLED else EndReason.ERROR
         usual = self._estimates.of(row["agent_id"], row["agent_type"], row["project_id"])
         placed = SimpleNamespace(**row)
@@ -80,7 +81,7 @@ class Rows:
         agent = self._agents.get(task.agent_id or "")
         if agent is None or (agent.removed and for_work):
             agent = self._agent_named.get(task.agent_name or "")
-        if agent is None and task.agent_id and for_work:  # any agent of its type may take it
+        if agent is None and task.agent_id and for_work:  # any agent of its type may take the task
             history.update(agent_id=task.agent_id, agent_name=task.agent_name)
         elif agent is None and task.agent_id:
             kind = task.agent_type if task.agent_type in AGENT_TYPES else "command"
@@ -107,7 +108,7 @@ class Rows:
 
 
 def run_of(task: Row) -> Row | None:
-    """One run that stands for all the work done, so that statistics count it."""
+    """Makes one run that stands for all of a task's work, so that statistics count the task."""
     outcome, minutes = task["archived_from"] or task["status"], task["actual_duration_min"]
     if outcome == Status.QUEUED or minutes is None:
         return None
@@ -142,7 +143,7 @@ def _set_status(row: Row) -> None:
 
 
 def _set_times(row: Row, outcome: str, now: datetime) -> None:
-    """Any two of start, end and duration give the third."""
+    """Fills in a row's times. Any two of start, end and duration give the third."""
     start, end, minutes = row["started_at"], row["completed_at"], row["actual_duration_min"]
     row["created_at"] = row["created_at"] or min(start or end or now, now)
     if outcome == Status.QUEUED:

@@ -23,7 +23,7 @@ async def remote_url(git: Git, name: str) -> str:
 
 
 async def host_behind_alias(git: Git, url: str) -> str | None:
-    """As the ssh that git would use reads its configuration. `-G` connects to nothing."""
+    """Resolves the URL's SSH alias by asking the ssh that git would use. `-G` connects to nothing."""
     command = await _ssh_command(git)
     if not (destination := ssh_destination(url)) or _PUTTY.search(command):  # PuTTY has no -G
         return None
@@ -37,7 +37,7 @@ async def host_behind_alias(git: Git, url: str) -> str | None:
 
 
 async def _ssh_command(git: Git) -> str:
-    """In git's order of precedence."""
+    """Gives the ssh command that git would use, in git's order of precedence."""
     return (
         git.environment.get("GIT_SSH_COMMAND")
         or (await git.attempt("config", "--get", "core.sshCommand")).text

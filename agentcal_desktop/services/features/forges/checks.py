@@ -1,4 +1,4 @@
-"""What a commit's statuses, check runs and workflow runs amount to."""
+"""Turns a commit's statuses, check runs and workflow runs into `Check` records."""
 
 from collections.abc import Sequence
 
@@ -23,7 +23,7 @@ def of_status(status: CommitStatus) -> Check:
 
 
 def of_runs(jobs: Sequence[CheckRun], workflows: Sequence[WorkflowRun]) -> list[Check]:
-    """The newest run of each check, and each workflow whose state no check shows."""
+    """Gives the newest run of each check, and each workflow whose state no check shows."""
     replaced = {
         one.check_suite_id
         for one in workflows
@@ -33,7 +33,7 @@ def of_runs(jobs: Sequence[CheckRun], workflows: Sequence[WorkflowRun]) -> list[
     by_suite = {one.check_suite_id: one for one in workflows}
     newest: dict[tuple[object, ...], CheckRun] = {}
     for job in sorted(jobs, key=lambda job: job.id):
-        # Two workflows, or two events of one, may name their jobs alike.
+        # Two workflows, or one workflow run for two events, may have jobs of the same name.
         workflow = by_suite.get(job.suite_id) if job.suite_id else None
         if not (workflow and workflow.check_suite_id in replaced):
             newest[job.app, job.name, workflow and workflow.series] = job
@@ -58,7 +58,7 @@ def _of_job(job: CheckRun) -> Check:
 
 def _of_workflow(workflow: WorkflowRun) -> Check:
     name, url = workflow.name or workflow.path, workflow.html_url
-    if "action_required" in (workflow.status, workflow.conclusion):  # no agent can mend that
+    if "action_required" in (workflow.status, workflow.conclusion):  # no agent can fix that
         return Check(name=name, state="pending", url=url, summary=AWAITS_APPROVAL)
     state = _state(workflow.conclusion if workflow.status == "completed" else None)
     ending = f"The workflow {workflow.path} ended with {workflow.conclusion}, outside any job."

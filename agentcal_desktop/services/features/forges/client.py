@@ -19,7 +19,7 @@ FIRST_PAUSE = timedelta(seconds=15)
 _LONGEST_PAUSE = timedelta(minutes=15)
 _LONGEST_LIMIT = timedelta(hours=1)
 _UNSTATED_LIMIT = timedelta(minutes=1)  # GitHub asks for at least this
-_AFTER_BAD_TOKEN = timedelta(minutes=5)  # GitHub locks an account that keeps sending one
+_AFTER_BAD_TOKEN = timedelta(minutes=5)  # GitHub locks an account that keeps sending a bad token
 _MOST_PAGES, _MOST_REDIRECTS, _MOST_REMEMBERED = 200, 5, 600
 _PAGE_SIZES: dict[ForgeKind, dict[str, int]] = {"github": {"per_page": 100}, "gitea": {"limit": 50}}
 _HEADERS = {
@@ -29,7 +29,10 @@ _HEADERS = {
 
 
 class ForgeClient:
-    """Raises `Unavailable` for what will pass, and `ForgeRefusal` for the rest. While it waits, it sends nothing."""
+    """The client of one forge's API. During an outage or a rate limit, it sends nothing.
+
+    Raises `Unavailable` for temporary failures, and `ForgeRefusal` for the rest.
+    """
 
     def __init__(self, kind: ForgeKind, api_url: str, token: str) -> None:
         self.kind, self.api_url, self.token = kind, api_url, token
@@ -49,7 +52,7 @@ class ForgeClient:
     async def pages(
         self, path: str, key: str | None = None, most: int | None = None, **query: object
     ) -> list[Any]:
-        """The items of every page, or the first `most`. `key` names the list, where a page is an object."""
+        """Gives the items of every page, or the first `most`. `key` names the list, where a page is an object."""
         items: list[Any] = []
         query |= _PAGE_SIZES[self.kind]
         url = self._url(path, query | {"page": 1})
@@ -60,14 +63,14 @@ class ForgeClient:
             if not isinstance(page, list):
                 raise self.unreadable()
             items += page
-            # Gitea pages statuses and reviews without a link, and gives only their number.
+            # Gitea pages statuses and reviews without a link, and gives only their total.
             total = reply.headers.get("X-Total-Count", "")
             linked = urlsplit(reply.next_link.get("url", "")).query
             has_more = linked or (total.isdecimal() and len(items) < int(total))
             if not (page and has_more) or (most and len(items) >= most):
                 return items[:most]
             next_query = linked or urlencode(query | {"page": following})
-            url = f"{self.api_url}{path}?{next_query}"  # wherever the link itself points
+            url = f"{self.api_url}{path}?{next_query}"  # ignores the link's own host and path
         raise ForgeRefusal(
             Text(
                 "{host} lists more than {most_pages} pages of {path}.",
@@ -82,7 +85,7 @@ class ForgeClient:
         return self._json(await self._request(method, self._url(path, {}), body))
 
     async def graphql(self, query: str, **variables: object) -> Any:
-        """GitHub's other API, which reports errors with the status 200."""
+        """Sends a query to GitHub's GraphQL API, which reports errors with the status 200."""
         url = f"{self.api_url.removesuffix('/v3')}/graphql"
         answer = self._json(await self._request("POST", url, {"query": query, "variables": variables}))
         try:
@@ -101,7 +104,7 @@ class ForgeClient:
         return answer.get("data")
 
     async def tail(self, path: str, size: int) -> str:
-        """The end of a download, which may be on another host. That host gets no token."""
+        """Gives the last `size` bytes of a download. A redirect to another host is followed without the token."""
         reply = await self._request("GET", self._url(path, {}), keep=size)
         return Masker([self.token])(reply.body.decode("utf-8-sig", errors="replace"))
 

@@ -13,7 +13,7 @@ class Gitea(Repository):
     template_folders = ("", ".forgejo", ".gitea", ".github", "docs")
 
     async def merge(self, number: int, head: str, method: MergeMethod) -> bool:
-        """Without `force_merge`, Gitea holds an administrator to the branch's rules too."""
+        """Merges without `force_merge`, so Gitea holds an administrator to the branch's rules too."""
         try:
             await self.client.send(
                 "POST", f"{self.path}/pulls/{number}/merge", {"Do": method, "head_commit_id": head}
@@ -25,7 +25,7 @@ class Gitea(Repository):
         return False
 
     async def is_blocked(self, pull: Pull) -> bool:
-        """Gitea tells only by refusing the merge."""
+        """Always False: Gitea reports a block only by refusing the merge."""
         return False
 
     async def is_queued(self, pull: Pull) -> bool:
@@ -35,10 +35,10 @@ class Gitea(Repository):
         """Gitea has no merge queue."""
 
     def _opening(self, title: str, draft: bool, fork: replies.Fork | None) -> dict[str, Any]:
-        return {"title": f"WIP: {title}" if draft else title}  # its title is what makes it a draft
+        return {"title": f"WIP: {title}" if draft else title}  # Gitea marks a draft by its title
 
     async def _pulls_from(self, owner: str, branch: str) -> list[Pull]:
-        """Gitea cannot filter by branch."""
+        """Lists the open and recently closed pull requests of all branches, as Gitea cannot filter by branch."""
         lately_closed = await self._list(Pull, "pulls", most=50, state="closed", sort="recentupdate")
         return await self._list(Pull, "pulls", state="open") + lately_closed
 
@@ -49,7 +49,10 @@ class Gitea(Repository):
         return next((job.id for job in jobs if job.html_url.endswith(check.url)), None)
 
     async def _may_write(self, review: Review) -> bool:
-        """A comment is never official, and only an administrator may ask for someone else's permission."""
+        """Whether the review's author may write to the repository.
+
+        A comment is never official, and only an administrator may ask for someone else's permission.
+        """
         if review.official:
             return True
         if (permitted := await self._has_write_permission(review.author)) is not None:

@@ -14,7 +14,7 @@ from agentcal_desktop.services.features.forges.repositories import Repository, r
 STANDING = """query Standing($id: ID!) {
   node(id: $id) { ... on PullRequest { isMergeQueueEnabled isInMergeQueue reviewDecision } }
 }"""
-# `gh` turns on GitHub's auto-merge instead, which a repository may forbid, and which stays on after a push.
+# `gh` turns on auto-merge instead, but a repository may forbid that, and it stays on after a push.
 ENQUEUE = """mutation Enqueue($id: ID!, $head: GitObjectID!) {
   enqueuePullRequest(input: {pullRequestId: $id, expectedHeadOid: $head}) { clientMutationId }
 }"""
@@ -24,7 +24,7 @@ REVIEWER = """query Reviewer($id: ID!) {
 }"""
 
 _PAUSES_WHILE_UNKNOWN = (0.5, 1, 2)  # seconds
-_ALLOWED = ("clean", "unstable", "has_hooks")  # unstable: only checks that no rule requires are not passing
+_ALLOWED = ("clean", "unstable", "has_hooks")  # unstable: only optional checks are not passing
 _REVIEW_RULES = {
     "REVIEW_REQUIRED": Text("It needs an approving review."),
     "CHANGES_REQUESTED": Text("A reviewer has requested changes."),
@@ -40,15 +40,15 @@ class GitHub(Repository):
         return checks.of_runs(jobs, await self._workflow_runs(commit)) + await super().checks(commit)
 
     async def merge(self, number: int, head: str, method: MergeMethod) -> bool:
-        """GitHub itself lets an administrator merge past the branch's rules, so they are asked about first."""
-        pull = await self._worked_out(number)
+        """Checks the branch's rules before merging, since GitHub lets an administrator bypass them."""
+        pull = await self._pull_with_merge_state(number)
         standing, state = await self._standing(pull), pull.mergeable_state
         if standing.is_queued:
             return True
         if state == "blocked" and not _queue_decides(standing):
             detail = _REVIEW_RULES.get(standing.review_decision, "")
             raise ForgeRefusal(joined(" ", [BLOCKED, detail]), _NOT_NOW)
-        if state == "behind" and not standing.has_queue:  # a queue tests it on the latest base anyway
+        if state == "behind" and not standing.has_queue:  # a queue tests on the latest base anyway
             raise Behind(Text("The branch is behind {target}.", target=pull.target), _NOT_NOW)
         if state not in (*_ALLOWED, "behind", "blocked"):
             raise ForgeRefusal(
@@ -96,8 +96,8 @@ class GitHub(Repository):
                 return []
             raise
 
-    async def _worked_out(self, number: int) -> Pull:
-        """GitHub works out whether a pull request can merge in the background, once it is asked."""
+    async def _pull_with_merge_state(self, number: int) -> Pull:
+        """Gets a pull request, waiting briefly while GitHub works out in the background whether it can merge."""
         for pause in _PAUSES_WHILE_UNKNOWN:
             pull = await self.pull(number)
             if pull.mergeable_state != "unknown" or pull.state != "open":
@@ -113,5 +113,5 @@ class GitHub(Repository):
 
 
 def _queue_decides(standing: Standing) -> bool:
-    """A pull request can show as blocked from a direct merge and still be fit for the queue."""
+    """Whether to leave the decision to the merge queue, which may accept a pull request that shows as blocked."""
     return standing.has_queue and standing.review_decision not in _REVIEW_RULES

@@ -14,15 +14,15 @@ from agentcal_desktop.services.git.command import FETCH, Git
 
 _TOKEN = "AGENTCAL_FORGE_TOKEN"
 _HELPER = f'!f() {{ echo username=x-access-token; echo "password=${_TOKEN}"; }}; f'
-_PATIENCE = ("http.lowSpeedLimit=1", "http.lowSpeedTime=45")
+_STALL_TIMEOUT = ("http.lowSpeedLimit=1", "http.lowSpeedTime=45")
 _PUSH = ("push", "--porcelain", "--no-follow-tags", "--no-recurse-submodules")
-_WILL_PASS = re.compile(
+_TEMPORARY_FAILURE = re.compile(
     r"could not resolve|failed to connect|couldn't connect|connection (refused|reset|closed)|timed out|too slow"
     r"|unreachable|no route|empty reply|early eof|hung up|(error:|http) (429|5\d\d)|stale info|cannot lock ref"
-    r"|no such host|i/o timeout|server error|rate limit",  # as Git LFS puts it
+    r"|no such host|i/o timeout|server error|rate limit",  # Git LFS's wording
     re.IGNORECASE,
 )
-# git often adds that the other end hung up.
+# Permanent refusals. These win over a temporary failure, as git often adds that the other end hung up.
 _REFUSED = re.compile(r"(error:|HTTP) 4(0\d|13|22)|remote rejected|--signed push|failed to sign")
 _LOGIN_IN_URL = re.compile(r"(?<=://)[^/@\s]+@")
 
@@ -39,12 +39,12 @@ class Remote:
     git: Git
     project: Project
     name: str
-    lock: asyncio.Lock  # of the list of worktrees, which a fetch reads
-    origin: str | None = None  # that the token is for. Without one, git logs in as the user has set it up
+    lock: asyncio.Lock  # guards the list of worktrees, which a fetch reads
+    origin: str | None = None  # the origin that the token is for. None: git uses the user's own login
     token: str = ""
 
     async def fetch(self, branch: str) -> str:
-        """Gives its tip."""
+        """Fetches the branch, and gives its tip."""
         tracking = f"refs/remotes/{self.name}/{branch}"
         tip = await self._listed(branch)
         if tip is None:
@@ -55,19 +55,20 @@ class Remote:
             async with self.lock:
                 await self._call(*FETCH, self.name, f"+refs/heads/{branch}:{tracking}")
         tip = (await self.git("rev-parse", tracking)).text
-        # Left to a checkout, the download would lack the token, and would ask a fork for its upstream's objects.
+        # Fetch LFS objects now: a checkout would lack the token, and would ask a fork for its upstream's
+        # objects.
         if await large_files.are_checked_out(self.git, tip):
             with suppress(Conflict):  # the checkout tries again, and says what is missing
                 await self._call("lfs", "fetch", self.name, tip)
         return tip
 
     async def tip(self, branch: str) -> str | None:
-        """With its commits fetched. None if there is no such branch."""
+        """Gives the remote branch's tip, with its commits fetched. None if there is no such branch."""
         tip = await self._listed(branch)
         return await self.fetch(branch) if tip and not await self.git.commit_of(tip) else tip
 
     async def push(self, push: Push) -> None:
-        """Only if the branch is still at `replacing`, or still does not exist. It runs no hook."""
+        """Pushes only if the remote branch is still at `replacing`, or still does not exist. Runs no hook."""
         # Git LFS goes first, so that no pointer is on the remote without its object.
         if await large_files.may_need_upload(self.git, push.commit):
             arguments, updates = await self.hook_input(push)
@@ -76,7 +77,7 @@ class Remote:
         await self._call(*_PUSH, lease, self.name, f"{push.commit}:refs/heads/{push.branch}")
 
     async def hook_input(self, push: Push) -> tuple[list[str], bytes]:
-        """The arguments and the line that git gives a pre-push hook."""
+        """Gives the arguments and the input line that git would give a pre-push hook."""
         url = (await self.git("remote", "get-url", "--push", self.name)).text
         ref = f"refs/heads/{push.branch}"
         local = ref if await self.git.tip(push.branch) == push.commit else push.commit
@@ -89,10 +90,10 @@ class Remote:
         return next((commit for commit, name in tips if name == f"refs/heads/{branch}"), None)
 
     async def _call(self, command: str, *arguments: str, stdin: bytes = b"") -> str:
-        git, settings = self.git, list(_PATIENCE)
+        git, settings = self.git, list(_STALL_TIMEOUT)
         if self.origin:
-            # The empty value drops the user's own helpers, which would be handed the token to store.
-            # Other hosts keep them: an LFS server may be elsewhere.
+            # The empty value drops the user's own helpers, which would be handed the token to store. Other
+            # hosts keep those helpers: an LFS server may be elsewhere.
             settings += [f"credential.{self.origin}.helper={helper}" for helper in ("", _HELPER)]
             git = git.given({_TOKEN: self.token, "GIT_ASKPASS": "", "SSH_ASKPASS": ""})
         try:
@@ -109,5 +110,9 @@ class Remote:
                 complaint=_LOGIN_IN_URL.sub("", done.complaint),
             )
             is_refused = _REFUSED.search(problem)
-            raise Unavailable(problem) if _WILL_PASS.search(problem) and not is_refused else Conflict(problem)
+            raise (
+                Unavailable(problem)
+                if _TEMPORARY_FAILURE.search(problem) and not is_refused
+                else Conflict(problem)
+            )
         return done.text

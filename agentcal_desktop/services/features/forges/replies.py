@@ -33,7 +33,7 @@ class Pull(Reply):
     merged_at: str | None = None
     merge_commit_sha: Annotated[Sha | None, BeforeValidator(lambda sha: sha or None)] = None
     mergeable: bool | None = None  # Gitea also says false of a draft, and while it checks
-    mergeable_state: StrOrEmpty = ""  # GitHub: what the branch's rules make of it
+    mergeable_state: StrOrEmpty = ""  # GitHub: the state under the branch's rules
     draft: bool = False
     head: Annotated[Sha | None, BeforeValidator(lambda sha: sha or None)] = Field(
         None, validation_alias=AliasPath("head", "sha")
@@ -89,7 +89,7 @@ class WorkflowRun(Reply):
 
     @property
     def series(self) -> tuple[int, str]:
-        """A run takes the place of the earlier ones in its series."""
+        """The key that a run shares with the earlier runs that it supersedes."""
         return self.workflow_id, self.event
 
 
@@ -116,7 +116,7 @@ class Review(Reply):
         return self.state in ("COMMENTED", "COMMENT")
 
     def is_by(self, logins: Sequence[str]) -> bool:
-        """An app's login ends in `[bot]`, which GitHub's pages leave out."""
+        """Whether one of the logins is the author, with or without the `[bot]` that GitHub's pages leave out."""
         author = self.author.casefold()
         return any(login.casefold() in (author, author.removesuffix("[bot]")) for login in logins)
 
@@ -128,7 +128,7 @@ class Reviewer(Reply):
 class ReviewComment(Reply):
     path: str
     body: StrOrEmpty
-    diff_hunk: StrOrEmpty = ""  # it ends with the line in question
+    diff_hunk: StrOrEmpty = ""  # ends with the line that the comment is on
 
 
 class Permission(Reply):

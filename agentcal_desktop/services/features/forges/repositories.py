@@ -28,7 +28,7 @@ def read(client: ForgeClient, kind: type[R], data: Any) -> R:
 
 
 class Repository(ABC):
-    """The one that pull requests are opened in. Their branches are in `fork`, if there is one."""
+    """The repository that pull requests are opened in. Their branches are in `fork`, if that is set."""
 
     template_folders: ClassVar[Sequence[str]]  # where the forge looks for a pull request's template
 
@@ -40,7 +40,10 @@ class Repository(ABC):
         return read(self.client, Pull, await self.client.get(f"{self.path}/pulls/{number}"))
 
     async def find(self, branch: str, besides: Sequence[int]) -> Pull | None:
-        """One from this branch that an agent opened, or AgentCal just before a crash. Not from another's fork."""
+        """Finds a pull request from this branch that an agent opened, or AgentCal just before a crash.
+
+        Ignores pull requests from other people's forks.
+        """
         fork = await self._fork()
         found = [
             pull
@@ -65,7 +68,7 @@ class Repository(ABC):
         return [checks.of_status(one) for one in statuses]
 
     async def log_tail(self, check: Check) -> str:
-        """Empty if the forge has no log of it, or keeps it from this token."""
+        """Gives the end of a check's log. Empty if the forge has no log, or hides it from this token."""
         with suppress(ForgeRefusal):
             if job_id := await self._job_of(check):
                 tail = await self.client.tail(f"{self.path}/actions/jobs/{job_id}/logs", _LOG_TAIL)
@@ -73,7 +76,7 @@ class Repository(ABC):
         return ""
 
     async def reviews(self, number: int, bots: Sequence[str]) -> list[Review]:
-        """The requests for changes and the comments that stand: by writers, these bots, or the token's owner."""
+        """Gives the standing change requests and comments by writers, by `bots`, or by the token's owner."""
         standing: dict[str, list[Review]] = {}
         for review in await self._list(Review, f"pulls/{number}/reviews"):
             earlier = standing.get(review.author, [])
@@ -86,7 +89,7 @@ class Repository(ABC):
         return [
             one
             for reviews in standing.values()
-            if reviews and await self._is_heard(max(reviews, key=lambda one: one.official), bots)
+            if reviews and await self._review_counts(max(reviews, key=lambda one: one.official), bots)
             for one in reviews
         ]
 
@@ -95,7 +98,7 @@ class Repository(ABC):
 
     @abstractmethod
     async def merge(self, number: int, head: str, method: MergeMethod) -> bool:
-        """Only if `head` is still its last commit, and within the branch's rules. True: it is in a merge queue."""
+        """Merges within the branch's rules, if `head` is still the last commit. True if it was only queued."""
 
     @abstractmethod
     async def is_blocked(self, pull: Pull) -> bool:
@@ -106,11 +109,11 @@ class Repository(ABC):
 
     @abstractmethod
     async def leave_queue(self, pull: Pull) -> None:
-        """If it is in one."""
+        """Takes the pull request out of the forge's merge queue, if it is in one."""
 
     @abstractmethod
     def _opening(self, title: str, draft: bool, fork: replies.Fork | None) -> dict[str, Any]:
-        """The fields of a new pull request in which forges differ."""
+        """Gives the fields of a new pull request in which forges differ."""
 
     @abstractmethod
     async def _pulls_from(self, owner: str, branch: str) -> list[Pull]: ...
@@ -121,21 +124,21 @@ class Repository(ABC):
     @abstractmethod
     async def _may_write(self, review: Review) -> bool: ...
 
-    async def _is_heard(self, review: Review, bots: Sequence[str]) -> bool:
+    async def _review_counts(self, review: Review, bots: Sequence[str]) -> bool:
         if review.is_by(bots) or await self._may_write(review):
             return True
-        # The person may write only to their fork.
+        # The person's own reviews count, though they may have write access only to their fork.
         return (
             bool(self.fork)
             and review.author == read(self.client, replies.User, await self.client.get("/user")).login
         )
 
     async def _has_write_permission(self, login: str) -> bool | None:
-        """None if this token may not ask."""
+        """Whether the user may write to the repository. None if this token may not ask."""
         try:
             found = await self.client.get(f"{self.path}/collaborators/{quote(login, '')}/permission")
         except ForgeRefusal as refusal:
-            if refusal.status == 404:  # a bot, or an account that has gone
+            if refusal.status == 404:  # a bot, or a deleted account
                 return False
             if refusal.status == 403:
                 return None
@@ -143,7 +146,7 @@ class Repository(ABC):
         return read(self.client, replies.Permission, found).permission in ("owner", "admin", "write")
 
     async def _fork(self) -> replies.Fork | None:
-        """As it is named now: a remote goes on working after a rename."""
+        """Gets the fork under its current name, since a remote's URL keeps working after a rename."""
         if self.fork is None:
             return None
         return read(self.client, replies.Fork, await self.client.get(_path(self.fork.owner, self.fork.name)))

@@ -40,11 +40,11 @@ from agentcal_desktop.store.transaction import Transaction
 
 @dataclass(frozen=True)
 class Link:
-    """Both ways to a project's repository on its forge."""
+    """A project's repository on its forge, by the API and by git."""
 
     repository: Repository
     remote: Remote  # has the tasks' branches
-    upstream: Remote  # has the branches that pull requests merge into. Unless there is a fork, it is the same
+    upstream: Remote  # has the branches that pull requests merge into. Without a fork, the same as `remote`
 
 
 class Forges(Feature):
@@ -68,7 +68,7 @@ class Forges(Feature):
             return self._save(transaction, ForgeRow(kind=given.kind, api_url=""), given, ForgeCreated)
 
     def update(self, forge_id: str, given: ForgeInput, caller: Caller = PERSON) -> Forge:
-        """A forge that moves to another host leaves its token behind."""
+        """Changes a forge. Its token is dropped if the host changes."""
         caller.require_trust("Changing a git host")
         with self.store.write(caller) as transaction:
             return self._save(transaction, _row(transaction.session, forge_id), given, ForgeUpdated)
@@ -83,7 +83,7 @@ class Forges(Feature):
         self.core.secrets.put(_owner(row), {})
 
     async def test(self, forge_id: str, caller: Caller = PERSON) -> ForgeTrial:
-        """Asks now, whatever the polling is waiting for."""
+        """Tries the forge's token now, even while polling waits out an outage or a limit."""
         caller.require_trust("Testing a git host")
         with self.store.read() as session:
             row = _row(session, forge_id)
@@ -97,7 +97,7 @@ class Forges(Feature):
         return ForgeTrial(True, login, None)
 
     async def link(self, project: Project) -> Link:
-        """Asks no forge. Raises what is missing: the remote, its forge, or the token."""
+        """Builds the project's `Link` offline. Raises if the remote, its forge or the token is missing."""
         pushed_to = await self._address(project, project.remote)
         address = await self.address(project) if project.upstream_remote else pushed_to
         row = self._serving(address)
@@ -118,11 +118,11 @@ class Forges(Feature):
         )
 
     async def address(self, project: Project) -> RemoteAddress:
-        """Of the repository that has the project's pull requests and issues. Asks no forge."""
+        """Gives the address of the repository that has the project's pull requests and issues. Asks no forge."""
         return await self._address(project, project.upstream_remote or project.remote)
 
     async def client(self, kind: ForgeKind, api_url: str) -> ForgeClient:
-        """One for each API, so that all its users wait out the same limit. Raises if there is no token."""
+        """Gives the API's shared client, so that all callers wait out the same limit. Raises without a token."""
         client = self._clients.get(api_url)
         if client is None or client.wants_new_token:
             with self.store.read() as session:
@@ -133,7 +133,7 @@ class Forges(Feature):
         return client
 
     def plain_upstream(self, project: Project) -> Remote:
-        """Without a token."""
+        """Gives the project's upstream remote, without a token."""
         name, lock = (
             project.upstream_remote or project.remote,
             self.core.workspaces.folders.lock(project),
@@ -147,7 +147,7 @@ class Forges(Feature):
             raise Conflict(
                 'The remote "{remote}" is not the address of a repository on a git host.', remote=remote
             )
-        # A known name stands, though SSH may reach that host by another.
+        # A known host is not resolved as an alias, though SSH may reach it under another name.
         if address.origin or self._known(address):
             return address
         return replace(address, host=await host_behind_alias(git, url) or address.host)
@@ -190,7 +190,7 @@ class Forges(Feature):
         )
 
     def _token(self, row: ForgeRow) -> str | None:
-        """It is stored with its host, so that no restored backup or crash can pair it with another."""
+        """Gives the forge's token. It is keyed by host, so no restored backup or crash can send it to another."""
         return self.core.secrets.get(_owner(row)).get(origin_of(row.api_url))
 
     def _save(

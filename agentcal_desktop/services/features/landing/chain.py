@@ -1,4 +1,4 @@
-"""What a merge would do now. The diff, the rehearsal and the merge itself all read it from here."""
+"""Works out what a merge would do now, for the diff, the rehearsal and the merge itself."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -40,7 +40,7 @@ class Work:
     task: TaskRow
     pieces: list[Piece] = field(default_factory=list)
     undecided: list[Carried] = field(default_factory=list)
-    awaited: list[str] = field(default_factory=list)  # the titles of parents that are at work again
+    awaited: list[str] = field(default_factory=list)  # the titles of parents that are running again
 
     @property
     def commits(self) -> dict[str, str]:
@@ -63,7 +63,7 @@ class Work:
         return None
 
     def require_as_shown(self, commits: Mapping[str, str] | None) -> None:
-        """Raises unless it can land, and holds nothing but these commits, where they are given."""
+        """Raises if the work cannot land, or if `commits` is given and the work has a head that is not in it."""
         if self.obstacle:
             raise Conflict(self.obstacle)
         if commits is not None and not self.commits.items() <= commits.items():
@@ -96,7 +96,7 @@ class Step:
 
 
 class Chain:
-    """Merges onto one commit of the base, without touching any folder or branch. It remembers what it works out."""
+    """Trial merges onto one commit of the base. They touch no folder or branch, and their results are cached."""
 
     def __init__(self, store: Store, git: Git, project: Project, base: Point, former_tips: set[str]) -> None:
         self.git, self.project, self.base = git, project, base
@@ -109,7 +109,7 @@ class Chain:
     async def read(
         cls, store: Store, git: Git, project: Project, remote: bool = False, known: "Chain | None" = None
     ) -> "Chain":
-        """`remote` takes the base as last fetched. `known` is used again if the base has not moved."""
+        """Builds a chain on the base, as last fetched if `remote`. Reuses `known` if the base has not moved."""
         local, fetched = f"refs/heads/{project.base_branch}", remote_branch(project, project.base_branch)
         refs = await git.refs("refs/heads", fetched)
         if (base := (remote and refs.get(fetched)) or refs.get(local)) is None:
@@ -121,7 +121,7 @@ class Chain:
         return known
 
     async def head_of(self, task: TaskRow) -> str | None:
-        """For an open pull request it is the remote branch's, to which others may have pushed."""
+        """Gives the task's last commit: with an open pull request, the remote's, where others may have pushed."""
         if task.status == Status.PR_OPEN:
             with self._store.read() as session:
                 pull = session.get(PullRow, task.id)
@@ -145,13 +145,13 @@ class Chain:
         return work
 
     async def beyond(self, head: str) -> list[str]:
-        """The commits that the base lacks."""
+        """Lists the commits of `head` that the base lacks."""
         if head not in self._beyond:
             self._beyond[head] = await self.git.words("rev-list", head, "--not", self.base.commit)
         return self._beyond[head]
 
     async def steps(self, start: Point, pieces: Iterable[Piece]) -> list[Step]:
-        """They end with the first that conflicts."""
+        """Merges the pieces in order, and stops after the first that conflicts."""
         steps: list[Step] = []
         for piece in pieces:
             if (key := (steps[-1].after if steps else start, piece)) not in self._steps:
@@ -162,7 +162,7 @@ class Chain:
         return steps
 
     async def for_merging(self, point: Point, piece: Piece) -> str:
-        """The point, as a commit with which a plain merge takes the piece's own commits and no others."""
+        """Gives the point as a commit with which a plain merge takes the piece's own commits and no others."""
         foreign = [commit for commit in await self.beyond(piece.head) if commit in piece.suspects]
         return await history.as_if_merged(self.git, point.commit, foreign)
 
@@ -194,7 +194,7 @@ class Chain:
             else:
                 gone.append((entry, parent))
         versions = {entry["task_id"]: entry for entry in work.task.carried or ()}
-        for older, parent in gone:  # as they were when the task was built on them
+        for older, parent in gone:  # use the commits that the task was built on
             if (entry := versions.get(older["task_id"], older))["task_id"] in seen:
                 continue
             seen.add(entry["task_id"])

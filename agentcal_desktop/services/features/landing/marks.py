@@ -1,4 +1,4 @@
-"""What a merge, or the need for one, changes in a task."""
+"""Updates a task's landing fields when it is merged, reopened or brought up to date."""
 
 from collections.abc import Iterable
 
@@ -27,13 +27,13 @@ def mark_merged(transaction: Transaction, task: TaskRow, commit: str | None) -> 
 
 
 def note_landed(transaction: Transaction, project_id: str | None, task_id: str) -> None:
-    """Whatever becomes of the task from now on, those that were built on it need no longer bring it along."""
+    """Marks a task's work as landed in the tasks that carry it, so that they never need to land it again."""
     for carrier in carriers(transaction.session, project_id, task_id):
         note_carried(transaction.task(carrier.id), [task_id], landed=True)
 
 
 def carriers(session: Session, project_id: str | None, task_id: str) -> list[TaskRow]:
-    """The unmerged tasks whose branches were built on this one's work."""
+    """Gives the unmerged tasks whose branches were built on this task's work."""
     having = select(TaskRow).where(TaskRow.project_id == project_id, col(TaskRow.carried).is_not(None))
     return [
         row
@@ -54,7 +54,7 @@ def queue_commits(task: TaskRow, commits: Iterable[str]) -> None:
 
 
 def bring_up_to_date(transaction: Transaction, task: TaskRow, commits: Iterable[str]) -> None:
-    """Its agent runs only if one of the commits conflicts. Checks and reviews follow either way."""
+    """Reopens the task to merge in the commits. Its agent runs only on a conflict; checks and reviews follow."""
     if task.status not in (Status.QUEUED, Status.RUNNING):
         reopen(transaction, task)
     queue_commits(task, commits)
@@ -62,17 +62,17 @@ def bring_up_to_date(transaction: Transaction, task: TaskRow, commits: Iterable[
 
 
 def unmerge_reopened(transaction: Transaction) -> None:
-    """A merged task that goes back to work carries on from the merge, and has to be delivered anew."""
+    """Clears the merge of each reopened task: it continues from the merge, and has to be delivered anew."""
     for touched in list(transaction.touched.values()):
         task = touched.row
         if touched.deleted or task.status != Status.QUEUED:
             continue
         if task.kind == TaskKind.STAGE and task.parent_id and touched.before:
-            pipeline = transaction.session.get(TaskRow, task.parent_id)  # which is opened with its stage
+            pipeline = transaction.session.get(TaskRow, task.parent_id)  # reopens with its stage
             task = transaction.task(pipeline.id) if pipeline and pipeline.merged_at else task
         if task.merged_at and not task.kind.is_external:
             branch = BranchDetails.of(task)
-            if task.landing == Landing.REVERTED:  # first, so that its files and ignore rules never go
+            if task.landing == Landing.REVERTED:  # first, so that its files and ignore rules never vanish
                 queue_commits(task, filter(None, [branch.reapplying]))
                 task.landed = None
             queue_commits(task, filter(None, [branch.merge_commit]))
@@ -83,12 +83,12 @@ def unmerge_reopened(transaction: Transaction) -> None:
 
 
 def track_landing(transaction: Transaction) -> None:
-    """Sets what follows from a task's other fields. The rest is for the merge queue to find out."""
+    """Derives each changed task's `landing` from its other fields. The merge queue works out the rest."""
     for touched in list(transaction.touched.values()):
         task, before = touched.row, touched.before
         if touched.deleted:
             continue
-        if not (task.worktree_path or task.merged_at):  # history, until it is run again
+        if not (task.worktree_path or task.merged_at):  # only history, until the task is run again
             task.landing = None if task.status in ACTIVE else task.landing
             continue
         was_completed = bool(before and before.outcome is Status.COMPLETED)

@@ -28,7 +28,7 @@ class Landings(Feature):
         return Extensions(rules=[Rule(When.CHANGING, unmerge_reopened), Rule(When.DERIVING, track_landing)])
 
     async def resolve_conflict(self, task_id: str, caller: Caller, target: str | None = None) -> Task:
-        """Merges in `target`, or else all that lands before the task. The agent mends what conflicts or fails."""
+        """Merges in `target`, or else all that lands before the task. The agent fixes what conflicts or fails."""
         commit, carried = (target, []) if target else await self._foundation(self.mergeable(task_id))
         with self.store.write(caller) as transaction:
             self.mergeable(task_id)
@@ -61,7 +61,10 @@ class Landings(Feature):
         return task
 
     async def has_left_base(self, task: TaskRow) -> bool:
-        """By a reset, say. A base that was only rebased has lost the merge, but not the work."""
+        """Whether a merged task's work is no longer in the base, after a reset for example.
+
+        A base that was only rebased has lost the merge commit, but not the work.
+        """
         if (
             task.landing != Landing.MERGED
             or task.pr_number
@@ -80,7 +83,7 @@ class Landings(Feature):
         return await Chain.read(self.store, Git.of(tree.project, self.core.environment), tree.project, remote)
 
     async def _foundation(self, task: TaskRow) -> tuple[str, list[dict[str, str]]]:
-        """The base with all that lands before the task, and those of its parts that the task did not carry yet."""
+        """Gives the base plus all that lands before the task, and the pieces that it does not carry yet."""
         chain = await self.chain(task)
         work = await chain.work_of(task)
         if work.obstacle:

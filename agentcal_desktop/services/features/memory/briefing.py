@@ -1,4 +1,4 @@
-"""Chooses what a run is told, and words it."""
+"""Chooses the memory entries for a run's prompt, and formats them."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -8,7 +8,7 @@ from agentcal_desktop.domain.memory_text import passages, relevance
 from agentcal_desktop.domain.naming import first_line
 from agentcal_desktop.services.tasks import prompts
 
-# Among entries that share no word with the task, these are the likeliest to matter anyway.
+# A bonus by kind: among entries that share no word with the task, these kinds matter most often.
 _HEAD_START = {MemoryKind.PREFERENCE: 0.5, MemoryKind.PROJECT: 0.25, MemoryKind.LESSON: 0}
 
 _template = cache(prompts.template)
@@ -17,7 +17,7 @@ _template = cache(prompts.template)
 def choose(
     query: str, summaries: Sequence[MemoryEntry], standing: Sequence[MemoryEntry], budget: int
 ) -> list[UsedEntry]:
-    """So that `worded` is at most `budget` long. Summaries take up to half, unless there is nothing else."""
+    """Picks entries whose `worded` text fits `budget`. Summaries get half, or all if they are alone."""
     parts = [UsedEntry(entry.id, entry.kind, text) for entry in standing for text in passages(entry.text)]
     scores = relevance(query, [part.text for part in parts])
     ranked = sorted(range(len(parts)), key=lambda n: -scores[n] - _HEAD_START[parts[n].kind])

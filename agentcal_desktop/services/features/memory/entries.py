@@ -1,4 +1,4 @@
-"""The three layers behind one set of verbs, wherever each is stored."""
+"""One interface to the three layers of memory, wherever each is stored."""
 
 from dataclasses import replace
 from pathlib import Path

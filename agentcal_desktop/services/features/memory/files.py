@@ -30,12 +30,12 @@ class ProjectFiles:
         return self._root / workspace_name("project", project_id)
 
     def entries(self, project_id: str) -> list[MemoryEntry]:
-        """The newest first."""
+        """Reads the project's entries, the newest first."""
         found = []
         with suppress(FileNotFoundError), os.scandir(self.folder(project_id)) as files:
             for file in files:
                 if file.name.lower().endswith(_SUFFIXES) and not file.name.startswith(".") and file.is_file():
-                    with suppress(FileNotFoundError):  # an editor is replacing it
+                    with suppress(FileNotFoundError):  # an editor is replacing the file
                         stat = file.stat()
                         found.append(
                             _read(project_id, file.path, stat.st_mtime_ns, stat.st_size, stat.st_ino)
@@ -50,7 +50,7 @@ class ProjectFiles:
         return _write(project_id, path, text, {"origin": origin, "task": task_id or "", "enabled": "true"})
 
     def change(self, entry: MemoryEntry, text: str, enabled: bool) -> MemoryEntry:
-        """Fields that another program put in the header stay."""
+        """Rewrites an entry's file, keeping any header fields that another program added."""
         path = Path(entry.path or "")
         header, _ = _split(path.read_text("utf-8-sig"))
         fields = {"origin": entry.origin, "task": entry.task_id or "", "enabled": str(enabled).lower()}

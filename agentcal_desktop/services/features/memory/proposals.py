@@ -1,4 +1,4 @@
-"""What becomes of something that an agent wants remembered: kept, or put to the person."""
+"""Handles what an agent proposes to remember: keeps it, or asks the person."""
 
 from typing import Any
 
@@ -38,7 +38,7 @@ class Proposals:
         if proposal.kind == MemoryKind.PROJECT:
             return self.keep(transaction, proposal, Origin.AGENT)
         if given.evidence.strip():
-            # What was seen in one project alone may be that project's own business.
+            # A lesson that was seen in only one project may apply to that project alone.
             is_lesson = proposal.kind == MemoryKind.LESSON
             proposal.witness = task.project_id or "scratch" if is_lesson else whole_of(session, task).id
         if first := next((other for other in alike if _are_separate(other, proposal)), None):
@@ -65,7 +65,7 @@ class Proposals:
             session.delete(settled)
 
     def ask(self, transaction: Transaction, proposal: MemoryProposalRow) -> None:
-        """Nothing is asked twice."""
+        """Asks the person about a proposal, unless it is already known or was asked before."""
         session = transaction.session
         if self._is_known(session, proposal):
             return
@@ -91,7 +91,7 @@ class Proposals:
             proposal.rejected = True
 
     def _is_known(self, session: Session, proposal: MemoryProposalRow) -> bool:
-        """An entry that is switched off counts, so that it stays off."""
+        """Whether an entry says the same already. A disabled entry counts, so that it stays disabled."""
         if proposal.project_id:
             known = self._entries.files.entries(proposal.project_id)
         else:

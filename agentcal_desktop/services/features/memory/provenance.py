@@ -1,4 +1,4 @@
-"""Whose words a task holds."""
+"""Tells the person's own words in a task from text that others supplied."""
 
 from sqlmodel import Session, col, select
 
@@ -13,7 +13,7 @@ _THE_PERSON = (PERSON.name, "cli", "api", "schedule")
 
 
 def is_from_outside(session: Session, task: TaskRow) -> bool:
-    """Whether anyone but the person may have steered its agent."""
+    """Whether anyone but the person may have steered the task's agent."""
     whole = whole_of(session, task)
     proposed = select(InboxRow.id).where(InboxRow.task_id == whole.id, InboxRow.kind == ItemKind.PROPOSAL)
     return (
@@ -24,7 +24,7 @@ def is_from_outside(session: Session, task: TaskRow) -> bool:
 
 
 def own_words(session: Session, task: TaskRow) -> list[str]:
-    """All that the person said in this task: its text, their messages and their answers."""
+    """Gives all that the person said in this task: its text, their messages and their answers."""
     whole = whole_of(session, task)
     ids, words = {task.id, whole.id}, []
     said = select(EventRow).where(
@@ -37,7 +37,7 @@ def own_words(session: Session, task: TaskRow) -> list[str]:
         if item := data.get("item"):
             words += [item["answer"] or "", item["comment"] or ""]
         elif message := data.get("message"):
-            # Only the window is sure to be the person once a caller without the token has had a say.
+            # Once a caller without the token has changed the task, only the window is sure to be the person.
             if message["author"] == PERSON_AUTHOR and (task.trusted or event.actor == PERSON.name):
                 words.append(message["text"])
         elif event.task_id == whole.id and not is_from_outside(session, task):

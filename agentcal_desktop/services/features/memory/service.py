@@ -48,7 +48,7 @@ class Memories(Feature):
     def find(
         self, layer: Layer | None = None, project_id: str | None = None, q: str = "", limit: int = 1000
     ) -> tuple[list[MemoryEntry], int]:
-        """The first that match, layer by layer and the newest first, and how many match. For any thread."""
+        """Gives the first matching entries, by layer and the newest first, and the total. Thread-safe."""
         words = q.casefold().split()
         with self.store.read() as session:
             found = self._entries.long_term(session) if layer in (None, Layer.LONG_TERM) else []
@@ -66,7 +66,7 @@ class Memories(Feature):
             return with_titles(session, [self._entries.get(session, entry_id)])[0]
 
     def folder(self, project_id: str) -> Path:
-        """Where the project's files are. It is made if need be."""
+        """Gives the folder of the project's memory files, creating it if needed."""
         folder = self._entries.files.folder(project_id)
         folder.mkdir(parents=True, exist_ok=True)
         return folder
@@ -109,7 +109,7 @@ class Memories(Feature):
             return bool(session.exec(select(MemoryUseRow.run_number).filter_by(task_id=task_id)).first())
 
     def used(self, task_id: str) -> list[MemoryUse]:
-        """The newest run first. One that resumed a conversation was not told again, and is left out."""
+        """Lists the memory that each run was given, the newest first. A resumed conversation got none."""
         uses = select(MemoryUseRow).filter_by(task_id=task_id).order_by(col(MemoryUseRow.run_number).desc())
         with self.store.read() as session:
             rows = session.exec(uses).all()

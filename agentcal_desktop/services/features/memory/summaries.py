@@ -59,11 +59,11 @@ def latest(session: Session, task_id: str, count: int) -> list[MemoryEntry]:
 def recent(
     session: Session, project_id: str | None, words: list[str], limit: int
 ) -> tuple[list[MemoryEntry], int]:
-    """Among the last thousand runs: the first `limit` that match, and how many do."""
+    """Searches the last thousand runs' summaries. Gives the first `limit` that match, and the total."""
     last_runs = select(RunRow.id).order_by(col(RunRow.ended_at).desc()).limit(_SEARCHED_RUNS)
     wanted = _all().where(col(RunRow.id).in_(last_runs))
     if project_id:
-        wanted = wanted.where(func.coalesce(TaskRow.project_id, "") == project_id)  # not by its index
+        wanted = wanted.where(func.coalesce(TaskRow.project_id, "") == project_id)  # avoids the index
     text = func.coalesce(SummaryEditRow.text, RunRow.result, RunRow.error, "")
     for word in words:
         wanted = wanted.where(
@@ -74,7 +74,7 @@ def recent(
 
 
 def handed_to(session: Session, task: TaskRow) -> list[MemoryEntry]:
-    """Its own last runs, then the last of each task that it depends on, unless that is in another project."""
+    """Gives the summaries of the task's last runs, then of each dependency's last, except from other projects."""
     parents = parent_ids(session.connection(), task.id)
     if task.kind == TaskKind.STAGE and not parents and task.parent_id:
         parents = parent_ids(session.connection(), task.parent_id)

@@ -1,4 +1,4 @@
-"""The tidy-up. Each is for one project, or for long-term memory, and is shown nothing of any other."""
+"""Memory tidy-ups. Each covers one project or the long-term memory, and is shown nothing of any other."""
 
 import asyncio
 import hashlib
@@ -64,7 +64,7 @@ class Tidying:
         self._wake = asyncio.Event()
         self._idle_since = utc_now()
         self._current: str | None = None
-        self._resting = False  # after one that failed, so that tokens are not spent on it again and again
+        self._last_failed = False  # set after a failed tidy-up, so that retries do not keep spending tokens
 
     def start(self) -> None:
         unfinished = select(TaskRow.id).where(
@@ -77,7 +77,7 @@ class Tidying:
 
     def _hear(self, events: list[LiveEvent]) -> None:
         for event in events:
-            if event.actor != ENGINE.name:  # somebody is at work here, perhaps on the very entries
+            if event.actor != ENGINE.name:  # somebody is active, perhaps on these very entries
                 self._idle_since = event.timestamp
             if not isinstance(payload := event.payload, TaskEvent):
                 continue
@@ -87,17 +87,17 @@ class Tidying:
                     self._current = task.id
                 elif task.id == self._current:
                     self._current, self._idle_since = None, event.timestamp
-                    self._resting = task.status is not Status.COMPLETED
+                    self._last_failed = task.status is not Status.COMPLETED
             elif _is_work(task) or isinstance(payload, TaskCompleted | TaskFailed):
-                self._idle_since, self._resting = event.timestamp, False
+                self._idle_since, self._last_failed = event.timestamp, False
         if self._current or self._core.settings.config.memory_tidy_after_idle_min:
             self._wake.set()
 
     async def _step(self) -> datetime | None:
         config = self._core.settings.config
         if self._current:
-            self._make_way(self._current)
-        if self._current or self._resting or config.paused or not config.memory_tidy_after_idle_min:
+            self._stop_for_real_work(self._current)
+        if self._current or self._last_failed or config.paused or not config.memory_tidy_after_idle_min:
             return None
         if (due := self._idle_since + timedelta(minutes=config.memory_tidy_after_idle_min)) > utc_now():
             return due
@@ -109,7 +109,7 @@ class Tidying:
     def _has_real_work(self) -> bool:
         return any(task.kind is not TaskKind.TIDY and _is_work(task) for task in self._core.tasks.active())
 
-    def _make_way(self, task_id: str) -> None:
+    def _stop_for_real_work(self, task_id: str) -> None:
         if self._has_real_work() or not self._core.settings.config.memory_tidy_after_idle_min:
             with self._store.write() as transaction:
                 if not (task := transaction.task(task_id)).kill_requested:
@@ -195,7 +195,7 @@ class Tidying:
                 for number in set(merge.numbers)
                 if (old := present.pop(ids[number - 1], None)) and old.text == shown[number - 1]["text"]
             ]
-            if len(olds) == len(set(merge.numbers)):  # otherwise the person has changed one meanwhile
+            if len(olds) == len(set(merge.numbers)):  # otherwise the person changed an entry meanwhile
                 self._merge(transaction, task, olds, merge.text)
                 merged += 1
         for lesson in answer.lessons:
@@ -203,7 +203,7 @@ class Tidying:
                 self._proposals.keep(
                     transaction, proposed_by(task, MemoryKind.PROJECT, lesson.text), Origin.TIDY
                 )
-            else:  # it would reach other projects, which only the person may allow
+            else:  # the lesson would reach other projects, which only the person may allow
                 self._proposals.ask(transaction, proposed_by(task, MemoryKind.LESSON, lesson.text))
         for read in session.exec(select(TaskRow).where(col(TaskRow.id).in_(details.task_ids))).all():
             MemoryDetails.of(read).tidied = True
@@ -212,9 +212,9 @@ class Tidying:
         task.result = f"Merges: {merged}. Lessons: {len(answer.lessons)}."
 
     def _merge(self, transaction: Transaction, task: TaskRow, olds: list[MemoryEntry], text: str) -> None:
-        """The old entries are switched off, not deleted, so that the person can take a merge back."""
+        """Replaces entries with a merged one. The old ones are only disabled, so this can be undone."""
         kind, role = olds[0].kind, olds[0].role
-        present = self._mergeable(transaction.session, task.project_id)  # after a crash, with the new one
+        present = self._mergeable(transaction.session, task.project_id)  # after a crash, has the new entry
         if not any((one.kind, one.role, wording(one.text)) == (kind, role, wording(text)) for one in present):
             self._entries.add(
                 transaction, kind, text, Origin.TIDY, project_id=task.project_id, role=role, task_id=task.id
@@ -239,7 +239,7 @@ def _check(answer: TidyAnswer, shown: list[dict[str, str]]) -> None:
 
 
 def _is_work(task: Task) -> bool:
-    """It has a slot, or lacks only that."""
+    """Whether the task has a slot, or waits only for one."""
     if task.status is Status.RUNNING:
         return task.slot is not None and not task.needs_you
     wants_to_start = task.waiting is None or task.waiting.reason in (WaitReason.SLOTS, WaitReason.MEMORY)

@@ -52,7 +52,7 @@ class Driver:
         self._driven: set[str] = set()
         self._chains: dict[str, Chain] = {}
         self._waiters: dict[str, asyncio.Future[str | None]] = {}
-        self._refused: dict[str, datetime] = {}  # until when the queue will not try a task again by itself
+        self._refused: dict[str, datetime] = {}  # by task: no automatic retry before this time
 
     def start(self) -> None:
         self.store.subscribe(self._hear)
@@ -79,7 +79,7 @@ class Driver:
         )
 
     def enqueue(self, entries: Sequence[MergeEntryRow], caller: Caller) -> list[asyncio.Future[str | None]]:
-        """Each future gives the reason for a refusal. Giving up on one leaves the request in the queue."""
+        """Stores merge requests. Each future gives the reason for a refusal; cancelling it keeps the request."""
         with self.store.write(caller) as transaction:
             for number, entry in enumerate(entries):
                 task, earlier = (
@@ -103,7 +103,7 @@ class Driver:
         return [asyncio.shield(self._waiters[entry.task_id]) for entry in entries]
 
     def cancel(self, task: Task) -> bool:
-        """False if there is no request, or if the base is already being moved for it."""
+        """Cancels the task's request. False if there is none, or if the base is already being moved for it."""
         entries = [one for one in self.lander.entries(task.project_id or "") if one.task_id == task.id]
         if not entries or entries[0].moves:
             return False
@@ -163,7 +163,10 @@ class Driver:
         return chain
 
     async def make_pass(self, project_id: str) -> tuple[Rehearsal | None, str | None]:
-        """Goes as far as the known verdicts allow. Gives the rehearsal unless a merge waits, and any problem."""
+        """Advances the project's queue as far as the known verdicts allow.
+
+        Gives the rehearsal (None while a merge waits for a check) and any problem.
+        """
         async with self._locks[project_id]:
             self._needs_step.discard(project_id)
             try:
@@ -180,7 +183,7 @@ class Driver:
                 return None, cause(error)
 
     def _give_up(self, project_id: str, reason: str) -> None:
-        """One that may have moved the base stays, to be recorded by a later pass."""
+        """Refuses the project's requests, except any that may have moved the base: a later pass records it."""
         entries = self.lander.entries(project_id)
         try:
             self.lander.refuse(
@@ -225,7 +228,7 @@ class Driver:
         if (
             self._is_automatic(project)
             and not (broken or rehearsal.found.problem)
-            and await self._go_on_alone(chain, rehearsal)
+            and await self._auto_merge(chain, rehearsal)
         ):
             return rehearsal, None  # the next pass asks for the check
         self.slots.ask(project.id, None if broken else rehearsal.want)
@@ -234,8 +237,8 @@ class Driver:
     def _is_automatic(self, project: Project) -> bool:
         return project.auto_merge and project.delivery == "branch" and not self.core.settings.config.paused
 
-    async def _go_on_alone(self, chain: Chain, rehearsal: Rehearsal) -> bool:
-        """For `auto_merge`. True if it has put anything in the queue."""
+    async def _auto_merge(self, chain: Chain, rehearsal: Rehearsal) -> bool:
+        """For `auto_merge`: queues tasks that may pass, or sends failing ones back. True if it queued any."""
         found, entries = rehearsal.found, []
         for unit in (*found.passed, *found.open):
             if unit.work.task.id not in self._refused:

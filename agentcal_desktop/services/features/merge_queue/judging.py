@@ -14,7 +14,7 @@ _LONGEST_OUTPUT = 2000
 
 @dataclass(frozen=True)
 class Unit:
-    """A task, with those of its parents that are not ahead of it already. It lands whole or not at all."""
+    """A task and those of its parents that are not already ahead. They land together or not at all."""
 
     work: Work
     steps: list[Step]
@@ -29,21 +29,21 @@ class Unit:
 class Fault:
     landing: Landing
     reason: str
-    partners: Sequence[Work] = ()  # the unmerged tasks that it does not go with
+    partners: Sequence[Work] = ()  # the unmerged tasks with which this task conflicts or fails
 
 
 @dataclass
 class Judgement:
-    passed: list[Unit] = field(default_factory=list)  # together, in this order
-    open: list[Unit] = field(default_factory=list)  # these follow them, and await a check
+    passed: list[Unit] = field(default_factory=list)  # these pass together, in this order
+    open: list[Unit] = field(default_factory=list)  # these come after `passed`, and await a check
     faults: dict[str, Fault] = field(default_factory=dict)  # by task id
-    wanted: Point | None = None  # to be checked next
-    problem: str | None = None  # it is no task's fault
+    wanted: Point | None = None  # the point to check next
+    problem: str | None = None  # a failure that is no task's fault
 
 
 class Judge:
     def __init__(self, chain: Chain, verdict_of: Callable[[str], CheckVerdictRow | None] | None) -> None:
-        """Without `verdict_of`, there is no check."""
+        """`verdict_of` gives a tree's known verdict, and is None for a project without a check."""
         self._chain, self._verdict_of = chain, verdict_of
         self._base, self._into = chain.base, chain.project.base_branch
 
@@ -89,7 +89,7 @@ class Judge:
     def _blame_base(self, found: Judgement, untried: Point | None) -> None:
         if self._verdict_of and self._verdict_of(self._base.tree) is None:
             found.wanted = self._base
-        elif untried:  # one of the tasks may mend it
+        elif untried:  # one of the tasks may fix the base
             found.wanted = untried
         else:
             found.problem = Text(
@@ -99,7 +99,7 @@ class Judge:
             ).strip()
 
     async def _known_fix(self, units: list[Unit], tried: set[str]) -> Work | None:
-        """A task that has passed on top of the base as it is."""
+        """Finds a task that is known to pass alone on top of the failing base."""
         for work in (unit.work for unit in units if unit.work.task.id not in tried):
             alone = await self._unit([], work)
             if alone.after != self._base and not _conflicts(alone) and self._passes(alone.after):
@@ -124,7 +124,7 @@ class Judge:
 
     async def _name_conflict(self, ahead: list[Unit], unit: Unit) -> Fault:
         work, low, high = unit.work, 0, len(ahead)
-        while low < high:  # for the fewest tasks ahead with which it conflicts
+        while low < high:  # bisect for the fewest tasks ahead with which the work conflicts
             middle = (low + high) // 2 if low else 0
             if _conflicts(trial := await self._unit(ahead[:middle], work)):
                 unit, high = trial, middle
@@ -166,10 +166,10 @@ class Judge:
         return next((piece for piece in work.pieces[:-1] if piece.head not in beyond), None)
 
     async def _name_partner(self, ahead: list[Unit], unit: Unit, found: Judgement) -> Fault:
-        """Looks for the fewest tasks ahead with which it still fails."""
+        """Explains a failed check, by bisecting for the fewest tasks ahead with which the unit still fails."""
         low, high = 0, len(ahead)
         while low < high:
-            middle = (low + high) // 2 if low else 0  # alone first, which is often known
+            middle = (low + high) // 2 if low else 0  # alone first, as that verdict is often known
             trial = await self._unit(ahead[:middle], unit.work)
             if (result := bool(_conflicts(trial)) or self._passes(trial.after)) is None:
                 found.wanted = found.wanted or trial.after

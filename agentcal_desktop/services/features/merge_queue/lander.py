@@ -1,4 +1,4 @@
-"""Works off a project's stored requests. Each step starts from what is stored, so a crash loses none."""
+"""Carries out a project's stored merge requests. Each step starts from the store, so a crash loses none."""
 
 import asyncio
 from collections.abc import Callable, Mapping, Sequence
@@ -36,7 +36,7 @@ class Want:
     recipe: Recipe
     point: Point
     base: str
-    is_urgent: bool = True  # a merge waits for it
+    is_urgent: bool = True  # a merge waits for this check
 
     @property
     def key(self) -> tuple[str, str]:
@@ -53,7 +53,7 @@ def reverted_ref(task_id: str) -> str:
 
 class Lander:
     def __init__(self, store: Store, checks: Checks, answer: Callable[[str, str | None], None]) -> None:
-        """`answer` is told each task whose request has ended, with the reason if it was refused."""
+        """`answer` is called with each task whose request has ended, and the reason if it was refused."""
         self._store = store
         self._checks = checks
         self._answer = answer
@@ -64,7 +64,7 @@ class Lander:
             return list(session.exec(asked.order_by(col(MergeEntryRow.created_at))))
 
     async def advance(self, chain: Chain, entries: list[MergeEntryRow], lock: asyncio.Lock) -> Want | None:
-        """Lands or refuses at least one of them, or else says which check it waits for."""
+        """Lands or refuses at least one of the entries, or else gives the check that they wait for."""
         if moving := [entry for entry in entries if entry.moves is not None]:
             async with lock:
                 await self._move(chain.git, moving)
@@ -81,7 +81,7 @@ class Lander:
         if await self._refuse_overlap(chain, [*found.passed, *found.open]):
             return None
         landing = {step.piece.task_id for unit in found.passed for step in unit.steps}
-        # One that does not go with another which is still open may yet land, if that other does not.
+        # A task that clashes with a still unchecked task may yet land, if that other task does not.
         open_ids = {unit.work.task.id for unit in found.open}
         self.refuse(
             {
@@ -117,7 +117,7 @@ class Lander:
             self._answer(task_id, fault.reason)
 
     def withdraw(self, entries: Sequence[MergeEntryRow], reason: str | None) -> None:
-        """Without a mark against the tasks."""
+        """Removes requests without recording a fault on their tasks."""
         with self._store.write() as transaction:
             for entry in entries:
                 transaction.session.delete(transaction.session.get_one(MergeEntryRow, entry.task_id))
@@ -179,7 +179,7 @@ class Lander:
                         author, step, tip, entries.get(task_id, entry).method, message
                     )
                     moves[task_id], tip = [tip, made, step.piece.head], made
-                if entry.revert:  # made now, so that the task can come back however long it is left
+                if entry.revert:  # make the reapply commit now, so that it exists if the task comes back
                     title = first_line(unit.work.task.title)
                     again = await author.commit(
                         unit.before.tree, [tip], f'Reapply "{title}"', title, f'Revert "Revert "{title}""'
@@ -207,7 +207,7 @@ class Lander:
         moves, branch = entries[0].moves or {}, entries[0].branch
         start, end = next(iter(moves.values()))[0], next(reversed(moves.values()))[1]
         failure = None
-        # After a crash, the git that was moving the base may still be at it.
+        # After a crash, the git process that was moving the base may still hold its lock.
         for _ in range(_LOCK_TRIES):
             if start == end or await git.tip(branch) != start:
                 break
@@ -225,7 +225,7 @@ class Lander:
                 await git.knowing_rewrites.attempt("replace", "--delete", after)
         if failure and await git.tip(branch) == start:
             return self.refuse({entry.task_id: Fault(Landing.READY, failure) for entry in entries})
-        with self._store.write() as transaction:  # the base has moved, so all is worked out anew
+        with self._store.write() as transaction:  # the base has moved, so work it all out again
             for entry in entries:
                 if row := transaction.session.get(MergeEntryRow, entry.task_id):
                     row.moves = None
@@ -246,14 +246,17 @@ class Lander:
 
 
 def in_landing_order(works: Sequence[Work]) -> list[Work]:
-    """Parents before what was built on them, and otherwise as given."""
+    """Sorts parents before the tasks built on them, and otherwise keeps the given order."""
     by_id = {work.task.id: work for work in works}
     ids = dict.fromkeys(piece.task_id for work in works for piece in work.pieces)
     return [by_id[task_id] for task_id in ids if task_id in by_id]
 
 
 async def undoing(chain: Chain, task: TaskRow) -> Work:
-    """The merges need not be in the base's history: a rebase of the base replaces them, and keeps their work."""
+    """Gives the work that reverts a task's merges.
+
+    The merges need not be in the base's history: a rebase of the base replaces them, and keeps their work.
+    """
     if ranges := tuple(await history.known_merges(chain.git, task.landed)):
         piece = Piece(task.id, task.title, ranges[-1][1], undoes=ranges)
         if not (await chain.steps(chain.base, [piece]))[0].is_empty:
@@ -269,14 +272,14 @@ def _mark_landed(
     transaction: Transaction, project_id: str, task_id: str, before: str, after: str, head: str
 ) -> None:
     note_landed(transaction, project_id, task_id)
-    if transaction.session.get(TaskRow, task_id) is None:  # it was deleted, and another task carried its work
+    if transaction.session.get(TaskRow, task_id) is None:  # deleted, but another task carried its work
         return
     task = transaction.task(task_id)
     task.landed = [*(task.landed or ()), *[[before, after]] * (before != after)] or None
     if is_delivered(task):
         mark_merged(transaction, task, after)
         task.head_commit, task.unseen = head, False
-    elif task.landing != Landing.DISCARDED:  # it carries on from the merge
+    elif task.landing != Landing.DISCARDED:  # the task was reopened, and continues from the merge
         BranchDetails.of(task).merge_commit = after
         queue_commits(task, [after])
 
@@ -287,6 +290,6 @@ def _mark_reverted(transaction: Transaction, task_id: str, revert: str, reapplyi
     branch.merge_commit, branch.reapplying = revert, reapplying
     if task.merged_at:
         task.landing, task.landing_reason = Landing.REVERTED, None
-    else:  # it was revised in the instant before
+    else:  # the task was reopened just before the revert
         queue_commits(task, [reapplying, revert])
         task.landed = None

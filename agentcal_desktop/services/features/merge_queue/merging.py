@@ -1,4 +1,4 @@
-"""Makes the real commits of a landing apart from any branch, so that the base moves to all of them or to none."""
+"""Makes a landing's real commits off any branch, so that the base moves to all of them or to none."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -40,14 +40,14 @@ async def commit(author: Author, step: Step, tip: str, method: str, message: str
         made = await author.commit(tree, [tip, own], *messages)
         if not foreign:
             return made
-    # Commits that were left behind must not pass for merged: their own task may yet land them.
+    # Foreign commits that were dropped must not count as merged: their own task may yet land them.
     if all([await git.knowing_rewrites.contains(tip, other) for other in foreign]):
         await git.record_rewrite(made, piece.head)
     return made
 
 
 async def move(git: Git, branch: str, to: str) -> None:
-    """Both ways only fast-forward, and refuse a branch that is in the middle of a merge or rebase."""
+    """Fast-forwards the branch, checked out or not. Refuses in the middle of a merge or rebase."""
     checkout = await git.checkout_of(branch)
     if checkout and await git.at(checkout).current_branch() == branch:
         moved = await git.at(checkout).attempt("merge", "--quiet", *_FAST_FORWARD, to)
@@ -61,7 +61,7 @@ async def move(git: Git, branch: str, to: str) -> None:
 
 @dataclass(frozen=True)
 class Edits:
-    """What the user has not committed, where the base is checked out."""
+    """The user's uncommitted changes in the checkout of the base branch."""
 
     git: Git
     checkout: Path | None
@@ -79,7 +79,7 @@ class Edits:
         return cls(git, checkout, [entry[3:] for entry in status])
 
     async def overlap(self, old: str, new: str) -> list[str]:
-        """The edited, staged, untracked and ignored files that this change would touch."""
+        """Lists the user's edited, staged, untracked and ignored files that this change would touch."""
         if self.checkout is None or old == new:
             return []
         words = await self.git.paths("diff-tree", "-r", "--name-status", old, new)

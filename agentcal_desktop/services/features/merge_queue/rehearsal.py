@@ -1,4 +1,4 @@
-"""Merges a project's finished tasks on a private ref, and records what each would meet."""
+"""Merges a project's finished tasks on a private ref, and records how each would land."""
 
 from dataclasses import dataclass, field
 
@@ -19,7 +19,7 @@ from agentcal_desktop.store.task_details import LandingDetails
 
 MOST_REHEARSED = 200
 
-# Work that the base has too is something to merge again once that leaves the base.
+# Includes tasks whose work the base already has: if that work leaves the base, they can be merged again.
 MAY_LAND = and_(
     col(TaskRow.landing).in_([*UNDECIDED, Landing.NO_CHANGES]),
     or_(TaskRow.landing != Landing.NO_CHANGES, TaskRow.head_commit != TaskRow.base_commit),
@@ -33,8 +33,8 @@ class Rehearsal:
     works: list[Work] = field(default_factory=list)  # in the order in which they would land
     found: Judgement = field(default_factory=Judgement)
     states: dict[str, Fault] = field(default_factory=dict)
-    tasks: dict[str, TaskRow] = field(default_factory=dict)  # as they were read
-    moved: list[str] = field(default_factory=list)  # their branches have left the commits that passed
+    tasks: dict[str, TaskRow] = field(default_factory=dict)  # as read at the start
+    moved: list[str] = field(default_factory=list)  # tasks whose branches moved after their check passed
     want: Want | None = None
 
     @property
@@ -43,7 +43,7 @@ class Rehearsal:
 
 
 def awaiting_landing(store: Store, project_id: str) -> list[TaskRow]:
-    """The newest so many, in the order in which they ended."""
+    """Gives the newest finished tasks that may land, up to `MOST_REHEARSED`, in the order in which they ended."""
     asked = select(TaskRow).where(MAY_LAND, TaskRow.project_id == project_id)
     asked = asked.where(col(TaskRow.archived_from).is_(None), col(TaskRow.completed_at).is_not(None))
     with store.read() as session:
@@ -56,7 +56,7 @@ async def rehearse(checks: Checks, chain: Chain, tasks: list[TaskRow]) -> Rehear
     for task in tasks:
         try:
             work = await chain.work_of(task)
-            state = await _by_itself(chain, work)
+            state = await _state_alone(chain, work)
             if task.checks_passed and work.pieces[-1].head != task.head_commit:
                 rehearsal.moved.append(task.id)
         except Refusal as refusal:
@@ -68,7 +68,7 @@ async def rehearse(checks: Checks, chain: Chain, tasks: list[TaskRow]) -> Rehear
     recipe = await checks.recipe(chain.project)
     rehearsal.works = in_landing_order(works)
     found = rehearsal.found = await judge_by(checks, chain, recipe).judge(rehearsal.works)
-    for task in (unit.work.task for unit in found.passed):  # only a merge finds out what refused the last one
+    for task in (unit.work.task for unit in found.passed):  # only a merge can retest the last refusal
         rehearsal.states[task.id] = Fault(Landing.READY, LandingDetails.of(task).refusal or "")
     rehearsal.states |= found.faults
     unproved = Fault(Landing.READY, found.problem) if found.problem else _CHECKING
@@ -116,7 +116,7 @@ def record(store: Store, rehearsal: Rehearsal, base: str) -> None:
 
 
 def pass_over(store: Store, project_id: str, besides: list[TaskRow]) -> None:
-    """No check is coming for the tasks that are not rehearsed."""
+    """Marks as ready the "checking" tasks that are not rehearsed, since no check is coming for them."""
     checking = select(TaskRow.id).where(TaskRow.landing == Landing.CHECKING, TaskRow.project_id == project_id)
     with store.read() as session:
         ids = {*session.exec(checking.where(TaskRow.status == Status.COMPLETED))} - {
@@ -129,8 +129,8 @@ def pass_over(store: Store, project_id: str, besides: list[TaskRow]) -> None:
                 transaction.task(task_id).landing = Landing.READY
 
 
-async def _by_itself(chain: Chain, work: Work) -> Fault | None:
-    """What can be said without the other tasks."""
+async def _state_alone(chain: Chain, work: Work) -> Fault | None:
+    """Gives the task's landing state, if that does not depend on the other tasks."""
     if work.obstacle:
         return Fault(Landing.CONFLICT, work.obstacle)
     if not await chain.beyond(work.pieces[-1].head):  # the person has merged its branch by hand
@@ -138,7 +138,7 @@ async def _by_itself(chain: Chain, work: Work) -> Fault | None:
     steps = await chain.steps(chain.base, work.pieces)
     if len(steps) == len(work.pieces) and steps[-1].is_empty:
         return Fault(Landing.NO_CHANGES, "")
-    if not chain.has_branch(work.task) and work.task.landing != Landing.NO_CHANGES:  # they have deleted it
+    if not chain.has_branch(work.task) and work.task.landing != Landing.NO_CHANGES:  # branch deleted by hand
         await chain.git("update-ref", discarded_ref(work.task.id), work.pieces[-1].head)
         return Fault(Landing.DISCARDED, "")
     return None

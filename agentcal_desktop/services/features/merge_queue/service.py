@@ -31,7 +31,7 @@ class MergeQueues(Feature):
         self._driver.start()
 
     async def get(self, project_id: str) -> MergeQueue:
-        """As things stand in the repository now."""
+        """Gives the project's queue, after a fresh pass over the repository."""
         project = self.core.projects.get(project_id, or_removed=False)
         rehearsal, problem = await self._driver.make_pass(project_id)
         tasks = {
@@ -58,7 +58,7 @@ class MergeQueues(Feature):
         )
 
     async def merge(self, task_id: str, given: MergeInput, caller: Caller = PERSON) -> None:
-        """Raises the reason if it is refused."""
+        """Queues a merge of the task. With `given.wait`, waits and raises the reason for a refusal."""
         task = self._landings.mergeable(task_id)
         chain = await self._driver.chain(self.core.workspaces.project(task))
         await self._enqueue_and_wait(await self._driver.entry(chain, task, given, caller), given.wait, caller)
@@ -66,7 +66,7 @@ class MergeQueues(Feature):
     async def merge_together(
         self, project: Project, task_ids: Sequence[str], given: MergeInput, caller: Caller
     ) -> MergeReport:
-        """As one batch, which is checked once if all of it passes."""
+        """Merges the tasks as one batch, which needs only one check if all of it passes."""
         chain, entries, report = await self._driver.chain(project), [], MergeReport()
         for task_id in task_ids:
             try:
@@ -85,7 +85,7 @@ class MergeQueues(Feature):
         return report
 
     async def revert(self, task_id: str, given: RevertInput, caller: Caller = PERSON) -> Task:
-        """Undoes a landed task with a new commit. A repeat is harmless."""
+        """Undoes a landed task with a new commit. Safe to repeat."""
         caller.require_trust("Reverting")
         task = self._landings.row(task_id)
         if task.landing != Landing.REVERTED:
@@ -103,7 +103,7 @@ class MergeQueues(Feature):
         return self.core.tasks.get(task_id)
 
     async def check_again(self, project_id: str, caller: Caller = PERSON) -> MergeQueue:
-        """For a check that failed for a reason outside the code."""
+        """Forgets the project's failed checks and refusals, for failures whose cause was outside the code."""
         caller.require_trust("Checking again")
         self.core.projects.get(project_id, or_removed=False)
         awaiting = [
@@ -117,7 +117,7 @@ class MergeQueues(Feature):
         return await self.get(project_id)
 
     def cancel(self, task_id: str, caller: Caller = PERSON) -> Task:
-        """Takes back a merge or a revert that waits for its check."""
+        """Cancels a merge or a revert that waits for its check."""
         caller.require_trust("Cancelling a merge")
         if not self._driver.cancel(self.core.tasks.get(task_id)):
             raise Conflict("No merge or revert of this task is waiting.")
@@ -131,7 +131,7 @@ class MergeQueues(Feature):
         commits: dict[str, str] = {}
         chain = None
         for task in tasks:
-            with suppress(Refusal):  # its landing, or the queue's problem, says why
+            with suppress(Refusal):  # the task's landing, or the queue's problem, says why
                 chain = chain or await self._driver.chain(project)
                 commits |= (await chain.work_of(task)).commits
         return commits

@@ -13,14 +13,14 @@ class CheckSlots:
     def __init__(
         self, runs: CheckRuns, background: Background, spare: Callable[[], int], wake: Callable[[str], None]
     ) -> None:
-        """`wake` has a project's queue look again."""
+        """`spare` counts the free slots, and `wake` makes a project's queue take another pass."""
         self._runs, self._background, self._spare, self._wake_for = runs, background, spare, wake
         self._wanted: dict[str, Want] = {}
         self._running: dict[str, Want] = {}
         self._broken: dict[str, tuple[tuple[str, str], str]] = {}
 
     def problem(self, project_id: str, want: Want | None) -> str | None:
-        """Why this check could not be run when it was last tried."""
+        """Says why the wanted check could not be run when it was last tried, if it could not."""
         key, text = self._broken.get(project_id, (None, None))
         return text if want and key == want.key else None
 
@@ -36,14 +36,14 @@ class CheckSlots:
             self._running[project_id] = want
         elif running and (want is None or want.base != running.base or want.is_urgent > running.is_urgent):
             self._runs.stop(project_id)
-        elif running and want:  # its verdict will still be of use
+        elif running and want:  # the running check's verdict will still be of use
             self._running[project_id] = replace(running, is_urgent=want.is_urgent)
         elif want and (want.is_urgent or self._spare() > len(self._running)):
             self._running[project_id] = want
             self._background.spawn("Checking a merge", self._check(project_id, want))
 
     def share_out(self) -> None:
-        """For when agents have taken or left slots."""
+        """Stops or starts rehearsal checks after agents have taken or freed slots."""
         if not (self._wanted or self._running):
             return
         excess = len(self._running) - self._spare()

@@ -59,7 +59,7 @@ async def courier_for(url: str, field: str = "url") -> "Courier":
 
 
 async def in_own_thread(work: Callable[[], T]) -> T:
-    """A service that hangs then takes no thread of the shared pool, and does not hold up quitting."""
+    """Runs `work` in a new thread, so that a hung service neither takes a pool thread nor delays quitting."""
     future: Future[T] = Future()
     future.set_running_or_notify_cancel()
 

@@ -27,7 +27,7 @@ _TYPES: dict[str, apprise.NotifyType] = {
     Topic.FAILED: apprise.NotifyType.FAILURE,
     Topic.NEEDS_YOU: apprise.NotifyType.WARNING,
 }
-# These count bytes, where Apprise counts characters. JSON's escapes may double what is sent.
+# Services that limit bytes, where Apprise counts characters. JSON's escapes may double what is sent.
 _BYTE_LIMITS = {"NotifyWeComBot": 2048, "NotifyNtfy": 3800, "NotifyFeishu": 9000, "NotifyDingTalk": 9000}
 _COUNTER_ROOM = len(" (10/10)\r\n")
 _LONGEST_TITLE = 180
@@ -39,8 +39,8 @@ _ADVICE = {401: Text("Check the token."), 403: Text("Check the token."), 404: Te
 @dataclass(frozen=True)
 class Failure:
     text: str
-    wait: timedelta | None = None  # that the service asked for
-    about_the_message: bool = False  # others may well get through
+    wait: timedelta | None = None  # the pause that the service asked for
+    about_the_message: bool = False  # other messages may still get through
 
 
 class Courier:
@@ -60,11 +60,11 @@ class Courier:
         self.service = "Webhook" if plugin.service_name == "JSON" else str(plugin.service_name)
 
     def parts(self, title: str, body: str) -> list[tuple[str, str]]:
-        """Titles and bodies that each fit the service, and ping nobody."""
+        """Splits a message into titles and bodies that each fit the service, and mention nobody."""
         byte_limit = _BYTE_LIMITS.get(type(self._plugin).__name__)
         limit, size = (byte_limit, utf8_size) if byte_limit else (self._plugin.body_maxlen, _characters)
         title = without_mentions(" ".join(title.split()))
-        if self.service == "Discord":  # it reads all text as Markdown
+        if self.service == "Discord":  # Discord reads all text as Markdown
             title = re.sub(r"[\\*_~`|\[]", r"\\\g<0>", title)
         title = cut(title, min(_LONGEST_TITLE, limit // 3), size)
         room = max(16, limit - size(title) - _COUNTER_ROOM)
@@ -73,7 +73,7 @@ class Courier:
         return [(title + counter.format(n, len(bodies)), part) for n, part in enumerate(bodies, 1)]
 
     def send(self, title: str, body: str, topic: str = "") -> Failure | None:
-        # The plugin is called directly, as `Apprise.notify` would queue it in one pool with those that hang.
+        # Call the plugin directly: `Apprise.notify` would share one thread pool with services that hang.
         plugin, text_format = self._plugin, apprise.NotifyFormat.TEXT
         own_format = plugin.resolve_format(text_format)
         convert = partial(convert_between, text_format, own_format)
@@ -101,22 +101,25 @@ def _characters(text: str) -> int:
 
 
 def _as_json_webhook(url: str) -> str:
-    """Apprise takes a query's names as its own options, and passes on only those that begin with a dash."""
+    """Turns a webhook's URL into Apprise's `json://` form.
+
+    Apprise takes a query's names as its own options, and passes on only those that begin with a dash.
+    """
     place, mark, query = re.sub(r"(?i)^http(?=s?://)", "json", url).partition("?")
     return place + mark + "&".join(f"-{pair}" for pair in query.split("&") if pair)
 
 
 def _plugin(url: str) -> Any:
-    with suppress(Exception):  # its parsers raise what they like on a mangled URL
+    with suppress(Exception):  # Apprise's parsers raise anything on a mangled URL
         return apprise.Apprise.instantiate(url, asset=_ASSET)
 
 
 class _Throttled(Exception):
-    """Leaves the plugin, which would otherwise sleep and send again by itself."""
+    """Raised to escape from the plugin, which would otherwise sleep and send again by itself."""
 
 
 def _watched_send(session: requests.Session, request: Any, **options: Any) -> requests.Response:
-    """Apprise says only whether it worked. Why not, and for how long to wait, is read from the reply."""
+    """Wraps `Session.send` to record why a send failed and how long to wait, which Apprise does not report."""
     try:
         reply = _send(session, request, **options)
     except requests.exceptions.SSLError:
@@ -163,7 +166,7 @@ def _wait_in(reply: requests.Response, said: dict[str, Any]) -> timedelta | None
     return min(max(waits), _LONGEST_WAIT) if waits else None
 
 
-# Apprise is this process's only user of `requests`, and offers no hook of its own.
+# Patch `requests`: Apprise is this process's only user of it, and offers no hook of its own.
 _seen = threading.local()
 _send = requests.Session.send
 requests.Session.send = _watched_send  # type: ignore[method-assign, assignment]

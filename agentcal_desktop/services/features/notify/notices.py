@@ -33,7 +33,7 @@ class Notice:
     topic: Topic
     title: str
     body: str
-    task: Task | None = None  # whose result this is
+    task: Task | None = None  # the task whose result this is
     to_subscribers: bool = True
     to_targets: bool = True
 
@@ -93,7 +93,7 @@ def _notice(transaction: Transaction, payload: Payload) -> Notice | None:
             task,
         )
     if isinstance(payload, TaskCompleted):
-        # Its targets had the result when its pull request opened.
+        # The schedule's targets already got the result when the pull request opened.
         is_news = before.status is not Status.PR_OPEN
         body = task.result or "It left no final message."
         return Notice(Topic.COMPLETED, f"Completed: {task.title}", body, task, to_targets=is_news)
@@ -106,7 +106,7 @@ def _notice(transaction: Transaction, payload: Payload) -> Notice | None:
 
 
 def _limit_notices(transaction: Transaction, events: list[LiveEvent], zone: tzinfo) -> Iterator[Notice]:
-    """One for all the agents on a login, however many of their runs meet the limit."""
+    """Yields one notice for all the agents on a login, however many of their runs meet the usage limit."""
     agents = [event.payload.agent for event in events if isinstance(event.payload, AgentUpdated)]
     now = transaction.now
     limited = {one.id: (one.name, until) for one in agents if (until := one.limited_until) and until > now}

@@ -1,4 +1,4 @@
-"""Empties the outbox. Each channel has its own sender, so that one that is down delays no other."""
+"""Empties the outbox. Each channel has its own sender, so that a channel that is down delays no other."""
 
 import asyncio
 from datetime import datetime, timedelta
@@ -103,7 +103,7 @@ class Outbox:
             channel = transaction.session.get_one(ChannelRow, row.channel_id)
             channel.failures, channel.last_error = channel.failures + 1, error
             channel.retry_at = transaction.now + max(wait or timedelta(), pause_after(channel.failures))
-            if about_the_message:  # it goes to the back, where it keeps no other waiting
+            if about_the_message:  # send this notice later, so that it blocks no other
                 row.refusals += 1
                 row.send_at = transaction.now + pause_after(row.refusals)
             announce(transaction, channel)

@@ -52,7 +52,7 @@ class Notifications(Feature):
             return channel_record(session, channel_row(session, channel_id))
 
     def next_held(self) -> datetime | None:
-        """When the first result that waits for its set time will be sent."""
+        """Gives the earliest send time among the results that are held for a set time."""
         held = select(func.min(OutboxRow.send_at)).where(
             OutboxRow.send_at > utc_now(), OutboxRow.refusals == 0
         )
@@ -94,7 +94,7 @@ class Notifications(Feature):
         self.core.secrets.put(secret_owner(channel_id), {})
 
     async def test(self, channel_id: str, caller: Caller = PERSON) -> Trial:
-        """Sends a message past the outbox. If it arrives, what waits there follows at once."""
+        """Sends a test message past the outbox. If it arrives, the waiting notices follow at once."""
         caller.require_trust("Testing a notification channel")
         courier = await courier_for(self._outbox.url_of(self.get(channel_id).id))
         failure = await in_own_thread(partial(courier.send, "AgentCal", "This channel works."))
@@ -109,7 +109,7 @@ class Notifications(Feature):
         return Trial(failure is None, failure.text if failure else None)
 
     async def services_of(self, targets: list[str], caller: Caller) -> dict[str, str]:
-        """Checks those of a schedule's targets that are URLs, which is too slow to do in a transaction."""
+        """Validates the targets that are URLs, and gives each one's service. Too slow for a transaction."""
         if urls := [target for target in targets if "://" in target]:
             caller.require_trust("Giving a URL as a target")
         return {url: (await courier_for(url, "targets")).service for url in urls}
@@ -117,7 +117,7 @@ class Notifications(Feature):
     def channels_for(
         self, transaction: Transaction, targets: list[str], services: dict[str, str]
     ) -> list[str]:
-        """The ids of the channels that are named. A new URL becomes a channel that hears of nothing else."""
+        """Gives the ids of the targets' channels. A new URL becomes a channel that subscribes to no events."""
         rows = channel_rows(transaction.session)
         known = {key: row.id for row in rows for key in (row.id, row.name.casefold())}
         if any(target not in services and target.casefold() not in known for target in targets):
@@ -158,7 +158,7 @@ class Notifications(Feature):
 
     def _announce_events(self, transaction: Transaction) -> None:
         if fill_outbox(transaction, self.store.zone):
-            self._outbox.wake.set()  # heard after the commit, as nothing is awaited before it
+            self._outbox.wake.set()  # takes effect after the commit, as nothing is awaited before it
 
 
 def _unique(transaction: Transaction, own_id: str | None, name: str) -> str:

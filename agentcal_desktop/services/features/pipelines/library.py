@@ -1,4 +1,4 @@
-"""Roles and templates: TOML files that come with AgentCal, and the user's own, which win by name."""
+"""Roles and templates: TOML files that come with AgentCal, and the user's own, which override them by name."""
 
 import re
 import shutil
@@ -18,7 +18,7 @@ _LARGEST_FILE = 1 << 20
 
 
 class TomlLibrary(Generic[Spec]):
-    """Files are read each time, so an edit counts for the next pipeline."""
+    """The TOML files of one kind. They are read on each use, so an edit applies to the next pipeline."""
 
     def __init__(self, kind: type[Spec], shipped: Path, own: Path) -> None:
         self._kind: type[Spec] = kind
@@ -73,7 +73,7 @@ class TomlLibrary(Generic[Spec]):
             raise Invalid("{path}: {error}", path=path, error=error) from None
 
     def editable(self, name: str) -> Path:
-        """The user's copy, made now if there is none."""
+        """Gives the path of the user's own version of a file, copying the shipped file if there is none."""
         path = self.path(name)
         if path.parent != self.folder:
             self.folder.mkdir(exist_ok=True)
@@ -81,7 +81,7 @@ class TomlLibrary(Generic[Spec]):
         return path
 
     def copy(self, name: str) -> Path:
-        """A further file of the user's, under a name that is free."""
+        """Copies a file into the user's folder under an unused name, and gives the path."""
         path = self.path(name)
         stem = next(free for number in count(2) if (free := f"{path.stem}-{number}") not in self)
         self.folder.mkdir(exist_ok=True)

@@ -76,11 +76,11 @@ class Pipelines(Feature):
         return transaction.snapshot(row)
 
     def add(self, transaction: Transaction, **fields: object) -> TaskRow:
-        """In another feature's transaction. Takes the fields of `PipelineInput`."""
+        """Adds a pipeline in another feature's transaction. Takes the fields of `PipelineInput`."""
         return self._add(transaction, PipelineInput.parse(fields))
 
     def get(self, task_id: str) -> Pipeline:
-        """Takes the id of a pipeline, or of one of its stages."""
+        """Gives a pipeline, by its own id or that of one of its stages."""
         with self.store.read() as session:
             row = _pipeline_row(session, task_id)
             rows = stages_of(session, row.id)
@@ -99,7 +99,7 @@ class Pipelines(Feature):
             )
 
     def set_paused(self, task_id: str, paused: bool, caller: Caller = PERSON) -> Task:
-        """Stages that run go on to their end; no other starts."""
+        """Pauses or resumes a pipeline. While it is paused, running stages finish and no other starts."""
         with self.store.write(caller) as transaction:
             row = transaction.task(_pipeline_row(transaction.session, task_id).id)
             if row.status not in (Status.QUEUED, Status.RUNNING):
@@ -136,7 +136,7 @@ class Pipelines(Feature):
         return list(StageDetails.of(stage).plan)
 
     def preview(self, stage_id: str, name: str) -> str:
-        """The beginning of one of the files that a stage must produce."""
+        """Gives the beginning of one of the files that a stage must produce."""
         with self.store.read() as session:
             stage = session.get(TaskRow, stage_id)
         if stage and stage.worktree_path and name in StageDetails.of(stage).artifacts:
@@ -216,7 +216,7 @@ def _amend_brief(transaction: Transaction, pipeline: TaskRow, text: str) -> None
     details.additions = [*details.additions, text]
     version = _brief_version(pipeline)
     for stage in stages_of(transaction.session, pipeline.id):
-        if stage.status in ACTIVE and stage.workspace_ready:  # the others start with the new version
+        if stage.status in ACTIVE and stage.workspace_ready:  # other stages start with the new version
             add_message(transaction, stage, f"The brief is now at version {version}. Added:\n\n{text}")
     transaction.emit(PipelineUpdated(version), pipeline.id)
 
@@ -226,7 +226,10 @@ def _brief_version(pipeline: TaskRow) -> int:
 
 
 def _guard_stages(transaction: Transaction, pipeline: TaskRow) -> None:
-    """What is said to a pipeline reaches the agents of its stages, those still to be planned included."""
+    """Checks that an untrusted caller may give work to the agent of every unfinished or future stage.
+
+    What is said to a pipeline reaches all of those agents.
+    """
     if not transaction.caller.trusted:
         for stage in stages_of(transaction.session, pipeline.id):
             if stage.outcome != Status.COMPLETED:
@@ -236,7 +239,7 @@ def _guard_stages(transaction: Transaction, pipeline: TaskRow) -> None:
 
 
 def _keep_in_step(transaction: Transaction) -> None:
-    """However a pipeline or a stage is opened again, by a retry, a revision or a send-back, the rest follows."""
+    """Keeps a pipeline and its stages consistent when a retry, revision or send-back reopens either."""
     reopened: dict[str, set[str]] = {}
     for touched in list(transaction.touched.values()):
         row, before = touched.row, touched.before

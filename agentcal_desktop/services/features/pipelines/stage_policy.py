@@ -30,14 +30,16 @@ def stage_policy(session: Session, stage: TaskRow) -> PhasePolicy:
     ]
     return PhasePolicy(
         has_agent=not merges,
-        briefing="\n\n".join(filter(None, [details.persona, brief, _so_far(stage, stages), *duties])),
+        briefing="\n\n".join(
+            filter(None, [details.persona, brief, _completed_stages_text(stage, stages), *duties])
+        ),
         model=details.model,
         effort=details.effort,
         read_only=bool(plans and not details.artifacts),
         may_ask=details.may_ask,
         allowed_tools=None if details.tools is None else list(details.tools),
         resolves_conflicts=True,
-        base=stages[0].base_commit if merges else None,  # its reviewer judges the whole
+        base=stages[0].base_commit if merges else None,  # a merging stage's reviewer judges all the work
         answer=PlanAnswer if plans else Handover if returns else None,
         accept=keep_plan if plans else _pass_or_send_back,
         artifacts=details.artifacts,
@@ -54,7 +56,7 @@ def stage_policy(session: Session, stage: TaskRow) -> PhasePolicy:
 
 def pipeline_policy(session: Session, pipeline: TaskRow) -> PhasePolicy:
     stages = stages_of(session, pipeline.id)
-    briefing = "\n\n".join([brief_of(session, pipeline, stages), _so_far(pipeline, stages)])
+    briefing = "\n\n".join([brief_of(session, pipeline, stages), _completed_stages_text(pipeline, stages)])
     return PhasePolicy(
         has_agent=False, briefing=briefing, resolves_conflicts=True, base=stages[0].base_commit
     )
@@ -86,7 +88,7 @@ def keep_plan(_transaction: Transaction, stage: TaskRow, answer: PlanAnswer) -> 
     details.plan = in_order(answer.planned(), details.plans or 0)
 
 
-def _so_far(task: TaskRow, stages: list[TaskRow]) -> str:
+def _completed_stages_text(task: TaskRow, stages: list[TaskRow]) -> str:
     lines = []
     for stage in stages:
         if stage.id != task.id and stage.outcome == Status.COMPLETED:
@@ -128,7 +130,7 @@ def _pass_or_send_back(transaction: Transaction, stage: TaskRow, answer: Handove
         next(one.id for one in stages if ((its := StageDetails.of(one)).name, its.planned_key) == wanted)
     )
     details.sent_back += 1
-    stage.slot = None  # it is wound back with everything else after the target
+    stage.slot = None  # this stage is wound back with the others after the target
     if stage.head_commit:
         target.to_merge = [*(target.to_merge or ()), stage.head_commit]
     send_back(transaction, target, f'"{details.name}" sent your work back.\n\n{answer.comment}', "pipeline")

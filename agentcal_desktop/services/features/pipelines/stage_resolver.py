@@ -1,4 +1,4 @@
-"""Turns stages as written into stages as stored, so that later edits to the files leave a pipeline alone."""
+"""Resolves stage specs into stored details, so that later edits to the files do not change a pipeline."""
 
 from collections.abc import Sequence
 

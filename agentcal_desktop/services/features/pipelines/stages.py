@@ -22,7 +22,7 @@ from agentcal_desktop.store.transaction import Transaction, children
 
 
 def stages_of(session: Session, pipeline_id: str | None) -> list[TaskRow]:
-    """Each after those that it depends on."""
+    """Gives a pipeline's stages, each after the stages that it depends on."""
     stages = [row for row in children(session, pipeline_id or "") if row.kind == TaskKind.STAGE]
     return sorted(stages, key=lambda stage: list(StageDetails.of(stage).position))
 
@@ -45,7 +45,7 @@ def add_stage(
         scratch=pipeline.scratch,
         worktree_path=pipeline.worktree_path
         if pipeline.scratch
-        else None,  # with no commits, they share a folder
+        else None,  # without git, the stages share a folder
         agent_id=agent.id if agent else None,
         agent_type=agent.type if agent else None,
         priority=pipeline.priority,
@@ -62,14 +62,14 @@ def add_stage(
 
 
 def spread_plan(transaction: Transaction, planner: TaskRow) -> None:
-    """Puts the plan's tasks before the stage that merges them."""
+    """Adds the planned tasks as stages, before the stage that merges them."""
     pipeline = transaction.task(planner.parent_id or "")
     stages = stages_of(transaction.session, pipeline.id)
     join = transaction.task(next(stage.id for stage in stages if StageDetails.of(stage).each_task))
     place = StageDetails.of(join).position[0]
     before = next(stage.id for stage in stages if StageDetails.of(stage).position == [place - 1, 1])
     for old in (transaction.task(stage.id) for stage in stages if StageDetails.of(stage).planned_task):
-        old.kind = TaskKind.TASK  # of an earlier plan: it keeps its work, and leaves the pipeline
+        old.kind = TaskKind.TASK  # from an earlier plan: keeps its work, and leaves the pipeline
         if old.status != Status.ARCHIVED:
             transaction.move(old, Status.ARCHIVED)
     plan = without_collisions(StageDetails.of(planner).plan)
@@ -93,7 +93,7 @@ def spread_plan(transaction: Transaction, planner: TaskRow) -> None:
 
 
 def hand_over(transaction: Transaction, stage: TaskRow) -> None:
-    """A stage that ran before has its worktree already, and must take in what this one has done since."""
+    """Queues this stage's new commits for merging into the dependent stages that already have a worktree."""
     for later in stages_of(transaction.session, stage.parent_id):
         if later.workspace_ready and stage.head_commit and stage.id in _parents(transaction, later):
             transaction.task(later.id).to_merge = [*(later.to_merge or ()), stage.head_commit]
@@ -109,7 +109,7 @@ def downstream(transaction: Transaction, stages: Sequence[TaskRow], sources: set
 
 
 def wind_back(transaction: Transaction, pipeline: TaskRow, reopened: set[str]) -> None:
-    """What was built on a stage that runs again must run again after it."""
+    """Requeues the stages that depend on the reopened ones, and resets the pipeline."""
     additions = "\n\n".join(PipelineDetails.of(pipeline).additions)
     for later in downstream(transaction, stages_of(transaction.session, pipeline.id), reopened):
         if later.status != Status.QUEUED:
@@ -118,14 +118,14 @@ def wind_back(transaction: Transaction, pipeline: TaskRow, reopened: set[str]) -
                 add_message(
                     transaction, stage, f"{template('stage_again')}\n\n{additions}".strip(), "pipeline"
                 )
-    if pipeline.status != Status.RUNNING or pipeline.phase != Phase.STAGES:  # a failed one keeps its phase
+    if pipeline.status != Status.RUNNING or pipeline.phase != Phase.STAGES:  # failing keeps the phase
         if pipeline.status != Status.QUEUED:
             requeue(transaction, pipeline)
         transaction.advance(pipeline, Trigger.RESET)
 
 
 def archive_with(transaction: Transaction, pipeline: TaskRow) -> None:
-    """The stages that have yet to run are put away with their pipeline, and come back when it is queued."""
+    """Archives a pipeline's unstarted stages with it, and restores them when it is queued again."""
     is_archived = pipeline.status == Status.ARCHIVED
     for stage in stages_of(transaction.session, pipeline.id):
         if stage.outcome == Status.QUEUED and (stage.status == Status.ARCHIVED) != is_archived:
@@ -144,7 +144,7 @@ def requeue(transaction: Transaction, task: TaskRow) -> None:
 
 
 def is_stuck(transaction: Transaction, stages: Sequence[TaskRow]) -> TaskRow | None:
-    """The stage that ended badly, once nothing else can go on."""
+    """Gives the stage that ended without completing, once no other stage can continue."""
     bad = [stage for stage in stages if stage.status not in ACTIVE and stage.outcome != Status.COMPLETED]
     blocked = {stage.id for stage in downstream(transaction, stages, {stage.id for stage in bad})}
     can_go_on = any(stage.status in ACTIVE and stage.id not in blocked for stage in stages)

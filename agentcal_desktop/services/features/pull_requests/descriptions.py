@@ -17,7 +17,7 @@ _FRONT_MATTER = re.compile(r"\A---\n\w+:.*?\n---\n", re.DOTALL)
 
 
 async def template_in(git: Git, commit: str, folders: Sequence[str]) -> str:
-    """The first that the folders hold, or nothing. A symbolic link does not count."""
+    """Gives the first pull request template in the folders, or "". A symbolic link does not count."""
     for folder in folders:
         for entry in await git.paths("ls-tree", "--full-tree", commit, *([f"{folder}/"] if folder else [])):
             if found := _TEMPLATE.fullmatch(entry):
@@ -27,7 +27,7 @@ async def template_in(git: Git, commit: str, folders: Sequence[str]) -> str:
 
 
 def body(task: TaskRow, template: str) -> str:
-    """What the agent or an outsider wrote is fenced, so that it mentions nobody and closes no issue."""
+    """Builds the pull request's body. An agent's or outsider's text is fenced, so it pings and closes nothing."""
     brief = clip(task.description.strip(), _LONGEST_PART)
     is_from_outside = task.source_url or not task.trusted
     parts = [

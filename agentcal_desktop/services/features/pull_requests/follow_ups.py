@@ -1,4 +1,4 @@
-"""What is wrong with a pull request goes to its agent, once for each cause and within a bound; then to the person."""
+"""Sends a pull request's problems to its agent, once per cause and up to a limit, and then to the person."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass
@@ -66,20 +66,20 @@ async def unanswered(
 
 
 def _open_cause(row: PullRow, review: Review, bots: Sequence[str]) -> str | None:
-    """None once the review is dealt with."""
+    """Gives the key of the follow-up that a review still calls for, or None once it is dealt with."""
     name = f"review:{review.id}"
-    # A request for changes goes on holding the merge by itself. A bot comments on every push, even to
-    # say that all is well, so the agent's word is enough.
+    # One follow-up is enough: a request for changes keeps blocking the merge by itself, and a bot comments on
+    # every push, even to say that all is well.
     if review.asks_for_changes or review.is_by(bots):
         return None if name in row.sent else name
-    # A person's comment takes a new commit, or the word of the person who runs AgentCal.
+    # A person's comment stays open until there is a new commit, or AgentCal's user dismisses it.
     cause = f"{name}@{row.head}"
     closing = [*row.dismissed, *(sent for sent in row.sent if sent != cause)]
     return None if any(one.startswith(f"{name}@") for one in closing) else cause
 
 
 async def _review(repository: Repository, number: int, review: Review, cause: str) -> FollowUp | None:
-    """None for a comment that says nothing."""
+    """Builds the follow-up for a review. None for an empty comment."""
     comments = await repository.comments(number, review)
     if review.is_comment and not (comments or review.body.strip()):
         return None
@@ -158,7 +158,7 @@ def _send(
     comment: str | None = None,
 ) -> None:
     causes = [follow_up.cause for follow_up in follow_ups]
-    is_repeat = any(cause in row.sent for cause in causes)  # which only the person can ask for
+    is_repeat = any(cause in row.sent for cause in causes)  # only the person can ask for a repeat
     row.sent, row.follow_ups = [*row.sent, *causes], row.follow_ups + 1
     commits = [*stacks.others_commits(task, row), *(one.to_merge for one in follow_ups if one.to_merge)]
     if task.status == Status.PR_OPEN:

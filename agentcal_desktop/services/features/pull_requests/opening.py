@@ -1,4 +1,4 @@
-"""The deliver phase: push, then open the pull request or adopt the one that is there. Safe to do again."""
+"""The deliver phase: pushes, then opens the pull request or adopts an existing one. Safe to repeat."""
 
 from collections.abc import Awaitable, Callable
 from datetime import timedelta
@@ -52,7 +52,7 @@ class Opener:
         if pull and pull.state != "open":
             return await self._ended_meanwhile(task, known, link, pull)
         for parent in stacks.unmerged_below(self._store, workspaces, task):
-            await self._refresh(parent.task_id)  # it may just have been merged, and its branch deleted
+            await self._refresh(parent.task_id)  # the parent may just have merged, and lost its branch
         below = stacks.unmerged_below(self._store, workspaces, task)
         stack = await stacks.work_out(link, task, known, below, head)
         if pull is None and await git.knowing_rewrites.contains(stack.tip, head):
@@ -80,7 +80,7 @@ class Opener:
         if pull and push:
             await repository.leave_queue(pull)  # a queued branch takes no push
         if pull and stack.target not in (pull.target, known.target):
-            # First, so that CI runs against the new base.
+            # Retarget before the push, so that CI runs against the new base.
             await repository.retarget(pull.number, stack.target)
         if push:
             await remote.push(push)
@@ -114,7 +114,8 @@ class Opener:
 
     async def _open(self, task: TaskRow, link: Link, stack: stacks.Stack) -> Pull:
         repository, upstream = link.repository, link.upstream
-        # From the base branch: an agent wrote this branch, and the target of a stacked one.
+        # Read the template from the base branch: agents wrote this branch, and any branch that it is stacked
+        # on.
         form = await descriptions.template_in(upstream.git, stack.base, repository.template_folders)
         title, body = clip(first_line(task.title), _LONGEST_TITLE - 20), descriptions.body(task, form)
         return await repository.open(
@@ -146,7 +147,7 @@ class Opener:
             return session.get_one(TaskRow, task_id).kill_requested
 
     def _wait(self, task_id: str, outage: Unavailable) -> None:
-        """In the queue, where it holds no slot, outlives a restart, and spends no retry."""
+        """Requeues the task during an outage: there it holds no slot, outlives a restart, and spends no retry."""
         with self._store.write() as transaction:
             row = transaction.task(task_id)
             if row.kill_requested:

@@ -17,7 +17,7 @@ _VARIABLES = {"GIT_LFS_SKIP_PUSH": "1", "GIT_TERMINAL_PROMPT": "0"}
 
 
 async def objection(remote: Remote, push: Push, checkout: Git) -> str | None:
-    """The end of what the hook printed, if it refuses.
+    """Runs the pre-push hook, and gives the end of its output if it refuses.
 
     The hook is that of the user's checkout, and it runs in `checkout`, where the files are the branch's.
     """

@@ -19,7 +19,7 @@ CLOSED = Text("Its pull request was closed without being merged. Retry to open a
 
 
 def stored(store: Store, task_id: str) -> PullRow:
-    """To be read. A task that has none gets a blank one."""
+    """Gives the task's pull request row for reading, or a blank row if there is none."""
     with store.read() as session:
         return session.get(PullRow, task_id) or PullRow(task_id=task_id)
 
@@ -46,7 +46,7 @@ def record(row: PullRow) -> PullRequest | None:
 
 @contextmanager
 def changing(transaction: Transaction, task_id: str) -> Iterator[tuple[TaskRow, PullRow]]:
-    """Announces the change, if there was one."""
+    """Yields the task and its pull request row for editing, and emits an event if the pull request changed."""
     task = transaction.task(task_id)
     row = transaction.session.get(PullRow, task_id) or PullRow(task_id=task_id)
     before = record(row)
@@ -70,16 +70,16 @@ def take_on(task: TaskRow, row: PullRow, pull: Pull) -> None:
 
 
 async def fetch_merge(remote: Remote, pull: Pull, pushed: str | None) -> str | None:
-    """Gives the commit that a merged pull request became, now known to hold the work, squashed or not.
+    """Fetches the commit that a merged pull request became, and records it as a rewrite of the head.
 
-    After a rebase it is the last of the new commits.
+    After a rebase, that is the last of the new commits.
     """
     git = remote.git
     try:
         await remote.fetch(pull.target)
     except Unavailable:
         raise
-    except Conflict:  # it was merged into another pull request's branch, which has gone since
+    except Conflict:  # merged into another pull request's branch, which has since been deleted
         return None
     commit = pull.merge_commit_sha and await git.commit_of(pull.merge_commit_sha)
     if commit and (head := (pull.head and await git.commit_of(pull.head)) or pushed):

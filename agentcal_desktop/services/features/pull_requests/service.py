@@ -39,7 +39,7 @@ class PullRequests(Feature):
         self._opener = Opener(self.core, self._forges, self._look)
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._due: dict[str, datetime] = {}
-        self._quiet_looks: dict[str, int] = {}  # how many looks in a row found no change
+        self._quiet_looks: dict[str, int] = {}  # how many polls in a row found no change
         self._being_checked: set[str] = set()
         self._wake = asyncio.Event()
 
@@ -58,12 +58,12 @@ class PullRequests(Feature):
         self.core.background.repeat("Following pull requests", self._poll, self._wake)
 
     def get(self, task_id: str) -> PullRequest | None:
-        """Asks no forge. Changes are announced as `pull_request:updated`."""
+        """Gives the task's pull request as stored. `pull_request:updated` announces changes."""
         has_one = self.core.tasks.get(task_id).pr_number
         return pulls.record(pulls.stored(self.store, task_id)) if has_one else None
 
     async def refresh(self, task_id: str) -> PullRequest:
-        """Asks now, unless the forge is being waited for. What went wrong is in `problem`."""
+        """Polls the forge now, unless an outage or a limit is being waited out. Any failure is in `problem`."""
         await self._look(task_id)
         if found := self.get(task_id):
             return found
@@ -78,7 +78,7 @@ class PullRequests(Feature):
         )
 
     async def merge(self, task_id: str, given: MergeInput, caller: Caller = PERSON) -> None:
-        """The task completes when the forge shows the merge, normally at once, unless it has a queue."""
+        """Merges the pull request. The task completes once the forge shows the merge, which a queue delays."""
         caller.require_trust("Merging")
         try:
             await self._ask_to_merge(task_id, given)
@@ -90,7 +90,7 @@ class PullRequests(Feature):
         return await self._look(task_id)
 
     async def fetch_target(self, task_id: str) -> str:
-        """The latest commit of the branch that the task's pull request merges into."""
+        """Fetches the branch that the task's pull request merges into, and gives its tip."""
         if (task := self._watcher.open_task(task_id)) is None:
             raise Conflict(_NOT_FOLLOWED)
         link = await self._forges.link(self.core.workspaces.project(task))
@@ -109,7 +109,7 @@ class PullRequests(Feature):
                     raise
 
     async def _check_and_merge(self, task_id: str, needed: Unchecked, given: MergeInput) -> None:
-        """Without the task's lock, so that other pull requests are followed meanwhile."""
+        """Runs the check, then merges. The check holds no lock, so that polling continues meanwhile."""
         await self.core.check_runs.run(*needed.check)
         await self.merge(task_id, given.model_copy(update={"wait": True}))
 
@@ -135,7 +135,7 @@ class PullRequests(Feature):
     async def _fetch_base(self, project: Project) -> None:
         try:
             remote = (await self._forges.link(project)).upstream
-        except Conflict:  # no forge or token yet, which delivery will say
+        except Conflict:  # no forge or token yet, which the deliver phase will report
             remote = self._forges.plain_upstream(project)
         await remote.fetch(project.base_branch)
 
@@ -167,7 +167,7 @@ class PullRequests(Feature):
     async def _look(self, task_id: str) -> None:
         async with self._lock(task_id):
             before, not_before = pulls.record(pulls.stored(self.store, task_id)), None
-            # Set first, so that one that keeps raising cannot keep the others from their turn.
+            # Set first, so that a task whose poll keeps raising cannot starve the others.
             self._due[task_id] = planned = utc_now() + self.pace.slowest
             try:
                 await self._watcher.look(task_id)
@@ -183,7 +183,7 @@ class PullRequests(Feature):
             if (task := self._watcher.open_task(task_id)) is None:
                 self._due.pop(task_id, None)
                 self._quiet_looks.pop(task_id, None)
-            elif self._due.get(task_id) == planned:  # else it was stirred meanwhile
+            elif self._due.get(task_id) == planned:  # otherwise an event rescheduled the poll meanwhile
                 is_same = before == pulls.record(pulls.stored(self.store, task_id))
                 self._due[task_id] = not_before or utc_now() + self._next_pause(task, is_same)
             self._wake.set()

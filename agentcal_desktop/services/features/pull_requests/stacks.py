@@ -1,4 +1,4 @@
-"""A pull request on top of its dependencies' pull requests, for as long as those are not merged."""
+"""Stacks a pull request on its dependencies' pull requests, for as long as those are not merged."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -34,7 +34,7 @@ class Stack:
 
 
 def unmerged_below(store: Store, workspaces: Workspaces, task: TaskRow) -> list[Below]:
-    """The nearest ones. Reads the database alone."""
+    """Gives the task's nearest dependencies with unmerged pull requests. Reads only the database."""
     base_branch = workspaces.project(task).base_branch
     found, further_down = [], set()
     ids = [parent.id for parent in workspaces.code_parents(task)]
@@ -59,7 +59,7 @@ async def work_out(link: Link, task: TaskRow, known: PullRow, below: list[Below]
     carried = {entry["task_id"] for entry in task.carried or () if not entry.get("landed")}
     on = [
         one
-        for one in below  # one that was amended shares no commit with what was built on it
+        for one in below  # an amended parent shares no commit with what was built on it
         if one.task_id in carried
         or not await git.contains(base, await git.merge_base(head, one.head) or base)
     ]
@@ -70,7 +70,7 @@ async def work_out(link: Link, task: TaskRow, known: PullRow, below: list[Below]
 
 
 async def repeats_rewritten_work(git: Git, head: str, stack: Stack) -> bool:
-    """The forge would then show commits as new that the target has as a squash, or rebased."""
+    """Whether the branch has commits that the target got by a squash or rebase, which would show as new."""
     fork = await git.knowing_rewrites.merge_base(head, stack.tip)
     return fork != stack.tip and fork != await git.merge_base(head, stack.tip)
 
@@ -78,7 +78,7 @@ async def repeats_rewritten_work(git: Git, head: str, stack: Stack) -> bool:
 def restack(
     transaction: Transaction, task: TaskRow, row: PullRow, stack: Stack, strays: Sequence[str] = ()
 ) -> None:
-    """By a rebase, unless someone else has commits on the branch. The stray commits are left behind."""
+    """Moves the branch onto the stack's tip without the strays: by a rebase, unless others have pushed to it."""
     if strays and row.shared:
         raise Conflict(
             "Its branch holds the commit {commit}, which is no longer in {target}, and someone else "
@@ -92,7 +92,7 @@ def restack(
 
 
 def others_commits(task: TaskRow, row: PullRow) -> list[str]:
-    """What to take in before anything is added to the branch."""
+    """Gives the head that others pushed, which must be merged in before anything is added to the branch."""
     if not (row.shared and row.head):
         return []
     BranchDetails.of(task).pushed_by_others = row.head

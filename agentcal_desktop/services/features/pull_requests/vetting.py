@@ -1,4 +1,4 @@
-"""Holds a pull request to what holds for any merge: it lands what was shown, and what was checked."""
+"""Holds a pull request to the rule of every merge: only what was shown and checked may land."""
 
 from agentcal_desktop.domain.diffs import FailsMerged
 from agentcal_desktop.domain.errors import Conflict
@@ -14,7 +14,7 @@ _LONGEST_OUTPUT = 2000
 
 
 class Unchecked(Conflict):
-    """The merge waits for this check."""
+    """The merge has to wait for the check in `check`."""
 
     def __init__(self, recipe: Recipe, commit: str, base: str) -> None:
         super().__init__("The project's check is running on the result of the merge.")
@@ -22,16 +22,16 @@ class Unchecked(Conflict):
 
 
 async def work_of(core: Core, git: Git, task: TaskRow) -> tuple[Chain, Work]:
-    """On the base as it was last fetched."""
+    """Gives the task's work, and a chain on the base as last fetched."""
     chain = await Chain.read(core.store, git, core.workspaces.project(task), remote=True)
     return chain, await chain.work_of(task)
 
 
 async def strays(chain: Chain, work: Work, head: str, stack: Stack | None = None) -> list[str]:
-    """Others' commits that only this branch would bring in: purged from the base, amended since, or dropped."""
+    """Gives others' commits that only this branch would land: purged from the base, amended since, or dropped."""
     *parents, own = work.pieces
     keepers = [chain.base.commit, *(piece.head for piece in parents), *([stack.tip] if stack else ())]
-    if stack and stack.on and stack.tip == stack.base:  # it shows its parents' work until they have merged
+    if stack and stack.on and stack.tip == stack.base:  # shows its parents' work until they merge
         carried = [entry["commit"] for entry in work.task.carried or () if entry["task_id"] in stack.on]
         keepers += carried
     return await history.foreign_commits(chain.git.knowing_rewrites, head, keepers, own.suspects)

@@ -1,4 +1,4 @@
-"""One look at an open pull request, and what follows from it."""
+"""Polls an open pull request once, and acts on what has changed."""
 
 from dataclasses import asdict, dataclass
 from datetime import timedelta
@@ -30,7 +30,7 @@ _LEFT_QUEUE = Text("It left the merge queue without being merged. Merge it again
 
 @dataclass
 class Pace:
-    first: timedelta = timedelta(seconds=15)  # between looks after a change; it grows while nothing happens
+    first: timedelta = timedelta(seconds=15)  # between polls after a change; grows while nothing happens
     while_ci_runs: timedelta = timedelta(minutes=1)
     slowest: timedelta = timedelta(minutes=5)
     ci_shows_up: timedelta = timedelta(minutes=1)  # silence for this long after a push means there is no CI
@@ -39,7 +39,10 @@ class Pace:
 
 
 class Watcher:
-    """The caller holds the task's lock. The person may still revise, archive or delete the task at any await."""
+    """Follows and merges pull requests.
+
+    The caller holds the task's lock. The person may still revise, archive or delete the task at any await.
+    """
 
     def __init__(self, core: Core, forges: Forges, pace: Pace) -> None:
         self._core = core
@@ -71,14 +74,14 @@ class Watcher:
         if known.queued_head and known.queued_head == known.head:
             return await self._follow_queue(known, link, pull)
         merges_itself = any(one.auto_merge for one in self._core.projects.all() if one.id == project.id)
-        if is_ready and merges_itself and may_merge:  # as the project is now, and unless it was removed
+        if is_ready and merges_itself and may_merge:  # the project may have changed or been removed
             try:
                 await self.merge(task_id, MergeInput())
-            except FailsMerged as failure:  # with the base taken in, its own check goes to its agent
-                return self._take_in(task_id, failure.tip)
+            except FailsMerged as failure:  # update the branch, so its agent gets the failure
+                return self._queue_base_merge(task_id, failure.tip)
             except (vetting.Unchecked, Unavailable):
                 raise
-            except Conflict as refusal:  # a branch rule, say; it is tried again at each look
+            except Conflict as refusal:  # a branch rule, say; the merge is tried again at each poll
                 return self.note_problem(
                     task_id, Text("It was not merged automatically. {refusal}", refusal=refusal), stale=False
                 )
@@ -87,7 +90,7 @@ class Watcher:
         return self.note_problem(task_id, AWAITS_APPROVAL if awaits else None, stale=False)
 
     async def merge(self, task_id: str, given: MergeInput) -> None:
-        """Raises `Unchecked` if a check has to run first."""
+        """Asks the forge to merge the pull request. Raises `Unchecked` if a check has to run first."""
         if (task := self.open_task(task_id)) is None:
             raise Conflict("The task has no open pull request that AgentCal follows.")
         known = pulls.stored(self._store, task_id)
@@ -147,13 +150,13 @@ class Watcher:
         if not given.force:
             await vetting.require_checked(self._core, chain, known.target, tip, head)
 
-    def _take_in(self, task_id: str, tip: str) -> None:
+    def _queue_base_merge(self, task_id: str, tip: str) -> None:
         if self.open_task(task_id):
             with self._store.write() as transaction, pulls.changing(transaction, task_id) as (row, kept):
                 bring_up_to_date(transaction, row, [*stacks.others_commits(row, kept), tip])
 
     async def _catch_up(self, task_id: str, known: PullRow, link: Link, method: MergeMethod) -> bool:
-        """Here rather than on the forge, so that the project's check runs on the result. True if it began."""
+        """Starts a local update of the branch, so that the project's check runs on it. True if started."""
         tip = await link.upstream.fetch(known.target)
         if await link.remote.git.contains(known.head or "", tip) or not self.open_task(task_id):
             return False
@@ -164,12 +167,12 @@ class Watcher:
         return True
 
     async def _follow_queue(self, before: PullRow, link: Link, pull: Pull) -> None:
-        """What the queue has dropped does not rejoin by itself, since it would fail there again and again."""
+        """Tracks a pull request in the forge's queue. If dropped it is not requeued, as it would fail again."""
         task_id = before.task_id
         if self.open_task(task_id) and pulls.stored(self._store, task_id).asked == before.asked:
             is_queued = await link.repository.is_queued(pull)
             return self.note_problem(task_id, _IN_QUEUE if is_queued else _LEFT_QUEUE, stale=False)
-        await link.repository.leave_queue(pull)  # something has just gone to its agent, or to the person
+        await link.repository.leave_queue(pull)  # a new problem has just been found
         return self._note_queued(task_id, None)
 
     def _note_queued(self, task_id: str, head: str | None) -> None:
@@ -189,7 +192,7 @@ class Watcher:
         return None
 
     async def _follow_parents(self, task: TaskRow, known: PullRow, link: Link) -> bool:
-        """True if the task has left for a rebase."""
+        """Restacks the pull request if its dependencies have changed. True if the task was reopened for that."""
         below = stacks.unmerged_below(self._store, self._core.workspaces, task)
         git, head = link.remote.git, known.head or ""
         chain, work = await vetting.work_of(self._core, git, task)
@@ -213,7 +216,7 @@ class Watcher:
         return moves
 
     async def _judge(self, task: TaskRow, project: Project, link: Link, pull: Pull) -> bool:
-        """Stores how it stands and acts on what is wrong. True if nothing is in the way of a merge."""
+        """Stores the state of CI, reviews and conflicts, and acts on problems. True if nothing blocks a merge."""
         known = pulls.stored(self._store, task.id)
         repository, head, age = link.repository, known.head or "", utc_now() - known.head_at
         checks = await repository.checks(head)

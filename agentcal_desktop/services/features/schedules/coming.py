@@ -27,7 +27,7 @@ def coming_jobs(rows: list[ScheduleRow], estimates: Estimates, now: datetime) ->
 def firings_between(
     rows: list[ScheduleRow], estimates: Estimates, start: datetime, end: datetime
 ) -> list[ComingFiring]:
-    """Of a very frequent schedule only each day's first are given, so that it shows on every day."""
+    """Gives the firings in a period. A frequent schedule is capped per day, so that it shows on every day."""
     end = min(end, start + _LONGEST_RANGE)
     days = [start + _DAY * n for n in range(-((start - end) // _DAY))]
     most = min(_MOST_A_DAY, max(_FEWEST_A_DAY, _MOST_SHOWN // max(1, len(days) * len(rows))))
@@ -37,7 +37,7 @@ def firings_between(
 
 def _jobs(row: ScheduleRow, length: timedelta, now: datetime) -> Iterator[Job]:
     recurrence, due_at = recurrence_of(row), row.next_run_at
-    # Those that would be skipped, because the one before is still at work, take no time.
+    # Leave out the firings that would be skipped because the previous task is still running.
     gap = length if row.skip_while_active else timedelta.resolution
     while due_at and (start := due_at - head_start(row)) < now + _FORECAST_HORIZON:
         yield Job(

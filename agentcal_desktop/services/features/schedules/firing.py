@@ -1,4 +1,4 @@
-"""Firing: the task, its record and the schedule's next time are written together, or not at all."""
+"""Fires a schedule. The task, the firing's record and the next run time are written in one transaction."""
 
 from datetime import datetime
 
@@ -38,7 +38,7 @@ def fire_if_due(store: Store, pipelines: Pipelines, known: ScheduleRow, now: dat
         return
     first = known.next_run_at
     late = overdue(recurrence_of(known), first, now, head_start(known), known.catch_up)
-    # Its tasks are trusted as far as whoever last wrote the schedule.
+    # A schedule's tasks are trusted as far as whoever last edited the schedule.
     caller = Caller("schedule", known.trusted)
     try:
         with store.write(caller) as transaction:
@@ -87,7 +87,7 @@ def withdraw_notice(transaction: Transaction, row: ScheduleRow) -> None:
 
 
 def _tell_of_refusal(transaction: Transaction, row: ScheduleRow, reason: str) -> None:
-    """Once, until it works again. No task fails, so nothing else would show that the work has stopped."""
+    """Opens a notice for the first refusal in a row. No task fails, so nothing else would show the problem."""
     tried = select(FiringRow.kind).where(
         FiringRow.schedule_id == row.id, col(FiringRow.kind).not_in(SKIP_REASONS)
     )

@@ -39,7 +39,7 @@ def head_start(row: ScheduleRow) -> timedelta:
 
 
 def advance(session: Session, row: ScheduleRow, after: datetime) -> None:
-    """A firing that started early is not made again, whatever is edited before its set time."""
+    """Sets the next run time. Skips any firing that already started early, however the schedule was edited."""
     ahead = select(FiringRow.due_at).where(FiringRow.schedule_id == row.id, col(FiringRow.due_at) > after)
     done = set(session.exec(ahead))
     row.next_run_at = next((due for due in recurrence_of(row).after(after) if due not in done), None)

@@ -95,7 +95,7 @@ class Schedules(Feature):
             return schedule_record(session, schedule_row(session, schedule_id))
 
     def firings(self, schedule_id: str, limit: int = KEPT_FIRINGS) -> list[Firing]:
-        """With the skips, the newest first."""
+        """Gives the schedule's firings and skips, the newest first."""
         with self.store.read() as session:
             own = select(FiringRow).where(FiringRow.schedule_id == schedule_row(session, schedule_id).id)
             rows = session.exec(own.order_by(col(FiringRow.id).desc()).limit(limit))
@@ -109,7 +109,7 @@ class Schedules(Feature):
         return min(starts, default=None)
 
     def zone_name(self, given: str | None = None) -> str:
-        """As it is stored. The local zone's, if none is given."""
+        """Gives a time zone's name in its stored form, by default the local zone's."""
         if given and given != UNNAMED_ZONE:
             return zone_named(given).key
         return name_of_zone(self.store.zone)
@@ -150,7 +150,7 @@ class Schedules(Feature):
             return announce(transaction, row, ScheduleUpdated)
 
     def delete(self, schedule_id: str, caller: Caller = PERSON) -> None:
-        """Its tasks stay."""
+        """Deletes a schedule, and keeps its tasks."""
         with self.store.write(caller) as transaction:
             row = schedule_row(transaction.session, schedule_id)
             announce(transaction, row, ScheduleDeleted)
@@ -158,7 +158,7 @@ class Schedules(Feature):
             transaction.session.delete(row)
 
     def run_now(self, schedule_id: str, caller: Caller = PERSON) -> Task:
-        """An extra firing, even of a schedule that is off. The next one stays where it is."""
+        """Fires a schedule now, even a disabled one, without moving its next firing."""
         with self.store.write(caller) as transaction:
             row = schedule_row(transaction.session, schedule_id)
             task = start_task(transaction, self._pipelines, row, transaction.now, FiringKind.BY_HAND)
@@ -166,7 +166,7 @@ class Schedules(Feature):
         return transaction.snapshot(task)
 
     def fire_due(self, now: datetime) -> datetime | None:
-        """One pass. Gives the time of the next."""
+        """Fires every schedule that is due, and gives the time of the next firing."""
         for row in self._enabled:
             fire_if_due(self.store, self._pipelines, row, now)
         return self.next_start()
@@ -238,7 +238,7 @@ class Schedules(Feature):
 
 
 def _follow_clock(transaction: Transaction) -> None:
-    """Otherwise a schedule would wait until the clock was where it had been."""
+    """Recomputes next run times when the clock is set back, or schedules would wait for it to catch up."""
     if transaction.has_emitted(ClockSetBack):
         for row in transaction.session.exec(select(ScheduleRow).where(col(ScheduleRow.enabled))).all():
             if row.next_run_at and row.next_run_at > transaction.now:

@@ -1,4 +1,4 @@
-"""A skill's files, held in memory: what is shown, checked and installed is then one and the same."""
+"""A skill's files, held in memory so that exactly the same files are shown, checked and installed."""
 
 import os
 import re
@@ -40,7 +40,7 @@ class Bundle:
 
 
 class Tally:
-    """Refuses a skill as soon as its listing shows that it must, before any file is read."""
+    """Checks a skill's file listing, so that a bad skill is refused before any file is read."""
 
     def __init__(self) -> None:
         self._names: set[str] = set()
@@ -112,7 +112,7 @@ def _walk(root: Path, inside: PurePosixPath) -> Iterator[tuple[str, os.stat_resu
 
 
 def bundle_of(files: dict[str, Content], folder_name: str) -> Bundle:
-    """SKILL.md is brought into the one form that every CLI reads: no byte-order mark, and LF."""
+    """Validates a skill's files, and normalises SKILL.md to what every CLI reads: LF, and no byte-order mark."""
     main = next(filter(is_main_file, files))
     try:
         text = re.sub(r"\r\n?", "\n", files[main].data.decode("utf-8-sig")).lstrip()
@@ -122,7 +122,7 @@ def bundle_of(files: dict[str, Content], folder_name: str) -> Bundle:
         raise Invalid("{main_file} is not in UTF-8. Save it as UTF-8.", main_file=MAIN_FILE)
     if header := _HEADER.match(
         text[:_LONGEST_HEADER]
-    ):  # pasted from a web page, its spaces may not be YAML's
+    ):  # a header pasted from a web page may have no-break spaces
         text = header[0].replace("\xa0", " ") + text[header.end() :]
     fields = _header(text)
     name, description = str(fields.get("name") or folder_name).strip(), fields.get("description")
@@ -155,7 +155,7 @@ def _header(text: str) -> dict[str, object]:
             main_file=MAIN_FILE,
         )
     try:
-        fields = yaml.load(header[1], yaml.BaseLoader)  # it builds nothing but strings, lists and mappings
+        fields = yaml.load(header[1], yaml.BaseLoader)  # BaseLoader builds only strings, lists and mappings
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         raise Invalid(

@@ -39,9 +39,9 @@ def is_address(source: str) -> bool:
 
 
 async def fetch(environment: dict[str, str], source: str, revision: str, folder: str) -> tuple[Bundle, str]:
-    """The skill, and the commit that it was read from."""
+    """Fetches a skill, and gives it with the commit that it was read from."""
     with tempfile.TemporaryDirectory(prefix="agentcal-skill-", ignore_cleanup_errors=True) as scratch:
-        # The list also binds redirects and rewritten addresses, so that no transport helper is started.
+        # The protocol list also covers redirects and rewritten URLs, so no transport helper is started.
         git = Git(Path(scratch), environment | {"GIT_ALLOW_PROTOCOL": "https:http:ssh:file"})
         await git("init", "--quiet", "--bare", "--template=")
         await _download(git, source, revision)
@@ -91,11 +91,11 @@ async def _download(git: Git, source: str, revision: str) -> None:
 def _downloaded(repository: Path) -> int:
     with suppress(FileNotFoundError), os.scandir(repository / "objects" / "pack") as packs:
         return sum(pack.stat().st_size for pack in packs)
-    return 0  # git has just renamed one
+    return 0  # git has just renamed a pack
 
 
 def _home_of_skill(paths: list[str], folder: str) -> str:
-    """The beginning that the paths of its files share."""
+    """Finds the skill's folder in the repository, as a prefix of its files' paths."""
     wanted = "".join(f"{part}/" for part in PurePosixPath(folder.strip("/")).parts)
     split = (path.rpartition("/") for path in paths if path.startswith(wanted))
     homes = [above + slash for above, slash, name in split if is_main_file(name)]

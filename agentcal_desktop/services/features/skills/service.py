@@ -37,7 +37,7 @@ class Skills(Feature):
         return sorted(path.name for path in folders if path.name.isprintable())
 
     def all(self) -> list[Skill]:
-        """It reads every file, so it belongs in a thread."""
+        """Lists the installed skills. Reads every file, so call it in a worker thread."""
         return [self._describe(name) for name in self.names()]
 
     def files(self, name: str) -> list[SkillFile]:
@@ -68,7 +68,7 @@ class Skills(Feature):
         return preview
 
     async def install(self, preview_id: str, caller: Caller = PERSON) -> Skill:
-        """Installs the very files that were shown, whatever has become of their source."""
+        """Installs exactly the files that were previewed, even if their source has changed since."""
         caller.require_trust("Installing a skill")
         if preview_id not in self._previews:
             raise Invalid("preview_id: there is no such preview. Look at the skill's files again.")
@@ -82,7 +82,7 @@ class Skills(Feature):
         skill = await asyncio.to_thread(self._describe, self._path(name).name)
         bin_folder = Path(tempfile.mkdtemp(dir=self.folder, prefix="."))
         with self.store.write(caller) as transaction:
-            self._path(name).rename(bin_folder / name)  # no run is offered half of it
+            self._path(name).rename(bin_folder / name)  # so that no run gets half a skill
             transaction.emit(SkillDeleted(skill))
         await asyncio.to_thread(shutil.rmtree, bin_folder)
 
@@ -130,8 +130,8 @@ class Skills(Feature):
         return offered if len(faults) < len(wanted) else None
 
     def _copy(self, names: list[str], target: Path) -> dict[str, str]:
-        """Gives why some could not be copied."""
-        shutil.rmtree(target, ignore_errors=True)  # of a launch that a crash cut short
+        """Copies the named skills, and gives the reason for each that could not be copied."""
+        shutil.rmtree(target, ignore_errors=True)  # left by a launch that crashed
         faults = {}
         for name in names:
             try:

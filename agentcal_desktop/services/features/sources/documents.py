@@ -21,12 +21,12 @@ _TOO_LONG = Text(
 
 
 def is_notes_file(path: Path) -> bool:
-    """Editors keep their locks, swap files and backups beside the document."""
+    """Whether a file is a notes document, and not an editor's lock, swap file or backup."""
     return path.suffix.lower() in NOTES_SUFFIXES and not path.name.startswith((".", "~", "#"))
 
 
 def tidy(text: str) -> str:
-    """The same notes give the same text, wherever they were saved."""
+    """Normalises notes, so that the same notes give the same text wherever they were saved."""
     text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")).strip()
     if len(text) > MOST_CHARACTERS:
         raise Invalid(_TOO_LONG)
@@ -81,7 +81,7 @@ def _docx_text(content: bytes) -> str:
 
 
 def _lines(container: Any) -> Iterator[str]:
-    """python-docx's own paragraphs leave out content controls and tracked insertions, so this reads its tree."""
+    """Yields a document's lines from its XML: python-docx's paragraphs omit content controls and insertions."""
     for part in container:
         match part.tag.rpartition("}")[2]:
             case "p":

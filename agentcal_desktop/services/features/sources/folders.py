@@ -17,7 +17,7 @@ from agentcal_desktop.store.tables import utc_now
 from agentcal_desktop.store.task_details import NotesDetails
 
 _FOLDER = Caller("notes folder", trusted=False)
-_OLD = timedelta(days=7)  # before the source was added; an archive would otherwise start hundreds of runs
+_OLD = timedelta(days=7)  # skip files this much older than the source: archives start hundreds of runs
 _WHOLE_AFTER = timedelta(seconds=2)
 _TYPING_PAUSE = timedelta(seconds=30)  # editors save as one types, and each reading costs tokens
 _MOST_PROBLEMS = 5
@@ -28,7 +28,7 @@ class Folder:
         self.path = path
         self.look_again_at: datetime | None = None  # while a file is still being written
         self._store = store
-        self._settled: dict[Path, tuple[tuple[int, int], str | None]] = {}  # its version, and its problem
+        self._settled: dict[Path, tuple[tuple[int, int], str | None]] = {}  # each file's version and problem
 
     async def scan(self, source: SourceRow, scan: Scan, at_once: bool) -> None:
         self.look_again_at = None
@@ -52,7 +52,7 @@ class Folder:
         scan.error = joined("\n", problems[:_MOST_PROBLEMS]) or None
 
     async def _take(self, source: SourceRow, path: Path, saved_at: datetime | None, scan: Scan) -> bool:
-        """False if this version must be looked at again."""
+        """Starts a task to read a file, if one is needed. False if the file must be looked at again."""
         if self._is_fresh(saved_at, _WHOLE_AFTER):
             return False
         notes = Notes(source.project_id, storable(path.name), await asyncio.to_thread(read_notes, path))
@@ -61,7 +61,7 @@ class Folder:
             if not notes.text or notes.seen(session):
                 return True
             if notes.is_being_read(session):
-                return False  # the end of that reading brings another scan
+                return False  # another scan follows when that task ends
             if notes.readers(session) and self._is_fresh(saved_at, _TYPING_PAUSE):
                 return False
             if session.get(SourceRow, source.id) is None:
@@ -84,7 +84,7 @@ class Folder:
             raise Invalid(
                 "The folder {path} cannot be read: {strerror}.", path=self.path, strerror=error.strerror
             ) from None
-        # A file that was moved in keeps its old time of writing.
+        # A file that was moved in keeps its old mtime, so its ctime counts too.
         return {
             path: one for path, one in found.items() if max(one.st_mtime, one.st_ctime) >= since.timestamp()
         }

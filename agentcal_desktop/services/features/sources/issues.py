@@ -54,7 +54,7 @@ class Issue(Reply):
 async def client_for(
     forges: Forges, source: SourceRow, token: str | None, last: ForgeClient | None
 ) -> ForgeClient:
-    """The last scan's, if it still fits: it remembers what has not changed, which spares the rate limit."""
+    """Gives the source's client. Reuses `last` if it still fits, as its cache spares the rate limit."""
     kind = cast(ForgeKind, source.kind)
     try:
         api_url = api_url_for(kind, source.url or "")
@@ -101,13 +101,13 @@ class Issues:
         try:
             issue = await self._ask(lambda: self._client.get(f"{self._path}/{key}"))
         except ForgeRefusal as refusal:
-            if refusal.status in (404, 410):  # deleted, since the list could just be read
+            if refusal.status in (404, 410):  # the issue was deleted, since the list was just readable
                 return True
             raise
         return read(self._client, Issue, issue).state == "closed"
 
     def _is_wanted(self, issue: Issue) -> bool:
-        """GitHub lists pull requests too, and Gitea ignores a label that does not exist."""
+        """Filters again: GitHub lists pull requests too, and Gitea ignores a label that does not exist."""
         has_labels = set(map(str.casefold, self._source.labels)) <= set(map(str.casefold, issue.labels))
         return has_labels and issue.state == "open" and issue.pull_request is None
 

@@ -55,7 +55,7 @@ class Notes:
         return session.get(SeenRow, (self.project_id, self.place, self.key))
 
     def readers(self, session: Session) -> list[TaskRow]:
-        """The tasks that were given any version of it."""
+        """Gives the tasks that were given any version of this document."""
         return [
             task for task in _tasks_of(session, self.project_id, self.place) if task.kind == TaskKind.NOTES
         ]
@@ -64,7 +64,7 @@ class Notes:
         return any(task.status in ACTIVE for task in self.readers(session))
 
     def add_reader(self, transaction: Transaction, agent_type: str | None = None) -> TaskRow:
-        """The task is not trusted, so no agent with full access is picked for it."""
+        """Adds the task that splits the notes. It is untrusted, so no agent with full access is picked for it."""
         task = TaskRow(
             kind=TaskKind.NOTES,
             title=f"Split notes into tasks: {self.name}" if self.name else "Split notes into tasks",
@@ -160,7 +160,7 @@ def _still_to_do(session: Session, before: dict[str, str | None], line: str) -> 
 
 
 def _quoted_lines(task: NoteTask, lines: list[tuple[str, str]]) -> str:
-    """The whole lines that a quote lies in, as the notes have them. Each line comes with its plain form."""
+    """Gives the whole lines of the notes that a quote lies in. `lines` pairs each line with its plain form."""
     wanted = _plain(task.quote)
     if wanted and (whole := next((line for line, plain in lines if plain == wanted), None)):
         return whole
@@ -176,7 +176,7 @@ def _quoted_lines(task: NoteTask, lines: list[tuple[str, str]]) -> str:
 
 
 def _plain(text: str) -> str:
-    """Letters and digits only, so that a ticked box, a new number or straightened quotes make no new line."""
+    """Keeps only letters and digits, so that a ticked box, renumbering or other quotes do not make a line new."""
     lines = unicodedata.normalize("NFKC", text).casefold().split("\n")
     return re.sub(r"[\W_]", "", "".join(_BULLET.sub("", line.strip()) for line in lines))
 

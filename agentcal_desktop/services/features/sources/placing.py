@@ -14,7 +14,7 @@ from agentcal_desktop.store.transaction import Transaction
 
 
 class Placing:
-    """For one transaction. It counts the tasks that it has placed, which the forecast cannot know yet."""
+    """Places tasks in one transaction, counting those already placed, which the forecast lacks."""
 
     def __init__(self, core: Core, transaction: Transaction) -> None:
         self._core = core
@@ -39,7 +39,7 @@ class Placing:
         self._move_dependents(task.id, start + length)
 
     def _move_dependents(self, task_id: str, end: datetime) -> None:
-        """One that was placed before its parent would otherwise start whenever that ends."""
+        """Moves dependents that were placed too early, or they would start whenever the task ends."""
         for dependent in self._core.tasks.dependents(task_id):
             row = self._transaction.task(dependent.id)
             start = row.scheduled_at
@@ -64,7 +64,7 @@ class Placing:
     @cached_property
     def _slots(self) -> dict[str, Slot]:
         scheduler, slots = self._core.scheduler, {}
-        for job in scheduler.jobs():  # the forecast leaves these out while the queue is paused
+        for job in scheduler.jobs():  # the forecast leaves scheduled jobs out while the queue is paused
             if job.scheduled_at and not job.hold:
                 usual = self._transaction.estimates.of(
                     job.demand.agent_id, job.demand.agent_type, job.project_id

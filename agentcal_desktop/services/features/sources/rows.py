@@ -40,7 +40,7 @@ def source_rows(session: Session) -> list[SourceRow]:
 
 
 def complete(session: Session, row: SourceRow, values: dict[str, Any]) -> None:
-    """Applies what was given, and refuses a source that could not be scanned."""
+    """Applies the given values to the row, and refuses a source that could not be scanned."""
     needs = _NEEDS[row.kind]
     if foreign := [name for name, value in values.items() if value and name in _PLACES - set(needs)]:
         raise Invalid("{foreign}: a {kind} source has none.", foreign=foreign[0], kind=row.kind)
@@ -63,12 +63,12 @@ def site_of(row: SourceRow) -> str:
 
 
 def next_scan_at(row: SourceRow) -> datetime | None:
-    """None for a folder too, which is watched."""
+    """Gives the time of the source's next scan. None if it is off, on demand, or a folder, which is watched."""
     if not (row.enabled and row.interval_min) or row.folder:
         return None
     if row.last_scan_at is None:
         return row.created_at + _FIRST_SCAN_AFTER
-    if row.limited_until:  # the scan was cut short, and goes on as soon as it may
+    if row.limited_until:  # a rate limit cut the scan short; continue as soon as allowed
         return max(row.limited_until, row.last_scan_at + timedelta(minutes=1))
     return row.last_scan_at + timedelta(minutes=row.interval_min)
 

@@ -24,7 +24,7 @@ _UNSTATED_LIMIT, _LONGEST_LIMIT = 60, 3600  # seconds
 
 
 class Sentry:
-    """One request at a time, which keeps it under the limit on concurrent ones."""
+    """A Sentry tracker. Sends one request at a time, to stay under Sentry's limit on concurrent requests."""
 
     wording = "found_error"
 
@@ -66,7 +66,7 @@ class Sentry:
             NotFound,
             ValueError,
             TypeError,
-        ):  # its events have expired, or one odd event would bar the rest
+        ):  # the issue's events have expired, or one odd event would block the other issues
             trace = ""
         return replace(
             found, quote=found.text, text=f"{found.text}\n\n{trace or 'Sentry gave no stack trace.'}"
@@ -76,7 +76,7 @@ class Sentry:
         try:
             issue, _ = await self._get(f"{self._issues}/{key}/")
         except NotFound:
-            return False  # an older Sentry, or a narrower token, says the same
+            return False  # an older Sentry, or a narrower token, also gives 404
         with self._reading():
             return Issue.model_validate(issue).status in ("resolved", "ignored")
 
@@ -92,7 +92,7 @@ class Sentry:
         )
 
     async def _get(self, path: str, query: Mapping[str, str] | None = None) -> tuple[Any, str | None]:
-        """The reply, and the next page's cursor. The link itself is never followed, wherever it points."""
+        """Gives the reply and the next page's cursor. The link's URL is never followed, wherever it points."""
         return await retry_on_rate_limit(partial(self._get_once, path, query))
 
     async def _get_once(self, path: str, query: Mapping[str, str] | None) -> tuple[Any, str | None]:

@@ -42,7 +42,7 @@ class Issue(SentryReply):
 
 
 class Frame(SentryReply):
-    """Its variables are left out, as they hold users' data."""
+    """A stack frame. Its variables are left out, as they hold users' data."""
 
     filename: StrOrEmpty = ""
     module: StrOrEmpty = ""

@@ -63,8 +63,8 @@ class Sources(Feature):
         super().__init__(core)
         self._forges = forges
         self._wake = asyncio.Event()
-        self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
-        self._scanning: dict[str, bool] = {}  # whether someone asked for it
+        self._scan_locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._scanning: dict[str, bool] = {}  # by source: whether someone asked for the scan
         self._timed: dict[str, asyncio.Task[None]] = {}
         self._clients: dict[str, ForgeClient] = {}
         self._folders: dict[tuple[str, str | None], Folder] = {}
@@ -103,7 +103,7 @@ class Sources(Feature):
             return self._save(transaction, row, given, SourceUpdated)
 
     def delete(self, source_id: str, caller: Caller = PERSON) -> None:
-        """Its tasks stay, and so does the record of what it found."""
+        """Deletes a source, and keeps its tasks and the record of what it found."""
         caller.require_trust("Removing a source")
         with self.store.write(caller) as transaction:
             row = source_row(transaction.session, source_id)
@@ -113,24 +113,24 @@ class Sources(Feature):
         self._clients.pop(source_id, None)
 
     async def scan(self, source_id: str, caller: Caller = PERSON) -> Scan:
-        """Returns when it is done. What went wrong is in the result, and stays on the source."""
+        """Scans a source and waits for the end. Any error is in the result, and is stored on the source."""
         caller.require_trust("Scanning a source")
         self.get(source_id)
         scan = Scan()
-        # A scan belongs to the engine: it ends with it, and not with a caller who stops waiting.
+        # A background job, so that the scan ends with the engine and not when the caller stops waiting.
         job = self.core.background.spawn("Scanning a source", self._scan(source_id, scan, caller))
         await asyncio.shield(job)
         return scan
 
     async def remote_of(self, project_id: str) -> RemoteAddress | None:
-        """The repository on a forge that has the project's issues: for a fork, its upstream."""
+        """Gives the repository on a forge that has the project's issues: for a fork, its upstream."""
         project = self.core.projects.get(project_id)
         with suppress(Refusal, OSError):
             return await self._forges.address(project)
         return None
 
     def add_notes(self, given: NotesInput, caller: Caller = PERSON) -> Task:
-        """Gives the task that reads them."""
+        """Adds meeting notes, and gives the task that splits them."""
         if not (text := tidy(given.text)):
             raise Invalid("The notes are empty.")
         with self.store.write(caller) as transaction:
@@ -171,7 +171,7 @@ class Sources(Feature):
         return self._announce(transaction, row, event)
 
     def _token(self, row: SourceRow) -> str | None:
-        """It is stored under its site, so that no other can ever be sent it."""
+        """Gives the source's token. It is keyed by site, so that it can never be sent to another."""
         return self.core.secrets.get(_owner(row)).get(site_of(row))
 
     def _record(self, row: SourceRow) -> Source:
@@ -205,7 +205,7 @@ class Sources(Feature):
             else:
                 work = self._scan(row.id, Scan(), ENGINE)
                 self._timed[row.id] = self.core.background.spawn("Scanning a source", work)
-        if self._timed or self._scanning:  # in case one cannot even record that it failed
+        if self._timed or self._scanning:  # in case a scan cannot even record that it failed
             later.append(utc_now() + _LOOK_AGAIN)
         return min(later, default=None)
 
@@ -230,7 +230,7 @@ class Sources(Feature):
                         self.core.background.report("Watching notes", error)
                     due = (
                         folder.look_again_at or utc_now() + _LOOK_AGAIN
-                    )  # a network drive tells of no changes
+                    )  # poll too: a network drive reports no changes
                     await wait_for_event(changed, (due - utc_now()).total_seconds())
         finally:
             unsubscribe()
@@ -239,7 +239,7 @@ class Sources(Feature):
         return self._folders.setdefault((row.id, row.folder), Folder(self.store, Path(row.folder or "")))
 
     async def _scan(self, source_id: str, scan: Scan, caller: Caller) -> None:
-        async with self._turns[source_id]:
+        async with self._scan_locks[source_id]:
             with self.store.read() as session:
                 row = session.get(SourceRow, source_id)
             if row is None:
@@ -251,7 +251,7 @@ class Sources(Feature):
             except Refusal as refusal:
                 scan.error = str(refusal)
                 limited_until = refusal.until if isinstance(refusal, RateLimited) else None
-            except Exception as error:  # recorded like any other, so that it is not tried again at once
+            except Exception as error:  # recorded too, so that the scan is not repeated at once
                 scan.error = Text("The scan failed: {cause}", cause=cause(error))
                 self.core.background.report("Scanning a source", error)
             finally:
@@ -262,7 +262,7 @@ class Sources(Feature):
             self._wake.set()
 
     def _keep(self, transaction: Transaction, row: SourceRow, scan: Scan, limit: datetime | None) -> None:
-        """The event log gets only the scans that changed something."""
+        """Stores a scan's result. A timed scan emits an event only if it is the first or changed something."""
         is_news = (
             transaction.caller is not ENGINE or scan.created or scan.withdrawn or scan.error != row.last_error
         )
@@ -279,7 +279,7 @@ class Sources(Feature):
             raise RateLimited(row.limited_until)
         if row.kind == SourceKind.SENTRY:
             return await TrackerScan(self.core, row, Sentry(row, self._token(row)), scan).run()
-        # A client that failed would pause by itself, so it is not kept: "Scan now" must really ask.
+        # A client that failed would pause by itself, so it is not kept: "Scan now" must send a request.
         client = await client_for(self._forges, row, self._token(row), self._clients.pop(row.id, None))
         issues = Issues(row, client, await self.remote_of(row.project_id))
         await TrackerScan(self.core, row, issues, scan).run()

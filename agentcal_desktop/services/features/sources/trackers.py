@@ -20,7 +20,7 @@ from agentcal_desktop.store.tables import TaskRow, utc_now
 T = TypeVar("T")
 
 MOST_NEW = 500
-_AT_ONCE = 5  # tasks in one transaction, between which the loop is free
+_AT_ONCE = 5  # tasks per transaction; the event loop runs in between
 _SHORT_WAIT, _MOST_WAITS = 10, 3  # seconds, and how often in a row
 
 
@@ -46,21 +46,21 @@ async def retry_on_rate_limit(request: Callable[[], Awaitable[T]]) -> T:
 
 
 def web_address(given: str, otherwise: str) -> str:
-    """A click opens it, so a service may not make it a file or a script."""
+    """Gives `given` only if it is an HTTP(S) URL: a click opens it, so it must not be a file or a script."""
     return given if re.fullmatch(r"https?://[!-~]{1,2000}", given) else otherwise
 
 
 class Tracker(Protocol):
-    """Each method raises a `Refusal` that says what went wrong."""
+    """A service that lists work. Each method raises a `Refusal` that says what went wrong."""
 
     place: str
     wording: str  # the prompt's template
 
     def pages(self) -> AsyncIterator[list[Found]]:
-        """The open work."""
+        """Yields the open work, a page at a time."""
 
     async def in_full(self, found: Found) -> Found:
-        """With what the list leaves out."""
+        """Adds the details that the list leaves out."""
 
     async def is_closed(self, key: str) -> bool: ...
 
@@ -86,7 +86,7 @@ class TrackerScan:
                         most_new=MOST_NEW,
                     )
                 await self._propose_in_full(new[first : first + _AT_ONCE])
-        # Pages shift while they are read, so absence from them proves nothing: each is asked about.
+        # Pages shift while they are read, so absence proves nothing: ask about each missing item.
         closed = [key for key in self._waiting() if key not in listed and await self._tracker.is_closed(key)]
         for key in closed:
             self._withdraw(key)
@@ -121,7 +121,7 @@ class TrackerScan:
                     session.flush()
                     session.add(SeenRow(project_id=project_id, place=place, key=found.key, task_id=task.id))
                     created += 1
-                elif seen.withdrawn:  # it was opened again
+                elif seen.withdrawn:  # the item was reopened
                     seen.withdrawn = False
                     if (
                         seen.task_id

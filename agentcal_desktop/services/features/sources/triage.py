@@ -32,7 +32,7 @@ _LONGEST_QUOTE = 600
 
 
 class Intake:
-    """Makes one transaction's found work into tasks of one project."""
+    """Turns found work into tasks of one project, within one transaction."""
 
     def __init__(
         self,
@@ -122,9 +122,9 @@ class Triage:
         authorize_assignment(transaction, task)
 
     def put_away(self, transaction: Transaction, task: TaskRow) -> None:
-        """Archives it. Proposals that came after it can then be accepted without it."""
+        """Archives a proposed task, and drops it from the dependencies of other proposals."""
         transaction.move(task, Status.ARCHIVED)
-        task.hold = True  # so that restoring it starts nothing
+        task.hold = True  # so that restoring the task starts nothing
         withdraw_items(transaction, task.id)
         for dependent in self._core.tasks.dependents(task.id):
             if open_rows(transaction.session, dependent.id, ItemKind.PROPOSAL):
@@ -154,7 +154,7 @@ class Triage:
         ).proposed_by = author.id
 
     def _follow_hours(self, transaction: Transaction) -> None:
-        """A waiting proposal offers to schedule just while its project has hours."""
+        """Updates open proposals, which offer to schedule only while their project has agent hours."""
         moved = any(
             one.before and one.before.needs_you and one.before.project_id != one.row.project_id
             for one in transaction.touched.values()
@@ -172,7 +172,10 @@ class Triage:
 
 
 def _settle_released(transaction: Transaction) -> None:
-    """Spawning or releasing a proposed task accepts it. Archiving, killing and deleting withdraw its item."""
+    """Closes a proposal as accepted when its task is spawned or released.
+
+    Archiving, killing and deleting the task withdraw the proposal instead.
+    """
     for touched in list(transaction.touched.values()):
         if touched.before and touched.before.hold and not (touched.row.hold or touched.deleted):
             for item in open_rows(transaction.session, touched.row.id, ItemKind.PROPOSAL):

@@ -22,7 +22,7 @@ from agentcal_desktop.store.tables import AgentRow, ProjectRow, RunDayRow, RunRo
 
 class Stats(Feature):
     def summary(self, days: int = 30, project_id: str | None = None, first_weekday: int = 0) -> Statistics:
-        """The period is so many local days, ending with today. Monday is weekday 0."""
+        """Gives the statistics of the last `days` local days, today included. Monday is weekday 0."""
         if not 1 <= days <= LONGEST_PERIOD_DAYS:
             raise Invalid(
                 "days: must be from 1 to {longest_period_days}.", longest_period_days=LONGEST_PERIOD_DAYS
@@ -53,7 +53,7 @@ class Stats(Feature):
         )
 
     def cost_today(self) -> float | None:
-        """Of the runs that ended today and those that still run. None if no cost is known."""
+        """Gives the cost of the runs that ended today or still run. None if no cost is known."""
         today = datetime.now(self.store.zone).date()
         with self.store.read() as session:
             ended = session.exec(select(func.sum(RunDayRow.cost_usd)).where(RunDayRow.day == today)).one()
@@ -63,7 +63,7 @@ class Stats(Feature):
     def _utilization(
         self, session: Session, first: date, now: datetime, project_id: str | None
     ) -> list[Utilization]:
-        """Every agent, and removed ones that worked in the period."""
+        """Gives the utilisation of every agent, including removed agents that worked in the period."""
         zone = self.store.zone
         worked = stats_queries.by_agent(session.connection(), first, local_day(now, zone), project_id)
         shares = []

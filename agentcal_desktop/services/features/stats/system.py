@@ -10,7 +10,7 @@ from agentcal_desktop.services.core import Core, Feature
 from agentcal_desktop.services.inbox.service import OPEN_COUNT
 from agentcal_desktop.store.tables import TaskRow
 
-_WAITS = col(TaskRow.needs_you) | col(TaskRow.waiting).is_not(None)  # for an answer, or then for a slot
+_WAITS = col(TaskRow.needs_you) | col(TaskRow.waiting).is_not(None)  # for an answer, or for a slot after it
 _RUNNING = select(TaskRow.agent_id, TaskRow.kind, TaskRow.slot, _WAITS).where(
     TaskRow.status == Status.RUNNING
 )

@@ -1,4 +1,4 @@
-"""Carries out what is asked of one running task, through the scripts: spawn, redirect, kill."""
+"""Spawns, redirects and kills one running task, through the swarm's scripts."""
 
 import asyncio
 import re
@@ -33,7 +33,7 @@ class Driver:
         self._swarm, self._project, self._task_id = swarm, project, task_id
 
     async def step(self) -> bool:
-        """True if there may be more to do. A script's failure is recorded, and then raised."""
+        """Takes the task's next step. True if there may be more. A script's failure is recorded, then raised."""
         with self._store.read() as session:
             task = session.get(TaskRow, self._task_id)
             spawn = session.get(SwarmSpawnRow, self._task_id)
@@ -57,7 +57,7 @@ class Driver:
     async def _spawn(self) -> None:
         # One at a time, as scripts rewrite the registry without a lock.
         async with self._swarm.spawning:
-            await self._swarm.sync.run()  # what is there already must not be taken for this task's record
+            await self._swarm.sync.run()  # so that no existing record is mistaken for this task's
             with self._store.write() as transaction:
                 task = transaction.task(self._task_id)
                 if task.status != Status.RUNNING or task.phase != Phase.SETUP or task.kill_requested:
@@ -74,7 +74,7 @@ class Driver:
             raise failure
 
     def _begin(self, transaction: Transaction, task: TaskRow) -> SwarmSpawnRow:
-        """Once this is saved, the script is never called again for this attempt."""
+        """Records the start of a spawn. Once that is saved, the script is never called again for this attempt."""
         for link in transaction.session.exec(select(SwarmLinkRow).where(SwarmLinkRow.task_id == task.id)):
             link.task_id, link.superseded = None, True
         run = merging.begin_run(transaction, task, transaction.now)
@@ -119,7 +119,7 @@ class Driver:
         }
 
     async def _adopt(self, spawn: SwarmSpawnRow) -> None:
-        """The app stopped after it had decided to call the script."""
+        """Finishes a spawn that was recorded before the app stopped, without calling the script again."""
         async with self._swarm.spawning:
             script = self._spawn_script(spawn)
             await script.outlast()
@@ -152,7 +152,7 @@ class Driver:
         try:
             await self._call("kill", task)
         except Refusal as refusal:
-            await self._swarm.sync.run()  # it may have ended by itself
+            await self._swarm.sync.run()  # the task may have ended by itself
             with self._store.write() as transaction:
                 task = transaction.task(self._task_id)
                 task.kill_requested = False
@@ -171,7 +171,7 @@ class Driver:
         if message.send_at and (left := (message.send_at - utc_now()).total_seconds()) > 0:
             await asyncio.sleep(min(left, 0.25))
             return
-        if message.run_number is not None:  # the app stopped during the call: better lost than heard twice
+        if message.run_number is not None:  # the app stopped during the call: better lost than sent twice
             self._set_message_status(message, MessageStatus.UNDELIVERED)
             return
         with self._store.write() as transaction:
@@ -216,7 +216,8 @@ class Driver:
             try:
                 await call(target)
             except Conflict as refusal:
-                # No spawn has told which name the scripts want for a task that was only read from the registry.
+                # For a task that was only read from the registry, no spawn has shown which name the scripts
+                # want.
                 guessed = named_by is None and "{target}" in " ".join(template_of(self._project, action))
                 if not (guessed and swarm_id not in (None, target) and _WRONG_NAME.search(str(refusal))):
                     raise

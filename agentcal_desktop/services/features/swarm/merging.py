@@ -1,4 +1,4 @@
-"""Takes a registry's record into its task. Only what changed in the record is taken, so the user's edits stay."""
+"""Applies a registry's record to its task. Only fields that changed are applied, so the user's edits stay."""
 
 from datetime import datetime
 from typing import Any
@@ -27,7 +27,7 @@ from agentcal_desktop.store.task_details import SwarmDetails
 from agentcal_desktop.store.transaction import Transaction
 
 LEFT = Text("It left the swarm's registry without a result.")
-# The user may have set these: they follow the registry only while they still are as the registry had them.
+# Fields that the user may edit. Each follows the registry only while it has the registry's last value.
 _SHARED = ("title", "description", "priority", "agent_type", "max_retries")
 _REPORTED = (
     "external_status",
@@ -49,7 +49,7 @@ def values_of(entry: Entry) -> dict[str, Any]:
 
 
 def new_task(transaction: Transaction, entry: Entry, project_id: str) -> tuple[TaskRow, RunRow | None]:
-    """History that is seen for the first time is no news: it is not unseen, and nothing announces its end."""
+    """Creates a task and its run from a new record. A task that has already ended is not unseen or announced."""
     task = TaskRow(
         **{name: value for name, value in values_of(entry).items() if value is not None},
         kind=TaskKind.SWARM,
@@ -94,7 +94,7 @@ def update_task(transaction: Transaction, task: TaskRow, entry: Entry, seen: dic
 
 
 def take_over(task: TaskRow, entry: Entry) -> None:
-    """The record is that of a task which AgentCal spawned."""
+    """Copies the id and agent type from the record of a task that AgentCal spawned."""
     if entry.external_id:
         set_swarm_id(task, entry.external_id)
     task.agent_type = entry.agent_type or task.agent_type
@@ -136,12 +136,12 @@ def begin_run(transaction: Transaction, task: TaskRow, at: datetime) -> RunRow:
 
 
 def _follow_status(transaction: Transaction, task: TaskRow, entry: Entry, seen_status: str | None) -> None:
-    """A registry jumps between statuses as it likes, so the table of legal moves does not apply."""
+    """Applies the record's status. A registry jumps freely, so the table of legal transitions does not apply."""
     target, run = entry.status, live_run(transaction, task)
     about_to_spawn = task.status == Status.RUNNING and run is None
     retried = task.status == Status.QUEUED and seen_status not in (Status.QUEUED, None)
     if (about_to_spawn or retried) and target not in _AT_WORK:
-        return  # the end of the old record does not cancel the user's wish for a new one
+        return  # the old record's end must not cancel the user's retry
     if task.status == Status.ARCHIVED and not SwarmDetails.of(task).archived_by_swarm:
         if target in (Status.COMPLETED, Status.FAILED) and target != task.archived_from:
             task.archived_from = target
@@ -176,7 +176,7 @@ def _settle(transaction: Transaction, task: TaskRow, entry: Entry, run: RunRow |
     task.archived_from = outcome if entry.status is Status.ARCHIVED else None
     at = entry.completed_at or transaction.now
     was_asked_to_stop = task.kill_requested or task.end_reason is EndReason.STOPPED
-    if before is Status.QUEUED and outcome is not Status.QUEUED:  # it ran between two readings
+    if before is Status.QUEUED and outcome is not Status.QUEUED:  # the task ran between two readings
         task.started_at = entry.started_at or task.started_at
         run = begin_run(transaction, task, task.started_at or at)
     if outcome is not before:
@@ -189,7 +189,7 @@ def _settle(transaction: Transaction, task: TaskRow, entry: Entry, run: RunRow |
         task.actual_duration_min = sum(
             _minutes(one) for one in runs if one.started_at >= (task.started_at or at)
         )
-    task.hold = outcome is Status.QUEUED  # the swarm will start it again itself
+    task.hold = outcome is Status.QUEUED  # the swarm will restart the task itself
     is_expected = was_asked_to_stop and outcome is Status.FAILED
     task.unseen = entry.status not in (Status.QUEUED, Status.ARCHIVED) and not is_expected
     transaction.advance(task, Trigger.RESET)

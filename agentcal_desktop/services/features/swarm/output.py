@@ -21,7 +21,7 @@ from agentcal_desktop.store.tables import utc_now
 EVERY = timedelta(seconds=1)
 MOST_AT_ONCE, MOST_IN_ALL = 1 << 18, 1 << 24  # bytes
 _MOST_ENDED = 100  # of a long history, only the logs of the first tasks are copied
-_MOST_LOOKED_AT = 200  # in one round
+_MOST_LOOKED_AT = 200  # tasks in one round
 # Programs that draw a screen move the cursor where others print a space or a line break.
 _RIGHT, _JUMP = re.compile(r"\x1b\[[0-9]*[CG]"), re.compile(r"\x1b\[[0-9;]*[ABEFHf]")
 
@@ -41,7 +41,7 @@ class Output:
         self._core = core
         self.wake = asyncio.Event()
         self._running: dict[str, Task] = {}
-        self._ended: dict[str, Task] = {}  # to be looked at once more
+        self._ended: dict[str, Task] = {}  # to be copied one last time
         self._last_seen: dict[str, object] = {}
 
     def take(self, task: Task) -> None:
@@ -62,7 +62,7 @@ class Output:
     async def copy(self) -> datetime | None:
         turn = list(self._running.values())[:_MOST_LOOKED_AT]
         for task in turn:
-            self._running[task.id] = self._running.pop(task.id)  # to the back
+            self._running[task.id] = self._running.pop(task.id)  # to the back of the line
         tasks = [*turn, *self._ended.values()]
         if not tasks:
             return None
@@ -88,7 +88,7 @@ class Output:
                     places = [folder / path for path in given for folder in (Path(project.path), swarm)]
                     places.append(swarm / "logs" / f"{task.external_id}.log")
                     file = next(place for place in places if place.is_file()).resolve()
-                    if not file.is_relative_to(self._core.home.root):  # logs can be read without the token
+                    if not file.is_relative_to(self._core.home.root):  # task logs need no token to read
                         files[task.id] = file
         return files
 
@@ -123,7 +123,7 @@ class Output:
             logs.end_following(task.id)
 
     def _is_at_rest(self, task: Task, state: object) -> bool:
-        """Whether the last line can be taken as it is, although nothing has come after it."""
+        """Whether the output has stopped changing, so that an unfinished last line can be copied."""
         same, self._last_seen[task.id] = self._last_seen.get(task.id) == state, state
         return same or task.status is not Status.RUNNING
 
@@ -142,7 +142,7 @@ class Output:
             chunk = chunk[: chunk.rfind(b"\n") + 1] if start == place.offset else chunk
         skipped, place.offset = start - place.offset, start + len(chunk)
         if skipped:
-            chunk = chunk.partition(b"\n")[2] or chunk  # it begins in the middle of a line
+            chunk = chunk.partition(b"\n")[2] or chunk  # drop the partial first line
         text = _JUMP.sub("\n", _RIGHT.sub(" ", chunk.decode(errors="replace")))
         lines = [clip(line) for raw in text.split("\n") if (line := plain(raw).rstrip())]
         return [f"({skipped:,} bytes are left out here. See {path}.)", *lines] if skipped else lines
@@ -157,7 +157,7 @@ class Output:
 
 
 def new_lines(before: list[str], now: list[str]) -> list[str]:
-    """What a pane has gained, whether it has scrolled or been drawn anew."""
+    """Gives the lines that a pane has gained, whether it has scrolled or been redrawn."""
     for scrolled, line in enumerate(before):
         if line == now[0] and before[scrolled:] == now[: len(before) - scrolled]:
             return now[len(before) - scrolled :]

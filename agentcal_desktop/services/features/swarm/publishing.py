@@ -14,7 +14,7 @@ _SOURCE = "agentcal"
 
 
 def publish(path: Path, tasks: list[Task], repositories: dict[str, str]) -> None:
-    """Writes only a change, and never over a registry that somebody else keeps there."""
+    """Writes the registry if it has changed. Never overwrites a registry that another program keeps there."""
     records = (_record(task, repositories) for task in tasks if task.kind is not TaskKind.REVIEW)
     text = "[" + ",".join(f"\n{json.dumps(record, ensure_ascii=False)}" for record in records) + "\n]\n"
     with suppress(FileNotFoundError):

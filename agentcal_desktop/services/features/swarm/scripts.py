@@ -1,4 +1,4 @@
-"""Calls a swarm's script. It writes to a file and outlives the app, which can so learn later what it did."""
+"""Calls a swarm's script. The script writes to a file and outlives the app, so a restart can see its output."""
 
 import asyncio
 import json
@@ -29,7 +29,7 @@ class Script:
         self._process = folder / f"{action}.process"
 
     async def call(self, argv: list[str], cwd: str, env: Mapping[str, str]) -> str:
-        """Gives what it printed. A `Conflict` holds the end of that."""
+        """Runs the script, and gives its output. On failure, raises a `Conflict` with the end of the output."""
         name, seconds = Path(argv[0]).name, SECONDS[self._action]
         self._output.parent.mkdir(parents=True, exist_ok=True)
         with self._output.open("wb") as out:
@@ -58,7 +58,7 @@ class Script:
 
     async def outlast(self) -> None:
         """Waits for a call that an earlier start of the app made."""
-        while process := self._living():
+        while process := self._live_process():
             if time.time() > process.create_time() + SECONDS[self._action]:
                 return await asyncio.to_thread(self._end)
             await asyncio.sleep(0.1)
@@ -70,7 +70,7 @@ class Script:
             return "\n".join(map(plain, file.read(_KEPT_BYTES).decode(errors="replace").split("\n"))).strip()
         return ""
 
-    def _living(self) -> psutil.Process | None:
+    def _live_process(self) -> psutil.Process | None:
         with suppress(psutil.Error, OSError, ValueError):
             pid, born = json.loads(self._process.read_text())
             process = psutil.Process(pid)
@@ -79,9 +79,9 @@ class Script:
         return None
 
     def _end(self) -> None:
-        """A tmux server that the script started is no longer its descendant, and stays."""
+        """Kills the script and its descendants. A tmux server that it started has detached, and stays."""
         with suppress(psutil.Error):
-            if script := self._living():
+            if script := self._live_process():
                 for process in (script, *script.children(recursive=True)):
                     with suppress(psutil.Error):
                         process.kill()

@@ -185,7 +185,7 @@ class Swarms(Feature):
                         self._output.take(task)
 
     async def step(self, task: TaskRow, adopted: bool) -> bool:
-        """The executor of a swarm's tasks: their scripts launch, signal and kill the runs."""
+        """Takes a step of a swarm's task, as its executor. The scripts launch, signal and kill the runs."""
         project = self.core.projects.get(task.project_id) if task.project_id else None
         if project is None or project.swarm_dir is None:
             self._abandon(task.id)

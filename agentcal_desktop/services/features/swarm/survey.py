@@ -1,4 +1,4 @@
-"""Compares a registry with what was taken in before. It only reads, so it runs in a worker thread."""
+"""Compares a registry with its last reading. Read-only, so it runs in a worker thread."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -22,10 +22,10 @@ class Link(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Change:
     key: str
-    entry: Entry | None  # None: it has left the registry
+    entry: Entry | None  # None: the record has left the registry
     digest: str | None
-    linked_in: str | None  # the project under which it is known
-    claimed_by: str | None = None  # a task that exists and that this record turns out to be
+    linked_in: str | None  # the project in which the record is linked
+    claimed_by: str | None = None  # the existing task that this record turns out to describe
 
 
 @dataclass
@@ -53,7 +53,7 @@ def survey(session: Session, folder: str, entries: list[Entry], read_at: datetim
 
     claims: dict[str, str] = {}
     if any(spawn.returned_at is None or spawn.returned_at > read_at for spawn in spawns):
-        # Until the script has said what it made, any new record may be its own.
+        # Until the spawn script has returned, any new record may be the one that it made.
         changed = [entry for entry in changed if entry.key not in strangers]
     else:
         claims = _claims(sorted(spawns, key=lambda spawn: spawn.called_at, reverse=True), entries, strangers)
@@ -80,13 +80,13 @@ def survey(session: Session, folder: str, entries: list[Entry], read_at: datetim
 
 
 def _urgency(entry: Entry) -> tuple[bool, float]:
-    """What is going on comes first, then the latest. A batch then touches the roll-ups of few days."""
+    """A sort key: active records first, then the latest. A batch then touches the roll-ups of few days."""
     at = entry.completed_at or entry.updated_at or entry.started_at
     return entry.status not in ACTIVE, -at.timestamp() if at else 0
 
 
 def _claims(spawns: list[SwarmSpawnRow], entries: list[Entry], strangers: dict[str, Entry]) -> dict[str, str]:
-    """Which record each call of the spawn script made, by the surest sign that there is."""
+    """Matches each call of the spawn script to the record that it made, trying the surest signs first."""
     signs: list[Callable[[SwarmSpawnRow, Entry], bool]] = [
         lambda spawn, entry: entry.key == spawn.printed.get("id"),
         lambda spawn, entry: entry.key in strangers and _shares_a_name(spawn, entry),
@@ -122,7 +122,7 @@ def _has_its_text(spawn: SwarmSpawnRow, entry: Entry) -> bool:
 
 
 def _imported(session: Session, projects: list[str], strangers: dict[str, Entry]) -> dict[str, str]:
-    """Tasks that came from an export have their ids, but no link."""
+    """Matches records to imported tasks, which have the swarm's ids but no link."""
     unlinked = (
         select(TaskRow.external_id, TaskRow.id)
         .outerjoin(SwarmLinkRow, col(SwarmLinkRow.task_id) == TaskRow.id)

@@ -32,7 +32,7 @@ class Swarm:
                 changed.clear()
                 try:
                     await self.sync.run()
-                    self._tell()
+                    self._update_notice()
                 except Exception as error:  # a full disk, say: the next reading catches up
                     self._core.background.report("Reading a swarm's registry", error)
                 doubting = self._unreadable_since is not None and not self._told
@@ -48,7 +48,7 @@ class Swarm:
             item.id for item in self._core.inbox.open_items() if item.data.get("swarm_dir") == self._folder
         ]
 
-    def _tell(self) -> None:
+    def _update_notice(self) -> None:
         if self.sync.problem is None:
             self._unreadable_since, self._told = None, False
             self.withdraw_notice()

@@ -1,4 +1,4 @@
-"""Keeps the tasks in step with one swarm's registry, which is only ever read."""
+"""Keeps the tasks in step with one swarm's registry, which AgentCal never writes."""
 
 import asyncio
 import hashlib
@@ -59,18 +59,18 @@ class Sync:
         self._core, self._store, self._folder = core, core.store, folder
         self.path = Path(folder) / REGISTRY_NAME
         self.problem: str | None = None  # why the file could not be read the last time
-        self.read_at: datetime | None = None  # when it last could
+        self.read_at: datetime | None = None  # the last successful reading
         self.report = SyncReport()
-        self._taken_in: bytes | None = None  # a hash of the content of which nothing is left to do
+        self._applied_hash: bytes | None = None  # the hash of the last content that was fully applied
         self._lock = asyncio.Lock()
-        self._created = self._updated = 0  # by all readings so far
+        self._created = self._updated = 0  # totals over all readings
 
     def forget(self) -> None:
-        """The next reading compares every record, although the file may be the same."""
-        self._taken_in = None
+        """Makes the next reading compare every record, even if the file is unchanged."""
+        self._applied_hash = None
 
     async def run(self) -> SyncReport:
-        """The counts include those of a reading that was already under way."""
+        """Reads the registry and applies its changes. The counts include a reading that was already under way."""
         created, updated = self._created, self._updated
         async with self._lock:
             now = utc_now()
@@ -88,9 +88,9 @@ class Sync:
                         for error in registry.errors[:_MOST_ERRORS]
                     ]
                     report = SyncReport(len(registry.entries) + len(registry.errors), errors=errors)
-                    self._taken_in = None
+                    self._applied_hash = None
                     await self._apply(found.changes, report)
-                    self._taken_in = content_hash if found.whole else None
+                    self._applied_hash = content_hash if found.whole else None
                 self.problem, self.read_at, self.report = None, now, report
             await self._give_up_on_spawns(now)
             self._created += report.created
@@ -106,9 +106,9 @@ class Sync:
             content = self.path.read_bytes()
         except OSError as error:
             if isinstance(error, FileNotFoundError) and self._is_unused():
-                return None  # scripts write it with their first task
+                return None  # scripts create the registry with their first task
             raise Invalid("{strerror}.", strerror=error.strerror) from None
-        if (content_hash := hashlib.blake2b(content).digest()) == self._taken_in:
+        if (content_hash := hashlib.blake2b(content).digest()) == self._applied_hash:
             return None
         registry = parse_registry(content, self._store.zone)
         with self._store.read() as session:
@@ -170,7 +170,7 @@ class Sync:
         with self._store.read() as session:
             spawns = session.exec(select(SwarmSpawnRow).where(ours)).all()
         if not all(spawn.returned_at for spawn in spawns):
-            return  # new records are not being looked at
+            return  # new records are ignored while a spawn script runs
         for late in (spawn for spawn in spawns if spawn.returned_at and spawn.returned_at + PATIENCE <= now):
             alive = late.printed.get("tmux_session") in await tmux.sessions(self._core.environment)
             with self._store.write(SWARM) as transaction:
@@ -204,14 +204,14 @@ class _Batch:
                 link = self._take_entry(entry, link, change.claimed_by)
                 link.digest, link.seen = change.digest, merging.values_of(entry)
             elif link:
-                self._let_go(link)
+                self._fail_linked_task(link)
                 link.digest = None
         self._session.flush()
         self._session.add_all(self._after_their_tasks)
 
     def _take_entry(self, entry: Entry, link: SwarmLinkRow | None, claimed_by: str | None) -> SwarmLinkRow:
         transaction = self._transaction
-        # A record that is at work again after its task went on as another one is an agent of its own.
+        # A superseded record that runs again is a separate agent, and gets a task of its own.
         is_new = link is None or (
             link.superseded and entry.status is Status.RUNNING and link.seen.get("status") != entry.status
         )
@@ -226,7 +226,7 @@ class _Batch:
             task, run = merging.new_task(transaction, entry, link.project_id)
             link.task_id, link.superseded = task.id, False
             if link in self._session:
-                self._session.expunge(link)  # it must not be written before its task
+                self._session.expunge(link)  # the link must not be written before its task
                 self._after_their_tasks.append(link)
             self._after_their_tasks += filter(None, [run])
             self.created.append((task.id, entry))
@@ -236,25 +236,25 @@ class _Batch:
         return link
 
     def _claim(self, link: SwarmLinkRow, entry: Entry, task_id: str) -> None:
-        self._let_go(link)  # the swarm has used this id before
+        self._fail_linked_task(link)  # the swarm has used this id before
         link.task_id, link.superseded, link.seen = None, False, {}
-        with suppress(NotFound):  # it was deleted just now
+        with suppress(NotFound):  # the task was just deleted
             task = self._transaction.task(task_id)
             merging.take_over(task, entry)
             link.task_id = task_id
             if task.end_reason is EndReason.STOPPED:
                 link.seen = {"status": Status.RUNNING}
-            elif entry.status is Status.QUEUED:  # it is in the swarm's hands, and keeps its slot
+            elif entry.status is Status.QUEUED:  # the task now waits in the swarm, and keeps its slot
                 link.seen = {"status": Status.QUEUED}
         if spawn := self._session.get(SwarmSpawnRow, task_id):
             self._session.delete(spawn)
 
-    def _let_go(self, link: SwarmLinkRow) -> None:
+    def _fail_linked_task(self, link: SwarmLinkRow) -> None:
         task = self._transaction.task(link.task_id) if link.task_id else None
         if task and task.status == Status.RUNNING and merging.live_run(self._transaction, task):
             merging.give_up(self._transaction, task, merging.LEFT)
             if task.end_reason is not EndReason.STOPPED:
-                link.seen = link.seen | {"status": Status.FAILED}  # so that it runs again if it comes back
+                link.seen = link.seen | {"status": Status.FAILED}  # resumes if the record returns
 
     def _with_pull_request_link(self, entry: Entry) -> Entry:
         project = self._named_project(entry) if entry.repository else self._projects[0]

@@ -1,4 +1,4 @@
-"""Where a swarm lies, what its scripts are given, and what its spawn script tells."""
+"""Finds a swarm's folder, builds its scripts' arguments, and parses what its spawn script prints."""
 
 import re
 from collections.abc import Mapping
@@ -25,7 +25,7 @@ _ASSIGNMENT = re.compile(r"\b([A-Za-z_]{1,20})=(\S+)")
 
 
 def find_swarm(repository: str, *, or_home: bool = False) -> Path | None:
-    """The swarm's folder in a repository, if it has one."""
+    """Finds a swarm's folder in the repository or, with `or_home`, in the user's home."""
     with suppress(OSError, RuntimeError, ValueError):
         place = Path(repository).expanduser()
         places = [*([place] if place.is_absolute() else []), *([Path.home()] if or_home else [])]
@@ -40,7 +40,7 @@ def template_of(project: Project, action: str) -> list[str]:
 
 
 def command(project: Project, action: str, values: Mapping[str, str | None]) -> list[str]:
-    """Each part of the template gives one argument. What is put in is not searched for placeholders."""
+    """Builds a script's command line, one argument per template part. Inserted values are not expanded again."""
     if project.swarm_dir is None:
         raise Conflict(
             'The project "{name}" has no swarm. Choose its folder in the project\'s settings.',
@@ -70,7 +70,7 @@ def command(project: Project, action: str, values: Mapping[str, str | None]) -> 
 
 
 def read_printed(output: str, prompt: str) -> dict[str, str]:
-    """The id, and those of the task's fields that the output names."""
+    """Parses the spawn script's output for the swarm's id and other fields of the task."""
     printed: dict[str, str] = {}
     echoes = {line.strip() for line in prompt.splitlines()}  # the user's text may well hold "branch: main"
     for line in output.replace(prompt if "\n" in prompt or "=" in prompt else "\0", "").splitlines():

@@ -1,4 +1,4 @@
-"""What AgentCal asks of tmux. It only looks: the swarm's scripts make every change."""
+"""Queries tmux. Read-only: the swarm's scripts make every change."""
 
 from collections.abc import Mapping
 
@@ -17,11 +17,11 @@ async def pane(session: str, env: Mapping[str, str]) -> list[str]:
 
 def attach_command(session: str, socket: str) -> list[str]:
     server = ["-S", socket] if socket else []
-    return ["tmux", *server, "attach-session", "-t", f"={session}"]  # without "=", a longer name would do
+    return ["tmux", *server, "attach-session", "-t", f"={session}"]  # without "=", tmux matches by prefix
 
 
 async def _ask(env: Mapping[str, str], *arguments: str) -> list[str]:
-    """Nothing, if tmux is not installed or has no such session."""
+    """Gives tmux's output lines, or none if tmux is not installed or the command fails."""
     try:
         answer = await run_program(["tmux", "-u", *arguments], env, seconds=10)
     except Refusal:

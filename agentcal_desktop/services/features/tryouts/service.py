@@ -1,4 +1,4 @@
-"""Tries a project's commands on its base, as a check would run them, to see what the sandbox keeps from them."""
+"""Tries a project's commands on its base, as a check would run them, to see what the sandbox refuses them."""
 
 import asyncio
 import sys
@@ -26,7 +26,7 @@ from agentcal_desktop.services.support.programs import Finished, TimedOut, run_p
 
 _SECONDS_TO_STAY_UP = 4  # a run command that takes no port has started if it lasts this long
 _SECONDS_TO_SERVE = 180
-# Inside the command's network: it ends as soon as the port answers, or the command does.
+# Runs inside the command's network, and ends as soon as the port answers or the command ends.
 _UNTIL_SERVING = """"$@" &
 while kill -0 $! 2>/dev/null; do (: > /dev/tcp/localhost/$AGENTCAL_PORT) 2>/dev/null && exit; sleep 0.2; done
 wait $! && echo "It ended without serving on AGENTCAL_PORT." && false"""
@@ -35,7 +35,7 @@ _LONGEST_OUTPUT = 6000
 
 class Tryouts(Feature):
     async def run(self, project: Project, on_step: Callable[[str], None] | None = None) -> Tryout:
-        """The project need not be saved. Nothing is stored, and its cache is not used."""
+        """Tries a project's commands, saved or not. Nothing is stored, and its cache is not used."""
         core, marker = self.core, f"tryout-{uuid4()}"
         core.sandboxes.require_consent(project)
         folder = core.home.tryouts / marker

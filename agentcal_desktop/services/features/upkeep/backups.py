@@ -13,13 +13,13 @@ _UNFINISHED = "unfinished"
 
 
 def list_backups(home: Home) -> list[Backup]:
-    """The newest first."""
+    """Lists the backups, the newest first."""
     found = [_record(path) for path in home.backups.glob("*.db") if path.stem != _UNFINISHED]
     return sorted(found, key=lambda backup: (backup.created_at, backup.name), reverse=True)
 
 
 def make_backup(home: Home, kind: str) -> Backup:
-    """Only the newest few of each kind are kept."""
+    """Makes a backup, and deletes all but the newest `KEPT` of its kind."""
     for leftover in home.backups.glob(f"{_UNFINISHED}.db*"):
         leftover.unlink()
     path = schema.back_up(home, _UNFINISHED).replace(new_path(home, kind))

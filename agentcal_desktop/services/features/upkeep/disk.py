@@ -1,4 +1,4 @@
-"""How much room the home takes. Walks it, so it belongs in a worker thread."""
+"""Measures the home's disk use. This walks the whole home, so it belongs in a worker thread."""
 
 import os
 import shutil
@@ -32,7 +32,7 @@ def measure(home: Home) -> DiskUse:
 
 
 def _size(top: Path) -> int:
-    """Follows no link, and passes over what goes as it is read."""
+    """Gives the size of a file or folder. Follows no link, and skips files that vanish meanwhile."""
     total, folders = 0, [] if top.is_symlink() or not top.is_dir() else [str(top)]
     with suppress(OSError):
         total += 0 if folders else top.lstat().st_size

@@ -1,4 +1,4 @@
-"""Finds what is due. It starts from what is on disk, or from an index, and may be called from a worker thread."""
+"""Finds what is due for clean-up, starting from the disk or an index. Safe in a worker thread."""
 
 import os
 from contextlib import suppress
@@ -18,7 +18,7 @@ from agentcal_desktop.store.transaction import whole_of
 
 
 def owners_of_folders(store: Store, home: Home) -> list[str]:
-    """A folder's name ends with the start of its task's id."""
+    """Gives the ids of the tasks that have a folder. A folder's name ends with the start of its task's id."""
     ids: list[str] = []
     with store.read() as session:
         for folder in (*_entries(home.worktrees), *_entries(home.scratch)):
@@ -35,7 +35,7 @@ def folder_is_due(session: Session, home: Home, task: TaskRow) -> bool:
     )
     if task.kind.is_external or task.status in ACTIVE or not (is_inside and folder.is_dir()):
         return False
-    if task.kind == TaskKind.STAGE:  # those of a scratch pipeline share its folder
+    if task.kind == TaskKind.STAGE:  # a scratch pipeline's stages share its folder
         pipeline = whole_of(session, task)
         return bool(task.branch) and (
             is_put_away(pipeline) or pipeline.status in (Status.PR_OPEN, Status.COMPLETED, Status.ARCHIVED)
@@ -44,13 +44,13 @@ def folder_is_due(session: Session, home: Home, task: TaskRow) -> bool:
 
 
 def is_put_away(task: Task | TaskRow) -> bool:
-    """Nobody is expected to go on with its folder."""
+    """Whether the task's folder is no longer needed: merged, discarded, or a scheduled run with no changes."""
     is_idle_firing = task.schedule_id and task.landing == Landing.NO_CHANGES
     return bool(task.merged_at or task.landing == Landing.DISCARDED or is_idle_firing)
 
 
 def old_logs(store: Store, home: Home, cutoff: datetime) -> list[str]:
-    """The ids of the tasks."""
+    """Gives the ids of the tasks whose logs have expired."""
     untouched = []
     for entry in _entries(runs_folder(home)):
         with suppress(OSError):
@@ -61,7 +61,7 @@ def old_logs(store: Store, home: Home, cutoff: datetime) -> list[str]:
 
 def log_has_expired(session: Session, task_id: str, cutoff: datetime) -> bool:
     if (task := session.get(TaskRow, task_id)) is None:
-        return False  # it may be newer than a backup that was restored
+        return False  # the log may be newer than a backup that was restored
     return all(
         one.status not in ACTIVE and not one.pinned and (one.completed_at or one.updated_at) < cutoff
         for one in (task, whole_of(session, task))
@@ -69,7 +69,7 @@ def log_has_expired(session: Session, task_id: str, cutoff: datetime) -> bool:
 
 
 def to_archive(store: Store, cutoff: datetime, most: int) -> list[str]:
-    """The oldest first, so that one batch touches the statistics of few days."""
+    """Gives the tasks to archive, the oldest first, so that one batch touches the statistics of few days."""
     ids: list[str] = []
     with store.read() as session:
         for status in (Status.COMPLETED, Status.FAILED):
@@ -84,7 +84,7 @@ def to_archive(store: Store, cutoff: datetime, most: int) -> list[str]:
 
 
 def may_archive(session: Session, task: TaskRow, cutoff: datetime) -> bool:
-    """One that was restored or edited counts from then. One that the person has not seen yet stays."""
+    """Whether a task may be archived. A restore or an edit resets its age, and an unseen task always stays."""
     return (
         task.status in (Status.COMPLETED, Status.FAILED)
         and max(task.updated_at, task.completed_at or task.updated_at) < cutoff

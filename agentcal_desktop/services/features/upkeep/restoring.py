@@ -1,4 +1,4 @@
-"""Puts a backup in the place of the database, while no engine runs."""
+"""Replaces the database with a backup, while no engine runs."""
 
 import json
 import shutil
@@ -16,7 +16,7 @@ from agentcal_desktop.store import schema
 
 
 def find_backup(home: Home, given: str | None) -> Path:
-    """With none given: the newest that is not itself a database that a restore replaced."""
+    """Finds the named backup, or else the newest, ignoring the databases that earlier restores replaced."""
     if given:
         places = [home.backups / given, home.backups / f"{given}.db", Path(given).resolve()]
     else:
@@ -33,7 +33,7 @@ def find_backup(home: Home, given: str | None) -> Path:
 
 
 def restore(home: Home, source: Path, stop_agents: bool = False) -> Path | None:
-    """Gives where the replaced database now is."""
+    """Restores a backup, and gives the path where the replaced database is kept."""
     instance, fresh = Instance(home, "headless"), home.root / "restoring.db"
     try:
         instance.acquire()
@@ -63,7 +63,7 @@ def restore(home: Home, source: Path, stop_agents: bool = False) -> Path | None:
 
 
 def _copy_paused(source: Path, target: Path) -> None:
-    """Tasks that have run since the backup are queued in it."""
+    """Copies and checks a backup, and pauses its queue: tasks that have run since are still queued in it."""
     try:
         with closing(schema.connect_read_only(source)) as original, closing(sqlite3.connect(target)) as copy:
             original.backup(copy)
@@ -87,7 +87,7 @@ def _copy_paused(source: Path, target: Path) -> None:
 
 
 def _keep_database(home: Home) -> Path | None:
-    """As files, with its write-ahead log, since it may be too damaged to open."""
+    """Saves the current database and its write-ahead log as plain files, as it may be too damaged to open."""
     kept = new_path(home, "replaced") if home.database.exists() else None
     log, memory = (Path(f"{home.database}-{suffix}") for suffix in ("wal", "shm"))
     if kept:

@@ -45,7 +45,7 @@ class Upkeep(Feature):
         return await asyncio.to_thread(disk.measure, self.core.home)
 
     def backups(self) -> list[Backup]:
-        """The newest first."""
+        """Lists the backups, the newest first."""
         return list_backups(self.core.home)
 
     async def back_up(self, caller: Caller = PERSON, kind: str = BY_HAND) -> Backup:
@@ -54,7 +54,7 @@ class Upkeep(Feature):
             return await asyncio.to_thread(make_backup, self.core.home, kind)
 
     async def clean_up(self, caller: Caller = PERSON) -> CleanUp:
-        """Does now what the next round would do."""
+        """Runs the hourly clean-up now."""
         caller.require_trust("Cleaning up")
         async with self._sweeping:
             archived = await self._archive_batch()
@@ -108,7 +108,7 @@ class Upkeep(Feature):
         return min(self._next_round, self._next_batch or self._next_round)
 
     async def _clear(self, task_id: str) -> bool | None:
-        """Whether the task's folder went. None if it is not due."""
+        """Removes the task's folder if that is due. Gives whether it is gone, or None if it is not due."""
         await asyncio.sleep(0)
         with self.store.read() as session:
             task = session.get(TaskRow, task_id)

@@ -28,7 +28,7 @@ class Author:
         return cls(await git.able_to_commit(), signs.text == "true")
 
     async def commit(self, tree: str, parents: Sequence[str], *messages: str) -> str:
-        """With the first of the messages that the user's hooks accept."""
+        """Makes a commit with the first of the messages that the user's hooks accept."""
         for message in messages[:-1]:
             try:
                 return await self._commit(self.git, tree, parents, await self._reviewed(message))
@@ -37,7 +37,7 @@ class Author:
         return await self._commit(self.git, tree, parents, await self._reviewed(messages[-1]))
 
     async def recommit(self, original: str, tree: str, parents: Sequence[str]) -> str:
-        """With the author and the message of another commit."""
+        """Makes a commit with the author and the message of `original`."""
         shown = await self.git(
             "log", "-1", "--no-show-signature", "--date=raw", "--format=%an%n%ae%n%ad%n%B", original
         )
@@ -46,7 +46,10 @@ class Author:
         return await self._commit(self.git.given(variables), tree, parents, message)
 
     async def signed(self, tip: str, commits: Iterable[Sequence[str]]) -> str:
-        """What is made in the sandbox has no signature. Each commit comes with its parents, the oldest first."""
+        """Signs commits that were made in the sandbox, if the user signs commits, and gives the new tip.
+
+        Each item of `commits` is a commit followed by its parents, the oldest commit first.
+        """
         signed: dict[str, str] = {}
         for commit, *old_parents in commits if self.signs else ():
             parents = [signed.get(parent, parent) for parent in old_parents]

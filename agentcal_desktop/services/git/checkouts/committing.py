@@ -1,4 +1,4 @@
-"""Commits what an agent left, and takes out of its commits what no branch may hold."""
+"""Commits an agent's uncommitted work, and removes from its commits the files that no branch may hold."""
 
 import asyncio
 import tempfile
@@ -22,7 +22,7 @@ _HOOK_REPAIRS = 2  # a formatter rewrites files and refuses, then accepts what i
 
 
 class EditsRefused(Unfinished):
-    """The pre-commit hook refuses edits to existing files. The agent gets one chance to mend them."""
+    """The pre-commit hook refuses edits to existing files. The agent gets one chance to fix them."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,7 +30,7 @@ class Request:
     message: str
     required: Sequence[str] = ()  # committed even if git ignores them
     check_writes: Collection[str] = ()
-    foundations: Sequence[str] = ()  # others' commits, which the branch must go on holding
+    foundations: Sequence[str] = ()  # others' commits, which must stay in the branch's history
     leave_out_refused_edits: bool = True
 
 
@@ -51,10 +51,10 @@ class _Change:
 
 
 class Committer:
-    """For one commit. Until its last step it changes neither the branch nor the index."""
+    """Commits a worktree's work once. Neither the branch nor the index changes until the last step."""
 
     def __init__(self, git: Git, hooked: Git, users_checkout: Path, tree: Worktree, request: Request) -> None:
-        """Both gits are in the worktree; the second has the user's hooks."""
+        """`git` and `hooked` both run in the worktree; `hooked` has the user's hooks."""
         self._git, self._hooked, self._tree, self._request = git, hooked, tree, request
         self._sorter = Sorter(tree, users_checkout, request.required, request.check_writes)
         self._users_checkout = users_checkout
@@ -143,20 +143,20 @@ class Committer:
         try:
             if others or files != await git.tree_of(head):
                 head = await author.commit(files, [head, *others], self._request.message)
-            return await self._on_its_foundations(author, head, files)
+            return await self._restore_foundations(author, head, files)
         except MessageRefused as refusal:
             raise Unfinished(
                 "{refusal}\nCommit your work yourself, with a message that it accepts.", refusal=refusal
             ) from None
 
     async def _stage(self, paths: list[str]) -> str:
-        """By `update-index`: `git add` matches every path against every other."""
+        """Stages the paths and gives the tree. Not `git add`, which matches each path against the rest."""
         git = self._git.given({"GIT_INDEX_FILE": str(self._index)})
         await git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=listed(paths))
         return (await git("write-tree")).text
 
     async def _own_changes(self, tip: str) -> dict[str, _Change]:
-        """In every commit of the agent's, since a file that a later one deletes is still in the history."""
+        """Gives the changes of all the agent's commits, since a file deleted later is still in the history."""
         commits = await self._own_commits(tip)
         options = ("--stdin", "-r", "--root", "-c", "--raw", "--no-commit-id")
         words = await self._git.paths(
@@ -169,7 +169,7 @@ class Committer:
         return changes
 
     async def _own_commits(self, tip: str) -> list[list[str]]:
-        """Each with its parents, the oldest first."""
+        """Lists the agent's commits, the oldest first, each followed by its parents."""
         asked = ("rev-list", "--ignore-missing", "--stdin", "--reverse", "--topo-order", "--parents", tip)
         found = await self._git(*asked, "--not", "--remotes", stdin=self._start.exclusions)
         return [line.split() for line in found.text.splitlines()]
@@ -203,7 +203,7 @@ class Committer:
     async def _ask_hook(
         self, files: str, changes: dict[str, _Change], paths: list[str]
     ) -> tuple[str, set[str]]:
-        """Gives the tree with the hook's own repairs, and the paths that it refuses."""
+        """Runs the pre-commit hook. Gives the tree with the hook's repairs, and the paths that it refuses."""
         for repairs in range(_HOOK_REPAIRS + 1):
             differing = await self._differences(self._start.head, files)
             entries = {path: differing[path][1] for path in paths if path in differing}
@@ -232,7 +232,7 @@ class Committer:
         return files, {*refused, *filter(None, (changes[path].renamed_from for path in refused))}
 
     async def _rewrite(self, author: Author, unwanted: Mapping[str, set[str]]) -> str:
-        """The agent's commits without these versions of these files. One that is left empty goes."""
+        """Rewrites the agent's commits without the unwanted blobs, and drops commits that become empty."""
         git, rewritten = self._git, dict[str, str]()
         for commit, *old_parents in await self._own_commits(self._head):
             parents = [rewritten.get(parent, parent) for parent in old_parents] or [self._start.head]
@@ -245,7 +245,7 @@ class Committer:
         return rewritten.get(self._head, self._head)
 
     async def _without(self, files: str, parent: str, unwanted: Mapping[str, set[str]]) -> str:
-        """The tree, with the parent's version in the place of each unwanted one."""
+        """Gives the tree `files` with each unwanted blob replaced by the parent's version of that file."""
         undone = [
             f"{old}\t{path}"
             for path, (old, new) in (await self._differences(parent, files)).items()
@@ -257,7 +257,7 @@ class Committer:
         return (await git("write-tree")).text
 
     async def _differences(self, old: str, new: str) -> dict[str, tuple[str, str]]:
-        """By path: the mode and blob before, and after."""
+        """Gives the mode and blob of each changed path, before and after."""
         words = await self._git.paths("diff-tree", "-r", "--raw", old, new)
         facts = (word.removeprefix(":").split() for word in words[::2])
         return {
@@ -265,8 +265,11 @@ class Committer:
             for (old_mode, new_mode, old_blob, new_blob, _), path in zip(facts, words[1::2], strict=True)
         }
 
-    async def _on_its_foundations(self, author: Author, head: str, files: str) -> str:
-        """An agent that amends or rebases others' commits makes copies of them, which would pass for its own."""
+    async def _restore_foundations(self, author: Author, head: str, files: str) -> str:
+        """Puts the request's foundations back into the branch's history, if the agent dropped them.
+
+        An agent that amends or rebases others' commits makes copies of them, which would pass for its own.
+        """
         git = self._git
         if await git.contains(head, self._start.head):
             return head

@@ -13,7 +13,7 @@ from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.services.git.command import Git, listed
 from agentcal_desktop.services.support.programs import run_program
 
-# These keep links as links, and clone the files where the disk can.
+# These commands keep links as links, and clone the files where the file system can.
 _COPY_FOLDER = {"linux": ("cp", "-a", "--reflink=auto", "--remove-destination"), "darwin": ("cp", "-Rpcf")}
 
 _SETTINGS = re.compile(r"(^|/)\.env[^/]*$|\.(env|json|toml|ya?ml|ini|cfg|conf|properties|py|[cm]?js|ts)$|rc$")
@@ -31,7 +31,7 @@ def matches(source: Path, patterns: Sequence[str]) -> list[str]:
 
 
 def settings_digest(source: Path, patterns: Sequence[str]) -> str:
-    """Of the copied files that configure something. A database or a log may never stop changing."""
+    """Hashes the copied configuration files only: a database or a log may never stop changing."""
     digest = hashlib.sha256()
     for name in matches(source, patterns):
         if (
@@ -44,7 +44,7 @@ def settings_digest(source: Path, patterns: Sequence[str]) -> str:
 
 
 async def copy_files(source: Path, git: Git, patterns: Sequence[str]) -> list[str]:
-    """Into git's folder. Gives what was copied."""
+    """Copies the matching files into `git.folder`, and gives their names."""
     copied = []
     for name in await asyncio.to_thread(matches, source, patterns) if patterns else ():
         copy = git.folder / name

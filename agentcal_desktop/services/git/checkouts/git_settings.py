@@ -16,13 +16,13 @@ _FILES = {"core.excludesfile": "ignore", "core.attributesfile": "attributes"}
 
 
 def as_file(settings: Iterable[str]) -> str:
-    """Each setting is as `git config --list -z` gives it."""
+    """Formats settings from `git config --list -z` as a config file, without logins or includes."""
     kept = (one for one in settings if not one.startswith(_INCLUDES))
     return "".join(_entry(without_login(one)) for one in kept if not _LOGIN.match(one) or _is_helper(one))
 
 
 async def personal(git: Git) -> tuple[str, list[Path]]:
-    """The global ones that count in this repository, and the files that they name."""
+    """Gives the global settings that apply in this repository, and the files that they name."""
     listed = await git.attempt("config", "--global", "--includes", "--list", "-z")
     settings = [one for one in listed.stdout.decode(errors="replace").split("\0") if one]
     home = Path(git.environment.get("HOME") or Path.home())
@@ -38,7 +38,7 @@ async def personal(git: Git) -> tuple[str, list[Path]]:
 
 
 def files_with_logins(git_folder: Path) -> list[Path]:
-    """A clone keeps the token that its address held."""
+    """Lists the git files that hold a login: a clone keeps any token that was in its URL."""
     found = []
     for file in (git_folder / "config", git_folder / "FETCH_HEAD"):
         with suppress(OSError):
@@ -48,7 +48,7 @@ def files_with_logins(git_folder: Path) -> list[Path]:
 
 
 def borrowed_objects(git_folder: Path) -> list[Path]:
-    """Of a repository that was cloned with `--reference`."""
+    """Lists the object folders that a repository cloned with `--reference` borrows from."""
     with suppress(OSError):
         lines = os.fsdecode((git_folder / "objects/info/alternates").read_bytes()).splitlines()
         return [git_folder / "objects" / line for line in lines if line]
@@ -56,7 +56,10 @@ def borrowed_objects(git_folder: Path) -> list[Path]:
 
 
 def _is_helper(setting: str) -> bool:
-    """The name of a program, which an agent with full access may use, and not a script that holds the login."""
+    """Whether the setting only names a credential helper, which an agent with full access may use.
+
+    An inline script does not count, since it may hold the login.
+    """
     return bool(re.fullmatch(r"credential\.[^\n]*helper\n[^=]*", setting))
 
 

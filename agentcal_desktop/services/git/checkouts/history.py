@@ -1,4 +1,4 @@
-"""A task's own commits, apart from those of others that its branch holds. All of it works without a folder."""
+"""Separates a task's own commits from others' commits on its branch. Nothing here needs a worktree."""
 
 from collections.abc import Collection, Iterable
 
@@ -10,7 +10,7 @@ _REFLOG_ENTRIES = 2000
 
 
 async def former_tips(git: Git, *refs: str) -> set[str]:
-    """Where these branches have been, as far as git remembers. Trying out a task's branch does not count."""
+    """Gives the refs' earlier tips from the reflog, except those that came from trying out a task's branch."""
     tips = set()
     for ref in refs:
         log = await git.attempt(
@@ -24,20 +24,20 @@ async def former_tips(git: Git, *refs: str) -> set[str]:
 
 
 async def known_merges(git: Git, landed: Iterable[list[str]] | None) -> list[tuple[str, str]]:
-    """The base before and after each of a task's merges that git still has."""
+    """Gives the base's commit before and after each of a task's merges that git still has."""
     return [(before, after) for before, after in landed or () if await git.commit_of(after)]
 
 
 async def foreign_commits(git: Git, head: str, bases: Iterable[str], suspects: Collection[str]) -> list[str]:
-    """Those of the suspects that a merge of `head` would bring into the bases, the newest first."""
+    """Gives the suspects that a merge of `head` would bring into the bases, the newest first."""
     beyond = await git.words("rev-list", "--topo-order", head, "--not", *bases)
     return [commit for commit in beyond if commit in suspects]
 
 
 async def as_if_merged(git: Git, base: str, foreign: Collection[str]) -> str:
-    """The base's files, in a commit that has seen the foreign commits and taken nothing from them.
+    """Gives a commit with the base's files that descends from the foreign commits but lacks their changes.
 
-    A merge with it adds only what came after those commits.
+    A merge with that commit adds only what came after the foreign commits.
     """
     if not foreign:
         return base
@@ -45,14 +45,14 @@ async def as_if_merged(git: Git, base: str, foreign: Collection[str]) -> str:
 
 
 async def apply_change(git: Git, old: str, new: str, onto: str) -> tuple[str, list[str]]:
-    """The tree of `onto` with what changed from `old` to `new`, and the files that conflict."""
+    """Applies the change from `old` to `new` to `onto`. Gives the tree, and the files that conflict."""
     return await git.merged_tree(await git.scratch_commit(onto, old), await git.scratch_commit(new, old))
 
 
 async def replay(
     author: Author, head: str, onto: str, foreign: Collection[str], tree: str, title: str
 ) -> str:
-    """The task's own commits on top of `onto`. They become one if, one by one, they do not lead to `tree`."""
+    """Replays the task's own commits on `onto`. Squashes them if replaying does not lead to `tree`."""
     git, tip = author.git, onto
     own = ("rev-list", "--reverse", "--topo-order", "--no-merges", head, "--not", onto, *foreign)
     reached = await git.tree_of(onto)
@@ -68,7 +68,7 @@ async def replay(
 
 
 async def message_of(git: Git, head: str) -> str:
-    """The latest that was written for the branch, which the user's hooks have accepted before."""
+    """Gives the branch's latest commit message, which the user's hooks have already accepted."""
     return (
         await git("log", "-1", "--no-merges", "--first-parent", "--no-show-signature", "--format=%B", head)
     ).text

@@ -1,4 +1,4 @@
-"""Files that are on no branch move to the task's logs before their worktree goes, and back when it returns."""
+"""Saves uncommitted files beside the task's logs when a worktree is removed, and restores them later."""
 
 import os
 import shutil
@@ -10,7 +10,7 @@ from pathlib import Path
 from agentcal_desktop.domain.landing import NOT_KEPT, LeftOutReason
 from agentcal_desktop.services.git.checkouts.worktree import Worktree
 
-# Ends the name of a file that made way for another. It stays where it is kept.
+# The suffix of a saved file that another file has replaced. Such a file is never restored.
 SUPERSEDED = ".superseded"
 
 _DAMAGED = "damaged-worktree-"
@@ -26,7 +26,7 @@ def keep(tree: Worktree, path: str, as_name: str = "") -> None:
 
 
 def keep_damaged(tree: Worktree) -> None:
-    """The whole folder, since git cannot say what in it is work."""
+    """Saves the whole folder of a damaged worktree, since git cannot say which files are work."""
     _move(tree.path, tree.kept / f"{_DAMAGED}{time.time_ns()}{SUPERSEDED}")
 
 
@@ -53,7 +53,10 @@ def restore(tree: Worktree) -> None:
 
 
 def still_kept(tree: Worktree) -> dict[str, str]:
-    """Nested repositories and damaged worktrees are kept before anything lists them."""
+    """Gives the files that are saved already, with the reason for each.
+
+    Nested repositories and damaged worktrees are saved before `left_out` lists them, so the disk is searched.
+    """
     nested = {
         path.relative_to(tree.kept).as_posix(): LeftOutReason.REPOSITORY.value
         for path in tree.kept.rglob(".git")

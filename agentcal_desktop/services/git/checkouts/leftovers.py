@@ -36,24 +36,28 @@ _IGNORED, _UNTRACKED = "!!", "??"
 class Survey:
     work: list[str] = field(default_factory=list)  # a nested repository ends with a slash
     left_out: dict[str, LeftOutReason] = field(default_factory=dict)
-    removed: set[str] = field(default_factory=set)  # work that is neither in the index nor a file
+    removed: set[str] = field(default_factory=set)  # paths of `work` in neither the index nor the folder
 
 
 async def status(git: Git) -> list[tuple[str, str]]:
-    """Git's two letters and the path of all that is not committed, in submodules too."""
+    """Gives the two-letter status and the path of every uncommitted file, in submodules too."""
     options = ("--porcelain", "--no-renames", "--untracked-files=all", "--ignored=matching")
     listing = await git.given({"GIT_OPTIONAL_LOCKS": "0"}).paths(
         "status", *options, "--ignore-submodules=dirty"
     )
     entries = [(entry[:2], entry[3:]) for entry in listing]
     for path in await submodules.present(git):
-        inside = {name: value for name, value in git.environment.items() if not name.startswith(_PLACES)}
+        inside = {
+            name: value
+            for name, value in git.environment.items()
+            if not name.startswith(_GIT_LOCATION_VARIABLES)
+        }
         submodule = replace(git, folder=git.folder / path, environment=inside)
         entries += [(code, f"{path}/{name}") for code, name in await status(submodule)]
     return entries
 
 
-_PLACES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+_GIT_LOCATION_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 
 
 def is_cache_folder(folder: Path) -> bool:
@@ -62,17 +66,17 @@ def is_cache_folder(folder: Path) -> bool:
 
 
 def is_fixture(folder: Path, files: int) -> bool:
-    """A few files that an agent has put under the name of a cache, which no installer wrote."""
+    """Whether a `node_modules` folder is a test fixture: a few files that no installer wrote."""
     is_installed = any((folder / marker).exists() for marker in _INSTALLERS_MARKERS)
     return folder.name == "node_modules" and not is_installed and files <= _LARGEST_FIXTURE
 
 
 async def record_setup(git: Git, tree: Worktree, began: float) -> None:
-    """Notes what the set-up command wrote. It stays set-up's for as long as nobody changes it."""
+    """Records the files that the set-up command wrote. Each counts as the set-up's until it is changed."""
 
     def written(entries: list[tuple[str, str]]) -> dict[str, list[int]]:
         sorter, stamps = Sorter(tree), {}
-        # Kept files return to a worktree in the instant before its set-up.
+        # Saved files are restored just before the set-up runs, so their times look like the set-up's.
         agents = {path for path, reason in tree.left_out.items() if reason not in NOT_KEPT}
         folders = tuple(path for path in agents if path.endswith("/"))
         for _, entry in entries:
@@ -91,7 +95,7 @@ async def record_setup(git: Git, tree: Worktree, began: float) -> None:
 
 
 def made_by_setup(tree: Worktree) -> list[str]:
-    """Caches and links. The agent may yet make any other file its own."""
+    """Lists the set-up's caches and links. Any other file of the set-up's may yet become the agent's work."""
     return [path for path in _setup_stamps(tree) if path.endswith("/") or (tree.path / path).is_symlink()]
 
 
@@ -102,7 +106,7 @@ def _setup_stamps(tree: Worktree) -> dict[str, list[int]]:
 
 
 class Sorter:
-    """Its plain methods read the disk, and belong in a worker thread."""
+    """Tells work from left-out files. The synchronous methods read the disk: call them in a worker thread."""
 
     def __init__(
         self,
@@ -137,7 +141,7 @@ class Sorter:
         return found
 
     async def learn_tracked_caches(self, git: Git, start: str, paths: Iterable[str]) -> None:
-        """A project that commits its dependencies goes on doing so."""
+        """Notes the cache folders that `start` tracks: a project that commits them keeps doing so."""
         if roots := await asyncio.to_thread(lambda: set(filter(None, map(self.cache_root, paths)))):
             names = "".join(f"{start}:{root}\n" for root in roots if "\n" not in root)
             found = await git("cat-file", "--batch-check=%(objecttype)", stdin=os.fsencode(names))
@@ -148,7 +152,7 @@ class Sorter:
         return self._sort([(_UNTRACKED, path) for path in untracked]).work
 
     def not_the_agents(self, path: str, is_new: bool) -> tuple[str, LeftOutReason] | None:
-        """What to list for a file that no commit may hold, and why."""
+        """For a file that no commit may hold, gives the path to list as left out and the reason."""
         if self._tree.is_copied(path.rstrip("/")):
             return path, LeftOutReason.COPIED
         if self._is_required(path):
@@ -160,7 +164,7 @@ class Sorter:
         return None
 
     def cache_root(self, path: str) -> str | None:
-        """The cache that this file, or this folder with its slash, is or lies in."""
+        """Gives the cache that a path is, or lies in, if any. A folder's path ends with a slash."""
         folder, _, name = path.rpartition("/")
         if folder not in self._cache_roots:
             above = self.cache_root(f"{folder.rpartition('/')[0]}/".lstrip("/"))
@@ -170,7 +174,7 @@ class Sorter:
         return self._cache_roots[folder] or (path if _CACHE_FILE.fullmatch(name) else None)
 
     def files_in(self, entry: str) -> Iterator[str]:
-        """Without caches, and without following links."""
+        """Yields the files under a status entry, skipping caches and following no links."""
         if not entry.endswith("/"):
             yield entry
             return
@@ -237,7 +241,7 @@ class Sorter:
 
 
 def _by_folder(left_out: dict[str, LeftOutReason]) -> dict[str, LeftOutReason]:
-    """Many files that set-up wrote in one folder are listed as that folder."""
+    """Collapses the set-up's files into their top folder, where there are many."""
     groups: dict[str, list[str]] = {}
     for path, reason in left_out.items():
         if reason is LeftOutReason.SETUP and "/" in path:

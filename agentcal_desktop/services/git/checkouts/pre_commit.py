@@ -1,4 +1,4 @@
-"""The user's pre-commit hook, asked about all that an agent did, whether or not it let the hook run."""
+"""Runs the user's pre-commit hook on all of an agent's work, whether or not the agent skipped the hook."""
 
 import tempfile
 from collections.abc import Mapping, Sequence
@@ -13,7 +13,7 @@ _MOST_TRIALS = 60
 
 
 class PreCommit:
-    """Each trial has a HEAD and an index of its own, in which the given files are staged."""
+    """Runs the hook in trials. Each trial has its own HEAD and index, in which the given files are staged."""
 
     def __init__(
         self, git: Git, users_checkout: Path, index: Path, start: str, entries: Mapping[str, str]
@@ -46,7 +46,7 @@ class PreCommit:
         return not ran.code
 
     async def refused_among(self, paths: Sequence[str]) -> list[str]:
-        """For files that it has refused together. Raises if leaving some out does not satisfy it."""
+        """Finds which of a refused set of files the hook objects to. Raises if it also refuses the rest."""
         if not await self.accepts([]):
             raise self._refusal()
         refused = await self._narrow(paths)

@@ -19,10 +19,10 @@ from agentcal_desktop.services.git.checkouts import git_settings, untrusted
 from agentcal_desktop.services.git.checkouts.worktree import Worktree
 from agentcal_desktop.services.git.command import FETCH, Git
 
-# Whoever writes these chooses programs for git to run.
+# Whoever can write these files chooses programs for git to run.
 PROTECTED = ("config", "commondir")
 
-_PERSONAL = ("user.", "author.", "committer.", "commit.", "gpg.", "core.", "filter.")  # may hang on the path
+_PERSONAL = ("user.", "author.", "committer.", "commit.", "gpg.", "core.", "filter.")  # can vary by path
 _NOT_TAKEN = (
     *("core.bare", "core.worktree", "core.repositoryformatversion", "core.fsmonitor"),
     *("extensions.worktreeconfig", "extensions.refstorage", "extensions.relativeworktrees"),
@@ -35,7 +35,7 @@ _CRYPT_KEYS = "git-crypt"
 
 @dataclass(frozen=True)
 class Start:
-    """How things stood when the agent got the worktree. Whatever these commits lack is its own work."""
+    """HEAD and the refs when the agent got the worktree. Any commit beyond them is the agent's own work."""
 
     head: str
     refs: dict[str, str]
@@ -46,14 +46,14 @@ class Start:
 
     @property
     def exclusions(self) -> bytes:
-        """For `rev-list --stdin`."""
+        """The starting commits, as input for `rev-list --stdin` that excludes them."""
         return "".join(f"^{commit}\n" for commit in {self.head, *self.refs.values()}).encode()
 
 
 async def create(source: Git, folder: Path, head: str, keeping: Collection[str] = ()) -> dict[str, str]:
-    """Starts the folder afresh, with copies of the source's branches and tags, which it gives.
+    """Creates the git folder afresh, with copies of the source's branches and tags, and gives those refs.
 
-    It gets the hooks that `source` has. `head` is a commit, or `ref: ` and the name of one.
+    The folder gets the hooks that `source` has. `head` is a commit, or `ref: ` and the name of a ref.
     """
     refs = await source.refs("refs/heads", "refs/remotes", "refs/tags")
     await asyncio.to_thread(_empty, folder, {"modules", *keeping})
@@ -70,7 +70,7 @@ async def create(source: Git, folder: Path, head: str, keeping: Collection[str] 
 
 
 async def connect(source: Git, folder: Path) -> Path:
-    """Writes the settings anew, whatever was done to them, and finds the objects even if they have moved."""
+    """Rewrites the folder's settings, undoing any edits, and its path to the objects, which may move."""
     shared = await source.common_folder()
     words = os.fsdecode((await source("config", "--list", "--show-scope", "-z")).stdout).split("\0")
     settings = [
@@ -99,7 +99,7 @@ async def connect(source: Git, folder: Path) -> Path:
     (folder / "objects" / "info").mkdir(parents=True, exist_ok=True)
     for name, text in files.items():
         file, data = folder / name, os.fsencode(text)
-        # Only if it differs: a new file would not be under the read-only mount of a command that is running.
+        # Write only on a change: a new file would escape the read-only mount of a running command.
         if not file.is_file() or file.read_bytes() != data:
             file.unlink(missing_ok=True)
             with file.open("xb") as opened:
@@ -108,7 +108,10 @@ async def connect(source: Git, folder: Path) -> Path:
 
 
 async def hand_over(linked: Git, tree: Worktree) -> None:
-    """`linked` works on the worktree's place in the user's repository. Safe to repeat after a crash."""
+    """Switches the worktree to its private git folder. Safe to repeat after a crash.
+
+    `linked` runs on the worktree's own folder in the user's repository.
+    """
     head = (await linked("rev-parse", "HEAD")).text
     refs = await create(linked, tree.private_git, f"ref: refs/heads/{tree.branch}" if tree.branch else head)
     record = Path(linked.environment["GIT_DIR"])
@@ -138,7 +141,7 @@ async def publish(repository: Git, tree: Worktree, as_branch: str = "", force: b
 
 
 def take_back(tree: Worktree) -> None:
-    """For a worktree whose work is committed and published."""
+    """Links the worktree to the user's repository again, once its work is committed and published."""
     record = tree.record
     put_index(tree.private_git / "index", record)
     for name in ("MERGE_HEAD", "MERGE_MSG", "MERGE_MODE"):
@@ -174,7 +177,7 @@ def remove(path: Path) -> None:
 
 
 def _copy_large_files(git_folder: Path, store: Path) -> None:
-    """Those of Git LFS that the user lacks. Each is named by the hash of what it holds."""
+    """Copies the Git LFS files that the user lacks, if their content matches the hash in their name."""
     for file in git_folder.glob("lfs/objects/??/??/*"):
         if not (target := store / file.relative_to(git_folder / "lfs")).exists():
             with suppress(FileNotFoundError), untrusted.open_file(file) as opened:

@@ -37,7 +37,7 @@ class Entry:
 
 
 async def unusual_entries(git: Git) -> list[Entry]:
-    """The index's conflicts, links to other repositories, and files that git is told to overlook."""
+    """Lists the index's conflicts, links to other repositories, and files that git is told to overlook."""
     listing = b"\0" + (await git("ls-files", "-z", "-v", "--stage")).stdout
     return [Entry(*map(os.fsdecode, found.groups())) for found in _UNUSUAL_ENTRY.finditer(listing)]
 
@@ -49,7 +49,7 @@ def require_no_operation(tree: Worktree) -> None:
 
 
 async def require_resolved(git: Git, entries: list[Entry]) -> None:
-    """A conflict counts as resolved once its file has been written anew, even without `git add`."""
+    """Raises if conflicts remain. A file that has been rewritten counts as resolved, even without `git add`."""
     left_by_git: dict[str, str] = {}
     for entry in entries:
         if entry.stage in ("2", "3"):
@@ -91,7 +91,7 @@ async def require_no_markers(git: Git, start: str, tree: str, paths: set[str]) -
 
 
 def require_no_links_into_home(tree: Worktree, paths: Collection[str]) -> None:
-    """Such a link works for the check, and breaks when the worktree goes."""
+    """Refuses links into AgentCal's home: they work for the check, and break when the worktree is removed."""
     home = tree.home.root.resolve()
     links = (path for path in sorted(paths) if (tree.path / path).is_symlink())
     targets = {path: (tree.path / path).readlink() for path in links}
@@ -107,7 +107,7 @@ def require_no_links_into_home(tree: Worktree, paths: Collection[str]) -> None:
 
 
 async def return_to_branch(git: Git, tree: Worktree) -> None:
-    """Work that only went on under another name is the branch's own."""
+    """Returns the worktree to the task's branch, if the agent only continued it under another name."""
     if await git.current_branch() == tree.branch:
         return
     if await git.tip(tree.branch) and not await git.contains("HEAD", f"refs/heads/{tree.branch}"):
@@ -138,7 +138,7 @@ async def require_nothing_elsewhere(git: Git, tree: Worktree, start: Start) -> N
 
 
 async def require_submodules_deliverable(git: Git, work: list[str], start: str) -> None:
-    """A branch can name another commit of a submodule, but cannot carry the submodule's files or commits."""
+    """Refuses work inside a submodule: a branch can name a submodule's commit, but not carry its content."""
     for path in await submodules.declared(git):
         folder = git.folder / path
         is_there = (folder / ".git").exists()

@@ -1,4 +1,4 @@
-"""What must be kept before a worktree goes."""
+"""Finds what must be saved before a worktree is removed."""
 
 import asyncio
 import os
@@ -13,7 +13,10 @@ from agentcal_desktop.services.git.command import Git
 
 
 async def left_behind(git: Git, sorter: Sorter, tree: Worktree, discarding: bool) -> dict[str, str] | None:
-    """All that its branch lacks, with reasons. None if that includes work, which only a discard puts away."""
+    """Gives the files that the worktree has and its branch lacks, each with the reason.
+
+    Gives None if they include work, unless the task is being discarded.
+    """
     survey = await sorter.survey(git)
     nested = [
         entry.path
@@ -39,7 +42,7 @@ async def left_behind(git: Git, sorter: Sorter, tree: Worktree, discarding: bool
 
 
 async def _has_other_commits(git: Git, tree: Worktree) -> bool:
-    """Those that only the worktree's own git folder has."""
+    """Whether the worktree may have commits that exist only in its own git folder."""
     try:
         readiness.require_no_operation(tree)
         if tree.is_private:

@@ -1,4 +1,4 @@
-"""Submodules: checked out from the user's own clones where those have the commit."""
+"""Checks out submodules, from the user's own clones where possible."""
 
 import os
 from contextlib import suppress
@@ -9,7 +9,7 @@ from agentcal_desktop.services.git.command import Git
 
 
 async def declared(git: Git) -> dict[str, str]:
-    """Their names, by path."""
+    """Gives the names of the submodules in `.gitmodules`, by path."""
     if not (git.folder / ".gitmodules").is_file():
         return {}
     found = await git.attempt(
@@ -28,9 +28,9 @@ async def present(git: Git) -> list[str]:
 
 
 async def populate(git: Git, users_checkout: Path, *, afresh: bool = False) -> list[str]:
-    """Brings each to the commit that the index names. Gives those that could not be had.
+    """Checks out each submodule at the commit that the index names. Gives the paths of those that failed.
 
-    Nothing is written to the user's configuration, as `--init` would.
+    Unlike `--init`, this writes nothing to the user's configuration.
     """
     missing = []
     for path, name in (await declared(git)).items():
@@ -47,7 +47,7 @@ async def populate(git: Git, users_checkout: Path, *, afresh: bool = False) -> l
                 options += ["-c", f"submodule.{name}.url={source.folder}"]
                 url = (await source.attempt("remote", "get-url", "origin")).text
         update = ("submodule", "--quiet", "update", "--checkout", *["--force"] * afresh, "--", path)
-        # A new clone from the user's own address may need their logins, and has no settings of an agent's.
+        # Unconfined: a new clone from the user's own URL may need their logins, and has no agent's settings.
         is_users = git.sandbox is None or (
             git.folder == git.sandbox.folder
             and await _is_absent(git, path, name)
@@ -73,7 +73,7 @@ async def _address(git: Git, name: str) -> str:
 
 
 async def _fetched(git: Git, *arguments: str) -> bool:
-    """With the hosts that the project allows, which AgentCal's confined git otherwise lacks."""
+    """Runs git with access to the project's allowed hosts, which confined git otherwise lacks."""
     with suppress(Blocked):
         return not (await git.run_as_hook("", ["git", "-c", f"core.hooksPath={os.devnull}", *arguments])).code
     return False
@@ -86,7 +86,7 @@ async def _is_absent(git: Git, path: str, name: str) -> bool:
 
 
 async def has_unpublished(submodule: Git, *revisions: str, besides: str = "") -> bool:
-    """Whether these commits are nowhere but in this clone."""
+    """Whether the revisions hold commits that exist only in this clone."""
     found = await submodule.attempt(
         "rev-list",
         "--ignore-missing",

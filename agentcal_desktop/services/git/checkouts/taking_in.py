@@ -14,7 +14,7 @@ async def unmerged(git: Git) -> list[str]:
 
 
 async def merge(git: Git, commit: str, message: str, keep_conflicts: bool = False) -> list[str]:
-    """Gives the files that conflict."""
+    """Merges the commit into HEAD, and gives the files that conflict."""
     before = (await git("rev-parse", "HEAD")).text
     merged = await git.knowing_rewrites.attempt(
         "merge", "--quiet", "--ff", "--no-edit", "--no-verify-signatures", "-m", message, commit
@@ -33,11 +33,11 @@ async def merge(git: Git, commit: str, message: str, keep_conflicts: bool = Fals
 
 
 async def rebase(git: Git, head: str, onto: str) -> bool:
-    """False, with nothing changed, if it conflicts or would flatten a merge."""
+    """Rebases the branch. Gives False, with nothing changed, if that would conflict or flatten a merge."""
     fork = await git.knowing_rewrites.merge_base(head, onto)
     if fork in (onto, head, "") or (await git("rev-list", "--merges", "-1", f"{fork}..{head}")).text:
         return False
-    # On a commit rather than on the branch, which moves only once the rewrite is on record.
+    # Rebase a detached commit, so that the branch moves only once the rewrite is recorded.
     branch = await git.current_branch() or ""
     if (await git.attempt("rebase", "--quiet", "--no-update-refs", "--onto", onto, fork, head)).code:
         await git.attempt("rebase", "--abort")
@@ -50,7 +50,7 @@ async def rebase(git: Git, head: str, onto: str) -> bool:
 
 
 async def _sign(git: Git, *known: str) -> None:
-    """The commits that git has just made on HEAD."""
+    """Signs the commits that git has just made on HEAD, if the user signs commits."""
     if (author := await Author.of(git)).signs:
         made = await git("rev-list", "--reverse", "--topo-order", "--parents", "HEAD", "--not", *known)
         if commits := [line.split() for line in made.text.splitlines()]:
@@ -58,9 +58,9 @@ async def _sign(git: Git, *known: str) -> None:
 
 
 async def fetch_missing(repository: Git, remote: str, old: str | None, new: str) -> None:
-    """Confined git has no network, so the files that a partial clone or Git LFS lacks are fetched beforehand.
+    """Fetches the files that a partial clone or Git LFS lacks, since confined git has no network.
 
-    Without `old`, all the files of `new`.
+    Without `old`, fetches all the files of `new`.
     """
     shared = await repository.common_folder()
     if any((shared / "objects" / "pack").glob("*.promisor")):
@@ -73,7 +73,7 @@ async def fetch_missing(repository: Git, remote: str, old: str | None, new: str)
 
 
 async def shed(git: Git, head: str, onto: str, foreign: Collection[str]) -> bool:
-    """Moves the branch's own commits onto another, without the foreign ones. False if that conflicts."""
+    """Moves the branch's own commits onto `onto`, without the foreign commits. False if that conflicts."""
     files, conflicts = await git.merged_tree(await history.as_if_merged(git, onto, foreign), head)
     if not conflicts:
         message = await history.message_of(git, head)
@@ -83,7 +83,10 @@ async def shed(git: Git, head: str, onto: str, foreign: Collection[str]) -> bool
 
 
 async def make_way(git: Git, tree: Worktree, commit: str, left_out: dict[str, str]) -> dict[str, str]:
-    """Git would overwrite a left-out file that the commit tracks, or refuse. Gives `left_out` anew."""
+    """Moves aside the left-out files that `commit` tracks, and gives the updated `left_out`.
+
+    Otherwise git would overwrite those files, or refuse to merge.
+    """
     if not left_out:
         return left_out
     result = dict(left_out)

@@ -1,4 +1,4 @@
-"""Files in folders that confined code can write. A link there could lead AgentCal anywhere, so none is followed."""
+"""Handles files that confined code can write. No link is followed, since a link could lead anywhere."""
 
 import errno
 import os
@@ -12,7 +12,7 @@ _READ = os.O_RDONLY | sum(getattr(os, name, 0) for name in ("O_NOFOLLOW", "O_NON
 
 
 def open_file(path: Path) -> BufferedReader:
-    """Raises OSError unless it is a plain file."""
+    """Opens a plain file for reading. Raises OSError for a link or any other kind of file."""
     file = os.fdopen(os.open(path, _READ), "rb")
     if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
         file.close()
@@ -21,7 +21,7 @@ def open_file(path: Path) -> BufferedReader:
 
 
 def copy(source: Path, target: Path) -> Path:
-    """With its times, by which git judges an index."""
+    """Copies a plain file with its timestamps, which git uses to tell whether an index is stale."""
     with open_file(source) as old:
         target.unlink(missing_ok=True)
         with target.open("xb") as new:
@@ -32,7 +32,7 @@ def copy(source: Path, target: Path) -> Path:
 
 
 def remove_links(git_folder: Path) -> None:
-    """Git needs none. A set-up's hooks are often links, and AgentCal never runs those."""
+    """Removes all links from a git folder. Git needs none, and AgentCal never runs a set-up's linked hooks."""
     with suppress(FileNotFoundError), os.scandir(git_folder) as entries:
         for entry in entries:
             if entry.is_dir(follow_symlinks=False):

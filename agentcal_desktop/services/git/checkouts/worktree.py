@@ -30,13 +30,13 @@ class Worktree:
 
     @property
     def is_whole(self) -> bool:
-        """A checkout ends by writing the index."""
+        """Whether the checkout is complete. Writing the index is a checkout's last step."""
         has_index = (self.path / ".git").is_file() and (self.git_folder / "index").is_file()
         return has_index and (not self.is_private or self.record.is_dir())
 
     @property
     def record(self) -> Path:
-        """While it is private: the git folder to which it will return."""
+        """While the worktree is private: its git folder in the user's repository, to which it will return."""
         return Path((self.notes / "record").read_text("utf-8"))
 
     @property
@@ -62,5 +62,5 @@ class Worktree:
 
 
 def ignore_pattern(path: str) -> str:
-    """The gitignore line for exactly this path."""
+    """Gives the gitignore line that matches exactly this path."""
     return "/" + re.sub(r"([\\*?\[ ])", r"\\\1", path.rstrip("/")).replace("\n", "?")

@@ -1,4 +1,4 @@
-"""Cargo, Go and make. A program of theirs counts as a server only if its source reads the variable PORT."""
+"""Cargo, Go and make. A program counts as a server only if its source reads the variable PORT."""
 
 import re
 import shlex
@@ -49,7 +49,7 @@ def detect_go(folder: Folder, find: FindProgram) -> Part | None:
 
 
 def detect_make(folder: Folder) -> Part | None:
-    """`install` is never the set-up: by custom it installs the product on the computer."""
+    """Detects make targets. `install` is never the set-up: by custom it installs the product system-wide."""
     if not (text := first(map(folder.text, ("GNUmakefile", "makefile", "Makefile")))):
         return None
     rules = re.findall(r"^([\w][\w ./-]*)::?(?![:=])", text, re.MULTILINE)

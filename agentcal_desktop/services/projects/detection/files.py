@@ -25,15 +25,15 @@ _BLOB = re.compile(rb"\d+ blob (\w+) +(\d+)\t(.*)", re.DOTALL)
 
 @dataclass(frozen=True)
 class Folder:
-    path: str = ""  # within the repository; empty at its top
-    names: frozenset[str] = frozenset()  # of all the files below it
+    path: str = ""  # within the repository; empty for the root
+    names: frozenset[str] = frozenset()  # of all the files below this folder
     texts: dict[str, str] = field(default_factory=dict)
 
     def has(self, *names: str) -> bool:
         return not self.names.isdisjoint(names)
 
     def matching(self, pattern: str) -> list[str]:
-        """The shallowest first."""
+        """Gives the file names that match, the shallowest first."""
         return sorted(filter(re.compile(pattern).fullmatch, self.names), key=_by_depth)
 
     def below(self, name: str) -> "Folder":
@@ -69,7 +69,7 @@ class Folder:
 
 
 def table(value: object, *keys: str) -> dict[str, Any]:
-    """The mapping under these keys, or an empty one where the file has something else."""
+    """Gives the mapping under these keys, or an empty mapping where the file has something else."""
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value if isinstance(value, dict) else {}
@@ -86,7 +86,7 @@ async def read_branch(git: Git, branch: str) -> Folder:
     wanted = [name for name, (_, size) in blobs.items() if size <= _LARGEST_FILE and _READ.fullmatch(name)]
     wanted = sorted(wanted, key=_by_depth)[:_MOST_FILES]
     ids = b"".join(blobs[name][0] + b"\n" for name in wanted)
-    contents = (await git("cat-file", "--batch=", stdin=ids)).stdout  # each between two line breaks
+    contents = (await git("cat-file", "--batch=", stdin=ids)).stdout  # each file is between two line breaks
     texts, start = {}, 1
     for name in wanted:
         end = start + blobs[name][1]
@@ -99,6 +99,6 @@ def _by_depth(name: str) -> tuple[int, str]:
 
 
 def _decoded(content: bytes) -> str:
-    """PowerShell writes `pip freeze > requirements.txt` as UTF-16."""
+    """Decodes UTF-8 or UTF-16: PowerShell writes `pip freeze > requirements.txt` as UTF-16."""
     is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     return content.decode("utf-16" if is_wide else "utf-8-sig", errors="replace").replace("\r\n", "\n")

@@ -81,7 +81,7 @@ def detect(folder: Folder, find: FindProgram) -> Part | None:
 
 
 def _manager(folder: Folder, package: dict[str, Any], find: FindProgram) -> _Manager:
-    """One that is not installed comes through npx, and so from the user's own registry."""
+    """Picks the package manager. If it is not installed, npx fetches it from the user's own registry."""
     pinned = re.match(r"(npm|pnpm|yarn|bun)@(\d[\w.-]*)", str(package.get("packageManager")))
     locked = [name for name, files in _LOCK_FILES.items() if folder.has(*files)]
     usual = "pnpm" if folder.has("pnpm-workspace.yaml") else "npm"
@@ -101,7 +101,7 @@ def _manager(folder: Folder, package: dict[str, Any], find: FindProgram) -> _Man
         return _Manager(
             name, program, f"{install} --non-interactive", "exec -- npm test --workspaces --if-present"
         )
-    if "yarnPath:" in folder.text(".yarnrc.yml"):  # any Yarn hands over to the repository's own
+    if "yarnPath:" in folder.text(".yarnrc.yml"):  # any Yarn hands over to the repository's own Yarn
         program = name if installed else "npx --yes yarn@1"
     elif not (version and "corepack" in (installed or "")):
         program = f"npx --yes --package @yarnpkg/cli-dist{f'@{version}' if version else ''} yarn"
@@ -114,7 +114,7 @@ def _scripts(package: dict[str, Any]) -> dict[str, str]:
 
 
 def _in_full(scripts: dict[str, str], name: str) -> str:
-    """A script, with the scripts that it calls written out."""
+    """Gives a script with the scripts that it calls written out."""
     text = scripts.get(name, "")
     for _ in range(3):
         text = re.sub(
@@ -124,7 +124,7 @@ def _in_full(scripts: dict[str, str], name: str) -> str:
 
 
 def _last_command(script: str) -> str:
-    """The one that gets the options which are added to a script."""
+    """Gives a script's last command, which receives any options that are added to the script."""
     return re.split(r"&&|;|\|", script)[-1].strip()
 
 

@@ -11,7 +11,7 @@ PORT = "$AGENTCAL_PORT"
 FindProgram = Callable[[str], str | None]  # the real path of an installed program
 
 # Folders whose manifests are not the product's.
-_ASIDE = re.compile(
+_NOT_PRODUCT = re.compile(
     r"(^|/)([._][^/]*|docs?|website|examples?|samples?|demos?|templates?|tests?|testdata|e2e|fixtures?|fuzz"
     r"|bench(es|marks?)?|vendor|third[_-]?party|external|deps|contrib|node_modules|venv|scripts|tools)(/|$)",
     re.IGNORECASE,
@@ -20,19 +20,19 @@ _ASIDE = re.compile(
 
 @dataclass(frozen=True, kw_only=True)
 class Part:
-    """Its commands start in the folder where it was found."""
+    """One tool's commands, which start in the folder where the tool was found."""
 
     tool: str
     setup: str | None = None
     check: str | None = None
     run: str | None = None
-    is_workspace: bool = False  # it speaks for the packages below it
+    is_workspace: bool = False  # the commands cover the packages below this folder
 
 
 def inner_folders(folder: Folder, manifest: str) -> list[Folder]:
-    """Those one or two levels down that hold a file which matches `manifest`."""
+    """Gives the folders one or two levels down that hold a file which matches `manifest`."""
     names = (name.rpartition("/")[0] for name in folder.matching(f"([^/]+/){{1,2}}({manifest})"))
-    return [folder.below(name) for name in dict.fromkeys(names) if not _ASIDE.search(name)]
+    return [folder.below(name) for name in dict.fromkeys(names) if not _NOT_PRODUCT.search(name)]
 
 
 def inside(path: str, command: str | None) -> str | None:

@@ -120,7 +120,7 @@ def _pip(folder: Folder, project: dict[str, Any], interpreter: str) -> Part | No
         installed += [extras[name] for name in names]
         wanted += ["-e", f".[{','.join(names)}]" if names else "."]
     declared = _has_pytest(installed)
-    # Activated, since tests call the package's own programs.
+    # The environment is activated, since tests call the package's own programs.
     check = _check(folder, ". .venv/bin/activate && python", declared)
     if _lacks(check, declared):
         of_tox = _TOX_REQUIREMENT.findall(folder.ini("tox.ini", "testenv").get("deps", ""))
@@ -159,7 +159,7 @@ def _extras(folder: Folder, project: dict[str, Any]) -> dict[str, Any]:
 
 
 def _for_tests(choices: dict[str, Any], *, has_pytest: bool = False) -> list[str]:
-    """Of groups, extras or files: those named for tests, or else the one that brings pytest."""
+    """Picks the groups, extras or files to install: those named for tests, or else one that brings pytest."""
     if named := [name for name in choices if name.lower() in _TEST_NAMES]:
         return named
     if has_pytest:
@@ -177,14 +177,14 @@ def _lacks(check: str | None, declared: bool) -> bool:
 
 
 def _static_files(folder: Folder, python: str) -> str | None:
-    """With a manifest, Django renders no page in a test until the static files are collected."""
+    """Gives `collectstatic` if Django uses a manifest: tests then render no page until it has run."""
     settings = map(folder.text, folder.matching(r".*settings(/base)?\.py"))
     is_needed = folder.has("manage.py") and any("ManifestStaticFilesStorage" in text for text in settings)
     return f"{python} manage.py collectstatic --noinput" if is_needed else None
 
 
 def _check(folder: Folder, python: str, has_pytest: bool) -> str | None:
-    """pytest also runs what was written for unittest."""
+    """Gives the test command. pytest also runs tests that were written for unittest."""
     has_tests = bool(folder.matching(_TEST_FILE))
     if folder.has("manage.py") and not (has_pytest and has_tests):
         return f"{python} manage.py test --noinput"

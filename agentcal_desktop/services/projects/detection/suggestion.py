@@ -26,7 +26,7 @@ _DETECTORS: dict[str, _Detector] = {
     compiled.CARGO_MANIFEST: compiled.detect_cargo,
     compiled.GO_MANIFEST: compiled.detect_go,
 }
-_MOST_FOLDERS = 4  # for each language. More make a command that nobody can read
+_MOST_FOLDERS = 4  # per language; more would make an unreadable command
 
 
 async def suggest(git: Git, base_branch: str) -> Suggestion:
@@ -63,7 +63,10 @@ def _parts(top: Folder, find: FindProgram) -> list[Part]:
 
 
 def _of_language(top: Folder, manifest: str, detect: _Detector, find: FindProgram) -> list[Part]:
-    """A manifest at the top that checks nothing is often just for tooling, so the folders are searched too."""
+    """Detects one language's parts.
+
+    A top-level manifest that checks nothing is often just for tooling, so inner folders are searched too.
+    """
     main = detect(top, find)
     if main and (main.is_workspace or (main.check and not _only_gathers(top, manifest))):
         return [main]
@@ -81,7 +84,7 @@ def _of_language(top: Folder, manifest: str, detect: _Detector, find: FindProgra
 
 
 def _only_gathers(top: Folder, manifest: str) -> bool:
-    """Whether the top's scripts call into folders that have dependencies of their own."""
+    """Whether the top-level scripts call into folders that have dependencies of their own."""
     scripts = str(top.json("package.json").get("scripts")) if manifest == node.MANIFEST else ""
     return any(
         f"{verb} {folder.path}" in scripts
