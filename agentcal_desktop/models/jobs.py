@@ -1,7 +1,8 @@
 """The window's background work: actions, and the loads that fill widgets."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine, Hashable
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject
@@ -15,6 +16,7 @@ class Jobs:
     def __init__(self, failed: Callable[[BaseException], None]) -> None:
         self._failed = failed
         self._at_work: set[asyncio.Task[Any]] = set()
+        self._keys: set[Hashable] = set()
 
     def __bool__(self) -> bool:
         return bool(self._at_work)
@@ -25,16 +27,24 @@ class Jobs:
         job.add_done_callback(self._finish)
         return job
 
+    def launch_once(self, key: Hashable, work: Callable[[], Coroutine[Any, Any, object]]) -> None:
+        if key not in self._keys:
+            self._keys.add(key)
+            self.launch(work()).add_done_callback(lambda _: self._keys.remove(key))
+
     async def settled(self) -> None:
         while self._at_work:
             await asyncio.wait(self._at_work)
 
     async def wind_up(self) -> None:
-        if self._at_work:
-            _, late = await asyncio.wait(self._at_work, timeout=_SECONDS_TO_FINISH)
-            for job in late:
+        """Gives the jobs, and any that they launch, a few seconds. No job is left afterwards."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_SECONDS_TO_FINISH):
+                await self.settled()
+        while self._at_work:
+            for job in self._at_work:
                 job.cancel()
-            await asyncio.gather(*late, return_exceptions=True)
+            await asyncio.wait(self._at_work)
 
     def _finish(self, job: asyncio.Task[Any]) -> None:
         self._at_work.discard(job)

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine, Hashable
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, QSettings, Signal
@@ -50,6 +50,16 @@ class Context(QObject):
         await self.jobs.wind_up()
         while self._closers:
             await self._closers.pop()()
+
+    async def give_way_to(self, successor: "Context") -> None:
+        """Closes once all jobs have ended, however long a merge takes. `successor` shows their outcomes."""
+        self.error_raised.connect(successor.error_raised)
+        # An undo is left out, as it may need the widgets that go with this context.
+        self.toast_requested.connect(lambda text, _undo: successor.toast(text))
+        try:
+            await self.settled()
+        finally:
+            await self.close()
 
     def on_close(self, close: Callable[[], Awaitable[None]]) -> None:
         self._closers.append(close)
@@ -113,6 +123,10 @@ class Context(QObject):
     def launch(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
         """Runs the coroutine in the background; a refusal is shown."""
         return self.jobs.launch(work)
+
+    def launch_once(self, key: Hashable, work: Callable[[], Coroutine[Any, Any, object]]) -> None:
+        """Like `launch`, but does nothing while a job with this key is at work, as after a double click."""
+        self.jobs.launch_once(key, work)
 
     def loader(self, owner: QObject) -> Loader:
         return Loader(self.jobs, owner)

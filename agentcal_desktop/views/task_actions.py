@@ -164,10 +164,11 @@ def perform(
         if done.caveat or done.undo or not in_panel:
             context.toast(done.caveat or action.done.format(tasks=tasks_text([task.title])), done.undo)
 
+    begin = partial(context.launch_once, (action.id, task.id), work)
     if in_panel and action.confirmation and action.confirmation.spares_open_task:
-        context.launch(work())
+        begin()
     else:
-        when_confirmed(parent, action, [task.title], lambda: context.launch(work()))
+        when_confirmed(parent, action, [task.title], begin)
 
 
 def when_confirmed(

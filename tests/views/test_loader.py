@@ -78,3 +78,25 @@ async def test_no_load_starts_after_its_owner_is_gone(page):
     page.ask("late")
     await page.jobs.settled()
     assert page.begun == []
+
+
+async def test_winding_up_waits_for_the_jobs_that_a_job_launches(page):
+    async def second():
+        await asyncio.to_thread(int)
+        page.shown.append("second")
+
+    async def first():
+        page.jobs.launch(second())
+
+    page.jobs.launch(first())
+    await page.jobs.wind_up()
+    assert (page.shown, bool(page.jobs)) == (["second"], False)
+
+
+async def test_winding_up_leaves_no_load_behind(page, monkeypatch):
+    monkeypatch.setattr("agentcal_desktop.models.jobs._SECONDS_TO_FINISH", 0)
+    page.ask("running")
+    await until(lambda: page.begun)
+    page.ask("waiting")
+    await page.jobs.wind_up()
+    assert not page.jobs

@@ -17,9 +17,6 @@ class SwarmsArea(Area):
         """Runs the script, and gives what it printed."""
         return await self._engine.swarms.ask(project_id, action)
 
-    async def withdraw_offer(self, project_id: str) -> None:
-        self._engine.swarms.withdraw_offer(project_id)
-
     async def attach(self, task_id: str) -> None:
         """Opens a terminal on the task's tmux session."""
         await self._engine.swarms.attach(task_id)

@@ -144,7 +144,5 @@ class AuditModel(QAbstractTableModel):
             return self._subjects.get(subject, self._actions[entry.action])
         if column == TASK:
             return entry.task_title or ""
-        if entry.action is Action.FAILED:
-            return translated(entry.detail)
         what = self._verbs.get(verb, entry.event) if subject in self._subjects else subject and entry.event
-        return " · ".join(filter(None, (what, entry.detail)))
+        return " · ".join(filter(None, (what, translated(entry.detail))))

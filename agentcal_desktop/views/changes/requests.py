@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
+from agentcal_desktop.domain.actions import Action
 from agentcal_desktop.domain.diffs import Diff, FailsMerged, MergeMethod
 from agentcal_desktop.domain.errors import Refusal
 from agentcal_desktop.domain.records import Task
@@ -50,7 +51,6 @@ class Requests(QObject):
         self._is_on_screen = is_on_screen
         self.pending: dict[str, Request] = {}
         self._refused: dict[str, Refused] = {}
-        self._about_to_discard: set[str] = set()
 
     def refusal(self, task: Task, diff: Diff | None) -> Refused | None:
         refused = self._refused.get(task.id)
@@ -120,16 +120,11 @@ class Requests(QObject):
         )
 
     def discard(self, task: Task) -> None:
-        if task.id not in self._about_to_discard:
-            self._about_to_discard.add(task.id)
-            self._context.launch(self._ask_to_discard(task))
+        self._context.launch_once((Action.DISCARD, task.id), partial(self._ask_to_discard, task))
 
     async def _ask_to_discard(self, task: Task) -> None:
         """A discard can be undone, so the person is asked only when other tasks are affected."""
-        try:
-            dependents = await self._changes.built_on(task.id)
-        finally:
-            self._about_to_discard.remove(task.id)
+        dependents = await self._changes.built_on(task.id)
         if not isValid(self):
             return
         begin = partial(self._begin, task, Request.QUICK, partial(self._discard, task))

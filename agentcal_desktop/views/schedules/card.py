@@ -1,7 +1,5 @@
 """One schedule: when it fires, how it last went, and what can be done to it."""
 
-import asyncio
-
 from PySide6.QtWidgets import QFrame
 
 from agentcal_desktop.domain.overviews import ScheduleOverview
@@ -26,7 +24,6 @@ class ScheduleCard(QFrame):
         super().__init__()
         theme = context.theme
         self._context, self.schedule = context, schedule
-        self._starting: asyncio.Task[None] | None = None
         self.switch = Switch(theme, self.tr("Enabled"))
         self._name, self._when, self._facts = (ElidedLabel(role=role) for role in ("strong", "", "small"))
         self._last = Pill(theme)
@@ -89,8 +86,7 @@ class ScheduleCard(QFrame):
         save_switch(context, self.switch, context.backend.schedules.update(self.schedule.id, change))
 
     def _run(self) -> None:
-        if self._starting is None or self._starting.done():
-            self._starting = self._context.launch(self._run_and_open())
+        self._context.launch_once(self, self._run_and_open)
 
     async def _run_and_open(self) -> None:
         task = await self._context.backend.schedules.run_now(self.schedule.id)

@@ -249,7 +249,7 @@ class MainWindow(QFrame):
             self._show_last_page()
         self._contents.show()
         context.open_task(old.selected_task_id)
-        context.launch(old.close()).add_done_callback(lambda _: contents.deleteLater())
+        context.launch(old.give_way_to(context)).add_done_callback(lambda _: contents.deleteLater())
 
     def _find(self) -> None:
         """Searches the page, unless the person is in the panel or the page has no search."""

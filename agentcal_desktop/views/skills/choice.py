@@ -22,6 +22,7 @@ class SkillChoice(Value):
     """Shows the chosen skills, and opens a popover for choosing others."""
 
     chosen = Signal(object)  # as `Task.skills`
+    dismissed = Signal()  # closes the popover
     library_changed = Signal()  # so `matters` may have changed
 
     def __init__(self, context: Context, skills: list[str] | None = None) -> None:
@@ -74,6 +75,7 @@ class SkillChoice(Value):
             return True
 
         popover = Popover(self, column(row(mode, STRETCH, done), area), accept)
+        self.dismissed.connect(popover.close)
         mode.changed.connect(follow)
         done.clicked.connect(popover.accept)
         popover.show()
@@ -95,8 +97,7 @@ class SkillsRow(QObject):
 
     def show_task(self, task: Task) -> None:
         if self._task and self._task.id != task.id:
-            for popover in self.choice.findChildren(Popover):  # left open from the previous task
-                popover.close()
+            self.choice.dismissed.emit()  # a choice that was begun for one task must not go to another
         self._task = task
         self.choice.set_skills(task.skills)
         self.choice.read_library()

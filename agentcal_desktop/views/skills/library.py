@@ -42,7 +42,7 @@ class SkillCard(QFrame):
         line.setStretch(0, 1)
         line.addWidget(boxed(row(files, remove, spacing=0)), alignment=Qt.AlignmentFlag.AlignTop)
         self.setLayout(line)
-        files.clicked.connect(lambda: context.launch(self._show_files()))
+        files.clicked.connect(lambda: context.launch_once(self, self._show_files))
         remove.clicked.connect(self._ask_to_remove)
 
     async def _show_files(self) -> None:

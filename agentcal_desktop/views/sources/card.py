@@ -1,7 +1,5 @@
 """One source: what it reads, how its last scan went, and what can be done to it."""
 
-import asyncio
-
 from PySide6.QtWidgets import QFrame
 
 from agentcal_desktop.domain.sources import Source, SourceKind
@@ -25,7 +23,6 @@ class SourceCard(QFrame):
         super().__init__()
         theme = context.theme
         self._context, self.source = context, source
-        self._scanning: asyncio.Task[None] | None = None
         self.switch = Switch(theme, self.tr("Enabled"))
         self._name, self._facts, self._last = (
             ElidedLabel(role=role) for role in ("strong", "muted", "small")
@@ -78,9 +75,8 @@ class SourceCard(QFrame):
         save_switch(context, self.switch, context.backend.sources.update(self.source.id, change))
 
     def _scan(self) -> None:
-        if self._scanning is None or self._scanning.done():
-            self._last.setText(self.tr("Scanning…"))
-            self._scanning = self._context.launch(self._scan_and_tell())
+        self._last.setText(self.tr("Scanning…"))
+        self._context.launch_once(self, self._scan_and_tell)
 
     async def _scan_and_tell(self) -> None:
         # The card may be gone by the time the scan ends.

@@ -64,7 +64,8 @@ class SwarmLine(QWidget):
 
     async def _open_form(self) -> None:
         state = await self._context.backend.swarms.state(self._project.id)
-        if not any(form.isVisible() for form in self.findChildren(SwarmForm)):  # after a double click
+        forms = self.window().findChildren(SwarmForm)
+        if not any(form.isVisible() for form in forms):  # after a double click
             SwarmForm(self._context, self, self._project, state).open()
 
     async def _show_state(self) -> None:

@@ -63,6 +63,7 @@ class DependencyPicker(QWidget):
         self._context, self._own_id = context, own_id
         self.chosen = list(chosen)
         self._found: list[Task] = []
+        self._found_for = ""  # the words that `_found` answers
         self._known: dict[str, Task] = {}  # the records of the chosen tasks
         self._load_matches, self._load_chosen = context.loader(self), context.loader(self)
         self.matches = QListWidget(form)
@@ -75,7 +76,7 @@ class DependencyPicker(QWidget):
         self.matches.itemClicked.connect(self._take_match)
         self.search = _Search(self.tr("Depends on"), self.tr("Search for a task to wait for"), self.matches)
         self.search.wanted.connect(self._look)
-        self.search.submitted.connect(self._take_match)
+        self.search.submitted.connect(self._submit)
         self.setAccessibleName(self.search.accessibleName())
         self.setFocusProxy(self.search)
         self._rows = column(spacing=2)
@@ -88,6 +89,18 @@ class DependencyPicker(QWidget):
     def _look(self) -> None:
         self._load_matches(self._find)
 
+    def _submit(self) -> None:
+        """Enter means the best match for what is typed, which may still be on its way."""
+        if self._found_for == self.search.text():
+            self._take_match()
+        else:
+            self._load_matches(self._find_and_take)
+
+    async def _find_and_take(self) -> None:
+        await self._find()
+        if self._found_for == self.search.text():
+            self._take_match()
+
     async def _read_chosen(self) -> None:
         tasks = await self._context.backend.tasks.many(list(self.chosen))
         self._known |= {task.id: task for task in tasks}
@@ -98,6 +111,7 @@ class DependencyPicker(QWidget):
         query = TaskQuery(q=words.strip() or None, limit=_MOST_MATCHES + len(passed_over))
         tasks, _ = await self._context.backend.tasks.find(query)
         if words == self.search.text() and self.window().focusWidget() is self.search:
+            self._found_for = words
             self._show_matches([task for task in tasks if task.id not in passed_over][:_MOST_MATCHES])
 
     def _show_matches(self, tasks: list[Task]) -> None:
@@ -125,6 +139,7 @@ class DependencyPicker(QWidget):
             self._known[task.id] = task
             self.chosen.append(task.id)
             self.matches.hide()
+            self._found_for = ""
             self.search.blockSignals(True)
             self.search.clear()
             self.search.blockSignals(False)

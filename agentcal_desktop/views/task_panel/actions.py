@@ -130,6 +130,7 @@ class Actions(QWidget):
             button.setVisible(action in task.actions)
         if has_stages or not running:  # the Stages tab has Cancel, and the menu kills a queued task
             self._buttons[Action.KILL].hide()
+        self._buttons[Action.KILL].setEnabled(not task.kill_requested)
         self._buttons[Action.RETRY].set_kind("primary" if task.status is Status.FAILED else "plain")
 
     def _word_message(self, has_stages: bool) -> None:

@@ -68,7 +68,9 @@ class History(RecordList[Happening]):
                 ItemKind.APPROVAL: self.tr("Asked for approval"),
                 ItemKind.QUESTION: self.tr("Asked a question"),
             }
-            yield happening(asked.get(item["kind"], self.tr("Asked you")), "hand", "needs_you", item["text"])
+            yield happening(
+                asked.get(item["kind"], self.tr("Asked you")), "hand", "needs_you", translated(item["text"])
+            )
         elif event.event == InboxAnswered.name:
             answers = {
                 "approve": self.tr("Approved"),

@@ -128,18 +128,23 @@ class Pickers(QObject):
         matches.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         matches.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         matches.setFixedSize(300, 180)
+        listed_for: str | None = None  # the words that `matches` answers
 
         async def add() -> Task | None:
-            if matches.currentRow() < 0:
+            if listed_for != query.text():  # Enter came before the matches for what is typed
+                await find(query.text())
+            if not isValid(query) or listed_for != query.text() or matches.currentRow() < 0:
                 return None
             chosen = matches.currentItem().data(Qt.ItemDataRole.UserRole)
             return await set_dependency(context, task.id, chosen, linked=True)
 
         async def find(text: str) -> None:
+            nonlocal listed_for
             wanted = TaskQuery(q=text.strip() or None, limit=CANDIDATES)
             found, _ = await context.backend.tasks.find(wanted)
-            if query.text() != text:
+            if not isValid(query) or query.text() != text:
                 return
+            listed_for = text
             matches.clear()
             for other in found:
                 if other.id not in (task.id, *task.depends_on):
@@ -147,10 +152,16 @@ class Pickers(QObject):
                     QListWidgetItem(icon, other.title, matches).setData(Qt.ItemDataRole.UserRole, other.id)
             matches.setCurrentRow(0)
 
+        def take_clicked() -> None:
+            nonlocal listed_for
+            load.cancel()
+            listed_for = query.text()  # a click means the row on show, whatever has been typed since
+            popover.accept()
+
         popover, load = self._popover(anchor, column(query, matches), add), context.loader(query)
         query.textChanged.connect(lambda text: load(partial(find, text)))
         query.submitted.connect(popover.accept)
-        matches.itemClicked.connect(popover.accept)
+        matches.itemClicked.connect(take_clicked)
         popover.show()
         query.setFocus()
         load(partial(find, ""))

@@ -54,7 +54,7 @@ class Bulk(QObject):
         ]
 
     def do(self, operation: Operation, ids: list[str]) -> None:
-        self._context.launch(self._ask(operation, ids))
+        self._context.launch_once((self, operation), partial(self._ask, operation, ids))
 
     def stop(self) -> None:
         self._stopping = True

@@ -1,14 +1,19 @@
 import json
+from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QLineEdit
 
-from agentcal_desktop.domain.audit import AuditQuery
+from agentcal_desktop.domain.audit import Action, AuditQuery
 from agentcal_desktop.domain.errors import Conflict
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.views.audit import page as audit_page
 from agentcal_desktop.views.audit.export import write_lines
+from agentcal_desktop.views.audit.model import DETAIL, AuditModel
 from agentcal_desktop.views.audit.page import AuditPage
+from agentcal_desktop.views.language import apply_language
+from tests.support.messages import in_chinese
 from tests.support.pages import Heard, showing
 from tests.support.panel import held_task
 from tests.support.qt import button, choose, click, press, shown, type_into
@@ -51,3 +56,12 @@ async def test_an_export_counts_its_lines_and_refuses_a_missing_folder(idle_cont
     assert await write_lines(export(AuditQuery()), path) == len(path.read_text().splitlines()) == 2
     with pytest.raises(Conflict):
         await write_lines(export(AuditQuery()), tmp_path / "nowhere" / "all.jsonl")
+
+
+async def test_an_engine_message_is_translated_whatever_the_action(idle_context, idle_engine):
+    held_task(idle_engine)
+    (created,) = idle_engine.audit.search(AuditQuery(action=Action.CREATED)).entries
+    asked = replace(created, action=Action.ASKED, detail=Text("The task is running already."))
+    apply_language("zh_CN")
+    model = AuditModel(idle_context.theme, idle_context)
+    assert model.words(asked, DETAIL) == in_chinese(asked.detail) != asked.detail
