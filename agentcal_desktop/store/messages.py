@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import fields, is_dataclass
 from typing import Annotated, Any
 
 from pydantic import WrapValidator
@@ -29,8 +30,15 @@ class MessageColumn(String):
 
 
 def jsonable(value: object) -> Any:
-    """`to_jsonable_python`, which would lose a message's template."""
-    return value if isinstance(value, Text) else to_jsonable_python(value)
+    """Like `to_jsonable_python`, but a message keeps its template, also as a field of a record."""
+    if isinstance(value, Text):
+        return value
+    plain = to_jsonable_python(value)
+    if is_dataclass(value):
+        plain |= {
+            one.name: text for one in fields(value) if isinstance(text := getattr(value, one.name), Text)
+        }
+    return plain
 
 
 def dump_json(value: object) -> str:

@@ -103,7 +103,7 @@ class Transaction:
         row.phase = next_phase(row.phase, trigger)
 
     def set_waiting(self, row: TaskRow, waiting: Waiting | None) -> None:
-        row.waiting = to_jsonable_python(waiting) | {"detail": waiting.detail} if waiting else None
+        row.waiting = jsonable(waiting)
 
     def count_run(self, run: RunRow) -> None:
         """Marks the day of a run that ended or is being deleted, so that its roll-ups are recomputed."""

@@ -6,8 +6,11 @@ import pytest
 from agentcal_desktop.domain.audit import Action, AuditQuery
 from agentcal_desktop.domain.events import ClockSetBack
 from agentcal_desktop.domain.records import Caller
+from agentcal_desktop.domain.states import ItemKind
+from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.features.audit import events, service
-from agentcal_desktop.store.tables import utc_now
+from agentcal_desktop.services.inbox.service import open_item
+from agentcal_desktop.store.tables import InboxRow, TaskRow, utc_now
 from tests.support.agents import add_project, add_task, scripted_agent
 from tests.support.memory import ended_run
 from tests.support.panel import ask_approval, edit_elsewhere, held_task
@@ -107,3 +110,13 @@ async def test_the_export_holds_no_secret(api, engine):
     assert b"".join([chunk async for chunk in engine.audit.stream(AuditQuery())]).decode() == exported
     for wrong in ("cursor=zz", "cursor=5b5d", "action=danced", "limit=0"):
         await api("GET", f"/audit?{wrong}", expect=400)
+
+
+async def test_the_engines_messages_keep_their_templates(idle_engine):
+    with idle_engine.store.write() as transaction:
+        task = transaction.add_task(TaskRow(title="Work", hold=True))
+        open_item(transaction, InboxRow(kind=ItemKind.NOTICE, text=Text("{name} is offline.", name="Ada")))
+    await idle_engine.tasks.kill(task.id)
+    details = {entry.event: entry.detail for entry in idle_engine.audit.search(AuditQuery()).entries}
+    assert details["inbox:created"].template == "{name} is offline."
+    assert details["task:failed"].template == details["task:failed"] == "Killed on request."

@@ -191,7 +191,11 @@ class Storage(QWidget):
 
     async def _clean_up(self) -> None:
         self.outcome.say(self.tr("Cleaning up…"))
-        done = await self._context.backend.upkeep.clean_up()
+        try:
+            done = await self._context.backend.upkeep.clean_up()
+        finally:
+            if isValid(self):
+                self.outcome.say("")
         if isValid(self):
             counts = (
                 (self.tr("Folders removed: {count}."), done.folders_removed),

@@ -1,6 +1,7 @@
 """One source: what it reads, how its last scan went, and what can be done to it."""
 
 from PySide6.QtWidgets import QFrame
+from shiboken6 import isValid
 
 from agentcal_desktop.domain.sources import Source, SourceKind
 from agentcal_desktop.services.backend.sources import SourceInput
@@ -81,7 +82,11 @@ class SourceCard(QFrame):
     async def _scan_and_tell(self) -> None:
         # The card may be gone by the time the scan ends.
         context, found, nothing = self._context, self.tr("New tasks: {count}"), self.tr("Nothing new")
-        scan = await context.backend.sources.scan(self.source.id)
+        try:
+            scan = await context.backend.sources.scan(self.source.id)
+        finally:
+            if isValid(self):
+                self._last.setText(self._history(self.source))
         if not scan.error:
             context.toast(found.format(count=scan.created) if scan.created else nothing)
 

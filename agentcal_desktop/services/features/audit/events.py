@@ -4,17 +4,31 @@ from collections.abc import Generator
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Select, String, and_, case, func, literal, or_, select
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Select,
+    String,
+    and_,
+    case,
+    func,
+    literal,
+    or_,
+    select,
+    type_coerce,
+)
 from sqlalchemy.orm import aliased
 from sqlmodel import col
 
 from agentcal_desktop.domain.answers import APPROVE, APPROVE_FOR_PROJECT, APPROVE_FOR_TASK, REJECT
 from agentcal_desktop.domain.audit import Action, AuditEntry, AuditQuery
+from agentcal_desktop.domain.events import InboxAnswered, InboxCreated, TaskFailed
 from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.records import ENGINE, PERSON_AUTHOR
 from agentcal_desktop.domain.states import MessageStatus, Status
+from agentcal_desktop.domain.text import joined
 from agentcal_desktop.store.messages import MessageColumn
-from agentcal_desktop.store.tables import AgentRow, EventRow, TaskRow
+from agentcal_desktop.store.tables import AgentRow, EventRow, Json, TaskRow
 
 STRETCH = 5000  # how many ids one statement reads
 _ID, _EVENT = col(EventRow.id), col(EventRow.event)
@@ -37,6 +51,7 @@ _BOOKKEEPING = (
     "kill_requested",
     "actions",
 )
+_WITH_MESSAGES = (TaskFailed.name, InboxCreated.name, InboxAnswered.name)
 _REVERTED_OR_DISCARDED = (Landing.REVERTED, Landing.DISCARDED)
 
 
@@ -140,8 +155,8 @@ def _detail() -> ColumnElement[str]:
         "task:failed": _data("error"),
         "inbox:created": _data("item.text"),
         "inbox:answered": _joined(
-            _data("item.text"), case((answer.not_in([APPROVE, REJECT]), answer)), _data("item.comment")
-        ),
+            answer, _data("item.comment"), _data("item.text")
+        ),  # a search stops at the text's NUL
         "message:updated": _data("message.text"),
     }
     named = (f"{record}.name" for record in ("agent", "project", "schedule", "channel", "skill", "source"))
@@ -164,6 +179,7 @@ def _statement(query: AuditQuery) -> Select[Any]:
     wanted = (
         select(_ID, _EVENT, col(EventRow.timestamp), actor, col(EventRow.task_id), col(TaskRow.project_id))
         .add_columns(title.label("title"), action.label("action"), detail.label("detail"))
+        .add_columns(type_coerce(case((_EVENT.in_(_WITH_MESSAGES), EventRow.data)), Json).label("data"))
         .outerjoin_from(EventRow, TaskRow, col(TaskRow.id) == EventRow.task_id)
         .where(action == query.action if query.action else action.is_not(None))
         .order_by(_ID.desc())
@@ -195,6 +211,16 @@ def event_steps(connection: Connection, query: AuditQuery, before: int) -> Gener
         before = lowest
 
 
+def _message(event: str, data: dict[str, Any]) -> str:
+    """Read outside SQL, whose text functions would drop the message's template."""
+    if event == TaskFailed.name:
+        return data["error"] or ""
+    item = data["item"]
+    return joined(
+        "\n", [item["text"], None if item["answer"] in (APPROVE, REJECT) else item["answer"], item["comment"]]
+    )
+
+
 def _entry(row: Any) -> AuditEntry:
     return AuditEntry(
         timestamp=row.timestamp,
@@ -203,7 +229,7 @@ def _entry(row: Any) -> AuditEntry:
         task_id=row.task_id,
         task_title=row.title,
         project_id=row.project_id,
-        detail=row.detail,
+        detail=_message(row.event, row.data) if row.data else row.detail,
         event=row.event,
         event_id=row.id,
     )
