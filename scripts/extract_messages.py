@@ -13,7 +13,7 @@ from pathlib import Path
 from string import Formatter
 
 from agentcal_desktop.domain.landing import Landing
-from agentcal_desktop.domain.states import Purpose, Status
+from agentcal_desktop.domain.states import Outcome, Purpose, Status, outcome_words
 from agentcal_desktop.domain.text import LIST_SEPARATOR
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -128,6 +128,7 @@ def engine_messages() -> Messages:
     paths = [PACKAGE / "home.py", *(path for layer in ENGINE for path in (PACKAGE / layer).rglob("*.py"))]
     messages = Messages({str(path.relative_to(ROOT)): path.read_text("utf-8") for path in sorted(paths)})
     messages.templates |= {LIST_SEPARATOR, *(member.value for enum in ENUMS_IN_MESSAGES for member in enum)}
+    messages.templates |= set(map(outcome_words, Outcome))
     for folder, keys in (("pipelines", ("title", "description")), ("roles", ("title", "identity"))):
         for path in (ROOT / "resources" / folder).glob("*.toml"):
             shipped = tomllib.loads(path.read_text("utf-8"))

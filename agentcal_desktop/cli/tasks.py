@@ -173,7 +173,7 @@ def show(task: str, as_json: bool) -> None:
         {
             "Title": found["title"],
             "Id": found["id"],
-            "Status": _state(found, _status_word(found)),
+            "Status": _state(found),
             "Asks": " ".join(one_line(item["text"]) for item in asked if item["task_id"] == found["id"]),
             "Checks": _checks(found).removeprefix("checks "),
             "Priority": found["priority"],
@@ -301,7 +301,7 @@ def _successor_text(client: Client) -> str | None:
 
 
 def describe(task: Json) -> str:
-    facts = ", ".join(filter(None, (_state(task, task["status"]), _checks(task))))
+    facts = ", ".join(filter(None, (_state(task), _checks(task))))
     reason = (task["landing_reason"] or "").partition("\n")[0]
     return one_line(f"{short_id(task['id'])} {facts}" + (f". {reason}" if reason else ""))
 
@@ -331,7 +331,8 @@ def _checks(task: Json) -> str:
     return f"{passed} (unconfined)" if task.get("check_confined") is False else passed
 
 
-def _state(task: Json, word: str) -> str:
+def _state(task: Json) -> str:
+    word = _status_word(task)
     more = task["waiting"]["detail"] if task["waiting"] else _note(task) or task["landing"]
     return f"{word}: {more}" if more else word
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.domain.landing import Landing
-from agentcal_desktop.domain.states import ACTIVE, SlotUse, Status, TaskKind
+from agentcal_desktop.domain.states import ACTIVE, EndReason, SlotUse, Status, TaskKind
 from agentcal_desktop.domain.text import Text
 
 
@@ -49,6 +49,12 @@ class TaskState(NamedTuple):
     began_in_project: bool
     has_pull_request: bool
     is_merged: bool
+    has_merge_record: bool
+    was_stopped: bool
+
+    @property
+    def status_word(self) -> str:
+        return Text("stopped") if self.status == Status.FAILED and self.was_stopped else self.status
 
 
 def state_of(task: Mapping[str, Any]) -> TaskState:
@@ -68,6 +74,8 @@ def state_of(task: Mapping[str, Any]) -> TaskState:
         bool(get("started_at") and get("project_id")),
         bool(get("pr_number")),
         bool(get("merged_at")),
+        bool(get("has_merge_record") or get("landed")),
+        get("end_reason") == EndReason.STOPPED,
     )
 
 
@@ -86,6 +94,12 @@ def require_allowed(task: object, action: Action) -> None:
         raise NotAllowed(reason)
 
 
+def require_mergeable(task: object) -> None:
+    """Like `require_allowed` for a merge, but lets a task with no changes pass: merging it does no harm."""
+    if reason := _why_not_mergeable(state_of(vars(task))):
+        raise NotAllowed(reason)
+
+
 _KILL_IT_FIRST = Text("The task is running. Kill it first.")
 NO_BRANCH = Text("AgentCal has made no branch for this task.")
 
@@ -96,13 +110,15 @@ def _spawn(task: TaskState) -> str | None:
     return (
         None
         if task.status == Status.QUEUED
-        else Text("The task is {status}. Retry it to run it again.", status=task.status)
+        else Text("The task is {status}. Retry it to run it again.", status=task.status_word)
     )
 
 
 def _hold(task: TaskState) -> str | None:
     if task.status != Status.QUEUED:
-        return Text("The task is {status}. Only one that is queued can be put on hold.", status=task.status)
+        return Text(
+            "The task is {status}. Only one that is queued can be put on hold.", status=task.status_word
+        )
     return Text("The task is on hold already.") if task.is_held else None
 
 
@@ -123,7 +139,7 @@ def _revise(task: TaskState) -> str | None:
 def _kill(task: TaskState) -> str | None:
     if task.status in (Status.QUEUED, Status.RUNNING):
         return None
-    return Text("The task is {status}: there is nothing to kill.", status=task.status)
+    return Text("The task is {status}: there is nothing to kill.", status=task.status_word)
 
 
 def _retry(task: TaskState) -> str | None:
@@ -132,7 +148,9 @@ def _retry(task: TaskState) -> str | None:
         task.status == Status.QUEUED and task.is_backing_off
     ):
         return None
-    return Text("The task is {status}. Only one that failed or completed can be retried.", status=task.status)
+    return Text(
+        "The task is {status}. Only one that failed or completed can be retried.", status=task.status_word
+    )
 
 
 def _reassign(task: TaskState) -> str | None:
@@ -167,6 +185,12 @@ def _delete(task: TaskState) -> str | None:
 
 
 def _merge(task: TaskState) -> str | None:
+    if task.landing == Landing.NO_CHANGES:
+        return Text("The task changed nothing, so there is nothing to merge.")
+    return _why_not_mergeable(task)
+
+
+def _why_not_mergeable(task: TaskState) -> str | None:
     if task.kind.is_external or not task.has_branch:
         return NO_BRANCH
     if task.landing in (Landing.REVERTED, Landing.DISCARDED):
@@ -177,7 +201,8 @@ def _merge(task: TaskState) -> str | None:
         return Text("This is a stage. Its work is merged with its pipeline.")
     if task.status != Status.PR_OPEN and task.outcome != Status.COMPLETED:
         return Text(
-            "The task is {status}. Only work that has passed all its phases is merged.", status=task.status
+            "The task is {status}. Only work that has passed all its phases is merged.",
+            status=task.status_word,
         )
     return None
 
@@ -192,7 +217,7 @@ def _discard(task: TaskState) -> str | None:
     if task.outcome == Status.PR_OPEN:
         return Text("Its pull request is open. Close that first.")
     if task.status in ACTIVE:
-        return Text("The task is {status}. Kill it first.", status=task.status)
+        return Text("The task is {status}. Kill it first.", status=task.status_word)
     # A pipeline that failed has no branch yet, but its stages have.
     return (
         None
@@ -210,7 +235,7 @@ def _revert(task: TaskState) -> str | None:
         return Text("It was merged by a pull request. Revert that on the forge.")
     return (
         None
-        if task.has_branch
+        if task.has_branch and task.has_merge_record
         else Text("AgentCal has no record of what the merge changed. Revert it with git.")
     )
 

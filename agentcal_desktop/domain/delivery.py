@@ -15,7 +15,6 @@ class DeliveryState:
     task: Task
     pull: PullRequest | None = None
     is_queued: bool = False  # a merge or a revert of the task waits in the merge queue
-    has_merge_record: bool = False  # AgentCal made the merge itself, and so can undo it
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

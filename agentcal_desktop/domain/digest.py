@@ -19,6 +19,7 @@ class Digest:
     since: datetime
     completed: int
     failed: int
+    stopped: int  # killed, and not among the failed
     pull_requests: int
     declined: int  # approvals that nobody was there to give
     tokens: int | None

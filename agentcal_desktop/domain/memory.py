@@ -4,6 +4,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
+from agentcal_desktop.domain.states import run_ended
+from agentcal_desktop.domain.text import edited, joined
+
 LONGEST_ENTRY = 100_000
 _LONGEST_SUMMARY = 600
 
@@ -70,8 +73,15 @@ class MemoryUse:
 
 def summarize(outcome: str, result: str | None, error: str | None) -> str:
     """Shortens a run's result, keeping both ends: an agent's conclusion is first, a failure's cause last."""
-    text = (result or "").strip() or f"The run ended: {outcome.replace('_', ' ')}. {error or ''}".strip()
-    if len(text) <= _LONGEST_SUMMARY:
+    if text := (result or "").strip():
+        return _shortened(text, _LONGEST_SUMMARY)
+    ending = run_ended(outcome)
+    room = _LONGEST_SUMMARY - len(ending) - 1
+    return joined(" ", [ending, edited((error or "").strip(), lambda words: _shortened(words, room))])
+
+
+def _shortened(text: str, longest: int) -> str:
+    if len(text) <= longest:
         return text
-    tail = _LONGEST_SUMMARY // 3
-    return f"{text[: _LONGEST_SUMMARY - tail - 3].rstrip()} … {text[-tail:].lstrip()}"
+    tail = longest // 3
+    return f"{text[: longest - tail - 3].rstrip()} … {text[-tail:].lstrip()}"

@@ -43,6 +43,7 @@ class Job:
     created_at: datetime
     title: str = ""
     status: Status = Status.QUEUED
+    was_stopped: bool = False  # the task is `failed` because somebody killed it
     priority: Priority = Priority.MEDIUM
     demand: Demand = Demand()
     project_id: str | None = None
@@ -145,6 +146,15 @@ def plan(world: World, now: datetime) -> Plan:
     return result
 
 
+def _why_it_blocks(parent: Job) -> str:
+    title = parent.title
+    if parent.status is Status.ARCHIVED:
+        return Text('"{title}" was archived unfinished. Restore it, or remove the dependency.', title=title)
+    if parent.was_stopped:
+        return Text('"{title}" was stopped. Retry it, or remove the dependency.', title=title)
+    return Text('"{title}" failed. Retry it, or remove the dependency.', title=title)
+
+
 def own_reason(job: Job, world: World, now: datetime) -> Waiting | None:
     if job.answered:
         return None
@@ -164,15 +174,7 @@ def own_reason(job: Job, world: World, now: datetime) -> Waiting | None:
     if parents := [world.jobs[parent] for parent in job.depends_on if parent in world.jobs]:
         for parent in parents:
             if parent.status in (Status.FAILED, Status.ARCHIVED):
-                detail = (
-                    Text('"{title}" failed. Retry it, or remove the dependency.', title=parent.title)
-                    if parent.status is Status.FAILED
-                    else Text(
-                        '"{title}" was archived unfinished. Restore it, or remove the dependency.',
-                        title=parent.title,
-                    )
-                )
-                return Waiting(WaitReason.DEPENDENCY, detail, task_id=parent.id)
+                return Waiting(WaitReason.DEPENDENCY, _why_it_blocks(parent), task_id=parent.id)
         title, others = parents[0].title, len(parents) - 1
         detail = (
             Text('After "{title}" and {count} more.', title=title, count=others)

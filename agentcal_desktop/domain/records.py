@@ -126,6 +126,7 @@ class Task:
     check_confined: bool | None = None  # whether that check ran in the sandbox
     end_reason: EndReason | None = None  # why the task failed
     kill_requested: bool = False  # the task is being stopped
+    has_merge_record: bool = False  # AgentCal made a merge of the work itself, and so can undo it
     actions: tuple[Action, ...] = ()  # what may be done to the task now
 
     @property

@@ -3,6 +3,7 @@
 from enum import StrEnum
 
 from agentcal_desktop.domain.errors import Conflict
+from agentcal_desktop.domain.text import Text
 
 
 class Status(StrEnum):
@@ -149,6 +150,14 @@ class Outcome(StrEnum):
     LOST = "lost"
     USAGE_LIMITED = "usage_limited"
     COULD_NOT_START = "could_not_start"
+
+
+def outcome_words(outcome: str) -> str:
+    return outcome.replace("_", " ")
+
+
+def run_ended(outcome: str) -> str:
+    return Text("The run ended: {outcome}.", outcome=Text.known(outcome_words(outcome)))
 
 
 class Fault(StrEnum):

@@ -55,7 +55,8 @@ def _carry_out(folder: RunFolder) -> None:
         reason = run.journal.mask(Text("The runner failed: {error}", error=repr(error)))
         result = Result(outcome=Outcome.FAILED, ended_at=time.time(), error=reason, fault=Fault.TRANSIENT)
     if result.error:
-        run.journal.log(Kind.NOTE, result.error.partition("\n")[0], level="error")
+        level = "info" if result.outcome is Outcome.KILLED else "error"
+        run.journal.log(Kind.NOTE, result.error.partition("\n")[0], level=level)
     while not _written(run, result) and folder.path.is_dir():
         time.sleep(1)  # the disk is full; the result is worth waiting for
     return None

@@ -51,6 +51,8 @@ class OnFirstUse(Generic[_Feature]):
 
 
 class Engine(Core):
+    api_url: str | None = None  # set by the API's server while it listens
+
     notifications: OnFirstUse["Notifications"] = OnFirstUse("notify.service:Notifications")
     forges: OnFirstUse["Forges"] = OnFirstUse("forges.service:Forges")
     landings: OnFirstUse["Landings"] = OnFirstUse("landing.service:Landings")

@@ -16,8 +16,8 @@ from agentcal_desktop.store.tables import InboxRow, MessageRow, ProjectRow, RunR
 _Record = TypeVar("_Record", Project, Run, Message, InboxItem)
 
 _NO_REVIEWS: dict[str, Review] = {"codex": "pending", "gemini": "pending", "claude": "pending"}
-_DERIVED = ("depends_on", "estimate_is_set", "actions")
-TASK_COLUMNS = [field.name for field in fields(Task) if field.name not in _DERIVED]
+_DERIVED = ("depends_on", "estimate_is_set", "has_merge_record", "actions")
+TASK_COLUMNS = [*(field.name for field in fields(Task) if field.name not in _DERIVED), "landed"]
 
 
 def task_record(values: dict[str, Any], depends_on: list[str], estimates: Estimates) -> Task:
@@ -36,6 +36,7 @@ def task_record(values: dict[str, Any], depends_on: list[str], estimates: Estima
         usual = estimates.of(values["agent_id"], values["agent_type"], values["project_id"])
         values["estimated_duration_min"] = usual.minutes
     values["depends_on"], values["estimate_is_set"] = depends_on, estimate_is_set
+    values["has_merge_record"] = bool(values.pop("landed"))
     values["actions"] = allowed_actions(state_of(values))
     task = object.__new__(Task)  # a frozen class sets its sixty fields one slow call at a time
     object.__setattr__(task, "__dict__", values)

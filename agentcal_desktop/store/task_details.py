@@ -45,13 +45,16 @@ class Details(BaseModel):
 
 
 class AttemptDetails(Details):
-    """Allowances that start afresh when the task is reopened."""
+    """Allowances that start afresh when the task is reopened, and how the task stood then."""
 
     section = "attempt"
     retries_before: int = 0  # the task's `retry_count` when it was last reopened
     review_rounds: int = 0
     extra_reviews: int = 0  # how often the person asked for another round
     told_of_hook: bool = False  # the agent has heard once that a git hook refuses its edits
+    reopened_at: datetime | None = None
+    had_completed: bool = False
+    minutes_before: float | None = None  # the duration of the last attempt in which an agent ran
 
 
 class BudgetDetails(Details):

@@ -636,6 +636,106 @@
         <translation>其他变更</translation>
     </message>
     <message>
+        <source>Title</source>
+        <translation>标题</translation>
+    </message>
+    <message>
+        <source>Description</source>
+        <translation>描述</translation>
+    </message>
+    <message>
+        <source>Priority</source>
+        <translation>优先级</translation>
+    </message>
+    <message>
+        <source>Agent</source>
+        <translation>Agent</translation>
+    </message>
+    <message>
+        <source>Agent type</source>
+        <translation>Agent 类型</translation>
+    </message>
+    <message>
+        <source>Fallback agent</source>
+        <translation>备用 Agent</translation>
+    </message>
+    <message>
+        <source>Project</source>
+        <translation>项目</translation>
+    </message>
+    <message>
+        <source>Scratch folder</source>
+        <translation>临时文件夹</translation>
+    </message>
+    <message>
+        <source>Worktree</source>
+        <translation>工作树</translation>
+    </message>
+    <message>
+        <source>Dependencies</source>
+        <translation>依赖</translation>
+    </message>
+    <message>
+        <source>Parent task</source>
+        <translation>父任务</translation>
+    </message>
+    <message>
+        <source>Hold</source>
+        <translation>搁置</translation>
+    </message>
+    <message>
+        <source>Start time</source>
+        <translation>开始时间</translation>
+    </message>
+    <message>
+        <source>Next attempt</source>
+        <translation>下次尝试</translation>
+    </message>
+    <message>
+        <source>Estimate</source>
+        <translation>预估时长</translation>
+    </message>
+    <message>
+        <source>Retries</source>
+        <translation>重试次数</translation>
+    </message>
+    <message>
+        <source>Time limit</source>
+        <translation>运行时限</translation>
+    </message>
+    <message>
+        <source>Cost limit</source>
+        <translation>费用上限</translation>
+    </message>
+    <message>
+        <source>Token limit</source>
+        <translation>Token 上限</translation>
+    </message>
+    <message>
+        <source>Over budget</source>
+        <translation>超出预算</translation>
+    </message>
+    <message>
+        <source>Skills</source>
+        <translation>技能</translation>
+    </message>
+    <message>
+        <source>Pinned</source>
+        <translation>已固定</translation>
+    </message>
+    <message>
+        <source>External id</source>
+        <translation>外部 ID</translation>
+    </message>
+    <message>
+        <source>Source</source>
+        <translation>来源</translation>
+    </message>
+    <message>
+        <source>Status</source>
+        <translation>状态</translation>
+    </message>
+    <message>
         <source>{path} could not be written: {reason}.</source>
         <translation>无法写入 {path}：{reason}。</translation>
     </message>
@@ -3284,6 +3384,22 @@
     <message>
         <source>The server moves at once. 0 picks any free port.</source>
         <translation>修改后立即生效。填 0 则自动选择空闲端口。</translation>
+    </message>
+    <message>
+        <source>Address</source>
+        <translation>地址</translation>
+    </message>
+    <message>
+        <source>Where the API answers now.</source>
+        <translation>API 当前的实际地址。</translation>
+    </message>
+    <message>
+        <source>Not listening yet</source>
+        <translation>尚未开始监听</translation>
+    </message>
+    <message>
+        <source>The API is not on port {port}: that port could not be used, or AgentCal was started with another. Choose a free port, or start AgentCal again once this one is free.</source>
+        <translation>API 不在端口 {port} 上：该端口无法使用，或 AgentCal 启动时指定了其他端口。请另选一个空闲端口，或等该端口空闲后重新启动 AgentCal。</translation>
     </message>
 </context>
 <context>
@@ -6197,6 +6313,10 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     <message>
         <source>{count} failed</source>
         <translation>{count} 个失败</translation>
+    </message>
+    <message>
+        <source>{count} stopped</source>
+        <translation>{count} 个已停止</translation>
     </message>
     <message>
         <source>{count} opened a pull request</source>

@@ -33,12 +33,12 @@ def test_a_task_is_spawned_redirected_killed_and_retried(cli, running):
     wait(lambda: "deaf" in cli("logs", task).stdout)
     cli("redirect", task, "go", "left")
     wait(lambda: "heard" in cli("logs", task).stdout)
-    assert "failed" in cli("kill", task).stdout
+    assert cli("kill", task).stdout.split()[1] == "stopped"
     assert cli("ls").stdout.splitlines()[1].split()[1] == "stopped"
     assert ["Status", "stopped"] in [line.split() for line in cli("show", task).stdout.splitlines()]
     assert '"status": "failed"' in cli("show", task, "--json").stdout
-    assert "Killed" in cli("wait", task, code=1).stdout
-    assert "nothing to kill" in cli("kill", task, code=1).stderr
+    assert "stopped: Killed" in cli("wait", task, code=1).stdout
+    assert "is stopped: there is nothing to kill" in cli("kill", task, code=1).stderr
     running("PUT", "/system/config", {"paused": True})
     assert cli.json("retry", task)["status"] == "queued"
 

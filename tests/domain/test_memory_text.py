@@ -1,9 +1,14 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from agentcal_desktop.domain.memory import summarize
 from agentcal_desktop.domain.memory_text import LONGEST_PASSAGE, passages, relevance, say_the_same, was_stated
+from agentcal_desktop.domain.states import Outcome
+from agentcal_desktop.domain.text import Text
+from tests.support.messages import in_chinese
 
 ENTRIES = [
     "Database migrations must be reversible.",
@@ -78,3 +83,8 @@ def test_a_summary_is_short_and_keeps_both_ends():
     assert len(summary) <= 600
     assert summary.startswith("The run ended: failed. start")
     assert summary.endswith("the cause")
+
+
+@pytest.mark.parametrize("outcome", Outcome)
+def test_a_summary_of_a_run_with_no_result_is_translated_whole(outcome):
+    assert not re.search("[a-z]", in_chinese(summarize(outcome, None, Text("Stopped on request."))))

@@ -10,6 +10,7 @@ from agentcal_desktop.domain.states import ItemKind
 from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.features.audit import events, service
 from agentcal_desktop.services.inbox.service import open_item
+from agentcal_desktop.services.tasks.transitions import fail
 from agentcal_desktop.store.tables import InboxRow, TaskRow, utc_now
 from tests.support.agents import add_project, add_task, scripted_agent
 from tests.support.memory import ended_run
@@ -95,7 +96,7 @@ async def test_a_kill_is_no_edit_and_a_clock_change_is_no_entry(engine, tmp_path
     with engine.store.write() as transaction:
         transaction.emit(ClockSetBack(3600))
     found = everything(engine)
-    assert [one.action for one in found if one.task_id] == ["failed", "stopped", "started", "created"]
+    assert [one.action for one in found if one.task_id] == ["stopped", "started", "created"]
     assert ClockSetBack.name not in [one.event for one in found]
 
 
@@ -120,3 +121,12 @@ async def test_the_engines_messages_keep_their_templates(idle_engine):
     details = {entry.event: entry.detail for entry in idle_engine.audit.search(AuditQuery()).entries}
     assert details["inbox:created"].template == "{name} is offline."
     assert details["task:failed"].template == details["task:failed"] == "Killed on request."
+
+
+async def test_a_task_killed_in_the_queue_is_stopped_and_only_a_failure_is_failed(idle_engine):
+    killed, broken = held_task(idle_engine), held_task(idle_engine)
+    await idle_engine.tasks.kill(killed.id)
+    with idle_engine.store.write() as transaction:
+        fail(transaction, transaction.task(broken.id), "It broke.")
+    assert [one.action for one in everything(idle_engine, task_id=killed.id)] == ["stopped", "created"]
+    assert [one.task_id for one in everything(idle_engine, action=Action.FAILED)] == [broken.id]

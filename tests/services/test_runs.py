@@ -1,15 +1,17 @@
 import asyncio
+import json
 from pathlib import Path
 
 import psutil
 import pytest
 
 from agentcal_desktop.domain.errors import Conflict, Invalid
-from agentcal_desktop.domain.states import MessageMode
+from agentcal_desktop.domain.states import MessageMode, SlotUse, Status
 from agentcal_desktop.services.engine import Engine
 from agentcal_desktop.services.scheduling import scheduler
 from agentcal_desktop.services.support.inputs import TaskInput
 from agentcal_desktop.services.tasks import messages
+from agentcal_desktop.store.tables import TaskRow
 from tests.support.agents import add_task, scripted_agent
 from tests.support.waiting import log_text, logs, reaches, until
 
@@ -176,3 +178,20 @@ async def test_archiving_keeps_the_outcome(engine):
     await reaches(engine, scratch(engine, depends_on=[done.id]), "completed")
     assert engine.agents.all()[0].stats.success_count == 2
     assert engine.tasks.restore(done.id).status == "completed"
+
+
+async def test_a_killed_task_is_no_failure_to_its_log_or_its_dependent(engine):
+    task = scratch(engine, "print('Begun'); time.sleep(600)", title="Long")
+    dependent = scratch(engine, depends_on=[task.id])
+    await logs(engine, task, "Begun")
+    await engine.tasks.kill(task.id)
+    await until(lambda: '"Long" was stopped.' in engine.tasks.get(dependent.id).waiting.detail)
+    lines = (engine.logs.folder(task.id, 1).path / "events.jsonl").read_text().splitlines()
+    (last,) = [json.loads(line) for line in lines if "Stopped on request." in line]
+    assert last.get("level", "info") == "info"
+
+
+async def test_an_ended_task_that_still_wants_a_slot_does_not_wait(engine):
+    with engine.store.write() as transaction:
+        row = transaction.add_task(TaskRow(title="Ended", status=Status.COMPLETED, slot=SlotUse.WANTED))
+    assert engine.tasks.get(row.id).waiting is None

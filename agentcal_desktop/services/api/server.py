@@ -1,5 +1,6 @@
 """The HTTP server of a running engine, on loopback."""
 
+import errno
 import json
 import os
 import secrets
@@ -21,6 +22,12 @@ from agentcal_desktop.services.api.stream import Stream
 from agentcal_desktop.services.engine import Engine
 
 _HOST = "127.0.0.1"
+
+
+def _reason(error: OSError) -> str:
+    return (
+        Text("Address already in use") if error.errno == errno.EADDRINUSE else os.strerror(error.errno or 0)
+    )
 
 
 class ApiServer:
@@ -63,6 +70,7 @@ class ApiServer:
 
     async def stop(self) -> None:
         self._unsubscribe()
+        self._engine.api_url = None
         self._engine.home.api_file.unlink(missing_ok=True)
         await self._stream.close()
         await self._runner.cleanup()
@@ -81,15 +89,18 @@ class ApiServer:
 
     def _listen(self, port: int) -> socket.socket:
         try:
-            listener = socket.create_server((_HOST, port))
+            return self._bind(port)
         except OSError as error:
-            reason = os.strerror(error.errno or 0)
             raise Conflict(
                 "Port {port} cannot be used ({reason}). Choose another; 0 picks a free one.",
                 port=port,
-                reason=reason,
+                reason=_reason(error),
             ) from None
-        self.url = self._engine.environment["AGENTCAL_URL"] = f"http://{_HOST}:{listener.getsockname()[1]}"
+
+    def _bind(self, port: int) -> socket.socket:
+        listener = socket.create_server((_HOST, port))
+        self.url = f"http://{_HOST}:{listener.getsockname()[1]}"
+        self._engine.api_url = self._engine.environment["AGENTCAL_URL"] = self.url
         return listener
 
     async def _serve_on(self, listener: socket.socket) -> None:
@@ -106,10 +117,16 @@ class ApiServer:
             self._configured_port = port
             if not self.url.endswith(f":{port}"):
                 try:
-                    background.spawn("Moving the API", self._serve_on(self._listen(port)))
-                except Refusal as refusal:
+                    background.spawn("Moving the API", self._serve_on(self._bind(port)))
+                except OSError as error:
                     background.problems(
-                        Text("{refusal} The API stays at {url}.", refusal=refusal, url=self.url)
+                        Text(
+                            "Port {port} is saved, but cannot be used now ({reason}). "
+                            "The API stays at {url}, and tries that port again at the next start.",
+                            port=port,
+                            reason=_reason(error),
+                            url=self.url,
+                        )
                     )
 
     async def _raise_window(self, request: web.Request) -> web.Response:

@@ -30,7 +30,6 @@ class ChangesArea(Area):
             task=task,
             pull=engine.pull_requests.get(task_id),
             is_queued=engine.merge_queue.is_queued(task_id),
-            has_merge_record=bool(task.merged_at and engine.landings.row(task_id).landed),
         )
 
     async def preview_merge(self, task_id: str) -> MergePreview:

@@ -14,6 +14,10 @@ class SettingsArea(Area):
     async def update(self, given: ConfigInput) -> Config:
         return self._engine.settings.update(given)
 
+    async def api_url(self) -> str | None:
+        """Where the API really answers, which need not be the chosen port. None until the server listens."""
+        return self._engine.api_url
+
     async def launchers(self) -> dict[LauncherKind, bool]:
         """Whether each launcher that this system has is on."""
         return {kind: launcher.is_on() for kind, launcher in self._launchers().items()}

@@ -11,7 +11,7 @@ from agentcal_desktop.domain.events import RunUpdated
 from agentcal_desktop.domain.phases import Trigger
 from agentcal_desktop.domain.retries import is_retryable, retry_pause
 from agentcal_desktop.domain.sandbox import Blocked
-from agentcal_desktop.domain.states import Fault, Outcome, Purpose, Status
+from agentcal_desktop.domain.states import Fault, Outcome, Purpose, Status, run_ended
 from agentcal_desktop.domain.text import Text, first_line_of, joined, storable
 from agentcal_desktop.runner.protocol import Result, State, Usage
 from agentcal_desktop.services.agents.health import Health
@@ -134,7 +134,7 @@ class RunOutcomes:
     def _recover(
         self, transaction: Transaction, task: TaskRow, run: RunRow, result: Result, agent: AgentRow | None
     ) -> None:
-        error = run.error or Text("The run ended: {outcome}.", outcome=result.outcome.replace("_", " "))
+        error = run.error or run_ended(result.outcome)
         if run.purpose == Purpose.CHECK and result.outcome is Outcome.FAILED and result.message:
             *before, cause = error.splitlines()[1:] or [error]  # the checker prints the cause last
             error = joined(

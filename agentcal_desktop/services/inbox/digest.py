@@ -2,14 +2,14 @@
 
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement, text
+from sqlalchemy import ColumnElement, String, case, text
 from sqlmodel import col, func, select
 
 from agentcal_desktop.domain.answers import REJECT
 from agentcal_desktop.domain.digest import Digest, Look
 from agentcal_desktop.domain.events import InboxAnswered, TaskCompleted, TaskFailed
 from agentcal_desktop.domain.records import ENGINE
-from agentcal_desktop.domain.states import Status, TaskKind
+from agentcal_desktop.domain.states import EndReason, Status, TaskKind
 from agentcal_desktop.services.inbox.service import OPEN_COUNT
 from agentcal_desktop.store import event_log
 from agentcal_desktop.store.database import Store
@@ -50,7 +50,9 @@ def digest(store: Store, last: Look | None, project_id: str | None = None) -> Di
             return list(session.exec(recent.where(*conditions)))
 
         def tasks_of(ids: list[str | None]) -> list[tuple[str, str, str]]:
-            outcome = func.coalesce(TaskRow.archived_from, TaskRow.status)
+            status = func.coalesce(TaskRow.archived_from, TaskRow.status, type_=String)
+            was_stopped = (status == Status.FAILED) & (col(TaskRow.end_reason) == EndReason.STOPPED)
+            outcome = case((was_stopped, EndReason.STOPPED), else_=status)
             wanted = select(TaskRow.id, TaskRow.kind, outcome).where(col(TaskRow.id).in_(set(ids)))
             return list(session.exec(wanted.where(*in_project)))
 
@@ -73,6 +75,7 @@ def digest(store: Store, last: Look | None, project_id: str | None = None) -> Di
             since=since,
             completed=outcomes.count(Status.COMPLETED),
             failed=outcomes.count(Status.FAILED),
+            stopped=outcomes.count(EndReason.STOPPED),
             pull_requests=len(tasks_of(opened)),
             declined=sum(task_id in counted for task_id in declined),
             tokens=token_count,

@@ -19,7 +19,7 @@ from agentcal_desktop.domain.events import (
 from agentcal_desktop.domain.plan import SWARM, Demand, Job, Worker
 from agentcal_desktop.domain.queries import TaskQuery
 from agentcal_desktop.domain.records import Task, Waiting
-from agentcal_desktop.domain.states import ACTIVE, Permissions, Phase, SlotUse, Status, TaskKind
+from agentcal_desktop.domain.states import ACTIVE, EndReason, Permissions, Phase, SlotUse, Status, TaskKind
 from agentcal_desktop.services.agents.plan_usage import model_limits
 from agentcal_desktop.services.agents.service import present_agents
 from agentcal_desktop.services.inbox.answered_runs import awaits_slot
@@ -122,6 +122,7 @@ class Queue:
             id=task.id,
             title=task.title,
             status=Status.QUEUED if returning else status,
+            was_stopped=task.end_reason is EndReason.STOPPED,
             priority=task.priority,
             demand=demand,
             project_id=task.project_id,

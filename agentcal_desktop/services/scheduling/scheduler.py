@@ -115,7 +115,8 @@ class Scheduler:
         queued = [
             row
             for row in rows
-            if row.status == Status.QUEUED or row.slot == SlotUse.WANTED or awaits_slot(row)
+            if row.status == Status.QUEUED
+            or (row.status == Status.RUNNING and (row.slot == SlotUse.WANTED or awaits_slot(row)))
         ]
         if transaction.planned or not queued:
             return

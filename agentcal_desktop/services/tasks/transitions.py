@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from sqlmodel import select
+from sqlmodel import col, select
 
 from agentcal_desktop.domain.events import RunKilling
 from agentcal_desktop.domain.phases import Trigger
@@ -90,6 +90,10 @@ def forget_lifted_holds(transaction: Transaction) -> None:
 def reopen(transaction: Transaction, task: TaskRow) -> None:
     """Queues a finished task again, in the worktree that it has."""
     only_delivery_failed = task.status == Status.FAILED and task.phase == Phase.DELIVER
+    attempt = AttemptDetails.of(task)
+    if not _is_reopened_without_agent(transaction, task):
+        attempt.minutes_before = task.actual_duration_min
+    attempt.reopened_at, attempt.had_completed = transaction.now, task.outcome == Status.COMPLETED
     transaction.move(task, Status.QUEUED)
     if not only_delivery_failed:
         is_set_up = task.workspace_ready and task.phase != Phase.SETUP
@@ -98,8 +102,25 @@ def reopen(transaction: Transaction, task: TaskRow) -> None:
     task.scheduled_at = task.completed_at = task.actual_duration_min = task.error = task.end_reason = None
     if not task.pr_url or task.merged_at:
         task.started_at = None
-    attempt = AttemptDetails.of(task)
     attempt.review_rounds, attempt.retries_before, attempt.told_of_hook = 0, task.retry_count, False
+
+
+def repeats_completion(transaction: Transaction, task: TaskRow) -> bool:
+    """Whether the task had completed before, and has since only been merged and checked again."""
+    return AttemptDetails.of(task).had_completed and _is_reopened_without_agent(transaction, task)
+
+
+def _is_reopened_without_agent(transaction: Transaction, task: TaskRow) -> bool:
+    """Whether the task was reopened, and no agent has run for it or its stages since."""
+    if task.kind.is_external or (since := AttemptDetails.of(task).reopened_at) is None:
+        return False
+    stages = [child.id for child in transaction.children(task.id) if child.kind == TaskKind.STAGE]
+    agent_runs = select(RunRow.id).where(
+        col(RunRow.task_id).in_([task.id, *stages]),
+        col(RunRow.agent_id).is_not(None),
+        RunRow.started_at >= since,
+    )
+    return transaction.session.exec(agent_runs.limit(1)).first() is None
 
 
 def send_back(
@@ -155,7 +176,10 @@ def _end(transaction: Transaction, task: TaskRow, status: Status) -> None:
         select(RunRow).where(RunRow.task_id == task.id, RunRow.started_at >= since)
     ).all()
     seconds = sum((run.ended_at - run.started_at).total_seconds() for run in runs if run.ended_at)
-    if task.kind.has_stages and task.started_at:
+    kept = AttemptDetails.of(task).minutes_before
+    if kept is not None and status is not Status.FAILED and _is_reopened_without_agent(transaction, task):
+        task.actual_duration_min = kept
+    elif task.kind.has_stages and task.started_at:
         task.actual_duration_min = round((transaction.now - since).total_seconds() / 60, 3)
     else:
         task.actual_duration_min = round(seconds / 60, 3) if runs else None

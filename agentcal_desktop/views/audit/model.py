@@ -11,6 +11,7 @@ from PySide6.QtCore import (
 
 from agentcal_desktop.domain.audit import Action, AuditEntry
 from agentcal_desktop.domain.records import ENGINE, PERSON
+from agentcal_desktop.domain.text import LIST_SEPARATOR, Text
 from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.theme import Theme
 from agentcal_desktop.views.words import moment_text
@@ -29,7 +30,7 @@ _MARKS = {
     Action.ANSWERED: ("reply", "needs_you"),
     Action.REDIRECTED: ("send", "needs_you"),
     Action.SENT_BACK: ("rotate-ccw", "queued"),
-    Action.STOPPED: ("square", "failed"),
+    Action.STOPPED: ("square", "muted"),
     Action.PULL_REQUEST: ("git-pull-request", "pr_open"),
     Action.MERGED: ("git-merge", "pr_open"),
     Action.REVERTED: ("undo-2", "failed"),
@@ -71,12 +72,43 @@ def action_names() -> dict[Action, str]:
     }
 
 
+def field_names() -> dict[str, str]:
+    """The task's fields that an edit can name."""
+    return {
+        "title": QCoreApplication.translate("Audit", "Title"),
+        "description": QCoreApplication.translate("Audit", "Description"),
+        "priority": QCoreApplication.translate("Audit", "Priority"),
+        "agent_id": QCoreApplication.translate("Audit", "Agent"),
+        "agent_type": QCoreApplication.translate("Audit", "Agent type"),
+        "fallback_agent_id": QCoreApplication.translate("Audit", "Fallback agent"),
+        "project_id": QCoreApplication.translate("Audit", "Project"),
+        "scratch": QCoreApplication.translate("Audit", "Scratch folder"),
+        "worktree_path": QCoreApplication.translate("Audit", "Worktree"),
+        "depends_on": QCoreApplication.translate("Audit", "Dependencies"),
+        "parent_id": QCoreApplication.translate("Audit", "Parent task"),
+        "hold": QCoreApplication.translate("Audit", "Hold"),
+        "scheduled_at": QCoreApplication.translate("Audit", "Start time"),
+        "retry_at": QCoreApplication.translate("Audit", "Next attempt"),
+        "estimated_duration_min": QCoreApplication.translate("Audit", "Estimate"),
+        "max_retries": QCoreApplication.translate("Audit", "Retries"),
+        "timeout_seconds": QCoreApplication.translate("Audit", "Time limit"),
+        "max_cost_usd": QCoreApplication.translate("Audit", "Cost limit"),
+        "max_tokens": QCoreApplication.translate("Audit", "Token limit"),
+        "over_budget": QCoreApplication.translate("Audit", "Over budget"),
+        "skills": QCoreApplication.translate("Audit", "Skills"),
+        "pinned": QCoreApplication.translate("Audit", "Pinned"),
+        "external_id": QCoreApplication.translate("Audit", "External id"),
+        "source_url": QCoreApplication.translate("Audit", "Source"),
+        "status": QCoreApplication.translate("Audit", "Status"),
+    }
+
+
 class AuditModel(QAbstractTableModel):
     def __init__(self, theme: Theme, parent: QObject) -> None:
         super().__init__(parent)
         self._theme = theme
         self.entries: list[AuditEntry] = []
-        self._actions = action_names()
+        self._actions, self._fields = action_names(), field_names()
         self._actors = {PERSON.name: self.tr("You"), ENGINE.name: "AgentCal"}
         self._actors |= {name: name.upper() for name in ("api", "cli", "mcp")}
         self._subjects = {
@@ -144,5 +176,8 @@ class AuditModel(QAbstractTableModel):
             return self._subjects.get(subject, self._actions[entry.action])
         if column == TASK:
             return entry.task_title or ""
+        if entry.action in (Action.EDITED, Action.RELEASED):  # the detail lists the fields that changed
+            names = [self._fields.get(field, field) for field in entry.detail.split(LIST_SEPARATOR)]
+            return translated(Text(LIST_SEPARATOR)).join(names)
         what = self._verbs.get(verb, entry.event) if subject in self._subjects else subject and entry.event
         return " · ".join(filter(None, (what, translated(entry.detail))))

@@ -194,7 +194,6 @@ class DeliveryCard(QFrame):
             pending=pending,
             is_queued=state.is_queued,
             refused=self.requests.refusal(task, diff),
-            has_merge_record=state.has_merge_record,
         )
 
     def _draw(self, task: Task) -> None:
@@ -263,7 +262,8 @@ class DeliveryCard(QFrame):
 def _has_card(task: Task) -> bool:
     if Action.MERGE in task.actions or task.landing is Landing.DISCARDED:
         return True
-    return has_own_work(task) and (task.merged_at is not None or Action.BRING_BACK in task.actions)
+    is_settled = task.merged_at is not None or task.landing is Landing.NO_CHANGES
+    return has_own_work(task) and (is_settled or Action.BRING_BACK in task.actions)
 
 
 def _version(task: Task) -> tuple[object, ...]:

@@ -51,7 +51,6 @@ class Facts:
     has_partners: bool  # other unmerged work is what stands in the task's way
     pending: Request | None
     refused: Refused | None
-    has_merge_record: bool
     is_queued: bool
 
     @property
@@ -97,6 +96,8 @@ def _allowed(facts: Facts) -> Offer:
     for action, offers in _NEEDS.items():
         if action not in facts.task.actions:
             allowed &= ~offers
+    if facts.task.landing is Landing.NO_CHANGES:  # carried work may still await a decision
+        allowed |= Offer.DECIDE
     if facts.check and facts.check.has_left:  # only git knows that a merge was reset away
         allowed |= Offer.BRING_BACK
     return allowed
@@ -125,12 +126,11 @@ def _merged(facts: Facts) -> Presentation:
     heading = QCoreApplication.translate("Delivery", "Merged into {branch}, {when}").format(
         branch="{branch}", when=words.moment_text(task.merged_at or task.updated_at)
     )
-    offers = Offer.REVERT if facts.has_merge_record else Offer.NOTHING
     if facts.refused or task.landing_reason:  # a revert was refused
         heading = QCoreApplication.translate("Delivery", "Not reverted: still in {branch}")
         reasons = [] if facts.refused else [task.landing_reason]
-        return Presentation(heading, "queued", "circle-alert", offers, reasons)
-    return Presentation(heading, "running", "git-merge", offers)
+        return Presentation(heading, "queued", "circle-alert", Offer.REVERT, reasons)
+    return Presentation(heading, "running", "git-merge", Offer.REVERT)
 
 
 def _merging(facts: Facts) -> Presentation:

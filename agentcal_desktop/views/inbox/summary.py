@@ -56,6 +56,7 @@ class Summary(QFrame):
         counts = (
             (found.completed, "circle-check", "running", self.tr("{count} completed")),
             (found.failed, "circle-alert", "failed", self.tr("{count} failed")),
+            (found.stopped, "square", "muted", self.tr("{count} stopped")),
             (found.pull_requests, "git-pull-request", "pr_open", self.tr("{count} opened a pull request")),
             (found.declined, "shield-off", "queued", self.tr("{count} declined unanswered")),
         )

@@ -53,7 +53,7 @@ class EntryCard(QFrame):
 
     def show_entry(self, entry: MemoryEntry) -> None:
         self.entry = entry
-        self.text.setText(translated(entry.problem) or beginning(entry.text))
+        self.text.setText(translated(entry.problem) or beginning(translated(entry.text)))
         restyle(self.text, "role", "warning" if entry.problem else "" if entry.enabled else "muted")
         facts = (
             self._context.feed.project_name(entry.project_id) or kind_name(entry.kind),

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.chat_service import DISCORD, add_channel, chat_service
 from tests.support.repos import commit_file, git
 from tests.support.waiting import logs, reaches, until
 
@@ -129,3 +130,34 @@ async def test_a_branch_that_the_user_deletes_counts_as_discarded(bench, api, re
     assert (await bench.merge_all()).merged == [] and bench.now(task).landing == "discarded"
     await api("POST", f"/tasks/{task.id}/bring-back")
     assert (await bench.merge_all()).merged == [task.id]
+
+
+@pytest.mark.parametrize("checked", [False, True])
+async def test_work_brought_back_keeps_its_duration_and_is_not_announced_again(
+    bench, api, monkeypatch, checked
+):
+    if checked:
+        await bench.checks_imports()
+    async with chat_service(monkeypatch) as chat:
+        await add_channel(bench.engine, DISCORD)
+        task = await bench.merge(await bench.done("echo > a.py"))
+        await api("POST", f"/tasks/{task.id}/revert")
+        await api("POST", f"/tasks/{task.id}/bring-back")
+        back = await reaches(bench.engine, task, "completed")
+        assert back.actual_duration_min == task.actual_duration_min is not None
+
+        await bench.revised(task)
+        await until(lambda: not any(channel.pending for channel in bench.engine.notifications.channels()))
+        assert sum(post.json["content"].count("Completed:") for post in chat.accepted) == 2
+
+
+async def test_only_a_merge_on_record_can_be_reverted_and_no_changes_offer_no_merge(bench, api, repo):
+    empty, by_hand, merged = [await bench.done(code) for code in (":", "echo > a", "echo > b")]
+    assert empty.landing == "no_changes" and "merge" not in empty.actions
+    await api("POST", f"/tasks/{empty.id}/merge")
+    git(repo, "merge", "-q", by_hand.branch)
+    await bench.merge(merged)
+    await bench.lands_as(by_hand, "merged")
+    listed = [(await api("GET", f"/tasks/{task.id}"))["actions"] for task in (empty, by_hand, merged)]
+    assert ["revert" in actions for actions in listed] == [False, False, True]
+    assert "no record" in (await api("POST", f"/tasks/{by_hand.id}/revert", expect=409))["error"]

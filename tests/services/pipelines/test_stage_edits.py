@@ -2,6 +2,7 @@
 
 import pytest
 
+from agentcal_desktop.services.inbox.digest import waiting_count
 from tests.support.agents import add_project, add_task, script, scripted_agent
 from tests.support.waiting import reaches, until
 
@@ -98,3 +99,10 @@ async def test_work_that_is_sent_back_to_a_removed_agent_can_be_given_another(ap
     await api("PUT", f"/tasks/{one.id}", {"agent_id": scripted_agent(engine).id})
     await approve(api, engine)
     await reaches(engine, pipeline, "completed")
+
+
+async def test_killing_a_stage_stops_its_pipeline_quietly(engine, at_gate):
+    pipeline, one, _ = at_gate
+    await engine.tasks.kill(one.id)
+    ended = await reaches(engine, pipeline, "failed")
+    assert (ended.end_reason, ended.unseen, waiting_count(engine.store)) == ("stopped", False, 0)

@@ -8,9 +8,10 @@ from PySide6.QtWidgets import QFileDialog, QLineEdit
 from agentcal_desktop.domain.audit import Action, AuditQuery
 from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.domain.text import Text
+from agentcal_desktop.services.support.inputs import TaskInput
 from agentcal_desktop.views.audit import page as audit_page
 from agentcal_desktop.views.audit.export import write_lines
-from agentcal_desktop.views.audit.model import DETAIL, AuditModel
+from agentcal_desktop.views.audit.model import DETAIL, AuditModel, field_names
 from agentcal_desktop.views.audit.page import AuditPage
 from agentcal_desktop.views.language import apply_language
 from tests.support.messages import in_chinese
@@ -65,3 +66,11 @@ async def test_an_engine_message_is_translated_whatever_the_action(idle_context,
     apply_language("zh_CN")
     model = AuditModel(idle_context.theme, idle_context)
     assert model.words(asked, DETAIL) == in_chinese(asked.detail) != asked.detail
+
+
+async def test_an_edit_names_its_fields_in_words(idle_context, idle_engine, qapp):
+    assert TaskInput.model_fields.keys() <= field_names().keys()
+    idle_engine.tasks.update(held_task(idle_engine).id, TaskInput.parse({"title": "New", "priority": "high"}))
+    (edit,) = idle_engine.audit.search(AuditQuery(action=Action.EDITED)).entries
+    apply_language("zh_CN")
+    assert AuditModel(idle_context.theme, qapp).words(edit, DETAIL) == "标题、优先级"

@@ -6,6 +6,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication
 
 from agentcal_desktop.domain.queries import TaskQuery
+from agentcal_desktop.domain.states import EndReason
 from agentcal_desktop.services.inbox import digest
 from agentcal_desktop.views.task_form.form import TaskForm
 from tests.support.agents import add_project, scripted_agent
@@ -147,3 +148,10 @@ async def test_the_digest_reads_only_the_end_of_the_log(idle_engine, monkeypatch
     assert (found.completed, found.pull_requests) == (1 if is_cut else 3, 1)
     assert (found.since - look.at > timedelta(0)) == is_cut
     assert digest.digest(idle_engine.store, look, "another project").completed == 0
+
+
+async def test_the_summary_counts_stopped_tasks_apart(idle_window, idle_engine):
+    for reason in ("error", "stopped", "stopped"):
+        ended_task(idle_engine, reason, "failed", end_reason=EndReason(reason), unseen=reason == "error")
+    page = await inbox(idle_window)
+    await until(lambda: {"1 failed", "2 stopped"} <= set(texts(page.summary)))

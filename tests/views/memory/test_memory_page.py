@@ -1,6 +1,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox
 
+from agentcal_desktop.domain.text import Text
+from agentcal_desktop.views.language import apply_language
 from agentcal_desktop.views.memory.card import EntryCard
 from agentcal_desktop.views.memory.form import EntryForm
 from agentcal_desktop.views.memory.page import MemoryPage
@@ -124,3 +126,13 @@ async def test_the_settings(idle_context, idle_engine):
         await idle_context.settled()
         config = idle_engine.settings.config
         assert (config.memory_budget_chars, config.memory_tidy_after_idle_min) == (2500, 45)
+
+
+async def test_a_killed_runs_summary_is_in_chinese(idle_context, idle_engine):
+    scripted_agent(idle_engine)
+    ended_run(
+        idle_engine, held_task(idle_engine), outcome="killed", result=None, error=Text("Stopped on request.")
+    )
+    apply_language("zh_CN")
+    async with showing(MemoryPage(idle_context)) as page:
+        assert (await shown(page, EntryCard)).text.text().startswith("运行已结束：已停止。已")

@@ -1,9 +1,13 @@
+import socket
+
 import pytest
 from PySide6.QtCore import Qt
 
+from agentcal_desktop.services.api.server import ApiServer
 from agentcal_desktop.services.support.inputs import ConfigInput
 from agentcal_desktop.views.language import apply_language
 from agentcal_desktop.views.projects.form import ProjectForm
+from agentcal_desktop.views.settings.api import LocalApi
 from agentcal_desktop.views.settings.page import SettingsPage
 from agentcal_desktop.views.settings.rows import ConfigRow
 from agentcal_desktop.views.widgets.dialogs import Question
@@ -107,3 +111,29 @@ async def test_projects_are_added_edited_made_default_and_removed(page, context,
     await context.settled()
     assert [project.name for project in engine.projects.all()] == ["other"]
     assert "shop" not in texts(page)
+
+
+async def test_the_api_section_shows_the_real_address_when_the_port_is_taken(
+    page, context, engine, monkeypatch
+):
+    problems, server = [], ApiServer(engine)
+    monkeypatch.setattr(engine.background, "problems", problems.append)
+    click(page.entries["api"])
+    section = await shown(page, LocalApi)
+    await until(lambda: section.address.text() == "Not listening yet")
+    engine.settings.update(ConfigInput.parse({"port": 0}))
+    await server.start(0)
+    try:
+        await until(lambda: section.address.text() == server.url)
+        assert section.mismatch.isHidden()
+        with socket.create_server(("127.0.0.1", 0)) as taken:
+            port = taken.getsockname()[1]
+            engine.settings.update(ConfigInput.parse({"port": port}))
+            await until(lambda: f"not on port {port}" in section.mismatch.text())
+        assert f"Port {port} is saved" in problems[0] and server.url in problems[0]
+        earlier = server.url
+        engine.settings.update(ConfigInput.parse({"port": 0}))
+        await until(lambda: section.address.text() == server.url != earlier and section.mismatch.isHidden())
+        await until(lambda: server.url in engine.home.api_file.read_text())
+    finally:
+        await server.stop()

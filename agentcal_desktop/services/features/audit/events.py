@@ -25,8 +25,9 @@ from agentcal_desktop.domain.audit import Action, AuditEntry, AuditQuery
 from agentcal_desktop.domain.events import InboxAnswered, InboxCreated, TaskFailed
 from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.records import ENGINE, PERSON_AUTHOR
-from agentcal_desktop.domain.states import MessageStatus, Status
+from agentcal_desktop.domain.states import EndReason, MessageStatus, Status
 from agentcal_desktop.domain.text import joined
+from agentcal_desktop.services.tasks.transitions import KILLED
 from agentcal_desktop.store.messages import MessageColumn
 from agentcal_desktop.store.tables import AgentRow, EventRow, Json, TaskRow
 
@@ -49,6 +50,7 @@ _BOOKKEEPING = (
     "hold_reason",
     "end_reason",
     "kill_requested",
+    "has_merge_record",
     "actions",
 )
 _WITH_MESSAGES = (TaskFailed.name, InboxCreated.name, InboxAnswered.name)
@@ -91,6 +93,30 @@ def _edited_fields() -> ColumnElement[Any]:
     )
 
 
+def _of_a_failure() -> ColumnElement[Any]:
+    """Gives a killed task one `stopped` entry and no `failed`. The change logged just before says which it is."""
+    change = aliased(EventRow)
+
+    def field(path: str) -> ColumnElement[Any]:
+        return func.json_extract(change.changes, f"$.{path}")
+
+    def follows(condition: ColumnElement[bool]) -> ColumnElement[bool]:
+        is_its_change = and_(col(change.id) == _ID - 1, col(change.task_id) == EventRow.task_id)
+        return select(col(change.id)).where(is_its_change, condition).correlate(EventRow).exists()
+
+    # Events from before `end_reason` was kept tell a kill only by its error.
+    is_old_kill = and_(field("end_reason").is_(None), field("error[1]") == str.__str__(KILLED))
+    is_kill = or_(field("end_reason[1]") == EndReason.STOPPED, is_old_kill)
+    was_running = or_(
+        field("kill_requested[0]") == 1, and_(is_old_kill, field("status[0]") == Status.RUNNING)
+    )
+    return case(
+        (follows(and_(is_kill, was_running)), None),  # `run:killing` is its entry
+        (follows(is_kill), Action.STOPPED),
+        else_=Action.FAILED,
+    )
+
+
 def _action() -> ColumnElement[Any]:
     """Builds the SQL for an event's audit action, which is NULL for the engine's own bookkeeping."""
     by_a_caller, answer = col(EventRow.actor) != ENGINE.name, _data("item.answer")
@@ -107,6 +133,10 @@ def _action() -> ColumnElement[Any]:
         (_new("status") == Status.RUNNING, Action.STARTED),
         (_new("status") == Status.ARCHIVED, Action.ARCHIVED),
         (_new("pr_url").is_not(None), Action.PULL_REQUEST),
+        (
+            and_(_new("status") == Status.FAILED, _old("status") != Status.ARCHIVED),
+            None,
+        ),  # `task:failed` follows
         (and_(by_a_caller, is_released), Action.RELEASED),
         (and_(by_a_caller, _edited_fields().is_not(None)), Action.EDITED),
     )
@@ -124,7 +154,7 @@ def _action() -> ColumnElement[Any]:
         "task:updated": of_a_change,
         "task:created": Action.CREATED,
         "task:completed": Action.COMPLETED,
-        "task:failed": Action.FAILED,
+        "task:failed": _of_a_failure(),
         "task:deleted": Action.DELETED,
         "run:killing": Action.STOPPED,
         "inbox:created": Action.ASKED,

@@ -25,6 +25,7 @@ from agentcal_desktop.store.task_details import ImportDetails
 _LOCAL_FIELDS = {
     "trusted",
     "actions",
+    "has_merge_record",
     "kill_requested",
     "unseen",
     "slot",

@@ -99,7 +99,7 @@ class Incoming:
 
 
 _INCOMING = TypeAdapter(Incoming)
-_KNOWN = {*Incoming.__dataclass_fields__, "waiting", "needs_you", "actions"}
+_KNOWN = {*Incoming.__dataclass_fields__, "waiting", "needs_you", "has_merge_record", "actions"}
 
 
 class TaskFile:

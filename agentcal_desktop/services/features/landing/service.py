@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from agentcal_desktop.domain.actions import NO_BRANCH, Action, require_allowed
+from agentcal_desktop.domain.actions import NO_BRANCH, require_mergeable
 from agentcal_desktop.domain.errors import Conflict, NotFound, Refusal
 from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.records import ENGINE, Caller, Task
@@ -57,7 +57,7 @@ class Landings(Feature):
         return tree
 
     def mergeable(self, task_id: str) -> TaskRow:
-        require_allowed(task := self.row(task_id), Action.MERGE)
+        require_mergeable(task := self.row(task_id))
         return task
 
     async def has_left_base(self, task: TaskRow) -> bool:

@@ -17,6 +17,7 @@ from agentcal_desktop.domain.notifications import Topic, cut
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import ACTIVE, EndReason, Status
 from agentcal_desktop.services.features.notify.channels import channel_rows
+from agentcal_desktop.services.tasks.transitions import repeats_completion
 from agentcal_desktop.store.notification_tables import OutboxRow
 from agentcal_desktop.store.schedule_tables import ScheduleRow
 from agentcal_desktop.store.tables import SettingRow, TaskRow
@@ -95,6 +96,8 @@ def _notice(transaction: Transaction, payload: Payload) -> Notice | None:
     if isinstance(payload, TaskCompleted):
         # The schedule's targets already got the result when the pull request opened.
         is_news = before.status is not Status.PR_OPEN
+        if is_news and repeats_completion(transaction, transaction.touched[task.id].row):
+            return None
         body = task.result or "It left no final message."
         return Notice(Topic.COMPLETED, f"Completed: {task.title}", body, task, to_targets=is_news)
     opened = bool(task.pr_url) and task.pr_url != before.pr_url and task.status in ACTIVE

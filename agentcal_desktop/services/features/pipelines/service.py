@@ -176,14 +176,16 @@ class Pipelines(Feature):
         with self.store.write() as transaction:
             row, stages = transaction.task(task.id), stages_of(transaction.session, task.id)
             if stuck := is_stuck(transaction, stages):
+                was_stopped = stuck.end_reason == EndReason.STOPPED
                 fail(
                     transaction,
                     row,
                     Text(
                         '"{title}" did not complete. {error}', title=stuck.title, error=stuck.error or ""
                     ).strip(),
-                    EndReason.STAGE_FAILED,
+                    EndReason.STOPPED if was_stopped else EndReason.STAGE_FAILED,
                 )
+                row.unseen = not was_stopped
             if row.hold or any(stage.outcome != Status.COMPLETED for stage in stages):
                 return True
             last = stages[-1]

@@ -8,7 +8,7 @@ from sqlmodel import Session
 from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.domain.naming import first_line
 from agentcal_desktop.domain.phases import Trigger
-from agentcal_desktop.domain.states import ACTIVE, ItemKind, Phase, SlotUse, Status, TaskKind
+from agentcal_desktop.domain.states import ACTIVE, EndReason, ItemKind, Phase, SlotUse, Status, TaskKind
 from agentcal_desktop.domain.task_graph import without_collisions
 from agentcal_desktop.services.inbox.service import withdraw_items
 from agentcal_desktop.services.support.inputs import MAX_TITLE
@@ -144,11 +144,16 @@ def requeue(transaction: Transaction, task: TaskRow) -> None:
 
 
 def is_stuck(transaction: Transaction, stages: Sequence[TaskRow]) -> TaskRow | None:
-    """Gives the stage that ended without completing, once no other stage can continue."""
+    """Gives the stage that ended without completing, once no other stage can continue.
+
+    A stage that failed comes before one that was killed.
+    """
     bad = [stage for stage in stages if stage.status not in ACTIVE and stage.outcome != Status.COMPLETED]
     blocked = {stage.id for stage in downstream(transaction, stages, {stage.id for stage in bad})}
     can_go_on = any(stage.status in ACTIVE and stage.id not in blocked for stage in stages)
-    return bad[0] if bad and not can_go_on else None
+    return (
+        None if can_go_on else min(bad, key=lambda stage: stage.end_reason == EndReason.STOPPED, default=None)
+    )
 
 
 def _parents(transaction: Transaction, stage: TaskRow) -> list[str]:
