@@ -65,9 +65,7 @@ async def engine_behind(
         try:
             yield engine
         finally:
-            window.hide()
-            await window.context.close()
-            window.dispose()
+            await window.shut_down()
     finally:
         await engine.stop()
 

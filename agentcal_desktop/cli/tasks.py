@@ -339,6 +339,8 @@ def _state(task: Json) -> str:
 
 def _status_word(task: Json) -> str:
     """The API gives a task that the user stopped the status `failed`. An older engine sends no reason."""
+    if task["status"] == Status.RUNNING and task.get("kill_requested"):
+        return "stopping"
     was_stopped = task["status"] == Status.FAILED and task.get("end_reason") == EndReason.STOPPED
     return "stopped" if was_stopped else str(task["status"])
 

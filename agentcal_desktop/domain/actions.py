@@ -137,6 +137,8 @@ def _revise(task: TaskState) -> str | None:
 
 
 def _kill(task: TaskState) -> str | None:
+    if task.status == Status.RUNNING and task.is_stopping:
+        return Text("The task is being stopped already.")
     if task.status in (Status.QUEUED, Status.RUNNING):
         return None
     return Text("The task is {status}: there is nothing to kill.", status=task.status_word)

@@ -16,7 +16,7 @@ class Kind(StrEnum):
     # perhaps `needs`, which the project could allow. A question has `options`, which may be empty.
     REQUEST = "request"
     ANSWER = "answer"  # a request was answered or withdrawn; has the request's `id`
-    RECEIPT = "receipt"  # a redirect reached the agent; has `id`, and `text` is the redirect
+    RECEIPT = "receipt"  # a message reached the agent; has the message's `id` and `text`
     PROPOSAL = "proposal"  # the agent suggests something; has `id`, `what` (task or memory) and `fields`
 
 

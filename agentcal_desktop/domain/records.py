@@ -283,6 +283,7 @@ class LogLine:
     message: str
     kind: str  # a `logs.Kind`
     tool: str | None = None  # for a tool call: a `logs.Tool`
+    message_id: str | None = None  # for a receipt: the `Message` that reached the agent
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QObject, QPersistentModelIndex, Qt, Signal
 
 from agentcal_desktop.domain.logs import Place
-from agentcal_desktop.domain.records import LogLine
+from agentcal_desktop.domain.records import PERSON_AUTHOR, LogLine
 from agentcal_desktop.models.jobs import Jobs, Loader
 from agentcal_desktop.models.log_folds import Folds
 from agentcal_desktop.services.backend.logs import LogsArea
@@ -51,6 +51,7 @@ class LogModel(QAbstractListModel):
         self._rows = 0
         self._pages: dict[int, list[LogLine]] = {}
         self._wanted: set[int] = set()
+        self._authors: dict[str, str] = {}
 
     def show_task(self, task_id: str | None) -> None:
         self._load_outline.cancel()
@@ -91,6 +92,8 @@ class LogModel(QAbstractListModel):
     async def _read_pages(self, task_id: str, first: int, until: int) -> bool:
         """From page `first` to line `until`. True if that gave any line that was not at hand."""
         lines = await self._logs.read(task_id, first * PAGE_LINES, until - first * PAGE_LINES)
+        if any(line.message_id and line.message_id not in self._authors for line in lines):
+            self._authors = await self._logs.authors(task_id)
         grew = False
         for number, start in enumerate(range(0, len(lines), PAGE_LINES), first):
             if len(page := lines[start : start + PAGE_LINES]) > len(self._pages.get(number, ())):
@@ -146,6 +149,10 @@ class LogModel(QAbstractListModel):
         self._wanted.add(number)
         self._load_pages(self._read_wanted)
         return None
+
+    def author(self, receipt: LogLine) -> str | None:
+        """None if the message is no longer stored. A swarm's receipts have no id, and are all the person's."""
+        return self._authors.get(receipt.message_id) if receipt.message_id else PERSON_AUTHOR
 
     def entry(self, row: int) -> Entry | None:
         seq = self.folds.seq_at(row)

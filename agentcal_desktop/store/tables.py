@@ -139,12 +139,17 @@ class AgentRow(SQLModel, table=True):
     updated_at: datetime = Field(default_factory=utc_now)
 
 
+# SQLite uses a partial index only for a query that spells its condition alike.
+HAS_ENDED = "status IN ('completed', 'failed') AND kind != 'review'"
+
+
 class TaskRow(SQLModel, table=True):
     __tablename__ = "task"
     __table_args__ = (
         Index(None, "status", "created_at"),
         Index("ix_task_in_order", "created_at", "status", "kind", "id"),  # lists ids without reading a row
         Index(None, "agent_id", "created_at"),
+        Index("ix_task_ended", "agent_id", "completed_at", sqlite_where=text(HAS_ENDED)),
         Index(None, "project_id", "created_at"),
         Index(None, "long_span", "span_end"),
         Index("ix_task_unseen", "created_at", sqlite_where=text("unseen = 1")),

@@ -30,7 +30,7 @@ from agentcal_desktop.domain.states import ACTIVE, Priority, Status, TaskKind
 from agentcal_desktop.store.messages import load_json
 from agentcal_desktop.store.snapshots import TASK_COLUMNS, task_record
 from agentcal_desktop.store.spans import overlapping
-from agentcal_desktop.store.tables import AgentRow, DependencyRow, ProjectRow, TaskRow
+from agentcal_desktop.store.tables import HAS_ENDED, AgentRow, DependencyRow, ProjectRow, TaskRow
 
 _task = SQLModel.metadata.tables["task"]
 _dependency = SQLModel.metadata.tables["dependency"]
@@ -85,6 +85,19 @@ def dependents(connection: Connection, estimates: Estimates, task_id: str) -> li
 def matching(connection: Connection, estimates: Estimates, query: TaskQuery) -> list[Task]:
     statement = _ordered(_TASKS, query)
     return _records(connection.execute(statement), estimates)
+
+
+def latest_ended(connection: Connection, estimates: Estimates, agent_id: str, limit: int) -> list[Task]:
+    """Gives the agent's tasks that ended last, the latest first. An open pull request counts from its last change."""
+    ended = _TASKS.where(_task.c.agent_id == agent_id, text(HAS_ENDED)).order_by(_task.c.completed_at.desc())
+    # The cast keeps SQLite on the status index, as open pull requests are fewer than an agent's tasks.
+    in_review = _TASKS.where(_task.c.status == Status.PR_OPEN, cast(_task.c.agent_id, String) == agent_id)
+    tasks = [
+        task
+        for statement in (ended, in_review.order_by(_task.c.updated_at.desc()))
+        for task in _records(connection.execute(statement.limit(limit)), estimates)
+    ]
+    return sorted(tasks, key=lambda task: task.completed_at or task.updated_at, reverse=True)[:limit]
 
 
 def matching_ids(connection: Connection, query: TaskQuery) -> list[str]:

@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, QSettings, Signal
 from agentcal_desktop.domain.errors import Refusal
 from agentcal_desktop.models.feed import Feed
 from agentcal_desktop.models.jobs import Jobs, Loader
+from agentcal_desktop.models.unsent import Unsent
 from agentcal_desktop.services.backend.backend import Backend
 from agentcal_desktop.views.language import LANGUAGES, apply_language
 from agentcal_desktop.views.theme import THEMES, Theme
@@ -30,12 +31,15 @@ class Context(QObject):
     theme_chosen = Signal(str)
     language_changed = Signal()
 
-    def __init__(self, backend: Backend, theme: Theme, prefs: QSettings) -> None:
+    def __init__(
+        self, backend: Backend, theme: Theme, prefs: QSettings, unsent: Unsent | None = None
+    ) -> None:
         super().__init__()
         self.backend = backend
         self.cached = backend.cached
         self.theme = theme
         self.prefs = prefs
+        self.unsent = unsent or Unsent()
         self.feed = Feed(backend, self)
         self.selected_task_id: str | None = None
         self.project_filter: str | None = None

@@ -141,6 +141,28 @@ def task_actions() -> dict[Action, TaskAction]:
     return {action.id: action for action in actions}
 
 
+@dataclass(frozen=True, slots=True)
+class PanelAction:
+    """An action with its own control in the task's panel, since it takes a message or concerns the task's work."""
+
+    id: Action
+    title: str
+    icon: str
+
+
+def panel_actions() -> list[PanelAction]:
+    return [
+        PanelAction(Action.REDIRECT, QCoreApplication.translate("TaskActions", "Redirect…"), "send"),
+        PanelAction(Action.REVISE, QCoreApplication.translate("TaskActions", "Revise…"), "pencil"),
+        PanelAction(Action.MERGE, QCoreApplication.translate("TaskActions", "Merge…"), "git-merge"),
+        PanelAction(Action.DISCARD, QCoreApplication.translate("TaskActions", "Discard…"), "trash-2"),
+        PanelAction(Action.REVERT, QCoreApplication.translate("TaskActions", "Revert…"), "undo-2"),
+        PanelAction(
+            Action.BRING_BACK, QCoreApplication.translate("TaskActions", "Bring back…"), "rotate-ccw"
+        ),
+    ]
+
+
 def offered(task: Task) -> list[TaskAction]:
     return [action for action in task_actions().values() if action.applies_to(task)]
 

@@ -35,6 +35,7 @@ VERDICTS = {
     "rejected": ("failed", "x"),
 }
 STOPPED_MARK = ("archived", "square")  # neutral: the person asked for it
+STOPPING_MARK = ("queued", "circle-stop")
 BLOCKED = (Landing.CONFLICT, Landing.CHECK_FAILED)
 
 _AFTER_THE_CHECK = (Phase.REVIEW, Phase.GATE, Phase.DELIVER)
@@ -45,6 +46,11 @@ def shown_landing(task: Task) -> Landing | None:
     if task.landing is None or task.status in (Status.ARCHIVED, Status.QUEUED, Status.RUNNING):
         return None
     return None if task.status is Status.PR_OPEN and task.landing not in BLOCKED else task.landing
+
+
+def is_stopping(task: Task) -> bool:
+    """The task was killed, and its processes have not gone yet."""
+    return task.status is Status.RUNNING and task.kill_requested
 
 
 def is_stopped(task: Task) -> bool:
@@ -58,6 +64,8 @@ def has_gone_wrong(task: Task) -> bool:
 
 
 def tone_of(task: Task) -> str:
+    if is_stopping(task):
+        return STOPPING_MARK[0]
     if task.needs_you:
         return "needs_you"
     if landing := shown_landing(task):
@@ -66,6 +74,8 @@ def tone_of(task: Task) -> str:
 
 
 def icon_of(task: Task) -> str:
+    if is_stopping(task):
+        return STOPPING_MARK[1]
     if task.needs_you:
         return "hand"
     if landing := shown_landing(task):
@@ -111,6 +121,8 @@ def landing_name(landing: Landing) -> str:
 
 def state_name(task: Task) -> str:
     """The words that go with `tone_of` and `icon_of`."""
+    if is_stopping(task):
+        return QCoreApplication.translate("Words", "Stopping…")
     if task.needs_you:
         return QCoreApplication.translate("Words", "Needs you")
     landing = shown_landing(task)
@@ -153,6 +165,8 @@ def progress_text(task: Task) -> str:
     """Where a running task stands. Empty while its own agent is simply at work."""
     if task.status is not Status.RUNNING:
         return ""
+    if is_stopping(task):
+        return state_name(task)
     if task.slot is SlotUse.WANTED:
         return QCoreApplication.translate("Progress", "Waiting for a free slot")
     if task.phase is Phase.STAGES and task.hold:

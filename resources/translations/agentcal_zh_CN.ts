@@ -3405,8 +3405,12 @@
 <context>
     <name>LogDelegate</name>
     <message>
-        <source>You: {text}  ✓ delivered</source>
-        <translation>你：{text}  ✓ 已送达</translation>
+        <source>Message</source>
+        <translation>消息</translation>
+    </message>
+    <message>
+        <source>{author}: {text}  ✓ delivered</source>
+        <translation>{author}：{text}  ✓ 已送达</translation>
     </message>
     <message>
         <source>Show all</source>
@@ -3781,6 +3785,14 @@
     <message>
         <source>The pipeline</source>
         <translation>流水线</translation>
+    </message>
+    <message>
+        <source>The merge</source>
+        <translation>合并</translation>
+    </message>
+    <message>
+        <source>The pull request</source>
+        <translation>PR</translation>
     </message>
 </context>
 <context>
@@ -4683,6 +4695,10 @@
     <message>
         <source>{time}, in review</source>
         <translation>{time}，评审中</translation>
+    </message>
+    <message>
+        <source>{time}, awaiting your answer</source>
+        <translation>{time}，等待你回答</translation>
     </message>
     <message>
         <source>{time}, awaiting approval</source>
@@ -6577,6 +6593,30 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
         <translation>日志和历史将一并删除，且无法撤销。未合并的成果会保留。</translation>
     </message>
     <message>
+        <source>Redirect…</source>
+        <translation>纠偏…</translation>
+    </message>
+    <message>
+        <source>Revise…</source>
+        <translation>要求修改…</translation>
+    </message>
+    <message>
+        <source>Merge…</source>
+        <translation>合并…</translation>
+    </message>
+    <message>
+        <source>Discard…</source>
+        <translation>丢弃…</translation>
+    </message>
+    <message>
+        <source>Revert…</source>
+        <translation>回滚…</translation>
+    </message>
+    <message>
+        <source>Bring back…</source>
+        <translation>找回…</translation>
+    </message>
+    <message>
         <source>“{title}”</source>
         <translation>“{title}”</translation>
     </message>
@@ -7387,6 +7427,10 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     <message>
         <source>Discarded</source>
         <translation>已丢弃</translation>
+    </message>
+    <message>
+        <source>Stopping…</source>
+        <translation>正在停止…</translation>
     </message>
     <message>
         <source>Needs you</source>

@@ -7,6 +7,7 @@ import pytest
 import qasync
 from PySide6.QtCore import QEvent, QSettings
 from PySide6.QtWidgets import QApplication
+from shiboken6 import isValid
 
 from agentcal_desktop.services.backend.backend import Backend
 from agentcal_desktop.views.context import Context
@@ -115,8 +116,8 @@ async def window_on(context):
     window.activateWindow()
     await until(window.isActiveWindow)
     yield window
-    await window.context.close()
-    window.dispose()
+    if isValid(window):
+        await window.shut_down()
 
 
 @pytest.fixture

@@ -67,14 +67,14 @@ async def test_an_action_under_way_is_not_begun_again(idle_window, idle_context,
     assert len(calls) == 1
 
 
-async def test_kill_is_disabled_while_the_task_stops(idle_window, idle_context, idle_engine, task):
+async def test_kill_is_not_offered_while_the_task_stops(idle_window, idle_context, idle_engine, task):
     set_columns(idle_engine, task, status=Status.RUNNING)
     await idle_context.settled()
     kill = button(idle_window.panel, "Kill")
     assert kill.isEnabled()
     set_columns(idle_engine, task, kill_requested=True)
     await idle_context.settled()
-    assert not kill.isEnabled()
+    assert not kill.isVisible()
 
 
 async def test_a_held_delete_key_asks_once(idle_window, idle_context, task):

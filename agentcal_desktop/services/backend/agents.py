@@ -3,14 +3,10 @@
 import asyncio
 
 from agentcal_desktop.domain.overviews import AgentOverview
-from agentcal_desktop.domain.queries import TaskQuery
 from agentcal_desktop.domain.records import Agent
-from agentcal_desktop.domain.states import Status
 from agentcal_desktop.services.backend.area import Area
 from agentcal_desktop.services.support.inputs import AGENT_TYPES as AGENT_TYPES
 from agentcal_desktop.services.support.inputs import AgentInput as AgentInput
-
-_ENDED = (Status.COMPLETED, Status.FAILED, Status.PR_OPEN)
 
 
 class AgentsArea(Area):
@@ -18,12 +14,11 @@ class AgentsArea(Area):
         return self._engine.agents.all()
 
     async def overview(self, most_recent: int) -> list[AgentOverview]:
-        """Every agent with its running tasks, and up to `most_recent` of those that ended."""
+        """Every agent with its running tasks, and up to `most_recent` of those that ended last."""
         agents, tasks = self._engine.agents, self._engine.tasks
 
         def overview_of(agent: Agent) -> AgentOverview:
-            recent = tasks.matching(TaskQuery(agent_id=agent.id, status=_ENDED, limit=most_recent))
-            recent.sort(key=lambda task: task.completed_at or task.updated_at, reverse=True)
+            recent = tasks.latest_ended(agent.id, most_recent)
             return AgentOverview(agent=agent, running=tasks.many(agent.running_task_ids), recent=recent)
 
         return await asyncio.to_thread(lambda: [overview_of(agent) for agent in agents.all()])

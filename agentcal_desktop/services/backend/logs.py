@@ -20,6 +20,10 @@ class LogsArea(Area):
     async def read(self, task_id: str, after: int = 0, limit: int = 1000) -> list[LogLine]:
         return self._engine.logs.read(task_id, after, limit)
 
+    async def authors(self, task_id: str) -> dict[str, str]:
+        """The author of each of the task's messages, by the message's id."""
+        return {message.id: message.author for message in self._engine.tasks.messages(task_id)}
+
     async def outline(self, task_id: str, place: Place, until: int) -> tuple[list[Fold], Place]:
         """The folds from `place` to line `until`, and the place to go on from."""
         files = self._engine.logs.files(task_id)

@@ -150,7 +150,8 @@ def _parse(seq: int, raw: bytes) -> LogLine:
     try:
         line = json.loads(raw)
         at, text = datetime.fromtimestamp(line["at"], UTC), line["text"].encode(errors="replace").decode()
-        return LogLine(seq, at, line.get("level", "info"), text, line["kind"], line.get("tool"))
+        message_id = line.get("id") if line["kind"] == Kind.RECEIPT else None
+        return LogLine(seq, at, line.get("level", "info"), text, line["kind"], line.get("tool"), message_id)
     except (ValueError, KeyError, TypeError, AttributeError, OverflowError, OSError):
         return LogLine(
             seq, datetime.fromtimestamp(0, UTC), "warn", "(This line of the log is damaged.)", Kind.NOTE

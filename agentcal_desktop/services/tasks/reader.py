@@ -47,6 +47,10 @@ class TaskReader:
         with self._store.connect() as connection:
             return task_queries.matching_ids(connection, query)
 
+    def latest_ended(self, agent_id: str, limit: int) -> list[Task]:
+        with self._store.connect() as connection:
+            return task_queries.latest_ended(connection, self._store.estimates, agent_id, limit)
+
     def between(self, start: datetime, end: datetime) -> list[Task]:
         with self._store.connect() as connection:
             return task_queries.between(connection, self._store.estimates, start, end)

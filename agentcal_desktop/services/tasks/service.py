@@ -143,7 +143,8 @@ class Tasks(TaskReader):
         """Kills a task, and returns once its processes have gone."""
         with self._store.write(caller) as transaction:
             row = transaction.task(task_id)
-            require_allowed(row, Action.KILL)
+            if not (row.status == Status.RUNNING and row.kill_requested):  # a second kill waits too
+                require_allowed(row, Action.KILL)
             stop(transaction, row)
             stopping = [
                 task_id,

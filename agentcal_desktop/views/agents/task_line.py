@@ -38,7 +38,9 @@ class TaskLine(Button):
 
     def tell_time(self) -> None:
         task = self.task
-        if task.status is Status.RUNNING and task.started_at:
+        if task_state.is_stopping(task):
+            self._time.setText(task_state.state_name(task))
+        elif task.status is Status.RUNNING and task.started_at:
             self._time.setText(
                 words.duration_text((datetime.now(UTC) - task.started_at).total_seconds() / 60)
             )

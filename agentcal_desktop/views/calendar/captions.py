@@ -87,7 +87,7 @@ class Captions(QObject):
         return "\n".join(line for line in lines if line)
 
     def _note(self, block: Block, task: Task, agent: str) -> str:
-        if task.needs_you:
+        if task.needs_you and not task_state.is_stopping(task):
             return self.tr("Waiting for you")
         match block.footing:
             case Footing.RUNNING if progress := progress_text(task):

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
-from PySide6.QtCore import QEvent, QObject, Signal
-from PySide6.QtGui import QDesktopServices
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QDesktopServices, QKeyEvent
 from PySide6.QtWidgets import QAbstractButton, QFrame
 
 from agentcal_desktop.domain.actions import Action
@@ -17,7 +17,7 @@ from agentcal_desktop.domain.records import Project, Task
 from agentcal_desktop.domain.states import Status
 from agentcal_desktop.models.refresher import Refresher
 from agentcal_desktop.views.changes.merge_all import MergeAll
-from agentcal_desktop.views.changes.offers import Facts, Offer, present
+from agentcal_desktop.views.changes.offers import OFFERS_OF, Facts, Offer, present
 from agentcal_desktop.views.changes.reasons import Reasons
 from agentcal_desktop.views.changes.requests import Request, Requests
 from agentcal_desktop.views.changes.tab import has_own_work
@@ -26,7 +26,7 @@ from agentcal_desktop.views.changes.wording import ci_name, counts_text, left_ou
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.task_state import VERDICTS
 from agentcal_desktop.views.web_address import web_address
-from agentcal_desktop.views.widgets.buttons import Button, IconButton
+from agentcal_desktop.views.widgets.buttons import ENTER_KEYS, Button, IconButton
 from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, Pill, restyle
 from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, column, row
 from agentcal_desktop.views.widgets.value import VALUE_INSET, Value
@@ -45,6 +45,7 @@ class DeliveryCard(QFrame):
         self._state: DeliveryState | None = None
         self._preview: MergePreview | None = None
         self._offers, self._branch = Offer.NOTHING, ""
+        self._sought = Offer.NOTHING  # its control takes the focus once it can be pressed
         self.requests, self._merge_all = Requests(context, self, self._is_showing), MergeAll(context, self)
         self._build()
 
@@ -128,6 +129,8 @@ class DeliveryCard(QFrame):
         control.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent):  # the Enter that led here from the palette may still be held
+            return event.isAutoRepeat() and event.key() in ENTER_KEYS
         # A refusal swaps the buttons, so the second half of a double click would press another button.
         return event.type() == QEvent.Type.MouseButtonDblClick
 
@@ -137,8 +140,28 @@ class DeliveryCard(QFrame):
             self._load_state(self._read_state)
         self._refresher.soon()
 
+    def lead_to(self, action: Action) -> None:
+        """Focuses the action's button. The card holds the focus until git has been read and there is one."""
+        self._sought = OFFERS_OF[action]
+        self.setFocus()
+        self._pass_focus()
+
+    def _pass_focus(self) -> None:
+        if not self.hasFocus():
+            self._sought = Offer.NOTHING
+        project = self._context.cached.project(self._task.project_id if self._task else None)
+        usual = [
+            button for method, button in self._methods.items() if project and method == project.merge_method
+        ]
+        for control in (*usual, *self._controls):
+            if self._controls[control] in self._sought and control.isVisible() and control.isEnabled():
+                self._sought = Offer.NOTHING
+                control.setFocus(Qt.FocusReason.TabFocusReason)
+
     def _turn_to(self, task: Task, state: DeliveryState | None = None) -> None:
         before, self._task = self._task, task
+        if before and before.id != task.id:
+            self._sought = Offer.NOTHING
         if before is None or _version(before) != _version(task):
             self._state = self._preview = None
             self._refresher.soon()
@@ -221,6 +244,7 @@ class DeliveryCard(QFrame):
         )
         for box in (self._actions, self._more):
             box.setVisible(any(control.isVisibleTo(box) for control in box.findChildren(QAbstractButton)))
+        self._pass_focus()
 
     def _draw_controls(self, facts: Facts) -> None:
         usual, is_second_choice = facts.project.merge_method, Offer.HAND_OVER in self._offers

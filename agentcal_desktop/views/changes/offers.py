@@ -32,7 +32,7 @@ class Offer(Flag):
 
 
 # The buttons that need an action of the task's. The engine hands over and decides only what it could merge.
-_NEEDS = {
+OFFERS_OF = {
     Action.MERGE: Offer.MERGE | Offer.FORCE | Offer.HAND_OVER | Offer.DECIDE,
     Action.DISCARD: Offer.DISCARD,
     Action.REVERT: Offer.REVERT,
@@ -93,7 +93,7 @@ def present(facts: Facts) -> Presentation:
 
 def _allowed(facts: Facts) -> Offer:
     allowed = ~Offer.NOTHING
-    for action, offers in _NEEDS.items():
+    for action, offers in OFFERS_OF.items():
         if action not in facts.task.actions:
             allowed &= ~offers
     if facts.task.landing is Landing.NO_CHANGES:  # carried work may still await a decision

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from PySide6.QtCore import QCoreApplication, Qt
+from PySide6.QtCore import QCoreApplication, Qt, QTimer
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QBoxLayout, QLayout, QWidget
 from shiboken6 import isValid
@@ -44,6 +44,10 @@ class Form(Dialog):
         super().__init__(parent, "", width)
         self.context = context
         self.error = Label(role="error", wrap=True, selectable=True)
+        self._refused: Values | str = {}
+        # Asking `values` notices an edit in any kind of field. The timer runs only while a refusal is shown.
+        self._edit_watch = QTimer(self, interval=100)
+        self._edit_watch.timeout.connect(self._drop_stale_refusal)
 
     def values(self) -> Values:
         """The fields as they stand. May refuse."""
@@ -77,6 +81,8 @@ class Form(Dialog):
         """Takes the height that the fields now need."""
         if layout := self.layout():
             self.ensurePolished()
+            for inner in reversed(self.findChildren(QLayout)):  # Qt would update these only later
+                inner.activate()
             layout.activate()
             width = self.width() if self.isVisible() else self.minimumWidth()
             self.resize(width, layout.totalHeightForWidth(width))
@@ -102,11 +108,30 @@ class Form(Dialog):
             self.save_button.setEnabled(True)
             if not isinstance(error, Refusal):
                 raise
-            self.error.say(translated(str(error)))
-            self.fit()
+            self.show_refusal(error)
         else:
             if isValid(self):
                 self.accept()
+
+    def show_refusal(self, refusal: Refusal) -> None:
+        """The refusal stays until a field is changed."""
+        self.error.say(translated(str(refusal)))
+        self._refused = self._entered()
+        self._edit_watch.start()
+        self.fit()
+
+    def _drop_stale_refusal(self) -> None:
+        if self._entered() != self._refused:
+            self._edit_watch.stop()
+            self.error.say(None)
+            self.fit()
+
+    def _entered(self) -> Values | str:
+        """The fields, or why they cannot be read."""
+        try:
+            return self.values()
+        except Refusal as refusal:
+            return str(refusal)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in ENTER_KEYS and event.modifiers() & Qt.KeyboardModifier.ControlModifier:

@@ -87,7 +87,7 @@ class GraphPage(QWidget):
 
     def _node(self, task: Task, by_id: dict[str, Task]) -> Node:
         blocker = by_id.get(task.waiting.task_id or "") if task.waiting else None
-        if task.needs_you:
+        if task.needs_you and not task_state.is_stopping(task):
             state = self.tr("Waiting for you")
         elif blocker and task_state.is_stopped(blocker):
             state = self.tr("Held by a stopped task")

@@ -153,7 +153,7 @@ class Stages(RecordList[Step | Note]):
         )
 
     def _state(self, task: Task) -> str:
-        if task.needs_you:
+        if task.needs_you and not task_state.is_stopping(task):
             return self.tr("Waiting for you")
         if task.waiting and task.waiting.reason is not WaitReason.DEPENDENCY:
             return words.waiting_text(task)

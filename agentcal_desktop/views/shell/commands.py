@@ -8,13 +8,15 @@ from PySide6.QtCore import QCoreApplication, QObject
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QWidget
 
+from agentcal_desktop.domain.actions import Action
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.services.backend.settings import ConfigInput
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.language import LANGUAGES
 from agentcal_desktop.views.shell.notifier import Notifier
 from agentcal_desktop.views.shell.pages import PAGES, SETTINGS
-from agentcal_desktop.views.task_actions import offered, perform
+from agentcal_desktop.views.task_actions import offered, panel_actions, perform
+from agentcal_desktop.views.task_panel.actions import offers_revision
 
 SEARCH_KEYS = "Ctrl+K"
 
@@ -42,6 +44,7 @@ class WindowControls:
     quit: Callable[[], object]
     notifier: Notifier
     task_on_show: Callable[[], Task | None]  # in the panel
+    lead_to: Callable[[str, Action], object]  # the panel's control for an action on the task with this id
 
 
 def keys_text(keys: str) -> str:
@@ -174,14 +177,25 @@ class Commands(QObject):
         task = self._window.task_on_show()
         if task is None or task.id != self._context.selected_task_id:
             return []
-        return [
+        title = self.tr("This task: {action}")
+        plain = [
             Command(
-                self.tr("This task: {action}").format(action=action.title),
+                title.format(action=action.title),
                 action.icon,
                 partial(perform, self._context, self._widget, action, task),
                 aliases=action.id,
             )
             for action in offered(task)
+        ]
+        return plain + [
+            Command(
+                title.format(action=action.title),
+                action.icon,
+                partial(self._window.lead_to, task.id, action.id),
+                aliases=action.id.replace("_", " "),
+            )
+            for action in panel_actions()
+            if (offers_revision(task) if action.id is Action.REVISE else action.id in task.actions)
         ]
 
     def _open_waiting(self) -> None:

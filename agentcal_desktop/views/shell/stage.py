@@ -1,6 +1,6 @@
 """The area beside the sidebar: the current page, and a panel that slides in at its right."""
 
-from PySide6.QtCore import QEasingCurve, QVariantAnimation
+from PySide6.QtCore import QEasingCurve, QVariantAnimation, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
 
@@ -11,6 +11,8 @@ _NARROWEST_PAGE = 600  # the panel covers a page that would be left narrower tha
 
 
 class Stage(QWidget):
+    arranged = Signal()
+
     def __init__(self) -> None:
         super().__init__()
         self.pages = QStackedWidget(self)
@@ -28,6 +30,13 @@ class Stage(QWidget):
     @property
     def is_sliding(self) -> bool:
         return self._slide.state() == QVariantAnimation.State.Running
+
+    @property
+    def uncovered_width(self) -> int:
+        """What the panel leaves in view of the page, once it has finished sliding."""
+        if not self.panel_is_open:
+            return self.width()
+        return 0 if self._expanded else self.width() - PANEL_WIDTH
 
     def set_panel(self, panel: QWidget) -> None:
         self._frame.setLayout(column(panel))
@@ -60,3 +69,4 @@ class Stage(QWidget):
         page_width = beside if arrived and beside >= _NARROWEST_PAGE else self.width()
         self.pages.setGeometry(0, 0, page_width, self.height())
         self.pages.setHidden(arrived and self._expanded)  # or Tab would wander behind the panel
+        self.arranged.emit()

@@ -1,11 +1,12 @@
 """Short notices at the foot of the page."""
 
-from PySide6.QtCore import QEvent, QObject, QTimer, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QFrame
 
 from agentcal_desktop.views.context import Context, Undo
 from agentcal_desktop.views.language import translated
+from agentcal_desktop.views.shell.stage import Stage
 from agentcal_desktop.views.widgets.buttons import Button, IconButton
 from agentcal_desktop.views.widgets.labels import Label
 from agentcal_desktop.views.widgets.layouts import row
@@ -64,24 +65,19 @@ class Toast(QFrame):
 
 
 class Toasts(QObject):
-    """Stacks toasts over `host`, the newest lowest."""
+    """Stacks toasts over the page and clear of the panel, the newest nearest the edge."""
 
-    def __init__(self, context: Context, host: QWidget) -> None:
+    def __init__(self, context: Context, host: Stage) -> None:
         super().__init__(host)
         self._context, self._host = context, host
         self.shown: list[Toast] = []
-        host.installEventFilter(self)
+        host.arranged.connect(self._arrange)
         context.toast_requested.connect(self._add)
         context.error_raised.connect(self._add_error)
 
     def undo_latest(self) -> None:
         if undoable := [toast for toast in self.shown if toast.undo_action]:
             undoable[-1].undo()
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Resize:
-            self._arrange()
-        return False
 
     def _add_error(self, text: str) -> None:
         self._add(translated(text), None, error=True)
@@ -104,9 +100,12 @@ class Toasts(QObject):
         self._arrange()
 
     def _arrange(self) -> None:
-        bottom = self._host.height() - 64  # clear of the panel's buttons
+        if room := self._host.uncovered_width:
+            edge, upwards = self._host.height() - 64, True  # clear of a page's bar of actions
+        else:  # the panel fills the stage, and has its controls at the foot
+            room, edge, upwards = self._host.width(), 8, False
         for toast in reversed(self.shown):
-            toast.fit(self._host.width() - 48)
-            toast.move((self._host.width() - toast.width()) // 2, bottom - toast.height())
+            toast.fit(room - 24)
+            toast.move((room - toast.width()) // 2, edge - toast.height() if upwards else edge)
             toast.raise_()
-            bottom -= toast.height() + 8
+            edge += (toast.height() + 8) * (-1 if upwards else 1)

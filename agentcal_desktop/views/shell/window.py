@@ -101,6 +101,7 @@ class MainWindow(QFrame):
             quit=self.quit_requested.emit,
             notifier=self.notifier,
             task_on_show=lambda: self.panel.task if self.panel else None,
+            lead_to=lambda task_id, action: self.panel.lead_to(task_id, action) if self.panel else None,
         )
         self.commands = Commands(context, controls, self._contents)
         for command in self.commands.all():
@@ -173,6 +174,15 @@ class MainWindow(QFrame):
         self.raise_()
         self.activateWindow()
 
+    async def shut_down(self) -> None:
+        """Closes the dialogs first, since that ends their work, and then lets the remaining jobs finish."""
+        self.hide()
+        for dialog in self.findChildren(QDialog):  # a save that is under way still reads its form
+            dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose, False)
+        self._wind_up()
+        await self.context.close()
+        self.dispose()
+
     def dispose(self) -> None:
         """Closes without asking, dialogs included, and stops every timer that would read the engine."""
         self._wind_up()
@@ -239,7 +249,7 @@ class MainWindow(QFrame):
         contents.hide()
         self._layout.removeWidget(contents)
         self._build()
-        context = Context(old.backend, self._theme, self._prefs)
+        context = Context(old.backend, self._theme, self._prefs, old.unsent)
         context.project_filter = old.project_filter
         self.attach(context)
         self.tray.setVisible(in_tray)

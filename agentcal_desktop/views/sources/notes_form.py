@@ -96,7 +96,7 @@ class NotesForm(Form):
         try:
             text = await text_of(self.context, path)
         except Invalid as problem:
-            self.error.say(str(problem))
+            self.show_refusal(problem)
             return
         self.error.say("")
         self.text.selectAll()

@@ -5,7 +5,6 @@ from functools import partial
 
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt
 from PySide6.QtWidgets import QWidget
-from shiboken6 import isValid
 
 from agentcal_desktop.domain.actions import Action
 from agentcal_desktop.domain.records import Message, Task
@@ -15,6 +14,7 @@ from agentcal_desktop.domain.states import (
     Phase,
     Status,
 )
+from agentcal_desktop.models.unsent import UnsentMessage
 from agentcal_desktop.views.clipboard import copy_text
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.task_actions import TaskAction, perform, task_actions
@@ -45,13 +45,17 @@ def delivery_name(delivery: MessageStatus) -> str:
     }[delivery]
 
 
+def offers_revision(task: Task) -> bool:
+    """Until a task has ended, a redirect or an edit of its description does what a revision would."""
+    return Action.REVISE in task.actions and task.status not in (Status.QUEUED, Status.RUNNING)
+
+
 class Actions(QWidget):
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._context = context
         self._task: Task | None = None
-        self._drafts: dict[str, str] = {}
-        self._sending: set[str] = set()  # the tasks whose message is on its way to the engine
+        self._unsent = context.unsent
         self._revising = False
         self._messages: list[Message] = []
         self._outbox = column(spacing=2)
@@ -82,6 +86,7 @@ class Actions(QWidget):
             row(*leading, self._revise, edit, buttons[Action.ARCHIVE], STRETCH, buttons[Action.DELETE])
         )
         self.setLayout(column(self._outbox_box, self._speaking, self._resting))
+        self._unsent.message_sent.connect(self._show_rest)
 
     def _button(self, text: str, kind: str, act: Callable[[], None], icon: str | None = None) -> Button:
         button = Button(text, kind, icon=icon, theme=self._context.theme)
@@ -103,11 +108,10 @@ class Actions(QWidget):
     def show_task(self, task: Task, outbox: list[Message]) -> None:
         before, self._task = self._task, task
         if before is None or before.id != task.id:
-            if before:
-                self._drafts[before.id] = self.message.text()
-            self.message.set_text(self._drafts.pop(task.id, ""))
-            self._revising = False
-            self.mode.set_mode(MessageMode.NOW)
+            draft = self._unsent.message(task.id)
+            self._revising = draft.is_revision
+            self.message.set_text(draft.text)
+            self.mode.set_mode(draft.mode)
         self._offer()
         self._show_outbox(outbox)
 
@@ -115,9 +119,9 @@ class Actions(QWidget):
         if (task := self._task) is None:
             return
         running = task.status is Status.RUNNING
-        # Until a task has ended, a redirect or an edit of its description does what a revision would.
-        revisable = Action.REVISE in task.actions and task.status not in (Status.QUEUED, Status.RUNNING)
+        revisable = offers_revision(task)
         self._revising &= revisable
+        self._unsent.keep_message(task.id, UnsentMessage(self.message.text(), self.mode.mode, self._revising))
         has_stages = running and task.phase is Phase.STAGES
         is_typed_in = not self.message.document().isEmpty()  # typing outlives the run
         self._speaking.setVisible(running or self._revising or is_typed_in)
@@ -130,7 +134,6 @@ class Actions(QWidget):
             button.setVisible(action in task.actions)
         if has_stages or not running:  # the Stages tab has Cancel, and the menu kills a queued task
             self._buttons[Action.KILL].hide()
-        self._buttons[Action.KILL].setEnabled(not task.kill_requested)
         self._buttons[Action.RETRY].set_kind("primary" if task.status is Status.FAILED else "plain")
 
     def _word_message(self, has_stages: bool) -> None:
@@ -143,6 +146,11 @@ class Actions(QWidget):
             invitation = f"{mode_name(self.mode.mode)}…"
         self._send.setText(action)
         self.message.setPlaceholderText(invitation)
+
+    def start_writing(self, *, revision: bool) -> None:
+        self._revising = revision
+        self._offer()
+        self.message.setFocus()
 
     def _toggle_revising(self) -> None:
         self._revising = not self._revising
@@ -171,8 +179,8 @@ class Actions(QWidget):
     def _redirect(self) -> None:
         if not (text := self.message.text()).strip():
             self.message.setFocus()
-        elif (task := self._task) and task.id not in self._sending:
-            self._sending.add(task.id)
+        elif (task := self._task) and task.id not in self._unsent.sending:
+            self._unsent.sending.add(task.id)
             self._context.launch(self._deliver(task.id, text, None if self._revising else self.mode.mode))
 
     async def _deliver(self, task_id: str, text: str, mode: MessageMode | None) -> None:
@@ -181,11 +189,13 @@ class Actions(QWidget):
         try:
             await (tasks.redirect(task_id, text, mode) if mode else tasks.revise(task_id, text))
         finally:
-            self._sending.discard(task_id)
-        if task_id in self._drafts:
-            self._drafts[task_id] = self._drafts[task_id].removeprefix(text)
-        elif isValid(self) and self.message.text().startswith(text):
-            self.message.set_text(self.message.text().removeprefix(text))
+            self._unsent.sending.discard(task_id)
+        self._unsent.note_sent(task_id, text)
+
+    def _show_rest(self, task_id: str) -> None:
+        rest = self._unsent.message(task_id).text
+        if self._task and self._task.id == task_id and rest != self.message.text():
+            self.message.set_text(rest)
 
     def edit(self) -> None:
         if self._task:

@@ -8,9 +8,10 @@ from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QTextLayout, QT
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from agentcal_desktop.domain.logs import Kind, Tool
-from agentcal_desktop.domain.records import LogLine
+from agentcal_desktop.domain.records import PERSON_AUTHOR, LogLine
 from agentcal_desktop.models.log import SHOWN_CHARACTERS, Entry, Index, LogModel
 from agentcal_desktop.views.editor.syntax import in_qt_units
+from agentcal_desktop.views.task_panel.modes import author_name
 from agentcal_desktop.views.theme import Theme
 from agentcal_desktop.views.words import clock_text
 
@@ -26,7 +27,7 @@ KIND_ICONS: dict[str, str] = {
     Kind.NOTE: "info",
     Kind.REQUEST: "hand",
     Kind.ANSWER: "reply",
-    Kind.RECEIPT: "user",
+    Kind.RECEIPT: "send",
 }
 TOOL_ICONS: dict[str | None, str] = {
     Tool.READ: "file-text",
@@ -63,13 +64,18 @@ class LogDelegate(QStyledItemDelegate):
             return self._theme.tone("needs_you").text
         return self._theme.color("muted" if quiet or line.kind == Kind.NOTE else "text")
 
+    def text(self, line: LogLine) -> str:
+        text = line.message[:SHOWN_CHARACTERS].rstrip()
+        if line.kind != Kind.RECEIPT:
+            return text
+        author = self._model.author(line)
+        name = author_name(author) if author else self.tr("Message")
+        return self.tr("{author}: {text}  ✓ delivered").format(author=name, text=text)
+
     def _lay_out(self, entry: Entry, width: int) -> tuple[QTextLayout, bool]:
         """The wrapped text, and whether some of it is left out."""
         line = entry.line
-        text = line.message[:SHOWN_CHARACTERS].rstrip()
-        if line.kind == Kind.RECEIPT:
-            text = self.tr("You: {text}  ✓ delivered").format(text=text)
-        text = text.replace("\r", "").replace("\n", "\u2028").expandtabs(4)
+        text = self.text(line).replace("\r", "").replace("\n", "\u2028").expandtabs(4)
         layout = QTextLayout(text, self._font(line))
         wrapping = QTextOption()
         wrapping.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
@@ -144,6 +150,8 @@ class LogDelegate(QStyledItemDelegate):
         self._write(painter, clock, clock_text(line.timestamp), self._small, muted, right=True)
         icon = TOOL_ICONS.get(line.tool, "wrench") if line.kind == Kind.TOOL else KIND_ICONS.get(line.kind)
         ratio = painter.device().devicePixelRatioF()
+        if line.kind == Kind.RECEIPT and self._model.author(line) == PERSON_AUTHOR:
+            icon = "user"
         if line.level == "error":
             icon = "circle-alert"
         if icon:

@@ -33,6 +33,8 @@ def author_name(author: str) -> str:
         "review": QCoreApplication.translate("Messages", "The reviewers"),
         "gate": QCoreApplication.translate("Messages", "The gate"),
         "pipeline": QCoreApplication.translate("Messages", "The pipeline"),
+        "merge": QCoreApplication.translate("Messages", "The merge"),
+        "pull_request": QCoreApplication.translate("Messages", "The pull request"),
     }.get(author, author.replace("_", " ").capitalize())
 
 

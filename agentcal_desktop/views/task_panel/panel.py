@@ -20,6 +20,7 @@ from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import Status, TaskKind
 from agentcal_desktop.domain.task_overviews import TaskDetail
 from agentcal_desktop.views.changes.delivery import DeliveryCard
+from agentcal_desktop.views.changes.tab import has_changes
 from agentcal_desktop.views.clipboard import copy_text
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.skills.choice import SkillsRow
@@ -146,6 +147,20 @@ class TaskPanel(QFrame):
         self.title.save()
         self.description.save()
 
+    def lead_to(self, task_id: str, action: Action) -> None:
+        """Puts the focus on the control for one of `panel_actions`, without acting."""
+        if (task := self.task) is None or task.id != task_id or action not in task.actions:
+            return
+        if action in (Action.REDIRECT, Action.REVISE):
+            self.controls.start_writing(revision=action is Action.REVISE)
+            return
+        if action is not Action.BRING_BACK and has_changes(task):
+            self.activity.open_changes()
+        if action is Action.DISCARD and self.delivery.isHidden():
+            self._open_menu(at_discard=True)
+        else:
+            self.delivery.lead_to(action)
+
     def set_expanded(self, expanded: bool) -> None:
         self.expanded = expanded
         if expanded:
@@ -257,6 +272,9 @@ class TaskPanel(QFrame):
             self._context.error_raised.emit(self.tr("No file manager could open {path}.").format(path=folder))
 
     def _show_menu(self) -> None:
+        self._open_menu(at_discard=False)
+
+    def _open_menu(self, *, at_discard: bool) -> None:
         if (task := self.task) is None:
             return
         menu = Menu(self._context.theme, self)
@@ -266,9 +284,10 @@ class TaskPanel(QFrame):
         if path := task.worktree_path:
             menu.add(self.tr("Copy folder path"), lambda: copy_text(self._context, path), "folder")
         menu.addSeparator()
-        # Work that has a landing is discarded from the delivery card.
-        if Action.DISCARD in task.actions and task.outcome is Status.FAILED and task.landing is None:
+        if Action.DISCARD in task.actions and self.delivery.isHidden():  # the card has its own button
             menu.add(self.tr("Discard the work"), lambda: self.delivery.requests.discard(task), "trash-2")
+            if at_discard:
+                menu.setActiveAction(menu.actions()[-1])
         add_to_menu(menu, self._context, self, task, in_panel=True)
         corner = self._more.mapToGlobal(self._more.rect().bottomRight())
         corner.setX(corner.x() - menu.sizeHint().width())

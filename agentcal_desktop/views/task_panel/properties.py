@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLayout, QWidget
 
 from agentcal_desktop.domain.actions import Action
 from agentcal_desktop.domain.records import Review, Task
-from agentcal_desktop.domain.states import Phase, SlotUse, Status, WaitReason
+from agentcal_desktop.domain.states import ItemKind, Phase, SlotUse, Status, WaitReason
 from agentcal_desktop.domain.task_overviews import TaskDetail
 from agentcal_desktop.views import task_state, words
 from agentcal_desktop.views.clipboard import copy_text
@@ -38,6 +38,7 @@ class Properties(QWidget):
         super().__init__()
         self._context = context
         self._task: Task | None = None
+        self._is_asking = False
         self._pickers = pickers = Pickers(context, self)
         self._rows = column(spacing=0)
         self.setLayout(self._rows)
@@ -116,6 +117,8 @@ class Properties(QWidget):
 
     def show_task(self, detail: TaskDetail) -> None:
         self._task = task = detail.task
+        first = min(detail.requests, key=lambda item: item.created_at, default=None)
+        self._is_asking = first is not None and first.kind == ItemKind.QUESTION
         self.status.set(task_state.state_name(task), task_state.tone_of(task), task_state.icon_of(task))
         self.checks.set(
             task_state.checks_text(task),
@@ -166,12 +169,14 @@ class Properties(QWidget):
                 Phase.SETUP: self.tr("{time}, setting up"),
                 Phase.CHECK: self.tr("{time}, running the checks"),
                 Phase.REVIEW: self.tr("{time}, in review"),
-                Phase.GATE: self.tr("{time}, awaiting approval"),
+                Phase.GATE: self._gate_pattern(),
                 Phase.DELIVER: self.tr("{time}, delivering"),
             }
             pattern = phases.get(task.phase) or self.tr("{time}, attempt {n} of {most}")
             if task.slot is SlotUse.WANTED:
                 pattern = self.tr("{time}, waiting for a free slot")
+            if task_state.is_stopping(task):
+                pattern = "{time}"
             text = pattern.format(
                 time=words.duration_text((datetime.now(UTC) - task.started_at).total_seconds() / 60),
                 n=task.retry_count + 1,
@@ -186,6 +191,12 @@ class Properties(QWidget):
             self._clock.stop()
         elif not self._clock.isActive():
             self._clock.start()
+
+    def _gate_pattern(self) -> str:
+        """An agent's closing question holds its task in the same phase as a gate does."""
+        if self._is_asking:
+            return self.tr("{time}, awaiting your answer")
+        return self.tr("{time}, awaiting approval")
 
     def _show_waiting(self, task: Task, blocker: Task | None) -> None:
         self._waiting_row.setVisible(task.waiting is not None)

@@ -65,7 +65,7 @@ class RequestCard(QFrame):
         """`beside_files`: the page has room, and previews a gate's files itself."""
         super().__init__()
         self._context, self._beside_files = context, beside_files
-        self._drafts: dict[str, tuple[str, str]] = {}
+        self._drafts = context.unsent.answers
         self._buttons: list[Button] = []
         self._answered: set[str] = set()  # an item stays on show for a moment after its answer
         self._load_owner = context.loader(self)
@@ -82,6 +82,8 @@ class RequestCard(QFrame):
         self.reply = GrowingInput(self.tr("Your answer"), self.tr("Type an answer…"), most_lines=4)
         self.reply.document().setDocumentMargin(3)
         self.reply.submitted.connect(self._send_reply)
+        self.reply.textChanged.connect(self._keep_draft)
+        self.comment.textChanged.connect(self._keep_draft)
         send = Button(self.tr("Answer"), "primary")
         send.clicked.connect(self._send_reply)
         send.installEventFilter(self)
@@ -96,11 +98,9 @@ class RequestCard(QFrame):
     def show_items(self, items: list[InboxItem], task_id: str | None = None) -> None:
         """An item of another task than `task_id` says whose it is."""
         item = min(items, key=lambda item: item.created_at, default=None)
-        if item != self._item:
-            if self._item and any(draft := (self.comment.text(), self.reply.text())):
-                self._drafts[self._item.id] = draft
-            if item:
-                self._ask(item, task_id)
+        if item and item != self._item:
+            self._item = None  # or filling the fields would count as typing
+            self._ask(item, task_id)
         self._item = item
         self._count.say(self.tr("1 of {count}").format(count=len(items)) if len(items) > 1 else None)
         self.setVisible(item is not None)
@@ -118,6 +118,10 @@ class RequestCard(QFrame):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         # The second half of a double click would answer the next request unread.
         return event.type() == QEvent.Type.MouseButtonDblClick
+
+    def _keep_draft(self) -> None:
+        if self._item:
+            self._drafts[self._item.id] = self.comment.text(), self.reply.text()
 
     def _ask(self, item: InboxItem, shown_task_id: str | None) -> None:
         is_question, theme = item.kind == ItemKind.QUESTION, self._context.theme
@@ -145,7 +149,7 @@ class RequestCard(QFrame):
         self._plan.setVisible(has_plan := bool(item.data.get("has_plan")))
         self._read.setVisible(has_files := bool(item.data.get("files")) and not self._beside_files)
         self._looking.setVisible(has_plan or has_files)
-        comment, reply = self._drafts.pop(item.id, ("", ""))
+        comment, reply = self._drafts.get(item.id, ("", ""))
         self.comment.setText(comment)
         is_from_agentcal = needs is not None and APPROVE_FOR_TASK not in item.options
         self.comment.setVisible(item.kind not in WITHOUT_COMMENT and not is_from_agentcal)
@@ -214,5 +218,6 @@ class RequestCard(QFrame):
         except Exception:
             self._answered.discard(item_id)
             raise
+        self._drafts.pop(item_id, None)
         if isValid(self):
             self.answered.emit()

@@ -1,3 +1,4 @@
+import asyncio
 import shlex
 import socket
 import sys
@@ -8,6 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox
 
 from agentcal_desktop.domain.sandbox import Blocked, Need, NeedKind, Sandbox
+from agentcal_desktop.models import jobs
 from agentcal_desktop.services.sandbox.asking import ask
 from agentcal_desktop.services.support.inputs import ProjectInput
 from agentcal_desktop.store.tables import ProjectRow
@@ -236,3 +238,21 @@ async def test_a_folder_of_credentials_is_warned_of_and_agentcals_own_is_refused
     assert "stays closed" in form.sandbox.refusal.text()
     await allow(form, "Folder", "~/.ssh")
     assert "credentials" in form.sandbox.caution.text() and len(form.sandbox.values()["sandbox"].folders) == 1
+
+
+async def test_quitting_does_not_wait_for_a_try(window, engine, repo, monkeypatch):
+    monkeypatch.setattr(jobs, "_SECONDS_TO_FINISH", 3600)
+    argv = [sys.executable, "-c", "import signal; signal.pause()"]
+    form = opened(window, await add(engine, repo, setup_command=argv, runs_without_sandbox=True))
+    click(button(form, "Try it"))
+    await until(lambda: states(form)[0] == "Running")
+    await asyncio.wait_for(window.shut_down(), 30)
+
+
+async def test_a_form_that_is_saving_at_quitting_is_saved(window, engine, repo):
+    project = await add(engine, repo)
+    form = opened(window, project)
+    type_into(form.name, "Renamed")
+    click(form.save_button)
+    await window.shut_down()
+    assert engine.projects.get(project.id).name == "Renamed"

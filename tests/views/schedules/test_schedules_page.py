@@ -126,3 +126,18 @@ async def test_the_sidebar_says_when_sleep_cannot_be_prevented(window, engine):
     await until(lambda: "Cannot prevent sleep" in texts(window.sidebar))
     engine.schedules.delete(schedule.id)
     await until(window.sidebar.awake.isHidden)
+
+
+async def test_a_refusal_goes_once_the_form_is_corrected(page):
+    click(button(page, "New schedule"))
+    form = await shown(page, ScheduleForm)
+    await form.context.settled()
+    height = form.height()
+    type_into(form.name, "Audit")
+    type_into(form.when.expression, "every day")
+    await submit(form)
+    assert form.error.isVisible() and form.height() > height
+    type_into(form.when.expression, "0 9 * * *")
+    await until(lambda: form.error.isHidden() and form.when.problem.isHidden())
+    assert form.height() == height
+    form.done(0)

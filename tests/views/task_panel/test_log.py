@@ -3,7 +3,8 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from agentcal_desktop.views.task_panel.log_delegate import ROW_HEIGHT
+from agentcal_desktop.store.tables import MessageRow
+from agentcal_desktop.views.task_panel.log_delegate import ROW_HEIGHT, LogDelegate
 from agentcal_desktop.views.task_panel.log_pane import Reader
 from tests.support.agents import add_task, scripted_agent
 from tests.support.panel import append_log, held_task
@@ -146,3 +147,18 @@ async def test_a_flood_reaches_the_screen_and_kill_still_works(engine, panel, lo
     await until(lambda: bottom_text(log) == "line 200000", seconds=60)
     click(button(panel, "Kill"))
     await reaches(engine, task, "failed")
+
+
+async def test_a_delivered_message_is_labelled_by_its_author(panel, context, engine):
+    task = held_task(engine)
+    with engine.store.write() as transaction:
+        for author in ("person", "check", "merge"):
+            transaction.session.add(MessageRow(id=author, task_id=task.id, author=author, text="Go on"))
+    receipts = [("receipt", "Go on", {"id": name}) for name in ("person", "check", "merge", "gone")]
+    append_log(engine, task, [*receipts, ("receipt", "To a swarm")])
+    context.open_task(task.id)
+    model = panel.activity.log.model
+    await until(lambda: model.rowCount() == 5)
+    delegate = panel.findChild(LogDelegate)
+    names = [delegate.text(model.line(seq)).partition(":")[0] for seq in range(1, 6)]
+    assert names == ["You", "The check", "The merge", "Message", "You"]
