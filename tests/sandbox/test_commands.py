@@ -1,18 +1,24 @@
 """AgentCal's own commands: set-up, the check, hooks, and git in an agent's folder."""
 
+import asyncio
 import json
 import os
 import shlex
 import shutil
 import subprocess
 import sys
+import time
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
 
 from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.domain.sandbox import Need
+from agentcal_desktop.runner.sandbox.policy import Policy
 from agentcal_desktop.services.support.inputs import ProjectInput
+from agentcal_desktop.services.support.programs import run_program
 from tests.support.agents import add_project, add_task
 from tests.support.attempts import ALL
 from tests.support.confined import WORK, question
@@ -356,3 +362,24 @@ async def test_a_tryout_says_what_was_contacted_and_blocked(engine, home, repo, 
     )
     assert all(one.succeeded for one in (await engine.tryouts.run(project)).commands)
     assert not any(home.tryouts.iterdir())
+
+
+async def test_a_command_that_is_cancelled_as_its_sandbox_starts_leaves_no_process(tmp_path):
+    marker = str(tmp_path / "cancelled")
+
+    def left():
+        return [one for one in psutil.process_iter(["cmdline"]) if marker in (one.info["cmdline"] or ())]
+
+    try:
+        for step in range(60):
+            argv = ["/bin/sh", "-c", "sleep 600; :", marker]
+            job = asyncio.ensure_future(run_program(argv, {}, tmp_path, policy=Policy(has_network=False)))
+            await asyncio.sleep(0)
+            time.sleep(step / 20_000)
+            job.cancel()
+            await asyncio.gather(job, return_exceptions=True)
+        await until(lambda: not left())
+    finally:
+        for one in left():
+            with suppress(psutil.NoSuchProcess):
+                one.kill()

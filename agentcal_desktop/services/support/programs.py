@@ -1,7 +1,10 @@
 """Runs another program to its end, without a shell and without blocking the loop."""
 
 import asyncio
+import os
+import signal
 import subprocess
+import sys
 import tempfile
 import threading
 import time
@@ -9,6 +12,8 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+
+import psutil
 
 from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.domain.sandbox import Need
@@ -52,7 +57,7 @@ async def run_program(
     policy: Policy | None = None,
 ) -> Finished:
     with Confinement(policy, argv, cwd or "/", env) as command:
-        ran, is_late = await _run(command.argv, command.environment, cwd, stdin, seconds)
+        ran, is_late = await _run(command.argv, command.environment, cwd, stdin, seconds, bool(policy))
         if command.has_failed and not is_late:
             raise Conflict("The sandbox could not be started: {complaint}", complaint=ran.complaint)
         asks = ran.code and command.gateway
@@ -69,7 +74,12 @@ async def run_program(
 
 
 async def _run(
-    argv: Sequence[str], env: Mapping[str, str], cwd: Path | None, stdin: bytes, seconds: float
+    argv: Sequence[str],
+    env: Mapping[str, str],
+    cwd: Path | None,
+    stdin: bytes,
+    seconds: float,
+    is_confined: bool,
 ) -> tuple[Finished, bool]:
     # Files rather than pipes: a daemon that the program leaves behind would keep a pipe open for good.
     with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
@@ -91,12 +101,26 @@ async def _run(
             is_late = not await _ends_within(exited, seconds)
         finally:
             if not exited.done():
-                process.terminate()  # git then removes its lock files
+                if is_confined and sys.platform == "linux":
+                    _kill_sandbox(process)
+                else:
+                    process.terminate()  # git then removes its lock files
                 if not await _ends_within(exited, 2):
                     process.kill()
         out.seek(0)
         err.seek(0)
         return Finished(1 if is_late else exited.result(), out.read(), err.read()), is_late
+
+
+def _kill_sandbox(process: subprocess.Popen[bytes]) -> None:
+    """In its first moments, a sandbox does not yet die with the bubblewrap that started it."""
+    with suppress(psutil.Error):
+        bubblewrap = psutil.Process(process.pid)
+        bubblewrap.suspend()  # a sandbox that is made from now on waits for it, in its process group
+        for child in bubblewrap.children():
+            child.kill()
+    with suppress(ProcessLookupError):
+        os.killpg(process.pid, signal.SIGKILL)
 
 
 async def _ends_within(exited: asyncio.Future[int], seconds: float) -> bool:
