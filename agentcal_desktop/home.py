@@ -1,7 +1,10 @@
 """The one folder that holds everything AgentCal stores."""
 
+import json
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import platformdirs
 
@@ -39,6 +42,12 @@ class Home:
     @property
     def api_file(self) -> Path:
         return self.root / "api.json"
+
+    def api_port(self) -> int | None:
+        """The port on which the home's engine answers, or last did if it crashed."""
+        with suppress(OSError, ValueError, LookupError, TypeError):
+            return urlsplit(str(json.loads(self.api_file.read_bytes())["url"])).port or 80
+        return None
 
     @property
     def secrets_file(self) -> Path:

@@ -8,6 +8,7 @@ from sqlmodel import Session, col, func, select
 
 from agentcal_desktop.domain.actions import allowed_actions, state_of
 from agentcal_desktop.domain.estimates import Estimates
+from agentcal_desktop.domain.events import TaskDeleted
 from agentcal_desktop.domain.records import Event
 from agentcal_desktop.store import task_queries
 from agentcal_desktop.store.tables import EventRow
@@ -37,7 +38,7 @@ def replay(session: Session, estimates: Estimates, after: int, limit: int) -> li
     events = []
     for row in chain(session.exec(beyond.order_by(col(EventRow.id).desc())), reversed(page)):
         data = row.data or {}
-        if row.event == "task:deleted":
+        if row.event == TaskDeleted.name:
             tasks[row.task_id] = data["task"]
         elif row.event.startswith("task:"):
             then = tasks[row.task_id]

@@ -34,10 +34,6 @@ class MemoryArea(Area):
         """Where the project's Markdown files are."""
         return str(self._engine.memory.folder(project_id))
 
-    async def roles(self) -> dict[str, str]:
-        """The title of each role that a lesson can be kept for, by the role's name."""
-        return {role.name: role.title for role in self._engine.pipelines.role_library.entries()}
-
     async def was_used(self, task_id: str) -> bool:
         return self._engine.memory.was_used(task_id)
 

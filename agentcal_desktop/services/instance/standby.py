@@ -5,7 +5,6 @@ killed or crashes, the system closes the pipe with nothing sent. The headless en
 so an engine that fails is not started again.
 """
 
-import json
 import logging
 import os
 import re
@@ -15,7 +14,6 @@ import time
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from agentcal_desktop.home import Home
 from agentcal_desktop.runner.host import DETACHED, module_argv
@@ -68,7 +66,8 @@ def _stand_by(home: Home, port: int | None) -> None:
     with suppress(OSError), home.crash_file.open("a", encoding="utf-8") as file:
         when = crash.at.astimezone().isoformat(" ", "seconds")
         print(f"{when} The window died. If no traceback precedes this line, it was killed.", file=file)
-    _become_engine(home, _last_port(home) or port)
+    # Running agents were told the window's address, which may be on a port that the system picked.
+    _become_engine(home, home.api_port() or port)
 
 
 def _display_sockets() -> set[tuple[Path, int]]:
@@ -82,13 +81,6 @@ def _display_sockets() -> set[tuple[Path, int]]:
         with suppress(OSError):
             sockets.add((path, path.stat().st_mtime_ns))
     return sockets
-
-
-def _last_port(home: Home) -> int | None:
-    """Running agents were told the window's address, which may be on a port that the system picked."""
-    with suppress(OSError, ValueError, KeyError, TypeError):
-        return urlsplit(str(json.loads(home.api_file.read_bytes())["url"])).port
-    return None
 
 
 def _become_engine(home: Home, port: int | None) -> None:

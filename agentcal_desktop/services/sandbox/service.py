@@ -11,7 +11,6 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Literal
-from urllib.parse import urlsplit
 
 from sqlmodel import select
 
@@ -198,16 +197,15 @@ class Sandboxes:
         policy = policies.default_policy(environment, [self._home.root, *filter(os.path.isabs, others)])
         policy = policies.widened(policies.showing(policy, files), sandbox, environment, self._home.root)
         return ProjectPolicy(
-            policy=replace(policy, closed_ports=self._api_ports(), declined=needs_from(declined)),
+            policy=replace(
+                policy,
+                closed_ports=[port] if (port := self._home.api_port()) else [],
+                declined=needs_from(declined),
+            ),
             cache=str(kept / "cache"),
             git_config=str(kept / "gitconfig"),
             folders=[folder.removesuffix(READ_ONLY) for folder in sandbox.folders],
         )
-
-    def _api_ports(self) -> list[int]:
-        with suppress(OSError, ValueError, LookupError):
-            return [urlsplit(json.loads(self._home.api_file.read_bytes())["url"]).port or 80]
-        return []
 
 
 def _words(command: str | list[str] | None, environment: dict[str, str]) -> list[str]:

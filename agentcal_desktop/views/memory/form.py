@@ -68,7 +68,7 @@ class EntryForm(Form):
             await memory.update(self._entry.id, MemoryChange.parse(changes))
 
     async def _read_roles(self) -> None:
-        titles = await self.context.backend.memory.roles()
+        titles = {role.name: role.title for role in await self.context.backend.pipelines.roles()}
         self._offer_roles(titles, self.role.value())
 
     def _offer_roles(self, titles: dict[str, str], chosen: str | None) -> None:

@@ -22,7 +22,19 @@ from sqlmodel import col
 
 from agentcal_desktop.domain.answers import APPROVE, APPROVE_FOR_PROJECT, APPROVE_FOR_TASK, REJECT
 from agentcal_desktop.domain.audit import Action, AuditEntry, AuditQuery
-from agentcal_desktop.domain.events import InboxAnswered, InboxCreated, TaskFailed
+from agentcal_desktop.domain.events import (
+    InboxAnswered,
+    InboxCreated,
+    MemoryCreated,
+    MemoryUpdated,
+    MessageUpdated,
+    RunKilling,
+    TaskCompleted,
+    TaskCreated,
+    TaskDeleted,
+    TaskFailed,
+    TaskUpdated,
+)
 from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.records import ENGINE, PERSON_AUTHOR
 from agentcal_desktop.domain.states import EndReason, MessageStatus, Status
@@ -151,16 +163,16 @@ def _action() -> ColumnElement[Any]:
         else_=Action.SENT_BACK,
     )
     by_event = {
-        "task:updated": of_a_change,
-        "task:created": Action.CREATED,
-        "task:completed": Action.COMPLETED,
-        "task:failed": _of_a_failure(),
-        "task:deleted": Action.DELETED,
-        "run:killing": Action.STOPPED,
-        "inbox:created": Action.ASKED,
-        "inbox:answered": of_an_answer,
-        "message:updated": of_a_message,
-        **dict.fromkeys(("memory:created", "memory:updated"), Action.CHANGED),
+        TaskUpdated.name: of_a_change,
+        TaskCreated.name: Action.CREATED,
+        TaskCompleted.name: Action.COMPLETED,
+        TaskFailed.name: _of_a_failure(),
+        TaskDeleted.name: Action.DELETED,
+        RunKilling.name: Action.STOPPED,
+        InboxCreated.name: Action.ASKED,
+        InboxAnswered.name: of_an_answer,
+        MessageUpdated.name: of_a_message,
+        **dict.fromkeys((MemoryCreated.name, MemoryUpdated.name), Action.CHANGED),
     }
     return case(by_event, value=_EVENT, else_=case((by_a_caller, Action.CHANGED)))
 
@@ -181,13 +193,13 @@ def _detail() -> ColumnElement[str]:
     )
     answer = _data("item.answer")
     by_event = {
-        "task:updated": of_a_change,
-        "task:failed": _data("error"),
-        "inbox:created": _data("item.text"),
-        "inbox:answered": _joined(
+        TaskUpdated.name: of_a_change,
+        TaskFailed.name: _data("error"),
+        InboxCreated.name: _data("item.text"),
+        InboxAnswered.name: _joined(
             answer, _data("item.comment"), _data("item.text")
         ),  # a search stops at the text's NUL
-        "message:updated": _data("message.text"),
+        MessageUpdated.name: _data("message.text"),
     }
     named = (f"{record}.name" for record in ("agent", "project", "schedule", "channel", "skill", "source"))
     what = func.coalesce(*map(_data, named), _data("entry.text"))
@@ -202,7 +214,7 @@ def is_in_project(project_id: str) -> ColumnElement[bool]:
 def _statement(query: AuditQuery) -> Select[Any]:
     last = aliased(EventRow)
     title_when_deleted = select(func.json_extract(last.data, "$.task.title")).where(
-        col(last.task_id) == EventRow.task_id, col(last.event) == "task:deleted"
+        col(last.task_id) == EventRow.task_id, col(last.event) == TaskDeleted.name
     )
     title = func.coalesce(TaskRow.title, title_when_deleted.limit(1).scalar_subquery(), type_=String)
     action, detail, actor = _action(), _detail(), col(EventRow.actor)

@@ -2,6 +2,7 @@
 
 from sqlmodel import Session, col, select
 
+from agentcal_desktop.domain.events import InboxAnswered, MessageUpdated, TaskCreated
 from agentcal_desktop.domain.records import PERSON, PERSON_AUTHOR
 from agentcal_desktop.domain.states import ItemKind
 from agentcal_desktop.services.tasks.prompts import template
@@ -29,7 +30,7 @@ def own_words(session: Session, task: TaskRow) -> list[str]:
     ids, words = {task.id, whole.id}, []
     said = select(EventRow).where(
         col(EventRow.task_id).in_(ids),
-        col(EventRow.event).in_(["task:created", "message:updated", "inbox:answered"]),
+        col(EventRow.event).in_([TaskCreated.name, MessageUpdated.name, InboxAnswered.name]),
         col(EventRow.actor).in_(_THE_PERSON),
     )
     for event in session.exec(said):
