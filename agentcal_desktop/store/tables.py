@@ -101,6 +101,7 @@ class ProjectRow(SQLModel, table=True):
     draft_pull_requests: bool = False
     review_bots: list[str] = Field(default_factory=list, sa_type=Json)
     run_command: str | list[str] | None = Field(default=None, sa_type=Json)
+    teardown_command: str | list[str] | None = Field(default=None, sa_type=Json)
     sandbox: dict[str, Any] = Field(default_factory=dict, sa_type=Json)  # the fields of a `Sandbox`
     runs_without_sandbox: bool = False
     declined_needs: list[list[str]] = Field(default_factory=list, sa_type=Json)  # [kind, value] pairs
