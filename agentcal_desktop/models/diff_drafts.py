@@ -32,8 +32,8 @@ class Draft:
         return (line.kind == "removed") == (self.side == "old") and line.text[:_LONGEST_QUOTE] == self.code
 
 
-def comments_input(drafts: list[Draft]) -> CommentsInput:
-    return CommentsInput.parse({"comments": [asdict(draft) for draft in drafts]})
+def comments_input(drafts: list[Draft], message: str) -> CommentsInput:
+    return CommentsInput.parse({"comments": [asdict(draft) for draft in drafts], "message": message})
 
 
 class Drafts(QObject):

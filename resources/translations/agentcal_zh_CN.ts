@@ -1304,7 +1304,7 @@
     </message>
 </context>
 <context>
-    <name>ChangesTab</name>
+    <name>ChangesView</name>
     <message>
         <source>Reviews</source>
         <translation>评审</translation>

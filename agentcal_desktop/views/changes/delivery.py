@@ -16,11 +16,11 @@ from agentcal_desktop.domain.landing import NOT_KEPT, Landing
 from agentcal_desktop.domain.records import Project, Task
 from agentcal_desktop.domain.states import Status
 from agentcal_desktop.models.refresher import Refresher
+from agentcal_desktop.views.changes.branch import has_own_work
 from agentcal_desktop.views.changes.merge_all import MergeAll
 from agentcal_desktop.views.changes.offers import OFFERS_OF, Facts, Offer, present
 from agentcal_desktop.views.changes.reasons import Reasons
 from agentcal_desktop.views.changes.requests import Request, Requests
-from agentcal_desktop.views.changes.tab import has_own_work
 from agentcal_desktop.views.changes.watching import RepositoryWatch
 from agentcal_desktop.views.changes.wording import ci_name, counts_text, left_out_text, titles_text
 from agentcal_desktop.views.context import Context

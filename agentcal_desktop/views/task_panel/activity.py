@@ -8,8 +8,9 @@ from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import Status, TaskKind
-from agentcal_desktop.views.changes.tab import ChangesTab, has_changes
+from agentcal_desktop.views.changes.branch import has_changes
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.diff.view import ChangesView
 from agentcal_desktop.views.pipelines.stages import Stages
 from agentcal_desktop.views.task_panel.attempts import Attempts
 from agentcal_desktop.views.task_panel.history import History
@@ -26,7 +27,7 @@ class Activity(QWidget):
     def __init__(self, context: Context) -> None:
         super().__init__()
         self.log = LogPane(context)
-        self.changes = ChangesTab(context)
+        self.changes = ChangesView(context)
         self.history = History(context, self.tr("History"))
         self.attempts = Attempts(context, self.tr("Attempts"), self.tr("This task has not run yet."))
         self.stages, self.prompts = Stages(context, self.tr("Stages")), Prompts(context)
@@ -89,7 +90,7 @@ class Activity(QWidget):
 
     def open_left_out(self) -> None:
         self.open_changes()
-        self.changes.left_out.set_open(True)
+        self.changes.open_left_out()
 
     def search(self) -> None:
         self.tabs.setCurrentIndex(self._pages.indexOf(self.log))

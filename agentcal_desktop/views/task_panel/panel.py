@@ -19,8 +19,8 @@ from agentcal_desktop.domain.events import (
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import Status, TaskKind
 from agentcal_desktop.domain.task_overviews import TaskDetail
+from agentcal_desktop.views.changes.branch import has_changes
 from agentcal_desktop.views.changes.delivery import DeliveryCard
-from agentcal_desktop.views.changes.tab import has_changes
 from agentcal_desktop.views.clipboard import copy_text
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.skills.choice import SkillsRow

@@ -1,8 +1,10 @@
 """The Changes tab: the diff, the reviews, and the comments on their way to the agent."""
 
+from collections.abc import Coroutine
 from dataclasses import replace
+from typing import Any
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 from shiboken6 import isValid
 
@@ -26,17 +28,9 @@ from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, column, row
 _WHILE_WORKING_MS = 4000
 
 
-def has_changes(task: Task) -> bool:
-    """Whether AgentCal made a branch for the task."""
-    return bool(task.branch and task.worktree_path) and not (task.kind.is_external or task.kind.is_read_only)
+class ChangesView(QWidget):
+    shown = Signal(str)  # the task whose diff is now on the screen
 
-
-def has_own_work(task: Task) -> bool:
-    """Whether that branch lands, or is put away, by itself. A stage's work goes with its pipeline."""
-    return has_changes(task) and task.kind.can_land
-
-
-class ChangesTab(QWidget):
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._context = context
@@ -62,7 +56,8 @@ class ChangesTab(QWidget):
         discard = Button(self.tr("Discard"), "ghost")
         send = Button(self.tr("Send to the agent"), "primary", icon="send", theme=context.theme)
         self._outbox = boxed(row(self._comments, STRETCH, discard, send))
-        self.setLayout(column(self._summary, self._pages, self.left_out, self._outbox))
+        self._parts = column(self._summary, self._pages, self.left_out, self._outbox)
+        self.setLayout(self._parts)
 
         self._load, self._refresher = context.loader(self), Refresher(self, 200)
         self._refresher.due.connect(lambda: self._load(self._read))
@@ -99,6 +94,27 @@ class ChangesTab(QWidget):
     def diff_seen(self) -> Diff | None:
         """The diff on the screen, or else the diff of finished work that this tab showed last."""
         return self._diff if self.isVisible() or (self._diff and self._diff.commits) else None
+
+    def prefetch(self, task_id: str) -> None:
+        self._context.loader(self)(lambda: self._context.backend.changes.diff(task_id))
+
+    def set_lead(self, widget: QWidget) -> None:
+        self._parts.insertWidget(0, widget)
+
+    def open_left_out(self) -> None:
+        self.left_out.set_open(True)
+
+    def focus_lines(self) -> None:
+        self.browser.table.setFocus()
+
+    def search(self) -> None:
+        self.browser.file_list.setFocus()
+
+    def send_comments(self, message: str = "") -> Coroutine[Any, Any, None]:
+        """One follow-up to the task shown now: the message and `drafts.written()`, which must not be empty."""
+        return self._send_comments(
+            self.drafts.task_id or "", [replace(one) for one in self.drafts.written()], message
+        )
 
     def show_latest(self) -> None:
         if self.browser.files.files:
@@ -157,6 +173,8 @@ class ChangesTab(QWidget):
                 self.tr("No changes"), self.tr("Files that the agent adds, edits or deletes show here.")
             )
 
+        self.shown.emit(task_id)
+
     def _say(self, title: str, text: str) -> None:
         """Sets the words that stand in when there is no file to show."""
         self.empty.title.setText(title)
@@ -197,9 +215,9 @@ class ChangesTab(QWidget):
                 self._send_comments(task_id, [replace(draft) for draft in self.drafts.written()])
             )
 
-    async def _send_comments(self, task_id: str, drafts: list[Draft]) -> None:
+    async def _send_comments(self, task_id: str, drafts: list[Draft], message: str = "") -> None:
         try:
-            await self._context.backend.changes.send_comments(task_id, comments_input(drafts))
+            await self._context.backend.changes.send_comments(task_id, comments_input(drafts, message))
         finally:
             self._sending.discard(task_id)
         if isValid(self):
