@@ -167,7 +167,7 @@ def show(task: str, as_json: bool) -> None:
     if as_json:
         print_json(found)
         return
-    minutes, cost = found["actual_duration_min"], found["cost_usd"]
+    minutes = found["actual_duration_min"]
     asked = client.all("inbox") if found["needs_you"] else []
     print_fields(
         {
@@ -187,7 +187,7 @@ def show(task: str, as_json: bool) -> None:
             "Took": None if minutes is None else f"{minutes:.1f} min",
             "Retries": found["retry_count"] or None,
             "Tokens": found["tokens"] and f"{found['tokens']:,}",
-            "Cost": None if cost is None else f"${cost:.2f}",
+            "Cost": _cost(found),
             "Branch": found["branch"],
             "Worktree": found["worktree_path"],
             "Pull request": found["pr_url"],
@@ -329,6 +329,14 @@ def _checks(task: Json) -> str:
     is_blocked = task["landing"] in (Landing.CONFLICT, Landing.CHECK_FAILED)
     passed = "checks passed on its own" if is_blocked else "checks passed"
     return f"{passed} (unconfined)" if task.get("check_confined") is False else passed
+
+
+def _cost(task: Json) -> str | None:
+    cost, is_partial = task["cost_usd"], task.get("cost_is_partial")
+    if cost is None or (is_partial and not cost):
+        return "unknown" if task["tokens"] or is_partial else None
+    amount = f"${cost:.3f}" if 0 < cost < 0.01 else f"${cost:.2f}"
+    return f"at least {amount}" if is_partial else amount
 
 
 def _state(task: Json) -> str:

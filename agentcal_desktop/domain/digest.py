@@ -1,17 +1,9 @@
-"""What the inbox shows: what waits for the person, and what happened since they last looked."""
+"""What the inbox shows: what waits for the person, and what happened while they were away."""
 
 from dataclasses import dataclass
 from datetime import datetime
 
 from agentcal_desktop.domain.records import InboxItem, Task
-
-
-@dataclass(frozen=True, slots=True)
-class Look:
-    """The point in the event log up to which the person has seen the summary."""
-
-    event_id: int
-    at: datetime
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -24,6 +16,7 @@ class Digest:
     declined: int  # approvals that nobody was there to give
     tokens: int | None
     cost_usd: float | None
+    cost_is_partial: bool
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

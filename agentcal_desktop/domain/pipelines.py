@@ -34,6 +34,7 @@ class Stage:
     planned_task: str | None  # the title of the planned task that this stage is a step of
     plan: list[PlannedTask] | None  # what a planning stage answered
     cost_usd: float | None  # includes the stage's reviewers
+    cost_is_partial: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,3 +52,4 @@ class Pipeline:
     exchanges: list[Exchange]
     stages: list[Stage]
     cost_usd: float | None
+    cost_is_partial: bool

@@ -104,6 +104,7 @@ class Task:
     created_at: datetime
     updated_at: datetime
     kind: TaskKind = TaskKind.TASK
+    cost_is_partial: bool = False  # `cost_usd` leaves out runs that have no price
     slot: SlotUse | None = None
     unseen: bool = False  # the task ended, and the person has not looked yet
     pinned: bool = False  # the task's logs never expire

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from agentcal_desktop.domain.costs import Cost
 from agentcal_desktop.domain.forecast import Forecast
 from agentcal_desktop.domain.records import InboxItem, Message, Review, Task
 
@@ -24,4 +25,4 @@ class TaskDetail:
 class QueueOverview:
     forecast: Forecast
     needing_you: int  # as the inbox counts them
-    cost_today: float | None
+    cost_today: Cost

@@ -8,6 +8,7 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QObject, QPersistentModelIndex, Qt, QTimer, Signal
 
+from agentcal_desktop.domain.costs import Cost
 from agentcal_desktop.domain.days import instant, local_day
 from agentcal_desktop.domain.events import (
     FiringEvent,
@@ -43,7 +44,7 @@ class Outlook:
     stuck: tuple[str, ...] = ()
     needing_you: int = 0  # as the inbox counts them
     finish: Finish | None = None
-    cost_today: float | None = None
+    cost_today: Cost | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,8 @@ from sqlmodel import SQLModel
 
 from agentcal_desktop.domain.days import day_range
 from agentcal_desktop.domain.estimates import Estimates, History
-from agentcal_desktop.domain.states import ACTIVE, READ_ONLY_KINDS, Purpose, Status
+from agentcal_desktop.domain.states import ACTIVE, READ_ONLY_KINDS, Status
+from agentcal_desktop.store.costs import BY_AN_AGENT, UNPRICED
 from agentcal_desktop.store.spans import ending
 
 _task, _run, _agent, task_day, run_day = (
@@ -47,7 +48,7 @@ def _refreshing() -> list[Executable]:
         func.total(func.julianday(_run.c.ended_at) - func.julianday(_run.c.started_at)) * 24 * 60,
         func.sum(_run.c.input_tokens + _run.c.output_tokens),
         func.sum(_run.c.cost_usd),
-        func.count() - func.count(_run.c.cost_usd),
+        UNPRICED,
     )
     runs = (
         select(day, *run_keys, *run_sums)
@@ -55,7 +56,7 @@ def _refreshing() -> list[Executable]:
         .where(
             _run.c.ended_at >= start,
             _run.c.ended_at < end,
-            _run.c.purpose.not_in([Purpose.SETUP, Purpose.CHECK]),
+            BY_AN_AGENT,
         )
         .group_by(*run_keys)
     )

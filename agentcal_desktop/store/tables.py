@@ -228,6 +228,7 @@ class TaskRow(SQLModel, table=True):
     actual_duration_min: float | None = None
     tokens: int | None = None
     cost_usd: float | None = None
+    cost_is_partial: bool = False
     # Where the task lies on the calendar; kept by `store.spans`.
     span_start: datetime = Field(default_factory=utc_now, index=True)
     span_end: datetime = Field(default_factory=utc_now)

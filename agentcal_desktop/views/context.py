@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, QSettings, Signal
 
 from agentcal_desktop.domain.errors import Refusal
+from agentcal_desktop.models.absence import Absence
 from agentcal_desktop.models.feed import Feed
 from agentcal_desktop.models.jobs import Jobs, Loader
 from agentcal_desktop.models.unsent import Unsent
@@ -41,6 +42,7 @@ class Context(QObject):
         self.prefs = prefs
         self.unsent = unsent or Unsent()
         self.feed = Feed(backend, self)
+        self.absence = Absence(prefs, self)
         self.selected_task_id: str | None = None
         self.project_filter: str | None = None
         self.jobs = Jobs(self._report)

@@ -163,17 +163,21 @@ def tokens_text(tokens: int) -> str:
     return QCoreApplication.translate("Words", "{count} tokens").format(count=count)
 
 
-def cost_text(cost_usd: float | None) -> str:
-    if cost_usd is None:
+def cost_text(cost_usd: float | None, is_partial: bool = False) -> str:
+    """`is_partial`: some of the runs that it sums up have no price."""
+    if cost_usd is None or (is_partial and not cost_usd):
         return QCoreApplication.translate("Words", "cost unknown")
-    return "$" + QLocale().toString(float(cost_usd), "f", 3 if 0 < cost_usd < 0.01 else 2)
+    amount = "$" + QLocale().toString(float(cost_usd), "f", 3 if 0 < cost_usd < 0.01 else 2)
+    return (
+        QCoreApplication.translate("Words", "at least {cost}").format(cost=amount) if is_partial else amount
+    )
 
 
-def usage_text(tokens: int | None, cost_usd: float | None) -> str:
+def usage_text(tokens: int | None, cost_usd: float | None, is_partial: bool = False) -> str:
     """Empty if nothing is known."""
     if tokens is None:
-        return "" if cost_usd is None else cost_text(cost_usd)
-    return f"{tokens_text(tokens)} · {cost_text(cost_usd)}"
+        return "" if cost_usd is None else cost_text(cost_usd, is_partial)
+    return f"{tokens_text(tokens)} · {cost_text(cost_usd, is_partial)}"
 
 
 def short_title(title: str) -> str:

@@ -1,13 +1,14 @@
 """What waits for the person, their answers, and what happened while they were away."""
 
 import asyncio
+from datetime import datetime
 
-from agentcal_desktop.domain.digest import Digest, InboxContents, Look
+from agentcal_desktop.domain.digest import Digest, InboxContents
 from agentcal_desktop.domain.queries import TaskQuery
 from agentcal_desktop.domain.records import InboxItem
 from agentcal_desktop.domain.states import Status
 from agentcal_desktop.services.backend.area import Area
-from agentcal_desktop.services.inbox.digest import digest, look_now, waiting_count
+from agentcal_desktop.services.inbox.digest import digest, waiting_count
 
 
 class InboxArea(Area):
@@ -33,7 +34,5 @@ class InboxArea(Area):
             unseen=[task for query in queries for task in tasks.matching(query)],
         )
 
-    async def digest(self, last: Look | None, project_id: str | None) -> tuple[Digest, Look]:
-        """What happened since `last`, and the look to give next time."""
-        now = look_now(self._engine.store)
-        return await asyncio.to_thread(digest, self._engine.store, last, project_id), now
+    async def digest(self, since: datetime, project_id: str | None) -> Digest:
+        return await asyncio.to_thread(digest, self._engine.store, since, project_id)

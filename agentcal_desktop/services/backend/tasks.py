@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
+from agentcal_desktop.domain.costs import Cost
 from agentcal_desktop.domain.forecast import Forecast
 from agentcal_desktop.domain.graph import find_cycle
 from agentcal_desktop.domain.queries import TaskQuery
@@ -66,6 +67,10 @@ class TasksArea(Area):
 
     async def runs(self, task_id: str) -> list[Run]:
         return self._engine.tasks.runs(task_id)
+
+    async def whole_costs(self, task_ids: Sequence[str]) -> dict[str, Cost]:
+        """What each task cost together with its parts, which its own `cost_usd` leaves out."""
+        return await asyncio.to_thread(self._engine.tasks.whole_costs, task_ids)
 
     async def messages(self, task_id: str) -> list[Message]:
         return self._engine.tasks.messages(task_id)

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from itertools import takewhile
 from pathlib import Path
 
-from sqlmodel import Session, col, func, select
+from sqlmodel import Session, col, select
 
 from agentcal_desktop.domain.events import RunUpdated
 from agentcal_desktop.domain.phases import Trigger
@@ -30,6 +30,7 @@ from agentcal_desktop.services.tasks.transitions import (
     retries_spent,
     send_back_or_fail,
 )
+from agentcal_desktop.store import costs
 from agentcal_desktop.store.snapshots import run_record
 from agentcal_desktop.store.tables import AgentRow, ProjectRow, RunRow, TaskRow
 from agentcal_desktop.store.task_details import BudgetDetails
@@ -55,11 +56,8 @@ class RunOutcomes:
         for name, total in asdict(state.usage).items():
             if total is not None:
                 setattr(run, name, max(0, round(total - (before[name] or 0), 8)))
-        sums = select(
-            func.sum(col(RunRow.input_tokens) + col(RunRow.output_tokens)), func.sum(RunRow.cost_usd)
-        )
         task = transaction.task(run.task_id)
-        task.tokens, task.cost_usd = transaction.session.exec(sums.where(RunRow.task_id == task.id)).one()
+        _sum_usage(transaction, task)
         self._logins.take_windows(transaction, run, state.usage_windows)
         self._budgets.enforce(transaction, task)
 
@@ -209,11 +207,18 @@ def earlier_usage(session: Session, run: RunRow, conversation_id: str | None) ->
     return Usage(**totals)
 
 
+def _sum_usage(transaction: Transaction, task: TaskRow) -> None:
+    task.tokens, cost = costs.usage(transaction.session, col(RunRow.task_id) == task.id)
+    task.cost_usd, task.cost_is_partial = cost
+
+
 def _close_run(transaction: Transaction, run: RunRow, result: Result, killed: bool) -> None:
     run.outcome = Outcome.KILLED if killed and result.outcome is not Outcome.SUCCEEDED else result.outcome
     run.error = storable(result.error or "") or None
     run.ended_at = max(run.started_at, min(transaction.now, datetime.fromtimestamp(result.ended_at, UTC)))
     transaction.count_run(run)
+    if (task := transaction.task(run.task_id)).cost_usd is not None:  # this run may have no price
+        _sum_usage(transaction, task)
     for item in open_rows(transaction.session, run.task_id):
         if item.run_id == run.id:
             close_item(transaction, item)

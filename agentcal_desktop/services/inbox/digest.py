@@ -1,19 +1,19 @@
-"""What happened since the person last looked, read from only the end of the event log."""
+"""What happened while the person was away, read from only the end of the event log."""
 
-from datetime import timedelta
+from datetime import datetime
 
 from sqlalchemy import ColumnElement, String, case, text
 from sqlmodel import col, func, select
 
 from agentcal_desktop.domain.answers import REJECT
-from agentcal_desktop.domain.digest import Digest, Look
+from agentcal_desktop.domain.digest import Digest
 from agentcal_desktop.domain.events import InboxAnswered, TaskCompleted, TaskFailed
 from agentcal_desktop.domain.records import ENGINE
 from agentcal_desktop.domain.states import EndReason, Status, TaskKind
 from agentcal_desktop.services.inbox.service import OPEN_COUNT
-from agentcal_desktop.store import event_log
+from agentcal_desktop.store import costs, event_log
 from agentcal_desktop.store.database import Store
-from agentcal_desktop.store.tables import EventRow, RunRow, TaskRow, utc_now
+from agentcal_desktop.store.tables import EventRow, RunRow, TaskRow
 
 MOST_EVENTS = 20_000
 
@@ -22,27 +22,18 @@ MOST_EVENTS = 20_000
 _UNSEEN_FAILURES = select(func.count().filter(col(TaskRow.status) == Status.FAILED)).where(text("unseen = 1"))
 
 
-def look_now(store: Store) -> Look:
-    with store.read() as session:
-        return Look(event_log.last_id(session), utc_now())
-
-
 def waiting_count(store: Store) -> int:
     """Counts the open items, and the failures that the person has not seen."""
     with store.read() as session:
         return session.exec(OPEN_COUNT).one() + session.exec(_UNSEEN_FAILURES).one()
 
 
-def digest(store: Store, last: Look | None, project_id: str | None = None) -> Digest:
-    """Sums up what happened since the last look, or in the past day if there was none.
-
-    After a very long absence, `since` is later than the last look.
-    """
-    last = last or Look(0, utc_now() - timedelta(days=1))
+def digest(store: Store, since: datetime, project_id: str | None = None) -> Digest:
+    """Sums up what happened since a moment. After a very long absence, the digest's own `since` is later."""
     in_project = [col(TaskRow.project_id) == project_id] if project_id else []
     with store.read() as session:
-        after, since = max(last.event_id, event_log.last_id(session) - MOST_EVENTS), last.at
-        if after > last.event_id and (oldest := session.get(EventRow, after)):
+        after = max(0, event_log.last_id(session) - MOST_EVENTS)
+        if oldest := session.get(EventRow, after):
             since = max(since, oldest.timestamp)
 
         def task_ids(*conditions: ColumnElement[bool]) -> list[str | None]:
@@ -66,11 +57,10 @@ def digest(store: Store, last: Look | None, project_id: str | None = None) -> Di
             func.json_extract(EventRow.data, "$.item.answer") == REJECT,
         )
         counted = {task_id for task_id, _, _ in tasks_of(declined)}
-        tokens = func.sum(col(RunRow.input_tokens) + col(RunRow.output_tokens))
-        spent = select(tokens, func.sum(RunRow.cost_usd)).where(col(RunRow.ended_at) >= since)
+        runs = [col(RunRow.ended_at) >= since]
         if in_project:
-            spent = spent.join(TaskRow).where(*in_project)
-        token_count, cost = session.exec(spent).one()
+            runs.append(select(TaskRow.id).where(TaskRow.id == RunRow.task_id, *in_project).exists())
+        tokens, cost = costs.usage(session, *runs)
         return Digest(
             since=since,
             completed=outcomes.count(Status.COMPLETED),
@@ -78,6 +68,7 @@ def digest(store: Store, last: Look | None, project_id: str | None = None) -> Di
             stopped=outcomes.count(EndReason.STOPPED),
             pull_requests=len(tasks_of(opened)),
             declined=sum(task_id in counted for task_id in declined),
-            tokens=token_count,
-            cost_usd=cost,
+            tokens=tokens,
+            cost_usd=cost.usd,
+            cost_is_partial=cost.is_partial,
         )

@@ -2,7 +2,7 @@
 
 from datetime import date, datetime
 
-from sqlmodel import Session, col, func, select
+from sqlmodel import Session, col, select
 
 from agentcal_desktop.domain.answers import APPROVE, REJECT
 from agentcal_desktop.domain.days import day_range
@@ -12,8 +12,9 @@ from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.inbox.service import close_item, open_item, open_rows
 from agentcal_desktop.services.support.settings import Settings
 from agentcal_desktop.services.tasks.transitions import fail
+from agentcal_desktop.store import costs
 from agentcal_desktop.store.database import Store
-from agentcal_desktop.store.tables import InboxRow, RunDayRow, RunRow, SettingRow, TaskRow
+from agentcal_desktop.store.tables import InboxRow, RunRow, SettingRow, TaskRow
 from agentcal_desktop.store.task_details import BudgetDetails
 from agentcal_desktop.store.transaction import Transaction
 
@@ -62,7 +63,7 @@ class Budgets:
 
     def pause(self, transaction: Transaction, task: TaskRow) -> None:
         transaction.move(task, Status.QUEUED)
-        if excess := _excess((task.cost_usd, task.tokens), self._caps(task)):
+        if excess := _excess((task.cost_usd, task.tokens), self._caps(task), task.cost_is_partial):
             task.over_budget = True
             text = Text(
                 "Its budget is used up: {excess}. Its work is kept. Allow as much again, or end it?",
@@ -93,30 +94,18 @@ class Budgets:
             SettingRow(key="budget_day", value={**self._day(session), **values, "day": str(self._today)})
         )
 
-    def _spent_today(self, session: Session) -> tuple[float, int]:
-        ended = select(func.total(RunDayRow.cost_usd), func.total(RunDayRow.tokens)).where(
-            RunDayRow.day == self._today
-        )
-        tokens = func.total(col(RunRow.input_tokens) + col(RunRow.output_tokens))
-        sums = [
-            session.exec(ended).one(),
-            session.exec(select(func.total(RunRow.cost_usd), tokens).where(_LIVE)).one(),
-        ]
-        return sum(dollars for dollars, _ in sums), round(sum(count for _, count in sums))
-
     def _day_excess(self, session: Session) -> str | None:
         if self._daily_caps == (None, None):
             return None
-        (dollars, tokens), day = self._spent_today(session), self._day(session)
-        return _excess(
-            (dollars - day.get("dollars", 0), round(tokens - day.get("tokens", 0))), self._daily_caps
-        )
+        (tokens, cost), day = costs.day_usage(session, self._today), self._day(session)
+        spent = (cost.usd or 0) - day.get("dollars", 0), round((tokens or 0) - day.get("tokens", 0))
+        return _excess(spent, self._daily_caps, cost.is_partial)
 
     def take_answer(self, transaction: Transaction, item: InboxRow) -> None:
         if item.task_id is None:
             if item.answer == APPROVE and item.data["day"] == str(self._today):
-                dollars, tokens = self._spent_today(transaction.session)
-                self._store_day(transaction.session, dollars=dollars, tokens=tokens, asked=None)
+                tokens, cost = costs.day_usage(transaction.session, self._today)
+                self._store_day(transaction.session, dollars=cost.usd or 0, tokens=tokens or 0, asked=None)
             return
         task = transaction.task(item.task_id)
         if item.answer == REJECT:
@@ -147,8 +136,10 @@ class Budgets:
                     close_item(transaction, item)
 
 
-def _excess(spent: Amounts, caps: Amounts) -> str | None:
+def _excess(spent: Amounts, caps: Amounts, cost_is_partial: bool = False) -> str | None:
     if caps[0] and spent[0] and spent[0] >= caps[0]:
+        if cost_is_partial:
+            return Text("at least ${spent:,.2f} of ${cap:,.2f}", spent=spent[0], cap=caps[0])
         return Text("${spent:,.2f} of ${cap:,.2f}", spent=spent[0], cap=caps[0])
     if caps[1] and spent[1] and spent[1] >= caps[1]:
         return Text("{spent:,} of {cap:,} tokens", spent=spent[1], cap=caps[1])

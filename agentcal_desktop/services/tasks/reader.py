@@ -5,12 +5,13 @@ from datetime import datetime
 
 from sqlmodel import col, select
 
+from agentcal_desktop.domain.costs import Cost
 from agentcal_desktop.domain.errors import NotFound
 from agentcal_desktop.domain.queries import TaskQuery
 from agentcal_desktop.domain.records import Event, Message, Run, Task
 from agentcal_desktop.domain.states import ACTIVE, TaskKind
 from agentcal_desktop.services.tasks.messages import all_messages
-from agentcal_desktop.store import event_log, task_queries
+from agentcal_desktop.store import costs, event_log, task_queries
 from agentcal_desktop.store.database import Store
 from agentcal_desktop.store.snapshots import message_record, run_record
 from agentcal_desktop.store.tables import RunRow, TaskRow
@@ -73,6 +74,10 @@ class TaskReader:
             wanted = select(RunRow).where(col(RunRow.task_id).in_([task_id, *session.exec(reviews)]))
             rows = session.exec(wanted.order_by(col(RunRow.started_at), col(RunRow.number)))
             return [run_record(row) for row in rows]
+
+    def whole_costs(self, task_ids: Iterable[str]) -> dict[str, Cost]:
+        with self._store.read() as session:
+            return {task_id: costs.whole_cost(session, task_id) for task_id in task_ids}
 
     def messages(self, task_id: str) -> list[Message]:
         with self._store.read() as session:

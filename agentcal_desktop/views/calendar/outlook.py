@@ -55,8 +55,8 @@ class OutlookLine(QLabel):
             stuck = self._link(
                 "stuck", self.tr("{count} cannot start").format(count=len(outlook.stuck)), "queued"
             )
-        if outlook.cost_today:
-            cost = self.tr("{cost} today").format(cost=cost_text(outlook.cost_today))
+        if outlook.cost_today and outlook.cost_today.usd:
+            cost = self.tr("{cost} today").format(cost=cost_text(*outlook.cost_today))
         # Where the page is narrow, the least pressing parts give way.
         choices = [
             (full, needs, stuck, cost),

@@ -110,7 +110,7 @@ class Detail(QWidget):
         feed, task = self._context.feed, entry.task
         facts = [words.moment_text(entry.at)]
         if task:
-            usage = usage_text(task.tokens, task.cost_usd)
+            usage = usage_text(task.tokens, task.cost_usd, task.cost_is_partial)
             facts += [
                 checks_text(task),
                 feed.project_name(task.project_id),

@@ -126,7 +126,9 @@ class Stages(RecordList[Step | Note]):
         facts = [
             self.tr("{done} of {all} done").format(done=done, all=len(pipeline.stages)),
             self.tr("Brief v{n}").format(n=pipeline.brief_version),
-            words.cost_text(pipeline.cost_usd) if pipeline.cost_usd is not None else "",
+            words.cost_text(pipeline.cost_usd, pipeline.cost_is_partial)
+            if pipeline.cost_usd is not None
+            else "",
         ]
         self.summary.setText(" · ".join(filter(None, facts)))
         active, paused = pipeline.task.status in (Status.QUEUED, Status.RUNNING), pipeline.task.hold
@@ -143,7 +145,7 @@ class Stages(RecordList[Step | Note]):
             task_id=task.id,
             name=f"{stage.name}: {stage.planned_task}" if stage.planned_task else stage.name,
             facts=" · ".join(filter(None, facts)),
-            cost=words.cost_text(stage.cost_usd) if stage.cost_usd is not None else "",
+            cost=words.cost_text(stage.cost_usd, stage.cost_is_partial) if stage.cost_usd is not None else "",
             tone=task_state.tone_of(task),
             icon=task_state.icon_of(task),
             files=stage.artifacts if task.worktree_path and task.started_at else [],

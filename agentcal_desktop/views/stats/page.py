@@ -142,6 +142,8 @@ class StatsPage(QWidget):
     def _show_figures(self, period: Figures) -> None:
         unknown = self.tr("Unknown") if period.runs else NOTHING
         duration, tokens, cost = period.avg_duration_min, period.tokens, period.cost_usd
+        if period.unpriced_runs and not cost:  # free runs say nothing about the others
+            cost = None
         values = {
             "completed": count_text(period.completed),
             "success": percent_text(period.success_rate),

@@ -96,10 +96,11 @@ class Readings(QObject):
 
     def cost(self) -> Series:
         def say(part: Figures) -> str:
-            if part.cost_usd is None or not part.unpriced_runs:
-                return words.cost_text(part.cost_usd) if part.runs else self.tr("no runs")
+            if not (part.cost_usd and part.unpriced_runs):
+                known = words.cost_text(part.cost_usd, bool(part.unpriced_runs))
+                return known if part.runs else self.tr("no runs")
             return self.tr("{cost}; unknown for {count} of {runs} runs").format(
-                cost=words.cost_text(part.cost_usd),
+                cost=words.cost_text(part.cost_usd, is_partial=True),
                 count=count_text(part.unpriced_runs),
                 runs=count_text(part.runs),
             )

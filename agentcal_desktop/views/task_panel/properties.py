@@ -139,7 +139,7 @@ class Properties(QWidget):
         self._depends_row.setVisible(task.can_be_planned or bool(parents))
         self.blocks.show_links(children)
         self._blocks_row.setVisible(bool(children))
-        self.usage.setText(usage_text(task.tokens, task.cost_usd))
+        self.usage.setText(usage_text(task.tokens, task.cost_usd, task.cost_is_partial))
         self._usage_row.setVisible(bool(self.usage.text()))
         above = [detail.parent] if detail.parent else []
         self.part_of.show_links(above)

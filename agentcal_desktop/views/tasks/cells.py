@@ -63,7 +63,7 @@ class Cells(QObject):
                     minutes = (datetime.now(UTC) - task.started_at).total_seconds() / 60
                 return "" if minutes is None else words.duration_text(minutes)
             case "cost":
-                return "" if task.cost_usd is None else words.cost_text(task.cost_usd)
+                return "" if task.cost_usd is None else words.cost_text(task.cost_usd, task.cost_is_partial)
             case "created":
                 return words.moment_text(task.created_at)
 

@@ -33,7 +33,7 @@ _WIDTHS: dict[SortKey, int] = {
     "priority": 88,
     "project": 128,
     "duration": 92,
-    "cost": 72,
+    "cost": 104,
     "created": 160,
 }
 _LARGEST_FIRST = ("priority", "when", "duration", "cost", "created")

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication
 from agentcal_desktop.domain.queries import TaskQuery
 from agentcal_desktop.domain.states import EndReason
 from agentcal_desktop.services.inbox import digest
+from agentcal_desktop.store.tables import utc_now
 from agentcal_desktop.views.task_form.form import TaskForm
 from tests.support.agents import add_project, scripted_agent
 from tests.support.inbox import answers, ask, click_when_shown, ended_task, start_pipeline
@@ -98,7 +99,7 @@ async def test_ended_work_is_summed_up_once_and_leaves_when_seen(idle_window, id
     for title in ("One", "Two", "Three"):
         ended_task(idle_engine, title)
     page = await inbox(idle_window)
-    await until(lambda: {"3 completed", "1 failed"} <= set(texts(page.summary)))
+    await until(lambda: {"3 finished", "1 failed"} <= set(texts(page.summary)))
     await click_when_shown(page, "Retry")
     await until(lambda: chosen(page) == ["Three"])
     assert idle_engine.tasks.get(failed.id).status == "queued"
@@ -115,7 +116,7 @@ async def test_ended_work_is_summed_up_once_and_leaves_when_seen(idle_window, id
     idle_window.show_page("tasks")
     ended_task(idle_engine, "Four")
     await inbox(idle_window)
-    await until(lambda: "1 completed" in texts(page.summary))
+    await until(lambda: "4 finished" in texts(page.summary))
 
 
 async def test_a_gate_shows_its_files_and_a_rejection_goes_back(window, engine, repo):
@@ -133,20 +134,20 @@ async def test_a_gate_shows_its_files_and_a_rejection_goes_back(window, engine, 
     await until(lambda: files.markdown.toPlainText() == "second")
     await click_when_shown(page, "Approve")
     await reaches(engine, pipeline, "completed")
-    await until(lambda: "1 completed" in texts(page.summary))
+    await until(lambda: "1 finished" in texts(page.summary))
 
 
 @pytest.mark.parametrize("most_events", [1000, 4])
 async def test_the_digest_reads_only_the_end_of_the_log(idle_engine, monkeypatch, most_events):
     monkeypatch.setattr(digest, "MOST_EVENTS", most_events)
     ended_task(idle_engine, "Before")
-    look = digest.look_now(idle_engine.store)
+    look = utc_now()
     tasks = [ended_task(idle_engine, "After") for _ in range(3)]
     set_columns(idle_engine, tasks[0], pr_url="https://example.com/pull/1")
     found = digest.digest(idle_engine.store, look)
     is_cut = most_events == 4
     assert (found.completed, found.pull_requests) == (1 if is_cut else 3, 1)
-    assert (found.since - look.at > timedelta(0)) == is_cut
+    assert (found.since - look > timedelta(0)) == is_cut
     assert digest.digest(idle_engine.store, look, "another project").completed == 0
 
 

@@ -56,7 +56,7 @@ async def test_pointing_reads_out_values(page):
 
 
 async def test_an_unknown_cost_is_never_zero(page):
-    assert hover(page, Readings.cost, YESTERDAY).endswith(": $1.50; unknown for 1 of 2 runs")
+    assert hover(page, Readings.cost, YESTERDAY).endswith(": at least $1.50; unknown for 1 of 2 runs")
     assert hover(page, Readings.cost, YESTERDAY - 1).endswith(": cost unknown")
     assert hover(page, Readings.cost, 3).endswith(": no runs")
     assert list(page.charts[Readings.cost].plot.dots.getData()[0]) == [YESTERDAY - 1]

@@ -87,6 +87,7 @@ class Incoming:
     actual_duration_min: Annotated[float, Field(ge=0, le=5_256_000)] | None = None
     tokens: Count | None = None
     cost_usd: Annotated[float, Field(ge=0, le=1e9)] | None = None
+    cost_is_partial: bool = False
     result: str | None = None
     error: str | None = None
     end_reason: Annotated[EndReason, ANY_CASE] | None = None

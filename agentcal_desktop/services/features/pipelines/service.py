@@ -42,10 +42,11 @@ from agentcal_desktop.services.tasks.phase_policies import PhasePolicy
 from agentcal_desktop.services.tasks.prompts import template as prompt_template
 from agentcal_desktop.services.tasks.service import add_task
 from agentcal_desktop.services.tasks.transitions import fail, reopen
+from agentcal_desktop.store.costs import whole_cost
 from agentcal_desktop.store.database import Rule, When
 from agentcal_desktop.store.tables import TaskRow
 from agentcal_desktop.store.task_details import PipelineDetails, StageDetails
-from agentcal_desktop.store.transaction import Transaction, children
+from agentcal_desktop.store.transaction import Transaction
 
 _LONGEST_PREVIEW = 200_000
 _OF_THE_TASK = {"title", "description", "project_id", "priority", "depends_on", "scheduled_at", "hold"}
@@ -87,7 +88,7 @@ class Pipelines(Feature):
             task, *tasks = self.core.tasks.many([row.id, *(stage.id for stage in rows)])
             stages = [_stage(session, stage, record) for stage, record in zip(rows, tasks, strict=True)]
             details = PipelineDetails.of(row)
-            additions = list(details.additions)
+            additions, cost = list(details.additions), whole_cost(session, row.id)
             return Pipeline(
                 task=task,
                 template=details.template,
@@ -95,7 +96,8 @@ class Pipelines(Feature):
                 brief_version=_brief_version(row),
                 exchanges=exchanges(session, rows),
                 stages=stages,
-                cost_usd=_known_sum([task.cost_usd, *(stage.cost_usd for stage in stages)]),
+                cost_usd=cost.usd,
+                cost_is_partial=cost.is_partial,
             )
 
     def set_paused(self, task_id: str, paused: bool, caller: Caller = PERSON) -> Task:
@@ -305,7 +307,7 @@ def _stage_row(transaction: Transaction, stage_id: str) -> TaskRow:
 
 
 def _stage(session: Session, row: TaskRow, task: Task) -> Stage:
-    details = StageDetails.of(row)
+    details, cost = StageDetails.of(row), whole_cost(session, row.id)
     return Stage(
         task=task,
         name=details.name,
@@ -315,10 +317,6 @@ def _stage(session: Session, row: TaskRow, task: Task) -> Stage:
         reviewers=[one.role or one.agent_id or "" for one in details.reviewers],
         planned_task=details.planned_task,
         plan=list(details.plan) or None,
-        cost_usd=_known_sum([row.cost_usd, *(review.cost_usd for review in children(session, row.id))]),
+        cost_usd=cost.usd,
+        cost_is_partial=cost.is_partial,
     )
-
-
-def _known_sum(amounts: list[float | None]) -> float | None:
-    known = [amount for amount in amounts if amount is not None]
-    return sum(known) if known else None

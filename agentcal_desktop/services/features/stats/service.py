@@ -2,8 +2,9 @@
 
 from datetime import date, datetime, timedelta
 
-from sqlmodel import Session, col, func, select
+from sqlmodel import Session, col, select
 
+from agentcal_desktop.domain.costs import Cost
 from agentcal_desktop.domain.days import instant, local_day
 from agentcal_desktop.domain.errors import Invalid, NotFound
 from agentcal_desktop.domain.statistics import (
@@ -16,8 +17,8 @@ from agentcal_desktop.domain.statistics import (
     series,
 )
 from agentcal_desktop.services.core import Feature
-from agentcal_desktop.store import stats_queries
-from agentcal_desktop.store.tables import AgentRow, ProjectRow, RunDayRow, RunRow, utc_now
+from agentcal_desktop.store import costs, stats_queries
+from agentcal_desktop.store.tables import AgentRow, ProjectRow, utc_now
 
 
 class Stats(Feature):
@@ -52,13 +53,10 @@ class Stats(Feature):
             monthly=series(period, tallies, lambda day: day.month),
         )
 
-    def cost_today(self) -> float | None:
-        """Gives the cost of the runs that ended today or still run. None if no cost is known."""
-        today = datetime.now(self.store.zone).date()
+    def cost_today(self) -> Cost:
+        """Gives the cost of the runs that ended today or still run."""
         with self.store.read() as session:
-            ended = session.exec(select(func.sum(RunDayRow.cost_usd)).where(RunDayRow.day == today)).one()
-            live = session.exec(select(func.sum(RunRow.cost_usd)).where(col(RunRow.ended_at).is_(None))).one()
-        return None if ended is None and live is None else (ended or 0) + (live or 0)
+            return costs.day_usage(session, datetime.now(self.store.zone).date())[1]
 
     def _utilization(
         self, session: Session, first: date, now: datetime, project_id: str | None

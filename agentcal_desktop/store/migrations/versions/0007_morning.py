@@ -8,4 +8,9 @@ down_revision = "0006"
 
 
 def upgrade() -> None:
+    op.add_column("task", sa.Column("cost_is_partial", sa.Boolean(), nullable=False, server_default="0"))
+    op.execute(
+        "UPDATE task SET cost_is_partial = 1 WHERE id IN (SELECT task_id FROM run WHERE cost_usd IS NULL"
+        " AND purpose NOT IN ('setup', 'check') AND outcome IS NOT 'could_not_start') AND cost_usd IS NOT NULL"
+    )
     op.add_column("project", sa.Column("teardown_command", sa.JSON()))
