@@ -12,6 +12,7 @@ from agentcal_desktop.store.database import Listener
 if TYPE_CHECKING:
     from agentcal_desktop.services.features.audit.service import Audit
     from agentcal_desktop.services.features.awake.service import Awake
+    from agentcal_desktop.services.features.conversations.service import Conversations
     from agentcal_desktop.services.features.delivery.discards import Discards
     from agentcal_desktop.services.features.delivery.service import Changes
     from agentcal_desktop.services.features.forges.service import Forges
@@ -75,6 +76,7 @@ class Engine(Core):
     awake: OnFirstUse["Awake"] = OnFirstUse("awake.service:Awake", "schedules", "notifications")
     stats: OnFirstUse["Stats"] = OnFirstUse("stats.service:Stats")
     system: OnFirstUse["System"] = OnFirstUse("stats.system:System")
+    conversations: OnFirstUse["Conversations"] = OnFirstUse("conversations.service:Conversations")
     audit: OnFirstUse["Audit"] = OnFirstUse("audit.service:Audit")
 
     def subscribe(self, listener: Listener) -> Callable[[], None]:

@@ -50,6 +50,8 @@ def turn(text):
             say(step["say"])
         elif "tool" in step and not use_tool(number, step["tool"]):
             return {"result": {"stopReason": "cancelled"}}
+        elif "plan" in step:
+            update("plan", entries=step["plan"])
         elif "hang" in step:
             update("tool_call", toolCallId="long", title="A long call", status="in_progress")
             assert receive()["method"] == "session/cancel"

@@ -100,6 +100,14 @@ def test_the_model_and_effort_are_chosen(acp):
     assert acp(prompt="Hello", model="big", effort="low").result().message == "Hello m=big e=low"
 
 
+def test_the_plan_and_the_files_are_logged(acp, work):
+    plan = [{"content": "Read", "status": "completed"}, {"content": "Write\nit", "status": "pending"}]
+    run = acp({"plan": plan}, edit(str(work / "a.txt")), {"say": "Done."})
+    run.result()
+    assert run.texts("plan") == ["[x] Read\n[ ] Write it"]
+    assert [event["paths"] for event in run.events("tool")] == [["a.txt"]]
+
+
 def test_json_is_taken_out_of_its_fence(acp):
     run = acp({"say": 'Here:\n```json\n{"a": 1}\n```'}, output_schema={"type": "object"})
     assert run.result().message == '{"a": 1}'

@@ -216,6 +216,8 @@ class AcpDriver(RpcConversation):
                 self._speech.append(text_of([update["content"]]))
             case "tool_call" | "tool_call_update":
                 self._track(update)
+            case "plan":
+                self._plan((entry["content"], entry["status"]) for entry in update["entries"])
             case "usage_update" if (update.get("cost") or {}).get("currency") == "USD":
                 self._count(None, None, update["cost"]["amount"])
 
@@ -229,7 +231,8 @@ class AcpDriver(RpcConversation):
         call |= {name: value for name, value in update.items() if value is not None}
         status = call.get("status", "pending")
         if asks or status != "pending":  # a pending call's input may be incomplete
-            self._calls.begin(call_id, _tool_of(call), _command_of(call) or call.get("title", "A tool"))
+            text = _command_of(call) or call.get("title", "A tool")
+            self._calls.begin(call_id, _tool_of(call), text, _paths_of(call))
         if status in ("completed", "failed"):
             blocks = [part["content"] for part in call.get("content", []) if part["type"] == "content"]
             self._calls.end(call_id, text_of(blocks), "Failed." if status == "failed" else None)
@@ -268,8 +271,7 @@ class AcpDriver(RpcConversation):
         tool, title = _tool_of(call), call.get("title", "a tool")
         if command := _command_of(call):
             return Wish(tool, command, self._is_confined or on_allow_list(self._spec, command))
-        places = [*call.get("locations", []), *call.get("content", [])]
-        paths = list(dict.fromkeys(place["path"] for place in places if "path" in place))
+        paths = _paths_of(call)
         if tool is Tool.OTHER or not paths:
             subject = in_words(title, call.get("rawInput"))
             if mcp := _gemini_mcp(call):  # Gemini gives the arguments only in the title
@@ -282,6 +284,11 @@ class AcpDriver(RpcConversation):
 
 def _tool_of(call: Json) -> Tool:
     return _TOOLS.get(call.get("kind", ""), Tool.OTHER)
+
+
+def _paths_of(call: Json) -> list[str]:
+    places = [*call.get("locations", []), *call.get("content", [])]
+    return list(dict.fromkeys(place["path"] for place in places if "path" in place))
 
 
 def _gemini_mcp(call: Json) -> Json:

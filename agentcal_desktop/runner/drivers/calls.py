@@ -1,7 +1,9 @@
 """An agent's tool calls, as the log and the watchdog see them."""
 
 import json
+import os
 from collections import deque
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -29,12 +31,16 @@ class Calls:
         self._run = run
         self._open: dict[str, _Output] = {}
 
-    def begin(self, call_id: str, tool: Tool, text: str) -> None:
+    def begin(self, call_id: str, tool: Tool, text: str, paths: Iterable[str] = ()) -> None:
         if call_id not in self._open:
             self._open[call_id] = _Output()
             self._run.has_used_tools = True
             self._run.watchdog.running_tools.add(call_id)
-            self._run.journal.log(Kind.TOOL, clip(self._run.journal.mask(text)), tool=tool)
+            journal = self._run.journal
+            cwd = self._run.spec.cwd + os.sep
+            files = [journal.mask(path.removeprefix(cwd)) for path in paths]
+            more = {"paths": files} if files and tool in (Tool.READ, Tool.EDIT) else {}
+            journal.log(Kind.TOOL, clip(journal.mask(text)), tool=tool, call=call_id, **more)
 
     def print(self, call_id: str, text: str) -> None:
         if (output := self._open.get(call_id)) is None:
@@ -65,7 +71,7 @@ class Calls:
             journal.log(Kind.OUTPUT, "… before all that, it printed:")
             journal.log_lines(Kind.OUTPUT, whole_output[:missed].splitlines()[:_FIRST_LINES])
         if failure:
-            journal.log(Kind.OUTPUT, failure, level="warn")
+            journal.log(Kind.OUTPUT, failure, level="warn", call=call_id)
         del self._open[call_id]
         self._run.watchdog.running_tools.discard(call_id)
 

@@ -13,6 +13,7 @@ from agentcal_desktop.domain.text import Text
 from agentcal_desktop.runner.drivers import claude_settings as settings
 from agentcal_desktop.runner.drivers import claude_usage
 from agentcal_desktop.runner.drivers.calls import in_words, mcp_tool, text_of, with_arguments
+from agentcal_desktop.runner.drivers.claude_todos import Todos
 from agentcal_desktop.runner.drivers.conversation import Conversation, Json
 from agentcal_desktop.runner.drivers.logins import is_account_error
 from agentcal_desktop.runner.drivers.permissions import (
@@ -28,7 +29,8 @@ from agentcal_desktop.runner.drivers.probe import claude_environment, version_of
 from agentcal_desktop.runner.environment import exclude_from_git
 from agentcal_desktop.runner.run import Run
 
-_SUBJECTS = ("command", "file_path", "notebook_path", "pattern")
+_FILES = ("file_path", "notebook_path")
+_SUBJECTS = ("command", *_FILES, "pattern")
 _INPUT_TOKENS = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 _INPUT_TOTALS = ("inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
 _STATUS_OF = {"authentication_failed": 401, "rate_limit": 429, "server_error": 500, "overloaded": 529}
@@ -46,6 +48,7 @@ class ClaudeDriver(Conversation):
         self._sandboxed = (spec.read_only or not spec.full_access) and settings.sandbox_works(run.environment)
         self._sent: dict[str, list[str]] = {}  # redirect ids, by the uuid of each message not yet taken up
         self._tokens: dict[str, tuple[int, int]] = {}  # input and output tokens, by reply id
+        self._todos = Todos()
         self._limit: Json = {}
         self._model = ""
         self._goes_on = False  # the last reply called a tool, so another call to the model follows
@@ -56,7 +59,7 @@ class ClaudeDriver(Conversation):
     def start(self) -> None:
         if keys := self._spec.inherited_keys:  # the app's last check may be older than the login
             self._run.environment = claude_environment(self._spec.argv, self._run.environment, keys)
-        self._run.environment |= settings.ENVIRONMENT
+        self._run.environment = settings.DEFAULTS | self._run.environment | settings.ENVIRONMENT
         if self._sandboxed:
             absent = [name for name in settings.PLACEHOLDERS if not Path(self._spec.cwd + name).exists()]
             exclude_from_git(self._run.folder, self._run.environment, [*absent, "/.claude/*"])
@@ -178,7 +181,10 @@ class ClaudeDriver(Conversation):
             if block["type"] == "text" and not event.get("parent_tool_use_id"):
                 self._say(block["text"])
             elif block["type"] == "tool_use":
-                self._calls.begin(block["id"], *self._described(block["name"], block["input"]))
+                paths = [str(block["input"][key]) for key in _FILES if key in block["input"]]
+                self._calls.begin(block["id"], *self._described(block["name"], block["input"]), paths)
+                if not event.get("parent_tool_use_id"):
+                    self._todos.called(block)
         usage, prior = reply.get("usage") or {}, self._prior_usage
         read = sum(usage.get(name) or 0 for name in _INPUT_TOKENS)
         self._tokens[reply["id"]] = (read, usage.get("output_tokens") or 0)
@@ -191,6 +197,8 @@ class ClaudeDriver(Conversation):
             if block["type"] == "tool_result":
                 failure = "Failed." if block.get("is_error") else None
                 self._calls.end(block["tool_use_id"], text_of(block.get("content")), failure)
+                if self._todos.answered(block):
+                    self._plan(self._todos.steps.values())
         if (now := time.monotonic()) >= self._next_costing:  # unasked, the CLI reports cost only at the end
             self._next_costing = now + _SECONDS_BETWEEN_COSTINGS
             self._request("get_usage", skip_behaviors=True)

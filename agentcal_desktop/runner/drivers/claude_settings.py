@@ -32,6 +32,7 @@ TOOLS = {
     "WebFetch": Tool.OTHER,
     "WebSearch": Tool.OTHER,
 }
+DEFAULTS = {"CLAUDE_CODE_ENABLE_TODO_TOOLS": "1"}  # without these tools, the agent shows no plan
 ENVIRONMENT = {
     # Work sent to the background would be cut off when the turn, and with it the run, ends.
     "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1",

@@ -8,7 +8,7 @@ from agentcal_desktop.domain.states import Fault, Outcome
 from agentcal_desktop.domain.text import Text
 from agentcal_desktop.runner.drivers import codex_settings as settings
 from agentcal_desktop.runner.drivers.calls import in_words
-from agentcal_desktop.runner.drivers.codex_items import changed_paths, described, outcome_of
+from agentcal_desktop.runner.drivers.codex_items import changed_paths, described, outcome_of, paths_of
 from agentcal_desktop.runner.drivers.codex_questions import asked_in
 from agentcal_desktop.runner.drivers.codex_requests import command_wish, mcp_wish
 from agentcal_desktop.runner.drivers.codex_turns import CodexTurns
@@ -30,6 +30,7 @@ _STATUS_OF = {
 _CONNECTION_ERRORS = {"httpConnectionFailed", "responseStreamConnectionFailed", "responseStreamDisconnected"}
 # In code mode a script that waits for the person would yield after 30 seconds, and the model would poll it.
 _LONG_SCRIPT_YIELD = {"features.code_mode.default_exec_yield_time_ms": TOOL_TIMEOUT_SECONDS * 1000}
+_PLAN_TOOL = "tools.update_plan.enabled"  # without it, the agent shows no plan
 _SECONDS_FOR_QUOTAS = 10
 _SECONDS_BETWEEN_QUOTAS = 30
 
@@ -59,6 +60,8 @@ class CodexDriver(CodexTurns):
     def _open_thread(self, own: Json) -> None:
         thread = settings.thread_settings(self._run, self._sandbox_works, own["config"])
         thread["config"] |= _LONG_SCRIPT_YIELD
+        if _PLAN_TOOL not in own.get("origins", ()):  # the user's own choice stands
+            thread["config"][_PLAN_TOOL] = True
 
         def begin_anew(_: Json) -> None:
             self._start_afresh()
@@ -106,6 +109,8 @@ class CodexDriver(CodexTurns):
                 self._sub_agent_ended(thread, params["turn"].get("error"))
             case "thread/closed" if thread in self._sub_agents.turns:
                 self._sub_agent_ended(thread, None)
+            case "turn/plan/updated" if own:
+                self._plan((step["step"], step["status"]) for step in params["plan"])
             case "item/started":
                 self._item_began(params["item"], thread)
             case "item/commandExecution/outputDelta":
@@ -165,7 +170,7 @@ class CodexDriver(CodexTurns):
         if item["type"] == "fileChange":
             self._changes[item["id"]] = changed_paths(item)
         if call := described(item, self._shortened):
-            self._calls.begin(item["id"], *call)
+            self._calls.begin(item["id"], *call, paths_of(item))
         if thread == self._thread:
             self._has_concluded = False
             # The model can only wait for an answer, and each wake-up would cost a call to the model.

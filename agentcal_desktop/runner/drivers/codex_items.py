@@ -58,6 +58,14 @@ def _tool_of(item: Json) -> Tool:
     return Tool.RUN if not tools or Tool.RUN in tools else min(tools)
 
 
+def paths_of(item: Json) -> list[str]:
+    """Gives the files that a tool call reads or changes."""
+    if item["type"] == "fileChange":
+        return changed_paths(item)
+    reads = [action for action in item.get("commandActions") or [] if action["type"] == "read"]
+    return [one["path"] for one in (item, *reads) if one.get("path")]
+
+
 def changed_paths(item: Json) -> list[str]:
     moved = [change["kind"].get("move_path") for change in item["changes"]]
     return [*(change["path"] for change in item["changes"]), *filter(None, moved)]

@@ -10,7 +10,7 @@ from dataclasses import asdict
 from functools import partial
 from typing import Any
 
-from agentcal_desktop.domain.logs import Kind
+from agentcal_desktop.domain.logs import Kind, Progress, Step, plan_text
 from agentcal_desktop.domain.states import Fault, Outcome
 from agentcal_desktop.domain.text import Text, joined
 from agentcal_desktop.runner.child import Child
@@ -94,6 +94,14 @@ class Conversation(ABC):
         if text.strip():
             self._last_words = text
             self._run.journal.log(Kind.MESSAGE, text)
+
+    def _plan(self, steps: Iterable[tuple[str, str]]) -> None:
+        """Logs the whole plan. Each step is its words and its status, as the CLI spells that."""
+        known = {"completed": Progress.COMPLETED} | dict.fromkeys(
+            ("in_progress", "inProgress"), Progress.IN_PROGRESS
+        )
+        plan = (Step(text, known.get(status, Progress.PENDING)) for text, status in steps)
+        self._run.journal.log(Kind.PLAN, plan_text(plan))
 
     def _note(self, text: str, level: str = "info") -> None:
         self._run.journal.log(Kind.NOTE, text, level=level)

@@ -4,6 +4,7 @@ import asyncio
 import threading
 from collections.abc import Sequence
 
+from agentcal_desktop.domain.conversations import Conversation
 from agentcal_desktop.domain.logs import Fold, Kind, Place
 from agentcal_desktop.domain.records import LogLine, Prompt
 from agentcal_desktop.services.backend.area import Area
@@ -50,6 +51,9 @@ class LogsArea(Area):
         tail = logs.read(task_id, max(0, logs.count(task_id) - _TAIL_LINES), _TAIL_LINES)
         calls = (line.message for line in reversed(tail) if line.kind == Kind.TOOL)
         return next(calls, "")[:80].strip().partition("\n")[0]
+
+    async def conversation(self, task_id: str) -> Conversation:
+        return await asyncio.to_thread(self._engine.conversations.read, task_id)
 
     async def prompts(self, task_id: str) -> list[Prompt]:
         return self._engine.logs.prompts(task_id)

@@ -27,6 +27,7 @@ from agentcal_desktop.services.tasks.budgets import Budgets
 from agentcal_desktop.services.tasks.extensions import GetExtensions, Step, phase_policy
 from agentcal_desktop.services.tasks.messages import add_message, pending_messages
 from agentcal_desktop.services.tasks.phase_policies import PhasePolicy
+from agentcal_desktop.services.tasks.prompts import template
 from agentcal_desktop.services.tasks.transitions import deliver, return_to_agent, send_back, send_back_or_fail
 from agentcal_desktop.store.database import Store
 from agentcal_desktop.store.snapshots import run_record
@@ -166,13 +167,13 @@ class Phases:
             if isinstance(fault, EditsRefused):  # the agent is told only once, so no retry is spent
                 transaction.advance(row, Trigger.SENT_BACK)
                 AttemptDetails.of(row).told_of_hook = True
-                add_message(transaction, row, str(fault), "check")
+                add_message(transaction, row, str(fault), fault.author)
             else:
                 text, error = (
                     f"Your work is not finished. {fault}",
                     Text("The agent left its work unfinished. {fault}", fault=fault),
                 )
-                send_back_or_fail(transaction, row, text, "check", error)
+                send_back_or_fail(transaction, row, text, fault.author, error)
 
     def _take_answer(self, transaction: Transaction, row: TaskRow, policy: PhasePolicy) -> bool:
         """Reads and stores the agent's answer, if the policy wants one. Gives false if the task stops here."""
@@ -268,4 +269,4 @@ def answer_gate(transaction: Transaction, item: InboxRow) -> None:
         transaction.advance(task, Trigger.GATE_PASSED)
     else:
         reason = item.comment or "They gave no reason. Look again at what was asked, and improve your work."
-        send_back(transaction, task, f"The person rejected this stage's work.\n\n{reason}", "gate")
+        send_back(transaction, task, template("gate_rejected").format(reason=reason), "gate")

@@ -13,10 +13,10 @@ from agentcal_desktop.domain.logs import Fold, Place
 
 BLOCK_BYTES = 1 << 18  # small enough that a worker never holds the interpreter for long
 # The runner writes "kind" first. A quote inside a text is escaped, so text cannot look like this.
-_NOT_OUTPUT = re.compile(rb'\{"kind": ?"(?!output")(tool")?')
+NOT_OUTPUT = re.compile(rb'\{"kind": ?"(?!output")(tool")?')
 
 
-def _blocks(path: Path, offset: int = 0) -> Iterator[bytes]:
+def blocks(path: Path, offset: int = 0) -> Iterator[bytes]:
     """Yields a file in blocks of whole lines: the runner may be half way through writing the last line."""
     try:
         file = path.open("rb")
@@ -40,11 +40,11 @@ def outline(files: Sequence[Path], place: Place, until: int) -> tuple[list[Fold]
             folds.append(Fold(call, last_seq - call))
 
     while number < len(files) and lines < until:
-        for block in _blocks(files[number], offset):
+        for block in blocks(files[number], offset):
             if block.count(b"\n") > until - lines:
                 block = block[: len(block) - len(block.split(b"\n", until - lines)[-1])]
             counted = 0
-            for match in _NOT_OUTPUT.finditer(block):
+            for match in NOT_OUTPUT.finditer(block):
                 lines += block.count(b"\n", counted, match.start())
                 counted = match.start()
                 close(lines)
@@ -76,7 +76,7 @@ def search(files: Sequence[Path], query: str, cancelled: threading.Event | None 
     found: list[int] = []
     lines = 0
     for path in files:
-        for block in _blocks(path):
+        for block in blocks(path):
             if cancelled and cancelled.is_set():
                 return []
             if clue in block.lower():
@@ -92,7 +92,7 @@ def plain_text(files: Sequence[Path], spans: Sequence[range]) -> str:
     texts: list[str] = []
     first = 1
     for path in files:
-        for block in _blocks(path):
+        for block in blocks(path):
             end = first + block.count(b"\n")
             if wanted := [span for span in spans if span.start < end and span.stop > first]:
                 lines = block.split(b"\n")[:-1]

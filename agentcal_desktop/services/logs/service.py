@@ -10,10 +10,12 @@ from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
+from agentcal_desktop.domain.log_summary import LogSummary
 from agentcal_desktop.domain.logs import Kind
 from agentcal_desktop.domain.records import LogLine, Prompt
 from agentcal_desktop.home import Home
 from agentcal_desktop.runner.folder import RunFolder
+from agentcal_desktop.services.logs.summaries import SummaryReader
 from agentcal_desktop.services.support.listeners import Listeners
 
 _STRIDE = 1 << 16
@@ -62,6 +64,7 @@ class Logs:
         self._home = home
         self.root = home.root
         self._index = lru_cache(maxsize=512)(_LineIndex)
+        self._summary = lru_cache(maxsize=1024)(SummaryReader)
         self._lock = threading.Lock()
         self._announced: dict[str, int] = {}
         self.grew: Listeners[[str, int, int]] = Listeners()  # task id, old line count, new line count
@@ -94,6 +97,11 @@ class Logs:
                     raw += index.read(skip, min(limit - len(raw), count - skip))
                 skip = max(0, skip - count)
         return [_parse(seq, line) for seq, line in enumerate(raw, after + 1)]
+
+    def summaries(self, task_id: str) -> dict[int, LogSummary]:
+        """By the number of the run. Only what a log has gained since the last call is read."""
+        numbers = self._run_numbers(task_id)
+        return {n: self._summary(self.folder(task_id, n).events_path).read() for n in numbers}
 
     def prompts(self, task_id: str) -> list[Prompt]:
         prompts = []

@@ -1,20 +1,17 @@
 """How each kind of task goes through the phases."""
 
 import json
-import re
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from agentcal_desktop.domain.errors import Invalid
+from agentcal_desktop.domain.structured import closing_object
 from agentcal_desktop.services.support.validation import explain
 from agentcal_desktop.store.tables import TaskRow
 from agentcal_desktop.store.transaction import Transaction
-
-_MOST_OPENINGS = 2000
 
 
 def _strict(schema: dict[str, Any]) -> None:
@@ -31,20 +28,13 @@ class Answer(BaseModel):
 
     @classmethod
     def read(cls, message: str) -> Self:
-        """Parses the JSON object that ends the message.
-
-        An object that is merely quoted earlier does not count.
-        """
-        text, decoder = message.strip().removesuffix("```").rstrip(), json.JSONDecoder()
-        for opening in list(re.finditer(r'\{\s*"', text))[-_MOST_OPENINGS:]:
-            with suppress(json.JSONDecodeError, RecursionError):
-                value, end = decoder.raw_decode(text, opening.start())
-                if end == len(text):
-                    try:
-                        return cls.model_validate_json(json.dumps(value).replace("\\u0000", ""))
-                    except ValidationError as error:
-                        raise Invalid(explain(error)) from None
-        raise Invalid("The final message does not end with a JSON object.")
+        """Parses the JSON object that ends the message."""
+        if (found := closing_object(message)) is None:
+            raise Invalid("The final message does not end with a JSON object.")
+        try:
+            return cls.model_validate_json(json.dumps(found[1]).replace("\\u0000", ""))
+        except ValidationError as error:
+            raise Invalid(explain(error)) from None
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,7 @@ CODE_LINES = 3
 KIND_ICONS: dict[str, str] = {
     Kind.MESSAGE: "message-square",
     Kind.NOTE: "info",
+    Kind.PLAN: "list-checks",
     Kind.REQUEST: "hand",
     Kind.ANSWER: "reply",
     Kind.RECEIPT: "send",

@@ -34,6 +34,9 @@ def author_name(author: str) -> str:
         "gate": QCoreApplication.translate("Messages", "The gate"),
         "pipeline": QCoreApplication.translate("Messages", "The pipeline"),
         "merge": QCoreApplication.translate("Messages", "The merge"),
+        "merged_check": QCoreApplication.translate("Messages", "The check after merging"),
+        "hook": QCoreApplication.translate("Messages", "A git hook"),
+        "commit": QCoreApplication.translate("Messages", "The commit"),
         "pull_request": QCoreApplication.translate("Messages", "The pull request"),
     }.get(author, author.replace("_", " ").capitalize())
 

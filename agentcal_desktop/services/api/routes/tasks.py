@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
+from agentcal_desktop.domain.conversations import Conversation
 from agentcal_desktop.domain.days import day_range
 from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.logs import Kind
@@ -119,6 +120,12 @@ def read_log(call: Call, task_id: str, query: LogQuery) -> list[LogLine]:
 def report_progress(call: Call, task_id: str, body: LogInput) -> LogLine:
     call.engine.tasks.get(task_id)
     return call.engine.logs.note(task_id, body.message, body.level, Kind.MESSAGE)
+
+
+@route("GET", "/tasks/{task_id}/conversation", in_thread=True)
+def read_conversation(call: Call, task_id: str) -> Conversation:
+    """Its turns summed up, with the messages, checks, reviews and answers between them, the oldest first."""
+    return call.engine.conversations.read(task_id)
 
 
 @route("GET", "/tasks/{task_id}/events")

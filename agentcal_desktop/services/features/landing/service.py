@@ -39,7 +39,7 @@ class Landings(Feature):
                 authorize_assignment(transaction, row)
             if row.landing == Landing.CHECK_FAILED and row.landing_reason:
                 text = f"{template('check_failed_merged')}\n\n{failure_message(row.landing_reason, row.left_out)}"
-                add_message(transaction, row, text, "check")
+                add_message(transaction, row, text, "merged_check")
             row.base_tips = with_tips(row.base_tips, commit)
             row.carried = [*(row.carried or ()), *carried] or None
             bring_up_to_date(transaction, row, [commit])

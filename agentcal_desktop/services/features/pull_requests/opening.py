@@ -110,7 +110,7 @@ class Opener:
         text = template("push_refused").format(output=quoted(objection, "the pre-push hook"))
         with self._store.write() as transaction:
             if not (row := transaction.task(task_id)).kill_requested:
-                send_back_or_fail(transaction, row, text, "check", refused)
+                send_back_or_fail(transaction, row, text, "hook", refused)
 
     async def _open(self, task: TaskRow, link: Link, stack: stacks.Stack) -> Pull:
         repository, upstream = link.repository, link.upstream

@@ -15,13 +15,13 @@ from agentcal_desktop.services.git.checkouts.history import message_of
 from agentcal_desktop.services.git.checkouts.leftovers import LARGEST_FILE, Sorter, Survey, is_fixture
 from agentcal_desktop.services.git.checkouts.pre_commit import PreCommit
 from agentcal_desktop.services.git.checkouts.private_git import Start, put_index
-from agentcal_desktop.services.git.checkouts.worktree import Unfinished, Worktree
+from agentcal_desktop.services.git.checkouts.worktree import HookRefused, Worktree
 from agentcal_desktop.services.git.command import Git, listed
 
 _HOOK_REPAIRS = 2  # a formatter rewrites files and refuses, then accepts what it wrote
 
 
-class EditsRefused(Unfinished):
+class EditsRefused(HookRefused):
     """The pre-commit hook refuses edits to existing files. The agent gets one chance to fix them."""
 
 
@@ -145,7 +145,7 @@ class Committer:
                 head = await author.commit(files, [head, *others], self._request.message)
             return await self._restore_foundations(author, head, files)
         except MessageRefused as refusal:
-            raise Unfinished(
+            raise HookRefused(
                 "{refusal}\nCommit your work yourself, with a message that it accepts.", refusal=refusal
             ) from None
 

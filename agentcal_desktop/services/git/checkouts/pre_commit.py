@@ -6,7 +6,7 @@ from pathlib import Path
 
 from agentcal_desktop.services.git.checkouts import untrusted
 from agentcal_desktop.services.git.checkouts.private_git import copy_crypt_keys
-from agentcal_desktop.services.git.checkouts.worktree import Unfinished
+from agentcal_desktop.services.git.checkouts.worktree import HookRefused, Unfinished
 from agentcal_desktop.services.git.command import Git, listed
 
 _MOST_TRIALS = 60
@@ -61,7 +61,7 @@ class PreCommit:
         return [path for half in halves if not await self.accepts(half) for path in await self._narrow(half)]
 
     def _refusal(self) -> Unfinished:
-        return Unfinished(
+        return HookRefused(
             "The repository's pre-commit hook refuses this work. It says:\n{complaint}",
             complaint=self.complaint,
         )

@@ -10,7 +10,7 @@ from agentcal_desktop.domain.diffs import named
 from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.git.checkouts import submodules
 from agentcal_desktop.services.git.checkouts.private_git import Start
-from agentcal_desktop.services.git.checkouts.worktree import Unfinished, Worktree
+from agentcal_desktop.services.git.checkouts.worktree import Unfinished, Unresolved, Worktree
 from agentcal_desktop.services.git.command import Git, listed
 
 GITLINK = "160000"
@@ -63,7 +63,7 @@ async def require_resolved(git: Git, entries: list[Entry]) -> None:
         or (await git.attempt("hash-object", "--", path)).text == blob
     ]
     if unresolved:
-        raise Unfinished(
+        raise Unresolved(
             "These conflicts are not resolved: {unresolved}. "
             "Give each file its right content, then `git add` or `git rm` it.",
             unresolved=named(unresolved),
@@ -82,7 +82,7 @@ async def require_no_markers(git: Git, start: str, tree: str, paths: set[str]) -
         if size == "unspecified" and (await git.attempt("grep", "-qE", _MARKER, start, "--", path)).code
     ]
     if marked:
-        raise Unfinished(
+        raise Unresolved(
             "There are conflict markers in: {marked}. Resolve them. "
             "If a file is meant to hold such lines, give it `conflict-marker-size=32` in "
             ".gitattributes.",

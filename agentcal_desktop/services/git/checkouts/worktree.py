@@ -13,6 +13,16 @@ from agentcal_desktop.home import Home
 class Unfinished(Conflict):
     """The worktree is in no state to be committed. The message tells its agent what to do."""
 
+    author = "commit"  # of that message
+
+
+class HookRefused(Unfinished):
+    author = "hook"
+
+
+class Unresolved(Unfinished):
+    author = "merge"
+
 
 @dataclass(frozen=True)
 class Worktree:

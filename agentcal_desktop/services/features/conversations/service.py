@@ -1,0 +1,66 @@
+"""Gathers what is stored about a task, for `domain/narration.py` to put in order."""
+
+import re
+from functools import cache
+
+from sqlmodel import col, select
+
+from agentcal_desktop.domain.conversations import Conversation, Judgement
+from agentcal_desktop.domain.narration import Boilerplate, Sources, narrate
+from agentcal_desktop.services.core import Feature
+from agentcal_desktop.services.tasks.prompts import template
+from agentcal_desktop.store.snapshots import inbox_record
+from agentcal_desktop.store.tables import InboxRow
+
+# The templates that go into messages, each with the author that it gives away.
+_TEMPLATES = {
+    "conflict": "merge",
+    "check_failed_merged": "merged_check",
+    "push_refused": "hook",
+    "check_failed": None,
+    "changes_requested": None,
+    "ci_failed": None,
+    "gate_rejected": None,
+    "line_comments": None,
+    "quoted": None,
+    "review_commented": None,
+    "review_rejected": None,
+    "stage_again": None,
+}
+
+
+class Conversations(Feature):
+    def read(self, task_id: str) -> Conversation:
+        """The first reading of a long log takes a while, so call this in a thread."""
+        core = self.core
+        task, runs = core.tasks.get(task_id), core.tasks.runs(task_id)
+        logs = core.logs.summaries(task_id)
+        verdicts = {verdict.review_task_id: verdict for verdict in core.reviews.verdicts(task_id)}
+        reviews = [
+            Judgement(id=review.id, verdict=verdicts[review.id], created_at=review.created_at)
+            for review in core.tasks.many(list(verdicts))
+        ]
+        with self.store.read() as session:
+            asked = select(InboxRow).where(InboxRow.task_id == task_id, col(InboxRow.run_id).is_(None))
+            items = [inbox_record(row) for row in session.exec(asked)]
+        return narrate(
+            Sources(
+                task=task,
+                runs=runs,
+                logs=logs,
+                messages=core.tasks.messages(task_id),
+                reviews=reviews,
+                items=items,
+                boilerplate=_boilerplate(),
+            )
+        )
+
+
+@cache
+def _boilerplate() -> list[Boilerplate]:
+    return [
+        Boilerplate.of(paragraph, author)
+        for name, author in _TEMPLATES.items()
+        for paragraph in template(name).split("\n\n")
+        if not re.fullmatch(r"\{\w+\}", paragraph)
+    ]
