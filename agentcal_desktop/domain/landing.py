@@ -3,6 +3,10 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from agentcal_desktop.domain.text import Text
+
+CANCELLED = Text("It was cancelled.")  # why a merge that the person took back did not land
+
 
 class Landing(StrEnum):
     READY = "ready"

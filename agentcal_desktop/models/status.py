@@ -16,6 +16,7 @@ class StatusModel(QObject):
         self._backend = backend
         self.now: SystemStatus | None = None  # None until the first reading
         self.waiting_count = 0  # open inbox items, and unseen failures
+        self.review_count = 0  # results that await a decision
         self._load = Loader(jobs, self)
         self._soon = QTimer(self, singleShot=True, interval=20)  # a burst of commits costs one reading
         self._soon.timeout.connect(self.refresh)
@@ -28,6 +29,7 @@ class StatusModel(QObject):
     async def _read(self) -> None:
         backend = self._backend
         self.now, self.waiting_count = await backend.stats.status(), await backend.inbox.waiting_count()
+        self.review_count = await backend.review.count()
         self.changed.emit()
 
     def _refresh_soon(self) -> None:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from agentcal_desktop.services.features.awake.service import Awake
     from agentcal_desktop.services.features.conversations.service import Conversations
     from agentcal_desktop.services.features.delivery.discards import Discards
+    from agentcal_desktop.services.features.delivery.review_list import ReviewLists
     from agentcal_desktop.services.features.delivery.service import Changes
     from agentcal_desktop.services.features.forges.service import Forges
     from agentcal_desktop.services.features.landing.service import Landings
@@ -63,6 +64,7 @@ class Engine(Core):
         "delivery.service:Changes", "landings", "merge_queue", "pull_requests"
     )
     discards: OnFirstUse["Discards"] = OnFirstUse("delivery.discards:Discards", "landings", "merge_queue")
+    review_list: OnFirstUse["ReviewLists"] = OnFirstUse("delivery.review_list:ReviewLists")
     pipelines: OnFirstUse["Pipelines"] = OnFirstUse("pipelines.service:Pipelines")
     schedules: OnFirstUse["Schedules"] = OnFirstUse(
         "schedules.service:Schedules", "notifications", "pipelines"

@@ -163,6 +163,11 @@ def panel_actions() -> list[PanelAction]:
     ]
 
 
+def offers_revision(task: Task) -> bool:
+    """Until a task has ended, a redirect or an edit of its description does what a revision would."""
+    return Action.REVISE in task.actions and task.status not in (Status.QUEUED, Status.RUNNING)
+
+
 def offered(task: Task) -> list[TaskAction]:
     return [action for action in task_actions().values() if action.applies_to(task)]
 

@@ -15,6 +15,7 @@ from agentcal_desktop.services.backend.memory import MemoryArea
 from agentcal_desktop.services.backend.notifications import NotificationsArea
 from agentcal_desktop.services.backend.pipelines import PipelinesArea
 from agentcal_desktop.services.backend.projects import ProjectsArea
+from agentcal_desktop.services.backend.review import ReviewArea
 from agentcal_desktop.services.backend.schedules import SchedulesArea
 from agentcal_desktop.services.backend.settings import SettingsArea
 from agentcal_desktop.services.backend.skills import SkillsArea
@@ -41,6 +42,7 @@ class Backend:
         self.notifications = NotificationsArea(engine)
         self.pipelines = PipelinesArea(engine)
         self.projects = ProjectsArea(engine)
+        self.review = ReviewArea(engine)
         self.schedules = SchedulesArea(engine)
         self.settings = SettingsArea(engine)
         self.skills = SkillsArea(engine)

@@ -1,11 +1,13 @@
 """The review phase. Each reviewer gets a read-only task, so that it obeys the same limits as other tasks."""
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
+from sqlmodel import col, select
 
 from agentcal_desktop.domain.accounts import may_be_picked
 from agentcal_desktop.domain.answers import APPROVE, REJECT
@@ -87,6 +89,23 @@ class Reviews:
         """Gives the task's verdicts from every round, the oldest first."""
         with self._store.read() as session:
             return [_verdict(row) for row in children(session, task_id) if row.kind == TaskKind.REVIEW]
+
+    def latest_verdicts(self, task_ids: Sequence[str]) -> dict[str, list[Verdict]]:
+        """Gives, for each task, the verdicts on the last commit that was reviewed."""
+        asked = select(TaskRow).where(col(TaskRow.parent_id).in_(task_ids)).order_by(col(TaskRow.created_at))
+        latest: dict[str, list[Verdict]] = {}
+        with self._store.read() as session:
+            for row in (row for row in session.exec(asked) if row.kind == TaskKind.REVIEW):
+                new = _verdict(row)
+                latest[row.parent_id or ""] = [
+                    *(
+                        old
+                        for old in latest.get(row.parent_id or "", ())
+                        if old.commit == new.commit and (old.agent_id, old.role) != (new.agent_id, new.role)
+                    ),
+                    new,
+                ]
+        return latest
 
     async def step(self, task: TaskRow, policy: PhasePolicy) -> bool:
         project = self._projects.get(task.project_id) if task.project_id and task.branch else None

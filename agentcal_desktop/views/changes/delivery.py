@@ -17,7 +17,7 @@ from agentcal_desktop.domain.records import Project, Task
 from agentcal_desktop.domain.states import Status
 from agentcal_desktop.models.refresher import Refresher
 from agentcal_desktop.views.changes.branch import has_own_work
-from agentcal_desktop.views.changes.merge_all import MergeAll
+from agentcal_desktop.views.changes.merge_all import Batch, MergeAll
 from agentcal_desktop.views.changes.offers import OFFERS_OF, Facts, Offer, present
 from agentcal_desktop.views.changes.reasons import Reasons
 from agentcal_desktop.views.changes.requests import Request, Requests
@@ -46,15 +46,16 @@ class DeliveryCard(QFrame):
         self._preview: MergePreview | None = None
         self._offers, self._branch = Offer.NOTHING, ""
         self._sought = Offer.NOTHING  # its control takes the focus once it can be pressed
-        self.requests, self._merge_all = Requests(context, self, self._is_showing), MergeAll(context, self)
+        self.requests, self.batches = Requests(context, self, self._is_showing), MergeAll(context, self)
         self._build()
+        self._lay_out()
 
         # Two loaders, so that the stored state does not wait behind git.
         self._load_state, self._load_preview = context.loader(self), context.loader(self)
         self._refresher = Refresher(self, 100)
         self._refresher.due.connect(lambda: self._load_preview(self._read_preview))
         RepositoryWatch(context, self, self._refresher, lambda: self._task.project_id if self._task else None)
-        for source in (self.requests, self._merge_all):
+        for source in (self.requests, self.batches):
             source.changed.connect(self._follow_requests)
         self.requests.work_changed.connect(self.changes_requested)
         self.counts.clicked.connect(self.changes_requested)
@@ -74,7 +75,7 @@ class DeliveryCard(QFrame):
         self.merge_all, force = Value(theme), Value(theme)
         force.set(self.tr("Merge without the check…"), color="failed")
         again = IconButton(theme, "refresh-cw", self.tr("Check again"), size=26)
-        discard = IconButton(theme, "trash-2", self.tr("Discard the work"), size=26)
+        discard = self._discard_button()
         hand, revert = Button(self.tr("Hand to the agent"), "primary"), Button(self.tr("Revert…"))
         keep, drop = Button(self.tr("Keep")), Button(self.tr("Drop"))
         back, cancel = Button(self.tr("Bring back")), Button(self.tr("Cancel"))
@@ -102,7 +103,7 @@ class DeliveryCard(QFrame):
         self._offer(hand, Offer.HAND_OVER, requests.hand_over)
         self._offer(keep, Offer.DECIDE, lambda task: requests.decide(task, keep=True))
         self._offer(drop, Offer.DECIDE, lambda task: requests.decide(task, keep=False))
-        self._offer(revert, Offer.REVERT, lambda task: requests.revert(task, self._branch))
+        self._offer(revert, Offer.REVERT, lambda task: requests.revert([task], self._branch))
         self._offer(back, Offer.BRING_BACK, requests.bring_back)
         self._offer(cancel, Offer.CANCEL, requests.cancel)
         self._offer(force, Offer.FORCE, lambda task: requests.force(task, self._shown(), self._branch))
@@ -110,16 +111,21 @@ class DeliveryCard(QFrame):
             self._offer(button, Offer.MERGE, partial(self._merge, method))
         self._open.clicked.connect(self._open_pull_request)
         self.merge_all.clicked.connect(self._ask_to_merge_all)
-
-        tools = row(again, self._open, discard, spacing=0)
-        top = row(VALUE_INSET, self._mark, self.heading, STRETCH, self.ci, tools, spacing=6)
-        top.addStrut(26)
         inset = (VALUE_INSET, 0, 0, 4)
         self._reasons_box = boxed(row(self.reasons, margins=inset))
         self._parents_box = boxed(row(self.parents, margins=inset))
-        buttons = row(*self._methods.values(), hand, drop, keep, revert, back, cancel)
-        self._actions = boxed(row(self.counts, self.left_out, STRETCH, buttons, spacing=0))
-        self._more = boxed(row(self.merge_all, STRETCH, force, spacing=0))
+        self._again, self._discard, self._force = again, discard, force
+        self._buttons = row(*self._methods.values(), hand, drop, keep, revert, back, cancel)
+
+    def _discard_button(self) -> QAbstractButton:
+        return IconButton(self._context.theme, "trash-2", self.tr("Discard the work"), size=26)
+
+    def _lay_out(self) -> None:
+        tools = row(self._again, self._open, self._discard, spacing=0)
+        top = row(VALUE_INSET, self._mark, self.heading, STRETCH, self.ci, tools, spacing=6)
+        top.addStrut(26)
+        self._actions = boxed(row(self.counts, self.left_out, STRETCH, self._buttons, spacing=0))
+        self._more = boxed(row(self.merge_all, STRETCH, self._force, spacing=0))
         parts = (top, self._reasons_box, self._parents_box, self._actions, self._more)
         self.setLayout(column(*parts, spacing=4, margins=(6, 7, 10, 8)))
 
@@ -149,14 +155,20 @@ class DeliveryCard(QFrame):
     def _pass_focus(self) -> None:
         if not self.hasFocus():
             self._sought = Offer.NOTHING
+        if control := self.control_for(self._sought):
+            self._sought = Offer.NOTHING
+            control.setFocus(Qt.FocusReason.TabFocusReason)
+
+    def control_for(self, offers: Offer) -> QAbstractButton | None:
+        """The first control for these offers that can be pressed now. For a merge, the project's own method."""
         project = self._context.cached.project(self._task.project_id if self._task else None)
         usual = [
             button for method, button in self._methods.items() if project and method == project.merge_method
         ]
         for control in (*usual, *self._controls):
-            if self._controls[control] in self._sought and control.isVisible() and control.isEnabled():
-                self._sought = Offer.NOTHING
-                control.setFocus(Qt.FocusReason.TabFocusReason)
+            if self._controls[control] in offers and control.isVisible() and control.isEnabled():
+                return control
+        return None
 
     def _turn_to(self, task: Task, state: DeliveryState | None = None) -> None:
         before, self._task = self._task, task
@@ -173,7 +185,7 @@ class DeliveryCard(QFrame):
     def _follow_requests(self) -> None:
         """A request disables the buttons at once. They come back only with the state that the request left."""
         if task := self._task:
-            if task.id in self.requests.pending or task.project_id in self._merge_all.pending:
+            if task.id in self.requests.pending or task.project_id in self.batches.pending:
                 self._turn_to(task)
             self._load_state(self._read_state)
             self._refresher.soon()
@@ -200,7 +212,8 @@ class DeliveryCard(QFrame):
 
     def _facts(self, task: Task, project: Project) -> Facts:
         state, preview = self._state or DeliveryState(task=task), self._preview
-        diff, check, queue = (preview.diff, preview.check, preview.queue) if preview else (None, None, None)
+        check, queue = (preview.check, preview.queue) if preview else (None, None)
+        diff = self._counted()
         pending = self.requests.pending.get(task.id)
         if state.is_queued and pending is None:  # asked for elsewhere
             pending = Request.REVERT if task.merged_at else Request.MERGE
@@ -234,17 +247,25 @@ class DeliveryCard(QFrame):
         if task.ci_status:
             self.ci.set(ci_name(task.ci_status), *VERDICTS[task.ci_status])
         self._draw_controls(facts)
-        self._draw_contents(facts.diff or Diff())
+        self._draw_parents(facts.diff or Diff())
+        self._draw_links(facts)
+        self._pass_focus()
+
+    def _draw_links(self, facts: Facts) -> None:
+        diff = facts.diff or Diff()
+        self.counts.set(counts_text(diff), color="pr_open")
+        self.counts.setVisible(bool(diff.files))
+        self.left_out.set(left_out_text(len(diff.left_out)), color="pr_open")
+        self.left_out.setVisible(any(one.reason not in NOT_KEPT for one in diff.left_out))
         ready = self._preview.ready if self._preview else []
         self.merge_all.set(
             self.tr("Merge all {count} that are ready…").format(count=len(ready)), color="pr_open"
         )
         self.merge_all.setVisible(
-            len(ready) > 1 and not facts.problem and task.project_id not in self._merge_all.pending
+            len(ready) > 1 and not facts.problem and facts.project.id not in self.batches.pending
         )
         for box in (self._actions, self._more):
             box.setVisible(any(control.isVisibleTo(box) for control in box.findChildren(QAbstractButton)))
-        self._pass_focus()
 
     def _draw_controls(self, facts: Facts) -> None:
         usual, is_second_choice = facts.project.merge_method, Offer.HAND_OVER in self._offers
@@ -257,18 +278,17 @@ class DeliveryCard(QFrame):
         for method, button in self._methods.items():
             button.set_kind("primary" if method == usual and not is_second_choice else "plain")
 
-    def _draw_contents(self, diff: Diff) -> None:
-        self.counts.set(counts_text(diff), color="pr_open")
-        self.counts.setVisible(bool(diff.files))
-        self.left_out.set(left_out_text(len(diff.left_out)), color="pr_open")
-        self.left_out.setVisible(any(one.reason not in NOT_KEPT for one in diff.left_out))
+    def _draw_parents(self, diff: Diff) -> None:
         first = [] if diff.undecided else list(diff.parents.values())
         self.parents.setText(self.tr("Lands first: {titles}").format(titles=titles_text(first, most=2)))
         self._parents_box.setVisible(bool(first))
 
+    def _counted(self) -> Diff | None:
+        return self._preview.diff if self._preview else None
+
     def _shown(self) -> Diff:
         """What a merge is held to: the diff that the person read, or else the diff that the card counts."""
-        return self._diff_seen() or (self._preview and self._preview.diff) or Diff()
+        return self._diff_seen() or self._counted() or Diff()
 
     def _merge(self, method: MergeMethod, task: Task) -> None:
         self.requests.merge(task, method, self._shown())
@@ -276,7 +296,7 @@ class DeliveryCard(QFrame):
     def _ask_to_merge_all(self) -> None:
         project = self._context.cached.project(self._task.project_id if self._task else None)
         if project and (preview := self._preview) and preview.queue and preview.ready:
-            self._merge_all.ask(project, preview.ready, preview.queue.commits | self._shown().commits)
+            self.batches.ask([Batch(project, preview.ready, preview.queue.commits | self._shown().commits)])
 
     def _open_pull_request(self) -> None:
         if self._task and (url := web_address(self._task.pr_url)):

@@ -12,7 +12,7 @@ from agentcal_desktop.domain.landing import Carried, Landing
 from agentcal_desktop.domain.records import Project, Task
 from agentcal_desktop.domain.states import Status
 from agentcal_desktop.views import words
-from agentcal_desktop.views.changes.requests import Refused, Request
+from agentcal_desktop.views.changes.requests import MERGING, Refused, Request
 from agentcal_desktop.views.task_state import BLOCKED, LANDING_MARKS
 from agentcal_desktop.views.words import short_title
 
@@ -73,7 +73,7 @@ def present(facts: Facts) -> Presentation:
         shown = _put_away(facts)
     elif task.merged_at:
         shown = _merged(facts)
-    elif facts.pending in (Request.MERGE, Request.FORCE):
+    elif facts.pending in MERGING:
         return _merging(facts)
     elif facts.diff and facts.diff.undecided:
         heading = QCoreApplication.translate("Delivery", "Decide what lands with it")
@@ -167,7 +167,9 @@ def _branch(facts: Facts) -> Presentation:
     if task.landing is Landing.CHECKING:
         heading = QCoreApplication.translate("Delivery", "Checking how it merges into {branch}…")
         return Presentation(heading, *LANDING_MARKS[Landing.CHECKING], Offer.MERGE)
-    heading = QCoreApplication.translate("Delivery", "Ready to merge into {branch}") if check else not_yet
+    heading = (
+        QCoreApplication.translate("Delivery", "Ready to merge into {branch}") if facts.diff else not_yet
+    )
     return Presentation(heading, *LANDING_MARKS[Landing.READY], Offer.MERGE)
 
 

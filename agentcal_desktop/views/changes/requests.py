@@ -1,5 +1,6 @@
 """Merges, reverts and the like. A request goes on when the panel turns away, and its answer is then a toast."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from shiboken6 import isValid
 from agentcal_desktop.domain.actions import Action
 from agentcal_desktop.domain.diffs import Diff, FailsMerged, MergeMethod
 from agentcal_desktop.domain.errors import Refusal
+from agentcal_desktop.domain.landing import CANCELLED
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import Status
 from agentcal_desktop.views.changes.wording import titles_text
@@ -27,7 +29,15 @@ class Request(Enum):
     MERGE = auto()
     FORCE = auto()
     REVERT = auto()
-    QUICK = auto()  # any other request; these wait for no check
+    # The rest wait for no check.
+    DISCARD = auto()
+    HAND_OVER = auto()
+    OTHER = auto()
+
+
+MERGING = (Request.MERGE, Request.FORCE)
+CHECKED = (*MERGING, Request.REVERT)
+_LOOK_FOR_ENTRY_SECONDS = 0.05
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,10 +53,13 @@ def _circumstances(task: Task, diff: Diff) -> tuple[object, ...]:
 
 class Requests(QObject):
     changed = Signal()
+    began = Signal(object, object, object)  # the request, its task, and the diff that a merge is held to
     work_changed = Signal()  # the task on the screen no longer holds what was shown
 
     def __init__(self, context: Context, parent: QWidget, is_on_screen: Callable[[str], bool]) -> None:
         super().__init__(parent)
+        self.tells_success = True  # false while a page shows each outcome itself
+        self._jobs: dict[str, asyncio.Task[None]] = {}
         self._context, self._changes, self._widget = context, context.backend.changes, parent
         self._is_on_screen = is_on_screen
         self.pending: dict[str, Request] = {}
@@ -74,7 +87,7 @@ class Requests(QObject):
         )
 
     def hand_over(self, task: Task) -> None:
-        self._begin(task, Request.QUICK, partial(self._changes.resolve_conflict, task.id))
+        self._begin(task, Request.HAND_OVER, partial(self._changes.resolve_conflict, task.id))
 
     def decide(self, task: Task, keep: bool | None) -> None:
         async def undo() -> None:
@@ -89,14 +102,19 @@ class Requests(QObject):
                 self._context.toast(text, undo)
             return decided
 
-        self._begin(task, Request.QUICK, work)
+        self._begin(task, Request.OTHER, work)
 
     def cancel(self, task: Task) -> None:
-        async def work() -> None:
-            with suppress(Refusal):  # the merge has ended meanwhile, which the card is about to show
-                await self._changes.cancel_merge(task.id)
+        self._context.launch(self.withdraw(task.id))
 
-        self._context.launch(work())
+    async def withdraw(self, task_id: str) -> None:
+        """Takes back the task's merge or revert if that still waits, and returns when no request is left."""
+        while True:
+            with suppress(Refusal):  # the request has ended meanwhile, or has yet to reach the queue
+                await self._changes.cancel_merge(task_id)
+            if task_id not in self._jobs:
+                return
+            await asyncio.wait([self._jobs[task_id]], timeout=_LOOK_FOR_ENTRY_SECONDS)
 
     def check_again(self, task: Task, run_failed_checks: bool) -> None:
         async def work() -> None:
@@ -108,16 +126,30 @@ class Requests(QObject):
         self._refused.pop(task.id, None)
         self._context.launch(work()).add_done_callback(lambda _: self._announce())
 
-    def revert(self, task: Task, branch: str) -> None:
-        text = self.tr("A new commit on {branch} undoes “{title}”. You can bring the work back afterwards.")
-        work = partial(self._changes.revert, task.id)
+    def revert(self, tasks: list[Task], branch: str) -> None:
+        """Asks, and then reverts the tasks one after another, stopping at the first refusal."""
+        if len(tasks) == 1:
+            title = self.tr("Revert this task?")
+            text = self.tr(
+                "A new commit on {branch} undoes {titles}. You can bring the work back afterwards."
+            )
+        else:
+            title = self.tr("Revert these tasks?")
+            text = self.tr("New commits on {branch} undo {titles}. You can bring the work back afterwards.")
         confirm(
             self._widget,
-            self.tr("Revert this task?"),
-            text.format(title=short_title(task.title), branch=branch),
+            title,
+            text.format(titles=titles_text([task.title for task in tasks], most=10), branch=branch),
             self.tr("Revert"),
-            partial(self._begin, task, Request.REVERT, work),
-        )
+            lambda: self._context.launch(self._revert_in_turn(tasks)),
+        ).accept_button.setFocus()
+
+    async def _revert_in_turn(self, tasks: list[Task]) -> None:
+        for task in tasks:
+            self._begin(task, Request.REVERT, partial(self._changes.revert, task.id))
+            await self._jobs[task.id]
+            if task.id in self._refused or not isValid(self):
+                return
 
     def discard(self, task: Task) -> None:
         self._context.launch_once((Action.DISCARD, task.id), partial(self._ask_to_discard, task))
@@ -127,7 +159,7 @@ class Requests(QObject):
         dependents = await self._changes.built_on(task.id)
         if not isValid(self):
             return
-        begin = partial(self._begin, task, Request.QUICK, partial(self._discard, task))
+        begin = partial(self._begin, task, Request.DISCARD, partial(self._discard, task))
         if not dependents:
             begin()
             return
@@ -143,11 +175,12 @@ class Requests(QObject):
 
         text = self.tr("The work of “{title}” was discarded").format(title=short_title(task.title))
         discarded = await self._changes.discard(task.id)
-        self._context.toast(text, undo)
+        if self.tells_success:
+            self._context.toast(text, undo)
         return discarded
 
     def bring_back(self, task: Task) -> None:
-        self._begin(task, Request.QUICK, partial(self._changes.bring_back, task.id))
+        self._begin(task, Request.OTHER, partial(self._changes.bring_back, task.id))
 
     def _begin(
         self, task: Task, request: Request, work: Callable[[], Awaitable[Task]], shown: Diff | None = None
@@ -155,8 +188,9 @@ class Requests(QObject):
         if task.id not in self.pending:
             self.pending[task.id] = request
             self._refused.pop(task.id, None)
-            self._context.launch(self._run(task, request, work, shown))
+            self._jobs[task.id] = self._context.launch(self._run(task, request, work, shown))
             self._announce()
+            self.began.emit(request, task, shown)
 
     async def _run(
         self, task: Task, request: Request, work: Callable[[], Awaitable[Task]], shown: Diff | None
@@ -166,10 +200,15 @@ class Requests(QObject):
         except Refusal as refusal:
             await self._note_refusal(task, refusal, shown)
         else:
-            if request is not Request.QUICK and isValid(self) and not self._is_on_screen(task.id):
+            if (
+                request in CHECKED
+                and isValid(self)
+                and self.tells_success
+                and not self._is_on_screen(task.id)
+            ):
                 self._tell_success(task, request, outcome)
         finally:
-            del self.pending[task.id]
+            del self.pending[task.id], self._jobs[task.id]
             self._announce()
 
     def _tell_success(self, task: Task, request: Request, outcome: Task) -> None:
@@ -199,12 +238,12 @@ class Requests(QObject):
             self._refused[task.id] = Refused(
                 text, _circumstances(now, diff), isinstance(refusal, FailsMerged)
             )
-        if not is_on_screen:
+        if not is_on_screen and text != CANCELLED:
             sentence = translated(text).partition("\n")[0]
             self._context.error_raised.emit(
                 self.tr("“{title}”: {reason}").format(title=short_title(task.title), reason=sentence)
             )
-        elif has_changed:
+        elif is_on_screen and has_changed:
             self.work_changed.emit()
 
     def _announce(self) -> None:

@@ -18,12 +18,14 @@ def removed_text(count: int) -> str:
     return f"\N{MINUS SIGN}{QLocale().toString(count)}" if count else ""
 
 
-def files_text(diff: Diff) -> str:
-    if len(diff.files) == 1:
+def file_count_text(count: int) -> str:
+    if count == 1:
         return QCoreApplication.translate("Changes", "1 file")
-    return QCoreApplication.translate("Changes", "{count} files").format(
-        count=QLocale().toString(len(diff.files))
-    )
+    return QCoreApplication.translate("Changes", "{count} files").format(count=QLocale().toString(count))
+
+
+def files_text(diff: Diff) -> str:
+    return file_count_text(len(diff.files))
 
 
 def counts_text(diff: Diff) -> str:

@@ -15,8 +15,7 @@ from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.language import LANGUAGES
 from agentcal_desktop.views.shell.notifier import Notifier
 from agentcal_desktop.views.shell.pages import PAGES, SETTINGS
-from agentcal_desktop.views.task_actions import offered, panel_actions, perform
-from agentcal_desktop.views.task_panel.actions import offers_revision
+from agentcal_desktop.views.task_actions import offered, offers_revision, panel_actions, perform
 
 SEARCH_KEYS = "Ctrl+K"
 

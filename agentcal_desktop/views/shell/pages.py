@@ -43,6 +43,13 @@ PAGES = (
         "InboxPage",
         badge=lambda status: status.waiting_count,
     ),
+    Page(
+        "review",
+        "git-compare-arrows",
+        lambda: QCoreApplication.translate("Pages", "Review"),
+        "ReviewPage",
+        badge=lambda status: status.review_count,
+    ),
     Page("tasks", "list-checks", lambda: QCoreApplication.translate("Pages", "Tasks"), "TasksPage"),
     Page("timeline", "chart-gantt", lambda: QCoreApplication.translate("Pages", "Timeline"), "TimelinePage"),
     Page("graph", "workflow", lambda: QCoreApplication.translate("Pages", "Graph"), "GraphPage"),

@@ -3,6 +3,7 @@
 from PySide6.QtCore import QCoreApplication
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
+from agentcal_desktop.views.review.keys import key_meanings
 from agentcal_desktop.views.shell.commands import Commands, keys_text
 from agentcal_desktop.views.widgets.buttons import Button
 from agentcal_desktop.views.widgets.dialogs import Dialog
@@ -30,7 +31,12 @@ class ShortcutSheet(Dialog):
         writing = {self.tr("Save a form"): ["Ctrl+Return"], self.tr("Search a task's log"): ["Ctrl+F"]}
         graphs = {self.tr("Zoom"): ["+", "-"], self.tr("Remove the chosen arrow"): ["Del"]}
         columns = (
-            column(self._group(self.tr("Everywhere"), everywhere), STRETCH),
+            column(
+                self._group(self.tr("Everywhere"), everywhere),
+                self._group(self.tr("Calendar"), calendar),
+                STRETCH,
+                spacing=18,
+            ),
             column(
                 self._group(self.tr("Pages"), pages),
                 self._group(self.tr("Graph"), graphs),
@@ -38,7 +44,7 @@ class ShortcutSheet(Dialog):
                 spacing=18,
             ),
             column(
-                self._group(self.tr("Calendar"), calendar),
+                self._group(self.tr("Review"), key_meanings()),
                 self._group(self.tr("Forms and the task panel"), writing),
                 STRETCH,
                 spacing=18,

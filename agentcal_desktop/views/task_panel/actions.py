@@ -17,7 +17,7 @@ from agentcal_desktop.domain.states import (
 from agentcal_desktop.models.unsent import UnsentMessage
 from agentcal_desktop.views.clipboard import copy_text
 from agentcal_desktop.views.context import Context
-from agentcal_desktop.views.task_actions import TaskAction, perform, task_actions
+from agentcal_desktop.views.task_actions import TaskAction, offers_revision, perform, task_actions
 from agentcal_desktop.views.task_panel.modes import ModeButton, author_name, mode_name
 from agentcal_desktop.views.widgets.buttons import Button, IconButton
 from agentcal_desktop.views.widgets.growing import GrowingInput
@@ -43,11 +43,6 @@ def delivery_name(delivery: MessageStatus) -> str:
         MessageStatus.DELIVERED: QCoreApplication.translate("Actions", "Delivered"),
         MessageStatus.UNDELIVERED: QCoreApplication.translate("Actions", "Not delivered"),
     }[delivery]
-
-
-def offers_revision(task: Task) -> bool:
-    """Until a task has ended, a redirect or an edit of its description does what a revision would."""
-    return Action.REVISE in task.actions and task.status not in (Status.QUEUED, Status.RUNNING)
 
 
 class Actions(QWidget):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QButtonGroup, QFrame, QPushButton, QSizePolicy, QToolButton
 
 from agentcal_desktop.views.theme import Theme
@@ -27,7 +27,7 @@ class Button(QPushButton):
         self, text: str, kind: str = "plain", *, icon: str | None = None, theme: Theme | None = None
     ) -> None:
         super().__init__(no_mnemonic(text))
-        self._theme, self._icon = theme, icon
+        self._theme, self._icon, self._key = theme, icon, ""
         self.setProperty("kind", kind)
         self.setAutoDefault(False)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -41,6 +41,23 @@ class Button(QPushButton):
     def set_kind(self, kind: str) -> None:
         restyle(self, "kind", kind)
         self._tint()
+
+    def show_key(self, key: str) -> None:
+        """Names the key that presses the button, after its words. The page handles the key itself."""
+        self._key = key.replace("Shift+", "⇧")
+        restyle(self, "key_length", len(self._key))
+        self.setAccessibleDescription(key)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self._key:
+            with QPainter(self) as painter:
+                font = self.font()
+                font.setPixelSize(11)
+                painter.setFont(font)
+                painter.setOpacity(0.6)
+                right = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+                painter.drawText(self.rect().adjusted(0, 1, -10, 0), right, self._key)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in ENTER_KEYS and not event.modifiers() & Qt.KeyboardModifier.ControlModifier:

@@ -10,7 +10,7 @@ from sqlmodel import select
 
 from agentcal_desktop.domain.errors import Conflict, Refusal
 from agentcal_desktop.domain.events import ConfigUpdated, LiveEvent, ProjectUpdated, TaskDeleted, TaskUpdated
-from agentcal_desktop.domain.landing import UNDECIDED, Landing
+from agentcal_desktop.domain.landing import CANCELLED, UNDECIDED, Landing
 from agentcal_desktop.domain.records import ENGINE, Caller, Project, Task
 from agentcal_desktop.domain.states import Status
 from agentcal_desktop.domain.text import Text
@@ -107,7 +107,7 @@ class Driver:
         entries = [one for one in self.lander.entries(task.project_id or "") if one.task_id == task.id]
         if not entries or entries[0].moves:
             return False
-        self.lander.withdraw(entries, Text("It was cancelled."))
+        self.lander.withdraw(entries, CANCELLED)
         self.wake(entries[0].project_id)
         return True
 

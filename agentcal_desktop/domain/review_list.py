@@ -1,0 +1,51 @@
+"""The work that awaits the person's decision, in the order in which it would land."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from agentcal_desktop.domain.landing import UNDECIDED
+from agentcal_desktop.domain.records import Task, Verdict
+from agentcal_desktop.domain.states import Status
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Result:
+    task: Task
+    verdicts: list[Verdict]  # each reviewer's latest
+    is_queued: bool  # a merge or a revert of the task waits in the merge queue
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ReviewList:
+    results: list[Result]  # by project, and in landing order
+    older: int  # how many more await a decision
+
+
+@dataclass(frozen=True, slots=True)
+class Size:
+    """Of a task's own change, without the work of its unmerged parents."""
+
+    files: int
+    additions: int
+    deletions: int
+
+
+def awaits_decision(task: Task) -> bool:
+    return task.landing in UNDECIDED and task.status is not Status.ARCHIVED
+
+
+def parents_first(tasks: Iterable[Task]) -> list[Task]:
+    """Keeps the given order, except that a task's dependencies are moved ahead of it."""
+    by_id = {task.id: task for task in tasks}
+    ordered: list[Task] = []
+    unvisited = set(by_id)
+    stack = [(task, False) for task in reversed(by_id.values())]
+    while stack:
+        task, has_parents_placed = stack.pop()
+        if has_parents_placed:
+            ordered.append(task)
+        elif task.id in unvisited:
+            unvisited.remove(task.id)
+            stack.append((task, True))
+            stack += [(by_id[parent], False) for parent in reversed(task.depends_on) if parent in unvisited]
+    return ordered

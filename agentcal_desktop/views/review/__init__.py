@@ -1,0 +1,1 @@
+"""The Review page: finished work, read and decided one key at a time."""

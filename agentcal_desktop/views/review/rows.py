@@ -1,0 +1,115 @@
+"""What the Review page's list says about each result."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import QCoreApplication
+
+from agentcal_desktop.domain.landing import Landing
+from agentcal_desktop.domain.records import Project, Task
+from agentcal_desktop.domain.review_list import Result, awaits_decision
+from agentcal_desktop.domain.states import Status
+from agentcal_desktop.views import words
+from agentcal_desktop.views.changes.requests import CHECKED, Request
+from agentcal_desktop.views.changes.wording import ci_name
+from agentcal_desktop.views.task_state import (
+    VERDICTS,
+    icon_of,
+    obstacle_text,
+    progress_text,
+    state_name,
+    tone_of,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Fact:
+    icon: str
+    tone: str
+    text: str
+    meaning: str  # in full, for the tooltip and for screen readers
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Row:
+    task_id: str
+    project: str
+    title: str
+    tone: str
+    icon: str
+    finding: str  # where the work stands, or what the rehearsal found
+    facts: tuple[Fact, ...]
+    cost: str
+    is_open: bool  # the result awaits a decision, and none is being carried out
+    is_merging: bool
+    is_unread: bool
+
+
+def row_of(result: Result, project: Project | None, pending: Request | None) -> Row:
+    task = result.task
+    is_under_way = result.is_queued or pending in CHECKED
+    tone, icon, finding = _under_way(task) if is_under_way else (tone_of(task), icon_of(task), _finding(task))
+    return Row(
+        task_id=task.id,
+        project=project.name if project else "",
+        title=" ".join(task.title.split()),
+        tone=tone,
+        icon=icon,
+        finding=finding,
+        facts=tuple(filter(None, (_check(task, project), _reviews(result)))),
+        cost="" if task.cost_usd is None else words.cost_text(task.cost_usd, task.cost_is_partial),
+        is_open=awaits_decision(task) and not is_under_way and pending is None,
+        is_merging=is_under_way and not task.merged_at,
+        is_unread=task.unseen,
+    )
+
+
+def _under_way(task: Task) -> tuple[str, str, str]:
+    if task.merged_at:
+        return "queued", "undo-2", QCoreApplication.translate("Review", "Reverting…")
+    return "running", "loader", QCoreApplication.translate("Review", "Merging…")
+
+
+def _finding(task: Task) -> str:
+    if task.needs_you:
+        return state_name(task)
+    if task.status is Status.QUEUED:
+        return words.waiting_text(task) or state_name(task)
+    if task.status is Status.RUNNING:
+        return progress_text(task) or QCoreApplication.translate("Review", "Back with its agent")
+    if awaits_decision(task) and (obstacle := obstacle_text(task)):
+        return obstacle
+    if task.status is Status.PR_OPEN:
+        pull = QCoreApplication.translate("Review", "Pull request #{number}").format(number=task.pr_number)
+        return f"{pull} · {ci_name(task.ci_status)}" if task.ci_status else pull
+    if task.landing is Landing.CHECKING:
+        return QCoreApplication.translate("Review", "Rehearsing the merge…")
+    return state_name(task)
+
+
+def _check(task: Task, project: Project | None) -> Fact | None:
+    if not task.landing:
+        return None
+    if task.checks_passed:
+        meaning = QCoreApplication.translate("Review", "Its own commit passed the check")
+        return Fact("shield-check", "running", "", meaning)
+    if project and project.check_command:
+        meaning = QCoreApplication.translate("Review", "Its latest commit has not passed the check by itself")
+        return Fact("shield", "muted", "", meaning)
+    return Fact("shield-off", "muted", "", QCoreApplication.translate("Review", "The project has no check"))
+
+
+def _reviews(result: Result) -> Fact | None:
+    if not (verdicts := result.verdicts) or not result.task.landing:
+        return None
+    approved = sum(verdict.state == "approved" for verdict in verdicts)
+    state = "approved" if approved == len(verdicts) else "pending"
+    state = "rejected" if any(verdict.state == "rejected" for verdict in verdicts) else state
+    meaning = QCoreApplication.translate("Review", "Approved by {approved} of {count} reviewers")
+    tone = VERDICTS[state][0]
+    if any(verdict.commit != result.task.head_commit for verdict in verdicts):
+        meaning = QCoreApplication.translate(
+            "Review", "Approved by {approved} of {count} reviewers, at an earlier commit"
+        )
+        tone = "muted" if state == "approved" else tone
+    counts = {"approved": approved, "count": len(verdicts)}
+    return Fact("eye", tone, f"{approved}/{len(verdicts)}", meaning.format(**counts))

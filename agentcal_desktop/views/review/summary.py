@@ -1,0 +1,56 @@
+"""What stands above a result's diff: the agent's summary, its evidence, and what the reviewers said."""
+
+from PySide6.QtWidgets import QWidget
+
+from agentcal_desktop.domain.records import Verdict
+from agentcal_desktop.domain.review_list import Result
+from agentcal_desktop.views.changes.wording import reviewer_name
+from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.language import translated
+from agentcal_desktop.views.task_state import VERDICTS
+from agentcal_desktop.views.widgets.labels import IconLabel, Label
+from agentcal_desktop.views.widgets.layouts import STRETCH, clear, column, row
+from agentcal_desktop.views.widgets.markdown import MarkdownText
+
+_LONGEST_VERDICT = 400
+
+
+class ResultSummary(QWidget):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context = context
+        self._shown: tuple[object, ...] = ()
+        self.text = MarkdownText(context.theme)
+        self.problem = Label(role="error", wrap=True, selectable=True)
+        self._verdicts = column(spacing=4)
+        self.setLayout(column(self.problem, self.text, self._verdicts, spacing=10, margins=(2, 4, 8, 12)))
+
+    def show_result(self, result: Result) -> None:
+        task = result.task
+        if (shown := (task.id, task.result, task.error, task.head_commit, result.verdicts)) == self._shown:
+            return
+        self._shown = shown
+        self.problem.say(translated(task.error).partition("\n")[0] if task.error and not task.landing else "")
+        self.text.set_text(task.result or "")
+        self.text.setVisible(bool(task.result))
+        clear(self._verdicts)
+        for verdict in result.verdicts:
+            tone, icon = VERDICTS[verdict.state]
+            mark = column(2, IconLabel(self._context.theme, icon, tone, 14), STRETCH, spacing=0)
+            said = Label(self._verdict_text(verdict, task.head_commit), "muted", wrap=True, selectable=True)
+            self._verdicts.addLayout(line := row(mark, said))
+            line.setStretch(1, 1)
+
+    def _verdict_text(self, verdict: Verdict, commit: str | None) -> str:
+        is_latest = verdict.commit == commit
+        text = {
+            "approved": self.tr("{name} approved.")
+            if is_latest
+            else self.tr("{name} approved an earlier commit."),
+            "rejected": self.tr("{name} rejected.")
+            if is_latest
+            else self.tr("{name} rejected an earlier commit."),
+            "pending": self.tr("{name} has given no verdict."),
+        }[verdict.state].format(name=reviewer_name(self._context, verdict))
+        summary = " ".join(translated(verdict.summary).split())
+        return f"{text} {summary[:_LONGEST_VERDICT]}{'…' * (len(summary) > _LONGEST_VERDICT)}".strip()

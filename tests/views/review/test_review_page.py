@@ -1,0 +1,175 @@
+import random
+from pathlib import Path
+from types import SimpleNamespace
+
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from agentcal_desktop.domain.review_list import Size, parents_first
+from agentcal_desktop.models.review import keeping_places
+from agentcal_desktop.views.shell.pages import PAGE_BY_NAME
+from tests.support.agents import add_project
+from tests.support.finished_work import check_command
+from tests.support.pages import Heard
+from tests.support.qt import button, click, texts
+from tests.support.repos import commit_file, git, make_repo
+from tests.support.waiting import until
+
+
+async def results(bench, *names, **fields):
+    return [await bench.done(f"echo {name} > {name}.txt", title=name, **fields) for name in names]
+
+
+async def test_an_empty_page_says_what_it_is_for(bench, window):
+    await bench.done(":", title="Changes nothing")
+    window.show_page("review")
+    await until(window.page.empty.isVisible)
+    assert "Nothing to review" in texts(window.page) and not window.page.merge_all.isVisible()
+
+
+async def test_a_double_or_held_key_decides_one_result(bench, window, person):
+    first, second = await results(bench, "one", "two")
+    window.show_page("review")
+    await person.reads(first)
+    person.press("M")
+    person.press("M")
+    person.press("D")
+    await person.reads(second)
+    QTest.simulateEvent(window.focusWidget(), True, Qt.Key.Key_M, Qt.KeyboardModifier.NoModifier, "m", True)
+    await window.context.settled()
+    assert bench.files() == {"one.txt"} and bench.now(second).landing in ("ready", "checking")
+
+
+async def test_a_merge_is_held_to_the_diff_on_the_screen(bench, window, person):
+    (task,) = await results(bench, "one")
+    window.show_page("review")
+    pane = await person.reads(task)
+    commit_file(Path(task.worktree_path), "unseen.txt", "x")
+    person.press("M")
+    await until(lambda: "changed after it was shown" in pane.card.reasons.sentences.text())
+    assert not bench.files()
+    await until(lambda: len(pane.changes.diff_seen().files) == 2 and pane.has_been_read)
+    person.press("M")
+    await person.sees(task, "Merged")
+    assert bench.files() == {"one.txt", "unseen.txt"}
+
+
+async def test_undo_takes_back_a_waiting_merge_and_a_discard(bench, window, person, tmp_path):
+    first, second = await results(bench, "one", "two")
+    (brake := tmp_path / "brake").touch()
+    await bench.change(check_command=check_command(brake))
+    heard = Heard(window.context)
+    window.show_page("review")
+    await person.reads(first)
+    person.press("M")
+    await person.reads(second)
+    person.press("D")
+    await person.sees(second, "Discarded")
+    assert person.findings()["one"] == "Merging…" and window.page.decisions.progress.isVisible()
+    person.press("Ctrl+Z")
+    await until(lambda: window.page.list.rows[1].is_open)
+    person.press("U")
+    await until(lambda: window.page.list.rows[0].is_open)
+    brake.unlink()
+    await bench.lands_as(first, "ready")
+    assert window.page.chosen_id == first.id and not bench.files()
+    assert not (heard.errors or heard.toasts or window.page.decisions.isVisible())
+
+
+async def test_merge_all_lands_each_projects_ready_work_and_can_be_undone(bench, window, person, tmp_path):
+    other = await add_project(bench.engine, make_repo(tmp_path / "zebra"), name="zebra")
+    (far,) = await results(bench, "far", project_id=other.id)
+    one, two, clash = await results(bench, "one", "two", "clash", project_id=bench.project.id)
+    commit_file(bench.repo, "clash.txt", "mine")
+    await bench.queue()
+    window.show_page("review")
+    await person.reads(one)
+    assert list(person.findings()) == ["one", "two", "clash", "far"]
+    await until(lambda: window.page.model.size(two.id) == Size(1, 1, 0))
+    assert window.page.merge_all.text() == "Merge all 3 ready"
+    person.press("Shift+M")
+    await person.confirms()
+    for task in (one, two, far):
+        await person.sees(task, "Merged")
+    assert bench.now(clash).landing == "conflict" and "far.txt" in git(other.path, "ls-files")
+    for expected in ("“far”", "“two”, “one”"):
+        await window.context.settled()
+        person.press("U")
+        assert expected in await person.confirms()
+    await person.sees(one, "Reverted")
+    assert bench.files() == {"clash.txt"} and "far.txt" not in git(other.path, "ls-files")
+
+
+async def test_rows_keep_their_places_until_the_page_is_left(bench, window, person):
+    first, second = await results(bench, "one", "two")
+    window.show_page("review")
+    await person.reads(first)
+    await bench.merge(first)
+    (third,) = await results(bench, "three")
+    await person.sees(third, "Ready")
+    assert list(person.findings()) == ["one", "two", "three"] and window.page.chosen_id == first.id
+    await until(lambda: window.sidebar.page_rows[PAGE_BY_NAME["review"]].detail == "2")
+    window.show_page("tasks")
+    window.show_page("review")
+    await person.reads(second)
+    assert list(person.findings()) == ["two", "three"]
+    await until(lambda: not bench.now(second).unseen)
+    assert bench.now(third).unseen
+
+
+async def test_the_panel_and_the_page_never_show_two_tasks(bench, window, person):
+    first, second = await results(bench, "one", "two")
+    stranger = await bench.done(":", title="Changes nothing")
+    window.show_page("review")
+    pane = await person.reads(first)
+    person.press("O")
+    assert window.context.selected_task_id == first.id and not pane.isVisible()
+    person.press("M")
+    person.press("J")
+    assert window.context.selected_task_id == second.id
+    window.context.open_task(stranger.id)
+    assert not pane.isVisible() and not window.page.list.currentIndex().isValid()
+    window.context.close_task()
+    await person.reads(second)
+    assert not bench.files()
+
+
+async def test_a_request_for_changes_is_kept_when_closed_and_its_letters_decide_nothing(
+    bench, window, person
+):
+    first, second = await results(bench, "one", "two")
+    window.show_page("review")
+    pane = await person.reads(first)
+    click(button(pane, "Ask for changes"))
+    person.type("md Ms")
+    person.press("Tab")
+    person.press("M")
+    person.press("Esc")
+    person.press("J")
+    await person.reads(second)
+    person.press("R")
+    assert pane.request.message.text() == ""
+    person.press("Esc")
+    person.press("K")
+    person.press("R")
+    assert pane.request.message.text() == "md Ms" and not bench.files()
+
+
+def test_parents_come_first_and_known_results_never_change_places():
+    chance = random.Random(15)
+    for _ in range(200):
+        tasks = []
+        for number in range(chance.randrange(12)):
+            parents = chance.sample([task.id for task in tasks] + ["gone"], chance.randrange(2))
+            tasks.append(SimpleNamespace(id=str(number), depends_on=parents, project_id=chance.choice("ab")))
+        assert parents_first(tasks) == tasks
+        chance.shuffle(tasks)
+        ids = [task.id for task in parents_first(tasks)]
+        assert sorted(ids) == sorted(task.id for task in tasks)
+        assert all(ids.index(p) < ids.index(t.id) for t in tasks for p in t.depends_on if p != "gone")
+
+        listed = [SimpleNamespace(task=task) for task in tasks]
+        before = [one.task.id for one in keeping_places([], listed[:6])]
+        chance.shuffle(listed)
+        after = [one.task.id for one in keeping_places(before, listed)]
+        assert [one for one in after if one in before] == before and len(after) == len(listed)
