@@ -1181,6 +1181,37 @@
     </message>
 </context>
 <context>
+    <name>ChangeRequest</name>
+    <message>
+        <source>Message to the agent</source>
+        <translation>给 Agent 的消息</translation>
+    </message>
+    <message>
+        <source>What should change?</source>
+        <translation>需要改什么？</translation>
+    </message>
+    <message>
+        <source>Cancel</source>
+        <translation>取消</translation>
+    </message>
+    <message>
+        <source>Send</source>
+        <translation>发送</translation>
+    </message>
+    <message>
+        <source>Your {count} comments on the diff go with it.</source>
+        <translation>你在差异上的 {count} 条评论会一并发送。</translation>
+    </message>
+    <message>
+        <source>Your comment on the diff goes with it.</source>
+        <translation>你在差异上的评论会一并发送。</translation>
+    </message>
+    <message>
+        <source>Enter sends. Shift+Enter starts a new line.</source>
+        <translation>Enter 发送，Shift+Enter 换行。</translation>
+    </message>
+</context>
+<context>
     <name>Changes</name>
     <message>
         <source>1 file</source>
@@ -1721,6 +1752,52 @@
     </message>
 </context>
 <context>
+    <name>DecisionCard</name>
+    <message>
+        <source>Discard</source>
+        <translation>丢弃</translation>
+    </message>
+    <message>
+        <source>Ask for changes</source>
+        <translation>要求修改</translation>
+    </message>
+    <message>
+        <source>Skip</source>
+        <translation>跳过</translation>
+    </message>
+</context>
+<context>
+    <name>Decisions</name>
+    <message>
+        <source>Merge queue</source>
+        <translation>合并队列</translation>
+    </message>
+    <message>
+        <source>Undo</source>
+        <translation>撤销</translation>
+    </message>
+    <message>
+        <source>Merging: {done} of {count} done</source>
+        <translation>正在合并：已完成 {done}/{count}</translation>
+    </message>
+    <message>
+        <source>Merging…</source>
+        <translation>正在合并…</translation>
+    </message>
+    <message>
+        <source>Discard: {title}</source>
+        <translation>丢弃：{title}</translation>
+    </message>
+    <message>
+        <source>Merge: {title}</source>
+        <translation>合并：{title}</translation>
+    </message>
+    <message>
+        <source>Merge all in {project}</source>
+        <translation>合并 {project} 的全部成果</translation>
+    </message>
+</context>
+<context>
     <name>Delivery</name>
     <message>
         <source>Decide what lands with it</source>
@@ -2101,6 +2178,41 @@
     <message>
         <source>Line {number}: {text}</source>
         <translation>第 {number} 行：{text}</translation>
+    </message>
+</context>
+<context>
+    <name>Digest</name>
+    <message>
+        <source>Since {time}</source>
+        <translation type="unfinished">自 {time} 以来</translation>
+    </message>
+    <message>
+        <source>Nothing has ended.</source>
+        <translation type="unfinished">没有任务结束。</translation>
+    </message>
+    <message>
+        <source>{count} finished</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>{count} failed</source>
+        <translation type="unfinished">{count} 个失败</translation>
+    </message>
+    <message>
+        <source>{count} stopped</source>
+        <translation type="unfinished">{count} 个已停止</translation>
+    </message>
+    <message>
+        <source>{count} opened a pull request</source>
+        <translation type="unfinished">{count} 个已开 PR</translation>
+    </message>
+    <message>
+        <source>{count} declined unanswered</source>
+        <translation type="unfinished">{count} 个因无人答复被拒绝</translation>
+    </message>
+    <message>
+        <source>{since}: {figures}</source>
+        <translation type="unfinished"></translation>
     </message>
 </context>
 <context>
@@ -3522,6 +3634,17 @@
     </message>
 </context>
 <context>
+    <name>MarkdownText</name>
+    <message>
+        <source>Text</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Show all</source>
+        <translation type="unfinished">显示全部</translation>
+    </message>
+</context>
+<context>
     <name>Memory</name>
     <message>
         <source>Run summary</source>
@@ -3712,8 +3835,16 @@
 <context>
     <name>MergeAll</name>
     <message>
+        <source>Merge {count} tasks in {projects} projects?</source>
+        <translation>合并 {projects} 个项目中的 {count} 个任务？</translation>
+    </message>
+    <message>
         <source>Merge {count} tasks into {branch}?</source>
         <translation>将 {count} 个任务合并到 {branch}？</translation>
+    </message>
+    <message>
+        <source>Merge into {branch}?</source>
+        <translation>合并到 {branch}？</translation>
     </message>
     <message>
         <source>They land in this order, once they have passed the check together.</source>
@@ -3724,8 +3855,16 @@
         <translation>它们将按此顺序合入。项目没有检查命令，因此不会经过任何测试。</translation>
     </message>
     <message>
+        <source>They land in this order. Nothing tests the work of a project with no check command.</source>
+        <translation>它们将按此顺序合入。没有检查命令的项目，其成果不会经过任何测试。</translation>
+    </message>
+    <message>
         <source>Merge all</source>
         <translation>全部合并</translation>
+    </message>
+    <message>
+        <source>Not read</source>
+        <translation>未读</translation>
     </message>
     <message>
         <source>All {count} tasks were merged into {branch}</source>
@@ -3791,6 +3930,18 @@
         <translation>合并</translation>
     </message>
     <message>
+        <source>The check after merging</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>A git hook</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>The commit</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>The pull request</source>
         <translation>PR</translation>
     </message>
@@ -3838,6 +3989,17 @@
     <message>
         <source>{who} was blocked by the sandbox. It wants to:</source>
         <translation>{who}被沙箱拦截。它想要：</translation>
+    </message>
+</context>
+<context>
+    <name>NightLine</name>
+    <message>
+        <source>{count} to decide</source>
+        <translation>{count} 项待决定</translation>
+    </message>
+    <message>
+        <source>Nothing to decide</source>
+        <translation>没有待决定的成果</translation>
     </message>
 </context>
 <context>
@@ -4117,6 +4279,10 @@
     <message>
         <source>Inbox</source>
         <translation>收件箱</translation>
+    </message>
+    <message>
+        <source>Review</source>
+        <translation>审阅</translation>
     </message>
     <message>
         <source>Tasks</source>
@@ -5056,10 +5222,6 @@
         <translation>这部分成果不会合并</translation>
     </message>
     <message>
-        <source>A new commit on {branch} undoes “{title}”. You can bring the work back afterwards.</source>
-        <translation>将在 {branch} 上用一个新提交回滚“{title}”。之后仍可找回这些成果。</translation>
-    </message>
-    <message>
         <source>Revert this task?</source>
         <translation>回滚此任务？</translation>
     </message>
@@ -5078,6 +5240,18 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
         <translation>它的分支和工作树将被移除，历史和日志会保留。
 
 基于这些成果的任务：{titles}。你需要为每个任务决定保留还是舍弃它所带的成果。</translation>
+    </message>
+    <message>
+        <source>A new commit on {branch} undoes {titles}. You can bring the work back afterwards.</source>
+        <translation>将在 {branch} 上用一个新提交撤销{titles}。之后仍可恢复。</translation>
+    </message>
+    <message>
+        <source>Revert these tasks?</source>
+        <translation>回滚这些任务？</translation>
+    </message>
+    <message>
+        <source>New commits on {branch} undo {titles}. You can bring the work back afterwards.</source>
+        <translation>将在 {branch} 上用新提交撤销{titles}。之后仍可恢复。</translation>
     </message>
     <message>
         <source>Discard this work?</source>
@@ -5106,6 +5280,157 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     <message>
         <source>“{title}”: {reason}</source>
         <translation>“{title}”：{reason}</translation>
+    </message>
+</context>
+<context>
+    <name>ResultList</name>
+    <message>
+        <source>Work to review</source>
+        <translation>待审阅的成果</translation>
+    </message>
+</context>
+<context>
+    <name>ResultPane</name>
+    <message>
+        <source>Conversation</source>
+        <translation>对话</translation>
+    </message>
+</context>
+<context>
+    <name>ResultSummary</name>
+    <message>
+        <source>{name} approved.</source>
+        <translation>{name} 已通过。</translation>
+    </message>
+    <message>
+        <source>{name} approved an earlier commit.</source>
+        <translation>{name} 通过了较早的提交。</translation>
+    </message>
+    <message>
+        <source>{name} rejected.</source>
+        <translation>{name} 未通过。</translation>
+    </message>
+    <message>
+        <source>{name} rejected an earlier commit.</source>
+        <translation>{name} 未通过较早的提交。</translation>
+    </message>
+    <message>
+        <source>{name} has given no verdict.</source>
+        <translation>{name} 尚未给出结论。</translation>
+    </message>
+</context>
+<context>
+    <name>Review</name>
+    <message>
+        <source>Merge, and go to the next</source>
+        <translation>合并并转到下一项</translation>
+    </message>
+    <message>
+        <source>Ask for changes</source>
+        <translation>要求修改</translation>
+    </message>
+    <message>
+        <source>Discard</source>
+        <translation>丢弃</translation>
+    </message>
+    <message>
+        <source>Skip</source>
+        <translation>跳过</translation>
+    </message>
+    <message>
+        <source>Hand a conflict to the agent</source>
+        <translation>把冲突交给 Agent</translation>
+    </message>
+    <message>
+        <source>Merge all ready</source>
+        <translation>合并全部就绪项</translation>
+    </message>
+    <message>
+        <source>Undo the last decision</source>
+        <translation>撤销上一个决定</translation>
+    </message>
+    <message>
+        <source>Revert or bring back this one</source>
+        <translation>回滚或恢复此项</translation>
+    </message>
+    <message>
+        <source>Next, previous result</source>
+        <translation>下一项、上一项</translation>
+    </message>
+    <message>
+        <source>Run it, open it in the editor</source>
+        <translation>运行、在编辑器中打开</translation>
+    </message>
+    <message>
+        <source>Open its conversation</source>
+        <translation>打开对话</translation>
+    </message>
+    <message>
+        <source>Reverting…</source>
+        <translation>正在回滚…</translation>
+    </message>
+    <message>
+        <source>Merging…</source>
+        <translation>正在合并…</translation>
+    </message>
+    <message>
+        <source>Back with its agent</source>
+        <translation>已退回给 Agent</translation>
+    </message>
+    <message>
+        <source>Pull request #{number}</source>
+        <translation>拉取请求 #{number}</translation>
+    </message>
+    <message>
+        <source>Rehearsing the merge…</source>
+        <translation>正在预演合并…</translation>
+    </message>
+    <message>
+        <source>Its own commit passed the check</source>
+        <translation>它自己的提交已通过检查</translation>
+    </message>
+    <message>
+        <source>Its latest commit has not passed the check by itself</source>
+        <translation>它的最新提交尚未单独通过检查</translation>
+    </message>
+    <message>
+        <source>The project has no check</source>
+        <translation>项目没有检查命令</translation>
+    </message>
+    <message>
+        <source>Approved by {approved} of {count} reviewers</source>
+        <translation>{count} 位评审中有 {approved} 位通过</translation>
+    </message>
+    <message>
+        <source>Approved by {approved} of {count} reviewers, at an earlier commit</source>
+        <translation>{count} 位评审中有 {approved} 位通过了较早的提交</translation>
+    </message>
+</context>
+<context>
+    <name>ReviewPage</name>
+    <message>
+        <source>Merge all ready</source>
+        <translation>合并全部就绪项</translation>
+    </message>
+    <message>
+        <source>Review</source>
+        <translation>审阅</translation>
+    </message>
+    <message>
+        <source>New task</source>
+        <translation>新建任务</translation>
+    </message>
+    <message>
+        <source>Finished work waits here until you merge or discard it.</source>
+        <translation>完成的成果会在这里等待，直到你合并或丢弃。</translation>
+    </message>
+    <message>
+        <source>Nothing to review</source>
+        <translation>没有待审阅的成果</translation>
+    </message>
+    <message>
+        <source>Merge all {count} ready</source>
+        <translation>合并全部 {count} 个就绪项</translation>
     </message>
 </context>
 <context>
@@ -5526,6 +5851,10 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     <message>
         <source>Calendar</source>
         <translation>日历</translation>
+    </message>
+    <message>
+        <source>Review</source>
+        <translation>审阅</translation>
     </message>
     <message>
         <source>Forms and the task panel</source>
@@ -6310,41 +6639,6 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     <message>
         <source>There was nothing to clean up.</source>
         <translation>没有需要清理的内容。</translation>
-    </message>
-</context>
-<context>
-    <name>Summary</name>
-    <message>
-        <source>Since {time}</source>
-        <translation>自 {time} 以来</translation>
-    </message>
-    <message>
-        <source>Since you last looked, {time}</source>
-        <translation>自你上次查看（{time}）以来</translation>
-    </message>
-    <message>
-        <source>{count} completed</source>
-        <translation>{count} 个已完成</translation>
-    </message>
-    <message>
-        <source>{count} failed</source>
-        <translation>{count} 个失败</translation>
-    </message>
-    <message>
-        <source>{count} stopped</source>
-        <translation>{count} 个已停止</translation>
-    </message>
-    <message>
-        <source>{count} opened a pull request</source>
-        <translation>{count} 个已开 PR</translation>
-    </message>
-    <message>
-        <source>{count} declined unanswered</source>
-        <translation>{count} 个因无人答复被拒绝</translation>
-    </message>
-    <message>
-        <source>Nothing has ended.</source>
-        <translation>没有任务结束。</translation>
     </message>
 </context>
 <context>
@@ -7619,6 +7913,10 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     <message>
         <source>cost unknown</source>
         <translation>费用未知</translation>
+    </message>
+    <message>
+        <source>at least {cost}</source>
+        <translation type="unfinished"></translation>
     </message>
 </context>
 <context>
