@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.domain.landing import Landing
-from agentcal_desktop.domain.states import ACTIVE, EndReason, SlotUse, Status, TaskKind
+from agentcal_desktop.domain.states import ACTIVE, EndReason, Phase, SlotUse, Status, TaskKind
 from agentcal_desktop.domain.text import Text
 
 
@@ -27,6 +27,9 @@ class Action(StrEnum):
     DISCARD = "discard"
     REVERT = "revert"
     BRING_BACK = "bring_back"
+    PICK = "pick"  # the contest awaits the pick. `why_not_picked` also allows an early or a changed pick
+    UNDO_PICK = "undo_pick"
+    DUPLICATE = "duplicate"
 
 
 class NotAllowed(Conflict):
@@ -51,6 +54,12 @@ class TaskState(NamedTuple):
     is_merged: bool
     has_merge_record: bool
     was_stopped: bool
+    phase: Phase | None
+    is_decided: bool  # of a contest and its attempts: one attempt was picked
+
+    @property
+    def awaits_pick(self) -> bool:
+        return self.status == Status.RUNNING and self.phase == Phase.PICK and not self.is_stopping
 
     @property
     def status_word(self) -> str:
@@ -76,6 +85,8 @@ def state_of(task: Mapping[str, Any]) -> TaskState:
         bool(get("merged_at")),
         bool(get("has_merge_record") or get("landed")),
         get("end_reason") == EndReason.STOPPED,
+        get("phase"),
+        bool(get("picked_id")),
     )
 
 
@@ -100,6 +111,29 @@ def require_mergeable(task: object) -> None:
         raise NotAllowed(reason)
 
 
+def awaits_pick(task: object) -> bool:
+    return state_of(vars(task)).awaits_pick
+
+
+def why_not_picked(contest: object, attempt: object) -> str | None:
+    """Says why this attempt cannot become the contest's result now. Both are records or rows."""
+    whole, part = state_of(vars(contest)), state_of(vars(attempt))
+    if part.outcome != Status.COMPLETED:
+        return Text(
+            "The attempt is {status}. Only one that completed can be picked.", status=part.status_word
+        )
+    if whole.is_decided:
+        return _undo_pick(whole)
+    if whole.landing == Landing.DISCARDED:
+        return Text("The task was {landing}. Bring it back first.", landing=whole.landing)
+    if whole.is_stopping:
+        return _BEING_STOPPED
+    return _RESTORE_IT_FIRST if whole.status == Status.ARCHIVED else None
+
+
+_BEING_STOPPED = Text("The task is being stopped already.")
+_RESTORE_IT_FIRST = Text("The task is archived. Restore it first.")
+_WAS_DECIDED = Text("An attempt was picked. Go on with the task itself, or undo the pick.")
 _KILL_IT_FIRST = Text("The task is running. Kill it first.")
 NO_BRANCH = Text("AgentCal has made no branch for this task.")
 
@@ -131,6 +165,8 @@ def _redirect(task: TaskState) -> str | None:
 
 
 def _revise(task: TaskState) -> str | None:
+    if task.kind.is_member and task.is_decided:
+        return _WAS_DECIDED
     if task.status == Status.ARCHIVED or task.is_stopping or task.kind.is_external or task.kind.is_read_only:
         return Text("This task cannot be revised. Restore it if it is archived, or make a new one.")
     return None
@@ -138,7 +174,7 @@ def _revise(task: TaskState) -> str | None:
 
 def _kill(task: TaskState) -> str | None:
     if task.status == Status.RUNNING and task.is_stopping:
-        return Text("The task is being stopped already.")
+        return _BEING_STOPPED
     if task.status in (Status.QUEUED, Status.RUNNING):
         return None
     return Text("The task is {status}: there is nothing to kill.", status=task.status_word)
@@ -146,6 +182,8 @@ def _kill(task: TaskState) -> str | None:
 
 def _retry(task: TaskState) -> str | None:
     """A retry by hand also cuts short the pause before an automatic retry."""
+    if task.kind.is_member and task.is_decided:
+        return _WAS_DECIDED
     if task.status in (Status.FAILED, Status.COMPLETED) or (
         task.status == Status.QUEUED and task.is_backing_off
     ):
@@ -157,6 +195,8 @@ def _retry(task: TaskState) -> str | None:
 
 def _reassign(task: TaskState) -> str | None:
     """Allows a running task that awaits a slot, since its agent may be offline or removed."""
+    if task.kind.has_attempts and not (task.is_decided and task.phase != Phase.STAGES):
+        return Text("Its attempts have their own agents.")
     if task.status == Status.RUNNING and not task.awaits_slot:
         return Text("The agent cannot be changed while the task runs. Kill it first.")
     return None
@@ -173,7 +213,7 @@ def _reschedule(task: TaskState) -> str | None:
 def _archive(task: TaskState) -> str | None:
     if task.status == Status.ARCHIVED:
         return Text("The task is archived already.")
-    return _KILL_IT_FIRST if task.status == Status.RUNNING else None
+    return _KILL_IT_FIRST if task.status == Status.RUNNING and not task.awaits_pick else None
 
 
 def _restore(task: TaskState) -> str | None:
@@ -183,7 +223,9 @@ def _restore(task: TaskState) -> str | None:
 def _delete(task: TaskState) -> str | None:
     if task.kind is TaskKind.STAGE and task.has_parent:
         return Text("This is a stage of a pipeline. Delete the pipeline.")
-    return _KILL_IT_FIRST if task.status == Status.RUNNING else None
+    if task.kind is TaskKind.ATTEMPT and task.has_parent:
+        return Text("This is one of a task's attempts. Delete the task.")
+    return _KILL_IT_FIRST if task.status == Status.RUNNING and not task.awaits_pick else None
 
 
 def _merge(task: TaskState) -> str | None:
@@ -193,6 +235,8 @@ def _merge(task: TaskState) -> str | None:
 
 
 def _why_not_mergeable(task: TaskState) -> str | None:
+    if task.kind is TaskKind.ATTEMPT or (task.kind.has_attempts and not task.is_decided):
+        return Text("Pick an attempt, then merge its task.")
     if task.kind.is_external or not task.has_branch:
         return NO_BRANCH
     if task.landing in (Landing.REVERTED, Landing.DISCARDED):
@@ -214,16 +258,18 @@ def _discard(task: TaskState) -> str | None:
         return Text("The task is discarded already.")
     if task.kind is TaskKind.STAGE:
         return Text("This is a stage. Discard its pipeline.")
+    if task.kind is TaskKind.ATTEMPT:
+        return Text("This is one of a task's attempts. Pick another, or discard the task.")
     if task.is_merged:
         return Text("The task is merged. Revert it instead.")
     if task.outcome == Status.PR_OPEN:
         return Text("Its pull request is open. Close that first.")
-    if task.status in ACTIVE:
+    if task.status in ACTIVE and not task.awaits_pick:
         return Text("The task is {status}. Kill it first.", status=task.status_word)
-    # A pipeline that failed has no branch yet, but its stages have.
+    # An unfinished pipeline or contest has no branch yet, but its stages or attempts have.
     return (
         None
-        if task.kind.can_land and (task.has_branch or (task.kind.has_stages and task.began_in_project))
+        if task.kind.can_land and (task.has_branch or (task.kind.is_group and task.began_in_project))
         else NO_BRANCH
     )
 
@@ -242,7 +288,34 @@ def _revert(task: TaskState) -> str | None:
     )
 
 
+def _pick(task: TaskState) -> str | None:
+    return None if task.awaits_pick else Text("The task does not await a pick.")
+
+
+def _undo_pick(task: TaskState) -> str | None:
+    if not (task.kind.has_attempts and task.is_decided):
+        return Text("No attempt was picked.")
+    if task.is_merged or task.has_merge_record:
+        return Text("The picked attempt was merged, so the pick stands.")
+    if task.has_pull_request:
+        return Text("The picked attempt has a pull request, so the pick stands.")
+    if task.landing == Landing.DISCARDED:
+        return Text("The task was {landing}. Bring it back first.", landing=task.landing)
+    if task.status == Status.ARCHIVED:
+        return _RESTORE_IT_FIRST
+    # In any other phase the work is changing, and an attempt must hold only work that was checked.
+    if task.is_stopping or task.phase not in (None, Phase.STAGES, Phase.REVIEW, Phase.GATE):
+        return Text("Work on the picked attempt is unfinished. Let it finish first.")
+    return None
+
+
+def _duplicate(task: TaskState) -> str | None:
+    return None if task.kind.is_whole_job else Text("Only a whole task can be duplicated, not a part of one.")
+
+
 def _bring_back(task: TaskState) -> str | None:
+    if task.kind is TaskKind.ATTEMPT:
+        return Text("This is one of a task's attempts. Pick it, or undo the pick.")
     if task.landing in (Landing.DISCARDED, Landing.REVERTED):
         return None
     return Text("The task was neither discarded nor reverted.")
@@ -264,4 +337,7 @@ _RULES: dict[Action, Callable[[TaskState], str | None]] = {
     Action.DISCARD: _discard,
     Action.REVERT: _revert,
     Action.BRING_BACK: _bring_back,
+    Action.PICK: _pick,
+    Action.UNDO_PICK: _undo_pick,
+    Action.DUPLICATE: _duplicate,
 }

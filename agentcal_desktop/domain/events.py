@@ -241,6 +241,13 @@ class ConfigUpdated(Payload):
 
 
 @dataclass(frozen=True)
+class ContestReady(Payload):
+    name = "contest:ready"
+    title: str
+    attempts: int  # how many can be picked
+
+
+@dataclass(frozen=True)
 class PipelineUpdated(Payload):
     name = "pipeline:updated"
     brief_version: int

@@ -14,6 +14,8 @@ class Trigger(StrEnum):
     AGENT_DONE = "agent done"
     STAGES_MERGED = "stages merged"
     STAGES_RAN_AGAIN = "stages ran again"
+    ATTEMPTS_ENDED = "attempts ended"
+    PICKED = "picked"
     CHECK_PASSED = "check passed"
     REVIEW_PASSED = "review passed"
     GATE_PASSED = "gate passed"
@@ -38,6 +40,8 @@ TRANSITIONS = {
     Trigger.AGENT_DONE: Transition((Phase.AGENT,), Phase.CHECK),
     Trigger.STAGES_MERGED: Transition((Phase.SETUP,), Phase.CHECK),
     Trigger.STAGES_RAN_AGAIN: Transition((Phase.STAGES,), Phase.AGENT),
+    Trigger.ATTEMPTS_ENDED: Transition((Phase.STAGES,), Phase.PICK),
+    Trigger.PICKED: Transition((Phase.STAGES,), Phase.REVIEW),
     Trigger.CHECK_PASSED: Transition((Phase.CHECK,), Phase.REVIEW),
     Trigger.REVIEW_PASSED: Transition((Phase.REVIEW,), Phase.GATE),
     Trigger.GATE_PASSED: Transition((Phase.GATE,), Phase.DELIVER),

@@ -59,7 +59,8 @@ class Job:
     answered: bool = False  # the live run gave up its slot to ask, and needs a slot to get the answer
     needs_slot: bool = True  # whether the task needs a slot to start; a pipeline does not
     over_budget: bool = False
-    pipeline_id: str | None = None  # for a stage
+    is_contest: bool = False
+    pipeline_id: str | None = None  # for a stage; for an attempt, its contest
     in_stages: bool = False  # a pipeline that has started, and is not paused
     schedule_id: str | None = None  # for a firing that is still to come
 
@@ -163,6 +164,12 @@ def own_reason(job: Job, world: World, now: datetime) -> Waiting | None:
     if job.over_budget:
         return _OVER_BUDGET
     if (pipeline := world.jobs.get(job.pipeline_id or "")) and not pipeline.in_stages:
+        if pipeline.is_contest:
+            return Waiting(
+                WaitReason.DEPENDENCY,
+                Text('It starts with "{title}".', title=pipeline.title),
+                task_id=pipeline.id,
+            )
         detail = (
             Text('The pipeline "{title}" is paused.', title=pipeline.title)
             if pipeline.hold

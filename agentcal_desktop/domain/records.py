@@ -116,6 +116,9 @@ class Task:
     max_tokens: int | None = None
     over_budget: bool = False
     skills: list[str] | None = None  # None: all that the library offers
+    competitors: list[str | dict[str, str]] | None = None  # agents' ids, or `{agent_id, model}`
+    judge: str | None = None  # the agent that ranks the attempts
+    picked_id: str | None = None  # on a contest and on each of its attempts: the attempt that was picked
     head_commit: str | None = None
     merged_at: datetime | None = None
     pr_stale: bool = False  # the forge could not be reached lately

@@ -46,6 +46,9 @@ class TaskKind(StrEnum):
     SWARM = "swarm"  # run by a project's own scripts
     PIPELINE = "pipeline"
     STAGE = "stage"
+    CONTEST = "contest"  # its attempts compete, and the person picks one
+    ATTEMPT = "attempt"
+    JUDGE = "judge"  # ranks a contest's attempts
     REVIEW = "review"  # reviews its parent at one commit
     NOTES = "notes"  # splits meeting notes into tasks
     TIDY = "tidy"  # tidies the memory
@@ -84,10 +87,27 @@ class TaskKind(StrEnum):
     def has_stages(self) -> bool:
         return self is TaskKind.PIPELINE
 
+    @property
+    def has_attempts(self) -> bool:
+        return self is TaskKind.CONTEST
 
-# The two traits that SQL conditions need too.
-READ_ONLY_KINDS = frozenset({TaskKind.REVIEW, TaskKind.NOTES, TaskKind.TIDY})
-PART_KINDS = frozenset({TaskKind.STAGE, TaskKind.REVIEW})
+    @property
+    def is_group(self) -> bool:
+        """Child tasks do the task's work, and lists show them under it."""
+        return self.has_stages or self.has_attempts
+
+    @property
+    def is_member(self) -> bool:
+        """The task is one of a group's children: it starts, stops and is listed with its parent."""
+        return self in MEMBER_KINDS
+
+
+# The traits that SQL conditions need too.
+READ_ONLY_KINDS = frozenset({TaskKind.REVIEW, TaskKind.JUDGE, TaskKind.NOTES, TaskKind.TIDY})
+MEMBER_KINDS = frozenset({TaskKind.STAGE, TaskKind.ATTEMPT, TaskKind.JUDGE})
+PART_KINDS = MEMBER_KINDS | {TaskKind.REVIEW}
+# Statistics count a contest's attempts, each under its agent, and so not the contest again.
+UNCOUNTED_KINDS = READ_ONLY_KINDS | {TaskKind.CONTEST}
 
 
 class EndReason(StrEnum):
@@ -110,7 +130,8 @@ class SlotUse(StrEnum):
 
 
 class Phase(StrEnum):
-    STAGES = "stages"  # a pipeline, until its stages are done
+    STAGES = "stages"  # a pipeline or a contest, until its stages or attempts are done
+    PICK = "pick"  # a contest, until the person picks an attempt
     SETUP = "setup"
     AGENT = "agent"
     CHECK = "check"

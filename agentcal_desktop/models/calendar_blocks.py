@@ -39,7 +39,7 @@ class Block:
 
     @property
     def is_pipeline(self) -> bool:
-        return self.task is not None and self.task.kind.has_stages
+        return self.task is not None and self.task.kind.is_group
 
     @property
     def is_told_by_stages(self) -> bool:

@@ -12,10 +12,12 @@ from agentcal_desktop.store.database import Listener
 if TYPE_CHECKING:
     from agentcal_desktop.services.features.audit.service import Audit
     from agentcal_desktop.services.features.awake.service import Awake
+    from agentcal_desktop.services.features.contests.service import Contests
     from agentcal_desktop.services.features.conversations.service import Conversations
     from agentcal_desktop.services.features.delivery.discards import Discards
     from agentcal_desktop.services.features.delivery.review_list import ReviewLists
     from agentcal_desktop.services.features.delivery.service import Changes
+    from agentcal_desktop.services.features.duplicates.service import Duplicates
     from agentcal_desktop.services.features.forges.service import Forges
     from agentcal_desktop.services.features.landing.service import Landings
     from agentcal_desktop.services.features.memory.service import Memories
@@ -66,6 +68,8 @@ class Engine(Core):
     discards: OnFirstUse["Discards"] = OnFirstUse("delivery.discards:Discards", "landings", "merge_queue")
     review_list: OnFirstUse["ReviewLists"] = OnFirstUse("delivery.review_list:ReviewLists")
     pipelines: OnFirstUse["Pipelines"] = OnFirstUse("pipelines.service:Pipelines")
+    contests: OnFirstUse["Contests"] = OnFirstUse("contests.service:Contests", "discards", "merge_queue")
+    duplicates: OnFirstUse["Duplicates"] = OnFirstUse("duplicates.service:Duplicates", "pipelines")
     schedules: OnFirstUse["Schedules"] = OnFirstUse(
         "schedules.service:Schedules", "notifications", "pipelines"
     )

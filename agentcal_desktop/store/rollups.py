@@ -10,7 +10,7 @@ from sqlmodel import SQLModel
 
 from agentcal_desktop.domain.days import day_range
 from agentcal_desktop.domain.estimates import Estimates, History
-from agentcal_desktop.domain.states import ACTIVE, READ_ONLY_KINDS, Status
+from agentcal_desktop.domain.states import ACTIVE, UNCOUNTED_KINDS, Status
 from agentcal_desktop.store.costs import BY_AN_AGENT, UNPRICED
 from agentcal_desktop.store.spans import ending
 
@@ -39,7 +39,7 @@ def _refreshing() -> list[Executable]:
     task_sums = (func.count(), func.count(minutes), func.total(minutes), func.total(minutes * minutes))
     tasks = (
         select(day, *task_keys, *task_sums)
-        .where(ending(start, end), _task.c.status.not_in(ACTIVE), _task.c.kind.not_in(READ_ONLY_KINDS))
+        .where(ending(start, end), _task.c.status.not_in(ACTIVE), _task.c.kind.not_in(UNCOUNTED_KINDS))
         .group_by(*task_keys)
     )
     run_keys = (_run.c.agent_id, _task.c.project_id)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Connection, FromClause, Table, func, select, true
 from sqlmodel import col
 
-from agentcal_desktop.domain.states import ACTIVE, READ_ONLY_KINDS, Status
+from agentcal_desktop.domain.states import ACTIVE, UNCOUNTED_KINDS, Status
 from agentcal_desktop.domain.statistics import Tally
 from agentcal_desktop.store.rollups import run_day, task_day
 from agentcal_desktop.store.tables import TaskRow
@@ -51,7 +51,7 @@ def all_time(connection: Connection, project_id: str | None) -> tuple[dict[Statu
     keys = (col(TaskRow.status), col(TaskRow.project_id))
     active = (
         select(*keys, func.count())
-        .where(col(TaskRow.status).in_(ACTIVE), col(TaskRow.kind).not_in(READ_ONLY_KINDS))
+        .where(col(TaskRow.status).in_(ACTIVE), col(TaskRow.kind).not_in(UNCOUNTED_KINDS))
         .group_by(*keys)
     )
     for status, project, count in connection.execute(active):

@@ -191,6 +191,9 @@ class TaskRow(SQLModel, table=True):
     max_tokens: int | None = None
     over_budget: bool = False
     skills: list[str] | None = Field(default=None, sa_type=Json)
+    competitors: list[str | dict[str, str]] | None = Field(default=None, sa_type=Json)
+    judge: str | None = None
+    picked_id: str | None = None
     granted: list[str] | None = Field(default=None, sa_type=Json)  # keys of approvals given for the task
     branch: str | None = None
     worktree_path: str | None = None

@@ -153,6 +153,40 @@ class StageDetails(Details):
     planned_key: str | None = None
 
 
+class EntryDetails(Details):
+    """An attempt in a contest. The contest takes the model of the attempt that is picked."""
+
+    section = "entry"
+    number: int = 0
+    subject: str | None = None  # the contest's title
+    model: str | None = None
+
+
+class ContestDetails(Details):
+    """A round is the set of completed attempts, each at its latest version."""
+
+    section = "contest"
+    start: dict[str, Any] | None = None  # the branch fields with which every attempt begins
+    judged_round: str = ""
+    announced_round: str = ""
+
+
+class JudgeDetails(Details):
+    section = "judge"
+    round: str = ""
+    ranking: Sequence[tuple[int, str]] = ()  # attempts' numbers with the reasons, the best first
+
+
+class HandoverDetails(Details):
+    """The conversation that came with a folder from another task, and what it had used by then."""
+
+    section = "handover"
+    after_run: int = 0  # the task's runs up to this one worked in another folder, or an earlier state of it
+    agent_id: str | None = None
+    conversation_id: str | None = None
+    usage: dict[str, Any] = {}
+
+
 class FiringDetails(Details):
     section = "firing"
     deliver_at: datetime | None = None  # the result is not sent before this
@@ -205,6 +239,11 @@ class SwarmDetails(Details):
 class ImportDetails(Details):
     section = "import"
     history: dict[str, Any] = {}  # fields from the imported file, which AgentCal must not act on
+
+
+def subject_of(task: TaskRow) -> str:
+    """Gives the title for a task's prompt, branch and commits. An attempt's own title also has its number."""
+    return EntryDetails.of(task).subject or task.title
 
 
 def role_of(task: TaskRow) -> str:

@@ -195,6 +195,11 @@ def children(session: Session, task_id: str) -> list[TaskRow]:
     )
 
 
+def members(session: Session, task_id: str) -> list[TaskRow]:
+    """Gives a pipeline's stages, or a contest's attempts and judges."""
+    return [child for child in children(session, task_id) if child.kind.is_member]
+
+
 def whole_of(session: Session, task: TaskRow) -> TaskRow:
     """Gives the task that a stage or a review is part of, or else the task itself."""
     while task.kind.is_part and task.parent_id:

@@ -105,6 +105,10 @@ class TasksArea(Area):
     async def create(self, given: TaskInput) -> Task:
         return self._engine.tasks.create(given)
 
+    async def duplicate(self, task_id: str, given: TaskInput) -> Task:
+        """Makes a new task with this one's settings, but for those that are given."""
+        return self._engine.duplicates.create(task_id, given)
+
     async def update(self, task_id: str, given: TaskInput) -> Task:
         return self._engine.tasks.update(task_id, given)
 
@@ -155,7 +159,7 @@ class TasksArea(Area):
         }
 
     def _requests(self, task: Task) -> list[InboxItem]:
-        stages = self._engine.tasks.matching(TaskQuery(parent_id=task.id)) if task.kind.has_stages else []
+        stages = self._engine.tasks.matching(TaskQuery(parent_id=task.id)) if task.kind.is_group else []
         asking = [task, *(stage for stage in stages if stage.needs_you)]
         return [item for one in asking for item in self._engine.inbox.open_items(one.id)]
 

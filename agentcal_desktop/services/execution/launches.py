@@ -13,7 +13,7 @@ from agentcal_desktop.runner.protocol import Spec
 from agentcal_desktop.runner.sandbox.variables import secret_names
 from agentcal_desktop.services.agents.service import Agents
 from agentcal_desktop.services.checks.service import Checks
-from agentcal_desktop.services.execution.run_outcomes import earlier_usage
+from agentcal_desktop.services.execution.conversations import earlier_usage, last_conversation
 from agentcal_desktop.services.execution.sandbox_policies import RunPolicies
 from agentcal_desktop.services.execution.workspaces import Workspaces
 from agentcal_desktop.services.git.checkouts.worktree import ignore_pattern
@@ -120,8 +120,7 @@ class Launches:
             messages = all_messages(session, task.id)
             before = select(RunRow).where(RunRow.task_id == task.id, RunRow.number < run.number)
             earlier = session.exec(before.order_by(col(RunRow.number))).all()
-            own = (one.conversation_id for one in reversed(earlier) if one.agent_id == agent.id)
-            conversation_id = next(filter(None, own), None)
+            conversation_id = last_conversation(task, earlier, agent.id)
             prior_usage = earlier_usage(session, run, conversation_id)
         place = "read_only" if policy.read_only else "worktree" if in_worktree else "scratch"
         guidance = "" if agent.type == "command" else prompts.template(place)

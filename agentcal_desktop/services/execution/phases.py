@@ -9,12 +9,13 @@ from agentcal_desktop.domain.answers import APPROVE, REJECT
 from agentcal_desktop.domain.errors import Invalid
 from agentcal_desktop.domain.events import RunUpdated
 from agentcal_desktop.domain.phases import Trigger
-from agentcal_desktop.domain.states import ItemKind, Outcome, Phase, Purpose, SlotUse, Status, TaskKind
+from agentcal_desktop.domain.states import ItemKind, Phase, Purpose, SlotUse, Status
 from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.agents.plan_usage import model_limits
 from agentcal_desktop.services.checks.service import Checks
 from agentcal_desktop.services.checks.verdicts import mark_passed
 from agentcal_desktop.services.execution.closing_questions import holds_for_answer
+from agentcal_desktop.services.execution.conversations import has_finished_a_turn
 from agentcal_desktop.services.execution.reviews import Reviews
 from agentcal_desktop.services.execution.workspaces import Workspaces
 from agentcal_desktop.services.git.checkouts.committing import EditsRefused
@@ -70,7 +71,7 @@ class Phases:
     async def step(self, task: TaskRow) -> bool | None:
         phase = task.phase or Phase.SETUP
         with self._store.read() as session:
-            if task.slot == SlotUse.WANTED or is_waiting(session, task):
+            if phase is Phase.PICK or task.slot == SlotUse.WANTED or is_waiting(session, task):
                 return True
         if phase in _RUN_PROCESSES and task.slot is None:
             with self._store.write() as transaction:
@@ -105,7 +106,6 @@ class Phases:
             await self._workspaces.merge_pending_commits(task, policy)
         with self._store.write() as transaction:
             row, runs = transaction.task(task.id), _runs(transaction, task.id)
-            last = next((run for run in reversed(runs) if run.agent_id), None)
             has_news = bool(pending_messages(transaction.session, task.id))
             branch = BranchDetails.of(row)
             if row.kind.has_stages and not runs and tree and tree.project.setup_command:
@@ -113,14 +113,14 @@ class Phases:
                 transaction.advance(row, Trigger.SETUP_NEEDED)
             elif not (has_news or (policy.has_agent and not branch.only_merging)):
                 transaction.advance(row, Trigger.AGENT_DONE)
-            elif self._budgets.is_over(row):
+            elif self._budgets.is_over(transaction, row):
                 self._budgets.pause(transaction, row)
             elif _is_held(transaction, row, policy):
                 transaction.move(row, Status.QUEUED)
-            elif row.kind == TaskKind.REVIEW:
+            elif row.kind.is_part and row.kind.is_read_only:
                 self._open_run(transaction, task.id, Purpose.REVIEW)
             else:
-                follows = has_news and last and last.outcome == Outcome.SUCCEEDED
+                follows = has_news and has_finished_a_turn(row, runs)
                 self._open_run(transaction, task.id, Purpose.FOLLOW_UP if follows else Purpose.AGENT)
             if branch.only_merging:
                 branch.only_merging = False

@@ -13,11 +13,12 @@ from agentcal_desktop.domain.retries import is_retryable, retry_pause
 from agentcal_desktop.domain.sandbox import Blocked
 from agentcal_desktop.domain.states import Fault, Outcome, Purpose, Status, run_ended
 from agentcal_desktop.domain.text import Text, first_line_of, joined, storable
-from agentcal_desktop.runner.protocol import Result, State, Usage
+from agentcal_desktop.runner.protocol import Result, State
 from agentcal_desktop.services.agents.health import Health
 from agentcal_desktop.services.agents.logins import Logins
 from agentcal_desktop.services.checks.service import Checks
 from agentcal_desktop.services.checks.verdicts import failure_message
+from agentcal_desktop.services.execution.conversations import earlier_usage
 from agentcal_desktop.services.inbox.service import close_item, open_rows
 from agentcal_desktop.services.projects.hosts import learn
 from agentcal_desktop.services.sandbox.asking import ask
@@ -34,7 +35,7 @@ from agentcal_desktop.store import costs
 from agentcal_desktop.store.snapshots import run_record
 from agentcal_desktop.store.tables import AgentRow, ProjectRow, RunRow, TaskRow
 from agentcal_desktop.store.task_details import BudgetDetails
-from agentcal_desktop.store.transaction import Transaction
+from agentcal_desktop.store.transaction import Transaction, members, whole_of
 
 _LONGEST_OUTPUT = 2000
 
@@ -74,7 +75,7 @@ class RunOutcomes:
         if result.contacted and task.project_id:
             learn(transaction, task.project_id, result.contacted)
         budget = BudgetDetails.of(task)
-        at_budget = agent and (budget.is_stopping or self._budgets.is_over(task))
+        at_budget = agent and (budget.is_stopping or self._budgets.is_over(transaction, task))
         if budget.is_stopping:
             budget.is_stopping = False
         if task.kill_requested:
@@ -194,22 +195,14 @@ def _with_lost_folder(task: TaskRow, error: str) -> str:
     return error
 
 
-def earlier_usage(session: Session, run: RunRow, conversation_id: str | None) -> Usage:
-    """Gives what the task's earlier runs used in this conversation."""
-    same = select(RunRow).where(RunRow.task_id == run.task_id, RunRow.number < run.number)
-    runs = (
-        session.exec(same.where(RunRow.conversation_id == conversation_id)).all() if conversation_id else []
-    )
-    totals = {}
-    for name in ("input_tokens", "output_tokens", "cost_usd"):
-        if known := [value for earlier in runs if (value := getattr(earlier, name)) is not None]:
-            totals[name] = sum(known)
-    return Usage(**totals)
-
-
 def _sum_usage(transaction: Transaction, task: TaskRow) -> None:
-    task.tokens, cost = costs.usage(transaction.session, col(RunRow.task_id) == task.id)
+    """Sums up a task's runs. A contest's usage includes that of its attempts and judges."""
+    session = transaction.session
+    ids = [task.id, *(one.id for one in members(session, task.id) if task.kind.has_attempts)]
+    task.tokens, cost = costs.usage(session, col(RunRow.task_id).in_(ids))
     task.cost_usd, task.cost_is_partial = cost
+    if task.kind.is_member and (whole := whole_of(session, task)).kind.has_attempts:
+        _sum_usage(transaction, transaction.task(whole.id))
 
 
 def _close_run(transaction: Transaction, run: RunRow, result: Result, killed: bool) -> None:
@@ -217,7 +210,8 @@ def _close_run(transaction: Transaction, run: RunRow, result: Result, killed: bo
     run.error = storable(result.error or "") or None
     run.ended_at = max(run.started_at, min(transaction.now, datetime.fromtimestamp(result.ended_at, UTC)))
     transaction.count_run(run)
-    if (task := transaction.task(run.task_id)).cost_usd is not None:  # this run may have no price
+    task = transaction.task(run.task_id)
+    if task.cost_usd is not None or task.kind.is_member:  # this run may have no price
         _sum_usage(transaction, task)
     for item in open_rows(transaction.session, run.task_id):
         if item.run_id == run.id:

@@ -2,6 +2,7 @@
 
 import asyncio
 import shutil
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -34,7 +35,13 @@ from agentcal_desktop.services.tasks.prompts import template
 from agentcal_desktop.services.tasks.reader import TaskReader
 from agentcal_desktop.store.database import Store
 from agentcal_desktop.store.tables import RunRow, TaskRow
-from agentcal_desktop.store.task_details import AttemptDetails, BranchDetails, ReviewDetails
+from agentcal_desktop.store.task_details import (
+    AttemptDetails,
+    BranchDetails,
+    ContestDetails,
+    ReviewDetails,
+    subject_of,
+)
 from agentcal_desktop.store.transaction import whole_of
 
 
@@ -54,6 +61,7 @@ class Workspaces:
         self._logs = logs
         self.folders = folders
         self._removals: dict[str, asyncio.Event] = {}
+        self._cutting: defaultdict[str | None, asyncio.Lock] = defaultdict(asyncio.Lock)  # by contest
         self._extensions = extensions
 
     def project(self, task: TaskRow) -> Project:
@@ -86,6 +94,9 @@ class Workspaces:
             kept = last and await self.folders.repository(tree).commit_of(last)  # git may have pruned it
             await self.folders.check_out(tree, kept or tree.project.base_branch)
             notes = ["The worktree was cleaned up or damaged, and has been made again from its branch."]
+        elif tree and task.kind is TaskKind.ATTEMPT:
+            async with self._cutting[task.parent_id]:
+                found, notes = await self._cut_attempt(task, tree, policy)
         elif tree:
             found, notes = await self._cut(task, tree, policy)
         elif task.project_id:
@@ -188,7 +199,9 @@ class Workspaces:
         """Commits what the agent left, and gives the task's fields that this changes. May raise `Unfinished`."""
         if (tree := self.tree(task)) is None:
             return {}
-        committed = await self.folders.commit(tree, self._request(task, first_line(task.title), artifacts))
+        committed = await self.folders.commit(
+            tree, self._request(task, first_line(subject_of(task)), artifacts)
+        )
         for note in committed.notes:
             self._logs.note(task.id, note, "warn")
         return {"head_commit": committed.head, "left_out": committed.left_out or None}
@@ -257,10 +270,30 @@ class Workspaces:
             "base_tips": start.base_tips,
         }, start.notes + cut.notes
 
+    async def _cut_attempt(
+        self, task: TaskRow, tree: Worktree, policy: PhasePolicy
+    ) -> tuple[dict[str, Any], list[str]]:
+        """Like `_cut`, but every attempt starts at the commit at which its contest's first did."""
+        contest_id = task.parent_id or ""
+        start = ContestDetails.of(self._row(contest_id)).start
+        if start and await self.folders.repository(tree).commit_of(commit := start["base_commit"]):
+            if (await self.folders.cut(tree, commit, [], False)).commit != commit:  # cut before a crash
+                await self.folders.remove_folder(tree)
+                await self.folders.remove_branch(tree)
+                await self.folders.cut(tree, commit, [], False)
+            return start, []
+        found, notes = await self._cut(task, tree, policy)
+        with self._store.write() as transaction:
+            ContestDetails.of(transaction.task(contest_id)).start = found
+        return found, notes
+
     async def _remove(self, task: TaskRow, tree: Worktree, kept_in: str | None, deleted: bool) -> None:
         git = self.folders.repository(tree)
         with self._store.read() as session:
-            is_discarded = (task if deleted else whole_of(session, task)).landing == Landing.DISCARDED
+            is_discarded = Landing.DISCARDED in (
+                task.landing,
+                (task if deleted else whole_of(session, task)).landing,
+            )
         if tree.path.exists():
             found = await self.folders.left_behind(tree, is_discarded)
             # A deleted task has no logs beside which to keep a file.
@@ -288,7 +321,14 @@ class Workspaces:
     def _checkout(self, task: TaskRow) -> Worktree:
         path, copied = Path(task.worktree_path or ""), task.copied_files or ()
         return Worktree(
-            task.id, self.project(task), path, task.branch or "", self._home, copied, task.left_out or {}
+            task.id,
+            self.project(task),
+            path,
+            task.branch or "",
+            self._home,
+            copied,
+            task.left_out or {},
+            task.picked_id if task.kind.has_attempts else None,
         )
 
     def _request(self, task: TaskRow, message: str, required: Sequence[str] = ()) -> Request:
@@ -312,7 +352,7 @@ class Workspaces:
         folder = self._home.worktrees if task.project_id else self._home.scratch
         if task.worktree_path and Path(task.worktree_path).parent == folder:
             return task
-        name, branch = workspace_name(task.title, task.id), None
+        name, branch = workspace_name(subject_of(task), task.id), None
         if task.project_id and not task.kind.is_read_only:
             is_taken = await self._projects.git(self.project(task)).tip(BRANCH_PREFIX)
             branch = f"{SPARE_BRANCH_PREFIX if is_taken else BRANCH_PREFIX}/{name}"
@@ -327,7 +367,7 @@ class Workspaces:
             ]
             followed = {parent_id for stage in stages for parent_id in stage.depends_on}
             ids = [stage.id for stage in stages if stage.id not in followed]
-        elif task.kind == TaskKind.STAGE and task.parent_id and not ids:
+        elif task.kind.is_member and task.parent_id and not ids:
             ids = list(reader.get(task.parent_id).depends_on)
         return [self._row(parent.id) for parent in self._with_code(task, ids)]
 

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 
 from sqlmodel import Session, col, func, select
 
+from agentcal_desktop.domain.actions import awaits_pick
 from agentcal_desktop.domain.answers import APPROVE_FOR_TASK, REJECT
 from agentcal_desktop.domain.errors import Conflict, Invalid, NotFound
 from agentcal_desktop.domain.events import ConfigUpdated, InboxAnswered, InboxCreated, LiveEvent, any_of
@@ -95,7 +96,7 @@ def open_item(transaction: Transaction, item: InboxRow) -> None:
     others = select(InboxRow.id).where(OPEN, InboxRow.kind == ItemKind.PROPOSAL).limit(1)
     is_news = item.kind != ItemKind.PROPOSAL or transaction.session.exec(others).first() is None
     transaction.session.add(item)
-    _flag_task(transaction, item)
+    flag_task(transaction, item.task_id)
     transaction.emit(InboxCreated(item=inbox_record(item), is_news=is_news), item.task_id)
 
 
@@ -104,7 +105,7 @@ def close_item(
 ) -> None:
     """Closes an inbox item. Without an answer, the item is withdrawn."""
     item.answer, item.comment, item.answered_at = answer, comment, transaction.now
-    _flag_task(transaction, item)
+    flag_task(transaction, item.task_id)
     if answer and item.request_id and item.task_id:
         ask_for_slot(transaction, transaction.task(item.task_id))
     transaction.emit(InboxAnswered(inbox_record(item)), item.task_id)
@@ -115,17 +116,16 @@ def withdraw_items(transaction: Transaction, task_id: str, *kinds: ItemKind) -> 
         close_item(transaction, item)
 
 
-def _flag_task(transaction: Transaction, item: InboxRow) -> None:
-    """Updates `needs_you` on the item's task and on the tasks that it is a part of.
+def flag_task(transaction: Transaction, task_id: str | None) -> None:
+    """Updates `needs_you` on a task and on the tasks that it is a part of.
 
     Counts of what needs the person go by inbox items, not by this flag.
     """
-    task_id = item.task_id
     while task_id:
         task = transaction.task(task_id)
         parts = select(TaskRow.id).filter_by(parent_id=task_id, needs_you=True)
         part = transaction.session.exec(parts.where(col(TaskRow.kind).in_(PART_KINDS))).first()
-        task.needs_you = bool(part or open_rows(transaction.session, task_id))
+        task.needs_you = bool(part or awaits_pick(task) or open_rows(transaction.session, task_id))
         task_id = task.parent_id if task.kind.is_part else None
 
 

@@ -26,7 +26,7 @@ from agentcal_desktop.services.inbox.answered_runs import awaits_slot
 from agentcal_desktop.store import task_queries
 from agentcal_desktop.store.database import Store
 from agentcal_desktop.store.tables import ProjectRow, TaskRow
-from agentcal_desktop.store.task_details import StageDetails
+from agentcal_desktop.store.task_details import EntryDetails, StageDetails
 from agentcal_desktop.store.transaction import Transaction
 
 
@@ -97,7 +97,7 @@ class Queue:
                 task.id: task for task in task_queries.by_ids(connection, self._store.estimates, unknown)
             }
         ended = [task for task in changed.values() if task.status not in (Status.QUEUED, Status.RUNNING)]
-        models = _stage_models(changed.values(), connection)
+        models = _own_models(changed.values(), connection)
         jobs.update((task.id, self._job(task, models.get(task.id))) for task in changed.values())
         awaited = {parent for job in jobs.values() for parent in job.depends_on} if ended else ()
         for task in ended:
@@ -116,7 +116,7 @@ class Queue:
             demand = Demand(SWARM.id)
         # A running task that needs its agent again asks for a slot as a queued task does.
         returning = task.slot is SlotUse.WANTED
-        has_stages = task.kind.has_stages and task.phase in (None, Phase.STAGES)
+        only_waits = task.kind.is_group and task.phase in (None, Phase.STAGES, Phase.PICK)
         status = task.outcome if task.outcome is Status.FAILED else task.status
         return Job(
             id=task.id,
@@ -138,19 +138,22 @@ class Queue:
             estimate_min=task.estimated_duration_min if task.estimate_is_set else None,
             takes_slot=task.slot is SlotUse.HELD and not (task.needs_you or awaits_slot(task)),
             answered=awaits_slot(task),
-            needs_slot=not has_stages,
+            needs_slot=not only_waits,
+            is_contest=task.kind.has_attempts,
             over_budget=task.over_budget,
-            pipeline_id=task.parent_id if task.kind is TaskKind.STAGE else None,
+            pipeline_id=task.parent_id if task.kind.is_member else None,
             in_stages=task.status is Status.RUNNING and not task.hold,
         )
 
 
-def _stage_models(tasks: Iterable[Task], connection: Connection) -> dict[str, str | None]:
-    """Gives each stage's model, by task id. A stage's role may name a model in place of its agent's."""
-    if not (stages := [task.id for task in tasks if task.kind is TaskKind.STAGE]):
+def _own_models(tasks: Iterable[Task], connection: Connection) -> dict[str, str | None]:
+    """Gives, by task id, the models that stages' roles and competitors name in place of their agents'."""
+    if not (ids := [task.id for task in tasks if task.kind.is_member or task.kind.has_attempts]):
         return {}
-    rows = connection.execute(select(TaskRow.id, TaskRow.details).where(col(TaskRow.id).in_(stages)))
-    return {stage: StageDetails.read(details).model for stage, details in rows}
+    rows = connection.execute(select(TaskRow.id, TaskRow.details).where(col(TaskRow.id).in_(ids)))
+    return {
+        key: StageDetails.read(details).model or EntryDetails.read(details).model for key, details in rows
+    }
 
 
 def _workers(session: Session) -> list[Worker]:

@@ -29,6 +29,7 @@ from agentcal_desktop.services.support.validation import explain
 MAX_TITLE = 500
 MAX_DESCRIPTION = 500_000
 MAX_DEPENDENCIES = 1000
+FEWEST_COMPETITORS, MOST_COMPETITORS = 2, 8
 _CLOCK = "([01]?[0-9]|2[0-3]):[0-5][0-9]"
 
 AgentType = Literal["codex", "claude", "gemini", "opencode", "acp", "command"]
@@ -145,6 +146,25 @@ class Input(BaseModel):
                 raise Invalid("{name}: this field is required.", name=name)
 
 
+class CompetitorInput(Input):
+    agent_id: Id
+    model: Name | None = Field(None, description="Left out: the agent's own.")
+
+
+def _plain_competitors(given: list[str | CompetitorInput]) -> list[str | dict[str, str]] | None:
+    """Gives the list as a task has it: an entry without a model is its agent's id, and no entries are null."""
+    if 0 < len(given) < FEWEST_COMPETITORS:
+        raise ValueError(Text("must name at least two attempts. One agent may be named twice"))
+    return [
+        one if isinstance(one, str) else one.model_dump() if one.model else one.agent_id for one in given
+    ] or None
+
+
+Competitors = Annotated[
+    list[Id | CompetitorInput], Field(max_length=MOST_COMPETITORS), AfterValidator(_plain_competitors)
+]
+
+
 class TaskInput(Input):
     record = Task
 
@@ -172,6 +192,8 @@ class TaskInput(Input):
     skills: Annotated[list[Name], Field(max_length=200)] | None = Field(
         None, description="Null: all of them."
     )
+    competitors: Competitors | None = Field(None, description="Each makes an attempt, and one is picked.")
+    judge: Id | None = Field(None, description="An agent that ranks the attempts.")
 
 
 class MessageInput(Input):

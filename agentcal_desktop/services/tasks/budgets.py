@@ -7,7 +7,7 @@ from sqlmodel import Session, col, select
 from agentcal_desktop.domain.answers import APPROVE, REJECT
 from agentcal_desktop.domain.days import day_range
 from agentcal_desktop.domain.events import ConfigUpdated, RunKilling
-from agentcal_desktop.domain.states import EndReason, ItemKind, Status
+from agentcal_desktop.domain.states import EndReason, ItemKind, Status, TaskKind
 from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.inbox.service import close_item, open_item, open_rows
 from agentcal_desktop.services.support.settings import Settings
@@ -34,17 +34,19 @@ class Budgets:
         with self._store.read() as session:
             return day_range(self._today, self._store.zone)[1] if self._day_excess(session) else None
 
-    def is_over(self, task: TaskRow) -> bool:
-        return bool(_excess((task.cost_usd, task.tokens), self._caps(task)))
+    def is_over(self, transaction: Transaction, task: TaskRow) -> bool:
+        payer = _payer(transaction, task)
+        return bool(_excess((payer.cost_usd, payer.tokens), self._caps(payer)))
 
     def enforce(self, transaction: Transaction, task: TaskRow) -> None:
         """Stops the runs that are over a task's or the day's cap. Called as a run's usage grows."""
         session = transaction.session
-        stopping = [task.id] if self.is_over(task) else []
+        at_work, stopping = select(RunRow.task_id).where(_LIVE, col(RunRow.agent_id).is_not(None)), []
+        if self.is_over(transaction, task):
+            rivals = [one.id for one in _attempts(transaction, _payer(transaction, task))]
+            stopping = [task.id, *session.exec(at_work.where(col(RunRow.task_id).in_(rivals)))]
         if excess := self._day_excess(session):
-            stopping = list(
-                session.exec(select(RunRow.task_id).where(_LIVE, col(RunRow.agent_id).is_not(None)))
-            )
+            stopping = list(session.exec(at_work))
             if self._day(session).get("asked") is None:
                 self._store_day(session, asked=True)
                 text = Text(
@@ -63,13 +65,16 @@ class Budgets:
 
     def pause(self, transaction: Transaction, task: TaskRow) -> None:
         transaction.move(task, Status.QUEUED)
-        if excess := _excess((task.cost_usd, task.tokens), self._caps(task), task.cost_is_partial):
-            task.over_budget = True
+        payer = _payer(transaction, task)
+        if excess := _excess((payer.cost_usd, payer.tokens), self._caps(payer), payer.cost_is_partial):
+            task.over_budget = payer.over_budget = True
+            if open_rows(transaction.session, payer.id, ItemKind.BUDGET):
+                return
             text = Text(
                 "Its budget is used up: {excess}. Its work is kept. Allow as much again, or end it?",
                 excess=excess,
             )
-            item = InboxRow(kind=ItemKind.BUDGET, task_id=task.id, text=text, options=[APPROVE, REJECT])
+            item = InboxRow(kind=ItemKind.BUDGET, task_id=payer.id, text=text, options=[APPROVE, REJECT])
             open_item(transaction, item)
 
     @property
@@ -108,19 +113,20 @@ class Budgets:
                 self._store_day(transaction.session, dollars=cost.usd or 0, tokens=tokens or 0, asked=None)
             return
         task = transaction.task(item.task_id)
+        paused = _lift_pause(transaction, task)
         if item.answer == REJECT:
-            fail(
-                transaction,
-                task,
-                Text("Ended at its budget. Its work is kept in its worktree."),
-                EndReason.BUDGET,
-            )
+            for one in paused:
+                fail(
+                    transaction,
+                    one,
+                    Text("Ended at its budget. Its work is kept in its worktree."),
+                    EndReason.BUDGET,
+                )
             return
         details = BudgetDetails.of(task)
         most_dollars, most_tokens = details.first_caps = details.first_caps or self._caps(task)
         task.max_cost_usd = most_dollars and (task.cost_usd or 0) + most_dollars
         task.max_tokens = most_tokens and (task.tokens or 0) + most_tokens
-        task.over_budget = False
 
     def lift_stale_pauses(self, transaction: Transaction) -> None:
         """Closes budget questions whose cap no longer applies: the person raised it, or a new day began."""
@@ -131,9 +137,26 @@ class Budgets:
                 if item.task_id is None and not self._day_excess(transaction.session):
                     self._store_day(transaction.session, asked=None)
                     close_item(transaction, item)
-                elif item.task_id and not self.is_over(task := transaction.task(item.task_id)):
-                    task.over_budget = False
+                elif item.task_id and not self.is_over(transaction, task := transaction.task(item.task_id)):
+                    _lift_pause(transaction, task)
                     close_item(transaction, item)
+
+
+def _payer(transaction: Transaction, task: TaskRow) -> TaskRow:
+    """Gives the task whose caps apply. A contest's attempts share its budget."""
+    return transaction.task(task.parent_id) if task.kind is TaskKind.ATTEMPT and task.parent_id else task
+
+
+def _attempts(transaction: Transaction, payer: TaskRow) -> list[TaskRow]:
+    return [one for one in transaction.children(payer.id) if one.kind is TaskKind.ATTEMPT]
+
+
+def _lift_pause(transaction: Transaction, payer: TaskRow) -> list[TaskRow]:
+    """Gives the tasks that were paused at this task's budget: itself, or its attempts."""
+    attempts = [transaction.task(one.id) for one in _attempts(transaction, payer) if one.over_budget]
+    for task in (payer, *attempts):
+        task.over_budget = False
+    return attempts if payer.kind.has_attempts and not payer.picked_id else [payer]
 
 
 def _excess(spent: Amounts, caps: Amounts, cost_is_partial: bool = False) -> str | None:

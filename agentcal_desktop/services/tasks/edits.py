@@ -5,6 +5,7 @@ from typing import Any
 from sqlmodel import col, select
 
 from agentcal_desktop.domain.actions import Action, require_allowed
+from agentcal_desktop.domain.contests import competitor
 from agentcal_desktop.domain.errors import Conflict, Invalid, NotFound
 from agentcal_desktop.domain.graph import find_cycle
 from agentcal_desktop.domain.states import Permissions, TaskKind
@@ -35,7 +36,9 @@ def apply_edits(transaction: Transaction, row: TaskRow, values: dict[str, Any]) 
         raise Conflict("project_id: a stage or a review stays in the project of the task it belongs to.")
     if row.kind == TaskKind.STAGE and "depends_on" in changes:  # a stage could otherwise skip a gate
         transaction.caller.require_trust("Changing the order of a pipeline's stages")
-    if row.kind == TaskKind.REVIEW and changes.keys() & {"title", "description"}:
+    if row.kind in (TaskKind.ATTEMPT, TaskKind.JUDGE) and "depends_on" in changes:
+        raise Conflict("depends_on: an attempt has the dependencies of its task.")
+    if row.kind.is_part and row.kind.is_read_only and changes.keys() & {"title", "description"}:
         transaction.caller.require_trust("Instructing a reviewer")
     try:
         if "project_id" in changes:
@@ -44,6 +47,8 @@ def apply_edits(transaction: Transaction, row: TaskRow, values: dict[str, Any]) 
             _set_agent(transaction, row, changes)
         if changes.get("fallback_agent_id"):
             agent_row(transaction.session, changes["fallback_agent_id"])
+        for agent_id in _entrants(changes.get("competitors"), changes.get("judge")):
+            agent_row(transaction.session, agent_id)
     except NotFound as error:
         raise Invalid(str(error)) from None
     if row.kind.is_part and "parent_id" in changes:
@@ -70,10 +75,15 @@ def authorize_assignment(transaction: Transaction, row: TaskRow) -> None:
             agent for agent in present_agents(transaction.session) if row.agent_type in (None, agent.type)
         ]
     fallback = row.fallback_agent_id and transaction.session.get_one(AgentRow, row.fallback_agent_id)
-    if fallback and fallback.permissions == Permissions.FULL:
-        takers = [fallback]
+    entrants = [] if row.picked_id else _entrants(row.competitors, row.judge)
+    named = [fallback, *(transaction.session.get_one(AgentRow, agent_id) for agent_id in entrants)]
+    takers = [agent for agent in named if agent and agent.permissions == Permissions.FULL] or takers
     if takers and all(agent.permissions == Permissions.FULL for agent in takers):
         transaction.caller.require_trust("Giving work to an agent with full access")
+
+
+def _entrants(competitors: list[str | dict[str, str]] | None, judge: str | None) -> list[str]:
+    return [*(competitor(entry)[0] for entry in competitors or ()), *filter(None, [judge])]
 
 
 def _set_project(transaction: Transaction, row: TaskRow, project_id: str | None) -> None:
@@ -114,9 +124,11 @@ def _check_parent(transaction: Transaction, row: TaskRow, parent_id: str) -> Non
 
 def _set_dependencies(transaction: Transaction, row: TaskRow, parents: list[str]) -> None:
     session = transaction.session
-    known = set(session.exec(select(TaskRow.id).where(col(TaskRow.id).in_(parents))))
+    known = dict(session.exec(select(TaskRow.id, TaskRow.kind).where(col(TaskRow.id).in_(parents))).all())
     if missing := [parent for parent in parents if parent not in known]:
         raise Invalid("depends_on: there is no task with the id {missing}.", missing=missing[0])
+    if {TaskKind.ATTEMPT, TaskKind.JUDGE} & set(known.values()):
+        raise Invalid("depends_on: an attempt may not be picked. Depend on its task instead.")
 
     def waits_for(task_id: str) -> list[str]:
         """Gives what a task waits for.

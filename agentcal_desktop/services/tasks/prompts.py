@@ -8,6 +8,7 @@ from agentcal_desktop.assets import RESOURCES
 from agentcal_desktop.domain.states import MessageMode, MessageStatus, Outcome, Purpose
 from agentcal_desktop.services.tasks.phase_policies import PhasePolicy
 from agentcal_desktop.store.tables import MessageRow, RunRow, TaskRow
+from agentcal_desktop.store.task_details import subject_of
 
 
 def template(name: str) -> str:
@@ -46,7 +47,7 @@ def compose(
         for message in delivered
         if message.mode == MessageMode.KEEP or (message.run_number or 0) > last_success
     ]
-    brief = _joined(task.title, task.description, *standing)
+    brief = _joined(subject_of(task), task.description, *standing)
     required = [template("artifacts").format(files=", ".join(policy.artifacts))] if policy.artifacts else []
     if policy.answer:
         required.append(template("answer").format(schema=json.dumps(policy.answer.model_json_schema())))

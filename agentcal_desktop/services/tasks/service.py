@@ -11,7 +11,7 @@ from agentcal_desktop.domain.actions import Action, require_allowed
 from agentcal_desktop.domain.errors import Conflict, Invalid, Refusal
 from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.records import PERSON, PERSON_AUTHOR, Caller, Task
-from agentcal_desktop.domain.states import MessageMode, Phase, Status, TaskKind
+from agentcal_desktop.domain.states import MessageMode, Phase, Status
 from agentcal_desktop.domain.text import Text
 from agentcal_desktop.home import Home
 from agentcal_desktop.services.inbox.service import withdraw_items
@@ -21,7 +21,7 @@ from agentcal_desktop.services.tasks.edits import apply_edits, authorize_assignm
 from agentcal_desktop.services.tasks.extensions import GetExtensions
 from agentcal_desktop.services.tasks.messages import add_message
 from agentcal_desktop.services.tasks.reader import TaskReader
-from agentcal_desktop.services.tasks.transitions import hold, reopen, send_back, stop
+from agentcal_desktop.services.tasks.transitions import hold, reopen, send_back, stop, stop_awaiting_pick
 from agentcal_desktop.store.database import Store
 from agentcal_desktop.store.tables import TaskRow
 from agentcal_desktop.store.transaction import Transaction
@@ -119,11 +119,11 @@ class Tasks(TaskReader):
         with self._store.write(caller) as transaction:
             row = transaction.task(task_id)
             require_allowed(row, Action.REDIRECT)
-            if row.kind == TaskKind.REVIEW:  # or the author could dictate the verdict
+            if row.kind.is_part and row.kind.is_read_only:  # or the author could dictate the verdict
                 caller.require_trust("Instructing a reviewer")
             authorize_assignment(transaction, row)
             amend_brief = self._extensions().handler(row.kind).amend_brief
-            if amend_brief and row.phase == Phase.STAGES:
+            if amend_brief and row.phase in (Phase.STAGES, Phase.PICK) and not row.picked_id:
                 amend_brief(transaction, row, text)
             else:
                 add_message(transaction, row, text, mode=mode)
@@ -136,7 +136,11 @@ class Tasks(TaskReader):
             row = transaction.task(task_id)
             require_allowed(row, Action.REVISE)
             authorize_assignment(transaction, row)
-            send_back(transaction, row, text, PERSON_AUTHOR)
+            amend_brief = self._extensions().handler(row.kind).amend_brief
+            if amend_brief and row.kind.has_attempts and not row.picked_id:
+                amend_brief(transaction, row, text)
+            else:
+                send_back(transaction, row, text, PERSON_AUTHOR)
         return transaction.snapshot(row)
 
     async def kill(self, task_id: str, caller: Caller = PERSON) -> Task:
@@ -175,6 +179,7 @@ class Tasks(TaskReader):
         with self._store.write(caller) as transaction:
             row = transaction.task(task_id)
             require_allowed(row, Action.DELETE)
+            stop_awaiting_pick(transaction, row)
             going = _with_its_parts(transaction, row)
             if any(one.status == Status.RUNNING for one in going):
                 raise Conflict("One of its stages or reviews is running. Kill it first.")
@@ -224,6 +229,7 @@ def _with_its_parts(transaction: Transaction, row: TaskRow) -> list[TaskRow]:
 
 def _archive_or_restore(transaction: Transaction, row: TaskRow, target: Status) -> None:
     require_allowed(row, Action.ARCHIVE if target is Status.ARCHIVED else Action.RESTORE)
+    stop_awaiting_pick(transaction, row)
     transaction.move(row, target)
     row.unseen = row.over_budget = False
     withdraw_items(transaction, row.id)

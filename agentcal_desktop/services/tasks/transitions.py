@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from sqlmodel import col, select
 
+from agentcal_desktop.domain.actions import awaits_pick
 from agentcal_desktop.domain.events import RunKilling
 from agentcal_desktop.domain.phases import Trigger
 from agentcal_desktop.domain.states import (
@@ -25,7 +26,7 @@ from agentcal_desktop.services.tasks.messages import (
 )
 from agentcal_desktop.store.tables import InboxRow, RunRow, TaskRow
 from agentcal_desktop.store.task_details import AttemptDetails
-from agentcal_desktop.store.transaction import Transaction
+from agentcal_desktop.store.transaction import Transaction, members
 
 KILLED = Text("Killed on request.")
 
@@ -56,16 +57,28 @@ def deliver(transaction: Transaction, task: TaskRow, status: Status = Status.COM
 
 
 def stop(transaction: Transaction, task: TaskRow) -> None:
-    """Kills a task that is queued or running, with its stages."""
-    for child in transaction.children(task.id):
-        if child.kind == TaskKind.STAGE and child.status in ACTIVE:
-            stop(transaction, transaction.task(child.id))
+    """Kills a task that is queued or running, with its stages or attempts."""
+    stop_members(transaction, task)
     if task.status == Status.RUNNING:
         task.kill_requested = True
         transaction.emit(RunKilling(), task.id)
     else:
         end_as_stopped(transaction, task)
         task.unseen = False
+
+
+def stop_members(transaction: Transaction, task: TaskRow) -> None:
+    for child in members(transaction.session, task.id):
+        if child.status in ACTIVE:
+            stop(transaction, transaction.task(child.id))
+
+
+def stop_awaiting_pick(transaction: Transaction, task: TaskRow) -> None:
+    """Queues a contest that awaits its pick, so that it can be put away like a task that does not run."""
+    if awaits_pick(task):
+        stop_members(transaction, task)
+        transaction.move(task, Status.QUEUED)
+        transaction.advance(task, Trigger.RESET)
 
 
 def hold(transaction: Transaction, task: TaskRow, reason: str) -> None:
@@ -111,10 +124,10 @@ def repeats_completion(transaction: Transaction, task: TaskRow) -> bool:
 
 
 def _is_reopened_without_agent(transaction: Transaction, task: TaskRow) -> bool:
-    """Whether the task was reopened, and no agent has run for it or its stages since."""
+    """Whether the task was reopened, and no agent has run for it or its members since."""
     if task.kind.is_external or (since := AttemptDetails.of(task).reopened_at) is None:
         return False
-    stages = [child.id for child in transaction.children(task.id) if child.kind == TaskKind.STAGE]
+    stages = [child.id for child in members(transaction.session, task.id)]
     agent_runs = select(RunRow.id).where(
         col(RunRow.task_id).in_([task.id, *stages]),
         col(RunRow.agent_id).is_not(None),
@@ -172,8 +185,9 @@ def _end(transaction: Transaction, task: TaskRow, status: Status) -> None:
     killed = task.kill_requested
     transaction.move(task, status)
     since = task.started_at or transaction.now
+    workers = [task.id, task.picked_id] if task.kind.has_attempts else [task.id]
     runs = transaction.session.exec(
-        select(RunRow).where(RunRow.task_id == task.id, RunRow.started_at >= since)
+        select(RunRow).where(col(RunRow.task_id).in_(workers), RunRow.started_at >= since)
     ).all()
     seconds = sum((run.ended_at - run.started_at).total_seconds() for run in runs if run.ended_at)
     kept = AttemptDetails.of(task).minutes_before

@@ -62,6 +62,12 @@ def create_task(call: Call, body: TaskInput) -> Task:
     return call.engine.tasks.create(body, call.caller)
 
 
+@route("POST", "/tasks/{task_id}/duplicate", 201)
+def duplicate_task(call: Call, task_id: str, body: TaskInput) -> Task:
+    """A new task with this one's settings, but for those that are given."""
+    return call.engine.duplicates.create(task_id, body, call.caller)
+
+
 @route("GET", "/tasks/{task_id}")
 def get_task(call: Call, task_id: str) -> Task:
     return call.engine.tasks.get(task_id)

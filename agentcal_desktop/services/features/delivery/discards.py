@@ -2,12 +2,11 @@
 
 from contextlib import suppress
 
-from agentcal_desktop.domain.actions import Action, require_allowed
+from agentcal_desktop.domain.actions import Action, awaits_pick, require_allowed
 from agentcal_desktop.domain.errors import Conflict, Refusal
 from agentcal_desktop.domain.events import LiveEvent, TaskDeleted
 from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.records import PERSON, Caller, Task
-from agentcal_desktop.domain.states import TaskKind
 from agentcal_desktop.services.core import Core, Feature
 from agentcal_desktop.services.features.landing.marks import bring_up_to_date, carriers, discarded_ref
 from agentcal_desktop.services.features.landing.service import Landings
@@ -15,8 +14,9 @@ from agentcal_desktop.services.features.merge_queue.lander import reverted_ref
 from agentcal_desktop.services.features.merge_queue.service import MergeQueues
 from agentcal_desktop.services.git.command import Git
 from agentcal_desktop.services.tasks.edits import authorize_assignment
+from agentcal_desktop.services.tasks.transitions import end_as_stopped, stop_members
 from agentcal_desktop.store.tables import TaskRow
-from agentcal_desktop.store.transaction import children
+from agentcal_desktop.store.transaction import members
 
 
 class Discards(Feature):
@@ -46,9 +46,12 @@ class Discards(Feature):
         task = self._landings.row(task_id)
         if task.landing != Landing.DISCARDED:
             self._require_discardable(task)
-            heads = {part.id: await self._set_aside(part) for part in self._parts(task)}
+            heads = {part.id: await self.set_aside(part) for part in self._parts(task)}
             with self.store.write(caller) as transaction:
                 self._require_discardable(task := transaction.task(task_id))
+                if awaits_pick(task):
+                    stop_members(transaction, task)
+                    end_as_stopped(transaction, task)
                 task.landing, task.landing_reason, task.unseen = Landing.DISCARDED, None, False
                 for part in map(transaction.task, heads):
                     part.head_commit = heads[part.id] or part.head_commit
@@ -64,11 +67,9 @@ class Discards(Feature):
             require_allowed(task, Action.BRING_BACK)
         was = task.landing
         for part in self._parts(task):
-            git = self.core.workspaces.folders.repository(tree := self._landings.tree(part))
             await self.core.workspaces.remove_if_safe(part)  # the discard's removal may still be under way
-            head = was == Landing.DISCARDED and await git.commit_of(discarded_ref(part.id))
-            if head and not await git.tip(tree.branch):
-                await git("branch", "--no-track", tree.branch, head)
+            if was == Landing.DISCARDED:
+                await self.restore_branch(part)
         with self.store.write(caller) as transaction:
             task = transaction.task(task_id)
             if task.landing == was == Landing.DISCARDED:
@@ -78,16 +79,23 @@ class Discards(Feature):
                 bring_up_to_date(transaction, task, [])
         return transaction.snapshot(task)
 
+    async def restore_branch(self, task: TaskRow) -> None:
+        """Makes the branch of work that was set aside again, unless it is still there."""
+        git = self.core.workspaces.folders.repository(tree := self._landings.tree(task))
+        if not await git.tip(tree.branch) and (head := await git.commit_of(discarded_ref(task.id))):
+            await git("branch", "--no-track", tree.branch, head)
+
     def _parts(self, task: TaskRow) -> list[TaskRow]:
-        """Gives the task, or its stages that have a branch: a pipeline gets its own only once they are done."""
+        """Gives the task, or its stages or attempts that have a branch, as long as it has none of its own."""
         with self.store.read() as session:
-            stages = [one for one in children(session, task.id) if one.kind == TaskKind.STAGE and one.branch]
+            stages = [one for one in members(session, task.id) if one.branch]
         if task.branch or not stages:
             self._landings.tree(task)
             return [task]
         return stages
 
-    async def _set_aside(self, task: TaskRow) -> str | None:
+    async def set_aside(self, task: TaskRow) -> str | None:
+        """Keeps the task's commits under a hidden ref, so that its branch may go. Gives the last commit."""
         workspaces, tree = self.core.workspaces, self._landings.tree(task)
         git = workspaces.folders.repository(tree)
         checkout = await git.checkout_of(tree.branch)
@@ -109,7 +117,7 @@ class Discards(Feature):
         for event in events:
             if (
                 isinstance(event.payload, TaskDeleted)
-                and (task := event.payload.task).branch
+                and ((task := event.payload.task).branch or task.picked_id)
                 and task.project_id
             ):
                 self.core.background.spawn("Cleaning up", self._forget(task))

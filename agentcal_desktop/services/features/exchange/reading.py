@@ -65,6 +65,11 @@ class Incoming:
     hold: bool = False
     pinned: bool = False
     skills: Annotated[list[Name], Field(max_length=200)] | None = None
+    competitors: Annotated[list[Id | dict[Name, Name]], Field(max_length=inputs.MOST_COMPETITORS)] | None = (
+        None
+    )
+    judge: Id | None = None
+    picked_id: Id | None = None
     branch: Word | None = None
     head_commit: Word | None = None
     worktree_path: Word | None = None

@@ -22,7 +22,17 @@ from agentcal_desktop.store.task_details import ImportDetails
 Row = dict[str, Any]
 
 # Fields that the engine would act on, so they are stored as history and never in their columns.
-_HISTORY_ONLY = ("worktree_path", "log_path", "tmux_session", "head_commit", "schedule_id", "phase")
+_HISTORY_ONLY = (
+    "worktree_path",
+    "log_path",
+    "tmux_session",
+    "head_commit",
+    "schedule_id",
+    "phase",
+    "competitors",
+    "judge",
+    "picked_id",
+)
 _COPIED = [name for name in Incoming.__dataclass_fields__ if name in TaskRow.model_fields]
 _BLANK_TASK = TaskRow(title="").model_dump()
 _BLANK_RUN = RunRow(task_id="", number=1, purpose=Purpose.AGENT).model_dump()
@@ -112,14 +122,14 @@ def run_of(task: Row) -> Row | None:
     outcome, minutes = task["archived_from"] or task["status"], task["actual_duration_min"]
     if outcome == Status.QUEUED or minutes is None:
         return None
-    if task["details"][ImportDetails.section]["history"].get("kind") == TaskKind.PIPELINE:
-        return None  # its stages did the work
+    if task["details"][ImportDetails.section]["history"].get("kind") in (TaskKind.PIPELINE, TaskKind.CONTEST):
+        return None  # its stages or attempts did the work
     ended = task["completed_at"] or task["span_end"]
     failure = Outcome.KILLED if task["end_reason"] is EndReason.STOPPED else Outcome.FAILED
     return _BLANK_RUN | {
         "id": new_id(),
         "task_id": task["id"],
-        "purpose": Purpose.REVIEW if task["kind"] == TaskKind.REVIEW else Purpose.AGENT,
+        "purpose": Purpose.REVIEW if task["kind"] in (TaskKind.REVIEW, TaskKind.JUDGE) else Purpose.AGENT,
         "agent_id": task["agent_id"],
         "outcome": failure if outcome == Status.FAILED else Outcome.SUCCEEDED,
         "error": task["error"],

@@ -76,12 +76,17 @@ def recent(
 def handed_to(session: Session, task: TaskRow) -> list[MemoryEntry]:
     """Gives the summaries of the task's last runs, then of each dependency's last, except from other projects."""
     parents = parent_ids(session.connection(), task.id)
-    if task.kind == TaskKind.STAGE and not parents and task.parent_id:
+    if task.kind.is_member and not parents and task.parent_id:
         parents = parent_ids(session.connection(), task.parent_id)
-    found = latest(session, task.id, _EARLIER_RUNS)
+    found = latest(session, task.id, _EARLIER_RUNS) or _of_pick(session, task.id)
     for parent in parents[:_MOST_DEPENDENCIES]:
-        found += latest(session, parent, 1) or _of_last_stage(session, parent)
+        found += latest(session, parent, 1) or _of_last_stage(session, parent) or _of_pick(session, parent)
     return [entry for entry in found if entry.project_id in (None, task.project_id)]
+
+
+def _of_pick(session: Session, contest_id: str) -> list[MemoryEntry]:
+    picked = _all().where(TaskRow.parent_id == contest_id, TaskRow.picked_id == TaskRow.id)
+    return _entries(session, picked.limit(1))
 
 
 def _of_last_stage(session: Session, pipeline_id: str) -> list[MemoryEntry]:

@@ -6,6 +6,7 @@ from datetime import datetime, tzinfo
 
 from agentcal_desktop.domain.events import (
     AgentUpdated,
+    ContestReady,
     InboxCreated,
     LiveEvent,
     Payload,
@@ -13,6 +14,7 @@ from agentcal_desktop.domain.events import (
     TaskFailed,
     TaskUpdated,
 )
+from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.notifications import Topic, cut
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import ACTIVE, EndReason, Status
@@ -80,11 +82,15 @@ def _notice(transaction: Transaction, payload: Payload) -> Notice | None:
         return Notice(
             Topic.NEEDS_YOU, f"Needs you: {about.title}" if about else "AgentCal needs you", item.text
         )
+    if isinstance(payload, ContestReady):
+        return Notice(
+            Topic.NEEDS_YOU, f"Needs you: {payload.title}", f"Pick an attempt. Ready: {payload.attempts}."
+        )
     if not isinstance(payload, TaskCompleted | TaskFailed | TaskUpdated):
         return None
     task = payload.task
     before = transaction.touched[task.id].before
-    if not task.kind.is_announced or before is None:
+    if not task.kind.is_announced or before is None or task.landing is Landing.DISCARDED:
         return None
     if isinstance(payload, TaskFailed):
         return Notice(

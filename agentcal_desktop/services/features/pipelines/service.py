@@ -1,5 +1,6 @@
 """Pipelines. Their stages are ordinary tasks, so only what joins the stages is here."""
 
+import re
 from pathlib import Path
 
 from sqlmodel import Session
@@ -7,7 +8,7 @@ from sqlmodel import Session
 from agentcal_desktop.assets import RESOURCES
 from agentcal_desktop.domain.errors import Conflict, Invalid, NotFound
 from agentcal_desktop.domain.events import PipelineUpdated
-from agentcal_desktop.domain.naming import workspace_name
+from agentcal_desktop.domain.naming import short_id, workspace_name
 from agentcal_desktop.domain.phases import Trigger
 from agentcal_desktop.domain.pipelines import LibraryFile, Pipeline, Stage
 from agentcal_desktop.domain.records import PERSON, PERSON_AUTHOR, Caller, Task
@@ -28,7 +29,6 @@ from agentcal_desktop.services.features.pipelines.stage_policy import (
 from agentcal_desktop.services.features.pipelines.stage_resolver import StageResolver
 from agentcal_desktop.services.features.pipelines.stages import (
     add_stage,
-    archive_with,
     is_stuck,
     requeue,
     stages_of,
@@ -37,6 +37,7 @@ from agentcal_desktop.services.features.pipelines.stages import (
 from agentcal_desktop.services.support.inputs import TaskInput
 from agentcal_desktop.services.tasks.edits import authorize_assignment
 from agentcal_desktop.services.tasks.extensions import Extensions, KindHandler
+from agentcal_desktop.services.tasks.groups import archive_together
 from agentcal_desktop.services.tasks.messages import add_message
 from agentcal_desktop.services.tasks.phase_policies import PhasePolicy
 from agentcal_desktop.services.tasks.prompts import template as prompt_template
@@ -49,6 +50,7 @@ from agentcal_desktop.store.task_details import PipelineDetails, StageDetails
 from agentcal_desktop.store.transaction import Transaction
 
 _LONGEST_PREVIEW = 200_000
+_FOLDERS = "docs/work"
 _OF_THE_TASK = {"title", "description", "project_id", "priority", "depends_on", "scheduled_at", "hold"}
 
 
@@ -62,7 +64,10 @@ class Pipelines(Feature):
         whole = KindHandler(policy=pipeline_policy, await_stages=self._await_stages, amend_brief=_amend_brief)
         return Extensions(
             kinds={TaskKind.PIPELINE: whole, TaskKind.STAGE: KindHandler(policy=stage_policy)},
-            rules=[Rule(When.CHANGING, _keep_in_step), Rule(When.CHANGING, _archive_together)],
+            rules=[
+                Rule(When.CHANGING, _keep_in_step),
+                Rule(When.CHANGING, _archive_together),
+            ],
         )
 
     def templates(self) -> list[LibraryFile]:
@@ -79,6 +84,22 @@ class Pipelines(Feature):
     def add(self, transaction: Transaction, **fields: object) -> TaskRow:
         """Adds a pipeline in another feature's transaction. Takes the fields of `PipelineInput`."""
         return self._add(transaction, PipelineInput.parse(fields))
+
+    def copy_stages(self, transaction: Transaction, original_id: str, row: TaskRow) -> None:
+        """Makes a new task a pipeline with the stages that another was made with."""
+        if row.competitors or row.agent_id or row.agent_type:
+            raise Invalid("A pipeline's stages have their own agents.")
+        original = transaction.session.get_one(TaskRow, original_id)
+        folder = self._make_pipeline(row, PipelineDetails.of(original).template)
+        # The original may have been renamed since its folder was named, but the name still ends with its id.
+        of_original = re.compile(rf"{_FOLDERS}/[\w-]+-{short_id(original.id)}")
+        after: list[str] = []
+        for stage in stages_of(transaction.session, original.id):
+            if not (details := StageDetails.of(stage)).planned_task:
+                fresh = details.model_copy(update={"prompt": stage.description, "plan": (), "sent_back": 0})
+                copy = StageDetails.model_validate_json(of_original.sub(folder, fresh.model_dump_json()))
+                after = [add_stage(transaction, row, copy, list(details.position), after).id]
+        _guard_stages(transaction, row)
 
     def get(self, task_id: str) -> Pipeline:
         """Gives a pipeline, by its own id or that of one of its stages."""
@@ -153,13 +174,10 @@ class Pipelines(Feature):
             raise Invalid("Give either a template or stages.")
         own = {name: value for name, value in given.given().items() if name in _OF_THE_TASK}
         row = add_task(transaction, TaskInput.parse(own))
-        row.kind, name = TaskKind.PIPELINE, workspace_name(row.title, row.id)
-        PipelineDetails.of(row).template = given.template and self.template_library.path(given.template).stem
-        if row.scratch:
-            row.worktree_path = str(self.core.home.scratch / name)
+        folder = self._make_pipeline(row, given.template and self.template_library.path(given.template).stem)
         specs = self.template_library.read(given.template).stages if given.template else given.stages
         resolver = StageResolver(
-            transaction.session, transaction.caller, self.role_library, given.agent_id, f"docs/work/{name}"
+            transaction.session, transaction.caller, self.role_library, given.agent_id, folder
         )
         try:
             resolved = resolver.stages(specs)
@@ -173,6 +191,14 @@ class Pipelines(Feature):
         for number, details in enumerate(resolved):
             after = [add_stage(transaction, row, details, [number, 1], after).id]
         return row
+
+    def _make_pipeline(self, row: TaskRow, template: str | None) -> str:
+        """Gives the pipeline's own folder for the files that its stages write."""
+        row.kind, name = TaskKind.PIPELINE, workspace_name(row.title, row.id)
+        PipelineDetails.of(row).template = template
+        if row.scratch:
+            row.worktree_path = str(self.core.home.scratch / name)
+        return f"{_FOLDERS}/{name}"
 
     async def _await_stages(self, task: TaskRow, policy: PhasePolicy) -> bool:
         with self.store.write() as transaction:
@@ -273,13 +299,7 @@ def _keep_in_step(transaction: Transaction) -> None:
 
 
 def _archive_together(transaction: Transaction) -> None:
-    for touched in list(transaction.touched.values()):
-        row, before = touched.row, touched.before
-        if before is None or touched.deleted or row.kind != TaskKind.PIPELINE:
-            continue
-        is_back = row.status == Status.QUEUED and before.status not in ACTIVE
-        if is_back or (row.status == Status.ARCHIVED and before.status is not Status.ARCHIVED):
-            archive_with(transaction, row)
+    archive_together(transaction, TaskKind.PIPELINE)
 
 
 def _move_stages(transaction: Transaction, pipeline: TaskRow) -> None:

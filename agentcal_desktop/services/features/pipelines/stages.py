@@ -124,16 +124,6 @@ def wind_back(transaction: Transaction, pipeline: TaskRow, reopened: set[str]) -
         transaction.advance(pipeline, Trigger.RESET)
 
 
-def archive_with(transaction: Transaction, pipeline: TaskRow) -> None:
-    """Archives a pipeline's unstarted stages with it, and restores them when it is queued again."""
-    is_archived = pipeline.status == Status.ARCHIVED
-    for stage in stages_of(transaction.session, pipeline.id):
-        if stage.outcome == Status.QUEUED and (stage.status == Status.ARCHIVED) != is_archived:
-            transaction.move(transaction.task(stage.id), Status.ARCHIVED if is_archived else Status.QUEUED)
-            withdraw_items(transaction, stage.id)
-            stage.over_budget = False
-
-
 def requeue(transaction: Transaction, task: TaskRow) -> None:
     if task.status == Status.RUNNING and task.slot == SlotUse.HELD:
         raise Conflict('"{title}" is at work. Wait for it, or cancel the pipeline, first.', title=task.title)

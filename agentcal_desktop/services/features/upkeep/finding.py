@@ -24,7 +24,12 @@ def owners_of_folders(store: Store, home: Home) -> list[str]:
         for folder in (*_entries(home.worktrees), *_entries(home.scratch)):
             start = folder.name.rpartition("-")[2]
             owners = select(TaskRow.id).where(col(TaskRow.id).between(start, f"{start}~"))
-            ids += session.exec(owners.where(TaskRow.worktree_path == folder.path))
+            # A contest has the folder of the attempt that was picked.
+            contests = select(TaskRow.id).where(
+                col(TaskRow.id).in_(owners.with_only_columns(col(TaskRow.parent_id)))
+            )
+            for candidates in (owners, contests):
+                ids += session.exec(candidates.where(TaskRow.worktree_path == folder.path))
     return ids
 
 
@@ -40,7 +45,10 @@ def folder_is_due(session: Session, home: Home, task: TaskRow) -> bool:
         return bool(task.branch) and (
             is_put_away(pipeline) or pipeline.status in (Status.PR_OPEN, Status.COMPLETED, Status.ARCHIVED)
         )
-    return task.kind.is_read_only or task.status == Status.ARCHIVED or is_put_away(task)
+    deciding = (task, whole_of(session, task))  # an attempt's folder goes with its contest
+    return task.kind.is_read_only or any(
+        one.status == Status.ARCHIVED or is_put_away(one) for one in deciding
+    )
 
 
 def is_put_away(task: Task | TaskRow) -> bool:

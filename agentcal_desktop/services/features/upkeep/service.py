@@ -16,7 +16,7 @@ from agentcal_desktop.services.core import Core, Feature
 from agentcal_desktop.services.features.upkeep import disk, finding
 from agentcal_desktop.services.features.upkeep.backups import BY_HAND, DAILY, list_backups, make_backup
 from agentcal_desktop.store.tables import TaskRow, new_id, utc_now
-from agentcal_desktop.store.transaction import children, whole_of
+from agentcal_desktop.store.transaction import members, whole_of
 
 _log = logging.getLogger(__name__)
 
@@ -82,7 +82,7 @@ class Upkeep(Feature):
             }:
                 task = event.payload.task
                 has_ended = finding.is_put_away(task) or task.status is Status.ARCHIVED
-                if (has_ended and task.worktree_path) or task.kind.has_stages:
+                if (has_ended and task.worktree_path) or task.kind.is_group:
                     self._ended.add(task.id)
                     self._wake.set()
 
@@ -90,7 +90,7 @@ class Upkeep(Feature):
         while self._ended:
             task_id = self._ended.pop()
             with self.store.read() as session:
-                stages = [child.id for child in children(session, task_id) if child.kind == TaskKind.STAGE]
+                stages = [child.id for child in members(session, task_id)]
             for one in (*stages, task_id):
                 async with self._sweeping:
                     await self._clear(one)

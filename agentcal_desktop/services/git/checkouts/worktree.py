@@ -33,6 +33,7 @@ class Worktree:
     home: Home
     copied: Sequence[str] = ()
     left_out: Mapping[str, str] = field(default_factory=dict)  # as last recorded
+    first_owner_id: str | None = None  # the attempt from which a contest took the worktree over
 
     @property
     def git_folder(self) -> Path:
@@ -65,7 +66,7 @@ class Worktree:
 
     @property
     def kept(self) -> Path:
-        return self.home.left_out(self.task_id)
+        return self.home.left_out(self.first_owner_id or self.task_id)
 
     def is_copied(self, path: str) -> bool:
         return any(path == name or path.startswith(f"{name}/") for name in self.copied)

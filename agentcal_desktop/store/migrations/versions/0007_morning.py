@@ -14,3 +14,6 @@ def upgrade() -> None:
         " AND purpose NOT IN ('setup', 'check') AND outcome IS NOT 'could_not_start') AND cost_usd IS NOT NULL"
     )
     op.add_column("project", sa.Column("teardown_command", sa.JSON()))
+    op.add_column("task", sa.Column("competitors", sa.JSON()))
+    op.add_column("task", sa.Column("judge", sa.String()))
+    op.add_column("task", sa.Column("picked_id", sa.String()))

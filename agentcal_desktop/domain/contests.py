@@ -1,0 +1,36 @@
+"""A contest: a task at which several agents each make an attempt, of which the person picks one."""
+
+from dataclasses import dataclass
+
+from agentcal_desktop.domain.records import Task
+
+
+@dataclass(frozen=True, slots=True)
+class Size:
+    files: int
+    additions: int
+    deletions: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Attempt:
+    task: Task
+    number: int
+    model: str | None  # None: the agent's own
+    size: Size | None  # None until it has a commit
+    commit: str | None  # a pick can be pinned to this
+    rank: int | None  # from the judge; 1 is the best
+    reason: str | None
+    can_be_picked: bool
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Contest:
+    task: Task
+    attempts: list[Attempt]
+    judge: Task | None  # the task that ranks the attempts as they are now
+
+
+def competitor(entry: str | dict[str, str]) -> tuple[str, str | None]:
+    """Gives the agent's id and the model of one of a task's `competitors`."""
+    return (entry, None) if isinstance(entry, str) else (entry["agent_id"], entry["model"])

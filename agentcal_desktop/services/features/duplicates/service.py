@@ -1,0 +1,67 @@
+"""Duplicate: a new task with the settings of another, and none of its work."""
+
+from dataclasses import replace
+from typing import Any
+
+from agentcal_desktop.domain.actions import Action, require_allowed
+from agentcal_desktop.domain.errors import Conflict, NeedsToken
+from agentcal_desktop.domain.records import PERSON, Caller, Task
+from agentcal_desktop.services.core import Core, Feature
+from agentcal_desktop.services.features.pipelines.service import Pipelines
+from agentcal_desktop.services.support.inputs import TaskInput
+from agentcal_desktop.services.tasks.service import add_task
+
+_COPIED = (
+    *("title", "description", "priority", "depends_on", "hold", "max_retries", "timeout_seconds"),
+    *("max_cost_usd", "max_tokens", "skills"),
+)
+_WHO = {"agent_id", "agent_type", "competitors"}
+
+
+class Duplicates(Feature):
+    def __init__(self, core: Core, pipelines: Pipelines) -> None:
+        super().__init__(core)
+        self._pipelines = pipelines
+
+    def create(self, task_id: str, given: TaskInput, caller: Caller = PERSON) -> Task:
+        """Makes the copy. A field that is given replaces the original's.
+
+        Text from an untrusted task stays untrusted, unless the caller sends it, and so has it before them.
+        """
+        original, changes = self.core.tasks.get(task_id), given.given()
+        require_allowed(original, Action.DUPLICATE)
+        values = self._settings(original, keeps_agents=not changes.keys() & _WHO) | changes
+        is_vouched_for = original.trusted or changes.keys() >= {"title", "description"}
+        try:
+            with self.store.write(replace(caller, trusted=caller.trusted and is_vouched_for)) as transaction:
+                row = add_task(transaction, TaskInput.parse(values))
+                if original.kind.has_stages:
+                    self._pipelines.copy_stages(transaction, task_id, row)
+        except NeedsToken:
+            if caller.trusted:
+                raise Conflict(
+                    "The original came from outside, so its copy cannot go to an agent with full access unread. "
+                    "Send its title and description too."
+                ) from None
+            raise
+        return transaction.snapshot(row)
+
+    def _settings(self, task: Task, keeps_agents: bool) -> dict[str, Any]:
+        values = {name: getattr(task, name) for name in _COPIED}
+        if task.project_id or task.scratch:
+            values["project_id"] = task.project_id
+        if task.estimate_is_set:
+            values["estimated_duration_min"] = task.estimated_duration_min
+        present = {agent.id for agent in self.core.agents.all()}
+        if task.fallback_agent_id in present:
+            values["fallback_agent_id"] = task.fallback_agent_id
+        if keeps_agents and task.competitors:
+            values |= {
+                "competitors": task.competitors,
+                "judge": task.judge if task.judge in present else None,
+            }
+        elif keeps_agents and not task.kind.is_external:
+            values |= (
+                {"agent_id": task.agent_id} if task.agent_id in present else {"agent_type": task.agent_type}
+            )
+        return values
