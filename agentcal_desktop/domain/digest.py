@@ -23,4 +23,4 @@ class Digest:
 class InboxContents:
     items: list[InboxItem]  # open, the oldest first
     asking: dict[str, Task]  # the tasks of those items, by id
-    unseen: list[Task]  # ended, and not yet seen
+    unseen: list[Task]  # ended with nothing to land, and not yet seen

@@ -14,6 +14,7 @@ SortKey = Literal["created", "title", "status", "priority", "agent", "project", 
 class TaskQuery:
     status: tuple[Status, ...] = ()
     landing: tuple[Landing, ...] = ()
+    without_landing: tuple[Landing, ...] = ()
     needs_you: bool | None = None
     project_id: str | None = None
     agent_id: str | None = None

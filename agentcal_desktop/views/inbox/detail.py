@@ -3,34 +3,45 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from functools import partial
+from typing import NamedTuple
 
-from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtWidgets import QFrame, QWidget
 
 from agentcal_desktop.domain.actions import Action
 from agentcal_desktop.domain.errors import Refusal
-from agentcal_desktop.domain.records import InboxItem, Task
 from agentcal_desktop.domain.states import ItemKind
 from agentcal_desktop.views import words
 from agentcal_desktop.views.context import Context
-from agentcal_desktop.views.editor.editor import MarkdownEditor
 from agentcal_desktop.views.inbox.entries import Entry, Group
+from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.pipelines.files import FilePreview
 from agentcal_desktop.views.task_actions import TaskAction, task_actions, when_confirmed
-from agentcal_desktop.views.task_panel.notices import Notice
 from agentcal_desktop.views.task_panel.request import RequestCard, option_name
 from agentcal_desktop.views.task_state import checks_text
 from agentcal_desktop.views.widgets.buttons import Button
 from agentcal_desktop.views.widgets.focus import tab_as_laid_out
-from agentcal_desktop.views.widgets.labels import ElidedLabel, Label, Pill
+from agentcal_desktop.views.widgets.growing import PlainText
+from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, Label, Pill
 from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, clear, column, row, scrolled
+from agentcal_desktop.views.widgets.markdown import MarkdownText
 from agentcal_desktop.views.words import usage_text
 
 _MOST_NAMED = 8
 _BATCH = 100
+_ANY_LENGTH = 10_000  # lines; the page scrolls, and not the text
+
+
+class _Choice(NamedTuple):
+    name: str
+    act: Callable[[], object]
+    applies: bool
 
 
 class Detail(QWidget):
+    acted = Signal()
+    next_requested = Signal()
+
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._context = context
@@ -49,33 +60,44 @@ class Detail(QWidget):
         top.setStretch(1, 1)
         self._top = boxed(top)
         self._top.setMinimumHeight(30)
-        self.request, self.outcome = RequestCard(context, beside_files=True), Notice(context)
+        self.request = RequestCard(context, beside_files=True)
+        self.request.answered.connect(self.acted)
+        self.fate = ElidedLabel(role="strong")
+        self._next = Button(self.tr("Next"), icon="arrow-down", theme=theme)
+        self._next.clicked.connect(self.next_requested)
+        self._next.installEventFilter(self)
+        self._settled = QFrame()
+        self._settled.setObjectName("settled")
+        mark = IconLabel(theme, "check", size=14)
+        self._settled.setLayout(row(mark, self.fate, STRETCH, self._next, margins=(12, 8, 8, 8)))
+        self.plain = PlainText(self.tr("Text"), _ANY_LENGTH)
         self.files = FilePreview(context)
         self._note = Label(role="muted", wrap=True)
-        self._description = MarkdownEditor(theme)
-        self._description.setReadOnly(True)
+        self.words = MarkdownText(theme)
         self._actions = row()
-        parts = (self.request, self.outcome, self._actions, self._note, self._description, self.files)
-        content = column(self._top, self.title, *parts, spacing=10, margins=(0, 6, 0, 12))
-        content.setStretchFactor(self.files, 1000)
+        parts = (self.request, self._actions, self._settled, self._note, self.plain, self.words, self.files)
+        content = column(self._top, self.title, *parts, spacing=10, margins=(0, 6, 4, 12))
         content.addStretch(1)
-        self.setLayout(column(scrolled(content)))
+        self._scroller = scrolled(content)
+        self.setLayout(column(self._scroller))
 
     @property
     def is_busy(self) -> bool:
         return len(self._busy) > 1
 
     def show_entries(self, entries: list[Entry]) -> None:
+        if [entry.key for entry in entries] != [entry.key for entry in self._entries]:
+            self._scroller.verticalScrollBar().setValue(0)
         self._entries = entries
         one = entries[0] if len(entries) == 1 else None
         item, task = (one.item, one.task) if one else (None, None)
         self._top.setVisible(one is not None)
-        self.request.show_items([item] if item else [])
-        self.outcome.hide()
-        if task and not item:
-            self.outcome.show_task(task)
+        is_settled = bool(entries) and all(entry.settled for entry in entries)
+        self.request.show_items([item] if item and not is_settled else [])
+        self.fate.setText(" · ".join(dict.fromkeys(entry.settled for entry in entries)))
+        self._settled.setVisible(is_settled)
         self.files.show_files(task.id if task else "", item.data.get("files", []) if item else [], item)
-        self._show_description(task, item)
+        self._show_texts(one)
         self._note.hide()
         if one:
             self._show_heading(one)
@@ -91,7 +113,7 @@ class Detail(QWidget):
         """Presses the button with this number, counted from 0."""
         if self.request.isVisible():
             self.request.choose(number)
-        elif number < len(self._buttons):
+        elif self.isVisible() and number < len(self._buttons):
             self._buttons[number].click()
 
     def open_task(self) -> None:
@@ -99,7 +121,7 @@ class Detail(QWidget):
             self._context.open_task(task.id)
 
     def edit_task(self) -> None:
-        if self._edit.isVisible() and (task := self._entries[0].task):
+        if self._entries and self._edit.isVisibleTo(self) and (task := self._entries[0].task):
             self._context.edit_task(task.id)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -123,52 +145,69 @@ class Detail(QWidget):
         self._open.setVisible(task is not None)
         self._edit.setVisible(bool(task and entry.item and entry.item.kind is ItemKind.PROPOSAL))
 
-    def _show_description(self, task: Task | None, item: InboxItem | None) -> None:
-        """What the answer is about: a proposal's wording, or the last words of work that awaits a verdict."""
-        text = ""
-        if task and item and item.kind is ItemKind.PROPOSAL:
-            text = task.description
+    def _show_texts(self, entry: Entry | None) -> None:
+        """An ended task's error or last words; or what an answer is about, and afterwards what was asked."""
+        task, item = (entry.task, entry.item) if entry else (None, None)
+        plain = markdown = ""
+        if task and not item:
+            plain = translated(task.error)
+            markdown = "" if plain else task.result or self.tr("It left no final message.")
+        elif task and item and item.kind is ItemKind.PROPOSAL:
+            markdown = task.description
         elif task and item and item.kind in (ItemKind.GATE, ItemKind.REVIEW) and not item.data.get("files"):
-            text = "" if item.data.get("has_plan") else task.result or ""
-        if text != self._description.source():
-            self._description.set_source(text)
-        self._description.setVisible(bool(text))
+            markdown = "" if item.data.get("has_plan") else task.result or ""
+        if entry and entry.settled and item:
+            if item.kind is ItemKind.QUESTION:
+                markdown = words.item_text(item)
+            else:
+                plain = words.item_text(item)
+        if plain != self.plain.text():
+            self.plain.set_text(plain)
+        self.plain.setVisible(bool(plain))
+        self.words.set_text(markdown)
+        self.words.setVisible(bool(markdown))
 
-    def _choices(self) -> list[tuple[str, Callable[[], object]]]:
+    def _choices(self) -> list[_Choice]:
+        """A button that no longer applies keeps its number, so that a second press cannot reach another."""
         entries = self._entries
+        waiting = [entry for entry in entries if not entry.settled]
         if entries and all(entry.item is None for entry in entries):
-            choices: list[tuple[str, Callable[[], object]]] = [(self.tr("Mark as seen"), self._mark_seen)]
+            choices = [_Choice(self.tr("Mark as seen"), self._mark_seen, bool(waiting))]
             retry = task_actions()[Action.RETRY]
-            if all(
-                entry.group is Group.FAILED and entry.task and retry.applies_to(entry.task)
-                for entry in entries
-            ):
-                choices.append((retry.title, partial(self._to_chosen, retry)))
+            if all(entry.group is Group.FAILED for entry in entries):
+                applies = any(entry.task and retry.applies_to(entry.task) for entry in entries)
+                choices.append(_Choice(retry.title, partial(self._to_chosen, retry), applies))
             return choices
         items = [entry.item for entry in entries if entry.item and entry.group is Group.PROPOSED]
         if len(entries) > 1 and len(items) == len(entries):
             shared = [one for one in items[0].options if all(one in item.options for item in items)]
-            return [(option_name(one, items[0].kind), partial(self._answer, one)) for one in shared]
+            return [
+                _Choice(option_name(one, items[0].kind), partial(self._answer, one), bool(waiting))
+                for one in shared
+            ]
         if len(entries) > 1:
             self._note.say(self.tr("Only proposals, or tasks that ended, can be dealt with together."))
         return []
 
-    def _offer(self, choices: list[tuple[str, Callable[[], object]]]) -> None:
+    def _offer(self, choices: list[_Choice]) -> None:
         self.title.setVisible(bool(self.title.text()))
-        if (names := [name for name, _ in choices]) != self._offered:
+        if (names := [choice.name for choice in choices]) != self._offered:
             self._offered, self._buttons = names, []
             clear(self._actions)
-            for name, act in choices:
+            for name, act, _ in choices:
                 button = Button(name, "plain" if self._buttons else "primary")
                 button.clicked.connect(lambda _checked=False, act=act: act())
+                button.clicked.connect(self.acted)
                 button.installEventFilter(self)
                 self._buttons.append(button)
                 self._actions.addWidget(button, alignment=Qt.AlignmentFlag.AlignLeft)
             self._actions.addLayout(row(STRETCH), 1)
+        for button, choice in zip(self._buttons, choices, strict=True):
+            button.setEnabled(choice.applies)
         tab_as_laid_out(self)
 
     def _task_ids(self) -> list[str]:
-        return [entry.task.id for entry in self._entries if entry.task]
+        return [entry.task.id for entry in self._entries if entry.task and not entry.settled]
 
     def _mark_seen(self) -> None:
         self.mark_seen(self._task_ids())
@@ -183,7 +222,8 @@ class Detail(QWidget):
             await asyncio.sleep(0)  # lets the window paint
 
     def _to_chosen(self, action: TaskAction) -> None:
-        tasks = {entry.task.id: entry.task for entry in self._entries if entry.task}
+        chosen = (entry.task for entry in self._entries if entry.task)
+        tasks = {task.id: task for task in chosen if action.applies_to(task)}
 
         def begin() -> None:
             self._context.launch(
@@ -194,7 +234,9 @@ class Detail(QWidget):
 
     def _answer(self, option: str) -> None:
         answer = partial(self._context.backend.inbox.answer, answer=option)
-        self._context.launch(self._to_each([entry.key for entry in self._entries], answer))
+        self._context.launch(
+            self._to_each([entry.key for entry in self._entries if not entry.settled], answer)
+        )
 
     async def _to_each(self, ids: list[str], act: Callable[[str], Awaitable[object]]) -> None:
         """One refusal does not stop the rest. The first refusal is shown at the end."""

@@ -1,8 +1,9 @@
 """What the inbox lists, in groups, and the words for each entry."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import IntEnum
 
@@ -16,6 +17,7 @@ from agentcal_desktop.views import task_state, words
 from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.needs import need_text
 from agentcal_desktop.views.pipelines.files import file_name
+from agentcal_desktop.views.task_panel.request import option_name
 
 MOST_UNSEEN = 200  # of each group; more appear as these are marked as seen
 
@@ -46,7 +48,7 @@ def group_name(group: Group) -> str:
         Group.WAITING: QCoreApplication.translate("Inbox", "Waiting for you"),
         Group.PROPOSED: QCoreApplication.translate("Inbox", "Proposed"),
         Group.FAILED: QCoreApplication.translate("Inbox", "Failed"),
-        Group.FINISHED: QCoreApplication.translate("Inbox", "Finished"),
+        Group.FINISHED: QCoreApplication.translate("Inbox", "Finished, with nothing to merge"),
     }[group]
 
 
@@ -56,10 +58,10 @@ def kind_name(kind: ItemKind) -> str:
         ItemKind.QUESTION: QCoreApplication.translate("Inbox", "Question"),
         ItemKind.GATE: QCoreApplication.translate("Inbox", "Gate"),
         ItemKind.BUDGET: QCoreApplication.translate("Inbox", "Budget"),
-        ItemKind.REVIEW: QCoreApplication.translate("Inbox", "Review"),
+        ItemKind.REVIEW: QCoreApplication.translate("Inbox", "Not approved"),
         ItemKind.PULL_REQUEST: QCoreApplication.translate("Inbox", "Pull request"),
         ItemKind.PROPOSAL: QCoreApplication.translate("Inbox", "Proposed task"),
-        ItemKind.MEMORY: QCoreApplication.translate("Inbox", "Memory"),
+        ItemKind.MEMORY: QCoreApplication.translate("Inbox", "Proposed memory"),
         ItemKind.NOTICE: QCoreApplication.translate("Inbox", "Notice"),
     }[kind]
 
@@ -82,6 +84,7 @@ class Entry:
     detail: str
     item: InboxItem | None
     task: Task | None
+    settled: str = ""  # what became of an entry that no longer waits, and stays only while it is being read
 
 
 def _item_entry(item: InboxItem, task: Task | None, project: str | None) -> Entry:
@@ -113,9 +116,28 @@ def _task_entry(task: Task) -> Entry:
         translated(task.error) or task_state.obstacle_text(task) or _MARKUP.sub("", (task.result or "")[:400])
     )
     if task.landing:
-        detail = " · ".join(filter(None, (task_state.state_text(task), detail)))
+        detail = " · ".join(filter(None, (task_state.state_name(task), detail)))
     texts = _one_line(task.title), _one_line(detail)
     return Entry(task.id, group, task.completed_at or task.updated_at, *look, *texts, None, task)
+
+
+def settled(entry: Entry, answer: str | None, task: Task | None) -> Entry:
+    """An entry that has left the inbox, with its words as they were. `task` is its task as it is now."""
+    if entry.item and answer:
+        chosen = option_name(answer, entry.item.kind) if answer in entry.item.options else answer
+        fate = QCoreApplication.translate("Inbox", "Answered: {answer}").format(answer=_one_line(chosen))
+    elif entry.item:
+        fate = QCoreApplication.translate("Inbox", "No longer waits for an answer")
+    elif task is None:
+        fate = QCoreApplication.translate("Inbox", "Deleted")
+    elif task_state.state_name(task) != entry.kind:
+        fate = task_state.state_name(task)
+    elif task.unseen:  # newer endings have only crowded it out
+        return entry
+    else:
+        fate = QCoreApplication.translate("Inbox", "Seen")
+    as_read = entry.task and replace(entry.task, actions=task.actions if task else ())
+    return replace(entry, settled=fate, task=as_read)
 
 
 def entries_of(contents: InboxContents, projects: Sequence[Project]) -> list[Entry]:
@@ -127,3 +149,17 @@ def entries_of(contents: InboxContents, projects: Sequence[Project]) -> list[Ent
     ]
     ended = sorted(map(_task_entry, contents.unseen), key=lambda entry: entry.at, reverse=True)
     return sorted([*asked, *ended], key=lambda entry: entry.group)
+
+
+def with_kept(entries: list[Entry], before: list[Entry], kept: dict[str, Entry]) -> list[Entry]:
+    """Puts each kept entry back behind the entry of its group that it followed `before`."""
+    present = {entry.key: entry.group for entry in entries}
+    behind: dict[str | None, list[Entry]] = defaultdict(list)
+    last: dict[Group, str] = {}
+    for entry in before:
+        if present.get(entry.key) is entry.group:
+            last[entry.group] = entry.key
+        elif entry.key in kept and entry.key not in present:
+            behind[last.get(entry.group)].append(kept[entry.key])
+    merged = [*behind[None], *(one for entry in entries for one in (entry, *behind[entry.key]))]
+    return sorted(merged, key=lambda entry: entry.group)

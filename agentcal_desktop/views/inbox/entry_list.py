@@ -2,10 +2,12 @@
 
 from collections import Counter
 from datetime import datetime
+from itertools import groupby
 from typing import Any
 
 from PySide6.QtCore import (
     QAbstractListModel,
+    QEvent,
     QItemSelection,
     QItemSelectionModel,
     QModelIndex,
@@ -14,6 +16,7 @@ from PySide6.QtCore import (
     QRectF,
     QSize,
     Qt,
+    QTimer,
     Signal,
 )
 from PySide6.QtGui import QFont, QKeyEvent, QKeySequence, QPainter, QPen
@@ -49,7 +52,7 @@ class _Rows(QAbstractListModel):
         if role != Qt.ItemDataRole.AccessibleTextRole:
             return None
         row = self.rows[index.row()]
-        return row if isinstance(row, str) else f"{row.kind}: {row.title}. {row.detail}"
+        return row if isinstance(row, str) else f"{row.kind}: {row.title}. {row.settled or row.detail}"
 
 
 class _Painter(QStyledItemDelegate):
@@ -72,11 +75,12 @@ class _Painter(QStyledItemDelegate):
             painter.setPen(QPen(theme.color("accent"), 1) if has_keys else QPen(Qt.PenStyle.NoPen))
             painter.setBrush(theme.color("hover" if selected else "panel"))
             painter.drawRoundedRect(QRectF(area).adjusted(0.5, 1.5, -2.5, -1.5), 8, 8)
+        tone, name = ("archived", "check") if row.settled else (row.tone, row.icon)
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(theme.tone(row.tone).fill)
+        painter.setBrush(theme.tone(tone).fill)
         mark = QRect(area.left() + 10, area.top() + 13, 28, 28)
         painter.drawRoundedRect(mark, 7, 7)
-        icon = theme.pixmap(row.icon, row.tone, 14, self._view.devicePixelRatioF())
+        icon = theme.pixmap(name, tone, 14, self._view.devicePixelRatioF())
         painter.drawPixmap(mark.left() + 7, mark.top() + 7, icon)
         line = QRect(mark.right() + 11, area.top() + 9, area.right() - mark.right() - 23, 18)
         day = row.at.astimezone().date()
@@ -84,8 +88,11 @@ class _Painter(QStyledItemDelegate):
         painter.setFont(theme.font(12))
         taken = painter.fontMetrics().horizontalAdvance(when) + 2
         self._write(painter, line.adjusted(line.width() - taken, 0, 0, 0), when, theme.font(12), "muted")
-        self._write(painter, line.adjusted(0, 0, -taken - 8, 0), row.title, theme.font(13, 500), "text")
-        self._write(painter, line.translated(0, 18), row.detail or row.kind, theme.font(12), "muted")
+        look = (theme.font(13), "muted") if row.settled else (theme.font(13, 500), "text")
+        self._write(painter, line.adjusted(0, 0, -taken - 8, 0), row.title, *look)
+        self._write(
+            painter, line.translated(0, 18), row.settled or row.detail or row.kind, theme.font(12), "muted"
+        )
 
     def _write(self, painter: QPainter, area: QRect, text: str, font: QFont, color: str) -> None:
         painter.setFont(font)
@@ -95,7 +102,11 @@ class _Painter(QStyledItemDelegate):
 
 
 class EntryList(QListView):
+    """Only the person moves the selection. A settled entry stays until they have moved on."""
+
     chosen_changed = Signal()
+    moved = Signal()  # the person chose other entries
+    entries_changed = Signal()
     option_pressed = Signal(int)  # counted from 0
     open_pressed = Signal()
     write_pressed = Signal()
@@ -106,6 +117,8 @@ class EntryList(QListView):
         self.entries: list[Entry] = []
         self._rows = _Rows(self)
         self._refilling = False
+        self._tidy_soon = QTimer(self, singleShot=True, interval=0)
+        self._tidy_soon.timeout.connect(self._tidy)
         self.setModel(self._rows)
         self.setItemDelegate(_Painter(theme, self._rows, self))
         self.setAccessibleName(self.tr("Inbox"))
@@ -119,34 +132,48 @@ class EntryList(QListView):
         rows = (self._rows.rows[n] for n in sorted(index.row() for index in self.selectedIndexes()))
         return [row for row in rows if isinstance(row, Entry)]
 
+    def choose(self, key: str) -> None:
+        self.selectionModel().setCurrentIndex(self._rows.index(self._row_of(key)), _Select.ClearAndSelect)
+
+    def go_on(self) -> None:
+        """Chooses the next entry that waits, or else the nearest above. With none, the list empties."""
+        current = self._current()
+        place = self.entries.index(current) if current else -1
+        nearest = [*self.entries[place + 1 :], *reversed(self.entries[: place + 1])]
+        if following := next((entry for entry in nearest if not entry.settled and entry != current), None):
+            self.choose(following.key)
+        elif current and current.settled:
+            self.set_entries([])
+            self.moved.emit()
+
     def set_entries(self, entries: list[Entry]) -> None:
-        """Keeps the selection. If every selected entry has gone, the next entry is selected."""
+        """Keeps the selection, and its place on the screen. If all of it has gone, the first entry is chosen."""
         if entries == self.entries:
             return
         chosen, current = [entry.key for entry in self.chosen()], self._current()
-        before = [entry.key for entry in self.entries]
-        place = before.index(current.key) if current else 0
-        scroll, counts = self.verticalScrollBar().value(), Counter(entry.group for entry in entries)
+        scroll, top = self.verticalScrollBar().value(), self.visualRect(self.currentIndex()).top()
+        counts = Counter(entry.group for entry in entries if not entry.settled)
         rows: list[Row] = []
-        for entry in entries:
-            if count := counts.pop(entry.group, 0):
-                rows.append(f"{group_name(entry.group)}  {count}")
-            rows.append(entry)
+        for group, members in groupby(entries, lambda entry: entry.group):
+            rows += [f"{group_name(group)}  {counts[group] or ''}", *members]
         self._refilling = True
         self._rows.beginResetModel()
         self.entries, self._rows.rows = entries, rows
         self._rows.endResetModel()
+        self.doItemsLayout()
         numbers = {row.key: n for n, row in enumerate(rows) if isinstance(row, Entry)}
-        kept = [key for key in chosen if key in numbers]
-        nearest = [*before[place:], *reversed(before[:place]), *numbers]
-        if key := next((key for key in nearest if key in (kept or numbers)), None):
-            self.doItemsLayout()
-            self.setAutoScroll(not kept)
-            self.verticalScrollBar().setValue(scroll)
-            self.selectionModel().setCurrentIndex(self._rows.index(numbers[key]), _Select.NoUpdate)
+        kept = [numbers[key] for key in chosen if key in numbers]
+        stays = numbers.get(current.key) if current else None
+        if entries:
+            index = self._rows.index(stays or (kept[0] if kept else 1))
+            self.setAutoScroll(False)
+            self.selectionModel().setCurrentIndex(index, _Select.NoUpdate)
             self.setAutoScroll(True)
-            self._select([numbers[each] for each in kept or [key]])
+            self._select(kept if stays else kept or [1])
+            bar = self.verticalScrollBar()
+            bar.setValue(bar.value() + self.visualRect(index).top() - top if stays and scroll else 0)
         self._refilling = False
+        self.entries_changed.emit()
         self.chosen_changed.emit()
 
     def moveCursor(self, action: QListView.CursorAction, modifiers: Qt.KeyboardModifier) -> QModelIndex:
@@ -159,6 +186,12 @@ class EntryList(QListView):
         super().selectionChanged(selected, deselected)
         if not self._refilling:
             self.chosen_changed.emit()
+            self.moved.emit()
+            self._tidy_soon.start()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        super().leaveEvent(event)
+        self._tidy_soon.start()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = event.key()
@@ -173,6 +206,9 @@ class EntryList(QListView):
         elif key in ENTER_KEYS:
             if not event.isAutoRepeat():
                 self.open_pressed.emit()
+        elif plain and key == Qt.Key.Key_Space:
+            if not event.isAutoRepeat():
+                self.go_on()
         elif plain and key == Qt.Key.Key_C:
             self.write_pressed.emit()
         elif plain and key == Qt.Key.Key_E:
@@ -181,6 +217,15 @@ class EntryList(QListView):
             super().keyPressEvent(event)
             if self.currentIndex().row() == 1:
                 self.scrollToTop()  # to show the first heading
+
+    def _tidy(self) -> None:
+        """Removes the settled entries that were left behind, but never from under the pointer."""
+        if not self.underMouse():
+            chosen = {entry.key for entry in self.chosen()}
+            self.set_entries([entry for entry in self.entries if not entry.settled or entry.key in chosen])
+
+    def _row_of(self, key: str) -> int:
+        return next(n for n, row in enumerate(self._rows.rows) if isinstance(row, Entry) and row.key == key)
 
     def _current(self) -> Entry | None:
         row = self._rows.rows[self.currentIndex().row()] if self.currentIndex().isValid() else None

@@ -1,27 +1,34 @@
 """The files that a stage produced, as text. Markdown is styled, but nothing that it refers to is loaded or run."""
 
+import re
 from contextlib import suppress
 from functools import partial
 
 from PySide6.QtCore import QCoreApplication, QSignalBlocker, Qt
-from PySide6.QtWidgets import QFrame, QSizePolicy, QTabBar, QWidget
+from PySide6.QtWidgets import QFrame, QTabBar, QWidget
 
 from agentcal_desktop.domain.errors import NotFound, Refusal
 from agentcal_desktop.views.context import Context
-from agentcal_desktop.views.editor.editor import MarkdownEditor
 from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.widgets.buttons import Button, no_mnemonic
 from agentcal_desktop.views.widgets.dialogs import Dialog
-from agentcal_desktop.views.widgets.inputs import TextInput
 from agentcal_desktop.views.widgets.labels import Hairline, Label, plain_tooltip
-from agentcal_desktop.views.widgets.layouts import column
+from agentcal_desktop.views.widgets.layouts import STRETCH, column, scrolled
+from agentcal_desktop.views.widgets.markdown import MarkdownText
 
 
 def file_name(path: str) -> str:
     return path.rstrip("/").rpartition("/")[2]
 
 
+def _as_code(text: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}\n{text.rstrip()}\n{fence}"
+
+
 class FilePreview(QFrame):
+    """As tall as the chosen file, so the page around it scrolls."""
+
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._context = context
@@ -30,20 +37,11 @@ class FilePreview(QFrame):
         self.tabs.setAccessibleName(self.tr("Files"))
         self.tabs.setExpanding(False)
         self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.markdown, self.plain = MarkdownEditor(context.theme), TextInput("")
-        self.plain.setObjectName("plainText")
-        self.plain.setFont(context.theme.mono())
+        self.text = MarkdownText(context.theme)
+        self.text.view.setAccessibleName(self.tr("Contents of the file"))
         self.problem = Label(role="muted", wrap=True)
-        self.problem.setAlignment(Qt.AlignmentFlag.AlignTop)
-        layout = column(self.tabs, Hairline(), 10, spacing=0, margins=(14, 2, 8, 10))
-        for view in (self.markdown, self.plain):
-            view.setReadOnly(True)
-            view.setAccessibleName(self.tr("Contents of the file"))
-            view.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
-            view.setMinimumHeight(140)
-            layout.addWidget(view, 1)
-        layout.addWidget(self.problem, 1)
-        self.setLayout(layout)
+        parts = (self.tabs, Hairline(), 10, self.text, self.problem)
+        self.setLayout(column(*parts, spacing=0, margins=(14, 2, 14, 12)))
         self._load = context.loader(self)
         self.tabs.currentChanged.connect(self._read_again)
         self.hide()
@@ -81,10 +79,8 @@ class FilePreview(QFrame):
 
     def _show_text(self, name: str, text: str, problem: str | None = None) -> None:
         is_markdown = name.lower().endswith((".md", ".markdown"))
-        self.markdown.set_source(text if is_markdown else "")
-        self.plain.set_text("" if is_markdown else text)
-        self.markdown.setVisible(is_markdown and not problem)
-        self.plain.setVisible(not is_markdown and not problem)
+        self.text.set_text(text if is_markdown or not text else _as_code(text))
+        self.text.setVisible(not problem)
         self.problem.say(problem)
 
 
@@ -98,9 +94,8 @@ def show_files(context: Context, parent: QWidget, stage_id: str, names: list[str
     dialog, preview = Dialog(parent, "", 600), FilePreview(context)
     close = Button(QCoreApplication.translate("FilePreview", "Close"))
     close.clicked.connect(dialog.reject)
-    dialog.body.addWidget(preview)
+    dialog.body.addWidget(scrolled(column(preview, STRETCH)), 1)
     dialog.buttons.addWidget(close)
-    preview.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
     preview.show_files(stage_id, names)
     preview.tabs.setCurrentIndex(first)
     context.loader(dialog)(show_title)

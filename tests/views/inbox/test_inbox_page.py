@@ -3,8 +3,9 @@ from datetime import timedelta
 import pytest
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QAbstractScrollArea, QApplication
 
+from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.queries import TaskQuery
 from agentcal_desktop.domain.states import EndReason
 from agentcal_desktop.services.inbox import digest
@@ -13,7 +14,7 @@ from agentcal_desktop.views.task_form.form import TaskForm
 from tests.support.agents import add_project, scripted_agent
 from tests.support.inbox import answers, ask, click_when_shown, ended_task, start_pipeline
 from tests.support.panel import set_columns
-from tests.support.qt import button, click, press, shown, texts, type_into
+from tests.support.qt import button, click, press, shown, texts, type_into, visible
 from tests.support.waiting import reaches, until
 
 Key, CTRL = Qt.Key, Qt.KeyboardModifier.ControlModifier
@@ -28,6 +29,19 @@ async def inbox(window):
 
 def chosen(page):
     return [entry.title for entry in page.list.chosen()]
+
+
+def listed(page):
+    return [entry.title for entry in page.list.entries]
+
+
+async def settles(page, fate):
+    await until(lambda: page.detail.fate.isVisible() and page.detail.fate.text() == fate)
+
+
+async def go_on(page, fate):
+    await settles(page, fate)
+    press(QApplication.focusWidget(), Key.Key_Space)
 
 
 async def test_everything_is_answered_from_the_keyboard(idle_window, idle_engine):
@@ -47,31 +61,86 @@ async def test_everything_is_answered_from_the_keyboard(idle_window, idle_engine
     ask(idle_engine, "question", "Late?", [], "Newcomer")
     await until(lambda: len(page.list.entries) == 5)
     press(page.list, Key.Key_3)
-    await until(lambda: chosen(page) == ["Store"])
+    await go_on(page, "Answered: Reject")
+    assert chosen(page) == ["Store"]
     held = QKeyEvent(QEvent.Type.KeyPress, Key.Key_1, Qt.KeyboardModifier.NoModifier, "1", True)
     QApplication.sendEvent(page.list, held)
     press(page.list, Key.Key_2)
-    await until(lambda: chosen(page) == ["Cache"])
+    await go_on(page, "Answered: Postgres")
+    assert chosen(page) == ["Cache"]
     press(page.list, Key.Key_C)
     type_into(QApplication.focusWidget(), "Neither 1")
     press(QApplication.focusWidget(), Key.Key_Return)
-    await until(lambda: chosen(page) == ["Notice"])
+    await go_on(page, "Answered: Neither 1")
+    assert chosen(page) == ["Notice"]
     press(QApplication.focusWidget(), Key.Key_2)
     await idle_window.context.settled()
     assert given == [("reject", "keep it"), ("Postgres", None), ("Neither 1", None), ("dismiss", None)]
 
 
-async def test_escape_leaves_the_comment_before_it_closes_the_panel(idle_window, idle_engine):
+async def test_an_answered_entry_stays_and_a_second_press_answers_nothing(idle_window, idle_engine):
+    ask(idle_engine, "approval", "rm -rf build", APPROVAL, "First", "Second", "Third", key="rm")
+    given, page = answers(idle_engine), await inbox(idle_window)
+    press(page.list, Key.Key_Down)
+    press(page.list, Key.Key_1)
+    await settles(page, "Answered: Approve")
+    press(page.list, Key.Key_1)
+    ask(idle_engine, "question", "Late?", [], "Newcomer")
+    await until(lambda: listed(page) == ["First", "Second", "Third", "Newcomer"])
+    assert (chosen(page), given) == (["Second"], [("approve", None)])
+    assert page.detail.plain.text() == "rm -rf build"
+    assert page.header.summary.text() == "3 to answer"
+
+    press(page.list, Key.Key_Down)
+    await until(lambda: listed(page) == ["First", "Third", "Newcomer"])
+    assert chosen(page) == ["Third"]
+    await idle_engine.tasks.delete(page.list.chosen()[0].task.id)
+    await settles(page, "No longer waits for an answer")
+    assert chosen(page) == ["Third"]
+    idle_window.show_page("tasks")
+    await inbox(idle_window)
+    assert listed(page) == ["First", "Newcomer"]
+
+
+async def test_the_panel_stands_in_for_the_detail_and_follows_the_list(idle_window, idle_engine):
+    other = ended_task(idle_engine, "Elsewhere", unseen=False)
+    one, two = (ended_task(idle_engine, title, result="Done") for title in ("One", "Two"))
     ask(idle_engine, "approval", "ls", APPROVAL, "Look", key="ls")
-    page, context = await inbox(idle_window), idle_window.context
-    press(page.list, Key.Key_Return)
-    page.list.setFocus()
+    given, page, context = answers(idle_engine), await inbox(idle_window), idle_window.context
+    context.open_task(two.id)
+    await until(lambda: page.list.chosen()[0].settled == "Seen")
+    assert chosen(page) == ["Two"] and not page.detail.isVisible()
+    press(page.list, Key.Key_Down)
+    assert context.selected_task_id == one.id
+    press(page.list, Key.Key_Home)
+    context.open_task(other.id)
+    press(page.list, Key.Key_1)  # the request is not on the screen
+    await context.settled()
+    assert not given and not page.detail.isVisible()
+
     press(page.list, Key.Key_C)
-    assert not page.list.hasFocus()
+    assert context.selected_task_id is None and page.detail.request.comment.hasFocus()
     press(QApplication.focusWidget(), Key.Key_Escape)
-    assert page.list.hasFocus() and context.selected_task_id
-    press(page.list, Key.Key_Escape)
-    assert context.selected_task_id is None
+    assert page.list.hasFocus() and chosen(page) == ["Look"]
+
+
+async def test_work_that_can_land_is_left_to_the_review_page(idle_window, idle_engine):
+    waiting = [ended_task(idle_engine, "Work", landing=one) for one in (Landing.READY, Landing.CONFLICT)]
+    report = "## Found\n\n| a | b |\n|---|---|\n| 1 | **2** |\n\n" + "More.\n\n" * 50
+    ended_task(idle_engine, "Report", result=report, landing=Landing.NO_CHANGES)
+    page = await inbox(idle_window)
+    assert listed(page) == ["Report"]
+    assert "Found" in page.detail.words.shown_text() and not set("#|*") & set(page.detail.words.shown_text())
+    await until(
+        lambda: (
+            [bool(one.verticalScrollBar().maximum()) for one in visible(page.detail, QAbstractScrollArea)]
+            == [True, False]
+        )
+    )
+    click(button(page, "Mark all as seen"))
+    await go_on(page, "Seen")
+    assert page.empty.isVisible()
+    assert set(idle_engine.tasks.matching_ids(TaskQuery(unseen=True))) == {task.id for task in waiting}
 
 
 async def test_proposals_are_edited_and_answered_together(idle_window, idle_engine):
@@ -90,26 +159,29 @@ async def test_proposals_are_edited_and_answered_together(idle_window, idle_engi
     form.reject()
     press(page.list, Key.Key_A, CTRL)
     await click_when_shown(page, "Dismiss")
-    await until(lambda: len(page.list.entries) == 1)
+    await until(lambda: all(entry.settled for entry in page.list.chosen()))
+    await go_on(page, "Answered: Dismiss")
+    await until(lambda: listed(page) == ["Look"])
     assert given == [("dismiss", None)] * 40
 
 
-async def test_ended_work_is_summed_up_once_and_leaves_when_seen(idle_window, idle_engine):
+async def test_ended_work_stays_summed_up_after_it_was_seen(idle_window, idle_engine):
     failed = ended_task(idle_engine, "Broken", "failed", error="It broke")
     for title in ("One", "Two", "Three"):
         ended_task(idle_engine, title)
     page = await inbox(idle_window)
     await until(lambda: {"3 finished", "1 failed"} <= set(texts(page.summary)))
     await click_when_shown(page, "Retry")
-    await until(lambda: chosen(page) == ["Three"])
+    await go_on(page, "Queued")
     assert idle_engine.tasks.get(failed.id).status == "queued"
     press(page.list, Key.Key_Return)
-    await idle_window.context.settled()
-    assert idle_window.panel.task.title == "Three"
-    await until(lambda: chosen(page) == ["Two"])
+    await until(lambda: page.list.chosen()[0].settled)
+    assert [idle_window.panel.task.title] == chosen(page) == ["Three"]
     idle_window.context.close_task()
     click(button(page, "Mark all as seen"))
-    await until(page.empty.isVisible)
+    await until(lambda: listed(page) == ["Three"])
+    await click_when_shown(page, "Next")
+    assert page.empty.isVisible()
     assert not idle_engine.tasks.matching(TaskQuery(unseen=True))
 
     await idle_window.context.settled()
@@ -126,12 +198,14 @@ async def test_a_gate_shows_its_files_and_a_rejection_goes_back(window, engine, 
     pipeline = start_pipeline(engine, ("One", code, {"artifacts": ["a.md", "b.txt"], "gate": "human"}))
     page = await inbox(window)
     files = page.detail.files
-    await until(lambda: files.markdown.toPlainText() == "<img src=x>")
+    await until(lambda: files.text.shown_text() == "<img src=x>")
     click(files.tabs, files.tabs.tabRect(1).center())
-    await until(lambda: files.plain.text() == "B")
+    await until(lambda: files.text.shown_text().strip() == "B")
     type_into(page.detail.request.comment, "too short")
     await click_when_shown(page, "Reject")
-    await until(lambda: files.markdown.toPlainText() == "second")
+    await until(lambda: len(page.list.entries) == 2)
+    await click_when_shown(page, "Next")
+    await until(lambda: files.text.shown_text() == "second")
     await click_when_shown(page, "Approve")
     await reaches(engine, pipeline, "completed")
     await until(lambda: "1 finished" in texts(page.summary))

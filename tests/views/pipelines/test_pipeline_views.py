@@ -87,7 +87,7 @@ async def test_the_panel_steers_a_pipeline(window, engine):
     click(button(stages, "a.md"))
     preview = await shown(window, FilePreview)
     await window.context.settled()
-    assert preview.markdown.source() == "first"
+    assert preview.text.text() == "first"
     preview.window().reject()
 
     type_into(panel.controls.message, "Also in knots")
