@@ -41,7 +41,7 @@ task_argument = click.argument("task", shell_complete=complete_task)
     "--after", multiple=True, shell_complete=complete_task, metavar="TASK", help="A dependency; repeatable."
 )
 @click.option("--at", metavar="TIME", help="Start no earlier than this, such as 2027-03-11T22:00.")
-@click.option("--hold", is_flag=True, help="Do not start until it is spawned.")
+@click.option("--hold", is_flag=True, help="Do not start until `agentcal spawn`.")
 @click.option("--estimate", type=int, metavar="MINUTES", help="How long it will take.")
 @click.option("--max-retries", type=int, help="Automatic retries; 3 if left out.")
 @json_option

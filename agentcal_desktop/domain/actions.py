@@ -134,7 +134,7 @@ def why_not_picked(contest: object, attempt: object) -> str | None:
 _BEING_STOPPED = Text("The task is being stopped already.")
 _RESTORE_IT_FIRST = Text("The task is archived. Restore it first.")
 _WAS_DECIDED = Text("An attempt was picked. Go on with the task itself, or undo the pick.")
-_KILL_IT_FIRST = Text("The task is running. Kill it first.")
+_STOP_IT_FIRST = Text("The task is running. Stop it first.")
 NO_BRANCH = Text("AgentCal has made no branch for this task.")
 
 
@@ -177,7 +177,7 @@ def _kill(task: TaskState) -> str | None:
         return _BEING_STOPPED
     if task.status in (Status.QUEUED, Status.RUNNING):
         return None
-    return Text("The task is {status}: there is nothing to kill.", status=task.status_word)
+    return Text("The task is {status}: there is nothing to stop.", status=task.status_word)
 
 
 def _retry(task: TaskState) -> str | None:
@@ -198,14 +198,14 @@ def _reassign(task: TaskState) -> str | None:
     if task.kind.has_attempts and not (task.is_decided and task.phase != Phase.STAGES):
         return Text("Its attempts have their own agents.")
     if task.status == Status.RUNNING and not task.awaits_slot:
-        return Text("The agent cannot be changed while the task runs. Kill it first.")
+        return Text("The agent cannot be changed while the task runs. Stop it first.")
     return None
 
 
 def _reschedule(task: TaskState) -> str | None:
     if task.status == Status.RUNNING:
         return Text(
-            "The start time, hold, dependencies and project cannot be changed while the task runs. Kill it first."
+            "The start time, hold, dependencies and project cannot be changed while the task runs. Stop it first."
         )
     return None
 
@@ -213,7 +213,7 @@ def _reschedule(task: TaskState) -> str | None:
 def _archive(task: TaskState) -> str | None:
     if task.status == Status.ARCHIVED:
         return Text("The task is archived already.")
-    return _KILL_IT_FIRST if task.status == Status.RUNNING and not task.awaits_pick else None
+    return _STOP_IT_FIRST if task.status == Status.RUNNING and not task.awaits_pick else None
 
 
 def _restore(task: TaskState) -> str | None:
@@ -225,7 +225,7 @@ def _delete(task: TaskState) -> str | None:
         return Text("This is a stage of a pipeline. Delete the pipeline.")
     if task.kind is TaskKind.ATTEMPT and task.has_parent:
         return Text("This is one of a task's attempts. Delete the task.")
-    return _KILL_IT_FIRST if task.status == Status.RUNNING and not task.awaits_pick else None
+    return _STOP_IT_FIRST if task.status == Status.RUNNING and not task.awaits_pick else None
 
 
 def _merge(task: TaskState) -> str | None:
@@ -265,7 +265,7 @@ def _discard(task: TaskState) -> str | None:
     if task.outcome == Status.PR_OPEN:
         return Text("Its pull request is open. Close that first.")
     if task.status in ACTIVE and not task.awaits_pick:
-        return Text("The task is {status}. Kill it first.", status=task.status_word)
+        return Text("The task is {status}. Stop it first.", status=task.status_word)
     # An unfinished pipeline or contest has no branch yet, but its stages or attempts have.
     return (
         None

@@ -53,7 +53,7 @@ class Carried:
 
     task_id: str
     title: str
-    fate: str  # deleted, failed or discarded
+    fate: str  # deleted, failed, stopped or discarded
 
 
 @dataclass(frozen=True, slots=True)

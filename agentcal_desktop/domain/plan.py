@@ -14,14 +14,14 @@ from agentcal_desktop.domain.text import Text
 
 _URGENCY = {Priority.URGENT: 0, Priority.HIGH: 1, Priority.MEDIUM: 2, Priority.LOW: 3}
 
-_HELD = Waiting(WaitReason.HELD, Text("On hold until you release or spawn it."))
+_HELD = Waiting(WaitReason.HELD, Text("On hold until you release or start it."))
 _NO_PROJECT = Waiting(
     WaitReason.NO_PROJECT, Text("It has no project. Add or choose one, or use a scratch folder.")
 )
 _PAUSED = Waiting(WaitReason.PAUSED, Text("The queue is paused."))
 _OVER_BUDGET = Waiting(WaitReason.BUDGET, Text("It has used up its budget. Answer in the inbox."))
 ANSWERED = Waiting(WaitReason.SLOTS, Text("It has its answer, and goes on in the next free slot."))
-_NO_MEMORY = Waiting(WaitReason.MEMORY, Text("Not enough free memory for another agent."))
+_NO_MEMORY = Waiting(WaitReason.MEMORY, Text("Not enough free RAM for another agent."))
 
 
 @dataclass(frozen=True, slots=True)
@@ -190,7 +190,7 @@ def own_reason(job: Job, world: World, now: datetime) -> Waiting | None:
         )
         return Waiting(WaitReason.DEPENDENCY, detail, task_id=parents[0].id)
     if job.retry_at and job.retry_at > now:
-        return Waiting(WaitReason.BACKOFF, Text("Pausing before the next attempt."), job.retry_at)
+        return Waiting(WaitReason.BACKOFF, Text("Pausing before the next retry."), job.retry_at)
     if path := world.missing_repositories.get(job.project_id):
         return Waiting(
             WaitReason.NO_PROJECT,
@@ -325,7 +325,7 @@ class Admission:
             return Text("Its agent was removed. Choose another.")
         if any(worker.suits(Demand(agent_type=demand.agent_type)) for worker in self._world.workers):
             return Text(
-                "Only an agent with full access could take it. Spawn it from the window to allow that."
+                "Only an agent with full access could take it. Start it from the window to allow that."
             )
         return (
             Text("No {agent_type} agent is registered. Add one.", agent_type=demand.agent_type)

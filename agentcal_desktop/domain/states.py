@@ -174,7 +174,7 @@ class Outcome(StrEnum):
 
 
 def outcome_words(outcome: str) -> str:
-    return outcome.replace("_", " ")
+    return "stopped" if outcome == Outcome.KILLED else outcome.replace("_", " ")
 
 
 def run_ended(outcome: str) -> str:

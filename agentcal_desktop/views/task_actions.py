@@ -67,12 +67,12 @@ def task_actions() -> dict[Action, TaskAction]:
     actions = (
         TaskAction(
             id=Action.SPAWN,
-            title=QCoreApplication.translate("TaskActions", "Spawn"),
+            title=QCoreApplication.translate("TaskActions", "Start"),
             icon="play",
             run=_spawn,
-            done=QCoreApplication.translate("TaskActions", "Spawned {tasks}"),
+            done=QCoreApplication.translate("TaskActions", "Started {tasks}"),
             confirmation=Confirmation(
-                QCoreApplication.translate("TaskActions", "Spawn {tasks}?"), costly, _MANY + 1
+                QCoreApplication.translate("TaskActions", "Start {tasks}?"), costly, _MANY + 1
             ),
         ),
         TaskAction(
@@ -84,12 +84,12 @@ def task_actions() -> dict[Action, TaskAction]:
         ),
         TaskAction(
             id=Action.KILL,
-            title=QCoreApplication.translate("TaskActions", "Kill"),
+            title=QCoreApplication.translate("TaskActions", "Stop"),
             icon="circle-stop",
             run=_kill,
             done=QCoreApplication.translate("TaskActions", "Stopping {tasks}"),
             confirmation=Confirmation(
-                QCoreApplication.translate("TaskActions", "Kill {tasks}?"),
+                QCoreApplication.translate("TaskActions", "Stop {tasks}?"),
                 QCoreApplication.translate(
                     "TaskActions", "The work so far is kept, and a stopped task can be retried."
                 ),

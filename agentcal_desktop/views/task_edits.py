@@ -22,7 +22,7 @@ async def change_plan(context: Context, task_id: str, **fields: Any) -> dict[str
     if not task.can_be_planned:
         text = (
             QCoreApplication.translate(
-                "TaskEdits", "“{title}” has already started. Open it and choose Kill to stop it."
+                "TaskEdits", "“{title}” has already started. To end it, open it and choose Stop."
             )
             if task.status is Status.RUNNING
             else QCoreApplication.translate(

@@ -60,7 +60,7 @@ def waiting_text(task: Task, blocker_title: str | None = None) -> str:
         WaitReason.SCHEDULED: QCoreApplication.translate("Words", "Waiting for its start time"),
         WaitReason.DEPENDENCY: QCoreApplication.translate("Words", "Waiting for another task"),
         WaitReason.SLOTS: QCoreApplication.translate("Words", "Waiting for a free slot"),
-        WaitReason.MEMORY: QCoreApplication.translate("Words", "Waiting for free memory"),
+        WaitReason.MEMORY: QCoreApplication.translate("Words", "Waiting for free RAM"),
         WaitReason.NO_AGENT: QCoreApplication.translate("Words", "No agent is available"),
         WaitReason.NO_PROJECT: QCoreApplication.translate("Words", "Needs a project"),
         WaitReason.USAGE_LIMIT: QCoreApplication.translate("Words", "Usage limit reached"),
@@ -92,11 +92,11 @@ def waiting_detail(task: Task, blocker: Task | None = None) -> str:
         return words.format(title=blocker.title)
     # The other reasons name an agent or a limit, which only the engine's own sentence holds.
     return {
-        WaitReason.HELD: QCoreApplication.translate("Words", "On hold until you release or spawn it."),
+        WaitReason.HELD: QCoreApplication.translate("Words", "On hold until you release or start it."),
         WaitReason.SCHEDULED: QCoreApplication.translate("Words", "Waiting for its start time."),
-        WaitReason.BACKOFF: QCoreApplication.translate("Words", "Pausing before the next attempt."),
+        WaitReason.BACKOFF: QCoreApplication.translate("Words", "Pausing before the next retry."),
         WaitReason.PAUSED: QCoreApplication.translate("Words", "The queue is paused."),
-        WaitReason.MEMORY: QCoreApplication.translate("Words", "Not enough free memory for another agent."),
+        WaitReason.MEMORY: QCoreApplication.translate("Words", "Not enough free RAM for another agent."),
         WaitReason.NO_PROJECT: QCoreApplication.translate(
             "Words", "It has no project. Add or choose one, or use a scratch folder."
         ),

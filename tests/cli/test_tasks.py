@@ -37,8 +37,8 @@ def test_a_task_is_spawned_redirected_killed_and_retried(cli, running):
     assert cli("ls").stdout.splitlines()[1].split()[1] == "stopped"
     assert ["Status", "stopped"] in [line.split() for line in cli("show", task).stdout.splitlines()]
     assert '"status": "failed"' in cli("show", task, "--json").stdout
-    assert "stopped: Killed" in cli("wait", task, code=1).stdout
-    assert "is stopped: there is nothing to kill" in cli("kill", task, code=1).stderr
+    assert "stopped: Stopped" in cli("wait", task, code=1).stdout
+    assert "is stopped: there is nothing to stop" in cli("kill", task, code=1).stderr
     running("PUT", "/system/config", {"paused": True})
     assert cli.json("retry", task)["status"] == "queued"
 

@@ -60,8 +60,8 @@ def test_plain_words_are_neither_formatted_nor_translated():
 
 
 def test_statuses_lists_and_refusals_are_translated_as_arguments():
-    running = Conflict("The task is {status}. Kill it first.", status=Status.RUNNING)
-    assert str(running) == "The task is running. Kill it first."
+    running = Conflict("The task is {status}. Stop it first.", status=Status.RUNNING)
+    assert str(running) == "The task is running. Stop it first."
     assert (
         in_chinese(Text("It was not merged. {refusal}", refusal=running))
         == "未能合并。任务的状态为“运行中”，请先终止它。"

@@ -120,7 +120,7 @@ async def test_the_engines_messages_keep_their_templates(idle_engine):
     await idle_engine.tasks.kill(task.id)
     details = {entry.event: entry.detail for entry in idle_engine.audit.search(AuditQuery()).entries}
     assert details["inbox:created"].template == "{name} is offline."
-    assert details["task:failed"].template == details["task:failed"] == "Killed on request."
+    assert details["task:failed"].template == details["task:failed"] == "Stopped on request."
 
 
 async def test_a_task_killed_in_the_queue_is_stopped_and_only_a_failure_is_failed(idle_engine):

@@ -213,7 +213,7 @@ async def test_a_spawn_that_may_not_have_happened_fails_and_is_not_repeated(idle
     again = type(idle_engine)(idle_engine.home)
     await again.start()
     try:
-        assert "not spawned a second time" in (await reaches(again, task, "failed")).error
+        assert "not started a second time" in (await reaches(again, task, "failed")).error
         assert len(swarm.calls("spawn-agent.sh")) == 1
     finally:
         await again.stop()

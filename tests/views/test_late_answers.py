@@ -70,7 +70,7 @@ async def test_an_action_under_way_is_not_begun_again(idle_window, idle_context,
 async def test_kill_is_not_offered_while_the_task_stops(idle_window, idle_context, idle_engine, task):
     set_columns(idle_engine, task, status=Status.RUNNING)
     await idle_context.settled()
-    kill = button(idle_window.panel, "Kill")
+    kill = button(idle_window.panel, "Stop")
     assert kill.isEnabled()
     set_columns(idle_engine, task, kill_requested=True)
     await idle_context.settled()

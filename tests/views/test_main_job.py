@@ -57,7 +57,7 @@ async def test_a_task_is_created_watched_redirected_killed_retried_and_committed
     press(message, Qt.Key.Key_Return)
     await until(lambda: "heard the redirect" in live_log(window))
 
-    click(button(window.panel, "Kill"))
+    click(button(window.panel, "Stop"))
     await until(lambda: buttons(window.panel, "Retry"))
     assert engine.tasks.get(task.id).status == "failed"
 

@@ -190,7 +190,7 @@ def announce_changed_loads(transaction: Transaction) -> None:
 
 def _refuse_if_running(transaction: Transaction, row: AgentRow) -> None:
     if _records(transaction.session, transaction.estimates, [row])[0].running_task_ids:
-        raise Conflict("{name} is working on a task. Wait for it, or kill it, first.", name=row.name)
+        raise Conflict("{name} is working on a task. Wait for it, or stop it, first.", name=row.name)
 
 
 def _records(session: Session, estimates: Estimates, rows: list[AgentRow]) -> list[Agent]:

@@ -96,7 +96,7 @@ class Projects:
             )
             if title := transaction.session.exec(running).first():
                 raise Conflict(
-                    '"{title}" is running in this project. Wait for it, or kill it, first.', title=title
+                    '"{title}" is running in this project. Wait for it, or stop it, first.', title=title
                 )
             was_default, row.removed, row.is_default = row.is_default, True, False
             transaction.emit(ProjectDeleted(project_record(row)))

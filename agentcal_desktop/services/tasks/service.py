@@ -182,7 +182,7 @@ class Tasks(TaskReader):
             stop_awaiting_pick(transaction, row)
             going = _with_its_parts(transaction, row)
             if any(one.status == Status.RUNNING for one in going):
-                raise Conflict("One of its stages or reviews is running. Kill it first.")
+                raise Conflict("One of its stages or reviews is running. Stop it first.")
             ids = [one.id for one in going]
             for dependent in (task for one in ids for task in self.dependents(one) if task.id not in ids):
                 child = transaction.task(dependent.id)

@@ -28,7 +28,8 @@ from agentcal_desktop.store.tables import InboxRow, RunRow, TaskRow
 from agentcal_desktop.store.task_details import AttemptDetails
 from agentcal_desktop.store.transaction import Transaction, members
 
-KILLED = Text("Killed on request.")
+STOPPED = Text("Stopped on request.")
+STOPPED_FORMERLY = Text("Killed on request.")  # in the history and the exports of earlier versions
 
 
 def fail(transaction: Transaction, task: TaskRow, error: str, reason: EndReason = EndReason.ERROR) -> None:
@@ -37,7 +38,7 @@ def fail(transaction: Transaction, task: TaskRow, error: str, reason: EndReason 
 
 
 def end_as_stopped(transaction: Transaction, task: TaskRow) -> None:
-    fail(transaction, task, KILLED, EndReason.STOPPED)
+    fail(transaction, task, STOPPED, EndReason.STOPPED)
 
 
 def complete(transaction: Transaction, task: TaskRow) -> None:

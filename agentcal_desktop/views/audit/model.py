@@ -88,7 +88,7 @@ def field_names() -> dict[str, str]:
         "parent_id": QCoreApplication.translate("Audit", "Parent task"),
         "hold": QCoreApplication.translate("Audit", "Hold"),
         "scheduled_at": QCoreApplication.translate("Audit", "Start time"),
-        "retry_at": QCoreApplication.translate("Audit", "Next attempt"),
+        "retry_at": QCoreApplication.translate("Audit", "Next retry"),
         "estimated_duration_min": QCoreApplication.translate("Audit", "Estimate"),
         "max_retries": QCoreApplication.translate("Audit", "Retries"),
         "timeout_seconds": QCoreApplication.translate("Audit", "Time limit"),

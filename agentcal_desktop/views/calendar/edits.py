@@ -51,7 +51,7 @@ class Edits(QObject):
     async def _move(self, task: Task, start: datetime, fields: dict[str, Any], text: str) -> None:
         if start <= datetime.now(UTC):
             # A slip of the hand must not start an agent.
-            self._context.toast(self.tr("That time has passed. To start at once, choose Spawn."))
+            self._context.toast(self.tr("That time has passed. To start at once, choose Start."))
             return
         agent = self._context.feed.agent_name(fields.get("agent_id"))
         await self._change(

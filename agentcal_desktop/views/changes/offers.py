@@ -230,6 +230,9 @@ def _carried(parent: Carried) -> str:
         "failed": QCoreApplication.translate(
             "Delivery", "It carries the work of “{title}”, which has failed since."
         ),
+        "stopped": QCoreApplication.translate(
+            "Delivery", "It carries the work of “{title}”, which was stopped since."
+        ),
         "discarded": QCoreApplication.translate(
             "Delivery", "It carries the work of “{title}”, which was discarded."
         ),

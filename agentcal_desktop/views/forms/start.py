@@ -56,6 +56,6 @@ class StartPicker(QWidget):
         self.time.setVisible(mode == "at")
         hints = {
             "now": self.tr("As soon as an agent is free"),
-            "hold": self.tr("Waits until you press Spawn"),
+            "hold": self.tr("Waits until you press Start"),
         }
         self._hint.say(hints.get(mode))

@@ -80,11 +80,11 @@ class Stages(RecordList[Step | Note]):
         self.summary = ElidedLabel(role="muted")
         self._pause, self._resume = Button(self.tr("Pause")), Button(self.tr("Resume"), "primary")
         self._pause.setToolTip(self.tr("Stages that are running go on. No other starts."))
-        self._cancel = Button(self.tr("Cancel"), "danger")
+        self._stop = Button(self.tr("Stop"), "danger")
         self._pause.clicked.connect(lambda: self._set_paused(True))
         self._resume.clicked.connect(lambda: self._set_paused(False))
-        self._cancel.clicked.connect(self._ask_to_cancel)
-        top = row(self.summary, self._pause, self._resume, self._cancel, spacing=6)
+        self._stop.clicked.connect(self._ask_to_stop)
+        top = row(self.summary, self._pause, self._resume, self._stop, spacing=6)
         top.setStretch(0, 1)
         self.frame.insertWidget(0, boxed(top))
         self._forget_pipeline()
@@ -100,7 +100,7 @@ class Stages(RecordList[Step | Note]):
         """The buttons must not act on the last pipeline while the next is being read."""
         self._pipeline = None
         self.summary.setText("")
-        for button in (self._pause, self._resume, self._cancel):
+        for button in (self._pause, self._resume, self._stop):
             button.hide()
 
     async def read(self, task_id: str) -> list[Step | Note]:
@@ -134,7 +134,7 @@ class Stages(RecordList[Step | Note]):
         active, paused = pipeline.task.status in (Status.QUEUED, Status.RUNNING), pipeline.task.hold
         self._pause.setVisible(active and not paused)
         self._resume.setVisible(active and paused)
-        self._cancel.setVisible(Action.KILL in pipeline.task.actions)
+        self._stop.setVisible(Action.KILL in pipeline.task.actions)
 
     def _step(self, stage: Stage, open_id: str, is_last: bool) -> Step:
         task = stage.task
@@ -208,14 +208,14 @@ class Stages(RecordList[Step | Note]):
         if pipeline := self._pipeline:
             self.context.launch(self.context.backend.pipelines.set_paused(pipeline.task.id, paused))
 
-    def _ask_to_cancel(self) -> None:
+    def _ask_to_stop(self) -> None:
         if pipeline := self._pipeline:
             context = self.context
             confirm(
                 self,
-                self.tr("Cancel this pipeline?"),
+                self.tr("Stop this pipeline?"),
                 self.tr("Its running stages are stopped. Their work is kept, and Retry goes on from there."),
-                self.tr("Stop it"),
+                self.tr("Stop"),
                 lambda: context.launch(context.backend.tasks.kill(pipeline.task.id)),
             )
 

@@ -21,7 +21,7 @@ class TryoutOffer(QFrame):
         self._waiting: list[Project] = []
         self._load = context.loader(self)
         self.text = Label(role="small", wrap=True)
-        self.take, self.dismiss = Button(self.tr("Try it…")), Button(self.tr("Dismiss"), "ghost")
+        self.take, self.dismiss = Button(self.tr("Test the commands…")), Button(self.tr("Dismiss"), "ghost")
         self.take.clicked.connect(self._take)
         self.dismiss.clicked.connect(self._dismiss)
         self.setLayout(

@@ -236,7 +236,9 @@ class SandboxPage(QWidget):
             line.read_only.toggled.connect(partial(self._set_read_only, index))
             self._list.addWidget(line)
         if not self._allowed:
-            empty = self.tr("Nothing yet. Try it finds what is needed, and a task that needs more asks you.")
+            empty = self.tr(
+                "Nothing yet. Testing the commands finds what is needed, and a task that needs more asks you."
+            )
             self._list.addWidget(Label(empty, "small", wrap=True))
         rejected = "; ".join(need_text(need) for need in self._declined if need not in self._allowed)
         self.rejected.say(

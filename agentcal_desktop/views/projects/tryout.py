@@ -1,4 +1,4 @@
-"""Try it: runs the commands in the form, and shows how they went and what was blocked."""
+"""Test the commands: runs the commands in the form, and shows how they went and what was blocked."""
 
 import asyncio
 import re
@@ -95,7 +95,7 @@ class TryoutPanel(QWidget):
         self._job: asyncio.Task[None] | None = None
         self._running: CommandRow | None = None
         self._outputs: dict[str, str] = {}
-        self.try_button = Button(self.tr("Try it"), icon="play", theme=context.theme)
+        self.try_button = Button(self.tr("Test the commands"), icon="play", theme=context.theme)
         self.try_button.clicked.connect(self.start)
         self._stop = Button(self.tr("Stop"), icon="square", theme=context.theme)
         self._stop.clicked.connect(self.stop)
@@ -153,7 +153,7 @@ class TryoutPanel(QWidget):
     async def _try(self) -> None:
         try:
             if not any(self._commands.values().values()):
-                self._say(self.tr("There is nothing to try. Give at least one command."))
+                self._say(self.tr("There is nothing to test. Give at least one command."))
                 return
             project = await self._draft()
             if problem := await self._sandbox.obstacle():

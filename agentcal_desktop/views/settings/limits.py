@@ -29,11 +29,11 @@ class Limits(QWidget):
                 1,
                 100,
             ),
-            subheading(self.tr("Memory")),
+            subheading(self.tr("RAM")),
             NumberRow(
                 context,
                 "min_free_memory_mb",
-                self.tr("Memory to keep free"),
+                self.tr("RAM to keep free"),
                 self.tr("A task waits if starting it would leave less than this."),
                 0,
                 _MOST_MEGABYTES,
@@ -42,7 +42,7 @@ class Limits(QWidget):
             NumberRow(
                 context,
                 "agent_memory_mb",
-                self.tr("Memory for each agent"),
+                self.tr("RAM for each agent"),
                 self.tr("Counted as taken from the moment an agent starts, before it has grown."),
                 0,
                 _MOST_MEGABYTES,

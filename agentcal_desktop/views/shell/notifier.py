@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QApplication, QSystemTrayIcon, QWidget
 
 from agentcal_desktop.domain.events import InboxCreated, LiveEvent, TaskCompleted, TaskFailed
+from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.views import task_state, words
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.language import translated
@@ -99,8 +100,11 @@ class Notifier(QObject):
         """`asker` is the title of an inbox item's task."""
         match event.payload:
             case TaskCompleted(task):
-                state = task_state.state_text(task) if task.landing else ""
-                return Notice(self.tr("Task completed"), _lines(task.title, state), task.id)
+                heading = task_state.state_name(task) if task.landing else self.tr("Task completed")
+                if task.landing is Landing.CHECKING:  # for a moment, which a notification would outlast
+                    heading = self.tr("Ready for review")
+                facts = task_state.obstacle_text(task) or task_state.checks_text(task)
+                return Notice(heading, _lines(task.title, facts), task.id)
             case TaskFailed(task):
                 return Notice(self.tr("Task failed"), _lines(task.title, translated(task.error)), task.id)
             case InboxCreated(item):

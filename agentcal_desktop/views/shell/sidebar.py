@@ -78,7 +78,7 @@ class Sidebar(QFrame):
         self._sections.insertWidget(0, self.projects)
         self._sections.insertWidget(1, self.agents)
 
-        self.running, self.memory = Meter(self.tr("Agents running")), Meter(self.tr("Memory"))
+        self.running, self.memory = Meter(self.tr("Agents running")), Meter(self.tr("RAM"))
         self.awake = AwakeIndicator(context, self._meters)
         self.offer = TryoutOffer(context)
         self._gauges.addWidget(self.offer)

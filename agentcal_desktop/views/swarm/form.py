@@ -33,16 +33,16 @@ class SwarmForm(Form):
         self.preset = Combo(
             self.tr("The scripts name a task by"),
             [
-                ("automatic", self.tr("Its id if spawn prints one, else its tmux session")),
+                ("automatic", self.tr("Its id if the start script prints one, else its tmux session")),
                 ("task_id", self.tr("Its id (OpenClaw)")),
                 ("tmux_session", self.tr("Its tmux session")),
                 (None, self.tr("Custom commands")),
             ],
         )
         names = {
-            "spawn": self.tr("Spawn"),
+            "spawn": self.tr("Start"),
             "redirect": self.tr("Redirect"),
-            "kill": self.tr("Kill"),
+            "kill": self.tr("Stop"),
             "status": self.tr("Status"),
             "cleanup": self.tr("Clean-up"),
         }

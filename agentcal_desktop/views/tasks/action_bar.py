@@ -67,7 +67,7 @@ class ActionBar(QFrame):
         self._doing, self._meter, stop = (
             Label(),
             QProgressBar(textVisible=False),
-            Button(self.tr("Stop"), "ghost"),
+            Button(self.tr("Cancel"), "ghost"),
         )
         self._meter.setAccessibleName(self.tr("Progress"))
         stop.clicked.connect(bulk.stop)

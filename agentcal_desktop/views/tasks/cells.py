@@ -34,7 +34,7 @@ class Cells(QObject):
             "priority": self.tr("Priority"),
             "agent": self.tr("Agent"),
             "project": self.tr("Project"),
-            "when": self.tr("Start"),
+            "when": self.tr("When"),
             "duration": self.tr("Duration"),
             "cost": self.tr("Cost"),
             "created": self.tr("Created"),

@@ -30,9 +30,9 @@ class Filters(QWidget):
             ],
         )
         self.landing = Combo(
-            self.tr("Landing"),
+            self.tr("Merge state"),
             [
-                ((), self.tr("Any landing")),
+                ((), self.tr("Merged or not")),
                 (tuple(sorted(UNDECIDED)), self.tr("Awaits a merge")),
                 *(((landing,), landing_name(landing)) for landing in Landing),
             ],

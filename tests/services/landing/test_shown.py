@@ -36,7 +36,7 @@ async def test_what_a_parent_amended_away_is_in_no_commit_that_lands(bench, meth
     assert bench.history() == {"a.txt", "b.txt"}
 
 
-@pytest.mark.parametrize("fate", ["deleted", "failed", "discarded"])
+@pytest.mark.parametrize("fate", ["deleted", "failed", "stopped", "discarded"])
 @pytest.mark.parametrize("keep", [True, False])
 async def test_the_work_of_a_parent_that_will_not_land_awaits_a_decision(bench, api, fate, keep):
     parent, child = await parent_and_child(bench, "exit 1")
@@ -44,6 +44,9 @@ async def test_the_work_of_a_parent_that_will_not_land_awaits_a_decision(bench, 
         await api("DELETE", f"/tasks/{parent.id}")
     elif fate == "failed":
         await bench.revised(parent, "failed")
+    elif fate == "stopped":
+        await api("POST", f"/tasks/{parent.id}/revise", {"message": "More"})
+        await api("POST", f"/tasks/{parent.id}/kill")
     else:
         reply = await api("POST", f"/tasks/{parent.id}/discard")
         assert [task["id"] for task in reply["dependents"]] == [child.id]

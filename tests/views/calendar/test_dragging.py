@@ -124,7 +124,7 @@ async def test_a_held_task_is_dragged_from_the_backlog_and_back(user, day):
 async def test_the_menu_spawns_holds_and_archives_each_with_undo(user, day):
     task = await user.plan(day, 10)
     for entry, done in (
-        ("Spawn", lambda now: now.scheduled_at != task.scheduled_at),
+        ("Start", lambda now: now.scheduled_at != task.scheduled_at),
         ("Hold", lambda now: now.hold),
         ("Archive", lambda now: now.status is Status.ARCHIVED),
     ):

@@ -95,7 +95,7 @@ async def test_what_was_blocked_is_allowed_with_one_click(window, engine, repo, 
         await form.context.settled()
         type_into(form.commands.rows["setup"].input, "echo ready")
         type_into(form.commands.rows["check"].input, shlex.join(["bash", "-c", code]))
-        await pressed(form, "Try it")
+        await pressed(form, "Test the commands")
         assert states(form) == ["Passed", "Failed", ""]
         assert buttons(form, f"Reach the service on port {port} of this computer")
         await pressed(form, "Allow and try again")
@@ -116,12 +116,12 @@ async def test_a_try_ends_when_it_is_stopped_or_the_form_closes(window, engine, 
         return any(one.info["cmdline"] == argv for one in psutil.process_iter(["cmdline"]))
 
     form = opened(window, await add(engine, repo, setup_command=argv, runs_without_sandbox=True))
-    click(button(form, "Try it"))
+    click(button(form, "Test the commands"))
     await until(lambda: is_running() and states(form)[0] == "Running")
     await pressed(form, way_out)
     await until(lambda: not is_running())
     if way_out == "Stop":
-        await until(lambda: "Stopped." in texts(form) and buttons(form, "Try it"))
+        await until(lambda: "Stopped." in texts(form) and buttons(form, "Test the commands"))
         assert states(form) == ["", "", ""]
         form.reject()
 
@@ -129,7 +129,7 @@ async def test_a_try_ends_when_it_is_stopped_or_the_form_closes(window, engine, 
 async def test_after_a_failed_set_up_the_rest_is_not_tried(window, engine, repo):
     given = {"setup_command": "echo oops; exit 3", "check_command": "true", "sandbox": {"enabled": False}}
     form = opened(window, await add(engine, repo, **given))
-    await pressed(form, "Try it")
+    await pressed(form, "Test the commands")
     assert states(form) == ["Failed", "Not tried", ""] and "oops" in form.tryout.output.text()
     form.reject()
 
@@ -137,7 +137,7 @@ async def test_after_a_failed_set_up_the_rest_is_not_tried(window, engine, repo)
 async def test_without_a_sandbox_the_form_asks_before_running(window, engine, repo, monkeypatch):
     monkeypatch.setattr(engine.sandboxes, "problem", lambda: NO_SANDBOX)
     form = opened(window, await add(engine, repo, check_command="true"))
-    await pressed(form, "Try it")
+    await pressed(form, "Test the commands")
     assert NO_SANDBOX in texts(form) and states(form) == ["", "", ""]
     await pressed(form, "Run without a sandbox")
     assert "It works, unconfined." in texts(form)
@@ -186,7 +186,7 @@ async def test_older_projects_are_offered_a_try_once(idle_context, idle_engine, 
         offer = window.sidebar.offer
         await idle_context.settled()
         assert "whether repo works" in offer.text.text() and not idle_engine.inbox.open_items()
-        click(button(offer, "Try it…"))
+        click(button(offer, "Test the commands…"))
         form = await shown(window, ProjectForm)
         await until(lambda: form.commands.rows["check"].command == "cargo test")
         await submit(form)
@@ -218,7 +218,7 @@ async def test_all_that_one_click_allows_is_in_sight_and_goes_with_the_repositor
     await form.context.settled()
     hosts = " ".join(f"http://host-{number}.invalid" for number in range(8))
     type_into(form.commands.rows["check"].input, f"curl -fs {hosts}")
-    await pressed(form, "Try it")
+    await pressed(form, "Test the commands")
     choices = form.tryout.blocked.findChildren(QCheckBox)
     ticked = [choice for choice in choices if choice.isChecked()]
     await until(lambda: all(one.visibleRegion().boundingRect().height() == one.height() for one in ticked))
@@ -244,7 +244,7 @@ async def test_quitting_does_not_wait_for_a_try(window, engine, repo, monkeypatc
     monkeypatch.setattr(jobs, "_SECONDS_TO_FINISH", 3600)
     argv = [sys.executable, "-c", "import signal; signal.pause()"]
     form = opened(window, await add(engine, repo, setup_command=argv, runs_without_sandbox=True))
-    click(button(form, "Try it"))
+    click(button(form, "Test the commands"))
     await until(lambda: states(form)[0] == "Running")
     await asyncio.wait_for(window.shut_down(), 30)
 

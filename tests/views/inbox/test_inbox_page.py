@@ -41,7 +41,7 @@ async def settles(page, fate):
 
 async def go_on(page, fate):
     await settles(page, fate)
-    press(QApplication.focusWidget(), Key.Key_Space)
+    press(page.window().focusWidget(), Key.Key_Space)
 
 
 async def test_everything_is_answered_from_the_keyboard(idle_window, idle_engine):

@@ -114,7 +114,7 @@ async def test_the_panel_steers_a_pipeline(window, engine):
     assert panel.activity.prompts.text.text() == engine.logs.prompts(first.id)[0].text
 
     await click_when_shown(panel.properties, "Build it")
-    await click_when_shown(stages, "Cancel")
+    await click_when_shown(stages, "Stop")
     click((await shown(window, Question)).accept_button)
     await reaches(engine, pipeline, "failed")
 

@@ -43,7 +43,7 @@ async def test_a_found_swarm_is_taken_on_with_a_preset_and_an_edited_command(con
     type_into(form.commands["spawn"], "go.sh 'two words {id}")
     assert form.preset.currentText() == "Custom commands"
     await submit(form)
-    assert "Spawn: a quote is not closed" in form.error.text()
+    assert "Start: a quote is not closed" in form.error.text()
     type_into(form.commands["spawn"], "go.sh 'two words' {id}")
     await submit(form)
     saved = projects.get(project.id)

@@ -57,14 +57,14 @@ async def test_spawn_kill_and_retry_and_the_story_they_leave(engine, panel, cont
     task = add_task(engine, BUSY, hold=True, project_id=None)
     panel.show_task(task.id)
     await context.settled()
-    assert sorted(offered(panel)) == ["Archive", "Delete", "Edit", "Spawn"]
-    click(button(panel, "Spawn"))
+    assert sorted(offered(panel)) == ["Archive", "Delete", "Edit", "Start"]
+    click(button(panel, "Start"))
     await logs(engine, task, "ready")
-    assert (panel.properties.status.text(), offered(panel)) == ("Running", ["Redirect", "Kill"])
+    assert (panel.properties.status.text(), offered(panel)) == ("Running", ["Redirect", "Stop"])
     assert "attempt 1 of 4" in panel.properties.progress.text()
     await until(panel.activity.log.model.rowCount)
 
-    click(button(panel, "Kill"))
+    click(button(panel, "Stop"))
     await until(lambda: panel.properties.status.text() == "Stopped")
     assert (panel.properties.status.tone, engine.tasks.get(task.id).status) == ("archived", "failed")
     assert panel.notice.text == engine.tasks.get(task.id).error
@@ -146,7 +146,7 @@ async def test_archive_restore_edit_and_kill_a_queued_task(engine, context, pane
     click(button(panel, "Edit"))
     assert (engine.tasks.get(task.id).status, edits) == ("queued", [task.id])
     click(button(panel, "More actions"))
-    pick_from_menu(panel, "Kill")
+    pick_from_menu(panel, "Stop")
     await reaches(engine, task, "failed")
 
 

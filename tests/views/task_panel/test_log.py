@@ -145,7 +145,7 @@ async def test_a_flood_reaches_the_screen_and_kill_still_works(engine, panel, lo
     )
     panel.show_task(task.id)
     await until(lambda: bottom_text(log) == "line 200000", seconds=60)
-    click(button(panel, "Kill"))
+    click(button(panel, "Stop"))
     await reaches(engine, task, "failed")
 
 

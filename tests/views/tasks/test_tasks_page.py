@@ -188,7 +188,7 @@ async def test_hold_and_priority_are_undone_to_what_each_had(window, engine):
     assert values("priority") == ["urgent", "urgent"]
     await undo(window)
     assert values("priority") == ["high", "low"]
-    await act(window, "Spawn")
+    await act(window, "Start")
     assert values("hold") == [False, False]
     await undo(window)
     assert values("hold") == [False, True]
@@ -236,7 +236,7 @@ async def test_a_long_action_can_be_stopped_and_what_it_did_undone(window, engin
     page = await open_page(window)
     press(page.table, Qt.Key.Key_A, CTRL)
     click((await until(lambda: buttons(page.bar, "Archive")))[0])
-    await act(window, "Stop")
+    await act(window, "Cancel")
     assert 0 < len(engine.tasks.active()) < 150
     await undo(window)
     assert len(engine.tasks.active()) == 150
@@ -248,11 +248,11 @@ async def test_spawn_kill_and_retry_real_runs(window, engine):
     tasks = [add_task(engine, "wait_for('never')", hold=True, project_id=None) for _ in range(2)]
     page = await open_page(window)
     press(page.table, Qt.Key.Key_A, CTRL)
-    for name, status in (("Spawn", "running"), ("Kill", "failed"), ("Retry", "running"), ("Kill", "failed")):
+    for name, status in (("Start", "running"), ("Stop", "failed"), ("Retry", "running"), ("Stop", "failed")):
         await act(window, name)
-        if name == "Kill":
-            await answer(window, "Kill")
+        if name == "Stop":
+            await answer(window, "Stop")
         for task in tasks:
             await reaches(engine, task, status)
-        state = "Stopped" if name == "Kill" else "Running"
+        state = "Stopped" if name == "Stop" else "Running"
         assert page.model.index(0, COLUMNS.index("status")).data() == state

@@ -39,7 +39,7 @@ from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.records import ENGINE, PERSON_AUTHOR
 from agentcal_desktop.domain.states import EndReason, MessageStatus, Status
 from agentcal_desktop.domain.text import joined
-from agentcal_desktop.services.tasks.transitions import KILLED
+from agentcal_desktop.services.tasks.transitions import STOPPED_FORMERLY
 from agentcal_desktop.store.messages import MessageColumn
 from agentcal_desktop.store.tables import AgentRow, EventRow, Json, TaskRow
 
@@ -117,7 +117,7 @@ def _of_a_failure() -> ColumnElement[Any]:
         return select(col(change.id)).where(is_its_change, condition).correlate(EventRow).exists()
 
     # Events from before `end_reason` was kept tell a kill only by its error.
-    is_old_kill = and_(field("end_reason").is_(None), field("error[1]") == str.__str__(KILLED))
+    is_old_kill = and_(field("end_reason").is_(None), field("error[1]") == str.__str__(STOPPED_FORMERLY))
     is_kill = or_(field("end_reason[1]") == EndReason.STOPPED, is_old_kill)
     was_running = or_(
         field("kill_requested[0]") == 1, and_(is_old_kill, field("status[0]") == Status.RUNNING)

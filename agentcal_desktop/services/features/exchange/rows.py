@@ -14,7 +14,7 @@ from agentcal_desktop.domain.states import EndReason, Outcome, Purpose, Status, 
 from agentcal_desktop.home import Home
 from agentcal_desktop.services.features.exchange.reading import Incoming
 from agentcal_desktop.services.support.inputs import AGENT_TYPES
-from agentcal_desktop.services.tasks.transitions import KILLED
+from agentcal_desktop.services.tasks.transitions import STOPPED, STOPPED_FORMERLY
 from agentcal_desktop.store import spans
 from agentcal_desktop.store.tables import AgentRow, ProjectRow, RunRow, TaskRow, new_id
 from agentcal_desktop.store.task_details import ImportDetails
@@ -81,7 +81,9 @@ class Rows:
         if outcome != Status.FAILED:
             row["end_reason"] = None
         elif not task.end_reason:  # the field is optional in a file
-            row["end_reason"] = EndReason.STOPPED if task.error == KILLED else EndReason.ERROR
+            row["end_reason"] = (
+                EndReason.STOPPED if task.error in (STOPPED, STOPPED_FORMERLY) else EndReason.ERROR
+            )
         usual = self._estimates.of(row["agent_id"], row["agent_type"], row["project_id"])
         placed = SimpleNamespace(**row)
         spans.place(cast(TaskRow, placed), row["estimated_duration_min"] or usual.minutes)

@@ -9,7 +9,7 @@ from sqlmodel import Session
 from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.domain.landing import Carried, Landing
 from agentcal_desktop.domain.records import Project
-from agentcal_desktop.domain.states import Status
+from agentcal_desktop.domain.states import EndReason, Status
 from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.execution.starts import others_commits
 from agentcal_desktop.services.git.checkouts import history
@@ -73,6 +73,7 @@ class Work:
 _FATES = {
     "deleted": Text("was deleted"),
     "failed": Text("has failed since"),
+    "stopped": Text("was stopped since"),
     "discarded": Text("was discarded"),
 }
 
@@ -236,4 +237,6 @@ def is_delivered(task: TaskRow) -> bool:
 def _fate(parent: TaskRow | None) -> str:
     if parent and parent.landing == Landing.DISCARDED:
         return "discarded"
-    return "failed" if parent and not is_delivered(parent) else "deleted"
+    if parent is None or is_delivered(parent):
+        return "deleted"
+    return "stopped" if parent.end_reason is EndReason.STOPPED else "failed"

@@ -29,6 +29,14 @@ from agentcal_desktop.store.transaction import Transaction
 _LONGEST_BODY = 100_000
 _LONGEST_SUMMARY = 1500  # of a result, for a channel that is not its schedule's target
 _ANNOUNCED_LIMITS = "announced_limits"
+_COMPLETIONS: dict[Landing | None, str] = {
+    Landing.READY: "Ready to merge",
+    Landing.CHECKING: "Ready for review",
+    Landing.CONFLICT: "Conflict",
+    Landing.CHECK_FAILED: "Check failed",
+    Landing.NO_CHANGES: "No changes",
+    Landing.MERGED: "Merged",
+}
 
 
 @dataclass(frozen=True)
@@ -105,7 +113,8 @@ def _notice(transaction: Transaction, payload: Payload) -> Notice | None:
         if is_news and repeats_completion(transaction, transaction.touched[task.id].row):
             return None
         body = task.result or "It left no final message."
-        return Notice(Topic.COMPLETED, f"Completed: {task.title}", body, task, to_targets=is_news)
+        title = f"{_COMPLETIONS.get(task.landing, 'Completed')}: {task.title}"
+        return Notice(Topic.COMPLETED, title, body, task, to_targets=is_news)
     opened = bool(task.pr_url) and task.pr_url != before.pr_url and task.status in ACTIVE
     delivered = task.status is Status.PR_OPEN and before.status is Status.RUNNING
     if opened or (delivered and task.schedule_id):

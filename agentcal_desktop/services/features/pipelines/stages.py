@@ -126,7 +126,7 @@ def wind_back(transaction: Transaction, pipeline: TaskRow, reopened: set[str]) -
 
 def requeue(transaction: Transaction, task: TaskRow) -> None:
     if task.status == Status.RUNNING and task.slot == SlotUse.HELD:
-        raise Conflict('"{title}" is at work. Wait for it, or cancel the pipeline, first.', title=task.title)
+        raise Conflict('"{title}" is at work. Wait for it, or stop the pipeline, first.', title=task.title)
     if task.status == Status.RUNNING:
         withdraw_judgement(transaction, task)
     withdraw_items(transaction, task.id, ItemKind.PULL_REQUEST)

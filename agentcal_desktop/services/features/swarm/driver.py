@@ -17,7 +17,7 @@ from agentcal_desktop.services.features.swarm.scripts import Script
 from agentcal_desktop.services.features.swarm.swarm import Swarm
 from agentcal_desktop.services.features.swarm.templates import command, read_printed, template_of
 from agentcal_desktop.services.tasks.messages import pending_messages, set_message_status
-from agentcal_desktop.services.tasks.transitions import KILLED
+from agentcal_desktop.services.tasks.transitions import STOPPED
 from agentcal_desktop.store.swarm_tables import SwarmLinkRow, SwarmSpawnRow
 from agentcal_desktop.store.tables import MessageRow, TaskRow, utc_now
 from agentcal_desktop.store.task_details import SwarmDetails
@@ -165,7 +165,7 @@ class Driver:
     def _end_killed(self) -> None:
         with self._store.write() as transaction:
             if (task := transaction.task(self._task_id)).kill_requested:
-                merging.give_up(transaction, task, KILLED)
+                merging.give_up(transaction, task, STOPPED)
 
     async def _redirect(self, task: TaskRow, message: MessageRow) -> None:
         if message.send_at and (left := (message.send_at - utc_now()).total_seconds()) > 0:

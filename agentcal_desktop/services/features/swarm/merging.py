@@ -21,7 +21,7 @@ from agentcal_desktop.domain.states import (
 from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.inbox.service import withdraw_items
 from agentcal_desktop.services.tasks.messages import give_up_on_messages
-from agentcal_desktop.services.tasks.transitions import KILLED, fail
+from agentcal_desktop.services.tasks.transitions import STOPPED, fail
 from agentcal_desktop.store.tables import RunRow, TaskRow
 from agentcal_desktop.store.task_details import SwarmDetails
 from agentcal_desktop.store.transaction import Transaction
@@ -114,7 +114,7 @@ def swarm_id_of(task: TaskRow) -> str | None:
 def give_up(transaction: Transaction, task: TaskRow, error: str, outcome: Outcome = Outcome.LOST) -> None:
     """Ends a running task for a reason of AgentCal's own."""
     if task.kill_requested:
-        error, outcome = KILLED, Outcome.KILLED
+        error, outcome = STOPPED, Outcome.KILLED
     if run := live_run(transaction, task):
         _end_run(transaction, run, outcome, transaction.now, error)
     fail(transaction, task, error, EndReason.STOPPED if task.kill_requested else EndReason.ERROR)
@@ -182,7 +182,7 @@ def _settle(transaction: Transaction, task: TaskRow, entry: Entry, run: RunRow |
     if outcome is not before:
         _set_ending(task, entry, outcome, at)
         if task.kill_requested and outcome is Status.FAILED:
-            task.error, task.end_reason = KILLED, EndReason.STOPPED
+            task.error, task.end_reason = STOPPED, EndReason.STOPPED
     if run:
         _end_run(transaction, run, _run_outcome(task, entry), at, task.error)
         runs = transaction.session.exec(select(RunRow).where(RunRow.task_id == task.id)).all()

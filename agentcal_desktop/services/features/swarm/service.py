@@ -33,7 +33,7 @@ from agentcal_desktop.store.database import Rule, When
 from agentcal_desktop.store.swarm_tables import SwarmLinkRow, SwarmSpawnRow
 from agentcal_desktop.store.tables import MessageRow, TaskRow
 
-_NO_SWARM = Text("Its project no longer uses a swarm, so AgentCal does not follow or spawn this task.")
+_NO_SWARM = Text("Its project no longer uses a swarm, so AgentCal does not follow or start this task.")
 
 
 class Swarms(Feature):

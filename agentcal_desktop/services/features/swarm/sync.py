@@ -38,11 +38,11 @@ _BATCH_SECONDS, _SMALLEST_BATCH, _LARGEST_BATCH = 0.04, 8, 200
 _MOST_ERRORS = 20
 
 _NEVER_LISTED = Text(
-    "The spawn script succeeded, but the task is not in the swarm's registry and has no tmux session."
+    "The start script succeeded, but the task is not in the swarm's registry and has no tmux session."
 )
 _INTERRUPTED = Text(
-    "AgentCal stopped while the spawn script ran, and the task is not in the swarm's registry."
-    " It was not spawned a second time. Look at the swarm's status, then retry."
+    "AgentCal stopped while the start script ran, and the task is not in the swarm's registry."
+    " It was not started a second time. Look at the swarm's status, then retry."
 )
 
 
