@@ -8,8 +8,8 @@ from agentcal_desktop.services.backend.area import Area
 
 
 class ReviewArea(Area):
-    async def count(self) -> int:
-        return self._engine.review_list.count()
+    async def count(self, project_id: str | None = None) -> int:
+        return self._engine.review_list.count(project_id)
 
     async def results(self, project_id: str | None, also: list[str]) -> ReviewList:
         """The tasks in `also` are included even if they have been decided."""

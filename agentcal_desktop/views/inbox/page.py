@@ -19,6 +19,11 @@ from agentcal_desktop.views.widgets.labels import ElidedLabel, Label
 from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, column, row
 
 _SIDE_BY_SIDE_FROM = 720
+_FOR_REVIEW = {
+    "landing",
+    "archived_from",
+    "needs_you",
+}  # the fields that decide the count of results to review
 
 
 class InboxPage(QWidget):
@@ -124,7 +129,7 @@ class InboxPage(QWidget):
             if isinstance(event.payload, InboxAnswered) and self.isVisible():
                 self._answers[event.payload.item.id] = event.payload.item.answer
             task = event.payload.task if isinstance(event.payload, TaskEvent) else None
-            is_listed = task and (task.unseen or task.id in listed or "landing" in event.changes)
+            is_listed = task and (task.unseen or task.id in listed or event.changes.keys() & _FOR_REVIEW)
             if isinstance(event.payload, InboxEvent) or is_listed:
                 if event.actor == PERSON.name and not self.detail.is_busy:
                     self._at_once.start()

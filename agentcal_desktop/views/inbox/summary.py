@@ -1,10 +1,11 @@
-"""What happened while the person was away."""
+"""What happened while the person was away, and the way to the work that awaits a decision."""
 
 from PySide6.QtWidgets import QFrame
 
 from agentcal_desktop.domain.digest import Digest
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.digest_words import digest_figures, nothing_text, since_text
+from agentcal_desktop.views.widgets.buttons import Button
 from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, Label
 from agentcal_desktop.views.widgets.layouts import STRETCH, clear, column, row
 
@@ -16,7 +17,12 @@ class Summary(QFrame):
         self.digest: Digest | None = None
         self._load = context.loader(self)
         self._since, self._figures = ElidedLabel(role="section"), row(spacing=6)
-        self.setLayout(column(self._since, self._figures, spacing=4, margins=(14, 10, 14, 11)))
+        self.to_review = Button("", icon="arrow-right", theme=context.theme)
+        self.to_review.clicked.connect(lambda: context.show_page("review"))
+        self.to_review.hide()
+        layout = row(column(self._since, self._figures, spacing=4), self.to_review, margins=(14, 10, 14, 11))
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
         self.setMinimumHeight(62)
 
     def refresh(self) -> None:
@@ -25,6 +31,11 @@ class Summary(QFrame):
     async def _read(self) -> None:
         context = self._context
         found = await context.backend.inbox.digest(context.absence.since(), context.project_filter)
+        count = await context.backend.review.count(context.project_filter)
+        waits = self.tr("1 result to review") if count == 1 else self.tr("{count} results to review")
+        self.to_review.setText(waits.format(count=count))
+        self.to_review.setAccessibleName(self.to_review.text())
+        self.to_review.setVisible(count > 0)
         self._since.setText(since_text(found))  # after midnight the same moment is named with its day
         if found == self.digest:
             return

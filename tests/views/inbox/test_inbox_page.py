@@ -124,8 +124,10 @@ async def test_the_panel_stands_in_for_the_detail_and_follows_the_list(idle_wind
     assert page.list.hasFocus() and chosen(page) == ["Look"]
 
 
-async def test_work_that_can_land_is_left_to_the_review_page(idle_window, idle_engine):
+async def test_work_that_can_land_is_left_to_the_review_page(idle_window, idle_engine, repo):
+    project = await add_project(idle_engine, repo)
     waiting = [ended_task(idle_engine, "Work", landing=one) for one in (Landing.READY, Landing.CONFLICT)]
+    assert {task.project_id for task in waiting} == {project.id}
     report = "## Found\n\n| a | b |\n|---|---|\n| 1 | **2** |\n\n" + "More.\n\n" * 50
     ended_task(idle_engine, "Report", result=report, landing=Landing.NO_CHANGES)
     page = await inbox(idle_window)
@@ -141,6 +143,8 @@ async def test_work_that_can_land_is_left_to_the_review_page(idle_window, idle_e
     await go_on(page, "Seen")
     assert page.empty.isVisible()
     assert set(idle_engine.tasks.matching_ids(TaskQuery(unseen=True))) == {task.id for task in waiting}
+    click(button(page, "2 results to review"))
+    assert type(idle_window.page).__name__ == "ReviewPage"
 
 
 async def test_proposals_are_edited_and_answered_together(idle_window, idle_engine):

@@ -22,9 +22,11 @@ _COUNT = select(func.count()).select_from(TaskRow).where(*_AWAITING)
 
 
 class ReviewLists(Feature):
-    def count(self) -> int:
+    def count(self, project_id: str | None = None) -> int:
         with self.store.read() as session:
-            return session.exec(_COUNT).one()
+            return session.exec(
+                _COUNT.where(TaskRow.project_id == project_id) if project_id else _COUNT
+            ).one()
 
     def get(self, project_id: str | None = None, also: Sequence[str] = ()) -> ReviewList:
         """Gives the newest results. The tasks in `also` are included even if they have been decided."""
