@@ -26,7 +26,7 @@ from agentcal_desktop.cli.output import (
     short_id,
 )
 from agentcal_desktop.domain.landing import Landing
-from agentcal_desktop.domain.states import EndReason, MessageMode, Priority, Status
+from agentcal_desktop.domain.states import EndReason, MessageMode, Priority, Status, TaskKind
 from agentcal_desktop.services.instance.client import Client, Json, path_of
 from agentcal_desktop.services.instance.owner import Owner, read_owner
 
@@ -120,7 +120,7 @@ def ls(
     limit: int | None,
     as_json: bool,
 ) -> None:
-    """List tasks, the newest first. WORDS narrow the list."""
+    """List tasks, the newest first, with stages and attempts under their task. WORDS narrow the list."""
     client = connect()
     tasks, total = client.page(
         "/tasks",
@@ -131,9 +131,14 @@ def ls(
         schedule_id=schedule and client.named("schedules", schedule)["id"],
         external_id=external_id,
         date=date,
+        grouped=None if as_json else True,
         limit=limit or (1000 if as_json else 50),
         **client.placement(agent, project),
     )
+    listed = {task["id"] for task in tasks}
+    members = {
+        task["id"] for task in tasks if task["parent_id"] in listed and TaskKind(task["kind"]).is_member
+    }
     if as_json:
         print_json(tasks)
     elif tasks:
@@ -146,15 +151,15 @@ def ls(
                 _note(task) or _checks(task),
                 agents.get(task["agent_id"]) or task["agent_type"] or "",
                 local_time(task["started_at"] or task["scheduled_at"] or task["created_at"], "%m-%d %H:%M"),
-                task["title"],
+                f"└ {task['title']}" if task["id"] in members else task["title"],
             )
             for task in tasks
         ]
         print_table(("ID", "STATUS", "LANDING", "NOTE", "AGENT", "WHEN", "TITLE"), rows)
     else:
         click.echo("No tasks.", err=True)
-    if total > len(tasks):
-        click.echo(f"{len(tasks):,} of {total:,}; --limit shows more.", err=True)
+    if total > (count := len(tasks) if as_json else len(tasks) - len(members)):
+        click.echo(f"{count:,} of {total:,}; --limit shows more.", err=True)
 
 
 @click.command()

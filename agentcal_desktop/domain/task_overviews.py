@@ -21,6 +21,14 @@ class TaskDetail:
     outbox: list[Message]  # those still pending, and those of the last run that were never delivered
 
 
+@dataclass(frozen=True, slots=True)
+class Group:
+    """What a list shows under and beside a pipeline or a contest."""
+
+    member_ids: list[str]  # those that match the list's filters, in their own order
+    cost: Cost  # of the whole group
+
+
 @dataclass(frozen=True, kw_only=True)
 class QueueOverview:
     forecast: Forecast

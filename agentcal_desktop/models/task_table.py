@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import (
     QAbstractTableModel,
@@ -30,8 +30,11 @@ from agentcal_desktop.domain.events import (
 )
 from agentcal_desktop.domain.queries import SortKey, TaskQuery
 from agentcal_desktop.domain.records import Task
+from agentcal_desktop.domain.task_overviews import Group
 from agentcal_desktop.models.feed import Feed
 from agentcal_desktop.models.jobs import Jobs, Loader
+from agentcal_desktop.models.outline import Outline
+from agentcal_desktop.models.task_groups import TaskGroups
 from agentcal_desktop.services.backend.tasks import TasksArea
 
 Index = QModelIndex | QPersistentModelIndex
@@ -66,6 +69,13 @@ _PAINT_SECONDS = 0.06  # the first rows are painted before the long reading comp
 _ROOT = QModelIndex()
 
 
+class _Order(NamedTuple):
+    """The top-level rows."""
+
+    ids: list[str]
+    places: dict[str, int]
+
+
 class TaskTableModel(QAbstractTableModel):
     """Rows are places, not tasks: between `rearranging` and `rearranged` a view moves its selection by id."""
 
@@ -79,15 +89,18 @@ class TaskTableModel(QAbstractTableModel):
         feed: Feed,
         jobs: Jobs,
         headings: dict[SortKey, str],
-        text_of: Callable[[Task, SortKey], str],
+        text_of: Callable[[Task, SortKey, Group | None], str],
         parent: QObject,
     ) -> None:
         super().__init__(parent)
         self._tasks, self._headings, self._text_of = tasks, headings, text_of
         self._load_order, self._load_rows = Loader(jobs, self), Loader(jobs, self)
-        self.query = TaskQuery()
-        self.ids: list[str] = []
-        self.rows: dict[str, int] = {}
+        self.query = TaskQuery(grouped=True)
+        self.groups = TaskGroups(tasks, jobs, self)
+        self.groups.read.connect(self._show_members)
+        self._order = _Order([], {})
+        self.rows = Outline(*self._order, {})
+        self.ids = self.rows.ids
         self.is_whole = False  # false while only the first rows are known
         self._answered: TaskQuery | None = None
         self._kept: dict[str, Task | None] = {}
@@ -100,7 +113,12 @@ class TaskTableModel(QAbstractTableModel):
 
     @property
     def is_current(self) -> bool:
-        return not (self._stale or self._reading or self._wanted)
+        return not (self._stale or self._reading or self._wanted) and self.groups.is_current
+
+    @property
+    def task_count(self) -> int:
+        """Without the members that are listed under their group."""
+        return len(self._order.ids)
 
     def ask(self, **changes: Any) -> None:
         """Changes fields of the query."""
@@ -121,6 +139,16 @@ class TaskTableModel(QAbstractTableModel):
             self._load_rows(self._read_wanted)
         return self._kept.get(task_id)
 
+    def group(self, row: int) -> Group | None:
+        """None unless the row is a pipeline or a contest, and that has been read."""
+        task = self.task(row)
+        return self.groups.get(task.id) if task and task.kind.is_group else None
+
+    def set_unfolded(self, row: int, unfolded: bool) -> None:
+        if (group := self.group(row)) and group.member_ids:
+            (self.groups.unfolded.add if unfolded else self.groups.unfolded.discard)(self.ids[row])
+            self._show_members()
+
     def rowCount(self, parent: Index = _ROOT) -> int:
         return 0 if parent.isValid() else len(self.ids)
 
@@ -129,7 +157,7 @@ class TaskTableModel(QAbstractTableModel):
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
         if role == Qt.ItemDataRole.DisplayRole and index.isValid() and (task := self.task(index.row())):
-            return self._text_of(task, COLUMNS[index.column()])
+            return self._text_of(task, COLUMNS[index.column()], self.group(index.row()))
         return None
 
     def headerData(
@@ -163,6 +191,8 @@ class TaskTableModel(QAbstractTableModel):
                 self._stale = True
             if isinstance(payload := event.payload, TaskEvent):
                 self._kept[payload.task.id] = None if isinstance(payload, TaskDeleted) else payload.task
+                if "cost_usd" in event.changes or "cost_is_partial" in event.changes:
+                    self.groups.outdate()
         self._drop_oldest()
         if not self._watched:
             return
@@ -196,42 +226,56 @@ class TaskTableModel(QAbstractTableModel):
     async def _read(self, query: TaskQuery) -> None:
         try:
             if query != self._answered:
-                ids, rows = await self._order(replace(query, limit=_FIRST_ROWS))
-                self._want(ids[:_BLOCK])
+                order, groups = await self._read_order(replace(query, limit=_FIRST_ROWS))
+                self._want(order.ids[:_BLOCK])
                 await self._read_wanted()  # so that the first screen is never blank
-                whole = len(ids) < _FIRST_ROWS
-                if not self._show(query, ids, rows, whole=whole) or whole:
+                whole = len(order.ids) < _FIRST_ROWS
+                if not self._show(query, order, groups, whole=whole) or whole:
                     return
                 await asyncio.sleep(_PAINT_SECONDS)
-            self._show(query, *await self._order(query), whole=True)
+            self._show(query, *await self._read_order(query), whole=True)
         finally:
             self._reading = False
             if self._stale and self._watched:
                 self._soon.start(_GATHER_MS if query == self.query else 0)
 
-    async def _order(self, query: TaskQuery) -> tuple[list[str], dict[str, int]]:
+    async def _read_order(self, query: TaskQuery) -> tuple[_Order, dict[str, Group]]:
         ids = await self._tasks.matching_ids(query)
         self.has_any_task = bool(ids or await self._tasks.matching_ids(TaskQuery(limit=1)))
-        return ids, {task_id: row for row, task_id in enumerate(ids)}
+        unfolded = list(self.groups.unfolded)
+        groups = await self._tasks.groups(query, unfolded) if unfolded else {}
+        return _Order(ids, {task_id: row for row, task_id in enumerate(ids)}), groups
 
-    def _show(self, query: TaskQuery, ids: list[str], rows: dict[str, int], *, whole: bool) -> bool:
+    def _show(self, query: TaskQuery, order: _Order, groups: dict[str, Group], *, whole: bool) -> bool:
         if query != self.query or not self._watched:
             self._stale = True
             return False
+        self.groups.take(query, groups)
+        is_new, self._answered, self._order = query != self._answered, query, order
+        self._arrange(Outline(*order, self.groups.members_shown()), whole=whole, is_new=is_new)
+        return True
+
+    def _show_members(self) -> None:
+        rows = Outline(*self._order, self.groups.members_shown())
+        if rows.members == self.rows.members:
+            self._repaint()
+        else:
+            self._arrange(rows, whole=self.is_whole, is_new=False)
+
+    def _arrange(self, rows: Outline, *, whole: bool, is_new: bool) -> None:
         self.rearranging.emit()
-        is_new, had, has = query != self._answered, len(self.ids), len(ids)
+        had, has = len(self.ids), len(rows)
         if has > had:
             self.beginInsertRows(_ROOT, had, has - 1)
         elif has < had:
             self.beginRemoveRows(_ROOT, has, had - 1)
-        self.ids, self.rows, self.is_whole, self._answered = ids, rows, whole, query
+        self.ids, self.rows, self.is_whole = rows.ids, rows, whole
         if has > had:
             self.endInsertRows()
         elif has < had:
             self.endRemoveRows()
         self._repaint()
         self.rearranged.emit(is_new)
-        return True
 
     def _repaint(self) -> None:
         if self.ids:

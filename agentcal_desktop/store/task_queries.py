@@ -11,6 +11,7 @@ from sqlalchemy import (
     Connection,
     Select,
     String,
+    and_,
     bindparam,
     case,
     cast,
@@ -21,16 +22,18 @@ from sqlalchemy import (
     text,
     type_coerce,
 )
+from sqlalchemy.sql.util import ClauseAdapter
 from sqlmodel import SQLModel, col
 
 from agentcal_desktop.domain.estimates import Estimates
 from agentcal_desktop.domain.queries import SortKey, TaskQuery
 from agentcal_desktop.domain.records import Task
-from agentcal_desktop.domain.states import ACTIVE, Priority, Status, TaskKind
+from agentcal_desktop.domain.states import ACTIVE, MEMBER_KINDS, Priority, Status, TaskKind
 from agentcal_desktop.store.messages import load_json
 from agentcal_desktop.store.snapshots import TASK_COLUMNS, task_record
 from agentcal_desktop.store.spans import overlapping
 from agentcal_desktop.store.tables import HAS_ENDED, AgentRow, DependencyRow, ProjectRow, TaskRow
+from agentcal_desktop.store.task_details import StageDetails
 
 _task = SQLModel.metadata.tables["task"]
 _dependency = SQLModel.metadata.tables["dependency"]
@@ -48,6 +51,16 @@ _BY_IDS = _TASKS.where(_task.c.id.in_(bindparam("ids", expanding=True)))
 _SEARCH_WORDS = 20
 _ID_FILTERS = ("project_id", "agent_id", "parent_id", "schedule_id", "external_id")
 
+_IS_MEMBER = _task.c.kind.in_(MEMBER_KINDS)
+_GROUP_KINDS = [kind for kind in TaskKind if kind.is_group]
+_group, _member, _part = (_task.alias(name) for name in ("grouping", "member", "part"))
+_MEMBERS = select(_member.c.id).where(_member.c.parent_id == _task.c.id).correlate(_task)
+_GROUP_COST = (
+    select(func.sum(_part.c.cost_usd))
+    .where(or_(_part.c.id == _task.c.id, _part.c.parent_id == _task.c.id, _part.c.parent_id.in_(_MEMBERS)))
+    .scalar_subquery()
+)
+
 _SORTS: dict[SortKey, ColumnElement[Any]] = {
     "created": _task.c.created_at,
     "title": _task.c.title.collate("NOCASE"),
@@ -59,7 +72,7 @@ _SORTS: dict[SortKey, ColumnElement[Any]] = {
     "project": select(col(ProjectRow.name)).where(col(ProjectRow.id) == _task.c.project_id).scalar_subquery(),
     "when": _task.c.span_start,
     "duration": _task.c.actual_duration_min,
-    "cost": _task.c.cost_usd,
+    "cost": case((_task.c.kind.in_(_GROUP_KINDS), _GROUP_COST), else_=_task.c.cost_usd),
 }
 
 
@@ -106,12 +119,23 @@ def matching_ids(connection: Connection, query: TaskQuery) -> list[str]:
 
 def count(connection: Connection, query: TaskQuery) -> int:
     counted = select(func.count()).select_from(_task)
-    if query.with_reviews or query.parent_id:
+    if query.with_reviews or query.parent_id or query.grouped:
         return connection.scalar(counted.where(*_conditions(query))) or 0
     # Two counts that indexes can answer, rather than one that reads every row for its kind.
     everything = counted.where(*_conditions(replace(query, with_reviews=True)))
     reviews = everything.where(text("kind = 'review'"))
     return (connection.scalar(everything) or 0) - (connection.scalar(reviews) or 0)
+
+
+def member_ids(connection: Connection, query: TaskQuery, group_id: str) -> list[str]:
+    """Gives the group's members that match the query's filters: stages in their order, others the oldest first."""
+    matches = _conditions(replace(query, grouped=False))
+    # As one value, the filters cannot draw SQLite away from the index of parents.
+    wanted = (_task.c.parent_id == group_id, case((and_(_IS_MEMBER, *matches), 1), else_=0) == 1)
+    rows = connection.execute(
+        select(_task.c.id, _task.c.details).where(*wanted).order_by(_task.c.created_at, text("rowid"))
+    )
+    return [row.id for row in sorted(rows, key=lambda row: list(StageDetails.read(row.details).position))]
 
 
 def parent_ids(connection: Connection, task_id: str) -> list[str]:
@@ -154,6 +178,10 @@ def _conditions(query: TaskQuery, by_status: bool = True) -> list[ColumnElement[
         if len(word) >= 4:
             found.append(_task.c.id.startswith(word, autoescape=True))
         conditions.append(or_(*found))
+    if query.grouped:
+        of_group = [ClauseAdapter(_group).traverse(condition) for condition in conditions]
+        group_matches = select(_group.c.id).where(_group.c.id == _task.c.parent_id, *of_group).exists()
+        conditions.append(or_(~_IS_MEMBER, ~group_matches))
     return conditions
 
 

@@ -43,6 +43,18 @@ def test_a_task_is_spawned_redirected_killed_and_retried(cli, running):
     assert cli.json("retry", task)["status"] == "queued"
 
 
+def test_stages_are_listed_under_their_pipeline(cli, running):
+    cli.add("Older", "--scratch", "--hold")
+    stages = [{"name": name, "prompt": "Work"} for name in ("Draft", "Polish")]
+    running("POST", "/pipelines", {"title": "Essay", "stages": stages, "hold": True})
+    listed = cli("ls", "-n", 1)
+    headings, *rows = listed.stdout.splitlines()
+    assert [row[headings.index("TITLE") :] for row in rows] == ["Essay", "└ Draft: Essay", "└ Polish: Essay"]
+    assert "1 of 2" in listed.stderr
+    assert "└" not in cli("ls", "polish").stdout
+    assert len(cli.json("ls", "-n", 1)) == 1
+
+
 def test_a_revision_waits_while_the_queue_is_paused(cli, running):
     task = cli.add("Twice", "--scratch", "-d", script("print('heard', later.split()[-1:])"))
     cli("wait", task)

@@ -10,7 +10,7 @@ from agentcal_desktop.domain.graph import find_cycle
 from agentcal_desktop.domain.queries import TaskQuery
 from agentcal_desktop.domain.records import Event, InboxItem, Message, Review, Run, Task, Verdict
 from agentcal_desktop.domain.states import MessageMode, MessageStatus
-from agentcal_desktop.domain.task_overviews import QueueOverview, TaskDetail
+from agentcal_desktop.domain.task_overviews import Group, QueueOverview, TaskDetail
 from agentcal_desktop.services.backend.area import Area
 from agentcal_desktop.services.inbox.digest import waiting_count
 from agentcal_desktop.services.support.inputs import TaskInput as TaskInput
@@ -52,6 +52,13 @@ class TasksArea(Area):
 
     async def matching_ids(self, query: TaskQuery) -> list[str]:
         return await asyncio.to_thread(self._engine.tasks.matching_ids, query)
+
+    async def groups(self, query: TaskQuery, group_ids: Sequence[str]) -> dict[str, Group]:
+        return await asyncio.to_thread(self._engine.tasks.groups, query, group_ids)
+
+    async def with_members(self, query: TaskQuery, tasks: list[Task]) -> list[Task]:
+        """Puts behind each group its members that match the query."""
+        return await asyncio.to_thread(self._engine.tasks.with_members, query, tasks)
 
     async def between(self, start: datetime, end: datetime) -> list[Task]:
         return await asyncio.to_thread(self._engine.tasks.between, start, end)

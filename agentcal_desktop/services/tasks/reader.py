@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import datetime
+from functools import partial
 
 from sqlmodel import col, select
 
@@ -10,6 +11,7 @@ from agentcal_desktop.domain.errors import NotFound
 from agentcal_desktop.domain.queries import TaskQuery
 from agentcal_desktop.domain.records import Event, Message, Run, Task
 from agentcal_desktop.domain.states import ACTIVE, TaskKind
+from agentcal_desktop.domain.task_overviews import Group
 from agentcal_desktop.services.tasks.messages import all_messages
 from agentcal_desktop.store import costs, event_log, task_queries
 from agentcal_desktop.store.database import Store
@@ -47,6 +49,21 @@ class TaskReader:
     def matching_ids(self, query: TaskQuery) -> list[str]:
         with self._store.connect() as connection:
             return task_queries.matching_ids(connection, query)
+
+    def groups(self, query: TaskQuery, group_ids: Iterable[str]) -> dict[str, Group]:
+        with self._store.read() as session:
+            members = partial(task_queries.member_ids, session.connection(), query)
+            return {one: Group(members(one), costs.whole_cost(session, one)) for one in group_ids}
+
+    def with_members(self, query: TaskQuery, tasks: list[Task]) -> list[Task]:
+        """Puts behind each group its members that match the query."""
+        listed = []
+        with self._store.connect() as connection:
+            for task in tasks:
+                listed.append(task)
+                if task.kind.is_group:
+                    listed += self.many(task_queries.member_ids(connection, query, task.id))
+        return listed
 
     def latest_ended(self, agent_id: str, limit: int) -> list[Task]:
         with self._store.connect() as connection:

@@ -44,6 +44,7 @@ class Entry:
     icon: str = ""
     tone: str = "muted"
     detail: str = ""
+    is_member: bool = False  # indented under its group
 
 
 class _Rows(QStyledItemDelegate):
@@ -58,7 +59,10 @@ class _Rows(QStyledItemDelegate):
         self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
     ) -> None:
         theme, entry = self._theme, self._entries[index.row()]
-        words, middle = option.rect.adjusted(10, 0, -10, 0), Qt.AlignmentFlag.AlignVCenter
+        words, middle = (
+            option.rect.adjusted(38 if entry.is_member else 10, 0, -10, 0),
+            Qt.AlignmentFlag.AlignVCenter,
+        )
         painter.save()
         if option.state & QStyle.StateFlag.State_Selected:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -178,12 +182,18 @@ class Palette(QFrame):
             words = None
             while words != self.search.text().strip():
                 words = self.search.text().strip()
-                query = TaskQuery(q=words or None, limit=_MOST_MATCHES if words else _RECENT)
-                self._fill(words, await self._context.backend.tasks.matching(query))
+                self._fill(words, await self._matches(words))
         finally:
             self._searching = False
         if self._run_when_found and self.isVisible():
             self._run(self.results.currentRow())
+
+    async def _matches(self, words: str) -> list[Task]:
+        """An exact title comes first. A search also lists each group's members that match."""
+        tasks, wanted = self._context.backend.tasks, words.casefold().split()
+        query = TaskQuery(q=words or None, grouped=True, limit=_MOST_MATCHES if words else _RECENT)
+        found = sorted(await tasks.matching(query), key=lambda task: task.title.casefold().split() != wanted)
+        return await tasks.with_members(query, found) if words else found
 
     def _fill(self, words: str, tasks: list[Task]) -> None:
         wanted = words.casefold().split()
@@ -193,8 +203,8 @@ class Palette(QFrame):
             if command.in_palette
             and all(word in f"{command.title} {command.aliases}".casefold() for word in wanted)
         ]
-        exact_first = sorted(tasks, key=lambda task: task.title.casefold().split() != wanted)
-        found = [self._entry_of(task) for task in exact_first]
+        listed = {task.id for task in tasks}
+        found = [self._entry_of(task, task.kind.is_member and task.parent_id in listed) for task in tasks]
         if words:
             title = self.tr("New task: {title}").format(title=words)
             found.append(Entry(title, partial(self._context.new_task, title=words), "plus"))
@@ -210,11 +220,11 @@ class Palette(QFrame):
         self.results.setCurrentRow(1)
         self._place()
 
-    def _entry_of(self, task: Task) -> Entry:
-        state = state_text(task)
-        detail = " · ".join(filter(None, (self._context.feed.project_name(task.project_id), state)))
+    def _entry_of(self, task: Task, is_member: bool) -> Entry:
+        project = "" if is_member else self._context.feed.project_name(task.project_id)
+        detail = " · ".join(filter(None, (project, state_text(task))))
         run = partial(self._context.open_task, task.id)
-        return Entry(task.title, run, icon_of(task), tone_of(task), detail)
+        return Entry(task.title, run, icon_of(task), tone_of(task), detail, is_member)
 
     def _place(self) -> None:
         self.setGeometry(self._host.rect())

@@ -1,6 +1,7 @@
 """What the table's cells say, and how they are painted."""
 
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QPoint, QRect, QRectF, Qt
 from PySide6.QtGui import QFontMetrics, QPainter
@@ -8,16 +9,24 @@ from PySide6.QtGui import QFontMetrics, QPainter
 from agentcal_desktop.domain.queries import SortKey
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import Priority, Status
+from agentcal_desktop.domain.task_overviews import Group
 from agentcal_desktop.views import task_state, words
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.language import translated
 
 PADDING = 8
 BOX_WIDTH = 32  # at the start of a row, for its tick box
+FOLD_WIDTH = 22  # for the arrow of a group, and by which its members are indented
 NUMBERS: tuple[SortKey, ...] = ("duration", "cost")
 _PRIORITY_COLORS = {Priority.URGENT: "failed", Priority.HIGH: "queued"}
 _LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft
 _RIGHT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
+
+
+class Nesting(NamedTuple):
+    group: Group | None  # if the task is one
+    is_unfolded: bool
+    is_under_group: bool
 
 
 class Cells(QObject):
@@ -40,7 +49,7 @@ class Cells(QObject):
             "created": self.tr("Created"),
         }
 
-    def text(self, task: Task, column: SortKey) -> str:
+    def text(self, task: Task, column: SortKey, group: Group | None = None) -> str:
         match column:
             case "title":
                 return task.title
@@ -63,7 +72,8 @@ class Cells(QObject):
                     minutes = (datetime.now(UTC) - task.started_at).total_seconds() / 60
                 return "" if minutes is None else words.duration_text(minutes)
             case "cost":
-                return "" if task.cost_usd is None else words.cost_text(task.cost_usd, task.cost_is_partial)
+                cost, is_partial = group.cost if group else (task.cost_usd, task.cost_is_partial)
+                return "" if cost is None else words.cost_text(cost, is_partial)
             case "created":
                 return words.moment_text(task.created_at)
 
@@ -76,15 +86,25 @@ class Cells(QObject):
         waiting = "" if task.hold else words.waiting_text(task)
         return task_state.obstacle_text(task)[:300] or waiting or task_state.checks_text(task)
 
-    def paint(self, painter: QPainter, cell: QRect, task: Task, column: SortKey) -> None:
-        room, text = cell.adjusted(PADDING, 0, -PADDING, 0), self.text(task, column)
+    def paint(self, painter: QPainter, cell: QRect, task: Task, column: SortKey, nesting: Nesting) -> None:
+        room, text = cell.adjusted(PADDING, 0, -PADDING, 0), self.text(task, column, nesting.group)
         painter.setFont(self._strong if column == "title" else self._plain)
         if column == "title":
             room.setLeft(cell.left() + BOX_WIDTH)
+            members, note = nesting.group.member_ids if nesting.group else [], self.note(task)
+            if members:
+                arrow = "chevron-down" if nesting.is_unfolded else "chevron-right"
+                self._mark(painter, QPoint(room.left(), room.center().y() - 7), arrow, "muted", 16)
+                room.adjust(FOLD_WIDTH, 0, 0, 0)
+                note = " · ".join(filter(None, (self._members_text(task, len(members)), note)))
+            elif nesting.is_under_group:
+                painter.fillRect(room.left() + 7, cell.top(), 1, cell.height(), self._theme.color("border"))
+                painter.setFont(self._plain)
+                room.adjust(FOLD_WIDTH, 0, 0, 0)
             used = self._write(painter, room, text, "muted" if task.status is Status.ARCHIVED else "text")
             if room.width() - used > 90:
                 painter.setFont(self._plain)
-                self._write(painter, room.adjusted(used + 10, 0, 0, 0), self.note(task), "muted")
+                self._write(painter, room.adjusted(used + 10, 0, 0, 0), note, "muted")
         elif column == "status":
             self._paint_status(painter, room, task, text)
         elif column == "priority" and (color := _PRIORITY_COLORS.get(task.priority)):
@@ -113,6 +133,11 @@ class Cells(QObject):
         if mark:
             self._mark(painter, box.topLeft() + QPoint(1, 1), mark, "on_accent", 12)
         painter.restore()
+
+    def _members_text(self, task: Task, count: int) -> str:
+        if task.kind.has_stages:
+            return self.tr("1 stage") if count == 1 else self.tr("{count} stages").format(count=count)
+        return self.tr("Competing attempts")
 
     def _paint_status(self, painter: QPainter, room: QRect, task: Task, text: str) -> None:
         tone = task_state.tone_of(task)

@@ -67,7 +67,7 @@ class TasksPage(QWidget):
             self.table.selectRow(0)
 
     def _show_rows(self) -> None:
-        count = len(self.model.ids)
+        count = self.model.task_count
         self.count.setText(QLocale().toString(count) if count and self.model.is_whole else "")
         if self._empty:
             self._body.removeWidget(self._empty)

@@ -19,7 +19,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView, QToolTip
 from agentcal_desktop.domain.queries import SortKey
 from agentcal_desktop.models.task_table import COLUMNS, TaskTableModel
 from agentcal_desktop.views.context import Context
-from agentcal_desktop.views.tasks.cells import BOX_WIDTH, Cells
+from agentcal_desktop.views.tasks.cells import BOX_WIDTH, FOLD_WIDTH, Cells, Nesting
 from agentcal_desktop.views.widgets.buttons import ENTER_KEYS
 from agentcal_desktop.views.widgets.labels import plain_tooltip
 
@@ -90,7 +90,7 @@ class TaskTable(QTableView):
         self._current: str | None = None
         self._in_view: list[tuple[str, int]] = []  # each task, and how far below the top edge it is
         self._hovered = -1
-        self._ticking = False  # the last press was on a tick box
+        self._ticking = False  # the last press was on a tick box or a group's arrow
         self._by_keyboard = True
         self.setAccessibleName(self.tr("Tasks"))
         self.setHorizontalHeader(ColumnHeadings(self, context, cells))
@@ -154,7 +154,7 @@ class TaskTable(QTableView):
             for section, column in enumerate(COLUMNS)
             if not self.isColumnHidden(section)
         ]
-        selection = self.selectionModel()
+        selection, outline = self.selectionModel(), self.tasks.rows
         focused = self.currentIndex().row() if self.hasFocus() and self._by_keyboard else -1
         with QPainter(self.viewport()) as painter:
             for row in range(first, min(len(self.tasks.ids), first + area.height() // ROW_HEIGHT + 2)):
@@ -168,8 +168,12 @@ class TaskTable(QTableView):
                     painter.drawRect(line.adjusted(0, 0, -1, -1))
                 if task := self.tasks.task(row):
                     self.cells.paint_box(painter, line, "check" if selected else "")
+                    nesting = Nesting(
+                        self.tasks.group(row), task.id in outline.members, task.id in outline.group_of
+                    )
                     for column, left, width in columns:
-                        self.cells.paint(painter, QRect(left, line.top(), width, ROW_HEIGHT), task, column)
+                        cell = QRect(left, line.top(), width, ROW_HEIGHT)
+                        self.cells.paint(painter, cell, task, column, nesting)
 
     def viewportEvent(self, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.Leave, QEvent.Type.Wheel):
@@ -185,8 +189,12 @@ class TaskTable(QTableView):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         point, self._by_keyboard = event.position().toPoint(), False
         self._selected = []  # a new choice replaces one that still waits for its rows
-        self._ticking = point.x() < BOX_WIDTH and not event.modifiers() and self.rowAt(point.y()) >= 0
-        if self._ticking and event.button() is Qt.MouseButton.LeftButton:
+        row, is_left = self.rowAt(point.y()), event.button() is Qt.MouseButton.LeftButton
+        on_arrow = row >= 0 and BOX_WIDTH <= point.x() < BOX_WIDTH + FOLD_WIDTH and self._can_fold(row)
+        self._ticking = (point.x() < BOX_WIDTH or on_arrow) and not event.modifiers() and row >= 0
+        if self._ticking and is_left and on_arrow:
+            self._fold(row, unfolded=self.tasks.ids[row] not in self.tasks.rows.members)
+        elif self._ticking and is_left:
             self.selectionModel().setCurrentIndex(self.indexAt(point), _Flag.Toggle | _Flag.Rows)
         else:
             super().mousePressEvent(event)
@@ -216,6 +224,9 @@ class TaskTable(QTableView):
             self.delete_requested.emit()
         elif key == Qt.Key.Key_Space and row >= 0:
             self.selectionModel().select(self.currentIndex(), _Flag.Toggle | _Flag.Rows)
+        elif key in (Qt.Key.Key_Left, Qt.Key.Key_Right):
+            if row >= 0:
+                self._step_sideways(row, inwards=key == Qt.Key.Key_Right)
         elif key in (Qt.Key.Key_Home, Qt.Key.Key_End):  # Qt would go to an end of the row
             end = self.tasks.index(0 if key == Qt.Key.Key_Home else len(self.tasks.ids) - 1, 0)
             extends = event.modifiers() & Qt.KeyboardModifier.ShiftModifier and row >= 0
@@ -247,6 +258,34 @@ class TaskTable(QTableView):
             self.viewport().update(0, self.rowViewportPosition(changed), self.width(), ROW_HEIGHT)
         self._hovered = row
 
+    def _can_fold(self, row: int) -> bool:
+        return bool((group := self.tasks.group(row)) and group.member_ids)
+
+    def _fold(self, row: int, *, unfolded: bool) -> None:
+        """Rows that are folded away leave the selection, so that no action reaches a task out of sight."""
+        current, scroll = self.currentIndex().row(), self.verticalScrollBar().value()
+        was_inside = (
+            current >= 0 and self.tasks.rows.group_of.get(self.tasks.ids[current]) == self.tasks.ids[row]
+        )
+        self.tasks.set_unfolded(row, unfolded)
+        if was_inside and not unfolded:
+            self.selectionModel().setCurrentIndex(self.tasks.index(row, 0), _Flag.NoUpdate)
+        self.verticalScrollBar().setValue(scroll)  # the group stays under the pointer
+
+    def _step_sideways(self, row: int, *, inwards: bool) -> None:
+        """As in a tree: Right unfolds a group and then enters it; Left goes up to the group and then folds it."""
+        outline, task_id = self.tasks.rows, self.tasks.ids[row]
+        if task_id in outline.group_of:
+            if not inwards:
+                self._go_to(outline[outline.group_of[task_id]])
+        elif inwards and outline.members.get(task_id):
+            self._go_to(row + 1)
+        else:
+            self._fold(row, unfolded=inwards)
+
+    def _go_to(self, row: int) -> None:
+        self.selectionModel().setCurrentIndex(self.tasks.index(row, 0), _Flag.ClearAndSelect | _Flag.Rows)
+
     def _open_current(self) -> None:
         if (row := self.currentIndex().row()) >= 0:
             self._context.open_task(self.tasks.ids[row])
@@ -274,10 +313,10 @@ class TaskTable(QTableView):
 
     def _restore(self, is_new: bool) -> None:
         rows, scroll = self.tasks.rows, self.verticalScrollBar().value()
-        if self._current in rows:
+        if self._current and self._current in rows:
             self.selectionModel().setCurrentIndex(self.tasks.index(rows[self._current], 0), _Flag.NoUpdate)
         selection = QItemSelection()
-        chosen = sorted(rows[task_id] for task_id in self._selected if task_id in rows)
+        chosen = sorted(rows.rows_of(self._selected))
         for _, run in groupby(enumerate(chosen), lambda pair: pair[1] - pair[0]):
             span = [row for _, row in run]
             selection.select(self.tasks.index(span[0], 0), self.tasks.index(span[-1], len(COLUMNS) - 1))

@@ -31,6 +31,9 @@ class TaskFilter(Paging):
     parent_id: Id | None = None
     schedule_id: Id | None = None
     external_id: Id | None = None
+    grouped: bool = Field(
+        False, description="Stages and attempts follow their task, and do not count towards the paging."
+    )
     q: Title | None = Field(None, description="Words in the title, description or branch, or an id's start.")
 
 
@@ -53,7 +56,8 @@ def list_tasks(call: Call, query: TaskFilter) -> list[Task]:
         landing=tuple(query.landing),
         during=day_range(query.date, call.engine.store.zone) if query.date else None,
     )
-    return call.counted(*call.engine.tasks.find(wanted))
+    tasks, total = call.engine.tasks.find(wanted)
+    return call.counted(call.engine.tasks.with_members(wanted, tasks) if query.grouped else tasks, total)
 
 
 @route("POST", "/tasks", 201)
