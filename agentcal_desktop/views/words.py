@@ -1,5 +1,6 @@
 """The translated words and formats that pages share."""
 
+import re
 from datetime import date, datetime
 
 from PySide6.QtCore import QCoreApplication, QDate, QLocale, QTime
@@ -10,6 +11,7 @@ from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.needs import request_text
 
 _LONGEST_TITLE = 60
+_MARKUP = re.compile(r"\*\*|^```.*|`+|^#+ |^\|[-:| ]+$|!?\[(?P<label>[^\[\]]+)\]\([^()\s]*\)", re.MULTILINE)
 
 
 def priority_name(priority: Priority) -> str:
@@ -178,6 +180,11 @@ def usage_text(tokens: int | None, cost_usd: float | None, is_partial: bool = Fa
     if tokens is None:
         return "" if cost_usd is None else cost_text(cost_usd, is_partial)
     return f"{tokens_text(tokens)} · {cost_text(cost_usd, is_partial)}"
+
+
+def without_markup(markdown: str) -> str:
+    """An agent's Markdown for a preview that is too short to render it."""
+    return _MARKUP.sub(lambda found: found["label"] or "", markdown)
 
 
 def short_title(title: str) -> str:

@@ -65,7 +65,7 @@ class AgentCard(QFrame):
         figures = row()
         for figure, caption in (
             (self._rate, self.tr("Success rate")),
-            (self._finished, self.tr("Finished")),
+            (self._finished, self.tr("Tasks")),
             (self._mean, self.tr("Mean time")),
         ):
             figures.addLayout(column(figure, Label(caption, "small"), spacing=0), 1)

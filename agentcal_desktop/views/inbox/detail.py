@@ -60,7 +60,7 @@ class Detail(QWidget):
         top.setStretch(1, 1)
         self._top = boxed(top)
         self._top.setMinimumHeight(30)
-        self.request = RequestCard(context, beside_files=True)
+        self.request = RequestCard(context, beside_files=True, most_lines=_ANY_LENGTH)
         self.request.answered.connect(self.acted)
         self.fate = ElidedLabel(role="strong")
         self._next = Button(self.tr("Next"), icon="arrow-down", theme=theme)
@@ -115,6 +115,15 @@ class Detail(QWidget):
             self.request.choose(number)
         elif self.isVisible() and number < len(self._buttons):
             self._buttons[number].click()
+
+    def start_writing(self) -> None:
+        self.request.start_writing()
+        if field := self.request.focusWidget():
+            self._scroller.ensureWidgetVisible(field)
+
+    def turn_page(self, pages: int) -> None:
+        bar = self._scroller.verticalScrollBar()
+        bar.setValue(bar.value() + pages * bar.pageStep() * 9 // 10)
 
     def open_task(self) -> None:
         if len(self._entries) == 1 and (task := self._entries[0].task):

@@ -1,6 +1,5 @@
 """What the inbox lists, in groups, and the words for each entry."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -32,7 +31,6 @@ _ICONS = {
     ItemKind.MEMORY: "brain",
     ItemKind.NOTICE: "bell",
 }
-_MARKUP = re.compile(r"\*\*|`+|^#+ ", re.MULTILINE)
 _CAN_WAIT = (ItemKind.PROPOSAL, ItemKind.MEMORY)
 
 
@@ -100,6 +98,8 @@ def _item_entry(item: InboxItem, task: Task | None, project: str | None) -> Entr
         detail = "; ".join(map(need_text, needs_from(item.data["needs"])))
     elif item.kind is ItemKind.PROPOSAL:
         detail = translated(str(item.data.get("origin") or item.text))
+    elif item.kind is ItemKind.QUESTION:
+        detail = words.without_markup(detail[:400])
     elif item.kind is ItemKind.GATE:
         detail = ", ".join(map(file_name, item.data.get("files", ()))) or QCoreApplication.translate(
             "Inbox", "Ready for you"
@@ -113,7 +113,9 @@ def _task_entry(task: Task) -> Entry:
     group = Group.FAILED if task.status is Status.FAILED else Group.FINISHED
     look = task_state.icon_of(task), task_state.tone_of(task), task_state.state_name(task)
     detail = (
-        translated(task.error) or task_state.obstacle_text(task) or _MARKUP.sub("", (task.result or "")[:400])
+        translated(task.error)
+        or task_state.obstacle_text(task)
+        or words.without_markup((task.result or "")[:400])
     )
     if task.landing:
         detail = " · ".join(filter(None, (task_state.state_name(task), detail)))

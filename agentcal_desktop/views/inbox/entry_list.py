@@ -75,7 +75,7 @@ class _Painter(QStyledItemDelegate):
             painter.setPen(QPen(theme.color("accent"), 1) if has_keys else QPen(Qt.PenStyle.NoPen))
             painter.setBrush(theme.color("hover" if selected else "panel"))
             painter.drawRoundedRect(QRectF(area).adjusted(0.5, 1.5, -2.5, -1.5), 8, 8)
-        tone, name = ("archived", "check") if row.settled else (row.tone, row.icon)
+        tone, name = ("completed", "check") if row.settled else (row.tone, row.icon)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(theme.tone(tone).fill)
         mark = QRect(area.left() + 10, area.top() + 13, 28, 28)
@@ -108,6 +108,7 @@ class EntryList(QListView):
     moved = Signal()  # the person chose other entries
     entries_changed = Signal()
     option_pressed = Signal(int)  # counted from 0
+    page_turned = Signal(int)  # 1 for down, -1 for up
     open_pressed = Signal()
     write_pressed = Signal()
     edit_pressed = Signal()
@@ -177,7 +178,7 @@ class EntryList(QListView):
         self.chosen_changed.emit()
 
     def moveCursor(self, action: QListView.CursorAction, modifiers: Qt.KeyboardModifier) -> QModelIndex:
-        """Home and the page keys may land on a heading."""
+        """Home may land on a heading."""
         index = super().moveCursor(action, modifiers)
         on_heading = index.isValid() and isinstance(self._rows.rows[index.row()], str)
         return index.siblingAtRow(index.row() + 1) if on_heading else index
@@ -209,6 +210,8 @@ class EntryList(QListView):
         elif plain and key == Qt.Key.Key_Space:
             if not event.isAutoRepeat():
                 self.go_on()
+        elif key in (Qt.Key.Key_PageUp, Qt.Key.Key_PageDown):
+            self.page_turned.emit(1 if key == Qt.Key.Key_PageDown else -1)
         elif plain and key == Qt.Key.Key_C:
             self.write_pressed.emit()
         elif plain and key == Qt.Key.Key_E:

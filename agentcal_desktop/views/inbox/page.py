@@ -66,6 +66,7 @@ class InboxPage(QWidget):
         self.list.open_pressed.connect(self.detail.open_task)
         self.list.edit_pressed.connect(self.detail.edit_task)
         self.list.write_pressed.connect(self._write)
+        self.list.page_turned.connect(self.detail.turn_page)
         self.list.moved.connect(self._lead_panel)
         self.list.entries_changed.connect(self._show_counts)
         self.detail.acted.connect(self.list.setFocus)
@@ -205,7 +206,7 @@ class InboxPage(QWidget):
 
     def _write(self) -> None:
         self._context.close_task()
-        self.detail.request.start_writing()
+        self.detail.start_writing()
 
     async def _mark_all_seen(self, project_id: str | None) -> None:
         self.detail.mark_seen(await self._context.backend.inbox.unseen_ids(project_id))

@@ -18,7 +18,7 @@ from agentcal_desktop.views.widgets.labels import ElidedLabel, Label, restyle
 from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, column, row
 from agentcal_desktop.views.widgets.switch import Switch
 from agentcal_desktop.views.widgets.value import Value
-from agentcal_desktop.views.words import moment_text
+from agentcal_desktop.views.words import moment_text, without_markup
 
 _MOST_LINES, _MOST_CHARACTERS = 4, 400
 
@@ -53,7 +53,12 @@ class EntryCard(QFrame):
 
     def show_entry(self, entry: MemoryEntry) -> None:
         self.entry = entry
-        self.text.setText(translated(entry.problem) or beginning(translated(entry.text)))
+        text = translated(entry.text)
+        if (
+            entry.kind is MemoryKind.SUMMARY
+        ):  # an agent's last words; other entries are shown as agents get them
+            text = without_markup(text)
+        self.text.setText(translated(entry.problem) or beginning(text))
         restyle(self.text, "role", "warning" if entry.problem else "" if entry.enabled else "muted")
         facts = (
             self._context.feed.project_name(entry.project_id) or kind_name(entry.kind),

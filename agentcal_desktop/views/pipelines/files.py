@@ -94,7 +94,10 @@ def show_files(context: Context, parent: QWidget, stage_id: str, names: list[str
     dialog, preview = Dialog(parent, "", 600), FilePreview(context)
     close = Button(QCoreApplication.translate("FilePreview", "Close"))
     close.clicked.connect(dialog.reject)
-    dialog.body.addWidget(scrolled(column(preview, STRETCH)), 1)
+    area = scrolled(column(preview, STRETCH))
+    area.setFocusPolicy(Qt.FocusPolicy.StrongFocus)  # so that the keyboard scrolls it
+    area.setAccessibleName(preview.text.view.accessibleName())
+    dialog.body.addWidget(area, 1)
     dialog.buttons.addWidget(close)
     preview.show_files(stage_id, names)
     preview.tabs.setCurrentIndex(first)

@@ -13,6 +13,7 @@ from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.widgets.buttons import Button
 from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, Label
 from agentcal_desktop.views.widgets.layouts import STRETCH, clear, column, row
+from agentcal_desktop.views.words import without_markup
 
 _AT_FIRST, _AT_A_TIME = 8, 50
 
@@ -84,7 +85,8 @@ class History(QWidget):
         if task is None:
             return "trash-2", "muted", when, self.tr("Its task was deleted")
         how = {FiringKind.CAUGHT_UP: self.tr("caught up late"), FiringKind.BY_HAND: self.tr("run by hand")}
-        said = (translated(task.error) or task.result or "").strip()[:200].partition("\n")[0]
+        said = (translated(task.error) or without_markup((task.result or "")[:400])).strip()[:200]
+        said = said.partition("\n")[0]
         state = task_state.state_text(task) if task.landing else task_state.outcome_name(task)
         text = " · ".join(filter(None, (state, how.get(firing.kind), said)))
         return task_state.icon_of(task), task_state.tone_of(task), when, text

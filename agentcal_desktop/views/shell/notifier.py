@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QSystemTrayIcon, QWidget
 
 from agentcal_desktop.domain.events import InboxCreated, LiveEvent, TaskCompleted, TaskFailed
 from agentcal_desktop.domain.landing import Landing
+from agentcal_desktop.domain.states import ItemKind
 from agentcal_desktop.views import task_state, words
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.language import translated
@@ -108,7 +109,10 @@ class Notifier(QObject):
             case TaskFailed(task):
                 return Notice(self.tr("Task failed"), _lines(task.title, translated(task.error)), task.id)
             case InboxCreated(item):
-                return Notice(self.tr("Needs you"), _lines(asker, words.item_text(item)), event.task_id)
+                asked = words.item_text(item)
+                if item.kind is ItemKind.QUESTION:
+                    asked = words.without_markup(asked[: 2 * _LONGEST_LINE])
+                return Notice(self.tr("Needs you"), _lines(asker, asked), event.task_id)
         return None
 
 

@@ -21,6 +21,7 @@ from agentcal_desktop.views.widgets.growing import GrowingInput, PlainText
 from agentcal_desktop.views.widgets.inputs import LineInput
 from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, Label, plain_tooltip
 from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, clear, column, row
+from agentcal_desktop.views.widgets.markdown import MarkdownText
 
 ROW_WIDTH = 380  # what the narrowest panel leaves to a row of buttons
 BUTTON_PADDING = 40
@@ -61,7 +62,7 @@ class RequestCard(QFrame):
 
     answered = Signal()
 
-    def __init__(self, context: Context, *, beside_files: bool = False) -> None:
+    def __init__(self, context: Context, *, beside_files: bool = False, most_lines: int = 16) -> None:
         """`beside_files`: the page has room, and previews a gate's files itself."""
         super().__init__()
         self._context, self._beside_files = context, beside_files
@@ -72,12 +73,12 @@ class RequestCard(QFrame):
         self._origin, self._reach = ElidedLabel(role="small"), Label(role="small", wrap=True)
         self._read = Button(self.tr("Read the files"), icon="file-text", theme=context.theme)
         self._read.clicked.connect(self._show_files)
-        self._plan = Button(self.tr("Review the plan"), icon="workflow", theme=context.theme)
+        self._plan = Button(self.tr("Open the plan"), icon="workflow", theme=context.theme)
         self._plan.clicked.connect(self._edit_plan)
         self._looking = boxed(row(self._plan, self._read, STRETCH, spacing=GAP))
         self._item: InboxItem | None = None
         self._heading, self._count = Label(role="strong"), Label(role="small")
-        self.request = PlainText(self.tr("Request"), 16 if beside_files else 6)
+        self.request = PlainText(self.tr("Request"), most_lines)
         self.comment = LineInput(self.tr("Comment"), self.tr("Comment (optional)"))
         self.reply = GrowingInput(self.tr("Your answer"), self.tr("Type an answer…"), most_lines=4)
         self.reply.document().setDocumentMargin(3)
@@ -90,8 +91,10 @@ class RequestCard(QFrame):
         self._replying = boxed(line := row(self.reply))
         line.addWidget(send, alignment=Qt.AlignmentFlag.AlignBottom)
         self._options = column(spacing=GAP)
+        self.question = MarkdownText(context.theme)  # a command to approve is shown exactly, in `request`
         top = row(IconLabel(context.theme, "hand", "needs_you", 14), self._heading, STRETCH, self._count)
-        parts = (self._origin, self.request, self._looking, self.comment, self._options, self._replying)
+        asked = (self._origin, self.request, self.question)
+        parts = (*asked, self._looking, self.comment, self._options, self._replying)
         self.setLayout(column(top, *parts, self._reach, margins=(12, 10, 12, 12)))
         self.hide()
 
@@ -146,6 +149,9 @@ class RequestCard(QFrame):
         self._reach.say(lasting.format(project=project) if project else None)
         self._origin.say(translated(item.data.get("origin")))
         self.request.set_text(str(item.data.get("quote") or words.item_text(item)))
+        self.request.setHidden(is_question)
+        self.question.set_text(words.item_text(item) if is_question else "")
+        self.question.setVisible(is_question)
         self._plan.setVisible(has_plan := bool(item.data.get("has_plan")))
         self._read.setVisible(has_files := bool(item.data.get("files")) and not self._beside_files)
         self._looking.setVisible(has_plan or has_files)

@@ -16,7 +16,7 @@ from agentcal_desktop.views.language import translated
 
 PADDING = 8
 BOX_WIDTH = 32  # at the start of a row, for its tick box
-FOLD_WIDTH = 22  # for the arrow of a group, and by which its members are indented
+FOLD_WIDTH = 22  # for the arrow of a group
 NUMBERS: tuple[SortKey, ...] = ("duration", "cost")
 _PRIORITY_COLORS = {Priority.URGENT: "failed", Priority.HIGH: "queued"}
 _LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft
@@ -100,7 +100,7 @@ class Cells(QObject):
             elif nesting.is_under_group:
                 painter.fillRect(room.left() + 7, cell.top(), 1, cell.height(), self._theme.color("border"))
                 painter.setFont(self._plain)
-                room.adjust(FOLD_WIDTH, 0, 0, 0)
+                room.adjust(FOLD_WIDTH + PADDING, 0, 0, 0)
             used = self._write(painter, room, text, "muted" if task.status is Status.ARCHIVED else "text")
             if room.width() - used > 90:
                 painter.setFont(self._plain)

@@ -30,9 +30,9 @@ class Filters(QWidget):
             ],
         )
         self.landing = Combo(
-            self.tr("Merge state"),
+            self.tr("Result"),
             [
-                ((), self.tr("Merged or not")),
+                ((), self.tr("Any result")),
                 (tuple(sorted(UNDECIDED)), self.tr("Awaits a merge")),
                 *(((landing,), landing_name(landing)) for landing in Landing),
             ],

@@ -6,6 +6,7 @@ from datetime import timedelta
 
 import pytest
 
+from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.states import Status, TaskKind
 from agentcal_desktop.services.agents.service import announce
 from agentcal_desktop.services.engine import Engine
@@ -15,6 +16,7 @@ from agentcal_desktop.store.database import Rule, When
 from agentcal_desktop.store.tables import AgentRow, InboxRow, TaskRow
 from tests.support.agents import add_task, script, scripted_agent
 from tests.support.chat_service import DISCORD, SECRET, TELEGRAM, add_channel
+from tests.support.inbox import ended_task
 from tests.support.schedules import add_schedule, tasks_of
 from tests.support.waiting import reaches, until
 
@@ -56,6 +58,14 @@ async def test_discord_gets_execute_webhook_requests(engine, chat):
     assert post.json.keys() <= {"content", "tts", "wait"}
     headline = post.json["content"].splitlines()[0]
     assert headline == "Completed: @\u200beveryone <img src=x> <\u200b!channel> \\_\\_init\\_\\_.py & =1+1"
+
+
+async def test_the_title_says_what_became_of_the_work(engine, chat):
+    await add_channel(engine, DISCORD)
+    for landing in (Landing.READY, Landing.NO_CHANGES):
+        ended_task(engine, "Work", landing=landing)
+        await drained(engine)
+    assert titles(chat) == ["Ready to merge: Work", "No changes: Work"]
 
 
 async def test_telegram_gets_send_message_requests_with_escaped_html(engine, chat):

@@ -46,7 +46,7 @@ async def go_on(page, fate):
 
 async def test_everything_is_answered_from_the_keyboard(idle_window, idle_engine):
     ask(idle_engine, "approval", "rm -rf <b>build</b>", APPROVAL, "Clean", key="rm")
-    ask(idle_engine, "question", "Which?", ["SQLite", "Postgres"], "Store", "Cache")
+    ask(idle_engine, "question", "**Which**?", ["SQLite", "Postgres"], "Store", "Cache")
     ask(idle_engine, "notice", "Codex is offline", ["retry", "dismiss"])
     given, page = answers(idle_engine), await inbox(idle_window)
     assert page.list.hasFocus()
@@ -63,6 +63,7 @@ async def test_everything_is_answered_from_the_keyboard(idle_window, idle_engine
     press(page.list, Key.Key_3)
     await go_on(page, "Answered: Reject")
     assert chosen(page) == ["Store"]
+    assert page.detail.request.question.shown_text() == page.list.chosen()[0].detail == "Which?"
     held = QKeyEvent(QEvent.Type.KeyPress, Key.Key_1, Qt.KeyboardModifier.NoModifier, "1", True)
     QApplication.sendEvent(page.list, held)
     press(page.list, Key.Key_2)
@@ -139,6 +140,8 @@ async def test_work_that_can_land_is_left_to_the_review_page(idle_window, idle_e
             == [True, False]
         )
     )
+    press(page.list, Key.Key_PageDown)
+    assert visible(page.detail, QAbstractScrollArea)[0].verticalScrollBar().value()
     click(button(page, "Mark all as seen"))
     await go_on(page, "Seen")
     assert page.empty.isVisible()

@@ -126,7 +126,7 @@ async def test_a_plan_is_edited_on_the_graph_and_approved(window, engine):
     )
     window.show_page("inbox")
     gate = (await until(engine.inbox.open_items))[0]
-    await click_when_shown(window.page, "Review the plan")
+    await click_when_shown(window.page, "Open the plan")
     editor = await shown(window, PlanEditor)
     await window.context.settled()
     canvas = editor.canvas
@@ -176,7 +176,7 @@ async def test_what_is_typed_while_a_plan_is_saved_is_approved_with_it(window, e
 
     monkeypatch.setattr(pipelines, "edit_plan", slow_edit)
     window.show_page("inbox")
-    await click_when_shown(window.page, "Review the plan")
+    await click_when_shown(window.page, "Open the plan")
     editor, errors = await shown(window, PlanEditor), Heard(window.context).errors
     await until(editor.title.isEnabled)
     type_into(editor.title, "First")

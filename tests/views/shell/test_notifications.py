@@ -14,10 +14,12 @@ if sys.platform != "linux" or not shutil.which("dbus-daemon"):
 from jeepney import DBusAddress, HeaderFields, MessageType, message_bus, new_method_return, new_signal
 from jeepney.io.asyncio import open_dbus_connection
 
+from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.services.inbox.service import open_item
 from agentcal_desktop.services.support.inputs import ConfigInput
 from agentcal_desktop.store.tables import InboxRow
 from tests.support.agents import add_task, scripted_agent
+from tests.support.inbox import ended_task
 from tests.support.panel import ask_approval
 from tests.support.waiting import reaches, until
 
@@ -85,6 +87,14 @@ async def test_each_notification_is_escaped_and_opens_its_own_task(desktop, wind
     await desktop.click(1)
     await until(window.isVisible)
     assert window.context.selected_task_id == done.id
+
+
+async def test_a_notification_says_what_became_of_the_work(desktop, idle_window, idle_engine):
+    for landing in (Landing.READY, Landing.CHECKING, Landing.CONFLICT, Landing.NO_CHANGES, Landing.MERGED):
+        ended_task(idle_engine, "Work", landing=landing)
+        await idle_window.context.settled()
+    headings = ["Ready to merge", "Ready for review", "Conflict", "No changes", "Merged"]
+    assert desktop.shown == [(heading, "Work") for heading in headings]
 
 
 async def test_a_request_is_announced_and_many_at_once_are_summed_up(desktop, idle_window, idle_engine):
