@@ -55,10 +55,6 @@
         <translation>取消选择</translation>
     </message>
     <message>
-        <source>Stop</source>
-        <translation>停止</translation>
-    </message>
-    <message>
         <source>Progress</source>
         <translation>进度</translation>
     </message>
@@ -69,6 +65,10 @@
     <message>
         <source>{done} of {total}</source>
         <translation>{done} / {total}</translation>
+    </message>
+    <message>
+        <source>Cancel</source>
+        <translation>取消</translation>
     </message>
     <message>
         <source>Open</source>
@@ -204,8 +204,8 @@
         <translation>成功率</translation>
     </message>
     <message>
-        <source>Finished</source>
-        <translation>已结束</translation>
+        <source>Tasks</source>
+        <translation>任务数</translation>
     </message>
     <message>
         <source>Mean time</source>
@@ -688,8 +688,8 @@
         <translation>开始时间</translation>
     </message>
     <message>
-        <source>Next attempt</source>
-        <translation>下次尝试</translation>
+        <source>Next retry</source>
+        <translation>下次重试</translation>
     </message>
     <message>
         <source>Estimate</source>
@@ -1160,8 +1160,20 @@
         <translation>项目</translation>
     </message>
     <message>
-        <source>Start</source>
-        <translation>开始时间</translation>
+        <source>When</source>
+        <translation>时间</translation>
+    </message>
+    <message>
+        <source>1 stage</source>
+        <translation>1 个阶段</translation>
+    </message>
+    <message>
+        <source>{count} stages</source>
+        <translation>{count} 个阶段</translation>
+    </message>
+    <message>
+        <source>Competing attempts</source>
+        <translation>多个竞争方案</translation>
     </message>
     <message>
         <source>Duration</source>
@@ -1892,6 +1904,10 @@
         <translation>它带有“{title}”的成果，而该任务后来失败了。</translation>
     </message>
     <message>
+        <source>It carries the work of “{title}”, which was stopped since.</source>
+        <translation>它带有“{title}”的工作，而该任务后来被停止了。</translation>
+    </message>
+    <message>
         <source>It carries the work of “{title}”, which was discarded.</source>
         <translation>它带有“{title}”的成果，而该任务已被丢弃。</translation>
     </message>
@@ -2127,12 +2143,24 @@
         <translation>编辑</translation>
     </message>
     <message>
+        <source>Next</source>
+        <translation>下一条</translation>
+    </message>
+    <message>
+        <source>Text</source>
+        <translation>文本</translation>
+    </message>
+    <message>
         <source>{count} selected</source>
         <translation>已选 {count} 项</translation>
     </message>
     <message>
         <source>Choose an entry</source>
         <translation>请选择一项</translation>
+    </message>
+    <message>
+        <source>It left no final message.</source>
+        <translation>它没有留下最终消息。</translation>
     </message>
     <message>
         <source>Mark as seen</source>
@@ -2184,35 +2212,35 @@
     <name>Digest</name>
     <message>
         <source>Since {time}</source>
-        <translation type="unfinished">自 {time} 以来</translation>
+        <translation>自 {time} 以来</translation>
     </message>
     <message>
         <source>Nothing has ended.</source>
-        <translation type="unfinished">没有任务结束。</translation>
+        <translation>没有任务结束。</translation>
     </message>
     <message>
         <source>{count} finished</source>
-        <translation type="unfinished"></translation>
+        <translation>{count} 个已完成</translation>
     </message>
     <message>
         <source>{count} failed</source>
-        <translation type="unfinished">{count} 个失败</translation>
+        <translation>{count} 个失败</translation>
     </message>
     <message>
         <source>{count} stopped</source>
-        <translation type="unfinished">{count} 个已停止</translation>
+        <translation>{count} 个已停止</translation>
     </message>
     <message>
         <source>{count} opened a pull request</source>
-        <translation type="unfinished">{count} 个已开 PR</translation>
+        <translation>{count} 个已开 PR</translation>
     </message>
     <message>
         <source>{count} declined unanswered</source>
-        <translation type="unfinished">{count} 个因无人答复被拒绝</translation>
+        <translation>{count} 个因无人答复被拒绝</translation>
     </message>
     <message>
         <source>{since}: {figures}</source>
-        <translation type="unfinished"></translation>
+        <translation>{since}：{figures}</translation>
     </message>
 </context>
 <context>
@@ -2272,7 +2300,7 @@
         <translation>已将“{title}”移到待排期</translation>
     </message>
     <message>
-        <source>That time has passed. To start at once, choose Spawn.</source>
+        <source>That time has passed. To start at once, choose Start.</source>
         <translation>该时间已过。要立即开始，请选择“启动”。</translation>
     </message>
 </context>
@@ -2441,12 +2469,12 @@
         <translation>全部</translation>
     </message>
     <message>
-        <source>Landing</source>
-        <translation>合入状态</translation>
+        <source>Result</source>
+        <translation>结果</translation>
     </message>
     <message>
-        <source>Any landing</source>
-        <translation>全部合入状态</translation>
+        <source>Any result</source>
+        <translation>全部结果</translation>
     </message>
     <message>
         <source>Awaits a merge</source>
@@ -2980,8 +3008,8 @@
         <translation>失败</translation>
     </message>
     <message>
-        <source>Finished</source>
-        <translation>已完成</translation>
+        <source>Finished, with nothing to merge</source>
+        <translation>已完成，无需合并</translation>
     </message>
     <message>
         <source>Approval</source>
@@ -3000,8 +3028,28 @@
         <translation>预算</translation>
     </message>
     <message>
-        <source>Review</source>
-        <translation>评审</translation>
+        <source>Not approved</source>
+        <translation>评审未通过</translation>
+    </message>
+    <message>
+        <source>Proposed memory</source>
+        <translation>提议的记忆</translation>
+    </message>
+    <message>
+        <source>Answered: {answer}</source>
+        <translation>已答复：{answer}</translation>
+    </message>
+    <message>
+        <source>No longer waits for an answer</source>
+        <translation>已不再等待答复</translation>
+    </message>
+    <message>
+        <source>Deleted</source>
+        <translation>已删除</translation>
+    </message>
+    <message>
+        <source>Seen</source>
+        <translation>已查看</translation>
     </message>
     <message>
         <source>Pull request</source>
@@ -3010,10 +3058,6 @@
     <message>
         <source>Proposed task</source>
         <translation>提议的任务</translation>
-    </message>
-    <message>
-        <source>Memory</source>
-        <translation>记忆</translation>
     </message>
     <message>
         <source>Notice</source>
@@ -3039,16 +3083,24 @@
         <translation>没有需要你处理的事项</translation>
     </message>
     <message>
-        <source>Approvals, questions, failures and finished work gather here.</source>
-        <translation>审批、提问、失败和已完成的任务都会汇集到这里。</translation>
-    </message>
-    <message>
         <source>Move</source>
         <translation>移动</translation>
     </message>
     <message>
         <source>Press that button</source>
         <translation>按下对应按钮</translation>
+    </message>
+    <message>
+        <source>Approvals, questions, failures and reports gather here. Work to merge is in Review.</source>
+        <translation>审批、提问、失败和报告都会汇集到这里。待合并的工作在“审阅”中。</translation>
+    </message>
+    <message>
+        <source>Space</source>
+        <translation>空格</translation>
+    </message>
+    <message>
+        <source>Next</source>
+        <translation>下一条</translation>
     </message>
     <message>
         <source>Comment</source>
@@ -3069,6 +3121,10 @@
     <message>
         <source>Select its kind</source>
         <translation>选中同类</translation>
+    </message>
+    <message>
+        <source>Close the task</source>
+        <translation>关闭任务</translation>
     </message>
     <message>
         <source>{count} to answer</source>
@@ -3386,19 +3442,19 @@
         <translation>所有 Agent 和项目合计。超出的任务会排队等待空闲名额。</translation>
     </message>
     <message>
-        <source>Memory</source>
-        <translation>内存</translation>
-    </message>
-    <message>
-        <source>Memory to keep free</source>
-        <translation>保留的可用内存</translation>
-    </message>
-    <message>
         <source>A task waits if starting it would leave less than this.</source>
         <translation>若启动后可用内存会低于此值，任务就先等待。</translation>
     </message>
     <message>
-        <source>Memory for each agent</source>
+        <source>RAM</source>
+        <translation>内存</translation>
+    </message>
+    <message>
+        <source>RAM to keep free</source>
+        <translation>保留的可用内存</translation>
+    </message>
+    <message>
+        <source>RAM for each agent</source>
         <translation>每个 Agent 的内存</translation>
     </message>
     <message>
@@ -3637,7 +3693,7 @@
     <name>MarkdownText</name>
     <message>
         <source>Text</source>
-        <translation type="unfinished"></translation>
+        <translation type="unfinished">文本</translation>
     </message>
     <message>
         <source>Show all</source>
@@ -4191,6 +4247,10 @@
     <message>
         <source>Task completed</source>
         <translation>任务完成</translation>
+    </message>
+    <message>
+        <source>Ready for review</source>
+        <translation>可以审阅</translation>
     </message>
     <message>
         <source>Task failed</source>
@@ -5123,8 +5183,8 @@
         <translation>查看文件</translation>
     </message>
     <message>
-        <source>Review the plan</source>
-        <translation>审阅计划</translation>
+        <source>Open the plan</source>
+        <translation>打开计划</translation>
     </message>
     <message>
         <source>Request</source>
@@ -5504,8 +5564,8 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
         <translation>该文件夹可能含有凭据。Agent 为此项目写的所有代码都能读取它。</translation>
     </message>
     <message>
-        <source>Nothing yet. Try it finds what is needed, and a task that needs more asks you.</source>
-        <translation>暂无。“试运行”会找出所需的访问；任务需要更多时会询问你。</translation>
+        <source>Nothing yet. Testing the commands finds what is needed, and a task that needs more asks you.</source>
+        <translation>暂无。“测试命令”会找出所需的访问；任务需要更多时会询问你。</translation>
     </message>
     <message>
         <source>Rejected, and not asked again: {needs}</source>
@@ -5880,7 +5940,7 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
         <translation>运行中的 Agent</translation>
     </message>
     <message>
-        <source>Memory</source>
+        <source>RAM</source>
         <translation>内存</translation>
     </message>
     <message>
@@ -6325,8 +6385,8 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
         <translation>运行中的阶段继续，其他阶段不会启动。</translation>
     </message>
     <message>
-        <source>Cancel</source>
-        <translation>取消流水线</translation>
+        <source>Stop</source>
+        <translation>停止</translation>
     </message>
     <message>
         <source>Added in version {n} of the brief</source>
@@ -6357,16 +6417,12 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
         <translation>还有 {count} 个</translation>
     </message>
     <message>
-        <source>Cancel this pipeline?</source>
-        <translation>取消此流水线？</translation>
+        <source>Stop this pipeline?</source>
+        <translation>停止此流水线？</translation>
     </message>
     <message>
         <source>Its running stages are stopped. Their work is kept, and Retry goes on from there.</source>
         <translation>运行中的阶段将被停止。已有的成果会保留，重试时从这里继续。</translation>
-    </message>
-    <message>
-        <source>Stop it</source>
-        <translation>停止流水线</translation>
     </message>
     <message>
         <source>Rerun from “{name}”?</source>
@@ -6412,7 +6468,7 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
         <translation>有 Agent 空闲时立即开始</translation>
     </message>
     <message>
-        <source>Waits until you press Spawn</source>
+        <source>Waits until you press Start</source>
         <translation>等你点击“启动”后才开始</translation>
     </message>
 </context>
@@ -6642,6 +6698,17 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     </message>
 </context>
 <context>
+    <name>Summary</name>
+    <message>
+        <source>1 result to review</source>
+        <translation>1 个结果待审阅</translation>
+    </message>
+    <message>
+        <source>{count} results to review</source>
+        <translation>{count} 个结果待审阅</translation>
+    </message>
+</context>
+<context>
     <name>SwarmForm</name>
     <message>
         <source>Swarm folder</source>
@@ -6656,10 +6723,6 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
         <translation>脚本标识任务的方式</translation>
     </message>
     <message>
-        <source>Its id if spawn prints one, else its tmux session</source>
-        <translation>spawn 输出的 ID，没有则用 tmux 会话</translation>
-    </message>
-    <message>
         <source>Its id (OpenClaw)</source>
         <translation>任务 ID (OpenClaw)</translation>
     </message>
@@ -6672,16 +6735,20 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
         <translation>自定义命令</translation>
     </message>
     <message>
-        <source>Spawn</source>
-        <translation>启动</translation>
-    </message>
-    <message>
         <source>Redirect</source>
         <translation>纠偏</translation>
     </message>
     <message>
-        <source>Kill</source>
-        <translation>终止</translation>
+        <source>Its id if the start script prints one, else its tmux session</source>
+        <translation>启动脚本输出的 ID，没有则用 tmux 会话</translation>
+    </message>
+    <message>
+        <source>Start</source>
+        <translation>启动</translation>
+    </message>
+    <message>
+        <source>Stop</source>
+        <translation>停止</translation>
     </message>
     <message>
         <source>Status</source>
@@ -6807,18 +6874,6 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
         <translation>一有空闲名额，Agent 就会开始执行，并消耗你的套餐用量或余额。</translation>
     </message>
     <message>
-        <source>Spawn</source>
-        <translation>启动</translation>
-    </message>
-    <message>
-        <source>Spawned {tasks}</source>
-        <translation>已启动{tasks}</translation>
-    </message>
-    <message>
-        <source>Spawn {tasks}?</source>
-        <translation>启动{tasks}？</translation>
-    </message>
-    <message>
         <source>Hold</source>
         <translation>搁置</translation>
     </message>
@@ -6827,16 +6882,28 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
         <translation>已搁置{tasks}</translation>
     </message>
     <message>
-        <source>Kill</source>
-        <translation>终止</translation>
-    </message>
-    <message>
         <source>Stopping {tasks}</source>
         <translation>正在停止{tasks}</translation>
     </message>
     <message>
-        <source>Kill {tasks}?</source>
-        <translation>终止{tasks}？</translation>
+        <source>Start</source>
+        <translation>启动</translation>
+    </message>
+    <message>
+        <source>Started {tasks}</source>
+        <translation>已启动{tasks}</translation>
+    </message>
+    <message>
+        <source>Start {tasks}?</source>
+        <translation>启动{tasks}？</translation>
+    </message>
+    <message>
+        <source>Stop</source>
+        <translation>停止</translation>
+    </message>
+    <message>
+        <source>Stop {tasks}?</source>
+        <translation>停止{tasks}？</translation>
     </message>
     <message>
         <source>The work so far is kept, and a stopped task can be retried.</source>
@@ -6926,8 +6993,8 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
 <context>
     <name>TaskEdits</name>
     <message>
-        <source>“{title}” has already started. Open it and choose Kill to stop it.</source>
-        <translation>“{title}”已经启动。要停止，请打开它并选择“终止”。</translation>
+        <source>“{title}” has already started. To end it, open it and choose Stop.</source>
+        <translation>“{title}”已经启动。要结束，请打开它并选择“停止”。</translation>
     </message>
     <message>
         <source>“{title}” is no longer queued, so it was left as it is.</source>
@@ -7353,12 +7420,12 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
 <context>
     <name>TryoutOffer</name>
     <message>
-        <source>Try it…</source>
-        <translation>试运行…</translation>
-    </message>
-    <message>
         <source>Dismiss</source>
         <translation>忽略</translation>
+    </message>
+    <message>
+        <source>Test the commands…</source>
+        <translation>测试命令…</translation>
     </message>
     <message>
         <source>Set-up and checks now run in a sandbox. See whether {name} works in it.</source>
@@ -7371,10 +7438,6 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
 </context>
 <context>
     <name>TryoutPanel</name>
-    <message>
-        <source>Try it</source>
-        <translation>试运行</translation>
-    </message>
     <message>
         <source>Stop</source>
         <translation>停止</translation>
@@ -7412,8 +7475,12 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
         <translation>像任务那样，立即在基础分支的干净检出中运行这些命令。</translation>
     </message>
     <message>
-        <source>There is nothing to try. Give at least one command.</source>
-        <translation>没有可运行的内容。请至少填写一条命令。</translation>
+        <source>Test the commands</source>
+        <translation>测试命令</translation>
+    </message>
+    <message>
+        <source>There is nothing to test. Give at least one command.</source>
+        <translation>没有可测试的内容。请至少填写一条命令。</translation>
     </message>
     <message>
         <source>Changed since it was tried.</source>
@@ -7811,8 +7878,20 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
         <translation>等待空闲名额</translation>
     </message>
     <message>
-        <source>Waiting for free memory</source>
+        <source>Waiting for free RAM</source>
         <translation>等待可用内存</translation>
+    </message>
+    <message>
+        <source>On hold until you release or start it.</source>
+        <translation>已搁置，直到你取消搁置或启动它。</translation>
+    </message>
+    <message>
+        <source>Pausing before the next retry.</source>
+        <translation>稍后会重试。</translation>
+    </message>
+    <message>
+        <source>Not enough free RAM for another agent.</source>
+        <translation>可用内存不足，无法再启动 Agent。</translation>
     </message>
     <message>
         <source>No agent is available</source>
@@ -7855,24 +7934,12 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
         <translation>“{title}”已停止。请重试该任务，或移除此依赖。</translation>
     </message>
     <message>
-        <source>On hold until you release or spawn it.</source>
-        <translation>已搁置，直到你取消搁置或启动它。</translation>
-    </message>
-    <message>
         <source>Waiting for its start time.</source>
         <translation>正在等待开始时间。</translation>
     </message>
     <message>
-        <source>Pausing before the next attempt.</source>
-        <translation>稍后会再次尝试。</translation>
-    </message>
-    <message>
         <source>The queue is paused.</source>
         <translation>队列已暂停。</translation>
-    </message>
-    <message>
-        <source>Not enough free memory for another agent.</source>
-        <translation>可用内存不足，无法再启动 Agent。</translation>
     </message>
     <message>
         <source>It has no project. Add or choose one, or use a scratch folder.</source>
@@ -7916,7 +7983,7 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     </message>
     <message>
         <source>at least {cost}</source>
-        <translation type="unfinished"></translation>
+        <translation>至少 {cost}</translation>
     </message>
 </context>
 <context>
