@@ -107,6 +107,11 @@ class Home:
         return self.root / "tryouts"
 
     @property
+    def previews(self) -> Path:
+        """For each app that the person is trying, the folders of its runs."""
+        return self.root / "previews"
+
+    @property
     def ports(self) -> Path:
         """A file for each block of ports that is reserved."""
         return self.root / "ports"
@@ -119,6 +124,10 @@ class Home:
     def left_out(self, task_id: str) -> Path:
         """Holds the files left out of a task's commits. It is beside the logs, so that both expire together."""
         return self.task_folder(task_id) / "left_out"
+
+    def evidence(self, task_id: str) -> Path:
+        """Holds the screenshots and reports that the task's agent left. It expires with the logs."""
+        return self.task_folder(task_id) / "evidence"
 
     def task_folder(self, task_id: str) -> Path:
         """Holds one folder for each of the task's runs."""

@@ -12,6 +12,7 @@ _MODULES = (
     f"{_APP}.runner",
     f"{_APP}.runner.demo_agent",
     f"{_APP}.runner.sandbox",
+    f"{_APP}.runner.sandbox.door",
     f"{_APP}.runner.sandbox.entry",
     f"{_APP}.runner.sandbox.relay",
     f"{_APP}.services.mcp.run_tools",

@@ -21,6 +21,7 @@ _WHY_LEFT_OUT = {
     LeftOutReason.COPIED: "a copied file, since edited",
     LeftOutReason.SETUP: "written by the setup",
     LeftOutReason.CHECK: "written by the check",
+    LeftOutReason.RUN: "changed while the app ran",
     LeftOutReason.CACHE: "cache or dependencies",
 }
 

@@ -30,6 +30,7 @@ class Action(StrEnum):
     PICK = "pick"  # the contest awaits the pick. `why_not_picked` also allows an early or a changed pick
     UNDO_PICK = "undo_pick"
     DUPLICATE = "duplicate"
+    TRY = "try"  # run the project's app in the task's worktree
 
 
 class NotAllowed(Conflict):
@@ -321,6 +322,24 @@ def _bring_back(task: TaskState) -> str | None:
     return Text("The task was neither discarded nor reverted.")
 
 
+def _try(task: TaskState) -> str | None:
+    if task.kind.is_external or not task.has_branch:
+        return NO_BRANCH
+    if task.status == Status.RUNNING and task.phase == Phase.GATE:
+        return None
+    if task.status in (Status.QUEUED, Status.RUNNING):
+        return Text("The task is {status}. Try its work once it has ended.", status=task.status_word)
+    if task.kind is TaskKind.STAGE:
+        return Text("This is a stage. Try its pipeline.")
+    if (
+        task.is_merged
+        or task.status == Status.ARCHIVED
+        or task.landing in (Landing.DISCARDED, Landing.REVERTED)
+    ):
+        return Text("The task's work has been merged or put away, so it has no folder to run in.")
+    return None
+
+
 _RULES: dict[Action, Callable[[TaskState], str | None]] = {
     Action.SPAWN: _spawn,
     Action.HOLD: _hold,
@@ -340,4 +359,5 @@ _RULES: dict[Action, Callable[[TaskState], str | None]] = {
     Action.PICK: _pick,
     Action.UNDO_PICK: _undo_pick,
     Action.DUPLICATE: _duplicate,
+    Action.TRY: _try,
 }

@@ -23,3 +23,5 @@ class Config:
     log_retention_days: int | None = 90
     memory_budget_chars: int = 4000
     memory_tidy_after_idle_min: int | None = None
+    editor: str | None = None  # the id of an installed editor, or "command". None: the first that is found
+    editor_command: str | None = None

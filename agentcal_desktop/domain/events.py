@@ -7,6 +7,7 @@ from agentcal_desktop.domain.config import Config
 from agentcal_desktop.domain.forges import Forge, PullRequest
 from agentcal_desktop.domain.memory import MemoryEntry
 from agentcal_desktop.domain.notifications import Channel
+from agentcal_desktop.domain.previews import PreviewState
 from agentcal_desktop.domain.records import Agent, Event, InboxItem, Message, Project, Run, Task
 from agentcal_desktop.domain.schedules import Firing, Schedule
 from agentcal_desktop.domain.skills import Skill
@@ -257,6 +258,14 @@ class PipelineUpdated(Payload):
 class PullRequestUpdated(Payload):
     name = "pull_request:updated"
     pull_request: PullRequest | None
+
+
+@dataclass(frozen=True)
+class PreviewUpdated(Payload):
+    name = "preview:updated"
+    project_id: str
+    task_id: str | None
+    state: PreviewState
 
 
 @dataclass(frozen=True)

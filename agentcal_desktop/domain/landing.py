@@ -33,6 +33,7 @@ class LeftOutReason(StrEnum):
     SETUP = "setup"
     CHECK = "check"
     CACHE = "cache"
+    RUN = "run"  # the file changed while the person ran the app
 
 
 # Programs wrote these files, and can write them again.

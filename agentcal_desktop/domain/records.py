@@ -241,6 +241,7 @@ class Project:
     draft_pull_requests: bool = False
     review_bots: list[str] = field(default_factory=list)  # logins whose reviews reach the agent
     run_command: str | list[str] | None = None  # starts the app, on the port in AGENTCAL_PORT
+    teardown_command: str | list[str] | None = None  # runs in a worktree before it is removed
     sandbox: Sandbox = field(default_factory=Sandbox)
     declined_needs: list[list[str]] = field(
         default_factory=list

@@ -14,7 +14,7 @@ from agentcal_desktop.domain.states import Fault, Outcome
 from agentcal_desktop.domain.text import Text, restored, to_data
 from agentcal_desktop.runner.files import write_atomic
 from agentcal_desktop.runner.host import try_lock
-from agentcal_desktop.runner.protocol import FORMAT_VERSION, Result, Spec, State, Usage
+from agentcal_desktop.runner.protocol import FORMAT_VERSION, Result, Serving, Spec, State, Usage
 from agentcal_desktop.runner.sandbox.policy import Policy, needs_of
 
 _compact = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
@@ -112,6 +112,15 @@ class RunFolder:
             _require(str, result.message, result.error or "", *filter(None, result.limited_models))
             return result
         return None
+
+    def write_serving(self, serving: Serving) -> None:
+        write_atomic(self.path / "serving.json", json.dumps(asdict(serving)), durable=False)
+
+    def read_serving(self) -> Serving:
+        with suppress(OSError, ValueError), _as_damage():
+            values = json.loads((self.path / "serving.json").read_bytes())
+            return Serving(addresses=values["addresses"], needs=needs_of(values["needs"]))
+        return Serving()
 
     def has_spec(self) -> bool:
         return (self.path / "spec.json").exists()

@@ -65,10 +65,10 @@ def command_line(argv: Sequence[str]) -> Sequence[str] | str:
     return f'{" ".join(_CMD)} "{argv[-1]}"' if tuple(argv[:-1]) == _CMD else argv
 
 
-def listening_ports() -> set[int]:
-    """Gives the TCP ports on which any program on this computer listens."""
+def listening_ports(beside: int | None = None) -> set[int]:
+    """Gives the TCP ports on which any program listens: on Linux, in the network of the process `beside`."""
     if sys.platform == "linux":
-        tables = "".join(table.read_text() for table in Path("/proc/net").glob("tcp*"))
+        tables = "".join(table.read_text() for table in Path(f"/proc/{beside or 'self'}/net").glob("tcp*"))
         return {int(port, 16) for port in re.findall(r":([0-9A-F]{4}) 0+:0000 0A", tables)}
     listed = subprocess.run(
         ["/usr/sbin/netstat", "-an", "-p", "tcp"], capture_output=True, check=False

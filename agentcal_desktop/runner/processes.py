@@ -23,7 +23,7 @@ def end_processes(marker: str, known: Iterable[Sequence[float]] = ()) -> bool:
     `known` holds [pid, creation time] pairs. Gives true if there were any processes.
     """
     began, asked = time.monotonic(), set()
-    alive = _find(marker, _still_there(known))
+    alive = _find(marker, still_there(known))
     were_any = bool(alive)
     while alive and (spent := time.monotonic() - began) < _SECONDS_TO_DIE:
         for process in alive:
@@ -62,7 +62,7 @@ def identify(processes: Iterable[psutil.Process]) -> list[list[float]]:
     return identities
 
 
-def _still_there(known: Iterable[Sequence[float]]) -> set[psutil.Process]:
+def still_there(known: Iterable[Sequence[float]]) -> set[psutil.Process]:
     found = set()
     for pid, created in known:
         with suppress(psutil.Error):

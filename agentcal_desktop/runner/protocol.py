@@ -6,6 +6,7 @@ commands.jsonl  app     {"kind": "steer", "id", "text"}, {"kind": "answer", "id"
 events.jsonl    runner  the log, one compact object a line: {"kind", "at", "text"} and, by kind, more
 state.json      runner  `State`, replaced whole; once it exists, the run is never started again
 result.json     runner  `Result`, by rename, after the run's last process has gone
+serving.json    runner  `Serving`, replaced whole; only for the driver `serve`
 lock            runner  held while it lives
 question-ID     locked by the run's MCP server or its driver, for as long as the agent waits for the person
 """
@@ -65,6 +66,10 @@ class Spec:
     secret_env: list[str] = field(default_factory=list)  # variables whose values stay out of the log
     allowed_commands: list[str] = field(default_factory=list)  # besides git, where there is no sandbox
     git_excludes: list[str] = field(default_factory=list)  # gitignore lines for this run alone
+    ports: list[int] = field(default_factory=list)  # for `serve`: where the app may be reached, its own first
+    ends_with: list[list[float]] = field(
+        default_factory=list
+    )  # for `serve`: [pid, creation time] of the engine
     timeout_seconds: float = 4 * 3600
     stall_seconds: float = 15 * 60
     version: int = FORMAT_VERSION
@@ -79,6 +84,12 @@ class State:
     memory_mb: int = 0  # of all the run's processes
     # [pid, creation time] of the runner and its descendants, to end them if the runner dies.
     processes: list[list[float]] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Serving:
+    addresses: list[str] = field(default_factory=list)  # the app's own first. Empty until that is known
+    needs: list[Need] = field(default_factory=list)  # what the sandbox has refused so far
 
 
 @dataclass(kw_only=True)

@@ -18,12 +18,14 @@ if TYPE_CHECKING:
     from agentcal_desktop.services.features.delivery.review_list import ReviewLists
     from agentcal_desktop.services.features.delivery.service import Changes
     from agentcal_desktop.services.features.duplicates.service import Duplicates
+    from agentcal_desktop.services.features.evidence.service import Evidence
     from agentcal_desktop.services.features.forges.service import Forges
     from agentcal_desktop.services.features.landing.service import Landings
     from agentcal_desktop.services.features.memory.service import Memories
     from agentcal_desktop.services.features.merge_queue.service import MergeQueues
     from agentcal_desktop.services.features.notify.service import Notifications
     from agentcal_desktop.services.features.pipelines.service import Pipelines
+    from agentcal_desktop.services.features.previews.service import Previews
     from agentcal_desktop.services.features.pull_requests.service import PullRequests
     from agentcal_desktop.services.features.schedules.service import Schedules
     from agentcal_desktop.services.features.skills.service import Skills
@@ -77,6 +79,8 @@ class Engine(Core):
     memory: OnFirstUse["Memories"] = OnFirstUse("memory.service:Memories")
     skills: OnFirstUse["Skills"] = OnFirstUse("skills.service:Skills")
     swarms: OnFirstUse["Swarms"] = OnFirstUse("swarm.service:Swarms")
+    previews: OnFirstUse["Previews"] = OnFirstUse("previews.service:Previews", "landings", "merge_queue")
+    evidence: OnFirstUse["Evidence"] = OnFirstUse("evidence.service:Evidence")
     tryouts: OnFirstUse["Tryouts"] = OnFirstUse("tryouts.service:Tryouts")
     upkeep: OnFirstUse["Upkeep"] = OnFirstUse("upkeep.service:Upkeep")
     awake: OnFirstUse["Awake"] = OnFirstUse("awake.service:Awake", "schedules", "notifications")

@@ -224,3 +224,13 @@ async def test_a_command_that_is_let_out_says_so_and_reaches_a_local_service(eng
 
     log = log_text(engine, await reaches(engine, task, "completed"))
     assert f"home={cli.home}" in log and "\nfirst\n" in log
+
+
+@pytest.mark.parametrize("kind", ["codex", "claude", "gemini"])
+async def test_a_sandboxed_agent_leaves_evidence_unasked(engine, cli, begin):
+    cli.script(cli.run('echo "# Proof" > "$AGENTCAL_EVIDENCE/report.md"'), cli.say("Done."))
+    task = await begin()
+
+    assert await refusing(engine, task) == [] and "$AGENTCAL_EVIDENCE" in cli.sent_text(0)
+    (report,) = engine.evidence.of(task.id)
+    assert engine.evidence.read(task.id, report.id) == b"# Proof\n"

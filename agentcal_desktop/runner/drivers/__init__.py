@@ -8,6 +8,7 @@ from agentcal_desktop.runner.run import Driver, Run
 _ACP = ("acp", "AcpDriver")
 _DRIVERS = {
     "command": ("command", "CommandDriver"),
+    "serve": ("serve", "ServeDriver"),  # no agent: an app that the person tries
     "codex": ("codex", "CodexDriver"),
     "claude": ("claude", "ClaudeDriver"),
     "gemini": _ACP,

@@ -42,11 +42,11 @@ class Gateway:
             self.proxy_port, door = _INNER_PROXY_PORT, socket.socket(socket.AF_UNIX)
             door.bind(str(self.folder / "gateway"))
             door.listen(128)
-            _start(self._accept, [door], self._admit)
+            in_background(self._accept, [door], self._admit)
         else:
             door = socket.create_server(("127.0.0.1", 0), backlog=128)
             self.proxy_port, self.was_entered = door.getsockname()[1], True
-            _start(self._accept, [door], self._serve)
+            in_background(self._accept, [door], self._serve)
 
     def close(self) -> None:
         self._closing.close()
@@ -94,7 +94,7 @@ class Gateway:
                         return
                     with suppress(BlockingIOError, ConnectionError):
                         (connection := by_number[number].accept()[0]).setblocking(True)
-                        _start(serve, connection)
+                        in_background(serve, connection)
 
     def _admit(self, connection: socket.socket) -> None:
         with connection:
@@ -148,7 +148,7 @@ class Gateway:
         return False
 
 
-def _start(work: Callable[..., None], *arguments: object) -> None:
+def in_background(work: Callable[..., None], *arguments: object) -> None:
     def quietly() -> None:
         with suppress(OSError):  # either end may hang up at any time
             work(*arguments)

@@ -15,6 +15,7 @@ from agentcal_desktop.services.backend.logs import LogsArea
 from agentcal_desktop.services.backend.memory import MemoryArea
 from agentcal_desktop.services.backend.notifications import NotificationsArea
 from agentcal_desktop.services.backend.pipelines import PipelinesArea
+from agentcal_desktop.services.backend.previews import EvidenceArea, PreviewsArea
 from agentcal_desktop.services.backend.projects import ProjectsArea
 from agentcal_desktop.services.backend.review import ReviewArea
 from agentcal_desktop.services.backend.schedules import SchedulesArea
@@ -37,12 +38,14 @@ class Backend:
         self.changes = ChangesArea(engine)
         self.contests = ContestsArea(engine)
         self.desktop = DesktopArea(engine)
+        self.evidence = EvidenceArea(engine)
         self.forges = ForgesArea(engine)
         self.inbox = InboxArea(engine)
         self.logs = LogsArea(engine)
         self.memory = MemoryArea(engine)
         self.notifications = NotificationsArea(engine)
         self.pipelines = PipelinesArea(engine)
+        self.previews = PreviewsArea(engine)
         self.projects = ProjectsArea(engine)
         self.review = ReviewArea(engine)
         self.schedules = SchedulesArea(engine)

@@ -76,6 +76,10 @@ def open_terminal(cwd: Path, argv: Sequence[str], env: Mapping[str, str]) -> Non
     if not cwd.is_dir():
         raise NotFound("The folder {cwd} no longer exists.", cwd=cwd)
     command = terminal_command(cwd, argv, env, sys.platform)
+    start_detached(command, cwd, env, getattr(subprocess, "CREATE_NEW_CONSOLE", 0))
+
+
+def start_detached(command: Sequence[str], cwd: Path, env: Mapping[str, str], creationflags: int = 0) -> None:
     stream = None if sys.platform == "win32" else subprocess.DEVNULL
     try:
         process = subprocess.Popen(
@@ -86,13 +90,11 @@ def open_terminal(cwd: Path, argv: Sequence[str], env: Mapping[str, str]) -> Non
             stdout=stream,
             stderr=stream,
             start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NEW_CONSOLE", 0),
+            creationflags=creationflags,
         )
     except OSError as error:
         raise Refusal(
-            "The terminal {command} could not be started: {strerror}.",
-            command=command[0],
-            strerror=error.strerror,
+            "{command} could not be started: {strerror}.", command=command[0], strerror=error.strerror
         ) from error
     threading.Thread(target=process.wait, daemon=True).start()
 

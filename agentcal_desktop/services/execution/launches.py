@@ -6,10 +6,12 @@ from typing import Any
 
 from sqlmodel import col, select
 
+from agentcal_desktop.domain import evidence
 from agentcal_desktop.domain.states import MessageStatus, Permissions, Purpose
 from agentcal_desktop.home import Home
 from agentcal_desktop.runner.host import command_argv, module_argv
 from agentcal_desktop.runner.protocol import Spec
+from agentcal_desktop.runner.sandbox.policy import Access
 from agentcal_desktop.runner.sandbox.variables import secret_names
 from agentcal_desktop.services.agents.service import Agents
 from agentcal_desktop.services.checks.service import Checks
@@ -67,6 +69,11 @@ class Launches:
         if run.agent_id:
             argv, environment = self._agents.launch_details(run.agent_id)
             details = await self._for_agent(task, run, folder, argv, environment)
+            if not details["read_only"]:
+                (left := self._home.evidence(task.id)).mkdir(parents=True, exist_ok=True)
+                environment = environment | {evidence.VARIABLE: str(left)}
+                if policy := details.get("policy"):
+                    details["policy"] = policy.allowing(Access.WRITE, left)
         elif tree and run.purpose == Purpose.SETUP:
             argv = command_argv(tree.project.setup_command, environment)
             details["policy"] = await self._policies.for_setup(task, tree)

@@ -77,6 +77,8 @@ class Phases:
             with self._store.write() as transaction:
                 transaction.task(task.id).slot = SlotUse.WANTED
             return True
+        if phase in _RUN_PROCESSES:
+            await self._workspaces.vacate(task)
         if phase in _JUDGE_THE_WORK:
             with self._store.write() as transaction:
                 if task.to_merge or pending_messages(transaction.session, task.id):
@@ -89,7 +91,8 @@ class Phases:
     async def _set_up(self, task: TaskRow, policy: PhasePolicy) -> None:
         if not self._workspaces.exists(task):
             return await self._workspaces.prepare(task, policy)
-        tree = self._workspaces.tree(task)
+        if tree := self._workspaces.tree(task):
+            tree.setup_is_owed.unlink(missing_ok=True)
         if tree and tree.project.setup_command:
             self._sandboxes.require_consent(tree.project)
         with self._store.write() as transaction:
@@ -108,7 +111,8 @@ class Phases:
             row, runs = transaction.task(task.id), _runs(transaction, task.id)
             has_news = bool(pending_messages(transaction.session, task.id))
             branch = BranchDetails.of(row)
-            if row.kind.has_stages and not runs and tree and tree.project.setup_command:
+            is_not_set_up = tree and ((row.kind.has_stages and not runs) or tree.setup_is_owed.exists())
+            if is_not_set_up and tree and tree.project.setup_command:
                 # The pipeline's stages needed no set-up in this folder, but its first follow-up does.
                 transaction.advance(row, Trigger.SETUP_NEEDED)
             elif not (has_news or (policy.has_agent and not branch.only_merging)):

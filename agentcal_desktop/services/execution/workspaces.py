@@ -11,7 +11,7 @@ from typing import Any
 from sqlmodel import col, select
 
 from agentcal_desktop.domain.diffs import named
-from agentcal_desktop.domain.errors import Refusal
+from agentcal_desktop.domain.errors import Conflict, Refusal
 from agentcal_desktop.domain.landing import NOT_KEPT, Landing
 from agentcal_desktop.domain.naming import BRANCH_PREFIX, SPARE_BRANCH_PREFIX, first_line, workspace_name
 from agentcal_desktop.domain.phases import Trigger
@@ -90,9 +90,7 @@ class Workspaces:
         found: dict[str, Any] = {}
         notes: list[str] = []
         if tree and task.workspace_ready:
-            last = task.head_commit or task.base_commit
-            kept = last and await self.folders.repository(tree).commit_of(last)  # git may have pruned it
-            await self.folders.check_out(tree, kept or tree.project.base_branch)
+            await self._check_out_again(task, tree)
             notes = ["The worktree was cleaned up or damaged, and has been made again from its branch."]
         elif tree and task.kind is TaskKind.ATTEMPT:
             async with self._cutting[task.parent_id]:
@@ -112,6 +110,22 @@ class Workspaces:
             row.workspace_ready, row.copied_files = True, copied
             if row.phase:  # a pipeline may have been reset meanwhile, and keeps its folder for later
                 transaction.advance(row, Trigger.SETUP_NEEDED)
+
+    async def restore(self, task: TaskRow) -> Worktree:
+        """Gives the worktree of a task that is not at work. One that is gone is made again, and not set up."""
+        if task.id in self._removals or not task.workspace_ready:
+            raise Conflict("The task has no folder now.")
+        if not await self.folders.reconnect(tree := self._checkout(task)):
+            await self._check_out_again(task, tree)
+            tree.notes.mkdir(parents=True, exist_ok=True)
+            tree.setup_is_owed.touch()
+            tree = self._checkout(self._change(task.id, copied_files=(await self.folders.furnish(tree))[0]))
+        return tree
+
+    async def vacate(self, task: TaskRow) -> None:
+        """Ends what the person runs in the task's worktree. Call this before changing its files."""
+        for hooks in self._extensions().folder_hooks:
+            await hooks.vacate(task)
 
     async def lend(self, task: TaskRow, for_setup: bool = False) -> Worktree | None:
         """Readies the task's checkout for an agent. Gives None for a scratch folder."""
@@ -140,6 +154,7 @@ class Workspaces:
         return [
             *tree.copied,
             *leftovers.made_by_setup(tree),
+            *leftovers.changed_while_running(tree),
             *written_by_checks(self._store, tree.project.id),
         ]
 
@@ -230,6 +245,7 @@ class Workspaces:
         removal = self._removals[task.id] = asyncio.Event()
         try:
             if tree := self.tree(task):
+                await self.vacate(task)
                 await self._remove(task, tree, kept_in, deleted)
             elif task.worktree_path:
                 with suppress(OSError):
@@ -241,6 +257,17 @@ class Workspaces:
     def code_parents(self, task: TaskRow) -> list[Task]:
         """Gives the task's nearest dependencies that have code in this project."""
         return self._with_code(task, list(TaskReader(self._store).get(task.id).depends_on))
+
+    async def _check_out_again(self, task: TaskRow, tree: Worktree) -> None:
+        last = task.head_commit or task.base_commit
+        kept = last and await self.folders.repository(tree).commit_of(last)  # git may have pruned it
+        await self.folders.check_out(tree, kept or tree.project.base_branch)
+
+    async def _tear_down(self, tree: Worktree, saved: dict[str, str]) -> None:
+        if tree.project.teardown_command:
+            await asyncio.to_thread(keeping.copy_back, tree, saved)
+            for hooks in self._extensions().folder_hooks:
+                await hooks.tear_down(tree)
 
     async def _fetch_base(self, tree: Worktree) -> None:
         if delivery := self._extensions().deliveries.get(tree.project.delivery):
@@ -302,6 +329,7 @@ class Workspaces:
             if not deleted:
                 self._change(task.id, left_out=dict(tree.left_out) | found or None)
                 await asyncio.to_thread(keeping.keep_all, tree, found)
+            await self._tear_down(tree, found)
         await self.folders.remove_folder(tree)
         base = await base_tip(git, tree.project) or ""
         merge = (

@@ -203,6 +203,12 @@ class Worktrees:
             linked = await self._linked(tree, tree.record)
             await private_git.connect(replace(linked, hooks=None), tree.private_git)
 
+    async def take_back(self, tree: Worktree) -> None:
+        """Ends a loan to a set-up that ran after the work was committed. Its commits, if any, are not taken."""
+        if tree.is_private:
+            await self.inside(tree)
+            private_git.take_back(tree)
+
     async def publish(self, tree: Worktree) -> None:
         """Puts what the agent has committed so far on the branch in the user's repository."""
         if tree.is_private and tree.branch:

@@ -122,7 +122,12 @@ class Sandboxes:
         git = await Git.of(project, self._environment).as_user(project.base_branch)
         shared, kept = await git.common_folder(), trying_in or self._home.caches / project.id
         found = await self._policy(git, project.sandbox, project.id, task_id, kept, environment)
-        commands = (project.setup_command, project.check_command, project.run_command)
+        commands = (
+            project.setup_command,
+            project.check_command,
+            project.run_command,
+            project.teardown_command,
+        )
         words = (word for command in commands for word in _words(command, environment))
         programs = toolchains.of_programs(word for word in words if _is_program(word))
         hooks = Path(git.hooks or os.devnull)

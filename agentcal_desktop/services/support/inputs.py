@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 from dataclasses import fields
 from datetime import UTC, datetime
 from pathlib import PurePath
@@ -30,6 +31,7 @@ MAX_TITLE = 500
 MAX_DESCRIPTION = 500_000
 MAX_DEPENDENCIES = 1000
 FEWEST_COMPETITORS, MOST_COMPETITORS = 2, 8
+FOLDER_PLACEHOLDER = "{path}"
 _CLOCK = "([01]?[0-9]|2[0-3]):[0-5][0-9]"
 
 AgentType = Literal["codex", "claude", "gemini", "opencode", "acp", "command"]
@@ -82,6 +84,23 @@ def _folder(text: str) -> str:
     if not path.is_absolute() or len(path.parts) < 2:
         raise ValueError(Text("must be the full path of a folder or file, such as ~/datasets"))
     return f"{path}{text.strip().removeprefix(name)}"
+
+
+def editor_words(command: str) -> list[str]:
+    """Splits the command that opens an editor. No shell reads it."""
+    words = shlex.split(command, posix=os.name != "nt")
+    return [word.strip('"') for word in words] if os.name == "nt" else words
+
+
+def _editor_command(text: str) -> str:
+    try:
+        words = editor_words(text)
+    except ValueError:
+        raise ValueError(Text("has a quotation mark that is not closed")) from None
+    # Inside a longer argument, such as that of `sh -c`, a folder's name could be read as code.
+    if any(FOLDER_PLACEHOLDER in word and not re.fullmatch(r"(--[\w-]+=)?\{path\}", word) for word in words):
+        raise ValueError(Text("must have {name} as an argument of its own", name=FOLDER_PLACEHOLDER))
+    return text.strip()
 
 
 ANY_CASE = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
@@ -253,6 +272,7 @@ class ProjectInput(Input):
     setup_command: Word | Argv | None = Field(None, description="A shell command, or an argument list.")
     check_command: Word | Argv | None = Field(None, description="A shell command, or an argument list.")
     run_command: Word | Argv | None = Field(None, description="A shell command, or an argument list.")
+    teardown_command: Word | Argv | None = Field(None, description="A shell command, or an argument list.")
     check_timeout_seconds: Seconds = 1800
     sandbox: SandboxInput = Field(default_factory=SandboxInput.model_construct)
     runs_without_sandbox: bool = False
@@ -271,6 +291,11 @@ class ProjectInput(Input):
     swarm_dir: PathText | None = None
     swarm_commands: dict[Literal["spawn", "redirect", "kill", "status", "cleanup"], Argv] = {}
     agent_hours: Annotated[str, StringConstraints(pattern=f"^{_CLOCK}-{_CLOCK}$")] | None = None
+
+
+class EditsInput(Input):
+    message: Title = "Edit by hand"
+    also: list[PathText] = Field([], max_length=1000, description="Files of `while_running` to commit too.")
 
 
 class ConfigInput(Input):
@@ -292,3 +317,8 @@ class ConfigInput(Input):
     log_retention_days: Days | None = 90
     memory_budget_chars: int = Field(4000, ge=0, le=100_000)
     memory_tidy_after_idle_min: Annotated[int, Field(ge=1, le=100_000)] | None = None
+    editor: Name | None = None
+    editor_command: Annotated[PathText, AfterValidator(_editor_command)] | None = Field(
+        None,
+        description="A program and its arguments. The folder replaces the argument {path}, or comes last.",
+    )

@@ -17,10 +17,14 @@ import psutil
 
 from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.domain.sandbox import Need
-from agentcal_desktop.domain.text import Text
+from agentcal_desktop.domain.text import Text, storable
 from agentcal_desktop.runner.host import DETACHED, command_line
 from agentcal_desktop.runner.sandbox.confinement import Confinement
 from agentcal_desktop.runner.sandbox.policy import Policy
+from agentcal_desktop.runner.sandbox.variables import secret_names
+from agentcal_desktop.runner.text import Masker, plain
+
+_LONGEST_OUTPUT = 6000
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +44,13 @@ class Finished:
         """The end of the program's output, to show when it failed."""
         printed = b"\n".join(part.strip() for part in (self.stdout, self.stderr) if part.strip())
         return printed[-2000:].decode(errors="replace") or Text("exit code {code}", code=self.code)
+
+
+def shown_output(ran: Finished, environment: Mapping[str, str]) -> str:
+    """Gives the end of a command's output, without colours and secrets."""
+    mask = Masker(environment[name] for name in secret_names(environment))
+    printed = b"\n".join(part[-_LONGEST_OUTPUT:].strip() for part in (ran.stdout, ran.stderr) if part.strip())
+    return storable(mask("\n".join(map(plain, printed.decode(errors="replace").split("\n")))))
 
 
 class TimedOut(Conflict):

@@ -10,6 +10,7 @@ from sqlmodel import Session
 from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.domain.records import Project
 from agentcal_desktop.domain.states import ItemKind, TaskKind
+from agentcal_desktop.services.git.checkouts.worktree import Worktree
 from agentcal_desktop.services.inbox.service import AnswerHandler
 from agentcal_desktop.services.tasks.phase_policies import PhasePolicy
 from agentcal_desktop.store.database import Rule, Store
@@ -64,12 +65,21 @@ class AgentHooks:
 
 
 @dataclass(frozen=True, kw_only=True)
+class FolderHooks:
+    """What a feature does about a task's worktree. After a crash, a hook may be called again."""
+
+    vacate: Callable[[TaskRow], Awaitable[None]]  # before AgentCal works in the worktree, or removes it
+    tear_down: Callable[[Worktree], Awaitable[None]]  # just before the removal. It never raises
+
+
+@dataclass(frozen=True, kw_only=True)
 class Extensions:
     rules: Sequence[Rule] = ()
     kinds: Mapping[TaskKind, KindHandler] = field(default_factory=dict)
     answers: Mapping[ItemKind, AnswerHandler] = field(default_factory=dict)
     deliveries: Mapping[str, Delivery] = field(default_factory=dict)  # by a project's `delivery`
     agent_hooks: Sequence[AgentHooks] = ()
+    folder_hooks: Sequence[FolderHooks] = ()
 
     @classmethod
     def joined(cls, parts: Sequence["Extensions"]) -> "Extensions":
@@ -79,6 +89,7 @@ class Extensions:
             answers=_disjoint(part.answers for part in parts),
             deliveries=_disjoint(part.deliveries for part in parts),
             agent_hooks=[hooks for part in parts for hooks in part.agent_hooks],
+            folder_hooks=[hooks for part in parts for hooks in part.folder_hooks],
         )
 
     def handler(self, kind: TaskKind) -> KindHandler:

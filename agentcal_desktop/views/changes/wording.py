@@ -55,6 +55,7 @@ def left_out_reason(reason: LeftOutReason) -> str:
         LeftOutReason.UNCOMMITTED: QCoreApplication.translate("Changes", "Never committed"),
         LeftOutReason.COPIED: QCoreApplication.translate("Changes", "A copied file, since edited"),
         LeftOutReason.SETUP: QCoreApplication.translate("Changes", "Written by the setup"),
+        LeftOutReason.RUN: QCoreApplication.translate("Changes", "Changed while the app ran"),
         LeftOutReason.CHECK: QCoreApplication.translate("Changes", "Written by the check"),
         LeftOutReason.CACHE: QCoreApplication.translate("Changes", "Cache or dependencies"),
     }[reason]

@@ -17,6 +17,10 @@ from agentcal_desktop.views.widgets.layouts import column, row
 from agentcal_desktop.views.words import duration_text
 
 
+def command_text(command: str | list[str] | None) -> str:
+    return shlex.join(command) if isinstance(command, list) else command or ""
+
+
 class CommandRow(QObject):
     def __init__(self, theme: Theme, caption: str, name: str, about: str) -> None:
         super().__init__()
@@ -34,7 +38,7 @@ class CommandRow(QObject):
         return self.input.text().strip() or None
 
     def load(self, command: str | list[str] | None) -> None:
-        self._put(shlex.join(command) if isinstance(command, list) else command or "")
+        self._put(command_text(command))
         self._claim()
 
     def suggest(self, command: str | None, *, into_blank: bool) -> bool:

@@ -14,7 +14,7 @@ from agentcal_desktop.services.backend.projects import ProjectInput, RepositoryI
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.form import Form, Values, captioned, field, side_by_side
 from agentcal_desktop.views.language import translated
-from agentcal_desktop.views.projects.commands import Commands
+from agentcal_desktop.views.projects.commands import Commands, command_text
 from agentcal_desktop.views.projects.delivery import DeliveryPage
 from agentcal_desktop.views.projects.sandbox import SandboxPage
 from agentcal_desktop.views.projects.tryout import TryoutPanel
@@ -104,13 +104,17 @@ class ProjectForm(Form):
         self.name = LineInput(self.tr("Name"), self.tr("The folder's name"))
         self.base_branch = LineInput(self.tr("Base branch"), self.tr("The repository's default"))
         self.copy_files = TextInput(self.tr("Files to copy"), self.tr("For example: .env"))
-        self.copy_files.setFixedHeight(84)
+        self.copy_files.setFixedHeight(72)
         self.is_default = QCheckBox(self.tr("Use for new tasks unless another is chosen"))
         names = side_by_side(captioned(self.name), captioned(self.base_branch))
         copies = captioned(
             self.copy_files, self.tr("One a line. Copied into each worktree and never committed.")
         )
-        return boxed(column(names, copies, self.is_default, STRETCH, spacing=12))
+        self.teardown = LineInput(self.tr("Teardown command"), self.tr("For example: make drop-test-db"))
+        teardown = captioned(
+            self.teardown, self.tr("Runs in a worktree, in the sandbox, before it is removed.")
+        )
+        return boxed(column(names, copies, teardown, self.is_default, STRETCH, spacing=12))
 
     def _checks_page(self) -> QWidget:
         agents = [
@@ -153,6 +157,7 @@ class ProjectForm(Form):
         self.name.setText(project.name)
         self.base_branch.setText(project.base_branch)
         self.commands.load(project)
+        self.teardown.setText(command_text(project.teardown_command))
         for combo, agent_id in zip(self.reviewers, project.reviewers, strict=False):
             combo.set_value(agent_id)
         self.max_rounds.setValue(project.max_rounds)
@@ -207,6 +212,7 @@ class ProjectForm(Form):
             "reviewers": [combo.value() for combo in self.reviewers if combo.value()],
             "max_rounds": self.max_rounds.value(),
             "swarm_dir": self.swarm.chosen(),
+            "teardown_command": self.teardown.text().strip() or None,
             **self.commands.values(),
             **self.sandbox.values(),
             **self.delivery.values(),

@@ -28,6 +28,7 @@ SECTIONS = (
     Section(
         "projects", "folder-git-2", lambda: QCoreApplication.translate("Settings", "Projects"), "Projects"
     ),
+    Section("editor", "code", lambda: QCoreApplication.translate("Settings", "Editor"), "EditorSettings"),
     Section("git_hosts", "server", lambda: QCoreApplication.translate("Settings", "Git hosts"), "GitHosts"),
     Section(
         "appearance", "palette", lambda: QCoreApplication.translate("Settings", "Appearance"), "Appearance"

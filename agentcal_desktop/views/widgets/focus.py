@@ -1,6 +1,6 @@
 """The order in which Tab visits widgets."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from PySide6.QtCore import Qt
@@ -10,6 +10,12 @@ from PySide6.QtWidgets import QLayout, QScrollArea, QStackedWidget, QWidget
 def tab_as_laid_out(root: QWidget) -> None:
     """For widgets added later than their neighbours, which Qt puts last in the window's tab order."""
     for before, after in pairwise(_stops(root)):
+        QWidget.setTabOrder(before, after)
+
+
+def tab_before(later: QWidget, added: Sequence[QWidget]) -> None:
+    """For widgets that no layout holds: Tab visits them just before `later`."""
+    for before, after in pairwise([later, *added, later] if added else []):
         QWidget.setTabOrder(before, after)
 
 

@@ -55,7 +55,8 @@ class Discards(Feature):
                 task.landing, task.landing_reason, task.unseen = Landing.DISCARDED, None, False
                 for part in map(transaction.task, heads):
                     part.head_commit = heads[part.id] or part.head_commit
-        for part in self._parts(task):
+        # A teardown may take long, so the clean-up that follows every discard is then left to remove the folder.
+        for part in [] if self.core.workspaces.project(task).teardown_command else self._parts(task):
             await self.core.workspaces.remove_if_safe(part)
         return self.core.tasks.get(task_id)
 

@@ -11,18 +11,15 @@ from uuid import uuid4
 from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.domain.records import Project
 from agentcal_desktop.domain.sandbox import Need, TriedCommand, Tryout
-from agentcal_desktop.domain.text import storable
 from agentcal_desktop.runner.host import command_argv
 from agentcal_desktop.runner.processes import RUN_MARKER, end_processes
 from agentcal_desktop.runner.sandbox.policy import Policy
-from agentcal_desktop.runner.sandbox.variables import secret_names
-from agentcal_desktop.runner.text import Masker, plain
 from agentcal_desktop.services.checks.pool import CleanCheckout
 from agentcal_desktop.services.core import Feature
 from agentcal_desktop.services.git.checkouts.private_git import remove
 from agentcal_desktop.services.git.worktrees import base_tip, no_base
 from agentcal_desktop.services.sandbox import ports
-from agentcal_desktop.services.support.programs import Finished, TimedOut, run_program
+from agentcal_desktop.services.support.programs import Finished, TimedOut, run_program, shown_output
 
 _SECONDS_TO_STAY_UP = 4  # a run command that takes no port has started if it lasts this long
 _SECONDS_TO_SERVE = 180
@@ -30,7 +27,6 @@ _SECONDS_TO_SERVE = 180
 _UNTIL_SERVING = """"$@" &
 while kill -0 $! 2>/dev/null; do (: > /dev/tcp/localhost/$AGENTCAL_PORT) 2>/dev/null && exit; sleep 0.2; done
 wait $! && echo "It ended without serving on AGENTCAL_PORT." && false"""
-_LONGEST_OUTPUT = 6000
 
 
 class Tryouts(Feature):
@@ -83,7 +79,7 @@ class Tryouts(Feature):
             ran = await _run(argv, checkout, own, seconds, stays_up=purpose == "run" and not serves)
             blocked += ran.needs
             hosts += ran.contacted
-            output = _shown(ran, environment)
+            output = shown_output(ran, environment)
             tried.append(
                 TriedCommand(
                     purpose=purpose, succeeded=not ran.code, seconds=time.monotonic() - began, output=output
@@ -105,12 +101,6 @@ async def _run(
         return replace(late.so_far, stderr=late.so_far.stderr + f"\n{late}".encode())
     except Conflict as refusal:
         return Finished(1, b"", str(refusal).encode())
-
-
-def _shown(ran: Finished, environment: dict[str, str]) -> str:
-    mask = Masker(environment[name] for name in secret_names(environment))
-    printed = b"\n".join(part[-_LONGEST_OUTPUT:].strip() for part in (ran.stdout, ran.stderr) if part.strip())
-    return storable(mask("\n".join(map(plain, printed.decode(errors="replace").split("\n")))))
 
 
 def _clear_away(folder: Path) -> None:

@@ -4,6 +4,7 @@ import os
 import shutil
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
@@ -34,6 +35,19 @@ def keep_all(tree: Worktree, left_out: Mapping[str, str]) -> None:
     for path, reason in left_out.items():
         if reason not in NOT_KEPT and not _is_only_kept(path, reason):
             keep(tree, path)
+
+
+def copy_back(tree: Worktree, left_out: Mapping[str, str]) -> None:
+    """Puts copies of saved files in their places, for a command that may read them or delete them."""
+    for path, reason in left_out.items():
+        source, target = tree.kept / path, tree.path / path
+        is_inside = target.parent.resolve().is_relative_to(tree.path.resolve())
+        if is_inside and not (os.path.lexists(target) or _is_only_kept(path, reason)):
+            with suppress(OSError):
+                if source.is_dir() and not source.is_symlink():
+                    shutil.copytree(source, target, symlinks=True)
+                else:
+                    shutil.copy2(source, target, follow_symlinks=False)
 
 
 def restore(tree: Worktree) -> None:

@@ -99,9 +99,51 @@ def made_by_setup(tree: Worktree) -> list[str]:
     return [path for path in _setup_stamps(tree) if path.endswith("/") or (tree.path / path).is_symlink()]
 
 
+async def record_run(git: Git, tree: Worktree, began: float, ended: float) -> None:
+    """Records the files that changed while the person ran the app. Each is left out until it changes again."""
+
+    def changed(paths: list[str]) -> dict[str, list[int]]:
+        sorter, stamps = Sorter(tree), {}
+        for path in (path for path in paths if not sorter.not_the_agents(path, is_new=True)):
+            file = tree.path / path
+            # A deleted file is dated by its folder.
+            if began <= next(filter(os.path.lexists, (file, *file.parents))).lstat().st_ctime <= ended:
+                stamps[path] = _stamp(file)
+        return stamps
+
+    paths = [path for code, path in await status(git) if code != _IGNORED]
+    _write_run_stamps(tree, _run_stamps(tree) | await asyncio.to_thread(changed, paths))
+
+
+def changed_while_running(tree: Worktree) -> list[str]:
+    return [path for path, stamp in _run_stamps(tree).items() if stamp == _stamp(tree.path / path)]
+
+
+def count_as_work(tree: Worktree, paths: Collection[str]) -> None:
+    """Forgets that these files changed while the app ran."""
+    _write_run_stamps(tree, {path: stamp for path, stamp in _run_stamps(tree).items() if path not in paths})
+
+
+def was_set_up(tree: Worktree) -> bool:
+    return (tree.notes / "setup.json").exists() and not tree.setup_is_owed.exists()
+
+
+def _write_run_stamps(tree: Worktree, stamps: dict[str, list[int]]) -> None:
+    tree.notes.mkdir(parents=True, exist_ok=True)
+    write_atomic(tree.notes / "run.json", json.dumps(stamps))
+
+
+def _run_stamps(tree: Worktree) -> dict[str, list[int]]:
+    return _read_stamps(tree.notes / "run.json")
+
+
 def _setup_stamps(tree: Worktree) -> dict[str, list[int]]:
+    return _read_stamps(tree.notes / "setup.json")
+
+
+def _read_stamps(file: Path) -> dict[str, list[int]]:
     with suppress(FileNotFoundError):
-        return dict(json.loads((tree.notes / "setup.json").read_bytes()))
+        return dict(json.loads(file.read_bytes()))
     return {}
 
 
@@ -121,7 +163,7 @@ class Sorter:
         self._check_writes = check_writes
         self._cache_roots: dict[str, str | None] = {"": None}
         self._tracked_caches: set[str] = set()
-        self._setup = _setup_stamps(tree)
+        self._setup, self._run = _setup_stamps(tree), _run_stamps(tree)
 
     async def survey(self, git: Git, start: str = "HEAD") -> Survey:
         entries = await status(git)
@@ -159,6 +201,8 @@ class Sorter:
             return None
         if path in self._setup and self._setup[path] == _stamp(self._tree.path / path):
             return path, LeftOutReason.SETUP
+        if path in self._run and self._run[path] == _stamp(self._tree.path / path):
+            return path, LeftOutReason.RUN
         if is_new and (root := self.cache_root(path)) and root not in self._tracked_caches:
             return root, LeftOutReason.SETUP if root in self._setup else LeftOutReason.CACHE
         return None
@@ -218,7 +262,8 @@ class Sorter:
     def _sort_ignored(self, entry: str, found: Survey) -> None:
         if self.cache_root(entry) or self._tree.is_copied(entry.rstrip("/")):
             return
-        files = [path for path in self.files_in(entry) if not self.not_the_agents(path, is_new=True)]
+        reasons = {path: self.not_the_agents(path, is_new=True) for path in self.files_in(entry)}
+        files = [path for path, other in reasons.items() if not other or other[1] is LeftOutReason.RUN]
         found.work += filter(self._is_required, files)
         rest = [path for path in files if not self._is_required(path)]
         names = [entry] if len(rest) > _MOST_LISTED_OF_A_FOLDER else rest

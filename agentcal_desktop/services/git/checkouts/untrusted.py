@@ -4,16 +4,30 @@ import errno
 import os
 import shutil
 import stat
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from io import BufferedReader
 from pathlib import Path
 
 _READ = os.O_RDONLY | sum(getattr(os, name, 0) for name in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
 
 
-def open_file(path: Path) -> BufferedReader:
+def open_inside(root: Path, relative: str) -> BufferedReader:
+    """Like `open_file`, and also refuses a link or `..` on the way down from `root`, which is trusted."""
+    *folders, name = parts = Path(relative).parts
+    if ".." in parts or (root / relative).resolve() != root.resolve().joinpath(relative.lstrip("/")):
+        raise OSError(errno.ELOOP, "Leads out of its folder", relative)
+    if os.open not in os.supports_dir_fd:
+        return open_file(root / relative)
+    with ExitStack() as stack:  # one step at a time, as a running agent could swap a folder for a link
+        folder = None
+        for step in (str(root.resolve()), *folders):
+            stack.callback(os.close, folder := os.open(step, _READ, dir_fd=folder))
+        return open_file(Path(name), folder)
+
+
+def open_file(path: Path, dir_fd: int | None = None) -> BufferedReader:
     """Opens a plain file for reading. Raises OSError for a link or any other kind of file."""
-    file = os.fdopen(os.open(path, _READ), "rb")
+    file = open(path, "rb", opener=lambda name, _: os.open(name, _READ, dir_fd=dir_fd))  # noqa: SIM115
     if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
         file.close()
         raise OSError(errno.EINVAL, "Not a plain file", str(path))

@@ -56,6 +56,11 @@ class Worktree:
         return self.home.git_folders / self.path.name
 
     @property
+    def setup_is_owed(self) -> Path:
+        """Exists while a worktree that was made again for the person has not been set up."""
+        return self.notes / "setup-is-owed"
+
+    @property
     def private_git(self) -> Path:
         return self.notes / "repository"
 

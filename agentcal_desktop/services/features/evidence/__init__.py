@@ -1,0 +1,1 @@
+"""Screenshots and reports that agents leave."""

@@ -1,0 +1,1 @@
+"""Trying finished work: running its app, editing it by hand, and tearing its folder down."""

@@ -1,0 +1,1 @@
+"""Trying finished work: running its app, opening its folder, and its evidence."""

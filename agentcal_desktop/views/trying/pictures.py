@@ -1,0 +1,169 @@
+"""An agent's screenshots: decoded with care, as thumbnails, and enlarged."""
+
+import asyncio
+from collections.abc import Sequence
+
+from PySide6.QtCore import QBuffer, QByteArray, QCoreApplication, QRectF, QSize, QSizeF, Qt
+from PySide6.QtGui import QImage, QImageReader, QPainter, QPainterPath, QPaintEvent, QPen, QPixmap
+from PySide6.QtWidgets import QLabel, QWidget
+
+from agentcal_desktop.domain.errors import Invalid, Refusal
+from agentcal_desktop.domain.evidence import EvidenceFile
+from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.language import translated
+from agentcal_desktop.views.theme import Theme
+from agentcal_desktop.views.widgets.buttons import Button, IconButton
+from agentcal_desktop.views.widgets.dialogs import Dialog
+from agentcal_desktop.views.widgets.labels import Label, plain_tooltip
+from agentcal_desktop.views.widgets.layouts import column, scrolled
+
+THUMBNAIL = QSize(152, 96)
+_CAPTION_HEIGHT = 22
+_MOST_PIXELS = 40_000_000
+_LONGEST_SIDE = 32_000
+_FORMATS = (b"png", b"jpeg", b"gif", b"webp")
+
+
+def caption(file: EvidenceFile) -> str:
+    return f"{file.stage}: {file.name}" if file.stage else file.name
+
+
+async def read_picture(context: Context, file: EvidenceFile, covering: QSize | None = None) -> QImage:
+    """Refuses a file that is no picture, or that would unpack to a huge one. `covering` shrinks it."""
+    data = await context.backend.evidence.read(file.task_id, file.id)
+    return await asyncio.to_thread(_decode, data, covering)
+
+
+def _decode(data: bytes, covering: QSize | None) -> QImage:
+    buffer = QBuffer()
+    buffer.setData(QByteArray(data))
+    reader = QImageReader(buffer)
+    reader.setAutoTransform(True)
+    size = reader.size() if bytes(reader.format().data()) in _FORMATS else QSize()
+    if size.width() * size.height() > _MOST_PIXELS or max(size.width(), size.height()) > _LONGEST_SIDE:
+        raise Invalid(QCoreApplication.translate("Evidence", "This picture is too large to show."))
+    if size.isEmpty() or (image := reader.read()).isNull():
+        raise Invalid(QCoreApplication.translate("Evidence", "This file is not a picture that can be shown."))
+    if covering:  # the top of a long page says most
+        part = covering.scaled(image.size(), Qt.AspectRatioMode.KeepAspectRatio).expandedTo(QSize(1, 1))
+        image = image.copy((image.width() - part.width()) // 2, 0, part.width(), part.height())
+        return image.scaled(
+            covering, Qt.AspectRatioMode.IgnoreAspectRatio, Qt.TransformationMode.SmoothTransformation
+        )
+    return image
+
+
+class Thumbnail(Button):
+    def __init__(self, theme: Theme, file: EvidenceFile, more: int = 0) -> None:
+        """`more` pictures follow this one, and have no thumbnail."""
+        super().__init__("", "value")
+        self._colors, self.file, self._more = theme, file, more
+        self.image: QImage | None = None
+        self.problem = ""
+        self.setAccessibleName(caption(file))
+        self.setToolTip(plain_tooltip(caption(file)))
+
+    async def load(self, context: Context) -> None:
+        try:
+            self.image = await read_picture(context, self.file, THUMBNAIL * self.devicePixelRatioF())
+        except Refusal as refusal:
+            self.problem = translated(str(refusal))
+            self.setAccessibleDescription(self.problem)
+            self.setToolTip(plain_tooltip(f"{caption(self.file)}\n{self.problem}"))
+        self.update()
+
+    def sizeHint(self) -> QSize:
+        return THUMBNAIL + QSize(0, _CAPTION_HEIGHT)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        theme, area, frame = (
+            self._colors,
+            QRectF(1, 1, THUMBNAIL.width() - 2, THUMBNAIL.height() - 2),
+            QPainterPath(),
+        )
+        frame.addRoundedRect(area, 7, 7)
+        with QPainter(self) as painter:
+            painter.setRenderHints(
+                QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
+            )
+            painter.fillPath(frame, theme.color("control"))
+            if self.image:
+                painter.setClipPath(frame)
+                painter.drawImage(area, self.image)
+                painter.setClipping(False)
+            else:
+                icon = theme.pixmap(
+                    "image-off" if self.problem else "image", "faint", 20, self.devicePixelRatioF()
+                )
+                painter.drawPixmap(area.center().toPoint().x() - 10, area.center().toPoint().y() - 10, icon)
+            if self._more:
+                veil = theme.color("inverse")
+                veil.setAlpha(170)
+                painter.fillPath(frame, veil)
+                painter.setPen(theme.color("on_inverse"))
+                painter.setFont(theme.font(16, 600))
+                painter.drawText(area, Qt.AlignmentFlag.AlignCenter, f"+{self._more}")
+            edge = "accent" if self.hasFocus() else "faint" if self.underMouse() else "border"
+            painter.strokePath(frame, QPen(theme.color(edge), 2 if self.hasFocus() else 1))
+            painter.setPen(theme.color("muted"))
+            painter.setFont(theme.font(12))
+            words = painter.fontMetrics().elidedText(
+                caption(self.file), Qt.TextElideMode.ElideMiddle, self.width() - 4
+            )
+            below = self.rect().adjusted(2, THUMBNAIL.height(), 0, 0)
+            painter.drawText(below, Qt.AlignmentFlag.AlignVCenter, words)
+
+
+class PictureViewer(Dialog):
+    """One picture at a time, no wider than the window. Left and Right go through them."""
+
+    def __init__(self, context: Context, parent: QWidget, files: Sequence[EvidenceFile], index: int) -> None:
+        super().__init__(parent, "")
+        self._context, self._files, self.index = context, files, index
+        self._load = context.loader(self)
+        self.picture, self.problem, self._position = (
+            QLabel(),
+            Label(role="warning", wrap=True),
+            Label(role="muted"),
+        )
+        self.picture.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.picture.setMinimumWidth(1)
+        self._area = scrolled(column(self.problem, self.picture))
+        self._area.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self._area.setAccessibleName(self.tr("Picture"))
+        self.body.addWidget(self._area, 1)
+        back = IconButton(context.theme, "chevron-left", self.tr("Previous picture"))
+        forward = IconButton(context.theme, "chevron-right", self.tr("Next picture"))
+        close = Button(self.tr("Close"))
+        close.clicked.connect(self.close)
+        self.buttons.addWidget(close)
+        for place, part in enumerate((back, self._position, forward)):
+            self.buttons.insertWidget(place, part)
+            part.setVisible(len(files) > 1)
+        for button, step, key in ((back, -1, Qt.Key.Key_Left), (forward, 1, Qt.Key.Key_Right)):
+            button.clicked.connect(lambda _=False, step=step: self._go(step))
+            button.setShortcut(key)
+        self.resize((QSizeF(parent.window().size()) * 0.9).toSize())
+        self._area.setFocus()
+        self._go(0)
+
+    def _go(self, step: int) -> None:
+        self.index = (self.index + step) % len(self._files)
+        self._load(self._read)
+
+    async def _read(self) -> None:
+        index, problem, pixmap = self.index, "", QPixmap()
+        try:
+            pixmap = QPixmap.fromImage(await read_picture(self._context, self._files[index]))
+        except Refusal as refusal:
+            problem = translated(str(refusal))
+        ratio = self.devicePixelRatioF()
+        if pixmap.width() > (room := round((self.width() - 60) * ratio)):
+            pixmap = pixmap.scaledToWidth(room, Qt.TransformationMode.SmoothTransformation)
+        pixmap.setDevicePixelRatio(ratio)
+        self.setWindowTitle(caption(self._files[index]))
+        self.heading.setText(self.windowTitle())
+        self._position.setText(f"{index + 1} / {len(self._files)}")
+        self.problem.say(problem)
+        self.picture.setPixmap(pixmap)
+        self._area.verticalScrollBar().setValue(0)
