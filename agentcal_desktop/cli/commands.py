@@ -1,10 +1,11 @@
 """The commands that work in a terminal."""
 
-from agentcal_desktop.cli import backups, following, landing, schedules, tasks, upkeep
+from agentcal_desktop.cli import backups, contests, following, landing, schedules, tasks, upkeep
 from agentcal_desktop.cli.homes import home_option
 
 COMMANDS = (
     *(tasks.add, tasks.ls, tasks.show, tasks.spawn, tasks.redirect, tasks.kill, tasks.retry, tasks.revise),
+    *(tasks.duplicate, contests.attempts, contests.pick),
     *(landing.diff, landing.merge, landing.queue, landing.resolve, landing.carried),
     *(landing.revert, landing.discard, landing.bring_back),
     *(tasks.status, tasks.pause, tasks.resume),

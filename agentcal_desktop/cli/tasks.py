@@ -25,6 +25,7 @@ from agentcal_desktop.cli.output import (
     print_table,
     short_id,
 )
+from agentcal_desktop.domain.actions import Action
 from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.states import EndReason, MessageMode, Priority, Status, TaskKind
 from agentcal_desktop.services.instance.client import Client, Json, path_of
@@ -44,6 +45,14 @@ task_argument = click.argument("task", shell_complete=complete_task)
 @click.option("--hold", is_flag=True, help="Do not start until `agentcal spawn`.")
 @click.option("--estimate", type=int, metavar="MINUTES", help="How long it will take.")
 @click.option("--max-retries", type=int, help="Automatic retries; 3 if left out.")
+@click.option(
+    "--competitor",
+    multiple=True,
+    shell_complete=complete_name("agents"),
+    metavar="AGENT[=MODEL]",
+    help="Makes a competing attempt; give it 2 to 8 times.",
+)
+@click.option("--judge", shell_complete=complete_name("agents"), metavar="AGENT", help="Ranks the attempts.")
 @json_option
 def add(
     title: str,
@@ -58,6 +67,8 @@ def add(
     hold: bool,
     estimate: int | None,
     max_retries: int | None,
+    competitor: tuple[str, ...],
+    judge: str | None,
     as_json: bool,
 ) -> None:
     """Queue a task, and print its id."""
@@ -71,11 +82,44 @@ def add(
         hold=hold,
         estimated_duration_min=estimate,
         max_retries=max_retries,
+        **client.contestants(competitor, judge),
     )
     with naming_options(
-        scheduled_at="--at", estimated_duration_min="--estimate", max_retries="--max-retries"
+        scheduled_at="--at",
+        estimated_duration_min="--estimate",
+        max_retries="--max-retries",
+        competitors="--competitor",
+        judge="--judge",
     ):
         task = client.call("POST", "/tasks", fields | client.placement(agent, project, scratch))
+    _print_new(task, as_json)
+
+
+@click.command()
+@task_argument
+@click.option("--title", help="In place of the original's.")
+@work_options
+@click.option("--hold/--no-hold", default=None, help="As the original, if left out.")
+@json_option
+def duplicate(
+    task: str,
+    title: str | None,
+    description: str | None,
+    file: IO[str] | None,
+    agent: str | None,
+    project: str | None,
+    scratch: bool,
+    hold: bool | None,
+    as_json: bool,
+) -> None:
+    """Queue a new task with the settings of another, and print its id."""
+    client = connect()
+    fields = given(title=title, description=read_text(description, file), hold=hold)
+    path = path_of("tasks", client.task(task), "duplicate")
+    _print_new(client.call("POST", path, fields | client.placement(agent, project, scratch)), as_json)
+
+
+def _print_new(task: Json, as_json: bool) -> None:
     if as_json:
         print_json(task)
         return
@@ -101,7 +145,7 @@ def add(
     type=click.Choice([one.value for one in Landing], case_sensitive=False),
     help="What became of the finished work; repeatable.",
 )
-@click.option("--needs-you", is_flag=True, help="Those that wait in the inbox.")
+@click.option("--needs-you", is_flag=True, help="Those that wait in the inbox, or for a pick.")
 @click.option("--schedule", shell_complete=complete_name("schedules"), help="A schedule's name or id.")
 @click.option("--external-id", metavar="ID", help="Those that were given this external_id.")
 @click.option("--date", metavar="YYYY-MM-DD", help="Those on the calendar that day.")
@@ -142,13 +186,13 @@ def ls(
     if as_json:
         print_json(tasks)
     elif tasks:
-        agents = _names(client, "agents")
+        agents = names(client, "agents")
         rows = [
             (
                 short_id(task["id"]),
-                _status_word(task),
+                status_word(task),
                 task["landing"] or "",
-                _note(task) or _checks(task),
+                _note(task) or checks_text(task),
                 agents.get(task["agent_id"]) or task["agent_type"] or "",
                 local_time(task["started_at"] or task["scheduled_at"] or task["created_at"], "%m-%d %H:%M"),
                 f"└ {task['title']}" if task["id"] in members else task["title"],
@@ -180,10 +224,10 @@ def show(task: str, as_json: bool) -> None:
             "Id": found["id"],
             "Status": _state(found),
             "Asks": " ".join(one_line(item["text"]) for item in asked if item["task_id"] == found["id"]),
-            "Checks": _checks(found).removeprefix("checks "),
+            "Checks": checks_text(found).removeprefix("checks "),
             "Priority": found["priority"],
-            "Agent": _names(client, "agents").get(found["agent_id"]) or found["agent_type"],
-            "Project": _names(client, "projects").get(found["project_id"]),
+            "Agent": names(client, "agents").get(found["agent_id"]) or found["agent_type"],
+            "Project": names(client, "projects").get(found["project_id"]),
             "After": ", ".join(map(short_id, found["depends_on"])),
             "Scheduled": local_time(found["scheduled_at"]),
             "Started": local_time(found["started_at"]),
@@ -192,7 +236,7 @@ def show(task: str, as_json: bool) -> None:
             "Took": None if minutes is None else f"{minutes:.1f} min",
             "Retries": found["retry_count"] or None,
             "Tokens": found["tokens"] and f"{found['tokens']:,}",
-            "Cost": _cost(found),
+            "Cost": cost_text(found),
             "Branch": found["branch"],
             "Worktree": found["worktree_path"],
             "Pull request": found["pr_url"],
@@ -306,7 +350,7 @@ def _successor_text(client: Client) -> str | None:
 
 
 def describe(task: Json) -> str:
-    facts = ", ".join(filter(None, (_state(task), _checks(task))))
+    facts = ", ".join(filter(None, (_state(task), checks_text(task))))
     reason = (task["landing_reason"] or "").partition("\n")[0]
     return one_line(f"{short_id(task['id'])} {facts}" + (f". {reason}" if reason else ""))
 
@@ -321,14 +365,17 @@ def act(reference: str, action: str, as_json: bool, body: Json | None = None, pa
 
 
 def _note(task: Json) -> str:
+    if Action.PICK in task.get("actions", ()):
+        return "awaits your pick"
     if task["needs_you"]:
         return "needs you"
     if task["waiting"]:
         return str(task["waiting"]["reason"])
-    return (task["status"] == "running" and task["phase"]) or ""
+    phase = "attempts" if task.get("competitors") and task["phase"] == "stages" else task["phase"]
+    return (task["status"] == "running" and phase) or ""
 
 
-def _checks(task: Json) -> str:
+def checks_text(task: Json) -> str:
     if not (task["checks_passed"] and (task["archived_from"] or task["status"]) in ("completed", "pr_open")):
         return ""
     is_blocked = task["landing"] in (Landing.CONFLICT, Landing.CHECK_FAILED)
@@ -336,7 +383,7 @@ def _checks(task: Json) -> str:
     return f"{passed} (unconfined)" if task.get("check_confined") is False else passed
 
 
-def _cost(task: Json) -> str | None:
+def cost_text(task: Json) -> str | None:
     cost, is_partial = task["cost_usd"], task.get("cost_is_partial")
     if cost is None or (is_partial and not cost):
         return "unknown" if task["tokens"] or is_partial else None
@@ -345,12 +392,12 @@ def _cost(task: Json) -> str | None:
 
 
 def _state(task: Json) -> str:
-    word = _status_word(task)
+    word = status_word(task)
     more = task["waiting"]["detail"] if task["waiting"] else _note(task) or task["landing"]
     return f"{word}: {more}" if more else word
 
 
-def _status_word(task: Json) -> str:
+def status_word(task: Json) -> str:
     """The API gives a task that the user stopped the status `failed`. An older engine sends no reason."""
     if task["status"] == Status.RUNNING and task.get("kill_requested"):
         return "stopping"
@@ -358,7 +405,7 @@ def _status_word(task: Json) -> str:
     return "stopped" if was_stopped else str(task["status"])
 
 
-def _names(client: Client, collection: str) -> dict[str, str]:
+def names(client: Client, collection: str) -> dict[str, str]:
     return {one["id"]: one["name"] for one in client.all(collection)}
 
 

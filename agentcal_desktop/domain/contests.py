@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from agentcal_desktop.domain.records import Task
 
+FEWEST_COMPETITORS, MOST_COMPETITORS = 2, 8
+
 
 @dataclass(frozen=True, slots=True)
 class Size:

@@ -26,6 +26,7 @@ class Context(QObject):
     project_filter_changed = Signal(object)  # a project id, or None
     new_task_requested = Signal(object)  # a dict of TaskInput fields
     edit_task_requested = Signal(str)
+    duplicate_task_requested = Signal(str)
     toast_requested = Signal(str, object)  # text, and what Undo calls or None
     error_raised = Signal(object)  # text, which may be a message of the engine's
     page_requested = Signal(str)
@@ -121,6 +122,9 @@ class Context(QObject):
 
     def edit_task(self, task_id: str) -> None:
         self.edit_task_requested.emit(task_id)
+
+    def duplicate_task(self, task_id: str) -> None:
+        self.duplicate_task_requested.emit(task_id)
 
     def toast(self, text: str, undo: Undo | None = None) -> None:
         """`undo` is run through `launch`."""

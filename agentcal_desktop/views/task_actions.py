@@ -172,7 +172,17 @@ def offered(task: Task) -> list[TaskAction]:
     return [action for action in task_actions().values() if action.applies_to(task)]
 
 
+def duplicate_title() -> str:
+    return QCoreApplication.translate("TaskActions", "Duplicate…")
+
+
+def add_duplicate(menu: Menu, context: Context, task: Task) -> None:
+    if Action.DUPLICATE in task.actions:
+        menu.add(duplicate_title(), partial(context.duplicate_task, task.id), "copy")
+
+
 def add_to_menu(menu: Menu, context: Context, parent: QWidget, task: Task, *, in_panel: bool = False) -> None:
+    add_duplicate(menu, context, task)
     for action in offered(task):
         act = partial(perform, context, parent, action, task, in_panel=in_panel)
         menu.add(action.title, act, action.icon, danger=action.danger)

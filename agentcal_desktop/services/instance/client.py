@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Sequence
 from contextlib import closing, suppress
 from http.client import HTTPConnection, HTTPException
 from typing import Any
@@ -110,6 +111,15 @@ class Client:
             fields["agent_id"] = self.named("agents", agent)["id"]
         if project:
             fields["project_id"] = self.named("projects", project)["id"]
+        return fields
+
+    def contestants(self, competitors: Sequence[str], judge: str | None) -> Json:
+        """The fields that make a task a contest. A competitor is an agent, or `AGENT=MODEL`."""
+        fields: Json = {"judge": self.named("agents", judge)["id"]} if judge else {}
+        for reference in competitors:
+            agent, _, model = reference.partition("=")
+            entry = {"agent_id": self.named("agents", agent)["id"], "model": model.strip() or None}
+            fields.setdefault("competitors", []).append(entry)
         return fields
 
     def address(self) -> Json:

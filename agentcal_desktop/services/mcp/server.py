@@ -20,7 +20,7 @@ from agentcal_desktop.services.mcp.strict import StrictServer
 _INSTRUCTIONS = (
     "AgentCal queues tasks for coding agents and runs each in a git worktree of its own. "
     "Create a task, then call wait_task until it has ended. "
-    "When a task has needs_you set, tell the person: only they can answer an approval or a gate. "
+    "When a task has needs_you set, tell the person: only they can answer an approval or a gate, or pick an attempt. "
     "A completed task is not merged yet: its `landing` says whether it can be, and only the person merges."
 )
 _SUMMARY = (
@@ -91,6 +91,13 @@ class Tools:
         scheduled_at: Annotated[str, Field(description="ISO 8601; local time if it has no offset.")] = "",
         hold: Annotated[bool, Field(description="Keep it from starting until spawn_task.")] = False,
         estimated_duration_min: int | None = None,
+        competitors: Annotated[
+            list[str],
+            Field(
+                description="2 to 8 agents, or AGENT=MODEL. Each makes an attempt, and the person picks one."
+            ),
+        ] = [],  # noqa: B006
+        judge: Annotated[str, Field(description="An agent that ranks the competitors' attempts.")] = "",
     ) -> Json:
         """Queue a task. Left alone, it goes to the default project and starts as soon as an agent is free."""
         fields = _filled(
@@ -100,9 +107,24 @@ class Tools:
             scheduled_at=scheduled_at,
             hold=hold,
             estimated_duration_min=estimated_duration_min,
+            **self._client.contestants(competitors, judge),
         )
         place = self._client.placement(agent_id, project_id, scratch)
         return dict(self._client.call("POST", "/tasks", {"title": title} | fields | place))
+
+    def duplicate_task(self, task_id: TaskId, title: str = "", hold: bool | None = None) -> Json:
+        """Queue a new task with the settings of another."""
+        path = path_of("tasks", self._client.task(task_id), "duplicate")
+        return dict(self._client.call("POST", path, _filled(title=title, hold=hold)))
+
+    def get_attempts(self, task_id: TaskId) -> Json:
+        """Compare a task's competing attempts: each one's state, size, result and rank."""
+        contest = self._client.call("GET", path_of("tasks", self._client.task(task_id), "contest"))
+        attempts = [
+            one | {"task": _in_brief(one["task"]), "result": one["task"]["result"]}
+            for one in contest["attempts"]
+        ]
+        return {"attempts": attempts, "picked_id": contest["task"]["picked_id"]}
 
     def spawn_task(self, task_id: TaskId) -> Json:
         """Lift a task's hold and start time. If it is still queued, `waiting` says why."""

@@ -19,6 +19,7 @@ from pydantic import (
 )
 from tzlocal import get_localzone
 
+from agentcal_desktop.domain.contests import FEWEST_COMPETITORS, MOST_COMPETITORS
 from agentcal_desktop.domain.diffs import MergeMethod
 from agentcal_desktop.domain.errors import Invalid
 from agentcal_desktop.domain.records import Agent, Project, Task
@@ -30,7 +31,6 @@ from agentcal_desktop.services.support.validation import explain
 MAX_TITLE = 500
 MAX_DESCRIPTION = 500_000
 MAX_DEPENDENCIES = 1000
-FEWEST_COMPETITORS, MOST_COMPETITORS = 2, 8
 FOLDER_PLACEHOLDER = "{path}"
 _CLOCK = "([01]?[0-9]|2[0-3]):[0-5][0-9]"
 

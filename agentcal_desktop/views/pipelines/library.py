@@ -1,5 +1,6 @@
 """Templates and roles: the list of their files, and the choice of a template in the task form."""
 
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
@@ -101,9 +102,12 @@ class LibraryDialog(Dialog):
 class TemplateChoice(Combo):
     """One agent (None), or the name of a template. `about` describes the template, or says why it is unusable."""
 
-    def __init__(self, context: Context, name: str, chosen: str | None = None) -> None:
+    def __init__(
+        self, context: Context, name: str, chosen: str | None = None, others: Mapping[str, str] | None = None
+    ) -> None:
+        """`others` are further choices that are no templates, as {value: words}."""
         super().__init__(name)
-        self._context = context
+        self._context, self._others = context, others or {}
         self._templates: dict[str | None, LibraryFile] = {}
         self.about = Label(role="small", wrap=True)
         self.currentIndexChanged.connect(self._describe)
@@ -127,7 +131,8 @@ class TemplateChoice(Combo):
 
     def _fill(self, chosen: str | None, pending: str | None = None) -> None:
         """`pending` is a template to offer by its bare name until the library has been read."""
-        options = {None: self.tr("One agent"), PLAN_IT_FOR_ME: self.tr("Plan it for me")}
+        options: dict[str | None, str] = {None: self.tr("One agent")}
+        options.update([*self._others.items(), (PLAN_IT_FOR_ME, self.tr("Plan it for me"))])
         titles = [one.title for one in self._templates.values()]
         for one in self._templates.values():
             title = translated(one.title)

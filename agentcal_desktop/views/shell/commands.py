@@ -15,7 +15,13 @@ from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.language import LANGUAGES
 from agentcal_desktop.views.shell.notifier import Notifier
 from agentcal_desktop.views.shell.pages import PAGES, SETTINGS
-from agentcal_desktop.views.task_actions import offered, offers_revision, panel_actions, perform
+from agentcal_desktop.views.task_actions import (
+    duplicate_title,
+    offered,
+    offers_revision,
+    panel_actions,
+    perform,
+)
 
 SEARCH_KEYS = "Ctrl+K"
 
@@ -186,6 +192,11 @@ class Commands(QObject):
             )
             for action in offered(task)
         ]
+        if Action.DUPLICATE in task.actions:
+            duplicate = partial(self._context.duplicate_task, task.id)
+            plain.append(
+                Command(title.format(action=duplicate_title()), "copy", duplicate, aliases="duplicate copy")
+            )
         return plain + [
             Command(
                 title.format(action=action.title),

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QApplication, QSystemTrayIcon, QWidget
 
-from agentcal_desktop.domain.events import InboxCreated, LiveEvent, TaskCompleted, TaskFailed
+from agentcal_desktop.domain.events import ContestReady, InboxCreated, LiveEvent, TaskCompleted, TaskFailed
 from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.states import ItemKind
 from agentcal_desktop.views import task_state, words
@@ -108,6 +108,8 @@ class Notifier(QObject):
                 return Notice(heading, _lines(task.title, facts), task.id)
             case TaskFailed(task):
                 return Notice(self.tr("Task failed"), _lines(task.title, translated(task.error)), task.id)
+            case ContestReady(title):
+                return Notice(self.tr("Pick an attempt"), _lines(title), event.task_id)
             case InboxCreated(item):
                 asked = words.item_text(item)
                 if item.kind is ItemKind.QUESTION:
@@ -124,4 +126,6 @@ def _is_news(event: LiveEvent) -> bool:
             return task.kind.is_announced and task.unseen  # a kill that was asked for is no news
         case InboxCreated(is_news=is_news):
             return is_news
+        case ContestReady():
+            return True
     return False

@@ -89,6 +89,7 @@ class MainWindow(QFrame):
         context.selection_changed.connect(self._show_task)
         context.new_task_requested.connect(self._new_task)
         context.edit_task_requested.connect(self._edit_task)
+        context.duplicate_task_requested.connect(self._duplicate_task)
         context.language_changed.connect(self._rebuild, Qt.ConnectionType.QueuedConnection)
         QShortcut(QKeySequence.StandardKey.Find, self._contents, self._find)
         controls = WindowControls(
@@ -309,6 +310,9 @@ class MainWindow(QFrame):
 
     def _new_task(self, prefill: dict[str, Any]) -> None:
         TaskForm(self.context, self, prefill=prefill).open()
+
+    def _duplicate_task(self, task_id: str) -> None:
+        self._with_task(task_id, lambda task: TaskForm(self.context, self, original=task).open())
 
     def _edit_task(self, task_id: str) -> None:
         self._with_task(task_id, lambda task: TaskForm(self.context, self, task).open())

@@ -1,11 +1,11 @@
-"""The form for a new task, and for editing one."""
+"""The form for a new task, for editing one, and for a copy of one."""
 
 from PySide6.QtWidgets import QWidget
 
 from agentcal_desktop.domain.actions import Action
 from agentcal_desktop.domain.errors import Invalid
 from agentcal_desktop.domain.records import Task
-from agentcal_desktop.domain.states import AgentStatus, Priority
+from agentcal_desktop.domain.states import AgentStatus, Priority, Status
 from agentcal_desktop.services.backend.pipelines import PipelineInput
 from agentcal_desktop.services.backend.tasks import TaskInput
 from agentcal_desktop.views.context import Context
@@ -14,11 +14,18 @@ from agentcal_desktop.views.forms.start import StartPicker
 from agentcal_desktop.views.forms.task_limits import LONGEST_MIN, TaskLimits, has_limits
 from agentcal_desktop.views.pipelines.library import TemplateChoice
 from agentcal_desktop.views.skills.choice import SkillChoice
+from agentcal_desktop.views.task_form.competitors import CompetitorList, agent_names
 from agentcal_desktop.views.task_form.dependencies import DependencyPicker
 from agentcal_desktop.views.widgets.buttons import Button
 from agentcal_desktop.views.widgets.inputs import Combo, LineInput, NumberInput, TextInput
-from agentcal_desktop.views.widgets.layouts import boxed, row
+from agentcal_desktop.views.widgets.labels import Label
+from agentcal_desktop.views.widgets.layouts import boxed, column, row, scrolled
 from agentcal_desktop.views.words import agent_type_name, priority_name, waiting_text
+
+# Choices under "Done by" that are not templates, whose names are those of files.
+_COMPETING, _SAME_STAGES = "/competing", "/same stages"
+_TITLE_BAR, _MARGIN = 32, 24
+_NO_AGENT: Values = {"agent_id": None, "agent_type": None}
 
 
 def _values_of(task: Task) -> Values:
@@ -26,13 +33,32 @@ def _values_of(task: Task) -> Values:
     return values | {"estimated_duration_min": task.estimated_duration_min if task.estimate_is_set else None}
 
 
+def _values_for_copy(task: Task, context: Context) -> Values:
+    values = _values_of(task) | {"scheduled_at": None, "pinned": False}
+    if task.kind.is_group or task.kind.is_external:
+        values |= _NO_AGENT
+    elif task.agent_id not in {agent.id for agent in context.cached.agents}:
+        values["agent_id"] = None
+    if not (task.project_id or task.scratch):
+        del values["project_id"]
+    return values | ({"template": _SAME_STAGES} if task.kind.has_stages else {})
+
+
 class TaskForm(Form):
     def __init__(
-        self, context: Context, parent: QWidget, task: Task | None = None, prefill: Values | None = None
+        self,
+        context: Context,
+        parent: QWidget,
+        task: Task | None = None,
+        prefill: Values | None = None,
+        original: Task | None = None,
     ) -> None:
+        """Edits `task`, or makes a new task: a copy of `original`, or one that begins as `prefill`."""
         super().__init__(context, parent, 620)
-        self._task = task
-        given = _values_of(task) if task else prefill or {}
+        self._task, self._original = task, original
+        given = (
+            _values_for_copy(original, context) if original else _values_of(task) if task else prefill or {}
+        )
 
         self.title = LineInput(self.tr("Title"), self.tr("What should be done?"), given.get("title", ""))
         self.title.setObjectName("task-title")
@@ -57,7 +83,16 @@ class TaskForm(Form):
         )
         self.more.setCheckable(True)
         self.more.setChecked(has_limits(given))
-        self.template = TemplateChoice(context, self.tr("Done by"), given.get("template"))
+        teams = {_SAME_STAGES: self.tr("The same stages")} if original and original.kind.has_stages else {}
+        teams[_COMPETING] = self.tr("Competing attempts")
+        competes = given.get("competitors") and not (task and task.picked_id)
+        self.template = TemplateChoice(
+            context, self.tr("Done by"), _COMPETING if competes else given.get("template"), teams
+        )
+        self.competitors = CompetitorList(context, given.get("competitors"))
+        judges = {None: self.tr("Nobody")} | agent_names(context, given.get("judge"))
+        self.judge = Combo(self.tr("Ranked by"), judges.items(), given.get("judge"))
+        self.judge.setToolTip(self.tr("An agent that reads the attempts and ranks them. You still pick."))
         library = Button(self.tr("Templates and roles…"), "ghost")
         library.clicked.connect(self.template.open_library)
         self._about_template = boxed(about := row(self.template.about, library))
@@ -68,20 +103,29 @@ class TaskForm(Form):
         )
         self.dependencies.changed.connect(self.fit)
 
-        self.body.addWidget(self.title)
-        self.body.addWidget(self.description)
-        self.body.addLayout(side_by_side(captioned(self.project), captioned(self.agent)))
+        self._fields = scrolled(fields := column(spacing=self.body.spacing()))
+        self._fields.setFixedHeight(1)
+        self.body.addWidget(self._fields)
+        if original and not original.trusted:
+            outside = self.tr("This text came from outside. Read all of it: the copy will count as your own.")
+            fields.addWidget(Label(outside, "warning", wrap=True))
+        fields.addWidget(self.title)
+        fields.addWidget(self.description)
+        self._agent, self._judge = captioned(self.agent), captioned(self.judge)
+        fields.addLayout(side_by_side(captioned(self.project), self._agent, self._judge))
         team, self._estimate = captioned(self.template), captioned(self.estimate)
-        self.body.addLayout(side_by_side(team, boxed(side_by_side(captioned(self.priority), self._estimate))))
-        self.body.addWidget(self._about_template)
+        fields.addLayout(side_by_side(team, boxed(side_by_side(captioned(self.priority), self._estimate))))
+        fields.addWidget(self._about_template)
+        fields.addWidget(self.competitors)
         start = captioned(self.start)
-        self.body.addWidget(start)
+        fields.addWidget(start)
         self.skills = SkillChoice(context, given.get("skills"))
         self._skills = captioned(self.skills)
-        self.body.addLayout(last := side_by_side(captioned(self.dependencies), self._skills))
+        fields.addLayout(last := side_by_side(captioned(self.dependencies), self._skills))
         last.setStretch(0, 3)
-        self.body.addWidget(self.limits)
+        fields.addWidget(self.limits)
         self.buttons.insertWidget(0, self.more)
+        self.competitors.changed.connect(self._arrange)
         self.more.toggled.connect(self._arrange)
         self.skills.library_changed.connect(self._arrange)
         self.template.currentIndexChanged.connect(self._arrange)
@@ -92,34 +136,54 @@ class TaskForm(Form):
             self._lock_fields(task)
             self.ready(self.tr("Edit task"), self.tr("Save"), self.title)
         else:
-            self.ready(self.tr("New task"), self.tr("Create task"), self.title)
+            heading = self.tr("Duplicate task") if original else self.tr("New task")
+            self.ready(heading, self.tr("Create task"), self.title)
+
+    def fit(self) -> None:
+        """The fields scroll only where the screen is too low for them, so that the buttons stay in reach."""
+        super().fit()
+        around = self.height() - self._fields.minimumHeight()
+        fields = self._fields.widget() or self
+        needed = fields.heightForWidth(self.width() - 2 * _MARGIN)
+        needed = needed if fields.hasHeightForWidth() else fields.sizeHint().height()
+        room = self.screen().availableGeometry().height() - around - _TITLE_BAR
+        self._fields.setFixedHeight(min(needed, room))
+        super().fit()
 
     def _lock_fields(self, task: Task) -> None:
         can_reschedule = Action.RESCHEDULE in task.actions
         self.agent.setEnabled(Action.REASSIGN in task.actions)
+        self.competitors.setEnabled(task.status is Status.QUEUED and task.started_at is None)
         self.start.setEnabled(can_reschedule)
         self.dependencies.setEnabled(can_reschedule)
         self.project.setEnabled(can_reschedule and task.worktree_path is None)
 
     def _arrange(self) -> None:
         """A pipeline's stages take their estimates and limits from its template."""
-        alone = self.template.value() is None
-        self._about_template.setVisible(not alone)
+        team = self.template.value()
+        competes, alone = team == _COMPETING, team in (None, _COMPETING)
+        self._about_template.setVisible(not alone and team != _SAME_STAGES)
+        self._agent.setVisible(not competes)
+        self._agent.setEnabled(team != _SAME_STAGES)
+        self._judge.setVisible(competes)
+        self.competitors.setVisible(competes)
         self._estimate.setEnabled(alone)
         self._skills.setVisible(alone and self.skills.matters)
         self.more.setVisible(alone)
         self.limits.setVisible(alone and self.more.isChecked())
-        self.description.setMaximumHeight(150 if self.limits.isHidden() else 100)
+        self.description.setMaximumHeight(150 if self.limits.isHidden() and not competes else 100)
         self.fit()
 
     def values(self) -> Values:
         agent_id, agent_type = self.agent.value()
+        who = {"agent_id": agent_id, "agent_type": agent_type}
+        if self.template.value() == _COMPETING:
+            who = {"competitors": self.competitors.value(), "judge": self.judge.value()}
         return {
             "title": self.title.text(),
             "description": self.description.text(),
             "project_id": self.project.value(),
-            "agent_id": agent_id,
-            "agent_type": agent_type,
+            **who,
             "priority": self.priority.value(),
             "estimated_duration_min": self.estimate.value() or None,
             "skills": self.skills.skills,
@@ -133,13 +197,18 @@ class TaskForm(Form):
             self.title.setFocus()
             raise Invalid(self.tr("Give the task a title."))
         tasks = self.context.backend.tasks
-        if template := self.template.value():
+        if (template := self.template.value()) == _COMPETING and not self.competitors.value():
+            raise Invalid(self.tr("Add an agent first."))
+        if template not in (None, _COMPETING):
             values = {
                 name: value for name, value in self.values().items() if name in PipelineInput.model_fields
             }
-            pipeline = await self.context.backend.pipelines.create(
-                PipelineInput.parse(values | {"template": template})
-            )
+            if self._original and template == _SAME_STAGES:
+                pipeline = await tasks.duplicate(self._original.id, TaskInput.parse(values | _NO_AGENT))
+            else:
+                pipeline = await self.context.backend.pipelines.create(
+                    PipelineInput.parse(values | {"template": template})
+                )
             self.context.open_task(pipeline.id)
         elif self._task is None:
             task = await tasks.create(TaskInput.parse(self.values()))

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QProgressBar
 
 from agentcal_desktop.domain.actions import Action
 from agentcal_desktop.views.context import Context
-from agentcal_desktop.views.task_actions import Operation, TaskAction, task_actions
+from agentcal_desktop.views.task_actions import Operation, TaskAction, add_duplicate, task_actions
 from agentcal_desktop.views.tasks.bulk import Bulk
 from agentcal_desktop.views.tasks.table import TaskTable
 from agentcal_desktop.views.widgets.buttons import Button, IconButton
@@ -129,10 +129,13 @@ class ActionBar(QFrame):
         if not (ids := self._table.selected_ids()):
             return
         possible = await self._possible()
+        alone = await self._context.backend.tasks.many(ids) if len(ids) == 1 else []
         menu = Menu(self._context.theme, self._table)
         if len(ids) == 1:
             menu.add(self.tr("Open"), partial(self._context.open_task, ids[0]), "maximize-2")
             menu.add(self.tr("Edit"), partial(self._context.edit_task, ids[0]), "pencil")
+            for task in alone:
+                add_duplicate(menu, self._context, task)
             menu.addSeparator()
         for operation in possible:
             menu.add(

@@ -29,8 +29,16 @@ MOST_LINES = 120
 class MarkdownText(QWidget):
     """As tall as its text. A very long text is cut, with a button that shows all of it."""
 
-    def __init__(self, theme: Theme, text: str = "") -> None:
+    def __init__(
+        self,
+        theme: Theme,
+        text: str = "",
+        *,
+        most_characters: int = MOST_CHARACTERS,
+        most_lines: int = MOST_LINES,
+    ) -> None:
         super().__init__()
+        self._limits = most_characters, most_lines
         self._text, self._is_whole = "", False
         self.view = _Page(theme)
         self.view.setAccessibleName(self.tr("Text"))
@@ -61,16 +69,18 @@ class MarkdownText(QWidget):
         self._render()
 
     def _render(self) -> None:
-        shown = self._text if self._is_whole else _beginning(self._text)
+        shown = self._text if self._is_whole else _beginning(self._text, *self._limits)
         self.view.show_markdown(shown)
         self.show_all.setVisible(shown != self._text)
 
 
-def _beginning(text: str) -> str:
-    lines = text[:MOST_CHARACTERS].split("\n")
-    if len(text) > MOST_CHARACTERS and len(lines[-1]) < MOST_CHARACTERS // 2:
+def _beginning(text: str, most_characters: int, most_lines: int) -> str:
+    lines = text[:most_characters].split("\n")
+    if len(text) > most_characters and len(lines[-1]) < most_characters // 2:
         lines.pop()  # half a line could be half a table's row
-    return "\n".join(lines[:MOST_LINES])
+    elif len(text) > most_characters:
+        lines[-1] += "…"
+    return "\n".join(lines[:most_lines])
 
 
 class _Page(QTextBrowser):

@@ -12,6 +12,7 @@ from uuid import NAMESPACE_URL, uuid5
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
 from pydantic.dataclasses import dataclass
 
+from agentcal_desktop.domain.contests import MOST_COMPETITORS
 from agentcal_desktop.domain.errors import Invalid
 from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.records import CiStatus, Review
@@ -65,9 +66,7 @@ class Incoming:
     hold: bool = False
     pinned: bool = False
     skills: Annotated[list[Name], Field(max_length=200)] | None = None
-    competitors: Annotated[list[Id | dict[Name, Name]], Field(max_length=inputs.MOST_COMPETITORS)] | None = (
-        None
-    )
+    competitors: Annotated[list[Id | dict[Name, Name]], Field(max_length=MOST_COMPETITORS)] | None = None
     judge: Id | None = None
     picked_id: Id | None = None
     branch: Word | None = None

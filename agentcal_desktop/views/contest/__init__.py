@@ -1,0 +1,1 @@
+"""Competing attempts, side by side."""

@@ -1,0 +1,203 @@
+"""A contest: its attempts as cards, and under them the diff of the chosen one."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QWidget
+from shiboken6 import isValid
+
+from agentcal_desktop.domain.actions import Action
+from agentcal_desktop.domain.contests import MOST_COMPETITORS, Attempt, Contest
+from agentcal_desktop.domain.diffs import Diff
+from agentcal_desktop.domain.errors import Refusal
+from agentcal_desktop.domain.records import Task
+from agentcal_desktop.domain.states import ACTIVE, EndReason, Status
+from agentcal_desktop.models.refresher import Refresher
+from agentcal_desktop.views import words
+from agentcal_desktop.views.contest.card import ContestCard
+from agentcal_desktop.views.contest.grid import CardGrid
+from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.diff.view import ChangesView
+from agentcal_desktop.views.widgets.buttons import Button
+from agentcal_desktop.views.widgets.labels import ElidedLabel, Label
+from agentcal_desktop.views.widgets.layouts import boxed, column, row
+
+
+class ContestView(QWidget):
+    chosen_changed = Signal()  # `chosen` is another attempt, or has changed
+    picked = Signal(object)  # the contest's task, after a pick that was made here
+
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context = context
+        self._task_id: str | None = None
+        self._chosen_id: str | None = None
+        self._diff_of: str | None = None  # the task that holds the chosen attempt's work
+        self.tells_success = True  # with a toast that can undo the pick
+        self.contest: Contest | None = None
+        self.cards: dict[str, ContestCard] = {}  # by attempt
+        self.note = Label(role="muted", wrap=True)
+        self.undo = Button(self.tr("Undo the pick"), "ghost", icon="undo-2", theme=context.theme)
+        self._grid, self.caption = CardGrid(), ElidedLabel(role="strong")
+        top = row(self.note, self.undo)
+        top.setStretch(0, 1)
+        self._lead = boxed(column(top, self._grid, 4, self.caption, spacing=10, margins=(2, 4, 8, 6)))
+        self.changes = ChangesView(context)
+        self.changes.set_lead(self._lead)
+        self.setLayout(column(self.changes))
+        self.undo.hide()
+
+        for number in range(1, MOST_COMPETITORS + 1):
+            shortcut = QShortcut(QKeySequence(str(number)), self, partial(self.choose, number))
+            shortcut.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+        self._load, self._refresher = context.loader(self), Refresher(self, 50)
+        self._refresher.due.connect(lambda: self._load(self._read))
+        self.undo.clicked.connect(self._undo_pick)
+        context.feed.tasks_changed.connect(self._hear)
+        context.feed.agents_changed.connect(self._refresher.soon)
+
+    @property
+    def chosen(self) -> Attempt | None:
+        """The attempt whose diff is shown."""
+        card = self.cards.get(self._chosen_id or "")
+        return card.attempt if card else None
+
+    def show_task(self, task_id: str | None) -> None:
+        if task_id == self._task_id:
+            self._refresher.soon()
+            return
+        self._task_id = task_id
+        self._clear()
+        self._refresher.now()
+
+    def choose(self, number: int) -> None:
+        """Shows the diff of the attempt with this number, if there is one."""
+        for key, card in self.cards.items():
+            if card.attempt.number == number and key != self._chosen_id:
+                self._chosen_id = key
+                self._show_chosen()
+
+    def pick_chosen(self) -> bool:
+        """False if the chosen attempt cannot be picked."""
+        return self._pick(self._chosen_id or "")
+
+    def _clear(self) -> None:
+        self.contest, self.cards, self._chosen_id = None, {}, None
+        self._grid.set_cards([])
+        self.note.clear()
+        self.undo.hide()
+        self._show_chosen()
+
+    def _hear(self, tasks: list[Task]) -> None:
+        if self._task_id and any(self._task_id in (task.id, task.parent_id) for task in tasks):
+            self._refresher.soon()
+
+    async def _read(self) -> None:
+        if (task_id := self._task_id) is None:
+            return
+        try:
+            contest = await self._context.backend.contests.get(task_id)
+        except Refusal:  # it was deleted, or is a contest no longer
+            contest = None
+        if task_id == self._task_id and contest:
+            self._show(contest)
+        elif task_id == self._task_id:
+            self._clear()
+
+    def _show(self, contest: Contest) -> None:
+        self.contest, before = contest, self.cards
+        self.cards = {
+            one.task.id: before.get(one.task.id) or self._card(one, contest) for one in contest.attempts
+        }
+        for attempt in contest.attempts:
+            self.cards[attempt.task.id].show_attempt(attempt, contest.task)
+        self._grid.set_cards(list(self.cards.values()))
+        self.note.setText(" ".join(filter(None, (self._progress_text(contest), self._judge_text(contest)))))
+        self.undo.setVisible(Action.UNDO_PICK in contest.task.actions)
+        if self._chosen_id not in self.cards and contest.attempts:  # a later ranking does not move the choice
+            self._chosen_id = min(contest.attempts, key=partial(_first_to_read, contest.task)).task.id
+        self._show_chosen()
+
+    def _card(self, attempt: Attempt, contest: Contest) -> ContestCard:
+        card = ContestCard(self._context, attempt, contest.task)
+        card.chosen.connect(partial(self.choose, attempt.number))
+        card.pick_pressed.connect(partial(self._pick, attempt.task.id))
+        return card
+
+    def _show_chosen(self) -> None:
+        for key, card in self.cards.items():
+            card.mark_chosen(key == self._chosen_id)
+        holder = self._holder()
+        self._diff_of = holder.id if holder else None
+        self.changes.show_task(self._diff_of)
+        self.caption.setText(
+            self.cards[self._chosen_id].accessibleName() if self._chosen_id and holder else ""
+        )
+        self.chosen_changed.emit()
+
+    def _holder(self) -> Task | None:
+        """The chosen attempt, or its task once that has taken the attempt's work over."""
+        if not (self.contest and self.chosen):
+            return None
+        whole = self.contest.task
+        return whole if whole.picked_id == self._chosen_id and whole.worktree_path else self.chosen.task
+
+    def _pick(self, attempt_id: str) -> bool:
+        card = self.cards.get(attempt_id)
+        if not (card and self._task_id and card.attempt.can_be_picked):
+            return False
+        seen = (self.changes.diff_seen() or Diff()).commits if attempt_id == self._diff_of else {}
+        commit = seen.get(attempt_id) or card.attempt.commit
+        self.choose(card.attempt.number)
+        pick = partial(self._send_pick, self._task_id, card.attempt, {attempt_id: commit} if commit else None)
+        self._context.launch_once((Action.PICK, self._task_id), pick)
+        return True
+
+    async def _send_pick(self, task_id: str, attempt: Attempt, commits: dict[str, str] | None) -> None:
+        context, tells = self._context, self.tells_success
+        text = self.tr("Picked attempt {number}").format(number=attempt.number)
+        task = await context.backend.contests.pick(task_id, attempt.task.id, commits)
+        if tells:
+            context.toast(text, partial(context.backend.contests.undo_pick, task_id))
+        if isValid(self):
+            self.picked.emit(task)
+
+    def _undo_pick(self) -> None:
+        if self._task_id:
+            undo = partial(self._context.backend.contests.undo_pick, self._task_id)
+            self._context.launch_once((Action.PICK, self._task_id), undo)
+
+    def _progress_text(self, contest: Contest) -> str:
+        task, attempts = contest.task, contest.attempts
+        if picked := next((one for one in attempts if one.task.id == task.picked_id), None):
+            return self.tr("You picked attempt {number}.").format(number=picked.number)
+        can_pick = any(one.can_be_picked for one in attempts)
+        if task.status is Status.QUEUED:
+            return self.tr("Each agent will make an attempt, and you will pick one.")
+        if unfinished := sum(one.task.status in ACTIVE for one in attempts):
+            ended = self.tr("{ended} of {count} attempts have ended.").format(
+                ended=len(attempts) - unfinished, count=len(attempts)
+            )
+            return f"{ended} {self.tr('A pick now stops the rest.')}" if can_pick else ended
+        return self.tr("Pick one. The others are discarded.") if can_pick else ""
+
+    def _judge_text(self, contest: Contest) -> str:
+        if (judge := contest.judge) is None or judge.end_reason is EndReason.STOPPED:
+            return ""
+        if judge.outcome is Status.COMPLETED:
+            text = self.tr("{name} ranked them.")
+        elif judge.outcome is Status.FAILED:
+            text = self.tr("{name} gave no ranking.")
+        elif judge.waiting:
+            text = self.tr("{name} has yet to rank them. {reason}.")
+        else:
+            text = self.tr("{name} is ranking them.")
+        return text.format(
+            name=self._context.feed.agent_name(judge.agent_id), reason=words.waiting_text(judge)
+        )
+
+
+def _first_to_read(contest: Task, attempt: Attempt) -> tuple[bool, bool, int]:
+    is_done = attempt.task.outcome is Status.COMPLETED
+    return attempt.task.id != contest.picked_id, not is_done, attempt.rank or MOST_COMPETITORS + 1
