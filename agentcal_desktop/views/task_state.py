@@ -2,6 +2,7 @@
 
 from PySide6.QtCore import QCoreApplication
 
+from agentcal_desktop.domain.actions import Action
 from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import EndReason, Phase, SlotUse, Status
@@ -123,8 +124,12 @@ def state_name(task: Task) -> str:
     """The words that go with `tone_of` and `icon_of`."""
     if is_stopping(task):
         return QCoreApplication.translate("Words", "Stopping…")
+    if Action.PICK in task.actions:
+        return QCoreApplication.translate("Words", "Awaits your pick")
     if task.needs_you:
         return QCoreApplication.translate("Words", "Needs you")
+    if task.picked_id == task.id and task.status is Status.COMPLETED:
+        return QCoreApplication.translate("Words", "Picked")
     landing = shown_landing(task)
     if landing is Landing.READY and task.landing_reason:  # its last merge was refused
         return QCoreApplication.translate("Words", "Not merged")
@@ -169,6 +174,8 @@ def progress_text(task: Task) -> str:
         return state_name(task)
     if task.slot is SlotUse.WANTED:
         return QCoreApplication.translate("Progress", "Waiting for a free slot")
+    if task.phase is Phase.STAGES and task.kind.has_attempts:
+        return QCoreApplication.translate("Progress", "Running its attempts")
     if task.phase is Phase.STAGES and task.hold:
         return QCoreApplication.translate("Progress", "Pipeline paused")
     phases: dict[Phase | None, str] = {

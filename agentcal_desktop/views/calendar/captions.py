@@ -8,7 +8,7 @@ from PySide6.QtCore import QCoreApplication, QObject
 from agentcal_desktop.domain.days import local_day
 from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.records import Agent, Task, Waiting
-from agentcal_desktop.domain.states import AgentStatus, Status, WaitReason
+from agentcal_desktop.domain.states import AgentStatus, Phase, Status, WaitReason
 from agentcal_desktop.models.calendar import CalendarModel
 from agentcal_desktop.models.calendar_blocks import Block, Footing
 from agentcal_desktop.views import task_state, words
@@ -88,7 +88,7 @@ class Captions(QObject):
 
     def _note(self, block: Block, task: Task, agent: str) -> str:
         if task.needs_you and not task_state.is_stopping(task):
-            return self.tr("Waiting for you")
+            return task_state.state_name(task) if task.phase is Phase.PICK else self.tr("Waiting for you")
         match block.footing:
             case Footing.RUNNING if progress := progress_text(task):
                 return progress

@@ -19,6 +19,8 @@ from agentcal_desktop.views.contest.card import ContestCard
 from agentcal_desktop.views.contest.grid import CardGrid
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.diff.view import ChangesView
+from agentcal_desktop.views.trying.bar import TryBar
+from agentcal_desktop.views.trying.evidence import Evidence
 from agentcal_desktop.views.widgets.buttons import Button
 from agentcal_desktop.views.widgets.labels import ElidedLabel, Label
 from agentcal_desktop.views.widgets.layouts import boxed, column, row
@@ -42,7 +44,9 @@ class ContestView(QWidget):
         self._grid, self.caption = CardGrid(), ElidedLabel(role="strong")
         top = row(self.note, self.undo)
         top.setStretch(0, 1)
-        self._lead = boxed(column(top, self._grid, 4, self.caption, spacing=10, margins=(2, 4, 8, 6)))
+        self.try_bar, self.evidence = TryBar(context), Evidence(context)
+        of_chosen = column(self.caption, self.try_bar, self.evidence, spacing=6)
+        self._lead = boxed(column(top, self._grid, 4, of_chosen, spacing=10, margins=(2, 4, 8, 6)))
         self.changes = ChangesView(context)
         self.changes.set_lead(self._lead)
         self.setLayout(column(self.changes))
@@ -131,6 +135,8 @@ class ContestView(QWidget):
         holder = self._holder()
         self._diff_of = holder.id if holder else None
         self.changes.show_task(self._diff_of)
+        self.try_bar.show_task(holder)
+        self.evidence.show_task(holder)
         self.caption.setText(
             self.cards[self._chosen_id].accessibleName() if self._chosen_id and holder else ""
         )
@@ -179,7 +185,8 @@ class ContestView(QWidget):
             ended = self.tr("{ended} of {count} attempts have ended.").format(
                 ended=len(attempts) - unfinished, count=len(attempts)
             )
-            return f"{ended} {self.tr('A pick now stops the rest.')}" if can_pick else ended
+            early = self.tr("A pick now stops the rest.")
+            return f"{ended} {early}" if can_pick else ended
         return self.tr("Pick one. The others are discarded.") if can_pick else ""
 
     def _judge_text(self, contest: Contest) -> str:
