@@ -1,13 +1,13 @@
 """The commands that work in a terminal."""
 
-from agentcal_desktop.cli import backups, contests, following, landing, schedules, tasks, upkeep
+from agentcal_desktop.cli import backups, contests, following, landing, schedules, tasks, trying, upkeep
 from agentcal_desktop.cli.homes import home_option
 
 COMMANDS = (
     *(tasks.add, tasks.ls, tasks.show, tasks.spawn, tasks.redirect, tasks.kill, tasks.retry, tasks.revise),
     *(tasks.duplicate, contests.attempts, contests.pick),
     *(landing.diff, landing.merge, landing.queue, landing.resolve, landing.carried),
-    *(landing.revert, landing.discard, landing.bring_back),
+    *(landing.revert, landing.discard, landing.bring_back, trying.run),
     *(tasks.status, tasks.pause, tasks.resume),
     *(following.logs, following.wait, schedules.schedule, upkeep.doctor, upkeep.export, upkeep.import_),
     *(backups.backups, backups.restore),

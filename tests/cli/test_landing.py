@@ -84,3 +84,11 @@ def test_an_agent_cannot_merge_from_inside_its_run(cli, wrote, monkeypatch):
     monkeypatch.setenv("AGENTCAL_TASK_ID", task)
     for command in ("merge", "revert", "discard", "bring-back"):
         cli(command, task, code=5)
+
+
+def test_the_ready_tasks_are_run_together(cli, running, wrote):
+    wrote("a.txt")
+    (project,) = running("GET", "/projects")
+    running("PUT", f"/projects/{project['id']}", {"run_command": "cat a.txt; exit 2"})
+    ran = cli("run", "--ready", code=1)
+    assert ran.stdout.endswith("new\n") and ran.stderr == "With Write a.txt\nExited with code 2.\n"

@@ -11,7 +11,7 @@ from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, plain_
 from agentcal_desktop.views.widgets.layouts import STRETCH, clear, column, row, scrolled
 
 _LINE_WIDTH = 560
-_USUALLY_IN_SIGHT, _MOST_IN_SIGHT = 3, 6
+_USUALLY_IN_SIGHT, MOST_IN_SIGHT = 3, 6
 
 
 class BlockedCard(QFrame):
@@ -42,11 +42,11 @@ class BlockedCard(QFrame):
         for index, (need, choice) in enumerate(self._choices.items()):
             shown = self.fontMetrics().elidedText(need_text(need), Qt.TextElideMode.ElideMiddle, _LINE_WIDTH)
             choice.setText(no_mnemonic(shown))
-            choice.setChecked(index < _MOST_IN_SIGHT)  # one click must allow nothing unseen
+            choice.setChecked(index < MOST_IN_SIGHT)  # one click must allow nothing unseen
             choice.setToolTip(plain_tooltip(need_text(need)))
             choice.toggled.connect(lambda: self._allow.setEnabled(bool(self._chosen())))
             self._list.addWidget(choice)
-        lines = list(self._choices.values())[_USUALLY_IN_SIGHT:_MOST_IN_SIGHT]
+        lines = list(self._choices.values())[_USUALLY_IN_SIGHT:MOST_IN_SIGHT]
         self.grown.emit(sum(line.sizeHint().height() + self._list.spacing() for line in lines))
         self._allow.setEnabled(True)
 

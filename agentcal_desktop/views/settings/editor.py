@@ -18,7 +18,6 @@ class EditorSettings(QWidget):
         super().__init__()
         self._context, self._load = context, context.loader(self)
         self.editor = Combo(self.tr("Editor"))
-        self.editor.setPlaceholderText(self.tr("None was found"))
         self.editor.activated.connect(lambda: self._save(editor=self.editor.value()))
         self.command = LineInput(self.tr("Your own command"), "code --new-window {path}")
         self.command.submitted.connect(self._save_command)
@@ -46,7 +45,8 @@ class EditorSettings(QWidget):
         names = {editor.id: editor.name for editor in editors}
         if OWN_COMMAND in names:
             names[OWN_COMMAND] = self.command.accessibleName()
-        self.editor.set_options(sorted(names.items(), key=lambda pair: pair[1]), next(iter(names), None))
+        options = sorted(names.items(), key=lambda pair: pair[1]) or [("", self.tr("None was found"))]
+        self.editor.set_options(options, next(iter(names), None))
         self.editor.setEnabled(bool(names))
         if not self.command.isModified():
             self.command.setText(self._context.cached.config.editor_command or "")

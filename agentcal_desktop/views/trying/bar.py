@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QEvent, QSize, QTimer
 from PySide6.QtGui import QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 from shiboken6 import isValid
 
 from agentcal_desktop.domain.actions import Action
@@ -98,6 +98,7 @@ class TryBar(QWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         for button, name in self._named.items():
             button.setText(name if self.width() >= _ROOM_FOR_WORDS else "")
+        self._set_edits(self._edits)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._look_soon()
@@ -154,6 +155,12 @@ class TryBar(QWidget):
                 self.tr("With 1 commit of yours") if count == 1 else self.tr("With {count} commits of yours")
             )
             self.edits.set(words.format(count=count), color="muted", enabled=False)
+        if count and self.width() < _ROOM_FOR_WORDS and self.control.preview:
+            whole = self.edits.words
+            self.edits.set(
+                f"±{count}", color="queued" if edits.files else "muted", enabled=self.edits.isEnabled()
+            )
+            self.edits.setAccessibleName(whole)
         self.edits.setVisible(bool(count))
 
     def _show_edits(self) -> None:
@@ -174,6 +181,7 @@ class ReadyRun(QWidget):
         self.control.changed.connect(self._render)
         self.included = ElidedLabel(role="small")
         self.setLayout(row(self.control, self.included, spacing=4))
+        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)
         context.feed.tasks_changed.connect(self._hear)
         context.feed.task_deleted.connect(self._refresh)
         self.hide()

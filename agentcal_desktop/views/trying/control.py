@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 from shiboken6 import isValid
 
 from agentcal_desktop.domain.events import LiveEvent, PreviewUpdated
@@ -49,6 +49,7 @@ class RunControl(QWidget):
         self.setLayout(
             row(self.run_button, self.stop_button, 10, self._mark, self.status, self.output_button, spacing=0)
         )
+        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)
         context.feed.committed.connect(self._hear)
         self._render()
 
@@ -144,7 +145,7 @@ class RunControl(QWidget):
                 self.output_button.set_icon("shield-alert", self.tr("Output, and what the sandbox blocked"))
             else:
                 self.output_button.set_icon("scroll-text", self.tr("Output"))
-            if preview.blocked and not preview.address:
+            if preview.blocked and preview.state is PreviewState.FAILED:
                 self._mark.set_icon("shield-alert", "needs_you")
                 self.status.set(self.tr("Blocked by the sandbox"), color="needs_you")
         self.changed.emit()

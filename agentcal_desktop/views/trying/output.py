@@ -12,7 +12,7 @@ from agentcal_desktop.domain.sandbox import Need
 from agentcal_desktop.services.backend.projects import ProjectInput
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.language import translated
-from agentcal_desktop.views.projects.blocked import BlockedCard
+from agentcal_desktop.views.projects.blocked import MOST_IN_SIGHT, BlockedCard
 from agentcal_desktop.views.trying.wording import short_address, state_look
 from agentcal_desktop.views.web_address import web_address
 from agentcal_desktop.views.widgets.buttons import Button
@@ -45,8 +45,6 @@ class OutputWindow(Dialog):
         self.unconfined = Pill(context.theme, self.tr("Unconfined"), "queued", "shield-off")
         self.problem = Label(role="error", wrap=True, selectable=True)
         self.blocked = BlockedCard(context)
-        self.blocked.setFixedHeight(112)
-        self.blocked.grown.connect(lambda more: self.blocked.setFixedHeight(112 + more))
         self.blocked.allowed.connect(self._allow)
         self.text = TextInput(self.tr("Output"), self.tr("It has printed nothing yet."))
         self.text.setObjectName("tryoutOutput")
@@ -111,6 +109,7 @@ class OutputWindow(Dialog):
         self.problem.say(preview.problem and translated(preview.problem))
         if not before or before.blocked != preview.blocked:
             self.blocked.show_needs(preview.blocked)
+            self.blocked.setFixedHeight(54 + 24 * min(len(preview.blocked), MOST_IN_SIGHT))
         self.blocked.setVisible(bool(preview.blocked))
         self._toggle.setText(self.tr("Stop") if preview.state.is_live else self.tr("Run again"))
 

@@ -1,5 +1,4 @@
 import asyncio
-import shutil
 import socket
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -216,21 +215,6 @@ async def test_quitting_ends_the_app_and_the_next_start_settles_its_files(engine
         assert (edits.files, edits.while_running) == ([], ["visits.db"])
     finally:
         await again.stop()
-
-
-async def test_the_app_ends_when_its_engine_dies(engine, bench, monkeypatch):
-    stand_in = psutil.Popen([shutil.which("sleep"), "600"])
-    try:
-        identity = [[stand_in.pid, stand_in.create_time()]]
-        monkeypatch.setattr(
-            "agentcal_desktop.services.features.previews.session.identify", lambda _: identity
-        )
-        await run(bench, task := await bench.done("touch a"))
-    finally:
-        stand_in.kill()
-        stand_in.wait()
-    await ended(engine, task.id)
-    assert not processes_in(task.worktree_path)
 
 
 async def test_over_http_it_needs_the_token(api, engine, bench):

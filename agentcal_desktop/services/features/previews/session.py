@@ -31,8 +31,14 @@ from agentcal_desktop.store.tables import new_id
 _LOOK_EVERY = 0.1
 _SECONDS_TO_STOP = 8
 _NO_LIMIT = 1e9
-# Output should come as it is printed, and AgentCal opens the browser itself.
-_FOR_SERVERS = {"PYTHONUNBUFFERED": "1", "BROWSER": "none"}
+_FOR_SERVERS = {
+    "PYTHONUNBUFFERED": "1",
+    "BROWSER": "none",  # AgentCal opens the browser itself
+    # The sandbox would block these calls home, and report them as something that the app lacks.
+    "npm_config_update_notifier": "false",
+    "NEXT_TELEMETRY_DISABLED": "1",
+    "DO_NOT_TRACK": "1",
+}
 
 
 class Session:
