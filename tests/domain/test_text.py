@@ -64,7 +64,7 @@ def test_statuses_lists_and_refusals_are_translated_as_arguments():
     assert str(running) == "The task is running. Stop it first."
     assert (
         in_chinese(Text("It was not merged. {refusal}", refusal=running))
-        == "未能合并。任务的状态为“运行中”，请先终止它。"
+        == "未能合并。任务的状态为“运行中”，请先停止它。"
     )
     choices = Text("This call takes {names}.", names=["a", "b"])
     assert (choices, in_chinese(choices)) == ("This call takes a, b.", "此调用接受 a、b。")

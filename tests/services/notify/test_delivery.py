@@ -61,7 +61,7 @@ async def test_discord_gets_execute_webhook_requests(engine, chat):
 
 
 async def test_the_title_says_what_became_of_the_work(engine, chat):
-    await add_channel(engine, DISCORD)
+    await add_channel(engine, chat.webhook)
     for landing in (Landing.READY, Landing.NO_CHANGES):
         ended_task(engine, "Work", landing=landing)
         await drained(engine)
