@@ -1274,6 +1274,10 @@
         <translation>由准备命令生成</translation>
     </message>
     <message>
+        <source>Changed while the app ran</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>Written by the check</source>
         <translation>由检查生成</translation>
     </message>
@@ -1754,6 +1758,134 @@
     <message>
         <source>No known build tool was found on {branch}. Type the commands, or leave them empty.</source>
         <translation>在 {branch} 上没有识别到已知的构建工具。请输入命令，或者留空。</translation>
+    </message>
+</context>
+<context>
+    <name>CompetitorLine</name>
+    <message>
+        <source>Agent of attempt {number}</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Model of attempt {number}</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Remove attempt {number}</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Usual model</source>
+        <translation type="unfinished"></translation>
+    </message>
+</context>
+<context>
+    <name>CompetitorList</name>
+    <message>
+        <source>Add an attempt</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Attempts</source>
+        <translation type="unfinished">运行记录</translation>
+    </message>
+    <message>
+        <source>You pick one of them.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Add an agent first.</source>
+        <translation type="unfinished"></translation>
+    </message>
+</context>
+<context>
+    <name>ContestCard</name>
+    <message>
+        <source>Open its conversation</source>
+        <translation type="unfinished">打开对话</translation>
+    </message>
+    <message>
+        <source>Pick</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Pick instead</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Attempt {number}, by {agent}</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Picked</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Not picked</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Ranked best</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Ranked {rank}</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>No changes</source>
+        <translation type="unfinished">没有变更</translation>
+    </message>
+    <message>
+        <source>Check failed</source>
+        <translation type="unfinished">检查未通过</translation>
+    </message>
+</context>
+<context>
+    <name>ContestView</name>
+    <message>
+        <source>Undo the pick</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Picked attempt {number}</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>You picked attempt {number}.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Each agent will make an attempt, and you will pick one.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>{ended} of {count} attempts have ended.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>A pick now stops the rest.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Pick one. The others are discarded.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>{name} ranked them.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>{name} gave no ranking.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>{name} has yet to rank them. {reason}.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>{name} is ranking them.</source>
+        <translation type="unfinished"></translation>
     </message>
 </context>
 <context>
@@ -2282,6 +2414,44 @@
     </message>
 </context>
 <context>
+    <name>EditorCommandForm</name>
+    <message>
+        <source>A program and its arguments. The folder takes the place of {path}, or comes last.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Which command opens your editor?</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Save and open</source>
+        <translation type="unfinished"></translation>
+    </message>
+</context>
+<context>
+    <name>EditorSettings</name>
+    <message>
+        <source>Editor</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>None was found</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Your own command</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>A program and its arguments. The folder takes the place of {path}, or comes last.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Where Open in editor shows a task&apos;s folder.</source>
+        <translation type="unfinished"></translation>
+    </message>
+</context>
+<context>
     <name>Edits</name>
     <message>
         <source>Moved “{title}” to {time}</source>
@@ -2302,6 +2472,45 @@
     <message>
         <source>That time has passed. To start at once, choose Start.</source>
         <translation>该时间已过。要立即开始，请选择“启动”。</translation>
+    </message>
+</context>
+<context>
+    <name>EditsForm</name>
+    <message>
+        <source>Edited by you</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Changed while the app ran. Tick those that are yours.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>These files are not in the diff, and would not be merged. Commit them to make them part of it.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>These files are not in the diff. Your edits are committed with the agent&apos;s next turn.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Commit message</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Uncommitted changes</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Commit</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Close</source>
+        <translation type="unfinished">关闭</translation>
+    </message>
+    <message>
+        <source>Tick at least one file.</source>
+        <translation type="unfinished"></translation>
     </message>
 </context>
 <context>
@@ -2399,6 +2608,41 @@
     <message>
         <source>Inbox</source>
         <translation>收件箱</translation>
+    </message>
+</context>
+<context>
+    <name>Evidence</name>
+    <message>
+        <source>Evidence</source>
+        <translation type="unfinished">依据</translation>
+    </message>
+    <message>
+        <source>{count} more</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Not part of the merge</source>
+        <translation type="unfinished">不会被合并</translation>
+    </message>
+    <message>
+        <source>Open {name} in your browser?</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>An agent wrote this page. Its scripts will run in your browser, outside the sandbox.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Open</source>
+        <translation type="unfinished">打开</translation>
+    </message>
+    <message>
+        <source>This picture is too large to show.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>This file is not a picture that can be shown.</source>
+        <translation type="unfinished"></translation>
     </message>
 </context>
 <context>
@@ -4257,6 +4501,10 @@
         <translation>任务失败</translation>
     </message>
     <message>
+        <source>Pick an attempt</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>Needs you</source>
         <translation>需要你处理</translation>
     </message>
@@ -4309,6 +4557,41 @@
     <message>
         <source>Close</source>
         <translation>关闭</translation>
+    </message>
+</context>
+<context>
+    <name>OutputWindow</name>
+    <message>
+        <source>Output</source>
+        <translation type="unfinished">输出</translation>
+    </message>
+    <message>
+        <source>Unconfined</source>
+        <translation type="unfinished">不受限</translation>
+    </message>
+    <message>
+        <source>It has printed nothing yet.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Stop</source>
+        <translation type="unfinished">停止</translation>
+    </message>
+    <message>
+        <source>Close</source>
+        <translation type="unfinished">关闭</translation>
+    </message>
+    <message>
+        <source>{project}, with all that is ready</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Merged for this run: {tasks}</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Run again</source>
+        <translation type="unfinished"></translation>
     </message>
 </context>
 <context>
@@ -4468,6 +4751,25 @@
     </message>
 </context>
 <context>
+    <name>PictureViewer</name>
+    <message>
+        <source>Picture</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Previous picture</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Next picture</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Close</source>
+        <translation type="unfinished">关闭</translation>
+    </message>
+</context>
+<context>
     <name>PlanEditor</name>
     <message>
         <source>Plan</source>
@@ -4563,6 +4865,10 @@
     <message>
         <source>Waiting for a free slot</source>
         <translation>等待空闲名额</translation>
+    </message>
+    <message>
+        <source>Running its attempts</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>Pipeline paused</source>
@@ -4686,6 +4992,18 @@
     <message>
         <source>Add project</source>
         <translation>添加项目</translation>
+    </message>
+    <message>
+        <source>Teardown command</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>For example: make drop-test-db</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Runs in a worktree, in the sandbox, before it is removed.</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>Nobody</source>
@@ -4863,10 +5181,6 @@
         <translation>优先级</translation>
     </message>
     <message>
-        <source>Start</source>
-        <translation>开始时间</translation>
-    </message>
-    <message>
         <source>Estimate</source>
         <translation>预估时长</translation>
     </message>
@@ -4933,6 +5247,10 @@
     <message>
         <source>{time}, delivering</source>
         <translation>{time}，正在交付</translation>
+    </message>
+    <message>
+        <source>Start time</source>
+        <translation>开始时间</translation>
     </message>
     <message>
         <source>{time}, attempt {n} of {most}</source>
@@ -5081,6 +5399,25 @@
     <message>
         <source>Overall: {value}</source>
         <translation>总体：{value}</translation>
+    </message>
+</context>
+<context>
+    <name>ReadyRun</name>
+    <message>
+        <source>Run all ready</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Runs the app with these tasks merged together:</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>with 1 task</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>with {count} tasks</source>
+        <translation type="unfinished"></translation>
     </message>
 </context>
 <context>
@@ -5494,6 +5831,52 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     </message>
 </context>
 <context>
+    <name>RunCommandForm</name>
+    <message>
+        <source>It runs in the sandbox, at the top of the folder, with a free port in $AGENTCAL_PORT and $PORT. It is saved with the project.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Looking for a suggestion…</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>How is {project} started?</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Save and run</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Suggested from the files on {branch}.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>The repository&apos;s files suggest no command.</source>
+        <translation type="unfinished"></translation>
+    </message>
+</context>
+<context>
+    <name>RunControl</name>
+    <message>
+        <source>Stop</source>
+        <translation type="unfinished">停止</translation>
+    </message>
+    <message>
+        <source>Output</source>
+        <translation type="unfinished">输出</translation>
+    </message>
+    <message>
+        <source>Output, and what the sandbox blocked</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Blocked by the sandbox</source>
+        <translation type="unfinished"></translation>
+    </message>
+</context>
+<context>
     <name>SandboxPage</name>
     <message>
         <source>Run set-up, checks, hooks and git in the sandbox</source>
@@ -5805,6 +6188,10 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     <message>
         <source>Projects</source>
         <translation>项目</translation>
+    </message>
+    <message>
+        <source>Editor</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>Git hosts</source>
@@ -6440,10 +6827,6 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
 <context>
     <name>StartPicker</name>
     <message>
-        <source>Start</source>
-        <translation>开始时间</translation>
-    </message>
-    <message>
         <source>Now</source>
         <translation>立即</translation>
     </message>
@@ -6978,6 +7361,10 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
         <translation>找回…</translation>
     </message>
     <message>
+        <source>Duplicate…</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>“{title}”</source>
         <translation>“{title}”</translation>
     </message>
@@ -7032,6 +7419,30 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
         <translation>自动</translation>
     </message>
     <message>
+        <source>The same stages</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Competing attempts</source>
+        <translation type="unfinished">多个竞争方案</translation>
+    </message>
+    <message>
+        <source>Nobody</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Ranked by</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>An agent that reads the attempts and ranks them. You still pick.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>This text came from outside. Read all of it: the copy will count as your own.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>Edit task</source>
         <translation>编辑任务</translation>
     </message>
@@ -7044,12 +7455,20 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
         <translation>新建任务</translation>
     </message>
     <message>
+        <source>Duplicate task</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>Create task</source>
         <translation>创建任务</translation>
     </message>
     <message>
         <source>Give the task a title.</source>
         <translation>请填写任务标题。</translation>
+    </message>
+    <message>
+        <source>Add an agent first.</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>Task created. {reason}.</source>
@@ -7415,6 +7834,84 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     <message>
         <source>The queue is paused</source>
         <translation>队列已暂停</translation>
+    </message>
+</context>
+<context>
+    <name>TryBar</name>
+    <message>
+        <source>Run</source>
+        <translation type="unfinished">运行</translation>
+    </message>
+    <message>
+        <source>Starts the app with this work, and opens it</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Choose an editor</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Open in editor</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Open a shell</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Another command…</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>1 file not committed</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>{count} files not committed</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>With 1 commit of yours</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>With {count} commits of yours</source>
+        <translation type="unfinished"></translation>
+    </message>
+</context>
+<context>
+    <name>Trying</name>
+    <message>
+        <source>Preparing…</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Setting up…</source>
+        <translation type="unfinished">正在准备…</translation>
+    </message>
+    <message>
+        <source>Running, no address yet</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Running</source>
+        <translation type="unfinished">运行中</translation>
+    </message>
+    <message>
+        <source>Stopping…</source>
+        <translation type="unfinished">正在停止…</translation>
+    </message>
+    <message>
+        <source>Stopped</source>
+        <translation type="unfinished">已停止</translation>
+    </message>
+    <message>
+        <source>Ended by itself</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Failed</source>
+        <translation type="unfinished">失败</translation>
     </message>
 </context>
 <context>
@@ -7794,8 +8291,16 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
         <translation>正在停止…</translation>
     </message>
     <message>
+        <source>Awaits your pick</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>Needs you</source>
         <translation>需要你处理</translation>
+    </message>
+    <message>
+        <source>Picked</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>Not merged</source>
@@ -7984,6 +8489,17 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     <message>
         <source>at least {cost}</source>
         <translation>至少 {cost}</translation>
+    </message>
+</context>
+<context>
+    <name>_CommandForm</name>
+    <message>
+        <source>Command</source>
+        <translation type="unfinished">命令</translation>
+    </message>
+    <message>
+        <source>Type a command.</source>
+        <translation type="unfinished"></translation>
     </message>
 </context>
 <context>

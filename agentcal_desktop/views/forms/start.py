@@ -17,10 +17,10 @@ class StartPicker(QWidget):
     def __init__(self, scheduled_at: datetime | None, hold: bool) -> None:
         super().__init__()
         self._given = scheduled_at
-        self.setAccessibleName(self.tr("Start"))
+        self.setAccessibleName(self.tr("Start time"))
         self.setMinimumHeight(32)
         modes = {"now": self.tr("Now"), "at": self.tr("At a time"), "hold": self.tr("Hold")}
-        self.mode = Segmented(modes, self.tr("Start"))
+        self.mode = Segmented(modes, self.tr("Start time"))
         self.mode.set_value("hold" if hold else "at" if scheduled_at else "now")
         self.mode.changed.connect(self._explain)
 

@@ -61,7 +61,7 @@ class Properties(QWidget):
         self.agent = self._add_choice("bot", self.tr("Agent"), pickers.agent)
         self.project = self._add_choice("folder-git-2", self.tr("Project"), pickers.project)
         self.priority = self._add_choice("flag", self.tr("Priority"), pickers.priority)
-        self.start = self._add_choice("calendar", self.tr("Start"), pickers.start)
+        self.start = self._add_choice("calendar", self.tr("Start time"), pickers.start)
         self.estimate = self._add_choice("timer", self.tr("Estimate"), pickers.estimate)
 
         self.branch, copy = Value(theme), IconButton(theme, "copy", self.tr("Copy branch name"), size=26)

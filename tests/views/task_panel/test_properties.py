@@ -83,7 +83,7 @@ async def test_an_estimate_and_a_start_time_can_be_typed(engine, panel, task, co
     QTest.keyClicks(field, "95")
     press(field, Qt.Key.Key_Return)
     await context.settled()
-    pick(panel, "Start", "At a time…")
+    pick(panel, "Start time", "At a time…")
     await context.settled()
     click(button(await shown(panel, Popover), "Set"))
     await context.settled()
