@@ -62,7 +62,7 @@ class RequestCard(QFrame):
 
     answered = Signal()
 
-    def __init__(self, context: Context, *, beside_files: bool = False, most_lines: int = 16) -> None:
+    def __init__(self, context: Context, *, beside_files: bool = False, most_lines: int = 6) -> None:
         """`beside_files`: the page has room, and previews a gate's files itself."""
         super().__init__()
         self._context, self._beside_files = context, beside_files
