@@ -1,6 +1,16 @@
 """The commands that work in a terminal."""
 
-from agentcal_desktop.cli import backups, contests, following, landing, schedules, tasks, trying, upkeep
+from agentcal_desktop.cli import (
+    backups,
+    contests,
+    edits,
+    following,
+    landing,
+    schedules,
+    tasks,
+    trying,
+    upkeep,
+)
 from agentcal_desktop.cli.homes import home_option
 
 COMMANDS = (
@@ -8,6 +18,7 @@ COMMANDS = (
     *(tasks.duplicate, contests.attempts, contests.pick),
     *(landing.diff, landing.merge, landing.queue, landing.resolve, landing.carried),
     *(landing.revert, landing.discard, landing.bring_back, trying.run),
+    *(edits.drop, edits.take_in, edits.checkpoints, edits.rewind),
     *(tasks.status, tasks.pause, tasks.resume),
     *(following.logs, following.wait, schedules.schedule, upkeep.doctor, upkeep.export, upkeep.import_),
     *(backups.backups, backups.restore),

@@ -23,6 +23,7 @@ _WHY_LEFT_OUT = {
     LeftOutReason.CHECK: "written by the check",
     LeftOutReason.RUN: "changed while the app ran",
     LeftOutReason.CACHE: "cache or dependencies",
+    LeftOutReason.DROPPED: "dropped by you",
 }
 
 _project_option = click.option(

@@ -31,6 +31,8 @@ class Action(StrEnum):
     UNDO_PICK = "undo_pick"
     DUPLICATE = "duplicate"
     TRY = "try"  # run the project's app in the task's worktree
+    EDIT_FILES = "edit_files"  # drop a file from the change, restore it, or take in one that was left out
+    REWIND = "rewind"
 
 
 class NotAllowed(Conflict):
@@ -340,6 +342,28 @@ def _try(task: TaskState) -> str | None:
     return None
 
 
+def _edit_files(task: TaskState) -> str | None:
+    if task.status == Status.PR_OPEN:
+        return Text("Its commits are pushed to a pull request. Ask its agent for the change instead.")
+    return _why_not_mergeable(task) or (_RESTORE_IT_FIRST if task.status == Status.ARCHIVED else None)
+
+
+def _rewind(task: TaskState) -> str | None:
+    if not task.kind.has_checkpoints:
+        return Text(
+            "Only an ordinary task can be rewound: not a pipeline, competing attempts or a swarm's task."
+        )
+    if not task.has_branch:
+        return Text("The task has no branch, so it has no checkpoints.")
+    if task.is_merged:
+        return Text("The task is merged, so it cannot be rewound.")
+    if task.landing == Landing.DISCARDED:
+        return Text("The task was {landing}. Bring it back first.", landing=task.landing)
+    if task.status in (Status.QUEUED, Status.RUNNING):
+        return Text("The task is {status}. Stop it first.", status=task.status_word)
+    return _RESTORE_IT_FIRST if task.status == Status.ARCHIVED else None
+
+
 _RULES: dict[Action, Callable[[TaskState], str | None]] = {
     Action.SPAWN: _spawn,
     Action.HOLD: _hold,
@@ -360,4 +384,6 @@ _RULES: dict[Action, Callable[[TaskState], str | None]] = {
     Action.UNDO_PICK: _undo_pick,
     Action.DUPLICATE: _duplicate,
     Action.TRY: _try,
+    Action.EDIT_FILES: _edit_files,
+    Action.REWIND: _rewind,
 }

@@ -34,10 +34,13 @@ class LeftOutReason(StrEnum):
     CHECK = "check"
     CACHE = "cache"
     RUN = "run"  # the file changed while the person ran the app
+    DROPPED = "dropped"  # the person took the file out of the change
 
 
 # Programs wrote these files, and can write them again.
 NOT_KEPT = frozenset({LeftOutReason.SETUP, LeftOutReason.CACHE})
+# No branch may hold these files, so they cannot be taken in.
+NEVER_COMMITTED = frozenset({LeftOutReason.REPOSITORY, LeftOutReason.COPIED, LeftOutReason.CACHE})
 
 
 @dataclass(frozen=True, slots=True)

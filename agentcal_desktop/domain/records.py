@@ -163,6 +163,21 @@ class Run:
     started_at: datetime
     ended_at: datetime | None
     result: str | None = None  # the agent's final message
+    is_abandoned: bool = False  # the task was rewound to a point that this run did not lead to
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Checkpoint:
+    """A state of a task's worktree and conversation, to which the task can be rewound."""
+
+    # The turn that ended in this state. 0: before the first turn. Below 0: a state that a rewind saved.
+    run_number: int
+    last_turn: int  # the run number of the last turn that led to this state, or 0
+    commit: str  # has the files, uncommitted work included
+    created_at: datetime
+    is_current: bool  # the task goes on from here
+    is_abandoned: bool
+    can_fork: bool  # false: the agent would start a new conversation, and be told the history
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

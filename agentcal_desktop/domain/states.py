@@ -84,6 +84,11 @@ class TaskKind(StrEnum):
         return self.is_whole_job and not self.is_external
 
     @property
+    def has_checkpoints(self) -> bool:
+        """The task's branch is the work of its own turns, so it can be rewound to one."""
+        return self.can_land and not self.is_group
+
+    @property
     def has_stages(self) -> bool:
         return self is TaskKind.PIPELINE
 

@@ -43,6 +43,7 @@ class Spec:
     cwd: str
     prompt: str  # for a new conversation; also used when the old conversation cannot be resumed
     conversation_id: str | None = None
+    fork_point: str | None = None  # an earlier run's. A copy of the conversation up to there is resumed
     resume_prompt: str = ""
     prior_usage: Usage = field(default_factory=Usage)  # what the resumed conversation has used
     # Redirects, as {"id", "text"}, that the driver appends to the prompt and gives receipts for.
@@ -79,6 +80,8 @@ class Spec:
 class State:
     pid: int
     conversation_id: str | None = None
+    fork_point: str | None = None  # the CLI's name for the conversation's present end, if it can fork there
+    forked_from: str | None = None  # the conversation that this run copied, with its usage
     usage: Usage = field(default_factory=Usage)
     usage_windows: list[dict[str, Any]] = field(default_factory=list)  # {"name", "used_percent", "resets_at"}
     memory_mb: int = 0  # of all the run's processes

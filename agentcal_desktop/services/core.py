@@ -13,6 +13,8 @@ from agentcal_desktop.services.agents.logins import Logins
 from agentcal_desktop.services.agents.service import Agents, announce_changed_loads
 from agentcal_desktop.services.checks.runs import CheckRuns
 from agentcal_desktop.services.checks.service import Checks
+from agentcal_desktop.services.execution.branch_edits import BranchEdits
+from agentcal_desktop.services.execution.checkpoints import Checkpoints
 from agentcal_desktop.services.execution.closing_questions import answer_question
 from agentcal_desktop.services.execution.executor import PhaseExecutor
 from agentcal_desktop.services.execution.follower import Follower
@@ -78,8 +80,19 @@ class Core(ABC):
         self.launches = Launches(
             store, home, settings, self.agents, workspaces, extensions, self.checks, self.sandboxes, variables
         )
+        self.branch_edits = BranchEdits(store, logs, workspaces)
+        self.checkpoints = Checkpoints(store, logs, workspaces)
         self.phases = Phases(
-            store, logs, workspaces, extensions, self.budgets, self.reviews, self.checks, self.sandboxes
+            store,
+            logs,
+            workspaces,
+            extensions,
+            self.budgets,
+            self.reviews,
+            self.checks,
+            self.sandboxes,
+            self.branch_edits,
+            self.checkpoints,
         )
         outcomes = RunOutcomes(settings, self.agents.health, self._logins, self.budgets, self.checks)
         follow = partial(
@@ -87,7 +100,7 @@ class Core(ABC):
         )
         turns = Turns()
         executor = PhaseExecutor(
-            store, logs, workspaces, self.phases, outcomes, follow, turns, self.background
+            store, logs, workspaces, self.checkpoints, self.phases, outcomes, follow, turns, self.background
         )
         self.lifecycle = Lifecycle(store, logs, self.machine, executor, extensions, turns, self.background)
         self.scheduler = Scheduler(store, settings, self.budgets, executor.memory_of, self._coming_jobs)

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from agentcal_desktop.services.features.contests.service import Contests
     from agentcal_desktop.services.features.conversations.service import Conversations
     from agentcal_desktop.services.features.delivery.discards import Discards
+    from agentcal_desktop.services.features.delivery.files import FileEdits
     from agentcal_desktop.services.features.delivery.review_list import ReviewLists
     from agentcal_desktop.services.features.delivery.service import Changes
     from agentcal_desktop.services.features.duplicates.service import Duplicates
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from agentcal_desktop.services.features.pipelines.service import Pipelines
     from agentcal_desktop.services.features.previews.service import Previews
     from agentcal_desktop.services.features.pull_requests.service import PullRequests
+    from agentcal_desktop.services.features.rewind.service import Rewinds
     from agentcal_desktop.services.features.schedules.service import Schedules
     from agentcal_desktop.services.features.skills.service import Skills
     from agentcal_desktop.services.features.sources.service import Sources
@@ -69,6 +71,8 @@ class Engine(Core):
     )
     discards: OnFirstUse["Discards"] = OnFirstUse("delivery.discards:Discards", "landings", "merge_queue")
     review_list: OnFirstUse["ReviewLists"] = OnFirstUse("delivery.review_list:ReviewLists")
+    file_edits: OnFirstUse["FileEdits"] = OnFirstUse("delivery.files:FileEdits", "landings", "merge_queue")
+    rewinds: OnFirstUse["Rewinds"] = OnFirstUse("rewind.service:Rewinds", "landings", "merge_queue")
     pipelines: OnFirstUse["Pipelines"] = OnFirstUse("pipelines.service:Pipelines")
     contests: OnFirstUse["Contests"] = OnFirstUse("contests.service:Contests", "discards", "merge_queue")
     duplicates: OnFirstUse["Duplicates"] = OnFirstUse("duplicates.service:Duplicates", "pipelines")

@@ -212,6 +212,9 @@ class TaskRow(SQLModel, table=True):
     base_tips: list[str] | None = Field(default=None, sa_type=Json)  # base commits merged into the branch
     landed: list[list[str]] | None = Field(default=None, sa_type=Json)  # the base before and after each merge
     left_out: dict[str, str] | None = Field(default=None, sa_type=Json)  # reasons, by path
+    # What the person dropped, by path: the `commit` whose change restores it, and a rename's `old_path`.
+    dropped: dict[str, dict[str, Any]] | None = Field(default=None, sa_type=Json)
+    branch_edit: dict[str, Any] | None = Field(default=None, sa_type=Json)  # a `BranchEdit` under way
     pr_stale: bool = False
     releases_dependents: bool = False
     log_path: str | None = None
@@ -274,6 +277,9 @@ class RunRow(SQLModel, table=True):
     outcome: Outcome | None = Field(default=None, sa_type=enum_column(Outcome))
     error: str | None = message_column()
     conversation_id: str | None = None
+    fork_point: str | None = None  # the CLI's name for the run's end in that conversation
+    forked_from: str | None = None  # the conversation that the run began with a copy of
+    is_abandoned: bool = False
     proposals: list[str] | None = Field(default=None, sa_type=Json)  # ids of the proposals handled
     # This run's own share of the conversation's usage.
     input_tokens: int | None = None
@@ -282,6 +288,18 @@ class RunRow(SQLModel, table=True):
     started_at: datetime = Field(default_factory=utc_now)
     ended_at: datetime | None = Field(default=None, index=True)
     result: str | None = None
+
+
+class CheckpointRow(SQLModel, table=True):
+    __tablename__ = "checkpoint"
+
+    task_id: str = Field(foreign_key="task.id", ondelete="CASCADE", primary_key=True)
+    number: int = Field(primary_key=True)  # see `Checkpoint.run_number`
+    turns: list[int] = Field(sa_type=Json)  # the numbers of the agents' runs that led here
+    snapshot: dict[str, Any] = Field(sa_type=Json)  # the fields of a `Snapshot`
+    task_fields: dict[str, Any] = Field(sa_type=Json)  # those that describe the branch
+    merge_commit: str | None = None  # with which the task's work had last landed
+    created_at: datetime = Field(default_factory=utc_now)
 
 
 class MessageRow(SQLModel, table=True):

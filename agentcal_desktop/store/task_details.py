@@ -52,6 +52,7 @@ class AttemptDetails(Details):
     review_rounds: int = 0
     extra_reviews: int = 0  # how often the person asked for another round
     told_of_hook: bool = False  # the agent has heard once that a git hook refuses its edits
+    without_agent: bool = False  # the work is only checked: no agent mends it, and none reviews it
     reopened_at: datetime | None = None
     had_completed: bool = False
     minutes_before: float | None = None  # the duration of the last attempt in which an agent ran
@@ -97,9 +98,16 @@ class BranchDetails(Details):
     pushed_by_others: str | None = None
 
 
+class RewindDetails(Details):
+    section = "rewind"
+    rewinding_to: int | None = None  # the checkpoint that the files have yet to be set to
+    checkpoint: int | None = None  # the one that the task goes on from
+
+
 class LandingDetails(Details):
     section = "landing"
     rounds: int = 0  # how often the merge queue sent the work back by itself
+    is_edited: bool = False  # the person has edited or rewound the work since an agent last ran
     decided: Sequence[str] = ()  # the parents whose carried work the person last kept or dropped
     partners: Sequence[str] = ()  # unmerged tasks that this task cannot land together with
     refusal: MessageField | None = None  # why the last merge failed, where a rehearsal would not show that

@@ -78,6 +78,8 @@ class ClaudeDriver(Conversation):
 
     def _open(self) -> None:
         resume = [f"--resume={self._spec.conversation_id}"] if self._resuming else []
+        if self._is_forking:
+            resume += ["--fork-session", f"--resume-session-at={self._spec.fork_point}"]
         self._launch([*self._spec.argv, *settings.flags(self._run, self._policy), *resume])
         self._sent.clear()
         self._tell(self._opening(), list(self._redirects))
@@ -103,6 +105,8 @@ class ClaudeDriver(Conversation):
         return super()._exited(code)
 
     def _hear(self, message: Json) -> None:
+        if _is_in_transcript(message):
+            self._run.journal.update(fork_point=message["uuid"])
         match message.get("type"), message.get("subtype"):
             case "system", "init":
                 self._initialized(message)
@@ -291,3 +295,9 @@ class ClaudeDriver(Conversation):
             need = host_need(str(host)) if name in ("SandboxNetworkAccess", "WebFetch") else None
             return Wish(tool, subject, False, like=f"{name} {host}".strip(), wording=wording, need=need)
         return Wish(tool, subject, may_read(spec, path), paths=[path])
+
+
+def _is_in_transcript(message: Json) -> bool:
+    """Whether a session can be resumed at this message. A sub-agent's messages are stored elsewhere."""
+    is_own = not (message.get("parent_tool_use_id") or message.get("error"))
+    return message.get("type") in ("user", "assistant") and is_own and "uuid" in message

@@ -67,8 +67,22 @@ class CodexDriver(CodexTurns):
             self._start_afresh()
             self._call("thread/start", thread, self._opened)
 
-        if self._resuming:
-            old = {"threadId": self._spec.conversation_id, "excludeTurns": True}
+        def check_fork(fork: Json) -> None:
+            """An older Codex ignores `lastTurnId`, and copies the later turns too."""
+
+            def listed(turns: Json) -> None:
+                is_cut = [turn["id"] for turn in turns.get("data") or ()] == [self._spec.fork_point]
+                return self._opened(fork) if is_cut else begin_anew(turns)
+
+            last = {"threadId": fork["thread"]["id"], "limit": 1, "sortDirection": "desc"}
+            self._call("thread/turns/list", last, listed, begin_anew)
+
+        old = {"threadId": self._spec.conversation_id, "excludeTurns": True}
+        if self._is_forking:
+            self._call(
+                "thread/fork", thread | old | {"lastTurnId": self._spec.fork_point}, check_fork, begin_anew
+            )
+        elif self._resuming:
             self._call("thread/resume", thread | old, self._opened, begin_anew)
         else:
             self._call("thread/start", thread, self._opened)
@@ -162,6 +176,7 @@ class CodexDriver(CodexTurns):
         self._tokens.turns.add(turn)
         if thread != self._thread:
             return self._sub_agents.began(thread, turn)
+        self._run.journal.update(fork_point=turn)
         self._turn, self._turn_is_due, self._has_concluded = turn, False, False
         return self._go_on()
 

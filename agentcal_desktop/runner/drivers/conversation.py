@@ -79,7 +79,12 @@ class Conversation(ABC):
 
     def _begin(self, conversation_id: str) -> None:
         self._has_begun = True
-        self._run.journal.update(conversation_id=conversation_id)
+        source = self._spec.conversation_id if self._is_forking else None
+        self._run.journal.update(conversation_id=conversation_id, forked_from=source)
+
+    @property
+    def _is_forking(self) -> bool:
+        return self._resuming and bool(self._spec.fork_point)
 
     def _start_afresh(self) -> None:
         self._resuming = False

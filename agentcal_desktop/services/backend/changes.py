@@ -9,7 +9,7 @@ from agentcal_desktop.domain.landing import Landing, MergeReport
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.services.backend.area import Area
 from agentcal_desktop.services.features.landing.inputs import CommentsInput as CommentsInput
-from agentcal_desktop.services.features.landing.inputs import MergeAllInput, RevertInput
+from agentcal_desktop.services.features.landing.inputs import FilesInput, MergeAllInput, RevertInput
 
 
 class ChangesArea(Area):
@@ -22,6 +22,17 @@ class ChangesArea(Area):
 
     async def send_comments(self, task_id: str, given: CommentsInput) -> Task:
         return self._engine.changes.send_comments(task_id, given)
+
+    async def drop_files(self, task_id: str, paths: list[str], commits: dict[str, str]) -> Task:
+        """Refused if the work holds anything but `commits`, as in `merge`."""
+        given = FilesInput.parse({"paths": paths, "commits": commits})
+        return await self._engine.file_edits.drop(task_id, given)
+
+    async def restore_files(self, task_id: str, paths: list[str]) -> Task:
+        return await self._engine.file_edits.restore(task_id, FilesInput.parse({"paths": paths}))
+
+    async def take_in_files(self, task_id: str, paths: list[str]) -> Task:
+        return await self._engine.file_edits.take_in(task_id, FilesInput.parse({"paths": paths}))
 
     async def delivery_state(self, task_id: str) -> DeliveryState:
         engine = self._engine

@@ -8,10 +8,11 @@ from agentcal_desktop.domain.costs import Cost
 from agentcal_desktop.domain.forecast import Forecast
 from agentcal_desktop.domain.graph import find_cycle
 from agentcal_desktop.domain.queries import TaskQuery
-from agentcal_desktop.domain.records import Event, InboxItem, Message, Review, Run, Task, Verdict
-from agentcal_desktop.domain.states import MessageMode, MessageStatus
+from agentcal_desktop.domain.records import Checkpoint, Event, InboxItem, Message, Review, Run, Task, Verdict
+from agentcal_desktop.domain.states import MessageMode, MessageStatus, Status
 from agentcal_desktop.domain.task_overviews import Group, QueueOverview, TaskDetail
 from agentcal_desktop.services.backend.area import Area
+from agentcal_desktop.services.features.rewind.inputs import RewindInput
 from agentcal_desktop.services.inbox.digest import waiting_count
 from agentcal_desktop.services.support.inputs import TaskInput as TaskInput
 
@@ -146,6 +147,14 @@ class TasksArea(Area):
     async def revise(self, task_id: str, text: str) -> Task:
         return self._engine.tasks.revise(task_id, text)
 
+    async def checkpoints(self, task_id: str) -> list[Checkpoint]:
+        return self._engine.rewinds.checkpoints(task_id)
+
+    async def rewind(self, task_id: str, run_number: int, message: str | None) -> Task:
+        """With no message, that state is checked and becomes the result, and no agent runs."""
+        given = RewindInput.parse({"run_number": run_number, "message": message})
+        return await self._engine.rewinds.rewind(task_id, given)
+
     async def acted_on(self, task_id: str) -> Task:
         """Raises if a swarm's script failed at what was just asked."""
         return await self._engine.tasks.acted_on(task_id)
@@ -160,7 +169,10 @@ class TasksArea(Area):
         """`task.reviews` lists three names as pending whether or not they review. In a swarm they all do."""
         if task.kind.is_external:
             return dict(task.reviews) if task.pr_number or set(task.reviews.values()) != {"pending"} else {}
-        absent = _ALWAYS_LISTED - {verdict.agent_type for verdict in self._engine.reviews.verdicts(task.id)}
+        verdicts = self._engine.reviews.verdicts(task.id)
+        if task.outcome is Status.COMPLETED:  # nobody is going to review a commit that the person made
+            verdicts = [verdict for verdict in verdicts if verdict.commit == (task.head_commit or "")]
+        absent = _ALWAYS_LISTED - {verdict.agent_type for verdict in verdicts}
         return {
             name: state for name, state in task.reviews.items() if state != "pending" or name not in absent
         }

@@ -115,7 +115,7 @@ def open_task_terminal(
     task = tasks.get(task_id)
     argv: list[str] = []
     env = dict(environment)
-    spoken = [run for run in tasks.runs(task_id) if run.conversation_id]
+    spoken = [run for run in tasks.runs(task_id) if run.conversation_id and not run.is_abandoned]
     if spoken and task.status not in (Status.RUNNING, Status.QUEUED):
         run = max(spoken, key=lambda run: run.number)
         if run.agent_id and (resume := RESUME.get(agents.get(run.agent_id).type)):

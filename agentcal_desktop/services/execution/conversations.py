@@ -1,7 +1,11 @@
-"""Which conversation a task's agent goes on with. A contest takes over that of the attempt that is picked."""
+"""Which conversation a task's agent goes on with.
 
-from collections.abc import Sequence
+A contest takes over that of the attempt that is picked, and a rewind forks one.
+"""
+
+from collections.abc import Collection, Sequence
 from dataclasses import asdict
+from typing import NamedTuple
 
 from sqlmodel import Session, col, select
 
@@ -11,18 +15,30 @@ from agentcal_desktop.store.tables import RunRow, TaskRow
 from agentcal_desktop.store.task_details import HandoverDetails
 
 
-def last_conversation(task: TaskRow, earlier: Sequence[RunRow], agent_id: str | None) -> str | None:
-    handed = HandoverDetails.of(task)
-    own = (
-        run.conversation_id for run in reversed(_since_handover(task, earlier)) if run.agent_id == agent_id
-    )
-    return next(filter(None, own), handed.conversation_id if handed.agent_id == agent_id else None)
+class Continuation(NamedTuple):
+    conversation_id: str | None = None  # None: a new conversation
+    fork_point: str | None = None  # if set, a copy of the conversation up to this point goes on
+
+
+def continuation(
+    task: TaskRow, runs: Sequence[RunRow], agent_id: str | None, turns: Collection[int] | None = None
+) -> Continuation:
+    """`turns` numbers the runs that the agent may remember: by default, those that are not abandoned."""
+    own = [run for run in _since_handover(task, runs) if run.agent_id == agent_id and run.conversation_id]
+    known = [run for run in own if (not run.is_abandoned if turns is None else run.number in turns)]
+    if not known:
+        handed = HandoverDetails.of(task)
+        return Continuation(handed.conversation_id if handed.agent_id == agent_id else None)
+    last = known[-1]
+    if not any(run.conversation_id == last.conversation_id and run.number > last.number for run in own):
+        return Continuation(last.conversation_id)
+    return Continuation(last.conversation_id, last.fork_point) if last.fork_point else Continuation()
 
 
 def has_finished_a_turn(task: TaskRow, runs: Sequence[RunRow]) -> bool:
     """Whether the agent's last turn succeeded. Only finished work is handed over."""
-    if last := next((run for run in reversed(_since_handover(task, runs)) if run.agent_id), None):
-        return last.outcome == Outcome.SUCCEEDED
+    if turns := [run for run in _since_handover(task, runs) if run.agent_id and not run.is_abandoned]:
+        return turns[-1].outcome == Outcome.SUCCEEDED
     return HandoverDetails.of(task).agent_id is not None
 
 
@@ -34,7 +50,7 @@ def earlier_usage(session: Session, run: RunRow, conversation_id: str | None) ->
 
 def hand_over_conversation(session: Session, giver: TaskRow, taker: TaskRow) -> None:
     runs = _runs(session, giver)
-    conversation_id = last_conversation(giver, runs, giver.agent_id)
+    conversation_id = continuation(giver, runs, giver.agent_id).conversation_id
     handed = HandoverDetails.of(taker)
     handed.after_run = max((run.number for run in _runs(session, taker)), default=0)
     handed.agent_id, handed.conversation_id = giver.agent_id, conversation_id
@@ -45,7 +61,11 @@ def _usage(task: TaskRow, runs: Sequence[RunRow], conversation_id: str | None) -
     if not conversation_id:
         return Usage()
     handed = HandoverDetails.of(task)
-    parts = [vars(run) for run in _since_handover(task, runs) if run.conversation_id == conversation_id]
+    parts = []
+    for run in reversed(_since_handover(task, runs)):
+        if run.conversation_id == conversation_id:
+            parts.append(vars(run))
+            conversation_id = run.forked_from or conversation_id  # a fork starts from its source's totals
     parts += [handed.usage] * (handed.conversation_id == conversation_id)
     totals = {}
     for name in ("input_tokens", "output_tokens", "cost_usd"):

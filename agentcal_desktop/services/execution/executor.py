@@ -8,8 +8,9 @@ from sqlmodel import col, select
 from agentcal_desktop.domain.errors import Refusal
 from agentcal_desktop.domain.phases import IllegalTransition
 from agentcal_desktop.domain.sandbox import Blocked
-from agentcal_desktop.domain.states import Outcome, Purpose, SlotUse, Status
+from agentcal_desktop.domain.states import Outcome, Phase, Purpose, SlotUse, Status
 from agentcal_desktop.domain.text import Text
+from agentcal_desktop.services.execution.checkpoints import Checkpoints
 from agentcal_desktop.services.execution.follower import Follower
 from agentcal_desktop.services.execution.phases import Phases
 from agentcal_desktop.services.execution.run_outcomes import RunOutcomes, repository_is_missing
@@ -33,6 +34,7 @@ class PhaseExecutor:
         store: Store,
         logs: Logs,
         workspaces: Workspaces,
+        checkpoints: Checkpoints,
         phases: Phases,
         outcomes: RunOutcomes,
         follow: Callable[[RunRow], Follower],
@@ -42,6 +44,7 @@ class PhaseExecutor:
         self._store = store
         self._logs = logs
         self._workspaces = workspaces
+        self._checkpoints = checkpoints
         self._phases = phases
         self._outcomes = outcomes
         self._follow = follow
@@ -65,6 +68,8 @@ class PhaseExecutor:
             if run:
                 await self._follow_and_settle(task, run, adopted)
             elif task.kill_requested:
+                if task.phase == Phase.CHECK:  # the last turn's work may not be committed yet
+                    await self._checkpoints.take(task)
                 with self._store.write() as transaction:
                     end_as_stopped(transaction, transaction.task(task.id))
             else:
@@ -116,11 +121,14 @@ class PhaseExecutor:
             result = await follower.result(adopted)
         finally:
             del self._followers[run.task_id]
+        with self._store.read() as session:
+            task = session.get_one(TaskRow, task.id)
         if run.purpose == Purpose.SETUP and (tree := self._workspaces.tree(task)):
             with suppress(Refusal):
                 await self._workspaces.folders.record_setup(tree, run.started_at.timestamp() - _CLOCK_TICK)
         elif run.agent_id and (result.outcome is not Outcome.SUCCEEDED or task.kill_requested):
             await self._workspaces.publish(task)
+            await self._checkpoints.take(task)
         await self._turns.wait()
         with self._store.write() as transaction:
             self._outcomes.settle(transaction, transaction.session.get_one(RunRow, run.id), result)

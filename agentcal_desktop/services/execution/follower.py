@@ -6,6 +6,7 @@ import re
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from operator import attrgetter
 from typing import Any
 
 from sqlmodel import select
@@ -35,6 +36,7 @@ _CHUNK = 1 << 22
 _LOOK_EVERY = 0.5
 _READ_GAP = 0.01  # batches a flood of output; the gap grows with the number of runs
 _GRACE_TO_STOP = 12.0
+_stored = attrgetter("conversation_id", "fork_point", "usage", "usage_windows")  # of a run's state
 
 
 class Follower:
@@ -209,11 +211,10 @@ class Follower:
                 words = "The run's state.json is damaged. The run goes on, but its usage may not be counted."
                 self._logs.note(self._run.task_id, words, "warn")
             self._state_is_damaged = True
-        known = (before.conversation_id, before.usage, before.usage_windows) if before else None
         if (
             self.state
             and self.state.conversation_id
-            and (self.state.conversation_id, self.state.usage, self.state.usage_windows) != known
+            and not (before and _stored(before) == _stored(self.state))
         ):
             with self._store.write() as transaction:
                 self._outcomes.record_usage(

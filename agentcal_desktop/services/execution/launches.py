@@ -15,7 +15,7 @@ from agentcal_desktop.runner.sandbox.policy import Access
 from agentcal_desktop.runner.sandbox.variables import secret_names
 from agentcal_desktop.services.agents.service import Agents
 from agentcal_desktop.services.checks.service import Checks
-from agentcal_desktop.services.execution.conversations import earlier_usage, last_conversation
+from agentcal_desktop.services.execution.conversations import continuation, earlier_usage
 from agentcal_desktop.services.execution.sandbox_policies import RunPolicies
 from agentcal_desktop.services.execution.workspaces import Workspaces
 from agentcal_desktop.services.git.checkouts.worktree import ignore_pattern
@@ -127,7 +127,7 @@ class Launches:
             messages = all_messages(session, task.id)
             before = select(RunRow).where(RunRow.task_id == task.id, RunRow.number < run.number)
             earlier = session.exec(before.order_by(col(RunRow.number))).all()
-            conversation_id = last_conversation(task, earlier, agent.id)
+            conversation_id, fork_point = continuation(task, earlier, agent.id)
             prior_usage = earlier_usage(session, run, conversation_id)
         place = "read_only" if policy.read_only else "worktree" if in_worktree else "scratch"
         guidance = "" if agent.type == "command" else prompts.template(place)
@@ -137,6 +137,7 @@ class Launches:
             "driver": agent.type,
             "prompt": prompt,
             "conversation_id": conversation_id,
+            "fork_point": fork_point,
             "resume_prompt": resume_prompt,
             "prior_usage": prior_usage,
             "messages": [

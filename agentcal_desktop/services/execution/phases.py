@@ -1,12 +1,13 @@
 """One step of a running task, for each phase. A step starts from what is stored, so it is safe to do again."""
 
 from pathlib import Path
+from typing import Any
 
 from sqlmodel import col, select
 
 from agentcal_desktop.domain.accounts import held_until
 from agentcal_desktop.domain.answers import APPROVE, REJECT
-from agentcal_desktop.domain.errors import Invalid
+from agentcal_desktop.domain.errors import Invalid, Refusal
 from agentcal_desktop.domain.events import RunUpdated
 from agentcal_desktop.domain.phases import Trigger
 from agentcal_desktop.domain.states import ItemKind, Phase, Purpose, SlotUse, Status
@@ -14,11 +15,14 @@ from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.agents.plan_usage import model_limits
 from agentcal_desktop.services.checks.service import Checks
 from agentcal_desktop.services.checks.verdicts import mark_passed
+from agentcal_desktop.services.execution.branch_edits import BranchEdits
+from agentcal_desktop.services.execution.checkpoints import Checkpoints
 from agentcal_desktop.services.execution.closing_questions import holds_for_answer
 from agentcal_desktop.services.execution.conversations import has_finished_a_turn
 from agentcal_desktop.services.execution.reviews import Reviews
 from agentcal_desktop.services.execution.workspaces import Workspaces
 from agentcal_desktop.services.git.checkouts.committing import EditsRefused
+from agentcal_desktop.services.git.checkouts.snapshots import Snapshot
 from agentcal_desktop.services.git.checkouts.worktree import Unfinished
 from agentcal_desktop.services.inbox.service import open_item, open_rows
 from agentcal_desktop.services.logs.service import Logs
@@ -33,7 +37,13 @@ from agentcal_desktop.services.tasks.transitions import deliver, return_to_agent
 from agentcal_desktop.store.database import Store
 from agentcal_desktop.store.snapshots import run_record
 from agentcal_desktop.store.tables import AgentRow, InboxRow, RunRow, TaskRow
-from agentcal_desktop.store.task_details import AttemptDetails, BranchDetails, StageDetails
+from agentcal_desktop.store.task_details import (
+    AttemptDetails,
+    BranchDetails,
+    LandingDetails,
+    RewindDetails,
+    StageDetails,
+)
 from agentcal_desktop.store.transaction import Transaction
 
 _RUN_PROCESSES = (Phase.SETUP, Phase.AGENT, Phase.CHECK)
@@ -51,7 +61,11 @@ class Phases:
         reviews: Reviews,
         checks: Checks,
         sandboxes: Sandboxes,
+        edits: BranchEdits,
+        checkpoints: Checkpoints,
     ) -> None:
+        self._edits = edits
+        self._checkpoints = checkpoints
         self._sandboxes = sandboxes
         self._store = store
         self._logs = logs
@@ -69,6 +83,8 @@ class Phases:
         }
 
     async def step(self, task: TaskRow) -> bool | None:
+        if await self._await_edits(task):
+            return False
         phase = task.phase or Phase.SETUP
         with self._store.read() as session:
             if phase is Phase.PICK or task.slot == SlotUse.WANTED or is_waiting(session, task):
@@ -88,6 +104,18 @@ class Phases:
         await_stages = extensions.handler(task.kind).await_stages if phase is Phase.STAGES else None
         return await (await_stages or self._steps[phase])(task, phase_policy(self._store, extensions, task))
 
+    async def _await_edits(self, task: TaskRow) -> bool:
+        """Lets an edit or a rewind end first, or ends one that a crash cut short. True if there was one."""
+        lock = self._workspaces.lock(task.id)
+        if not (lock.locked() or task.branch_edit or RewindDetails.of(task).rewinding_to is not None):
+            return False
+        async with lock:
+            with self._store.read() as session:
+                task = session.get_one(TaskRow, task.id)
+            await self._edits.finish(task)
+            await self._checkpoints.finish_rewind(task)
+        return True
+
     async def _set_up(self, task: TaskRow, policy: PhasePolicy) -> None:
         if not self._workspaces.exists(task):
             return await self._workspaces.prepare(task, policy)
@@ -106,6 +134,7 @@ class Phases:
             return await self._workspaces.prepare(task, policy)
         if tree := self._workspaces.tree(task):
             await self._workspaces.folders.unlock(tree)
+            await self._checkpoints.take(task)
             await self._workspaces.merge_pending_commits(task, policy)
         with self._store.write() as transaction:
             row, runs = transaction.task(task.id), _runs(transaction, task.id)
@@ -132,7 +161,7 @@ class Phases:
 
     async def _check(self, task: TaskRow, policy: PhasePolicy) -> None:
         try:
-            committed = await self._workspaces.commit(task, policy.artifacts)
+            committed = await self._commit(task, policy)
         except Unfinished as fault:
             return self._send_back_unfinished(task.id, fault)
         tree = self._workspaces.tree(task)
@@ -162,6 +191,19 @@ class Phases:
                 else:
                     transaction.advance(row, Trigger.CHECK_PASSED)
         return None
+
+    async def _commit(self, task: TaskRow, policy: PhasePolicy) -> dict[str, Any]:
+        """Commits the agent's work and saves the turn's checkpoint. Gives the task's fields that this changes."""
+        try:
+            committed = await self._workspaces.commit(task, policy.artifacts)
+        except Refusal:
+            await self._checkpoints.take(task)
+            raise
+        if committed:
+            head = await self._edits.keep_dropped_out(task, committed["head_commit"])
+            await self._checkpoints.take(task, Snapshot.of_commit(head, committed["left_out"]))
+            committed["head_commit"] = head
+        return committed
 
     def _send_back_unfinished(self, task_id: str, fault: Unfinished) -> None:
         self._logs.note(task_id, str(fault), "warn")
@@ -235,6 +277,8 @@ class Phases:
         agent_id = None if purpose in (Purpose.SETUP, Purpose.CHECK) else task.agent_id
         run = RunRow(task_id=task_id, number=number, purpose=purpose, agent_id=agent_id)
         transaction.session.add(run)
+        if agent_id and LandingDetails.of(task).is_edited:
+            LandingDetails.of(task).is_edited = AttemptDetails.of(task).without_agent = False
         task.log_path = str(self._logs.folder(task_id, run.number).events_path)
         transaction.emit(RunUpdated(run_record(run)), task_id)
 

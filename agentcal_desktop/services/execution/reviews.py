@@ -125,7 +125,11 @@ class Reviews:
                 raise Conflict("No agent is left to review it. Add one, then retry.")
             # A scratch folder has no commits to compare, and its work may be the final message alone.
             is_unchanged = project and row.head_commit == row.base_commit and not policy.answer
-            if not reviewers or is_unchanged:
+            if is_only_checked := AttemptDetails.of(row).without_agent:
+                earlier = (_verdict(one) for one in transaction.children(row.id) if one.agent_id in agents)
+                same = (one for one in earlier if one.commit == row.head_commit and one.state != "pending")
+                row.reviews = _states([(agents[one.agent_id or ""], one) for one in same]) or None
+            if not reviewers or is_unchanged or is_only_checked:
                 stop_reviews(transaction, row)
                 withdraw_items(transaction, row.id, ItemKind.REVIEW)
                 transaction.advance(row, Trigger.REVIEW_PASSED)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from weakref import WeakValueDictionary
 
 from sqlmodel import col, select
 
@@ -62,6 +63,7 @@ class Workspaces:
         self.folders = folders
         self._removals: dict[str, asyncio.Event] = {}
         self._cutting: defaultdict[str | None, asyncio.Lock] = defaultdict(asyncio.Lock)  # by contest
+        self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._extensions = extensions
 
     def project(self, task: TaskRow) -> Project:
@@ -72,6 +74,10 @@ class Workspaces:
         if not (task.project_id and task.worktree_path and task.branch):
             return None
         return self._checkout(task)
+
+    def lock(self, task_id: str) -> asyncio.Lock:
+        """Gives the lock for changing a task's folder from outside its phases, which wait meanwhile."""
+        return self._locks.setdefault(task_id, asyncio.Lock())
 
     def exists(self, task: TaskRow) -> bool:
         if task.id in self._removals:
@@ -121,6 +127,11 @@ class Workspaces:
             tree.setup_is_owed.touch()
             tree = self._checkout(self._change(task.id, copied_files=(await self.folders.furnish(tree))[0]))
         return tree
+
+    async def for_editing(self, task: TaskRow) -> Worktree:
+        """Gives the task's worktree, whole and with nothing running in it. Hold the task's `lock` meanwhile."""
+        await self.vacate(task)
+        return await self.restore(task)
 
     async def vacate(self, task: TaskRow) -> None:
         """Ends what the person runs in the task's worktree. Call this before changing its files."""
@@ -245,8 +256,9 @@ class Workspaces:
         removal = self._removals[task.id] = asyncio.Event()
         try:
             if tree := self.tree(task):
-                await self.vacate(task)
-                await self._remove(task, tree, kept_in, deleted)
+                async with self.lock(task.id):
+                    await self.vacate(task)
+                    await self._remove(task, tree, kept_in, deleted)
             elif task.worktree_path:
                 with suppress(OSError):
                     Path(task.worktree_path).rmdir()  # fails unless the folder is empty
@@ -317,10 +329,8 @@ class Workspaces:
     async def _remove(self, task: TaskRow, tree: Worktree, kept_in: str | None, deleted: bool) -> None:
         git = self.folders.repository(tree)
         with self._store.read() as session:
-            is_discarded = Landing.DISCARDED in (
-                task.landing,
-                (task if deleted else whole_of(session, task)).landing,
-            )
+            whole = task if deleted else whole_of(session, task)
+        is_discarded = Landing.DISCARDED in (task.landing, whole.landing)
         if tree.path.exists():
             found = await self.folders.left_behind(tree, is_discarded)
             # A deleted task has no logs beside which to keep a file.
@@ -344,7 +354,9 @@ class Workspaces:
             or (merge and await git.contains(base, merge))
         )
         keepers = filter(None, [kept_in, task.head_commit if is_accounted_for else None])
-        await self.folders.remove_branch(tree, base, *keepers)
+        # Dropping a file rewrites a pipeline's commits, so only the originals contain its stages' branches.
+        originals = {one["commit"] for one in (whole.dropped or {}).values() if whole is not task}
+        await self.folders.remove_branch(tree, base, *keepers, *originals)
 
     def _checkout(self, task: TaskRow) -> Worktree:
         path, copied = Path(task.worktree_path or ""), task.copied_files or ()

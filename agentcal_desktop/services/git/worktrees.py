@@ -13,18 +13,22 @@ from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.domain.records import Project
 from agentcal_desktop.runner.processes import RUN_MARKER
 from agentcal_desktop.services.git.checkouts import (
+    adding,
     copies,
     history,
     keeping,
     leftovers,
     private_git,
+    readiness,
     removal,
+    snapshots,
     submodules,
     taking_in,
     untrusted,
 )
 from agentcal_desktop.services.git.checkouts.committing import Committed, Committer, Request
 from agentcal_desktop.services.git.checkouts.leftovers import Sorter
+from agentcal_desktop.services.git.checkouts.snapshots import Snapshot
 from agentcal_desktop.services.git.checkouts.worktree import Unfinished, Worktree
 from agentcal_desktop.services.git.command import Git, GitSandbox
 
@@ -264,6 +268,47 @@ class Worktrees:
         conflicts = [] if is_done else await taking_in.merge(git, other, f"Merge {commit[:12]}", True)
         await self._fill_submodules(tree)
         return Merged(conflicts, left_out, [other] * (other != commit))
+
+    async def commit_files(self, tree: Worktree, asked: adding.Addition) -> str:
+        """Gives a commit that adds files which the person chose. `move_branch` then puts it on the branch."""
+        git, users = await self.inside(tree), await self._users(tree)
+        await readiness.require_idle_on_branch(git, tree)
+        return await adding.commit(git, users.within(git.sandbox), users.folder, tree, asked)
+
+    async def move_branch(self, tree: Worktree, commit: str) -> None:
+        """Moves the branch with its files. Keeps uncommitted edits, and refuses if one is in the way."""
+        await readiness.require_idle_on_branch(git := await self.inside(tree), tree)
+        await git.attempt("update-index", "-q", "--refresh")
+        if (moved := await git.attempt("reset", "--quiet", "--keep", commit)).code:
+            raise Conflict(
+                "Uncommitted edits in the worktree are in the way. git says: {complaint}",
+                complaint=moved.complaint,
+            )
+        await self.publish(tree)
+        await self._fill_submodules(tree)
+
+    async def snapshot(self, tree: Worktree, ref: str) -> Snapshot:
+        """Saves the worktree's state, uncommitted work included, under a ref of the user's repository."""
+        git, repository = await self.inside(tree), self.repository(tree)
+        taken = await snapshots.take(git, Sorter(tree, (await self._users(tree)).folder), tree)
+        await (git if tree.is_private else repository)("update-ref", ref, taken.commit)
+        if tree.is_private:
+            async with self.lock(tree.project):
+                await private_git.fetch(repository, tree, f"+{ref}:{ref}")
+        return taken
+
+    async def restore(self, tree: Worktree, present: Snapshot, target: Snapshot) -> None:
+        """Sets the branch and the worktree to `target`. `present` is a snapshot that was just taken."""
+        if tree.is_private:
+            private_git.take_back(tree)
+        await readiness.require_idle_on_branch(git := await self.inside(tree), tree)
+        await snapshots.set_files(git, tree, present, target)
+        await git("update-ref", "-m", "AgentCal: rewind", "HEAD", target.vetted)
+        if target.head != target.vetted:  # as the agent left it, so that its commits are still judged
+            await self.lend(tree)
+            await (await self.inside(tree))("update-ref", "HEAD", target.head)
+            await self.publish(tree)
+        await self._fill_submodules(tree)
 
     async def left_behind(self, tree: Worktree, discarding: bool = False) -> dict[str, str] | None:
         """Gives the files to save before the worktree is removed, or None if the worktree must stay."""

@@ -110,7 +110,7 @@ class Logs:
             with suppress(OSError, ValueError):
                 spec, state = folder.read_spec(), folder.read_state()
                 resumed = spec.conversation_id and (
-                    not state or state.conversation_id in (None, spec.conversation_id)
+                    not state or state.forked_from or state.conversation_id in (None, spec.conversation_id)
                 )
                 parts = [
                     spec.resume_prompt if resumed else spec.prompt,

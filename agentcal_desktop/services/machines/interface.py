@@ -8,7 +8,9 @@ from typing import Any, Protocol
 from agentcal_desktop.domain.records import Project
 from agentcal_desktop.runner.folder import RunFolder
 from agentcal_desktop.runner.protocol import Spec
+from agentcal_desktop.services.git.checkouts.adding import Addition
 from agentcal_desktop.services.git.checkouts.committing import Committed, Request
+from agentcal_desktop.services.git.checkouts.snapshots import Snapshot
 from agentcal_desktop.services.git.checkouts.worktree import Worktree
 from agentcal_desktop.services.git.command import Git, GitSandbox
 from agentcal_desktop.services.git.worktrees import Cut, Merged, Parent
@@ -69,6 +71,14 @@ class TaskFolders(Protocol):
     async def merge_commit(
         self, tree: Worktree, commit: str, saving: Request, rebase: bool, foreign: Collection[str]
     ) -> Merged | None: ...
+
+    async def commit_files(self, tree: Worktree, asked: Addition) -> str: ...
+
+    async def move_branch(self, tree: Worktree, commit: str) -> None: ...
+
+    async def snapshot(self, tree: Worktree, ref: str) -> Snapshot: ...
+
+    async def restore(self, tree: Worktree, present: Snapshot, target: Snapshot) -> None: ...
 
     async def left_behind(self, tree: Worktree, discarding: bool = False) -> dict[str, str] | None: ...
 

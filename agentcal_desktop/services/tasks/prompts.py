@@ -5,10 +5,14 @@ import re
 from collections.abc import Sequence
 
 from agentcal_desktop.assets import RESOURCES
+from agentcal_desktop.domain.diffs import named
+from agentcal_desktop.domain.records import PERSON_AUTHOR
 from agentcal_desktop.domain.states import MessageMode, MessageStatus, Outcome, Purpose
 from agentcal_desktop.services.tasks.phase_policies import PhasePolicy
 from agentcal_desktop.store.tables import MessageRow, RunRow, TaskRow
 from agentcal_desktop.store.task_details import subject_of
+
+_LONGEST_RETOLD = 4000
 
 
 def template(name: str) -> str:
@@ -36,6 +40,9 @@ def compose(
     guidance: str,
 ) -> tuple[str, str]:
     """Gives the prompts for a new conversation and for resuming the last. Pending messages follow either."""
+    abandoned = {one.number for one in earlier if one.is_abandoned}
+    earlier = [one for one in earlier if not one.is_abandoned]
+    messages = [message for message in messages if message.run_number not in abandoned]
     last_success = max(
         (one.number for one in earlier if one.agent_id and one.outcome == Outcome.SUCCEEDED), default=0
     )
@@ -49,8 +56,11 @@ def compose(
     ]
     brief = _joined(subject_of(task), task.description, *standing)
     required = [template("artifacts").format(files=", ".join(policy.artifacts))] if policy.artifacts else []
+    if task.dropped:
+        required.append(template("dropped").format(files=named(sorted(task.dropped), 200)))
     if policy.answer:
         required.append(template("answer").format(schema=json.dumps(policy.answer.model_json_schema())))
+    history = _history([one for one in earlier if one.number <= last_success], delivered) if abandoned else ""
     if run.purpose == Purpose.FOLLOW_UP:
         resume = _joined(template("follow_up"), *kept, *required)
     else:
@@ -62,7 +72,17 @@ def compose(
                 _joined(brief, template("check_failed").format(output=fenced(last.error))),
             )
         resume = _joined(template("resume").format(ending=ending, task=brief), *required)
-    return _joined(brief, policy.briefing, *briefings, guidance, *required) + "\n", resume
+    return _joined(brief, history, policy.briefing, *briefings, guidance, *required) + "\n", resume
+
+
+def _history(runs: Sequence[RunRow], messages: Sequence[MessageRow]) -> str:
+    """Retells the turns up to a checkpoint, for an agent that cannot fork its conversation there."""
+    lines = []
+    for run in runs:
+        asked = (one for one in messages if (one.run_number, one.author) == (run.number, PERSON_AUTHOR))
+        lines += [f"The person: {one.text}" for one in asked]
+        lines += [f"You: {run.result[-_LONGEST_RETOLD:]}"] if run.result else []
+    return template("history").format(history=fenced(_joined(*lines))) if lines else ""
 
 
 def _joined(*parts: str) -> str:

@@ -117,6 +117,8 @@ def reopen(transaction: Transaction, task: TaskRow) -> None:
     if not task.pr_url or task.merged_at:
         task.started_at = None
     attempt.review_rounds, attempt.retries_before, attempt.told_of_hook = 0, task.retry_count, False
+    if attempt.without_agent:
+        attempt.without_agent = False
 
 
 def repeats_completion(transaction: Transaction, task: TaskRow) -> bool:
@@ -156,7 +158,7 @@ def retries_spent(task: TaskRow) -> int:
 
 def send_back_or_fail(transaction: Transaction, task: TaskRow, text: str, author: str, error: str) -> None:
     """Sends back work that failed an automatic check, spending a retry. With no retry left, fails the task."""
-    if retries_spent(task) >= task.max_retries:
+    if retries_spent(task) >= task.max_retries or AttemptDetails.of(task).without_agent:
         return fail(transaction, task, error, EndReason.CHECK_FAILED)
     task.retry_count += 1
     transaction.advance(task, Trigger.SENT_BACK)

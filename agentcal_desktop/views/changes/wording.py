@@ -58,6 +58,7 @@ def left_out_reason(reason: LeftOutReason) -> str:
         LeftOutReason.RUN: QCoreApplication.translate("Changes", "Changed while the app ran"),
         LeftOutReason.CHECK: QCoreApplication.translate("Changes", "Written by the check"),
         LeftOutReason.CACHE: QCoreApplication.translate("Changes", "Cache or dependencies"),
+        LeftOutReason.DROPPED: QCoreApplication.translate("Changes", "Dropped by you"),
     }[reason]
 
 

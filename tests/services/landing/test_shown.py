@@ -118,7 +118,8 @@ async def test_a_dependency_whose_branch_was_pruned_holds_the_task(bench, engine
     child = bench.add("cat a.txt", after=[parent], hold=True)
     git(repo, "worktree", "remove", "--force", parent.worktree_path)
     git(repo, "branch", "-D", parent.branch)
-    git(repo, "update-ref", "-d", f"refs/agentcal/rehearsal/{bench.project.id}")
+    for ref in git(repo, "for-each-ref", "--format=%(refname)", "refs/agentcal").split():
+        git(repo, "update-ref", "-d", ref)
     git(repo, "reflog", "expire", "--expire=now", "--all")
     git(repo, "gc", "-q", "--prune=now")
     engine.tasks.spawn(child.id)

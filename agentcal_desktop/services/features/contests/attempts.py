@@ -25,7 +25,7 @@ from agentcal_desktop.store.transaction import Transaction, children
 # What an attempt takes from its contest.
 _SHARED = ("description", "priority", "project_id", "scratch", "max_retries", "timeout_seconds", "skills")
 # The fields that say where the work is, which only one task has at a time, and those that describe it.
-_PLACE = ("branch", "worktree_path", "copied_files", "left_out", "carried", "base_tips")
+_PLACE = ("branch", "worktree_path", "copied_files", "left_out", "dropped", "carried", "base_tips")
 _WORK = ("base_commit", "head_commit", "checks_passed", "check_confined", "result", "granted")
 
 

@@ -12,6 +12,7 @@ from agentcal_desktop.services.features.landing.marks import bring_up_to_date, c
 from agentcal_desktop.services.features.landing.service import Landings
 from agentcal_desktop.services.features.merge_queue.lander import reverted_ref
 from agentcal_desktop.services.features.merge_queue.service import MergeQueues
+from agentcal_desktop.services.git.checkouts.worktree import task_refs
 from agentcal_desktop.services.git.command import Git
 from agentcal_desktop.services.tasks.edits import authorize_assignment
 from agentcal_desktop.services.tasks.transitions import end_as_stopped, stop_members
@@ -126,5 +127,6 @@ class Discards(Feature):
     async def _forget(self, task: Task) -> None:
         with suppress(Refusal):
             git = Git.of(self.core.projects.get(task.project_id or ""), self.core.environment)
-            orders = "".join(f"delete {ref(task.id)}\n" for ref in (discarded_ref, reverted_ref))
+            refs = [discarded_ref(task.id), reverted_ref(task.id), *await git.refs(task_refs(task.id))]
+            orders = "".join(f"delete {ref}\n" for ref in refs)
             await git("update-ref", "--stdin", stdin=orders.encode())

@@ -68,6 +68,8 @@ class Changes(Feature):
             ]
         trees = filter(None, map(self.core.workspaces.tree, [task, *stages]))
         left_out = {one.path: one for tree in reversed(list(trees)) for one in showing.left_out_of(tree)}
+        if own := self.core.workspaces.tree(task):
+            left_out |= {one.path: one for one in showing.dropped_from(diff, task, own)}
         return replace(diff, left_out=list(left_out.values()))
 
     async def hunks(self, task_id: str, diff: Diff, file: ChangedFile) -> FileDiff:

@@ -81,3 +81,14 @@ def left_out_of(tree: Worktree) -> list[LeftOut]:
         LeftOut(shown_path(path), LeftOutReason(reason), tree.task_id, location(path))
         for path, reason in sorted(tree.left_out.items())
     ]
+
+
+def dropped_from(diff: Diff, task: TaskRow, tree: Worktree) -> list[LeftOut]:
+    """Lists the files that the person dropped, except any that the branch has again."""
+    present = {file.path for file in diff.files if file.task_id == task.id}
+    copies = {shown_path(path): tree.dropped / path for path in sorted(task.dropped or ())}
+    return [
+        LeftOut(path, LeftOutReason.DROPPED, task.id, shown_path(str(copy)) if copy.is_file() else None)
+        for path, copy in copies.items()
+        if path not in present
+    ]

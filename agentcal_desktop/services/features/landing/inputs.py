@@ -42,6 +42,13 @@ class CarriedInput(Input):
     keep: bool | None = Field(description="True lands that work too, false leaves it, and null asks again.")
 
 
+class FilesInput(Input):
+    paths: list[Annotated[LongText, StringConstraints(min_length=1)]] = Field(
+        min_length=1, max_length=1000, description="As the diff lists them."
+    )
+    commits: dict[Id, Id] | None = Field(None, description="The diff's. If the work is no longer that, 409.")
+
+
 class LineComment(Input):
     path: PathText
     line: Annotated[int, Field(ge=1, le=1 << 40)] | None = Field(None, description="Null: the whole file.")

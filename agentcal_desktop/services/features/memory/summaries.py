@@ -53,7 +53,7 @@ def one(session: Session, entry_id: str) -> list[MemoryEntry]:
 
 
 def latest(session: Session, task_id: str, count: int) -> list[MemoryEntry]:
-    return _entries(session, _all().where(RunRow.task_id == task_id).limit(count))
+    return _entries(session, _all().where(RunRow.task_id == task_id, ~col(RunRow.is_abandoned)).limit(count))
 
 
 def recent(

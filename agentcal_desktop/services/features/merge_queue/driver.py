@@ -131,6 +131,7 @@ class Driver:
                     self.cancel(task)
                 was, now = event.changes.get("landing", (task.landing, task.landing))
                 has_moved = isinstance(payload, TaskDeleted) or "status" in event.changes
+                has_moved = has_moved or (now in UNDECIDED and "head_commit" in event.changes)
                 if task.project_id and (has_moved or (was in UNDECIDED) != (now in UNDECIDED)):
                     self._refused.pop(task.id, None)
                     self.wake(task.project_id)
@@ -241,7 +242,8 @@ class Driver:
         """For `auto_merge`: queues tasks that may pass, or sends failing ones back. True if it queued any."""
         found, entries = rehearsal.found, []
         for unit in (*found.passed, *found.open):
-            if unit.work.task.id not in self._refused:
+            is_unreviewed = chain.project.reviewers and LandingDetails.of(unit.work.task).is_edited
+            if unit.work.task.id not in self._refused and not is_unreviewed:
                 entries.append(await self.entry(chain, unit.work.task, MergeInput(), ENGINE))
         if entries:
             self.enqueue(entries, ENGINE)
@@ -254,7 +256,12 @@ class Driver:
                 if work.task.id == task_id
                 for other in list(work.commits)[:-1]
             )
-            if is_own and not fault.partners and LandingDetails.of(task).rounds < chain.project.max_rounds:
+            details = LandingDetails.of(task)
+            if (
+                is_own
+                and not (fault.partners or details.is_edited)
+                and details.rounds < chain.project.max_rounds
+            ):
                 with suppress(Refusal):
                     await self._landings.resolve_conflict(task_id, ENGINE)
         return False

@@ -145,6 +145,8 @@ class Lander:
             task = session.get(TaskRow, entry.task_id)
         if task is None or not is_delivered(task) or bool(task.merged_at) != entry.revert:
             raise Conflict("The task has gone back to work, or was put away.")
+        if task.branch_edit:
+            raise Conflict("The work has changed since it was shown. Look at it again, then merge.")
         if entry.branch != chain.project.base_branch:
             raise Conflict("The project's base branch has been changed since this was asked for.")
         if entry.revert:

@@ -1,6 +1,7 @@
 """Merges a project's finished tasks on a private ref, and records how each would land."""
 
 from dataclasses import dataclass, field
+from operator import attrgetter
 
 from sqlmodel import and_, col, or_, select
 
@@ -13,7 +14,7 @@ from agentcal_desktop.services.features.landing.marks import discarded_ref, mark
 from agentcal_desktop.services.features.merge_queue.judging import Fault, Judgement
 from agentcal_desktop.services.features.merge_queue.lander import Want, in_landing_order, judge_by
 from agentcal_desktop.store.database import Store
-from agentcal_desktop.store.landing_tables import MergeEntryRow
+from agentcal_desktop.store.landing_tables import CheckVerdictRow, MergeEntryRow
 from agentcal_desktop.store.tables import TaskRow
 from agentcal_desktop.store.task_details import LandingDetails
 
@@ -26,6 +27,7 @@ MAY_LAND = and_(
 )
 
 _CHECKING = Fault(Landing.CHECKING, "")
+_state = attrgetter("status", "completed_at", "landing", "head_commit")
 
 
 @dataclass
@@ -35,6 +37,7 @@ class Rehearsal:
     states: dict[str, Fault] = field(default_factory=dict)
     tasks: dict[str, TaskRow] = field(default_factory=dict)  # as read at the start
     moved: list[str] = field(default_factory=list)  # tasks whose branches moved after their check passed
+    verdicts: dict[str, CheckVerdictRow] = field(default_factory=dict)  # new, on edited tasks' own commits
     want: Want | None = None
 
     @property
@@ -66,6 +69,11 @@ async def rehearse(checks: Checks, chain: Chain, tasks: list[TaskRow]) -> Rehear
         else:
             works.append(work)
     recipe = await checks.recipe(chain.project)
+    for task, head in ((work.task, work.pieces[-1].head) for work in works if not recipe.is_empty):
+        if LandingDetails.of(task).is_edited and head == task.head_commit:
+            verdict = checks.verdict(recipe, await chain.git.tree_of(head))
+            if verdict and verdict.succeeded != task.checks_passed:
+                rehearsal.verdicts[task.id] = verdict
     rehearsal.works = in_landing_order(works)
     found = rehearsal.found = await judge_by(checks, chain, recipe).judge(rehearsal.works)
     for task in (unit.work.task for unit in found.passed):  # only a merge can retest the last refusal
@@ -90,21 +98,18 @@ def record(store: Store, rehearsal: Rehearsal, base: str) -> None:
         )
 
     news = {key: state for key, state in rehearsal.states.items() if is_news(rehearsal.tasks[key], state)}
-    if not (news or rehearsal.moved):
+    if not (news or rehearsal.moved or rehearsal.verdicts):
         return
     with store.write() as transaction:
-        for task_id in rehearsal.moved:
+        for task_id in (*rehearsal.moved, *rehearsal.verdicts):
             now = transaction.session.get(TaskRow, task_id)
             if now and now.head_commit == rehearsal.tasks[task_id].head_commit:
-                transaction.task(task_id).sqlmodel_update({"checks_passed": None, "check_confined": None})
+                task, verdict = transaction.task(task_id), rehearsal.verdicts.get(task_id)
+                task.checks_passed = verdict.succeeded if verdict else None
+                task.check_confined = verdict.confined if verdict else None
         for task_id, state in news.items():
             now, then = transaction.session.get(TaskRow, task_id), rehearsal.tasks[task_id]
-            is_as_read = now and (now.status, now.completed_at, now.landing) == (
-                then.status,
-                then.completed_at,
-                then.landing,
-            )
-            if is_as_read and not transaction.session.get(MergeEntryRow, task_id):
+            if now and _state(now) == _state(then) and not transaction.session.get(MergeEntryRow, task_id):
                 task = transaction.task(task_id)
                 task.landing, task.landing_reason = state.landing, state.reason or None
                 details = LandingDetails.of(task)

@@ -4,21 +4,19 @@ import asyncio
 import tempfile
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from agentcal_desktop.domain.diffs import named
 from agentcal_desktop.domain.landing import LeftOutReason
-from agentcal_desktop.services.git.checkouts import keeping, readiness, submodules, untrusted
+from agentcal_desktop.services.git.checkouts import keeping, readiness, submodules, trees, untrusted
 from agentcal_desktop.services.git.checkouts.authoring import Author, MessageRefused
 from agentcal_desktop.services.git.checkouts.history import message_of
 from agentcal_desktop.services.git.checkouts.leftovers import LARGEST_FILE, Sorter, Survey, is_fixture
-from agentcal_desktop.services.git.checkouts.pre_commit import PreCommit
+from agentcal_desktop.services.git.checkouts.pre_commit import HOOK_REPAIRS, PreCommit
 from agentcal_desktop.services.git.checkouts.private_git import Start, put_index
 from agentcal_desktop.services.git.checkouts.worktree import HookRefused, Worktree
 from agentcal_desktop.services.git.command import Git, listed
-
-_HOOK_REPAIRS = 2  # a formatter rewrites files and refuses, then accepts what it wrote
 
 
 class EditsRefused(HookRefused):
@@ -39,15 +37,6 @@ class Committed:
     head: str
     left_out: dict[str, str]
     notes: list[str]  # for the log
-
-
-@dataclass
-class _Change:
-    """What the agent's commits did to one path."""
-
-    is_new: bool = False
-    blobs: set[str] = field(default_factory=set)
-    renamed_from: str | None = None
 
 
 class Committer:
@@ -119,7 +108,8 @@ class Committer:
         )
         others = [merging] if merging and not await git.contains(self._head, merging) else []
         files = await self._stage([path.rstrip("/") for path in work])
-        changes = await self._own_changes(await git.scratch_commit(files, self._head, *others))
+        own = await self._own_commits(await git.scratch_commit(files, self._head, *others))
+        changes = await trees.changes_in(git, (commit for commit, *_ in own))
         await readiness.require_no_markers(git, start, files, set(changes))
         if any(
             not blob.strip("0") for one in changes.values() for blob in one.blobs
@@ -150,23 +140,7 @@ class Committer:
             ) from None
 
     async def _stage(self, paths: list[str]) -> str:
-        """Stages the paths and gives the tree. Not `git add`, which matches each path against the rest."""
-        git = self._git.given({"GIT_INDEX_FILE": str(self._index)})
-        await git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=listed(paths))
-        return (await git("write-tree")).text
-
-    async def _own_changes(self, tip: str) -> dict[str, _Change]:
-        """Gives the changes of all the agent's commits, since a file deleted later is still in the history."""
-        commits = await self._own_commits(tip)
-        options = ("--stdin", "-r", "--root", "-c", "--raw", "--no-commit-id")
-        words = await self._git.paths(
-            "diff-tree", *options, stdin="".join(f"{one[0]}\n" for one in commits).encode()
-        )
-        changes: dict[str, _Change] = {}
-        for facts, path in zip(words[::2], words[1::2], strict=True):
-            *_, blob, kind = facts.split()
-            changes.setdefault(path, _Change(is_new=set(kind) == {"A"})).blobs.add(blob)
-        return changes
+        return await trees.stage(self._git.given({"GIT_INDEX_FILE": str(self._index)}), paths)
 
     async def _own_commits(self, tip: str) -> list[list[str]]:
         """Lists the agent's commits, the oldest first, each followed by its parents."""
@@ -174,7 +148,7 @@ class Committer:
         found = await self._git(*asked, "--not", "--remotes", stdin=self._start.exclusions)
         return [line.split() for line in found.text.splitlines()]
 
-    async def _unwanted(self, changes: Mapping[str, _Change]) -> set[str]:
+    async def _unwanted(self, changes: Mapping[str, trees.Change]) -> set[str]:
         await self._sorter.learn_tracked_caches(self._git, self._start.head, changes)
         found = await asyncio.to_thread(
             lambda: {path: self._sorter.not_the_agents(path, one.is_new) for path, one in changes.items()}
@@ -201,18 +175,18 @@ class Committer:
         return unwanted
 
     async def _ask_hook(
-        self, files: str, changes: dict[str, _Change], paths: list[str]
+        self, files: str, changes: dict[str, trees.Change], paths: list[str]
     ) -> tuple[str, set[str]]:
         """Runs the pre-commit hook. Gives the tree with the hook's repairs, and the paths that it refuses."""
-        for repairs in range(_HOOK_REPAIRS + 1):
-            differing = await self._differences(self._start.head, files)
+        for repairs in range(HOOK_REPAIRS + 1):
+            differing = await trees.differences(self._git, self._start.head, files)
             entries = {path: differing[path][1] for path in paths if path in differing}
             hook = PreCommit(self._hooked, self._users_checkout, self._index, self._start.head, entries)
             is_accepted = not entries or await hook.accepts(list(entries))
             present = [
                 path for path in entries if (self._tree.path / path).is_file() and entries[path][0] != "0"
             ]
-            if repairs == _HOOK_REPAIRS or (repaired := await self._stage(present)) == files:
+            if repairs == HOOK_REPAIRS or (repaired := await self._stage(present)) == files:
                 break
             files = repaired
         if is_accepted:
@@ -246,24 +220,12 @@ class Committer:
 
     async def _without(self, files: str, parent: str, unwanted: Mapping[str, set[str]]) -> str:
         """Gives the tree `files` with each unwanted blob replaced by the parent's version of that file."""
-        undone = [
-            f"{old}\t{path}"
-            for path, (old, new) in (await self._differences(parent, files)).items()
+        undone = {
+            path: old
+            for path, (old, new) in (await trees.differences(self._git, parent, files)).items()
             if new.split()[1] in unwanted.get(path, ())
-        ]
-        git = self._git.given({"GIT_INDEX_FILE": str(self._index.with_name("scratch"))})
-        await git("read-tree", files)
-        await git("update-index", "-z", "--index-info", stdin=listed(undone))
-        return (await git("write-tree")).text
-
-    async def _differences(self, old: str, new: str) -> dict[str, tuple[str, str]]:
-        """Gives the mode and blob of each changed path, before and after."""
-        words = await self._git.paths("diff-tree", "-r", "--raw", old, new)
-        facts = (word.removeprefix(":").split() for word in words[::2])
-        return {
-            path: (f"{old_mode} {old_blob}", f"{new_mode} {new_blob}")
-            for (old_mode, new_mode, old_blob, new_blob, _), path in zip(facts, words[1::2], strict=True)
         }
+        return await trees.edited(self._git, files, undone)
 
     async def _restore_foundations(self, author: Author, head: str, files: str) -> str:
         """Puts the request's foundations back into the branch's history, if the agent dropped them.

@@ -20,10 +20,15 @@ _STAY_KEPT = (LeftOutReason.REPOSITORY, LeftOutReason.COPIED)
 
 def keep(tree: Worktree, path: str, as_name: str = "") -> None:
     if os.path.lexists(source := tree.path / path):
-        if os.path.lexists(target := tree.kept / (as_name or path)):
-            names = (target.with_name(f"{target.name}.{number}") for number in count(1))
-            target.rename(next(name for name in names if not os.path.lexists(name)))
-        _move(source, target)
+        move_aside(source, tree.kept / (as_name or path))
+
+
+def move_aside(source: Path, target: Path) -> None:
+    """Moves a file or a folder. Whatever is at the target gets a number, and is not replaced."""
+    if os.path.lexists(target):
+        names = (target.with_name(f"{target.name}.{number}") for number in count(1))
+        target.rename(next(name for name in names if not os.path.lexists(name)))
+    _move(source, target)
 
 
 def keep_damaged(tree: Worktree) -> None:

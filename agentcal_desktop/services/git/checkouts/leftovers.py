@@ -60,6 +60,11 @@ async def status(git: Git) -> list[tuple[str, str]]:
 _GIT_LOCATION_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 
 
+async def tracked_by_lfs(git: Git, paths: Iterable[str]) -> list[str]:
+    filters = await git.paths("check-attr", "--stdin", "filter", stdin=listed(paths))
+    return [path for path, name in zip(filters[::3], filters[2::3], strict=True) if name == "lfs"]
+
+
 def is_cache_folder(folder: Path) -> bool:
     is_named = folder.name in _CACHE_FOLDERS or folder.name.endswith(".egg-info")
     return is_named or any((folder / marker).exists() for marker in _CACHE_MARKERS)
@@ -174,10 +179,7 @@ class Sorter:
                 await asyncio.to_thread(self._changed_copies), LeftOutReason.COPIED
             )
         if large := [path for path, why in found.left_out.items() if why is LeftOutReason.TOO_LARGE]:
-            filters = await git.paths("check-attr", "--stdin", "filter", stdin=listed(large))
-            for path in (
-                path for path, name in zip(filters[::3], filters[2::3], strict=True) if name == "lfs"
-            ):
+            for path in await tracked_by_lfs(git, large):
                 del found.left_out[path]
                 found.work.append(path)
         return found
@@ -217,16 +219,16 @@ class Sorter:
             )
         return self._cache_roots[folder] or (path if _CACHE_FILE.fullmatch(name) else None)
 
-    def files_in(self, entry: str) -> Iterator[str]:
+    def files_in(self, entry: str, root: Path | None = None) -> Iterator[str]:
         """Yields the files under a status entry, skipping caches and following no links."""
         if not entry.endswith("/"):
             yield entry
             return
-        with suppress(OSError), os.scandir(self._tree.path / entry) as found:
+        with suppress(OSError), os.scandir((root or self._tree.path) / entry) as found:
             for one in found:
                 path = entry + one.name + ("/" if one.is_dir(follow_symlinks=False) else "")
                 if not self.cache_root(path):
-                    yield from self.files_in(path)
+                    yield from self.files_in(path, root)
 
     def _sort(self, entries: list[tuple[str, str]]) -> Survey:
         found = Survey()

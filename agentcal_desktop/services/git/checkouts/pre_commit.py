@@ -9,6 +9,7 @@ from agentcal_desktop.services.git.checkouts.private_git import copy_crypt_keys
 from agentcal_desktop.services.git.checkouts.worktree import HookRefused, Unfinished
 from agentcal_desktop.services.git.command import Git, listed
 
+HOOK_REPAIRS = 2  # a formatter rewrites files and refuses, then accepts what it wrote
 _MOST_TRIALS = 60
 
 

@@ -131,12 +131,17 @@ def note_record(tree: Worktree, record: Path) -> None:
 
 async def publish(repository: Git, tree: Worktree, as_branch: str = "", force: bool = True) -> None:
     """Brings the task's branch, and nothing else, into the user's repository."""
+    refspec = f"{'+' * force}refs/heads/{tree.branch}:refs/heads/{as_branch or tree.branch}"
+    await fetch(repository, tree, refspec)
+
+
+async def fetch(repository: Git, tree: Worktree, refspec: str) -> None:
     if (tree.private_git / "lfs").is_dir():
         store = (await repository.attempt("config", "lfs.storage")).text or "lfs"
         await asyncio.to_thread(_copy_large_files, tree.private_git, await repository.common_folder() / store)
     await repository(
         *("-c", "protocol.file.allow=always", *FETCH, "--update-head-ok", str(tree.private_git)),
-        f"{'+' * force}refs/heads/{tree.branch}:refs/heads/{as_branch or tree.branch}",
+        refspec,
     )
 
 

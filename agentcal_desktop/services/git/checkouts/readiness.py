@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from agentcal_desktop.domain.diffs import named
+from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.git.checkouts import submodules
 from agentcal_desktop.services.git.checkouts.private_git import Start
@@ -46,6 +47,13 @@ def require_no_operation(tree: Worktree) -> None:
     for name, operation in _UNDER_WAY.items():
         if (tree.git_folder / name).exists():
             raise Unfinished("{operation} is still under way. Finish it or abort it.", operation=operation)
+
+
+async def require_idle_on_branch(git: Git, tree: Worktree) -> None:
+    """Refuses a worktree in which the person has switched branches or begun a rebase, for example."""
+    require_no_operation(tree)
+    if await git.current_branch() != tree.branch:
+        raise Conflict("The worktree is not on {branch}. Check that branch out first.", branch=tree.branch)
 
 
 async def require_resolved(git: Git, entries: list[Entry]) -> None:

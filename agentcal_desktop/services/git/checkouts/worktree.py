@@ -73,8 +73,23 @@ class Worktree:
     def kept(self) -> Path:
         return self.home.left_out(self.first_owner_id or self.task_id)
 
+    @property
+    def dropped(self) -> Path:
+        """Holds a copy of each file that the person dropped."""
+        return self.home.task_folder(self.first_owner_id or self.task_id) / "dropped"
+
+    @property
+    def rewound(self) -> Path:
+        """Holds the left-out files of turns that were rewound."""
+        return self.home.task_folder(self.task_id) / "rewound"
+
     def is_copied(self, path: str) -> bool:
         return any(path == name or path.startswith(f"{name}/") for name in self.copied)
+
+
+def task_refs(task_id: str) -> str:
+    """Gives the prefix of the refs that keep a task's checkpoints and dropped files, until it is deleted."""
+    return f"refs/agentcal/tasks/{task_id}"
 
 
 def ignore_pattern(path: str) -> str:

@@ -17,3 +17,18 @@ def upgrade() -> None:
     op.add_column("task", sa.Column("competitors", sa.JSON()))
     op.add_column("task", sa.Column("judge", sa.String()))
     op.add_column("task", sa.Column("picked_id", sa.String()))
+    op.add_column("task", sa.Column("dropped", sa.JSON()))
+    op.add_column("task", sa.Column("branch_edit", sa.JSON()))
+    op.add_column("run", sa.Column("fork_point", sa.String()))
+    op.add_column("run", sa.Column("forked_from", sa.String()))
+    op.add_column("run", sa.Column("is_abandoned", sa.Boolean(), nullable=False, server_default=sa.false()))
+    op.create_table(
+        "checkpoint",
+        sa.Column("task_id", sa.String(), sa.ForeignKey("task.id", ondelete="CASCADE"), primary_key=True),
+        sa.Column("number", sa.Integer(), primary_key=True),
+        sa.Column("turns", sa.JSON(), nullable=False),
+        sa.Column("snapshot", sa.JSON(), nullable=False),
+        sa.Column("task_fields", sa.JSON(), nullable=False),
+        sa.Column("merge_commit", sa.String()),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+    )
