@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from agentcal_desktop.domain.actions import Action
 from agentcal_desktop.domain.landing import UNDECIDED
 from agentcal_desktop.domain.records import Task, Verdict
 from agentcal_desktop.domain.states import Status
@@ -31,7 +32,7 @@ class Size:
 
 
 def awaits_decision(task: Task) -> bool:
-    return task.landing in UNDECIDED and task.status is not Status.ARCHIVED
+    return (task.landing in UNDECIDED and task.status is not Status.ARCHIVED) or Action.PICK in task.actions
 
 
 def parents_first(tasks: Iterable[Task]) -> list[Task]:

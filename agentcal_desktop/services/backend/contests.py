@@ -1,7 +1,5 @@
 """Contests: their attempts, and the pick."""
 
-import asyncio
-
 from agentcal_desktop.domain.contests import Contest
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.services.backend.area import Area
@@ -11,10 +9,6 @@ class ContestsArea(Area):
     async def get(self, task_id: str) -> Contest:
         """By its own id, or that of one of its attempts."""
         return await self._engine.contests.get(task_id)
-
-    async def awaiting(self) -> list[Task]:
-        """The tasks that await a pick, the oldest first."""
-        return await asyncio.to_thread(self._engine.contests.awaiting)
 
     async def pick(self, task_id: str, attempt_id: str, commits: dict[str, str] | None = None) -> Task:
         return await self._engine.contests.pick(task_id, attempt_id, commits)

@@ -1,6 +1,6 @@
 """The foot of the Review page's list: the merge queue's progress, and the last decision with its Undo."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QProgressBar
@@ -23,6 +23,7 @@ from agentcal_desktop.views.widgets.layouts import boxed, column, row
 class Decision:
     task_ids: list[str]  # in the order in which they land
     text: str
+    is_pick: bool = False
 
 
 class Decisions(QFrame):
@@ -68,6 +69,9 @@ class Decisions(QFrame):
         if self._made:
             self._context.launch_once(self.undo, self._undo_last)
 
+    def note_pick(self, task: Task) -> None:
+        self._add([task.id], self.tr("Pick: {title}").format(title=task.title), is_pick=True)
+
     def _note_request(self, request: Request, task: Task, shown: Diff | None) -> None:
         if request is Request.DISCARD:
             self._add([task.id], self.tr("Discard: {title}").format(title=task.title))
@@ -83,15 +87,17 @@ class Decisions(QFrame):
             text = self.tr("Merge all in {project}").format(project=batch.project.name)
             self._add([task.id for task in batch.tasks], text)
 
-    def _add(self, task_ids: list[str], text: str) -> None:
+    def _add(self, task_ids: list[str], text: str, is_pick: bool = False) -> None:
         for task_id in task_ids:
             self.forget(task_id)
-        self._made.append(Decision(task_ids, text))
+        self._made.append(Decision(task_ids, text, is_pick))
         self._show()
 
     def forget(self, task_id: str) -> None:
         """The task has moved on, so the decisions about it can no longer be undone."""
-        rest = (Decision([one for one in made.task_ids if one != task_id], made.text) for made in self._made)
+        rest = (
+            replace(made, task_ids=[one for one in made.task_ids if one != task_id]) for made in self._made
+        )
         self._made = [made for made in rest if made.task_ids]
         self._show()
 
@@ -105,6 +111,10 @@ class Decisions(QFrame):
         """Takes back what still waits. What has landed stays the last decision until its revert is confirmed."""
         task_ids = self._made[-1].task_ids
         self.undoing.emit(task_ids[-1])
+        if self._made[-1].is_pick:
+            self.forget(task_ids[0])
+            await self._context.backend.contests.undo_pick(task_ids[0])
+            return
         for task_id in reversed(task_ids):
             await self._requests.withdraw(task_id)
         tasks = await self._context.backend.tasks.many(task_ids[::-1])

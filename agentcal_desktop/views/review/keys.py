@@ -17,13 +17,14 @@ class Key(StrEnum):
     NEXT = "J"
     PREVIOUS = "K"
     RUN = "T"
+    RUN_ALL = "Shift+T"
     EDITOR = "E"
     OPEN = "O"
 
 
 def key_meanings() -> dict[str, list[str]]:
     return {
-        QCoreApplication.translate("Review", "Merge, and go to the next"): [Key.MERGE],
+        QCoreApplication.translate("Review", "Merge, or pick an attempt"): [Key.MERGE],
         QCoreApplication.translate("Review", "Ask for changes"): [Key.REVISE],
         QCoreApplication.translate("Review", "Discard"): [Key.DISCARD],
         QCoreApplication.translate("Review", "Skip"): [Key.SKIP],
@@ -33,5 +34,6 @@ def key_meanings() -> dict[str, list[str]]:
         QCoreApplication.translate("Review", "Revert or bring back this one"): [Key.TAKE_BACK],
         QCoreApplication.translate("Review", "Next, previous result"): [Key.NEXT, Key.PREVIOUS],
         QCoreApplication.translate("Review", "Run it, open it in the editor"): [Key.RUN, Key.EDITOR],
+        QCoreApplication.translate("Review", "Run all ready together"): [Key.RUN_ALL],
         QCoreApplication.translate("Review", "Open its conversation"): [Key.OPEN],
     }

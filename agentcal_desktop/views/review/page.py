@@ -16,7 +16,6 @@ from agentcal_desktop.domain.review_list import awaits_decision
 from agentcal_desktop.models.refresher import Refresher
 from agentcal_desktop.models.review import ReviewModel
 from agentcal_desktop.views.changes.merge_all import Batch
-from agentcal_desktop.views.changes.offers import Offer
 from agentcal_desktop.views.changes.requests import MERGING, Request
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.page_header import PageHeader
@@ -27,6 +26,7 @@ from agentcal_desktop.views.review.night import NightLine
 from agentcal_desktop.views.review.pane import ResultPane
 from agentcal_desktop.views.review.result_list import ResultList
 from agentcal_desktop.views.review.rows import row_of
+from agentcal_desktop.views.trying.bar import ReadyRun
 from agentcal_desktop.views.widgets.buttons import Button
 from agentcal_desktop.views.widgets.empty import EmptyState
 from agentcal_desktop.views.widgets.layouts import boxed, column, row
@@ -53,7 +53,8 @@ class ReviewPage(QWidget):
         plan = Button(self.tr("New task"), "primary", icon="plus", theme=theme)
         waits = self.tr("Finished work waits here until you merge or discard it.")
         self.empty = EmptyState(theme, "git-compare-arrows", self.tr("Nothing to review"), waits, plan)
-        self._side = boxed(column(self.list, self.decisions))
+        self.run_all = ReadyRun(context)
+        self._side = boxed(column(self.list, self.run_all, self.decisions))
         self._full, self._body = boxed(columns := row(self._side, self.pane, spacing=16)), QStackedWidget()
         columns.setStretch(1, 1)
         for page in (QWidget(), self._full, self.empty):  # blank until the first reading
@@ -72,6 +73,7 @@ class ReviewPage(QWidget):
         self.pane.skipped.connect(self._go_on)
         self.pane.sent_back.connect(self._note_sent_back)
         self.pane.diff_shown.connect(self._note_shown)
+        self.pane.picked.connect(self.decisions.note_pick)
         self.decisions.undoing.connect(self._return_to)
         self._requests.began.connect(self._note_request)
         self._refresher = Refresher(self, delay_ms=50)
@@ -86,13 +88,16 @@ class ReviewPage(QWidget):
 
     def _bind_keys(self) -> None:
         acts: dict[Key, Callable[[], object]] = {
-            **{key: partial(self._decide, offers) for offers, key in KEYS.items()},
+            **{key: partial(self.pane.press, offers) for offers, key in KEYS.items()},
             Key.REVISE: self.pane.ask_for_changes,
             Key.SKIP: self._go_on,
             Key.MERGE_ALL: self.merge_all.click,
             Key.UNDO: self.decisions.undo,
             Key.NEXT: partial(self._step, 1),
             Key.PREVIOUS: partial(self._step, -1),
+            Key.RUN: lambda: self.pane.try_bar.toggle_run() if self.pane.isVisible() else None,
+            Key.EDITOR: lambda: self.pane.try_bar.open_editor() if self.pane.isVisible() else None,
+            Key.RUN_ALL: self.run_all.toggle_run,
             Key.OPEN: self.pane.open_conversation,
         }
         for key, act in acts.items():
@@ -169,6 +174,7 @@ class ReviewPage(QWidget):
         if self.pane.isAncestorOf(self.window().focusWidget() or self) and not result:
             self.setFocus()
         self.pane.setVisible(result is not None)
+        self.run_all.show_project(result.task.project_id if result else None)
         if result:
             self.pane.show_result(result)
         else:
@@ -186,7 +192,7 @@ class ReviewPage(QWidget):
     def _take_focus(self) -> None:
         self.setFocus()
         if self.pane.isVisible():
-            self.pane.changes.focus_lines()
+            self.pane.viewer.focus_lines()
 
     def _measure(self) -> None:
         self.model.measure(self.list.in_view())
@@ -194,14 +200,10 @@ class ReviewPage(QWidget):
     def _note_shown(self, task_id: str) -> None:
         if (result := self.model.get(task_id)) and result.task.unseen and self.isVisible():
             self._context.launch(self._context.backend.tasks.mark_seen([task_id]))
-        if following := self._next_open():
-            self.pane.changes.prefetch(following)
+        if (following := self.model.get(self._next_open())) and following.task.landing:
+            self.pane.changes.prefetch(following.task.id)
         if self.hasFocus():
             self._take_focus()
-
-    def _decide(self, offers: Offer) -> None:
-        if self.pane.has_been_read and not self.pane.press(offers):
-            self.pane.card.draw_attention()
 
     def _note_request(self, request: Request, task: Task, _shown: Diff | None) -> None:
         if request in _LEAD_TO_THE_NEXT and task.id == self.chosen_id:

@@ -1,9 +1,13 @@
 """The chosen result: what it is, its summary and diff, and the decision."""
 
-from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import QWidget
+from functools import partial
 
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from agentcal_desktop.domain.actions import Action
 from agentcal_desktop.domain.diffs import Diff
+from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.review_list import Result
 from agentcal_desktop.views import words
@@ -13,12 +17,14 @@ from agentcal_desktop.views.diff.view import ChangesView
 from agentcal_desktop.views.review.card import DecisionCard
 from agentcal_desktop.views.review.change_request import ChangeRequest
 from agentcal_desktop.views.review.keys import Key
+from agentcal_desktop.views.review.picking import Picking
 from agentcal_desktop.views.review.summary import ResultSummary
 from agentcal_desktop.views.task_actions import offers_revision
 from agentcal_desktop.views.task_state import checks_text, icon_of, progress_text, state_name, tone_of
+from agentcal_desktop.views.trying.bar import TryBar
 from agentcal_desktop.views.widgets.buttons import Button
 from agentcal_desktop.views.widgets.labels import ElidedLabel, Pill
-from agentcal_desktop.views.widgets.layouts import STRETCH, column, row
+from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, column, row
 
 # A key that is pressed sooner after a diff came on the screen was meant for the result before it.
 _GLANCE_MS = 350
@@ -28,6 +34,7 @@ class ResultPane(QWidget):
     skipped = Signal()
     sent_back = Signal(str)  # the task's id
     diff_shown = Signal(str)
+    picked = Signal(object)  # the contest's task
 
     def __init__(self, context: Context) -> None:
         super().__init__()
@@ -46,11 +53,17 @@ class ResultPane(QWidget):
         heading = column(self.title, row(self._state, self.facts, STRETCH), spacing=2)
         top = row(heading, conversation, margins=(2, 4, 0, 0))
         top.setStretch(0, 1)
-        self.setLayout(layout := column(top, self.changes, self.request, self.card))
-        layout.setStretch(1, 1)
+        self.picking: Picking | None = None  # built for the first contest
+        self._is_contest = False
+        self._viewers = QStackedWidget()
+        self._viewers.addWidget(self.changes)
+        self._parts = column(top, self._viewers, self.request, card_box := boxed(column(self.card)))
+        self._card_box = card_box
+        self._parts.setStretch(1, 1)
+        self.setLayout(self._parts)
 
         conversation.clicked.connect(self.open_conversation)
-        self.changes.shown.connect(self._note_diff)
+        self.changes.shown.connect(partial(self._note_diff, self.changes))
         self.card.revise.clicked.connect(self.ask_for_changes)
         self.card.skip.clicked.connect(self.skipped)
         self.card.changes_requested.connect(self.changes.show_latest)
@@ -62,33 +75,52 @@ class ResultPane(QWidget):
         """Whether the result has been on the screen for long enough that a key can be meant for it."""
         return self.isVisible() and self._glanced_at is not None and not self._glance.isActive()
 
+    @property
+    def viewer(self) -> ChangesView:
+        """The diff that is on the screen: the task's, or that of a contest's chosen attempt."""
+        return self.picking.view.changes if self.picking and self._is_contest else self.changes
+
+    @property
+    def try_bar(self) -> TryBar:
+        return self.picking.view.try_bar if self.picking and self._is_contest else self.summary.try_bar
+
     def show_result(self, result: Result) -> None:
         before, self.task = self.task, (task := result.task)
-        if before is None or before.id != task.id:
+        is_contest = task.kind.has_attempts and not task.picked_id and task.landing is not Landing.DISCARDED
+        if before is None or (before.id, self._is_contest) != (task.id, is_contest):
             self._glanced_at = None
             self._close_request()
         self.title.setText(task.title)
         self._show_facts(task)
         self.summary.show_result(result)
         if task != before:
-            self.changes.show_task(task.id)
+            self._show_contest(task if is_contest else None)
+            self.changes.show_task(None if is_contest else task.id)
             self.card.show_task(task)
-        self._state.setVisible(self.card.isHidden())  # else the card says where the work stands
+        self._state.setVisible(
+            self._is_contest or self.card.isHidden()
+        )  # else the card says where the work stands
 
     def clear(self) -> None:
         self.task = self._glanced_at = None
         self._close_request()
+        self._show_contest(None)
         self.changes.show_task(None)
 
-    def press(self, offers: Offer) -> bool:
-        """False if the card has no such button now."""
-        if control := self.card.control_for(offers):
-            control.click()
-        return control is not None
+    def press(self, offers: Offer) -> None:
+        """Presses the button for these offers, once the result has been read."""
+        if self.has_been_read:
+            buttons = self.picking if self.picking and self._is_contest else self.card
+            if control := buttons.control_for(offers):
+                control.click()
+            else:
+                self.card.draw_attention()
 
     def ask_for_changes(self) -> None:
-        if self.task and offers_revision(self.task) and self.task.id not in self.card.requests.pending:
-            self.request.open_for(self.task.id)
+        task = self.task
+        is_free = task and task.id not in self.card.requests.pending
+        if task and is_free and (offers_revision(task) or Action.PICK in task.actions):
+            self.request.open_for(task.id)
 
     def open_conversation(self) -> None:
         if self.task:
@@ -105,23 +137,44 @@ class ResultPane(QWidget):
         )
         self.facts.setText(" · ".join(filter(None, facts)))
 
-    def _diff_seen(self) -> Diff | None:
-        return None if self._glanced_at is None else self.changes.diff_seen()
+    def _show_contest(self, task: Task | None) -> None:
+        had_focus = self._viewers.isAncestorOf(self.window().focusWidget() or self)
+        was_contest, self._is_contest = self._is_contest, task is not None
+        if picking := self.picking or (task and self._build_picking()):
+            picking.show_task(task)
+            picking.bar.setVisible(self._is_contest)
+            self._viewers.setCurrentWidget(picking if task else self.changes)
+        self._card_box.setVisible(task is None)
+        if had_focus and was_contest != self._is_contest:
+            self.viewer.focus_lines()
 
-    def _note_diff(self, task_id: str) -> None:
-        if not (self.task and self.task.id == task_id):
+    def _build_picking(self) -> Picking:
+        self.picking = picking = Picking(self._context, self.card.requests)
+        self._viewers.addWidget(picking)
+        self._parts.addWidget(picking.bar)
+        picking.view.changes.shown.connect(partial(self._note_diff, picking.view.changes))
+        picking.view.picked.connect(self.picked)
+        picking.revision_requested.connect(self.ask_for_changes)
+        picking.skipped.connect(self.skipped)
+        return picking
+
+    def _diff_seen(self) -> Diff | None:
+        return None if self._glanced_at is None or self._is_contest else self.changes.diff_seen()
+
+    def _note_diff(self, viewer: ChangesView, task_id: str) -> None:
+        if not (self.task and viewer is self.viewer and (self._is_contest or self.task.id == task_id)):
             return
         # Another task's landing changes the diff's base and its parents, but adds nothing unread.
-        commits = (self.changes.diff_seen() or Diff()).commits
+        commits = (viewer.diff_seen() or Diff()).commits
         if self._glanced_at is None or not commits.items() <= self._glanced_at.items():
             self._glance.start()
         self._glanced_at = commits
         self.card.redraw()
-        self.diff_shown.emit(task_id)
+        self.diff_shown.emit(self.task.id)
 
     def _close_request(self) -> None:
         if self.request.isAncestorOf(self.window().focusWidget() or self):
-            self.changes.focus_lines()
+            self.viewer.focus_lines()
         self.request.hide()
 
     def _note_sent(self, task_id: str) -> None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QCoreApplication
 
+from agentcal_desktop.domain.actions import Action
 from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.records import Project, Task
 from agentcal_desktop.domain.review_list import Result, awaits_decision
@@ -50,7 +51,7 @@ def row_of(result: Result, project: Project | None, pending: Request | None) -> 
     tone, icon, finding = _under_way(task) if is_under_way else (tone_of(task), icon_of(task), _finding(task))
     return Row(
         task_id=task.id,
-        project=project.name if project else "",
+        project=project.name if project else QCoreApplication.translate("Review", "No project"),
         title=" ".join(task.title.split()),
         tone=tone,
         icon=icon,
@@ -70,6 +71,10 @@ def _under_way(task: Task) -> tuple[str, str, str]:
 
 
 def _finding(task: Task) -> str:
+    if Action.PICK in task.actions:
+        return QCoreApplication.translate("Review", "Pick one of {count} attempts").format(
+            count=len(task.competitors or ())
+        )
     if task.needs_you:
         return state_name(task)
     if task.status is Status.QUEUED:

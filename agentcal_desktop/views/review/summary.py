@@ -2,12 +2,14 @@
 
 from PySide6.QtWidgets import QWidget
 
-from agentcal_desktop.domain.records import Verdict
+from agentcal_desktop.domain.records import Task, Verdict
 from agentcal_desktop.domain.review_list import Result
 from agentcal_desktop.views.changes.wording import reviewer_name
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.task_state import VERDICTS
+from agentcal_desktop.views.trying.bar import TryBar
+from agentcal_desktop.views.trying.evidence import Evidence
 from agentcal_desktop.views.widgets.labels import IconLabel, Label
 from agentcal_desktop.views.widgets.layouts import STRETCH, clear, column, row
 from agentcal_desktop.views.widgets.markdown import MarkdownText
@@ -19,14 +21,30 @@ class ResultSummary(QWidget):
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._context = context
+        self._task: Task | None = None
         self._shown: tuple[object, ...] = ()
         self.text = MarkdownText(context.theme)
         self.problem = Label(role="error", wrap=True, selectable=True)
+        self.try_bar, self.evidence = TryBar(context), Evidence(context)
         self._verdicts = column(spacing=4)
-        self.setLayout(column(self.problem, self.text, self._verdicts, spacing=10, margins=(2, 4, 8, 12)))
+        self.setLayout(
+            column(
+                self.problem,
+                self.text,
+                self.evidence,
+                self._verdicts,
+                self.try_bar,
+                spacing=10,
+                margins=(2, 4, 8, 8),
+            )
+        )
 
     def show_result(self, result: Result) -> None:
         task = result.task
+        if task != self._task:
+            self._task = task
+            self.try_bar.show_task(task)
+            self.evidence.show_task(task)
         if (shown := (task.id, task.result, task.error, task.head_commit, result.verdicts)) == self._shown:
             return
         self._shown = shown

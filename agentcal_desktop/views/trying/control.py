@@ -4,7 +4,6 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 from shiboken6 import isValid
 
@@ -15,15 +14,10 @@ from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.trying.forms import RunCommandForm
 from agentcal_desktop.views.trying.output import OutputWindow, open_address
 from agentcal_desktop.views.trying.wording import short_address, state_look
-from agentcal_desktop.views.widgets.buttons import Button, IconButton
+from agentcal_desktop.views.widgets.buttons import IconButton, OneClickButton
 from agentcal_desktop.views.widgets.labels import IconLabel, plain_tooltip
 from agentcal_desktop.views.widgets.layouts import row
 from agentcal_desktop.views.widgets.value import Value
-
-
-class _OneClickButton(Button):
-    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        """The second click would press the button that has taken this one's place."""
 
 
 class RunControl(QWidget):
@@ -38,8 +32,8 @@ class RunControl(QWidget):
         self.preview: Preview | None = None
         self._awaited: set[str] = set()  # what was started here, and has no address yet
         theme = context.theme
-        self.run_button = _OneClickButton(words, icon="play", theme=theme)
-        self.stop_button = _OneClickButton(self.tr("Stop"), icon="square", theme=theme)
+        self.run_button = OneClickButton(words, icon="play", theme=theme)
+        self.stop_button = OneClickButton(self.tr("Stop"), icon="square", theme=theme)
         self._mark, self.status = IconLabel(theme, "play", size=14), Value(theme)
         self.status.clicked.connect(self._follow_status)
         self.output_button = IconButton(theme, "scroll-text", self.tr("Output"))

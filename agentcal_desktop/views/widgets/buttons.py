@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QButtonGroup, QFrame, QPushButton, QSizePolicy, QToolButton
 
 from agentcal_desktop.views.theme import Theme
@@ -69,6 +69,11 @@ class Button(QPushButton):
         if self._theme and self._icon:
             color = _ICON_COLORS.get(self.property("kind"), "text")
             self.setIcon(self._theme.icon(self._icon, color, 14, gap=_ICON_GAP))
+
+
+class OneClickButton(Button):
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        """The second click would press the button, or act on the task, that has taken the first one's place."""
 
 
 class IconButton(QToolButton):

@@ -33,7 +33,7 @@ async def test_the_picked_attempt_is_the_result_for_dependents_and_merging(engin
 
     waiting = bench.now(contest)
     assert (waiting.status, waiting.needs_you, waiting.slot, waiting.landing) == ("running", True, None, None)
-    assert [task.id for task in engine.contests.awaiting()] == [contest.id]
+    assert [one.task.id for one in engine.review_list.get().results] == [contest.id]
     assert [event.data["attempts"] for event in events if isinstance(event.payload, ContestReady)] == [2]
     assert not engine.inbox.open_items()
     assert [(one.checks_passed, one.landing, one.unseen) for one in (first, second)] == [

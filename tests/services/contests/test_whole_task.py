@@ -53,7 +53,7 @@ async def test_one_that_awaits_its_pick_is_discarded_archived_and_deleted_whole(
     assert bench.files(first.branch) == {"a"}
 
     assert not engine.tasks.archive(contest.id).needs_you
-    assert not engine.contests.awaiting()
+    assert not engine.review_list.count()
     engine.tasks.restore(contest.id)
     await awaits(engine, contest)
 

@@ -7,8 +7,10 @@ from PySide6.QtTest import QTest
 
 from agentcal_desktop.domain.review_list import Size, parents_first
 from agentcal_desktop.models.review import keeping_places
+from agentcal_desktop.views.changes.offers import Offer
 from agentcal_desktop.views.shell.pages import PAGE_BY_NAME
 from tests.support.agents import add_project
+from tests.support.contests import add_contest, awaits
 from tests.support.finished_work import check_command
 from tests.support.pages import Heard
 from tests.support.qt import button, click, texts
@@ -153,6 +155,31 @@ async def test_a_request_for_changes_is_kept_when_closed_and_its_letters_decide_
     person.press("K")
     person.press("R")
     assert pane.request.message.text() == "md Ms" and not bench.files()
+
+
+async def test_a_contest_is_picked_by_key_and_then_merged_as_any_result(bench, window, person):
+    contest = add_contest(bench.engine, "touch first.txt", "touch second.txt")
+    _, second = await awaits(bench.engine, contest)
+    window.show_page("review")
+    pane = await person.reads(contest)
+    assert person.findings() == {"Greet": "Pick one of 2 attempts"}
+    person.press("M")
+    await person.sees(contest, "Ready to merge")
+    person.press("U")
+    await person.sees(contest, "Pick one")
+    await person.reads(contest)
+    person.press("2")
+    await until(
+        lambda: (diff := pane.viewer.diff_seen()) and second.id in diff.commits and pane.has_been_read
+    )
+    assert pane.picking.pick.text() == "Pick attempt 2"
+    person.press("M")
+    await person.sees(contest, "Ready to merge")
+    await until(lambda: pane.has_been_read and pane.card.control_for(Offer.MERGE))
+    assert not bench.files()
+    person.press("M")
+    await person.sees(contest, "Merged")
+    assert bench.files() == {"second.txt"}
 
 
 def test_parents_come_first_and_known_results_never_change_places():

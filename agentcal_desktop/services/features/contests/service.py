@@ -12,7 +12,6 @@ from agentcal_desktop.domain.errors import Conflict, Invalid, NotFound, Refusal
 from agentcal_desktop.domain.events import ContestReady
 from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.phases import Trigger
-from agentcal_desktop.domain.queries import TaskQuery
 from agentcal_desktop.domain.records import PERSON, Caller, Task
 from agentcal_desktop.domain.states import ACTIVE, EndReason, ItemKind, Phase, Status, TaskKind
 from agentcal_desktop.domain.text import Text
@@ -64,11 +63,6 @@ class Contests(Feature):
             ],
             agent_hooks=[AgentHooks(briefing=self._briefing)],
         )
-
-    def awaiting(self) -> list[Task]:
-        """Gives the tasks that await a pick, the oldest first."""
-        flagged = TaskQuery(status=(Status.RUNNING,), needs_you=True, descending=False)
-        return [task for task in self.core.tasks.matching(flagged) if Action.PICK in task.actions]
 
     async def get(self, task_id: str) -> Contest:
         """Gives a contest, by its own id or that of one of its attempts."""

@@ -2,39 +2,41 @@
 
 from collections.abc import Sequence
 
+from sqlalchemy import ColumnElement
 from sqlmodel import col, func, select
 
 from agentcal_desktop.domain.landing import UNDECIDED
 from agentcal_desktop.domain.review_list import Result, ReviewList, parents_first
+from agentcal_desktop.domain.states import Phase, Status
 from agentcal_desktop.services.core import Feature
 from agentcal_desktop.store.landing_tables import MergeEntryRow
 from agentcal_desktop.store.tables import ProjectRow, TaskRow
 
 MOST_LISTED = 1000
 
-# As `awaits_decision`, and without the work of removed projects, which cannot be merged.
-_AWAITING = (
+_REMOVED = select(ProjectRow.id).where(col(ProjectRow.removed))
+# The two halves of `awaits_decision`, each read by its own index. A removed project's work cannot be merged.
+_TO_LAND = (
     col(TaskRow.landing).in_(UNDECIDED),
     col(TaskRow.archived_from).is_(None),
-    col(TaskRow.project_id).not_in(select(ProjectRow.id).where(col(ProjectRow.removed))),
+    col(TaskRow.project_id).not_in(_REMOVED),
 )
-_COUNT = select(func.count()).select_from(TaskRow).where(*_AWAITING)
+_TO_PICK = (TaskRow.status == Status.RUNNING, TaskRow.phase == Phase.PICK)
+_COUNT = select(func.count()).select_from(TaskRow)
 
 
 class ReviewLists(Feature):
     def count(self, project_id: str | None = None) -> int:
+        counts = [_COUNT.where(*half, *_within(project_id)) for half in (_TO_LAND, _TO_PICK)]
         with self.store.read() as session:
-            return session.exec(
-                _COUNT.where(TaskRow.project_id == project_id) if project_id else _COUNT
-            ).one()
+            return sum(session.exec(count).one() for count in counts)
 
     def get(self, project_id: str | None = None, also: Sequence[str] = ()) -> ReviewList:
         """Gives the newest results. The tasks in `also` are included even if they have been decided."""
-        in_project = [TaskRow.project_id == project_id] if project_id else []
-        newest = select(TaskRow.id).where(*_AWAITING, *in_project).order_by(col(TaskRow.completed_at).desc())
+        in_project = select(TaskRow.id).where(*_within(project_id))
+        newest = in_project.where(*_TO_LAND).order_by(col(TaskRow.completed_at).desc()).limit(MOST_LISTED)
         with self.store.read() as session:
-            ids = list(session.exec(newest.limit(MOST_LISTED)))
-            older = session.exec(_COUNT.where(*in_project)).one() - len(ids) if len(ids) == MOST_LISTED else 0
+            ids = [*session.exec(newest), *session.exec(in_project.where(*_TO_PICK))]
             queued = set(session.exec(select(MergeEntryRow.task_id)))
             projects = session.exec(select(ProjectRow.id).order_by(func.lower(ProjectRow.name))).all()
         place = {one: number for number, one in enumerate(projects)}
@@ -47,5 +49,9 @@ class ReviewLists(Feature):
                 Result(task=task, verdicts=verdicts.get(task.id, []), is_queued=task.id in queued)
                 for task in sorted(tasks, key=lambda task: place.get(task.project_id or "", len(place)))
             ],
-            older=older,
+            older=max(0, self.count(project_id) - len(ids)),
         )
+
+
+def _within(project_id: str | None) -> list[ColumnElement[bool]]:
+    return [col(TaskRow.project_id) == project_id] if project_id else []
