@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from agentcal_desktop.domain.actions import Action
+from agentcal_desktop.domain.costs import Cost
 from agentcal_desktop.domain.landing import UNDECIDED
 from agentcal_desktop.domain.records import Task, Verdict
 from agentcal_desktop.domain.states import Status
@@ -13,6 +14,7 @@ from agentcal_desktop.domain.states import Status
 class Result:
     task: Task
     verdicts: list[Verdict]  # each reviewer's latest
+    cost: Cost  # with that of its stages, attempts and reviews
     is_queued: bool  # a merge or a revert of the task waits in the merge queue
 
 

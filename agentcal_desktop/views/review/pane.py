@@ -18,6 +18,7 @@ from agentcal_desktop.views.review.card import DecisionCard
 from agentcal_desktop.views.review.change_request import ChangeRequest
 from agentcal_desktop.views.review.keys import Key
 from agentcal_desktop.views.review.picking import Picking
+from agentcal_desktop.views.review.rows import cost_of
 from agentcal_desktop.views.review.summary import ResultSummary
 from agentcal_desktop.views.task_actions import offers_revision
 from agentcal_desktop.views.task_state import checks_text, icon_of, progress_text, state_name, tone_of
@@ -91,7 +92,7 @@ class ResultPane(QWidget):
             self._glanced_at = None
             self._close_request()
         self.title.setText(task.title)
-        self._show_facts(task)
+        self._show_facts(result)
         self.summary.show_result(result)
         if task != before:
             self._show_contest(task if is_contest else None)
@@ -126,13 +127,14 @@ class ResultPane(QWidget):
         if self.task:
             self._context.open_task(self.task.id)
 
-    def _show_facts(self, task: Task) -> None:
+    def _show_facts(self, result: Result) -> None:
+        task = result.task
         self._state.set(progress_text(task) or state_name(task), tone_of(task), icon_of(task))
         facts = (
             self._context.feed.agent_name(task.agent_id),
             words.moment_text(task.completed_at) if task.completed_at else "",
             words.duration_text(task.actual_duration_min) if task.actual_duration_min else "",
-            "" if task.cost_usd is None else words.cost_text(task.cost_usd, task.cost_is_partial),
+            cost_of(result),
             checks_text(task),
         )
         self.facts.setText(" · ".join(filter(None, facts)))

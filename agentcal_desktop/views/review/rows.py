@@ -57,11 +57,15 @@ def row_of(result: Result, project: Project | None, pending: Request | None) -> 
         icon=icon,
         finding=finding,
         facts=tuple(filter(None, (_check(task, project), _reviews(result)))),
-        cost="" if task.cost_usd is None else words.cost_text(task.cost_usd, task.cost_is_partial),
+        cost=cost_of(result),
         is_open=awaits_decision(task) and not is_under_way and pending is None,
         is_merging=is_under_way and not task.merged_at,
         is_unread=task.unseen,
     )
+
+
+def cost_of(result: Result) -> str:
+    return "" if result.cost.usd is None else words.cost_text(*result.cost)
 
 
 def _under_way(task: Task) -> tuple[str, str, str]:

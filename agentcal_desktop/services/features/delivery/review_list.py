@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from sqlalchemy import ColumnElement
 from sqlmodel import col, func, select
 
+from agentcal_desktop.domain.costs import Cost
 from agentcal_desktop.domain.landing import UNDECIDED
 from agentcal_desktop.domain.review_list import Result, ReviewList, parents_first
 from agentcal_desktop.domain.states import Phase, Status
@@ -44,9 +45,17 @@ class ReviewLists(Feature):
         tasks = [task for task in tasks if project_id in (None, task.project_id)]
         tasks = parents_first(sorted(tasks, key=lambda task: task.completed_at or task.updated_at))
         verdicts = self.core.reviews.latest_verdicts([task.id for task in tasks])
+        costs = self.core.tasks.whole_costs(
+            one.id for one in tasks if one.kind.is_group or one.id in verdicts
+        )
         return ReviewList(
             results=[
-                Result(task=task, verdicts=verdicts.get(task.id, []), is_queued=task.id in queued)
+                Result(
+                    task=task,
+                    verdicts=verdicts.get(task.id, []),
+                    cost=costs.get(task.id, Cost(task.cost_usd, task.cost_is_partial)),
+                    is_queued=task.id in queued,
+                )
                 for task in sorted(tasks, key=lambda task: place.get(task.project_id or "", len(place)))
             ],
             older=max(0, self.count(project_id) - len(ids)),
