@@ -1286,6 +1286,10 @@
         <translation>缓存或依赖</translation>
     </message>
     <message>
+        <source>Dropped by you</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>From “{title}”</source>
         <translation>来自“{title}”</translation>
     </message>
@@ -1802,11 +1806,11 @@
     <name>ContestCard</name>
     <message>
         <source>Open its conversation</source>
-        <translation type="unfinished">打开对话</translation>
+        <translation>打开对话</translation>
     </message>
     <message>
         <source>Pick</source>
-        <translation type="unfinished"></translation>
+        <translation>选用</translation>
     </message>
     <message>
         <source>Pick instead</source>
@@ -1927,6 +1931,10 @@
     <message>
         <source>Merging…</source>
         <translation>正在合并…</translation>
+    </message>
+    <message>
+        <source>Pick: {title}</source>
+        <translation>选用：{title}</translation>
     </message>
     <message>
         <source>Discard: {title}</source>
@@ -4751,6 +4759,29 @@
     </message>
 </context>
 <context>
+    <name>Picking</name>
+    <message>
+        <source>Ask for changes</source>
+        <translation>要求修改</translation>
+    </message>
+    <message>
+        <source>Discard all</source>
+        <translation>全部丢弃</translation>
+    </message>
+    <message>
+        <source>Skip</source>
+        <translation>跳过</translation>
+    </message>
+    <message>
+        <source>Pick attempt {number}</source>
+        <translation>选用方案 {number}</translation>
+    </message>
+    <message>
+        <source>Pick</source>
+        <translation>选用</translation>
+    </message>
+</context>
+<context>
     <name>PictureViewer</name>
     <message>
         <source>Picture</source>
@@ -5719,8 +5750,8 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
 <context>
     <name>Review</name>
     <message>
-        <source>Merge, and go to the next</source>
-        <translation>合并并转到下一项</translation>
+        <source>Merge, or pick an attempt</source>
+        <translation>合并，或选用一个方案</translation>
     </message>
     <message>
         <source>Ask for changes</source>
@@ -5759,8 +5790,16 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
         <translation>运行、在编辑器中打开</translation>
     </message>
     <message>
+        <source>Run all ready together</source>
+        <translation>一起运行全部就绪项</translation>
+    </message>
+    <message>
         <source>Open its conversation</source>
         <translation>打开对话</translation>
+    </message>
+    <message>
+        <source>No project</source>
+        <translation>无项目</translation>
     </message>
     <message>
         <source>Reverting…</source>
@@ -5769,6 +5808,10 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     <message>
         <source>Merging…</source>
         <translation>正在合并…</translation>
+    </message>
+    <message>
+        <source>Pick one of {count} attempts</source>
+        <translation>从 {count} 个方案中选一个</translation>
     </message>
     <message>
         <source>Back with its agent</source>
