@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from agentcal_desktop.domain.actions import Action
-from agentcal_desktop.domain.costs import Cost
 from agentcal_desktop.domain.landing import UNDECIDED
 from agentcal_desktop.domain.records import Task, Verdict
 from agentcal_desktop.domain.states import Status
@@ -14,7 +13,8 @@ from agentcal_desktop.domain.states import Status
 class Result:
     task: Task
     verdicts: list[Verdict]  # each reviewer's latest
-    cost: Cost  # with that of its stages, attempts and reviews
+    cost_usd: float | None  # with that of its stages, attempts and reviews
+    cost_is_partial: bool
     is_queued: bool  # a merge or a revert of the task waits in the merge queue
 
 

@@ -65,7 +65,7 @@ def row_of(result: Result, project: Project | None, pending: Request | None) -> 
 
 
 def cost_of(result: Result) -> str:
-    return "" if result.cost.usd is None else words.cost_text(*result.cost)
+    return "" if result.cost_usd is None else words.cost_text(result.cost_usd, result.cost_is_partial)
 
 
 def _under_way(task: Task) -> tuple[str, str, str]:

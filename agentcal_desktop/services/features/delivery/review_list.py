@@ -45,7 +45,8 @@ class ReviewLists(Feature):
         tasks = [task for task in tasks if project_id in (None, task.project_id)]
         tasks = parents_first(sorted(tasks, key=lambda task: task.completed_at or task.updated_at))
         verdicts = self.core.reviews.latest_verdicts([task.id for task in tasks])
-        costs = self.core.tasks.whole_costs(
+        costs = {task.id: Cost(task.cost_usd, task.cost_is_partial) for task in tasks}
+        costs |= self.core.tasks.whole_costs(
             one.id for one in tasks if one.kind.is_group or one.id in verdicts
         )
         return ReviewList(
@@ -53,7 +54,8 @@ class ReviewLists(Feature):
                 Result(
                     task=task,
                     verdicts=verdicts.get(task.id, []),
-                    cost=costs.get(task.id, Cost(task.cost_usd, task.cost_is_partial)),
+                    cost_usd=costs[task.id].usd,
+                    cost_is_partial=costs[task.id].is_partial,
                     is_queued=task.id in queued,
                 )
                 for task in sorted(tasks, key=lambda task: place.get(task.project_id or "", len(place)))
