@@ -142,6 +142,7 @@ class Bench:
         await self.shown(lambda: self.context.open_task(self.add("Another", hold=True)))
         await asyncio.sleep(1)
         assert self.window.panel
+        self.window.panel.activity.open(self.window.panel.activity.log)
         has_rows = asyncio.Event()
         self.window.panel.activity.log.model.rowsInserted.connect(
             has_rows.set, Qt.ConnectionType.SingleShotConnection
@@ -158,6 +159,8 @@ class Bench:
         listener = await self._listen()
         task_id, delays, logs = self.add("300 50"), [], self.engine.logs
         self.context.open_task(task_id)
+        assert self.window.panel
+        self.window.panel.activity.open(self.window.panel.activity.log)
         table = self.window.findChildren(LogTable)[0]
 
         class Watcher(QObject):

@@ -48,7 +48,7 @@ async def take(window: MainWindow, engine: Engine, out: Path) -> None:
     await show(window, "day", "dark", titled("Add humidity"))
     panel = window.panel
     assert panel
-    await until(lambda: panel.activity.log.model.rowCount() >= 3)
+    await until(lambda: panel.task and engine.logs.count(panel.task.id) >= 3)
     await save(window, out / "day-dark.png")
     await show(window, "inbox", "light")
     await save(window, out / "inbox-light.png")

@@ -21,7 +21,7 @@ from agentcal_desktop.domain.conversations import (
 from agentcal_desktop.domain.log_summary import LogSummary, Receipt
 from agentcal_desktop.domain.questions import IT_IS_DONE
 from agentcal_desktop.domain.records import PERSON_AUTHOR, InboxItem, Message, Run, Task
-from agentcal_desktop.domain.states import ACTIVE, ItemKind, Outcome, Purpose
+from agentcal_desktop.domain.states import ACTIVE, ItemKind, Outcome, Purpose, TaskKind
 from agentcal_desktop.domain.structured import closing_object, in_words
 from agentcal_desktop.domain.text import first_line_of, storable
 
@@ -122,7 +122,7 @@ def _moments(
     moments = list(_in_log(run, log, unplaced, f"{told}\n{run.error if run else ''}"))
     if result and not any(isinstance(one, Remark) and one.text.strip() == result for one in moments):
         moments.append(Remark(id="result", text=result))
-    is_structured = task.kind.is_part or task.kind.is_read_only
+    is_structured = task.kind is TaskKind.STAGE or task.kind.is_read_only
     # Of remarks in a row, the last is what the agent had come to. A progress report may follow the result.
     return [
         _worded(one) if is_structured and isinstance(one, Remark) else one

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from agentcal_desktop.domain.costs import Cost
 from agentcal_desktop.domain.forecast import Forecast
-from agentcal_desktop.domain.records import InboxItem, Message, Review, Task
+from agentcal_desktop.domain.records import InboxItem, Review, Task
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,7 +18,6 @@ class TaskDetail:
     blocker: Task | None  # the task that `task.waiting` names
     reviews: dict[str, Review]  # of those who really review it
     requests: list[InboxItem]  # open; a pipeline's include those of its stages
-    outbox: list[Message]  # those still pending, and those of the last run that were never delivered
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,7 +11,6 @@ from agentcal_desktop.domain.states import MessageMode
 class UnsentMessage:
     text: str = ""
     mode: MessageMode = MessageMode.NOW
-    is_revision: bool = False
 
 
 class Unsent(QObject):

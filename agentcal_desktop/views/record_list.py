@@ -25,7 +25,9 @@ class RecordList(QWidget, Generic[T]):
         *,
         spacing: int = 8,
         at_a_time: int = AT_A_TIME,
+        scrolls: bool = True,
     ) -> None:
+        """One that is put inside a scroll area must not have its own."""
         super().__init__()
         self.context = context
         self._task_id: str | None = None
@@ -36,12 +38,13 @@ class RecordList(QWidget, Generic[T]):
         self._empty.setAlignment(Qt.AlignmentFlag.AlignHCenter)
         self._more = Button(QCoreApplication.translate("RecordList", "Show earlier"), "ghost")
         self._more.clicked.connect(self._show_more)
-        area = scrolled(
-            column(self._list, self._empty, row(self._more, STRETCH), STRETCH, margins=(0, 2, 0, 0))
-        )
-        area.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        area.setAccessibleName(name)
-        self.frame = column(area)
+        self.frame = column(self._list, self._empty, row(self._more, STRETCH), margins=(0, 2, 0, 0))
+        if scrolls:
+            self.frame.addStretch(1)
+            area = scrolled(self.frame)
+            area.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            area.setAccessibleName(name)
+            self.frame = column(area)
         self.setLayout(self.frame)
         self._empty.hide()
         self._more.hide()

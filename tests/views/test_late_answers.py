@@ -27,6 +27,7 @@ from tests.support.messages import in_chinese
 from tests.support.pages import showing
 from tests.support.panel import ask_approval, held_task, set_columns
 from tests.support.qt import button, click, press, shown, type_into, visible
+from tests.support.task_panel import unfold_properties
 from tests.support.waiting import until
 
 
@@ -115,6 +116,7 @@ async def test_enter_in_the_panel_adds_the_dependency_that_was_typed(
     idle_window, idle_context, idle_engine, task
 ):
     wanted = [held_task(idle_engine, title) for title in ("Older", "Schema", "Newer")][1]
+    unfold_properties(idle_window.panel)
     click(button(idle_window.panel, "Add a dependency"))
     popover = await shown(idle_window, Popover)
     await until(popover.findChild(QListWidget).count)

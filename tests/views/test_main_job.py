@@ -7,15 +7,16 @@ from PySide6.QtCore import Qt
 from agentcal_desktop.views.agents.form import AgentForm
 from agentcal_desktop.views.projects.form import ProjectForm
 from agentcal_desktop.views.task_form.form import TaskForm
+from agentcal_desktop.views.widgets.growing import PlainText
 from tests.support.agents import SCRIPTED, script
-from tests.support.qt import button, buttons, choose, click, press, shown, submit, texts, type_into
+from tests.support.qt import button, buttons, choose, click, press, shown, submit, texts, type_into, visible
 from tests.support.repos import git
+from tests.support.task_panel import unfold_properties
 from tests.support.waiting import until
 
 
 def live_log(window):
-    model = window.panel.activity.log.model
-    return "\n".join(model.index(row).data() or "" for row in range(model.rowCount()))
+    return "\n".join(each.text() for each in visible(window.panel.conversation, PlainText))
 
 
 async def test_a_task_is_created_watched_redirected_killed_retried_and_committed(
@@ -52,7 +53,7 @@ async def test_a_task_is_created_watched_redirected_killed_retried_and_committed
     click(week.viewport(), week.rect_of(block).center())
     await until(lambda: window.panel and "thinking" in live_log(window))
 
-    message = window.panel.controls.message
+    message = window.panel.reply.message
     type_into(message, "In French, please")
     press(message, Qt.Key.Key_Return)
     await until(lambda: "heard the redirect" in live_log(window))
@@ -65,6 +66,7 @@ async def test_a_task_is_created_watched_redirected_killed_retried_and_committed
     click(button(window.panel, "Retry"))
     await until(lambda: engine.tasks.get(task.id).status == "completed")
     branch = engine.tasks.get(task.id).branch
+    unfold_properties(window.panel)
     assert any(branch in text for text in texts(window.panel)) or buttons(window.panel, branch)
     assert git(repo, "show", f"{branch}:greeting.txt") == "bonjour"
     assert not (repo / "greeting.txt").exists()

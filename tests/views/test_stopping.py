@@ -24,7 +24,7 @@ async def test_a_killed_task_reads_stopping_until_its_agent_has_gone(window, con
     context.open_task(task.id)
     await until(lambda: buttons(window, "Stop"))
     kills = asyncio.gather(engine.tasks.kill(task.id), engine.tasks.kill(task.id))
-    await until(lambda: window.panel.properties.status.text() == "Stopping…")
+    await until(lambda: window.panel.status.text() == "Stopping…")
     assert Action.KILL not in window.panel.task.actions and not buttons(window, "Stop")
     user = CalendarUser(window.page, context)
     await until(lambda: [user.note(tile) for tile in user.tiles(task)][:1] == ["Stopping…"])
@@ -32,7 +32,7 @@ async def test_a_killed_task_reads_stopping_until_its_agent_has_gone(window, con
     await until(lambda: "Stopping…" in texts(window.page))
     (tmp_path / "go").touch()
     await kills
-    await until(lambda: window.panel.properties.status.text() == "Stopped")
+    await until(lambda: window.panel.status.text() == "Stopped")
 
 
 async def test_stopping_comes_before_needing_you(idle_engine):

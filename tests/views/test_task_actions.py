@@ -90,8 +90,13 @@ async def test_the_panel_offers_what_the_task_allows(idle_engine, idle_context, 
         for task in tasks:
             panel.show_task(task.id)
             await idle_context.settled()
-            unbuttoned = {Action.HOLD} | (set() if task.status is Status.RUNNING else {Action.KILL})
-            assert on_buttons(panel.controls) == allowed(task) - unbuttoned, task.title
+            steps = {
+                "queued": Action.SPAWN,
+                "running": Action.KILL,
+                "failed": Action.RETRY,
+                "archived": Action.RESTORE,
+            }
+            assert on_buttons(panel.controls) == allowed(task) & {steps.get(task.status)}, task.title
             if not kind.has_stages:  # each stage has its own agent
                 assert panel.properties.agent.isEnabled() == (Action.REASSIGN in task.actions), task.title
             assert Action.RESCHEDULE in task.actions or not panel.properties.start.isEnabled(), task.title

@@ -52,4 +52,7 @@ async def test_the_panel_says_why_agentcal_held_a_task(engine, context):
     async with showing(TaskPanel(context), 480) as panel:
         panel.show_task(child.id)
         await context.settled()
-        assert '"Parent", which it was to build on, was deleted.' in panel.properties.waiting.text()
+        assert (
+            '"Parent", which it was to build on, was deleted.'
+            in panel.conversation.property_line.waiting.text()
+        )

@@ -9,7 +9,7 @@ from agentcal_desktop.domain.forecast import Forecast
 from agentcal_desktop.domain.graph import find_cycle
 from agentcal_desktop.domain.queries import TaskQuery
 from agentcal_desktop.domain.records import Checkpoint, Event, InboxItem, Message, Review, Run, Task, Verdict
-from agentcal_desktop.domain.states import MessageMode, MessageStatus, Status
+from agentcal_desktop.domain.states import MessageMode, Status
 from agentcal_desktop.domain.task_overviews import Group, QueueOverview, TaskDetail
 from agentcal_desktop.services.backend.area import Area
 from agentcal_desktop.services.features.rewind.inputs import RewindInput
@@ -41,7 +41,6 @@ class TasksArea(Area):
             blocker=self._if_present(task.waiting.task_id if task.waiting else None),
             reviews=self._real_reviews(task),
             requests=self._requests(task),
-            outbox=self._outbox(task_id),
         )
 
     async def find(self, query: TaskQuery) -> tuple[list[Task], int]:
@@ -181,13 +180,6 @@ class TasksArea(Area):
         stages = self._engine.tasks.matching(TaskQuery(parent_id=task.id)) if task.kind.is_group else []
         asking = [task, *(stage for stage in stages if stage.needs_you)]
         return [item for one in asking for item in self._engine.inbox.open_items(one.id)]
-
-    def _outbox(self, task_id: str) -> list[Message]:
-        tasks = self._engine.tasks
-        messages = [each for each in tasks.messages(task_id) if each.delivery is not MessageStatus.DELIVERED]
-        if messages and (last_start := max((run.started_at for run in tasks.runs(task_id)), default=None)):
-            return [m for m in messages if m.delivery is MessageStatus.PENDING or m.created_at >= last_start]
-        return messages
 
     def _graph(self, project_id: str | None, recent: bool) -> list[Task]:
         reader = self._engine.tasks

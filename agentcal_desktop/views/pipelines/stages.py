@@ -1,4 +1,4 @@
-"""The Stages tab: a pipeline as a stepper, with its brief and what the person was asked."""
+"""A pipeline as a stepper, with its brief and what the person was asked."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -74,8 +74,8 @@ class _Rail(QWidget):
 
 
 class Stages(RecordList[Step | Note]):
-    def __init__(self, context: Context, name: str) -> None:
-        super().__init__(context, name, spacing=0, at_a_time=400)
+    def __init__(self, context: Context, name: str, *, scrolls: bool = True) -> None:
+        super().__init__(context, name, spacing=0, at_a_time=400, scrolls=scrolls)
         self._pipeline: Pipeline | None = None
         self.summary = ElidedLabel(role="muted")
         self._pause, self._resume = Button(self.tr("Pause")), Button(self.tr("Resume"), "primary")

@@ -1,8 +1,8 @@
 """Short notices at the foot of the page."""
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, QPoint, QRect, QTimer, Signal
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QAbstractButton, QFrame, QWidget
 
 from agentcal_desktop.views.context import Context, Undo
 from agentcal_desktop.views.language import translated
@@ -14,6 +14,13 @@ from agentcal_desktop.views.widgets.layouts import row
 _MOST_SHOWN = 3
 _WIDEST = 520
 _LONGEST_TEXT = 500
+_GAP = 8
+_FOOT = "keeps_toasts_above"
+
+
+def keep_toasts_above(foot: QWidget) -> None:
+    """For a page's bar of actions, or a box to type in. Toasts keep off buttons without being told."""
+    foot.setProperty(_FOOT, True)
 
 
 async def _run(undo: Undo) -> None:
@@ -65,12 +72,14 @@ class Toast(QFrame):
 
 
 class Toasts(QObject):
-    """Stacks toasts over the page and clear of the panel, the newest nearest the edge."""
+    """Stacks toasts over the page, the newest lowest, clear of the panel and of every button."""
 
     def __init__(self, context: Context, host: Stage) -> None:
         super().__init__(host)
         self._context, self._host = context, host
         self.shown: list[Toast] = []
+        self._watch = QTimer(self, interval=250)  # a page may put a button under a toast that is showing
+        self._watch.timeout.connect(self._make_way)
         host.arranged.connect(self._arrange)
         context.toast_requested.connect(self._add)
         context.error_raised.connect(self._add_error)
@@ -99,13 +108,40 @@ class Toasts(QObject):
         self.shown.remove(toast)
         self._arrange()
 
+    def _make_way(self) -> None:
+        if not any(toast.underMouse() for toast in self.shown):
+            self._arrange()
+
     def _arrange(self) -> None:
-        if room := self._host.uncovered_width:
-            edge, upwards = self._host.height() - 64, True  # clear of a page's bar of actions
-        else:  # the panel fills the stage, and has its controls at the foot
-            room, edge, upwards = self._host.width(), 8, False
+        (self._watch.start if self.shown else self._watch.stop)()
+        room = self._host.uncovered_width or self._host.width()
+        taken = self._controls() if self.shown else []
         for toast in reversed(self.shown):
             toast.fit(room - 24)
-            toast.move((room - toast.width()) // 2, edge - toast.height() if upwards else edge)
+            toast.move(self._free_place(toast, room, taken))
             toast.raise_()
-            edge += (toast.height() + 8) * (-1 if upwards else 1)
+            taken.append(toast.geometry())
+
+    def _free_place(self, toast: Toast, room: int, taken: list[QRect]) -> QPoint:
+        """The lowest place that is free: in the middle, or failing that at a side."""
+        spare, lowest = room - toast.width(), self._host.height() - 3 * _GAP
+        for left in (spare // 2, _GAP, spare - _GAP):
+            place = QRect(left, lowest - toast.height(), toast.width(), toast.height())
+            while tops := [
+                area.top() for area in taken if area.intersects(place.adjusted(0, 0, 0, _GAP - 1))
+            ]:
+                place.moveTop(min(tops) - _GAP - toast.height())
+            if place.top() >= 0:
+                return place.topLeft()
+        above = sum(other.height() + _GAP for other in self.shown[self.shown.index(toast) :])
+        return QPoint(spare // 2, lowest - above)
+
+    def _controls(self) -> list[QRect]:
+        return [
+            widget.visibleRegion().boundingRect().translated(widget.mapTo(self._host, QPoint()))
+            for widget in self._host.findChildren(QWidget)
+            if widget.isVisible()
+            and (isinstance(widget, QAbstractButton) or widget.property(_FOOT))
+            and widget.window() is self._host.window()
+            and not isinstance(widget.parent(), Toast)
+        ]

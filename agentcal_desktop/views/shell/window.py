@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from PySide6.QtCore import QByteArray, QEvent, QSettings, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QHideEvent, QIcon, QKeySequence, QPaintEvent, QShortcut
@@ -14,6 +14,7 @@ from agentcal_desktop.domain.records import Task
 from agentcal_desktop.models.status import StatusModel
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.shell.commands import Commands, WindowControls, open_next_waiting
+from agentcal_desktop.views.shell.fitting import FIRST_SIZE, SMALLEST, fit_to
 from agentcal_desktop.views.shell.notifier import Notice, Notifier
 from agentcal_desktop.views.shell.pages import PAGE_BY_NAME, PAGES, Page
 from agentcal_desktop.views.shell.palette import Palette
@@ -24,12 +25,14 @@ from agentcal_desktop.views.shell.toasts import Toasts
 from agentcal_desktop.views.shell.tray import Tray
 from agentcal_desktop.views.sources.dropping import NotesDrop
 from agentcal_desktop.views.task_form.form import TaskForm
-from agentcal_desktop.views.task_panel.panel import TaskPanel
 from agentcal_desktop.views.theme import Theme
 from agentcal_desktop.views.welcome.page import WelcomePage
 from agentcal_desktop.views.widgets.dialogs import Question, confirm
 from agentcal_desktop.views.widgets.inputs import SearchInput
 from agentcal_desktop.views.widgets.layouts import boxed, row
+
+if TYPE_CHECKING:
+    from agentcal_desktop.views.task_panel.panel import TaskPanel
 
 _WELCOME_SKIPPED = "welcome/skipped"
 _GEOMETRY = "window/geometry"
@@ -46,10 +49,12 @@ class MainWindow(QFrame):
         self._theme, self._prefs, self._demo = theme, prefs, demo
         self._open_demo: Callable[[], None] | None = None
         self.setWindowIcon(QIcon(str(RESOURCES / "app-icon.svg")))
-        self.setMinimumSize(1000, 640)
-        self.resize(1440, 900)
+        self.resize(FIRST_SIZE)
         if isinstance(geometry := prefs.value(_GEOMETRY), QByteArray):
             self.restoreGeometry(geometry)
+        self.setMinimumSize(SMALLEST)
+        if QApplication.platformName() != "offscreen":  # whose screen is made up, and limits no picture
+            fit_to(self, self.screen().availableGeometry())
         self._layout = row()
         self.setLayout(self._layout)
         # Holding the focus here keeps a ring off the first button until Tab is pressed.
@@ -300,6 +305,8 @@ class MainWindow(QFrame):
     def _show_task(self, task_id: str | None) -> None:
         if task_id is not None:
             if self.panel is None:
+                from agentcal_desktop.views.task_panel.panel import TaskPanel  # launch does not wait for it
+
                 self.panel = TaskPanel(self.context)
                 self.panel.expand_toggled.connect(self.stage.expand_panel)
                 self.stage.set_panel(self.panel)

@@ -15,8 +15,7 @@ from agentcal_desktop.domain.states import EndReason, ItemKind, MessageMode, Mes
 from agentcal_desktop.views import task_state, words
 from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.record_list import RecordList
-from agentcal_desktop.views.task_panel.actions import delivery_name
-from agentcal_desktop.views.task_panel.modes import author_name, mode_name
+from agentcal_desktop.views.task_panel.modes import author_name, delivery_name, mode_name
 from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, Label
 from agentcal_desktop.views.widgets.layouts import STRETCH, column, row
 

@@ -1,4 +1,4 @@
-"""The Live log tab: the rows, with search, copy, and a way to read a long line whole."""
+"""The Log tab: the rows, with search, copy, and a way to read a long line whole."""
 
 from bisect import bisect_left
 from functools import partial
@@ -44,7 +44,7 @@ class LogPane(QFrame):
         self._matches: list[int] = []
         self._match = 0
         self._searched_lines = 0
-        self._load_matches = context.loader(self)
+        self._load_matches, self._load_place = context.loader(self), context.loader(self)
         theme = context.theme
         self.setObjectName("logWell")
         self.model = LogModel(context.backend.logs, context.jobs, self)
@@ -91,6 +91,7 @@ class LogPane(QFrame):
 
     def show_task(self, task_id: str | None) -> None:
         if task_id != self.model.task_id:
+            self._load_place.cancel()
             self.close_search()
             self.table.follow()
             self.model.show_task(task_id)
@@ -99,6 +100,15 @@ class LogPane(QFrame):
         """Chooses what an empty log says."""
         coming = self.tr("What the agent says and does will appear here.")
         self._empty.setText(coming if expected else self.tr("This task has no log."))
+
+    def go_to(self, seq: int) -> None:
+        self._load_place(partial(self._go_to_line, seq))
+
+    async def _go_to_line(self, seq: int) -> None:
+        await self.model.read_growth()
+        if seq <= self.model.folds.lines:
+            self.table.go_to(seq)
+            self.table.setFocus()
 
     def _grew(self, task_id: str) -> None:
         if task_id == self.model.task_id and self.isVisible() and not self._frame.isActive():

@@ -1,10 +1,10 @@
-"""The ways to send a message, and the words for who sent one."""
+"""The ways to send a message, and the words for who sent one and what became of it."""
 
 from functools import partial
 
 from PySide6.QtCore import QCoreApplication, Signal
 
-from agentcal_desktop.domain.states import MessageMode
+from agentcal_desktop.domain.states import MessageMode, MessageStatus
 from agentcal_desktop.views.theme import Theme
 from agentcal_desktop.views.widgets.buttons import IconButton
 from agentcal_desktop.views.widgets.menus import Menu
@@ -24,6 +24,14 @@ def mode_name(mode: MessageMode) -> str:
         MessageMode.COLLECT: QCoreApplication.translate("Messages", "Together with the next few"),
         MessageMode.KEEP: QCoreApplication.translate("Messages", "Now, and to all later runs"),
     }[mode]
+
+
+def delivery_name(delivery: MessageStatus) -> str:
+    return {
+        MessageStatus.PENDING: QCoreApplication.translate("Messages", "Not delivered yet"),
+        MessageStatus.DELIVERED: QCoreApplication.translate("Messages", "Delivered"),
+        MessageStatus.UNDELIVERED: QCoreApplication.translate("Messages", "Not delivered"),
+    }[delivery]
 
 
 def author_name(author: str) -> str:

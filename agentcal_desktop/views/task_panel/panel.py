@@ -1,10 +1,14 @@
-"""One task, whole: beside the page in one column, or filling it in two."""
+"""One task, whole: beside the page, or filling it."""
+
+import asyncio
+from contextlib import suppress
 
 from PySide6.QtCore import Qt, QUrl, Signal
-from PySide6.QtGui import QDesktopServices, QResizeEvent
+from PySide6.QtGui import QDesktopServices, QIcon, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame
 
 from agentcal_desktop.domain.actions import Action
+from agentcal_desktop.domain.conversations import Conversation
 from agentcal_desktop.domain.errors import NotFound
 from agentcal_desktop.domain.events import (
     AgentEvent,
@@ -17,30 +21,27 @@ from agentcal_desktop.domain.events import (
     any_of,
 )
 from agentcal_desktop.domain.records import Task
-from agentcal_desktop.domain.states import Status, TaskKind
+from agentcal_desktop.domain.states import TaskKind
 from agentcal_desktop.domain.task_overviews import TaskDetail
 from agentcal_desktop.views.changes.branch import has_changes
 from agentcal_desktop.views.changes.delivery import DeliveryCard
 from agentcal_desktop.views.clipboard import copy_text
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.shell.toasts import keep_toasts_above
 from agentcal_desktop.views.skills.choice import SkillsRow
 from agentcal_desktop.views.swarm.task_row import SwarmRow
 from agentcal_desktop.views.task_actions import add_to_menu
 from agentcal_desktop.views.task_panel.actions import Actions
-from agentcal_desktop.views.task_panel.activity import Activity
-from agentcal_desktop.views.task_panel.notices import Notice
-from agentcal_desktop.views.task_panel.properties import Properties
-from agentcal_desktop.views.task_panel.request import RequestCard
-from agentcal_desktop.views.task_panel.texts import DescriptionField, TitleField
+from agentcal_desktop.views.task_panel.activity import SIDE, Activity
+from agentcal_desktop.views.task_panel.reply import ReplyBox
 from agentcal_desktop.views.task_panel.used_memory import UsedMemory
 from agentcal_desktop.views.widgets.buttons import IconButton
-from agentcal_desktop.views.widgets.labels import Hairline
-from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, column, row
+from agentcal_desktop.views.widgets.labels import ElidedLabel
+from agentcal_desktop.views.widgets.layouts import boxed, column, row
 from agentcal_desktop.views.widgets.menus import Menu
-from agentcal_desktop.views.widgets.scrolling import SnugScroll, keep_scroll_room
 
-TWO_COLUMNS_FROM = 760
-SIDE = 28
+WIDEST_TEXT = 760
+_SECONDS_FOR_THE_LOG = 0.1  # a longer log follows the rest of the task
 
 
 class TaskPanel(QFrame):
@@ -56,49 +57,30 @@ class TaskPanel(QFrame):
         self.expanded = False
         self.setAccessibleName(self.tr("Task"))
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        header = self._build_header()
-        self.title, self.properties = TitleField(context), Properties(context)
+        self.activity, self.controls, self.reply = Activity(context), Actions(context), ReplyBox(context)
+        self.conversation = thread = self.activity.conversation
+        self.title, self.description, self.properties = thread.title, thread.description, thread.properties
+        self.status, self.notice, self.approval = thread.property_line.status, thread.notice, thread.approval
         self.swarm = SwarmRow(context, self.properties.add_row)
         self.skills = SkillsRow(context, self.properties.add_row)
-        self.notice, self.description = Notice(context), DescriptionField(context)
-        self._details = SnugScroll(
-            column(
-                self.title,
-                self.properties,
-                self.notice,
-                Hairline(),
-                self.description,
-                STRETCH,
-                spacing=10,
-                margins=(SIDE, 6, SIDE - 10, 6),
-            )
-        )
-        keep_scroll_room(self._details)
-        self.activity, self.approval, self.controls = (
-            Activity(context),
-            RequestCard(context),
-            Actions(context),
-        )
         self.memory = UsedMemory(context, self.activity)
         self.delivery = DeliveryCard(context, self.activity.changes.diff_seen)
+        self.foot = column(self.delivery, self.reply)
+        keep_toasts_above(foot := boxed(self.foot))
+        self._body = boxed(body := column(self.activity, foot, spacing=0))
+        body.setStretch(0, 1)
+        keep_toasts_above(self.approval)
+        header = self._build_header()
+        self.setLayout(layout := column(header, self._body, spacing=0))
+        layout.setStretch(1, 1)
+        layout.setAlignment(header, Qt.AlignmentFlag.AlignTop)
+        self._show_nothing()
+
         self.delivery.left_out_requested.connect(self.activity.open_left_out)
         self.delivery.changes_requested.connect(self.activity.open_changes)
-        self.activity.tabs.currentChanged.connect(self._turn_tab)
-        self._work = column(self.activity, self.approval, self.delivery, self.controls, spacing=12)
-        self._work.setStretch(0, 1)
-        self._fold = Hairline()
-        self._work_box = boxed(column(self._fold, self._work, spacing=0))
-        self._columns = column(self._details, self._work_box, spacing=0)
-        for part in (self._details, self._work_box, self._terminal, self._folder):
-            part.hide()  # until there is a task to fill them
-        self._columns.setStretch(1, 1)
-        self.setLayout(layout := column(header, self._columns, spacing=0))
-        layout.setAlignment(header, Qt.AlignmentFlag.AlignTop)
-
-        self._details.verticalScrollBar().rangeChanged.connect(self._mark_fold)
-        self.description.cursorPositionChanged.connect(
-            self._keep_caret_in_view, Qt.ConnectionType.QueuedConnection
-        )
+        self.reply.sent.connect(thread.follow)
+        self.activity.tabs.currentChanged.connect(self._name_task)
+        thread.verticalScrollBar().valueChanged.connect(self._name_task)
         context.feed.committed.connect(self._take_in)
 
     def _build_header(self) -> QBoxLayout:
@@ -113,11 +95,28 @@ class TaskPanel(QFrame):
         self._terminal.clicked.connect(self._open_terminal)
         self._folder.clicked.connect(self._open_folder)
         self._more.clicked.connect(self._show_menu)
-        buttons = (close, self._expand, STRETCH, self._terminal, self._folder, self._more)
-        return row(*buttons, spacing=0, margins=(SIDE - 7, 12, SIDE - 7, 2))
+        self._name = ElidedLabel(role="strong")
+        tools = (self.controls, 4, self._terminal, self._folder, self._more)
+        header = row(
+            close, self._expand, 6, self._name, 8, *tools, spacing=0, margins=(SIDE - 7, 10, SIDE - 7, 0)
+        )
+        header.setStretchFactor(self._name, 1)
+        header.addStrut(30)
+        return header
+
+    def _show_nothing(self) -> None:
+        for part in (self._body, self.controls, self._terminal, self._folder):
+            part.hide()
+        self._name.clear()
+
+    def _name_task(self) -> None:
+        """The title moves up here when it is out of sight."""
+        self._name.setText(self.task.title if self.task and not self.conversation.shows_title else "")
 
     def show_task(self, task_id: str) -> None:
         self.save()
+        if not self.isVisible() and task_id != self._task_id:  # or the last task would slide in first
+            self._show_nothing()
         self._task_id, self._is_opening = task_id, True
         self._load.cancel()
         self._load(self._refresh)
@@ -127,20 +126,28 @@ class TaskPanel(QFrame):
             return
         tasks = self._context.backend.tasks
         try:
+            conversation = await self._read_conversation(self._task_id) if self._is_opening else None
             detail = await tasks.detail(self._task_id)
         except NotFound:
             self._forget()
             self._context.close_task()
             return
         was_opening, self._is_opening = self._is_opening, False
-        self._show(detail)
+        self._show(detail, conversation)
         if was_opening and detail.task.unseen:
             self._context.launch(tasks.mark_seen([detail.task.id]))
 
+    async def _read_conversation(self, task_id: str) -> Conversation | None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_SECONDS_FOR_THE_LOG):
+                return await self._context.backend.logs.conversation(task_id)
+        return None
+
     def _forget(self) -> None:
         self.task = self._task_id = None
-        for part in (self.title, self.description, self.activity):
-            part.show_task(None)
+        self.conversation.forget()
+        self.activity.show_task(None)
+        self.reply.show_task(None)
 
     def save(self) -> None:
         """Writes what is being typed, without waiting for a pause."""
@@ -152,7 +159,7 @@ class TaskPanel(QFrame):
         if (task := self.task) is None or task.id != task_id or action not in task.actions:
             return
         if action in (Action.REDIRECT, Action.REVISE):
-            self.controls.start_writing(revision=action is Action.REVISE)
+            self.reply.setFocus()
             return
         if action is not Action.BRING_BACK and has_changes(task):
             self.activity.open_changes()
@@ -172,26 +179,26 @@ class TaskPanel(QFrame):
         self.set_expanded(not self.expanded)
         self.expand_toggled.emit(self.expanded)
 
-    def _show(self, detail: TaskDetail) -> None:
+    def _show(self, detail: TaskDetail, conversation: Conversation | None) -> None:
+        """Turns every part at once, so that two tasks are never on show together."""
         task = detail.task
-        if is_new := self.task is None or self.task.id != task.id:
+        if self.task is None or self.task.id != task.id:
             self.save()  # what was typed while the task was being read
-            self._details.verticalScrollBar().setValue(0)
-        self.activity.suit(task, is_new=is_new)
+            if detail.requests or task.kind.has_stages:
+                self.activity.open(self.conversation)
         self.task = task
-        for part in (self.title, self.notice, self.description, self.delivery):
+        self.activity.suit(task)
+        self._body.show()
+        self.conversation.show_task(detail, conversation)
+        for part in (self.delivery, self.controls, self.reply, self.swarm, self.skills):
             part.show_task(task)
-        self.properties.show_task(detail)
-        self.controls.show_task(task, detail.outbox)
-        self.approval.show_items(detail.requests, task.id)
         self.activity.show_task(task.id)
-        self._details.show()
-        self._work_box.show()
-        self.swarm.show_task(task)
-        self.skills.show_task(task)
+        self.controls.show()
         for button in (self._terminal, self._folder):
             button.setVisible(task.worktree_path is not None)
-        self._arrange()
+        asks = self._context.theme.icon("hand", "needs_you", 14) if detail.requests else QIcon()
+        self.activity.tabs.setTabIcon(0, asks)
+        self._name_task()
 
     def _take_in(self, events: list[LiveEvent]) -> None:
         if (task_id := self._task_id) is None:
@@ -219,44 +226,14 @@ class TaskPanel(QFrame):
             ):
                 return True
         return event.task_id == task.id or (
-            other is not None and (task.id in other.depends_on or self.properties.mentions(other.id))
+            other is not None
+            and (task.id in (other.parent_id, *other.depends_on) or self.properties.mentions(other.id))
         )
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._arrange()
-
-    def _turn_tab(self) -> None:
-        self._arrange()
-        if not self.activity.changes.isHidden():
-            self._details.verticalScrollBar().setValue(0)  # the strip above a diff is for the title
-
-    def _arrange(self) -> None:
-        reading = not self.activity.changes.isHidden()  # a diff takes all the room but the title's
-        wide = self.width() >= TWO_COLUMNS_FROM and not reading
-        self._details.setMaximumHeight(self.title.height() + 12 if reading else self.maximumHeight())
-        direction = QBoxLayout.Direction
-        self._columns.setDirection(direction.LeftToRight if wide else direction.TopToBottom)
-        self._columns.setStretch(0, int(wide))
-        self._details.setMaximumWidth(680 if wide else self.maximumWidth())
-        self._work.setContentsMargins(8 if wide else SIDE, 2 if wide else 8, SIDE, 18)
-        # In one column the details scroll, so that they never squeeze out the log of a task at work.
-        at_work = self.task is not None and self.task.status is Status.RUNNING and not self.task.needs_you
-        is_pipeline = self.task is not None and self.task.kind.has_stages
-        share = 0.4 if is_pipeline and self.approval.isHidden() else 0.33 if at_work else 0.24
-        self.activity.setMinimumHeight(max(130, round(self.height() * share)))
-        self.description.setMaximumHeight(max(200, self.height() - (160 if wide else 420)))
-        self._mark_fold()
-
-    def _mark_fold(self) -> None:
-        """A line where the details pass out of sight."""
-        stacked = self._columns.direction() == QBoxLayout.Direction.TopToBottom
-        cut = self._details.verticalScrollBar().maximum() > 0 and self.activity.changes.isHidden()
-        self._fold.setVisible(stacked and cut)
-
-    def _keep_caret_in_view(self) -> None:
-        if self.description.hasFocus() and (content := self._details.widget()):
-            caret = self.description.mapTo(content, self.description.cursorRect().center())
-            self._details.ensureVisible(0, caret.y(), 0, 36)
+        side = max(SIDE, (self.width() - WIDEST_TEXT) // 2)
+        self.conversation.set_sides(side)
+        self.foot.setContentsMargins(side, 6, side, 14)
 
     def _open_terminal(self) -> None:
         if self.task:
@@ -278,7 +255,7 @@ class TaskPanel(QFrame):
         if (task := self.task) is None:
             return
         menu = Menu(self._context.theme, self)
-        menu.add(self.tr("Edit"), self.controls.edit, "pencil")
+        menu.add(self.tr("Edit"), lambda: self._context.edit_task(task.id), "pencil")
         menu.add(self.tr("Limits and fallback…"), self.properties.edit_limits, "sliders-horizontal")
         menu.add(self.tr("Copy task ID"), lambda: copy_text(self._context, task.id), "copy")
         if path := task.worktree_path:

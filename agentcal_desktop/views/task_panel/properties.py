@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLayout, QWidget
 
 from agentcal_desktop.domain.actions import Action
 from agentcal_desktop.domain.records import Review, Task
-from agentcal_desktop.domain.states import ItemKind, Phase, SlotUse, Status, WaitReason
+from agentcal_desktop.domain.states import ItemKind, Phase, SlotUse, Status
 from agentcal_desktop.domain.task_overviews import TaskDetail
 from agentcal_desktop.views import task_state, words
 from agentcal_desktop.views.clipboard import copy_text
@@ -22,15 +22,13 @@ from agentcal_desktop.views.task_panel.pickers import Pickers
 from agentcal_desktop.views.task_state import VERDICTS
 from agentcal_desktop.views.web_address import web_address
 from agentcal_desktop.views.widgets.buttons import IconButton
-from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, Label, Pill, plain_tooltip
+from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, Pill, plain_tooltip
 from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, clear, column, row
 from agentcal_desktop.views.widgets.value import ROW_HEIGHT, VALUE_INSET, Value
 from agentcal_desktop.views.words import usage_text
 
 NAME_WIDTH = 124
 REVIEWS_WIDTH, PILL_PADDING = 296, 41
-# For these the engine's detail only repeats the short words.
-SELF_EXPLAINING = (WaitReason.HELD, WaitReason.SCHEDULED, WaitReason.PAUSED)
 
 
 class Properties(QWidget):
@@ -44,17 +42,13 @@ class Properties(QWidget):
         self.setLayout(self._rows)
         theme = context.theme
 
-        self.status, self.progress = Pill(theme), ElidedLabel(role="muted")
-        self.add_row(
-            "loader", self.tr("Status"), row(VALUE_INSET, self.status, 8, self.progress, STRETCH, spacing=0)
+        self.progress = ElidedLabel()
+        self._progress_row = self.add_row(
+            "clock", self.tr("Time"), row(self.progress, margins=(VALUE_INSET, 0, 0, 0))
         )
         self.checks = Pill(theme)
         self._checks_row = self.add_row(
             "shield-check", self.tr("Checks"), row(VALUE_INSET, self.checks, STRETCH, spacing=0)
-        )
-        self.waiting = Label(wrap=True)
-        self._waiting_row = self.add_row(
-            "hourglass", self.tr("Waiting"), row(self.waiting, margins=(VALUE_INSET, 5, 0, 5))
         )
         self.part_of = TaskLinks(context)
         self._part_of_row = self.add_row("layers", self.tr("Part of"), row(self.part_of))
@@ -119,7 +113,6 @@ class Properties(QWidget):
         self._task = task = detail.task
         first = min(detail.requests, key=lambda item: item.created_at, default=None)
         self._is_asking = first is not None and first.kind == ItemKind.QUESTION
-        self.status.set(task_state.state_name(task), task_state.tone_of(task), task_state.icon_of(task))
         self.checks.set(
             task_state.checks_text(task),
             "completed" if task.landing in task_state.BLOCKED else "running",
@@ -127,7 +120,6 @@ class Properties(QWidget):
         )
         self._checks_row.setVisible(bool(self.checks.text()))
         self._show_progress()
-        self._show_waiting(task, detail.blocker)
         self._show_choices(task)
         self._schedule.show_task(task)
         self.branch.set(task.branch or "")
@@ -157,9 +149,9 @@ class Properties(QWidget):
     def mentions(self, task_id: str) -> bool:
         return any(links.holds(task_id) for links in (self.depends_on, self.blocks, self.part_of))
 
-    def _show_progress(self) -> None:
+    def progress_text(self) -> str:
         if (task := self._task) is None:
-            return
+            return ""
         running, text = task.status is Status.RUNNING, ""
         if running and task.started_at:
             phases: dict[Phase | None, str] = {
@@ -172,7 +164,7 @@ class Properties(QWidget):
                 Phase.GATE: self._gate_pattern(),
                 Phase.DELIVER: self.tr("{time}, delivering"),
             }
-            pattern = phases.get(task.phase) or self.tr("{time}, attempt {n} of {most}")
+            pattern = phases.get(task.phase) or self.tr("{time}, try {n} of {most}")
             if task.slot is SlotUse.WANTED:
                 pattern = self.tr("{time}, waiting for a free slot")
             if task_state.is_stopping(task):
@@ -186,8 +178,12 @@ class Properties(QWidget):
             pattern = self.tr("{when}, after {time}") if task.actual_duration_min is not None else "{when}"
             time = words.duration_text(task.actual_duration_min or 0)
             text = pattern.format(when=words.moment_text(task.completed_at), time=time)
-        self.progress.setText(text)
-        if not running or not self.isVisible():
+        return text
+
+    def _show_progress(self) -> None:
+        self.progress.setText(text := self.progress_text())
+        self._progress_row.setVisible(bool(text))
+        if not (self._task and self._task.status is Status.RUNNING and self.isVisible()):
             self._clock.stop()
         elif not self._clock.isActive():
             self._clock.start()
@@ -197,15 +193,6 @@ class Properties(QWidget):
         if self._is_asking:
             return self.tr("{time}, awaiting your answer")
         return self.tr("{time}, awaiting approval")
-
-    def _show_waiting(self, task: Task, blocker: Task | None) -> None:
-        self._waiting_row.setVisible(task.waiting is not None)
-        if waiting := task.waiting:
-            text = words.waiting_text(task, blocker.title if blocker else None)
-            ordinary = blocker and blocker.status not in (Status.FAILED, Status.ARCHIVED)
-            if task.hold_reason or (waiting.reason not in SELF_EXPLAINING and not ordinary):
-                text = f"{text}\n{words.waiting_detail(task, blocker)}".strip()
-            self.waiting.setText(text)
 
     def _show_choices(self, task: Task) -> None:
         feed, queued = self._context.feed, task.status is Status.QUEUED

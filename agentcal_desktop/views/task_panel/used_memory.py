@@ -26,7 +26,7 @@ class UsedMemory(RecordList[MemoryUse]):
         self._activity = activity
         self._asked_id: str | None = None
         self._load_offer = context.loader(self)
-        activity.add_tab(name, self, self.show_task)
+        activity.add_tab(name, self, self.show_task, under_more=True)
         activity.offer_tab(self, False)
 
     def show_task(self, task_id: str | None) -> None:

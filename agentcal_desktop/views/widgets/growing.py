@@ -11,9 +11,9 @@ from agentcal_desktop.views.widgets.inputs import TextInput
 class GrowingInput(TextInput):
     """As tall as its text, up to `most_lines`; then it scrolls."""
 
-    def __init__(self, name: str, placeholder: str = "", *, most_lines: int) -> None:
+    def __init__(self, name: str, placeholder: str = "", *, most_lines: int, fewest_lines: int = 1) -> None:
         super().__init__(name, placeholder, enter_submits=True)
-        self._most_lines = most_lines
+        self._most_lines, self._fewest_lines = most_lines, fewest_lines
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.textChanged.connect(self._fit)
 
@@ -27,7 +27,9 @@ class GrowingInput(TextInput):
         first = document.firstBlock().layout()
         spacing = first.lineAt(0).height() if first.lineCount() else self.fontMetrics().lineSpacing()
         frame = self.contentsMargins().top() + self.contentsMargins().bottom() + 2 * document.documentMargin()
-        self.setFixedHeight(math.ceil(min(lines, self._most_lines) * math.ceil(spacing) + frame) + 1)
+        self.setFixedHeight(
+            math.ceil(min(max(lines, self._fewest_lines), self._most_lines) * math.ceil(spacing) + frame) + 1
+        )
         policy = Qt.ScrollBarPolicy
         scrolls = lines > self._most_lines
         self.setVerticalScrollBarPolicy(policy.ScrollBarAsNeeded if scrolls else policy.ScrollBarAlwaysOff)

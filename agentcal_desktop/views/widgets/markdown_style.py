@@ -1,5 +1,6 @@
 """Turns Markdown into a document in the app's look. Qt parses it; its own formats are then replaced."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -24,6 +25,11 @@ CODE_PADDING = 10
 _GAP = 8
 _HEADING_SIZES = {1: 17, 2: 15, 3: 14}
 _DIALECT = QTextDocument.MarkdownFeature.MarkdownDialectGitHub | QTextDocument.MarkdownFeature.MarkdownNoHTML
+_LINE_END = " \ue000"
+# Any line but a fence, a rule, a table's row or a link's definition, if another line follows at once.
+_PROSE_LINE = re.compile(
+    r"^(?![ \t>]*(?:```|~~~|[-=*_ ]+$|\[.*\]:))([^|\n]*[^\s|\\])[ \t]*\n(?=[ \t]*\S)", re.MULTILINE
+)
 _Property = QTextFormat.Property
 
 
@@ -43,7 +49,8 @@ def fill(document: QTextDocument, markdown: str, theme: Theme) -> Decorations:
     document.setDefaultFont(theme.font())
     document.setDocumentMargin(0)
     document.setIndentWidth(INDENT)
-    document.setMarkdown(markdown, _DIALECT)
+    document.setMarkdown(_PROSE_LINE.sub(rf"\1{_LINE_END}\n", markdown), _DIALECT)
+    _keep_line_breaks(document)
     found = Decorations()
     for block in _blocks(document):
         _style_block(block, theme, found)
@@ -57,6 +64,17 @@ def fill(document: QTextDocument, markdown: str, theme: Theme) -> Decorations:
     edges.setBottomMargin(CODE_PADDING if _is_code(document.lastBlock()) else 0)
     document.rootFrame().setFrameFormat(edges)
     return found
+
+
+def _keep_line_breaks(document: QTextDocument) -> None:
+    """People and programs mean their line breaks, which Markdown would join. Qt has no setting for that."""
+    cursor = QTextCursor(document)
+    while not (cursor := document.find(_LINE_END[-1], cursor)).isNull():
+        start, end = cursor.selectionStart(), cursor.selectionEnd()
+        goes_on = document.characterAt(end) == " " and not _is_code(cursor.block())
+        cursor.setPosition(start - (document.characterAt(start - 1) == " "))
+        cursor.setPosition(end + goes_on, QTextCursor.MoveMode.KeepAnchor)
+        cursor.insertText("\u2028" if goes_on else "")
 
 
 def _blocks(document: QTextDocument) -> Iterator[QTextBlock]:

@@ -67,7 +67,7 @@ async def test_each_kind_of_file_is_shown(engine, repo, project, panel):
     await until(lambda: lines.rows == ["Renamed from old.txt · No lines changed"])
 
     panel.show_task(held_task(engine).id)
-    await until(lambda: panel.activity.log.isVisible() and not panel.delivery.isVisible())
+    await until(lambda: panel.conversation.isVisible() and not panel.delivery.isVisible())
 
 
 async def test_comments_by_mouse_and_keys_are_kept_and_sent_as_one(engine, context, repo, project, panel):

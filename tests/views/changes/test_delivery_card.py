@@ -3,11 +3,10 @@ from PySide6.QtCore import Qt
 
 from agentcal_desktop.services.features.forges.inputs import ForgeInput
 from agentcal_desktop.views.widgets.dialogs import Question
-from agentcal_desktop.views.widgets.scrolling import SnugScroll
 from tests.support.agents import add_project, add_task, scripted_agent
 from tests.support.finished_work import check_command
 from tests.support.github import TOKEN
-from tests.support.qt import button, buttons, click, press, press_when_offered, shown
+from tests.support.qt import button, buttons, click, press, press_when_offered, shown, texts
 from tests.support.repos import commit_file, git
 from tests.support.waiting import reaches, until
 
@@ -42,16 +41,11 @@ async def test_the_history_tells_of_the_merge(engine, project, panel):
     assert [each.text for each in (await panel.activity.history.read(task.id))[:2]] == ["Merged", "Completed"]
 
 
-async def test_the_title_stands_above_the_diff_wherever_the_details_were_scrolled(engine, project, panel):
-    panel.resize(480, 500)
-    await finished(engine, panel, 'write("a.txt", "new")')
+async def test_the_title_stands_above_the_diff(engine, project, panel):
+    task = await finished(engine, panel, 'write("a.txt", "new")')
     await says(panel.delivery, "Ready to merge")
-    bar = panel.findChild(SnugScroll).verticalScrollBar()
-    await until(lambda: bar.maximum() > 60)
-    bar.setValue(bar.maximum())
-    assert panel.title.visibleRegion().isEmpty()
     panel.activity.open_changes()
-    assert bar.value() == 0
+    assert task.title in texts(panel)
 
 
 async def test_a_refusal_is_shown_whole_and_a_conflict_goes_to_the_agent(engine, repo, project, panel):

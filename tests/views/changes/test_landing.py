@@ -68,7 +68,7 @@ async def test_a_merge_that_waits_for_its_check_outlives_the_panel(engine, repo,
     panel.show_task(task.id)
     await press_when_offered(card, "Merge")
     await says(card, "Checking, then merging into main")
-    await until(lambda: panel.properties.status.text() == "Checking")
+    await until(lambda: panel.status.text() == "Checking")
     panel.show_task(other.id)
     panel.show_task(task.id)
     await says(card, "Checking, then merging")
@@ -98,7 +98,7 @@ async def test_a_task_that_fails_with_another_shows_why_and_can_be_forced(engine
     assert 'together with "Write a.txt"' in card.reasons.sentences.text()
     assert card.reasons.output.text().endswith("<b>1 failed</b>")
     assert buttons(card, "Merge")  # it may land in place of the other
-    assert (panel.properties.status.text(), panel.properties.status.tone) == ("Check failed", "failed")
+    assert (panel.status.text(), panel.status.tone) == ("Check failed", "failed")
     assert panel.properties.checks.text() == "Checks passed on its own"
 
     brake.touch()
@@ -234,10 +234,11 @@ async def test_the_demos_branches_merge_and_its_made_up_past_offers_no_card(idle
     async with showing(TaskPanel(idle_context), 480, 900) as panel:
         panel.show_task(tasks.matching(TaskQuery(landing=("merged",), limit=1))[0].id)
         await idle_context.settled()
-        assert panel.properties.status.text() == "Merged" and panel.delivery.isHidden()
-        click(button(panel, "Retry"))
+        assert panel.status.text() == "Merged" and panel.delivery.isHidden()
+        click(button(panel, "More actions"))
+        pick_from_menu(panel, "Retry")
         await idle_context.settled()
-        assert panel.properties.status.text() == "Queued"
+        assert panel.status.text() == "Queued"
         panel.show_task(tasks.matching(TaskQuery(q="Explain the units"))[0].id)
         await idle_context.settled()
         await press_when_offered(panel, "Merge all 2 that are ready…")

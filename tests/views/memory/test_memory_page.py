@@ -1,5 +1,5 @@
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox
+from PySide6.QtWidgets import QCheckBox, QMenu
 
 from agentcal_desktop.domain.text import Text
 from agentcal_desktop.views.language import apply_language
@@ -18,6 +18,7 @@ from tests.support.memory import briefing, ended_run, install, kept, remember, w
 from tests.support.pages import showing
 from tests.support.panel import held_task
 from tests.support.qt import button, choose, click, press, shown, submit, texts, type_into, visible
+from tests.support.task_panel import open_tab, unfold_properties
 from tests.support.waiting import until
 
 
@@ -102,6 +103,7 @@ async def test_a_task_chooses_its_skills_and_shows_what_it_was_told(idle_context
 
         panel.show_task(task.id)
         await idle_context.settled()
+        unfold_properties(panel)
         click(panel.skills.choice)
         popover = await shown(panel, Popover)
         press(visible(popover, QCheckBox)[1], Qt.Key.Key_Space)
@@ -109,12 +111,13 @@ async def test_a_task_chooses_its_skills_and_shows_what_it_was_told(idle_context
         await idle_context.settled()
         assert idle_engine.tasks.get(task.id).skills == ["two"]
 
-        tabs = panel.activity.tabs
-        tab = next(index for index in range(tabs.count()) if tabs.tabText(index) == "Memory")
-        assert not tabs.isTabVisible(tab)
+        click(button(panel, "More"))
+        menu = await shown(panel, QMenu)
+        assert [action.text() for action in menu.actions()] == ["History"]
+        menu.close()
         await briefing(idle_engine, task)
         await idle_context.settled()
-        click(tabs, tabs.tabRect(tab).center())
+        open_tab(panel, "Memory")
         await until(lambda: "Answer briefly." in texts(panel.memory))
 
 

@@ -17,6 +17,7 @@ from tests.support.agents import add_project, scripted_agent
 from tests.support.inbox import click_when_shown, start_pipeline, start_planning
 from tests.support.pages import Heard, drag
 from tests.support.qt import button, buttons, choose, click, press, shown, submit, texts, type_into
+from tests.support.task_panel import open_tab, unfold_properties
 from tests.support.waiting import reaches, until
 
 
@@ -71,7 +72,7 @@ async def test_the_form_starts_a_pipeline_and_a_faulty_copy_shows_its_problem(
     choose(form.template, "Plan it for me")
     await submit(form)
     assert idle_engine.pipelines.get(idle_window.panel.task.id).template == "swarm"
-    await until(idle_window.panel.activity.stages.isVisible)
+    await until(idle_window.panel.conversation.stages.isVisible)
 
 
 async def test_the_panel_steers_a_pipeline(window, engine):
@@ -82,7 +83,7 @@ async def test_the_panel_steers_a_pipeline(window, engine):
         ("Three", "", {}),
     )
     window.context.open_task(pipeline.id)
-    panel, stages = window.panel, window.panel.activity.stages
+    panel, stages = window.panel, window.panel.conversation.stages
     await until(lambda: panel.approval.isVisible() and buttons(stages, "a.md"))
     click(button(stages, "a.md"))
     preview = await shown(window, FilePreview)
@@ -90,7 +91,7 @@ async def test_the_panel_steers_a_pipeline(window, engine):
     assert preview.text.text() == "first"
     preview.window().reject()
 
-    type_into(panel.controls.message, "Also in knots")
+    type_into(panel.reply.message, "Also in knots")
     click(button(panel, "Add to the brief"))
     await until(lambda: "Also in knots" in texts(stages))
     assert "Brief v2" in stages.summary.text()
@@ -107,12 +108,15 @@ async def test_the_panel_steers_a_pipeline(window, engine):
 
     await click_when_shown(stages, "One")
     await until(lambda: panel.task.id == first.id)
-    tabs = panel.activity.tabs
-    click(tabs, tabs.tabRect([tabs.tabText(n) for n in range(tabs.count())].index("Prompt")).center())
+    open_tab(panel, "Stages")
+    await until(lambda: buttons(panel.activity.stages, "Two"))
+    open_tab(panel, "Prompt")
     await until(lambda: panel.activity.prompts.text.text() == engine.logs.prompts(first.id)[1].text)
     press(panel.activity.prompts.run, Qt.Key.Key_Up)
     assert panel.activity.prompts.text.text() == engine.logs.prompts(first.id)[0].text
 
+    open_tab(panel, "Conversation")
+    unfold_properties(panel)
     await click_when_shown(panel.properties, "Build it")
     await click_when_shown(stages, "Stop")
     click((await shown(window, Question)).accept_button)

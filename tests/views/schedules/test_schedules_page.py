@@ -12,6 +12,7 @@ from tests.support.chat_service import add_channel, chat_service
 from tests.support.pages import showing
 from tests.support.qt import button, choose, click, pick_from_menu, press, shown, submit, texts, type_into
 from tests.support.schedules import add_schedule, edit_schedule
+from tests.support.task_panel import unfold_properties
 from tests.support.waiting import until
 
 
@@ -116,6 +117,7 @@ async def test_a_task_links_to_its_schedule(idle_window, idle_engine):
     idle_window.context.open_task(idle_engine.schedules.run_now(schedule.id).id)
     await until(idle_window.panel.isVisible)
     await idle_window.context.settled()
+    unfold_properties(idle_window.panel)
     click(button(idle_window.panel, "Schedule"))
     await until((await card_of(idle_window.page, schedule)).history.isVisible)
 

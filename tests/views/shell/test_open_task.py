@@ -1,7 +1,7 @@
 """What the window does round an open task: its drafts, its commands, and the room that it takes."""
 
 import pytest
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QMenu
 
@@ -40,32 +40,33 @@ async def command(window, name):
 
 async def test_drafts_outlive_a_change_of_language(idle_window, idle_engine):
     other = await running(idle_window, idle_engine)
-    type_into(idle_window.panel.controls.message, "For the other")
+    type_into(idle_window.panel.reply.message, "For the other")
     task = await running(idle_window, idle_engine)
     ask_approval(idle_engine, task, "Which?", kind="question")
     old = idle_window.panel
     await until(old.approval.isVisible)
-    type_into(old.controls.message, "Use tabs")
-    old.controls.mode.set_mode(MessageMode.AFTER_TURN)
+    type_into(old.reply.message, "Use tabs")
+    old.reply.mode.set_mode(MessageMode.AFTER_TURN)
     type_into(old.approval.reply, "SQLite")
     idle_window.context.set_language("zh_CN")
     await until(lambda: idle_window.panel not in (old, None) and idle_window.panel.task)
     panel = idle_window.panel
-    assert (panel.controls.message.text(), panel.approval.reply.text()) == ("Use tabs", "SQLite")
-    assert panel.controls.mode.mode is MessageMode.AFTER_TURN
+    assert (panel.reply.message.text(), panel.approval.reply.text()) == ("Use tabs", "SQLite")
+    assert panel.reply.mode.mode is MessageMode.AFTER_TURN
     await opened(idle_window, other)
-    assert panel.controls.message.text() == "For the other"
+    assert panel.reply.message.text() == "For the other"
 
 
 async def test_the_palette_leads_to_the_message_box(idle_window, idle_engine):
     task = await running(idle_window, idle_engine)
-    controls = idle_window.panel.controls
+    reply = idle_window.panel.reply
     await command(idle_window, "Redirect")
-    assert controls.message.hasFocus()
+    assert reply.message.hasFocus()
     set_columns(idle_engine, task, status=Status.COMPLETED)
-    await until(lambda: not controls.message.isVisible())
+    await until(lambda: buttons(reply, "Revise"))
+    idle_window.setFocus()
     await command(idle_window, "Revise")
-    assert controls.message.hasFocus() and button(controls, "Send")
+    assert reply.message.hasFocus()
 
 
 async def test_the_palette_leads_to_the_delivery_card_and_presses_nothing(window, engine, repo):
@@ -108,7 +109,7 @@ async def test_a_waiting_task_says_what_it_awaits(idle_window, idle_engine, kind
     set_columns(idle_engine, task, started_at=task.created_at)
     ask_approval(idle_engine, task, "Which?", kind=kind)
     await until(idle_window.panel.approval.isVisible)
-    assert idle_window.panel.properties.progress.text().endswith(f"awaiting {words}")
+    assert idle_window.panel.conversation.property_line.facts.text().endswith(f"awaiting {words}")
 
 
 @pytest.mark.parametrize("width", [1000, 1340])
@@ -119,7 +120,8 @@ async def test_toasts_keep_clear_of_the_panels_controls(idle_window, idle_engine
     panel, (toast,) = idle_window.panel, idle_window.toasts.shown
     assert toast.x() > 0 and toast.geometry().right() < panel.parentWidget().x()
     panel.toggle_expanded()
-    assert toast.geometry().bottom() < 100
+    await until(lambda: panel.reply.width() > 600)
+    await until(lambda: toast.geometry().bottom() < panel.reply.mapTo(idle_window.stage, QPoint()).y())
 
 
 async def test_filters_beside_the_panel_end_in_an_ellipsis(idle_window, idle_engine):

@@ -11,6 +11,7 @@ from agentcal_desktop.views.task_panel.panel import TaskPanel
 from agentcal_desktop.views.widgets.dialogs import Question
 from tests.support.qt import button, choose, click, press, shown, submit, texts, type_into
 from tests.support.swarms import Swarm, private_tmux
+from tests.support.task_panel import unfold_properties
 from tests.support.terminal import Witness
 from tests.support.waiting import until
 
@@ -83,12 +84,13 @@ async def test_the_panel_shows_the_swarms_word_attaches_and_tells_of_a_failed_re
     panel.show_task(task.id)
     (record,) = swarm.records()
     swarm.write(record | {"status": "Marinating"})
+    unfold_properties(panel)
     await until(lambda: f"Marinating · {record['id']}" in texts(panel))
     click(button(panel, "Attach terminal"))
     assert f"={task.tmux_session}" in (await until(terminal.seen))["args"]
 
     swarm.replace_script("redirect-agent.sh", "echo No luck; exit 1")
-    type_into(panel.controls.message, "Hello")
+    type_into(panel.reply.message, "Hello")
     click(button(panel, "Redirect"))
     assert "No luck" in (await until(lambda: errors))[0]
 

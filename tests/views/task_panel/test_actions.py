@@ -24,6 +24,7 @@ from tests.support.qt import (
     type_into,
     visible,
 )
+from tests.support.task_panel import open_tab, said
 from tests.support.terminal import Witness, stand_in_terminal
 from tests.support.waiting import logs, reaches, until
 
@@ -34,13 +35,13 @@ def offered(panel):
     return [each.text() for each in visible(panel.controls, QPushButton)]
 
 
+def choose_action(panel, name):
+    click(button(panel, "More actions"))
+    pick_from_menu(panel, name)
+
+
 def pills(root):
     return [pill.text() for pill in visible(root, Pill)]
-
-
-def open_tab(panel, name):
-    tabs = panel.activity.tabs
-    click(tabs, tabs.tabRect([tabs.tabText(n) for n in range(tabs.count())].index(name)).center())
 
 
 @pytest.fixture
@@ -57,23 +58,23 @@ async def test_spawn_kill_and_retry_and_the_story_they_leave(engine, panel, cont
     task = add_task(engine, BUSY, hold=True, project_id=None)
     panel.show_task(task.id)
     await context.settled()
-    assert sorted(offered(panel)) == ["Archive", "Delete", "Edit", "Start"]
+    assert offered(panel) == ["Start"]
     click(button(panel, "Start"))
     await logs(engine, task, "ready")
-    assert (panel.properties.status.text(), offered(panel)) == ("Running", ["Redirect", "Stop"])
-    assert "attempt 1 of 4" in panel.properties.progress.text()
-    await until(panel.activity.log.model.rowCount)
+    assert (panel.status.text(), offered(panel)) == ("Running", ["Stop"])
+    assert "try 1 of 4" in panel.properties.progress.text()
 
     click(button(panel, "Stop"))
-    await until(lambda: panel.properties.status.text() == "Stopped")
-    assert (panel.properties.status.tone, engine.tasks.get(task.id).status) == ("archived", "failed")
+    await until(lambda: panel.status.text() == "Stopped")
+    assert (panel.status.tone, engine.tasks.get(task.id).status) == ("archived", "failed")
     assert panel.notice.text == engine.tasks.get(task.id).error
     edit_elsewhere(engine, task, description="print('All done')\n# end")
     click(button(panel, "Retry"))
     await context.settled()
     await reaches(engine, task, "completed")
     await context.settled()
-    assert "All done" in panel.notice.text
+    await until(lambda: said(panel) == ["All done"])
+    assert pills(panel.conversation.entries) == ["Stopped"] and not panel.notice.isVisible()
 
     open_tab(panel, "History")
     told = await until(lambda: texts(panel.activity.history))
@@ -81,56 +82,55 @@ async def test_spawn_kill_and_retry_and_the_story_they_leave(engine, panel, cont
     assert story == ["Completed", "Started", "Queued again", "Stopped", "Started", "Created"]
     assert not [text for text in told if "Failed" in text or "_" in text]
     assert any(text.startswith("You · ") for text in told)
-    open_tab(panel, "Attempts")
-    assert await until(lambda: pills(panel.activity.attempts)) == ["Succeeded", "Killed"]
 
 
 async def test_a_redirect_of_several_lines_is_pending_and_then_delivered(engine, panel, running, context):
-    box = panel.controls.message
+    box = panel.reply.message
     type_into(box, "first")
     press(box, Qt.Key.Key_Return, Qt.KeyboardModifier.ShiftModifier)
     QTest.keyClicks(box, "second")
     press(box, Qt.Key.Key_Return)
     await context.settled()
-    assert (box.text(), [pill.text() for pill in panel.controls.findChildren(Pill)]) == ("", ["Sending"])
-    await until(lambda: not panel.controls.findChildren(Pill))
+    assert box.text() == "" and "first\nsecond" in said(panel)
+    await until(lambda: any(text.endswith(" · Delivered") for text in texts(panel.conversation)))
     assert [(m.text, m.delivery) for m in engine.tasks.messages(running.id)] == [
         ("first\nsecond", "delivered")
     ]
+    open_tab(panel, "Log")
     model = panel.activity.log.model
     await until(lambda: "receipt" in [model.entry(row).line.kind for row in range(model.rowCount())])
 
 
 async def test_enter_while_composing_sends_nothing(engine, panel, running, context):
-    type_into(panel.controls.message, "use ")
-    compose(panel.controls.message, "zhong")
-    press(panel.controls.message, Qt.Key.Key_Return)
+    type_into(panel.reply.message, "use ")
+    compose(panel.reply.message, "zhong")
+    press(panel.reply.message, Qt.Key.Key_Return)
     await context.settled()
     assert engine.tasks.messages(running.id) == []
 
 
 async def test_a_refused_redirect_keeps_its_text_even_across_tasks(engine, panel, running, errors, context):
-    box = panel.controls.message
+    box = panel.reply.message
     type_into(box, "too late")
-    await engine.tasks.kill(running.id)
-    await context.settled()
+    with engine.store.write() as transaction:  # the window has not heard of it yet
+        transaction.task(running.id).kill_requested = True
     press(box, Qt.Key.Key_Return)
     await context.settled()
     assert "not running" in errors[0]
     panel.show_task(held_task(engine).id)
     await context.settled()
-    assert not box.isVisible()
+    assert box.text() == ""
     panel.show_task(running.id)
     await context.settled()
     assert (box.isVisible(), box.text()) == (True, "too late")
 
 
 async def test_a_redirect_that_never_arrived_says_so(engine, panel, running, context):
-    type_into(panel.controls.message, "one more thing")
+    type_into(panel.reply.message, "one more thing")
     click(button(panel, "Redirect"))
     await context.launch(engine.tasks.kill(running.id))  # right behind the redirect
-    await until(lambda: pills(panel.controls) == ["Not delivered"])
-    assert "one more thing" in texts(panel.controls)
+    await until(lambda: "Not delivered" in pills(panel))
+    assert "one more thing" in said(panel)
 
 
 async def test_archive_restore_edit_and_kill_a_queued_task(engine, context, panel):
@@ -138,15 +138,14 @@ async def test_archive_restore_edit_and_kill_a_queued_task(engine, context, pane
     context.edit_task_requested.connect(edits.append)
     panel.show_task(task.id)
     await context.settled()
-    click(button(panel, "Archive"))
+    choose_action(panel, "Archive")
     await context.settled()
     assert engine.tasks.get(task.id).status == "archived"
     click(button(panel, "Restore"))
     await context.settled()
-    click(button(panel, "Edit"))
+    choose_action(panel, "Edit")
     assert (engine.tasks.get(task.id).status, edits) == ("queued", [task.id])
-    click(button(panel, "More actions"))
-    pick_from_menu(panel, "Stop")
+    choose_action(panel, "Stop")
     await reaches(engine, task, "failed")
 
 
@@ -154,10 +153,10 @@ async def test_delete_asks_first_and_closes_the_panel(engine, context, panel, er
     task = held_task(engine)
     context.open_task(task.id)
     await context.settled()
-    click(button(panel, "Delete"))
+    choose_action(panel, "Delete")
     click(button(await shown(panel, Question), "Cancel"))
     assert engine.tasks.get(task.id)
-    click(button(panel, "Delete"))
+    choose_action(panel, "Delete")
     click(button(await shown(panel, Question), "Delete"))
     await until(lambda: not panel.isVisible())
     with pytest.raises(NotFound):
@@ -165,7 +164,7 @@ async def test_delete_asks_first_and_closes_the_panel(engine, context, panel, er
     assert errors == []
 
 
-async def test_an_attempt_shows_its_agent_duration_usage_and_error(engine, panel, context):
+async def test_a_turn_shows_its_agent_duration_usage_and_error(engine, panel, context):
     agent, task = scripted_agent(engine), held_task(engine)
     start, end = (datetime(2026, 3, 11, 9, minute, tzinfo=UTC) for minute in (0, 12))
     facts = {
@@ -178,11 +177,11 @@ async def test_an_attempt_shows_its_agent_duration_usage_and_error(engine, panel
     add_run(engine, task, number=1, purpose="agent", outcome="timed_out", error="<i>Too slow</i>", **facts)
     panel.show_task(task.id)
     await context.settled()
-    open_tab(panel, "Attempts")
-    attempts = panel.activity.attempts
-    await until(lambda: pills(attempts) == ["Timed out"])
-    assert "Script · 12 min · 950 tokens · cost unknown" in texts(attempts)
-    assert visible(attempts, PlainText)[0].toPlainText() == "<i>Too slow</i>"
+    turns = panel.conversation.entries
+    await until(lambda: pills(turns) == ["Timed out"])
+    name, facts = texts(turns)
+    assert name == "Script" and facts.endswith(" · 12 min · 950 tokens · cost unknown")
+    assert visible(turns, PlainText)[0].toPlainText() == "<i>Too slow</i>"
 
 
 @pytest.mark.parametrize(

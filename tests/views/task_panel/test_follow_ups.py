@@ -1,10 +1,10 @@
 from PySide6.QtCore import Qt
 
 from agentcal_desktop.views.forms.task_limits import LimitsForm
-from agentcal_desktop.views.widgets.growing import PlainText
 from tests.support.agents import add_task, scripted_agent
 from tests.support.panel import held_task
-from tests.support.qt import button, click, pick_from_menu, press, shown, submit, type_into, visible
+from tests.support.qt import button, click, pick_from_menu, press, shown, submit, type_into
+from tests.support.task_panel import said, unfold_properties
 from tests.support.waiting import reaches, until
 
 
@@ -18,30 +18,28 @@ async def test_a_message_goes_as_chosen_and_a_revision_keeps_the_first_result(
     await context.settled()
     await reaches(engine, task, "running")
     await context.settled()
-    click(panel.controls.mode)
+    click(panel.reply.mode)
     pick_from_menu(panel, "After the current turn")
-    type_into(panel.controls.message, "one more thing")
-    press(panel.controls.message, Qt.Key.Key_Return)
+    type_into(panel.reply.message, "one more thing")
+    press(panel.reply.message, Qt.Key.Key_Return)
     await context.settled()
     assert [message.mode for message in engine.tasks.messages(task.id)] == ["after_turn"]
     (tmp_path / "go").touch()
     await reaches(engine, task, "completed")
     await context.settled()
 
+    type_into(panel.reply.message, "shorter")
     click(button(panel, "Revise"))
-    type_into(panel.controls.message, "shorter")
-    click(button(panel, "Send"))
     await context.settled()
     assert (await reaches(engine, task, "completed")).result == "revised"
-    panel.activity.tabs.setCurrentIndex(3)
-    attempts = panel.activity.attempts
-    await until(lambda: {text.text() for text in visible(attempts, PlainText)} == {"original", "revised"})
+    await until(lambda: said(panel) == ["original", "one more thing", "original", "shorter", "revised"])
 
 
 async def test_limits_stay_out_of_the_way_until_they_are_set(panel, context, engine):
     agent, task = scripted_agent(engine), held_task(engine)
     context.open_task(task.id)
     await context.settled()
+    unfold_properties(panel)
     assert not panel.properties.limits.isVisible()
     click(button(panel, "More actions"))
     pick_from_menu(panel, "Limits and fallback…")

@@ -24,6 +24,7 @@ async def task(engine, panel, context):
 
 @pytest.fixture
 def log(panel):
+    panel.activity.open(panel.activity.log)
     return panel.activity.log
 
 

@@ -6,6 +6,7 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel, QListWidget
 
+from agentcal_desktop.views.task_panel.panel import WIDEST_TEXT
 from agentcal_desktop.views.widgets.labels import Pill
 from agentcal_desktop.views.widgets.popover import Popover
 from tests.support.agents import add_project, scripted_agent
@@ -22,9 +23,15 @@ from tests.support.qt import (
     type_into,
     visible,
 )
+from tests.support.task_panel import unfold_properties
 from tests.support.waiting import until
 
 AWKWARD = "`List<String>` in __init__.py\r\n\tindented\u00a0text  \r\n| a | b |\n|---|---|\r\n"
+
+
+@pytest.fixture(autouse=True)
+def unfolded(panel):
+    unfold_properties(panel)
 
 
 @pytest.fixture
@@ -90,7 +97,7 @@ async def test_an_estimate_and_a_start_time_can_be_typed(engine, panel, task, co
     now = engine.tasks.get(task.id)
     assert (now.estimated_duration_min, now.hold) == (95, False)
     assert now.scheduled_at > datetime.now(UTC)
-    await until(lambda: panel.properties.waiting.text().startswith("Starts"))
+    await until(lambda: panel.conversation.property_line.waiting.text().startswith("Starts"))
 
 
 async def test_dependencies_are_added_followed_and_removed(engine, context, panel, task, errors):
@@ -218,7 +225,7 @@ async def test_markup_in_titles_stays_text(engine, panel):
     task = held_task(engine, markup, depends_on=[parent.id], hold=False)
     panel.show_task(task.id)
     await until(lambda: buttons(panel, markup))
-    assert panel.properties.waiting.text() == f"After {markup}"
+    assert panel.conversation.property_line.waiting.text() == f"After {markup}"
     assert panel.title.toPlainText() == button(panel.properties.depends_on, markup).words == markup
     assert {label.textFormat() for label in visible(panel, QLabel)} == {Qt.TextFormat.PlainText}
 
@@ -233,7 +240,7 @@ async def test_delivery_and_usage_show_only_what_is_known(engine, panel, task, o
     set_columns(engine, task, tokens=182_000, branch="agentcal/a-task")
     await context.settled()
     assert panel.properties.usage.text() == "182k tokens · cost unknown"
-    await until(lambda: len(visible(panel.properties, Pill)) == 4)
+    await until(lambda: len(visible(panel.properties, Pill)) == 3)
     tones = {pill.text(): pill.tone for pill in visible(panel.properties, Pill)}
     assert [tones[name] for name in ("CI failing", "Codex", "Gemini")] == ["failed", "running", "failed"]
     assert "Claude" not in tones  # pending only by default: it is no reviewer
@@ -260,9 +267,9 @@ async def test_open_folder(engine, panel, task, tmp_path, opened, errors, contex
     assert "no longer exists" in errors[0]
 
 
-async def test_filling_the_page_gives_two_columns(panel, task):
+async def test_filling_the_page_keeps_the_text_to_a_readable_width(panel, task):
     panel.expand_toggled.connect(lambda wide: panel.resize(1200 if wide else 480, 900))
     click(button(panel, "Fill the page"))
-    await until(lambda: panel.activity.mapTo(panel, panel.activity.rect().topLeft()).x() > 500)
+    await until(lambda: panel.title.width() == panel.reply.width() == WIDEST_TEXT)
     click(button(panel, "Show beside the page"))
     await until(lambda: panel.activity.mapTo(panel, panel.activity.rect().topLeft()).x() < 50)

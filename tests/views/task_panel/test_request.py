@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QPushButton
 
 from tests.support.panel import ask_approval, held_task
 from tests.support.qt import button, click, compose, press, texts, type_into, visible
+from tests.support.task_panel import open_tab
 from tests.support.waiting import until
 
 
@@ -37,7 +38,7 @@ async def test_approvals_are_shown_whole_and_answered_one_at_a_time(engine, pane
     await context.settled()
     ask_approval(engine, task, "second")
     await context.settled()
-    assert (panel.properties.status.text(), panel.approval.request.toPlainText()) == ("Needs you", request)
+    assert (panel.status.text(), panel.approval.request.toPlainText()) == ("Needs you", request)
     type_into(panel.approval.comment, "not that")
     await offered(panel)
     click(button(panel, "Reject"))
@@ -60,7 +61,7 @@ async def test_each_option_has_a_button_and_all_fit(engine, panel, task, answers
     click(button(panel, "Try later"))
     await context.settled()
     assert answers() == [("try_later", None)]
-    press(panel.activity.tabs, Qt.Key.Key_Right)
+    open_tab(panel, "History")
     await until(lambda: "Answered: try_later" in texts(panel.activity.history))
 
 

@@ -23,6 +23,11 @@ def test_markdown_is_rendered_with_its_tables(text):
     assert isinstance(table, QTextTable) and (table.rows(), table.columns()) == (2, 2)
 
 
+def test_line_breaks_are_kept(text):
+    text.set_text("# Title\n**one:**\ntwo\n- a\n  b\n- c\n```\nx\n  y\n```\nend")
+    assert text.shown_text() == "Title\none:\ntwo\na\nb\nc\nx\n  y\nend"
+
+
 def test_html_stays_text_and_an_image_is_its_words(text, tmp_path):
     picture = tmp_path / "tall.png"
     QImage(10, 900, QImage.Format.Format_RGB32).save(str(picture))

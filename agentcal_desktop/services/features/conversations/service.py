@@ -33,7 +33,8 @@ class Conversations(Feature):
     def read(self, task_id: str) -> Conversation:
         """The first reading of a long log takes a while, so call this in a thread."""
         core = self.core
-        task, runs = core.tasks.get(task_id), core.tasks.runs(task_id)
+        task = core.tasks.get(task_id)
+        runs = [run for run in core.tasks.runs(task_id) if run.task_id == task_id]  # not its reviewers'
         logs = core.logs.summaries(task_id)
         verdicts = {verdict.review_task_id: verdict for verdict in core.reviews.verdicts(task_id)}
         reviews = [

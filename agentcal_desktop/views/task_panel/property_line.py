@@ -1,0 +1,90 @@
+"""The task's properties folded to one line, with why it waits under that."""
+
+from datetime import UTC, datetime
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from agentcal_desktop.domain.records import Task
+from agentcal_desktop.domain.states import Phase, SlotUse, Status, WaitReason
+from agentcal_desktop.domain.task_overviews import TaskDetail
+from agentcal_desktop.views import task_state, words
+from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.task_panel.properties import Properties
+from agentcal_desktop.views.widgets.buttons import Button
+from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, Label, Pill
+from agentcal_desktop.views.widgets.layouts import STRETCH, column, row
+
+# For these the engine's detail only repeats the short words.
+_SELF_EXPLAINING = (WaitReason.HELD, WaitReason.SCHEDULED, WaitReason.PAUSED)
+
+
+class PropertyLine(QWidget):
+    def __init__(self, context: Context, properties: Properties) -> None:
+        super().__init__()
+        self._properties = properties
+        self._task: Task | None = None
+        self.status, self.facts = Pill(context.theme), ElidedLabel(role="muted")
+        self._chevron = IconLabel(context.theme, "chevron-right", size=14)
+        self.fold = Button("", "fold")
+        self.fold.setAccessibleName(self.tr("Properties"))
+        self.fold.setCheckable(True)
+        self.fold.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.fold.setObjectName("propertyLine")
+        self.fold.setLayout(row(self.status, self.facts, STRETCH, self._chevron, margins=(0, 0, 5, 0)))
+        for part in (self.status, self.facts, self._chevron):
+            part.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.waiting = Label(role="muted", wrap=True)
+        self.setLayout(column(self.fold, self.waiting, spacing=2))
+        self._clock = QTimer(self, interval=1000)
+        self._clock.timeout.connect(self._show_facts)
+        self.fold.toggled.connect(self._unfold)
+        properties.hide()
+
+    def show_task(self, detail: TaskDetail) -> None:
+        """Call this after the properties have been given the task."""
+        self._task = task = detail.task
+        self.status.set(task_state.state_name(task), task_state.tone_of(task), task_state.icon_of(task))
+        self._show_facts()
+        self._keep_time()
+        text, blocker = "", detail.blocker
+        if waiting := task.waiting:
+            text = words.waiting_text(task, blocker.title if blocker else None)
+            ordinary = blocker and blocker.status not in (Status.FAILED, Status.ARCHIVED)
+            if task.hold_reason or (waiting.reason not in _SELF_EXPLAINING and not ordinary):
+                text = f"{text}\n{words.waiting_detail(task, blocker)}".strip()
+        self.waiting.say(text)
+
+    def _show_facts(self) -> None:
+        if (task := self._task) is None:
+            return
+        minutes = None if task.status is Status.QUEUED else task.actual_duration_min
+        if task.status is Status.RUNNING and task.started_at:
+            minutes = (datetime.now(UTC) - task.started_at).total_seconds() / 60
+        time = "" if minutes is None else words.duration_text(minutes)
+        if task.status is Status.RUNNING and (task.phase is not Phase.AGENT or task.slot is SlotUse.WANTED):
+            time = self._properties.progress_text()  # says what goes on in the agent's place
+        facts = (
+            "" if task.kind.has_stages else self._properties.agent.words,
+            self._properties.project.words if task.project_id or task.scratch else "",
+            time,
+            "" if task.cost_usd is None else words.cost_text(task.cost_usd, task.cost_is_partial),
+        )
+        self.facts.setText(" · ".join(filter(None, facts)))
+        self.fold.setAccessibleDescription(f"{self.status.text()} · {self.facts.text()}")
+
+    def _keep_time(self) -> None:
+        ticks = self.isVisible() and self._task is not None and self._task.status is Status.RUNNING
+        (self._clock.start if ticks else self._clock.stop)()
+
+    def _unfold(self, is_open: bool) -> None:
+        self._chevron.set_icon("chevron-down" if is_open else "chevron-right")
+        self._properties.setVisible(is_open)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._show_facts()
+        self._keep_time()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._clock.stop()

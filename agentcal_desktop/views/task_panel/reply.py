@@ -1,0 +1,142 @@
+"""The box in which the person writes to a task's agent. Any page may hold one."""
+
+from PySide6.QtCore import QEvent, QObject, Signal
+from PySide6.QtGui import QMouseEvent, QShowEvent
+from PySide6.QtWidgets import QFrame, QSizePolicy
+
+from agentcal_desktop.domain.actions import Action
+from agentcal_desktop.domain.records import Task
+from agentcal_desktop.domain.states import MessageMode, Phase, Status
+from agentcal_desktop.models.unsent import UnsentMessage
+from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.task_panel.modes import ModeButton, mode_name
+from agentcal_desktop.views.widgets.buttons import Button
+from agentcal_desktop.views.widgets.growing import GrowingInput
+from agentcal_desktop.views.widgets.labels import ElidedLabel, restyle
+from agentcal_desktop.views.widgets.layouts import column, row
+
+
+def _way_to_reach(task: Task) -> Action | None:
+    if Action.REDIRECT in task.actions:
+        return Action.REDIRECT
+    awaits_stages = task.kind.has_stages and task.status is Status.QUEUED  # no agent of its own is due
+    return Action.REVISE if Action.REVISE in task.actions and not awaits_stages else None
+
+
+class ReplyBox(QFrame):
+    """Redirects a running task and revises any other, and says which. Hidden while neither is possible."""
+
+    sent = Signal(str)  # the task's id
+
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context, self._unsent = context, context.unsent
+        self._task: Task | None = None
+        self.message = GrowingInput(self.tr("Message to the agent"), most_lines=8, fewest_lines=2)
+        self.message.setObjectName("plainText")
+        self.message.setToolTip(self.tr("Enter sends. Shift+Enter starts a new line."))
+        self.message.document().setDocumentMargin(0)
+        self.hint, self.mode, self.send = ElidedLabel(role="small"), ModeButton(context.theme), Button("")
+        foot = row(self.hint, self.mode, self.send, spacing=4)
+        foot.setStretch(0, 1)
+        self.setLayout(column(self.message, foot, spacing=0, margins=(12, 10, 6, 6)))
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self.setFocusProxy(self.message)
+        self.message.installEventFilter(self)
+        self.message.submitted.connect(self._send)
+        self.send.clicked.connect(self._send)
+        self.message.textChanged.connect(self._keep_draft)
+        self.mode.changed.connect(self._keep_draft)
+        self._unsent.message_sent.connect(self._show_draft)
+        self.hide()
+
+    def show_task(self, task: Task | None) -> None:
+        before, self._task = self._task, task
+        if task and (before is None or before.id != task.id):
+            self.mode.blockSignals(True)  # or the last task's words would become this one's draft
+            self.mode.set_mode(self._unsent.message(task.id).mode)
+            self.mode.blockSignals(False)
+            self._show_draft()
+        self._offer()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._show_draft()  # another box may have added to it
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.message.setFocus()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.FocusIn, QEvent.Type.FocusOut):
+            restyle(self, "focused", event.type() == QEvent.Type.FocusIn)
+            self._show_draft()
+        return False
+
+    def _show_draft(self) -> None:
+        if self._task and (text := self._unsent.message(self._task.id).text) != self.message.text():
+            self.message.set_text(text)
+
+    def _keep_draft(self) -> None:
+        if self._task:
+            self._unsent.keep_message(self._task.id, UnsentMessage(self.message.text(), self.mode.mode))
+        self._offer()
+
+    def _offer(self) -> None:
+        if (task := self._task) is None:
+            return self.hide()
+        way, is_typed_in = _way_to_reach(task), not self.message.document().isEmpty()
+        action, invitation, hint = self._words(task, way)
+        self.send.setText(action)
+        self.send.setEnabled(way is not None)
+        self.send.set_kind("primary" if is_typed_in else "plain")
+        self.message.setPlaceholderText(invitation)
+        self.hint.setText(hint)
+        has_turns = task.phase is not Phase.STAGES and not task.kind.is_external
+        self.mode.setVisible(way is Action.REDIRECT and has_turns)
+        return self.setVisible(way is not None or is_typed_in)  # typing outlives the run
+
+    def _words(self, task: Task, way: Action | None) -> tuple[str, str, str]:
+        """The button, the empty box and the line under it."""
+        tell = self.tr("Tell the agent something…")
+        if way is None:
+            return self.tr("Send"), tell, self.tr("No agent would hear this now")
+        if way is Action.REVISE and task.status is Status.QUEUED:
+            return self.tr("Send"), tell, self.tr("The agent gets this when it starts")
+        if way is Action.REVISE:
+            return (
+                self.tr("Revise"),
+                self.tr("What should change?"),
+                self.tr("The agent goes on from its work so far"),
+            )
+        if task.phase is Phase.STAGES:
+            return (
+                self.tr("Add to the brief"),
+                self.tr("Add a requirement…"),
+                self.tr("Every stage from now on gets it"),
+            )
+        if task.phase in (Phase.CHECK, Phase.REVIEW, Phase.GATE, Phase.DELIVER):
+            return self.tr("Redirect"), tell, self.tr("Sends the work back to the agent")
+        is_now = self.mode.mode is MessageMode.NOW
+        return (
+            self.tr("Redirect"),
+            tell,
+            self.tr("Reaches the agent as it works") if is_now else mode_name(self.mode.mode),
+        )
+
+    def _send(self) -> None:
+        if not (text := self.message.text()).strip():
+            self.message.setFocus()
+        elif (task := self._task) and (way := _way_to_reach(task)) and task.id not in self._unsent.sending:
+            self._unsent.sending.add(task.id)
+            self.sent.emit(task.id)
+            self._context.launch(
+                self._deliver(task.id, text, self.mode.mode if way is Action.REDIRECT else None)
+            )
+
+    async def _deliver(self, task_id: str, text: str, mode: MessageMode | None) -> None:
+        """With no `mode`, as a revision. The text leaves the box only once the engine has taken it."""
+        tasks = self._context.backend.tasks
+        try:
+            await (tasks.redirect(task_id, text, mode) if mode else tasks.revise(task_id, text))
+        finally:
+            self._unsent.sending.discard(task_id)
+        self._unsent.note_sent(task_id, text)

@@ -1,0 +1,119 @@
+"""One run in the conversation: an agent's turn, a set-up or a check."""
+
+from datetime import UTC, datetime
+
+from PySide6.QtCore import QTimer
+
+from agentcal_desktop.domain.conversations import Entry, Exchange, Turn, Work
+from agentcal_desktop.domain.records import Run
+from agentcal_desktop.domain.states import Outcome, Purpose
+from agentcal_desktop.views import task_state, words
+from agentcal_desktop.views.language import translated
+from agentcal_desktop.views.task_panel.entry_list import EntryList, EntryView
+from agentcal_desktop.views.task_panel.moments import MOMENT_VIEWS
+from agentcal_desktop.views.task_panel.work import WorkView
+from agentcal_desktop.views.widgets.buttons import IconButton
+from agentcal_desktop.views.widgets.fold import FOLD_INSET
+from agentcal_desktop.views.widgets.growing import PlainText
+from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, Pill
+from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, column, row
+
+ALL_LINES = 5000  # a text in the conversation has no scroll bar of its own
+_ICONS = {Purpose.SETUP: "wrench", Purpose.CHECK: "shield-check"}
+
+
+def is_settled(entry: Entry) -> bool:
+    """An open request has its own card, where it is answered."""
+    return not (isinstance(entry, Exchange) and entry.is_open)
+
+
+class TurnView(EntryView[Turn]):
+    def build(self) -> None:
+        theme = self.around.theme
+        self._mark, self.name = IconLabel(theme, "bot", size=14), ElidedLabel(role="strong")
+        self.state, self.facts = Pill(theme), ElidedLabel(role="small")
+        self._log = IconButton(theme, "scroll-text", self.tr("Show in the log"), size=24)
+        self._log.clicked.connect(self._open_log)
+        self.work: WorkView | None = None
+        self.moments = EntryList(self.around, MOMENT_VIEWS, spacing=10)
+        self._activity = ElidedLabel(role="small")
+        self._texts: dict[str, PlainText] = {}
+        self._top = row(self._mark, self.name, self.state, self.facts, STRETCH, self._log)
+        self._top.addStrut(24)
+        self._body = column(self.moments, self._activity, spacing=6, margins=(FOLD_INSET, 0, 0, 0))
+        self._body_box = boxed(self._body)
+        self.setLayout(column(self._top, self._body_box, spacing=4))
+        self._clock = QTimer(self, interval=1000)
+        self._clock.timeout.connect(self._show_facts)
+
+    def draw(self, entry: Turn) -> None:
+        run, moments = entry.run, [one for one in entry.moments if is_settled(one)]
+        is_live, is_command = bool(run and run.outcome is None), bool(run and run.purpose in _ICONS)
+        self._mark.set_icon(_ICONS.get(run.purpose, "bot") if run else "terminal")
+        self.name.setText(self._name(run))
+        self.state.setVisible(run is not None and (is_command or run.outcome is not Outcome.SUCCEEDED))
+        if run:
+            self.state.set(*self._outcome(run.outcome))
+        self._log.setVisible(entry.first_line is not None)
+        self._show_facts()
+        (self._clock.start if is_live else self._clock.stop)()
+        if self.work is None and entry.work != Work():
+            self.work = WorkView(self.around)
+            self.work.plan.line.setChecked(is_live)
+            self._body.insertWidget(0, self.work)
+        if self.work:
+            self.work.show_work(entry.work)
+        self.moments.show_entries(moments)
+        is_waiting = len(moments) < len(entry.moments)
+        self._activity.say("" if is_waiting else entry.activity)
+        output = "" if run and run.outcome is Outcome.SUCCEEDED else entry.output
+        self._show_text("turnError", self.tr("Error"), translated(entry.error or ""))
+        self._show_text("turnOutput", self.tr("Output"), output)
+        self._body_box.setVisible(bool(self.work or moments or entry.activity or entry.error or output))
+
+    def _show_text(self, style: str, name: str, text: str) -> None:
+        """Most turns have neither an error nor output, so each box is made when it is needed."""
+        if text and style not in self._texts:
+            box = self._texts[style] = PlainText(name, ALL_LINES)
+            box.setObjectName(style)
+            if style == "turnOutput":
+                box.setFont(self.around.theme.mono())
+            self._body.addWidget(box)
+        if style in self._texts:
+            self._texts[style].setVisible(bool(text))
+            if self._texts[style].text() != text:
+                self._texts[style].set_text(text)
+
+    def _name(self, run: Run | None) -> str:
+        if run is None:
+            return self.tr("Output")
+        names = {Purpose.SETUP: self.tr("Set-up"), Purpose.CHECK: self.tr("Check")}
+        return names.get(run.purpose) or self.around.context.feed.agent_name(run.agent_id) or self.tr("Agent")
+
+    def _show_facts(self) -> None:
+        if self.entry and (run := self.entry.run):
+            minutes = ((run.ended_at or datetime.now(UTC)) - run.started_at).total_seconds() / 60
+            counts = [count for count in (run.input_tokens, run.output_tokens) if count is not None]
+            usage = words.usage_text(sum(counts) if counts else None, run.cost_usd)
+            cost = usage if run.cost_usd is None else words.cost_text(run.cost_usd)
+            facts = (words.moment_text(run.started_at), words.duration_text(minutes), cost)
+            self.facts.setText(" · ".join(filter(None, facts)))
+            self.name.setAccessibleDescription(usage)
+            self._mark.setToolTip(usage if usage != cost else "")
+
+    def _outcome(self, outcome: Outcome | None) -> tuple[str, str, str]:
+        return {
+            None: (self.tr("Running"), "running", "play"),
+            Outcome.SUCCEEDED: (self.tr("Passed"), "completed", "check"),
+            Outcome.FAILED: (self.tr("Failed"), "failed", "x"),
+            Outcome.KILLED: (task_state.stopped_name(), *task_state.STOPPED_MARK),
+            Outcome.TIMED_OUT: (self.tr("Timed out"), "failed", "timer"),
+            Outcome.STALLED: (self.tr("Stalled"), "failed", "pause"),
+            Outcome.LOST: (self.tr("Lost"), "failed", "circle-alert"),
+            Outcome.USAGE_LIMITED: (self.tr("Usage limit"), "queued", "hourglass"),
+            Outcome.COULD_NOT_START: (self.tr("Could not start"), "failed", "circle-alert"),
+        }[outcome]
+
+    def _open_log(self) -> None:
+        if self.entry and self.entry.first_line:
+            self.around.log_requested.emit(self.entry.first_line)
