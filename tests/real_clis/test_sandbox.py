@@ -234,3 +234,14 @@ async def test_a_sandboxed_agent_leaves_evidence_unasked(engine, cli, begin):
     assert await refusing(engine, task) == [] and "$AGENTCAL_EVIDENCE" in cli.sent_text(0)
     (report,) = engine.evidence.of(task.id)
     assert engine.evidence.read(task.id, report.id) == b"# Proof\n"
+
+
+@BOTH
+async def test_an_agents_file_tool_writes_evidence_unasked(engine, home, cli, begin, configure):
+    configure(paused=True)
+    task = await begin()
+    cli.script(cli.write(home.evidence(task.id) / "report.md", "Proof\n"), cli.say("Done."))
+    configure(paused=False)
+
+    assert await refusing(engine, task) == []
+    assert [one.name for one in engine.evidence.of(task.id)] == ["report.md"]

@@ -1,6 +1,7 @@
 """A run's spec in Claude Code's terms. All of it goes in flags, so the user's settings are not touched."""
 
 import json
+import os
 import re
 import sys
 from contextlib import suppress
@@ -9,6 +10,7 @@ from pathlib import Path
 from shutil import which
 from typing import Any
 
+from agentcal_desktop.domain import evidence
 from agentcal_desktop.domain.logs import Tool
 from agentcal_desktop.runner.drivers.confining import for_own_sandbox, run_policy
 from agentcal_desktop.runner.drivers.conversation import TOOL_TIMEOUT_SECONDS, Json
@@ -169,6 +171,10 @@ def _settings(spec: Spec, policy: Policy | None) -> Json:
         },
         "sandbox": _sandbox(spec, policy) if policy else {"enabled": False},
     }
+    if not spec.read_only and (folder := os.environ.get(evidence.VARIABLE)):
+        settings["permissions"]["additionalDirectories"] = [
+            folder
+        ]  # so that its file tools ask nothing there
     return settings | ({"disableAllHooks": True} if spec.read_only else {})
 
 

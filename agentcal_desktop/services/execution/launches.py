@@ -18,6 +18,7 @@ from agentcal_desktop.services.checks.service import Checks
 from agentcal_desktop.services.execution.conversations import continuation, earlier_usage
 from agentcal_desktop.services.execution.sandbox_policies import RunPolicies
 from agentcal_desktop.services.execution.workspaces import Workspaces
+from agentcal_desktop.services.git.checkouts import untrusted
 from agentcal_desktop.services.git.checkouts.worktree import ignore_pattern
 from agentcal_desktop.services.sandbox.service import Sandboxes
 from agentcal_desktop.services.support.settings import Settings
@@ -70,7 +71,7 @@ class Launches:
             argv, environment = self._agents.launch_details(run.agent_id)
             details = await self._for_agent(task, run, folder, argv, environment)
             if not details["read_only"]:
-                (left := self._home.evidence(task.id)).mkdir(parents=True, exist_ok=True)
+                left = untrusted.plain_folder(self._home.evidence(task.id))
                 environment = environment | {evidence.VARIABLE: str(left)}
                 if policy := details.get("policy"):
                     details["policy"] = policy.allowing(Access.WRITE, left)

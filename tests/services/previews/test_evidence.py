@@ -52,6 +52,8 @@ async def test_links_pipes_and_huge_files_are_refused(engine, home, bench, tmp_p
     assert not engine.evidence.of(task.id)
     with pytest.raises(NotFound):
         engine.evidence.read(task.id, note.id)
+    await bench.revised(task)
+    assert not folder.is_symlink() and (outside / "note.md").exists()
 
 
 async def test_a_pipeline_shows_the_evidence_of_its_stages(engine, bench):

@@ -1,8 +1,9 @@
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QWidget
 
+from agentcal_desktop.views.projects.form import ProjectForm
 from agentcal_desktop.views.settings.editor import EditorSettings
 from agentcal_desktop.views.trying.bar import ReadyRun, TryBar
 from agentcal_desktop.views.trying.forms import EditorCommandForm, EditsForm, RunCommandForm
@@ -116,3 +117,12 @@ async def test_settings_store_the_editors_command(context, host):
         "command",
         "emacsclient -c",
     )
+
+
+async def test_the_project_form_stores_the_teardown_command(context, bench, host):
+    form = ProjectForm(context, host(QWidget()), bench.project)
+    form.open()
+    form.tabs.setCurrentIndex(2)
+    type_into(form.teardown, "make drop")
+    await submit(form)
+    assert context.cached.project(bench.project.id).teardown_command == "make drop"

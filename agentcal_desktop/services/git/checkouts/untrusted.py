@@ -45,6 +45,14 @@ def copy(source: Path, target: Path) -> Path:
     return target
 
 
+def plain_folder(path: Path) -> Path:
+    """Makes the folder, in place of any link: a sandbox that opens a link would open what it leads to."""
+    if path.is_symlink() or not path.is_dir():
+        path.unlink(missing_ok=True)
+    path.mkdir(parents=True, exist_ok=True)
+    return path
+
+
 def remove_links(git_folder: Path) -> None:
     """Removes all links from a git folder. Git needs none, and AgentCal never runs a set-up's linked hooks."""
     with suppress(FileNotFoundError), os.scandir(git_folder) as entries:
