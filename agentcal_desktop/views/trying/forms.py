@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QCoreApplication, Qt
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from agentcal_desktop.domain.errors import Invalid, Refusal
@@ -29,7 +29,7 @@ class _CommandForm(Form):
 
     def __init__(self, context: Context, parent: QWidget, then: Callable[[], object]) -> None:
         super().__init__(context, parent)
-        self.command = LineInput(self.tr("Command"))
+        self.command = LineInput(QCoreApplication.translate("Trying", "Command"))
         self.accepted.connect(lambda: then())
 
     def values(self) -> Values:
@@ -37,7 +37,7 @@ class _CommandForm(Form):
 
     async def save(self) -> None:
         if not (command := self.command.text().strip()):
-            raise Invalid(self.tr("Type a command."))
+            raise Invalid(QCoreApplication.translate("Trying", "Type a command."))
         await self.store(command)
 
     async def store(self, command: str) -> None:

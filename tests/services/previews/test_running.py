@@ -8,6 +8,7 @@ import pytest
 
 from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.domain.sandbox import Need, NeedKind
+from agentcal_desktop.services.backend.backend import Backend
 from agentcal_desktop.services.engine import Engine
 from agentcal_desktop.services.support.inputs import EditsInput
 from tests.support.previews import ended, fetched, printed, processes_in, server, serving
@@ -236,3 +237,21 @@ async def test_over_http_it_needs_the_token(api, engine, bench):
     )
     (report,) = await api("GET", f"/tasks/{task.id}/evidence")
     assert await api("GET", f"/tasks/{task.id}/evidence/{report['id']}") == "hi\n"
+
+
+async def test_a_rewind_stops_the_app_and_its_files_stay_out_until_taken_in(engine, bench):
+    await bench.change(run_command=f"echo visit > visits.db; {server()}")
+    task = await bench.revised(await bench.done("touch a", "touch b"))
+    await run(bench, task)
+    backend = Backend(engine)
+    earlier, later = (one.run_number for one in (await backend.tasks.checkpoints(task.id))[-2:])
+    for number, files in ((earlier, {"a"}), (later, {"a", "b"})):
+        await backend.tasks.rewind(task.id, number, None)
+        assert not engine.previews.live()
+        await bench.lands_as(task, "ready")
+        assert set(await bench.shown(task)) == files
+
+    assert await bench.left_out(task) == {"visits.db": "run"}
+    await backend.changes.take_in_files(task.id, ["visits.db"])
+    await bench.lands_as(task, "ready")
+    assert set(await bench.shown(task)) == {"a", "b", "visits.db"}

@@ -73,7 +73,7 @@ class Previews(Feature):
     async def run_task(self, task_id: str, caller: Caller = PERSON) -> Preview:
         """Starts the app in the task's worktree, unless it runs there already."""
         caller.require_trust("Running an app")
-        async with self._locks[task_id]:
+        async with self.core.workspaces.lock(task_id), self._locks[task_id]:
             if running := await self._running(task_id):
                 return running
             require_allowed(task := self._landings.row(task_id), Action.TRY)
@@ -112,7 +112,7 @@ class Previews(Feature):
     async def _folder(self, task_id: str, caller: Caller) -> Path:
         """Gives the task's folder, after making it again if its work can still be tried."""
         caller.require_trust("Opening a task's folder")
-        async with self._locks[task_id]:
+        async with self.core.workspaces.lock(task_id), self._locks[task_id]:
             if Action.TRY in self.core.tasks.get(task_id).actions and not await self._running(task_id):
                 await self.core.workspaces.restore(self._landings.row(task_id))
         return task_folder(self.core.tasks.get(task_id))
@@ -129,7 +129,7 @@ class Previews(Feature):
     async def commit_edits(self, task_id: str, given: EditsInput, caller: Caller = PERSON) -> FolderEdits:
         """Commits the person's edits to the task's branch. The app, if it runs, is stopped first."""
         caller.require_trust("Committing edits")
-        async with self._locks[task_id]:
+        async with self.core.workspaces.lock(task_id), self._locks[task_id]:
             require_allowed(self._landings.row(task_id), Action.TRY)
             await self._end(task_id)
             require_allowed(task := self._landings.row(task_id), Action.TRY)
