@@ -84,77 +84,10 @@
     </message>
 </context>
 <context>
-    <name>Actions</name>
-    <message>
-        <source>Sending</source>
-        <translation>发送中</translation>
-    </message>
-    <message>
-        <source>Delivered</source>
-        <translation>已送达</translation>
-    </message>
-    <message>
-        <source>Not delivered</source>
-        <translation>未送达</translation>
-    </message>
-    <message>
-        <source>Message to the agent</source>
-        <translation>给 Agent 的消息</translation>
-    </message>
-    <message>
-        <source>Tell the agent something…</source>
-        <translation>对 Agent 说点什么…</translation>
-    </message>
-    <message>
-        <source>Enter sends. Shift+Enter starts a new line.</source>
-        <translation>Enter 发送，Shift+Enter 换行。</translation>
-    </message>
-    <message>
-        <source>Revise</source>
-        <translation>要求修改</translation>
-    </message>
-    <message>
-        <source>Redirect</source>
-        <translation>纠偏</translation>
-    </message>
-    <message>
-        <source>Edit</source>
-        <translation>编辑</translation>
-    </message>
-    <message>
-        <source>Send</source>
-        <translation>发送</translation>
-    </message>
-    <message>
-        <source>What should change?</source>
-        <translation>需要改什么？</translation>
-    </message>
-    <message>
-        <source>Add to the brief</source>
-        <translation>补充需求</translation>
-    </message>
-    <message>
-        <source>Add a requirement…</source>
-        <translation>补充一条需求…</translation>
-    </message>
-    <message>
-        <source>Copy message</source>
-        <translation>复制消息</translation>
-    </message>
-</context>
-<context>
     <name>Activity</name>
     <message>
         <source>History</source>
         <translation>历史</translation>
-    </message>
-    <message>
-        <source>Attempts</source>
-        <translation>运行记录</translation>
-    </message>
-    <message>
-        <source>This task has not run yet.</source>
-        <translation>此任务尚未运行。</translation>
     </message>
     <message>
         <source>Stages</source>
@@ -165,12 +98,12 @@
         <translation>动态</translation>
     </message>
     <message>
-        <source>Live log</source>
-        <translation>实时日志</translation>
-    </message>
-    <message>
         <source>Changes</source>
         <translation>变更</translation>
+    </message>
+    <message>
+        <source>Log</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>Prompt</source>
@@ -181,8 +114,16 @@
         <translation>搜索日志 (Ctrl+F)</translation>
     </message>
     <message>
+        <source>More</source>
+        <translation type="unfinished">更多</translation>
+    </message>
+    <message>
         <source>Copy the whole log</source>
         <translation>复制全部日志</translation>
+    </message>
+    <message>
+        <source>Conversation</source>
+        <translation type="unfinished">对话</translation>
     </message>
 </context>
 <context>
@@ -476,73 +417,6 @@
     <message>
         <source>For the window&apos;s words, dates and numbers.</source>
         <translation>用于界面文字、日期和数字。</translation>
-    </message>
-</context>
-<context>
-    <name>Attempts</name>
-    <message>
-        <source>Setup</source>
-        <translation>环境准备</translation>
-    </message>
-    <message>
-        <source>Follow-up</source>
-        <translation>跟进</translation>
-    </message>
-    <message>
-        <source>Check</source>
-        <translation>检查</translation>
-    </message>
-    <message>
-        <source>Review</source>
-        <translation>评审</translation>
-    </message>
-    <message>
-        <source>Attempt {n}</source>
-        <translation>第 {n} 次尝试</translation>
-    </message>
-    <message>
-        <source>Running</source>
-        <translation>运行中</translation>
-    </message>
-    <message>
-        <source>Succeeded</source>
-        <translation>成功</translation>
-    </message>
-    <message>
-        <source>Failed</source>
-        <translation>失败</translation>
-    </message>
-    <message>
-        <source>Killed</source>
-        <translation>已终止</translation>
-    </message>
-    <message>
-        <source>Timed out</source>
-        <translation>超时</translation>
-    </message>
-    <message>
-        <source>Stalled</source>
-        <translation>无响应</translation>
-    </message>
-    <message>
-        <source>Lost</source>
-        <translation>失联</translation>
-    </message>
-    <message>
-        <source>Usage limit</source>
-        <translation>用量受限</translation>
-    </message>
-    <message>
-        <source>Could not start</source>
-        <translation>无法启动</translation>
-    </message>
-    <message>
-        <source>Error</source>
-        <translation>错误</translation>
-    </message>
-    <message>
-        <source>Result</source>
-        <translation>结果</translation>
     </message>
 </context>
 <context>
@@ -1275,7 +1149,7 @@
     </message>
     <message>
         <source>Changed while the app ran</source>
-        <translation type="unfinished"></translation>
+        <translation>应用运行期间被改动</translation>
     </message>
     <message>
         <source>Written by the check</source>
@@ -2425,38 +2299,38 @@
     <name>EditorCommandForm</name>
     <message>
         <source>A program and its arguments. The folder takes the place of {path}, or comes last.</source>
-        <translation type="unfinished"></translation>
+        <translation>程序及其参数。文件夹会替换 {path}，否则放在最后。</translation>
     </message>
     <message>
         <source>Which command opens your editor?</source>
-        <translation type="unfinished"></translation>
+        <translation>用哪条命令打开你的编辑器？</translation>
     </message>
     <message>
         <source>Save and open</source>
-        <translation type="unfinished"></translation>
+        <translation>保存并打开</translation>
     </message>
 </context>
 <context>
     <name>EditorSettings</name>
     <message>
         <source>Editor</source>
-        <translation type="unfinished"></translation>
+        <translation>编辑器</translation>
     </message>
     <message>
         <source>None was found</source>
-        <translation type="unfinished"></translation>
+        <translation>未找到</translation>
     </message>
     <message>
         <source>Your own command</source>
-        <translation type="unfinished"></translation>
+        <translation>自定义命令</translation>
     </message>
     <message>
         <source>A program and its arguments. The folder takes the place of {path}, or comes last.</source>
-        <translation type="unfinished"></translation>
+        <translation>程序及其参数。文件夹会替换 {path}，否则放在最后。</translation>
     </message>
     <message>
         <source>Where Open in editor shows a task&apos;s folder.</source>
-        <translation type="unfinished"></translation>
+        <translation>“在编辑器中打开”用它来显示任务的文件夹。</translation>
     </message>
 </context>
 <context>
@@ -2486,39 +2360,39 @@
     <name>EditsForm</name>
     <message>
         <source>Edited by you</source>
-        <translation type="unfinished"></translation>
+        <translation>你编辑的文件</translation>
     </message>
     <message>
         <source>Changed while the app ran. Tick those that are yours.</source>
-        <translation type="unfinished"></translation>
+        <translation>应用运行期间被改动。请勾选你自己改的文件。</translation>
     </message>
     <message>
         <source>These files are not in the diff, and would not be merged. Commit them to make them part of it.</source>
-        <translation type="unfinished"></translation>
+        <translation>这些文件不在差异中，也不会被合并。提交后才会纳入。</translation>
     </message>
     <message>
         <source>These files are not in the diff. Your edits are committed with the agent&apos;s next turn.</source>
-        <translation type="unfinished"></translation>
+        <translation>这些文件不在差异中。你的修改会随 Agent 的下一轮一起提交。</translation>
     </message>
     <message>
         <source>Commit message</source>
-        <translation type="unfinished"></translation>
+        <translation>提交说明</translation>
     </message>
     <message>
         <source>Uncommitted changes</source>
-        <translation type="unfinished"></translation>
+        <translation>未提交的改动</translation>
     </message>
     <message>
         <source>Commit</source>
-        <translation type="unfinished"></translation>
+        <translation>提交</translation>
     </message>
     <message>
         <source>Close</source>
-        <translation type="unfinished">关闭</translation>
+        <translation>关闭</translation>
     </message>
     <message>
         <source>Tick at least one file.</source>
-        <translation type="unfinished"></translation>
+        <translation>请至少勾选一个文件。</translation>
     </message>
 </context>
 <context>
@@ -2622,34 +2496,57 @@
     <name>Evidence</name>
     <message>
         <source>Evidence</source>
-        <translation type="unfinished">依据</translation>
+        <translation>证据</translation>
     </message>
     <message>
         <source>{count} more</source>
-        <translation type="unfinished"></translation>
+        <translation>还有 {count} 个</translation>
     </message>
     <message>
         <source>Not part of the merge</source>
-        <translation type="unfinished">不会被合并</translation>
+        <translation>不会被合并</translation>
     </message>
     <message>
         <source>Open {name} in your browser?</source>
-        <translation type="unfinished"></translation>
+        <translation>在浏览器中打开 {name}？</translation>
     </message>
     <message>
         <source>An agent wrote this page. Its scripts will run in your browser, outside the sandbox.</source>
-        <translation type="unfinished"></translation>
+        <translation>这个页面由 Agent 编写。其中的脚本将在你的浏览器中运行，不受沙箱限制。</translation>
     </message>
     <message>
         <source>Open</source>
-        <translation type="unfinished">打开</translation>
+        <translation>打开</translation>
     </message>
     <message>
         <source>This picture is too large to show.</source>
-        <translation type="unfinished"></translation>
+        <translation>这张图片太大，无法显示。</translation>
     </message>
     <message>
         <source>This file is not a picture that can be shown.</source>
+        <translation>这个文件不是可以显示的图片。</translation>
+    </message>
+</context>
+<context>
+    <name>ExchangeView</name>
+    <message>
+        <source>Question</source>
+        <translation type="unfinished">提问</translation>
+    </message>
+    <message>
+        <source>Approval</source>
+        <translation type="unfinished">审批</translation>
+    </message>
+    <message>
+        <source>Not answered</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Rejected</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Approved</source>
         <translation type="unfinished"></translation>
     </message>
 </context>
@@ -3506,6 +3403,29 @@
     </message>
 </context>
 <context>
+    <name>JudgementView</name>
+    <message>
+        <source>Open this review</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Review</source>
+        <translation type="unfinished">审阅</translation>
+    </message>
+    <message>
+        <source>No verdict</source>
+        <translation type="unfinished">没有结论</translation>
+    </message>
+    <message>
+        <source>1 finding</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>{count} findings</source>
+        <translation type="unfinished"></translation>
+    </message>
+</context>
+<context>
     <name>Launch</name>
     <message>
         <source>AgentCal cannot open</source>
@@ -4214,6 +4134,18 @@
         <translation>立即发送，并用于之后的运行</translation>
     </message>
     <message>
+        <source>Not delivered yet</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Delivered</source>
+        <translation type="unfinished">已送达</translation>
+    </message>
+    <message>
+        <source>Not delivered</source>
+        <translation type="unfinished">未送达</translation>
+    </message>
+    <message>
         <source>You</source>
         <translation>你</translation>
     </message>
@@ -4259,6 +4191,29 @@
     <message>
         <source>When to send: {mode}</source>
         <translation>发送时机：{mode}</translation>
+    </message>
+</context>
+<context>
+    <name>Moments</name>
+    <message>
+        <source>Approved</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Rejected</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Review pending</source>
+        <translation type="unfinished">待评审</translation>
+    </message>
+    <message>
+        <source>Passed on</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Sent back</source>
+        <translation type="unfinished">已退回</translation>
     </message>
 </context>
 <context>
@@ -4439,20 +4394,16 @@
         <translation>错误</translation>
     </message>
     <message>
-        <source>Result</source>
-        <translation>结果</translation>
-    </message>
-    <message>
         <source>Copy this text</source>
         <translation>复制这段文字</translation>
     </message>
     <message>
-        <source>What went wrong</source>
-        <translation>出错原因</translation>
+        <source>The last try failed</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
-        <source>The last attempt failed</source>
-        <translation>上一次尝试失败了</translation>
+        <source>What went wrong</source>
+        <translation>出错原因</translation>
     </message>
 </context>
 <context>
@@ -4571,35 +4522,35 @@
     <name>OutputWindow</name>
     <message>
         <source>Output</source>
-        <translation type="unfinished">输出</translation>
+        <translation>输出</translation>
     </message>
     <message>
         <source>Unconfined</source>
-        <translation type="unfinished">不受限</translation>
+        <translation>不受限</translation>
     </message>
     <message>
         <source>It has printed nothing yet.</source>
-        <translation type="unfinished"></translation>
+        <translation>尚无输出。</translation>
     </message>
     <message>
         <source>Stop</source>
-        <translation type="unfinished">停止</translation>
+        <translation>停止</translation>
     </message>
     <message>
         <source>Close</source>
-        <translation type="unfinished">关闭</translation>
+        <translation>关闭</translation>
     </message>
     <message>
         <source>{project}, with all that is ready</source>
-        <translation type="unfinished"></translation>
+        <translation>{project}，含所有就绪的任务</translation>
     </message>
     <message>
         <source>Merged for this run: {tasks}</source>
-        <translation type="unfinished"></translation>
+        <translation>本次运行合并了：{tasks}</translation>
     </message>
     <message>
         <source>Run again</source>
-        <translation type="unfinished"></translation>
+        <translation>再次运行</translation>
     </message>
 </context>
 <context>
@@ -4785,19 +4736,19 @@
     <name>PictureViewer</name>
     <message>
         <source>Picture</source>
-        <translation type="unfinished"></translation>
+        <translation>图片</translation>
     </message>
     <message>
         <source>Previous picture</source>
-        <translation type="unfinished"></translation>
+        <translation>上一张图片</translation>
     </message>
     <message>
         <source>Next picture</source>
-        <translation type="unfinished"></translation>
+        <translation>下一张图片</translation>
     </message>
     <message>
         <source>Close</source>
-        <translation type="unfinished">关闭</translation>
+        <translation>关闭</translation>
     </message>
 </context>
 <context>
@@ -5026,15 +4977,15 @@
     </message>
     <message>
         <source>Teardown command</source>
-        <translation type="unfinished"></translation>
+        <translation>清理命令</translation>
     </message>
     <message>
         <source>For example: make drop-test-db</source>
-        <translation type="unfinished"></translation>
+        <translation>例如：make drop-test-db</translation>
     </message>
     <message>
         <source>Runs in a worktree, in the sandbox, before it is removed.</source>
-        <translation type="unfinished"></translation>
+        <translation>移除工作树之前，在其中以沙箱方式运行。</translation>
     </message>
     <message>
         <source>Nobody</source>
@@ -5184,16 +5135,8 @@
 <context>
     <name>Properties</name>
     <message>
-        <source>Status</source>
-        <translation>状态</translation>
-    </message>
-    <message>
         <source>Checks</source>
         <translation>检查</translation>
-    </message>
-    <message>
-        <source>Waiting</source>
-        <translation>等待原因</translation>
     </message>
     <message>
         <source>Part of</source>
@@ -5268,6 +5211,10 @@
         <translation>{time}，评审中</translation>
     </message>
     <message>
+        <source>{time}, try {n} of {most}</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>{time}, awaiting your answer</source>
         <translation>{time}，等待你回答</translation>
     </message>
@@ -5280,12 +5227,12 @@
         <translation>{time}，正在交付</translation>
     </message>
     <message>
-        <source>Start time</source>
-        <translation>开始时间</translation>
+        <source>Time</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
-        <source>{time}, attempt {n} of {most}</source>
-        <translation>{time}，第 {n}/{most} 次尝试</translation>
+        <source>Start time</source>
+        <translation>开始时间</translation>
     </message>
     <message>
         <source>{time}, waiting for a free slot</source>
@@ -5350,6 +5297,13 @@
     <message>
         <source>Rejected</source>
         <translation>未通过</translation>
+    </message>
+</context>
+<context>
+    <name>PropertyLine</name>
+    <message>
+        <source>Properties</source>
+        <translation type="unfinished"></translation>
     </message>
 </context>
 <context>
@@ -5436,19 +5390,19 @@
     <name>ReadyRun</name>
     <message>
         <source>Run all ready</source>
-        <translation type="unfinished"></translation>
+        <translation>运行所有就绪的任务</translation>
     </message>
     <message>
         <source>Runs the app with these tasks merged together:</source>
-        <translation type="unfinished"></translation>
+        <translation>合并以下任务后运行应用：</translation>
     </message>
     <message>
         <source>with 1 task</source>
-        <translation type="unfinished"></translation>
+        <translation>含 1 个任务</translation>
     </message>
     <message>
         <source>with {count} tasks</source>
-        <translation type="unfinished"></translation>
+        <translation>含 {count} 个任务</translation>
     </message>
 </context>
 <context>
@@ -5486,6 +5440,69 @@
     <message>
         <source>Its settings are forgotten. The repository, its branches and past tasks stay.</source>
         <translation>其设置将被清除，仓库、分支和过往任务会保留。</translation>
+    </message>
+</context>
+<context>
+    <name>ReplyBox</name>
+    <message>
+        <source>Message to the agent</source>
+        <translation type="unfinished">给 Agent 的消息</translation>
+    </message>
+    <message>
+        <source>Enter sends. Shift+Enter starts a new line.</source>
+        <translation type="unfinished">Enter 发送，Shift+Enter 换行。</translation>
+    </message>
+    <message>
+        <source>Tell the agent something…</source>
+        <translation type="unfinished">对 Agent 说点什么…</translation>
+    </message>
+    <message>
+        <source>Send</source>
+        <translation type="unfinished">发送</translation>
+    </message>
+    <message>
+        <source>No agent would hear this now</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>The agent gets this when it starts</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Revise</source>
+        <translation type="unfinished">要求修改</translation>
+    </message>
+    <message>
+        <source>What should change?</source>
+        <translation type="unfinished">需要改什么？</translation>
+    </message>
+    <message>
+        <source>The agent goes on from its work so far</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Add to the brief</source>
+        <translation type="unfinished">补充需求</translation>
+    </message>
+    <message>
+        <source>Add a requirement…</source>
+        <translation type="unfinished">补充一条需求…</translation>
+    </message>
+    <message>
+        <source>Every stage from now on gets it</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Redirect</source>
+        <translation type="unfinished">纠偏</translation>
+    </message>
+    <message>
+        <source>Sends the work back to the agent</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Reaches the agent as it works</source>
+        <translation type="unfinished"></translation>
     </message>
 </context>
 <context>
@@ -5877,46 +5894,46 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     <name>RunCommandForm</name>
     <message>
         <source>It runs in the sandbox, at the top of the folder, with a free port in $AGENTCAL_PORT and $PORT. It is saved with the project.</source>
-        <translation type="unfinished"></translation>
+        <translation>它在沙箱中、于文件夹顶层运行，$AGENTCAL_PORT 和 $PORT 中是一个空闲端口。命令会随项目保存。</translation>
     </message>
     <message>
         <source>Looking for a suggestion…</source>
-        <translation type="unfinished"></translation>
+        <translation>正在查找建议…</translation>
     </message>
     <message>
         <source>How is {project} started?</source>
-        <translation type="unfinished"></translation>
+        <translation>如何启动 {project}？</translation>
     </message>
     <message>
         <source>Save and run</source>
-        <translation type="unfinished"></translation>
+        <translation>保存并运行</translation>
     </message>
     <message>
         <source>Suggested from the files on {branch}.</source>
-        <translation type="unfinished"></translation>
+        <translation>根据 {branch} 上的文件给出的建议。</translation>
     </message>
     <message>
         <source>The repository&apos;s files suggest no command.</source>
-        <translation type="unfinished"></translation>
+        <translation>无法从仓库的文件推断出命令。</translation>
     </message>
 </context>
 <context>
     <name>RunControl</name>
     <message>
         <source>Stop</source>
-        <translation type="unfinished">停止</translation>
+        <translation>停止</translation>
     </message>
     <message>
         <source>Output</source>
-        <translation type="unfinished">输出</translation>
+        <translation>输出</translation>
     </message>
     <message>
         <source>Output, and what the sandbox blocked</source>
-        <translation type="unfinished"></translation>
+        <translation>输出，以及沙箱拦截的内容</translation>
     </message>
     <message>
         <source>Blocked by the sandbox</source>
-        <translation type="unfinished"></translation>
+        <translation>被沙箱拦截</translation>
     </message>
 </context>
 <context>
@@ -6219,6 +6236,45 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     </message>
 </context>
 <context>
+    <name>SentView</name>
+    <message>
+        <source>Sent back by the check</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Sent back: the check fails together with other work</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Conflict handed to the agent</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Sent back by a git hook</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Sent back: the work could not be committed</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Sent back by the reviewers</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Sent back at the gate</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Sent back by the pipeline</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Sent back from the pull request</source>
+        <translation type="unfinished"></translation>
+    </message>
+</context>
+<context>
     <name>Settings</name>
     <message>
         <source>Limits</source>
@@ -6234,7 +6290,7 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     </message>
     <message>
         <source>Editor</source>
-        <translation type="unfinished"></translation>
+        <translation>编辑器</translation>
     </message>
     <message>
         <source>Git hosts</source>
@@ -7769,6 +7825,33 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     </message>
 </context>
 <context>
+    <name>Thread</name>
+    <message>
+        <source>Conversation</source>
+        <translation type="unfinished">对话</translation>
+    </message>
+    <message>
+        <source>Stages</source>
+        <translation type="unfinished">阶段</translation>
+    </message>
+    <message>
+        <source>Reading the log…</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Show earlier</source>
+        <translation type="unfinished">显示更早的记录</translation>
+    </message>
+    <message>
+        <source>Needs you</source>
+        <translation type="unfinished">需要你处理</translation>
+    </message>
+    <message>
+        <source>Latest</source>
+        <translation type="unfinished">最新</translation>
+    </message>
+</context>
+<context>
     <name>TimeGrid</name>
     <message>
         <source>Calendar</source>
@@ -7883,78 +7966,86 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     <name>TryBar</name>
     <message>
         <source>Run</source>
-        <translation type="unfinished">运行</translation>
+        <translation>运行</translation>
     </message>
     <message>
         <source>Starts the app with this work, and opens it</source>
-        <translation type="unfinished"></translation>
+        <translation>用这份成果启动应用并打开</translation>
     </message>
     <message>
         <source>Choose an editor</source>
-        <translation type="unfinished"></translation>
+        <translation>选择编辑器</translation>
     </message>
     <message>
         <source>Open in editor</source>
-        <translation type="unfinished"></translation>
+        <translation>在编辑器中打开</translation>
     </message>
     <message>
         <source>Open a shell</source>
-        <translation type="unfinished"></translation>
+        <translation>打开 Shell</translation>
     </message>
     <message>
         <source>Another command…</source>
-        <translation type="unfinished"></translation>
+        <translation>其他命令…</translation>
     </message>
     <message>
         <source>1 file not committed</source>
-        <translation type="unfinished"></translation>
+        <translation>1 个文件未提交</translation>
     </message>
     <message>
         <source>{count} files not committed</source>
-        <translation type="unfinished"></translation>
+        <translation>{count} 个文件未提交</translation>
     </message>
     <message>
         <source>With 1 commit of yours</source>
-        <translation type="unfinished"></translation>
+        <translation>含你的 1 个提交</translation>
     </message>
     <message>
         <source>With {count} commits of yours</source>
-        <translation type="unfinished"></translation>
+        <translation>含你的 {count} 个提交</translation>
     </message>
 </context>
 <context>
     <name>Trying</name>
     <message>
         <source>Preparing…</source>
-        <translation type="unfinished"></translation>
+        <translation>正在检出…</translation>
     </message>
     <message>
         <source>Setting up…</source>
-        <translation type="unfinished">正在准备…</translation>
+        <translation>正在准备…</translation>
     </message>
     <message>
         <source>Running, no address yet</source>
-        <translation type="unfinished"></translation>
+        <translation>运行中，尚无地址</translation>
     </message>
     <message>
         <source>Running</source>
-        <translation type="unfinished">运行中</translation>
+        <translation>运行中</translation>
     </message>
     <message>
         <source>Stopping…</source>
-        <translation type="unfinished">正在停止…</translation>
+        <translation>正在停止…</translation>
     </message>
     <message>
         <source>Stopped</source>
-        <translation type="unfinished">已停止</translation>
+        <translation>已停止</translation>
     </message>
     <message>
         <source>Ended by itself</source>
-        <translation type="unfinished"></translation>
+        <translation>已自行结束</translation>
     </message>
     <message>
         <source>Failed</source>
-        <translation type="unfinished">失败</translation>
+        <translation>失败</translation>
+    </message>
+    <message>
+        <source>Command</source>
+        <translation>命令</translation>
+    </message>
+    <message>
+        <source>Type a command.</source>
+        <translation>请输入命令。</translation>
     </message>
 </context>
 <context>
@@ -8073,6 +8164,65 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     <message>
         <source>Nothing was run.</source>
         <translation>未运行任何命令。</translation>
+    </message>
+</context>
+<context>
+    <name>TurnView</name>
+    <message>
+        <source>Show in the log</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Error</source>
+        <translation type="unfinished">错误</translation>
+    </message>
+    <message>
+        <source>Output</source>
+        <translation type="unfinished">输出</translation>
+    </message>
+    <message>
+        <source>Set-up</source>
+        <translation type="unfinished">准备</translation>
+    </message>
+    <message>
+        <source>Check</source>
+        <translation type="unfinished">检查</translation>
+    </message>
+    <message>
+        <source>Agent</source>
+        <translation type="unfinished">Agent</translation>
+    </message>
+    <message>
+        <source>Running</source>
+        <translation type="unfinished">运行中</translation>
+    </message>
+    <message>
+        <source>Passed</source>
+        <translation type="unfinished">通过</translation>
+    </message>
+    <message>
+        <source>Failed</source>
+        <translation type="unfinished">失败</translation>
+    </message>
+    <message>
+        <source>Timed out</source>
+        <translation type="unfinished">超时</translation>
+    </message>
+    <message>
+        <source>Stalled</source>
+        <translation type="unfinished">无响应</translation>
+    </message>
+    <message>
+        <source>Lost</source>
+        <translation type="unfinished">失联</translation>
+    </message>
+    <message>
+        <source>Usage limit</source>
+        <translation type="unfinished">用量受限</translation>
+    </message>
+    <message>
+        <source>Could not start</source>
+        <translation type="unfinished">无法启动</translation>
     </message>
 </context>
 <context>
@@ -8535,13 +8685,45 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     </message>
 </context>
 <context>
-    <name>_CommandForm</name>
+    <name>WorkView</name>
     <message>
-        <source>Command</source>
-        <translation type="unfinished">命令</translation>
+        <source>Plan: {done} of {all} done</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
-        <source>Type a command.</source>
+        <source>Read 1 file</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Read {count} files</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Changed 1 file</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Changed {count} files</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Ran 1 command</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Ran {count} commands</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>{count} failed</source>
+        <translation type="unfinished">{count} 个失败</translation>
+    </message>
+    <message>
+        <source>Failed</source>
+        <translation type="unfinished">失败</translation>
+    </message>
+    <message>
+        <source>{count} more in the log</source>
         <translation type="unfinished"></translation>
     </message>
 </context>
