@@ -21,7 +21,7 @@ from agentcal_desktop.domain.events import (
     any_of,
 )
 from agentcal_desktop.domain.records import Task
-from agentcal_desktop.domain.states import TaskKind
+from agentcal_desktop.domain.states import ACTIVE, TaskKind
 from agentcal_desktop.domain.task_overviews import TaskDetail
 from agentcal_desktop.views.changes.branch import has_changes
 from agentcal_desktop.views.changes.delivery import DeliveryCard
@@ -35,6 +35,8 @@ from agentcal_desktop.views.task_panel.actions import Actions
 from agentcal_desktop.views.task_panel.activity import SIDE, Activity
 from agentcal_desktop.views.task_panel.reply import ReplyBox
 from agentcal_desktop.views.task_panel.used_memory import UsedMemory
+from agentcal_desktop.views.trying.bar import TryBar
+from agentcal_desktop.views.trying.evidence import Evidence
 from agentcal_desktop.views.widgets.buttons import IconButton
 from agentcal_desktop.views.widgets.labels import ElidedLabel
 from agentcal_desktop.views.widgets.layouts import boxed, column, row
@@ -65,6 +67,9 @@ class TaskPanel(QFrame):
         self.skills = SkillsRow(context, self.properties.add_row)
         self.memory = UsedMemory(context, self.activity)
         self.delivery = DeliveryCard(context, self.activity.changes.diff_seen)
+        self.evidence, self.try_bar = Evidence(context), TryBar(context)
+        for part in (self.try_bar, self.evidence):
+            thread.ending.addWidget(part)
         self.foot = column(self.delivery, self.reply)
         keep_toasts_above(foot := boxed(self.foot))
         self._body = boxed(body := column(self.activity, foot, spacing=0))
@@ -87,7 +92,7 @@ class TaskPanel(QFrame):
         theme = self._context.theme
         close = IconButton(theme, "chevrons-right", self.tr("Close panel"))
         self._expand = IconButton(theme, "maximize-2", self.tr("Fill the page"))
-        self._terminal = IconButton(theme, "square-terminal", self.tr("Open in terminal"))
+        self._terminal = IconButton(theme, "square-terminal", self.tr("Continue in a terminal"))
         self._folder = IconButton(theme, "folder-open", self.tr("Open folder"))
         self._more = IconButton(theme, "ellipsis", self.tr("More actions"))
         close.clicked.connect(self._context.close_task)
@@ -147,7 +152,8 @@ class TaskPanel(QFrame):
         self.task = self._task_id = None
         self.conversation.forget()
         self.activity.show_task(None)
-        self.reply.show_task(None)
+        for part in (self.reply, self.evidence, self.try_bar):
+            part.show_task(None)
 
     def save(self) -> None:
         """Writes what is being typed, without waiting for a pause."""
@@ -190,8 +196,10 @@ class TaskPanel(QFrame):
         self.activity.suit(task)
         self._body.show()
         self.conversation.show_task(detail, conversation)
-        for part in (self.delivery, self.controls, self.reply, self.swarm, self.skills):
+        for part in (self.delivery, self.controls, self.reply, self.swarm, self.skills, self.evidence):
             part.show_task(task)
+        is_at_work = task.status in ACTIVE and Action.TRY not in task.actions
+        self.try_bar.show_task(None if is_at_work else task)
         self.activity.show_task(task.id)
         self.controls.show()
         for button in (self._terminal, self._folder):

@@ -19,7 +19,7 @@ from agentcal_desktop.views.trying.control import RunControl
 from agentcal_desktop.views.trying.forms import EditorCommandForm, EditsForm
 from agentcal_desktop.views.widgets.buttons import Button, IconButton
 from agentcal_desktop.views.widgets.labels import ElidedLabel, plain_tooltip
-from agentcal_desktop.views.widgets.layouts import STRETCH, row
+from agentcal_desktop.views.widgets.layouts import STRETCH, column, row
 from agentcal_desktop.views.widgets.menus import Menu
 from agentcal_desktop.views.widgets.value import Value
 from agentcal_desktop.views.words import short_title
@@ -180,7 +180,7 @@ class ReadyRun(QWidget):
         self.control = RunControl(context, self.tr("Run all ready"), context.backend.previews.run_ready)
         self.control.changed.connect(self._render)
         self.included = ElidedLabel(role="small")
-        self.setLayout(row(self.control, self.included, spacing=4))
+        self.setLayout(column(self.included, self.control, spacing=4))
         self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)
         context.feed.tasks_changed.connect(self._hear)
         context.feed.task_deleted.connect(self._refresh)
@@ -223,6 +223,10 @@ class ReadyRun(QWidget):
         for button in (self.control.run_button, self.control.stop_button):
             button.setToolTip(plain_tooltip(about))
             button.setAccessibleDescription(about)
-        words = self.tr("with 1 task") if len(titles) == 1 else self.tr("with {count} tasks")
+        words = (
+            self.tr("1 ready task, merged into its base")
+            if len(titles) == 1
+            else self.tr("{count} ready tasks, merged together")
+        )
         self.included.say(words.format(count=len(titles)) if preview else "")
         self.setVisible(bool(titles))

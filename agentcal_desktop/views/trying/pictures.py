@@ -17,7 +17,7 @@ from agentcal_desktop.views.widgets.dialogs import Dialog
 from agentcal_desktop.views.widgets.labels import Label, plain_tooltip
 from agentcal_desktop.views.widgets.layouts import column, scrolled
 
-THUMBNAIL = QSize(152, 96)
+THUMBNAIL = QSize(134, 84)
 _CAPTION_HEIGHT = 22
 _MOST_PIXELS = 40_000_000
 _LONGEST_SIDE = 32_000

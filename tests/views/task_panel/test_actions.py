@@ -205,11 +205,11 @@ async def test_the_terminal_continues_the_conversation_unless_agentcal_may(
     task = held_task(engine)
     panel.show_task(task.id)
     await context.settled()
-    assert not buttons(panel, "Open in terminal")
+    assert not buttons(panel, "Continue in a terminal")
     add_run(
         engine, task, number=1, purpose="agent", agent_id=agent.id, outcome="failed", conversation_id="c-1"
     )
     set_columns(engine, task, status=status, worktree_path=str(folder))
     await context.settled()
-    click(button(panel, "Open in terminal"))
+    click(button(panel, "Continue in a terminal"))
     assert (await until(witness.seen))["args"] == arguments

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from agentcal_desktop.views.projects.form import ProjectForm
 from agentcal_desktop.views.settings.editor import EditorSettings
+from agentcal_desktop.views.task_panel.panel import TaskPanel
 from agentcal_desktop.views.trying.bar import ReadyRun, TryBar
 from agentcal_desktop.views.trying.forms import EditorCommandForm, EditsForm, RunCommandForm
 from agentcal_desktop.views.trying.output import OutputWindow
@@ -71,9 +72,10 @@ async def test_all_ready_tasks_run_together_and_are_named(context, bench, host, 
     await until(lambda: "Write b" in ready.control.run_button.toolTip())
     click(button(ready, "Run all ready"))
     (address,) = await until(lambda: opened)
-    assert [await fetched(address, name) for name in "ab"] == ["a\n", "b\n"] and "with 2 tasks" in texts(
-        ready
-    )
+    assert [await fetched(address, name) for name in "ab"] == [
+        "a\n",
+        "b\n",
+    ] and "2 ready tasks, merged together" in texts(ready)
     click(button(ready, "Output"))
     await until(lambda: "Merged for this run: Write a · Write b" in texts(ready.window()))
 
@@ -126,3 +128,12 @@ async def test_the_project_form_stores_the_teardown_command(context, bench, host
     type_into(form.teardown, "make drop")
     await submit(form)
     assert context.cached.project(bench.project.id).teardown_command == "make drop"
+
+
+async def test_the_tasks_panel_has_the_bar_and_the_evidence(context, bench, host, opened):
+    task = await bench.done("echo hi > a; echo Proved > $AGENTCAL_EVIDENCE/report.md")
+    panel = host(TaskPanel(context))
+    panel.show_task(task.id)
+    await until(lambda: panel.evidence.isVisible() and panel.evidence.report.shown_text() == "Proved")
+    click(button(panel, "Run"))
+    assert await fetched((await until(lambda: opened))[0], "a") == "hi\n"
