@@ -5397,12 +5397,12 @@
         <translation>合并以下任务后运行应用：</translation>
     </message>
     <message>
-        <source>with 1 task</source>
-        <translation>含 1 个任务</translation>
+        <source>1 ready task, merged into its base</source>
+        <translation>1 个就绪的任务，已与基础分支合在一起</translation>
     </message>
     <message>
-        <source>with {count} tasks</source>
-        <translation>含 {count} 个任务</translation>
+        <source>{count} ready tasks, merged together</source>
+        <translation>{count} 个就绪的任务，已合在一起</translation>
     </message>
 </context>
 <context>
@@ -7715,8 +7715,8 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
         <translation>铺满页面</translation>
     </message>
     <message>
-        <source>Open in terminal</source>
-        <translation>在终端中打开</translation>
+        <source>Continue in a terminal</source>
+        <translation>在终端中继续对话</translation>
     </message>
     <message>
         <source>Open folder</source>
