@@ -52,6 +52,7 @@ class Sources:
     reviews: Sequence[Judgement] = ()
     items: Sequence[InboxItem] = ()  # those that no run asked: a run's own are in its log
     boilerplate: Sequence[Boilerplate] = ()
+    picked_result: str | None = None  # a contest begins with the summary of the attempt that was picked
 
 
 def narrate(sources: Sources) -> Conversation:
@@ -88,7 +89,9 @@ def narrate(sources: Sources) -> Conversation:
         *((one.created_at, _exchange(one)) for one in sources.items if _is_told(one)),
     ]
     entries = [entry for _, entry in sorted([*others, *timed], key=lambda pair: pair[0])]
-    if task.result and task.status not in ACTIVE and not any(run.result for run in sources.runs):
+    if sources.picked_result:
+        entries.insert(0, Remark(id="picked", text=sources.picked_result))
+    elif task.result and task.status not in ACTIVE and not any(run.result for run in sources.runs):
         entries.append(Remark(id="result", text=task.result))  # of a pipeline, a swarm or an import
     return Conversation(task.id, entries)
 

@@ -51,9 +51,10 @@ class ContestCard(QFrame):
         self.setLayout(
             column(
                 top,
-                row(self.state, self.rank, STRETCH, spacing=6),
+                self.state,
                 facts,
                 self.problem,
+                self.rank,
                 self.reason,
                 self.summary,
                 STRETCH,

@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QRect, QSize
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-_NARROWEST_CARD = 215
+_NARROWEST_CARD = 190
 _GAP = 10
 
 

@@ -16,11 +16,15 @@ from agentcal_desktop.views.widgets.layouts import row
 _KINDS = {Action.SPAWN: "primary", Action.RETRY: "primary", Action.RESTORE: "primary", Action.KILL: "danger"}
 
 
+def _has_other_controls(task: Task) -> bool:
+    return task.phase is Phase.PICK or (task.phase is Phase.STAGES and task.kind.has_stages)
+
+
 def next_step(task: Task) -> Action | None:
     """A finished task's next step is on its delivery card, and a pipeline's stages have their own Cancel."""
     wanted = {
         Status.QUEUED: Action.SPAWN,
-        Status.RUNNING: None if task.phase is Phase.STAGES else Action.KILL,
+        Status.RUNNING: None if _has_other_controls(task) else Action.KILL,
         Status.FAILED: Action.RETRY,
         Status.ARCHIVED: Action.RESTORE,
     }.get(task.status)

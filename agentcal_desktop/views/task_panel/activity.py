@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import Status, TaskKind
 from agentcal_desktop.views.changes.branch import has_changes
+from agentcal_desktop.views.contest.tab import AttemptsTab
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.diff.view import ChangesView
 from agentcal_desktop.views.pipelines.stages import Stages
@@ -32,10 +33,11 @@ class Activity(QWidget):
         self.conversation, self.log, self.changes = Thread(context), LogPane(context), ChangesView(context)
         self.history = History(context, self.tr("History"))
         self.stages, self.prompts = Stages(context, self.tr("Stages")), Prompts(context)
+        self.attempts = AttemptsTab(context)
         self._followers: list[ShowTask] = []
         self._listed: list[QWidget] = []
         self._seldom: set[QWidget] = set()
-        self._withdrawn: set[QWidget] = set()
+        self._withdrawn: set[QWidget] = {self.attempts}
         self.tabs, self._pages = QTabBar(), QStackedWidget()
         self.tabs.setAccessibleName(self.tr("Activity"))
         self.tabs.setExpanding(False)
@@ -48,6 +50,7 @@ class Activity(QWidget):
         copy = IconButton(context.theme, "copy", self.tr("Copy the whole log"))
         self._log_tools = boxed(row(search, copy, spacing=0))
         self._add_page(self.tr("Conversation"), self.conversation, self.conversation)
+        self.add_tab(self.tr("Attempts"), self.attempts, self.attempts.show_task)
         self.add_tab(self.tr("Changes"), self.changes, self.changes.show_task)
         self.add_tab(self.tr("Log"), self.log, self.log.show_task)
         self.add_tab(self.tr("Stages"), self.stages, self.stages.show_task, under_more=True)
@@ -89,6 +92,9 @@ class Activity(QWidget):
 
     def suit(self, task: Task) -> None:
         """Offers the tabs that fit the task. A pipeline has its stages in its conversation."""
+        self.attempts.suit(task)
+        self.offer_tab(self.attempts, task.kind.has_attempts)
+        self.offer_tab(self.log, not task.kind.has_attempts or bool(task.picked_id))
         self.offer_tab(self.changes, has_changes(task))
         self.offer_tab(self.stages, task.kind is TaskKind.STAGE)
         has_own_agent = not (task.kind.has_stages or task.kind.is_external)
@@ -113,6 +119,8 @@ class Activity(QWidget):
     def search(self) -> None:
         if self.page is self.changes:
             self.changes.search()
+        elif self.page is self.attempts and self.attempts.view:
+            self.attempts.view.changes.search()
         else:
             self.open(self.log)
             self.log.open_search()

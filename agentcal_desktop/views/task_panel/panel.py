@@ -192,6 +192,8 @@ class TaskPanel(QFrame):
             self.save()  # what was typed while the task was being read
             if detail.requests or task.kind.has_stages:
                 self.activity.open(self.conversation)
+            elif task.kind.has_attempts and task.started_at and not task.picked_id:
+                self.activity.open(self.activity.attempts)
         self.task = task
         self.activity.suit(task)
         self._body.show()

@@ -138,9 +138,9 @@ class Properties(QWidget):
         self._part_of_row.setVisible(bool(above))
         self.limits.set(limits_text(self._context, task))
         self._limits_row.setVisible(bool(self.limits.words))
-        for value in (self.agent, self.estimate):  # each stage has its own
+        for value in (self.agent, self.estimate):  # each stage or attempt has its own
             if holder := value.parentWidget():
-                holder.setVisible(not task.kind.has_stages)
+                holder.setVisible(not task.kind.is_group or bool(task.picked_id))
 
     def edit_limits(self) -> None:
         if self._task:
@@ -155,9 +155,8 @@ class Properties(QWidget):
         running, text = task.status is Status.RUNNING, ""
         if running and task.started_at:
             phases: dict[Phase | None, str] = {
-                Phase.STAGES: self.tr("{time}, paused")
-                if task.hold
-                else self.tr("{time}, running its stages"),
+                Phase.STAGES: self._members_pattern(task),
+                Phase.PICK: self.tr("{time}, awaiting your pick"),
                 Phase.SETUP: self.tr("{time}, setting up"),
                 Phase.CHECK: self.tr("{time}, running the checks"),
                 Phase.REVIEW: self.tr("{time}, in review"),
@@ -187,6 +186,11 @@ class Properties(QWidget):
             self._clock.stop()
         elif not self._clock.isActive():
             self._clock.start()
+
+    def _members_pattern(self, task: Task) -> str:
+        if task.kind.has_attempts:
+            return self.tr("{time}, running its attempts")
+        return self.tr("{time}, paused") if task.hold else self.tr("{time}, running its stages")
 
     def _gate_pattern(self) -> str:
         """An agent's closing question holds its task in the same phase as a gate does."""

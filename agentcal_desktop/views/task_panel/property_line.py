@@ -66,7 +66,7 @@ class PropertyLine(QWidget):
         if task.status is Status.RUNNING and (task.phase is not Phase.AGENT or task.slot is SlotUse.WANTED):
             time = self._properties.progress_text()  # says what goes on in the agent's place
         facts = (
-            "" if task.kind.has_stages else self._properties.agent.words,
+            "" if task.kind.is_group and not task.picked_id else self._properties.agent.words,
             self._properties.project.words if task.project_id or task.scratch else "",
             time,
             "" if task.cost_usd is None else words.cost_text(task.cost_usd, task.cost_is_partial),

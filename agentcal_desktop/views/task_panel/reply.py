@@ -90,7 +90,7 @@ class ReplyBox(QFrame):
         self.send.set_kind("primary" if is_typed_in else "plain")
         self.message.setPlaceholderText(invitation)
         self.hint.setText(hint)
-        has_turns = task.phase is not Phase.STAGES and not task.kind.is_external
+        has_turns = task.phase not in (Phase.STAGES, Phase.PICK) and not task.kind.is_external
         self.mode.setVisible(way is Action.REDIRECT and has_turns)
         return self.setVisible(way is not None or is_typed_in)  # typing outlives the run
 
@@ -99,6 +99,12 @@ class ReplyBox(QFrame):
         tell = self.tr("Tell the agent something…")
         if way is None:
             return self.tr("Send"), tell, self.tr("No agent would hear this now")
+        if task.kind.has_attempts and not task.picked_id:
+            return (
+                self.tr("Send to all"),
+                self.tr("Tell every attempt something…"),
+                self.tr("Each agent goes on from its own work"),
+            )
         if way is Action.REVISE and task.status is Status.QUEUED:
             return self.tr("Send"), tell, self.tr("The agent gets this when it starts")
         if way is Action.REVISE:

@@ -9,7 +9,7 @@ from PySide6.QtGui import QShowEvent
 from agentcal_desktop.domain.conversations import Conversation, Entry, Turn
 from agentcal_desktop.domain.errors import NotFound
 from agentcal_desktop.domain.records import Task
-from agentcal_desktop.domain.states import ACTIVE, Status
+from agentcal_desktop.domain.states import ACTIVE, Phase, Status
 from agentcal_desktop.domain.task_overviews import TaskDetail
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.pipelines.stages import Stages
@@ -90,7 +90,7 @@ class Thread(FollowingScroll):
         self.stages.setVisible(task.kind.has_stages)
         self.stages.show_task(task.id if task.kind.has_stages else None)
         self.approval.show_items(detail.requests, task.id)
-        is_live = task.status is Status.RUNNING and not task.kind.has_stages
+        is_live = task.status is Status.RUNNING and task.phase not in (Phase.STAGES, Phase.PICK)
         self.offer_latest(self.tr("Needs you") if detail.requests else self.tr("Latest") if is_live else "")
         if conversation:
             self._show(task, conversation)

@@ -5,11 +5,13 @@ import pytest
 from PySide6.QtCore import Qt
 
 from agentcal_desktop.views.contest.view import ContestView
+from agentcal_desktop.views.task_panel.panel import TaskPanel
 from tests.support.agents import add_project
 from tests.support.contests import add_contest, attempts_of, awaits, judge, rival
 from tests.support.pages import Heard, showing
-from tests.support.qt import click, press, texts
+from tests.support.qt import click, press, press_when_offered, texts
 from tests.support.repos import commit_file
+from tests.support.task_panel import open_tab, said
 from tests.support.waiting import reaches, until
 
 
@@ -66,6 +68,19 @@ async def test_the_attempts_are_compared_picked_and_taken_back(engine, context, 
         click(two.pick)
         await until(view.undo.isVisible)
         assert engine.tasks.get(contest.id).picked_id == second.id
+
+
+async def test_the_panel_opens_on_the_attempts_and_goes_on_to_the_merge(engine, context, repo):
+    contest = add_contest(engine, "touch a.txt; echo Made a.", "touch b.txt")
+    await awaits(engine, contest)
+    async with showing(TaskPanel(context), 520) as panel:
+        panel.show_task(contest.id)
+        await press_when_offered(panel, "Pick")
+        await press_when_offered(panel, "Merge")
+        await until(lambda: engine.tasks.get(contest.id).merged_at)
+        assert (repo / "a.txt").exists()
+        open_tab(panel, "Conversation")
+        await until(lambda: "Made a." in said(panel))
 
 
 async def test_a_pick_is_of_the_work_on_the_screen(engine, context):

@@ -44,6 +44,7 @@ class Conversations(Feature):
         with self.store.read() as session:
             asked = select(InboxRow).where(InboxRow.task_id == task_id, col(InboxRow.run_id).is_(None))
             items = [inbox_record(row) for row in session.exec(asked)]
+        picked = core.tasks.many([task.picked_id] if task.picked_id and task.kind.has_attempts else [])
         return narrate(
             Sources(
                 task=task,
@@ -53,6 +54,7 @@ class Conversations(Feature):
                 reviews=reviews,
                 items=items,
                 boilerplate=_boilerplate(),
+                picked_result=picked[0].result if picked else None,
             )
         )
 
