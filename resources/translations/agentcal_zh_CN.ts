@@ -98,6 +98,10 @@
         <translation>动态</translation>
     </message>
     <message>
+        <source>Attempts</source>
+        <translation>方案</translation>
+    </message>
+    <message>
         <source>Changes</source>
         <translation>变更</translation>
     </message>
@@ -1642,38 +1646,38 @@
     <name>CompetitorLine</name>
     <message>
         <source>Agent of attempt {number}</source>
-        <translation type="unfinished"></translation>
+        <translation>方案 {number} 的 Agent</translation>
     </message>
     <message>
         <source>Model of attempt {number}</source>
-        <translation type="unfinished"></translation>
+        <translation>方案 {number} 的模型</translation>
     </message>
     <message>
         <source>Remove attempt {number}</source>
-        <translation type="unfinished"></translation>
+        <translation>移除方案 {number}</translation>
     </message>
     <message>
         <source>Usual model</source>
-        <translation type="unfinished"></translation>
+        <translation>默认模型</translation>
     </message>
 </context>
 <context>
     <name>CompetitorList</name>
     <message>
         <source>Add an attempt</source>
-        <translation type="unfinished"></translation>
+        <translation>添加方案</translation>
     </message>
     <message>
         <source>Attempts</source>
-        <translation type="unfinished">运行记录</translation>
+        <translation>方案</translation>
     </message>
     <message>
         <source>You pick one of them.</source>
-        <translation type="unfinished"></translation>
+        <translation>由你从中选定一个。</translation>
     </message>
     <message>
         <source>Add an agent first.</source>
-        <translation type="unfinished"></translation>
+        <translation>请先添加一个 Agent。</translation>
     </message>
 </context>
 <context>
@@ -1688,82 +1692,82 @@
     </message>
     <message>
         <source>Pick instead</source>
-        <translation type="unfinished"></translation>
+        <translation>改选这个</translation>
     </message>
     <message>
         <source>Attempt {number}, by {agent}</source>
-        <translation type="unfinished"></translation>
+        <translation>方案 {number}，来自 {agent}</translation>
     </message>
     <message>
         <source>Picked</source>
-        <translation type="unfinished"></translation>
+        <translation>已选定</translation>
     </message>
     <message>
         <source>Not picked</source>
-        <translation type="unfinished"></translation>
+        <translation>未选中</translation>
     </message>
     <message>
         <source>Ranked best</source>
-        <translation type="unfinished"></translation>
+        <translation>排名第一</translation>
     </message>
     <message>
         <source>Ranked {rank}</source>
-        <translation type="unfinished"></translation>
+        <translation>排名第 {rank}</translation>
     </message>
     <message>
         <source>No changes</source>
-        <translation type="unfinished">没有变更</translation>
+        <translation>没有改动</translation>
     </message>
     <message>
         <source>Check failed</source>
-        <translation type="unfinished">检查未通过</translation>
+        <translation>检查未通过</translation>
     </message>
 </context>
 <context>
     <name>ContestView</name>
     <message>
         <source>Undo the pick</source>
-        <translation type="unfinished"></translation>
+        <translation>撤销选定</translation>
     </message>
     <message>
         <source>Picked attempt {number}</source>
-        <translation type="unfinished"></translation>
+        <translation>已选定方案 {number}</translation>
     </message>
     <message>
         <source>You picked attempt {number}.</source>
-        <translation type="unfinished"></translation>
+        <translation>你选定了方案 {number}。</translation>
     </message>
     <message>
         <source>Each agent will make an attempt, and you will pick one.</source>
-        <translation type="unfinished"></translation>
+        <translation>每个 Agent 各做一个方案，由你选定一个。</translation>
     </message>
     <message>
         <source>{ended} of {count} attempts have ended.</source>
-        <translation type="unfinished"></translation>
+        <translation>{count} 个方案中已有 {ended} 个结束。</translation>
     </message>
     <message>
         <source>A pick now stops the rest.</source>
-        <translation type="unfinished"></translation>
+        <translation>现在选定会停止其余方案。</translation>
     </message>
     <message>
         <source>Pick one. The others are discarded.</source>
-        <translation type="unfinished"></translation>
+        <translation>请选定一个，其余的会被丢弃。</translation>
     </message>
     <message>
         <source>{name} ranked them.</source>
-        <translation type="unfinished"></translation>
+        <translation>{name} 已给出排名。</translation>
     </message>
     <message>
         <source>{name} gave no ranking.</source>
-        <translation type="unfinished"></translation>
+        <translation>{name} 没有给出排名。</translation>
     </message>
     <message>
         <source>{name} has yet to rank them. {reason}.</source>
-        <translation type="unfinished"></translation>
+        <translation>{name} 尚未排名。{reason}。</translation>
     </message>
     <message>
         <source>{name} is ranking them.</source>
-        <translation type="unfinished"></translation>
+        <translation>{name} 正在排名。</translation>
     </message>
 </context>
 <context>
@@ -4461,7 +4465,7 @@
     </message>
     <message>
         <source>Pick an attempt</source>
-        <translation type="unfinished"></translation>
+        <translation>请选定一个方案</translation>
     </message>
     <message>
         <source>Needs you</source>
@@ -4850,7 +4854,7 @@
     </message>
     <message>
         <source>Running its attempts</source>
-        <translation type="unfinished"></translation>
+        <translation>正在运行各方案</translation>
     </message>
     <message>
         <source>Pipeline paused</source>
@@ -5235,12 +5239,20 @@
         <translation>开始时间</translation>
     </message>
     <message>
+        <source>{time}, awaiting your pick</source>
+        <translation>{time}，等你选定</translation>
+    </message>
+    <message>
         <source>{time}, waiting for a free slot</source>
         <translation>{time}，等待空闲名额</translation>
     </message>
     <message>
         <source>{when}, after {time}</source>
         <translation>{when}，耗时 {time}</translation>
+    </message>
+    <message>
+        <source>{time}, running its attempts</source>
+        <translation>{time}，正在运行各方案</translation>
     </message>
     <message>
         <source>Any {type} agent</source>
@@ -5463,6 +5475,18 @@
     <message>
         <source>No agent would hear this now</source>
         <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Send to all</source>
+        <translation>发给全部</translation>
+    </message>
+    <message>
+        <source>Tell every attempt something…</source>
+        <translation>对所有方案说点什么…</translation>
+    </message>
+    <message>
+        <source>Each agent goes on from its own work</source>
+        <translation>每个 Agent 会在自己的工作上继续</translation>
     </message>
     <message>
         <source>The agent gets this when it starts</source>
@@ -7461,7 +7485,7 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     </message>
     <message>
         <source>Duplicate…</source>
-        <translation type="unfinished"></translation>
+        <translation>创建副本…</translation>
     </message>
     <message>
         <source>“{title}”</source>
@@ -7519,27 +7543,27 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     </message>
     <message>
         <source>The same stages</source>
-        <translation type="unfinished"></translation>
+        <translation>相同的阶段</translation>
     </message>
     <message>
         <source>Competing attempts</source>
-        <translation type="unfinished">多个竞争方案</translation>
+        <translation>多方案竞争</translation>
     </message>
     <message>
         <source>Nobody</source>
-        <translation type="unfinished"></translation>
+        <translation>无</translation>
     </message>
     <message>
         <source>Ranked by</source>
-        <translation type="unfinished"></translation>
+        <translation>排名者</translation>
     </message>
     <message>
         <source>An agent that reads the attempts and ranks them. You still pick.</source>
-        <translation type="unfinished"></translation>
+        <translation>由一个 Agent 阅读各方案并排名，仍由你来选定。</translation>
     </message>
     <message>
         <source>This text came from outside. Read all of it: the copy will count as your own.</source>
-        <translation type="unfinished"></translation>
+        <translation>这些文字来自外部。请读完全文：副本会被视为你自己写的任务。</translation>
     </message>
     <message>
         <source>Edit task</source>
@@ -7555,7 +7579,7 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     </message>
     <message>
         <source>Duplicate task</source>
-        <translation type="unfinished"></translation>
+        <translation>创建任务副本</translation>
     </message>
     <message>
         <source>Create task</source>
@@ -7567,7 +7591,7 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     </message>
     <message>
         <source>Add an agent first.</source>
-        <translation type="unfinished"></translation>
+        <translation>请先添加一个 Agent。</translation>
     </message>
     <message>
         <source>Task created. {reason}.</source>
@@ -8485,7 +8509,7 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     </message>
     <message>
         <source>Awaits your pick</source>
-        <translation type="unfinished"></translation>
+        <translation>等你选定</translation>
     </message>
     <message>
         <source>Needs you</source>
@@ -8493,7 +8517,7 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     </message>
     <message>
         <source>Picked</source>
-        <translation type="unfinished"></translation>
+        <translation>已选定</translation>
     </message>
     <message>
         <source>Not merged</source>
