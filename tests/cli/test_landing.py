@@ -92,3 +92,18 @@ def test_the_ready_tasks_are_run_together(cli, running, wrote):
     running("PUT", f"/projects/{project['id']}", {"run_command": "cat a.txt; exit 2"})
     ran = cli("run", "--ready", code=1)
     assert ran.stdout.endswith("new\n") and ran.stderr == "With Write a.txt\nExited with code 2.\n"
+
+
+def test_a_file_is_dropped_and_a_task_is_rewound(cli, repo, wrote):
+    task = wrote("a.txt")
+    assert "no_changes" in cli("drop", task, "a.txt").stdout
+    assert "a.txt (dropped by you" in cli("diff", task).stdout
+    cli("drop", task, "--undo", "a.txt")
+    assert "not among" in cli("take-in", task, "b.txt", code=1).stderr
+    cli("rewind", task, "--to", "0")
+    assert "no_changes" in cli("wait", task).stdout
+    assert "abandoned  saved by a rewind, after run 1" in cli("checkpoints", task).stdout
+    cli("rewind", task, "--to", "-1")
+    cli("wait", task)
+    cli("merge", task)
+    assert (repo / "a.txt").exists()

@@ -1,6 +1,7 @@
 """Checkpoints, and rewinding to them."""
 
 import asyncio
+import sys
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ from agentcal_desktop.services.engine import Engine
 from agentcal_desktop.services.features.landing.inputs import FilesInput
 from agentcal_desktop.services.features.rewind.inputs import RewindInput
 from agentcal_desktop.services.git.checkouts import snapshots
+from tests.support.agents import scripted_agent
 from tests.support.landing import install_hook
 from tests.support.repos import commit_file, git
 from tests.support.waiting import reaches, until
@@ -140,7 +142,7 @@ async def test_the_base_and_dependents_are_accounted_for_as_of_the_checkpoint(be
     assert list(states(bench, task)) == [3]
 
 
-async def test_a_rewind_undoes_neither_a_drop_nor_loses_a_file_that_was_taken_in(bench, repo):
+async def test_a_rewind_keeps_a_drop_and_leaves_a_file_that_was_taken_in_on_disk(bench, repo):
     commit_file(repo, ".gitignore", "*.log\n")
     task = await bench.done("echo 1 > a; echo KEY > secret; echo 1 > a.log")
     await bench.engine.file_edits.drop(task.id, FilesInput(paths=["secret"]))
@@ -196,3 +198,19 @@ async def test_a_rewind_that_a_crash_cut_short_is_finished(bench, home, configur
         assert on_disk(await reaches(bench.engine, task, "completed")) == {"a": "1", "seen": "1"}
     finally:
         await bench.engine.stop()
+
+
+async def test_a_verdict_stays_with_its_commit_and_no_reviewer_runs_for_the_persons_edits(bench, engine):
+    approves = [sys.executable, "-c", """print('{"verdict": "approved"}')"""]
+    author = engine.agents.all()[0]
+    await bench.change(reviewers=[scripted_agent(engine, name="Judge", command=approves).id])
+    task = await bench.done("echo 1 > a", OBEYS, agent_id=author.id)
+    await turn(bench, task, "echo 2 > b; echo 2 > c")
+    assert (await rewind(bench, task, 1)).reviews["judge"] == "approved"
+    await rewind(bench, task, 2)
+    assert "judge" not in (await engine.file_edits.drop(task.id, FilesInput(paths=["c"]))).reviews
+    await bench.change(auto_merge=True)
+    await bench.queue()
+    assert bench.now(task).landing == "ready" and len(engine.reviews.verdicts(task.id)) == 2
+    await rewind(bench, task, 1)
+    await bench.lands_as(task, "merged")

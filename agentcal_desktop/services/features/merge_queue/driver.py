@@ -15,7 +15,7 @@ from agentcal_desktop.domain.records import ENGINE, Caller, Project, Task
 from agentcal_desktop.domain.states import Status
 from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.core import Core
-from agentcal_desktop.services.features.landing.chain import Chain
+from agentcal_desktop.services.features.landing.chain import Chain, Work
 from agentcal_desktop.services.features.landing.inputs import MergeInput
 from agentcal_desktop.services.features.landing.service import Landings
 from agentcal_desktop.services.features.merge_queue.judging import Fault
@@ -31,6 +31,7 @@ from agentcal_desktop.services.features.merge_queue.rehearsal import (
 from agentcal_desktop.services.features.merge_queue.slots import CheckSlots
 from agentcal_desktop.services.git.command import Git
 from agentcal_desktop.services.support.background import cause
+from agentcal_desktop.store.database import Store
 from agentcal_desktop.store.landing_tables import MergeEntryRow
 from agentcal_desktop.store.tables import TaskRow, utc_now
 from agentcal_desktop.store.task_details import LandingDetails
@@ -242,8 +243,7 @@ class Driver:
         """For `auto_merge`: queues tasks that may pass, or sends failing ones back. True if it queued any."""
         found, entries = rehearsal.found, []
         for unit in (*found.passed, *found.open):
-            is_unreviewed = chain.project.reviewers and LandingDetails.of(unit.work.task).is_edited
-            if unit.work.task.id not in self._refused and not is_unreviewed:
+            if unit.work.task.id not in self._refused and not _lacks_review(self.store, chain, unit.work):
                 entries.append(await self.entry(chain, unit.work.task, MergeInput(), ENGINE))
         if entries:
             self.enqueue(entries, ENGINE)
@@ -265,3 +265,13 @@ class Driver:
                 with suppress(Refusal):
                     await self._landings.resolve_conflict(task_id, ENGINE)
         return False
+
+
+def _lacks_review(store: Store, chain: Chain, work: Work) -> bool:
+    """Whether the person has edited any of the work, and the project's reviewers have not approved that."""
+    with store.read() as session:
+        tasks = [session.get(TaskRow, task_id) for task_id in work.commits if chain.project.reviewers]
+    return any(
+        LandingDetails.of(task).is_edited and set((task.reviews or {}).values()) != {"approved"}
+        for task in filter(None, tasks)
+    )
