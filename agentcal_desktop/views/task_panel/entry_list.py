@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFrame, QLayout, QWidget
 
 from agentcal_desktop.domain.conversations import Entry
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.task_panel.rewinding import Rewinder
 from agentcal_desktop.views.widgets.fold import FOLD_INSET, FoldLine
 from agentcal_desktop.views.widgets.layouts import boxed, clear, column
 from agentcal_desktop.views.widgets.markdown import MarkdownText
@@ -24,6 +25,7 @@ class Surroundings(QObject):
     def __init__(self, context: Context, parent: QObject) -> None:
         super().__init__(parent)
         self.context, self.theme = context, context.theme
+        self.rewinder = Rewinder(context, self)
 
     def markdown(self, text: str = "") -> MarkdownText:
         widget = MarkdownText(self.theme, text)

@@ -85,6 +85,7 @@ class Thread(FollowingScroll):
         self._task = task
         for part in (self.title, self.description, self.notice):
             part.show_task(task)
+        self.around.rewinder.show_task(task)
         self.properties.show_task(detail)
         self.property_line.show_task(detail)
         self.stages.setVisible(task.kind.has_stages)
@@ -160,6 +161,7 @@ class Thread(FollowingScroll):
         """Work that goes on, asks or went wrong opens at its end; a result opens at its beginning."""
         views = self.entries.views.values()
         said = [view for view in views if isinstance(view, TurnView) and view.moments.views]
+        said = [view for view in said if not view.is_abandoned]
         if not (self.approval.isHidden() and self.notice.isHidden()):
             self.follow()
         elif task.kind.has_stages or not views:

@@ -34,17 +34,27 @@ class TurnView(EntryView[Turn]):
         self.state, self.facts = Pill(theme), ElidedLabel(role="small")
         self._log = IconButton(theme, "scroll-text", self.tr("Show in the log"), size=24)
         self._log.clicked.connect(self._open_log)
+        self._abandoned = Pill(theme, self.tr("Abandoned"), "completed", "history")
+        self._rewind = IconButton(theme, "history", self.tr("Rewind to here…"), size=24)
+        self._rewind.clicked.connect(self._ask_to_rewind)
+        self.around.rewinder.changed.connect(self._offer_rewind)
         self.work: WorkView | None = None
         self.moments = EntryList(self.around, MOMENT_VIEWS, spacing=10)
         self._activity = ElidedLabel(role="small")
         self._texts: dict[str, PlainText] = {}
-        self._top = row(self._mark, self.name, self.state, self.facts, STRETCH, self._log)
+        self._top = row(
+            self._mark, self.name, self.state, self._abandoned, self.facts, STRETCH, self._rewind, self._log
+        )
         self._top.addStrut(24)
         self._body = column(self.moments, self._activity, spacing=6, margins=(FOLD_INSET, 0, 0, 0))
         self._body_box = boxed(self._body)
         self.setLayout(column(self._top, self._body_box, spacing=4))
         self._clock = QTimer(self, interval=1000)
         self._clock.timeout.connect(self._show_facts)
+
+    @property
+    def is_abandoned(self) -> bool:
+        return bool(self.entry and self.entry.run and self.entry.run.is_abandoned)
 
     def draw(self, entry: Turn) -> None:
         run, moments = entry.run, [one for one in entry.moments if is_settled(one)]
@@ -54,6 +64,8 @@ class TurnView(EntryView[Turn]):
         self.state.setVisible(run is not None and (is_command or run.outcome is not Outcome.SUCCEEDED))
         if run:
             self.state.set(*self._outcome(run.outcome))
+        self._abandoned.setVisible(self.is_abandoned)
+        self._offer_rewind()
         self._log.setVisible(entry.first_line is not None)
         self._show_facts()
         (self._clock.start if is_live else self._clock.stop)()
@@ -113,6 +125,14 @@ class TurnView(EntryView[Turn]):
             Outcome.USAGE_LIMITED: (self.tr("Usage limit"), "queued", "hourglass"),
             Outcome.COULD_NOT_START: (self.tr("Could not start"), "failed", "circle-alert"),
         }[outcome]
+
+    def _offer_rewind(self) -> None:
+        run = self.entry and self.entry.run
+        self._rewind.setVisible(bool(run and self.around.rewinder.offers(run.number)))
+
+    def _ask_to_rewind(self) -> None:
+        if self.entry and self.entry.run:
+            self.around.rewinder.ask(self, self.entry.run.number)
 
     def _open_log(self) -> None:
         if self.entry and self.entry.first_line:

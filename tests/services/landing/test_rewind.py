@@ -214,3 +214,21 @@ async def test_a_verdict_stays_with_its_commit_and_no_reviewer_runs_for_the_pers
     assert bench.now(task).landing == "ready" and len(engine.reviews.verdicts(task.id)) == 2
     await rewind(bench, task, 1)
     await bench.lands_as(task, "merged")
+
+
+async def test_sparse_checkouts_nested_repositories_and_files_that_became_folders_are_rewound(bench, repo):
+    for name in ("near", "far"):
+        (repo / name).mkdir()
+        commit_file(repo, f"{name}/file", name)
+    git(repo, "sparse-checkout", "set", "near")
+    task = await bench.failed("echo 1 > thing; rm near/file; exit 1", OBEYS)
+    await turn(
+        bench,
+        task,
+        "rm thing; mkdir thing; echo 2 > thing/b; git init -q sub; echo > sub/c; exit 1",
+        "failed",
+    )
+    await rewind(bench, task, 1)
+    assert bench.files(task.branch) == {"thing", "far/file"} and not Path(task.worktree_path, "far").exists()
+    await rewind(bench, task, 2)
+    assert bench.files(task.branch) == {"thing/b", "sub/c", "far/file"}

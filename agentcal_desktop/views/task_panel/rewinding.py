@@ -1,0 +1,154 @@
+"""Rewinding from the conversation: which turns allow it, and the dialog that asks how to go on."""
+
+from contextlib import suppress
+from functools import partial
+
+from PySide6.QtCore import QCoreApplication, QObject, QTimer, Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+from shiboken6 import isValid
+
+from agentcal_desktop.domain.actions import Action
+from agentcal_desktop.domain.errors import NotFound, Refusal
+from agentcal_desktop.domain.records import Checkpoint, Task
+from agentcal_desktop.views import words
+from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.language import translated
+from agentcal_desktop.views.widgets.buttons import Button
+from agentcal_desktop.views.widgets.dialogs import Dialog
+from agentcal_desktop.views.widgets.growing import GrowingInput
+from agentcal_desktop.views.widgets.inputs import Combo
+from agentcal_desktop.views.widgets.labels import Label
+
+
+class Rewinder(QObject):
+    """Holds the checkpoints of the task on show, for as long as it can be rewound."""
+
+    changed = Signal()
+
+    def __init__(self, context: Context, parent: QObject) -> None:
+        super().__init__(parent)
+        self._context, self._load = context, context.loader(self)
+        self._task_id = ""
+        self._checkpoints: list[Checkpoint] = []
+
+    def show_task(self, task: Task) -> None:
+        can_rewind = Action.REWIND in task.actions
+        if task.id != self._task_id or not can_rewind:
+            self._load.cancel()
+            self._task_id = task.id
+            self._keep([])
+        if can_rewind:
+            self._load(partial(self._read, task.id))
+
+    def offers(self, run_number: int) -> bool:
+        return any(one.run_number == run_number for one in self._checkpoints)
+
+    def ask(self, parent: QWidget, run_number: int) -> None:
+        if self.offers(run_number):
+            RewindDialog(self._context, parent, self._task_id, self._checkpoints, run_number).open()
+
+    async def _read(self, task_id: str) -> None:
+        with suppress(NotFound):  # the panel is about to close
+            checkpoints = await self._context.backend.tasks.checkpoints(task_id)
+            if task_id == self._task_id:
+                self._keep(checkpoints)
+
+    def _keep(self, checkpoints: list[Checkpoint]) -> None:
+        if checkpoints != self._checkpoints:
+            self._checkpoints = checkpoints
+            self.changed.emit()
+
+
+class RewindDialog(Dialog):
+    def __init__(
+        self, context: Context, parent: QWidget, task_id: str, checkpoints: list[Checkpoint], run_number: int
+    ) -> None:
+        super().__init__(parent, QCoreApplication.translate("RewindDialog", "Rewind"), width=460)
+        self._context, self._task_id = context, task_id
+        self._checkpoints = {one.run_number: one for one in checkpoints}
+        options = [(one.run_number, self._name(one)) for one in checkpoints]
+        self.target = Combo(self.tr("Rewind to"), options, run_number)
+        self.message = GrowingInput(
+            self.tr("Message to the agent"),
+            self.tr("What should the agent do from there? (optional)"),
+            most_lines=8,
+            fewest_lines=3,
+        )
+        about = self.tr("The files and the conversation go back. What came later is kept, so you can return.")
+        self._next, self._problem = Label(role="small", wrap=True), Label(role="error", wrap=True)
+        self._problem.hide()
+        for part in (Label(about, "muted", wrap=True), self.target, self.message, self._next, self._problem):
+            self.body.addWidget(part)
+        cancel, self._go = Button(self.tr("Cancel")), Button("", "primary")
+        self.buttons.addWidget(cancel)
+        self.buttons.addWidget(self._go)
+        cancel.clicked.connect(self.reject)
+        self._go.clicked.connect(self._submit)
+        self.message.submitted.connect(self._submit)
+        self.message.textChanged.connect(self._explain)
+        self.target.currentIndexChanged.connect(self._explain)
+        self._explain()
+        self.message.setFocus()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        QTimer.singleShot(0, self, self._fit)
+
+    def _name(self, checkpoint: Checkpoint) -> str:
+        turns = sorted(number for number in self._checkpoints if number > 0)
+        if checkpoint.run_number > 0:
+            name = self.tr("After turn {number}").format(number=turns.index(checkpoint.run_number) + 1)
+        elif checkpoint.run_number == 0:
+            name = self.tr("Before the first turn")
+        else:
+            name = self.tr("As it was before a rewind")
+        state = self.tr("current") if checkpoint.is_current else ""
+        state = self.tr("abandoned") if checkpoint.is_abandoned else state
+        return " · ".join(filter(None, (name, words.moment_text(checkpoint.created_at), state)))
+
+    def _explain(self) -> None:
+        has_message = bool(self.message.text().strip())
+        self._go.setText(self.tr("Rewind and send") if has_message else self.tr("Rewind"))
+        lines = [
+            self.tr("The agent goes on from there.")
+            if has_message
+            else self.tr("With no message, no agent runs: that state is checked and becomes the result.")
+        ]
+        if not self._checkpoints[self.target.value()].can_fork:
+            lines.append(
+                self.tr(
+                    "This agent cannot take its conversation back. It starts a new one, "
+                    "and is told what was said up to that point."
+                )
+            )
+        self._next.setText("\n".join(lines))
+        self._fit()
+
+    def _fit(self) -> None:
+        if self.isVisible():  # the message box has its height only once it is shown
+            self.body.invalidate()
+            self.resize(self.width(), self.heightForWidth(self.width()))
+
+    def _submit(self) -> None:
+        rewind = partial(self._rewind, self.target.value(), self.message.text())
+        self._context.launch_once(("rewind", self._task_id), rewind)
+
+    async def _rewind(self, run_number: int, message: str) -> None:
+        """The dialog stays until the engine has agreed, so that a refusal loses no typing."""
+        context, name = self._context, self.tr("Rewound")
+        self._go.setEnabled(False)
+        try:
+            await context.backend.tasks.rewind(self._task_id, run_number, message)
+        except Refusal as refusal:
+            if not isValid(self):
+                raise
+            self._problem.say(translated(str(refusal)))
+            self._fit()
+        else:
+            context.toast(name)
+            if isValid(self):
+                self.accept()
+        finally:
+            if isValid(self):
+                self._go.setEnabled(True)

@@ -1,0 +1,39 @@
+from pathlib import Path
+
+from agentcal_desktop.views.task_panel.rewinding import RewindDialog
+from agentcal_desktop.views.widgets.labels import Pill
+from tests.support.agents import add_project, add_task, scripted_agent
+from tests.support.qt import button, buttons, click, texts, type_into, visible
+from tests.support.repos import git
+from tests.support.waiting import reaches, until
+
+REWIND = "Rewind to here…"
+
+
+async def test_a_turn_is_rewound_to_and_a_refusal_keeps_the_message(engine, repo, panel):
+    scripted_agent(engine)
+    await add_project(engine, repo)
+    task = add_task(engine, "write('second' if 'More' in later else 'first', later); print('Done.')")
+    await reaches(engine, task, "completed")
+    engine.tasks.revise(task.id, "More.")
+    task = await reaches(engine, task, "completed")
+    panel.show_task(task.id)
+    await until(lambda: len(buttons(panel, REWIND)) == 2)
+    click(buttons(panel, REWIND)[0])
+    (dialog,) = visible(panel, RewindDialog)
+    assert dialog.target.currentText().startswith("After turn 1")
+    assert any("cannot take its conversation back" in text for text in texts(dialog))
+
+    type_into(dialog.message, "Another way.")
+    git(task.worktree_path, "switch", "-qc", "mine")
+    click(button(dialog, "Rewind and send"))
+    await until(lambda: any("Check that branch out" in text for text in texts(dialog)))
+    git(task.worktree_path, "switch", "-q", task.branch)
+    click(button(dialog, "Rewind and send"))
+    await until(lambda: len(buttons(panel, REWIND)) == 3)
+    assert "Another way." in Path(task.worktree_path, "first").read_text()
+    assert not Path(task.worktree_path, "second").exists() and not visible(panel, RewindDialog)
+    assert [pill.text() for pill in visible(panel, Pill)].count("Abandoned") == 1
+
+    await engine.changes.merge(task.id)
+    await until(lambda: not buttons(panel, REWIND))
