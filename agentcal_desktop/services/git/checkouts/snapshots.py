@@ -72,7 +72,8 @@ async def set_files(git: Git, tree: Worktree, present: Snapshot, target: Snapsho
     files = await trees.edited(git, present.commit, staying)
     await asyncio.to_thread(_put_away, tree, present, target, list(changes))
     await git("read-tree", "--reset", files)
-    await git("read-tree", "--reset", "-u", files, target.commit)
+    # Work outside a sparse checkout must be on the disk too, or it would count as deleted.
+    await git("read-tree", "--reset", "-u", "--no-sparse-checkout", files, target.commit)
     await asyncio.to_thread(_bring_back, tree, target)
     for name in ("MERGE_HEAD", "MERGE_MSG", "MERGE_MODE"):
         (tree.git_folder / name).unlink(missing_ok=True)
