@@ -1165,7 +1165,7 @@
     </message>
     <message>
         <source>Dropped by you</source>
-        <translation type="unfinished"></translation>
+        <translation>已被你移除</translation>
     </message>
     <message>
         <source>From “{title}”</source>
@@ -5915,6 +5915,73 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     </message>
 </context>
 <context>
+    <name>RewindDialog</name>
+    <message>
+        <source>Rewind</source>
+        <translation>回退</translation>
+    </message>
+    <message>
+        <source>Rewind to</source>
+        <translation>回退到</translation>
+    </message>
+    <message>
+        <source>Message to the agent</source>
+        <translation>给 Agent 的消息</translation>
+    </message>
+    <message>
+        <source>What should the agent do from there? (optional)</source>
+        <translation>Agent 接下来该做什么？（可选）</translation>
+    </message>
+    <message>
+        <source>The files and the conversation go back. What came later is kept, so you can return.</source>
+        <translation>文件和对话都会回退。之后的内容会保留，随时可以返回。</translation>
+    </message>
+    <message>
+        <source>Cancel</source>
+        <translation>取消</translation>
+    </message>
+    <message>
+        <source>After turn {number}</source>
+        <translation>第 {number} 轮之后</translation>
+    </message>
+    <message>
+        <source>Before the first turn</source>
+        <translation>第一轮之前</translation>
+    </message>
+    <message>
+        <source>As it was before a rewind</source>
+        <translation>某次回退之前的状态</translation>
+    </message>
+    <message>
+        <source>current</source>
+        <translation>当前</translation>
+    </message>
+    <message>
+        <source>abandoned</source>
+        <translation>已弃用</translation>
+    </message>
+    <message>
+        <source>Rewind and send</source>
+        <translation>回退并发送</translation>
+    </message>
+    <message>
+        <source>The agent goes on from there.</source>
+        <translation>Agent 将从那里继续。</translation>
+    </message>
+    <message>
+        <source>With no message, no agent runs: that state is checked and becomes the result.</source>
+        <translation>不写消息则不会运行 Agent：该状态经检查后即成为结果。</translation>
+    </message>
+    <message>
+        <source>This agent cannot take its conversation back. It starts a new one, and is told what was said up to that point.</source>
+        <translation>这个 Agent 无法回退对话。它会开始新的对话，并获知到那时为止说过的内容。</translation>
+    </message>
+    <message>
+        <source>Rewound</source>
+        <translation>已回退</translation>
+    </message>
+</context>
+<context>
     <name>RunCommandForm</name>
     <message>
         <source>It runs in the sandbox, at the top of the folder, with a free port in $AGENTCAL_PORT and $PORT. It is saved with the project.</source>
@@ -8195,6 +8262,14 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     <message>
         <source>Show in the log</source>
         <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Abandoned</source>
+        <translation>已弃用</translation>
+    </message>
+    <message>
+        <source>Rewind to here…</source>
+        <translation>回退到这里…</translation>
     </message>
     <message>
         <source>Error</source>
