@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Callable
 from datetime import date, timedelta
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from statistics import median, quantiles
@@ -18,9 +19,11 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from agentcal_desktop.app.application import preferences
 from agentcal_desktop.app.opening import api_behind, engine_behind, painted, run_with_qt
 from agentcal_desktop.domain.queries import TaskQuery
+from agentcal_desktop.domain.states import Outcome, Purpose
 from agentcal_desktop.home import Home
 from agentcal_desktop.services.engine import Engine
 from agentcal_desktop.services.support.inputs import AgentInput, ConfigInput, ProjectInput, TaskInput
+from agentcal_desktop.store.tables import RunRow, utc_now
 from agentcal_desktop.views.shell.pages import PAGES
 from agentcal_desktop.views.shell.window import MainWindow
 from agentcal_desktop.views.theme import Theme
@@ -131,14 +134,40 @@ class Bench:
         await done.wait()
         return (time.perf_counter() - began) * 1000
 
+    def _add_turns(self, turns: int, lines: int) -> str:
+        """A held task whose turns each logged so many lines, one in fifty of them a tool call."""
+        task_id = self.add("A long log", hold=True)
+        output = '{"kind":"output","at":%.3f,"text":"A line of output, number %d"}\n'
+        call = '{"kind":"tool","at":%.3f,"text":"pytest -k case_%d","tool":"run"}\n'
+        result = "Changed **two** files.\n\n| File | Why |\n|---|---|\n| `a.py` | a fault |\n\n- One\n- Two"
+        with self.engine.store.write() as transaction:
+            for turn in range(1, turns + 1):
+                ended = {"outcome": Outcome.SUCCEEDED, "ended_at": utc_now(), "result": result}
+                transaction.session.add(RunRow(task_id=task_id, number=turn, purpose=Purpose.AGENT, **ended))
+                events = self.engine.logs.folder(task_id, turn).events_path
+                events.parent.mkdir(parents=True)
+                with events.open("w") as file:
+                    file.writelines(
+                        (output if n % 50 else call) % (time.time(), n) for n in range(1, lines + 1)
+                    )
+        return task_id
+
+    async def conversation(self) -> Figures:
+        """Each task is opened from the panel at rest on another, and has never been read before."""
+        figures = {}
+        for name, turns, lines in (("short", 2, 500), ("turns", 200, 500), ("lines", 1, 1_000_000)):
+            times = []
+            for task_id in [self._add_turns(turns, lines) for _ in range(3)]:
+                await self.shown(lambda: self.context.open_task(self.add("Another", hold=True)))
+                times.append(await self.shown(partial(self.context.open_task, task_id)))
+            figures[name] = median(times)
+        assert self.window.panel
+        reopen = partial(self.window.panel.show_task, task_id)
+        return figures | {"again": median([await self.shown(reopen) for _ in range(3)])}
+
     async def _open_long_log(self) -> float:
         """From the panel at rest on another task, until it is painted with a log never read before."""
-        task_id = self.add("A long log", hold=True)
-        events = self.engine.logs.folder(task_id, 1).events_path
-        events.parent.mkdir(parents=True)
-        with events.open("w") as file:
-            line = '{"kind":"output","at":%.3f,"text":"A line of output, number %d"}\n'
-            file.writelines(line % (time.time(), number) for number in range(1_000_000))
+        task_id = self._add_turns(1, 1_000_000)
         await self.shown(lambda: self.context.open_task(self.add("Another", hold=True)))
         await asyncio.sleep(1)
         assert self.window.panel

@@ -30,6 +30,12 @@ IN_WINDOW = {
         "first_visit": ("first visit to a page, the slowest, imports included", None, "ms"),
         "log": ("opening a million-line log", 200, "ms"),
     },
+    "conversation": {
+        "short": ("opening a conversation of two turns", 100, "ms"),
+        "turns": ("opening one of 200 turns", None, "ms"),
+        "lines": ("summing up a million lines, the first time", None, "ms"),
+        "again": ("the same, afterwards", 100, "ms"),
+    },
     "output": {
         "to_socket": ("agent output to the WebSocket, p95", 50, "ms"),
         "to_window": ("agent output to the window, p95", 50, "ms"),

@@ -100,7 +100,16 @@ class Turn:
     error: str | None
 
 
-Entry = Turn | Judgement | Moment
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Abandoned:
+    """Turns that a rewind left behind, with what led to them and followed from them."""
+
+    type: Literal["abandoned"] = "abandoned"
+    id: str
+    entries: list[Turn | Judgement | Moment]
+
+
+Entry = Turn | Judgement | Moment | Abandoned
 
 
 @dataclass(frozen=True, slots=True)

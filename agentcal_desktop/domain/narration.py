@@ -8,6 +8,7 @@ from itertools import accumulate, zip_longest
 
 from agentcal_desktop.domain.answers import REJECT
 from agentcal_desktop.domain.conversations import (
+    Abandoned,
     Conversation,
     Entry,
     Exchange,
@@ -21,7 +22,7 @@ from agentcal_desktop.domain.conversations import (
 from agentcal_desktop.domain.log_summary import LogSummary, Receipt
 from agentcal_desktop.domain.questions import IT_IS_DONE
 from agentcal_desktop.domain.records import PERSON_AUTHOR, InboxItem, Message, Run, Task
-from agentcal_desktop.domain.states import ACTIVE, ItemKind, Outcome, Purpose, TaskKind
+from agentcal_desktop.domain.states import ACTIVE, ItemKind, MessageStatus, Outcome, Purpose, TaskKind
 from agentcal_desktop.domain.structured import closing_object, in_words
 from agentcal_desktop.domain.text import first_line_of, storable
 
@@ -93,7 +94,31 @@ def narrate(sources: Sources) -> Conversation:
         entries.insert(0, Remark(id="picked", text=sources.picked_result))
     elif task.result and task.status not in ACTIVE and not any(run.result for run in sources.runs):
         entries.append(Remark(id="result", text=task.result))  # of a pipeline, a swarm or an import
-    return Conversation(task.id, entries)
+    return Conversation(task.id, _fold_abandoned(entries))
+
+
+def _fold_abandoned(entries: list[Entry]) -> list[Entry]:
+    """A delivered message shares the fate of the turn that it led to; anything else, of the turn before it."""
+    fates: list[bool] = []
+    waiting: list[int] = []
+    is_abandoned = False
+    for index, entry in enumerate(entries):
+        if isinstance(entry, Turn) and entry.run:
+            is_abandoned = entry.run.is_abandoned
+            while waiting and entry.run.purpose not in _COMMANDS:
+                fates[waiting.pop()] = is_abandoned
+        if isinstance(entry, Sent) and entry.delivery is MessageStatus.DELIVERED:
+            waiting.append(index)
+        fates.append(is_abandoned and not isinstance(entry, Sent))
+    folded: list[Entry] = []
+    for entry, is_left in zip(entries, fates, strict=True):
+        if not is_left or isinstance(entry, Abandoned) or entry.id == "result":
+            folded.append(entry)
+        elif folded and isinstance(last := folded[-1], Abandoned):
+            last.entries.append(entry)
+        else:
+            folded.append(Abandoned(id=f"abandoned-{entry.id}", entries=[entry]))
+    return folded
 
 
 def _turn(

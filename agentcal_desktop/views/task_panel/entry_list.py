@@ -54,10 +54,13 @@ class EntryView(QFrame, Generic[T]):
             self.draw(entry)
 
 
+Views = dict[type, type[EntryView[Any]]]  # by the class of the entry
+
+
 class EntryList(QWidget):
     """Keeps the widget of each entry, so that what is unfolded or selected outlives a change."""
 
-    def __init__(self, around: Surroundings, kinds: dict[type, type[EntryView[Any]]], spacing: int) -> None:
+    def __init__(self, around: Surroundings, kinds: Views, spacing: int) -> None:
         super().__init__()
         self._around, self._kinds = around, kinds
         self.views: dict[str, EntryView[Any]] = {}

@@ -1,7 +1,6 @@
 """The small entries of a conversation: what was said, asked, sent and judged."""
 
 from functools import partial
-from typing import Any
 
 from PySide6.QtCore import QCoreApplication
 from PySide6.QtWidgets import QLayout
@@ -13,7 +12,7 @@ from agentcal_desktop.domain.states import ItemKind, MessageMode, MessageStatus
 from agentcal_desktop.views import words
 from agentcal_desktop.views.changes.wording import reviewer_name, severity_look
 from agentcal_desktop.views.language import translated
-from agentcal_desktop.views.task_panel.entry_list import EntryView, Fold
+from agentcal_desktop.views.task_panel.entry_list import EntryView, Fold, Views
 from agentcal_desktop.views.task_panel.modes import author_name, delivery_name, mode_name
 from agentcal_desktop.views.task_panel.request import option_name
 from agentcal_desktop.views.task_state import VERDICTS
@@ -66,6 +65,7 @@ class NoteView(EntryView[Note]):
 
 class ExchangeView(EntryView[Exchange]):
     def build(self) -> None:
+        self.setObjectName("exchange")
         self._heading, self._asked = Label(role="section"), Label(wrap=True, selectable=True)
         self._mark, self._answer = (
             IconLabel(self.around.theme, "reply", size=14),
@@ -177,7 +177,7 @@ class JudgementView(EntryView[Judgement]):
             self.around.context.open_task(self.entry.verdict.review_task_id)
 
 
-MOMENT_VIEWS: dict[type, type[EntryView[Any]]] = {
+MOMENT_VIEWS: Views = {
     Remark: RemarkView,
     Note: NoteView,
     Exchange: ExchangeView,

@@ -130,8 +130,9 @@ class TaskPanel(QFrame):
         if self._task_id is None:
             return
         tasks = self._context.backend.tasks
+        is_wanted = self._is_opening and self.activity.page is self.conversation
         try:
-            conversation = await self._read_conversation(self._task_id) if self._is_opening else None
+            conversation = await self._read_conversation(self._task_id) if is_wanted else None
             detail = await tasks.detail(self._task_id)
         except NotFound:
             self._forget()

@@ -6,14 +6,14 @@ from functools import partial
 from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QShowEvent
 
-from agentcal_desktop.domain.conversations import Conversation, Entry, Turn
+from agentcal_desktop.domain.conversations import Abandoned, Conversation, Entry, Turn
 from agentcal_desktop.domain.errors import NotFound
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import ACTIVE, Phase, Status
 from agentcal_desktop.domain.task_overviews import TaskDetail
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.pipelines.stages import Stages
-from agentcal_desktop.views.task_panel.entry_list import EntryList, Surroundings
+from agentcal_desktop.views.task_panel.entry_list import EntryList, Surroundings, Views
 from agentcal_desktop.views.task_panel.following import FollowingScroll
 from agentcal_desktop.views.task_panel.moments import MOMENT_VIEWS
 from agentcal_desktop.views.task_panel.notices import Notice
@@ -21,7 +21,7 @@ from agentcal_desktop.views.task_panel.properties import Properties
 from agentcal_desktop.views.task_panel.property_line import PropertyLine
 from agentcal_desktop.views.task_panel.request import RequestCard
 from agentcal_desktop.views.task_panel.texts import DescriptionField, TitleField
-from agentcal_desktop.views.task_panel.turn import ALL_LINES, TurnView, is_settled
+from agentcal_desktop.views.task_panel.turn import ALL_LINES, AbandonedView, TurnView, is_settled
 from agentcal_desktop.views.widgets.buttons import Button
 from agentcal_desktop.views.widgets.focus import tab_as_laid_out
 from agentcal_desktop.views.widgets.labels import Hairline, Label
@@ -29,6 +29,7 @@ from agentcal_desktop.views.widgets.layouts import STRETCH, column
 
 AT_A_TIME = 16
 _GROWTH_MS = 200
+_VIEWS: Views = {**MOMENT_VIEWS, Turn: TurnView, Abandoned: AbandonedView}
 
 
 class Thread(FollowingScroll):
@@ -46,7 +47,7 @@ class Thread(FollowingScroll):
         self.properties = Properties(context)
         self.property_line = PropertyLine(context, self.properties)
         self.stages = Stages(context, self.tr("Stages"), scrolls=False)
-        self.entries = EntryList(self.around, MOMENT_VIEWS | {Turn: TurnView}, spacing=14)
+        self.entries = EntryList(self.around, _VIEWS, spacing=14)
         self.notice, self.approval = Notice(context), RequestCard(context, most_lines=ALL_LINES)
         self.ending = column()  # for what belongs under the last turn, such as the evidence that it left
         self._rule, self._reading = Hairline(), Label(self.tr("Reading the log…"), "small")
@@ -136,10 +137,8 @@ class Thread(FollowingScroll):
             return
         if is_first := self._entries is None:
             self._hidden = max(0, len(entries) - AT_A_TIME)
-        elif self.is_at_end:
-            self._follow_from_end()
         else:
-            self.release()
+            self._follow_from_end()
         self._entries = entries
         self._draw()
         if is_first:
@@ -156,12 +155,13 @@ class Thread(FollowingScroll):
         is_editing = self.title.hasFocus() or self.description.hasFocus()
         if self.is_at_end and not is_editing:
             self.follow()
+        else:
+            self.release()
 
     def _open_at_news(self, task: Task) -> None:
         """Work that goes on, asks or went wrong opens at its end; a result opens at its beginning."""
         views = self.entries.views.values()
         said = [view for view in views if isinstance(view, TurnView) and view.moments.views]
-        said = [view for view in said if not view.is_abandoned]
         if not (self.approval.isHidden() and self.notice.isHidden()):
             self.follow()
         elif task.kind.has_stages or not views:

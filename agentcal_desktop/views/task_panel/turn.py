@@ -1,15 +1,17 @@
 """One run in the conversation: an agent's turn, a set-up or a check."""
 
 from datetime import UTC, datetime
+from functools import partial
 
 from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QLayout
 
-from agentcal_desktop.domain.conversations import Entry, Exchange, Turn, Work
+from agentcal_desktop.domain.conversations import Abandoned, Entry, Exchange, Turn, Work
 from agentcal_desktop.domain.records import Run
 from agentcal_desktop.domain.states import Outcome, Purpose
 from agentcal_desktop.views import task_state, words
 from agentcal_desktop.views.language import translated
-from agentcal_desktop.views.task_panel.entry_list import EntryList, EntryView
+from agentcal_desktop.views.task_panel.entry_list import EntryList, EntryView, Fold
 from agentcal_desktop.views.task_panel.moments import MOMENT_VIEWS
 from agentcal_desktop.views.task_panel.work import WorkView
 from agentcal_desktop.views.widgets.buttons import IconButton
@@ -34,7 +36,6 @@ class TurnView(EntryView[Turn]):
         self.state, self.facts = Pill(theme), ElidedLabel(role="small")
         self._log = IconButton(theme, "scroll-text", self.tr("Show in the log"), size=24)
         self._log.clicked.connect(self._open_log)
-        self._abandoned = Pill(theme, self.tr("Abandoned"), "completed", "history")
         self._rewind = IconButton(theme, "history", self.tr("Rewind to here…"), size=24)
         self._rewind.clicked.connect(self._ask_to_rewind)
         self.around.rewinder.changed.connect(self._offer_rewind)
@@ -42,19 +43,13 @@ class TurnView(EntryView[Turn]):
         self.moments = EntryList(self.around, MOMENT_VIEWS, spacing=10)
         self._activity = ElidedLabel(role="small")
         self._texts: dict[str, PlainText] = {}
-        self._top = row(
-            self._mark, self.name, self.state, self._abandoned, self.facts, STRETCH, self._rewind, self._log
-        )
+        self._top = row(self._mark, self.name, self.state, self.facts, STRETCH, self._rewind, self._log)
         self._top.addStrut(24)
         self._body = column(self.moments, self._activity, spacing=6, margins=(FOLD_INSET, 0, 0, 0))
         self._body_box = boxed(self._body)
         self.setLayout(column(self._top, self._body_box, spacing=4))
         self._clock = QTimer(self, interval=1000)
         self._clock.timeout.connect(self._show_facts)
-
-    @property
-    def is_abandoned(self) -> bool:
-        return bool(self.entry and self.entry.run and self.entry.run.is_abandoned)
 
     def draw(self, entry: Turn) -> None:
         run, moments = entry.run, [one for one in entry.moments if is_settled(one)]
@@ -64,7 +59,6 @@ class TurnView(EntryView[Turn]):
         self.state.setVisible(run is not None and (is_command or run.outcome is not Outcome.SUCCEEDED))
         if run:
             self.state.set(*self._outcome(run.outcome))
-        self._abandoned.setVisible(self.is_abandoned)
         self._offer_rewind()
         self._log.setVisible(entry.first_line is not None)
         self._show_facts()
@@ -137,3 +131,20 @@ class TurnView(EntryView[Turn]):
     def _open_log(self) -> None:
         if self.entry and self.entry.first_line:
             self.around.log_requested.emit(self.entry.first_line)
+
+
+class AbandonedView(EntryView[Abandoned]):
+    def build(self) -> None:
+        self._fold = Fold(self.around, "history")
+        self.setLayout(column(self._fold))
+
+    def draw(self, entry: Abandoned) -> None:
+        runs = [one.run for one in entry.entries if isinstance(one, Turn) and one.run]
+        count = sum(run.purpose not in _ICONS for run in runs)
+        many = self.tr("{count} turns left behind by a rewind").format(count=count)
+        self._fold.line.set(self.tr("1 turn left behind by a rewind") if count == 1 else many)
+        self._fold.offer(entry.entries, partial(self._list, entry))
+
+    def _list(self, entry: Abandoned, box: QLayout) -> None:
+        box.addWidget(entries := EntryList(self.around, MOMENT_VIEWS | {Turn: TurnView}, spacing=14))
+        entries.show_entries(entry.entries)

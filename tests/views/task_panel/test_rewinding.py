@@ -1,10 +1,10 @@
 from pathlib import Path
 
 from agentcal_desktop.views.task_panel.rewinding import RewindDialog
-from agentcal_desktop.views.widgets.labels import Pill
 from tests.support.agents import add_project, add_task, scripted_agent
 from tests.support.qt import button, buttons, click, texts, type_into, visible
 from tests.support.repos import git
+from tests.support.task_panel import said
 from tests.support.waiting import reaches, until
 
 REWIND = "Rewind to here…"
@@ -30,10 +30,13 @@ async def test_a_turn_is_rewound_to_and_a_refusal_keeps_the_message(engine, repo
     await until(lambda: any("Check that branch out" in text for text in texts(dialog)))
     git(task.worktree_path, "switch", "-q", task.branch)
     click(button(dialog, "Rewind and send"))
-    await until(lambda: len(buttons(panel, REWIND)) == 3)
+    await until(
+        lambda: said(panel) == ["Done.", "Another way.", "Done."] and len(buttons(panel, REWIND)) == 2
+    )
     assert "Another way." in Path(task.worktree_path, "first").read_text()
     assert not Path(task.worktree_path, "second").exists() and not visible(panel, RewindDialog)
-    assert [pill.text() for pill in visible(panel, Pill)].count("Abandoned") == 1
+    click(button(panel, "1 turn left behind by a rewind"))
+    await until(lambda: "More." in said(panel) and len(buttons(panel, REWIND)) == 3)
 
     await engine.changes.merge(task.id)
     await until(lambda: not buttons(panel, REWIND))
