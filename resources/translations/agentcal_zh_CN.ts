@@ -2,6 +2,17 @@
 <!DOCTYPE TS>
 <TS version="2.1" language="zh_CN" sourcelanguage="en">
 <context>
+    <name>AbandonedView</name>
+    <message>
+        <source>{count} turns left behind by a rewind</source>
+        <translation>回退时搁置的 {count} 轮</translation>
+    </message>
+    <message>
+        <source>1 turn left behind by a rewind</source>
+        <translation>回退时搁置的 1 轮</translation>
+    </message>
+</context>
+<context>
     <name>Account</name>
     <message>
         <source>Billed to your subscription, then to extra usage</source>
@@ -107,7 +118,7 @@
     </message>
     <message>
         <source>Log</source>
-        <translation type="unfinished"></translation>
+        <translation>日志</translation>
     </message>
     <message>
         <source>Prompt</source>
@@ -119,7 +130,7 @@
     </message>
     <message>
         <source>More</source>
-        <translation type="unfinished">更多</translation>
+        <translation>更多</translation>
     </message>
     <message>
         <source>Copy the whole log</source>
@@ -127,7 +138,7 @@
     </message>
     <message>
         <source>Conversation</source>
-        <translation type="unfinished">对话</translation>
+        <translation>对话</translation>
     </message>
 </context>
 <context>
@@ -2535,23 +2546,23 @@
     <name>ExchangeView</name>
     <message>
         <source>Question</source>
-        <translation type="unfinished">提问</translation>
+        <translation>提问</translation>
     </message>
     <message>
         <source>Approval</source>
-        <translation type="unfinished">审批</translation>
+        <translation>审批</translation>
     </message>
     <message>
         <source>Not answered</source>
-        <translation type="unfinished"></translation>
+        <translation>未回答</translation>
     </message>
     <message>
         <source>Rejected</source>
-        <translation type="unfinished"></translation>
+        <translation>已拒绝</translation>
     </message>
     <message>
         <source>Approved</source>
-        <translation type="unfinished"></translation>
+        <translation>已批准</translation>
     </message>
 </context>
 <context>
@@ -3410,23 +3421,23 @@
     <name>JudgementView</name>
     <message>
         <source>Open this review</source>
-        <translation type="unfinished"></translation>
+        <translation>打开这次评审</translation>
     </message>
     <message>
         <source>Review</source>
-        <translation type="unfinished">审阅</translation>
+        <translation>评审</translation>
     </message>
     <message>
         <source>No verdict</source>
-        <translation type="unfinished">没有结论</translation>
+        <translation>没有结论</translation>
     </message>
     <message>
         <source>1 finding</source>
-        <translation type="unfinished"></translation>
+        <translation>1 个问题</translation>
     </message>
     <message>
         <source>{count} findings</source>
-        <translation type="unfinished"></translation>
+        <translation>{count} 个问题</translation>
     </message>
 </context>
 <context>
@@ -3869,11 +3880,11 @@
     <name>MarkdownText</name>
     <message>
         <source>Text</source>
-        <translation type="unfinished">文本</translation>
+        <translation>文本</translation>
     </message>
     <message>
         <source>Show all</source>
-        <translation type="unfinished">显示全部</translation>
+        <translation>显示全部</translation>
     </message>
 </context>
 <context>
@@ -4139,15 +4150,15 @@
     </message>
     <message>
         <source>Not delivered yet</source>
-        <translation type="unfinished"></translation>
+        <translation>尚未送达</translation>
     </message>
     <message>
         <source>Delivered</source>
-        <translation type="unfinished">已送达</translation>
+        <translation>已送达</translation>
     </message>
     <message>
         <source>Not delivered</source>
-        <translation type="unfinished">未送达</translation>
+        <translation>未送达</translation>
     </message>
     <message>
         <source>You</source>
@@ -4175,15 +4186,15 @@
     </message>
     <message>
         <source>The check after merging</source>
-        <translation type="unfinished"></translation>
+        <translation>合并后的检查</translation>
     </message>
     <message>
         <source>A git hook</source>
-        <translation type="unfinished"></translation>
+        <translation>git 钩子</translation>
     </message>
     <message>
         <source>The commit</source>
-        <translation type="unfinished"></translation>
+        <translation>提交</translation>
     </message>
     <message>
         <source>The pull request</source>
@@ -4201,23 +4212,23 @@
     <name>Moments</name>
     <message>
         <source>Approved</source>
-        <translation type="unfinished"></translation>
+        <translation>已通过</translation>
     </message>
     <message>
         <source>Rejected</source>
-        <translation type="unfinished"></translation>
+        <translation>未通过</translation>
     </message>
     <message>
         <source>Review pending</source>
-        <translation type="unfinished">待评审</translation>
+        <translation>待评审</translation>
     </message>
     <message>
         <source>Passed on</source>
-        <translation type="unfinished"></translation>
+        <translation>已放行</translation>
     </message>
     <message>
         <source>Sent back</source>
-        <translation type="unfinished">已退回</translation>
+        <translation>已退回</translation>
     </message>
 </context>
 <context>
@@ -4403,7 +4414,7 @@
     </message>
     <message>
         <source>The last try failed</source>
-        <translation type="unfinished"></translation>
+        <translation>上一次运行失败</translation>
     </message>
     <message>
         <source>What went wrong</source>
@@ -5216,7 +5227,7 @@
     </message>
     <message>
         <source>{time}, try {n} of {most}</source>
-        <translation type="unfinished"></translation>
+        <translation>{time}，第 {n} 次，最多 {most} 次</translation>
     </message>
     <message>
         <source>{time}, awaiting your answer</source>
@@ -5232,7 +5243,7 @@
     </message>
     <message>
         <source>Time</source>
-        <translation type="unfinished"></translation>
+        <translation>时间</translation>
     </message>
     <message>
         <source>Start time</source>
@@ -5315,7 +5326,7 @@
     <name>PropertyLine</name>
     <message>
         <source>Properties</source>
-        <translation type="unfinished"></translation>
+        <translation>属性</translation>
     </message>
 </context>
 <context>
@@ -5458,23 +5469,23 @@
     <name>ReplyBox</name>
     <message>
         <source>Message to the agent</source>
-        <translation type="unfinished">给 Agent 的消息</translation>
+        <translation>给 Agent 的消息</translation>
     </message>
     <message>
         <source>Enter sends. Shift+Enter starts a new line.</source>
-        <translation type="unfinished">Enter 发送，Shift+Enter 换行。</translation>
+        <translation>Enter 发送，Shift+Enter 换行。</translation>
     </message>
     <message>
         <source>Tell the agent something…</source>
-        <translation type="unfinished">对 Agent 说点什么…</translation>
+        <translation>对 Agent 说点什么…</translation>
     </message>
     <message>
         <source>Send</source>
-        <translation type="unfinished">发送</translation>
+        <translation>发送</translation>
     </message>
     <message>
         <source>No agent would hear this now</source>
-        <translation type="unfinished"></translation>
+        <translation>现在没有 Agent 能收到这条消息</translation>
     </message>
     <message>
         <source>Send to all</source>
@@ -5490,43 +5501,43 @@
     </message>
     <message>
         <source>The agent gets this when it starts</source>
-        <translation type="unfinished"></translation>
+        <translation>Agent 开始时会收到</translation>
     </message>
     <message>
         <source>Revise</source>
-        <translation type="unfinished">要求修改</translation>
+        <translation>要求修改</translation>
     </message>
     <message>
         <source>What should change?</source>
-        <translation type="unfinished">需要改什么？</translation>
+        <translation>需要改什么？</translation>
     </message>
     <message>
         <source>The agent goes on from its work so far</source>
-        <translation type="unfinished"></translation>
+        <translation>Agent 会在已有的工作上继续</translation>
     </message>
     <message>
         <source>Add to the brief</source>
-        <translation type="unfinished">补充需求</translation>
+        <translation>补充需求</translation>
     </message>
     <message>
         <source>Add a requirement…</source>
-        <translation type="unfinished">补充一条需求…</translation>
+        <translation>补充一条需求…</translation>
     </message>
     <message>
         <source>Every stage from now on gets it</source>
-        <translation type="unfinished"></translation>
+        <translation>此后的每个阶段都会收到</translation>
     </message>
     <message>
         <source>Redirect</source>
-        <translation type="unfinished">纠偏</translation>
+        <translation>纠偏</translation>
     </message>
     <message>
         <source>Sends the work back to the agent</source>
-        <translation type="unfinished"></translation>
+        <translation>把工作退回给 Agent</translation>
     </message>
     <message>
         <source>Reaches the agent as it works</source>
-        <translation type="unfinished"></translation>
+        <translation>Agent 工作时即可收到</translation>
     </message>
 </context>
 <context>
@@ -6330,39 +6341,39 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     <name>SentView</name>
     <message>
         <source>Sent back by the check</source>
-        <translation type="unfinished"></translation>
+        <translation>被检查退回</translation>
     </message>
     <message>
         <source>Sent back: the check fails together with other work</source>
-        <translation type="unfinished"></translation>
+        <translation>已退回：与其他工作合在一起时检查失败</translation>
     </message>
     <message>
         <source>Conflict handed to the agent</source>
-        <translation type="unfinished"></translation>
+        <translation>冲突已交给 Agent</translation>
     </message>
     <message>
         <source>Sent back by a git hook</source>
-        <translation type="unfinished"></translation>
+        <translation>被 git 钩子退回</translation>
     </message>
     <message>
         <source>Sent back: the work could not be committed</source>
-        <translation type="unfinished"></translation>
+        <translation>已退回：工作无法提交</translation>
     </message>
     <message>
         <source>Sent back by the reviewers</source>
-        <translation type="unfinished"></translation>
+        <translation>被评审者退回</translation>
     </message>
     <message>
         <source>Sent back at the gate</source>
-        <translation type="unfinished"></translation>
+        <translation>在关卡被退回</translation>
     </message>
     <message>
         <source>Sent back by the pipeline</source>
-        <translation type="unfinished"></translation>
+        <translation>被流水线退回</translation>
     </message>
     <message>
         <source>Sent back from the pull request</source>
-        <translation type="unfinished"></translation>
+        <translation>从拉取请求退回</translation>
     </message>
 </context>
 <context>
@@ -7919,27 +7930,27 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     <name>Thread</name>
     <message>
         <source>Conversation</source>
-        <translation type="unfinished">对话</translation>
+        <translation>对话</translation>
     </message>
     <message>
         <source>Stages</source>
-        <translation type="unfinished">阶段</translation>
+        <translation>阶段</translation>
     </message>
     <message>
         <source>Reading the log…</source>
-        <translation type="unfinished"></translation>
+        <translation>正在读取日志…</translation>
     </message>
     <message>
         <source>Show earlier</source>
-        <translation type="unfinished">显示更早的记录</translation>
+        <translation>显示更早的记录</translation>
     </message>
     <message>
         <source>Needs you</source>
-        <translation type="unfinished">需要你处理</translation>
+        <translation>需要你处理</translation>
     </message>
     <message>
         <source>Latest</source>
-        <translation type="unfinished">最新</translation>
+        <translation>最新</translation>
     </message>
 </context>
 <context>
@@ -8261,11 +8272,7 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     <name>TurnView</name>
     <message>
         <source>Show in the log</source>
-        <translation type="unfinished"></translation>
-    </message>
-    <message>
-        <source>Abandoned</source>
-        <translation>已弃用</translation>
+        <translation>在日志中查看</translation>
     </message>
     <message>
         <source>Rewind to here…</source>
@@ -8273,55 +8280,55 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     </message>
     <message>
         <source>Error</source>
-        <translation type="unfinished">错误</translation>
+        <translation>错误</translation>
     </message>
     <message>
         <source>Output</source>
-        <translation type="unfinished">输出</translation>
+        <translation>输出</translation>
     </message>
     <message>
         <source>Set-up</source>
-        <translation type="unfinished">准备</translation>
+        <translation>准备</translation>
     </message>
     <message>
         <source>Check</source>
-        <translation type="unfinished">检查</translation>
+        <translation>检查</translation>
     </message>
     <message>
         <source>Agent</source>
-        <translation type="unfinished">Agent</translation>
+        <translation>Agent</translation>
     </message>
     <message>
         <source>Running</source>
-        <translation type="unfinished">运行中</translation>
+        <translation>运行中</translation>
     </message>
     <message>
         <source>Passed</source>
-        <translation type="unfinished">通过</translation>
+        <translation>通过</translation>
     </message>
     <message>
         <source>Failed</source>
-        <translation type="unfinished">失败</translation>
+        <translation>失败</translation>
     </message>
     <message>
         <source>Timed out</source>
-        <translation type="unfinished">超时</translation>
+        <translation>超时</translation>
     </message>
     <message>
         <source>Stalled</source>
-        <translation type="unfinished">无响应</translation>
+        <translation>无响应</translation>
     </message>
     <message>
         <source>Lost</source>
-        <translation type="unfinished">失联</translation>
+        <translation>失联</translation>
     </message>
     <message>
         <source>Usage limit</source>
-        <translation type="unfinished">用量受限</translation>
+        <translation>用量受限</translation>
     </message>
     <message>
         <source>Could not start</source>
-        <translation type="unfinished">无法启动</translation>
+        <translation>无法启动</translation>
     </message>
 </context>
 <context>
@@ -8787,43 +8794,43 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     <name>WorkView</name>
     <message>
         <source>Plan: {done} of {all} done</source>
-        <translation type="unfinished"></translation>
+        <translation>计划：已完成 {done}/{all}</translation>
     </message>
     <message>
         <source>Read 1 file</source>
-        <translation type="unfinished"></translation>
+        <translation>读取了 1 个文件</translation>
     </message>
     <message>
         <source>Read {count} files</source>
-        <translation type="unfinished"></translation>
+        <translation>读取了 {count} 个文件</translation>
     </message>
     <message>
         <source>Changed 1 file</source>
-        <translation type="unfinished"></translation>
+        <translation>修改了 1 个文件</translation>
     </message>
     <message>
         <source>Changed {count} files</source>
-        <translation type="unfinished"></translation>
+        <translation>修改了 {count} 个文件</translation>
     </message>
     <message>
         <source>Ran 1 command</source>
-        <translation type="unfinished"></translation>
+        <translation>运行了 1 条命令</translation>
     </message>
     <message>
         <source>Ran {count} commands</source>
-        <translation type="unfinished"></translation>
+        <translation>运行了 {count} 条命令</translation>
     </message>
     <message>
         <source>{count} failed</source>
-        <translation type="unfinished">{count} 个失败</translation>
+        <translation>{count} 个失败</translation>
     </message>
     <message>
         <source>Failed</source>
-        <translation type="unfinished">失败</translation>
+        <translation>失败</translation>
     </message>
     <message>
         <source>{count} more in the log</source>
-        <translation type="unfinished"></translation>
+        <translation>日志中还有 {count} 项</translation>
     </message>
 </context>
 <context>
