@@ -208,8 +208,8 @@ class Bench:
         tasks = [self.add("4000 200") for _ in range(20)]
         self.context.open_task(tasks[0])
         await self.until(lambda: all(map(self.engine.logs.count, tasks)))
-        pause = await _longest_pause(lambda: self.engine.logs.count(tasks[0]) >= 3800)
-        ending = await _longest_pause(lambda: not self.engine.scheduler.jobs())
+        pause = await longest_pause(lambda: self.engine.logs.count(tasks[0]) >= 3800)
+        ending = await longest_pause(lambda: not self.engine.scheduler.jobs())
         return {"pause": pause, "ending_pause": ending, "lost": 80_000 - len(await self._heard(listener))}
 
     async def swarm(self) -> Figures:
@@ -226,7 +226,7 @@ class Bench:
             records[0]["description"] = f"As of the {reading} reading"
             (folder / "active-tasks.json").write_text(json.dumps(records))
             began, syncing = time.perf_counter(), asyncio.create_task(self.engine.swarms.sync())
-            figures[f"{reading}_pause"] = await _longest_pause(syncing.done)
+            figures[f"{reading}_pause"] = await longest_pause(syncing.done)
             figures[reading] = time.perf_counter() - began
         assert self.engine.tasks.find(TaskQuery(project_id=project_id, limit=1))[1] == len(records)
         return figures
@@ -265,7 +265,7 @@ class Bench:
         return [float(delay) for delay in (self.engine.home.root / "delays").read_text().split()]
 
 
-async def _longest_pause(is_over: Callable[[], bool]) -> float:
+async def longest_pause(is_over: Callable[[], bool]) -> float:
     """By how much a 5 ms timer on the window's loop was late, at worst."""
     ticks = [time.perf_counter()]
     timer = QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer)

@@ -58,6 +58,13 @@ IN_WINDOW = {
         "runner_mb": ("a runner", 25, "MiB"),
     },
 }
+DIFFS = {
+    "large": ("opening a diff of 5,000 files, never read before", 300),
+    "large_again": ("the same, once the engine has listed it", 300),
+    "pause": ("scrolling through it: longest pause", 50),
+    "ordinary": ("opening a diff of 12 files, never read before", 100),
+    "prefetched": ("the same, read ahead", 100),
+}
 
 
 def report(what: str, value: float, limit: float | None, unit: str = "ms", basis: str = "") -> None:
@@ -176,6 +183,11 @@ class Speed:
         for name, (what, limit, unit) in IN_WINDOW[part].items():
             report(what, figures[name], limit, unit)
 
+    def diffs(self) -> None:
+        figures = json.loads(self.python("-m", "benchmarks.diffs", self.home(self._tasks).root))
+        for name, (what, limit) in DIFFS.items():
+            report(what, figures[name], limit)
+
     @contextmanager
     def _served(self, home: Home) -> Iterator[Callable[..., bytes]]:
         argv = [sys.executable, *AGENTCAL, "--home", str(home.root), "serve", "--port", "0"]
@@ -198,7 +210,7 @@ class Speed:
 
 
 def main() -> None:
-    parts = ["launch", "api", "forecast", *IN_WINDOW]
+    parts = ["launch", "api", "forecast", "diffs", *IN_WINDOW]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"of: {', '.join(parts)}")
     parser.add_argument("--tasks", type=int, default=100_000)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Literal
 
 from agentcal_desktop.domain.errors import Conflict
@@ -10,10 +11,12 @@ from agentcal_desktop.domain.text import Text
 
 FileStatus = Literal["added", "modified", "deleted", "renamed"]
 LineKind = Literal["context", "added", "removed"]
+Side = Literal["old", "new"]
 MergeMethod = Literal["merge", "squash", "rebase"]
 
 _STATUSES: dict[str, FileStatus] = {"A": "added", "D": "deleted", "R": "renamed"}
 _KINDS: dict[str, LineKind] = {"+": "added", "-": "removed", " ": "context"}
+_BLOBS = re.compile(rb"^index ([0-9a-f]+)\.\.([0-9a-f]+)", re.MULTILINE)
 _HUNK_HEADER = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@")
 
 
@@ -27,6 +30,18 @@ class ChangedFile:
     deletions: int
     modes: tuple[str, str] = ("100644", "100644")  # git modes before and after; zeros for no file
     task_id: str = ""  # who made the change: this task, or an unmerged parent
+    blobs: tuple[str, str] = ("", "")  # git's ids of the content before and after; empty for no file
+    generated: bool = False
+    size: int | None = None  # in bytes, and only of a binary or generated file
+
+    @property
+    def version(self) -> str:
+        """Differs whenever the change to the file differs."""
+        return "-".join((*self.modes, *(blob[:16] for blob in self.blobs)))
+
+    @property
+    def has_lines(self) -> bool:
+        return bool(self.additions or self.deletions) or self.modes[0] != self.modes[1] == "120000"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -58,6 +73,15 @@ class DiffLine:
     new_number: int | None
     text: str
 
+    @property
+    def side(self) -> Side:
+        return "old" if self.kind == "removed" else "new"
+
+    @property
+    def number(self) -> int:
+        """The line's number on its `side`."""
+        return self.new_number or self.old_number or 0
+
 
 @dataclass(frozen=True, slots=True)
 class Hunk:
@@ -69,6 +93,36 @@ class Hunk:
 class FileDiff:
     file: ChangedFile
     hunks: list[Hunk]
+    truncated: bool
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class DiffProgress:
+    """How far the person has got with a task's diff."""
+
+    viewed: list[str] = field(default_factory=list)  # the paths marked as viewed, and unchanged since
+    looked_at: datetime | None = None  # when an earlier version of the work was last shown, if one was
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Commit:
+    id: str
+    subject: str
+    author: str
+    committed_at: datetime
+    parents: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    path: str
+    side: Side = "new"
+    line: int | None = None  # None: the path itself matches
+
+
+@dataclass(frozen=True, slots=True)
+class Matches:
+    matches: list[Match]
     truncated: bool
 
 
@@ -132,14 +186,15 @@ def parse_files(output: str, task_id: str = "") -> list[ChangedFile]:
     """Reads `git diff --raw --numstat -z`, which lists every file twice, in the same order."""
     words = iter(output.split("\0")[:-1])
     files: list[ChangedFile] = []
-    listed: list[tuple[FileStatus, str | None, str, tuple[str, str]]] = []
+    listed: list[tuple[FileStatus, str | None, str, list[str]]] = []
     for word in words:
         if word.startswith(":"):
-            status = _STATUSES.get(word.split()[-1][0], "modified")
+            fields = word[1:].split()
+            status = _STATUSES.get(fields[-1][0], "modified")
             old_path = next(words) if status == "renamed" else None
-            listed.append((status, old_path, next(words), (word[1:7], word[8:14])))
+            listed.append((status, old_path, next(words), fields))
             continue
-        status, old_path, path, modes = listed[len(files)]
+        status, old_path, path, (old_mode, new_mode, old, new, _) = listed[len(files)]
         added, deleted, name = word.split("\t", 2)
         if not name:
             next(words), next(words)
@@ -152,11 +207,31 @@ def parse_files(output: str, task_id: str = "") -> list[ChangedFile]:
                 binary=binary,
                 additions=0 if binary else int(added),
                 deletions=0 if binary else int(deleted),
-                modes=modes,
+                modes=(old_mode, new_mode),
                 task_id=task_id,
+                blobs=(_blob(old), _blob(new)),
             )
         )
     return files
+
+
+def _blob(object_id: str) -> str:
+    return object_id if object_id.strip("0") else ""
+
+
+def split_patch(patch: bytes) -> dict[tuple[str, str], bytes]:
+    """Gives the parts of a `--full-index` patch by their blobs, which unlike paths are never quoted."""
+    parts = ((_BLOBS.search(part), part) for part in patch.split(b"\ndiff --git "))
+    return {(_blob(found[1].decode()), _blob(found[2].decode())): part for found, part in parts if found}
+
+
+def part_for(file: ChangedFile, parts: dict[tuple[str, str], bytes]) -> str | None:
+    old, new = file.blobs
+    is_retyped = old and new and file.modes[0][:2] != file.modes[1][:2]  # a file that became a link, say
+    keys = [(old, ""), ("", new)] if is_retyped else [(old, new)]
+    if not all(key in parts for key in keys):
+        return None
+    return b"\n".join(parts[key] for key in keys).decode(errors="replace")
 
 
 def parse_hunks(patch: str) -> list[Hunk]:
@@ -167,7 +242,7 @@ def parse_hunks(patch: str) -> list[Hunk]:
         if header := _HUNK_HEADER.match(line):
             old, new, lines = int(header[1]), int(header[2]), []
             hunks.append(Hunk(line.removesuffix("\r"), lines))
-        elif line.startswith("diff --git "):  # a file that became a link comes in two parts
+        elif line.startswith("index "):  # a file that became a link comes in two parts
             lines = None
         elif lines is not None and (kind := _KINDS.get(line[:1])):
             in_old, in_new = kind != "added", kind != "removed"

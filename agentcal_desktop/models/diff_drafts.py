@@ -9,6 +9,7 @@ from agentcal_desktop.domain.diffs import DiffLine
 from agentcal_desktop.services.backend.changes import CommentsInput
 
 _LONGEST_QUOTE = 500
+_FARTHEST_MOVE = 300
 
 
 @dataclass(eq=False)
@@ -20,16 +21,16 @@ class Draft:
     text: str = ""
 
     @classmethod
-    def on(cls, path: str, line: DiffLine | str) -> "Draft":
-        if isinstance(line, str):
-            return cls(path)
-        side = "old" if line.kind == "removed" else "new"
-        return cls(path, line.new_number or line.old_number, side, line.text[:_LONGEST_QUOTE])
+    def on(cls, path: str, line: DiffLine | None) -> "Draft":
+        return cls(path, line.number, line.side, line.text[:_LONGEST_QUOTE]) if line else cls(path)
 
-    def is_about(self, line: DiffLine | str) -> bool:
-        if isinstance(line, str) or self.line is None:
-            return False
-        return (line.kind == "removed") == (self.side == "old") and line.text[:_LONGEST_QUOTE] == self.code
+    def quotes(self, text: str) -> bool:
+        return text[:_LONGEST_QUOTE] == self.code
+
+    def distance_to(self, number: int) -> int | None:
+        """None if a line of that number is too far away to be this comment's line, moved."""
+        distance = abs(number - (self.line or 0))
+        return distance if self.line and distance <= _FARTHEST_MOVE else None
 
 
 def comments_input(drafts: list[Draft], message: str) -> CommentsInput:
@@ -38,6 +39,7 @@ def comments_input(drafts: list[Draft], message: str) -> CommentsInput:
 
 class Drafts(QObject):
     changed = Signal()
+    saved = Signal(object)  # the id of the task whose comments were stored
 
     def __init__(self, prefs: QSettings, parent: QObject) -> None:
         super().__init__(parent)
@@ -48,6 +50,14 @@ class Drafts(QObject):
     def turn_to(self, task_id: str | None) -> None:
         self.task_id, self.all = task_id, self._stored(task_id)
         self.changed.emit()
+
+    def reread(self) -> bool:
+        """Takes over what another view has stored. Gives whether that was anything new."""
+        stored = self._stored(self.task_id)
+        if is_new := list(map(astuple, stored)) != list(map(astuple, self.written())):
+            self.all = stored
+            self.changed.emit()
+        return is_new
 
     def written(self) -> list[Draft]:
         return [draft for draft in self.all if draft.text.strip()]
@@ -97,3 +107,4 @@ class Drafts(QObject):
             self._prefs.setValue(f"comments/{task_id}", json.dumps([asdict(draft) for draft in drafts]))
         else:
             self._prefs.remove(f"comments/{task_id}")
+        self.saved.emit(task_id)

@@ -1,8 +1,11 @@
-"""Syntax colours for a diff's lines, as names of the theme's tokens."""
+"""Syntax colours for a diff's lines, as names of the theme's tokens, and the words that were edited."""
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
+from difflib import SequenceMatcher
+from fnmatch import translate
+from functools import cache, lru_cache
+from itertools import accumulate
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
@@ -15,6 +18,8 @@ Span = tuple[int, int, str]  # start and length in Qt's units, and a colour
 
 LONGEST_LINE = 2000
 _LONGEST_COLORED = 500  # some lexers take seconds over a minified line
+_MOST_WORD_PAIRS = 10_000
+_WORD = re.compile(r"[A-Za-z0-9_]+|\s+|.")
 _COLORS = (
     ("Comment.Preproc", "needs_you"),
     ("Comment", "muted"),
@@ -35,11 +40,15 @@ _COLORS = (
 )
 # Controls, and the marks that reorder text, could hide from a reader what the code does.
 _UNSEEN = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u200b\u2028-\u202e\u2066-\u2069\ufeff]")
+_lexers: dict[str, "Lexer | None"] = {}
+
+
+def visible(text: str) -> str:
+    return _UNSEEN.sub(lambda found: f"‹U+{ord(found[0]):04X}›", text)
 
 
 def shown_text(line: DiffLine) -> str:
-    text = _UNSEEN.sub(lambda found: f"‹U+{ord(found[0]):04X}›", line.text[:LONGEST_LINE])
-    return text.expandtabs(4)
+    return visible(line.text[:LONGEST_LINE]).expandtabs(4)
 
 
 def qt_length(text: str) -> int:
@@ -50,8 +59,29 @@ def lexer_for(path: str) -> "Lexer | None":
     """Slow the first time for each language."""
     from pygments.lexers import find_lexer_class_for_filename  # heavy, and needed only for a diff
 
-    found = find_lexer_class_for_filename(PurePosixPath(path).name)
-    return found(startinline=True) if found else None
+    if (name := _telling_name(path)) not in _lexers:
+        found = find_lexer_class_for_filename(name)
+        _lexers[name] = found(startinline=True) if found else None
+    return _lexers[name]
+
+
+def is_lexer_ready(path: str) -> bool:
+    """Whether `lexer_for` would answer at once."""
+    return bool(_lexers) and _telling_name(path) in _lexers
+
+
+def _telling_name(path: str) -> str:
+    name = PurePosixPath(path)
+    return name.name if _whole_names().match(name.name) else f"file{name.suffix}"
+
+
+@cache
+def _whole_names() -> re.Pattern[str]:
+    """The names whose language their last suffix does not tell, such as Makefile."""
+    from pygments.lexers import get_all_lexers
+
+    patterns = {pattern for _, _, names, _ in get_all_lexers(plugins=False) for pattern in names}
+    return re.compile("|".join(translate(one) for one in patterns if not re.fullmatch(r"\*\.[^.]+", one)))
 
 
 @cache
@@ -86,15 +116,26 @@ def _spans(lexer: "Lexer", lines: list[DiffLine]) -> Iterator[list[Span]]:
             column += length
 
 
-def _shared(text: str, other: str) -> int:
-    differing = (index for index, pair in enumerate(zip(text, other, strict=False)) if pair[0] != pair[1])
-    return next(differing, min(len(text), len(other)))
+def _shared(words: list[str], others: list[str]) -> int:
+    differing = (index for index, pair in enumerate(zip(words, others, strict=False)) if pair[0] != pair[1])
+    return next(differing, min(len(words), len(others)))
 
 
-def edited_part(text: str, other: str) -> tuple[int, int] | None:
-    """The start and length of what differs between two versions of a line, if they have much in common."""
-    start = _shared(text, other)
-    end = _shared(text[start:][::-1], other[start:][::-1])
-    if 3 * (len(text[:start].lstrip()) + end) < max(len(text.strip()), len(other.strip())):
-        return None
-    return qt_length(text[:start]), qt_length(text[start : len(text) - end])
+@lru_cache(maxsize=1000)
+def edited_parts(text: str, other: str) -> list[tuple[int, int]]:
+    """Where the words of `text` begin and end that its other version lacks, if the two have much in common."""
+    words, others = _WORD.findall(text), _WORD.findall(other)
+    start = _shared(words, others)
+    end = _shared(words[start:][::-1], others[start:][::-1])
+    middle, against = words[start : len(words) - end], others[start : len(others) - end]
+    runs = [(0, len(middle))]
+    if len(middle) * len(against) <= _MOST_WORD_PAIRS:
+        steps = SequenceMatcher(None, middle, against, autojunk=False).get_opcodes()
+        runs = [(first, last) for kind, first, last, _, _ in steps if kind != "equal"]
+    edges = list(accumulate(map(len, words), initial=0))
+    parts: list[tuple[int, int]] = []
+    for first, last in ((edges[start + first], edges[start + last]) for first, last in runs if first < last):
+        is_next_word = parts and text[parts[-1][1] : first].isspace()
+        parts.append((parts.pop()[0] if is_next_word else first, last))
+    kept = len(text.strip()) - sum(len(text[first:last].strip()) for first, last in parts)
+    return parts if 3 * kept >= max(len(text.strip()), len(other.strip())) else []

@@ -15,6 +15,7 @@ class UnsentMessage:
 
 class Unsent(QObject):
     message_sent = Signal(str)  # the task's id
+    comments_saved = Signal(object)  # the task's id. Two views may show the same draft comments
 
     def __init__(self) -> None:
         super().__init__()

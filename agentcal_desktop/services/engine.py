@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from agentcal_desktop.services.features.delivery.files import FileEdits
     from agentcal_desktop.services.features.delivery.review_list import ReviewLists
     from agentcal_desktop.services.features.delivery.service import Changes
+    from agentcal_desktop.services.features.delivery.viewing import Viewing
     from agentcal_desktop.services.features.duplicates.service import Duplicates
     from agentcal_desktop.services.features.evidence.service import Evidence
     from agentcal_desktop.services.features.forges.service import Forges
@@ -69,6 +70,7 @@ class Engine(Core):
     changes: OnFirstUse["Changes"] = OnFirstUse(
         "delivery.service:Changes", "landings", "merge_queue", "pull_requests"
     )
+    viewing: OnFirstUse["Viewing"] = OnFirstUse("delivery.viewing:Viewing", "landings", "changes")
     discards: OnFirstUse["Discards"] = OnFirstUse("delivery.discards:Discards", "landings", "merge_queue")
     review_list: OnFirstUse["ReviewLists"] = OnFirstUse("delivery.review_list:ReviewLists")
     file_edits: OnFirstUse["FileEdits"] = OnFirstUse("delivery.files:FileEdits", "landings", "merge_queue")

@@ -42,3 +42,26 @@ class MergeEntryRow(SQLModel, table=True):
     # Written just before the base moves: by task id, the base's commits before and after that task's work.
     moves: dict[str, list[str]] | None = Field(default=None, sa_type=Json)
     created_at: datetime = Field(default_factory=utc_now)
+
+
+class ViewedFileRow(SQLModel, table=True):
+    """A file of a task's diff that the person marked as viewed. The mark holds for one version of its change."""
+
+    __tablename__ = "viewed_file"
+
+    task_id: str = Field(foreign_key="task.id", ondelete="CASCADE", primary_key=True)
+    path: str = Field(primary_key=True)
+    version: str
+
+
+class LookRow(SQLModel, table=True):
+    """A version of a task's work that was on the screen. A task keeps its last two."""
+
+    __tablename__ = "diff_look"
+
+    id: int | None = Field(default=None, primary_key=True)
+    task_id: str = Field(foreign_key="task.id", ondelete="CASCADE", index=True)
+    version: str
+    base: str
+    head: str
+    shown_at: datetime = Field(default_factory=utc_now)

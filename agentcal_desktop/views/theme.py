@@ -19,6 +19,7 @@ _TOKENS = {
     "raised": ("#FFFFFF", "#222222"),  # dialogs, menus and popups
     "field": ("#FFFFFF", "#191919"),
     "well": ("#FFFFFF", "#141414"),  # a sunken area inside a panel, such as the log
+    "band": ("#FAFAF9", "#242424"),  # the header of a well
     "control": ("#F4F4F2", "#2C2C2C"),
     "thumb": ("#FFFFFF", "#3A3A3A"),  # the chosen segment
     "hover": ("#ECECE9", "#2E2E2E"),
@@ -32,6 +33,7 @@ _TOKENS = {
     "accent_hover": ("#1A5FB4", "#3D84DB"),
     "on_accent": ("#FFFFFF", "#FFFFFF"),
     "selection": ("#CFE2FA", "#264A78"),
+    "found": ("#FCE588", "#6B5616"),  # behind text that a search matches
     "now": ("#E5484D", "#E5484D"),
     "inverse": ("#2F2E2B", "#3A3A3A"),  # toasts and tooltips
     "on_inverse": ("#FFFFFF", "#F2F2F0"),

@@ -155,6 +155,10 @@ def moment_text(moment: datetime) -> str:
     )
 
 
+def size_text(size: int) -> str:
+    return QLocale().formattedDataSize(size, 1, QLocale.DataSizeFormat.DataSizeSIFormat)
+
+
 def tokens_text(tokens: int) -> str:
     if tokens < 1000:
         count = str(tokens)

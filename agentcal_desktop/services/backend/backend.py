@@ -26,6 +26,7 @@ from agentcal_desktop.services.backend.stats import StatsArea
 from agentcal_desktop.services.backend.swarms import SwarmsArea
 from agentcal_desktop.services.backend.tasks import TasksArea
 from agentcal_desktop.services.backend.upkeep import UpkeepArea
+from agentcal_desktop.services.backend.viewing import ViewingArea
 from agentcal_desktop.services.engine import Engine
 
 
@@ -56,6 +57,7 @@ class Backend:
         self.swarms = SwarmsArea(engine)
         self.tasks = TasksArea(engine)
         self.upkeep = UpkeepArea(engine)
+        self.viewing = ViewingArea(engine)
 
     def subscribe(
         self,

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from agentcal_desktop.domain.delivery import DeliveryState, MergePreview
-from agentcal_desktop.domain.diffs import ChangedFile, Diff, FileDiff, MergeCheck, MergeMethod
+from agentcal_desktop.domain.diffs import Diff, MergeCheck, MergeMethod
 from agentcal_desktop.domain.errors import Refusal
 from agentcal_desktop.domain.landing import Landing, MergeReport
 from agentcal_desktop.domain.records import Task
@@ -15,10 +15,6 @@ from agentcal_desktop.services.features.landing.inputs import FilesInput, MergeA
 class ChangesArea(Area):
     async def diff(self, task_id: str) -> Diff:
         return await self._engine.changes.diff(task_id)
-
-    async def hunks(self, task_id: str, diff: Diff, file: ChangedFile) -> FileDiff:
-        """The file as it was when `diff` was read."""
-        return await self._engine.changes.hunks(task_id, diff, file)
 
     async def send_comments(self, task_id: str, given: CommentsInput) -> Task:
         return self._engine.changes.send_comments(task_id, given)

@@ -1,8 +1,8 @@
-"""The words that the parts of the Changes tab share."""
+"""The words that the diff viewer and the delivery card share."""
 
 from PySide6.QtCore import QCoreApplication, QLocale
 
-from agentcal_desktop.domain.diffs import Diff, FileDiff
+from agentcal_desktop.domain.diffs import ChangedFile, Diff
 from agentcal_desktop.domain.landing import LeftOutReason
 from agentcal_desktop.domain.records import Verdict
 from agentcal_desktop.views import words
@@ -80,9 +80,8 @@ def _mode_text(old: str, new: str) -> str:
     )
 
 
-def file_caption(diff: FileDiff, parent_title: str | None = None) -> str:
+def file_caption(file: ChangedFile, parent_title: str | None = None, *, has_pictures: bool = False) -> str:
     """What the lines alone do not say."""
-    file = diff.file
     parts = [
         parent_text(parent_title) if parent_title else "",
         {
@@ -94,11 +93,17 @@ def file_caption(diff: FileDiff, parent_title: str | None = None) -> str:
         }.get(file.status, ""),
         _mode_text(*file.modes),
     ]
-    if file.binary:
+    if file.binary and not has_pictures:
         parts.append(QCoreApplication.translate("Changes", "Binary, so there are no lines to show"))
-    elif not diff.hunks and not diff.truncated:
+    elif not (file.has_lines or has_pictures):
         parts.append(QCoreApplication.translate("Changes", "No lines changed"))
     return " · ".join(filter(None, parts))
+
+
+def too_long_text() -> str:
+    return QCoreApplication.translate(
+        "Changes", "The rest is too long to show. Open the task's folder to read it."
+    )
 
 
 def reviewer_name(context: Context, verdict: Verdict) -> str:

@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Awaitable, Callable
 from functools import partial
 
-from PySide6.QtCore import QLocale, QRectF
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QPainterPath, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 from shiboken6 import isValid
@@ -22,6 +22,7 @@ from agentcal_desktop.views.widgets.dialogs import Question
 from agentcal_desktop.views.widgets.focus import tab_as_laid_out
 from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, Label
 from agentcal_desktop.views.widgets.layouts import STRETCH, clear, column, row
+from agentcal_desktop.views.words import size_text
 
 _MOST_DAYS = 36_500
 # By field of `DiskUse`: an icon, and the colour of its share of the bar.
@@ -33,10 +34,6 @@ _PARTS = {
     "backups": ("archive", "failed"),
     "other": ("ellipsis", "faint"),
 }
-
-
-def size_text(size: int) -> str:
-    return QLocale().formattedDataSize(size, 1, QLocale.DataSizeFormat.DataSizeSIFormat)
 
 
 class UseBar(QWidget):

@@ -30,6 +30,14 @@ class ShortcutSheet(Dialog):
         }
         writing = {self.tr("Save a form"): ["Ctrl+Return"], self.tr("Search a task's log"): ["Ctrl+F"]}
         graphs = {self.tr("Zoom"): ["+", "-"], self.tr("Remove the chosen arrow"): ["Del"]}
+        diff = {
+            self.tr("Previous, next file"): ["P", "N"],
+            self.tr("Mark as viewed, fold"): ["V", "F"],
+            self.tr("Comment, search"): ["C", "/"],
+            self.tr("Whole file, side by side, tree"): ["A", "W", "B"],
+            self.tr("By commit, what is new"): ["G", "L"],
+            self.tr("Drop the file"): ["X"],
+        }
         columns = (
             column(
                 self._group(self.tr("Everywhere"), everywhere),
@@ -39,13 +47,14 @@ class ShortcutSheet(Dialog):
             ),
             column(
                 self._group(self.tr("Pages"), pages),
-                self._group(self.tr("Graph"), graphs),
+                self._group(self.tr("Diff"), diff),
                 STRETCH,
                 spacing=18,
             ),
             column(
                 self._group(self.tr("Review"), key_meanings()),
                 self._group(self.tr("Forms and the task panel"), writing),
+                self._group(self.tr("Graph"), graphs),
                 STRETCH,
                 spacing=18,
             ),

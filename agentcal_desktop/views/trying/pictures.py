@@ -3,12 +3,13 @@
 import asyncio
 from collections.abc import Sequence
 
-from PySide6.QtCore import QBuffer, QByteArray, QCoreApplication, QRectF, QSize, QSizeF, Qt
-from PySide6.QtGui import QImage, QImageReader, QPainter, QPainterPath, QPaintEvent, QPen, QPixmap
+from PySide6.QtCore import QRectF, QSize, QSizeF, Qt
+from PySide6.QtGui import QImage, QPainter, QPainterPath, QPaintEvent, QPen, QPixmap
 from PySide6.QtWidgets import QLabel, QWidget
 
-from agentcal_desktop.domain.errors import Invalid, Refusal
+from agentcal_desktop.domain.errors import Refusal
 from agentcal_desktop.domain.evidence import EvidenceFile
+from agentcal_desktop.models.images import read_image
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.theme import Theme
@@ -19,9 +20,6 @@ from agentcal_desktop.views.widgets.layouts import column, scrolled
 
 THUMBNAIL = QSize(134, 84)
 _CAPTION_HEIGHT = 22
-_MOST_PIXELS = 40_000_000
-_LONGEST_SIDE = 32_000
-_FORMATS = (b"png", b"jpeg", b"gif", b"webp")
 
 
 def caption(file: EvidenceFile) -> str:
@@ -35,15 +33,7 @@ async def read_picture(context: Context, file: EvidenceFile, covering: QSize | N
 
 
 def _decode(data: bytes, covering: QSize | None) -> QImage:
-    buffer = QBuffer()
-    buffer.setData(QByteArray(data))
-    reader = QImageReader(buffer)
-    reader.setAutoTransform(True)
-    size = reader.size() if bytes(reader.format().data()) in _FORMATS else QSize()
-    if size.width() * size.height() > _MOST_PIXELS or max(size.width(), size.height()) > _LONGEST_SIDE:
-        raise Invalid(QCoreApplication.translate("Evidence", "This picture is too large to show."))
-    if size.isEmpty() or (image := reader.read()).isNull():
-        raise Invalid(QCoreApplication.translate("Evidence", "This file is not a picture that can be shown."))
+    image = read_image(data)
     if covering:  # the top of a long page says most
         part = covering.scaled(image.size(), Qt.AspectRatioMode.KeepAspectRatio).expandedTo(QSize(1, 1))
         image = image.copy((image.width() - part.width()) // 2, 0, part.width(), part.height())

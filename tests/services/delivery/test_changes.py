@@ -30,8 +30,8 @@ async def test_the_diff_lists_renames_binaries_and_counts_and_gives_hunks_on_dem
         ("新\t名.txt", "old name.txt", "renamed", False, 1, 1),
     ]
     assert "--- a/README.md" in diff["patch"] and not diff["truncated"]
-    (hunk,) = (await engine.changes.file(task.id, "新\t名.txt")).hunks
-    assert hunk.lines[3:6] == [
+    (hunk,) = (await api("GET", f"/tasks/{task.id}/diff/file?path=新%09名.txt"))["hunks"]
+    assert [DiffLine(**line) for line in hunk["lines"][3:6]] == [
         DiffLine("removed", 10, None, "line 9"),
         DiffLine("added", None, 10, "++ nine"),
         DiffLine("context", 11, 11, "line 10"),
@@ -54,7 +54,7 @@ async def test_a_running_task_shows_uncommitted_work_but_no_copied_file(engine, 
     assert git(worktree, "status", "--porcelain") == before
     (tmp_path / "go").touch()
     await reaches(engine, task, "completed")
-    assert (await engine.changes.hunks(task.id, diff, diff.files[1])).hunks[0].lines[0].text == "new"
+    assert (await engine.viewing.hunks(task.id, diff, diff.files))[1].hunks[0].lines[0].text == "new"
 
 
 async def test_a_long_patch_is_cut_at_a_line_and_a_task_without_a_branch_has_none(engine, api):

@@ -198,4 +198,6 @@ async def test_modes_links_and_names_in_another_encoding_are_shown(bench, engine
     task = await bench.done("chmod +x README.md; ln -s README.md link; echo text > $(printf 'z\\351')")
     readme, link, odd = (await engine.changes.diff(task.id)).files
     assert (readme.modes, link.modes) == (("100644", "100755"), ("000000", "120000"))
-    assert (await engine.changes.file(task.id, odd.path)).hunks[0].lines[0].text == "text"
+    assert (await engine.viewing.hunks(task.id, await engine.changes.diff(task.id), [odd]))[0].hunks[0].lines[
+        0
+    ].text == "text"

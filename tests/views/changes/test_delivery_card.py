@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from agentcal_desktop.services.features.forges.inputs import ForgeInput
 from agentcal_desktop.views.widgets.dialogs import Question
 from tests.support.agents import add_project, add_task, scripted_agent
+from tests.support.diffs import rows
 from tests.support.finished_work import check_command
 from tests.support.github import TOKEN
 from tests.support.qt import button, buttons, click, press, press_when_offered, shown, texts
@@ -30,7 +31,7 @@ async def test_one_click_merges(engine, repo, project, panel, method, commits):
     assert (repo / "a.txt").read_text() == "new" and git(repo, "rev-list", "--count", "main") == commits
     assert not buttons(card, method)
     panel.activity.open_changes()
-    await until(lambda: panel.activity.changes.browser.table.lines.path == "a.txt")
+    await until(lambda: "+new" in rows(panel.activity.changes, "a.txt"))
 
 
 async def test_the_history_tells_of_the_merge(engine, project, panel):
@@ -68,7 +69,7 @@ async def test_a_refusal_is_shown_whole_and_a_conflict_goes_to_the_agent(engine,
     await says(card, "Ready to merge")
     assert not card.reasons.sentences.isVisible()
     click(card.counts)
-    await until(lambda: "both" in panel.activity.changes.browser.table.lines.text(range(9)))
+    await until(lambda: "+both" in rows(panel.activity.changes, "README.md"))
 
 
 async def test_a_task_that_changed_nothing_offers_no_merge(engine, project, panel):
@@ -122,3 +123,12 @@ async def test_a_pull_request_that_fails_on_top_of_its_target_can_be_handed_over
     await press_when_offered(card, "Merge without the check…")
     click((await shown(panel, Question)).accept_button)
     await says(card, "Merged into main")
+
+
+async def test_the_changes_tab_gives_way_for_a_task_without_a_branch(engine, project, panel):
+    await finished(engine, panel, 'write("a.txt", "new")')
+    await says(panel.delivery, "Ready to merge")
+    panel.activity.open_changes()
+    await until(lambda: "+new" in rows(panel.activity.changes, "a.txt"))
+    panel.show_task(add_task(engine, hold=True).id)
+    await until(lambda: panel.conversation.isVisible() and not panel.delivery.isVisible())

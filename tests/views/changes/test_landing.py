@@ -10,6 +10,7 @@ from agentcal_desktop.services.support.inputs import ProjectInput
 from agentcal_desktop.views.task_panel.panel import TaskPanel
 from agentcal_desktop.views.widgets.dialogs import Question
 from tests.support.agents import add_task
+from tests.support.diffs import paths
 from tests.support.finished_work import check_command, lands_as, wrote
 from tests.support.pages import showing
 from tests.support.qt import button, buttons, click, pick_from_menu, press, press_when_offered, shown, texts
@@ -34,11 +35,10 @@ async def says(card, heading):
     await until(lambda: card.isVisible() and card.heading.text().startswith(heading))
 
 
-async def files_of(panel, *paths):
+async def files_of(panel, *expected):
     panel.activity.open_changes()
-    browser = panel.activity.changes.browser
-    await until(lambda: tuple(file.path for file in browser.files.files) == paths)
-    return browser
+    await until(lambda: tuple(paths(panel.activity.changes)) == expected)
+    return panel.activity.changes
 
 
 async def agree(panel):
@@ -55,7 +55,7 @@ async def test_a_merge_is_of_the_diff_that_was_read(engine, repo, project, panel
     await until(lambda: card.counts.words.startswith("2 files"))
     await press_when_offered(card, "Merge")
     await until(lambda: "changed after it was shown" in card.reasons.sentences.text())
-    await until(lambda: len(panel.activity.changes.browser.files.files) == 2)
+    await until(lambda: len(paths(panel.activity.changes)) == 2)
     assert panel.activity.changes.isVisible() and not (repo / "a.txt").exists()
     await press_when_offered(card, "Merge")
     await says(card, "Merged into main")
@@ -124,12 +124,17 @@ async def test_a_base_that_fails_by_itself_is_said_and_no_task_is_blamed(engine,
 async def test_a_parents_files_stand_under_its_name_until_it_lands(engine, project, panel, card):
     parent = await wrote(engine, "z.txt")
     panel.show_task((await wrote(engine, "c.txt", depends_on=[parent.id])).id)
-    browser = await files_of(panel, "z.txt", "c.txt")
-    assert browser.file_list.headings == {0: "From “Write z.txt”", 1: "This task"}
+    view = await files_of(panel, "z.txt", "c.txt")
+    assert [node.name for node in view.browser.tree.rows] == [
+        "From “Write z.txt”",
+        "z.txt",
+        "This task",
+        "c.txt",
+    ]
     await until(lambda: "Lands first: “Write z.txt”" in texts(card))
     await engine.changes.merge(parent.id)
-    await until(lambda: len(browser.files.files) == 1 and not card.parents.isVisible())
-    assert not browser.file_list.headings
+    await until(lambda: len(paths(view)) == 1 and not card.parents.isVisible())
+    assert not view.lines.sections[0].heading
 
 
 @pytest.mark.parametrize("decision", ["Keep", "Drop"])
@@ -200,7 +205,7 @@ async def test_a_left_out_file_is_listed_and_only_its_folder_is_opened(
     await press_when_offered(card, "1 left out")
     table = panel.activity.changes.left_out.table
     await until(table.isVisible)
-    assert table.files.index(0).data(Qt.ItemDataRole.AccessibleTextRole) == "run.sh\nIgnored by git"
+    assert table.model().index(0).data(Qt.ItemDataRole.AccessibleTextRole) == "run.sh\nIgnored by git"
     click(table.viewport(), QPoint(40, 10))
     assert not opened
     click(table.viewport(), QPoint(table.viewport().width() - 10, 10))

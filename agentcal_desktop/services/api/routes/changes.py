@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from agentcal_desktop.domain.diffs import FileDiff, MergeCheck, Patch
+from agentcal_desktop.domain.diffs import MergeCheck, Patch
 from agentcal_desktop.domain.landing import MergeQueue, MergeReport
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.upkeep import Backup, CleanUp, DiskUse
 from agentcal_desktop.services.api.routes.tasks import TaskReply
-from agentcal_desktop.services.api.routing import Call, Paging, Query, Routes
+from agentcal_desktop.services.api.routing import Call, Paging, Routes
 from agentcal_desktop.services.features.landing.inputs import (
     CarriedInput,
     CommentsInput,
@@ -15,7 +15,6 @@ from agentcal_desktop.services.features.landing.inputs import (
     MergeInput,
     RevertInput,
 )
-from agentcal_desktop.services.support.inputs import PathText
 
 route = Routes()
 
@@ -26,20 +25,10 @@ class Discarded:
     dependents: list[Task]
 
 
-class FileQuery(Query):
-    path: PathText
-
-
 @route("GET", "/tasks/{task_id}/diff")
 async def get_diff(call: Call, task_id: str) -> Patch:
     """All that a merge would change now, what was left out, and the first 2 MiB of the patch."""
     return await call.engine.changes.patch(task_id)
-
-
-@route("GET", "/tasks/{task_id}/diff/file")
-async def get_file_diff(call: Call, task_id: str, query: FileQuery) -> FileDiff:
-    """One file's hunks, up to 8 MiB."""
-    return await call.engine.changes.file(task_id, query.path)
 
 
 @route("POST", "/tasks/{task_id}/comments")

@@ -2,9 +2,23 @@
 
 import asyncio
 import tempfile
+from collections import OrderedDict
 from pathlib import Path
 
-from agentcal_desktop.domain.diffs import ChangedFile, Diff, FileDiff, parse_files, parse_hunks, shown_path
+from agentcal_desktop.domain.diffs import (
+    ChangedFile,
+    Diff,
+    FileDiff,
+    Match,
+    Matches,
+    parse_files,
+    parse_hunks,
+    part_for,
+    shown_path,
+    split_patch,
+)
+from agentcal_desktop.domain.errors import Conflict, NotFound
+from agentcal_desktop.services.features.delivery.generated import with_generated
 from agentcal_desktop.services.git.checkouts import untrusted
 from agentcal_desktop.services.git.checkouts.leftovers import Sorter
 from agentcal_desktop.services.git.checkouts.worktree import Worktree
@@ -12,42 +26,107 @@ from agentcal_desktop.services.git.command import Git, GitSandbox, listed
 
 LONGEST_PATCH = 2 << 20
 LONGEST_FILE_PATCH = 8 << 20
+LARGEST_BLOB = 8 << 20
+_LONGEST_SEARCHED = 64 << 20
+_MOST_MATCHES = 10_000
+_LISTINGS_KEPT = 64
 
 # The plumbing command, which no `diff.*` setting of the user's reshapes.
 _DIFF = ("-c", "diff.suppressBlankEmpty=false", "diff-tree", "-r", "-M")
 
-
-async def compare(git: Git, base: str, head: str, task_id: str) -> Diff:
-    output = (await git(*_DIFF, "--raw", "--numstat", "-z", base, head)).stdout
-    files = await asyncio.to_thread(parse_files, output.decode(errors="replace"), task_id)
-    return Diff(
-        base=base,
-        head=head,
-        files=files,
-        additions=sum(file.additions for file in files),
-        deletions=sum(file.deletions for file in files),
-    )
+_listings: OrderedDict[tuple[object, ...], Diff] = OrderedDict()
 
 
-async def patch_text(git: Git, diff: Diff, limit: int, *paths: str) -> tuple[str, bool]:
-    """Gives the patch in whole lines up to `limit` bytes, and whether it was cut short."""
+async def compare(git: Git, base: str, head: str, task_id: str, trusted: str | None = None) -> Diff:
+    """Takes object ids, by which the result is cached. `trusted`, or else `base`, says which files are generated."""
+    key = (git.folder, base, head, task_id, trusted)
+    if (diff := _listings.pop(key, None)) is None:
+        output = (await git(*_DIFF, "--raw", "--numstat", "-z", base, head)).stdout
+        files = await asyncio.to_thread(parse_files, output.decode(errors="replace"), task_id)
+        diff = Diff(
+            base=base,
+            head=head,
+            files=await with_generated(git, trusted or base, files),
+            additions=sum(file.additions for file in files),
+            deletions=sum(file.deletions for file in files),
+        )
+    _listings[key] = diff
+    if len(_listings) > _LISTINGS_KEPT:
+        _listings.popitem(last=False)
+    return diff
+
+
+async def _patch(git: Git, diff: Diff, limit: int, *arguments: str) -> tuple[bytes, bool]:
     if not (diff.base and diff.head):
-        return "", False
+        return b"", False
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder, "patch")  # a patch may be larger than memory
-        await git(*_DIFF, "--patch", f"--output={output}", diff.base, diff.head, "--", *paths)
+        await git(*_DIFF, "--patch", f"--output={output}", diff.base, diff.head, *arguments)
         with output.open("rb") as file:
-            text, truncated = file.read(limit), bool(file.read(1))
-    return (text[: text.rfind(b"\n") + 1] if truncated else text).decode(errors="replace"), truncated
+            text, truncated = file.read(min(limit, output.stat().st_size)), bool(file.read(1))
+    return text[: text.rfind(b"\n") + 1] if truncated else text, truncated
 
 
-async def file_diff(git: Git, diff: Diff, file: ChangedFile) -> FileDiff:
-    paths = list(filter(None, (file.old_path, file.path)))
+async def patch_text(git: Git, diff: Diff, limit: int) -> tuple[str, bool]:
+    """Gives the patch in whole lines up to `limit` bytes, and whether it was cut short."""
+    text, truncated = await _patch(git, diff, limit, "--")
+    return text.decode(errors="replace"), truncated
+
+
+async def file_diffs(git: Git, diff: Diff, files: list[ChangedFile]) -> list[FileDiff]:
+    """Reads the files with one process, unless their patches are too long together."""
+    paths = {path for file in files if file.has_lines for path in (file.old_path, file.path) if path}
     if any("\N{REPLACEMENT CHARACTER}" in path for path in paths):  # the real name is not valid UTF-8
         changed = await git.changed_paths(diff.base or "", diff.head or "")
-        paths = [path for path in changed if shown_path(path) in paths]
-    text, truncated = await patch_text(git, diff, LONGEST_FILE_PATCH, *paths)
-    return FileDiff(file=file, hunks=await asyncio.to_thread(parse_hunks, text), truncated=truncated)
+        paths = {path for path in changed if shown_path(path) in paths}
+    patch, truncated = b"", False
+    if paths:
+        patch, truncated = await _patch(git, diff, LONGEST_FILE_PATCH, "--full-index", "--", *paths)
+
+    def parsed() -> list[FileDiff | None]:
+        parts = split_patch(patch.rpartition(b"\ndiff --git ")[0] if truncated and len(files) > 1 else patch)
+        found: list[FileDiff | None] = []
+        for file in files:
+            part = part_for(file, parts) if file.has_lines else ""
+            if part is None and len(files) > 1:
+                found.append(None)
+            else:
+                is_cut = part is None or (truncated and len(files) == 1)
+                found.append(FileDiff(file=file, hunks=parse_hunks(part or ""), truncated=is_cut))
+        return found
+
+    read = await asyncio.to_thread(parsed)
+    return [one or (await file_diffs(git, diff, [file]))[0] for file, one in zip(files, read, strict=True)]
+
+
+async def content(git: Git, blob: str) -> bytes:
+    size = await git.attempt("cat-file", "-s", "--end-of-options", blob)
+    if size.code:
+        raise NotFound("The file has no content on that side of the change.")
+    if int(size.text) > LARGEST_BLOB:
+        raise Conflict("The file is larger than 8 MiB, which is too large to show.")
+    return (await git("cat-file", "blob", blob)).stdout
+
+
+async def search(git: Git, diff: Diff, query: str) -> Matches:
+    """Finds the text, in any case, in the files' paths and in the lines of their hunks."""
+    patch, truncated = await _patch(git, diff, _LONGEST_SEARCHED, "--full-index", "--")
+
+    def find() -> Matches:
+        parts, wanted, found = split_patch(patch), query.lower(), list[Match]()
+        for file in diff.files:
+            if wanted in file.path.lower():
+                found.append(Match(file.path))
+            if wanted in (part := part_for(file, parts) or "").lower():
+                lines = (line for hunk in parse_hunks(part) for line in hunk.lines)
+                found += [
+                    Match(file.path, one.side, one.number) for one in lines if wanted in one.text.lower()
+                ]
+            if len(found) > _MOST_MATCHES:
+                return Matches(found[:_MOST_MATCHES], truncated=True)
+        return Matches(found, truncated)
+
+    return await asyncio.to_thread(find)
 
 
 def with_objects_of(repository: Git, tree: Worktree) -> Git:

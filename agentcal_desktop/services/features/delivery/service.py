@@ -1,25 +1,26 @@
 """A task's changes: reading them, commenting on them, and merging them."""
 
+import asyncio
+from contextlib import suppress
 from dataclasses import fields, replace
+from weakref import WeakValueDictionary
 
 from agentcal_desktop.domain.diffs import (
-    ChangedFile,
     Diff,
-    FileDiff,
     MergeCheck,
     MergeConflict,
     MergeMethod,
     Overlap,
     Patch,
 )
-from agentcal_desktop.domain.errors import Conflict, NotFound, Refusal
+from agentcal_desktop.domain.errors import Conflict, Refusal
 from agentcal_desktop.domain.landing import Landing, MergeReport, Refused
 from agentcal_desktop.domain.records import PERSON, Caller, Task
 from agentcal_desktop.domain.states import Status, TaskKind
 from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.core import Core, Feature
 from agentcal_desktop.services.features.delivery import reading, showing
-from agentcal_desktop.services.features.landing.chain import DELIVERED, is_delivered
+from agentcal_desktop.services.features.landing.chain import DELIVERED, Chain, is_delivered
 from agentcal_desktop.services.features.landing.inputs import (
     CommentsInput,
     LineComment,
@@ -50,6 +51,8 @@ class Changes(Feature):
         self._landings = landings
         self._merge_queue = merge_queue
         self._pull_requests = pull_requests
+        self._chains: dict[str | None, Chain] = {}  # by project, for the trial merges that they remember
+        self._reading: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def diff(self, task_id: str) -> Diff:
         """Gives what a merge would change now, or for an unfinished task its own work, committed or not."""
@@ -57,7 +60,7 @@ class Changes(Feature):
         if task.base_commit and (tree := self.core.workspaces.tree(task)):
             git = self._git(tree)
             if is_delivered(task) and task.kind != TaskKind.STAGE and not task.merged_at:
-                diff = await showing.to_land(await self._landings.chain(task), task)
+                diff = await self._to_land(task)
             else:
                 merge = await showing.landed(git, task) if task.merged_at else None
                 sandbox = None if _is_done(task) else await self.core.workspaces.folders.looking_into(tree)
@@ -72,20 +75,10 @@ class Changes(Feature):
             left_out |= {one.path: one for one in showing.dropped_from(diff, task, own)}
         return replace(diff, left_out=list(left_out.values()))
 
-    async def hunks(self, task_id: str, diff: Diff, file: ChangedFile) -> FileDiff:
-        """Gives the hunks of one file of a diff, as the file was when the diff was listed."""
-        return await reading.file_diff(self._reader(task_id), diff, file)
-
-    async def file(self, task_id: str, path: str) -> FileDiff:
-        diff = await self.diff(task_id)
-        if file := next((file for file in diff.files if file.path == path), None):
-            return await self.hunks(task_id, diff, file)
-        raise NotFound("The task has not changed a file at this path.")
-
     async def patch(self, task_id: str) -> Patch:
         diff, text, truncated = await self.diff(task_id), "", False
         if diff.files:
-            text, truncated = await reading.patch_text(self._reader(task_id), diff, reading.LONGEST_PATCH)
+            text, truncated = await reading.patch_text(self.reader(task_id), diff, reading.LONGEST_PATCH)
         listing = {field.name: getattr(diff, field.name) for field in fields(Diff)}
         return Patch(**listing, patch=text, truncated=truncated)
 
@@ -201,10 +194,20 @@ class Changes(Feature):
             await self._merge_queue.get(task.project_id or "")
         return self.core.tasks.get(task_id)
 
+    async def _to_land(self, task: TaskRow) -> Diff:
+        async with self._reading.setdefault(task.id, asyncio.Lock()):  # a second reader finds it cached
+            if known := self._chains.get(task.project_id):
+                with suppress(Conflict):
+                    self._chains[task.project_id] = chain = await self._landings.chain(task, known)
+                    return await showing.to_land(chain, task)
+            self._chains[task.project_id] = chain = await self._landings.chain(task)
+            return await showing.to_land(chain, task)
+
     def _git(self, tree: Worktree) -> Git:
         return Git.of(tree.project, self.core.environment)
 
-    def _reader(self, task_id: str) -> Git:
+    def reader(self, task_id: str) -> Git:
+        """Gives a `Git` that sees all of the task's diff. It is not for writing: an agent may own its objects."""
         git = self._git(tree := self._landings.tree(task := self._landings.row(task_id)))
         return git if _is_done(task) else reading.with_objects_of(git, tree)
 

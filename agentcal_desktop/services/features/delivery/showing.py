@@ -22,7 +22,9 @@ async def to_land(chain: Chain, task: TaskRow) -> Diff:
         diff = await reading.compare(git, fork, own.head, task.id)
     else:
         end = end_of(chain.base, steps)
-        head = own.head if await git.tree_of(own.head) == end.tree else end.commit
+        # This fails if `git gc` has pruned a scratch commit that the chain remembers.
+        trees = await git.words("rev-parse", f"{own.head}^{{tree}}", f"{end.commit}^{{tree}}")
+        head = own.head if trees[0] == trees[1] else end.commit
         diff = await reading.compare(git, chain.base.commit, head, task.id)
         if len(steps) > 1:  # a file that several tasks changed is listed under the last
             owners = {

@@ -78,9 +78,10 @@ class Landings(Feature):
                 return not (await chain.steps(chain.base, [own]))[0].is_empty
         return False
 
-    async def chain(self, task: TaskRow) -> Chain:
+    async def chain(self, task: TaskRow, known: Chain | None = None) -> Chain:
         tree, remote = self.tree(task), task.outcome == Status.PR_OPEN
-        return await Chain.read(self.store, Git.of(tree.project, self.core.environment), tree.project, remote)
+        git = Git.of(tree.project, self.core.environment)
+        return await Chain.read(self.store, git, tree.project, remote, known)
 
     async def _foundation(self, task: TaskRow) -> tuple[str, list[dict[str, str]]]:
         """Gives the base plus all that lands before the task, and the pieces that it does not carry yet."""

@@ -7,7 +7,28 @@ revision = "0007"
 down_revision = "0006"
 
 
+def _remember_what_was_viewed() -> None:
+    op.create_table(
+        "viewed_file",
+        sa.Column("task_id", sa.String(), sa.ForeignKey("task.id", ondelete="CASCADE"), primary_key=True),
+        sa.Column("path", sa.String(), primary_key=True),
+        sa.Column("version", sa.String(), nullable=False),
+    )
+    op.create_table(
+        "diff_look",
+        sa.Column("id", sa.Integer(), primary_key=True),
+        sa.Column(
+            "task_id", sa.String(), sa.ForeignKey("task.id", ondelete="CASCADE"), nullable=False, index=True
+        ),
+        sa.Column("version", sa.String(), nullable=False),
+        sa.Column("base", sa.String(), nullable=False),
+        sa.Column("head", sa.String(), nullable=False),
+        sa.Column("shown_at", sa.DateTime(), nullable=False),
+    )
+
+
 def upgrade() -> None:
+    _remember_what_was_viewed()
     op.add_column("task", sa.Column("cost_is_partial", sa.Boolean(), nullable=False, server_default="0"))
     op.execute(
         "UPDATE task SET cost_is_partial = 1 WHERE id IN (SELECT task_id FROM run WHERE cost_usd IS NULL"

@@ -1,17 +1,21 @@
 """The cards under a line: a reviewer's finding, or a comment that is not sent yet."""
 
+from collections.abc import Container, Hashable
+from functools import partial
+
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QApplication, QFrame, QWidget
 
 from agentcal_desktop.models.diff_drafts import Draft, Drafts
-from agentcal_desktop.models.diff_files import Remark
+from agentcal_desktop.models.diff_remarks import Remark
 from agentcal_desktop.views.changes.wording import reviewer_name, severity_look
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.diff.sections import Note
 from agentcal_desktop.views.widgets.buttons import IconButton
 from agentcal_desktop.views.widgets.growing import GrowingInput
 from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, Label, Pill
-from agentcal_desktop.views.widgets.layouts import STRETCH, column, row
+from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, column, row
 
 _LONGEST_FINDING = 4000
 
@@ -19,7 +23,7 @@ _LONGEST_FINDING = 4000
 class FindingCard(QFrame):
     def __init__(self, context: Context, remark: Remark) -> None:
         super().__init__()
-        verdict, finding = remark
+        verdict, finding = self.remark = remark
         commit = verdict.commit[:7]
         place = self.tr("line {line} of {commit}").format(line=finding.line, commit=commit)
         top = row(
@@ -74,3 +78,56 @@ class DraftCard(QFrame):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """A key that the field has no use for must not move the diff behind it."""
+
+
+class Notes(QObject):
+    """The cards near the screen, in one holder for each row that has any."""
+
+    resized = Signal()
+    left = Signal()
+    delete_requested = Signal(list)
+
+    def __init__(self, context: Context, drafts: Drafts, surface: QWidget) -> None:
+        super().__init__(surface)
+        self._context, self._drafts, self._surface = context, drafts, surface
+        self._holders: dict[Hashable, QWidget] = {}
+
+    @property
+    def is_writing(self) -> bool:
+        return any(card.input.hasFocus() for card in self._surface.findChildren(DraftCard))
+
+    def holder(self, notes: list[Note], strays: Container[Draft]) -> QWidget:
+        """The same notes keep their holder when their row moves, so that typing is never interrupted."""
+        key = tuple((one, one in strays) if isinstance(one, Draft) else id(one[1]) for one in notes)
+        if key not in self._holders:
+            cards = [self._card(note, strays) for note in notes]
+            self._holders[key] = holder = boxed(column(*cards, spacing=6, margins=(8, 6, 8, 8)))
+            holder.setParent(self._surface)
+            holder.setCursor(Qt.CursorShape.ArrowCursor)
+            holder.installEventFilter(self)
+            holder.show()
+        return self._holders[key]
+
+    def keep_only(self, holders: Container[QWidget]) -> None:
+        """The one that is being typed in stays too, out of sight."""
+        for key, holder in list(self._holders.items()):
+            if holder in holders:
+                continue
+            if holder.isAncestorOf(QApplication.focusWidget() or self._surface):
+                holder.move(0, -holder.height())
+            else:
+                self._holders.pop(key).hide()
+                holder.deleteLater()
+
+    def _card(self, note: Note, strays: Container[Draft]) -> QWidget:
+        if not isinstance(note, Draft):
+            return FindingCard(self._context, note)
+        card = DraftCard(self._context, self._drafts, note, is_placed=note not in strays)
+        card.left.connect(self.left)
+        card.delete_requested.connect(partial(self.delete_requested.emit, [note]))
+        return card
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() is QEvent.Type.LayoutRequest:  # a comment grew by a line
+            self.resized.emit()
+        return False

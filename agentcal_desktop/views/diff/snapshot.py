@@ -1,0 +1,141 @@
+"""All that one showing of a task's diff needs, read before anything on the screen changes."""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+
+from PySide6.QtCore import QCoreApplication
+
+from agentcal_desktop.domain.actions import Action
+from agentcal_desktop.domain.diffs import ChangedFile, Commit, Diff, DiffProgress, FileDiff
+from agentcal_desktop.domain.errors import Refusal
+from agentcal_desktop.domain.records import Task, Verdict
+from agentcal_desktop.models.diff_drafts import Draft
+from agentcal_desktop.models.diff_remarks import remarks_by_path
+from agentcal_desktop.services.backend.backend import Backend
+from agentcal_desktop.views.changes.wording import parent_text
+from agentcal_desktop.views.diff.filler import batch
+from agentcal_desktop.views.diff.sections import Section
+
+WHOLE, SINCE = "", "since"  # any other scope is a commit's id
+_LONGEST_AWAITED = 3000  # lines. A longer file does not hold up the first paint
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Snapshot:
+    task: Task
+    whole: Diff
+    scope: str
+    part: Diff  # what the scope holds
+    commits: list[Commit]  # only while the scope is one of them
+    progress: DiffProgress
+    verdicts: list[Verdict]
+    problem: str
+    lines: dict[str, FileDiff]  # of the files that will be on the screen
+
+
+def in_order(diff: Diff) -> list[ChangedFile]:
+    """The parents' work comes first, as it lands first."""
+    if not diff.parents:
+        return diff.files
+    order = {task_id: number for number, task_id in enumerate(diff.parents)}
+    return sorted(diff.files, key=lambda file: order.get(file.task_id, len(order)))
+
+
+def work_in(diff: Diff) -> object:
+    """Differs when the task's work differs, but not when only the base has moved."""
+    return diff.commits or diff.head
+
+
+async def read_snapshot(
+    backend: Backend,
+    task_id: str,
+    scope: str = WHOLE,
+    chosen_of: Diff | None = None,
+    is_wanted: Callable[[ChangedFile], bool] = lambda _: True,
+) -> Snapshot:
+    """Falls back to the whole diff if the scope is gone, or is a commit of `chosen_of` and the work has changed."""
+    viewing, problem, commits = backend.viewing, "", list[Commit]()
+    try:
+        whole = part = await backend.changes.diff(task_id)
+    except Refusal as refusal:
+        whole = part = Diff()
+        problem = str(refusal)
+    with suppress(Refusal):
+        if scope == SINCE:
+            part = await viewing.since_last_look(task_id, whole)
+        elif scope and chosen_of and (work_in(chosen_of) == work_in(whole) or not whole.commits):
+            commits = await viewing.commits(task_id, whole)
+            part = await viewing.of_commit(task_id, whole, scope)
+    viewed, lines = set((await viewing.progress(task_id, whole)).viewed), list[FileDiff]()
+    if files := batch(filter(is_wanted, _unfolded(in_order(part), viewed))):
+        with suppress(Refusal):  # each file says so when it is read again
+            lines = await viewing.hunks(task_id, part, files)
+    return Snapshot(
+        verdicts=await backend.tasks.verdicts(task_id),
+        task=await backend.tasks.get(task_id),
+        progress=await viewing.progress(
+            task_id, whole
+        ),  # last, as the person may have marked a file meanwhile
+        whole=whole,
+        scope=WHOLE if part is whole else scope,
+        part=part,
+        commits=commits,
+        problem=problem,
+        lines={one.file.path: one for one in lines},
+    )
+
+
+def _unfolded(files: list[ChangedFile], viewed: set[str]) -> Iterable[ChangedFile]:
+    short = (file for file in files if file.has_lines and file.additions + file.deletions <= _LONGEST_AWAITED)
+    return (file for file in short if not file.generated and file.path not in viewed)
+
+
+def sections_of(
+    shown: Snapshot, drafts: list[Draft], earlier: Callable[[str], Section | None]
+) -> list[Section]:
+    """A file whose change is the same keeps its section, with all that the person has opened or folded."""
+    files, task, parents = in_order(shown.part), shown.task, shown.part.parents
+    paths, viewed = {file.path for file in files}, set(shown.progress.viewed)
+    is_current = shown.scope in (WHOLE, SINCE)  # the new side is the work as it stands
+    owners = {file.path: file.task_id for file in shown.whole.files} if is_current else {}
+    remarks = remarks_by_path(shown.verdicts, task.head_commit, paths) if is_current else {}
+    can_edit = Action.EDIT_FILES in task.actions and not shown.whole.uncommitted
+    is_grouped, group, sections = any(file.task_id in parents for file in files), None, []
+    commented: dict[str, list[Draft]] = {}
+    for draft in drafts:
+        commented.setdefault(draft.path, []).append(draft)
+    for file in files:
+        path, title, heading = file.path, parents.get(file.task_id), ""
+        if is_grouped and (owner := file.task_id if title else "") != group:
+            group = owner
+            heading = parent_text(title) if title else QCoreApplication.translate("Changes", "This task")
+        is_viewed, section = (path in viewed) if path in owners else None, earlier(path)
+        if section is None or section.file != file or section.problem:
+            stays_open = section is not None and not section.is_folded
+            section = Section(file, is_folded=file.generated and not stays_open, lines=shown.lines.get(path))
+        found = remarks.get(path, ())
+        now = (heading, title, is_viewed, found)
+        if not section.height or now != (
+            section.heading,
+            section.parent_title,
+            section.is_viewed,
+            section.remarks,
+        ):
+            if bool(is_viewed) != bool(section.is_viewed):
+                section.is_folded = bool(is_viewed) or file.generated
+            section.heading, section.parent_title, section.is_viewed, section.remarks = now
+            section.drafts, section.has_sought_notes = commented.get(path, ()), False
+            section.forget_rows()
+        section.can_drop = can_edit and path in owners and owners[path] not in shown.whole.parents
+        sections.append(section)
+    gone = sorted(commented.keys() - paths) if shown.scope == WHOLE else []
+    return sections + [_only_for_comments(path, commented[path]) for path in gone]
+
+
+def _only_for_comments(path: str, drafts: list[Draft]) -> Section:
+    file = ChangedFile(path=path, old_path=None, status="modified", binary=False, additions=0, deletions=0)
+    section = Section(file, drafts=drafts)
+    section.problem = QCoreApplication.translate("Changes", "This file is no longer changed")
+    section.forget_rows()
+    return section
