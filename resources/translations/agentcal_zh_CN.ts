@@ -852,32 +852,32 @@
 <context>
     <name>Browser</name>
     <message>
-        <source>Changed files</source>
-        <translation>变更的文件</translation>
+        <source>The changes cannot be read</source>
+        <translation>无法读取变更</translation>
     </message>
     <message>
-        <source>Changed lines</source>
-        <translation>变更的行</translation>
+        <source>Nothing new</source>
+        <translation>没有新变化</translation>
     </message>
     <message>
-        <source>Comment on this file</source>
-        <translation>评论此文件</translation>
+        <source>The work is as you last saw it, on a newer base.</source>
+        <translation>这些改动与你上次看到的相同，只是基线更新了。</translation>
     </message>
     <message>
-        <source>Previous file (Left)</source>
-        <translation>上一个文件 (←)</translation>
+        <source>No changes</source>
+        <translation>没有变更</translation>
     </message>
     <message>
-        <source>Next file (Right)</source>
-        <translation>下一个文件 (→)</translation>
+        <source>This commit changes no file by itself.</source>
+        <translation>这个提交本身没有改动任何文件。</translation>
     </message>
     <message>
-        <source>{n} of {count}</source>
-        <translation>{n} / {count}</translation>
+        <source>Only the files below were written.</source>
+        <translation>只写入了下列文件。</translation>
     </message>
     <message>
-        <source>This file is no longer changed</source>
-        <translation>此文件已没有变更</translation>
+        <source>Files that the agent adds, edits or deletes show here.</source>
+        <translation>Agent 新增、修改或删除的文件会显示在这里。</translation>
     </message>
 </context>
 <context>
@@ -1219,6 +1219,10 @@
         <translation>内容没有变化</translation>
     </message>
     <message>
+        <source>The rest is too long to show. Open the task&apos;s folder to read it.</source>
+        <translation>其余内容过长，无法显示。请打开任务的文件夹查看。</translation>
+    </message>
+    <message>
         <source>Blocker</source>
         <translation>阻断</translation>
     </message>
@@ -1242,6 +1246,14 @@
         <source>CI failing</source>
         <translation>CI 失败</translation>
     </message>
+    <message>
+        <source>This task</source>
+        <translation>本任务</translation>
+    </message>
+    <message>
+        <source>This file is no longer changed</source>
+        <translation>此文件已没有变更</translation>
+    </message>
 </context>
 <context>
     <name>ChangesView</name>
@@ -1250,68 +1262,16 @@
         <translation>评审</translation>
     </message>
     <message>
-        <source>Files</source>
-        <translation>文件</translation>
-    </message>
-    <message>
-        <source>Show</source>
-        <translation>显示</translation>
-    </message>
-    <message>
-        <source>Go to the next comment</source>
-        <translation>跳到下一条评论</translation>
-    </message>
-    <message>
-        <source>Discard</source>
-        <translation>放弃</translation>
-    </message>
-    <message>
-        <source>Send to the agent</source>
-        <translation>发送给 Agent</translation>
+        <source>You have not seen an earlier version of this work.</source>
+        <translation>你还没有看过这项工作的早先版本。</translation>
     </message>
     <message>
         <source>Reading the changes…</source>
         <translation>正在读取变更…</translation>
     </message>
     <message>
-        <source>Click a line&apos;s number to comment</source>
-        <translation>点击行号即可评论</translation>
-    </message>
-    <message>
-        <source>Not all committed yet</source>
-        <translation>尚未全部提交</translation>
-    </message>
-    <message>
-        <source>The changes cannot be read</source>
-        <translation>无法读取变更</translation>
-    </message>
-    <message>
-        <source>No changes</source>
-        <translation>没有变更</translation>
-    </message>
-    <message>
-        <source>Only the files below were written.</source>
-        <translation>只写入了下列文件。</translation>
-    </message>
-    <message>
-        <source>Files that the agent adds, edits or deletes show here.</source>
-        <translation>Agent 新增、修改或删除的文件会显示在这里。</translation>
-    </message>
-    <message>
         <source>That file is not among the changes.</source>
         <translation>该文件不在变更之中。</translation>
-    </message>
-    <message>
-        <source>{count} comments</source>
-        <translation>{count} 条评论</translation>
-    </message>
-    <message>
-        <source>1 comment</source>
-        <translation>1 条评论</translation>
-    </message>
-    <message>
-        <source>Your comments were sent to the agent</source>
-        <translation>评论已发送给 Agent</translation>
     </message>
 </context>
 <context>
@@ -1473,6 +1433,13 @@
     <message>
         <source>Check again</source>
         <translation>重新检测</translation>
+    </message>
+</context>
+<context>
+    <name>Code</name>
+    <message>
+        <source> … and {count} more characters</source>
+        <translation> … 还有 {count} 个字符</translation>
     </message>
 </context>
 <context>
@@ -2212,32 +2179,6 @@
     </message>
 </context>
 <context>
-    <name>DiffFiles</name>
-    <message>
-        <source>{path}, {added} added, {removed} removed</source>
-        <translation>{path}，新增 {added} 行，删除 {removed} 行</translation>
-    </message>
-</context>
-<context>
-    <name>DiffLines</name>
-    <message>
-        <source>The rest is too long to show. Open the task&apos;s folder to read it.</source>
-        <translation>其余内容过长，无法显示。请打开任务的文件夹查看。</translation>
-    </message>
-    <message>
-        <source>Added line {number}: {text}</source>
-        <translation>新增第 {number} 行：{text}</translation>
-    </message>
-    <message>
-        <source>Removed line {number}: {text}</source>
-        <translation>删除第 {number} 行：{text}</translation>
-    </message>
-    <message>
-        <source>Line {number}: {text}</source>
-        <translation>第 {number} 行：{text}</translation>
-    </message>
-</context>
-<context>
     <name>Digest</name>
     <message>
         <source>Since {time}</source>
@@ -2566,6 +2507,17 @@
     </message>
 </context>
 <context>
+    <name>FileActions</name>
+    <message>
+        <source>{path} was dropped from the change</source>
+        <translation>已从变更中移除 {path}</translation>
+    </message>
+    <message>
+        <source>{path} was taken in</source>
+        <translation>已纳入 {path}</translation>
+    </message>
+</context>
+<context>
     <name>FileBrowser</name>
     <message>
         <source>The file&apos;s content</source>
@@ -2585,13 +2537,6 @@
     </message>
 </context>
 <context>
-    <name>FileList</name>
-    <message>
-        <source>This task</source>
-        <translation>本任务</translation>
-    </message>
-</context>
-<context>
     <name>FilePreview</name>
     <message>
         <source>Files</source>
@@ -2608,6 +2553,13 @@
     <message>
         <source>Close</source>
         <translation>关闭</translation>
+    </message>
+</context>
+<context>
+    <name>FileTree</name>
+    <message>
+        <source>Changed files</source>
+        <translation>变更的文件</translation>
     </message>
 </context>
 <context>
@@ -2659,6 +2611,37 @@
     <message>
         <source>All projects</source>
         <translation>全部项目</translation>
+    </message>
+</context>
+<context>
+    <name>Finder</name>
+    <message>
+        <source>Search the changes</source>
+        <translation>搜索变更</translation>
+    </message>
+    <message>
+        <source>Previous match (Shift+Enter)</source>
+        <translation>上一个匹配项 (Shift+Enter)</translation>
+    </message>
+    <message>
+        <source>Next match (Enter)</source>
+        <translation>下一个匹配项 (Enter)</translation>
+    </message>
+    <message>
+        <source>Close the search (Esc)</source>
+        <translation>关闭搜索 (Esc)</translation>
+    </message>
+    <message>
+        <source>{n} of {count}</source>
+        <translation>{n} / {count}</translation>
+    </message>
+    <message>
+        <source>No matches in the first 64 MiB</source>
+        <translation>前 64 MiB 中没有匹配项</translation>
+    </message>
+    <message>
+        <source>No matches</source>
+        <translation>没有匹配项</translation>
     </message>
 </context>
 <context>
@@ -3520,12 +3503,20 @@
         <translation>未纳入的文件</translation>
     </message>
     <message>
+        <source>Add this file to the change (I)</source>
+        <translation>把此文件纳入变更 (I)</translation>
+    </message>
+    <message>
         <source>No copy is kept</source>
         <translation>未保留副本</translation>
     </message>
     <message>
         <source>Show in its folder</source>
         <translation>打开所在文件夹</translation>
+    </message>
+    <message>
+        <source>Take in</source>
+        <translation>纳入</translation>
     </message>
     <message>
         <source>The folder {path} no longer exists.</source>
@@ -3693,21 +3684,10 @@
     </message>
 </context>
 <context>
-    <name>LineDelegate</name>
+    <name>Lines</name>
     <message>
-        <source> … and {count} more characters</source>
-        <translation> … 还有 {count} 个字符</translation>
-    </message>
-    <message>
-        <source>From line {number}</source>
-        <translation>从第 {number} 行起</translation>
-    </message>
-</context>
-<context>
-    <name>LineTable</name>
-    <message>
-        <source>Enter comments on a line. Left and Right change the file.</source>
-        <translation>Enter 评论当前行，左右方向键切换文件。</translation>
+        <source>Changed lines</source>
+        <translation>变更的行</translation>
     </message>
     <message>
         <source>Comment deleted</source>
@@ -3724,6 +3704,18 @@
     <message>
         <source>Copy</source>
         <translation>复制</translation>
+    </message>
+    <message>
+        <source>Copy the path</source>
+        <translation>复制路径</translation>
+    </message>
+    <message>
+        <source>Show the whole file</source>
+        <translation>显示整个文件</translation>
+    </message>
+    <message>
+        <source>Drop this file from the change</source>
+        <translation>从变更中移除此文件</translation>
     </message>
 </context>
 <context>
@@ -4481,6 +4473,33 @@
     <message>
         <source>Needs you</source>
         <translation>需要你处理</translation>
+    </message>
+</context>
+<context>
+    <name>Outbox</name>
+    <message>
+        <source>Go to the next comment</source>
+        <translation>跳到下一条评论</translation>
+    </message>
+    <message>
+        <source>Delete comments</source>
+        <translation>删除评论</translation>
+    </message>
+    <message>
+        <source>Send to the agent</source>
+        <translation>发送给 Agent</translation>
+    </message>
+    <message>
+        <source>Your comments were sent to the agent</source>
+        <translation>评论已发送给 Agent</translation>
+    </message>
+    <message>
+        <source>{count} comments</source>
+        <translation>{count} 条评论</translation>
+    </message>
+    <message>
+        <source>1 comment</source>
+        <translation>1 条评论</translation>
     </message>
 </context>
 <context>
@@ -5993,6 +6012,85 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     </message>
 </context>
 <context>
+    <name>RowPainter</name>
+    <message>
+        <source>Viewed</source>
+        <translation>已查看</translation>
+    </message>
+    <message>
+        <source>Comment on this file (C)</source>
+        <translation>评论此文件 (C)</translation>
+    </message>
+    <message>
+        <source>Drop this file from the change (X)</source>
+        <translation>从变更中移除此文件 (X)</translation>
+    </message>
+    <message>
+        <source>Mark as viewed (V)</source>
+        <translation>标记为已查看 (V)</translation>
+    </message>
+    <message>
+        <source>Show the next lines</source>
+        <translation>显示下面几行</translation>
+    </message>
+    <message>
+        <source>Show the lines above</source>
+        <translation>显示上面几行</translation>
+    </message>
+    <message>
+        <source>Show all these lines</source>
+        <translation>显示这些行的全部</translation>
+    </message>
+    <message>
+        <source>Added line {number}: {text}</source>
+        <translation>新增第 {number} 行：{text}</translation>
+    </message>
+    <message>
+        <source>Removed line {number}: {text}</source>
+        <translation>删除第 {number} 行：{text}</translation>
+    </message>
+    <message>
+        <source>Line {number}: {text}</source>
+        <translation>第 {number} 行：{text}</translation>
+    </message>
+    <message>
+        <source>{path}, {added} added, {removed} removed</source>
+        <translation>{path}，新增 {added} 行，删除 {removed} 行</translation>
+    </message>
+    <message>
+        <source>Show it</source>
+        <translation>显示</translation>
+    </message>
+    <message>
+        <source>Generated file</source>
+        <translation>生成的文件</translation>
+    </message>
+    <message>
+        <source>The rest of the file</source>
+        <translation>文件的其余部分</translation>
+    </message>
+    <message>
+        <source>{count} unchanged lines</source>
+        <translation>{count} 行未改动</translation>
+    </message>
+    <message>
+        <source>1 unchanged line</source>
+        <translation>1 行未改动</translation>
+    </message>
+    <message>
+        <source>Before</source>
+        <translation>修改前</translation>
+    </message>
+    <message>
+        <source>After</source>
+        <translation>修改后</translation>
+    </message>
+    <message>
+        <source>Too large to show, or not an image</source>
+        <translation>太大无法显示，或不是图片</translation>
+    </message>
+</context>
+<context>
     <name>RunCommandForm</name>
     <message>
         <source>It runs in the sandbox, at the top of the folder, with a free port in $AGENTCAL_PORT and $PORT. It is saved with the project.</source>
@@ -6338,6 +6436,33 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     </message>
 </context>
 <context>
+    <name>ScopeNotice</name>
+    <message>
+        <source>The work has changed since you last looked ({when}).</source>
+        <translation>自你上次查看（{when}）以来，这项工作有了变化。</translation>
+    </message>
+    <message>
+        <source>Only what changed since you last looked ({when}).</source>
+        <translation>仅显示自你上次查看（{when}）以来的变化。</translation>
+    </message>
+    <message>
+        <source>Only commit {n} of {count}: “{subject}”.</source>
+        <translation>仅显示第 {n} 个提交（共 {count} 个）：“{subject}”。</translation>
+    </message>
+    <message>
+        <source>The whole change is {files}.</source>
+        <translation>整个变更共 {files}。</translation>
+    </message>
+    <message>
+        <source>Show what is new</source>
+        <translation>显示新变化</translation>
+    </message>
+    <message>
+        <source>Show all changes</source>
+        <translation>显示全部变更</translation>
+    </message>
+</context>
+<context>
     <name>SentView</name>
     <message>
         <source>Sent back by the check</source>
@@ -6485,12 +6610,40 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
         <translation>移除所选箭头</translation>
     </message>
     <message>
+        <source>Previous, next file</source>
+        <translation>上一个、下一个文件</translation>
+    </message>
+    <message>
+        <source>Mark as viewed, fold</source>
+        <translation>标记为已查看、折叠</translation>
+    </message>
+    <message>
+        <source>Comment, search</source>
+        <translation>评论、搜索</translation>
+    </message>
+    <message>
+        <source>Whole file, side by side, tree</source>
+        <translation>整个文件、并排、文件树</translation>
+    </message>
+    <message>
+        <source>By commit, what is new</source>
+        <translation>按提交、新变化</translation>
+    </message>
+    <message>
+        <source>Drop the file</source>
+        <translation>移除文件</translation>
+    </message>
+    <message>
         <source>Everywhere</source>
         <translation>全局</translation>
     </message>
     <message>
         <source>Pages</source>
         <translation>页面</translation>
+    </message>
+    <message>
+        <source>Diff</source>
+        <translation>差异</translation>
     </message>
     <message>
         <source>Graph</source>
@@ -8030,6 +8183,61 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     </message>
 </context>
 <context>
+    <name>Toolbar</name>
+    <message>
+        <source>Show or hide the file tree (B)</source>
+        <translation>显示或隐藏文件树 (B)</translation>
+    </message>
+    <message>
+        <source>Files</source>
+        <translation>文件</translation>
+    </message>
+    <message>
+        <source>Reviews</source>
+        <translation>评审</translation>
+    </message>
+    <message>
+        <source>Show</source>
+        <translation>显示</translation>
+    </message>
+    <message>
+        <source>Show one commit, or what is new (G)</source>
+        <translation>显示单个提交或新变化 (G)</translation>
+    </message>
+    <message>
+        <source>Search the changes (/)</source>
+        <translation>搜索变更 (/)</translation>
+    </message>
+    <message>
+        <source>{count} of {total} viewed</source>
+        <translation>已查看 {count}/{total}</translation>
+    </message>
+    <message>
+        <source>Show in one column (W)</source>
+        <translation>单栏显示 (W)</translation>
+    </message>
+    <message>
+        <source>Show side by side (W)</source>
+        <translation>并排显示 (W)</translation>
+    </message>
+    <message>
+        <source>All changes</source>
+        <translation>全部变更</translation>
+    </message>
+    <message>
+        <source>Since I last looked</source>
+        <translation>自我上次查看以来</translation>
+    </message>
+    <message>
+        <source>Click a line&apos;s number to comment</source>
+        <translation>点击行号即可评论</translation>
+    </message>
+    <message>
+        <source>Not all committed yet</source>
+        <translation>尚未全部提交</translation>
+    </message>
+</context>
+<context>
     <name>Tray</name>
     <message>
         <source>Open AgentCal</source>
@@ -8831,13 +9039,6 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     <message>
         <source>{count} more in the log</source>
         <translation>日志中还有 {count} 项</translation>
-    </message>
-</context>
-<context>
-    <name>_FileDelegate</name>
-    <message>
-        <source>binary</source>
-        <translation>二进制</translation>
     </message>
 </context>
 </TS>
