@@ -1651,7 +1651,7 @@
     </message>
     <message>
         <source>You pick one of them.</source>
-        <translation>由你从中选定一个。</translation>
+        <translation>由你从中选用一个。</translation>
     </message>
     <message>
         <source>Add an agent first.</source>
@@ -1678,7 +1678,7 @@
     </message>
     <message>
         <source>Picked</source>
-        <translation>已选定</translation>
+        <translation>已选用</translation>
     </message>
     <message>
         <source>Not picked</source>
@@ -1705,19 +1705,19 @@
     <name>ContestView</name>
     <message>
         <source>Undo the pick</source>
-        <translation>撤销选定</translation>
+        <translation>撤销选用</translation>
     </message>
     <message>
         <source>Picked attempt {number}</source>
-        <translation>已选定方案 {number}</translation>
+        <translation>已选用方案 {number}</translation>
     </message>
     <message>
         <source>You picked attempt {number}.</source>
-        <translation>你选定了方案 {number}。</translation>
+        <translation>你选用了方案 {number}。</translation>
     </message>
     <message>
         <source>Each agent will make an attempt, and you will pick one.</source>
-        <translation>每个 Agent 各做一个方案，由你选定一个。</translation>
+        <translation>每个 Agent 各做一个方案，由你选用一个。</translation>
     </message>
     <message>
         <source>{ended} of {count} attempts have ended.</source>
@@ -1725,11 +1725,11 @@
     </message>
     <message>
         <source>A pick now stops the rest.</source>
-        <translation>现在选定会停止其余方案。</translation>
+        <translation>现在选用会停止其余方案。</translation>
     </message>
     <message>
         <source>Pick one. The others are discarded.</source>
-        <translation>请选定一个，其余的会被丢弃。</translation>
+        <translation>请选用一个，其余的会被丢弃。</translation>
     </message>
     <message>
         <source>{name} ranked them.</source>
@@ -4468,7 +4468,7 @@
     </message>
     <message>
         <source>Pick an attempt</source>
-        <translation>请选定一个方案</translation>
+        <translation>请选用一个方案</translation>
     </message>
     <message>
         <source>Needs you</source>
@@ -5270,7 +5270,7 @@
     </message>
     <message>
         <source>{time}, awaiting your pick</source>
-        <translation>{time}，等你选定</translation>
+        <translation>{time}，等你选用</translation>
     </message>
     <message>
         <source>{time}, waiting for a free slot</source>
@@ -7790,7 +7790,7 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     </message>
     <message>
         <source>An agent that reads the attempts and ranks them. You still pick.</source>
-        <translation>由一个 Agent 阅读各方案并排名，仍由你来选定。</translation>
+        <translation>由一个 Agent 阅读各方案并排名，仍由你来选用。</translation>
     </message>
     <message>
         <source>This text came from outside. Read all of it: the copy will count as your own.</source>
@@ -8799,7 +8799,7 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     </message>
     <message>
         <source>Awaits your pick</source>
-        <translation>等你选定</translation>
+        <translation>等你选用</translation>
     </message>
     <message>
         <source>Needs you</source>
@@ -8807,7 +8807,7 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     </message>
     <message>
         <source>Picked</source>
-        <translation>已选定</translation>
+        <translation>已选用</translation>
     </message>
     <message>
         <source>Not merged</source>
