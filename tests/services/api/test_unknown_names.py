@@ -9,6 +9,11 @@ from tests.support.inbox import ask, ended_task
 
 CALLS = [(route.method, re.sub(r"\{[^}]*}", "none", route.path)) for route in ROUTES]
 CALLS.append(("POST", "/system/raise"))
+REQUIRED = {
+    "/tasks/none/diff/file": "?path=a",
+    "/tasks/none/diff/content": "?path=a",
+    "/tasks/none/diff/search": "?q=a",
+}
 
 
 async def test_every_route_names_the_unknown_parameters_and_fields(api):
@@ -16,7 +21,7 @@ async def test_every_route_names_the_unknown_parameters_and_fields(api):
     for method, path in CALLS:
         refusal = await api(method, f"{path}?colour=red&size=", expect=400)
         assert refusal["error"].startswith("colour, size: there is no such query parameter."), path
-        query = "?path=a" if path.endswith("/diff/file") else ""
+        query = REQUIRED.get(path, "")
         refusal = await api(method, path + query, dict.fromkeys(names, 1), expect=400)
         assert refusal["error"].startswith(f"{', '.join(names)}: there is no such field."), path
 
