@@ -1669,10 +1669,6 @@
         <translation>选用</translation>
     </message>
     <message>
-        <source>Pick instead</source>
-        <translation>改选这个</translation>
-    </message>
-    <message>
         <source>Attempt {number}, by {agent}</source>
         <translation>方案 {number}，来自 {agent}</translation>
     </message>

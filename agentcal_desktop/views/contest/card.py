@@ -17,7 +17,7 @@ from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, column, row
 from agentcal_desktop.views.widgets.markdown import MarkdownText
 
 # Of a summary until it is unfolded, so that the diff stays near the cards.
-_MOST_CHARACTERS, _MOST_LINES = 360, 9
+_MOST_CHARACTERS, _MOST_LINES = 220, 6
 _LONGEST_LINE = 400
 
 
@@ -44,21 +44,22 @@ class ContestCard(QFrame):
         self.reason.setObjectName("judge-reason")
         self.summary = MarkdownText(theme, most_characters=_MOST_CHARACTERS, most_lines=_MOST_LINES)
         self.summary.view.viewport().installEventFilter(self)
-        self.pick = Button(self.tr("Pick"), icon="check", theme=theme)
+        self.pick = Button(self.tr("Pick"))
         number = Label(str(attempt.number), "key")
         top = row(number, self._name, self._model, STRETCH, self.open, spacing=6)
+        state = row(self.state, STRETCH, self.pick, spacing=4)
+        state.addStrut(30)  # the cards line up, with or without the button
         facts = column(self._size_line, self._check_line, self._usage, spacing=3)
         self.setLayout(
             column(
                 top,
-                self.state,
+                state,
                 facts,
                 self.problem,
                 self.rank,
                 self.reason,
                 self.summary,
                 STRETCH,
-                self.pick,
                 margins=(12, 10, 10, 12),
             )
         )
@@ -77,7 +78,6 @@ class ContestCard(QFrame):
         self._show_facts(attempt)
         self.summary.set_text(task.result or "")
         self.summary.setVisible(bool(task.result))
-        self.pick.setText(self.tr("Pick instead") if contest.picked_id else self.tr("Pick"))
         self.pick.setVisible(attempt.can_be_picked)
         title = self.tr("Attempt {number}, by {agent}").format(number=attempt.number, agent=name)
         self.setAccessibleName(title)

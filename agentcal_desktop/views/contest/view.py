@@ -36,6 +36,7 @@ class ContestView(QWidget):
         self._task_id: str | None = None
         self._chosen_id: str | None = None
         self._diff_of: str | None = None  # the task that holds the chosen attempt's work
+        self._place = 0  # in the scroll, to return to once the chosen attempt's diff is there
         self.tells_success = True  # with a toast that can undo the pick
         self.contest: Contest | None = None
         self.cards: dict[str, ContestCard] = {}  # by attempt
@@ -57,6 +58,7 @@ class ContestView(QWidget):
             shortcut.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
         self._load, self._refresher = context.loader(self), Refresher(self, 50)
         self._refresher.due.connect(lambda: self._load(self._read))
+        self.changes.shown.connect(self._keep_place)
         self.undo.clicked.connect(self._undo_pick)
         context.feed.tasks_changed.connect(self._hear)
         context.feed.agents_changed.connect(self._refresher.soon)
@@ -79,14 +81,22 @@ class ContestView(QWidget):
         """Shows the diff of the attempt with this number, if there is one."""
         for key, card in self.cards.items():
             if card.attempt.number == number and key != self._chosen_id:
-                self._chosen_id = key
+                self._chosen_id, self._place = key, min(self.changes.lines.top, self.caption.y())
                 self._show_chosen()
+                self.changes.lines.scroll_to(self._place)
 
     def pick_chosen(self) -> bool:
         """False if the chosen attempt cannot be picked."""
         return self._pick(self._chosen_id or "")
 
+    def _keep_place(self) -> None:
+        """Another attempt's diff leaves the cards where they were, or begins at its caption."""
+        if self._place > self.changes.lines.top:
+            self.changes.lines.scroll_to(self._place)
+        self._place = 0
+
     def _clear(self) -> None:
+        self._place = 0
         self.contest, self.cards, self._chosen_id = None, {}, None
         self._grid.set_cards([])
         self.note.clear()

@@ -1,6 +1,7 @@
 """Markdown that an agent wrote, to read and select. HTML in it stays text, and nothing is loaded."""
 
 import math
+import re
 
 from PySide6.QtCore import QRectF, QSize, Qt, QUrl
 from PySide6.QtGui import (
@@ -79,7 +80,7 @@ def _beginning(text: str, most_characters: int, most_lines: int) -> str:
     if len(text) > most_characters and len(lines[-1]) < most_characters // 2:
         lines.pop()  # half a line could be half a table's row
     elif len(text) > most_characters:
-        lines[-1] += "…"
+        lines[-1] = re.sub(r" \S{0,20}$", "", lines[-1]) + "…"
     return "\n".join(lines[:most_lines])
 
 

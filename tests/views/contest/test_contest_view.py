@@ -83,6 +83,17 @@ async def test_the_panel_opens_on_the_attempts_and_goes_on_to_the_merge(engine, 
         await until(lambda: "Made a." in said(panel))
 
 
+async def test_choosing_another_attempt_does_not_move_the_cards(engine, context):
+    contest = add_contest(engine, "seq 200 > a.txt", "seq 200 > b.txt")
+    await awaits(engine, contest)
+    async with view_of(context, contest) as view:
+        await until(lambda: files(view) == ["a.txt"])
+        view.changes.lines.scroll_to(40)
+        view.choose(2)
+        await until(lambda: files(view) == ["b.txt"])
+        assert view.changes.lines.top == 40
+
+
 async def test_a_pick_is_of_the_work_on_the_screen(engine, context):
     heard, contest = Heard(context), add_contest(engine, "touch a.txt", "touch b.txt")
     first, _ = await awaits(engine, contest)
