@@ -6494,7 +6494,7 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     </message>
     <message>
         <source>Sent back from the pull request</source>
-        <translation>从拉取请求退回</translation>
+        <translation>从 PR 退回</translation>
     </message>
 </context>
 <context>
