@@ -88,6 +88,7 @@ async def test_commits_are_signed_where_the_users_git_would_sign(bench, repo, tm
 async def test_a_hook_that_wants_conventional_messages(bench, repo):
     install_hook(repo, "commit-msg", "grep -q '^feat: ' \"$1\" || { echo Begin with feat; exit 1; }")
     task = await bench.done("echo > a", "git add a; git commit -qm 'feat: a'", max_retries=1)
+    assert [message.author for message in bench.engine.tasks.messages(task.id)] == ["hook"]
     await bench.merge(task, "squash")
     assert git(repo, "log", "-1", "--format=%s") == "feat: a"
 

@@ -55,6 +55,7 @@ async def test_a_refusal_that_stands_fails_the_task_though_it_reads_like_an_outa
     task = await reaches(engine, add_task(engine, 'write(".env.local", "1")', max_retries=1), "failed")
     assert task.error.startswith("The pre-push hook refused") and task.error.endswith("Connection refused")
     (message,) = engine.tasks.messages(task.id)
+    assert message.author == "hook"
     assert len(message.text) < 9000 and branches(github) == ["main"] and not github.pulls
 
 
