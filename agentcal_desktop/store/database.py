@@ -49,7 +49,7 @@ class Store:
         self, home: Home, *, as_guest: bool = False, rules: Callable[[], Sequence[Rule]] = tuple
     ) -> None:
         """A guest does not hold the home's lock: it only reads, and creates and migrates nothing there."""
-        self._is_guest = as_guest
+        self.is_guest = as_guest
         self.zone = get_localzone()
         self._rules = rules
         self._listeners: list[Listener] = []
@@ -93,7 +93,7 @@ class Store:
 
         Changes and their events commit together or not at all.
         """
-        if self._is_guest:
+        if self.is_guest:
             raise Conflict("This home is open for reading only.")
         rules = self._rules()
         with Session(self._engine, expire_on_commit=False) as session:

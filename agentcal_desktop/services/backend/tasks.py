@@ -159,7 +159,8 @@ class TasksArea(Area):
         return await self._engine.tasks.acted_on(task_id)
 
     async def mark_seen(self, task_ids: Sequence[str]) -> None:
-        self._engine.tasks.mark_seen(task_ids)
+        if not self._engine.store.is_guest:  # a screenshot is not the person reading
+            self._engine.tasks.mark_seen(task_ids)
 
     def _if_present(self, task_id: str | None) -> Task | None:
         return next(iter(self._engine.tasks.many([task_id])), None) if task_id else None

@@ -169,6 +169,8 @@ class Driver:
 
         Gives the rehearsal (None while a merge waits for a check) and any problem.
         """
+        if self.store.is_guest:  # it shows what is stored, and must not run a check or move a ref
+            return None, None
         async with self._locks[project_id]:
             self._needs_step.discard(project_id)
             try:
