@@ -10,7 +10,8 @@ _APP = "agentcal_desktop"
 _MODULES = (
     _APP,
     f"{_APP}.runner",
-    f"{_APP}.runner.demo_agent",
+    f"{_APP}.runner.demo.agent",
+    f"{_APP}.runner.demo.python",
     f"{_APP}.runner.sandbox",
     f"{_APP}.runner.sandbox.door",
     f"{_APP}.runner.sandbox.entry",

@@ -14,6 +14,7 @@ from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from typing import Any
+from urllib.request import ProxyHandler, build_opener
 
 import psutil
 
@@ -106,8 +107,17 @@ def the_demo_completes_a_task(app: Installed) -> None:
     app.call("PUT", "/system/config", {"max_concurrent_agents": 8})
     app.run("wait", task := app.run("add", "Try the package 天气", "--agent", "Demo writer"))
     done = app.call("GET", f"/tasks/{task}")
-    assert done["status"] == "completed", done
+    assert done["status"] == "completed" and done["checks_passed"], done
     assert "天气" in next(Path(done["worktree_path"], "changes").iterdir()).read_text("utf-8")
+
+
+def the_demo_serves_its_report(app: Installed) -> None:
+    task = app.call("GET", "/review")["results"][0]["task"]
+    app.call("POST", preview := f"/tasks/{task['id']}/preview")
+    address = until(lambda: app.call("GET", preview)["address"])
+    with build_opener(ProxyHandler({})).open(address) as page:
+        assert b"Feels like" in page.read()
+    app.call("DELETE", preview)
 
 
 def templates_are_included(app: Installed) -> None:
@@ -174,7 +184,14 @@ def a_run_is_on_its_own(app: Installed) -> None:
 
 
 QUICK = (every_resource_is_included, templates_are_included, the_demo_completes_a_task, the_window_is_drawn)
-THOROUGH = (*QUICK, every_page_is_drawn, mcp_is_served, a_notification_is_sent, a_run_is_on_its_own)
+THOROUGH = (
+    *QUICK,
+    the_demo_serves_its_report,
+    every_page_is_drawn,
+    mcp_is_served,
+    a_notification_is_sent,
+    a_run_is_on_its_own,
+)
 
 
 def end_descendants() -> None:

@@ -1,32 +1,25 @@
-"""The demo home: a sample repository, made-up history, and work for the built-in agent."""
+"""The demo home: a sample repository, made-up history, a night's results, and work for the built-in agent."""
 
-import shutil
 from datetime import UTC, datetime, timedelta
 from itertools import cycle
-from pathlib import Path
 from typing import Any
 
-from agentcal_desktop.assets import RESOURCES
 from agentcal_desktop.domain.queries import TaskQuery
-from agentcal_desktop.domain.records import Agent, Project
+from agentcal_desktop.domain.records import Agent
 from agentcal_desktop.home import Home
 from agentcal_desktop.runner.host import module_argv
-from agentcal_desktop.services.demo.history import (
-    DAYS_OF_HISTORY,
-    RECENT,
-    REPORT,
-    write_history,
-    write_recent_work,
-)
+from agentcal_desktop.services.demo.history import DAYS_OF_HISTORY, write_history
+from agentcal_desktop.services.demo.night import NIGHT, write_night
+from agentcal_desktop.services.demo.project import add_project, point_commands_here
 from agentcal_desktop.services.engine import Engine
 from agentcal_desktop.services.features.memory.inputs import MemoryInput
 from agentcal_desktop.services.features.pipelines.specs import PipelineInput
 from agentcal_desktop.services.features.schedules.inputs import ScheduleInput
-from agentcal_desktop.services.git.command import Git
 from agentcal_desktop.services.instance.lock import AlreadyRunning, Instance
-from agentcal_desktop.services.support.inputs import AgentInput, ConfigInput, ProjectInput, TaskInput
+from agentcal_desktop.services.support.inputs import AgentInput, ConfigInput, TaskInput
 
-_SECONDS_A_STEP = {"Demo builder": 6, "Demo fixer": 30, "Demo writer": 1.5}
+_SECONDS_A_STEP = {"Demo builder": 7, "Demo fixer": 30, "Demo writer": 1, "Demo reviewer": 0.5}
+_QUIET = timedelta(hours=5)  # after the newest task, before more history is made up
 _HEAD_START = timedelta(minutes=65)
 _QUEUE_HOURS = 8
 _SCHEDULES = {  # the hour, and the days with Sunday as 0
@@ -43,9 +36,9 @@ _MEMORIES = (
     ("project", "Temperatures are stored in Celsius, and converted only when printed."),
     ("project", "The report uses the standard library alone."),
 )
-_HUMIDITY = """Show the relative humidity beside each temperature in `report.py`.
+_HUMIDITY = """Show the relative humidity of each station in the report.
 
-- [x] Add a column to the readings
+- [x] Add it to the readings
 - [ ] Cover stations that have no sensor"""
 _ANY_TASK = "The demo agent works on this in its own worktree, and commits a note there. Try redirecting it."
 
@@ -69,45 +62,34 @@ async def make_demo(home: Home) -> None:
 
 
 async def prepare_demo(engine: Engine) -> None:
-    """Fills the home the first time. Later, points the agents at this installation and adds the missing days."""
+    """Fills the home the first time. Later, points the commands at this installation and adds the missing days."""
     known = {agent.name: agent for agent in engine.agents.all()}
     agents = []
     for name, pace in _SECONDS_A_STEP.items():
-        command = [*module_argv("agentcal_desktop.runner.demo_agent"), str(pace)]
+        command = [*module_argv("agentcal_desktop.runner.demo.agent"), name, str(pace)]
         given = AgentInput.parse({"name": name, "type": "command", "command": command})
         agents.append(
             engine.agents.update(known[name].id, given) if name in known else engine.agents.create(given)
         )
-    now = datetime.now(UTC)
+    reviewer, now = agents.pop(), datetime.now(UTC)
     long_ago = now - timedelta(days=DAYS_OF_HISTORY)
     if newest := engine.tasks.matching(TaskQuery(limit=1, sort="created", descending=True)):
         for project in engine.projects.all()[:1]:
-            write_history(engine, project, agents, max(newest[0].created_at + RECENT, long_ago), now)
+            await point_commands_here(engine, project)
+            write_history(engine, project, agents, max(newest[0].created_at + _QUIET, long_ago), now)
         return
     engine.settings.update(
         ConfigInput.parse({"agent_memory_mb": 64, "min_free_memory_mb": 0, "keep_awake": False})
     )
-    project = next(iter(engine.projects.all()), None) or await _add_project(engine)
-    write_history(engine, project, agents, long_ago, now - RECENT)
-    await write_recent_work(engine, project, agents)
+    project = next(iter(engine.projects.all()), None) or await add_project(engine, reviewer, long_ago)
+    dusk = now.replace(second=0, microsecond=0) - NIGHT
+    write_history(engine, project, agents, long_ago, dusk)
+    await write_night(engine, project, agents, reviewer, dusk)
     for kind, text in _MEMORIES:
         owner = {"project_id": project.id} if kind == "project" else {}
         engine.memory.create(MemoryInput.parse({"kind": kind, "text": text} | owner))
     _queue_work(engine, agents)
     await _add_schedules(engine, agents)
-
-
-async def _add_project(engine: Engine) -> Project:
-    folder = engine.home.root / "weather-station"
-    shutil.copytree(RESOURCES / "demo", folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
-    (folder / "report.py").write_text(REPORT, "utf-8")
-    git = Git(Path(folder), engine.environment)
-    await git("init", "--quiet", "--initial-branch=main")
-    await git("add", "--all")
-    await (await git.able_to_commit())(
-        "commit", "--quiet", "--allow-empty", "-m", "Start the weather station"
-    )
-    return await engine.projects.create(ProjectInput.parse({"path": str(folder), "name": "Weather station"}))
 
 
 async def _add_schedules(engine: Engine, agents: list[Agent]) -> None:

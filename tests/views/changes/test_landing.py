@@ -244,9 +244,9 @@ async def test_the_demos_branches_merge_and_its_made_up_past_offers_no_card(idle
         pick_from_menu(panel, "Retry")
         await idle_context.settled()
         assert panel.status.text() == "Queued"
-        panel.show_task(tasks.matching(TaskQuery(q="Explain the units"))[0].id)
+        panel.show_task(tasks.matching(TaskQuery(q="Export the readings"))[0].id)
         await idle_context.settled()
-        await press_when_offered(panel, "Merge all 2 that are ready…")
+        await press_when_offered(panel, "Merge all 6 that are ready…")
         await agree(panel)
         await until(lambda: buttons(panel, "Revert…"))
         assert not tasks.matching(TaskQuery(landing=("ready",)))

@@ -85,7 +85,7 @@ def _add_judge(transaction: Transaction, contest: TaskRow, current: str) -> None
     transaction.add_task(judge)
 
 
-def _keep_ranking(transaction: Transaction, judge: TaskRow, answer: RankingAnswer) -> None:
+def keep_ranking(transaction: Transaction, judge: TaskRow, answer: RankingAnswer) -> None:
     attempts = attempts_of(transaction.session, judge.parent_id or "")
     wanted = [EntryDetails.of(one).number for one in attempts if one.outcome == Status.COMPLETED]
     ranking = [(one.attempt, one.reason[:_LONGEST_REASON]) for one in answer.ranking if one.attempt in wanted]
@@ -97,7 +97,7 @@ def _keep_ranking(transaction: Transaction, judge: TaskRow, answer: RankingAnswe
     )
 
 
-JUDGING = read_only_policy(RankingAnswer, _keep_ranking)
+JUDGING = read_only_policy(RankingAnswer, keep_ranking)
 
 
 async def briefing(core: Core, judge: TaskRow) -> str:
