@@ -1,4 +1,4 @@
-"""What `scripts/pictures` runs: the demo at work in the real window, saved as four pictures."""
+"""What `scripts/pictures` runs: the demo at work in the real window, saved as the manual's pictures."""
 
 import asyncio
 import sys
@@ -7,11 +7,13 @@ from pathlib import Path
 
 from agentcal_desktop.app.application import preferences
 from agentcal_desktop.app.opening import engine_behind, painted, run_with_qt
+from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.queries import TaskQuery
 from agentcal_desktop.domain.states import Status
 from agentcal_desktop.home import Home
 from agentcal_desktop.services.engine import Engine
 from agentcal_desktop.views.language import apply_language
+from agentcal_desktop.views.review.page import ReviewPage
 from agentcal_desktop.views.shell.window import MainWindow
 from agentcal_desktop.views.theme import Theme
 
@@ -30,6 +32,15 @@ async def show(window: MainWindow, page: str, theme: str, task_id: str | None = 
     await until(lambda: not window.stage.is_sliding)
 
 
+async def show_result(window: MainWindow, theme: str, task_id: str) -> None:
+    await show(window, "review", theme)
+    page = window.findChild(ReviewPage)
+    assert page
+    await window.context.settled()
+    page.choose(task_id)
+    await until(lambda: page.pane.has_been_read)
+
+
 async def save(window: MainWindow, path: Path) -> None:
     await asyncio.sleep(0.5)  # pages gather changes for a moment before they read them
     await window.context.settled()
@@ -40,7 +51,7 @@ async def save(window: MainWindow, path: Path) -> None:
 
 async def take(window: MainWindow, engine: Engine, out: Path) -> None:
     def titled(words: str) -> str:
-        return engine.tasks.matching(TaskQuery(q=words))[0].id
+        return next(task.id for task in engine.tasks.matching(TaskQuery(q=words)) if task.title == words)
 
     await until(engine.inbox.open_items)
     await show(window, "week", "light")
@@ -52,10 +63,13 @@ async def take(window: MainWindow, engine: Engine, out: Path) -> None:
     await save(window, out / "day-dark.png")
     await show(window, "inbox", "light")
     await save(window, out / "inbox-light.png")
-    await show(window, "week", "dark", titled("Show the wind chill"))
-    panel.activity.open_changes()
-    panel.toggle_expanded()
-    await save(window, out / "changes-dark.png")
+    await until(lambda: not engine.tasks.matching(TaskQuery(landing=(Landing.CHECKING,))))
+    await show_result(window, "light", titled("Show the wind chill"))
+    await save(window, out / "review-light.png")
+    await show_result(window, "dark", titled("Show the wind's direction"))
+    await save(window, out / "contest-dark.png")
+    await show(window, "day", "light", titled("Survive a silent sensor"))
+    await save(window, out / "conversation-light.png")
 
 
 async def main(home: Home, out: Path) -> int:
