@@ -24,10 +24,21 @@ from tests.support.repos import commit_files, git, make_repo
 
 _FILES = 5000
 _FUNCTION = "def total_{n}(prices, rate={file}):\n    # With tax.\n    return sum(prices) * (1 + rate)\n\n\n"
-_EDITS = """
+EDITS = """
 for path in sorted(pathlib.Path("src").rglob("*.py"))[{files}]:
     write(path, path.read_text().replace("_2(prices", "_2(amounts").replace("_9(prices", "_9(amounts"))
 """
+
+
+def make_sources(folder: Path, files: int) -> Path:
+    repository = make_repo(folder)
+    sources = {
+        f"src/{file // 50}/{file}.py": "".join(_FUNCTION.format(n=n, file=file) for n in range(12))
+        for file in range(files)
+    }
+    commit_files(repository, sources)
+    git(repository, "gc", "-q")
+    return repository
 
 
 class Diffs:
@@ -35,13 +46,7 @@ class Diffs:
         self._view, self._context, self._engine = view, window.context, engine
 
     async def measure(self) -> Figures:
-        repository = make_repo(self._engine.home.root / "repository")
-        sources = {
-            f"src/{file // 50}/{file}.py": "".join(_FUNCTION.format(n=n, file=file) for n in range(12))
-            for file in range(_FILES)
-        }
-        commit_files(repository, sources)
-        git(repository, "gc", "-q")
+        repository = make_sources(self._engine.home.root / "repository", _FILES)
         agent, project = scripted_agent(self._engine), await add_project(self._engine, repository)
         large, ordinary = [await self._finished(files, agent.id, project.id) for files in (":", ":12")]
         figures = {
@@ -55,7 +60,7 @@ class Diffs:
         }
 
     async def _finished(self, files: str, agent_id: str, project_id: str) -> str:
-        task = add_task(self._engine, _EDITS.format(files=files), agent_id=agent_id, project_id=project_id)
+        task = add_task(self._engine, EDITS.format(files=files), agent_id=agent_id, project_id=project_id)
         while (now := self._engine.tasks.get(task.id)).landing in (None, Landing.CHECKING):
             assert not now.error, now.error
             await asyncio.sleep(0.2)

@@ -58,12 +58,21 @@ IN_WINDOW = {
         "runner_mb": ("a runner", 25, "MiB"),
     },
 }
-DIFFS = {
-    "large": ("opening a diff of 5,000 files, never read before", 300),
-    "large_again": ("the same, once the engine has listed it", 300),
-    "pause": ("scrolling through it: longest pause", 50),
-    "ordinary": ("opening a diff of 12 files, never read before", 100),
-    "prefetched": ("the same, read ahead", 100),
+# Parts that have a module of their own, with figures in ms.
+MODULES = {
+    "diffs": {
+        "large": ("opening a diff of 5,000 files, never read before", 300),
+        "large_again": ("the same, once the engine has listed it", 300),
+        "pause": ("scrolling through it: longest pause", 50),
+        "ordinary": ("opening a diff of 12 files, never read before", 100),
+        "prefetched": ("the same, read ahead", 100),
+    },
+    "review": {
+        "skip": ("Review: the next result, after Skip", 100),
+        "merge": ("the same, after Merge", 100),
+        "slowest": ("the slowest of those 18", 100),
+        "jump": ("a result chosen out of order", 100),
+    },
 }
 
 
@@ -183,9 +192,9 @@ class Speed:
         for name, (what, limit, unit) in IN_WINDOW[part].items():
             report(what, figures[name], limit, unit)
 
-    def diffs(self) -> None:
-        figures = json.loads(self.python("-m", "benchmarks.diffs", self.home(self._tasks).root))
-        for name, (what, limit) in DIFFS.items():
+    def in_module(self, part: str) -> None:
+        figures = json.loads(self.python("-m", f"benchmarks.{part}", self.home(self._tasks).root))
+        for name, (what, limit) in MODULES[part].items():
             report(what, figures[name], limit)
 
     @contextmanager
@@ -210,7 +219,7 @@ class Speed:
 
 
 def main() -> None:
-    parts = ["launch", "api", "forecast", "diffs", *IN_WINDOW]
+    parts = ["launch", "api", "forecast", *MODULES, *IN_WINDOW]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"of: {', '.join(parts)}")
     parser.add_argument("--tasks", type=int, default=100_000)
@@ -220,7 +229,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as temporary:
         speed = Speed(arguments.keep or Path(temporary), arguments.tasks)
         for part in arguments.parts or parts:
-            speed.in_window(part) if part in IN_WINDOW else getattr(speed, part)()
+            if part in IN_WINDOW:
+                speed.in_window(part)
+            elif part in MODULES:
+                speed.in_module(part)
+            else:
+                getattr(speed, part)()
 
 
 if __name__ == "__main__":

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import cast
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent, QShortcut, QShowEvent
@@ -123,14 +122,18 @@ class ReviewPage(QWidget):
         self._side.setFixedWidth(max(240, min(320, self.width() // 4)))
 
     def event(self, event: QEvent) -> bool:
-        """Takes Ctrl+Z from the window while there is a decision to undo."""
-        is_undo = isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Undo)
-        if not (is_undo and self.decisions.can_undo):
-            return super().event(event)
-        if event.type() is QEvent.Type.KeyPress and not cast(QKeyEvent, event).isAutoRepeat():
-            self.decisions.undo()
-        event.accept()
-        return True
+        """Takes Undo and Find from the window, while they have something to act on here."""
+        if isinstance(event, QKeyEvent):
+            for keys, act, applies in (
+                (QKeySequence.StandardKey.Undo, self.decisions.undo, self.decisions.can_undo),
+                (QKeySequence.StandardKey.Find, self.pane.viewer.search, self.pane.isVisible()),
+            ):
+                if applies and event.matches(keys):
+                    if event.type() is QEvent.Type.KeyPress and not event.isAutoRepeat():
+                        act()
+                    event.accept()
+                    return True
+        return super().event(event)
 
     def _hear(self, events: list[LiveEvent]) -> None:
         for event in events:

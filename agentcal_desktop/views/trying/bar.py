@@ -25,6 +25,7 @@ from agentcal_desktop.views.widgets.value import Value
 from agentcal_desktop.views.words import short_title
 
 _ROOM_FOR_WORDS = 640
+_ROOM_AT_REST = 400  # with no app and no edits to show
 _PAUSE_MS = 400  # before the folder is read, which someone who pages through tasks does not need
 _MOST_NAMED = 20
 
@@ -96,8 +97,6 @@ class TryBar(QWidget):
         return QSize(min(280, super().minimumSizeHint().width()), super().minimumSizeHint().height())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        for button, name in self._named.items():
-            button.setText(name if self.width() >= _ROOM_FOR_WORDS else "")
         self._set_edits(self._edits)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -162,6 +161,9 @@ class TryBar(QWidget):
             )
             self.edits.setAccessibleName(whole)
         self.edits.setVisible(bool(count))
+        has_room = self.width() >= (_ROOM_FOR_WORDS if count or self.control.preview else _ROOM_AT_REST)
+        for button, name in self._named.items():
+            button.setText(name if has_room else "")
 
     def _show_edits(self) -> None:
         if task_id := self.control.key:
