@@ -110,7 +110,7 @@ async def test_the_table_and_the_calendar_offer_what_the_task_allows(idle_engine
     async with showing(TasksPage(idle_context)) as page:
         calendar = Menus(idle_context, Edits(idle_context, page), page)
         page.filters.show_all(archived=True)
-        page.model.ask(with_reviews=True)
+        page.model.ask(with_reviews=True, grouped=False)
         await until(lambda: page.model.is_current)
         for task in tasks:
             calendar.for_task(task, QPoint())

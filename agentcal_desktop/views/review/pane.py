@@ -24,6 +24,7 @@ from agentcal_desktop.views.task_actions import offers_revision
 from agentcal_desktop.views.task_state import checks_text, icon_of, progress_text, state_name, tone_of
 from agentcal_desktop.views.trying.bar import TryBar
 from agentcal_desktop.views.widgets.buttons import Button
+from agentcal_desktop.views.widgets.feet import keep_toasts_above
 from agentcal_desktop.views.widgets.labels import ElidedLabel, Pill
 from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, column, row
 
@@ -63,6 +64,8 @@ class ResultPane(QWidget):
         self._parts.setStretch(1, 1)
         self.setLayout(self._parts)
 
+        for foot in (self.request, self.card):
+            keep_toasts_above(foot)
         conversation.clicked.connect(self.open_conversation)
         self.changes.shown.connect(partial(self._note_diff, self.changes))
         self.card.revise.clicked.connect(self.ask_for_changes)

@@ -8,6 +8,7 @@ from agentcal_desktop.views.context import Context, Undo
 from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.shell.stage import Stage
 from agentcal_desktop.views.widgets.buttons import Button, IconButton
+from agentcal_desktop.views.widgets.feet import keeps_toasts_above
 from agentcal_desktop.views.widgets.labels import Label
 from agentcal_desktop.views.widgets.layouts import row
 
@@ -15,12 +16,6 @@ _MOST_SHOWN = 3
 _WIDEST = 520
 _LONGEST_TEXT = 500
 _GAP = 8
-_FOOT = "keeps_toasts_above"
-
-
-def keep_toasts_above(foot: QWidget) -> None:
-    """For a page's bar of actions, or a box to type in. Toasts keep off buttons without being told."""
-    foot.setProperty(_FOOT, True)
 
 
 async def _run(undo: Undo) -> None:
@@ -141,7 +136,7 @@ class Toasts(QObject):
             widget.visibleRegion().boundingRect().translated(widget.mapTo(self._host, QPoint()))
             for widget in self._host.findChildren(QWidget)
             if widget.isVisible()
-            and (isinstance(widget, QAbstractButton) or widget.property(_FOOT))
+            and (isinstance(widget, QAbstractButton) or keeps_toasts_above(widget))
             and widget.window() is self._host.window()
             and not isinstance(widget.parent(), Toast)
         ]

@@ -27,7 +27,6 @@ from agentcal_desktop.views.changes.branch import has_changes
 from agentcal_desktop.views.changes.delivery import DeliveryCard
 from agentcal_desktop.views.clipboard import copy_text
 from agentcal_desktop.views.context import Context
-from agentcal_desktop.views.shell.toasts import keep_toasts_above
 from agentcal_desktop.views.skills.choice import SkillsRow
 from agentcal_desktop.views.swarm.task_row import SwarmRow
 from agentcal_desktop.views.task_actions import add_to_menu
@@ -38,6 +37,7 @@ from agentcal_desktop.views.task_panel.used_memory import UsedMemory
 from agentcal_desktop.views.trying.bar import TryBar
 from agentcal_desktop.views.trying.evidence import Evidence
 from agentcal_desktop.views.widgets.buttons import IconButton
+from agentcal_desktop.views.widgets.feet import keep_toasts_above
 from agentcal_desktop.views.widgets.labels import ElidedLabel
 from agentcal_desktop.views.widgets.layouts import boxed, column, row
 from agentcal_desktop.views.widgets.menus import Menu

@@ -6,8 +6,8 @@ from PySide6.QtCore import QPoint, QRect
 from PySide6.QtWidgets import QWidget
 
 from agentcal_desktop.views.shell.fitting import FIRST_SIZE, fit_to
-from agentcal_desktop.views.shell.toasts import keep_toasts_above
 from agentcal_desktop.views.widgets.buttons import Button
+from agentcal_desktop.views.widgets.feet import keep_toasts_above
 from tests.support.waiting import until
 
 
