@@ -14,6 +14,8 @@ LineKind = Literal["context", "added", "removed"]
 Side = Literal["old", "new"]
 MergeMethod = Literal["merge", "squash", "rebase"]
 
+UNREADABLE = "\N{REPLACEMENT CHARACTER}"  # stands for bytes of a path that are not UTF-8
+
 _STATUSES: dict[str, FileStatus] = {"A": "added", "D": "deleted", "R": "renamed"}
 _KINDS: dict[str, LineKind] = {"+": "added", "-": "removed", " ": "context"}
 _BLOBS = re.compile(rb"^index ([0-9a-f]+)\.\.([0-9a-f]+)", re.MULTILINE)
@@ -37,7 +39,7 @@ class ChangedFile:
     @property
     def version(self) -> str:
         """Differs whenever the change to the file differs."""
-        return "-".join((*self.modes, *(blob[:16] for blob in self.blobs)))
+        return "-".join((*self.modes, *self.blobs, self.old_path or ""))
 
     @property
     def has_lines(self) -> bool:
@@ -186,6 +188,7 @@ def parse_files(output: str, task_id: str = "") -> list[ChangedFile]:
     """Reads `git diff --raw --numstat -z`, which lists every file twice, in the same order."""
     words = iter(output.split("\0")[:-1])
     files: list[ChangedFile] = []
+    paths: set[str] = set()
     listed: list[tuple[FileStatus, str | None, str, list[str]]] = []
     for word in words:
         if word.startswith(":"):
@@ -199,6 +202,9 @@ def parse_files(output: str, task_id: str = "") -> list[ChangedFile]:
         if not name:
             next(words), next(words)
         binary = added == "-"
+        while path in paths:  # names that are not UTF-8 may show alike, and one file would hide the other
+            path += UNREADABLE
+        paths.add(path)
         files.append(
             ChangedFile(
                 path=path,
@@ -221,7 +227,9 @@ def _blob(object_id: str) -> str:
 
 def split_patch(patch: bytes) -> dict[tuple[str, str], bytes]:
     """Gives the parts of a `--full-index` patch by their blobs, which unlike paths are never quoted."""
-    parts = ((_BLOBS.search(part), part) for part in patch.split(b"\ndiff --git "))
+    # Of two parts with the same blobs, the one with lines wins: an attribute may call the other binary.
+    in_order = sorted(patch.split(b"\ndiff --git "), key=lambda part: b"\n@@ " in part)
+    parts = ((_BLOBS.search(part), part) for part in in_order)
     return {(_blob(found[1].decode()), _blob(found[2].decode())): part for found, part in parts if found}
 
 

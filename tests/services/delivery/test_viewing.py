@@ -1,3 +1,6 @@
+import os
+import sys
+import zlib
 from pathlib import Path
 
 import pytest
@@ -136,3 +139,72 @@ async def test_a_diff_is_read_again_after_gc_has_pruned_its_trial_merge(engine, 
     git(repo, "update-ref", "-d", f"refs/agentcal/rehearsal/{task.project_id}")
     git(repo, "gc", "-q", "--prune=now")
     assert changed(await api("GET", f"/tasks/{task.id}/diff/file?path=a.txt")) == [("added", "new")]
+
+
+async def test_a_listing_of_an_agents_own_objects_is_not_kept_for_the_merge(engine, repo, tmp_path):
+    """git does not verify a loose tree against its id, and a working agent can write its objects."""
+    base, project = git(repo, "rev-parse", "main"), engine.projects.git(engine.projects.all()[0])
+    git(repo, "checkout", "-qb", "work")
+    commit_files(repo, {"hidden.py": "x", "shown.py": "y"})
+    head, tree = git(repo, "rev-parse", "HEAD", "HEAD^{tree}").split()
+    git(repo, "rm", "-q", "hidden.py")
+    posing = (await project("cat-file", "tree", git(repo, "write-tree"))).stdout
+    objects = tmp_path / "objects"
+    for name, content in {
+        "info/alternates": os.fsencode(repo / ".git/objects"),
+        f"{tree[:2]}/{tree[2:]}": zlib.compress(b"tree %d\0" % len(posing) + posing),
+    }.items():
+        (objects / name).parent.mkdir(parents=True)
+        (objects / name).write_bytes(content)
+
+    private = project.given({"GIT_OBJECT_DIRECTORY": str(objects)})
+    listings = [await reading.compare(one, base, head, "task") for one in (private, project)]
+    assert [[file.path for file in one.files] for one in listings] == [
+        ["shown.py"],
+        ["hidden.py", "shown.py"],
+    ]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+async def test_files_whose_names_would_show_alike_stay_apart(engine):
+    code = """
+        for byte, text in ((254, "one"), (255, "two")): open(bytes([97, byte]), "w").write(text)
+    """
+    task = await reaches(engine, add_task(engine, code), "completed")
+    diff = await engine.changes.diff(task.id)
+    assert len({file.path for file in diff.files}) == 2
+    read = [(await engine.viewing.hunks(task.id, diff, [file]))[0] for file in diff.files]
+    assert [one.hunks[0].lines[0].text for one in read] == ["one", "two"]
+
+
+async def test_a_viewed_mark_does_not_hold_for_a_rename_of_another_file(engine, repo):
+    commit_files(repo, {"spare": NUMBERED, "vital": NUMBERED})
+    task = await reaches(engine, add_task(engine, 'os.rename("spare", "new")'), "completed")
+    engine.viewing.mark_viewed(task.id, (await engine.changes.diff(task.id)).files[0], True)
+    git(task.worktree_path, "mv", "vital", "spare")
+    git(task.worktree_path, "commit", "-qm", "Remove the other")
+    whole = await engine.changes.diff(task.id)
+    assert [(file.old_path, file.path) for file in whole.files] == [("vital", "new")]
+    assert engine.viewing.progress(task.id, whole).viewed == []
+
+
+async def test_no_attribute_hides_a_files_lines_from_the_search(engine, repo):
+    commit_files(repo, {".gitattributes": "*.dat -diff\n"})
+    code = """
+        write(".gitattributes", "* binary"); write("a.py", "needle"); write("z.dat", "needle")
+    """
+    task = await reaches(engine, add_task(engine, code), "completed")
+    diff = await engine.changes.diff(task.id)
+    assert [file.path for file in diff.files if file.binary] == ["z.dat"]
+    assert "a.py" in [one.path for one in (await engine.viewing.search(task.id, diff, "needle")).matches]
+
+
+async def test_a_flood_of_short_lines_is_cut(engine, monkeypatch):
+    monkeypatch.setattr(reading, "MOST_LINES", 20)
+    task = await wrote(engine, "a.txt", NUMBERED)
+    diff = await engine.changes.diff(task.id)
+    (read,), found = (
+        await engine.viewing.hunks(task.id, diff, diff.files),
+        await engine.viewing.search(task.id, diff, "line"),
+    )
+    assert read.truncated and found.truncated and 0 < len(read.hunks[0].lines) == len(found.matches) <= 20

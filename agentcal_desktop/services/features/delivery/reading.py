@@ -6,6 +6,7 @@ from collections import OrderedDict
 from pathlib import Path
 
 from agentcal_desktop.domain.diffs import (
+    UNREADABLE,
     ChangedFile,
     Diff,
     FileDiff,
@@ -26,6 +27,7 @@ from agentcal_desktop.services.git.command import Git, GitSandbox, listed
 
 LONGEST_PATCH = 2 << 20
 LONGEST_FILE_PATCH = 8 << 20
+MOST_LINES = 200_000  # of one file's patch; millions of short lines fit into its bytes
 LARGEST_BLOB = 8 << 20
 _LONGEST_SEARCHED = 64 << 20
 _MOST_MATCHES = 10_000
@@ -39,7 +41,8 @@ _listings: OrderedDict[tuple[object, ...], Diff] = OrderedDict()
 
 async def compare(git: Git, base: str, head: str, task_id: str, trusted: str | None = None) -> Diff:
     """Takes object ids, by which the result is cached. `trusted`, or else `base`, says which files are generated."""
-    key = (git.folder, base, head, task_id, trusted)
+    # git trusts an object to match its id, so what was read from an agent's objects must not serve for a merge.
+    key = (git.folder, git.environment.get("GIT_OBJECT_DIRECTORY"), base, head, task_id, trusted)
     if (diff := _listings.pop(key, None)) is None:
         output = (await git(*_DIFF, "--raw", "--numstat", "-z", base, head)).stdout
         files = await asyncio.to_thread(parse_files, output.decode(errors="replace"), task_id)
@@ -76,9 +79,10 @@ async def patch_text(git: Git, diff: Diff, limit: int) -> tuple[str, bool]:
 async def file_diffs(git: Git, diff: Diff, files: list[ChangedFile]) -> list[FileDiff]:
     """Reads the files with one process, unless their patches are too long together."""
     paths = {path for file in files if file.has_lines for path in (file.old_path, file.path) if path}
-    if any("\N{REPLACEMENT CHARACTER}" in path for path in paths):  # the real name is not valid UTF-8
+    if any(UNREADABLE in path for path in paths):
+        shown = {path.rstrip(UNREADABLE) for path in paths}
         changed = await git.changed_paths(diff.base or "", diff.head or "")
-        paths = {path for path in changed if shown_path(path) in paths}
+        paths = {path for path in changed if shown_path(path).rstrip(UNREADABLE) in shown}
     patch, truncated = b"", False
     if paths:
         patch, truncated = await _patch(git, diff, LONGEST_FILE_PATCH, "--full-index", "--", *paths)
@@ -91,12 +95,19 @@ async def file_diffs(git: Git, diff: Diff, files: list[ChangedFile]) -> list[Fil
             if part is None and len(files) > 1:
                 found.append(None)
             else:
-                is_cut = part is None or (truncated and len(files) == 1)
-                found.append(FileDiff(file=file, hunks=parse_hunks(part or ""), truncated=is_cut))
+                text, is_long = _first_lines(part or "")
+                is_cut = is_long or part is None or (truncated and len(files) == 1)
+                found.append(FileDiff(file=file, hunks=parse_hunks(text), truncated=is_cut))
         return found
 
     read = await asyncio.to_thread(parsed)
     return [one or (await file_diffs(git, diff, [file]))[0] for file, one in zip(files, read, strict=True)]
+
+
+def _first_lines(part: str) -> tuple[str, bool]:
+    """Gives the start of a file's patch, and whether there is more."""
+    rest = "".join(part.split("\n", MOST_LINES)[MOST_LINES:])
+    return part[: len(part) - len(rest)], bool(rest)
 
 
 async def content(git: Git, blob: str) -> bytes:
@@ -114,17 +125,20 @@ async def search(git: Git, diff: Diff, query: str) -> Matches:
 
     def find() -> Matches:
         parts, wanted, found = split_patch(patch), query.lower(), list[Match]()
+        is_cut = truncated
         for file in diff.files:
             if wanted in file.path.lower():
                 found.append(Match(file.path))
             if wanted in (part := part_for(file, parts) or "").lower():
-                lines = (line for hunk in parse_hunks(part) for line in hunk.lines)
+                text, is_long = _first_lines(part)
+                is_cut |= is_long
+                lines = (line for hunk in parse_hunks(text) for line in hunk.lines)
                 found += [
                     Match(file.path, one.side, one.number) for one in lines if wanted in one.text.lower()
                 ]
             if len(found) > _MOST_MATCHES:
                 return Matches(found[:_MOST_MATCHES], truncated=True)
-        return Matches(found, truncated)
+        return Matches(found, is_cut)
 
     return await asyncio.to_thread(find)
 
