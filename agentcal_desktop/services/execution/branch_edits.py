@@ -116,11 +116,15 @@ def _record(transaction: Transaction, task: TaskRow, edit: BranchEdit, is_in_bas
     for one in (task, *stages):
         left_out = {path: why for path, why in (one.left_out or {}).items() if path not in edit.taken_in}
         one.left_out = left_out or None
-    if edit.new == edit.old:
-        return
+    if edit.new != edit.old:
+        mark_edited(task)
+
+
+def mark_edited(task: TaskRow) -> None:
+    """Records that the person made the task's `head_commit`."""
     task.reviews = task.checks_passed = task.check_confined = None  # a verdict belongs to one commit
     if task.landing in (*UNDECIDED, Landing.NO_CHANGES):
-        task.landing = Landing.NO_CHANGES if edit.new == task.base_commit else Landing.CHECKING
+        task.landing = Landing.NO_CHANGES if task.head_commit == task.base_commit else Landing.CHECKING
         task.landing_reason, details = None, LandingDetails.of(task)
         details.is_edited, details.refusal = True, None
 

@@ -87,7 +87,7 @@ class Launches:
             environment = environment | self._sandboxes.port_variable(tree.notes)
         spec = Spec(
             run_id=run.id,
-            task_id=task.id,
+            task_id=tree.made_for if tree and run.purpose == Purpose.SETUP else task.id,
             argv=argv,
             cwd=task.worktree_path or "",
             unreadable_paths=[str(self._home.api_file), str(self._home.secrets_file)],

@@ -4,8 +4,9 @@ import pytest
 
 from agentcal_desktop.domain.errors import Conflict, NotFound
 from agentcal_desktop.services.git.checkouts import untrusted
+from tests.support.contests import add_contest, awaits
 from tests.support.repos import commit_file
-from tests.support.waiting import until
+from tests.support.waiting import reaches, until
 
 
 def names(engine, task):
@@ -63,3 +64,13 @@ async def test_a_pipeline_shows_the_evidence_of_its_stages(engine, bench):
     files = engine.evidence.of(pipeline.id)
     assert [one.stage for one in files] == [stage.title for stage in bench.stages(pipeline)]
     assert [engine.evidence.read(pipeline.id, one.id) for one in files] == [b"one", b"two"]
+
+
+async def test_a_contest_keeps_all_the_evidence_of_its_pick_after_the_merge(engine, bench):
+    commit_file(bench.repo, ".gitignore", "*.png\n")
+    contest = add_contest(engine, "touch a home.png $AGENTCAL_EVIDENCE/notes.md", "touch b other.png")
+    await engine.contests.pick(contest.id, (await awaits(engine, contest))[0].id)
+    contest = await reaches(engine, contest, "completed")
+    await bench.merge(contest)
+    await until(lambda: not Path(contest.worktree_path).exists())
+    assert names(engine, contest) == [("notes.md", "markdown", False), ("home.png", "image", True)]

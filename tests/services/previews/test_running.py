@@ -11,9 +11,10 @@ from agentcal_desktop.domain.sandbox import Need, NeedKind
 from agentcal_desktop.services.backend.backend import Backend
 from agentcal_desktop.services.engine import Engine
 from agentcal_desktop.services.support.inputs import EditsInput
+from tests.support.contests import add_contest, awaits
 from tests.support.previews import ended, fetched, printed, processes_in, server, serving
 from tests.support.repos import git
-from tests.support.waiting import until
+from tests.support.waiting import reaches, until
 
 
 async def run(bench, task):
@@ -255,3 +256,27 @@ async def test_a_rewind_stops_the_app_and_its_files_stay_out_until_taken_in(engi
     await backend.changes.take_in_files(task.id, ["visits.db"])
     await bench.lands_as(task, "ready")
     assert set(await bench.shown(task)) == {"a", "b", "visits.db"}
+
+
+async def test_committed_edits_are_checked_and_are_not_held_against_the_agent(engine, bench):
+    await bench.change(check_command="test ! -e broken")
+    task = await bench.done("touch a")
+    Path(task.worktree_path, "broken").touch()
+    await engine.previews.commit_edits(task.id, EditsInput())
+    await until(lambda: bench.now(task).checks_passed is False)
+    assert bench.now(task).status == "completed" and not engine.tasks.messages(task.id)
+
+
+async def test_a_contests_app_waits_for_that_of_the_picked_attempt_to_go(engine, bench):
+    await bench.change(run_command="trap '' TERM; echo up; date +%N > state; while :; do sleep 1; done")
+    contest = add_contest(engine, "touch a", "touch b")
+    attempt = (await awaits(engine, contest))[0]
+    await engine.previews.run_task(attempt.id)
+    await until(lambda: "up" in printed(engine, attempt.id))
+    await engine.contests.pick(contest.id, attempt.id)
+    await reaches(engine, contest, "completed")
+
+    await engine.previews.run_task(contest.id)
+    assert not [one for one in engine.previews.live() if one.task_id == attempt.id]
+    await until(lambda: "up" in printed(engine, contest.id))
+    assert (await engine.previews.edits(contest.id)).while_running == ["state"]

@@ -1,8 +1,10 @@
 from pathlib import Path
 
 from agentcal_desktop.services.features.previews import teardown
+from tests.support.contests import add_contest, awaits
+from tests.support.previews import ended, printed
 from tests.support.repos import commit_file
-from tests.support.waiting import log_text, until
+from tests.support.waiting import log_text, reaches, until
 
 
 async def test_it_is_confined_sees_left_out_files_and_cannot_lose_them(engine, bench, tmp_path):
@@ -36,3 +38,25 @@ async def test_a_folder_that_must_stay_is_not_torn_down(engine, bench):
     Path(task.worktree_path, "mine").touch()
     engine.tasks.archive(task.id)
     assert (await engine.upkeep.clean_up()).folders_kept == 1 and not (bench.signals / "ran").exists()
+
+
+async def test_a_picked_attempts_folder_keeps_the_id_with_which_it_was_set_up(engine, bench):
+    made = f"{bench.signals}/db-$AGENTCAL_TASK_ID"
+    await bench.change(setup_command=f"touch {made}", run_command=f"ls {made}", teardown_command=f"rm {made}")
+    contest = add_contest(engine, "touch a", "touch b")
+    await engine.contests.pick(contest.id, (await awaits(engine, contest))[0].id)
+    contest = await reaches(engine, contest, "completed")
+    await engine.previews.run_task(contest.id)
+    assert (await ended(engine, contest.id)).state == "ended", printed(engine, contest.id)
+
+    await bench.merge(contest)
+    await until(lambda: not list(Path(contest.worktree_path).parent.iterdir()))
+    assert not list(bench.signals.glob("db-*"))
+
+
+async def test_a_deleted_task_is_torn_down(engine, bench):
+    await bench.change(teardown_command=f"touch {bench.signals}/$AGENTCAL_TASK_ID")
+    task = await bench.done("touch a")
+    await engine.tasks.delete(task.id)
+    await until(lambda: not Path(task.worktree_path).exists())
+    assert (bench.signals / task.id).exists()

@@ -97,8 +97,9 @@ class Evidence(Feature):
         folder = self.core.home.evidence(task.id)
         for path in _presentable(_files(folder.parent, folder.name)):
             yield from described(folder.parent, path, path.partition("/")[2], False)
+        tree = self.core.workspaces.tree(task)
         roots = [
-            self.core.home.left_out(task.id),
+            tree.kept if tree else self.core.home.left_out(task.id),
             *([Path(task.worktree_path)] if task.worktree_path else []),
         ]
         left_out = {

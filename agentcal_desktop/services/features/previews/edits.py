@@ -7,6 +7,7 @@ from agentcal_desktop.domain.records import Caller
 from agentcal_desktop.domain.states import Status
 from agentcal_desktop.services.checks.verdicts import written_by_checks
 from agentcal_desktop.services.core import Core
+from agentcal_desktop.services.execution.branch_edits import mark_edited
 from agentcal_desktop.services.execution.starts import others_commits
 from agentcal_desktop.services.git.checkouts import leftovers
 from agentcal_desktop.services.git.checkouts.committing import Request
@@ -46,4 +47,5 @@ async def commit(core: Core, task: TaskRow, tree: Worktree, given: EditsInput, c
         row = transaction.task(task.id)
         row.left_out = committed.left_out or None
         if committed.head != row.head_commit:
-            row.head_commit, row.checks_passed, row.check_confined = committed.head, None, None
+            row.head_commit = committed.head
+            mark_edited(row)

@@ -58,7 +58,7 @@ class Previews(Feature):
 
     def start(self) -> None:
         self.store.subscribe(self._hear)
-        for folder in self.core.home.previews.glob("*"):
+        for folder in self.core.home.previews.glob("*/"):
             self._jobs[folder.name] = self.core.background.spawn("Cleaning up", self._clean_up(folder))
 
     def get(self, key: str) -> Preview | None:
@@ -73,6 +73,7 @@ class Previews(Feature):
     async def run_task(self, task_id: str, caller: Caller = PERSON) -> Preview:
         """Starts the app in the task's worktree, unless it runs there already."""
         caller.require_trust("Running an app")
+        await self._dismiss(self._others_in_folder(self._landings.row(task_id)))
         async with self.core.workspaces.lock(task_id), self._locks[task_id]:
             if running := await self._running(task_id):
                 return running
@@ -192,12 +193,18 @@ class Previews(Feature):
             self._jobs.pop(key, None)
 
     async def _vacate(self, task: TaskRow) -> None:
-        # A picked attempt hands its folder to its contest.
+        await self._dismiss({task.id, *self._others_in_folder(task)})
+
+    def _others_in_folder(self, task: TaskRow) -> set[str]:
+        """A pick hands an attempt's folder to its contest, and undoing it hands the folder back."""
         place = Path(task.worktree_path or "")
-        others = [
+        there = {
             key for key, one in self._sessions.items() if one.preview.task_id and one.site.folder == place
-        ]
-        for key in {task.id, *others} & (self._jobs.keys() | self._locks.keys()):
+        }
+        return there - {task.id}
+
+    async def _dismiss(self, keys: set[str]) -> None:
+        for key in keys & (self._jobs.keys() | self._locks.keys()):
             async with self._locks[key]:
                 await self._end(key)
                 if session := self._sessions.pop(key, None):  # it is about files that are about to change

@@ -109,7 +109,7 @@ class Session:
         environment = site.environment | (_FOR_SERVERS | {"PORT": str(first)} if driver == "serve" else {})
         spec = Spec(
             run_id=new_id(),
-            task_id=self.preview.task_id or "",
+            task_id=environment.get("AGENTCAL_TASK_ID", ""),
             driver=driver,
             argv=command_argv(command, environment),
             cwd=str(site.folder),

@@ -167,7 +167,7 @@ class CheckoutSite(Site):
 
 
 def worktree_environment(core: Core, tree: Worktree) -> dict[str, str]:
-    return core.environment | core.sandboxes.port_variable(tree.notes) | {"AGENTCAL_TASK_ID": tree.task_id}
+    return core.environment | core.sandboxes.port_variable(tree.notes) | {"AGENTCAL_TASK_ID": tree.made_for}
 
 
 async def worktree_policy(core: Core, tree: Worktree) -> Policy | None:

@@ -36,6 +36,11 @@ class Worktree:
     first_owner_id: str | None = None  # the attempt from which a contest took the worktree over
 
     @property
+    def made_for(self) -> str:
+        """The id of the task for which the worktree was made. It outlasts a pick."""
+        return self.first_owner_id or self.task_id
+
+    @property
     def git_folder(self) -> Path:
         return self.path / (self.path / ".git").read_text("utf-8").removeprefix("gitdir:").strip()
 
@@ -71,12 +76,12 @@ class Worktree:
 
     @property
     def kept(self) -> Path:
-        return self.home.left_out(self.first_owner_id or self.task_id)
+        return self.home.left_out(self.made_for)
 
     @property
     def dropped(self) -> Path:
         """Holds a copy of each file that the person dropped."""
-        return self.home.task_folder(self.first_owner_id or self.task_id) / "dropped"
+        return self.home.task_folder(self.made_for) / "dropped"
 
     @property
     def rewound(self) -> Path:
