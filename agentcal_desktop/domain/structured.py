@@ -20,7 +20,7 @@ def closing_object(message: str) -> tuple[str, dict[str, Any]] | None:
     if not text.endswith("}"):
         return None
     for opening in list(re.finditer(r'\{\s*"', text))[-_MOST_OPENINGS:]:
-        with suppress(json.JSONDecodeError, RecursionError):
+        with suppress(ValueError, RecursionError):  # not JSON, or a number too long to read
             value, end = decoder.raw_decode(text, opening.start())
             if end == len(text):
                 return re.sub(r"```(json)?$", "", text[: opening.start()].rstrip()).rstrip(), value

@@ -38,8 +38,13 @@ _COLORS = (
     ("Generic.Heading", "pr_open"),
     ("Generic.Subheading", "pr_open"),
 )
-# Controls, and the marks that reorder text, could hide from a reader what the code does.
-_UNSEEN = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u200b\u2028-\u202e\u2066-\u2069\ufeff]")
+# Controls, marks that reorder text, and characters without a shape could hide from a reader what the code does.
+_JOINERS = r"\u200c\u200d\ufe00-\ufe0f"  # emoji and some scripts need one or two of these after a letter
+_UNSEEN = re.compile(
+    r"[\x00-\x08\x0a-\x1f\x7f-\x9f\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b\u200e\u200f"
+    r"\u2028-\u202e\u2060-\u206f\u3164\ufeff\uffa0\ufff9-\ufffb\U0001d173-\U0001d17a\U000e0000-\U000e0fff]"
+    rf"|[{_JOINERS}](?:(?<![^\x00-\x7f].)|(?<=[{_JOINERS}]{{3}}))"
+)
 _lexers: dict[str, "Lexer | None"] = {}
 
 

@@ -10,6 +10,7 @@ from agentcal_desktop.domain.conversations import Command
 from agentcal_desktop.domain.log_summary import Summing
 from agentcal_desktop.domain.logs import Progress, Step
 from agentcal_desktop.domain.states import TaskKind
+from agentcal_desktop.domain.structured import closing_object
 from agentcal_desktop.runner.drivers.claude_todos import Todos
 from agentcal_desktop.services.logs.summaries import SummaryReader
 from agentcal_desktop.services.tasks.messages import add_message
@@ -193,3 +194,7 @@ def test_an_older_claude_code_writes_its_whole_list():
         {"id": "1", "name": "TodoWrite", "input": {"todos": [{"content": "A", "status": "pending"}]}}
     )
     assert todos.answered({"tool_use_id": "1"}) and list(todos.steps.values()) == [("A", "pending")]
+
+
+def test_a_number_too_long_to_read_is_no_answer():
+    assert closing_object('{"line": ' + "9" * 5000 + "}") is None

@@ -1,8 +1,6 @@
 """The files that are not on the task's branch, each with the reason."""
 
-from pathlib import Path
-
-from PySide6.QtCore import QEvent, QFileInfo, QRect, Qt, QUrl, Signal
+from PySide6.QtCore import QEvent, QRect, Qt, QUrl, Signal
 from PySide6.QtGui import QDesktopServices, QHelpEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QStyle, QStyleOptionViewItem, QToolTip, QWidget
 
@@ -11,6 +9,7 @@ from agentcal_desktop.views.changes.wording import left_out_reason, left_out_tex
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.diff.pen import Pen
 from agentcal_desktop.views.diff.table import ROW_HEIGHT, BareTable
+from agentcal_desktop.views.folders import folder_to_show
 from agentcal_desktop.views.widgets.buttons import ENTER_KEYS, IconButton
 from agentcal_desktop.views.widgets.labels import ElidedLabel, plain_tooltip
 from agentcal_desktop.views.widgets.layouts import STRETCH, column, row
@@ -162,12 +161,9 @@ class LeftOutTable(BareTable[LeftOut]):
         pen.text(area, file.path, color, 13, elide=Qt.TextElideMode.ElideMiddle)
 
     def _reveal(self, number: int) -> None:
-        """Opening the file itself could run it, and so could opening a folder that is an application."""
         if number < 0 or not (location := self.rows[number].location):
             return
-        folder = Path(location).parent.resolve()
-        while QFileInfo(str(folder)).isBundle():
-            folder = folder.parent
+        folder = folder_to_show(location)
         if not folder.is_dir():
             self._context.error_raised.emit(
                 self.tr("The folder {path} no longer exists.").format(path=folder)

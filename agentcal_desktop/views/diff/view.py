@@ -90,6 +90,7 @@ class ChangesView(QWidget):
         self._outbox.draft_chosen.connect(self._go_to_in_whole)
         self._actions.viewed_changed.connect(self._count_viewed)
         self.left_out.table.take_in_requested.connect(self._actions.take_in)
+        self._context.absence.returned.connect(self._note_look)
         self._context.feed.log_grew.connect(self._hear_work)
         self._context.feed.tasks_changed.connect(self._hear_tasks)
 
@@ -207,9 +208,15 @@ class ChangesView(QWidget):
         elif is_other_scope and self.lines.sections:
             self.lines.pin(self.lines.sections[0], 0, self.lines.sections[0].heading_height)
         is_news = before is None or is_other_scope or work_in(before.whole) != work_in(shown.whole)
-        if shown.scope in (WHOLE, SINCE) and (is_news or (before and before.task != shown.task)):
-            self._context.launch(self._context.backend.viewing.note_look(shown.task.id, shown.whole))
+        if is_news or (before and before.task != shown.task):
+            self._note_look()
         self.shown.emit(shown.task.id)
+
+    def _note_look(self) -> None:
+        """Versions that come and go in a window that was left open have not been looked at."""
+        context, shown = self._context, self.snapshot
+        if shown and shown.scope in (WHOLE, SINCE) and self.isVisible() and not context.absence.is_idle():
+            context.launch(context.backend.viewing.note_look(shown.task.id, shown.whole))
 
     def _show_page(self) -> None:
         self._pages.setCurrentWidget(

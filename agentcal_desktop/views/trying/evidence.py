@@ -12,6 +12,7 @@ from agentcal_desktop.domain.errors import NotFound, Refusal
 from agentcal_desktop.domain.evidence import EvidenceFile, EvidenceKind
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.folders import folder_to_show
 from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.trying.pictures import PictureViewer, Thumbnail, caption
 from agentcal_desktop.views.widgets.buttons import Button
@@ -180,8 +181,10 @@ class Evidence(QWidget):
         """Opens the file, or its folder: the system might run a file of an unknown kind."""
 
         async def work() -> None:
-            location = PurePath(await self._context.backend.evidence.location(file.task_id, file.id))
-            QDesktopServices.openUrl(QUrl.fromLocalFile(str(location if itself else location.parent)))
+            location = await self._context.backend.evidence.location(file.task_id, file.id)
+            QDesktopServices.openUrl(
+                QUrl.fromLocalFile(location if itself else str(folder_to_show(location)))
+            )
 
         self._context.launch_once(("evidence", file.id), work)
 

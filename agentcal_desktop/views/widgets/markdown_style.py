@@ -22,13 +22,14 @@ from agentcal_desktop.views.web_address import web_address
 
 INDENT = 22
 CODE_PADDING = 10
+LONGEST_FORMATTED = 100_000  # characters; styling more would freeze the window
 _GAP = 8
 _HEADING_SIZES = {1: 17, 2: 15, 3: 14}
 _DIALECT = QTextDocument.MarkdownFeature.MarkdownDialectGitHub | QTextDocument.MarkdownFeature.MarkdownNoHTML
 _LINE_END = " \ue000"
 # Any line but a fence, a rule, a table's row or a link's definition, if another line follows at once.
 _PROSE_LINE = re.compile(
-    r"^(?![ \t>]*(?:```|~~~|[-=*_ ]+$|\[.*\]:))([^|\n]*[^\s|\\])[ \t]*\n(?=[ \t]*\S)", re.MULTILINE
+    r"^(?![ \t>]*+(?:```|~~~|[-=*_ ]*+$|\[.*\]:))([^|\n]*[^\s|\\])[ \t]*\n(?=[ \t]*\S)", re.MULTILINE
 )
 _Property = QTextFormat.Property
 
@@ -49,7 +50,12 @@ def fill(document: QTextDocument, markdown: str, theme: Theme) -> Decorations:
     document.setDefaultFont(theme.font())
     document.setDocumentMargin(0)
     document.setIndentWidth(INDENT)
+    if len(markdown) > LONGEST_FORMATTED:
+        document.setPlainText(markdown)
+        return Decorations()
     document.setMarkdown(_PROSE_LINE.sub(rf"\1{_LINE_END}\n", markdown), _DIALECT)
+    editing = QTextCursor(document)
+    editing.beginEditBlock()  # or each move of a cursor lays its paragraph out anew
     _keep_line_breaks(document)
     found = Decorations()
     for block in _blocks(document):
@@ -63,6 +69,7 @@ def fill(document: QTextDocument, markdown: str, theme: Theme) -> Decorations:
     edges.setTopMargin(CODE_PADDING if _is_code(document.firstBlock()) else 0)
     edges.setBottomMargin(CODE_PADDING if _is_code(document.lastBlock()) else 0)
     document.rootFrame().setFrameFormat(edges)
+    editing.endEditBlock()
     return found
 
 

@@ -11,7 +11,14 @@ from agentcal_desktop.models.diff_drafts import Draft
 from agentcal_desktop.models.diff_pictures import decode
 from agentcal_desktop.models.diff_remarks import known_path
 from agentcal_desktop.models.diff_rows import Gap, Mark, code_rows, counterpart, side_by_side
-from agentcal_desktop.models.diff_syntax import colored, edited_parts, lexer_for, qt_length, shown_text
+from agentcal_desktop.models.diff_syntax import (
+    colored,
+    edited_parts,
+    lexer_for,
+    qt_length,
+    shown_text,
+    visible,
+)
 from agentcal_desktop.views.diff.sections import Body
 
 FILE = ChangedFile(path="a", old_path=None, status="modified", binary=False, additions=2, deletions=2)
@@ -97,3 +104,34 @@ def test_an_svg_shows_no_other_file_and_a_huge_picture_is_not_decoded(qapp, tmp_
 @pytest.mark.parametrize("named", ["src/a.py", "./src/a.py", "b/src/a.py", "/tmp/x/src/a.py", "src\\a.py"])
 def test_a_reviewer_may_spell_a_path_in_many_ways(named):
     assert known_path(named, {"a.py", "src/a.py"}) == "src/a.py"
+
+
+def svg_of(body):
+    return f'<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9">{body}</svg>'.encode()
+
+
+def nested_uses(levels, each):
+    groups = (f'<g id="a{n + 1}">' + f'<use href="#a{n}"/>' * each + "</g>" for n in range(levels))
+    return '<rect id="a0" width="9" height="9"/>' + "".join(groups)
+
+
+def test_an_svg_that_would_take_for_ever_is_not_drawn():
+    blur = '<filter id="f"><feGaussianBlur stdDeviation="50"/></filter>'
+    blurred = '<rect width="9" height="9" filter="url(#f)"/>'
+    assert decode("a.svg", svg_of(nested_uses(3, 3) + blur + blurred))
+    for body in (
+        nested_uses(7, 10),
+        nested_uses(500, 1),
+        blur + blurred * 100,
+        blur + "<style>rect { filter: url(#f) }</style>",
+        '<pattern id="p"><rect fill="url(#p)"/></pattern>',
+    ):
+        assert decode("a.svg", svg_of(body)) is None
+
+
+def test_characters_without_a_shape_are_spelled_out_but_emoji_stay():
+    for hidden in ("\u3164", "\U000e0041", "\U000e0100", "\u200d", "\ufe01", "\u2062"):
+        assert visible(f"a{hidden}") == f"a‹U+{ord(hidden):04X}›"
+    assert "‹U+FE03›" in visible("é\ufe01\ufe02\ufe03")
+    for text in ("❤\ufe0f\u200d🔥", "می\u200cخواهم"):
+        assert visible(text) == text

@@ -1,3 +1,4 @@
+import time
 from pathlib import Path
 
 from PySide6.QtCore import QPoint, Qt
@@ -210,3 +211,18 @@ async def test_a_running_task_shows_what_is_not_committed(engine, project, view,
     assert "Not all committed yet" in texts(view) and "+x" in rows(view, "a.py")
     (tmp_path / "go").touch()
     await until(lambda: "Not all committed yet" not in texts(view))
+
+
+async def test_versions_that_nobody_was_there_to_see_are_still_new(engine, context, project, view):
+    await opened(view, task := await finished(engine, 'write(f"{len(os.listdir())}.txt", "x")'))
+    looked = await until(lambda: git(project.path, "for-each-ref", "refs/agentcal/looked"))
+    context.prefs.setValue("absence/last_input", time.time() - 600)
+    for count in (2, 3):
+        engine.tasks.revise(task.id, "More")
+        await until(lambda count=count: len(paths(view)) == count and view.diff_seen().commits)
+    assert git(project.path, "for-each-ref", "refs/agentcal/looked") == looked
+
+    context.absence.note_input()
+    await until(lambda: git(project.path, "for-each-ref", "refs/agentcal/looked") != looked)
+    click(button(view, "Show what is new"))
+    await until(lambda: len(paths(view)) == 2)

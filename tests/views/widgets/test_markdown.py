@@ -58,3 +58,10 @@ def test_it_is_as_tall_as_its_text_and_a_long_text_is_cut_until_asked_for(text):
     assert "line 499" not in text.shown_text()
     text.show_all.click()
     assert "line 499" in text.shown_text() and text.show_all.isHidden()
+
+
+def test_a_huge_text_is_shown_whole_but_not_formatted(text):
+    text.set_text(huge := "a *line*\n" * 12_000 + "end")
+    assert text.shown_text().startswith("a line\n")
+    text.show_all.click()
+    assert text.shown_text() == huge
