@@ -4,10 +4,11 @@ from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QSize, Qt
 from PySide6.QtGui import QKeyEvent, QPainter
-from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from agentcal_desktop.views.diff.pen import Pen
 from agentcal_desktop.views.theme import Theme
+from agentcal_desktop.views.widgets.one_column import make_one_column
 
 T = TypeVar("T")
 Index = QModelIndex | QPersistentModelIndex
@@ -17,24 +18,15 @@ _ROOT = QModelIndex()
 
 
 class BareTable(QTableView, Generic[T]):
-    """A table of one column. Unlike a list view, a table opens without asking the model about each row."""
+    """A list whose rows paint themselves."""
 
     def __init__(self, theme: Theme) -> None:
         super().__init__()
         self.theme = theme
         self.rows: list[T] = []
         self._model = _Model(self)
-        self.setShowGrid(False)
-        self.setTabKeyNavigation(False)
+        make_one_column(self, ROW_HEIGHT)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
-        self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.horizontalHeader().hide()
-        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self.verticalHeader().hide()
-        self.verticalHeader().setMinimumSectionSize(ROW_HEIGHT)
-        self.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
-        self.verticalScrollBar().setSingleStep(ROW_HEIGHT)
         self.setItemDelegate(_Delegate(self))
         self.setModel(self._model)
 

@@ -2,11 +2,12 @@
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QAbstractItemView, QFrame, QHeaderView, QTableView, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QFrame, QTableView, QWidget
 
 from agentcal_desktop.models.log import LogModel
 from agentcal_desktop.views.task_panel.log_delegate import ROW_HEIGHT, LogDelegate
 from agentcal_desktop.views.theme import Theme
+from agentcal_desktop.views.widgets.one_column import make_one_column
 from agentcal_desktop.views.widgets.scrolling import keep_scroll_room
 
 NEARBY_ROWS = 12
@@ -30,19 +31,10 @@ class LogTable(QTableView):
         self.setObjectName("logTable")
         self.setAccessibleName(self.tr("Live log"))
         self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setShowGrid(False)
-        self.setTabKeyNavigation(False)
+        make_one_column(self, ROW_HEIGHT)
         self.setAutoScroll(False)
         self.setSelectionMode(QAbstractItemView.SelectionMode.ContiguousSelection)
-        self.setVerticalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         keep_scroll_room(self)
-        self.horizontalHeader().hide()
-        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self.verticalHeader().hide()
-        self.verticalHeader().setMinimumSectionSize(ROW_HEIGHT)
-        self.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
-        self.verticalScrollBar().setSingleStep(ROW_HEIGHT)
         self.setItemDelegate(self.delegate)
         self.setModel(log)
         self._soon = QTimer(self, singleShot=True, interval=0)
