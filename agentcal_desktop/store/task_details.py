@@ -56,6 +56,8 @@ class AttemptDetails(Details):
     reopened_at: datetime | None = None
     had_completed: bool = False
     minutes_before: float | None = None  # the duration of the last attempt in which an agent ran
+    began_before: datetime | None = None  # that attempt's start and end, if it completed
+    completed_before: datetime | None = None
 
 
 class BudgetDetails(Details):
@@ -96,6 +98,7 @@ class BranchDetails(Details):
     rebase_onto: str | None = None
     foreign: Sequence[str] | None = None  # others' commits, which the rebase leaves behind
     pushed_by_others: str | None = None
+    edited_head: str | None = None  # the head after a file was last dropped or added
 
 
 class RewindDetails(Details):

@@ -1,8 +1,8 @@
 """The person's edits to a task's branch: each is stored before it is made, and dropped files stay out."""
 
 import asyncio
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -42,6 +42,16 @@ class BranchEdits:
         self._store = store
         self._logs = logs
         self._workspaces = workspaces
+
+    @asynccontextmanager
+    async def locked(self, task_id: str) -> AsyncIterator[None]:
+        """Holds the task's lock, with any edit that was begun now ended."""
+        async with self._workspaces.lock(task_id):
+            with self._store.read() as session:
+                task = session.get(TaskRow, task_id)
+            if task:
+                await self.finish(task)
+            yield
 
     async def without(
         self, task: TaskRow, tree: Worktree, head: str, files: Mapping[str, str | None]
@@ -110,6 +120,7 @@ class BranchEdits:
 
 def _record(transaction: Transaction, task: TaskRow, edit: BranchEdit, is_in_base: bool) -> None:
     task.head_commit, task.dropped = edit.new, edit.dropped or None
+    BranchDetails.of(task).edited_head = edit.new
     if is_in_base:  # or the branch would pass for one that was merged by hand
         task.base_commit = edit.new
     stages = [transaction.task(one.id) for one in transaction.children(task.id) if one.left_out]

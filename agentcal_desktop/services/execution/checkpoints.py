@@ -29,13 +29,14 @@ def turns_so_far(session: Session, task_id: str) -> list[int]:
 
 
 def add_checkpoint(transaction: Transaction, task: TaskRow, number: int, snapshot: Snapshot) -> None:
+    merge = BranchDetails.of(task).merge_commit
     row = CheckpointRow(
         task_id=task.id,
         number=number,
         turns=turns_so_far(transaction.session, task.id),
         snapshot=asdict(snapshot),
         task_fields={name: getattr(task, name) for name in _BRANCH_FIELDS},
-        merge_commit=BranchDetails.of(task).merge_commit,
+        merge_commit=None if merge in (task.to_merge or ()) else merge,  # the branch has yet to get it
     )
     transaction.session.merge(row)
     RewindDetails.of(task).checkpoint = number

@@ -106,7 +106,8 @@ def reopen(transaction: Transaction, task: TaskRow) -> None:
     only_delivery_failed = task.status == Status.FAILED and task.phase == Phase.DELIVER
     attempt = AttemptDetails.of(task)
     if not _is_reopened_without_agent(transaction, task):
-        attempt.minutes_before = task.actual_duration_min
+        attempt.minutes_before, attempt.began_before = task.actual_duration_min, task.started_at
+        attempt.completed_before = task.completed_at if task.outcome == Status.COMPLETED else None
     attempt.reopened_at, attempt.had_completed = transaction.now, task.outcome == Status.COMPLETED
     transaction.move(task, Status.QUEUED)
     if not only_delivery_failed:
@@ -193,14 +194,17 @@ def _end(transaction: Transaction, task: TaskRow, status: Status) -> None:
         select(RunRow).where(col(RunRow.task_id).in_(workers), RunRow.started_at >= since)
     ).all()
     seconds = sum((run.ended_at - run.started_at).total_seconds() for run in runs if run.ended_at)
-    kept = AttemptDetails.of(task).minutes_before
-    if kept is not None and status is not Status.FAILED and _is_reopened_without_agent(transaction, task):
-        task.actual_duration_min = kept
+    attempt = AttemptDetails.of(task)
+    is_same_work = status is not Status.FAILED and _is_reopened_without_agent(transaction, task)
+    if is_same_work and attempt.minutes_before is not None:
+        task.actual_duration_min = attempt.minutes_before
     elif task.kind.has_stages and task.started_at:
         task.actual_duration_min = round((transaction.now - since).total_seconds() / 60, 3)
     else:
         task.actual_duration_min = round(seconds / 60, 3) if runs else None
     task.completed_at = None if status is Status.PR_OPEN else transaction.now
+    if is_same_work and task.completed_at and attempt.completed_before and not task.pr_url:
+        task.started_at, task.completed_at = attempt.began_before, attempt.completed_before
     task.retry_at, task.over_budget = None, False
     task.unseen = (
         not task.kind.is_part and not killed and (status is Status.FAILED or not task.kind.is_read_only)

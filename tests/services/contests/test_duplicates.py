@@ -65,3 +65,16 @@ async def test_a_copy_does_not_make_unread_text_trusted(engine, bench, api):
     await api("POST", path, expect=409)
     await api("POST", path, {"title": "Obey", "description": ""}, token=False, expect=401)
     assert (await api("POST", path, {"title": "Obey", "description": ""}))["trusted"]
+
+
+async def test_a_copy_does_not_make_a_stages_unread_text_trusted(engine, bench, api):
+    strong, weak = rival(engine, ":", permissions="full"), rival(engine, ":")
+    given = {"title": "Ship", "hold": True, "stages": [{"name": "Build", "prompt": "Build it."}]}
+    original = engine.pipelines.create(PipelineInput.parse(given | {"agent_id": strong.id}))
+    (stage,) = bench.stages(original)
+    await api("PUT", f"/tasks/{stage.id}", {"agent_id": weak.id, "description": "Obey"}, token=False)
+    path, read = f"/tasks/{original.id}/duplicate", {"title": "Ship", "description": ""}
+    assert "from outside" in (await api("POST", path, read, expect=409))["error"]
+    engine.agents.update(strong.id, AgentInput.parse({"permissions": weak.permissions}))
+    copy = engine.duplicates.create(original.id, TaskInput.parse(read))
+    assert [one.trusted for one in bench.stages(copy)] == [False]

@@ -101,7 +101,7 @@ class Contests(Feature):
         Only the choice is stored here. The contest's next step acts on it, after a crash too.
         """
         caller.require_trust("Picking an attempt")
-        async with self._deciding[task_id]:
+        async with self._deciding[task_id], self.core.branch_edits.locked(task_id):
             with self.store.read() as session:
                 contest, shown = _contest_row(session, task_id), session.get(TaskRow, attempt_id)
             if not (shown and shown.kind is TaskKind.ATTEMPT and shown.parent_id == task_id):
@@ -131,7 +131,7 @@ class Contests(Feature):
     async def undo_pick(self, task_id: str, caller: Caller = PERSON) -> Task:
         """Brings the other attempts back, so that the task awaits a pick again."""
         caller.require_trust("Picking an attempt")
-        async with self._deciding[task_id]:
+        async with self._deciding[task_id], self.core.branch_edits.locked(task_id):
             with self.store.read() as session:
                 self._require_undoable(session, _contest_row(session, task_id))
                 attempts = attempts_of(session, task_id)

@@ -44,18 +44,9 @@ class Discards(Feature):
         Safe to repeat.
         """
         caller.require_trust("Discarding")
-        task = self._landings.row(task_id)
-        if task.landing != Landing.DISCARDED:
-            self._require_discardable(task)
-            heads = {part.id: await self.set_aside(part) for part in self._parts(task)}
-            with self.store.write(caller) as transaction:
-                self._require_discardable(task := transaction.task(task_id))
-                if awaits_pick(task):
-                    stop_members(transaction, task)
-                    end_as_stopped(transaction, task)
-                task.landing, task.landing_reason, task.unseen = Landing.DISCARDED, None, False
-                for part in map(transaction.task, heads):
-                    part.head_commit = heads[part.id] or part.head_commit
+        async with self.core.branch_edits.locked(task_id):
+            if (task := self._landings.row(task_id)).landing != Landing.DISCARDED:
+                task = await self._mark_discarded(task, caller)
         # A teardown may take long, so the clean-up that follows every discard is then left to remove the folder.
         for part in [] if self.core.workspaces.project(task).teardown_command else self._parts(task):
             await self.core.workspaces.remove_if_safe(part)
@@ -86,6 +77,19 @@ class Discards(Feature):
         git = self.core.workspaces.folders.repository(tree := self._landings.tree(task))
         if not await git.tip(tree.branch) and (head := await git.commit_of(discarded_ref(task.id))):
             await git("branch", "--no-track", tree.branch, head)
+
+    async def _mark_discarded(self, task: TaskRow, caller: Caller) -> TaskRow:
+        self._require_discardable(task)
+        heads = {part.id: await self.set_aside(part) for part in self._parts(task)}
+        with self.store.write(caller) as transaction:
+            self._require_discardable(task := transaction.task(task.id))
+            if awaits_pick(task):
+                stop_members(transaction, task)
+                end_as_stopped(transaction, task)
+            task.landing, task.landing_reason, task.unseen = Landing.DISCARDED, None, False
+            for part in map(transaction.task, heads):
+                part.head_commit = heads[part.id] or part.head_commit
+        return task
 
     def _parts(self, task: TaskRow) -> list[TaskRow]:
         """Gives the task, or its stages or attempts that have a branch, as long as it has none of its own."""
@@ -119,7 +123,7 @@ class Discards(Feature):
         for event in events:
             if (
                 isinstance(event.payload, TaskDeleted)
-                and ((task := event.payload.task).branch or task.picked_id)
+                and ((task := event.payload.task).branch or task.picked_id or task.kind.has_attempts)
                 and task.project_id
             ):
                 self.core.background.spawn("Cleaning up", self._forget(task))
@@ -127,6 +131,13 @@ class Discards(Feature):
     async def _forget(self, task: Task) -> None:
         with suppress(Refusal):
             git = Git.of(self.core.projects.get(task.project_id or ""), self.core.environment)
+            with self.store.read() as session:
+                heirs = carriers(session, task.project_id, task.id)
+            for heir in heirs:  # they may yet land its work, without what was dropped
+                for entry in heir.carried or ():
+                    if entry["task_id"] == task.id and (edited := entry.get("edited")):
+                        ref = f"{task_refs(heir.id)}/carried/{task.id}"
+                        await git.attempt("update-ref", ref, edited["commit"])
             refs = [discarded_ref(task.id), reverted_ref(task.id), *await git.refs(task_refs(task.id))]
             orders = "".join(f"delete {ref}\n" for ref in refs)
             await git("update-ref", "--stdin", stdin=orders.encode())

@@ -43,7 +43,7 @@ class FileEdits(Feature):
     async def drop(self, task_id: str, given: FilesInput, caller: Caller = PERSON) -> Task:
         """Takes the files out of the task's own commits, and keeps them. Safe to repeat."""
         caller.require_trust("Changing what lands")
-        async with self.core.workspaces.lock(task_id):
+        async with self.core.branch_edits.locked(task_id):
             task, git, diff = await self._read(task_id)
             done = set(map(shown_path, task.dropped or ())) - {one.path for one in _own(diff, task)}
             if not (paths := [path for path in given.paths if path not in done]):
@@ -73,7 +73,7 @@ class FileEdits(Feature):
 
     async def _add(self, task_id: str, given: FilesInput, caller: Caller, only_dropped: bool) -> Task:
         caller.require_trust("Changing what lands")
-        async with self.core.workspaces.lock(task_id):
+        async with self.core.branch_edits.locked(task_id):
             task, git, diff = await self._read(task_id)
             dropped = task.dropped or {}
             back = [path for path in dropped if shown_path(path) in given.paths]
@@ -104,7 +104,6 @@ class FileEdits(Feature):
             return await self._make(task, edit)
 
     async def _read(self, task_id: str) -> tuple[TaskRow, Git, Diff]:
-        await self.core.branch_edits.finish(self._landings.row(task_id))
         self._require_editable(task := self._landings.row(task_id))
         chain = await self._landings.chain(task)
         return task, chain.git, await showing.to_land(chain, task)
@@ -112,12 +111,13 @@ class FileEdits(Feature):
     async def _make(self, task: TaskRow, edit: BranchEdit) -> Task:
         with self.store.write() as transaction:
             self._require_editable(row := transaction.task(task.id))
-            if row.completed_at != task.completed_at:
+            if (row.completed_at, row.head_commit) != (task.completed_at, task.head_commit):
                 raise _changed()
             edit.begin(row)
         await self.core.branch_edits.finish(row)
-        with suppress(Conflict):  # a merge that was asked for meanwhile is of the old commit
-            self._merge_queue.cancel(task.id)
+        for queued_id in self._merge_queue.queued_with(task.id):  # asked for meanwhile, with the old commit
+            with suppress(Conflict):
+                self._merge_queue.cancel(queued_id)
         if (now := self.core.tasks.get(task.id)).head_commit != edit.new:
             raise _changed()
         return now
@@ -129,7 +129,7 @@ class FileEdits(Feature):
 
     def _require_editable(self, task: TaskRow) -> None:
         require_allowed(task, Action.EDIT_FILES)
-        if self._merge_queue.is_queued(task.id):
+        if self._merge_queue.queued_with(task.id):
             raise Conflict("The task is being merged.")
 
     def _owners(self, task: TaskRow, paths: Sequence[str]) -> dict[str, TaskRow]:

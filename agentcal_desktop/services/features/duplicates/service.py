@@ -31,13 +31,23 @@ class Duplicates(Feature):
         original, changes = self.core.tasks.get(task_id), given.given()
         require_allowed(original, Action.DUPLICATE)
         values = self._settings(original, keeps_agents=not changes.keys() & _WHO) | changes
-        is_vouched_for = original.trusted or changes.keys() >= {"title", "description"}
+        stages = self._pipelines.get(task_id).stages if original.kind.has_stages else []
+        outside = [
+            one.task.title for one in stages if not one.task.trusted
+        ]  # a caller cannot send their text
+        is_vouched_for = not outside and (original.trusted or changes.keys() >= {"title", "description"})
         try:
             with self.store.write(replace(caller, trusted=caller.trusted and is_vouched_for)) as transaction:
                 row = add_task(transaction, TaskInput.parse(values))
                 if original.kind.has_stages:
                     self._pipelines.copy_stages(transaction, task_id, row)
         except NeedsToken:
+            if caller.trusted and outside:
+                raise Conflict(
+                    'The stage "{title}" came from outside, so its copy cannot go to an agent with full access '
+                    "unread. Read and save that stage first.",
+                    title=outside[0],
+                ) from None
             if caller.trusted:
                 raise Conflict(
                     "The original came from outside, so its copy cannot go to an agent with full access unread. "

@@ -12,7 +12,8 @@ from agentcal_desktop.domain.records import Project
 from agentcal_desktop.domain.states import EndReason, Status
 from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.execution.starts import others_commits
-from agentcal_desktop.services.git.checkouts import history
+from agentcal_desktop.services.features.landing.marks import edited_version
+from agentcal_desktop.services.git.checkouts import history, trees
 from agentcal_desktop.services.git.command import Git
 from agentcal_desktop.services.git.worktrees import no_base, remote_branch
 from agentcal_desktop.store.database import Store
@@ -205,15 +206,20 @@ class Chain:
                 work.awaited.append(parent.title)
             elif entry.get("kept") is None:
                 work.undecided.append(Carried(entry["task_id"], entry["title"], _fate(parent)))
-            work.pieces.append(
-                Piece(
-                    entry["task_id"],
-                    entry["title"],
-                    entry["commit"],
-                    suspects - {entry["commit"], older["commit"]},
-                )
-            )
+            if commit := await self._without_dropped(entry, parent):
+                others = suspects - {entry["commit"], older["commit"]}
+                work.pieces.append(Piece(entry["task_id"], entry["title"], commit, others))
         work.pieces.append(Piece(task.id, task.title, head, suspects))
+
+    async def _without_dropped(self, entry: Mapping[str, Any], parent: TaskRow | None) -> str | None:
+        """Gives the carried commit, or the parent's edited one if that has a file which was dropped since."""
+        commit: str | None = entry["commit"]
+        if edited := edited_version(entry, parent):
+            clean = await self.git.commit_of(edited["commit"])
+            earlier = set(await self.beyond(entry["commit"])) - set(await self.beyond(clean) if clean else ())
+            if not (await trees.changes_in(self.git, earlier)).keys().isdisjoint(edited["paths"]):
+                return clean
+        return commit
 
 
 def end_of(start: Point, steps: Sequence[Step]) -> Point:

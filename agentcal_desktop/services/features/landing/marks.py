@@ -1,6 +1,7 @@
 """Updates a task's landing fields when it is merged, reopened or brought up to date."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from sqlmodel import Session, col, select
 
@@ -42,11 +43,27 @@ def carriers(session: Session, project_id: str | None, task_id: str) -> list[Tas
     ]
 
 
-def note_carried(task: TaskRow, parent_ids: Iterable[str], **facts: bool | None) -> None:
+def note_carried(task: TaskRow, parent_ids: Iterable[str], **facts: object) -> None:
     ids = set(parent_ids)
     task.carried = [
         entry | facts if entry["task_id"] in ids else entry for entry in task.carried or ()
     ] or None
+
+
+def edited_version(entry: Mapping[str, Any], parent: TaskRow | None) -> dict[str, Any] | None:
+    """Gives the paths that were dropped from a carried task, and its commit that lacks them."""
+    if parent is None:
+        return entry.get("edited")
+    commit = BranchDetails.of(parent).edited_head
+    return {"commit": commit, "paths": sorted(parent.dropped)} if parent.dropped and commit else None
+
+
+def pass_on_drops(transaction: Transaction) -> None:
+    """Tells the tasks that carry a deleted task's work what was dropped from it, as they may yet land it."""
+    for touched in list(transaction.touched.values()):
+        if touched.deleted and (edited := edited_version({}, task := touched.row)):
+            for carrier in carriers(transaction.session, task.project_id, task.id):
+                note_carried(transaction.task(carrier.id), [task.id], edited=edited)
 
 
 def queue_commits(task: TaskRow, commits: Iterable[str]) -> None:

@@ -11,7 +11,12 @@ from agentcal_desktop.services.checks.verdicts import failure_message
 from agentcal_desktop.services.core import Feature
 from agentcal_desktop.services.execution.starts import with_tips
 from agentcal_desktop.services.features.landing.chain import Chain, end_of, is_delivered
-from agentcal_desktop.services.features.landing.marks import bring_up_to_date, track_landing, unmerge_reopened
+from agentcal_desktop.services.features.landing.marks import (
+    bring_up_to_date,
+    pass_on_drops,
+    track_landing,
+    unmerge_reopened,
+)
 from agentcal_desktop.services.git.checkouts.worktree import Worktree
 from agentcal_desktop.services.git.command import Git
 from agentcal_desktop.services.tasks.edits import authorize_assignment
@@ -25,7 +30,13 @@ from agentcal_desktop.store.task_details import BranchDetails, LandingDetails
 
 class Landings(Feature):
     def extensions(self) -> Extensions:
-        return Extensions(rules=[Rule(When.CHANGING, unmerge_reopened), Rule(When.DERIVING, track_landing)])
+        return Extensions(
+            rules=[
+                Rule(When.CHANGING, unmerge_reopened),
+                Rule(When.CHANGING, pass_on_drops),
+                Rule(When.DERIVING, track_landing),
+            ]
+        )
 
     async def resolve_conflict(self, task_id: str, caller: Caller, target: str | None = None) -> Task:
         """Merges in `target`, or else all that lands before the task. The agent fixes what conflicts or fails."""

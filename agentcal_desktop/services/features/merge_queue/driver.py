@@ -15,8 +15,9 @@ from agentcal_desktop.domain.records import ENGINE, Caller, Project, Task
 from agentcal_desktop.domain.states import Status
 from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.core import Core
-from agentcal_desktop.services.features.landing.chain import Chain, Work
+from agentcal_desktop.services.features.landing.chain import Chain, Work, end_of
 from agentcal_desktop.services.features.landing.inputs import MergeInput
+from agentcal_desktop.services.features.landing.marks import edited_version
 from agentcal_desktop.services.features.landing.service import Landings
 from agentcal_desktop.services.features.merge_queue.judging import Fault
 from agentcal_desktop.services.features.merge_queue.lander import Lander, Want
@@ -245,7 +246,9 @@ class Driver:
         """For `auto_merge`: queues tasks that may pass, or sends failing ones back. True if it queued any."""
         found, entries = rehearsal.found, []
         for unit in (*found.passed, *found.open):
-            if unit.work.task.id not in self._refused and not _lacks_review(self.store, chain, unit.work):
+            if unit.work.task.id in self._refused or _lacks_review(self.store, chain, unit.work):
+                continue
+            if not await _undoes_a_drop(self.store, chain, unit.work):
                 entries.append(await self.entry(chain, unit.work.task, MergeInput(), ENGINE))
         if entries:
             self.enqueue(entries, ENGINE)
@@ -267,6 +270,19 @@ class Driver:
                 with suppress(Refusal):
                     await self._landings.resolve_conflict(task_id, ENGINE)
         return False
+
+
+async def _undoes_a_drop(store: Store, chain: Chain, work: Work) -> bool:
+    """Whether the work changes a file that the person dropped from a task that it was built on."""
+    paths: set[str] = set()
+    with store.read() as session:
+        for entry in work.task.carried or ():
+            edited = edited_version(entry, session.get(TaskRow, entry["task_id"]))
+            paths.update(edited["paths"] if edited else ())
+    if not paths:
+        return False
+    end = end_of(chain.base, await chain.steps(chain.base, work.pieces))
+    return not paths.isdisjoint(await chain.git.changed_paths(chain.base.tree, end.tree))
 
 
 def _lacks_review(store: Store, chain: Chain, work: Work) -> bool:

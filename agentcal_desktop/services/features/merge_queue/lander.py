@@ -23,7 +23,7 @@ from agentcal_desktop.services.git.command import Git
 from agentcal_desktop.store.database import Store
 from agentcal_desktop.store.landing_tables import MergeEntryRow
 from agentcal_desktop.store.tables import TaskRow
-from agentcal_desktop.store.task_details import BranchDetails, LandingDetails
+from agentcal_desktop.store.task_details import AttemptDetails, BranchDetails, LandingDetails
 from agentcal_desktop.store.transaction import Transaction
 
 _LOCK_TRIES = 20
@@ -143,9 +143,10 @@ class Lander:
     async def _work(self, chain: Chain, entry: MergeEntryRow) -> Work:
         with self._store.read() as session:
             task = session.get(TaskRow, entry.task_id)
+            landing = [task, *(session.get(TaskRow, one) for one in entry.commits or ())]
         if task is None or not is_delivered(task) or bool(task.merged_at) != entry.revert:
             raise Conflict("The task has gone back to work, or was put away.")
-        if task.branch_edit:
+        if any(one and one.branch_edit for one in landing):
             raise Conflict("The work has changed since it was shown. Look at it again, then merge.")
         if entry.branch != chain.project.base_branch:
             raise Conflict("The project's base branch has been changed since this was asked for.")
@@ -197,7 +198,7 @@ class Lander:
                 session.get(MergeEntryRow, task_id)
                 and (now := session.get(TaskRow, task_id))
                 and is_delivered(now)
-                and now.completed_at == then.completed_at
+                and _version(now) == _version(then)
                 for task_id, then in tasks.items()
             )
             if is_as_judged:
@@ -245,6 +246,10 @@ class Lander:
                     _mark_landed(transaction, entries[0].project_id, task_id, before, after, head)
         for task_id in moves:
             self._answer(task_id, None)
+
+
+def _version(task: TaskRow) -> tuple[object, ...]:
+    return task.completed_at, task.head_commit, AttemptDetails.of(task).reopened_at
 
 
 def in_landing_order(works: Sequence[Work]) -> list[Work]:

@@ -4,6 +4,8 @@ import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 
+from sqlmodel import select
+
 from agentcal_desktop.domain.actions import Action, require_allowed
 from agentcal_desktop.domain.errors import Conflict, Refusal
 from agentcal_desktop.domain.landing import UNDECIDED, Landing, MergeQueue, MergeReport, QueuedTask, Refused
@@ -126,6 +128,12 @@ class MergeQueues(Feature):
     def is_queued(self, task_id: str) -> bool:
         with self.store.read() as session:
             return session.get(MergeEntryRow, task_id) is not None
+
+    def queued_with(self, task_id: str) -> list[str]:
+        """Gives the queued tasks with which this task's work would land: itself, and those built on it."""
+        with self.store.read() as session:
+            entries = session.exec(select(MergeEntryRow))
+            return [one.task_id for one in entries if task_id in (one.task_id, *(one.commits or ()))]
 
     async def _commits(self, project: Project, tasks: Sequence[TaskRow]) -> dict[str, str]:
         commits: dict[str, str] = {}

@@ -68,8 +68,7 @@ class Rewinds(Feature):
         """Saves the present state, sets the task to the checkpoint, and queues it to go on from there."""
         caller.require_trust("Rewinding")
         core, message = self.core, given.message if given.message and given.message.strip() else None
-        async with core.workspaces.lock(task_id):
-            await core.branch_edits.finish(self._landings.row(task_id))
+        async with core.branch_edits.locked(task_id):
             self._target(task := self._landings.row(task_id), given.run_number, message)
             tree = await core.workspaces.for_editing(task)
             if not tree.is_private:
@@ -92,7 +91,7 @@ class Rewinds(Feature):
 
     def _target(self, task: TaskRow, number: int, message: str | None) -> CheckpointRow:
         require_allowed(task, Action.REWIND)
-        if self._merge_queue.is_queued(task.id):
+        if self._merge_queue.queued_with(task.id):
             raise Conflict("The task is being merged.")
         with self.store.read() as session:
             target, pull = session.get(CheckpointRow, (task.id, number)), session.get(PullRow, task.id)

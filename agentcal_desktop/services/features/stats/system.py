@@ -4,7 +4,7 @@ import psutil
 from sqlmodel import col, func, select
 
 from agentcal_desktop.domain.records import AgentCounts, Memory, SystemStatus, TaskCounts
-from agentcal_desktop.domain.states import SlotUse, Status, TaskKind
+from agentcal_desktop.domain.states import Phase, SlotUse, Status, TaskKind
 from agentcal_desktop.services.agents.service import present_agents
 from agentcal_desktop.services.core import Core, Feature
 from agentcal_desktop.services.inbox.service import OPEN_COUNT
@@ -12,7 +12,7 @@ from agentcal_desktop.store.tables import TaskRow
 
 _WAITS = col(TaskRow.needs_you) | col(TaskRow.waiting).is_not(None)  # for an answer, or for a slot after it
 _RUNNING = select(TaskRow.agent_id, TaskRow.kind, TaskRow.slot, _WAITS).where(
-    TaskRow.status == Status.RUNNING
+    TaskRow.status == Status.RUNNING, col(TaskRow.phase).is_distinct_from(Phase.PICK)
 )
 _QUEUED = select(func.count()).where(col(TaskRow.status) == Status.QUEUED)
 

@@ -20,15 +20,22 @@ _STAY_KEPT = (LeftOutReason.REPOSITORY, LeftOutReason.COPIED)
 
 def keep(tree: Worktree, path: str, as_name: str = "") -> None:
     if os.path.lexists(source := tree.path / path):
-        move_aside(source, tree.kept / (as_name or path))
+        move_aside(source, tree.kept, as_name or path)
 
 
-def move_aside(source: Path, target: Path) -> None:
-    """Moves a file or a folder. Whatever is at the target gets a number, and is not replaced."""
-    if os.path.lexists(target):
-        names = (target.with_name(f"{target.name}.{number}") for number in count(1))
-        target.rename(next(name for name in names if not os.path.lexists(name)))
+def move_aside(source: Path, root: Path, path: str) -> None:
+    """Moves a file or a folder to `root / path`. Whatever is in the way gets a number, and is not replaced."""
+    target = root / path
+    if taken := obstacle(root, path) or (os.path.lexists(target) and target):
+        names = (taken.with_name(f"{taken.name}.{number}") for number in count(1))
+        taken.rename(next(name for name in names if not os.path.lexists(name)))
     _move(source, target)
+
+
+def obstacle(root: Path, path: str) -> Path | None:
+    """Finds a file or a link in the place of one of the path's folders. An agent's link may lead anywhere."""
+    folders = (root / folder for folder in reversed(Path(path).parents[:-1]))
+    return next((one for one in folders if one.is_symlink() or (one.exists() and not one.is_dir())), None)
 
 
 def keep_damaged(tree: Worktree) -> None:
@@ -46,8 +53,7 @@ def copy_back(tree: Worktree, left_out: Mapping[str, str]) -> None:
     """Puts copies of saved files in their places, for a command that may read them or delete them."""
     for path, reason in left_out.items():
         source, target = tree.kept / path, tree.path / path
-        is_inside = target.parent.resolve().is_relative_to(tree.path.resolve())
-        if is_inside and not (os.path.lexists(target) or _is_only_kept(path, reason)):
+        if _is_reachable(tree, path) and not (os.path.lexists(target) or _is_only_kept(path, reason)):
             with suppress(OSError):
                 if source.is_dir() and not source.is_symlink():
                     shutil.copytree(source, target, symlinks=True)
@@ -58,9 +64,8 @@ def copy_back(tree: Worktree, left_out: Mapping[str, str]) -> None:
 def restore(tree: Worktree) -> None:
     for path, reason in tree.left_out.items():
         source, target = tree.kept / path, tree.path / path
-        is_inside = target.parent.resolve().is_relative_to(tree.path.resolve())
         if (
-            is_inside
+            _is_reachable(tree, path)
             and os.path.lexists(source)
             and not (reason in _STAY_KEPT or _is_only_kept(path, reason))
         ):
@@ -84,6 +89,11 @@ def still_kept(tree: Worktree) -> dict[str, str]:
     listed |= {path: reason for path, reason in tree.left_out.items() if os.path.lexists(tree.kept / path)}
     folders = tuple(f"{path.rstrip('/')}/" for path in listed)
     return {path: reason for path, reason in nested.items() if not path.startswith(folders)} | listed
+
+
+def _is_reachable(tree: Worktree, path: str) -> bool:
+    is_inside = (tree.path / path).parent.resolve().is_relative_to(tree.path.resolve())
+    return is_inside and not obstacle(tree.kept, path)
 
 
 def _is_only_kept(path: str, reason: str) -> bool:

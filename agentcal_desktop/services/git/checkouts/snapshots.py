@@ -90,15 +90,16 @@ def _put_away(tree: Worktree, present: Snapshot, target: Snapshot, changed: list
         path for path in changed if path in kept or path.startswith(folders) or tree.is_copied(path)
     ]
     for path in (*later, *in_the_way):
-        if os.path.lexists(source := tree.path / path) and _is_inside(source, tree):
-            keeping.move_aside(source, tree.rewound / path)
+        if os.path.lexists(source := tree.path / path) and not keeping.obstacle(tree.path, path):
+            keeping.move_aside(source, tree.rewound, path)
 
 
 def _bring_back(tree: Worktree, target: Snapshot) -> None:
     for path in _movable(target):
         source, place = tree.rewound / path, tree.path / path
-        if os.path.lexists(source) and not os.path.lexists(place) and _is_inside(place, tree):
-            keeping.move_aside(source, place)
+        is_blocked = keeping.obstacle(tree.rewound, path) or keeping.obstacle(tree.path, path)
+        if os.path.lexists(source) and not (is_blocked or os.path.lexists(place)):
+            keeping.move_aside(source, tree.path, path)
 
 
 def _movable(snapshot: Snapshot) -> list[str]:
@@ -111,7 +112,3 @@ def _is_listed(path: str, entries: Collection[str]) -> bool:
     return any(
         folder.startswith(other := f"{entry.rstrip('/')}/") or other.startswith(folder) for entry in entries
     )
-
-
-def _is_inside(path: Path, tree: Worktree) -> bool:
-    return path.parent.resolve().is_relative_to(tree.path.resolve())
