@@ -148,7 +148,7 @@ async def test_work_brought_back_keeps_its_duration_and_is_not_announced_again(
 
         await bench.revised(task)
         await until(lambda: not any(channel.pending for channel in bench.engine.notifications.channels()))
-        assert sum(post.json["content"].count("Completed:") for post in chat.accepted) == 2
+        assert sum(post.json["content"].count(task.title) for post in chat.accepted) == 2
 
 
 async def test_only_a_merge_on_record_can_be_reverted_and_no_changes_offer_no_merge(bench, api, repo):
