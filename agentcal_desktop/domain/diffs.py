@@ -20,6 +20,18 @@ _STATUSES: dict[str, FileStatus] = {"A": "added", "D": "deleted", "R": "renamed"
 _KINDS: dict[str, LineKind] = {"+": "added", "-": "removed", " ": "context"}
 _BLOBS = re.compile(rb"^index ([0-9a-f]+)\.\.([0-9a-f]+)", re.MULTILINE)
 _HUNK_HEADER = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@")
+_SECRET_NAMES = re.compile(
+    r"""(^|/)(
+        \.env([.-][^/]*)? | [^/]+\.env | id_(rsa|dsa|ecdsa|ed25519)(_sk)? | [^/]+\.(key|p8|p12|pfx|ppk|jks|keystore|kdbx)
+        | [^/]*(key|private|secret)[^/]*\.pem | [._]netrc | \.(pgpass|pypirc|htpasswd|git-credentials)
+        | \.?(credentials|secrets?)(\.(json|ya?ml|toml|ini|txt))? | (client_secret|service[_-]account)[^/]*\.json
+        | [^/]+\.tfstate | kubeconfig | \.kube/config | \.docker/config\.json
+    )$""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_HARMLESS_NAMES = re.compile(
+    r"(^|[._-])(example|sample|template|dist|defaults?|pub|public)([._-]|$)", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -35,6 +47,7 @@ class ChangedFile:
     blobs: tuple[str, str] = ("", "")  # git's ids of the content before and after; empty for no file
     generated: bool = False
     size: int | None = None  # in bytes, and only of a binary or generated file
+    looks_secret: bool = False  # it is new, and its name is that of a file with keys or passwords
 
     @property
     def version(self) -> str:
@@ -184,6 +197,10 @@ def named(files: list[str], most: int = 20) -> str:
     )
 
 
+def is_secret_name(path: str) -> bool:
+    return bool(_SECRET_NAMES.search(path)) and not _HARMLESS_NAMES.search(path.rpartition("/")[2])
+
+
 def parse_files(output: str, task_id: str = "") -> list[ChangedFile]:
     """Reads `git diff --raw --numstat -z`, which lists every file twice, in the same order."""
     words = iter(output.split("\0")[:-1])
@@ -216,6 +233,7 @@ def parse_files(output: str, task_id: str = "") -> list[ChangedFile]:
                 modes=(old_mode, new_mode),
                 task_id=task_id,
                 blobs=(_blob(old), _blob(new)),
+                looks_secret=status in ("added", "renamed") and is_secret_name(path),
             )
         )
     return files
