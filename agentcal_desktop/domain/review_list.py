@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from agentcal_desktop.domain.actions import Action
+from agentcal_desktop.domain.diffs import Diff
 from agentcal_desktop.domain.landing import UNDECIDED
 from agentcal_desktop.domain.records import Task, Verdict
 from agentcal_desktop.domain.states import Status
@@ -15,6 +16,7 @@ class Result:
     verdicts: list[Verdict]  # each reviewer's latest
     cost_usd: float | None  # with that of its stages, attempts and reviews
     cost_is_partial: bool
+    read_commit: str | None  # the last version of the work that the person has read
     is_queued: bool  # a merge or a revert of the task waits in the merge queue
 
 
@@ -31,6 +33,24 @@ class Size:
     files: int
     additions: int
     deletions: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Extent:
+    """What git says of a result, which may be newer than the task's record: a person can commit to its branch."""
+
+    size: Size
+    commit: str | None
+    has_secret: bool
+
+    @classmethod
+    def of(cls, task_id: str, diff: Diff) -> "Extent":
+        own = [file for file in diff.files if file.task_id == task_id]
+        return cls(
+            size=Size(len(own), sum(file.additions for file in own), sum(file.deletions for file in own)),
+            commit=diff.commits.get(task_id),
+            has_secret=any(file.looks_secret for file in own),
+        )
 
 
 def awaits_decision(task: Task) -> bool:

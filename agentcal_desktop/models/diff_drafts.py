@@ -37,6 +37,13 @@ def comments_input(drafts: list[Draft], message: str) -> CommentsInput:
     return CommentsInput.parse({"comments": [asdict(draft) for draft in drafts], "message": message})
 
 
+def stored_drafts(prefs: QSettings, task_id: str | None) -> list[Draft]:
+    try:
+        return [Draft(**one) for one in json.loads(str(prefs.value(f"comments/{task_id}", "[]")))]
+    except (ValueError, TypeError):  # the file was edited by hand
+        return []
+
+
 class Drafts(QObject):
     changed = Signal()
     saved = Signal(object)  # the id of the task whose comments were stored
@@ -48,12 +55,12 @@ class Drafts(QObject):
         self.all: list[Draft] = []
 
     def turn_to(self, task_id: str | None) -> None:
-        self.task_id, self.all = task_id, self._stored(task_id)
+        self.task_id, self.all = task_id, stored_drafts(self._prefs, task_id)
         self.changed.emit()
 
     def reread(self) -> bool:
         """Takes over what another view has stored. Gives whether that was anything new."""
-        stored = self._stored(self.task_id)
+        stored = stored_drafts(self._prefs, self.task_id)
         if is_new := list(map(astuple, stored)) != list(map(astuple, self.written())):
             self.all = stored
             self.changed.emit()
@@ -79,7 +86,10 @@ class Drafts(QObject):
         if task_id == self.task_id:
             self.remove([draft for draft in self.all if astuple(draft) in gone or not draft.text.strip()])
         else:
-            self._store(task_id, [draft for draft in self._stored(task_id) if astuple(draft) not in gone])
+            self._store(
+                task_id,
+                [draft for draft in stored_drafts(self._prefs, task_id) if astuple(draft) not in gone],
+            )
 
     def restore(self, task_id: str | None, drafts: list[Draft]) -> None:
         """Undoes `remove`, even after a turn to another task."""
@@ -87,7 +97,7 @@ class Drafts(QObject):
             self.all += drafts
             self._save()
         else:
-            self._store(task_id, [*self._stored(task_id), *drafts])
+            self._store(task_id, [*stored_drafts(self._prefs, task_id), *drafts])
 
     def forget(self, task_id: str) -> None:
         self._store(task_id, [])
@@ -95,12 +105,6 @@ class Drafts(QObject):
     def _save(self) -> None:
         self._store(self.task_id, self.written())
         self.changed.emit()
-
-    def _stored(self, task_id: str | None) -> list[Draft]:
-        try:
-            return [Draft(**one) for one in json.loads(str(self._prefs.value(f"comments/{task_id}", "[]")))]
-        except (ValueError, TypeError):  # the file was edited by hand
-            return []
 
     def _store(self, task_id: str | None, drafts: list[Draft]) -> None:
         if drafts:

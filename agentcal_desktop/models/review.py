@@ -4,9 +4,10 @@ from contextlib import suppress
 
 from PySide6.QtCore import QObject, Signal
 
+from agentcal_desktop.domain.diffs import Diff
 from agentcal_desktop.domain.errors import Refusal
 from agentcal_desktop.domain.records import Task
-from agentcal_desktop.domain.review_list import Result, Size, awaits_decision
+from agentcal_desktop.domain.review_list import Extent, Result, awaits_decision
 from agentcal_desktop.domain.states import ACTIVE, Status
 from agentcal_desktop.models.jobs import Jobs, Loader
 from agentcal_desktop.services.backend.backend import Backend
@@ -21,7 +22,7 @@ def keeping_places(before: list[str], results: list[Result]) -> list[Result]:
 
 
 def _version(task: Task) -> tuple[object, ...]:
-    return task.id, task.head_commit, task.completed_at
+    return task.head_commit, task.completed_at, task.checks_passed
 
 
 class ReviewModel(QObject):
@@ -37,19 +38,31 @@ class ReviewModel(QObject):
         self._project_id: str | None = None
         self._wanted: set[str] = set()  # to be listed at the next reading
         self._is_starting_over = False
-        self._sizes: dict[str, tuple[tuple[object, ...], Size | None]] = {}
+        self._extents: dict[str, Extent] = {}
+        self._measured: dict[str, tuple[object, ...]] = {}  # the version of each task at its last measuring
         self._in_view: list[str] = []
         self._load, self._load_size = Loader(jobs, self), Loader(jobs, self)
 
     def get(self, task_id: str | None) -> Result | None:
         return self._by_id.get(task_id or "")
 
-    def size(self, task_id: str) -> Size | None:
-        return self._sizes[task_id][1] if task_id in self._sizes else None
+    def extent(self, task_id: str) -> Extent | None:
+        return self._extents.get(task_id)
+
+    def note_diff(self, task_id: str, diff: Diff) -> None:
+        if task_id in diff.commits and (extent := Extent.of(task_id, diff)) != self.extent(task_id):
+            self._extents[task_id] = extent
+            self.sizes_changed.emit()
+
+    def measure_again(self, task_id: str | None = None) -> None:
+        """Of one result or of all. No event tells when the person commits to a branch."""
+        self._measured = {key: one for key, one in self._measured.items() if task_id not in (None, key)}
+        self.measure(self._in_view)
 
     def start_over(self, project_id: str | None) -> None:
         """Drops what has been decided, and restores the landing order. Work that was sent back stays listed."""
         self._project_id, self._is_starting_over = project_id, True
+        self._measured.clear()
         self._load.cancel()
         self.refresh()
 
@@ -76,23 +89,21 @@ class ReviewModel(QObject):
             before, self._is_starting_over = [], False
         self.results, self.older = keeping_places(before, results), listed.older
         self._by_id = {result.task.id: result for result in self.results}
-        self._sizes = {task_id: size for task_id, size in self._sizes.items() if task_id in self._by_id}
+        self._extents = {key: one for key, one in self._extents.items() if key in self._by_id}
         self.changed.emit()
 
     def _unmeasured(self) -> Task | None:
         for result in filter(None, map(self.get, self._in_view)):
             task = result.task
-            is_current = task.id in self._sizes and self._sizes[task.id][0] == _version(task)
-            if task.landing and not is_current:
+            if task.landing and self._measured.get(task.id) != _version(task):
                 return task
         return None
 
     async def _read_size(self) -> None:
         if task := self._unmeasured():
-            size = None
+            self._measured[task.id] = _version(task)
             with suppress(Refusal):  # the row's state says what is wrong with the branch
-                size = await self._backend.review.size(task.id)
-            self._sizes[task.id] = (_version(task), size)
+                self._extents[task.id] = await self._backend.review.extent(task.id)
             self.sizes_changed.emit()
             self.measure(self._in_view)
 

@@ -1,6 +1,6 @@
 """What `TaskRow.details` holds: one typed section for each owner. Renaming a field needs a migration."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any, ClassVar, Literal, Self
 
@@ -29,7 +29,7 @@ class Details(BaseModel):
         return details
 
     @classmethod
-    def read(cls, column: dict[str, Any] | None) -> Self:
+    def read(cls, column: Mapping[str, Any] | None) -> Self:
         return cls.model_validate((column or {}).get(cls.section, {}))
 
     def as_column(self) -> dict[str, Any]:
@@ -111,6 +111,7 @@ class LandingDetails(Details):
     section = "landing"
     rounds: int = 0  # how often the merge queue sent the work back by itself
     is_edited: bool = False  # the person has edited or rewound the work since an agent last ran
+    read_commit: str | None = None  # the last version of the work that the person has read
     decided: Sequence[str] = ()  # the parents whose carried work the person last kept or dropped
     partners: Sequence[str] = ()  # unmerged tasks that this task cannot land together with
     refusal: MessageField | None = None  # why the last merge failed, where a rehearsal would not show that

@@ -3,7 +3,7 @@
 import asyncio
 
 from agentcal_desktop.domain.landing import MergeQueue
-from agentcal_desktop.domain.review_list import ReviewList, Size
+from agentcal_desktop.domain.review_list import Extent, ReviewList
 from agentcal_desktop.services.backend.area import Area
 
 
@@ -15,9 +15,16 @@ class ReviewArea(Area):
         """The tasks in `also` are included even if they have been decided."""
         return await asyncio.to_thread(self._engine.review_list.get, project_id, also)
 
-    async def size(self, task_id: str) -> Size:
-        own = [file for file in (await self._engine.changes.diff(task_id)).files if file.task_id == task_id]
-        return Size(len(own), sum(file.additions for file in own), sum(file.deletions for file in own))
+    async def extent(self, task_id: str) -> Extent:
+        return Extent.of(task_id, await self._engine.changes.diff(task_id))
+
+    async def read_commits(self, task_ids: list[str]) -> dict[str, str]:
+        """The version of each task's work that the person last read."""
+        return self._engine.review_list.read_commits(task_ids)
+
+    async def mark_read(self, commits: dict[str, str]) -> None:
+        if not self._engine.store.is_guest:  # a screenshot is not the person reading
+            self._engine.review_list.mark_read(commits)
 
     async def merge_queue(self, project_id: str) -> MergeQueue:
         return await self._engine.merge_queue.get(project_id)

@@ -17,7 +17,7 @@ from agentcal_desktop.domain.records import Project, Task
 from agentcal_desktop.domain.states import Status
 from agentcal_desktop.models.refresher import Refresher
 from agentcal_desktop.views.changes.branch import has_own_work
-from agentcal_desktop.views.changes.merge_all import Batch, MergeAll
+from agentcal_desktop.views.changes.merge_all import MergeAll
 from agentcal_desktop.views.changes.offers import OFFERS_OF, Facts, Offer, present
 from agentcal_desktop.views.changes.reasons import Reasons
 from agentcal_desktop.views.changes.requests import Request, Requests
@@ -115,6 +115,7 @@ class DeliveryCard(QFrame):
         self._reasons_box = boxed(row(self.reasons, margins=inset))
         self._parents_box = boxed(row(self.parents, margins=inset))
         self._again, self._discard, self._force = again, discard, force
+        self.keep, self.drop = keep, drop
         self._buttons = row(*self._methods.values(), hand, drop, keep, revert, back, cancel)
 
     def _discard_button(self) -> QAbstractButton:
@@ -291,12 +292,11 @@ class DeliveryCard(QFrame):
         return self._diff_seen() or self._counted() or Diff()
 
     def _merge(self, method: MergeMethod, task: Task) -> None:
-        self.requests.merge(task, method, self._shown())
+        self.requests.merge_unless_cautioned(task, method, self._shown())
 
     def _ask_to_merge_all(self) -> None:
-        project = self._context.cached.project(self._task.project_id if self._task else None)
-        if project and (preview := self._preview) and preview.queue and preview.ready:
-            self.batches.ask([Batch(project, preview.ready, preview.queue.commits | self._shown().commits)])
+        if self._preview:
+            self.batches.ask(self._preview.ready, self._shown().commits)
 
     def _open_pull_request(self) -> None:
         if self._task and (url := web_address(self._task.pr_url)):

@@ -1,89 +1,102 @@
-"""Merging all of a project's ready tasks: the question before, and the summary after."""
+"""Merging all ready tasks: gathering them for the question, and telling how it went."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from contextlib import suppress
 from functools import partial
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QBoxLayout, QWidget
 from shiboken6 import isValid
 
-from agentcal_desktop.domain.landing import CANCELLED, MergeReport
+from agentcal_desktop.domain.errors import Refusal
+from agentcal_desktop.domain.landing import CANCELLED, Landing, MergeReport
 from agentcal_desktop.domain.records import Project, Task
+from agentcal_desktop.views.changes.cautions import cautions_for, changed_text
+from agentcal_desktop.views.changes.merge_choice import Candidate, MergeChoice, fill_with
+from agentcal_desktop.views.changes.wording import titles_text
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.language import translated
-from agentcal_desktop.views.task_state import checks_text, icon_of, tone_of
+from agentcal_desktop.views.task_state import obstacle_text
 from agentcal_desktop.views.widgets.dialogs import Question
 from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, Label
 from agentcal_desktop.views.widgets.layouts import STRETCH, column, row
-from agentcal_desktop.views.widgets.scrolling import SnugScroll
 
-_WIDTH, _TALLEST_LIST = 520, 320
-
-
-@dataclass(frozen=True, slots=True)
-class Batch:
-    project: Project
-    tasks: list[Task]  # in the order in which they would land
-    commits: dict[str, str]  # the merge is refused for work that is no longer this
+MERGEABLE = (Landing.READY, Landing.CHECKING)
 
 
 class MergeAll(QObject):
     changed = Signal()
-    began = Signal(object)  # list[Batch]
+    began = Signal(object)  # the tasks, in the order in which they land
+    refused = Signal(str)  # a task's id
 
     def __init__(self, context: Context, parent: QWidget) -> None:
         super().__init__(parent)
         self._context, self._widget = context, parent
         self.pending: set[str] = set()  # project ids
-        self.tells_success = True  # false while a page shows each outcome itself
+        self.is_gathering = False
+        self.is_quiet = False  # a page shows each task's outcome itself
 
-    def ask(self, batches: list[Batch]) -> None:
-        count, project = sum(len(batch.tasks) for batch in batches), batches[0].project
-        if len(batches) > 1:
-            title = self.tr("Merge {count} tasks in {projects} projects?")
-        else:
-            title = (
-                self.tr("Merge {count} tasks into {branch}?")
-                if count > 1
-                else self.tr("Merge into {branch}?")
-            )
-        text = (
-            self.tr("They land in this order, once they have passed the check together.")
-            if all(batch.project.check_command for batch in batches)
-            else self.tr("They land in this order. The project has no check command, so nothing tests them.")
-            if len(batches) == 1
-            else self.tr(
-                "They land in this order. Nothing tests the work of a project with no check command."
-            )
-        )
-        title = title.format(count=count, projects=len(batches), branch=project.base_branch)
-        question = Question(self._widget, title, text, self.tr("Merge all"))
-        question.accepted.connect(partial(self._begin, batches))
-        lines = []
-        for batch in batches:
-            if len(batches) > 1:
-                lines.append(
-                    row(ElidedLabel(f"{batch.project.name} · {batch.project.base_branch}", "section"))
-                )
-            lines += [self._line(one, icon_of(one), tone_of(one), self._state(one)) for one in batch.tasks]
-        _open_with(question, lines)
-        question.accept_button.setFocus()
+    def ask(self, tasks: list[Task], shown: dict[str, str]) -> None:
+        """Each task is held to its commits as they are now, or to those in `shown` if it is on the screen."""
+        if not self.is_gathering:
+            self.is_gathering = True
+            self.changed.emit()
+            self._context.launch(self._ask(tasks, shown))
 
-    def _state(self, task: Task) -> str:
-        return " · ".join(filter(None, (self.tr("Not read") if task.unseen else "", checks_text(task))))
-
-    def _begin(self, batches: list[Batch]) -> None:
-        for batch in batches:
-            self.pending.add(batch.project.id)
-            self._context.launch(self._merge(batch))
-        self.changed.emit()
-        self.began.emit(batches)
-
-    async def _merge(self, batch: Batch) -> None:
-        project, tasks = batch.project, {task.id: task for task in batch.tasks}
+    async def _ask(self, tasks: list[Task], shown: dict[str, str]) -> None:
+        candidates = []
         try:
-            report = await self._context.backend.changes.merge_all(project.id, list(tasks), batch.commits)
+            for project_id in dict.fromkeys(task.project_id for task in tasks):
+                if project := self._context.cached.project(project_id):
+                    candidates += await self._candidates(project, {task.id for task in tasks}, shown)
+        finally:
+            self.is_gathering = False
+            if isValid(self):
+                self.changed.emit()
+        if not isValid(self):
+            return
+        if candidates:
+            choice = MergeChoice(self._widget, candidates)
+            choice.accepted.connect(partial(self._begin, choice))
+            choice.open()
+        else:
+            self._context.toast(self.tr("Nothing is ready to merge any more."))
+
+    async def _candidates(self, project: Project, ids: set[str], shown: dict[str, str]) -> list[Candidate]:
+        backend, found = self._context.backend, []
+        queue = await backend.review.merge_queue(project.id)
+        ready = [one.id for one in queue.tasks if one.id in ids and one.landing in MERGEABLE]
+        read = await backend.review.read_commits(ready)
+        for task in await backend.tasks.many(ready):
+            with suppress(Refusal):  # the task has been deleted, or has lost its branch
+                diff = await backend.changes.diff(task.id)
+                is_read = read.get(task.id) == diff.commits.get(task.id)
+                cautions = [obstacle_text(task), changed_text() if task.id in read and not is_read else ""]
+                cautions += await cautions_for(self._context, task.id, diff)
+                if diff.commits and not diff.undecided:
+                    found.append(
+                        Candidate(
+                            task=task,
+                            project=project,
+                            commits={key: shown.get(key, commit) for key, commit in diff.commits.items()},
+                            is_read=is_read,
+                            cautions=list(filter(None, cautions)),
+                        )
+                    )
+        return found
+
+    def _begin(self, choice: MergeChoice) -> None:
+        chosen = choice.chosen()
+        for project_id in dict.fromkeys(one.project.id for one in chosen):
+            self.pending.add(project_id)
+            self._context.launch(self._merge([one for one in chosen if one.project.id == project_id]))
+        self.changed.emit()
+        self.began.emit([one.task for one in chosen])
+
+    async def _merge(self, batch: list[Candidate]) -> None:
+        project, tasks = batch[0].project, {one.task.id: one.task for one in batch}
+        commits = {key: commit for one in batch for key, commit in one.commits.items()}
+        try:
+            report = await self._context.backend.changes.merge_all(project.id, list(tasks), commits)
         finally:
             self.pending.discard(project.id)
             if isValid(self):
@@ -95,19 +108,25 @@ class MergeAll(QObject):
         """Only a refusal is worth interrupting for: the answer may come minutes later."""
         counts = {"merged": len(report.merged), "count": len(tasks), "branch": project.base_branch}
         refused = [one for one in report.refused if one.reason != CANCELLED]
-        if not refused:
-            if self.tells_success and not report.refused:
-                self._context.toast(self.tr("All {count} tasks were merged into {branch}").format(**counts))
-            return
-        lines = [
-            self._line(tasks[one.id], "circle-alert", "failed", self.tr("Not merged"), one.reason)
-            for one in refused
-        ]
-        lines += [self._line(tasks[one], "git-merge", "running", self.tr("Merged")) for one in report.merged]
-        title = self.tr("{merged} of {count} merged into {branch}").format(**counts)
-        _open_with(
-            Question(self._widget, title, self.tr("Work that was not merged stays on its branch.")), lines
-        )
+        for one in refused:
+            self.refused.emit(one.id)
+        if refused and self.is_quiet:
+            titles = titles_text([tasks[one.id].title for one in refused], most=3)
+            self._context.error_raised.emit(self.tr("Not merged: {titles}").format(titles=titles))
+        elif refused:
+            lines = [
+                self._line(tasks[one.id], "circle-alert", "failed", self.tr("Not merged"), one.reason)
+                for one in refused
+            ]
+            lines += [
+                self._line(tasks[one], "git-merge", "running", self.tr("Merged")) for one in report.merged
+            ]
+            title = self.tr("{merged} of {count} merged into {branch}").format(**counts)
+            summary = Question(self._widget, title, self.tr("Work that was not merged stays on its branch."))
+            fill_with(summary, lines)
+            summary.open()
+        elif not (self.is_quiet or report.refused):
+            self._context.toast(self.tr("All {count} tasks were merged into {branch}").format(**counts))
 
     def _line(self, task: Task, icon: str, tone: str, state: str, reason: str = "") -> QBoxLayout:
         mark = IconLabel(self._context.theme, icon, tone, 14)
@@ -116,17 +135,3 @@ class MergeAll(QObject):
             why = Label(sentence[:500], "small", wrap=True, selectable=True)
             line.addLayout(row(why, margins=(22, 0, 0, 0)))
         return line
-
-
-def _open_with(question: Question, lines: Iterable[QBoxLayout]) -> None:
-    listing = SnugScroll(content := column(*lines, STRETCH, spacing=10, margins=(0, 2, 6, 2)))
-    room = _WIDTH - 64
-    wanted = (
-        content.totalHeightForWidth(room) if content.hasHeightForWidth() else content.totalSizeHint().height()
-    )
-    listing.setFixedHeight(min(wanted, _TALLEST_LIST))
-    listing.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    question.body.addWidget(listing)
-    question.setMinimumWidth(_WIDTH)
-    question.resize(_WIDTH, question.heightForWidth(_WIDTH))
-    question.open()

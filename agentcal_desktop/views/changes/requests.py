@@ -17,6 +17,7 @@ from agentcal_desktop.domain.errors import Refusal
 from agentcal_desktop.domain.landing import CANCELLED
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import Status
+from agentcal_desktop.views.changes.cautions import cautions_for
 from agentcal_desktop.views.changes.wording import titles_text
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.language import translated
@@ -54,11 +55,12 @@ def _circumstances(task: Task, diff: Diff) -> tuple[object, ...]:
 class Requests(QObject):
     changed = Signal()
     began = Signal(object, object, object)  # the request, its task, and the diff that a merge is held to
+    refused = Signal(str)  # the id of a task whose request came to nothing
     work_changed = Signal()  # the task on the screen no longer holds what was shown
 
     def __init__(self, context: Context, parent: QWidget, is_on_screen: Callable[[str], bool]) -> None:
         super().__init__(parent)
-        self.tells_success = True  # false while a page shows each outcome itself
+        self.is_quiet = False  # a page shows each outcome itself
         self._jobs: dict[str, asyncio.Task[None]] = {}
         self._context, self._changes, self._widget = context, context.backend.changes, parent
         self._is_on_screen = is_on_screen
@@ -68,6 +70,20 @@ class Requests(QObject):
     def refusal(self, task: Task, diff: Diff | None) -> Refused | None:
         refused = self._refused.get(task.id)
         return refused if refused and refused.about == _circumstances(task, diff or Diff()) else None
+
+    def merge_unless_cautioned(self, task: Task, method: MergeMethod, shown: Diff) -> None:
+        """Asks first if the merge would leave comments or edits behind, or land a secret."""
+
+        async def work() -> None:
+            cautions = await cautions_for(self._context, task.id, shown)
+            if isValid(self) and cautions:
+                title = self.tr("Merge “{title}” all the same?").format(title=short_title(task.title))
+                merge = partial(self.merge, task, method, shown)
+                confirm(self._widget, title, "\n\n".join(cautions), self.tr("Merge"), merge, danger=False)
+            elif isValid(self):
+                self.merge(task, method, shown)
+
+        self._context.launch_once((Action.MERGE, task.id), work)
 
     def merge(self, task: Task, method: MergeMethod | None, shown: Diff, force: bool = False) -> None:
         work = partial(self._changes.merge, task.id, method, shown.commits, force)
@@ -142,7 +158,7 @@ class Requests(QObject):
             text.format(titles=titles_text([task.title for task in tasks], most=10), branch=branch),
             self.tr("Revert"),
             lambda: self._context.launch(self._revert_in_turn(tasks)),
-        ).accept_button.setFocus()
+        )
 
     async def _revert_in_turn(self, tasks: list[Task]) -> None:
         for task in tasks:
@@ -175,7 +191,7 @@ class Requests(QObject):
 
         text = self.tr("The work of “{title}” was discarded").format(title=short_title(task.title))
         discarded = await self._changes.discard(task.id)
-        if self.tells_success:
+        if not self.is_quiet:
             self._context.toast(text, undo)
         return discarded
 
@@ -200,12 +216,7 @@ class Requests(QObject):
         except Refusal as refusal:
             await self._note_refusal(task, refusal, shown)
         else:
-            if (
-                request in CHECKED
-                and isValid(self)
-                and self.tells_success
-                and not self._is_on_screen(task.id)
-            ):
+            if request in CHECKED and isValid(self) and not self.is_quiet and not self._is_on_screen(task.id):
                 self._tell_success(task, request, outcome)
         finally:
             del self.pending[task.id], self._jobs[task.id]
@@ -222,6 +233,10 @@ class Requests(QObject):
 
     async def _note_refusal(self, task: Task, refusal: Refusal, shown: Diff | None) -> None:
         diff, text = Diff(), str(refusal)
+        if isValid(self):
+            self.refused.emit(task.id)
+        if self.is_quiet and text == CANCELLED:
+            return
         with suppress(Refusal):
             diff = await self._changes.diff(task.id)
         now = next(iter(await self._context.backend.tasks.many([task.id])), None)

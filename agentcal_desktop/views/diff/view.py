@@ -16,6 +16,7 @@ from agentcal_desktop.domain.records import Task
 from agentcal_desktop.models.diff_drafts import Draft, Drafts
 from agentcal_desktop.models.diff_remarks import known_path
 from agentcal_desktop.models.refresher import Refresher
+from agentcal_desktop.views.changes.reading import ReadingWatch
 from agentcal_desktop.views.changes.watching import RepositoryWatch
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.diff.browser import Browser
@@ -71,6 +72,8 @@ class ChangesView(QWidget):
         self._later.timeout.connect(self._refresher.now)
         self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
         self._patience.timeout.connect(lambda: self.browser.say(self.tr("Reading the changes…")))
+        self.reading = ReadingWatch(context, self, self.diff_seen)
+        self.shown.connect(self.reading.note_shown)
         self._connect()
 
     def _connect(self) -> None:

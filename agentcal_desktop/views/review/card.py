@@ -43,6 +43,8 @@ class DecisionCard(DeliveryCard):
         self.revise, self.skip = Button(self.tr("Ask for changes"), "ghost"), Button(self.tr("Skip"), "ghost")
         self.revise.show_key(Key.REVISE)
         self.skip.show_key(Key.SKIP)
+        self.keep.show_key(Key.KEEP)
+        self.drop.show_key(Key.DROP)
         for button in (self.revise, self.skip):
             button.installEventFilter(self)
         tools = row(self._force, self._again, self._open, spacing=0)

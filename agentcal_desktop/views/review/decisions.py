@@ -9,7 +9,7 @@ from agentcal_desktop.domain.actions import Action, require_allowed
 from agentcal_desktop.domain.diffs import Diff
 from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.records import Task
-from agentcal_desktop.views.changes.merge_all import Batch, MergeAll
+from agentcal_desktop.views.changes.merge_all import MergeAll
 from agentcal_desktop.views.changes.requests import MERGING, Request, Requests
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.review.keys import Key
@@ -33,7 +33,9 @@ class Decisions(QFrame):
         super().__init__()
         self._context, self._requests = context, requests
         self._made: list[Decision] = []
-        self._in_this_round: set[str] = set()  # all that has been merging since the queue was last empty
+        self._in_this_round: set[str] = (
+            set()
+        )  # what is merging, and what has landed since the queue was last empty
         self.progress_text, self.last = ElidedLabel(role="strong"), ElidedLabel(role="small")
         self.progress = QProgressBar(textVisible=False)
         self.progress.setAccessibleName(self.tr("Merge queue"))
@@ -45,25 +47,24 @@ class Decisions(QFrame):
         self.setLayout(column(self._queue, self._undo, spacing=0, margins=(12, 4, 4, 4)))
         undo.clicked.connect(self.undo)
         requests.began.connect(self._note_request)
-        batches.began.connect(self._note_batches)
+        batches.began.connect(self._note_batch)
+        for source in (requests, batches):
+            source.refused.connect(self.forget)
         self._show()
 
     def show_rows(self, rows: list[Row]) -> None:
         merging = {row.task_id for row in rows if row.is_merging}
-        self._in_this_round = self._in_this_round | merging if merging else set()
+        landed = self._in_this_round & {row.task_id for row in rows if row.is_merged}
+        self._in_this_round = landed | merging if merging else set()
         count = len(self._in_this_round)
         done = count - len(merging)
-        text = self.tr("Merging: {done} of {count} done") if count > 1 else self.tr("Merging…")
+        text = self.tr("Merging: {done} of {count} landed") if count > 1 else self.tr("Merging…")
         self.progress_text.setText(text.format(done=done, count=count))
         self.progress.setRange(
             0, count if done else 0
         )  # a batch is checked as one, so it has no steps to show
         self.progress.setValue(done)
         self._show()
-
-    @property
-    def can_undo(self) -> bool:
-        return bool(self._made)
 
     def undo(self) -> None:
         if self._made:
@@ -82,10 +83,8 @@ class Decisions(QFrame):
         elif request is not Request.OTHER or task.landing is Landing.DISCARDED:
             self.forget(task.id)
 
-    def _note_batches(self, batches: list[Batch]) -> None:
-        for batch in batches:
-            text = self.tr("Merge all in {project}").format(project=batch.project.name)
-            self._add([task.id for task in batch.tasks], text)
+    def _note_batch(self, tasks: list[Task]) -> None:
+        self._add([task.id for task in tasks], self.tr("Merge all: {count}").format(count=len(tasks)))
 
     def _add(self, task_ids: list[str], text: str, is_pick: bool = False) -> None:
         for task_id in task_ids:
@@ -125,7 +124,8 @@ class Decisions(QFrame):
         for task in tasks:
             if task.landing is Landing.DISCARDED:
                 self._requests.bring_back(task)
-        if revertable and (project := self._context.cached.project(revertable[0].project_id)):
-            self._requests.revert(revertable, project.base_branch)
+        if revertable:
+            projects = filter(None, (self._context.cached.project(task.project_id) for task in revertable))
+            self._requests.revert(revertable, ", ".join(dict.fromkeys(one.base_branch for one in projects)))
         elif landed:
             require_allowed(landed[0], Action.REVERT)  # says why not

@@ -11,6 +11,8 @@ class Key(StrEnum):
     DISCARD = "D"
     SKIP = "S"
     HAND_OVER = "H"
+    KEEP = "Shift+K"
+    DROP = "Shift+D"
     MERGE_ALL = "Shift+M"
     UNDO = "U"
     TAKE_BACK = "Shift+U"

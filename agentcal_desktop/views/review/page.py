@@ -2,19 +2,19 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import cast
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent, QShortcut, QShowEvent
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QApplication, QStackedWidget, QWidget
 
 from agentcal_desktop.domain.diffs import Diff
 from agentcal_desktop.domain.events import LiveEvent, ProjectEvent, TaskEvent
-from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.review_list import awaits_decision
 from agentcal_desktop.models.refresher import Refresher
 from agentcal_desktop.models.review import ReviewModel
-from agentcal_desktop.views.changes.merge_all import Batch
+from agentcal_desktop.views.changes.merge_all import MERGEABLE
 from agentcal_desktop.views.changes.requests import MERGING, Request
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.page_header import PageHeader
@@ -30,7 +30,6 @@ from agentcal_desktop.views.widgets.buttons import Button
 from agentcal_desktop.views.widgets.empty import EmptyState
 from agentcal_desktop.views.widgets.layouts import boxed, column, row
 
-_MERGEABLE = (Landing.READY, Landing.CHECKING)
 _LEAD_TO_THE_NEXT = (*MERGING, Request.DISCARD, Request.HAND_OVER)
 _MAY_REPEAT = (Key.NEXT, Key.PREVIOUS)
 
@@ -45,9 +44,9 @@ class ReviewPage(QWidget):
         self.merge_all.show_key(Key.MERGE_ALL)
         self.header = PageHeader(context, self.tr("Review"), "moon", self.merge_all)
         self._night = NightLine(context, self.header.summary)
-        self.list, self.pane = ResultList(theme, self.model.size), ResultPane(context)
+        self.list, self.pane = ResultList(theme), ResultPane(context)
         self._requests, self._batches = self.pane.card.requests, self.pane.card.batches
-        self._requests.tells_success = self._batches.tells_success = False
+        self._requests.is_quiet = self._batches.is_quiet = True
         self.decisions = Decisions(context, self._requests, self._batches)
         plan = Button(self.tr("New task"), "primary", icon="plus", theme=theme)
         waits = self.tr("Finished work waits here until you merge or discard it.")
@@ -56,6 +55,7 @@ class ReviewPage(QWidget):
         self._side = boxed(column(self.list, self.run_all, self.decisions))
         self._full, self._body = boxed(columns := row(self._side, self.pane, spacing=16)), QStackedWidget()
         columns.setStretch(1, 1)
+        columns.setAlignment(self._side, Qt.AlignmentFlag.AlignLeft)
         for page in (QWidget(), self._full, self.empty):  # blank until the first reading
             self._body.addWidget(page)
         self.setLayout(layout := column(self.header, spacing=0))
@@ -66,7 +66,8 @@ class ReviewPage(QWidget):
         plan.clicked.connect(lambda: context.new_task())
         self.merge_all.clicked.connect(self._ask_to_merge_all)
         self.model.changed.connect(self._show_results)
-        self.model.sizes_changed.connect(self.list.viewport().update)
+        self.model.sizes_changed.connect(self._show_rows)
+        self.pane.changes.drafts.saved.connect(self._show_rows)
         self.list.chosen.connect(self.choose)
         self.list.view_moved.connect(self._measure)
         self.pane.skipped.connect(self._go_on)
@@ -77,18 +78,24 @@ class ReviewPage(QWidget):
         self._requests.began.connect(self._note_request)
         self._refresher = Refresher(self, delay_ms=50)
         self._refresher.due.connect(self.model.refresh)
+        self.pane.changes.reading.marked.connect(self._refresher.soon)
         self.model.changed.connect(self._night.refresh)
         for source in (self._requests, self._batches):
             source.changed.connect(self._show_rows)
             source.changed.connect(self._refresher.soon)
+            source.refused.connect(self.model.measure_again)
         context.project_filter_changed.connect(self.model.start_over)
         context.selection_changed.connect(self._follow_panel)
         context.feed.committed.connect(self._hear)
+        application = cast(QApplication, QApplication.instance())
+        application.focusChanged.connect(self._keep_focus, Qt.ConnectionType.QueuedConnection)
 
     def _bind_keys(self) -> None:
         acts: dict[Key, Callable[[], object]] = {
             **{key: partial(self.pane.press, offers) for offers, key in KEYS.items()},
             Key.REVISE: self.pane.ask_for_changes,
+            Key.KEEP: partial(self._decide_carried, self.pane.card.keep),
+            Key.DROP: partial(self._decide_carried, self.pane.card.drop),
             Key.SKIP: self._go_on,
             Key.MERGE_ALL: self.merge_all.click,
             Key.UNDO: self.decisions.undo,
@@ -122,17 +129,17 @@ class ReviewPage(QWidget):
         self._side.setFixedWidth(max(240, min(320, self.width() // 4)))
 
     def event(self, event: QEvent) -> bool:
-        """Takes Undo and Find from the window, while they have something to act on here."""
-        if isinstance(event, QKeyEvent):
-            for keys, act, applies in (
-                (QKeySequence.StandardKey.Undo, self.decisions.undo, self.decisions.can_undo),
-                (QKeySequence.StandardKey.Find, self.pane.viewer.search, self.pane.isVisible()),
-            ):
-                if applies and event.matches(keys):
-                    if event.type() is QEvent.Type.KeyPress and not event.isAutoRepeat():
-                        act()
-                    event.accept()
-                    return True
+        if event.type() is QEvent.Type.WindowActivate:  # the person may be back from an editor
+            self.model.measure_again()
+        if (
+            isinstance(event, QKeyEvent)
+            and event.matches(QKeySequence.StandardKey.Find)
+            and self.pane.isVisible()
+        ):
+            if event.type() is QEvent.Type.KeyPress:
+                self.pane.viewer.search()
+            event.accept()  # before the window's own shortcut takes the key
+            return True
         return super().event(event)
 
     def _hear(self, events: list[LiveEvent]) -> None:
@@ -157,17 +164,17 @@ class ReviewPage(QWidget):
         self._measure()
 
     def _show_rows(self) -> None:
-        cached, pending = self._context.cached, self._requests.pending
+        model, pending = self.model, self._requests.pending
         rows = [
-            row_of(one, cached.project(one.task.project_id), pending.get(one.task.id))
-            for one in self.model.results
+            row_of(self._context, one, model.extent(one.task.id), pending.get(one.task.id))
+            for one in model.results
         ]
         self.list.set_rows(rows)
         self.decisions.show_rows(rows)
         ready = len(self._ready())
         all_ready = self.tr("Merge all {count} ready").format(count=ready)
         self.merge_all.setText(all_ready if ready > 1 else self.tr("Merge all ready"))
-        self.merge_all.setEnabled(ready > 0)
+        self.merge_all.setEnabled(ready > 0 and not self._batches.is_gathering)
         self.merge_all.setVisible(bool(rows))
         self._night.show_count(sum(one.is_open for one in rows) + self.model.older)
 
@@ -191,6 +198,12 @@ class ReviewPage(QWidget):
         self._show_chosen()
         if task_id is None:
             self._take_focus()
+            self._refresher.soon()  # the result may have been read in the panel
+
+    def _keep_focus(self) -> None:
+        """A click on the sidebar or on empty room gives the focus to the window, where no key would work."""
+        if self.isVisible() and self.window().hasFocus() and not self._context.selected_task_id:
+            self._take_focus()
 
     def _take_focus(self) -> None:
         self.setFocus()
@@ -201,12 +214,15 @@ class ReviewPage(QWidget):
         self.model.measure(self.list.in_view())
 
     def _note_shown(self, task_id: str) -> None:
-        if (result := self.model.get(task_id)) and result.task.unseen and self.isVisible():
-            self._context.launch(self._context.backend.tasks.mark_seen([task_id]))
+        self.model.note_diff(task_id, self.pane.changes.diff_seen() or Diff())
         if (following := self.model.get(self._next_open())) and following.task.landing:
             self.pane.changes.prefetch(following.task.id)
         if self.hasFocus():
             self._take_focus()
+
+    def _decide_carried(self, button: Button) -> None:
+        if self.pane.has_been_read and button.isVisible():
+            button.click()
 
     def _note_request(self, request: Request, task: Task, _shown: Diff | None) -> None:
         if request in _LEAD_TO_THE_NEXT and task.id == self.chosen_id:
@@ -243,23 +259,9 @@ class ReviewPage(QWidget):
         return [
             result.task
             for result in results
-            if result and result.task.landing in _MERGEABLE
+            if result and result.task.landing in MERGEABLE
             if result.task.project_id not in self._batches.pending
         ]
 
     def _ask_to_merge_all(self) -> None:
-        self._context.launch_once(self._ask_to_merge_all, self._gather_batches)
-
-    async def _gather_batches(self) -> None:
-        """Each batch is held to the commits that there are now, and the chosen task to those on the screen."""
-        batches, shown = [], (self.pane.changes.diff_seen() or Diff()).commits
-        for project in self._context.cached.projects:
-            if tasks := [task for task in self._ready() if task.project_id == project.id]:
-                queue = await self._context.backend.review.merge_queue(project.id)
-                place = {one.id: n for n, one in enumerate(queue.tasks) if one.landing in _MERGEABLE}
-                if tasks := sorted(
-                    (task for task in tasks if task.id in place), key=lambda one: place[one.id]
-                ):
-                    batches.append(Batch(project, tasks, queue.commits | shown))
-        if batches and self.isVisible():
-            self._batches.ask(batches)
+        self._batches.ask(self._ready(), (self.pane.changes.diff_seen() or Diff()).commits)

@@ -1,10 +1,18 @@
 """The Review page's list. Rows are painted, so a thousand cost no more than a screenful."""
 
 from collections import Counter
-from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt, Signal
+from PySide6.QtCore import (
+    QAbstractListModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QPoint,
+    QRect,
+    QSize,
+    Qt,
+    Signal,
+)
 from PySide6.QtGui import QKeyEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewItem
 
@@ -16,7 +24,6 @@ from agentcal_desktop.views.widgets.labels import plain_tooltip
 from agentcal_desktop.views.widgets.row_painting import paint_selection, write
 
 Index = QModelIndex | QPersistentModelIndex
-SizeOf = Callable[[str], Size | None]
 
 _ROW, _HEADING, _LINE = 68, 30, 18
 _NO_INDEX = QModelIndex()
@@ -24,9 +31,8 @@ _MOVING_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Home, Qt.Key.Key_End)
 
 
 class _Rows(QAbstractListModel):
-    def __init__(self, parent: QListView, size_of: SizeOf) -> None:
+    def __init__(self, parent: QListView) -> None:
         super().__init__(parent)
-        self._size_of = size_of
         self.rows: list[Row | str] = []  # a string heads a project
 
     def rowCount(self, parent: Index = _NO_INDEX) -> int:
@@ -42,7 +48,7 @@ class _Rows(QAbstractListModel):
             return None
         if isinstance(row := self.rows[index.row()], str):
             return row if role == Qt.ItemDataRole.AccessibleTextRole else None
-        size = " ".join(text for text, _ in _size_words(self._size_of(row.task_id)))
+        size = " ".join(text for text, _ in _size_words(row.size))
         lines = filter(None, (row.title, row.finding, size, *(fact.meaning for fact in row.facts), row.cost))
         return (
             ". ".join(lines)
@@ -63,9 +69,9 @@ def _size_words(size: Size | None) -> list[tuple[str, str]]:
 
 
 class _Painter(QStyledItemDelegate):
-    def __init__(self, theme: Theme, model: _Rows, size_of: SizeOf, view: QListView) -> None:
+    def __init__(self, theme: Theme, model: _Rows, view: QListView) -> None:
         super().__init__(view)
-        self._theme, self._model, self._size_of, self._view = theme, model, size_of, view
+        self._theme, self._model, self._view = theme, model, view
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return QSize(0, _HEADING if isinstance(self._model.rows[index.row()], str) else _ROW)
@@ -84,7 +90,9 @@ class _Painter(QStyledItemDelegate):
             painter.drawEllipse(line.right() - 5, line.top() + 6, 6, 6)
         title_ink = theme.color("text" if row.is_open else "muted")
         write(painter, line.adjusted(0, 0, -12, 0), row.title, theme.font(13, 500), title_ink)
-        ink = theme.color(row.tone if row.tone in ("failed", "needs_you") else "muted")
+        ink = theme.color(
+            row.tone if row.tone in ("failed", "needs_you") or row.icon == "circle-alert" else "muted"
+        )
         write(painter, line.translated(0, _LINE), row.finding, theme.font(12), ink)
         self._paint_figures(painter, line.translated(0, 2 * _LINE), row)
 
@@ -99,7 +107,7 @@ class _Painter(QStyledItemDelegate):
             self._icon(painter, left, line.top() + 3, fact.icon, tone, 13)
             write(painter, QRect(left + 16, line.top(), 60, _LINE), fact.text, font, theme.color(tone))
             line.setRight(left - 7)
-        for text, tone in [*_size_words(self._size_of(row.task_id)), (row.cost, "muted")]:
+        for text, tone in [*_size_words(row.size), (row.cost, "muted")]:
             write(painter, line, text, font, theme.color(tone if row.is_open else "muted"))
             line.setLeft(line.left() + width_of(text) + 6)
 
@@ -111,14 +119,14 @@ class ResultList(QListView):
     chosen = Signal(str)  # by the person; `choose` does not emit it
     view_moved = Signal()
 
-    def __init__(self, theme: Theme, size_of: SizeOf) -> None:
+    def __init__(self, theme: Theme) -> None:
         super().__init__()
         self.rows: list[Row] = []
-        self._model = _Rows(self, size_of)
+        self._model = _Rows(self)
         self._numbers: dict[str, int] = {}
         self._chosen_id: str | None = None
         self.setModel(self._model)
-        self.setItemDelegate(_Painter(theme, self._model, size_of, self))
+        self.setItemDelegate(_Painter(theme, self._model, self))
         self.setAccessibleName(self.tr("Work to review"))
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -176,7 +184,10 @@ class ResultList(QListView):
             event.ignore()  # letters are the page's keys, not a search
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        was_in_view = self.visualRect(self.currentIndex()).intersects(QRect(QPoint(), event.oldSize()))
         super().resizeEvent(event)
+        if was_in_view:
+            self.scrollTo(self.currentIndex())
         self.view_moved.emit()
 
     def _note_current(self, index: QModelIndex) -> None:

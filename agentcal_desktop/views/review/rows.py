@@ -7,11 +7,14 @@ from PySide6.QtCore import QCoreApplication
 from agentcal_desktop.domain.actions import Action
 from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.records import Project, Task
-from agentcal_desktop.domain.review_list import Result, awaits_decision
+from agentcal_desktop.domain.review_list import Extent, Result, Size, awaits_decision
 from agentcal_desktop.domain.states import Status
 from agentcal_desktop.views import words
+from agentcal_desktop.views.changes.cautions import changed_text, has_unsent_comments
+from agentcal_desktop.views.changes.merge_all import MERGEABLE
 from agentcal_desktop.views.changes.requests import CHECKED, Request
 from agentcal_desktop.views.changes.wording import ci_name
+from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.task_state import (
     VERDICTS,
     icon_of,
@@ -39,16 +42,23 @@ class Row:
     icon: str
     finding: str  # where the work stands, or what the rehearsal found
     facts: tuple[Fact, ...]
+    size: Size | None
     cost: str
     is_open: bool  # the result awaits a decision, and none is being carried out
     is_merging: bool
+    is_merged: bool
     is_unread: bool
 
 
-def row_of(result: Result, project: Project | None, pending: Request | None) -> Row:
-    task = result.task
+def row_of(context: Context, result: Result, extent: Extent | None, pending: Request | None) -> Row:
+    task, project = result.task, context.cached.project(result.task.project_id)
+    is_read = result.read_commit == ((extent and extent.commit) or task.head_commit)
     is_under_way = result.is_queued or pending in CHECKED
     tone, icon, finding = _under_way(task) if is_under_way else (tone_of(task), icon_of(task), _finding(task))
+    if task.landing in MERGEABLE and not is_under_way:
+        changed = changed_text() if result.read_commit and not is_read else ""
+        if caution := obstacle_text(task) or _caution(context, task, extent) or changed:
+            tone, icon, finding = "queued", "circle-alert", caution
     return Row(
         task_id=task.id,
         project=project.name if project else QCoreApplication.translate("Review", "No project"),
@@ -57,10 +67,12 @@ def row_of(result: Result, project: Project | None, pending: Request | None) -> 
         icon=icon,
         finding=finding,
         facts=tuple(filter(None, (_check(task, project), _reviews(result)))),
+        size=extent.size if extent and task.landing else None,
         cost=cost_of(result),
         is_open=awaits_decision(task) and not is_under_way and pending is None,
         is_merging=is_under_way and not task.merged_at,
-        is_unread=task.unseen,
+        is_merged=task.landing is Landing.MERGED,
+        is_unread=not is_read,
     )
 
 
@@ -72,6 +84,14 @@ def _under_way(task: Task) -> tuple[str, str, str]:
     if task.merged_at:
         return "queued", "undo-2", QCoreApplication.translate("Review", "Reverting…")
     return "running", "loader", QCoreApplication.translate("Review", "Merging…")
+
+
+def _caution(context: Context, task: Task, extent: Extent | None) -> str:
+    if extent and extent.has_secret:
+        return QCoreApplication.translate("Review", "Adds what looks like a secret")
+    if has_unsent_comments(context, task.id):
+        return QCoreApplication.translate("Review", "Has comments that were not sent")
+    return ""
 
 
 def _finding(task: Task) -> str:
@@ -91,7 +111,7 @@ def _finding(task: Task) -> str:
         pull = QCoreApplication.translate("Review", "Pull request #{number}").format(number=task.pr_number)
         return f"{pull} · {ci_name(task.ci_status)}" if task.ci_status else pull
     if task.landing is Landing.CHECKING:
-        return QCoreApplication.translate("Review", "Rehearsing the merge…")
+        return QCoreApplication.translate("Review", "Checking how it merges…")
     return state_name(task)
 
 

@@ -10,11 +10,9 @@ from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.task_state import VERDICTS
 from agentcal_desktop.views.trying.bar import TryBar
 from agentcal_desktop.views.trying.evidence import Evidence
-from agentcal_desktop.views.widgets.labels import IconLabel, Label
+from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, Label
 from agentcal_desktop.views.widgets.layouts import STRETCH, clear, column, row
 from agentcal_desktop.views.widgets.markdown import MarkdownText
-
-_LONGEST_VERDICT = 400
 
 
 class ResultSummary(QWidget):
@@ -23,10 +21,10 @@ class ResultSummary(QWidget):
         self._context = context
         self._task: Task | None = None
         self._shown: tuple[object, ...] = ()
-        self.text = MarkdownText(context.theme)
+        self.text = MarkdownText(context.theme, most_characters=1200, most_lines=14)
         self.problem = Label(role="error", wrap=True, selectable=True)
         self.try_bar, self.evidence = TryBar(context), Evidence(context)
-        self._verdicts = column(spacing=4)
+        self._verdicts = column(spacing=2)
         self.setLayout(
             column(
                 self.problem,
@@ -54,14 +52,19 @@ class ResultSummary(QWidget):
         clear(self._verdicts)
         for verdict in result.verdicts:
             tone, icon = VERDICTS[verdict.state]
-            mark = column(2, IconLabel(self._context.theme, icon, tone, 14), STRETCH, spacing=0)
-            said = Label(self._verdict_text(verdict, task.head_commit), "muted", wrap=True, selectable=True)
-            self._verdicts.addLayout(line := row(mark, said))
-            line.setStretch(1, 1)
+            mark = IconLabel(self._context.theme, icon, tone, 14)
+            self._verdicts.addLayout(
+                row(mark, ElidedLabel(self._verdict_text(verdict, task.head_commit), "muted"), STRETCH)
+            )
+            if verdict.summary:
+                said = MarkdownText(
+                    self._context.theme, translated(verdict.summary), most_characters=400, most_lines=4
+                )
+                self._verdicts.addLayout(row(said, margins=(22, 0, 0, 2)))
 
     def _verdict_text(self, verdict: Verdict, commit: str | None) -> str:
         is_latest = verdict.commit == commit
-        text = {
+        return {
             "approved": self.tr("{name} approved.")
             if is_latest
             else self.tr("{name} approved an earlier commit."),
@@ -70,5 +73,3 @@ class ResultSummary(QWidget):
             else self.tr("{name} rejected an earlier commit."),
             "pending": self.tr("{name} has given no verdict."),
         }[verdict.state].format(name=reviewer_name(self._context, verdict))
-        summary = " ".join(translated(verdict.summary).split())
-        return f"{text} {summary[:_LONGEST_VERDICT]}{'…' * (len(summary) > _LONGEST_VERDICT)}".strip()

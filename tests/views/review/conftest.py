@@ -37,6 +37,8 @@ class Keyboard:
     async def confirms(self):
         question = await shown(self.window, Question)
         words = question.message.text()
+        while question.focusWidget() is not question.accept_button:
+            QTest.keyClick(question.focusWidget() or question, Qt.Key.Key_Tab)
         QTest.keyClick(question.focusWidget(), Qt.Key.Key_Return)
         self.window.activateWindow()
         await until(lambda: QApplication.activeWindow() is self.window)

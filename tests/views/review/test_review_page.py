@@ -2,18 +2,23 @@ import random
 from pathlib import Path
 from types import SimpleNamespace
 
-from PySide6.QtCore import Qt
+import pytest
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from agentcal_desktop.domain.review_list import Size, parents_first
+from agentcal_desktop.models.diff_drafts import Draft
 from agentcal_desktop.models.review import keeping_places
+from agentcal_desktop.views.changes.merge_choice import MergeChoice
 from agentcal_desktop.views.changes.offers import Offer
 from agentcal_desktop.views.shell.pages import PAGE_BY_NAME
+from agentcal_desktop.views.widgets.dialogs import Question
 from tests.support.agents import add_project
 from tests.support.contests import add_contest, awaits
 from tests.support.finished_work import check_command
 from tests.support.pages import Heard
-from tests.support.qt import button, click, texts
+from tests.support.qt import button, click, shown, texts
 from tests.support.repos import commit_file, git, make_repo
 from tests.support.waiting import until
 
@@ -68,7 +73,7 @@ async def test_undo_takes_back_a_waiting_merge_and_a_discard(bench, window, pers
     person.press("D")
     await person.sees(second, "Discarded")
     assert person.findings()["one"] == "Merging…" and window.page.decisions.progress.isVisible()
-    person.press("Ctrl+Z")
+    person.press("U")
     await until(lambda: window.page.list.rows[1].is_open)
     person.press("U")
     await until(lambda: window.page.list.rows[0].is_open)
@@ -87,17 +92,16 @@ async def test_merge_all_lands_each_projects_ready_work_and_can_be_undone(bench,
     window.show_page("review")
     await person.reads(one)
     assert list(person.findings()) == ["one", "two", "clash", "far"]
-    await until(lambda: window.page.model.size(two.id) == Size(1, 1, 0))
+    await until(lambda: window.page.list.rows[1].size == Size(1, 1, 0))
     assert window.page.merge_all.text() == "Merge all 3 ready"
     person.press("Shift+M")
     await person.confirms()
     for task in (one, two, far):
         await person.sees(task, "Merged")
     assert bench.now(clash).landing == "conflict" and "far.txt" in git(other.path, "ls-files")
-    for expected in ("“far”", "“two”, “one”"):
-        await window.context.settled()
-        person.press("U")
-        assert expected in await person.confirms()
+    await window.context.settled()
+    person.press("U")
+    assert "“far”, “two”, “one”" in await person.confirms()
     await person.sees(one, "Reverted")
     assert bench.files() == {"clash.txt"} and "far.txt" not in git(other.path, "ls-files")
 
@@ -180,6 +184,75 @@ async def test_a_contest_is_picked_by_key_and_then_merged_as_any_result(bench, w
     person.press("M")
     await person.sees(contest, "Merged")
     assert bench.files() == {"second.txt"}
+
+
+async def test_merge_all_holds_back_what_changed_after_it_was_read_with_all_that_builds_on_it(
+    bench, window, person
+):
+    parent, plain = await results(bench, "parent", "plain")
+    (child,) = await results(bench, "child", after=[parent])
+    window.show_page("review")
+    await person.reads(parent)
+    await until(lambda: not window.page.list.rows[0].is_unread)
+    person.press("J")
+    person.press("J")
+    person.press("K")
+    commit_file(Path(parent.worktree_path), "unseen.txt", "x")
+    await bench.queue()
+    QApplication.sendEvent(window.page, QEvent(QEvent.Type.WindowActivate))
+    await person.sees(parent, "Changed since you read it")
+    assert window.page.list.rows[0].size.files == 2 and window.page.list.rows[2].is_unread
+    person.press("Shift+M")
+    choice = await shown(window, MergeChoice)
+    assert [one.task.id for one in choice.chosen()] == [plain.id]
+    choice.ticks[child.id].click()
+    assert len(choice.chosen()) == 3
+    choice.ticks[parent.id].click()
+    await person.confirms()
+    await person.sees(plain, "Merged")
+    assert bench.files() == {"plain.txt"}
+
+
+@pytest.mark.parametrize("left", ["comments", "edits", "secret"])
+async def test_a_merge_asks_before_it_leaves_work_behind_or_lands_a_secret(bench, window, person, left):
+    task = await bench.done("echo 1 > a.txt" + "; echo KEY=1 > .env" * (left == "secret"), title="one")
+    window.show_page("review")
+    pane = await person.reads(task)
+    if left == "comments":
+        pane.changes.drafts.restore(task.id, [Draft("a.txt", text="Do not merge")])
+        await person.sees(task, "comments that were not sent")
+    elif left == "edits":
+        (Path(task.worktree_path) / "a.txt").write_text("my fix")
+    person.press("M")
+    question = await shown(window, Question)
+    assert question.focusWidget() is not question.accept_button and not bench.files()
+    assert {"comments": "not sent", "edits": "a.txt", "secret": ".env"}[left] in await person.confirms()
+    await person.sees(task, "Merged")
+
+
+async def test_a_known_failure_stands_while_it_is_checked_again(bench, window, person, tmp_path):
+    await bench.change(check_command=check_command(brake := tmp_path / "brake"))
+    first, second = await results(bench, "a", "b")
+    await bench.lands_as(second, "check_failed")
+    brake.touch()
+    commit_file(bench.repo, "mine.txt", "x")
+    await bench.queue()
+    window.show_page("review")
+    await person.sees(second, "Being checked again. It fails the project's check together with")
+    await bench.engine.discards.discard(first.id)
+    await bench.lands_as(second, "checking")
+    brake.unlink()
+    await person.sees(second, "Ready to merge")
+
+
+async def test_the_keys_work_after_a_click_outside_the_page(bench, window, person):
+    first, second = await results(bench, "one", "two")
+    window.show_page("review")
+    await person.reads(first)
+    window.setFocus()
+    await until(lambda: not window.hasFocus())
+    person.press("J")
+    await person.reads(second)
 
 
 def test_parents_come_first_and_known_results_never_change_places():

@@ -1,17 +1,19 @@
-"""Lists the finished work that awaits a decision. Every method may be called from a worker thread."""
+"""Lists the finished work that awaits a decision, and keeps which versions the person has read."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from sqlalchemy import ColumnElement
 from sqlmodel import col, func, select
 
 from agentcal_desktop.domain.costs import Cost
 from agentcal_desktop.domain.landing import UNDECIDED
+from agentcal_desktop.domain.records import PERSON
 from agentcal_desktop.domain.review_list import Result, ReviewList, parents_first
 from agentcal_desktop.domain.states import Phase, Status
 from agentcal_desktop.services.core import Feature
 from agentcal_desktop.store.landing_tables import MergeEntryRow
 from agentcal_desktop.store.tables import ProjectRow, TaskRow
+from agentcal_desktop.store.task_details import LandingDetails
 
 MOST_LISTED = 1000
 
@@ -23,12 +25,14 @@ _TO_LAND = (
     col(TaskRow.project_id).not_in(_REMOVED),
 )
 _TO_PICK = (TaskRow.status == Status.RUNNING, TaskRow.phase == Phase.PICK)
+_NOT_QUEUED = col(TaskRow.id).not_in(select(MergeEntryRow.task_id))
 _COUNT = select(func.count()).select_from(TaskRow)
 
 
 class ReviewLists(Feature):
     def count(self, project_id: str | None = None) -> int:
-        counts = [_COUNT.where(*half, *_within(project_id)) for half in (_TO_LAND, _TO_PICK)]
+        """Leaves out the work that is being merged."""
+        counts = [_COUNT.where(*half, _NOT_QUEUED, *_within(project_id)) for half in (_TO_LAND, _TO_PICK)]
         with self.store.read() as session:
             return sum(session.exec(count).one() for count in counts)
 
@@ -45,6 +49,7 @@ class ReviewLists(Feature):
         tasks = [task for task in tasks if project_id in (None, task.project_id)]
         tasks = parents_first(sorted(tasks, key=lambda task: task.completed_at or task.updated_at))
         verdicts = self.core.reviews.latest_verdicts([task.id for task in tasks])
+        read = self.read_commits([task.id for task in tasks])
         costs = {task.id: Cost(task.cost_usd, task.cost_is_partial) for task in tasks}
         costs |= self.core.tasks.whole_costs(
             one.id for one in tasks if one.kind.is_group or one.id in verdicts
@@ -57,11 +62,27 @@ class ReviewLists(Feature):
                     cost_usd=costs[task.id].usd,
                     cost_is_partial=costs[task.id].is_partial,
                     is_queued=task.id in queued,
+                    read_commit=read.get(task.id),
                 )
                 for task in sorted(tasks, key=lambda task: place.get(task.project_id or "", len(place)))
             ],
-            older=max(0, self.count(project_id) - len(ids)),
+            older=max(0, self.count(project_id) - len(set(ids) - queued)),
         )
+
+    def read_commits(self, task_ids: Sequence[str]) -> dict[str, str]:
+        with self.store.read() as session:
+            rows = session.exec(select(TaskRow.id, TaskRow.details).where(col(TaskRow.id).in_(task_ids)))
+            return {
+                key: commit for key, details in rows if (commit := LandingDetails.read(details).read_commit)
+            }
+
+    def mark_read(self, commits: Mapping[str, str]) -> None:
+        """`commits` are those of a diff, by task."""
+        tasks, read = self.core.tasks.many(commits), self.read_commits(list(commits))
+        if news := [task for task in tasks if task.unseen or read.get(task.id) != commits[task.id]]:
+            with self.store.write(PERSON) as transaction:
+                for row in (transaction.task(task.id) for task in news):
+                    LandingDetails.of(row).read_commit, row.unseen = commits[row.id], False
 
 
 def _within(project_id: str | None) -> list[ColumnElement[bool]]:

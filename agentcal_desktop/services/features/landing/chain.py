@@ -132,6 +132,11 @@ class Chain:
         tip = self._branches.get(f"refs/heads/{task.branch}")
         return tip or (task.head_commit and await self.git.commit_of(task.head_commit))
 
+    def count_merged(self, task_ids: Sequence[str]) -> int:
+        with self._store.read() as session:
+            rows = [session.get(TaskRow, task_id) for task_id in task_ids]
+        return sum(bool(row and row.landing == Landing.MERGED) for row in rows)
+
     def has_branch(self, task: TaskRow) -> bool:
         return f"refs/heads/{task.branch}" in self._branches
 

@@ -8,6 +8,7 @@ from sqlmodel import and_, col, or_, select
 from agentcal_desktop.domain.errors import Refusal
 from agentcal_desktop.domain.landing import UNDECIDED, Landing
 from agentcal_desktop.domain.states import Status
+from agentcal_desktop.domain.text import Text, joined
 from agentcal_desktop.services.checks.service import Checks
 from agentcal_desktop.services.features.landing.chain import Chain, Work
 from agentcal_desktop.services.features.landing.marks import discarded_ref, mark_merged
@@ -27,6 +28,7 @@ MAY_LAND = and_(
 )
 
 _CHECKING = Fault(Landing.CHECKING, "")
+_RECHECKING = Text("Being checked again.")
 _state = attrgetter("status", "completed_at", "landing", "head_commit")
 
 
@@ -81,11 +83,26 @@ async def rehearse(checks: Checks, chain: Chain, tasks: list[TaskRow]) -> Rehear
     rehearsal.states |= found.faults
     unproved = Fault(Landing.READY, found.problem) if found.problem else _CHECKING
     rehearsal.states |= {unit.work.task.id: unproved for unit in found.open}
+    for task in (unit.work.task for unit in found.open if unproved is _CHECKING):
+        if failure := _standing_failure(chain, task, works):
+            rehearsal.states[task.id] = failure
     if units := [*found.passed, *found.open]:
         await chain.git("update-ref", f"refs/agentcal/rehearsal/{chain.project.id}", units[-1].after.commit)
     if found.wanted:
         rehearsal.want = Want(recipe, found.wanted, chain.base.commit, is_urgent=False)
     return rehearsal
+
+
+def _standing_failure(chain: Chain, task: TaskRow, works: list[Work]) -> Fault | None:
+    """A failed check stands until the next has ended, unless the work that it failed with has gone."""
+    if task.landing != Landing.CHECK_FAILED or not (reason := task.landing_reason):
+        return None
+    ids = LandingDetails.of(task).partners
+    partners = [work for work in works if work.task.id in ids]
+    if len(partners) + chain.count_merged(ids) < len(ids):
+        return None
+    said = reason if reason.startswith(_RECHECKING) else joined(" ", [_RECHECKING, reason])
+    return Fault(Landing.CHECK_FAILED, said, partners)
 
 
 def record(store: Store, rehearsal: Rehearsal, base: str) -> None:

@@ -108,13 +108,16 @@ class MergeQueues(Feature):
         """Forgets the project's failed checks and refusals, for failures whose cause was outside the code."""
         caller.require_trust("Checking again")
         self.core.projects.get(project_id, or_removed=False)
-        awaiting = [
-            task for task in awaiting_landing(self.store, project_id) if LandingDetails.of(task).refusal
-        ]
+        awaiting = awaiting_landing(self.store, project_id)
         with self.store.write(caller) as transaction:
             self.core.checks.forget_failures(transaction, project_id)
             for task in awaiting:
-                LandingDetails.of(transaction.task(task.id)).refusal = None
+                if LandingDetails.of(task).refusal:
+                    LandingDetails.of(transaction.task(task.id)).refusal = None
+                if task.landing == Landing.CHECK_FAILED:
+                    transaction.task(task.id).sqlmodel_update(
+                        {"landing": Landing.CHECKING, "landing_reason": None}
+                    )
         self._driver.slots.try_again(project_id)
         return await self.get(project_id)
 
