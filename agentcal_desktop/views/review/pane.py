@@ -116,6 +116,7 @@ class ResultPane(QWidget):
         if self.has_been_read:
             buttons = self.picking if self.picking and self._is_contest else self.card
             if control := buttons.control_for(offers):
+                self._glance.start()  # the decision takes a moment to begin, in which no other key counts
                 control.click()
             else:
                 self.card.draw_attention()
