@@ -1027,6 +1027,25 @@
     </message>
 </context>
 <context>
+    <name>Cautions</name>
+    <message>
+        <source>You have comments on it that were not sent.</source>
+        <translation>你对它还有未发送的评论。</translation>
+    </message>
+    <message>
+        <source>Changes in its worktree are not committed, and will not land: {files}</source>
+        <translation>它的工作树中有未提交的改动，这些改动不会合入：{files}</translation>
+    </message>
+    <message>
+        <source>It adds what looks like a secret: {files}</source>
+        <translation>它新增了疑似机密的文件：{files}</translation>
+    </message>
+    <message>
+        <source>Changed since you read it</source>
+        <translation>你读过之后又有改动</translation>
+    </message>
+</context>
+<context>
     <name>Cells</name>
     <message>
         <source>Task</source>
@@ -1777,12 +1796,12 @@
         <translation>撤销</translation>
     </message>
     <message>
-        <source>Merging: {done} of {count} done</source>
-        <translation>正在合并：已完成 {done}/{count}</translation>
-    </message>
-    <message>
         <source>Merging…</source>
         <translation>正在合并…</translation>
+    </message>
+    <message>
+        <source>Merging: {done} of {count} landed</source>
+        <translation>正在合并：已合入 {done}/{count}</translation>
     </message>
     <message>
         <source>Pick: {title}</source>
@@ -1797,8 +1816,8 @@
         <translation>合并：{title}</translation>
     </message>
     <message>
-        <source>Merge all in {project}</source>
-        <translation>合并 {project} 的全部成果</translation>
+        <source>Merge all: {count}</source>
+        <translation>全部合并：{count} 项</translation>
     </message>
 </context>
 <context>
@@ -4066,44 +4085,20 @@
 <context>
     <name>MergeAll</name>
     <message>
-        <source>Merge {count} tasks in {projects} projects?</source>
-        <translation>合并 {projects} 个项目中的 {count} 个任务？</translation>
-    </message>
-    <message>
-        <source>Merge {count} tasks into {branch}?</source>
-        <translation>将 {count} 个任务合并到 {branch}？</translation>
-    </message>
-    <message>
-        <source>Merge into {branch}?</source>
-        <translation>合并到 {branch}？</translation>
-    </message>
-    <message>
-        <source>They land in this order, once they have passed the check together.</source>
-        <translation>它们一起通过检查后，将按此顺序合入。</translation>
-    </message>
-    <message>
-        <source>They land in this order. The project has no check command, so nothing tests them.</source>
-        <translation>它们将按此顺序合入。项目没有检查命令，因此不会经过任何测试。</translation>
-    </message>
-    <message>
-        <source>They land in this order. Nothing tests the work of a project with no check command.</source>
-        <translation>它们将按此顺序合入。没有检查命令的项目，其成果不会经过任何测试。</translation>
-    </message>
-    <message>
-        <source>Merge all</source>
-        <translation>全部合并</translation>
-    </message>
-    <message>
-        <source>Not read</source>
-        <translation>未读</translation>
-    </message>
-    <message>
         <source>All {count} tasks were merged into {branch}</source>
         <translation>{count} 个任务已全部合并到 {branch}</translation>
     </message>
     <message>
         <source>Not merged</source>
         <translation>未合并</translation>
+    </message>
+    <message>
+        <source>Nothing is ready to merge any more.</source>
+        <translation>已经没有可合并的成果了。</translation>
+    </message>
+    <message>
+        <source>Not merged: {titles}</source>
+        <translation>未合并：{titles}</translation>
     </message>
     <message>
         <source>Merged</source>
@@ -4116,6 +4111,37 @@
     <message>
         <source>Work that was not merged stays on its branch.</source>
         <translation>未合并的成果仍保留在各自的分支上。</translation>
+    </message>
+</context>
+<context>
+    <name>MergeChoice</name>
+    <message>
+        <source>The ticked tasks land in this order, once they have passed the check together.</source>
+        <translation>勾选的任务一起通过检查后，将按此顺序合入。</translation>
+    </message>
+    <message>
+        <source>The ticked tasks land in this order. With no check command, nothing tests them.</source>
+        <translation>勾选的任务将按此顺序合入。没有检查命令时，它们不会经过任何测试。</translation>
+    </message>
+    <message>
+        <source>Merge what is ready?</source>
+        <translation>合并已就绪的成果？</translation>
+    </message>
+    <message>
+        <source>Merge</source>
+        <translation>合并</translation>
+    </message>
+    <message>
+        <source>{project}, into {branch}</source>
+        <translation>{project}，合入 {branch}</translation>
+    </message>
+    <message>
+        <source>Not read</source>
+        <translation>未读</translation>
+    </message>
+    <message>
+        <source>Merge {count}</source>
+        <translation>合并 {count} 项</translation>
     </message>
 </context>
 <context>
@@ -5737,6 +5763,14 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
 基于这些成果的任务：{titles}。你需要为每个任务决定保留还是舍弃它所带的成果。</translation>
     </message>
     <message>
+        <source>Merge “{title}” all the same?</source>
+        <translation>仍要合并“{title}”吗？</translation>
+    </message>
+    <message>
+        <source>Merge</source>
+        <translation>合并</translation>
+    </message>
+    <message>
         <source>A new commit on {branch} undoes {titles}. You can bring the work back afterwards.</source>
         <translation>将在 {branch} 上用一个新提交撤销{titles}。之后仍可恢复。</translation>
     </message>
@@ -5877,6 +5911,14 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
         <translation>正在合并…</translation>
     </message>
     <message>
+        <source>Adds what looks like a secret</source>
+        <translation>新增了疑似机密的文件</translation>
+    </message>
+    <message>
+        <source>Has comments that were not sent</source>
+        <translation>有未发送的评论</translation>
+    </message>
+    <message>
         <source>Pick one of {count} attempts</source>
         <translation>从 {count} 个方案中选一个</translation>
     </message>
@@ -5889,8 +5931,8 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
         <translation>拉取请求 #{number}</translation>
     </message>
     <message>
-        <source>Rehearsing the merge…</source>
-        <translation>正在预演合并…</translation>
+        <source>Checking how it merges…</source>
+        <translation>正在检查合并结果…</translation>
     </message>
     <message>
         <source>Its own commit passed the check</source>
