@@ -46,16 +46,29 @@ def checkpoints(task: str, as_json: bool) -> None:
 
 @click.command()
 @task_argument
-@click.option("--to", "number", type=int, required=True, help="A number that `checkpoints` lists.")
+@click.option(
+    "--to", "number", type=int, required=True, help="A turn's number, or another that `checkpoints` lists."
+)
 @click.option("-m", "--message", help="For the agent. Without one, no agent runs.")
 @json_option
 def rewind(task: str, number: int, message: str | None, as_json: bool) -> None:
     """Take a task's files and conversation back to a checkpoint."""
-    act(task, "rewind", as_json, {"run_number": number, "message": message}, patient=True)
+    client = connect()
+    found = client.task(task)
+    listed = {_number(one): one for one in client.call("GET", path_of("tasks", found, "checkpoints"))}
+    if listed and number not in listed:
+        raise click.ClickException(f"The task has no checkpoint {number}.")
+    run_number = listed[number]["run_number"] if listed else number  # with none, the engine says why
+    act(found["id"], "rewind", as_json, {"run_number": run_number, "message": message}, patient=True)
+
+
+def _number(checkpoint: Json) -> int:
+    """The turn's number as the window shows it. A run's number also counts checks and set-ups."""
+    return int(checkpoint["turn" if checkpoint["run_number"] > 0 else "run_number"])
 
 
 def _row(checkpoint: Json) -> tuple[str, str, str, str]:
-    number, last = checkpoint["run_number"], checkpoint["last_turn"]
+    number, last = _number(checkpoint), checkpoint["turn"]
     state = "current" if checkpoint["is_current"] else "abandoned" if checkpoint["is_abandoned"] else ""
-    when = f"after run {last}" if last else "before the first turn"
+    when = f"after turn {last}" if last else "before the first turn"
     return str(number), checkpoint["commit"][:8], state, f"saved by a rewind, {when}" if number < 0 else when

@@ -66,6 +66,7 @@ class Judgement:
 class Command:
     text: str
     failed: bool = False
+    held: Literal["waiting", "rejected", "unanswered"] | None = None  # the approval that kept it from running
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -77,7 +78,7 @@ class Work:
     files_changed: list[str] = field(default_factory=list)
     changed_count: int = 0
     commands: list[Command] = field(default_factory=list)  # the latest
-    command_count: int = 0
+    command_count: int = 0  # of those that ran
     failed_count: int = 0
     plan: list[Step] = field(default_factory=list)
 
@@ -92,12 +93,14 @@ class Turn:
     type: Literal["turn"] = "turn"
     id: str
     run: Run | None  # None for lines that were logged outside any run, as a swarm's are
+    number: int | None  # counts the agent's turns from 1, abandoned ones included
     first_line: int | None  # the seq of its first line in the log, if it has any
     work: Work
     moments: list[Moment]
     activity: str  # what a live turn is doing
     output: str  # the last lines that a program printed
     error: str | None
+    check_reused: bool  # the files that it left had passed the check before, so none ran
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -14,6 +14,7 @@ from agentcal_desktop.domain.states import ItemKind
 from agentcal_desktop.domain.text import restored, storable
 
 OUTPUT_LINES = 8
+CHECK_REUSED = "The check was not run again: the same files have passed it."
 _MOST_FILES = 200
 _MOST_COMMANDS = 100
 _MOST_MOMENTS = 100
@@ -37,12 +38,14 @@ class LogSummary:
     moments: tuple[Remark | Note | Exchange | Receipt, ...] = ()
     activity: str = ""
     output: tuple[str, ...] = ()
+    check_reused: bool = False
 
 
 class _Call(NamedTuple):
     number: int
     tool: str
     paths: list[str]
+    text: str
 
 
 class Summing:
@@ -53,6 +56,8 @@ class Summing:
         self._commands: dict[int, Command] = {}
         self._command_count = self._failed_count = 0
         self._calls: dict[str | None, _Call] = {}  # those that may yet fail
+        self._held: dict[str, tuple[str | None, _Call]] = {}  # by the request for their approval
+        self._check_reused = False
         self._plan: list[Step] = []
         self._moments: deque[Remark | Note | Exchange | Receipt] = deque(maxlen=_MOST_MOMENTS)
         self._remarks_in_a_row = 0
@@ -76,6 +81,8 @@ class Summing:
                 self._plan = plan_steps(text)
             case Kind.NOTE if is_warning:
                 self._add(Note(id=f"line-{number}", text=text))
+            case Kind.NOTE if text == CHECK_REUSED:
+                self._check_reused = True
             case Kind.NOTE:
                 self._activity = text[:_LONGEST_LINE]
             case Kind.RECEIPT if "id" in line:
@@ -84,6 +91,7 @@ class Summing:
                 kind = ItemKind.APPROVAL if "key" in line else ItemKind.QUESTION
                 asked = restored(text, line.get("message"))
                 self._add(Exchange(id=f"request-{line['id']}", kind=kind, text=asked, is_open=True))
+                self._hold(f"request-{line['id']}", line.get("key", ""), text)
             case Kind.ANSWER:
                 self._answer(f"request-{line['id']}", text)
 
@@ -100,8 +108,14 @@ class Summing:
             plan=self._plan,
         )
         output = tuple(text for number, text in self._output if number > lines - OUTPUT_LINES)
-        moments = tuple(self._moments)
-        return LogSummary(lines=lines, work=work, moments=moments, activity=self._activity, output=output)
+        return LogSummary(
+            lines=lines,
+            work=work,
+            moments=tuple(self._moments),
+            activity=self._activity,
+            output=output,
+            check_reused=self._check_reused,
+        )
 
     def _add(self, moment: Remark | Note | Exchange | Receipt) -> None:
         """A talkative agent must not push its questions out, so only its last few remarks in a row stay."""
@@ -120,24 +134,59 @@ class Summing:
             self._command_count += 1
             self._commands[number] = Command(self._activity)
             _trim(self._commands, _MOST_COMMANDS)
-        self._calls[line.get("call")] = _Call(number, tool, paths)
+        self._calls[line.get("call")] = _Call(number, tool, paths, self._activity)
         _trim(self._calls, _MOST_OPEN_CALLS)
 
     def _fail(self, call: _Call) -> None:
         if call.tool in self._files:
-            files = self._files[call.tool]
-            files.subtract(call.paths)
-            for path in call.paths:
-                if files[path] <= 0:
-                    del files[path]
+            self._forget_files(call)
         elif call.tool == Tool.RUN:
             self._failed_count += 1
-            if command := self._commands.get(call.number):
-                self._commands[call.number] = replace(command, failed=True)
+            self._mark(call, failed=True)
+
+    def _forget_files(self, call: _Call) -> None:
+        files = self._files[call.tool]
+        files.subtract(call.paths)
+        for path in call.paths:
+            if files[path] <= 0:
+                del files[path]
+
+    def _mark(self, call: _Call, **changes: Any) -> None:
+        if command := self._commands.get(call.number):
+            self._commands[call.number] = replace(command, **changes)
+
+    def _hold(self, request_id: str, key: str, asked: str) -> None:
+        """Takes back a call that awaits approval. A request has no call's id, but its tool and its words."""
+        tool, _, like = key.partition(":")
+        tool = like if tool == "tool" else tool
+        named = [(name, one) for name, one in self._calls.items() if one.tool == tool and one.text in asked]
+        if not named:
+            return
+        name, call = self._held[request_id] = max(named, key=lambda pair: (len(pair[1].text), pair[1].number))
+        del self._calls[name]
+        _trim(self._held, _MOST_OPEN_CALLS)
+        if tool in self._files:
+            self._forget_files(call)
+        elif tool == Tool.RUN:
+            self._command_count -= 1
+            self._mark(call, held="waiting")
+
+    def _release(self, name: str | None, call: _Call, answer: str | None) -> None:
+        if answer != APPROVE:
+            self._mark(call, held="rejected" if answer else "unanswered")
+            return
+        self._calls[name] = call
+        if call.tool in self._files:
+            self._files[call.tool].update(call.paths)
+        elif call.tool == Tool.RUN:
+            self._command_count += 1
+            self._mark(call, held=None)
 
     def _answer(self, exchange_id: str, words: str) -> None:
         first, _, rest = words.partition(" ")
         answer, comment = (rest, None) if first == "Answered:" else (_DECISIONS.get(first), rest)
+        if held := self._held.pop(exchange_id, None):
+            self._release(*held, answer)
         for index, asked in enumerate(list(self._moments)):
             if isinstance(asked, Exchange) and asked.id == exchange_id and asked.is_open:
                 comment = (answer and comment) or None

@@ -1,7 +1,7 @@
 """Puts a task's runs, messages, reviews and summed-up logs in order, as one conversation."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import accumulate, zip_longest
@@ -18,6 +18,7 @@ from agentcal_desktop.domain.conversations import (
     Remark,
     Sent,
     Turn,
+    Work,
 )
 from agentcal_desktop.domain.log_summary import LogSummary, Receipt
 from agentcal_desktop.domain.questions import IT_IS_DONE
@@ -56,6 +57,12 @@ class Sources:
     picked_result: str | None = None  # a contest begins with the summary of the attempt that was picked
 
 
+def turn_numbers(runs: Iterable[tuple[int, Purpose]]) -> dict[int, int]:
+    """Takes each run's number and purpose. Gives the number of each agent's turn, by that of its run."""
+    turns = sorted(number for number, purpose in runs if purpose not in _COMMANDS)
+    return {number: turn for turn, number in enumerate(turns, 1)}
+
+
 def narrate(sources: Sources) -> Conversation:
     task, runs = sources.task, {run.number: run for run in sources.runs}
     unplaced = {one.id: _sent(one, sources.boilerplate) for one in sources.messages}
@@ -63,7 +70,7 @@ def narrate(sources: Sources) -> Conversation:
     numbers = sorted({*runs, *sources.logs})
     logs = [sources.logs.get(number, LogSummary()) for number in numbers]
     timed: list[tuple[datetime, Entry]] = []
-    moment = task.created_at
+    moment, turns = task.created_at, turn_numbers((run.number, run.purpose) for run in sources.runs)
     for number, log, before in zip(
         numbers, logs, accumulate((one.lines for one in logs), initial=0), strict=False
     ):
@@ -71,7 +78,9 @@ def narrate(sources: Sources) -> Conversation:
         moment = (
             max(moment, run.started_at) if run else moment
         )  # runs keep their order if the clock is set back
-        turn = _turn(task, number, run, log, before, _moments(task, run, log, unplaced, told))
+        turn = _turn(
+            task, number, run, turns.get(number), log, before, _moments(task, run, log, unplaced, told)
+        )
         if (
             run
             and run.error
@@ -122,24 +131,37 @@ def _fold_abandoned(entries: list[Entry]) -> list[Entry]:
 
 
 def _turn(
-    task: Task, number: int, run: Run | None, log: LogSummary, before: int, moments: list[Moment]
+    task: Task,
+    number: int,
+    run: Run | None,
+    turn: int | None,
+    log: LogSummary,
+    before: int,
+    moments: list[Moment],
 ) -> Turn:
     is_live = run.outcome is None if run else task.status in ACTIVE
     has_spoken = any(isinstance(one, Remark) for one in moments)
-    uses_tools = bool(log.activity or log.work.command_count or log.work.read_count or log.work.changed_count)
+    uses_tools = bool(log.activity or log.work.commands or log.work.read_count or log.work.changed_count)
     shows_output = not (has_spoken or uses_tools) or (run is not None and run.purpose in _COMMANDS)
     output = "\n".join(log.output).strip("\n") if shows_output else ""
     error = run.error if run and run.outcome is not Outcome.KILLED else None
     return Turn(
         id=f"run-{number}",
         run=run and replace(run, result=None),  # a remark holds it
+        number=turn,
         first_line=before + 1 if log.lines else None,
-        work=log.work,
+        work=log.work if is_live else _ended(log.work),
         moments=moments,
         activity=log.activity if is_live else "",
         output=output,
         error=first_line_of(error) if error and output else error,  # the rest repeats the output
+        check_reused=log.check_reused and turn is not None,
     )
+
+
+def _ended(work: Work) -> Work:
+    commands = [replace(one, held="unanswered") if one.held == "waiting" else one for one in work.commands]
+    return replace(work, commands=commands)
 
 
 def _moments(

@@ -173,6 +173,7 @@ class Checkpoint:
     # The turn that ended in this state. 0: before the first turn. Below 0: a state that a rewind saved.
     run_number: int
     last_turn: int  # the run number of the last turn that led to this state, or 0
+    turn: int  # that turn as the conversation numbers it, or 0
     commit: str  # has the files, uncommitted work included
     created_at: datetime
     is_current: bool  # the task goes on from here

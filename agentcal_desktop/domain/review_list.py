@@ -17,6 +17,7 @@ class Result:
     cost_usd: float | None  # with that of its stages, attempts and reviews
     cost_is_partial: bool
     read_commit: str | None  # the last version of the work that the person has read
+    worked_min: float | None  # over all its runs
     is_queued: bool  # a merge or a revert of the task waits in the merge queue
 
 

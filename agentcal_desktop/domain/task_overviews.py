@@ -18,6 +18,9 @@ class TaskDetail:
     blocker: Task | None  # the task that `task.waiting` names
     reviews: dict[str, Review]  # of those who really review it
     requests: list[InboxItem]  # open; a pipeline's include those of its stages
+    tokens: int | None  # like `cost`, with those of its stages, attempts and reviews
+    cost: Cost
+    worked_min: float | None  # over all its runs; while it runs, only those before `task.started_at`
 
 
 @dataclass(frozen=True, slots=True)

@@ -21,7 +21,7 @@ from agentcal_desktop.domain.events import (
 from agentcal_desktop.domain.forecast import Finish, Slot
 from agentcal_desktop.domain.records import Review, Task
 from agentcal_desktop.domain.schedules import ComingFiring
-from agentcal_desktop.domain.states import ACTIVE, Phase, Status
+from agentcal_desktop.domain.states import ACTIVE, SlotUse, Status
 from agentcal_desktop.domain.task_overviews import QueueOverview
 from agentcal_desktop.models.calendar_blocks import Block, Footing, Pause, block_of, firing_block, in_backlog
 from agentcal_desktop.models.calendar_tool_calls import CurrentToolCalls
@@ -39,7 +39,7 @@ ROOT = QModelIndex()
 class Outlook:
     """The unfinished work as a whole, on whatever day it lies."""
 
-    running: int = 0
+    running: int = 0  # as the sidebar counts them: not a parent, nor a task that waits for the person
     queued: int = 0
     stuck: tuple[str, ...] = ()
     needing_you: int = 0  # as the inbox counts them
@@ -319,7 +319,7 @@ class CalendarModel(QAbstractListModel):
         queued = [task for task in tasks if task.status is Status.QUEUED and not task.hold]
         stuck = tuple(task.id for task in queued if task.id not in self._slots)
         self.outlook = Outlook(
-            running=sum(task.status is Status.RUNNING and task.phase is not Phase.PICK for task in tasks),
+            running=sum(task.slot is SlotUse.HELD and not (task.needs_you or task.waiting) for task in tasks),
             queued=len(queued) - len(stuck),
             stuck=stuck,
             needing_you=overview.needing_you,

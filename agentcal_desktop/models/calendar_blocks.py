@@ -8,6 +8,7 @@ from agentcal_desktop.domain.forecast import Slot
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.schedules import ComingFiring
 from agentcal_desktop.domain.states import Phase, Status
+from agentcal_desktop.models.titles import title_of
 
 ON_TIME = timedelta(minutes=1)
 
@@ -85,4 +86,4 @@ def block_of(task: Task, slot: Slot | None, now: datetime) -> Block | None:
     else:
         footing, start = Footing.STUCK, max(task.scheduled_at or now, now)
         end = start + timedelta(minutes=task.estimated_duration_min)
-    return Block(task.id, task.title, start, max(start, end), footing, agent_id, task)
+    return Block(task.id, title_of(task), start, max(start, end), footing, agent_id, task)

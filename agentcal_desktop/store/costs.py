@@ -41,10 +41,14 @@ def day_usage(session: Session, today: date) -> tuple[int | None, Cost]:
 
 
 def whole_cost(session: Session, task_id: str) -> Cost:
-    """Gives the cost of a task together with its parts and theirs, such as stages and their reviews."""
+    return whole_usage(session, task_id)[1]
+
+
+def whole_usage(session: Session, task_id: str) -> tuple[int | None, Cost]:
+    """Gives the tokens and the cost of a task with its parts and theirs, such as stages and their reviews."""
     family = select(col(TaskRow.id)).where(col(TaskRow.id) == task_id).cte(recursive=True)
     family = family.union(select(col(TaskRow.id)).where(col(TaskRow.parent_id) == family.c.id, _IS_PART))
-    return usage(session, col(RunRow.task_id).in_(select(family.c.id)))[1]
+    return usage(session, col(RunRow.task_id).in_(select(family.c.id)))
 
 
 def _one(session: Session, statement: Any) -> Any:

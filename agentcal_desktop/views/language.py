@@ -18,9 +18,7 @@ def apply_language(choice: str) -> None:
     system = QLocale.system()
     speaks_chinese = QLocale(system.uiLanguages()[0]).language() == QLocale.Language.Chinese
     code = choice if choice in LANGUAGES else "zh_CN" if speaks_chinese else "en"
-    # The system's own clock and first weekday stay, unless they belong to another language than the chosen.
-    keeps_formats = choice not in LANGUAGES or system.language() == QLocale(code).language()
-    QLocale.setDefault(system if keeps_formats else QLocale(code))
+    QLocale.setDefault(_formats(system, code) if choice in LANGUAGES else system)
 
     _engine_catalogue.clear()
     application = QCoreApplication.instance()
@@ -37,6 +35,15 @@ def apply_language(choice: str) -> None:
             translator = QTranslator(application)
             translator.load(f"{name}_{code}", folder)
             application.installTranslator(translator)
+
+
+def _formats(system: QLocale, code: str) -> QLocale:
+    """The system's own formats stay, unless their words are in another language. A 24-hour clock always stays."""
+    language = QLocale.Language.English if system.language() == QLocale.Language.C else system.language()
+    if language == QLocale(code).language():
+        return system
+    has_24_hours = "a" not in system.timeFormat(QLocale.FormatType.ShortFormat).lower()
+    return QLocale("en_GB" if code == "en" and has_24_hours else code)
 
 
 def translated(text: str | None) -> str:

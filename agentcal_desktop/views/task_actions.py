@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 from agentcal_desktop.domain.actions import Action
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import Status
+from agentcal_desktop.models.titles import title_of
 from agentcal_desktop.views.context import Context, Undo
 from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.task_edits import change_plan
@@ -199,13 +200,13 @@ def perform(
     async def work() -> None:
         done = await action.run(context, task)
         if done.caveat or done.undo or not in_panel:
-            context.toast(done.caveat or action.done.format(tasks=tasks_text([task.title])), done.undo)
+            context.toast(done.caveat or action.done.format(tasks=tasks_text([title_of(task)])), done.undo)
 
     begin = partial(context.launch_once, (action.id, task.id), work)
     if in_panel and action.confirmation and action.confirmation.spares_open_task:
         begin()
     else:
-        when_confirmed(parent, action, [task.title], begin)
+        when_confirmed(parent, action, [title_of(task)], begin)
 
 
 def when_confirmed(

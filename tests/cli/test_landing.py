@@ -102,7 +102,7 @@ def test_a_file_is_dropped_and_a_task_is_rewound(cli, repo, wrote):
     assert "not among" in cli("take-in", task, "b.txt", code=1).stderr
     cli("rewind", task, "--to", "0")
     assert "no_changes" in cli("wait", task).stdout
-    assert "abandoned  saved by a rewind, after run 1" in cli("checkpoints", task).stdout
+    assert "abandoned  saved by a rewind, after turn 1" in cli("checkpoints", task).stdout
     cli("rewind", task, "--to", "-1")
     cli("wait", task)
     cli("merge", task)

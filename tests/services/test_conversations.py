@@ -198,3 +198,41 @@ def test_an_older_claude_code_writes_its_whole_list():
 
 def test_a_number_too_long_to_read_is_no_answer():
     assert closing_object('{"line": ' + "9" * 5000 + "}") is None
+
+
+async def test_a_call_that_was_not_approved_does_not_count_as_done(engine, task):
+    lines = [
+        *(("tool", text, {"tool": "run", "call": text}) for text in ("make", "make install", "ls")),
+        ("tool", "/etc/hosts", {"tool": "edit", "call": "e", "paths": ["/etc/hosts"]}),
+        ("request", "Run: make install", {"id": "1", "key": "run:make install"}),
+        ("request", "Run: make", {"id": "2", "key": "run:make"}),
+        ("request", "Edit: /etc/hosts", {"id": "3", "key": "edit:/etc/hosts"}),
+        ("request", "Run: ls", {"id": "4", "key": "tool:run"}),
+        ("answer", "Rejected.", {"id": "1"}),
+        ("output", "Declined.", FAILED | {"call": "make install"}),
+        ("answer", "Approved.", {"id": "2"}),
+        ("output", "Failed.", FAILED | {"call": "make"}),
+    ]
+    append_log(engine, task, lines)
+    work = entries(engine, task)[0].work
+    assert [(one.failed, one.held) for one in work.commands] == [
+        (True, None),
+        (False, "rejected"),
+        (False, "unanswered"),
+    ]
+    assert (work.command_count, work.failed_count, work.changed_count) == (1, 1, 0)
+
+
+async def test_turns_are_numbered_without_checks_and_a_reused_check_is_told(engine, tmp_path):
+    scripted_agent(engine)
+    await add_project(engine, make_repo(tmp_path / "repo"), check_command="true")
+    task = await reaches(engine, add_task(engine, "write('a')"), "completed")
+    engine.tasks.revise(task.id, "Again.")
+    await reaches(engine, task, "completed")
+    turns = [(one.number, one.check_reused) for one in entries(engine, task) if one.type == "turn"]
+    assert turns == [(1, False), (None, False), (2, True)]
+    assert [(one.run_number, one.turn) for one in engine.rewinds.checkpoints(task.id)] == [
+        (0, 0),
+        (1, 1),
+        (3, 2),
+    ]

@@ -33,6 +33,7 @@ class TasksArea(Area):
     async def detail(self, task_id: str) -> TaskDetail:
         tasks = self._engine.tasks
         task = tasks.get(task_id)
+        tokens, cost = tasks.whole_usage(task)
         return TaskDetail(
             task=task,
             dependencies=tasks.many(task.depends_on),
@@ -41,6 +42,9 @@ class TasksArea(Area):
             blocker=self._if_present(task.waiting.task_id if task.waiting else None),
             reviews=self._real_reviews(task),
             requests=self._requests(task),
+            tokens=tokens,
+            cost=cost,
+            worked_min=tasks.minutes_worked([task])[task.id],
         )
 
     async def find(self, query: TaskQuery) -> tuple[list[Task], int]:

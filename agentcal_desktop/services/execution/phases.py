@@ -9,6 +9,7 @@ from agentcal_desktop.domain.accounts import held_until
 from agentcal_desktop.domain.answers import APPROVE, REJECT
 from agentcal_desktop.domain.errors import Invalid, Refusal
 from agentcal_desktop.domain.events import RunUpdated
+from agentcal_desktop.domain.log_summary import CHECK_REUSED
 from agentcal_desktop.domain.phases import Trigger
 from agentcal_desktop.domain.states import ItemKind, Phase, Purpose, SlotUse, Status
 from agentcal_desktop.domain.text import Text
@@ -171,6 +172,7 @@ class Phases:
         )
         if tree and is_checked and not passed:
             self._sandboxes.require_consent(tree.project)
+        is_reused, follows_a_turn = False, not AttemptDetails.of(task).without_agent
         with self._store.write() as transaction:
             row = transaction.task(task.id)
             if committed.get("head_commit", row.head_commit) != row.head_commit:
@@ -186,10 +188,13 @@ class Phases:
             elif self._take_answer(transaction, row, policy):
                 if passed:
                     mark_passed(row, passed.written, passed.confined)
+                    is_reused = follows_a_turn
                 if is_checked and not passed:
                     self._open_run(transaction, row.id, Purpose.CHECK)
                 else:
                     transaction.advance(row, Trigger.CHECK_PASSED)
+        if is_reused:
+            self._logs.note(task.id, CHECK_REUSED)
         return None
 
     async def _commit(self, task: TaskRow, policy: PhasePolicy) -> dict[str, Any]:

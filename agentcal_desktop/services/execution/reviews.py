@@ -1,7 +1,7 @@
 """The review phase. Each reviewer gets a read-only task, so that it obeys the same limits as other tasks."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
@@ -90,21 +90,18 @@ class Reviews:
         with self._store.read() as session:
             return [_verdict(row) for row in children(session, task_id) if row.kind == TaskKind.REVIEW]
 
-    def latest_verdicts(self, task_ids: Sequence[str]) -> dict[str, list[Verdict]]:
-        """Gives, for each task, the verdicts on the last commit that was reviewed."""
-        asked = select(TaskRow).where(col(TaskRow.parent_id).in_(task_ids)).order_by(col(TaskRow.created_at))
-        latest: dict[str, list[Verdict]] = {}
+    def latest_verdicts(self, heads: Mapping[str, str | None]) -> dict[str, list[Verdict]]:
+        """Takes each task's commit. Gives the verdicts on it, or else those on the last commit that was reviewed."""
+        asked = select(TaskRow).where(col(TaskRow.parent_id).in_(heads)).order_by(col(TaskRow.created_at))
+        given: dict[str, list[Verdict]] = {}
         with self._store.read() as session:
             for row in (row for row in session.exec(asked) if row.kind == TaskKind.REVIEW):
-                new = _verdict(row)
-                latest[row.parent_id or ""] = [
-                    *(
-                        old
-                        for old in latest.get(row.parent_id or "", ())
-                        if old.commit == new.commit and (old.agent_id, old.role) != (new.agent_id, new.role)
-                    ),
-                    new,
-                ]
+                given.setdefault(row.parent_id or "", []).append(_verdict(row))
+        latest: dict[str, list[Verdict]] = {}
+        for task_id, verdicts in given.items():
+            chosen = [one for one in verdicts if one.commit == heads[task_id]]
+            chosen = chosen or [one for one in verdicts if one.commit == verdicts[-1].commit]
+            latest[task_id] = list({(one.agent_id, one.role): one for one in chosen}.values())
         return latest
 
     async def step(self, task: TaskRow, policy: PhasePolicy) -> bool:

@@ -1,6 +1,6 @@
 """Reading tasks. Every method may be called from a worker thread."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from functools import partial
 
@@ -13,7 +13,7 @@ from agentcal_desktop.domain.records import Event, Message, Run, Task
 from agentcal_desktop.domain.states import ACTIVE, TaskKind
 from agentcal_desktop.domain.task_overviews import Group
 from agentcal_desktop.services.tasks.messages import all_messages
-from agentcal_desktop.store import costs, event_log, task_queries
+from agentcal_desktop.store import costs, event_log, task_queries, worked
 from agentcal_desktop.store.database import Store
 from agentcal_desktop.store.snapshots import message_record, run_record
 from agentcal_desktop.store.tables import RunRow, TaskRow
@@ -95,6 +95,16 @@ class TaskReader:
     def whole_costs(self, task_ids: Iterable[str]) -> dict[str, Cost]:
         with self._store.read() as session:
             return {task_id: costs.whole_cost(session, task_id) for task_id in task_ids}
+
+    def whole_usage(self, task: Task) -> tuple[int | None, Cost]:
+        with self._store.read() as session:
+            tokens, cost = costs.whole_usage(session, task.id)
+        own = Cost(task.cost_usd, task.cost_is_partial)  # a task may have been given its cost without runs
+        return task.tokens if tokens is None else tokens, own if cost.usd is None else cost
+
+    def minutes_worked(self, tasks: Sequence[Task]) -> dict[str, float | None]:
+        with self._store.read() as session:
+            return worked.minutes_worked(session, tasks)
 
     def messages(self, task_id: str) -> list[Message]:
         with self._store.read() as session:

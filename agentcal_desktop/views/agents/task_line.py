@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QSizePolicy
 
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import Status
+from agentcal_desktop.models.titles import title_of
 from agentcal_desktop.views import task_state, words
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.widgets.buttons import Button
@@ -30,8 +31,8 @@ class TaskLine(Button):
     def show_task(self, task: Task) -> None:
         self.task = task
         self._mark.set_icon(task_state.icon_of(task), task_state.tone_of(task))
-        self._title.setText(task.title)
-        self.setAccessibleName(task.title)
+        self._title.setText(title_of(task))
+        self.setAccessibleName(title_of(task))
         self.setAccessibleDescription(task_state.state_text(task))
         self._mark.setToolTip(task_state.state_text(task))
         self.tell_time()

@@ -52,6 +52,7 @@ class AuditTable(QTableView):
     def fit_columns(self) -> None:
         """The oldest row has the widest time, as only today's times are shown without a day."""
         oldest = self.model().index(self.model().rowCount() - 1, WHEN).data() or ""
+        self.setColumnHidden(WHO, self.width() < 520)  # the chosen entry's detail names them
         self.setColumnWidth(WHEN, max(70, self.fontMetrics().horizontalAdvance(oldest) + 36))
         self.setColumnWidth(TASK, max(100, (self.width() - self.columnViewportPosition(TASK)) * 2 // 5))
 

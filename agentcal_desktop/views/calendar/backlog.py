@@ -8,6 +8,7 @@ from agentcal_desktop.domain.records import Task
 from agentcal_desktop.models.calendar import CalendarModel
 from agentcal_desktop.models.calendar_backlog import BacklogModel
 from agentcal_desktop.models.calendar_blocks import Block, Footing
+from agentcal_desktop.models.titles import title_of
 from agentcal_desktop.views.calendar.captions import Captions
 from agentcal_desktop.views.calendar.cell import Caption, Tile
 from agentcal_desktop.views.calendar.dragging import Dragging
@@ -41,7 +42,9 @@ class _Cards(QStyledItemDelegate):
         project = self._context.feed.project_name(task.project_id)
         facts = (obstacle_text(task), duration_text(task.estimated_duration_min), project)
         tile = Tile(
-            Block(task.id, task.title, task.created_at, task.created_at, Footing.PINNED, task.agent_id, task),
+            Block(
+                task.id, title_of(task), task.created_at, task.created_at, Footing.PINNED, task.agent_id, task
+            ),
             QRectF(option.rect).adjusted(1, 1, -1, 1 - CARD_GAP),
             caption=Caption(tone_of(task), icon_of(task), " · ".join(filter(None, facts))),
         )

@@ -11,6 +11,7 @@ from agentcal_desktop.domain.actions import Action
 from agentcal_desktop.domain.days import instant, local_day, wall_minute
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.models.calendar_blocks import Block, Footing
+from agentcal_desktop.models.titles import title_of
 from agentcal_desktop.views.calendar.board import Board
 from agentcal_desktop.views.calendar.cell import Spot
 from agentcal_desktop.views.calendar.edits import Edits
@@ -114,7 +115,7 @@ class Schedule:
             start = start if start > board.model.now else soonest(board)
         end = start + task.estimated_duration_min * MINUTE
         agent_id = spot.agent_id if may_hand_over(board, task) else task.agent_id
-        return Block(task.id, task.title, start, end, Footing.PINNED, agent_id, task)
+        return Block(task.id, title_of(task), start, end, Footing.PINNED, agent_id, task)
 
     async def drop(self, edits: Edits, block: Block) -> None:
         if block.agent_id == self.task.agent_id:

@@ -44,7 +44,7 @@ class OutlookLine(QLabel):
         outlook, theme = self._model.outlook, self._context.theme
         brief = self._count()
         full, needs, stuck, cost = brief, "", "", ""
-        if outlook.finish:
+        if outlook.finish and (outlook.queued or outlook.running):
             times = html.escape(self._range(outlook.finish))
             strong = f'<span style="color:{theme.color("text").name()}; font-weight:600">{times}</span>'
             full = self.tr("{count}, likely done {times}").format(count=brief, times=strong)

@@ -155,7 +155,7 @@ def _branch(facts: Facts) -> Presentation:
     if task.landing in BLOCKED or (check and check.conflicts):
         return _blocked(facts)
     if task.landing is Landing.NO_CHANGES or (facts.diff and not facts.diff.files):
-        heading = QCoreApplication.translate("Delivery", "Nothing to merge: no file was changed")
+        heading = QCoreApplication.translate("Delivery", "Nothing to merge: it adds nothing new to {branch}")
         return Presentation(heading, *LANDING_MARKS[Landing.NO_CHANGES])
     reasons = [check.reason if check else None, task.landing_reason, facts.problem]
     not_yet = QCoreApplication.translate("Delivery", "Not merged into {branch} yet")

@@ -38,7 +38,7 @@ class Verdicts(RecordList[tuple[Verdict, bool]]):
             "rejected": self.tr("Rejected"),
             "pending": self.tr("No verdict") if verdict.summary else self.tr("Review pending"),
         }
-        commit = self.tr("{commit}, the latest") if is_latest else self.tr("{commit}, an earlier commit")
+        commit = self.tr("{commit}, the latest") if is_latest else self.tr("{commit}, another commit")
         log = IconButton(theme, "arrow-right", self.tr("Open this review's log"), size=24)
         log.clicked.connect(lambda: self.context.open_task(verdict.review_task_id))
         top = row(

@@ -10,6 +10,7 @@ from agentcal_desktop.domain.errors import Conflict, Invalid
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import Status, WaitReason
 from agentcal_desktop.models.refresher import Refresher
+from agentcal_desktop.models.titles import title_of
 from agentcal_desktop.views import task_state, words
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.graph.canvas import GraphCanvas
@@ -100,7 +101,7 @@ class GraphPage(QWidget):
         note = " · ".join(filter(None, (state, self._context.feed.agent_name(task.agent_id))))
         return Node(
             task.id,
-            task.title,
+            title_of(task),
             note,
             task_state.tone_of(task),
             task_state.icon_of(task),
@@ -133,7 +134,7 @@ class GraphPage(QWidget):
         """Changes this one dependency, so that an Undo leaves later edits alone."""
         tasks = self._context.backend.tasks
         if linked and (cycle := await tasks.cycle_through(parent_id, child_id)):
-            steps = [short_title(task.title) for task in cycle]
+            steps = [short_title(title_of(task)) for task in cycle]
             if len(steps) > _LONGEST_PATH_SHOWN:
                 steps[_LONGEST_PATH_SHOWN - 3 : -2] = ["…"]
             text = self.tr("That would form a cycle: {path}. Remove one of its arrows first.")

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFrame, QWidget
 from agentcal_desktop.domain.actions import Action
 from agentcal_desktop.domain.errors import Refusal
 from agentcal_desktop.domain.states import ItemKind
+from agentcal_desktop.models.titles import title_of
 from agentcal_desktop.views import words
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.inbox.entries import Entry, Group
@@ -150,7 +151,7 @@ class Detail(QWidget):
             ]
         self._kind.set(entry.kind, entry.tone, entry.icon)
         self._facts.setText(" · ".join(filter(None, facts)))
-        self.title.say(task.title if task else None)
+        self.title.say(title_of(task) if task else None)
         self._open.setVisible(task is not None)
         self._edit.setVisible(bool(task and entry.item and entry.item.kind is ItemKind.PROPOSAL))
 
@@ -239,7 +240,7 @@ class Detail(QWidget):
                 self._to_each(list(tasks), lambda key: action.run(self._context, tasks[key]))
             )
 
-        when_confirmed(self, action, [task.title for task in tasks.values()], begin)
+        when_confirmed(self, action, [title_of(task) for task in tasks.values()], begin)
 
     def _answer(self, option: str) -> None:
         answer = partial(self._context.backend.inbox.answer, answer=option)

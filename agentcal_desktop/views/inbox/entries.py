@@ -12,6 +12,7 @@ from agentcal_desktop.domain.digest import InboxContents
 from agentcal_desktop.domain.records import InboxItem, Project, Task
 from agentcal_desktop.domain.sandbox import needs_from
 from agentcal_desktop.domain.states import ItemKind, Status
+from agentcal_desktop.models.titles import title_of
 from agentcal_desktop.views import task_state, words
 from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.needs import need_text
@@ -91,7 +92,7 @@ def _item_entry(item: InboxItem, task: Task | None, project: str | None) -> Entr
     if item.kind is ItemKind.MEMORY:
         title, detail = str(item.data.get("text") or item.text), ""
     elif task:
-        title = task.title
+        title = title_of(task)
     elif project and "needs" in item.data:
         title = project
     if item.data.get("needs"):
@@ -119,7 +120,7 @@ def _task_entry(task: Task) -> Entry:
     )
     if task.landing:
         detail = " · ".join(filter(None, (task_state.state_name(task), detail)))
-    texts = _one_line(task.title), _one_line(detail)
+    texts = _one_line(title_of(task)), _one_line(detail)
     return Entry(task.id, group, task.completed_at or task.updated_at, *look, *texts, None, task)
 
 

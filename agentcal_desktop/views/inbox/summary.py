@@ -1,6 +1,7 @@
 """What happened while the person was away, and the way to the work that awaits a decision."""
 
-from PySide6.QtWidgets import QFrame
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QFrame
 
 from agentcal_desktop.domain.digest import Digest
 from agentcal_desktop.views.context import Context
@@ -8,6 +9,8 @@ from agentcal_desktop.views.digest_words import digest_figures, nothing_text, si
 from agentcal_desktop.views.widgets.buttons import Button
 from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, Label
 from agentcal_desktop.views.widgets.layouts import STRETCH, clear, column, row
+
+_ONE_ROW_FROM = 560
 
 
 class Summary(QFrame):
@@ -20,10 +23,16 @@ class Summary(QFrame):
         self.to_review = Button("", icon="arrow-right", theme=context.theme)
         self.to_review.clicked.connect(lambda: context.show_page("review"))
         self.to_review.hide()
-        layout = row(column(self._since, self._figures, spacing=4), self.to_review, margins=(14, 10, 14, 11))
+        self._parts = layout = row(
+            column(self._since, self._figures, spacing=4), self.to_review, margins=(14, 10, 14, 11)
+        )
         layout.setStretch(0, 1)
         self.setLayout(layout)
         self.setMinimumHeight(62)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        is_wide, direction = self.width() >= _ONE_ROW_FROM, QBoxLayout.Direction
+        self._parts.setDirection(direction.LeftToRight if is_wide else direction.TopToBottom)
 
     def refresh(self) -> None:
         self._load(self._read)

@@ -137,7 +137,7 @@ class ResultPane(QWidget):
         facts = (
             self._context.feed.agent_name(task.agent_id),
             words.moment_text(task.completed_at) if task.completed_at else "",
-            words.duration_text(task.actual_duration_min) if task.actual_duration_min else "",
+            words.duration_text(result.worked_min) if result.worked_min else "",
             cost_of(result),
             checks_text(task),
         )

@@ -137,7 +137,7 @@ def _reviews(result: Result) -> Fact | None:
     tone = VERDICTS[state][0]
     if any(verdict.commit != result.task.head_commit for verdict in verdicts):
         meaning = QCoreApplication.translate(
-            "Review", "Approved by {approved} of {count} reviewers, at an earlier commit"
+            "Review", "Approved by {approved} of {count} reviewers, at another commit"
         )
         tone = "muted" if state == "approved" else tone
     counts = {"approved": approved, "count": len(verdicts)}

@@ -67,9 +67,9 @@ class ResultSummary(QWidget):
         return {
             "approved": self.tr("{name} approved.")
             if is_latest
-            else self.tr("{name} approved an earlier commit."),
+            else self.tr("{name} approved another commit."),
             "rejected": self.tr("{name} rejected.")
             if is_latest
-            else self.tr("{name} rejected an earlier commit."),
+            else self.tr("{name} rejected another commit."),
             "pending": self.tr("{name} has given no verdict."),
         }[verdict.state].format(name=reviewer_name(self._context, verdict))

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from agentcal_desktop.views.context import Context
@@ -13,6 +14,7 @@ from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, column, row, 
 
 _LAST_SECTION = "settings/section"
 _WIDEST = 680
+_SIDE, _ICONS_ONLY, _NAMES_FROM = 196, 50, 640
 
 
 class SettingsPage(QWidget):
@@ -25,12 +27,17 @@ class SettingsPage(QWidget):
         self.entries = {each.name: SidebarRow(context.theme, each.icon, each.title()) for each in SECTIONS}
         for name, entry in self.entries.items():
             entry.clicked.connect(partial(self._choose, name))
-        side = scrolled(column(*self.entries.values(), STRETCH, spacing=2, margins=(14, 0, 0, 16)))
-        side.setFixedWidth(196)
+        self._side = side = scrolled(
+            column(*self.entries.values(), STRETCH, spacing=2, margins=(14, 0, 0, 16))
+        )
+        side.setFixedWidth(_SIDE)
         title = row(Label(self.tr("Settings"), "title"), margins=(24, 17, 24, 18))
         self.setLayout(column(title, row(side, self._stack, spacing=0), spacing=0))
         last = str(context.prefs.value(_LAST_SECTION))
         self.show_section(last if last in self._sections else SECTIONS[0].name)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._side.setFixedWidth(_SIDE if self.width() >= _NAMES_FROM else _ICONS_ONLY)
 
     def show_section(self, name: str) -> None:
         if name not in self._built:

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QSystemTrayIcon, QWidget
 from agentcal_desktop.domain.events import ContestReady, InboxCreated, LiveEvent, TaskCompleted, TaskFailed
 from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.states import ItemKind
+from agentcal_desktop.models.titles import title_of
 from agentcal_desktop.views import task_state, words
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.language import translated
@@ -87,7 +88,7 @@ class Notifier(QObject):
         tasks = await self._context.backend.tasks.many(
             [event.task_id for event in events if event.task_id and isinstance(event.payload, InboxCreated)]
         )
-        titles: dict[str | None, str] = {task.id: task.title for task in tasks}
+        titles: dict[str | None, str] = {task.id: title_of(task) for task in tasks}
         notices = [
             notice for event in events if (notice := self._notice_of(event, titles.get(event.task_id)))
         ]
@@ -105,9 +106,9 @@ class Notifier(QObject):
                 if task.landing is Landing.CHECKING:  # for a moment, which a notification would outlast
                     heading = self.tr("Ready for review")
                 facts = task_state.obstacle_text(task) or task_state.checks_text(task)
-                return Notice(heading, _lines(task.title, facts), task.id)
+                return Notice(heading, _lines(title_of(task), facts), task.id)
             case TaskFailed(task):
-                return Notice(self.tr("Task failed"), _lines(task.title, translated(task.error)), task.id)
+                return Notice(self.tr("Task failed"), _lines(title_of(task), translated(task.error)), task.id)
             case ContestReady(title):
                 return Notice(self.tr("Pick an attempt"), _lines(title), event.task_id)
             case InboxCreated(item):

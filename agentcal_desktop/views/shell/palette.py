@@ -18,6 +18,7 @@ from shiboken6 import isValid
 
 from agentcal_desktop.domain.queries import TaskQuery
 from agentcal_desktop.domain.records import Task
+from agentcal_desktop.models.titles import title_of
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.shell.commands import Command, keys_text
 from agentcal_desktop.views.task_state import icon_of, state_text, tone_of
@@ -224,7 +225,7 @@ class Palette(QFrame):
         project = "" if is_member else self._context.feed.project_name(task.project_id)
         detail = " · ".join(filter(None, (project, state_text(task))))
         run = partial(self._context.open_task, task.id)
-        return Entry(task.title, run, icon_of(task), tone_of(task), detail, is_member)
+        return Entry(title_of(task), run, icon_of(task), tone_of(task), detail, is_member)
 
     def _place(self) -> None:
         self.setGeometry(self._host.rect())

@@ -36,7 +36,7 @@ class Sidebar(QFrame):
     def __init__(self, theme: Theme, prefs: QSettings, *, demo: bool) -> None:
         super().__init__()
         self._theme, self._prefs = theme, prefs
-        self.collapsed = False
+        self.collapsed = self._gives_way = False
         # Memory use changes without any event, so a timer reads it while the meter is in view.
         self._clock = QTimer(self, interval=_MEMORY_EVERY_MS, timerType=Qt.TimerType.VeryCoarseTimer)
 
@@ -70,7 +70,7 @@ class Sidebar(QFrame):
         layout.addWidget(self._meters)
         layout.addLayout(self._bottom)
         self.setLayout(layout)
-        self._set_collapsed(bool(prefs.value("sidebar/collapsed", False, bool)))
+        self._set_collapsed(self._is_kept_collapsed())
 
     def attach(self, context: Context, status: StatusModel) -> None:
         self._context, self._status = context, status
@@ -115,6 +115,15 @@ class Sidebar(QFrame):
     def toggle_collapsed(self) -> None:
         self._set_collapsed(not self.collapsed)
         self._prefs.setValue("sidebar/collapsed", self.collapsed)
+
+    def give_way(self, gives_way: bool) -> None:
+        """Collapses for as long as the page needs the room. The person can still expand it."""
+        if gives_way != self._gives_way:
+            self._gives_way = gives_way
+            self._set_collapsed(gives_way or self._is_kept_collapsed())
+
+    def _is_kept_collapsed(self) -> bool:
+        return bool(self._prefs.value("sidebar/collapsed", False, bool))
 
     def _set_collapsed(self, collapsed: bool) -> None:
         self.collapsed = collapsed

@@ -7,7 +7,9 @@ from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
 from agentcal_desktop.views.widgets.layouts import column
 
 PANEL_WIDTH = 480
-_NARROWEST_PAGE = 600  # the panel covers a page that would be left narrower than this
+ROOMY_PAGE = 640  # the sidebar folds if the panel would leave the page less
+_NARROW_PANEL, _NARROW_WINDOW = 440, 1100
+_NARROWEST_PAGE = 480  # the panel covers a page that would be left narrower than this
 
 
 class Stage(QWidget):
@@ -32,11 +34,20 @@ class Stage(QWidget):
         return self._slide.state() == QVariantAnimation.State.Running
 
     @property
+    def panel_has_arrived(self) -> bool:
+        return self.panel_is_open and self._revealed == 1
+
+    @property
+    def panel_width(self) -> int:
+        """Beside the page. It follows the window's width, which folding the sidebar does not change."""
+        return _NARROW_PANEL if self.window().width() < _NARROW_WINDOW else PANEL_WIDTH
+
+    @property
     def uncovered_width(self) -> int:
         """What the panel leaves in view of the page, once it has finished sliding."""
         if not self.panel_is_open:
             return self.width()
-        return 0 if self._expanded else self.width() - PANEL_WIDTH
+        return 0 if self._expanded else self.width() - self.panel_width
 
     def set_panel(self, panel: QWidget) -> None:
         self._frame.setLayout(column(panel))
@@ -60,11 +71,11 @@ class Stage(QWidget):
 
     def _reveal(self, revealed: float) -> None:
         self._revealed = revealed
-        width = self.width() if self._expanded else PANEL_WIDTH
+        width = self.width() if self._expanded else self.panel_width
         self._frame.setGeometry(self.width() - round(width * revealed), 0, width, self.height())
         self._frame.setVisible(self.panel_is_open or revealed > 0)
         # The page is laid out once, when the panel has arrived, and not on every frame.
-        arrived = self.panel_is_open and revealed == 1
+        arrived = self.panel_has_arrived
         beside = self.width() - width
         page_width = beside if arrived and beside >= _NARROWEST_PAGE else self.width()
         self.pages.setGeometry(0, 0, page_width, self.height())

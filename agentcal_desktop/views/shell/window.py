@@ -19,8 +19,8 @@ from agentcal_desktop.views.shell.notifier import Notice, Notifier
 from agentcal_desktop.views.shell.pages import PAGE_BY_NAME, PAGES, Page
 from agentcal_desktop.views.shell.palette import Palette
 from agentcal_desktop.views.shell.shortcuts import ShortcutSheet
-from agentcal_desktop.views.shell.sidebar import Sidebar
-from agentcal_desktop.views.shell.stage import Stage
+from agentcal_desktop.views.shell.sidebar import WIDTH, Sidebar
+from agentcal_desktop.views.shell.stage import ROOMY_PAGE, Stage
 from agentcal_desktop.views.shell.toasts import Toasts
 from agentcal_desktop.views.shell.tray import Tray
 from agentcal_desktop.views.sources.dropping import NotesDrop
@@ -66,6 +66,7 @@ class MainWindow(QFrame):
         self.setWindowTitle(self.tr("AgentCal (demo)") if self._demo else "AgentCal")
         self.sidebar = Sidebar(self._theme, self._prefs, demo=self._demo)
         self.stage = Stage()
+        self.stage.arranged.connect(self._make_room)
         self.panel: TaskPanel | None = None
         self.search_palette: Palette | None = None
         self._pages: dict[Page, QWidget] = {}
@@ -266,6 +267,13 @@ class MainWindow(QFrame):
         self._contents.show()
         context.open_task(old.selected_task_id)
         context.launch(old.give_way_to(context)).add_done_callback(lambda _: contents.deleteLater())
+
+    def _make_room(self) -> None:
+        """Waits until the panel has arrived, so that the page is laid out once."""
+        stage = self.stage
+        if stage.panel_has_arrived or not stage.panel_is_open:
+            is_cramped = self.width() - WIDTH - stage.panel_width < ROOMY_PAGE
+            self.sidebar.give_way(stage.panel_is_open and is_cramped)
 
     def _find(self) -> None:
         """Searches the page, unless the person is in the panel or the page has no search."""

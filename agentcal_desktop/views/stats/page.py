@@ -23,7 +23,7 @@ from agentcal_desktop.views.stats.readings import (
 from agentcal_desktop.views.widgets.buttons import Button, Segmented
 from agentcal_desktop.views.widgets.empty import EmptyState
 from agentcal_desktop.views.widgets.labels import ElidedLabel
-from agentcal_desktop.views.widgets.layouts import column, row, scrolled
+from agentcal_desktop.views.widgets.layouts import column, scrolled
 
 STEP_PREF = "stats/step"
 _TWO_COLUMNS_FROM = 680
@@ -73,10 +73,11 @@ class StatsPage(QWidget):
         }
         self._grid = QGridLayout()
         self._grid.setSpacing(12)
+        self._figures = QGridLayout()
+        self._figures.setSpacing(12)
         self._columns = 0
         self._arrange(2)
-        figures = row(*self.figures.values(), spacing=12)
-        self._scroller = scrolled(column(figures, self._grid, spacing=12, margins=(24, 6, 24, 20)))
+        self._scroller = scrolled(column(self._figures, self._grid, spacing=12, margins=(24, 6, 24, 20)))
         new_button = Button(self.tr("New task"), "primary", icon="plus", theme=theme)
         self.empty = EmptyState(
             theme,
@@ -108,6 +109,9 @@ class StatsPage(QWidget):
     def _arrange(self, columns: int) -> None:
         if columns != self._columns:
             self._columns = columns
+            for number, figure in enumerate(self.figures.values()):
+                self._figures.removeWidget(figure)
+                self._figures.addWidget(figure, *divmod(number, len(self.figures) if columns > 1 else 3))
             for number, card in enumerate(self.charts.values()):
                 self._grid.removeWidget(card)
                 self._grid.addWidget(card, *divmod(number, columns))

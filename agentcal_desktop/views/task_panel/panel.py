@@ -23,6 +23,7 @@ from agentcal_desktop.domain.events import (
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import ACTIVE, TaskKind
 from agentcal_desktop.domain.task_overviews import TaskDetail
+from agentcal_desktop.models.titles import title_of
 from agentcal_desktop.views.changes.branch import has_changes
 from agentcal_desktop.views.changes.delivery import DeliveryCard
 from agentcal_desktop.views.clipboard import copy_text
@@ -116,7 +117,7 @@ class TaskPanel(QFrame):
 
     def _name_task(self) -> None:
         """The title moves up here when it is out of sight."""
-        self._name.setText(self.task.title if self.task and not self.conversation.shows_title else "")
+        self._name.setText(title_of(self.task) if self.task and not self.conversation.shows_title else "")
 
     def show_task(self, task_id: str) -> None:
         self.save()
@@ -199,8 +200,9 @@ class TaskPanel(QFrame):
         self.activity.suit(task)
         self._body.show()
         self.conversation.show_task(detail, conversation)
-        for part in (self.delivery, self.controls, self.reply, self.swarm, self.skills, self.evidence):
+        for part in (self.delivery, self.controls, self.swarm, self.skills, self.evidence):
             part.show_task(task)
+        self.reply.show_task(task, detail.requests)
         is_at_work = task.status in ACTIVE and Action.TRY not in task.actions
         self.try_bar.show_task(None if is_at_work else task)
         self.activity.show_task(task.id)

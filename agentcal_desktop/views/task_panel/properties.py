@@ -36,6 +36,7 @@ class Properties(QWidget):
         super().__init__()
         self._context = context
         self._task: Task | None = None
+        self._worked_min: float | None = None
         self._is_asking = False
         self._pickers = pickers = Pickers(context, self)
         self._rows = column(spacing=0)
@@ -111,6 +112,7 @@ class Properties(QWidget):
 
     def show_task(self, detail: TaskDetail) -> None:
         self._task = task = detail.task
+        self._worked_min = detail.worked_min
         first = min(detail.requests, key=lambda item: item.created_at, default=None)
         self._is_asking = first is not None and first.kind == ItemKind.QUESTION
         self.checks.set(
@@ -131,7 +133,7 @@ class Properties(QWidget):
         self._depends_row.setVisible(task.can_be_planned or bool(parents))
         self.blocks.show_links(children)
         self._blocks_row.setVisible(bool(children))
-        self.usage.setText(usage_text(task.tokens, task.cost_usd, task.cost_is_partial))
+        self.usage.setText(usage_text(detail.tokens, *detail.cost))
         self._usage_row.setVisible(bool(self.usage.text()))
         above = [detail.parent] if detail.parent else []
         self.part_of.show_links(above)
@@ -148,6 +150,13 @@ class Properties(QWidget):
 
     def mentions(self, task_id: str) -> bool:
         return any(links.holds(task_id) for links in (self.depends_on, self.blocks, self.part_of))
+
+    def time_text(self) -> str:
+        """All the time that the task has been worked on."""
+        minutes, task = self._worked_min, self._task
+        if task and task.status is Status.RUNNING and task.started_at:
+            minutes = (minutes or 0) + (datetime.now(UTC) - task.started_at).total_seconds() / 60
+        return "" if minutes is None else words.duration_text(minutes)
 
     def progress_text(self) -> str:
         if (task := self._task) is None:
@@ -169,13 +178,12 @@ class Properties(QWidget):
             if task_state.is_stopping(task):
                 pattern = "{time}"
             text = pattern.format(
-                time=words.duration_text((datetime.now(UTC) - task.started_at).total_seconds() / 60),
+                time=self.time_text(),
                 n=task.retry_count + 1,
                 most=max(task.max_retries, task.retry_count) + 1,
             )
         elif task.status is not Status.QUEUED and task.completed_at:
-            pattern = self.tr("{when}, after {time}") if task.actual_duration_min is not None else "{when}"
-            time = words.duration_text(task.actual_duration_min or 0)
+            pattern = self.tr("{when}, after {time}") if (time := self.time_text()) else "{when}"
             text = pattern.format(when=words.moment_text(task.completed_at), time=time)
         return text
 

@@ -1,11 +1,10 @@
 """The task's properties folded to one line, with why it waits under that."""
 
-from datetime import UTC, datetime
-
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from agentcal_desktop.domain.costs import Cost
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import Phase, SlotUse, Status, WaitReason
 from agentcal_desktop.domain.task_overviews import TaskDetail
@@ -25,6 +24,7 @@ class PropertyLine(QWidget):
         super().__init__()
         self._properties = properties
         self._task: Task | None = None
+        self._cost = Cost()
         self.status, self.facts = Pill(context.theme), ElidedLabel(role="muted")
         self._chevron = IconLabel(context.theme, "chevron-right", size=14)
         self.fold = Button("", "fold")
@@ -45,6 +45,7 @@ class PropertyLine(QWidget):
     def show_task(self, detail: TaskDetail) -> None:
         """Call this after the properties have been given the task."""
         self._task = task = detail.task
+        self._cost = detail.cost
         self.status.set(task_state.state_name(task), task_state.tone_of(task), task_state.icon_of(task))
         self._show_facts()
         self._keep_time()
@@ -59,17 +60,14 @@ class PropertyLine(QWidget):
     def _show_facts(self) -> None:
         if (task := self._task) is None:
             return
-        minutes = None if task.status is Status.QUEUED else task.actual_duration_min
-        if task.status is Status.RUNNING and task.started_at:
-            minutes = (datetime.now(UTC) - task.started_at).total_seconds() / 60
-        time = "" if minutes is None else words.duration_text(minutes)
+        time = self._properties.time_text()
         if task.status is Status.RUNNING and (task.phase is not Phase.AGENT or task.slot is SlotUse.WANTED):
             time = self._properties.progress_text()  # says what goes on in the agent's place
         facts = (
             "" if task.kind.is_group and not task.picked_id else self._properties.agent.words,
             self._properties.project.words if task.project_id or task.scratch else "",
             time,
-            "" if task.cost_usd is None else words.cost_text(task.cost_usd, task.cost_is_partial),
+            "" if self._cost.usd is None else words.cost_text(*self._cost),
         )
         self.facts.setText(" · ".join(filter(None, facts)))
         self.fold.setAccessibleDescription(f"{self.status.text()} · {self.facts.text()}")

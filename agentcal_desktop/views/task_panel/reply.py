@@ -1,12 +1,15 @@
 """The box in which the person writes to a task's agent. Any page may hold one."""
 
+from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
+
 from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtGui import QMouseEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from agentcal_desktop.domain.actions import Action
-from agentcal_desktop.domain.records import Task
-from agentcal_desktop.domain.states import MessageMode, Phase, Status
+from agentcal_desktop.domain.records import InboxItem, Task
+from agentcal_desktop.domain.states import ItemKind, MessageMode, Phase, Status
 from agentcal_desktop.models.unsent import UnsentMessage
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.task_panel.modes import ModeButton, mode_name
@@ -24,7 +27,7 @@ def _way_to_reach(task: Task) -> Action | None:
 
 
 class ReplyBox(QFrame):
-    """Redirects a running task and revises any other, and says which. Hidden while neither is possible."""
+    """Answers the agent's question, redirects a running task or revises any other, and says which."""
 
     sent = Signal(str)  # the task's id
 
@@ -32,6 +35,7 @@ class ReplyBox(QFrame):
         super().__init__()
         self._context, self._unsent = context, context.unsent
         self._task: Task | None = None
+        self._requests: Sequence[InboxItem] = ()
         self.message = GrowingInput(self.tr("Message to the agent"), most_lines=8, fewest_lines=2)
         self.message.setObjectName("plainText")
         self.message.setToolTip(self.tr("Enter sends. Shift+Enter starts a new line."))
@@ -50,14 +54,22 @@ class ReplyBox(QFrame):
         self._unsent.message_sent.connect(self._show_draft)
         self.hide()
 
-    def show_task(self, task: Task | None) -> None:
-        before, self._task = self._task, task
+    def show_task(self, task: Task | None, requests: Sequence[InboxItem] = ()) -> None:
+        before, self._task, self._requests = self._task, task, requests
         if task and (before is None or before.id != task.id):
             self.mode.blockSignals(True)  # or the last task's words would become this one's draft
             self.mode.set_mode(self._unsent.message(task.id).mode)
             self.mode.blockSignals(False)
             self._show_draft()
         self._offer()
+
+    @property
+    def _question(self) -> InboxItem | None:
+        """The task's own question, if it waits for nothing else. A stage's is answered on its card."""
+        if self._task and len(self._requests) == 1:
+            item = self._requests[0]
+            return item if item.kind is ItemKind.QUESTION and item.task_id == self._task.id else None
+        return None
 
     def showEvent(self, event: QShowEvent) -> None:
         self._show_draft()  # another box may have added to it
@@ -86,17 +98,20 @@ class ReplyBox(QFrame):
         way, is_typed_in = _way_to_reach(task), not self.message.document().isEmpty()
         action, invitation, hint = self._words(task, way)
         self.send.setText(action)
-        self.send.setEnabled(way is not None)
+        is_heard = way is not None or self._question is not None
+        self.send.setEnabled(is_heard)
         self.send.set_kind("primary" if is_typed_in else "plain")
         self.message.setPlaceholderText(invitation)
         self.hint.setText(hint)
         has_turns = task.phase not in (Phase.STAGES, Phase.PICK) and not task.kind.is_external
-        self.mode.setVisible(way is Action.REDIRECT and has_turns)
-        return self.setVisible(way is not None or is_typed_in)  # typing outlives the run
+        self.mode.setVisible(way is Action.REDIRECT and has_turns and not self._question)
+        return self.setVisible(is_heard or is_typed_in)  # typing outlives the run
 
     def _words(self, task: Task, way: Action | None) -> tuple[str, str, str]:
         """The button, the empty box and the line under it."""
         tell = self.tr("Tell the agent something…")
+        if self._question:
+            return self.tr("Answer"), self.tr("Type an answer…"), self.tr("Answers the agent's question")
         if way is None:
             return self.tr("Send"), tell, self.tr("No agent would hear this now")
         if task.kind.has_attempts and not task.picked_id:
@@ -117,10 +132,20 @@ class ReplyBox(QFrame):
             return (
                 self.tr("Add to the brief"),
                 self.tr("Add a requirement…"),
-                self.tr("Every stage from now on gets it"),
+                self.tr("To go on, answer the request above")
+                if self._requests
+                else self.tr("Every stage from now on gets it"),
+            )
+        if task.phase is Phase.GATE and self._requests:
+            return (
+                self.tr("Send back"),
+                self.tr("What should change?"),
+                self.tr("To go on, answer the request above"),
             )
         if task.phase in (Phase.CHECK, Phase.REVIEW, Phase.GATE, Phase.DELIVER):
             return self.tr("Redirect"), tell, self.tr("Sends the work back to the agent")
+        if any(item.kind in (ItemKind.APPROVAL, ItemKind.QUESTION) for item in self._requests):
+            return self.tr("Redirect"), tell, self.tr("Answer the request above first")
         is_now = self.mode.mode is MessageMode.NOW
         return (
             self.tr("Redirect"),
@@ -131,18 +156,23 @@ class ReplyBox(QFrame):
     def _send(self) -> None:
         if not (text := self.message.text()).strip():
             self.message.setFocus()
-        elif (task := self._task) and (way := _way_to_reach(task)) and task.id not in self._unsent.sending:
+        elif (task := self._task) and task.id not in self._unsent.sending and (send := self._way(task, text)):
             self._unsent.sending.add(task.id)
             self.sent.emit(task.id)
-            self._context.launch(
-                self._deliver(task.id, text, self.mode.mode if way is Action.REDIRECT else None)
-            )
+            self._context.launch(self._deliver(task.id, text, send))
 
-    async def _deliver(self, task_id: str, text: str, mode: MessageMode | None) -> None:
-        """With no `mode`, as a revision. The text leaves the box only once the engine has taken it."""
-        tasks = self._context.backend.tasks
+    def _way(self, task: Task, text: str) -> Callable[[], Awaitable[object]] | None:
+        backend, way = self._context.backend, _way_to_reach(task)
+        if question := self._question:
+            return partial(backend.inbox.answer, question.id, text.strip(), None)
+        if way is Action.REDIRECT:
+            return partial(backend.tasks.redirect, task.id, text, self.mode.mode)
+        return partial(backend.tasks.revise, task.id, text) if way else None
+
+    async def _deliver(self, task_id: str, text: str, send: Callable[[], Awaitable[object]]) -> None:
+        """The text leaves the box only once the engine has taken it."""
         try:
-            await (tasks.redirect(task_id, text, mode) if mode else tasks.revise(task_id, text))
+            await send()
         finally:
             self._unsent.sending.discard(task_id)
         self._unsent.note_sent(task_id, text)

@@ -23,7 +23,7 @@ from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, Label,
 from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, clear, column, row
 from agentcal_desktop.views.widgets.markdown import MarkdownText
 
-ROW_WIDTH = 380  # what the narrowest panel leaves to a row of buttons
+ROW_WIDTH = 360  # what the narrowest panel leaves to a row of buttons
 BUTTON_PADDING = 40
 GAP = 6
 # Nothing would read a comment on these.

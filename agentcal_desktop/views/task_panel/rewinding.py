@@ -1,16 +1,19 @@
 """Rewinding from the conversation: which turns allow it, and the dialog that asks how to go on."""
 
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 
-from PySide6.QtCore import QCoreApplication, QObject, QTimer, Signal
-from PySide6.QtGui import QShowEvent
+from PySide6.QtCore import QCoreApplication, QObject, Qt, QTimer, Signal
+from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
 from agentcal_desktop.domain.actions import Action
+from agentcal_desktop.domain.conversations import Abandoned, Entry, Remark, Sent, Turn
 from agentcal_desktop.domain.errors import NotFound, Refusal
-from agentcal_desktop.domain.records import Checkpoint, Task
+from agentcal_desktop.domain.records import PERSON_AUTHOR, Checkpoint, Task
+from agentcal_desktop.domain.states import MessageStatus
 from agentcal_desktop.views import words
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.language import translated
@@ -19,6 +22,26 @@ from agentcal_desktop.views.widgets.dialogs import Dialog
 from agentcal_desktop.views.widgets.growing import GrowingInput
 from agentcal_desktop.views.widgets.inputs import Combo
 from agentcal_desktop.views.widgets.labels import Label
+
+_QUOTE_WIDTH = 190
+
+
+def _unfolded(entries: Sequence[Entry]) -> Iterator[Entry]:
+    for entry in entries:
+        yield from entry.entries if isinstance(entry, Abandoned) else [entry]
+
+
+def _quotes(title: str, entries: Sequence[Entry]) -> dict[int, str]:
+    """Words to know each turn by: the title or the person's message that led to it, or else the agent's last."""
+    quotes, asked = {}, title
+    for entry in _unfolded(entries):
+        if isinstance(entry, Sent):
+            if entry.author == PERSON_AUTHOR and entry.delivery is MessageStatus.DELIVERED:
+                asked = entry.text
+        elif isinstance(entry, Turn) and entry.number:
+            said = next((one.text for one in reversed(entry.moments) if isinstance(one, Remark)), "")
+            quotes[entry.number], asked = asked or said, ""
+    return quotes
 
 
 class Rewinder(QObject):
@@ -29,10 +52,12 @@ class Rewinder(QObject):
     def __init__(self, context: Context, parent: QObject) -> None:
         super().__init__(parent)
         self._context, self._load = context, context.loader(self)
-        self._task_id = ""
+        self._task_id = self._title = ""
+        self.entries: Sequence[Entry] = ()  # the conversation on show, which the dialog quotes
         self._checkpoints: list[Checkpoint] = []
 
     def show_task(self, task: Task) -> None:
+        self._title = task.title
         can_rewind = Action.REWIND in task.actions
         if task.id != self._task_id or not can_rewind:
             self._load.cancel()
@@ -46,7 +71,8 @@ class Rewinder(QObject):
 
     def ask(self, parent: QWidget, run_number: int) -> None:
         if self.offers(run_number):
-            RewindDialog(self._context, parent, self._task_id, self._checkpoints, run_number).open()
+            quotes = _quotes(self._title, self.entries)
+            RewindDialog(self._context, parent, self._task_id, self._checkpoints, quotes, run_number).open()
 
     async def _read(self, task_id: str) -> None:
         with suppress(NotFound):  # the panel is about to close
@@ -62,12 +88,18 @@ class Rewinder(QObject):
 
 class RewindDialog(Dialog):
     def __init__(
-        self, context: Context, parent: QWidget, task_id: str, checkpoints: list[Checkpoint], run_number: int
+        self,
+        context: Context,
+        parent: QWidget,
+        task_id: str,
+        checkpoints: list[Checkpoint],
+        quotes: dict[int, str],
+        run_number: int,
     ) -> None:
-        super().__init__(parent, QCoreApplication.translate("RewindDialog", "Rewind"), width=460)
+        super().__init__(parent, QCoreApplication.translate("RewindDialog", "Rewind"), width=560)
         self._context, self._task_id = context, task_id
         self._checkpoints = {one.run_number: one for one in checkpoints}
-        options = [(one.run_number, self._name(one)) for one in checkpoints]
+        options = [(one.run_number, self._name(one, quotes.get(one.turn, ""))) for one in checkpoints]
         self.target = Combo(self.tr("Rewind to"), options, run_number)
         self.message = GrowingInput(
             self.tr("Message to the agent"),
@@ -86,6 +118,9 @@ class RewindDialog(Dialog):
         cancel.clicked.connect(self.reject)
         self._go.clicked.connect(self._submit)
         self.message.submitted.connect(self._submit)
+        keys = QShortcut(self)
+        keys.setKeys(QKeySequence.listFromString("Ctrl+Return; Ctrl+Enter"))
+        keys.activated.connect(self._submit)
         self.message.textChanged.connect(self._explain)
         self.target.currentIndexChanged.connect(self._explain)
         self._explain()
@@ -95,12 +130,17 @@ class RewindDialog(Dialog):
         super().showEvent(event)
         QTimer.singleShot(0, self, self._fit)
 
-    def _name(self, checkpoint: Checkpoint) -> str:
-        turns = sorted(number for number in self._checkpoints if number > 0)
+    def _name(self, checkpoint: Checkpoint, quote: str) -> str:
         if checkpoint.run_number > 0:
-            name = self.tr("After turn {number}").format(number=turns.index(checkpoint.run_number) + 1)
+            name = self.tr("After turn {number}").format(number=checkpoint.turn)
+            if quote := " ".join(words.without_markup(quote[:300]).split()):
+                name += (
+                    f" · “{self.fontMetrics().elidedText(quote, Qt.TextElideMode.ElideRight, _QUOTE_WIDTH)}”"
+                )
         elif checkpoint.run_number == 0:
             name = self.tr("Before the first turn")
+        elif checkpoint.turn:
+            name = self.tr("Turn {number} with later edits, saved by a rewind").format(number=checkpoint.turn)
         else:
             name = self.tr("As it was before a rewind")
         state = self.tr("current") if checkpoint.is_current else ""

@@ -8,6 +8,7 @@ from PySide6.QtGui import QFocusEvent, QHideEvent, QKeyEvent
 from shiboken6 import isValid
 
 from agentcal_desktop.domain.records import Task
+from agentcal_desktop.models.titles import title_of
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.editor.editor import MarkdownEditor
 from agentcal_desktop.views.task_edits import change
@@ -29,14 +30,14 @@ class TitleField(GrowingInput):
 
     @property
     def _is_edited(self) -> bool:
-        return self._task is not None and self.text() != self._task.title
+        return self._task is not None and self.text() != title_of(self._task)
 
     def show_task(self, task: Task | None) -> None:
         same = self._task and task and self._task.id == task.id
         typing = same and (self._is_edited or self._composing)
         self._task = task
         if task and not typing and self._is_edited:
-            self.set_text(task.title)
+            self.set_text(title_of(task))
         restyle(self, "long", len(self.text()) > LONG_TITLE)
         self._fit()  # the text was measured in the last title's size
 
@@ -56,7 +57,7 @@ class TitleField(GrowingInput):
         finally:
             self._saving = None
         if isValid(self) and self._task and (self._task.id, self.text()) == (task.id, typed):
-            self.set_text(saved.title)
+            self.set_text(title_of(saved))
             self.show_task(saved)
             if then_leave:
                 self.clearFocus()
@@ -73,7 +74,7 @@ class TitleField(GrowingInput):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape and self._task and self._is_edited and not self._composing:
-            self.set_text(self._task.title)
+            self.set_text(title_of(self._task))
         else:
             super().keyPressEvent(event)
 

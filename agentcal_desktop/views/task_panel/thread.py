@@ -139,7 +139,7 @@ class Thread(FollowingScroll):
             self._hidden = max(0, len(entries) - AT_A_TIME)
         else:
             self._follow_from_end()
-        self._entries = entries
+        self._entries = self.around.rewinder.entries = entries
         self._draw()
         if is_first:
             self._open_at_news(task)

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 from functools import partial
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QLayout
+from PySide6.QtWidgets import QLayout, QSizePolicy, QWidget
 
 from agentcal_desktop.domain.conversations import Abandoned, Entry, Exchange, Turn, Work
 from agentcal_desktop.domain.records import Run
@@ -17,7 +17,7 @@ from agentcal_desktop.views.task_panel.work import WorkView
 from agentcal_desktop.views.widgets.buttons import IconButton
 from agentcal_desktop.views.widgets.fold import FOLD_INSET
 from agentcal_desktop.views.widgets.growing import PlainText
-from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, Pill
+from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, Label, Pill
 from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, column, row
 
 ALL_LINES = 5000  # a text in the conversation has no scroll bar of its own
@@ -43,11 +43,17 @@ class TurnView(EntryView[Turn]):
         self.moments = EntryList(self.around, MOMENT_VIEWS, spacing=10)
         self._activity = ElidedLabel(role="small")
         self._texts: dict[str, PlainText] = {}
-        self._top = row(self._mark, self.name, self.state, self.facts, STRETCH, self._rewind, self._log)
+        self._top = row(self._mark, self.name, self.state, self.facts, self._rewind, self._log)
+        self.facts.setSizePolicy(
+            QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred
+        )  # cut before the name
+        self._top.setStretchFactor(self.facts, 1)
+        self._reused: QWidget | None = None
         self._top.addStrut(24)
         self._body = column(self.moments, self._activity, spacing=6, margins=(FOLD_INSET, 0, 0, 0))
         self._body_box = boxed(self._body)
-        self.setLayout(column(self._top, self._body_box, spacing=4))
+        self._parts = column(self._top, self._body_box, spacing=4)
+        self.setLayout(self._parts)
         self._clock = QTimer(self, interval=1000)
         self._clock.timeout.connect(self._show_facts)
 
@@ -57,7 +63,9 @@ class TurnView(EntryView[Turn]):
         self._mark.set_icon(_ICONS.get(run.purpose, "bot") if run else "terminal")
         self.name.setText(self._name(run))
         self.state.setVisible(run is not None and (is_command or run.outcome is not Outcome.SUCCEEDED))
-        if run:
+        if is_waiting := len(moments) < len(entry.moments):
+            self.state.set(self.tr("Waiting"), "needs_you", "hand")
+        elif run:
             self.state.set(*self._outcome(run.outcome))
         self._offer_rewind()
         self._log.setVisible(entry.first_line is not None)
@@ -70,12 +78,20 @@ class TurnView(EntryView[Turn]):
         if self.work:
             self.work.show_work(entry.work)
         self.moments.show_entries(moments)
-        is_waiting = len(moments) < len(entry.moments)
         self._activity.say("" if is_waiting else entry.activity)
         output = "" if run and run.outcome is Outcome.SUCCEEDED else entry.output
         self._show_text("turnError", self.tr("Error"), translated(entry.error or ""))
         self._show_text("turnOutput", self.tr("Output"), output)
         self._body_box.setVisible(bool(self.work or moments or entry.activity or entry.error or output))
+        if entry.check_reused and self._reused is None:
+            self._reused = self._reused_check()
+            self._parts.addWidget(self._reused)
+
+    def _reused_check(self) -> QWidget:
+        theme, why = self.around.theme, ElidedLabel(self.tr("The same files had passed before"), "small")
+        mark, name = IconLabel(theme, _ICONS[Purpose.CHECK], size=14), Label(self.tr("Check"), "strong")
+        passed = Pill(theme, *self._outcome(Outcome.SUCCEEDED))
+        return boxed(row(mark, name, passed, why, STRETCH, margins=(0, 12, 0, 2)))
 
     def _show_text(self, style: str, name: str, text: str) -> None:
         """Most turns have neither an error nor output, so each box is made when it is needed."""
@@ -102,7 +118,8 @@ class TurnView(EntryView[Turn]):
             counts = [count for count in (run.input_tokens, run.output_tokens) if count is not None]
             usage = words.usage_text(sum(counts) if counts else None, run.cost_usd)
             cost = usage if run.cost_usd is None else words.cost_text(run.cost_usd)
-            facts = (words.moment_text(run.started_at), words.duration_text(minutes), cost)
+            turn = self.tr("Turn {number}").format(number=self.entry.number) if self.entry.number else ""
+            facts = (turn, words.duration_text(minutes), cost, words.moment_text(run.started_at))
             self.facts.setText(" · ".join(filter(None, facts)))
             self.name.setAccessibleDescription(usage)
             self._mark.setToolTip(usage if usage != cost else "")

@@ -1,5 +1,6 @@
 """What an agent did in one turn: its plan, the files that it read and changed, and its commands."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
@@ -52,13 +53,30 @@ class WorkView(QWidget):
             names = ", ".join(path.rpartition("/")[2] for path in paths[:10])
             fold.line.set(one if count == 1 else many.format(count=count), names)
             fold.offer(count and (count, paths), partial(self._list_files, paths, count))
+        self._name_commands(work)
+        self.commands.offer(work.commands, partial(self._list_commands, work))
+
+    def _name_commands(self, work: Work) -> None:
         count, failed = work.command_count, work.failed_count
+        held = Counter[str](command.held for command in work.commands if command.held)
+        name = self.tr("Ran 1 command") if count == 1 else self.tr("Ran {count} commands").format(count=count)
+        parts = [name] if count else []
+        for state, one, many in (
+            (
+                "waiting",
+                self.tr("1 command waits for approval"),
+                self.tr("{count} commands wait for approval"),
+            ),
+            ("rejected", self.tr("1 command rejected"), self.tr("{count} commands rejected")),
+            ("unanswered", self.tr("1 command not run"), self.tr("{count} commands not run")),
+        ):
+            if number := held[state]:
+                parts.append(one if number == 1 else many.format(count=number))
         self.commands.line.set(
-            self.tr("Ran 1 command") if count == 1 else self.tr("Ran {count} commands").format(count=count),
-            "" if failed or not count else work.commands[-1].text,
+            " · ".join(parts),
+            "" if failed or not work.commands else work.commands[-1].text,
             self.tr("{count} failed").format(count=failed) if failed else "",
         )
-        self.commands.offer(work.commands, partial(self._list_commands, work))
 
     def _list_steps(self, work: Work, box: QLayout) -> None:
         for step in work.plan[:_MOST_STEPS]:
@@ -70,14 +88,20 @@ class WorkView(QWidget):
         self._say_rest(count - len(paths), box)
 
     def _list_commands(self, work: Work, box: QLayout) -> None:
-        self._say_rest(work.command_count - len(work.commands), box)
+        self._say_rest(work.command_count - sum(not command.held for command in work.commands), box)
+        looks = {
+            "waiting": ("hand", "needs_you", self.tr("Waiting for approval")),
+            "rejected": ("ban", "muted", self.tr("Rejected")),
+            "unanswered": ("minus", "muted", self.tr("Not run")),
+        }
         for command in work.commands:
             text = ElidedLabel(command.text, "small")
             text.setFont(self._theme.mono())
-            text.setAccessibleDescription(self.tr("Failed") if command.failed else "")
-            box.addWidget(
-                self._marked(*(("x", "failed") if command.failed else ("chevron-right", "faint")), text)
-            )
+            ran = ("x", "failed", self.tr("Failed")) if command.failed else ("chevron-right", "faint", "")
+            icon, color, meaning = looks[command.held] if command.held else ran
+            text.setAccessibleDescription(meaning)
+            box.addWidget(line := self._marked(icon, color, text))
+            line.setToolTip(meaning)
 
     def _marked(self, icon: str, color: str, text: Label) -> QWidget:
         line = row(IconLabel(self._theme, icon, color, 13), spacing=6, margins=(0, 1, 0, 1))

@@ -12,6 +12,7 @@ from shiboken6 import isValid
 from agentcal_desktop.domain.errors import Conflict, NotFound, Refusal
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import Priority
+from agentcal_desktop.models.titles import title_of
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.task_actions import Done, Operation, tasks_text, when_confirmed
@@ -63,7 +64,7 @@ class Bulk(QObject):
         titles: dict[str, str] = {}
         for start in range(0, len(ids), _BATCH):
             batch = await self._tasks.many(ids[start : start + _BATCH])
-            titles |= {task.id: task.title for task in batch if operation.applies_to(task)}
+            titles |= {task.id: title_of(task) for task in batch if operation.applies_to(task)}
         if not isValid(self):
             return
         if titles:
@@ -87,7 +88,7 @@ class Bulk(QObject):
                 self._context.launch(operation.run(self._context, task))
             else:
                 results.append(await operation.run(self._context, task))
-            titles.append(task.title)
+            titles.append(title_of(task))
 
         await self._work([partial(act, task_id) for task_id in ids])
         if titles and isValid(self):

@@ -10,6 +10,7 @@ from agentcal_desktop.domain.queries import SortKey
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import Priority, Status
 from agentcal_desktop.domain.task_overviews import Group
+from agentcal_desktop.models.titles import title_of
 from agentcal_desktop.views import task_state, words
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.language import translated
@@ -52,7 +53,7 @@ class Cells(QObject):
     def text(self, task: Task, column: SortKey, group: Group | None = None) -> str:
         match column:
             case "title":
-                return task.title
+                return title_of(task)
             case "status":
                 held = task.hold and task.status is Status.QUEUED and not task.needs_you
                 return self.tr("On hold") if held else task_state.state_name(task)

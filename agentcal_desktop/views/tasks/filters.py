@@ -1,7 +1,8 @@
 """The search field and the filters above the table."""
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from agentcal_desktop.domain.landing import UNDECIDED, Landing
 from agentcal_desktop.domain.states import ACTIVE, Status
@@ -13,6 +14,7 @@ from agentcal_desktop.views.widgets.labels import restyle
 from agentcal_desktop.views.widgets.layouts import STRETCH, row
 
 _UNARCHIVED = tuple(status for status in Status if status is not Status.ARCHIVED)
+_ONE_ROW_FROM = 540
 
 
 class Filters(QWidget):
@@ -40,9 +42,10 @@ class Filters(QWidget):
         self.agent, self.project = Combo(self.tr("Agent")), Combo(self.tr("Project"))
         self._listed: dict[Combo, list[tuple[str | None, str]]] = {}
         self._combos = (self.status, self.landing, self.agent, self.project)
-        layout = row(self.search, *self._combos, STRETCH)
-        layout.setStretch(0, 100)
-        self.setLayout(layout)
+        layout = row(*self._combos, STRETCH)
+        self._parts = row(self.search, layout)
+        self.setLayout(self._parts)
+        self._arrange(is_wide=True)
         self._pause = QTimer(self, singleShot=True, interval=150)
         self._pause.timeout.connect(self._apply)
         self.search.textChanged.connect(lambda: self._pause.start())
@@ -57,6 +60,16 @@ class Filters(QWidget):
         context.feed.agents_changed.connect(self._list)
         context.feed.projects_changed.connect(self._list)
         self._list()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange(is_wide=self.width() >= _ONE_ROW_FROM)
+
+    def _arrange(self, *, is_wide: bool) -> None:
+        """On a narrow page the filters go under the search."""
+        direction = QBoxLayout.Direction
+        self._parts.setDirection(direction.LeftToRight if is_wide else direction.TopToBottom)
+        self._parts.setStretch(0, 1 if is_wide else 0)
+        self._parts.setStretch(1, len(self._combos) if is_wide else 0)
 
     @property
     def narrow_down(self) -> bool:

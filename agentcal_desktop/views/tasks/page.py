@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QLocale, QPoint
+from PySide6.QtCore import QLocale, QPoint, Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
@@ -34,7 +34,9 @@ class TasksPage(QWidget):
         title = row(Label(self.tr("Tasks"), "title"), self.count, STRETCH, self._new_button(), spacing=12)
         self._sort = IconButton(context.theme, "arrow-up-down", self.tr("Sort"))
         self._sort.clicked.connect(self._choose_order)
-        head = column(title, row(self.filters, self._sort), spacing=12, margins=(24, 16, 24, 8))
+        choices = row(self.filters, self._sort)
+        choices.setAlignment(self._sort, Qt.AlignmentFlag.AlignBottom)
+        head = column(title, choices, spacing=12, margins=(24, 16, 24, 8))
         self.setLayout(column(head, row(self._body, margins=(16, 0, 14, 0)), self.bar, spacing=0))
         tab_as_laid_out(self)
         self.model.rearranged.connect(self._show_rows)

@@ -80,6 +80,11 @@ class TextInput(QPlainTextEdit):
         self.setTabStopDistance(28)
         self.set_text(text)
 
+    def setPlaceholderText(self, text: str) -> None:
+        if text != self.placeholderText():
+            super().setPlaceholderText(text)
+            self.viewport().update()  # Qt repaints only when a placeholder comes or goes
+
     def set_text(self, text: str) -> None:
         self.setPlainText(text)
         self._source, self._as_loaded = text, self.document().toRawText()

@@ -207,6 +207,8 @@ async def test_a_verdict_stays_with_its_commit_and_no_reviewer_runs_for_the_pers
     task = await bench.done("echo 1 > a", OBEYS, agent_id=author.id)
     await turn(bench, task, "echo 2 > b; echo 2 > c")
     assert (await rewind(bench, task, 1)).reviews["judge"] == "approved"
+    (result,) = engine.review_list.get().results
+    assert [one.commit for one in result.verdicts] == [result.task.head_commit] and result.worked_min
     await rewind(bench, task, 2)
     assert "judge" not in (await engine.file_edits.drop(task.id, FilesInput(paths=["c"]))).reviews
     await bench.change(auto_merge=True)

@@ -123,7 +123,7 @@ async def test_findings_show_at_their_line_and_verdicts_name_their_commit(engine
     latest, earlier = await until(lambda: visible(view, VerdictCard))
     assert f"{task.head_commit[:7]}, the latest" in texts(latest)
     first = git(repo, "rev-parse", f"{task.head_commit}^")
-    assert {f"{first[:7]}, an earlier commit", "<b>it is bad</b>"} <= set(texts(earlier))
+    assert {f"{first[:7]}, another commit", "<b>it is bad</b>"} <= set(texts(earlier))
 
     assert "remark 19" not in texts(latest)
     click(button(latest, "Show more findings"))

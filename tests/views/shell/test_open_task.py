@@ -5,7 +5,7 @@ from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QMenu
 
-from agentcal_desktop.domain.states import MessageMode, Phase, Status
+from agentcal_desktop.domain.states import MessageMode, Phase, SlotUse, Status
 from agentcal_desktop.views.widgets.inputs import Combo
 from tests.support.agents import add_project, add_task, scripted_agent
 from tests.support.finished_work import lands_as, wrote
@@ -132,3 +132,16 @@ async def test_filters_beside_the_panel_end_in_an_ellipsis(idle_window, idle_eng
     assert status.shown_text() == "Not archived"
     await opened(idle_window, task)
     await until(lambda: status.shown_text().endswith("…"))
+
+
+async def test_the_calendar_counts_the_agents_that_the_sidebar_counts(idle_window, idle_engine):
+    idle_window.show_page("day")
+    await running(idle_window, idle_engine, slot=SlotUse.HELD, waiting=None)
+    await running(idle_window, idle_engine, phase=Phase.GATE)
+    ask_approval(
+        idle_engine, await running(idle_window, idle_engine, slot=SlotUse.HELD, waiting=None), "May I?"
+    )
+    outlook = idle_window.page.header.outlook
+    await until(lambda: "1 needs you" in outlook.accessibleName())
+    await until(lambda: outlook.accessibleName().startswith("1 running"))
+    await until(lambda: idle_window.sidebar.running.reading.text().startswith("1 of"))

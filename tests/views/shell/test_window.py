@@ -143,7 +143,7 @@ async def test_the_panel_closes_when_its_task_is_deleted(idle_window, idle_engin
 async def test_the_window_fits_the_smallest_screen_and_names_its_buttons(idle_window, project):
     await open_panel(idle_window)
     idle_window.resize(1000, 640)
-    await until(lambda: idle_window.stage.width() == 1000 - WIDTH)
+    await until(lambda: idle_window.stage.width() == 1000 - RAIL_WIDTH)
     assert idle_window.height() == 640
     assert all(each.text() or each.accessibleName() for each in visible(idle_window, QAbstractButton))
 
@@ -167,3 +167,20 @@ async def test_toasts_do_not_pile_up(idle_window):
     for text in "abcdd":
         idle_window.context.toast(text)
     assert [toast.text for toast in idle_window.toasts.shown] == ["b", "c", "d"]
+
+
+@pytest.mark.parametrize("page", ["day", "tasks", "inbox", "settings"])
+async def test_in_a_narrow_window_the_sidebar_gives_its_room_to_the_page(idle_window, page):
+    window = idle_window
+    window.resize(1000, 640)
+    window.show_page(page)
+    await open_panel(window)
+    await until(lambda: window.sidebar.collapsed and window.page.width() == window.panel.parentWidget().x())
+    for each in visible(window.page, QAbstractButton):
+        assert each.mapTo(window.page, each.rect().topRight()).x() < window.page.width()
+    window.context.close_task()
+    await until(lambda: window.sidebar.width() == WIDTH)
+    window.sidebar.toggle_collapsed()
+    await open_panel(window)
+    window.context.close_task()
+    assert window.sidebar.collapsed

@@ -1,12 +1,12 @@
 import asyncio
 import threading
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
-from PySide6.QtCore import QPoint, QRect, Qt
+from PySide6.QtCore import QEvent, QObject, QPoint, QRect, Qt
 from PySide6.QtWidgets import QAbstractScrollArea
 
-from agentcal_desktop.domain.states import Status
+from agentcal_desktop.domain.states import Status, TaskKind
 from agentcal_desktop.views.task_panel.thread import AT_A_TIME
 from agentcal_desktop.views.widgets.labels import Pill
 from tests.support.agents import add_project, add_task, scripted_agent
@@ -147,3 +147,43 @@ async def test_the_reply_box_says_what_a_message_would_do(engine, panel, context
     await until(lambda: reply.send.text() == "Revise")
     engine.tasks.archive(task.id)
     await until(reply.isHidden)
+
+
+async def test_a_command_waits_for_approval_and_is_then_rejected(engine, panel, live):
+    add_run(engine, live, number=1, purpose="agent")
+    asked = ("request", "Run: rm -r build", {"id": "a", "key": "run:rm"})
+    append_log(engine, live, [("tool", "rm -r build", {"tool": "run", "call": "1"}), asked])
+    await until(lambda: buttons(panel, "1 command waits for approval"))
+    declined = ("output", "Declined.", {"level": "warn", "call": "1"})
+    append_log(engine, live, [("answer", "Rejected.", {"id": "a"}), declined])
+    (line,) = await until(lambda: buttons(panel, "1 command rejected"))
+    assert not line.accessibleDescription()
+
+
+async def test_the_time_and_the_cost_are_those_of_all_the_work(engine, panel, context):
+    task, review, start = held_task(engine), held_task(engine), datetime.now(UTC)
+    set_columns(engine, review, kind=TaskKind.REVIEW, parent_id=task.id, status=Status.COMPLETED)
+    for one, number, seconds in ((task, 1, 7), (task, 2, 4), (review, 1, 30)):
+        times = {"started_at": start, "ended_at": start + timedelta(seconds=seconds)}
+        add_run(engine, one, number=number, purpose="agent", outcome="succeeded", cost_usd=0.5, **times)
+    set_columns(engine, task, status=Status.COMPLETED, actual_duration_min=4 / 60, cost_usd=1)
+    panel.show_task(task.id)
+    await context.settled()
+    assert panel.conversation.property_line.facts.text().endswith("11 s · $1.50")
+    assert engine.tasks.get(task.id).actual_duration_min == 4 / 60
+
+
+async def test_a_new_placeholder_is_painted_at_once(panel, live, qapp):
+    class Painted(QObject):
+        height = 0
+
+        def eventFilter(self, watched, event):
+            if event.type() is QEvent.Type.Paint:
+                self.height = event.rect().height()
+            return False
+
+    box, painted = panel.reply.message, Painted()
+    qapp.processEvents()
+    box.viewport().installEventFilter(painted)
+    box.setPlaceholderText("Other words")
+    await until(lambda: painted.height == box.viewport().height())

@@ -1,7 +1,11 @@
+from dataclasses import replace
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton
 
+from agentcal_desktop.domain.actions import Action
+from agentcal_desktop.domain.states import Phase, Status
 from tests.support.panel import ask_approval, held_task
 from tests.support.qt import button, click, compose, press, texts, type_into, visible
 from tests.support.task_panel import open_tab
@@ -70,7 +74,7 @@ async def test_a_question_takes_typed_words_but_not_while_composing(engine, pane
     await context.settled()
     assert set(await offered(panel)) == {"Postgres", "Sqlite", "Answer"}
     reply = panel.approval.reply
-    click(button(panel, "Answer"))
+    click(button(panel.approval, "Answer"))
     await context.settled()
     type_into(reply, "用 MySQL")
     compose(reply, "ba")
@@ -81,3 +85,20 @@ async def test_a_question_takes_typed_words_but_not_while_composing(engine, pane
     press(reply, Qt.Key.Key_Return)
     await context.settled()
     assert answers() == [("用 MySQL", None)]
+
+
+async def test_the_message_box_answers_a_question_and_points_to_an_approval(
+    engine, panel, task, answers, context
+):
+    ask_approval(engine, task, "Which digest?", [], kind="question")
+    await until(lambda: panel.reply.send.text() == "Answer")
+    type_into(panel.reply.message, "SHA-512")
+    press(panel.reply.message, Qt.Key.Key_Return)
+    await context.settled()
+    assert (answers(), panel.reply.message.text()) == ([("SHA-512", None)], "")
+
+    ask_approval(engine, task, "rm -r build")
+    await context.settled()
+    running = replace(panel.task, status=Status.RUNNING, phase=Phase.AGENT, actions=[Action.REDIRECT])
+    panel.reply.show_task(running, engine.inbox.open_items(task.id))
+    assert panel.reply.hint.text() == "Answer the request above first"

@@ -1,8 +1,10 @@
 from pathlib import Path
 
+from PySide6.QtCore import Qt
+
 from agentcal_desktop.views.task_panel.rewinding import RewindDialog
 from tests.support.agents import add_project, add_task, scripted_agent
-from tests.support.qt import button, buttons, click, texts, type_into, visible
+from tests.support.qt import button, buttons, click, press, texts, type_into, visible
 from tests.support.repos import git
 from tests.support.task_panel import said
 from tests.support.waiting import reaches, until
@@ -22,6 +24,8 @@ async def test_a_turn_is_rewound_to_and_a_refusal_keeps_the_message(engine, repo
     click(buttons(panel, REWIND)[0])
     (dialog,) = visible(panel, RewindDialog)
     assert dialog.target.currentText().startswith("After turn 1")
+    assert dialog.target.itemText(2).startswith("After turn 2 · “More.”")
+    assert any(text.startswith("Turn 2 · ") for text in texts(panel))
     assert any("cannot take its conversation back" in text for text in texts(dialog))
 
     type_into(dialog.message, "Another way.")
@@ -29,7 +33,10 @@ async def test_a_turn_is_rewound_to_and_a_refusal_keeps_the_message(engine, repo
     click(button(dialog, "Rewind and send"))
     await until(lambda: any("Check that branch out" in text for text in texts(dialog)))
     git(task.worktree_path, "switch", "-q", task.branch)
-    click(button(dialog, "Rewind and send"))
+    dialog.activateWindow()
+    dialog.target.setFocus()
+    await until(dialog.target.hasFocus)
+    press(dialog.target, Qt.Key.Key_Return, Qt.KeyboardModifier.ControlModifier)
     await until(
         lambda: said(panel) == ["Done.", "Another way.", "Done."] and len(buttons(panel, REWIND)) == 2
     )

@@ -48,8 +48,9 @@ class ReviewLists(Feature):
         tasks = self.core.tasks.many(dict.fromkeys([*also, *ids]))
         tasks = [task for task in tasks if project_id in (None, task.project_id)]
         tasks = parents_first(sorted(tasks, key=lambda task: task.completed_at or task.updated_at))
-        verdicts = self.core.reviews.latest_verdicts([task.id for task in tasks])
         read = self.read_commits([task.id for task in tasks])
+        verdicts = self.core.reviews.latest_verdicts({task.id: task.head_commit for task in tasks})
+        worked = self.core.tasks.minutes_worked(tasks)
         costs = {task.id: Cost(task.cost_usd, task.cost_is_partial) for task in tasks}
         costs |= self.core.tasks.whole_costs(
             one.id for one in tasks if one.kind.is_group or one.id in verdicts
@@ -61,6 +62,7 @@ class ReviewLists(Feature):
                     verdicts=verdicts.get(task.id, []),
                     cost_usd=costs[task.id].usd,
                     cost_is_partial=costs[task.id].is_partial,
+                    worked_min=worked[task.id],
                     is_queued=task.id in queued,
                     read_commit=read.get(task.id),
                 )

@@ -8,6 +8,7 @@ from sqlmodel import Session, col, select
 from agentcal_desktop.domain.actions import Action, require_allowed
 from agentcal_desktop.domain.errors import Conflict, NotFound, Refusal
 from agentcal_desktop.domain.events import RunUpdated
+from agentcal_desktop.domain.narration import turn_numbers
 from agentcal_desktop.domain.phases import Trigger
 from agentcal_desktop.domain.records import PERSON, Caller, Checkpoint, Task
 from agentcal_desktop.domain.states import Phase
@@ -48,11 +49,12 @@ class Rewinds(Feature):
         with self.store.read() as session:
             rows, runs = _rows(session, task_id), _runs(session, task_id)
             turns = turns_so_far(session, task_id)
-        current = RewindDetails.of(task).checkpoint
+        current, numbers = RewindDetails.of(task).checkpoint, _turn_numbers(runs)
         return [
             Checkpoint(
                 run_number=row.number,
                 last_turn=max(row.turns, default=0),
+                turn=numbers.get(max(row.turns, default=0), 0),
                 commit=row.snapshot["commit"],
                 created_at=row.created_at,
                 is_current=row.number == current,
@@ -84,7 +86,8 @@ class Rewinds(Feature):
                     add_checkpoint(transaction, task, spare, present)
                 _go_back(transaction, task, target)
                 _go_on(transaction, task, message)
-            core.logs.note(task_id, f"Rewound to checkpoint {target.number}.")
+                shown = _turn_numbers(_runs(transaction.session, task_id)).get(target.number, target.number)
+            core.logs.note(task_id, f"Rewound to checkpoint {shown}.")
             with suppress(Refusal):  # the task's first step tries again, and fails the task with the reason
                 await core.checkpoints.finish_rewind(task, present)
         return core.tasks.get(task_id)
@@ -113,6 +116,10 @@ def _rows(session: Session, task_id: str) -> list[CheckpointRow]:
 
 def _runs(session: Session, task_id: str) -> list[RunRow]:
     return list(session.exec(select(RunRow).filter_by(task_id=task_id).order_by(col(RunRow.number))))
+
+
+def _turn_numbers(runs: Sequence[RunRow]) -> dict[int, int]:
+    return turn_numbers((run.number, run.purpose) for run in runs)
 
 
 def _is_saved(session: Session, task_id: str, rows: Sequence[CheckpointRow], present: Snapshot) -> bool:

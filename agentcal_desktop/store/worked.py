@@ -1,0 +1,31 @@
+"""How long tasks have been worked on, over all their runs."""
+
+from collections.abc import Sequence
+
+from sqlmodel import Session, col, select
+
+from agentcal_desktop.domain.records import Task
+from agentcal_desktop.domain.states import Status, TaskKind
+from agentcal_desktop.store.tables import RunRow, TaskRow
+
+
+def minutes_worked(session: Session, tasks: Sequence[Task]) -> dict[str, float | None]:
+    """Sums each task's ended runs, with those of its stages or its picked attempt.
+
+    A running task's sum stops at its `started_at`, so that a clock can add the time since.
+    """
+    owners: dict[str, list[Task]] = {task.id: [task] for task in tasks}
+    for task in tasks:
+        workers = [task.picked_id] if task.kind.has_attempts and task.picked_id else []
+        if task.kind.has_stages:
+            workers += session.exec(select(TaskRow.id).filter_by(parent_id=task.id, kind=TaskKind.STAGE))
+        for worker in workers:
+            owners.setdefault(worker, []).append(task)
+    runs = select(RunRow.task_id, RunRow.started_at, RunRow.ended_at).where(col(RunRow.task_id).in_(owners))
+    sums: dict[str, float] = {}
+    for task_id, start, end in session.exec(runs):
+        for task in owners[task_id]:
+            is_on_the_clock = task.status is Status.RUNNING and task.started_at and start >= task.started_at
+            if end and not is_on_the_clock:
+                sums[task.id] = sums.get(task.id, 0) + (end - start).total_seconds() / 60
+    return {task.id: sums.get(task.id, task.actual_duration_min) for task in tasks}
