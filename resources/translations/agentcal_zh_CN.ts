@@ -1863,8 +1863,8 @@
         <translation>正在合并到 {branch}…</translation>
     </message>
     <message>
-        <source>Nothing to merge: no file was changed</source>
-        <translation>没有文件变更，无需合并</translation>
+        <source>Nothing to merge: it adds nothing new to {branch}</source>
+        <translation>无需合并：没有为 {branch} 带来新内容</translation>
     </message>
     <message>
         <source>Not merged into {branch} yet</source>
@@ -5521,6 +5521,18 @@
         <translation>对 Agent 说点什么…</translation>
     </message>
     <message>
+        <source>Answer</source>
+        <translation>回答</translation>
+    </message>
+    <message>
+        <source>Type an answer…</source>
+        <translation>输入回答…</translation>
+    </message>
+    <message>
+        <source>Answers the agent&apos;s question</source>
+        <translation>回答 Agent 的问题</translation>
+    </message>
+    <message>
         <source>Send</source>
         <translation>发送</translation>
     </message>
@@ -5565,8 +5577,16 @@
         <translation>补充一条需求…</translation>
     </message>
     <message>
+        <source>To go on, answer the request above</source>
+        <translation>要继续，请回应上方的请求</translation>
+    </message>
+    <message>
         <source>Every stage from now on gets it</source>
         <translation>此后的每个阶段都会收到</translation>
+    </message>
+    <message>
+        <source>Send back</source>
+        <translation>退回</translation>
     </message>
     <message>
         <source>Redirect</source>
@@ -5575,6 +5595,10 @@
     <message>
         <source>Sends the work back to the agent</source>
         <translation>把工作退回给 Agent</translation>
+    </message>
+    <message>
+        <source>Answer the request above first</source>
+        <translation>请先回应上方的请求</translation>
     </message>
     <message>
         <source>Reaches the agent as it works</source>
@@ -5832,16 +5856,16 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
         <translation>{name} 已通过。</translation>
     </message>
     <message>
-        <source>{name} approved an earlier commit.</source>
-        <translation>{name} 通过了较早的提交。</translation>
+        <source>{name} approved another commit.</source>
+        <translation>{name} 通过的是另一个提交。</translation>
+    </message>
+    <message>
+        <source>{name} rejected another commit.</source>
+        <translation>{name} 未通过另一个提交。</translation>
     </message>
     <message>
         <source>{name} rejected.</source>
         <translation>{name} 未通过。</translation>
-    </message>
-    <message>
-        <source>{name} rejected an earlier commit.</source>
-        <translation>{name} 未通过较早的提交。</translation>
     </message>
     <message>
         <source>{name} has given no verdict.</source>
@@ -5951,8 +5975,8 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
         <translation>{count} 位评审中有 {approved} 位通过</translation>
     </message>
     <message>
-        <source>Approved by {approved} of {count} reviewers, at an earlier commit</source>
-        <translation>{count} 位评审中有 {approved} 位通过了较早的提交</translation>
+        <source>Approved by {approved} of {count} reviewers, at another commit</source>
+        <translation>{count} 位评审中有 {approved} 位通过了另一个提交</translation>
     </message>
 </context>
 <context>
@@ -6015,6 +6039,10 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     <message>
         <source>Before the first turn</source>
         <translation>第一轮之前</translation>
+    </message>
+    <message>
+        <source>Turn {number} with later edits, saved by a rewind</source>
+        <translation>第 {number} 轮及其后的修改，回退时保存</translation>
     </message>
     <message>
         <source>As it was before a rewind</source>
@@ -8210,6 +8238,33 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     </message>
 </context>
 <context>
+    <name>Titles</name>
+    <message>
+        <source>Review as {role}: {title}</source>
+        <translation>以 {role} 身份评审：{title}</translation>
+    </message>
+    <message>
+        <source>Review: {title}</source>
+        <translation>评审：{title}</translation>
+    </message>
+    <message>
+        <source>Rank the attempts: {title}</source>
+        <translation>为方案排名：{title}</translation>
+    </message>
+    <message>
+        <source>Attempt {number}: {title}</source>
+        <translation>方案 {number}：{title}</translation>
+    </message>
+    <message>
+        <source>Split notes into tasks</source>
+        <translation>把笔记拆分为任务</translation>
+    </message>
+    <message>
+        <source>Split notes into tasks: {title}</source>
+        <translation>把笔记拆分为任务：{title}</translation>
+    </message>
+</context>
+<context>
     <name>Toast</name>
     <message>
         <source>Dismiss</source>
@@ -8541,8 +8596,20 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
         <translation>检查</translation>
     </message>
     <message>
+        <source>Waiting</source>
+        <translation>等你处理</translation>
+    </message>
+    <message>
+        <source>The same files had passed before</source>
+        <translation>相同的文件此前已通过</translation>
+    </message>
+    <message>
         <source>Agent</source>
         <translation>Agent</translation>
+    </message>
+    <message>
+        <source>Turn {number}</source>
+        <translation>第 {number} 轮</translation>
     </message>
     <message>
         <source>Running</source>
@@ -8615,8 +8682,8 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
         <translation>{commit}，最新提交</translation>
     </message>
     <message>
-        <source>{commit}, an earlier commit</source>
-        <translation>{commit}，较早的提交</translation>
+        <source>{commit}, another commit</source>
+        <translation>{commit}，另一个提交</translation>
     </message>
     <message>
         <source>Open this review&apos;s log</source>
@@ -9067,8 +9134,44 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
         <translation>运行了 {count} 条命令</translation>
     </message>
     <message>
+        <source>1 command waits for approval</source>
+        <translation>1 条命令等待批准</translation>
+    </message>
+    <message>
+        <source>{count} commands wait for approval</source>
+        <translation>{count} 条命令等待批准</translation>
+    </message>
+    <message>
+        <source>1 command rejected</source>
+        <translation>1 条命令被拒绝</translation>
+    </message>
+    <message>
+        <source>{count} commands rejected</source>
+        <translation>{count} 条命令被拒绝</translation>
+    </message>
+    <message>
+        <source>1 command not run</source>
+        <translation>1 条命令未运行</translation>
+    </message>
+    <message>
+        <source>{count} commands not run</source>
+        <translation>{count} 条命令未运行</translation>
+    </message>
+    <message>
         <source>{count} failed</source>
         <translation>{count} 个失败</translation>
+    </message>
+    <message>
+        <source>Waiting for approval</source>
+        <translation>等待批准</translation>
+    </message>
+    <message>
+        <source>Rejected</source>
+        <translation>已拒绝</translation>
+    </message>
+    <message>
+        <source>Not run</source>
+        <translation>未运行</translation>
     </message>
     <message>
         <source>Failed</source>
