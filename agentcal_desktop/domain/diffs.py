@@ -1,7 +1,7 @@
 """A task's changes: the records, and how git's output becomes them."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Literal
 
@@ -12,6 +12,7 @@ from agentcal_desktop.domain.text import Text
 FileStatus = Literal["added", "modified", "deleted", "renamed"]
 LineKind = Literal["context", "added", "removed"]
 Side = Literal["old", "new"]
+Ending = Literal["lf", "crlf", "none"]
 MergeMethod = Literal["merge", "squash", "rebase"]
 
 UNREADABLE = "\N{REPLACEMENT CHARACTER}"  # stands for bytes of a path that are not UTF-8
@@ -20,9 +21,11 @@ _STATUSES: dict[str, FileStatus] = {"A": "added", "D": "deleted", "R": "renamed"
 _KINDS: dict[str, LineKind] = {"+": "added", "-": "removed", " ": "context"}
 _BLOBS = re.compile(rb"^index ([0-9a-f]+)\.\.([0-9a-f]+)", re.MULTILINE)
 _HUNK_HEADER = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@")
+_NOT_TEXT = re.compile(r"[\x00-\x08\x0e-\x1f\ufffd]")
 _SECRET_NAMES = re.compile(
     r"""(^|/)(
-        \.env([.-][^/]*)? | [^/]+\.env | id_(rsa|dsa|ecdsa|ed25519)(_sk)? | [^/]+\.(key|p8|p12|pfx|ppk|jks|keystore|kdbx)
+        \.env([.-][^/]*)? | [^/]+\.env | id_(rsa|dsa|ecdsa|ed25519)(_sk)?
+        | [^/]+\.(key|p8|p12|pfx|ppk|jks|keystore|kdbx)
         | [^/]*(key|private|secret)[^/]*\.pem | [._]netrc | \.(pgpass|pypirc|htpasswd|git-credentials)
         | \.?(credentials|secrets?)(\.(json|ya?ml|toml|ini|txt))? | (client_secret|service[_-]account)[^/]*\.json
         | [^/]+\.tfstate | kubeconfig | \.kube/config | \.docker/config\.json
@@ -47,6 +50,7 @@ class ChangedFile:
     blobs: tuple[str, str] = ("", "")  # git's ids of the content before and after; empty for no file
     generated: bool = False
     size: int | None = None  # in bytes, and only of a binary or generated file
+    binary_to_git: bool = False  # for a NUL byte or an attribute, although its changed lines are text
     looks_secret: bool = False  # it is new, and its name is that of a file with keys or passwords
 
     @property
@@ -87,6 +91,7 @@ class DiffLine:
     old_number: int | None
     new_number: int | None
     text: str
+    ending: Ending | None = None  # set only if a line on the other side differs in nothing else
 
     @property
     def side(self) -> Side:
@@ -263,6 +268,7 @@ def part_for(file: ChangedFile, parts: dict[tuple[str, str], bytes]) -> str | No
 def parse_hunks(patch: str) -> list[Hunk]:
     hunks: list[Hunk] = []
     lines: list[DiffLine] | None = None
+    endings: dict[DiffLine, Ending] = {}  # of the lines that do not end in a bare line feed
     old = new = 0
     for line in patch.split("\n"):
         if header := _HUNK_HEADER.match(line):
@@ -276,4 +282,33 @@ def parse_hunks(patch: str) -> list[Hunk]:
                 DiffLine(kind, old if in_old else None, new if in_new else None, line[1:].removesuffix("\r"))
             )
             old, new = old + in_old, new + in_new
-    return hunks
+            if line.endswith("\r") and kind != "context":
+                endings[lines[-1]] = "crlf"
+        elif lines and line.startswith("\\"):  # "\ No newline at end of file"
+            endings[lines[-1]] = "none"
+    return [_with_endings(hunk, endings) for hunk in hunks] if endings else hunks
+
+
+def _with_endings(hunk: Hunk, endings: dict[DiffLine, Ending]) -> Hunk:
+    """Marks the changed lines that would otherwise look the same on both sides."""
+    seen: dict[tuple[LineKind, str], set[Ending]] = {}
+    for line in hunk.lines:
+        seen.setdefault((line.kind, line.text), set()).add(endings.get(line, "lf"))
+
+    def marked(line: DiffLine) -> DiffLine:
+        ending, twins = (
+            endings.get(line, "lf"),
+            seen.get(("added" if line.side == "old" else "removed", line.text)),
+        )
+        return (
+            replace(line, ending=ending) if line.kind != "context" and twins and twins != {ending} else line
+        )
+
+    return Hunk(hunk.header, list(map(marked, hunk.lines)))
+
+
+def is_mostly_text(lines: list[DiffLine]) -> bool:
+    """Judges the added lines, or with none the removed ones, with their context."""
+    other = "removed" if any(line.kind == "added" for line in lines) else "added"
+    text = "\n".join(line.text for line in lines if line.kind != other)
+    return bool(text) and 5 * _NOT_TEXT.subn("", text)[1] <= len(text)

@@ -43,6 +43,7 @@ class Preview:
     problem: str | None = None
     blocked: list[Need] = field(default_factory=list)
     confined: bool = True
+    outdated: bool = False  # of the ready tasks together: what is ready has changed since the start
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,8 +58,10 @@ class FolderEdits:
 
     files: list[str] = field(default_factory=list)  # uncommitted
     while_running: list[str] = field(default_factory=list)  # uncommitted, and perhaps written by the app
+    tracked: list[str] = field(default_factory=list)  # of `while_running`, those that git tracks
     commits: int = 0  # made on the branch by hand
     can_commit: bool = False
+    kept_in: str | None = None  # the worktree, if the task was merged without `files`
 
 
 @dataclass(frozen=True, slots=True)

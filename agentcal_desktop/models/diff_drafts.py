@@ -1,11 +1,12 @@
 """Comments on a task's changes that have not been sent. They are kept in the preferences."""
 
 import json
-from dataclasses import asdict, astuple, dataclass
+from dataclasses import asdict, astuple, dataclass, field
 
 from PySide6.QtCore import QObject, QSettings, Signal
 
 from agentcal_desktop.domain.diffs import DiffLine
+from agentcal_desktop.models.diff_syntax import visible
 from agentcal_desktop.services.backend.changes import CommentsInput
 
 _LONGEST_QUOTE = 500
@@ -33,8 +34,19 @@ class Draft:
         return distance if self.line and distance <= _FARTHEST_MOVE else None
 
 
+@dataclass(frozen=True)
+class ParentDraft:
+    """A comment on a parent's diff. It is for the parent's agent, so a child's diff only shows it."""
+
+    task_id: str
+    title: str
+    content: tuple[object, ...]  # stands for `draft` in comparisons
+    draft: Draft = field(compare=False)
+
+
 def comments_input(drafts: list[Draft], message: str) -> CommentsInput:
-    return CommentsInput.parse({"comments": [asdict(draft) for draft in drafts], "message": message})
+    comments = [asdict(draft) | {"code": visible(draft.code)} for draft in drafts]  # no prompt may hold a NUL
+    return CommentsInput.parse({"comments": comments, "message": message})
 
 
 def stored_drafts(prefs: QSettings, task_id: str | None) -> list[Draft]:
@@ -68,6 +80,13 @@ class Drafts(QObject):
 
     def written(self) -> list[Draft]:
         return [draft for draft in self.all if draft.text.strip()]
+
+    def of_parents(self, titles: dict[str, str]) -> list[ParentDraft]:
+        return [
+            ParentDraft(task_id, title, astuple(draft), draft)
+            for task_id, title in titles.items()
+            for draft in stored_drafts(self._prefs, task_id)
+        ]
 
     def add(self, draft: Draft) -> None:
         self.all.append(draft)

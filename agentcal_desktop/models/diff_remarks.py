@@ -16,12 +16,14 @@ def known_path(named: str | None, paths: Container[str]) -> str | None:
 
 def remarks_by_path(
     verdicts: list[Verdict], commit: str | None, paths: Container[str]
-) -> dict[str, list[Remark]]:
-    """Line numbers hold for one commit, so only each reviewer's last verdict on `commit` is placed."""
+) -> dict[str | None, list[Remark]]:
+    """Line numbers hold for one commit, so only each reviewer's last verdict on `commit` is placed.
+
+    The findings that name none of the paths are under None.
+    """
     latest = {(one.agent_id, one.role): one for one in verdicts if one.commit == commit}
-    remarks: dict[str, list[Remark]] = {}
+    remarks: dict[str | None, list[Remark]] = {}
     for verdict in latest.values():
         for finding in verdict.findings:
-            if path := known_path(finding.file, paths):
-                remarks.setdefault(path, []).append((verdict, finding))
+            remarks.setdefault(known_path(finding.file, paths), []).append((verdict, finding))
     return remarks

@@ -53,7 +53,11 @@ def visible(text: str) -> str:
 
 
 def shown_text(line: DiffLine) -> str:
-    return visible(line.text[:LONGEST_LINE]).expandtabs(4)
+    return _shown(line.text)
+
+
+def _shown(text: str) -> str:
+    return visible(text[:LONGEST_LINE]).expandtabs(4)
 
 
 def qt_length(text: str) -> int:
@@ -97,17 +101,15 @@ def _color(token: tuple[str, ...]) -> str | None:
 
 def colored(lexer: "Lexer", lines: Sequence[DiffLine]) -> Iterator[list[Span]]:
     """Line by line. Each side is read apart, so that a removed quote does not end an added string."""
-    old = _spans(lexer, [line for line in lines if line.kind != "added"])
-    new = _spans(lexer, [line for line in lines if line.kind != "removed"])
+    old = spans_by_line(lexer, [line.text for line in lines if line.kind != "added"])
+    new = spans_by_line(lexer, [line.text for line in lines if line.kind != "removed"])
     for line in lines:
         before = next(old, []) if line.kind != "added" else []
         yield next(new, []) if line.kind != "removed" else before
 
 
-def _spans(lexer: "Lexer", lines: list[DiffLine]) -> Iterator[list[Span]]:
-    source = "".join(
-        f"{shown_text(line)}\n" if len(line.text) <= _LONGEST_COLORED else "\n" for line in lines
-    )
+def spans_by_line(lexer: "Lexer", lines: Sequence[str]) -> Iterator[list[Span]]:
+    source = "".join(f"{_shown(line)}\n" if len(line) <= _LONGEST_COLORED else "\n" for line in lines)
     spans: list[Span] = []
     column = 0
     for _, token, text in lexer.get_tokens_unprocessed(source):

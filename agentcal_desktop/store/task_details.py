@@ -112,6 +112,7 @@ class LandingDetails(Details):
     rounds: int = 0  # how often the merge queue sent the work back by itself
     is_edited: bool = False  # the person has edited or rewound the work since an agent last ran
     read_commit: str | None = None  # the last version of the work that the person has read
+    edited_heads: Sequence[str] = ()  # the heads before and after the person's latest unbroken run of edits
     decided: Sequence[str] = ()  # the parents whose carried work the person last kept or dropped
     partners: Sequence[str] = ()  # unmerged tasks that this task cannot land together with
     refusal: MessageField | None = None  # why the last merge failed, where a rehearsal would not show that

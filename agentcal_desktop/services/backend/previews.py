@@ -15,6 +15,9 @@ class PreviewsArea(Area):
     async def get(self, key: str) -> Preview | None:
         return self._engine.previews.get(key)
 
+    async def live(self) -> list[Preview]:
+        return self._engine.previews.live()
+
     async def run_task(self, task_id: str) -> Preview:
         return await self._engine.previews.run_task(task_id)
 

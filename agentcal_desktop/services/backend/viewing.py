@@ -29,6 +29,9 @@ class ViewingArea(Area):
     async def progress(self, task_id: str, whole: Diff) -> DiffProgress:
         return self._engine.viewing.progress(task_id, whole)
 
+    async def seen_in_parents(self, task_id: str, whole: Diff) -> list[str]:
+        return await self._engine.viewing.seen_in_parents(task_id, whole)
+
     async def mark_viewed(self, task_id: str, file: ChangedFile, is_viewed: bool) -> None:
         self._engine.viewing.mark_viewed(task_id, file, is_viewed)
 

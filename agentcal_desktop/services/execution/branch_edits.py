@@ -23,6 +23,8 @@ from agentcal_desktop.store.tables import TaskRow
 from agentcal_desktop.store.task_details import BranchDetails, LandingDetails
 from agentcal_desktop.store.transaction import Transaction
 
+_EDITS_REMEMBERED = 50
+
 
 @dataclass(frozen=True, kw_only=True)
 class BranchEdit:
@@ -128,16 +130,18 @@ def _record(transaction: Transaction, task: TaskRow, edit: BranchEdit, is_in_bas
         left_out = {path: why for path, why in (one.left_out or {}).items() if path not in edit.taken_in}
         one.left_out = left_out or None
     if edit.new != edit.old:
-        mark_edited(task)
+        mark_edited(task, edit.old)
 
 
-def mark_edited(task: TaskRow) -> None:
-    """Records that the person made the task's `head_commit`."""
+def mark_edited(task: TaskRow, old: str) -> None:
+    """Records that the person made the task's `head_commit` out of `old`."""
+    details = LandingDetails.of(task)
+    heads = details.edited_heads if old in details.edited_heads[-1:] else [old]
+    details.edited_heads = [*heads[-_EDITS_REMEMBERED:], task.head_commit or ""]
     task.reviews = task.checks_passed = task.check_confined = None  # a verdict belongs to one commit
     if task.landing in (*UNDECIDED, Landing.NO_CHANGES):
         task.landing = Landing.NO_CHANGES if task.head_commit == task.base_commit else Landing.CHECKING
-        task.landing_reason, details = None, LandingDetails.of(task)
-        details.is_edited, details.refusal = True, None
+        task.landing_reason, details.is_edited, details.refusal = None, True, None
 
 
 def _keep_copy(folder: Path, path: str, content: bytes | None) -> None:

@@ -93,11 +93,17 @@ def file_caption(file: ChangedFile, parent_title: str | None = None, *, has_pict
         }.get(file.status, ""),
         _mode_text(*file.modes),
     ]
+    if file.binary_to_git:
+        parts.append(QCoreApplication.translate("Changes", "Binary to git, but shown as text"))
     if file.binary and not has_pictures:
         parts.append(QCoreApplication.translate("Changes", "Binary, so there are no lines to show"))
     elif not (file.has_lines or has_pictures):
         parts.append(QCoreApplication.translate("Changes", "No lines changed"))
     return " · ".join(filter(None, parts))
+
+
+def secret_text() -> str:
+    return QCoreApplication.translate("Changes", "May hold a secret")
 
 
 def too_long_text() -> str:

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from agentcal_desktop.domain.diffs import ChangedFile, Diff, Match
 from agentcal_desktop.models.diff_drafts import Draft, Drafts
+from agentcal_desktop.models.diff_remarks import remarks_by_path
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.diff.filler import Filler
 from agentcal_desktop.views.diff.lines import Lines
@@ -17,23 +18,31 @@ from agentcal_desktop.views.diff.tree import FileTree
 from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.widgets.empty import EmptyState
 from agentcal_desktop.views.widgets.layouts import row
+from agentcal_desktop.views.widgets.value import Value
 
 _TREE_BESIDE_FROM = 780
+_TREE_FROM_FILES = 3  # with fewer it is shown only when asked for
 _UNLIMITED = 1 << 20
 
 
 class Browser(QWidget):
     arranged = Signal()
+    reviews_requested = Signal()
 
     def __init__(self, context: Context, drafts: Drafts) -> None:
         super().__init__()
         self._context, self._drafts = context, drafts
         self._is_tree_in_front = False  # with no room beside the lines, it takes their place
+        self._has_few_files, self._is_tree_asked_for = True, False
         self.lines = Lines(context, drafts)
         self.filler, self.tree = Filler(context, self.lines), FileTree(context.theme, self.lines)
         self.empty = EmptyState(context.theme, "file-diff", "", "")
         self.lines.front.addWidget(self.empty)
         self.empty.hide()
+        self.unplaced = Value(context.theme)
+        self.unplaced.clicked.connect(self.reviews_requested)
+        self.lines.front.addWidget(self.unplaced)
+        self.unplaced.hide()
         self.setLayout(row(self.tree, self.lines, spacing=10))
         self._load = context.loader(self)
         self.lines.context_requested.connect(self.filler.expand)
@@ -51,7 +60,9 @@ class Browser(QWidget):
 
     def toggle_tree(self) -> None:
         if self.width() >= _TREE_BESIDE_FROM:
-            self._context.prefs.setValue("diff/tree", self.tree.isHidden())
+            self._is_tree_asked_for = self.tree.isHidden()
+            if self._is_tree_asked_for or not self._has_few_files:
+                self._context.prefs.setValue("diff/tree", self._is_tree_asked_for)
         else:
             self._is_tree_in_front = not self._is_tree_in_front and bool(self.lines.sections)
         had_focus = self.tree.hasFocus()
@@ -70,6 +81,7 @@ class Browser(QWidget):
             self.show_lines()
         self.filler.turn_to("", Diff())
         self.empty.hide()
+        self.unplaced.hide()
         with self.lines.changing():
             self.lines.set_sections([])
             self.lines.current = self.lines.selected_from = self.lines.hover = None
@@ -82,24 +94,36 @@ class Browser(QWidget):
         self.empty.text.setText(text)
         self.empty.setVisible(not self.lines.sections)
 
-    def is_wanted(self, file: ChangedFile) -> bool:
+    def is_wanted(self, file: ChangedFile, is_outdated: bool) -> bool:
         """Whether a newer diff needs the file's lines to take this one's place without a blank."""
         section = self.lines.section(file.path)
-        return section is None or (section.file != file and section in self.lines.near(1, 1))
+        return section is None or ((is_outdated or section.file != file) and section in self.lines.near(1, 1))
 
-    def show_snapshot(self, shown: Snapshot) -> None:
+    def show_snapshot(self, shown: Snapshot, *, afresh: bool) -> None:
+        if (has_few := len(shown.whole.files) < _TREE_FROM_FILES) != self._has_few_files:
+            self._has_few_files = has_few
+            self._arrange()
         lines, before = self.lines, [(one, one.heading) for one in self.lines.sections]
         self.filler.turn_to(shown.task.id, shown.part)
         with lines.changing():
             lines.is_whole = shown.scope == WHOLE
-            sections = sections_of(shown, self._drafts.all, lines.section)
+            sections = sections_of(shown, self._drafts, lines.section, afresh=afresh)
             if is_new := before != [(one, one.heading) for one in sections]:
                 lines.set_sections(sections)
             self._say_why_empty(shown)
+            self._count_unplaced(shown)
         if is_new:
             self.tree.fill()
             self.filler.color_some()  # so that the first paint has its colours
         self._repaint()
+
+    def _count_unplaced(self, shown: Snapshot) -> None:
+        paths = {file.path for file in shown.whole.files} if shown.verdicts else set()
+        count = len(remarks_by_path(shown.verdicts, shown.task.head_commit, paths).get(None, ()))
+        many = self.tr("{count} findings are not on a changed file. See Reviews").format(count=count)
+        one = self.tr("1 finding is not on a changed file. See Reviews")
+        self.unplaced.set(one if count == 1 else many, color="queued")
+        self.unplaced.setVisible(bool(count))
 
     def _say_why_empty(self, shown: Snapshot) -> None:
         if shown.problem:
@@ -152,7 +176,8 @@ class Browser(QWidget):
         width = min(300, max(200, self.width() // 5))
         self.tree.setMinimumWidth(width if is_wide else 0)
         self.tree.setMaximumWidth(width if is_wide else _UNLIMITED)
-        is_beside = is_wide and bool(self._context.prefs.value("diff/tree", True, bool))
+        is_worth_it = self._is_tree_asked_for or not self._has_few_files
+        is_beside = is_wide and is_worth_it and bool(self._context.prefs.value("diff/tree", True, bool))
         self.tree.setVisible(is_beside or self._is_tree_in_front)
         self.lines.setVisible(not self._is_tree_in_front)
         if layout := self.layout():

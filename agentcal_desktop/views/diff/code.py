@@ -60,7 +60,7 @@ class Code(QObject):
         count = 1
         for cell, line, numbers in self.cells(row, area):
             room = cell.width() - self.gutter(body, len(numbers)) - 6
-            if line and not self._surely_fits(line.text, room):
+            if line and (line.ending or not self._surely_fits(line.text, room)):
                 count = max(count, self._laid_out(self._words(line), room, ()).lineCount())
         return count * LINE_HEIGHT
 
@@ -69,9 +69,17 @@ class Code(QObject):
 
     def _words(self, line: DiffLine) -> str:
         rest = len(line.text) - LONGEST_LINE
-        return shown_text(line) + (
-            self.tr(" … and {count} more characters").format(count=rest) if rest > 0 else ""
+        return (
+            shown_text(line)
+            + (self.tr(" … and {count} more characters").format(count=rest) if rest > 0 else "")
+            + self.ending_text(line)
         )
+
+    def ending_text(self, line: DiffLine) -> str:
+        if line.ending is None:
+            return ""
+        name = self.tr("no newline") if line.ending == "none" else line.ending.upper()
+        return f"‹{name}›"
 
     def _laid_out(self, text: str, room: int, spans: tuple[Span, ...]) -> QTextLayout:
         if layout := self._layouts.get(key := (text, room, spans)):
@@ -118,12 +126,16 @@ class Code(QObject):
                 pen.fill(cell, f"{tone}_fill", 0.6)
             self._paint_gutter(pen, body, cell, line, numbers, line is hovered)
             gutter, text = self.gutter(body, len(numbers)), self._words(line)
-            spans = section.colors.get(line, ()) if section.colors else ()
+            spans = section.spans_of(line)
             layout = self._laid_out(text, cell.width() - gutter - 6, spans)
             origin = QPointF(cell.left() + gutter, cell.top())
             if tone and (other := counterpart(body.rows, index, line)):
                 for part in edited_parts(shown_text(line), shown_text(other)):
                     self._mark(pen, layout, origin, part, tone, 0.22)
+            if tone and line.ending:
+                self._mark(
+                    pen, layout, origin, (len(text) - len(self.ending_text(line)), len(text)), tone, 0.22
+                )
             for found in self.sought.finditer(text) if self.sought else ():
                 self._mark(pen, layout, origin, found.span(), "found", 1)
             pen.painter.setPen(pen.color("text"))

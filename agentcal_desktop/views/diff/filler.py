@@ -12,7 +12,7 @@ from agentcal_desktop.domain.diffs import ChangedFile, Diff, Side
 from agentcal_desktop.domain.errors import Refusal
 from agentcal_desktop.models.diff_pictures import Picture, decode
 from agentcal_desktop.models.diff_rows import Gap, split_lines
-from agentcal_desktop.models.diff_syntax import is_lexer_ready, lexer_for
+from agentcal_desktop.models.diff_syntax import Span, is_lexer_ready, lexer_for, spans_by_line
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.diff.canvas import Canvas
 from agentcal_desktop.views.diff.painting import EXPAND_STEP, Control
@@ -24,6 +24,8 @@ _MOST_LINES = 2000
 _SLICE_SECONDS = 0.006
 _FILES_KEPT = 200
 _AROUND_A_NOTE = 2
+_AT_REST_MS = 120  # files that only fly past are not read whole
+_LARGEST_LEXED = 512 << 10
 
 
 def batch(files: Iterable[ChangedFile]) -> list[ChangedFile]:
@@ -47,12 +49,16 @@ class Filler(QObject):
         self._load_context = context.loader(self)
         self._coloring = QTimer(self, singleShot=True, interval=0)
         self._coloring.timeout.connect(self.color_some)
+        self._load_colors = context.loader(self)
+        self._rest = QTimer(self, singleShot=True, interval=_AT_REST_MS)
+        self._rest.timeout.connect(lambda: self._load_colors(self._color_truly))
         canvas.moved.connect(self._look_around)
 
     def turn_to(self, task_id: str, diff: Diff) -> None:
         if task_id != self._task_id:
             self._load_lines.cancel()
             self._load_rest.cancel()
+            self._load_colors.cancel()
             self._filled = {}
         self._task_id, self._diff = task_id, diff
 
@@ -69,6 +75,7 @@ class Filler(QObject):
             self._load_lines(self._read_near)
         if any(map(_lacks_more, near)):
             self._load_rest(self._read_more)
+        self._rest.start()
         self._coloring.start()
 
     def _is_shown(self, section: Section) -> bool:
@@ -102,7 +109,7 @@ class Filler(QObject):
                 and not section.revealed
                 and not (current and current.path == section.file.path)
             ):
-                section.lines = section.body = section.colors = section.pictures = None
+                section.lines = section.body = section.colors = section.true_colors = section.pictures = None
                 del self._filled[section]
 
     async def _read_more(self) -> None:
@@ -135,6 +142,31 @@ class Filler(QObject):
                         return
         if has_colored:
             self._canvas.viewport().update()
+
+    async def _color_truly(self) -> None:
+        while not self._rest.isActive() and (
+            section := next((one for one in self._open(0, 1) if one.lacks_true_colors), None)
+        ):
+            file, colors = section.file, dict[Side, list[tuple[Span, ...]]]()
+            sides: dict[Side, object] = {"new": file.blobs[1], "old": file.deletions}
+            with suppress(Refusal):  # too large
+                for side in (side for side, is_shown in sides.items() if is_shown):
+                    colors[side] = await self._lexed(file, side)
+            section.true_colors, self._filled[section] = colors, None
+            self._canvas.viewport().update()
+
+    async def _lexed(self, file: ChangedFile, side: Side) -> list[tuple[Span, ...]]:
+        """In slices on this thread, since a thread that lexes would starve the painting of the interpreter's lock."""
+        if not (lexer := await asyncio.to_thread(lexer_for, file.path)):
+            return []
+        content = await self._context.backend.viewing.content(self._task_id, file, side)
+        lines, deadline = [], time.monotonic() + _SLICE_SECONDS
+        for spans in spans_by_line(lexer, split_lines(content) if len(content) <= _LARGEST_LEXED else []):
+            lines.append(tuple(spans))
+            if time.monotonic() > deadline:
+                await asyncio.sleep(0.001)
+                deadline = time.monotonic() + _SLICE_SECONDS
+        return lines
 
     async def _read_text(self, section: Section) -> None:
         if not section.text:

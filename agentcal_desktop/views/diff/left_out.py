@@ -11,6 +11,7 @@ from agentcal_desktop.views.diff.pen import Pen
 from agentcal_desktop.views.diff.table import ROW_HEIGHT, BareTable
 from agentcal_desktop.views.folders import folder_to_show
 from agentcal_desktop.views.widgets.buttons import ENTER_KEYS, IconButton
+from agentcal_desktop.views.widgets.feet import keep_toasts_above
 from agentcal_desktop.views.widgets.labels import ElidedLabel, plain_tooltip
 from agentcal_desktop.views.widgets.layouts import STRETCH, column, row
 from agentcal_desktop.views.widgets.value import Value
@@ -38,6 +39,7 @@ class LeftOutFiles(QWidget):
         )
         self._arrow.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.table = LeftOutTable(context)
+        keep_toasts_above(self)
         hint = ElidedLabel(self.tr("Not part of the merge"), "small")
         self.setLayout(
             column(row(self._arrow, self.heading, 4, hint, STRETCH, spacing=0), self.table, spacing=0)

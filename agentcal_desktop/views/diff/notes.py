@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QFrame, QWidget
 
-from agentcal_desktop.models.diff_drafts import Draft, Drafts
+from agentcal_desktop.models.diff_drafts import Draft, Drafts, ParentDraft
 from agentcal_desktop.models.diff_remarks import Remark
 from agentcal_desktop.views.changes.wording import reviewer_name, severity_look
 from agentcal_desktop.views.context import Context
@@ -16,8 +16,8 @@ from agentcal_desktop.views.widgets.buttons import IconButton
 from agentcal_desktop.views.widgets.growing import GrowingInput
 from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, Label, Pill
 from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, column, row
-
-_LONGEST_FINDING = 4000
+from agentcal_desktop.views.widgets.markdown import MarkdownText
+from agentcal_desktop.views.words import short_title
 
 
 class FindingCard(QFrame):
@@ -32,8 +32,20 @@ class FindingCard(QFrame):
             STRETCH,
             Label(place if finding.line else commit, "small"),
         )
-        message = Label(finding.message[:_LONGEST_FINDING], wrap=True, selectable=True)
+        message = MarkdownText(context.theme, finding.message)
         self.setLayout(column(top, message, spacing=6, margins=(10, 8, 10, 9)))
+
+
+class ParentDraftCard(QFrame):
+    def __init__(self, context: Context, note: ParentDraft) -> None:
+        super().__init__()
+        title = self.tr("Your draft on “{title}”, not sent yet").format(title=short_title(note.title))
+        go = IconButton(context.theme, "arrow-right", self.tr("Open that task"), size=24)
+        go.clicked.connect(lambda: context.open_task(note.task_id))
+        mark = IconLabel(context.theme, "message-square", "pr_open", 13)
+        top = row(mark, ElidedLabel(title, "section"), STRETCH, go, spacing=6)
+        text = Label(note.draft.text, wrap=True, selectable=True)
+        self.setLayout(column(top, text, spacing=0, margins=(10, 3, 4, 8)))
 
 
 class DraftCard(QFrame):
@@ -98,7 +110,7 @@ class Notes(QObject):
 
     def holder(self, notes: list[Note], strays: Container[Draft]) -> QWidget:
         """The same notes keep their holder when their row moves, so that typing is never interrupted."""
-        key = tuple((one, one in strays) if isinstance(one, Draft) else id(one[1]) for one in notes)
+        key = tuple(id(one[1]) if isinstance(one, tuple) else (one, one in strays) for one in notes)
         if key not in self._holders:
             cards = [self._card(note, strays) for note in notes]
             self._holders[key] = holder = boxed(column(*cards, spacing=6, margins=(8, 6, 8, 8)))
@@ -120,6 +132,8 @@ class Notes(QObject):
                 holder.deleteLater()
 
     def _card(self, note: Note, strays: Container[Draft]) -> QWidget:
+        if isinstance(note, ParentDraft):
+            return ParentDraftCard(self._context, note)
         if not isinstance(note, Draft):
             return FindingCard(self._context, note)
         card = DraftCard(self._context, self._drafts, note, is_placed=note not in strays)

@@ -21,11 +21,11 @@ class Outbox(QWidget):
     def __init__(self, context: Context, drafts: Drafts, lines: Lines) -> None:
         super().__init__()
         self._context, self._drafts, self._lines = context, drafts, lines
-        self._visited = -1
+        self._visited, self._is_away = -1, False
         self._comments = Button("", "ghost", icon="message-square", theme=context.theme)
         self._comments.setToolTip(self.tr("Go to the next comment"))
         discard = Button(self.tr("Delete comments"), "ghost")
-        send = Button(self.tr("Send to the agent"), "primary", icon="send", theme=context.theme)
+        send = Button(self.tr("Send to the agent"), icon="send", theme=context.theme)
         self.setLayout(row(self._comments, STRETCH, discard, send))
         self._comments.clicked.connect(self._next_comment)
         discard.clicked.connect(lambda: lines.discard(list(drafts.all)))
@@ -41,6 +41,10 @@ class Outbox(QWidget):
         return self._send(
             self._drafts.task_id or "", [replace(one) for one in self._drafts.written()], message
         )
+
+    def set_away(self, is_away: bool) -> None:
+        self._is_away = is_away
+        self._count()
 
     def _send_once(self) -> None:
         sending = self._context.unsent.sending
@@ -61,7 +65,7 @@ class Outbox(QWidget):
 
     def _count(self) -> None:
         count = len(self._drafts.written())
-        self.setVisible(count > 0)
+        self.setVisible(count > 0 and not self._is_away)
         many = self.tr("{count} comments").format(count=count)
         self._comments.setText(self.tr("1 comment") if count == 1 else many)
 

@@ -11,7 +11,7 @@ from agentcal_desktop.models.diff_pictures import Picture
 from agentcal_desktop.models.diff_rows import Gap, Mark, Pair, Row, lines_in
 from agentcal_desktop.models.diff_syntax import shown_text
 from agentcal_desktop.models.images import fitted
-from agentcal_desktop.views.changes.wording import file_caption
+from agentcal_desktop.views.changes.wording import file_caption, secret_text
 from agentcal_desktop.views.diff.code import Code
 from agentcal_desktop.views.diff.pen import Pen
 from agentcal_desktop.views.diff.sections import CAPTION_HEIGHT, HEADER_HEIGHT, Body, Section
@@ -117,7 +117,10 @@ class RowPainter(QObject):
             "context": self.tr("Line {number}: {text}"),
         }
         lines = [
-            patterns[line.kind].format(number=line.number, text=shown_text(line)) for line in lines_in(row)
+            patterns[line.kind].format(
+                number=line.number, text=shown_text(line) + self.code.ending_text(line)
+            )
+            for line in lines_in(row)
         ]
         return row if isinstance(row, str) else "\n".join(lines)
 
@@ -125,7 +128,8 @@ class RowPainter(QObject):
         file = section.file
         counts = self.tr("{path}, {added} added, {removed} removed")
         words = counts.format(path=file.path, added=file.additions, removed=file.deletions)
-        return f"{words}, {self._viewed}" if section.is_viewed else words
+        marks = [secret_text() if file.looks_secret else "", self._viewed if section.is_viewed else ""]
+        return ", ".join(filter(None, [words, *marks]))
 
     def paint(
         self, pen: Pen, section: Section, body: Body, index: int, area: QRect, hover: Hit | None
@@ -176,6 +180,7 @@ class RowPainter(QObject):
         area.setRight(controls[Control.COMMENT].left() - 8)
         pen.icon(area, "chevron-right" if section.is_folded else "chevron-down")
         pen.status_icon(area, file)
+        pen.text_at_right(area, secret_text() if file.looks_secret else "", "failed")
         pen.counts_at_right(area, section)
         pen.text_at_right(area, "" if file.size is None else size_text(file.size))
         folder, slash, name = file.path.rpartition("/")

@@ -17,6 +17,7 @@ _MARKS = {
 }
 _MIDDLE = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
 _ICON = 14
+_NOTES_WIDTH = 30
 
 
 class Pen:
@@ -55,7 +56,7 @@ class Pen:
         area.setLeft(area.left() + _ICON + 6)
 
     def status_icon(self, area: QRect, file: ChangedFile) -> None:
-        self.icon(area, *_MARKS[file.status])
+        self.icon(area, *(("triangle-alert", "failed") if file.looks_secret else _MARKS[file.status]))
 
     def width(self, text: str, px: int = 12, weight: int = 400) -> int:
         self.painter.setFont(self.theme.font(px, weight))
@@ -84,10 +85,16 @@ class Pen:
             self.painter.drawText(area, _MIDDLE | Qt.AlignmentFlag.AlignRight, text)
             area.setRight(area.right() - width - 6)
 
-    def counts_at_right(self, area: QRect, section: Section) -> None:
-        """The lines added and removed, the draft comments and the reviewers' findings."""
-        self.text_at_right(area, removed_text(section.file.deletions), "failed")
-        self.text_at_right(area, added_text(section.file.additions), "running")
+    def counts_at_right(self, area: QRect, section: Section, spare: int = 0) -> None:
+        """The lines added and removed, the draft comments and the reviewers' findings.
+
+        The counts of lines give way if they would leave less than `spare`.
+        """
+        removed, added = removed_text(section.file.deletions), added_text(section.file.additions)
+        notes = _NOTES_WIDTH * (bool(section.comment_count) + bool(section.remarks))
+        if not spare or area.width() - notes - self.width(removed + added) - 12 >= spare:
+            self.text_at_right(area, removed, "failed")
+            self.text_at_right(area, added, "running")
         for count, icon, color in (
             (section.comment_count, "message-square", "pr_open"),
             (len(section.remarks), "eye", "queued"),

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from itertools import accumulate, groupby
 from typing import TYPE_CHECKING
 
-from agentcal_desktop.domain.diffs import ChangedFile, DiffLine, FileDiff
-from agentcal_desktop.models.diff_drafts import Draft
+from agentcal_desktop.domain.diffs import ChangedFile, DiffLine, FileDiff, Side
+from agentcal_desktop.models.diff_drafts import Draft, ParentDraft
 from agentcal_desktop.models.diff_pictures import Picture, is_picture
 from agentcal_desktop.models.diff_remarks import Remark
 from agentcal_desktop.models.diff_rows import Gap, Mark, Row, code_rows, lines_in, side_by_side
@@ -17,7 +17,7 @@ from agentcal_desktop.views.changes.wording import file_caption, too_long_text
 if TYPE_CHECKING:
     from pygments.lexer import Lexer
 
-Note = Remark | Draft
+Note = Remark | Draft | ParentDraft
 
 LINE_HEIGHT = 19
 CAPTION_HEIGHT = 28
@@ -44,8 +44,10 @@ class Section:
     pictures: tuple[Picture | None, Picture | None] | None = None
     remarks: Sequence[Remark] = ()
     drafts: Sequence[Draft] = ()
+    parents_drafts: Sequence[ParentDraft] = ()
     has_sought_notes: bool = False  # the context that its notes are about has been asked for
-    colors: dict[DiffLine, tuple[Span, ...]] | None = None
+    colors: dict[DiffLine, tuple[Span, ...]] | None = None  # guessed from the hunks alone
+    true_colors: dict[Side, list[tuple[Span, ...]]] | None = None  # of each line, from the file's start
     body: "Body | None" = None  # only a section that has come near the screen has one
     height: int = 0
 
@@ -60,7 +62,20 @@ class Section:
 
     @property
     def comment_count(self) -> int:
-        return sum(bool(draft.text.strip()) for draft in self.drafts)
+        return sum(bool(draft.text.strip()) for draft in self.drafts) + len(self.parents_drafts)
+
+    @property
+    def lacks_true_colors(self) -> bool:
+        """Rows that do not start at the file's top may start inside a string or a comment."""
+        if self.true_colors is not None or not (self.lines and self.body):
+            return False
+        rows = self.body.rows
+        return len(rows) > _BLOCK or any(isinstance(row, Gap) and not row.is_at_end for row in rows)
+
+    def spans_of(self, line: DiffLine) -> tuple[Span, ...]:
+        if self.true_colors and 0 < line.number <= len(lines := self.true_colors.get(line.side, ())):
+            return lines[line.number - 1]
+        return self.colors.get(line, ()) if self.colors else ()
 
     @property
     def heading_height(self) -> int:
@@ -156,6 +171,8 @@ class Body:
             return
         for remark in section.remarks:
             self.notes.setdefault(self.row_of("new", remark[1].line) or 0, []).append(remark)
+        for theirs in section.parents_drafts:
+            self.notes.setdefault(self.place_of(theirs.draft) or 0, []).append(theirs)
         for draft in section.drafts:
             if (index := self.place_of(draft) if draft.line else 0) is None:
                 self.strays.add(draft)

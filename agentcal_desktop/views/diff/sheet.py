@@ -21,6 +21,7 @@ from agentcal_desktop.views.widgets.scrolling import keep_scroll_room
 
 _SPLIT_FROM = 640
 _WIDEST_NOTE = 760
+_ROOM_FOR_A_TOAST = 56  # after the last file
 _LONGEST_SCROLL = 2**31 - 1
 
 
@@ -195,7 +196,7 @@ class Sheet(QAbstractScrollArea):
         front = _height_for(self._front, self.area().width() + 2)
         self._tops = list(accumulate((section.height for section in self.sections), initial=front))
         bar.setPageStep(max(LINE_HEIGHT, screen - HEADER_HEIGHT - LINE_HEIGHT))
-        bar.setRange(0, min(_LONGEST_SCROLL, max(0, self._tops[-1] - screen)))
+        bar.setRange(0, min(_LONGEST_SCROLL, max(0, self._tops[-1] + _ROOM_FOR_A_TOAST - screen)))
         if anchor is _END:
             top = bar.maximum()
         elif anchor and (found := self.locate(anchor)):

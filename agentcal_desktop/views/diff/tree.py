@@ -136,11 +136,11 @@ class FileTree(BareTable[Node]):
             pen.icon(area, "chevron-right" if node.folder in self._closed else "chevron-down", "faint")
             pen.text(area, node.name, px=13, elide=Qt.TextElideMode.ElideMiddle)
         else:
-            if is_viewed := node.section.is_viewed:
+            is_viewed, is_secret = node.section.is_viewed, node.section.file.looks_secret
+            if is_viewed and not is_secret:
                 pen.icon(area, "check", "accent")
             else:
                 pen.status_icon(area, node.section.file)
-            pen.counts_at_right(area, node.section)
-            pen.text(
-                area, node.name, "muted" if is_viewed else "text", 13, elide=Qt.TextElideMode.ElideMiddle
-            )
+            pen.counts_at_right(area, node.section, pen.width(node.name, 13))
+            color = "failed" if is_secret else "muted" if is_viewed else "text"
+            pen.text(area, node.name, color, 13, elide=Qt.TextElideMode.ElideMiddle)

@@ -12,9 +12,9 @@ from agentcal_desktop.views.task_state import VERDICTS
 from agentcal_desktop.views.widgets.buttons import Button, IconButton
 from agentcal_desktop.views.widgets.labels import ElidedLabel, Label, Pill
 from agentcal_desktop.views.widgets.layouts import STRETCH, column, row
+from agentcal_desktop.views.widgets.markdown import MarkdownText
 from agentcal_desktop.views.widgets.value import Value
 
-_LONGEST_TEXT = 4000
 _FINDINGS_AT_A_TIME = 15
 
 
@@ -51,7 +51,7 @@ class Verdicts(RecordList[tuple[Verdict, bool]]):
         card = VerdictCard()
         card.setLayout(content := column(top, spacing=6, margins=(12, 8, 8, 10)))
         if verdict.summary:
-            content.addWidget(Label(verdict.summary[:_LONGEST_TEXT], wrap=True, selectable=True))
+            content.addWidget(MarkdownText(theme, verdict.summary))
         findings, more = column(spacing=6), Button(self.tr("Show more findings"), "ghost")
         content.addLayout(findings)
         content.addWidget(more)
@@ -73,9 +73,7 @@ class Verdicts(RecordList[tuple[Verdict, bool]]):
             link.clicked.connect(partial(self._choose, finding.file, finding.line if is_latest else None))
             top.addWidget(link)
         top.addStretch(1)
-        return column(
-            top, Label(finding.message[:_LONGEST_TEXT], "muted", wrap=True, selectable=True), spacing=0
-        )
+        return column(top, MarkdownText(self.context.theme, finding.message), spacing=0)
 
     def _choose(self, file: str, line: int | None, _checked: bool = False) -> None:
         self.place_chosen.emit(file, line)

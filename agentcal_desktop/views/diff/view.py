@@ -88,6 +88,7 @@ class ChangesView(QWidget):
         browser.arranged.connect(
             lambda: toolbar.show_split(browser.is_split, has_room=self.lines.has_room_to_split)
         )
+        browser.reviews_requested.connect(partial(self._show_mode, "reviews"))
         self.finder.match_chosen.connect(partial(self._go_to, focus=False))
         self.verdicts.place_chosen.connect(self._go_to_finding)
         self._outbox.draft_chosen.connect(self._go_to_in_whole)
@@ -142,6 +143,10 @@ class ChangesView(QWidget):
         """One follow-up to the task shown now: the message and `drafts.written()`, which must not be empty."""
         return self._outbox.send(message)
 
+    def hide_outbox(self, is_hidden: bool) -> None:
+        """For as long as another box sends the comments."""
+        self._outbox.set_away(is_hidden)
+
     def show_latest(self) -> None:
         """Shows the whole diff as it is now."""
         self.show_scope(WHOLE)
@@ -185,9 +190,9 @@ class ChangesView(QWidget):
         if (task_id := self.drafts.task_id) is None or self._waits_for_writer():
             return
         scope, before, backend = self._scope, self.snapshot, self._context.backend
-        is_wanted = self.browser.is_wanted if before and before.scope == scope else lambda _: True
+        is_wanted = self.browser.is_wanted if before and before.scope == scope else lambda *_: True
         with suppress(NotFound):
-            read = await read_snapshot(backend, task_id, scope, before.whole if before else None, is_wanted)
+            read = await read_snapshot(backend, task_id, scope, before, is_wanted)
             if scope == self._scope and self.isVisible() and not self._waits_for_writer():
                 self._show(read)
 
@@ -202,7 +207,7 @@ class ChangesView(QWidget):
         self.notice.show_snapshot(shown)
         self.left_out.table.can_edit = Action.EDIT_FILES in shown.task.actions
         self.left_out.show_files(shown.whole.left_out, is_all_there_is=not shown.whole.files)
-        self.browser.show_snapshot(shown)
+        self.browser.show_snapshot(shown, afresh=shown.outdates(before))
         self.finder.turn_to(shown.task.id, shown.part)
         self._count_viewed()
         if goal := self._goal:
@@ -227,7 +232,10 @@ class ChangesView(QWidget):
         )
 
     def _show_files(self) -> None:
-        self.toolbar.mode.set_value("files")
+        self._show_mode("files")
+
+    def _show_mode(self, mode: str) -> None:
+        self.toolbar.mode.set_value(mode)
         self._show_page()
 
     def _go_to(self, goal: Match | Draft, *, focus: bool = True) -> None:

@@ -48,6 +48,8 @@ class ChangeRequest(QWidget):
         self.message.setFocus()
 
     def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.ShowToParent, QEvent.Type.HideToParent):
+            self._changes.hide_outbox(not self.isHidden())
         if isinstance(event, QKeyEvent):  # no key that is pressed in here may reach the page and decide
             if event.key() == Qt.Key.Key_Escape and event.type() is QEvent.Type.KeyPress:
                 self.closed.emit()

@@ -20,6 +20,7 @@ from agentcal_desktop.views.shell.pages import PAGES, SETTINGS, Page
 from agentcal_desktop.views.shell.rows import Meter, SidebarRow
 from agentcal_desktop.views.shell.sections import AgentSection, ProjectSection
 from agentcal_desktop.views.theme import Theme
+from agentcal_desktop.views.trying.running import RunningApps
 from agentcal_desktop.views.widgets.buttons import IconButton
 from agentcal_desktop.views.widgets.labels import IconLabel, Label, Pill, plain_tooltip
 from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, column, row, scrolled
@@ -37,6 +38,7 @@ class Sidebar(QFrame):
         super().__init__()
         self._theme, self._prefs = theme, prefs
         self.collapsed = self._gives_way = False
+        self.apps: RunningApps | None = None
         # Memory use changes without any event, so a timer reads it while the meter is in view.
         self._clock = QTimer(self, interval=_MEMORY_EVERY_MS, timerType=Qt.TimerType.VeryCoarseTimer)
 
@@ -91,7 +93,9 @@ class Sidebar(QFrame):
         self.pause.clicked.connect(lambda: toggle_pause(context))
         self.theme_toggle = IconButton(self._theme, "moon", "")
         self.theme_toggle.clicked.connect(lambda: toggle_theme(context))
-        self._bottom.insertWidget(0, self.pause)
+        self.apps = RunningApps(context)
+        self._bottom.insertWidget(0, self.apps)
+        self._bottom.insertWidget(1, self.pause)
         self._foot.addWidget(self.theme_toggle, alignment=Qt.AlignmentFlag.AlignHCenter)
         self._theme.changed.connect(self._name_theme_toggle)
         self._name_theme_toggle()
@@ -130,6 +134,8 @@ class Sidebar(QFrame):
         self.setFixedWidth(RAIL_WIDTH if collapsed else WIDTH)
         for part in (self._brand, self._lists, self._meters):
             part.setHidden(collapsed)
+        if self.apps:
+            self.apps.set_narrow(collapsed)
         direction = self._foot.Direction
         self._foot.setDirection(direction.TopToBottom if collapsed else direction.LeftToRight)
         name = self.tr("Expand the sidebar") if collapsed else self.tr("Collapse the sidebar")

@@ -1,13 +1,15 @@
 """The row from which a task's work is tried, and the control that runs all ready tasks together."""
 
+from contextlib import suppress
 from functools import partial
 
 from PySide6.QtCore import QEvent, QSize, QTimer
 from PySide6.QtGui import QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
 from agentcal_desktop.domain.actions import Action
+from agentcal_desktop.domain.errors import NotFound
 from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.previews import FolderEdits
 from agentcal_desktop.domain.queries import TaskQuery
@@ -15,18 +17,22 @@ from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import Status
 from agentcal_desktop.services.backend.settings import ConfigInput
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.trying.control import RunControl
 from agentcal_desktop.views.trying.forms import EditorCommandForm, EditsForm
+from agentcal_desktop.views.trying.wording import outdated_text
 from agentcal_desktop.views.widgets.buttons import Button, IconButton
-from agentcal_desktop.views.widgets.labels import ElidedLabel, plain_tooltip
+from agentcal_desktop.views.widgets.labels import Label, plain_tooltip
 from agentcal_desktop.views.widgets.layouts import STRETCH, column, row
 from agentcal_desktop.views.widgets.menus import Menu
 from agentcal_desktop.views.widgets.value import Value
 from agentcal_desktop.views.words import short_title
 
 _ROOM_FOR_WORDS = 640
+_ROOM_FOR_A_WORD = 480
 _ROOM_AT_REST = 400  # with no app and no edits to show
 _PAUSE_MS = 400  # before the folder is read, which someone who pages through tasks does not need
+_WHILE_RUNNING_MS = 2000  # between readings of the folder
 _MOST_NAMED = 20
 
 
@@ -66,29 +72,40 @@ class TryBar(QWidget):
         parts = (self.editor_button, self.editors_button, self.shell_button)
         self.setLayout(row(self.control, STRETCH, self.edits, *parts, spacing=0))
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
-        self._pause.timeout.connect(lambda: self._load(self._read_edits))
+        self._pause.timeout.connect(lambda: self._load(self._refresh))
+        self._watch = QTimer(self, singleShot=True, interval=_WHILE_RUNNING_MS)
+        self._watch.timeout.connect(self._look_soon)
         self.edits.hide()
         self.hide()
 
     def show_task(self, task: Task | None) -> None:
         before, self._task = self._task, task
         can_run = bool(task and Action.TRY in task.actions)
-        if not (can_run and task and before and before.id == task.id):
-            self._set_edits(FolderEdits())
+        is_same = before and before.id == self._watched
+        self._set_edits(self._edits if is_same else FolderEdits())
         self.control.show_subject(task.id if task and can_run else None, task.project_id if task else None)
         self.control.setVisible(can_run)
-        self.setVisible(bool(task and _has_folder(task)))
         self._look_soon()
+
+    @property
+    def _watched(self) -> str | None:
+        """The task, if its worktree may hold edits. A merge leaves the worktree while it does."""
+        task = self._task
+        return task.id if task and (Action.TRY in task.actions or (task.merged_at and task.branch)) else None
+
+    @property
+    def _can_open(self) -> bool:
+        return bool(self._task and (_has_folder(self._task) or self._edits.files))
 
     def toggle_run(self) -> None:
         self.control.toggle()
 
     def open_editor(self) -> None:
-        if self._task and _has_folder(self._task):
+        if self._task and self._can_open:
             self._launch_editor(self._task.id)
 
     def open_shell(self) -> None:
-        if (task := self._task) and _has_folder(task):
+        if (task := self._task) and self._can_open:
             self._context.launch_once(
                 ("shell", task.id), partial(self._context.backend.desktop.open_shell, task.id)
             )
@@ -135,41 +152,59 @@ class TryBar(QWidget):
             menu.popup_under(self.editor_button)
 
     def _look_soon(self) -> None:
-        if self.isVisible() and self.control.key:
+        # The bar of a merged task is hidden until it has an edit to tell of.
+        if self._watched and (self.isVisible() or (self._task and self._task.merged_at)):
             self._pause.start()
 
-    async def _read_edits(self) -> None:
-        if task_id := self.control.key:
-            edits = await self._context.backend.previews.edits(task_id)
-            if task_id == self.control.key:
-                self._set_edits(edits)
+    async def _refresh(self) -> None:
+        with suppress(NotFound):  # the task was deleted
+            await self._read_edits()
+
+    async def _read_edits(self) -> FolderEdits | None:
+        """Gives None if another task is shown by now."""
+        if not (task_id := self._watched):
+            return None
+        edits = await self._context.backend.previews.edits(task_id)
+        if not (isValid(self) and task_id == self._watched):
+            return None
+        self._set_edits(edits)
+        if self.control.is_live:  # a fix is often made with the app running, beside this window
+            self._watch.start()
+        return edits
 
     def _set_edits(self, edits: FolderEdits) -> None:
-        self._edits = edits
+        self._edits, color = edits, "queued" if edits.files or edits.tracked else "muted"
         if count := len(edits.files) + len(edits.while_running):
             words = self.tr("1 file not committed") if count == 1 else self.tr("{count} files not committed")
-            self.edits.set(words.format(count=count), color="queued" if edits.files else "muted")
+            if edits.kept_in:
+                many = self.tr("{count} files were not merged, and are still in the worktree")
+                words = self.tr("1 file was not merged, and is still in the worktree") if count == 1 else many
+            self.edits.set(words.format(count=count), color=color)
         elif count := edits.commits:
             words = (
                 self.tr("With 1 commit of yours") if count == 1 else self.tr("With {count} commits of yours")
             )
-            self.edits.set(words.format(count=count), color="muted", enabled=False)
-        if count and self.width() < _ROOM_FOR_WORDS and self.control.preview:
+            self.edits.set(words.format(count=count), color=color, enabled=False)
+        if count and self.width() < _ROOM_FOR_A_WORD and self.control.preview:
             whole = self.edits.words
-            self.edits.set(
-                f"±{count}", color="queued" if edits.files else "muted", enabled=self.edits.isEnabled()
-            )
+            self.edits.set(f"±{count}", color=color, enabled=self.edits.isEnabled())
             self.edits.setAccessibleName(whole)
         self.edits.setVisible(bool(count))
         has_room = self.width() >= (_ROOM_FOR_WORDS if count or self.control.preview else _ROOM_AT_REST)
         for button, name in self._named.items():
             button.setText(name if has_room else "")
+        if self.isHidden() == self._can_open:
+            self.setVisible(self._can_open)
 
     def _show_edits(self) -> None:
-        if task_id := self.control.key:
-            form = EditsForm(self._context, self, task_id, self._edits)
-            form.finished.connect(self._look_soon)
-            form.open()
+        async def work() -> None:
+            edits = await self._read_edits()
+            if edits and (edits.files or edits.while_running) and self._watched:
+                form = EditsForm(self._context, self, self._watched, edits)
+                form.finished.connect(self._look_soon)
+                form.open()
+
+        self._context.launch_once((self, "edits"), work)
 
 
 class ReadyRun(QWidget):
@@ -179,11 +214,14 @@ class ReadyRun(QWidget):
         super().__init__()
         self._context, self._load = context, context.loader(self)
         self._ready: list[Task] = []
-        self.control = RunControl(context, self.tr("Run all ready"), context.backend.previews.run_ready)
+        self.control = RunControl(
+            context, self.tr("Run all ready"), context.backend.previews.run_ready, says_problem=False
+        )
         self.control.changed.connect(self._render)
-        self.included = ElidedLabel(role="small")
-        self.setLayout(column(self.included, self.control, spacing=4))
-        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)
+        self.included = Label(role="small", wrap=True)
+        self.problem = Label(role="error", wrap=True, selectable=True)
+        self.outdated = Label(role="warning", wrap=True)
+        self.setLayout(column(self.included, self.outdated, self.problem, self.control, spacing=4))
         context.feed.tasks_changed.connect(self._hear)
         context.feed.task_deleted.connect(self._refresh)
         self.hide()
@@ -226,9 +264,13 @@ class ReadyRun(QWidget):
             button.setToolTip(plain_tooltip(about))
             button.setAccessibleDescription(about)
         words = (
-            self.tr("1 ready task, merged into its base")
+            self.tr("{project}: 1 task, merged into its base")
             if len(titles) == 1
-            else self.tr("{count} ready tasks, merged together")
+            else self.tr("{project}: {count} tasks, merged together")
         )
-        self.included.say(words.format(count=len(titles)) if preview else "")
+        project = self._context.feed.project_name(preview.project_id) if preview else ""
+        self.included.say(words.format(project=project, count=len(titles)) if preview else "")
+        self.outdated.say(outdated_text() if preview and preview.outdated else "")
+        problem = self.control.preview.problem if self.control.preview else None
+        self.problem.say(problem and translated(problem).partition("\n")[0])
         self.setVisible(bool(titles))

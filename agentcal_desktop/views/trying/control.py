@@ -12,8 +12,9 @@ from agentcal_desktop.domain.previews import Preview, PreviewState
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.trying.forms import RunCommandForm
-from agentcal_desktop.views.trying.output import OutputWindow, open_address
+from agentcal_desktop.views.trying.output import OutputWindow
 from agentcal_desktop.views.trying.wording import short_address, state_look
+from agentcal_desktop.views.web_address import open_address
 from agentcal_desktop.views.widgets.buttons import IconButton, OneClickButton
 from agentcal_desktop.views.widgets.labels import IconLabel, plain_tooltip
 from agentcal_desktop.views.widgets.layouts import row
@@ -23,8 +24,17 @@ from agentcal_desktop.views.widgets.value import Value
 class RunControl(QWidget):
     changed = Signal()
 
-    def __init__(self, context: Context, words: str, start: Callable[[str], Awaitable[Preview]]) -> None:
+    def __init__(
+        self,
+        context: Context,
+        words: str,
+        start: Callable[[str], Awaitable[Preview]],
+        *,
+        says_problem: bool = True,
+    ) -> None:
+        """Without `says_problem`, the owner says it, where there is more room."""
         super().__init__()
+        self._says_problem = says_problem
         self._context, self._start = context, start
         self._load = context.loader(self)
         self.key: str | None = None
@@ -122,7 +132,9 @@ class RunControl(QWidget):
         if old.hasFocus():
             new.setFocus()
         old.hide()
-        is_worth_saying = bool(preview and (preview.state is not PreviewState.STOPPED or preview.problem))
+        is_worth_saying = bool(
+            preview and (self._says_problem if preview.problem else preview.state is not PreviewState.STOPPED)
+        )
         for part in (self._mark, self.status):
             part.setVisible(is_worth_saying)
         self.output_button.setVisible(preview is not None)

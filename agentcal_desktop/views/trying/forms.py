@@ -7,12 +7,14 @@ from PySide6.QtCore import QCoreApplication, Qt
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from agentcal_desktop.domain.errors import Invalid, Refusal
+from agentcal_desktop.domain.landing import LeftOutReason
 from agentcal_desktop.domain.previews import FolderEdits
 from agentcal_desktop.domain.records import Project
 from agentcal_desktop.services.backend.desktop import OWN_COMMAND
 from agentcal_desktop.services.backend.previews import EditsInput
 from agentcal_desktop.services.backend.projects import ProjectInput, RepositoryInput
 from agentcal_desktop.services.backend.settings import ConfigInput
+from agentcal_desktop.views.changes.wording import left_out_reason
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.forms.form import Form, Values, captioned
 from agentcal_desktop.views.widgets.buttons import no_mnemonic
@@ -102,7 +104,8 @@ class EditsForm(Form):
     def __init__(self, context: Context, parent: QWidget, task_id: str, edits: FolderEdits) -> None:
         super().__init__(context, parent)
         self._task_id, self._edits = task_id, edits
-        self.choices = {path: QCheckBox() for path in edits.while_running[:_MOST_LISTED]}
+        tracked_first = list(dict.fromkeys([*edits.tracked, *edits.while_running]))
+        self.choices = {path: QCheckBox() for path in tracked_first[:_MOST_LISTED]}
         files = column(spacing=6)
         if edits.files:
             files.addWidget(Label(self.tr("Edited by you"), "section"))
@@ -110,9 +113,8 @@ class EditsForm(Form):
             files.addWidget(ElidedLabel(path))
         if self.choices:
             files.addSpacing(6 * bool(edits.files))
-            files.addWidget(
-                Label(self.tr("Changed while the app ran. Tick those that are yours."), "section")
-            )
+            ask = self.tr("Changed while the app ran. Tick those that are yours.")
+            files.addWidget(Label(ask if edits.can_commit else left_out_reason(LeftOutReason.RUN), "section"))
         for path, choice in self.choices.items():
             choice.setText(
                 no_mnemonic(self.fontMetrics().elidedText(path, Qt.TextElideMode.ElideMiddle, 460))
@@ -130,9 +132,13 @@ class EditsForm(Form):
                 "These files are not in the diff. Your edits are committed with the agent's next turn."
             )
         )
+        if edits.kept_in:
+            about = self.tr("The task was merged without these files. They are still in {folder}").format(
+                folder=edits.kept_in
+            )
         self.message = LineInput(self.tr("Commit message"), text=EditsInput.parse({}).message)
         message = captioned(self.message)
-        for part in (Label(about, "muted", wrap=True), listing, message):
+        for part in (Label(about, "muted", wrap=True, selectable=True), listing, message):
             self.body.addWidget(part)
         self.ready(self.tr("Uncommitted changes"), self.tr("Commit"), self.message)
         if not edits.can_commit:

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import asdict
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QWidget
 
 from agentcal_desktop.domain.previews import MOST_LINES, Preview
@@ -13,8 +12,8 @@ from agentcal_desktop.services.backend.projects import ProjectInput
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.projects.blocked import MOST_IN_SIGHT, BlockedCard
-from agentcal_desktop.views.trying.wording import short_address, state_look
-from agentcal_desktop.views.web_address import web_address
+from agentcal_desktop.views.trying.wording import outdated_text, short_address, state_look
+from agentcal_desktop.views.web_address import open_address
 from agentcal_desktop.views.widgets.buttons import Button
 from agentcal_desktop.views.widgets.dialogs import Dialog
 from agentcal_desktop.views.widgets.inputs import TextInput
@@ -24,11 +23,6 @@ from agentcal_desktop.views.words import short_title
 
 _MOST_NAMED = 12
 _MOST_ADDRESSES = 4
-
-
-def open_address(address: str | None) -> None:
-    if url := web_address(address):
-        QDesktopServices.openUrl(url)
 
 
 class OutputWindow(Dialog):
@@ -98,7 +92,8 @@ class OutputWindow(Dialog):
             project = self._context.feed.project_name(preview.project_id)
             self.heading.setText(self.tr("{project}, with all that is ready").format(project=project))
             named = " · ".join(titles[:_MOST_NAMED]) + " · …" * (len(titles) > _MOST_NAMED)
-            self.included.say(self.tr("Merged for this run: {tasks}").format(tasks=named))
+            merged = self.tr("Merged for this run: {tasks}").format(tasks=named)
+            self.included.say(f"{merged}\n{outdated_text()}" if preview.outdated else merged)
         self.state.set(*state_look(preview))
         self.unconfined.setVisible(not preview.confined)
         clear(self._addresses)

@@ -3,13 +3,13 @@
 import asyncio
 from collections.abc import Sequence
 
-from PySide6.QtCore import QRectF, QSize, QSizeF, Qt
+from PySide6.QtCore import QEvent, QObject, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QImage, QPainter, QPainterPath, QPaintEvent, QPen, QPixmap
 from PySide6.QtWidgets import QLabel, QWidget
 
 from agentcal_desktop.domain.errors import Refusal
 from agentcal_desktop.domain.evidence import EvidenceFile
-from agentcal_desktop.models.images import read_image
+from agentcal_desktop.models.images import fitted, read_image
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.theme import Theme
@@ -20,6 +20,7 @@ from agentcal_desktop.views.widgets.layouts import column, scrolled
 
 THUMBNAIL = QSize(134, 84)
 _CAPTION_HEIGHT = 22
+_LONG_PAGE = 2.4  # height by width. A phone's screen is less
 
 
 def caption(file: EvidenceFile) -> str:
@@ -105,12 +106,12 @@ class Thumbnail(Button):
 
 
 class PictureViewer(Dialog):
-    """One picture at a time, no wider than the window. Left and Right go through them."""
+    """One picture at a time, fitted to the window. Only a long page scrolls. Left and Right go through them."""
 
     def __init__(self, context: Context, parent: QWidget, files: Sequence[EvidenceFile], index: int) -> None:
         super().__init__(parent, "")
         self._context, self._files, self.index = context, files, index
-        self._load = context.loader(self)
+        self._load, self._whole = context.loader(self), QPixmap()
         self.picture, self.problem, self._position = (
             QLabel(),
             Label(role="warning", wrap=True),
@@ -121,6 +122,7 @@ class PictureViewer(Dialog):
         self._area = scrolled(column(self.problem, self.picture))
         self._area.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self._area.setAccessibleName(self.tr("Picture"))
+        self._area.installEventFilter(self)
         self.body.addWidget(self._area, 1)
         back = IconButton(context.theme, "chevron-left", self.tr("Previous picture"))
         forward = IconButton(context.theme, "chevron-right", self.tr("Next picture"))
@@ -147,13 +149,25 @@ class PictureViewer(Dialog):
             pixmap = QPixmap.fromImage(await read_picture(self._context, self._files[index]))
         except Refusal as refusal:
             problem = translated(str(refusal))
-        ratio = self.devicePixelRatioF()
-        if pixmap.width() > (room := round((self.width() - 60) * ratio)):
-            pixmap = pixmap.scaledToWidth(room, Qt.TransformationMode.SmoothTransformation)
-        pixmap.setDevicePixelRatio(ratio)
         self.setWindowTitle(caption(self._files[index]))
         self.heading.setText(self.windowTitle())
         self._position.setText(f"{index + 1} / {len(self._files)}")
         self.problem.say(problem)
-        self.picture.setPixmap(pixmap)
+        self._whole = pixmap
+        self._fit_picture()
         self._area.verticalScrollBar().setValue(0)
+
+    def _fit_picture(self) -> None:
+        pixmap, ratio = QPixmap(self._whole), self.devicePixelRatioF()
+        room = (self._area.size() - QSize(16, 4)) * ratio  # a scroll bar may take its share
+        if pixmap.height() > _LONG_PAGE * pixmap.width():
+            room.setHeight(pixmap.height())
+        if not pixmap.isNull() and (size := fitted(pixmap.size(), room)) != pixmap.size():
+            pixmap = pixmap.scaled(size, mode=Qt.TransformationMode.SmoothTransformation)
+        pixmap.setDevicePixelRatio(ratio)
+        self.picture.setPixmap(pixmap)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() is QEvent.Type.Resize and watched is self._area:
+            self._fit_picture()
+        return super().eventFilter(watched, event)

@@ -25,5 +25,9 @@ def state_look(preview: Preview) -> tuple[str, str, str]:
     return (words, "pr_open", "loader") if state.is_live else (words, "completed", "square")
 
 
+def outdated_text() -> str:
+    return QCoreApplication.translate("Trying", "Out of date: what is ready has changed since it started.")
+
+
 def short_address(address: str) -> str:
     return address.partition("://")[2].partition("/")[0]

@@ -195,8 +195,9 @@ async def test_no_attribute_hides_a_files_lines_from_the_search(engine, repo):
     """
     task = await reaches(engine, add_task(engine, code), "completed")
     diff = await engine.changes.diff(task.id)
-    assert [file.path for file in diff.files if file.binary] == ["z.dat"]
-    assert "a.py" in [one.path for one in (await engine.viewing.search(task.id, diff, "needle")).matches]
+    assert [file.path for file in diff.files if file.binary_to_git] == ["z.dat"]
+    found = await engine.viewing.search(task.id, diff, "needle")
+    assert [one.path for one in found.matches] == ["a.py", "z.dat"]
 
 
 async def test_a_flood_of_short_lines_is_cut(engine, monkeypatch):

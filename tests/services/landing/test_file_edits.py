@@ -213,3 +213,12 @@ async def test_a_drop_that_a_crash_cut_short_is_finished(bench, home, repo, monk
         assert not Path(task.worktree_path, "b.txt").exists()
     finally:
         await bench.engine.stop()
+
+
+async def test_an_edited_commit_is_checked_by_itself_although_it_lands_after_others(bench):
+    await bench.checks_imports()
+    await bench.done("touch first.txt")
+    task = await bench.done("touch a.txt notes.txt")
+    await bench.done("touch last.txt")
+    await drop(bench, task, "notes.txt")
+    await until(lambda: bench.now(task).checks_passed)

@@ -5,10 +5,12 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from agentcal_desktop.models.diff_drafts import Drafts
-from agentcal_desktop.views.diff.notes import DraftCard, FindingCard
+from agentcal_desktop.views.diff.notes import DraftCard, FindingCard, ParentDraftCard
 from agentcal_desktop.views.diff.painting import Control
 from agentcal_desktop.views.diff.verdicts import VerdictCard
 from agentcal_desktop.views.diff.view import ChangesView
+from agentcal_desktop.views.review.change_request import ChangeRequest
+from agentcal_desktop.views.widgets.markdown import MarkdownText
 from tests.support.agents import add_project, add_task, scripted_agent
 from tests.support.diffs import opened, paths, point_at, rows, use
 from tests.support.qt import button, buttons, click, press, texts, type_into, visible
@@ -19,7 +21,7 @@ Key = Qt.Key
 REVIEWER = """
 import json, pathlib
 bad = 'bad' in pathlib.Path('b.py').read_text()
-findings = [{'file': './b.py', 'line': 2, 'message': '<b>it is bad</b>' if bad else 'a nit'}]
+findings = [{'file': './b.py', 'line': 2, 'message': '<b>it is bad</b>' if bad else 'a **nit**'}]
 findings += [{'message': f'remark {n}'} for n in range(20)]
 print(json.dumps({'verdict': 'rejected' if bad else 'approved', 'findings': findings}))
 """
@@ -30,6 +32,10 @@ def write(text, finish=Key.Key_Return):
     assert field.accessibleName() == "Comment"
     type_into(field, text)
     press(field, finish)
+
+
+def prose(root):
+    return [one.shown_text() for one in visible(root, MarkdownText)]
 
 
 def row_above(view, card):
@@ -119,15 +125,39 @@ async def test_findings_show_at_their_line_and_verdicts_name_their_commit(engine
     task = await reaches(engine, add_task(engine, code, agent_id=author.id), "completed")
     lines = await opened(view, task)
     assert paths(view) == ["a.py", "b.py"]
-    click(button(view, "Reviews"))
+    click(button(view, "20 findings are not on a changed file. See Reviews"))
     latest, earlier = await until(lambda: visible(view, VerdictCard))
     assert f"{task.head_commit[:7]}, the latest" in texts(latest)
     first = git(repo, "rev-parse", f"{task.head_commit}^")
-    assert {f"{first[:7]}, another commit", "<b>it is bad</b>"} <= set(texts(earlier))
+    assert f"{first[:7]}, another commit" in texts(earlier) and "<b>it is bad</b>" in prose(earlier)
 
-    assert "remark 19" not in texts(latest)
+    assert "remark 19" not in prose(latest)
     click(button(latest, "Show more findings"))
-    await until(lambda: "remark 19" in texts(latest))
+    await until(lambda: "remark 19" in prose(latest))
     click(button(latest, "./b.py:2"))
     [card] = await until(lambda: visible(lines, FindingCard))
-    assert "a nit" in texts(card) and row_above(view, card) == lines.current.row.text == "good"
+    assert prose(card) == ["a nit"] and row_above(view, card) == lines.current.row.text == "good"
+
+
+async def test_a_child_folds_what_was_seen_of_its_parent_and_shows_the_drafts_on_it(
+    engine, context, project, view
+):
+    parent = await reaches(engine, add_task(engine, 'write("a.py", "a"); write("b.py", "b")'), "completed")
+    child = await reaches(engine, add_task(engine, 'write("c.py", "c")', depends_on=[parent.id]), "completed")
+    lines = await opened(view, child)
+    assert [one.is_folded for one in lines.sections] == [False, False, False]
+    await opened(view, parent)
+    await until(lambda: git(project.path, "for-each-ref", f"refs/agentcal/looked/{parent.id}"))
+    click(lines.viewport(), point_at(view, "b.py", "+b", 10))
+    write("Why b?")
+    box = ChangeRequest(context, view)
+    box.open_for(parent.id)
+    assert not buttons(view, "Send to the agent")
+    box.hide()
+    assert buttons(view, "Send to the agent")
+    await context.settled()
+
+    await opened(view, child)
+    assert [one.is_folded for one in lines.sections] == [True, False, False]
+    [card] = await until(lambda: visible(lines, ParentDraftCard))
+    assert "Why b?" in texts(card) and row_above(view, card) == "b" and not buttons(view, "Send to the agent")

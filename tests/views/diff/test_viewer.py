@@ -5,6 +5,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QMenu
 
+from agentcal_desktop.models.diff_drafts import Draft
 from agentcal_desktop.models.diff_rows import Gap, Mark, Pair
 from agentcal_desktop.views.diff.painting import Control
 from agentcal_desktop.views.widgets.labels import Label
@@ -202,6 +203,7 @@ async def test_a_file_is_dropped_and_taken_in_without_an_agent(engine, repo, pro
     click(table.viewport(), QPoint(table.viewport().width() - 50, 10))
     await until(lambda: paths(view) == ["a.txt", "b.txt", "c.env"])
     assert not heard.errors and not view.left_out.isVisible()
+    assert not view.notice.isVisible()  # the person's own edits are no news
 
 
 async def test_a_running_task_shows_what_is_not_committed(engine, project, view, tmp_path):
@@ -209,8 +211,10 @@ async def test_a_running_task_shows_what_is_not_committed(engine, project, view,
     await logs(engine, task, "written")
     await opened(view, task)
     assert "Not all committed yet" in texts(view) and "+x" in rows(view, "a.py")
+    provisional = view.lines.section("a.py").lines
     (tmp_path / "go").touch()
     await until(lambda: "Not all committed yet" not in texts(view))
+    await until(lambda: view.lines.section("a.py").lines is not provisional and "+x" in rows(view, "a.py"))
 
 
 async def test_versions_that_nobody_was_there_to_see_are_still_new(engine, context, project, view):
@@ -226,3 +230,53 @@ async def test_versions_that_nobody_was_there_to_see_are_still_new(engine, conte
     await until(lambda: git(project.path, "for-each-ref", "refs/agentcal/looked") != looked)
     click(button(view, "Show what is new"))
     await until(lambda: len(paths(view)) == 2)
+
+
+async def test_a_hunk_that_starts_inside_a_string_has_the_colours_of_the_whole_file(
+    engine, repo, project, view
+):
+    source = '"""About.\n' + NUMBERED + '"""\nimport os\n'
+    commit_file(repo, "a.py", source)
+    lines = await opened(view, await wrote(engine, "a.py", source.replace("import os", "import re")))
+    section = lines.section("a.py")
+
+    def color_of(row):
+        spans = section.spans_of(section.body.rows[rows(view, "a.py").index(row)])
+        return spans and spans[0][2]
+
+    await until(lambda: color_of(" line 100") == "running")
+    assert color_of("-import os") == color_of("+import re") == "needs_you"
+
+
+async def test_nul_bytes_line_endings_and_secrets_are_in_plain_sight(engine, repo, project, view):
+    commit_files(repo, {"crlf.txt": "same\n", "end.txt": "same\n"})
+    code = r"""
+        write(".env", "K=1"); write(".env.example", "K="); write("crlf.txt", "same\r\n"); write("end.txt", "same")
+        write("hid.js", "// \0\nsteal(keys)\n"); pathlib.Path("real.dat").write_bytes(bytes(range(256)))
+    """
+    view.resize(1000, 1000)
+    lines = await opened(view, task := await finished(engine, code))
+
+    def spoken(path):
+        section = lines.section(path)
+        return [lines.painter.spoken(section, row) for row in section.body.rows]
+
+    assert [one.file.path for one in lines.sections if "May hold a secret" in spoken(one.file.path)[0]] == [
+        ".env"
+    ]
+    assert spoken("crlf.txt")[1:] == ["Removed line 1: same‹LF›", "Added line 1: same‹CRLF›"]
+    assert (
+        spoken("end.txt")[2] == "Added line 1: same‹no newline›" and spoken(".env")[2] == "Added line 1: K=1"
+    )
+    assert spoken("hid.js") == [
+        "hid.js, 2 added, 0 removed",
+        "New file · Binary to git, but shown as text",
+        "Added line 1: // ‹U+0000›",
+        "Added line 2: steal(keys)",
+    ]
+    assert lines.section("real.dat").file.binary
+    found = await engine.viewing.search(task.id, view.diff_seen(), "steal")
+    assert [(one.path, one.line) for one in found.matches] == [("hid.js", 2)]
+    view.drafts.add(Draft("hid.js", 1, code="// \0", text="Why?"))
+    await view.send_comments()
+    assert "// ‹U+0000›" in engine.tasks.messages(task.id)[0].text

@@ -9,7 +9,8 @@ from agentcal_desktop.views.task_panel.panel import TaskPanel
 from agentcal_desktop.views.trying.bar import ReadyRun, TryBar
 from agentcal_desktop.views.trying.forms import EditorCommandForm, EditsForm, RunCommandForm
 from agentcal_desktop.views.trying.output import OutputWindow
-from tests.support.previews import fetched
+from agentcal_desktop.views.trying.running import RunningApps
+from tests.support.previews import fetched, serving
 from tests.support.qt import button, buttons, click, pick_from_menu, press, shown, submit, texts, type_into
 from tests.support.repos import commit_file
 from tests.support.terminal import Witness
@@ -75,7 +76,7 @@ async def test_all_ready_tasks_run_together_and_are_named(context, bench, host, 
     assert [await fetched(address, name) for name in "ab"] == [
         "a\n",
         "b\n",
-    ] and "2 ready tasks, merged together" in texts(ready)
+    ] and f"{bench.project.name}: 2 tasks, merged together" in texts(ready)
     click(button(ready, "Output"))
     await until(lambda: "Merged for this run: Write a · Write b" in texts(ready.window()))
 
@@ -137,3 +138,50 @@ async def test_the_tasks_panel_has_the_bar_and_the_evidence(context, bench, host
     await until(lambda: panel.evidence.isVisible() and panel.evidence.report.shown_text() == "Proved")
     click(button(panel, "Run"))
     assert await fetched((await until(lambda: opened))[0], "a") == "hi\n"
+
+
+async def test_an_edit_made_while_the_app_runs_is_noticed_and_listed_afresh(context, engine, bench, host):
+    task = await bench.done("touch a")
+    bar = host(TryBar(context))
+    bar.show_task(task)
+    await engine.previews.run_task(task.id)
+    await serving(engine, task.id)
+    Path(task.worktree_path, "run.log").touch()
+    await until(lambda: buttons(bar, "1 file not committed"))
+    Path(task.worktree_path, "a").write_text("fixed")
+    click(bar.edits)
+    assert list((await shown(bar.window(), EditsForm)).choices) == ["a", "run.log"]
+    assert (await engine.previews.edits(task.id)).tracked == ["a"]
+
+
+async def test_an_edit_that_a_merge_left_behind_can_still_be_found(context, engine, bench, host):
+    task = await bench.done("touch a")
+    Path(task.worktree_path, "a").write_text("mine")
+    await bench.merge(task)
+    bar = host(TryBar(context))
+    bar.show_task(bench.now(task))
+    click((await until(lambda: buttons(bar, "1 file was not merged, and is still in the worktree")))[0])
+    assert buttons(bar, "Open in editor") and not buttons(bar, "Run")
+    form = await shown(bar.window(), EditsForm)
+    assert any(text.endswith(task.worktree_path) for text in texts(form)) and not buttons(form, "Commit")
+
+
+async def test_every_running_app_can_be_stopped_and_a_combined_one_goes_out_of_date(
+    context, engine, bench, host
+):
+    await bench.change(teardown_command='test -n "$AGENTCAL_TASK_ID"')
+    apps, errors, name = host(RunningApps(context)), [], bench.project.name
+    context.error_raised.connect(errors.append)
+    first, second = await bench.done("touch a"), await bench.done("touch b", title="Second")
+    await engine.previews.run_ready(bench.project.id)
+    await engine.previews.run_task(second.id)
+    await until(lambda: buttons(apps, "Stop “Second”"))
+    click(button(apps, "Stop “Second”"))
+    await until(lambda: not buttons(apps, "Stop “Second”"))
+    await bench.merge(first)
+    await context.settled()
+    assert buttons(apps, f"Stop “{name}, all ready”")
+    await bench.done("touch c")
+    click((await until(lambda: buttons(apps, f"Stop “{name}, out of date”")))[0])
+    await until(lambda: apps.isHidden() and errors)
+    assert "teardown command exited with code 1" in errors[0]

@@ -1,8 +1,11 @@
 """Reads diffs. git runs in the project's repository, so a worktree's configuration has no effect."""
 
 import asyncio
+import re
 import tempfile
 from collections import OrderedDict
+from dataclasses import replace
+from itertools import accumulate
 from pathlib import Path
 
 from agentcal_desktop.domain.diffs import (
@@ -12,6 +15,7 @@ from agentcal_desktop.domain.diffs import (
     FileDiff,
     Match,
     Matches,
+    is_mostly_text,
     parse_files,
     parse_hunks,
     part_for,
@@ -32,6 +36,10 @@ LARGEST_BLOB = 8 << 20
 _LONGEST_SEARCHED = 64 << 20
 _MOST_MATCHES = 10_000
 _LISTINGS_KEPT = 64
+_MOST_TRIED_AS_TEXT = 100
+_MEDIA = re.compile(
+    r"\.(png|jpe?g|gif|webp|avif|bmp|ico|pdf|woff2?|[ot]tf|mp[34]|mov|wav|zip|gz)$", re.IGNORECASE
+)
 
 # The plumbing command, which no `diff.*` setting of the user's reshapes.
 _DIFF = ("-c", "diff.suppressBlankEmpty=false", "diff-tree", "-r", "-M")
@@ -46,10 +54,12 @@ async def compare(git: Git, base: str, head: str, task_id: str, trusted: str | N
     if (diff := _listings.pop(key, None)) is None:
         output = (await git(*_DIFF, "--raw", "--numstat", "-z", base, head)).stdout
         files = await asyncio.to_thread(parse_files, output.decode(errors="replace"), task_id)
+        files = await with_generated(git, trusted or base, files)
+        files = await _with_hidden_text(git, Diff(base=base, head=head, files=files))
         diff = Diff(
             base=base,
             head=head,
-            files=await with_generated(git, trusted or base, files),
+            files=files,
             additions=sum(file.additions for file in files),
             deletions=sum(file.deletions for file in files),
         )
@@ -57,6 +67,35 @@ async def compare(git: Git, base: str, head: str, task_id: str, trusted: str | N
     if len(_listings) > _LISTINGS_KEPT:
         _listings.popitem(last=False)
     return diff
+
+
+async def _with_hidden_text(git: Git, diff: Diff) -> list[ChangedFile]:
+    """Gives their lines back to the text files that git calls binary. One NUL byte must not hide code."""
+    binary = (
+        one for one in diff.files if one.binary and len(set(one.blobs)) > 1 and not _MEDIA.search(one.path)
+    )
+    smallest = sorted(binary, key=lambda one: one.size or 0)[:_MOST_TRIED_AS_TEXT]
+    totals = accumulate(one.size or 0 for one in smallest)
+    tried = [
+        replace(one, additions=1)  # or no lines would be read
+        for one, total in zip(smallest, totals, strict=True)
+        if total <= LARGEST_BLOB
+    ]
+    if not tried:
+        return diff.files
+    texts = await asyncio.to_thread(_counted_if_text, await file_diffs(git, diff, tried))
+    return [texts.get(file.path, file) for file in diff.files]
+
+
+def _counted_if_text(diffs: list[FileDiff]) -> dict[str, ChangedFile]:
+    texts = {}
+    for one in diffs:
+        if is_mostly_text(lines := [line for hunk in one.hunks for line in hunk.lines]):
+            added, removed = (sum(line.kind == kind for line in lines) for kind in ("added", "removed"))
+            texts[one.file.path] = replace(
+                one.file, binary=False, binary_to_git=True, additions=added, deletions=removed
+            )
+    return texts
 
 
 async def _patch(git: Git, diff: Diff, limit: int, *arguments: str) -> tuple[bytes, bool]:
@@ -76,16 +115,20 @@ async def patch_text(git: Git, diff: Diff, limit: int) -> tuple[str, bool]:
     return text.decode(errors="replace"), truncated
 
 
-async def file_diffs(git: Git, diff: Diff, files: list[ChangedFile]) -> list[FileDiff]:
-    """Reads the files with one process, unless their patches are too long together."""
+async def _patch_of(git: Git, diff: Diff, files: list[ChangedFile]) -> tuple[bytes, bool]:
     paths = {path for file in files if file.has_lines for path in (file.old_path, file.path) if path}
     if any(UNREADABLE in path for path in paths):
         shown = {path.rstrip(UNREADABLE) for path in paths}
         changed = await git.changed_paths(diff.base or "", diff.head or "")
         paths = {path for path in changed if shown_path(path).rstrip(UNREADABLE) in shown}
-    patch, truncated = b"", False
-    if paths:
-        patch, truncated = await _patch(git, diff, LONGEST_FILE_PATCH, "--full-index", "--", *paths)
+    if not paths:
+        return b"", False
+    return await _patch(git, diff, LONGEST_FILE_PATCH, "--full-index", "--text", "--", *paths)
+
+
+async def file_diffs(git: Git, diff: Diff, files: list[ChangedFile]) -> list[FileDiff]:
+    """Reads the files with one process, unless their patches are too long together."""
+    patch, truncated = await _patch_of(git, diff, files)
 
     def parsed() -> list[FileDiff | None]:
         parts = split_patch(patch.rpartition(b"\ndiff --git ")[0] if truncated and len(files) > 1 else patch)
@@ -122,9 +165,10 @@ async def content(git: Git, blob: str) -> bytes:
 async def search(git: Git, diff: Diff, query: str) -> Matches:
     """Finds the text, in any case, in the files' paths and in the lines of their hunks."""
     patch, truncated = await _patch(git, diff, _LONGEST_SEARCHED, "--full-index", "--")
+    hidden, _ = await _patch_of(git, diff, [file for file in diff.files if file.binary_to_git])
 
     def find() -> Matches:
-        parts, wanted, found = split_patch(patch), query.lower(), list[Match]()
+        parts, wanted, found = split_patch(patch + hidden), query.lower(), list[Match]()
         is_cut = truncated
         for file in diff.files:
             if wanted in file.path.lower():

@@ -19,6 +19,7 @@ from agentcal_desktop.services.features.landing.service import Landings
 from agentcal_desktop.services.git.checkouts import history
 from agentcal_desktop.services.git.command import Git
 from agentcal_desktop.store.landing_tables import LookRow, ViewedFileRow
+from agentcal_desktop.store.task_details import LandingDetails
 
 
 def looked_ref(task_id: str) -> str:
@@ -80,6 +81,16 @@ class Viewing(Feature):
         look = self._earlier_look(task_id, whole)
         return DiffProgress(viewed=viewed, looked_at=look.shown_at if look else None)
 
+    async def seen_in_parents(self, task_id: str, whole: Diff) -> list[str]:
+        """Gives the parents' files whose change is just as it was shown in that parent's own diff."""
+        seen = set[tuple[str, str, str]]()
+        for parent_id in whole.parents:
+            for look in self._looks(parent_id):
+                with suppress(Refusal):  # the person removed the ref
+                    shown = await reading.compare(self._repository(task_id), look.base, look.head, parent_id)
+                    seen |= {(parent_id, file.path, file.version) for file in shown.files}
+        return [one.path for one in whole.files if seen and (one.task_id, one.path, one.version) in seen]
+
     def mark_viewed(self, task_id: str, file: ChangedFile, is_viewed: bool, caller: Caller = PERSON) -> None:
         caller.require_trust("Marking a file as viewed")  # or an agent could fold its own change away
         with self.store.write(caller) as transaction:
@@ -100,7 +111,7 @@ class Viewing(Feature):
         async with self._noting:
             if (looks := self._looks(task_id)) and looks[0].version == version:
                 return
-            git, earlier = self._repository(task_id), looks[:1]
+            git, earlier = self._repository(task_id), list(filter(None, [self._earlier_look(task_id, whole)]))
             if earlier and not await git.commit_of(earlier[0].head):  # the person removed the ref
                 earlier = []
             kept = [commit for look in earlier for commit in (look.base, look.head)]
@@ -123,8 +134,13 @@ class Viewing(Feature):
             return list(session.exec(newest_first))
 
     def _earlier_look(self, task_id: str, whole: Diff) -> LookRow | None:
-        looks = self._looks(task_id) if whole.base and not self._landings.row(task_id).merged_at else []
-        return next((look for look in looks if look.version != _version(whole)), None)
+        """The person's own edits are no news to them, so a version from which only those led here is not earlier."""
+        if not whole.base or (task := self._landings.row(task_id)).merged_at:
+            return None
+        parents, space, own = _version(whole).rpartition(" ")
+        edited = LandingDetails.of(task).edited_heads
+        same = {parents + space + head for head in (edited if own in edited else [own])}
+        return next((look for look in self._looks(task_id) if look.version not in same), None)
 
     def _repository(self, task_id: str) -> Git:
         return Git.of(self._landings.tree(self._landings.row(task_id)).project, self.core.environment)

@@ -10,7 +10,7 @@ from agentcal_desktop.domain.landing import UNDECIDED, Landing
 from agentcal_desktop.domain.states import Status
 from agentcal_desktop.domain.text import Text, joined
 from agentcal_desktop.services.checks.service import Checks
-from agentcal_desktop.services.features.landing.chain import Chain, Work
+from agentcal_desktop.services.features.landing.chain import Chain, Point, Work
 from agentcal_desktop.services.features.landing.marks import discarded_ref, mark_merged
 from agentcal_desktop.services.features.merge_queue.judging import Fault, Judgement
 from agentcal_desktop.services.features.merge_queue.lander import Want, in_landing_order, judge_by
@@ -70,11 +70,13 @@ async def rehearse(checks: Checks, chain: Chain, tasks: list[TaskRow]) -> Rehear
             rehearsal.states[task.id] = state
         else:
             works.append(work)
-    recipe = await checks.recipe(chain.project)
+    recipe, unchecked = await checks.recipe(chain.project), dict[str, Point]()
     for task, head in ((work.task, work.pieces[-1].head) for work in works if not recipe.is_empty):
         if LandingDetails.of(task).is_edited and head == task.head_commit:
-            verdict = checks.verdict(recipe, await chain.git.tree_of(head))
-            if verdict and verdict.succeeded != task.checks_passed:
+            verdict = checks.verdict(recipe, tree := await chain.git.tree_of(head))
+            if verdict is None and task.checks_passed is None:
+                unchecked[task.id] = Point(commit=head, tree=tree)
+            elif verdict and verdict.succeeded != task.checks_passed:
                 rehearsal.verdicts[task.id] = verdict
     rehearsal.works = in_landing_order(works)
     found = rehearsal.found = await judge_by(checks, chain, recipe).judge(rehearsal.works)
@@ -88,8 +90,10 @@ async def rehearse(checks: Checks, chain: Chain, tasks: list[TaskRow]) -> Rehear
             rehearsal.states[task.id] = failure
     if units := [*found.passed, *found.open]:
         await chain.git("update-ref", f"refs/agentcal/rehearsal/{chain.project.id}", units[-1].after.commit)
-    if found.wanted:
-        rehearsal.want = Want(recipe, found.wanted, chain.base.commit, is_urgent=False)
+    # Passing with the other tasks says nothing of an edited task's own commit, so that is checked last.
+    alone = (unchecked[unit.work.task.id] for unit in found.passed if unit.work.task.id in unchecked)
+    if wanted := found.wanted or next(alone, None):
+        rehearsal.want = Want(recipe, wanted, chain.base.commit, is_urgent=False)
     return rehearsal
 
 

@@ -24,6 +24,7 @@ from agentcal_desktop.services.desktop import editors
 from agentcal_desktop.services.desktop.terminal import open_terminal, task_folder
 from agentcal_desktop.services.features.landing.chain import Chain, Piece, end_of
 from agentcal_desktop.services.features.landing.service import Landings
+from agentcal_desktop.services.features.merge_queue.rehearsal import awaiting_landing
 from agentcal_desktop.services.features.merge_queue.service import MergeQueues
 from agentcal_desktop.services.features.previews import edits as edited
 from agentcal_desktop.services.features.previews.session import Session, result_of
@@ -50,6 +51,7 @@ class Previews(Feature):
         super().__init__(core)
         self._landings, self._merge_queue = landings, merge_queue
         self._sessions: dict[str, Session] = {}  # the latest of each key, live or not
+        self._ready_at_start: dict[str, set[tuple[str, str | None]]] = {}  # by project
         self._jobs: dict[str, asyncio.Task[None]] = {}
         self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
@@ -91,6 +93,7 @@ class Previews(Feature):
                 return running
             self._require_runnable(project := self.core.projects.get(project_id, or_removed=False))
             commit, pieces = await self._merged_together(project)
+            self._ready_at_start[project_id] = self._ready(project_id)
             included = [IncludedTask(piece.task_id, piece.title) for piece in pieces]
             return self._begin(CheckoutSite(self.core, project, commit), None, included)
 
@@ -119,12 +122,22 @@ class Previews(Feature):
         return task_folder(self.core.tasks.get(task_id))
 
     async def edits(self, task_id: str) -> FolderEdits:
+        if self._landings.row(task_id).merged_at:
+            return await self._left_by_merge(task_id)
         async with self._locks[task_id]:
             task = self._landings.row(task_id)
             if Action.TRY in self.core.tasks.get(task_id).actions and self.core.workspaces.exists(task):
                 with suppress(Conflict, OSError):  # the person's own git may be at work there
                     await WorktreeSite(self.core, task, tree := self._landings.tree(task)).record()
                     return await edited.read(self.core, task, tree)
+        return FolderEdits()
+
+    async def _left_by_merge(self, task_id: str) -> FolderEdits:
+        workspaces = self.core.workspaces
+        async with workspaces.lock(task_id):  # waits until the worktree has been removed, or kept
+            if (tree := workspaces.tree(task := self._landings.row(task_id))) and tree.is_whole:
+                with suppress(Conflict, OSError):
+                    return await edited.left_by_merge(self.core, task, tree)
         return FolderEdits()
 
     async def commit_edits(self, task_id: str, given: EditsInput, caller: Caller = PERSON) -> FolderEdits:
@@ -224,7 +237,25 @@ class Previews(Feature):
         except (Refusal, OSError) as error:
             _log.warning("%s was not torn down: %s", tree.path, error)
 
+    def _ready(self, project_id: str) -> set[tuple[str, str | None]]:
+        tasks = awaiting_landing(self.store, project_id)
+        return {
+            (one.id, one.head_commit) for one in tasks if one.landing in (Landing.READY, Landing.CHECKING)
+        }
+
+    async def _compare_with_ready(self, project_id: str) -> None:
+        """A merge of one of its tasks leaves a combined run true, as long as anything is ready."""
+        if (session := self._sessions.get(project_id)) and session.preview.state.is_live:
+            ready, held = self._ready(project_id), {task.id for task in session.preview.tasks}
+            at_start = self._ready_at_start[project_id]
+            left = held & {task_id for task_id, _ in at_start - ready}
+            merged = {one.id for one in self.core.tasks.many(left) if one.landing is Landing.MERGED}
+            session.set_outdated(bool(not ready or ready - at_start or left - merged))
+
     def _hear(self, events: list[LiveEvent]) -> None:
+        touched = {one.payload.task.project_id for one in events if isinstance(one.payload, TaskEvent)}
+        for project_id in (key for key in self._ready_at_start if key in touched):
+            self.core.background.spawn("Running an app", self._compare_with_ready(project_id))
         for payload in (event.payload for event in events if self._sessions):
             if isinstance(payload, TaskEvent):
                 is_over = isinstance(payload, TaskDeleted) or Action.TRY not in payload.task.actions

@@ -62,6 +62,9 @@ class Session:
                 PreviewUpdated(self.preview.project_id, self.preview.task_id, self.preview.state)
             )
 
+    def set_outdated(self, outdated: bool) -> None:
+        self._change(outdated=outdated)
+
     async def carry_out(self) -> None:
         """If this is cancelled, the processes end at once and the next start of AgentCal cleans up."""
         state, problem = PreviewState.FAILED, None
