@@ -852,6 +852,14 @@
 <context>
     <name>Browser</name>
     <message>
+        <source>{count} findings are not on a changed file. See Reviews</source>
+        <translation>有 {count} 条意见不在改动的文件上。查看评审</translation>
+    </message>
+    <message>
+        <source>1 finding is not on a changed file. See Reviews</source>
+        <translation>有 1 条意见不在改动的文件上。查看评审</translation>
+    </message>
+    <message>
         <source>The changes cannot be read</source>
         <translation>无法读取变更</translation>
     </message>
@@ -1230,12 +1238,20 @@
         <translation>由 {path} 重命名而来</translation>
     </message>
     <message>
+        <source>Binary to git, but shown as text</source>
+        <translation>git 视为二进制，此处按文本显示</translation>
+    </message>
+    <message>
         <source>Binary, so there are no lines to show</source>
         <translation>二进制文件，无法按行显示</translation>
     </message>
     <message>
         <source>No lines changed</source>
         <translation>内容没有变化</translation>
+    </message>
+    <message>
+        <source>May hold a secret</source>
+        <translation>可能含有密钥</translation>
     </message>
     <message>
         <source>The rest is too long to show. Open the task&apos;s folder to read it.</source>
@@ -1459,6 +1475,10 @@
     <message>
         <source> … and {count} more characters</source>
         <translation> … 还有 {count} 个字符</translation>
+    </message>
+    <message>
+        <source>no newline</source>
+        <translation>无换行符</translation>
     </message>
 </context>
 <context>
@@ -2344,6 +2364,10 @@
     <message>
         <source>These files are not in the diff. Your edits are committed with the agent&apos;s next turn.</source>
         <translation>这些文件不在差异中。你的修改会随 Agent 的下一轮一起提交。</translation>
+    </message>
+    <message>
+        <source>The task was merged without these files. They are still in {folder}</source>
+        <translation>任务合并时未包含这些文件。它们仍在 {folder}</translation>
     </message>
     <message>
         <source>Commit message</source>
@@ -4715,6 +4739,17 @@
     </message>
 </context>
 <context>
+    <name>ParentDraftCard</name>
+    <message>
+        <source>Your draft on “{title}”, not sent yet</source>
+        <translation>你对“{title}”的草稿，尚未发送</translation>
+    </message>
+    <message>
+        <source>Open that task</source>
+        <translation>打开该任务</translation>
+    </message>
+</context>
+<context>
     <name>Pickers</name>
     <message>
         <source>Any agent</source>
@@ -5461,12 +5496,12 @@
         <translation>合并以下任务后运行应用：</translation>
     </message>
     <message>
-        <source>1 ready task, merged into its base</source>
-        <translation>1 个就绪的任务，已与基础分支合在一起</translation>
+        <source>{project}: 1 task, merged into its base</source>
+        <translation>{project}：1 个任务，已与基础分支合在一起</translation>
     </message>
     <message>
-        <source>{count} ready tasks, merged together</source>
-        <translation>{count} 个就绪的任务，已合在一起</translation>
+        <source>{project}: {count} tasks, merged together</source>
+        <translation>{project}：{count} 个任务，已合在一起</translation>
     </message>
 </context>
 <context>
@@ -6200,6 +6235,17 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     <message>
         <source>Blocked by the sandbox</source>
         <translation>被沙箱拦截</translation>
+    </message>
+</context>
+<context>
+    <name>RunningApps</name>
+    <message>
+        <source>Running apps</source>
+        <translation>运行中的应用</translation>
+    </message>
+    <message>
+        <source>{count} more running</source>
+        <translation>另有 {count} 个在运行</translation>
     </message>
 </context>
 <context>
@@ -8400,6 +8446,14 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
         <translation>{count} 个文件未提交</translation>
     </message>
     <message>
+        <source>{count} files were not merged, and are still in the worktree</source>
+        <translation>{count} 个文件未合并，仍在工作树中</translation>
+    </message>
+    <message>
+        <source>1 file was not merged, and is still in the worktree</source>
+        <translation>1 个文件未合并，仍在工作树中</translation>
+    </message>
+    <message>
         <source>With 1 commit of yours</source>
         <translation>含你的 1 个提交</translation>
     </message>
@@ -8443,12 +8497,28 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
         <translation>失败</translation>
     </message>
     <message>
+        <source>Out of date: what is ready has changed since it started.</source>
+        <translation>已过时：启动之后，就绪的任务有了变化。</translation>
+    </message>
+    <message>
         <source>Command</source>
         <translation>命令</translation>
     </message>
     <message>
         <source>Type a command.</source>
         <translation>请输入命令。</translation>
+    </message>
+    <message>
+        <source>{project}, out of date</source>
+        <translation>{project}，已过时</translation>
+    </message>
+    <message>
+        <source>{project}, all ready</source>
+        <translation>{project}，全部就绪项</translation>
+    </message>
+    <message>
+        <source>Stop “{name}”</source>
+        <translation>停止“{name}”</translation>
     </message>
 </context>
 <context>
