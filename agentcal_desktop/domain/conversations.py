@@ -105,14 +105,40 @@ class Turn:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Abandoned:
-    """Turns that a rewind left behind, with what led to them and followed from them."""
+    """Turns that a rewind or a changed pick left behind, with what led to them and followed from them."""
 
     type: Literal["abandoned"] = "abandoned"
     id: str
     entries: list[Turn | Judgement | Moment]
+    attempt: int | None = None  # the number of the attempt that they worked on, which is no longer picked
 
 
-Entry = Turn | Judgement | Moment | Abandoned
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Entrant:
+    """One of a contest's attempts, as its conversation names it."""
+
+    number: int
+    agent_id: str | None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Ranking:
+    type: Literal["ranking"] = "ranking"
+    id: str
+    agent_id: str | None  # the judge
+    places: list[tuple[Entrant, str]]  # with the reasons in Markdown, the best first
+    created_at: datetime
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Pick:
+    type: Literal["pick"] = "pick"
+    id: str
+    attempt: Entrant | None  # None: the pick was undone
+    created_at: datetime
+
+
+Entry = Turn | Judgement | Moment | Abandoned | Ranking | Pick
 
 
 @dataclass(frozen=True, slots=True)

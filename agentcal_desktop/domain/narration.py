@@ -15,6 +15,8 @@ from agentcal_desktop.domain.conversations import (
     Judgement,
     Moment,
     Note,
+    Pick,
+    Ranking,
     Remark,
     Sent,
     Turn,
@@ -54,7 +56,6 @@ class Sources:
     reviews: Sequence[Judgement] = ()
     items: Sequence[InboxItem] = ()  # those that no run asked: a run's own are in its log
     boilerplate: Sequence[Boilerplate] = ()
-    picked_result: str | None = None  # a contest begins with the summary of the attempt that was picked
 
 
 def turn_numbers(runs: Iterable[tuple[int, Purpose]]) -> dict[int, int]:
@@ -99,9 +100,8 @@ def narrate(sources: Sources) -> Conversation:
         *((one.created_at, _exchange(one)) for one in sources.items if _is_told(one)),
     ]
     entries = [entry for _, entry in sorted([*others, *timed], key=lambda pair: pair[0])]
-    if sources.picked_result:
-        entries.insert(0, Remark(id="picked", text=sources.picked_result))
-    elif task.result and task.status not in ACTIVE and not any(run.result for run in sources.runs):
+    is_told = task.kind.has_attempts or any(run.result for run in sources.runs)
+    if task.result and task.status not in ACTIVE and not is_told:
         entries.append(Remark(id="result", text=task.result))  # of a pipeline, a swarm or an import
     return Conversation(task.id, _fold_abandoned(entries))
 
@@ -121,7 +121,7 @@ def _fold_abandoned(entries: list[Entry]) -> list[Entry]:
         fates.append(is_abandoned and not isinstance(entry, Sent))
     folded: list[Entry] = []
     for entry, is_left in zip(entries, fates, strict=True):
-        if not is_left or isinstance(entry, Abandoned) or entry.id == "result":
+        if not is_left or isinstance(entry, Abandoned | Ranking | Pick) or entry.id == "result":
             folded.append(entry)
         elif folded and isinstance(last := folded[-1], Abandoned):
             last.entries.append(entry)

@@ -7,7 +7,9 @@ from agentcal_desktop.domain.actions import Action
 from agentcal_desktop.domain.diffs import Diff
 from agentcal_desktop.domain.landing import UNDECIDED
 from agentcal_desktop.domain.records import Task, Verdict
-from agentcal_desktop.domain.states import Status
+from agentcal_desktop.domain.states import EndReason, Status
+
+CUT_SHORT = (EndReason.STOPPED, EndReason.BUDGET)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -55,7 +57,14 @@ class Extent:
 
 
 def awaits_decision(task: Task) -> bool:
-    return (task.landing in UNDECIDED and task.status is not Status.ARCHIVED) or Action.PICK in task.actions
+    is_unmerged = task.landing in UNDECIDED and task.status is not Status.ARCHIVED
+    return is_unmerged or Action.PICK in task.actions or was_stopped_before_pick(task)
+
+
+def was_stopped_before_pick(task: Task) -> bool:
+    """Of a contest. Any attempt that had completed can still be picked."""
+    is_stopped = task.status is Status.FAILED and task.end_reason in CUT_SHORT
+    return task.kind.has_attempts and is_stopped and not (task.picked_id or task.landing)
 
 
 def parents_first(tasks: Iterable[Task]) -> list[Task]:

@@ -8,7 +8,7 @@ from agentcal_desktop.domain.forecast import Slot
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.schedules import ComingFiring
 from agentcal_desktop.domain.states import Phase, Status
-from agentcal_desktop.models.titles import title_of
+from agentcal_desktop.models.titles import narrow_title_of
 
 ON_TIME = timedelta(minutes=1)
 
@@ -73,7 +73,10 @@ def block_of(task: Task, slot: Slot | None, now: datetime) -> Block | None:
     if in_backlog(task) or (task.status is Status.ARCHIVED and task.started_at is None):
         return None
     agent_id = task.agent_id
-    if task.status is Status.RUNNING:
+    if task.kind.has_attempts and task.started_at and task.actual_duration_min is not None:
+        footing, start = Footing.HAPPENED, task.started_at  # without the wait for the pick
+        end = start + timedelta(minutes=task.actual_duration_min)
+    elif task.status is Status.RUNNING:
         footing, start = Footing.RUNNING, task.started_at or now
         end = max(slot.end if slot else start + timedelta(minutes=task.estimated_duration_min), now)
     elif task.status is not Status.QUEUED:
@@ -86,4 +89,4 @@ def block_of(task: Task, slot: Slot | None, now: datetime) -> Block | None:
     else:
         footing, start = Footing.STUCK, max(task.scheduled_at or now, now)
         end = start + timedelta(minutes=task.estimated_duration_min)
-    return Block(task.id, title_of(task), start, max(start, end), footing, agent_id, task)
+    return Block(task.id, narrow_title_of(task), start, max(start, end), footing, agent_id, task)

@@ -6,6 +6,8 @@ from dataclasses import asdict, astuple, dataclass, field
 from PySide6.QtCore import QObject, QSettings, Signal
 
 from agentcal_desktop.domain.diffs import DiffLine
+from agentcal_desktop.domain.records import Task
+from agentcal_desktop.domain.states import TaskKind
 from agentcal_desktop.models.diff_syntax import visible
 from agentcal_desktop.services.backend.changes import CommentsInput
 
@@ -118,8 +120,22 @@ class Drafts(QObject):
         else:
             self._store(task_id, [*stored_drafts(self._prefs, task_id), *drafts])
 
+    def follow_pick(self, task: Task) -> None:
+        """Moves the picked attempt's comments to its contest, and back when the pick changes."""
+        if not (task.kind.has_attempts or task.kind is TaskKind.ATTEMPT):
+            return
+        contest_id = task.id if task.kind.has_attempts else task.parent_id
+        key = f"comments_from/{contest_id}"
+        if (before := str(self._prefs.value(key, ""))) != (picked := task.picked_id or ""):
+            self._prefs.setValue(key, picked)
+            for giver, taker in ((contest_id, before), (picked, contest_id)):
+                if giver and taker and (moved := stored_drafts(self._prefs, giver)):
+                    self._store(taker, [*stored_drafts(self._prefs, taker), *moved])
+                    self._store(giver, [])
+
     def forget(self, task_id: str) -> None:
         self._store(task_id, [])
+        self._prefs.remove(f"comments_from/{task_id}")
 
     def _save(self) -> None:
         self._store(self.task_id, self.written())

@@ -15,6 +15,12 @@ _GIVEN = {
 }
 
 
+def narrow_title_of(task: Task) -> str:
+    """Puts an attempt's number first, since in a narrow place all would read "Attempt…"."""
+    found = task.kind is TaskKind.ATTEMPT and _GIVEN[task.kind].fullmatch(task.title)
+    return f"{found['number']} · {found['title']}" if found else title_of(task)
+
+
 def title_of(task: Task) -> str:
     """A title that the person has changed stays as it is."""
     if not ((pattern := _GIVEN.get(task.kind)) and (found := pattern.fullmatch(task.title))):

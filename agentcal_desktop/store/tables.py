@@ -156,6 +156,7 @@ class TaskRow(SQLModel, table=True):
         Index("ix_task_unseen", "created_at", sqlite_where=text("unseen = 1")),
         Index("ix_task_schedule", "schedule_id", "created_at", sqlite_where=text("schedule_id IS NOT NULL")),
         Index("ix_task_reviews", "kind", sqlite_where=text("kind = 'review'")),
+        Index("ix_task_contests", "kind", "end_reason", sqlite_where=text("kind = 'contest'")),
         Index("ix_task_landing", "landing", "project_id", sqlite_where=text("landing IS NOT NULL")),
     )
 
@@ -300,6 +301,9 @@ class CheckpointRow(SQLModel, table=True):
     task_fields: dict[str, Any] = Field(sa_type=Json)  # those that describe the branch
     merge_commit: str | None = None  # with which the task's work had last landed
     created_at: datetime = Field(default_factory=utc_now)
+
+
+TO_ALL = "to_all:"  # begins the cause that the copies of a message to all of a contest's attempts share
 
 
 class MessageRow(SQLModel, table=True):

@@ -182,6 +182,7 @@ class ContestDetails(Details):
     start: dict[str, Any] | None = None  # the branch fields with which every attempt begins
     judged_round: str = ""
     announced_round: str = ""
+    picks: Sequence[tuple[datetime, str | None]] = ()  # when each attempt was picked. None: a pick was undone
 
 
 class JudgeDetails(Details):

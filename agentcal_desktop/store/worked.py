@@ -1,12 +1,14 @@
 """How long tasks have been worked on, over all their runs."""
 
 from collections.abc import Sequence
+from datetime import datetime
 
 from sqlmodel import Session, col, select
 
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import Status, TaskKind
 from agentcal_desktop.store.tables import RunRow, TaskRow
+from agentcal_desktop.store.task_details import ContestDetails
 
 
 def minutes_worked(session: Session, tasks: Sequence[Task]) -> dict[str, float | None]:
@@ -26,6 +28,14 @@ def minutes_worked(session: Session, tasks: Sequence[Task]) -> dict[str, float |
     for task_id, start, end in session.exec(runs):
         for task in owners[task_id]:
             is_on_the_clock = task.status is Status.RUNNING and task.started_at and start >= task.started_at
-            if end and not is_on_the_clock:
+            is_dropped = task_id == task.id and task.kind.has_attempts and _is_dropped(session, task, start)
+            if end and not (is_on_the_clock or is_dropped):
                 sums[task.id] = sums.get(task.id, 0) + (end - start).total_seconds() / 60
     return {task.id: sums.get(task.id, task.actual_duration_min) for task in tasks}
+
+
+def _is_dropped(session: Session, contest: Task, start: datetime) -> bool:
+    """Whether the contest's run that began then worked on an attempt that is no longer picked."""
+    details = session.exec(select(TaskRow.details).where(TaskRow.id == contest.id)).first()
+    picks = [picked for moment, picked in ContestDetails.read(details).picks if picked and moment <= start]
+    return bool(picks) and picks[-1] != contest.picked_id

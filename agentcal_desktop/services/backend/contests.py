@@ -13,5 +13,8 @@ class ContestsArea(Area):
     async def pick(self, task_id: str, attempt_id: str, commits: dict[str, str] | None = None) -> Task:
         return await self._engine.contests.pick(task_id, attempt_id, commits)
 
+    async def can_undo_pick(self, task_id: str) -> bool:
+        return self._engine.contests.can_undo_pick(task_id)
+
     async def undo_pick(self, task_id: str) -> Task:
         return await self._engine.contests.undo_pick(task_id)

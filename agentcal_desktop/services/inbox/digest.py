@@ -9,7 +9,7 @@ from agentcal_desktop.domain.answers import REJECT
 from agentcal_desktop.domain.digest import Digest
 from agentcal_desktop.domain.events import InboxAnswered, TaskCompleted, TaskFailed
 from agentcal_desktop.domain.records import ENGINE
-from agentcal_desktop.domain.states import EndReason, Status, TaskKind
+from agentcal_desktop.domain.states import EndReason, Phase, Status, TaskKind
 from agentcal_desktop.services.inbox.service import OPEN_COUNT
 from agentcal_desktop.store import costs, event_log
 from agentcal_desktop.store.database import Store
@@ -43,7 +43,9 @@ def digest(store: Store, since: datetime, project_id: str | None = None) -> Dige
         def tasks_of(ids: list[str | None]) -> list[tuple[str, str, str]]:
             status = func.coalesce(TaskRow.archived_from, TaskRow.status, type_=String)
             was_stopped = (status == Status.FAILED) & (col(TaskRow.end_reason) == EndReason.STOPPED)
-            outcome = case((was_stopped, EndReason.STOPPED), else_=status)
+            # Discarding a contest that awaits its pick stops it, but its attempts had finished.
+            had_finished = was_stopped & (col(TaskRow.phase) == Phase.PICK)
+            outcome = case((had_finished, Status.COMPLETED), (was_stopped, EndReason.STOPPED), else_=status)
             wanted = select(TaskRow.id, TaskRow.kind, outcome).where(col(TaskRow.id).in_(set(ids)))
             return list(session.exec(wanted.where(*in_project)))
 

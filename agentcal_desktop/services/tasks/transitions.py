@@ -25,7 +25,7 @@ from agentcal_desktop.services.tasks.messages import (
     pending_messages,
 )
 from agentcal_desktop.store.tables import InboxRow, RunRow, TaskRow
-from agentcal_desktop.store.task_details import AttemptDetails
+from agentcal_desktop.store.task_details import AttemptDetails, HandoverDetails
 from agentcal_desktop.store.transaction import Transaction, members
 
 STOPPED = Text("Stopped on request.")
@@ -185,18 +185,30 @@ def withdraw_judgement(transaction: Transaction, task: TaskRow) -> None:
     stop_reviews(transaction, task)
 
 
+def _minutes_of_pick(transaction: Transaction, contest: TaskRow) -> float:
+    """The picked attempt's time, and that of the turns since the pick."""
+    later = select(RunRow).where(
+        RunRow.task_id == contest.id, RunRow.number > HandoverDetails.of(contest).after_run
+    )
+    runs = transaction.session.exec(later.where(col(RunRow.agent_id).is_not(None)))
+    seconds = sum((run.ended_at - run.started_at).total_seconds() for run in runs if run.ended_at)
+    picked = transaction.session.get_one(TaskRow, contest.picked_id)
+    return round((picked.actual_duration_min or 0) + seconds / 60, 3)
+
+
 def _end(transaction: Transaction, task: TaskRow, status: Status) -> None:
     killed = task.kill_requested
     transaction.move(task, status)
     since = task.started_at or transaction.now
-    workers = [task.id, task.picked_id] if task.kind.has_attempts else [task.id]
     runs = transaction.session.exec(
-        select(RunRow).where(col(RunRow.task_id).in_(workers), RunRow.started_at >= since)
+        select(RunRow).where(RunRow.task_id == task.id, RunRow.started_at >= since)
     ).all()
     seconds = sum((run.ended_at - run.started_at).total_seconds() for run in runs if run.ended_at)
     attempt = AttemptDetails.of(task)
     is_same_work = status is not Status.FAILED and _is_reopened_without_agent(transaction, task)
-    if is_same_work and attempt.minutes_before is not None:
+    if task.kind.has_attempts and task.picked_id:
+        task.actual_duration_min = _minutes_of_pick(transaction, task)
+    elif is_same_work and attempt.minutes_before is not None:
         task.actual_duration_min = attempt.minutes_before
     elif task.kind.has_stages and task.started_at:
         task.actual_duration_min = round((transaction.now - since).total_seconds() / 60, 3)

@@ -8,9 +8,10 @@ from PySide6.QtCore import QCoreApplication, QObject
 from agentcal_desktop.domain.days import local_day
 from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.records import Agent, Task, Waiting
-from agentcal_desktop.domain.states import AgentStatus, Phase, Status, WaitReason
+from agentcal_desktop.domain.states import AgentStatus, Phase, Status, TaskKind, WaitReason
 from agentcal_desktop.models.calendar import CalendarModel
 from agentcal_desktop.models.calendar_blocks import Block, Footing
+from agentcal_desktop.models.titles import title_of
 from agentcal_desktop.views import task_state, words
 from agentcal_desktop.views.calendar.cell import Caption, Overflow, Tile
 from agentcal_desktop.views.calendar.typesetting import SEPARATOR
@@ -34,8 +35,13 @@ def mark_of(block: Block) -> tuple[str, str]:
 
 def agentless_name(blocks: Iterable[Block]) -> str:
     """The heading of the blocks that have no agent."""
-    if {block.is_pipeline for block in blocks} == {True}:
+    kinds = {block.task and block.task.kind for block in blocks}
+    if kinds == {TaskKind.PIPELINE}:
         return QCoreApplication.translate("Captions", "Pipelines")
+    if kinds == {TaskKind.CONTEST}:
+        return QCoreApplication.translate("Captions", "Contests")
+    if kinds == {TaskKind.PIPELINE, TaskKind.CONTEST}:
+        return QCoreApplication.translate("Captions", "Pipelines and contests")
     return QCoreApplication.translate("Captions", "No agent")
 
 
@@ -72,7 +78,7 @@ class Captions(QObject):
             return f"{block.title}\n{self.times(block)}"
         times = {Footing.FORECAST: self.tr("likely {times}"), Footing.STUCK: ""}.get(block.footing, "{times}")
         lines = [
-            block.title,
+            title_of(task),
             _listed(task_state.state_text(task), times.format(times=self.times(block))),
             _listed(self._feed.agent_name(block.agent_id), self._feed.project_name(task.project_id)),
         ]

@@ -1,9 +1,9 @@
-"""A contest: its attempts as cards, and under them the diff of the chosen one."""
+"""A contest: a row of cards for its attempts, and under it the summary and the diff of the chosen one."""
 
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
@@ -16,14 +16,15 @@ from agentcal_desktop.domain.states import ACTIVE, EndReason, Status
 from agentcal_desktop.models.refresher import Refresher
 from agentcal_desktop.views import words
 from agentcal_desktop.views.contest.card import ContestCard
-from agentcal_desktop.views.contest.grid import CardGrid
+from agentcal_desktop.views.contest.details import ChosenDetails
+from agentcal_desktop.views.contest.strip import CardStrip
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.diff.view import ChangesView
-from agentcal_desktop.views.trying.bar import TryBar
-from agentcal_desktop.views.trying.evidence import Evidence
 from agentcal_desktop.views.widgets.buttons import Button
-from agentcal_desktop.views.widgets.labels import ElidedLabel, Label
-from agentcal_desktop.views.widgets.layouts import boxed, column, row
+from agentcal_desktop.views.widgets.labels import ElidedLabel
+from agentcal_desktop.views.widgets.layouts import column, row
+
+_ROOMY_FROM = 620  # a lower view folds the summary and the reason, so that the diff begins on the screen
 
 
 class ContestView(QWidget):
@@ -35,22 +36,17 @@ class ContestView(QWidget):
         self._context = context
         self._task_id: str | None = None
         self._chosen_id: str | None = None
-        self._diff_of: str | None = None  # the task that holds the chosen attempt's work
-        self._place = 0  # in the scroll, to return to once the chosen attempt's diff is there
-        self.tells_success = True  # with a toast that can undo the pick
         self.contest: Contest | None = None
         self.cards: dict[str, ContestCard] = {}  # by attempt
-        self.note = Label(role="muted", wrap=True)
+        self.note = ElidedLabel(role="muted")
         self.undo = Button(self.tr("Undo the pick"), "ghost", icon="undo-2", theme=context.theme)
-        self._grid, self.caption = CardGrid(), ElidedLabel(role="strong")
-        top = row(self.note, self.undo)
+        self.strip, self.details = CardStrip(), ChosenDetails(context)
+        top = row(self.note, self.undo, margins=(2, 0, 0, 0))
         top.setStretch(0, 1)
-        self.try_bar, self.evidence = TryBar(context), Evidence(context)
-        of_chosen = column(self.caption, self.try_bar, self.evidence, spacing=6)
-        self._lead = boxed(column(top, self._grid, 4, of_chosen, spacing=10, margins=(2, 4, 8, 6)))
         self.changes = ChangesView(context)
-        self.changes.set_lead(self._lead)
-        self.setLayout(column(self.changes))
+        self.changes.set_lead(self.details)
+        self.setLayout(parts := column(top, self.strip, self.changes, spacing=6))
+        parts.setStretch(2, 1)
         self.undo.hide()
 
         for number in range(1, MOST_COMPETITORS + 1):
@@ -58,10 +54,15 @@ class ContestView(QWidget):
             shortcut.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
         self._load, self._refresher = context.loader(self), Refresher(self, 50)
         self._refresher.due.connect(lambda: self._load(self._read))
-        self.changes.shown.connect(self._keep_place)
         self.undo.clicked.connect(self._undo_pick)
         context.feed.tasks_changed.connect(self._hear)
+        context.feed.task_deleted.connect(self._refresher.soon)
         context.feed.agents_changed.connect(self._refresher.soon)
+
+    @property
+    def can_pick(self) -> bool:
+        """Only the attempt whose diff is on the screen can be picked."""
+        return bool(self.chosen and self.chosen.can_be_picked and self.changes.snapshot)
 
     @property
     def chosen(self) -> Attempt | None:
@@ -81,30 +82,38 @@ class ContestView(QWidget):
         """Shows the diff of the attempt with this number, if there is one."""
         for key, card in self.cards.items():
             if card.attempt.number == number and key != self._chosen_id:
-                self._chosen_id, self._place = key, min(self.changes.lines.top, self.caption.y())
+                self._chosen_id = key
                 self._show_chosen()
-                self.changes.lines.scroll_to(self._place)
+
+    def choose_picked(self) -> None:
+        if self.contest and (card := self.cards.get(self.contest.task.picked_id or "")):
+            self.choose(card.attempt.number)
 
     def pick_chosen(self) -> bool:
         """False if the chosen attempt cannot be picked."""
-        return self._pick(self._chosen_id or "")
+        if not (self.can_pick and self._task_id and (attempt := self.chosen)):
+            return False
+        commit = (self.changes.diff_seen() or Diff()).commits.get(attempt.task.id) or attempt.commit
+        commits = {attempt.task.id: commit} if commit else None
+        pick = partial(self._send_pick, self._task_id, attempt.task.id, commits)
+        self._context.launch_once((Action.PICK, self._task_id), pick)
+        return True
 
-    def _keep_place(self) -> None:
-        """Another attempt's diff leaves the cards where they were, or begins at its caption."""
-        if self._place > self.changes.lines.top:
-            self.changes.lines.scroll_to(self._place)
-        self._place = 0
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if (is_roomy := self.height() >= _ROOMY_FROM) != (event.oldSize().height() >= _ROOMY_FROM):
+            self.details.set_unfolded(is_roomy)
 
     def _clear(self) -> None:
-        self._place = 0
         self.contest, self.cards, self._chosen_id = None, {}, None
-        self._grid.set_cards([])
+        self.strip.set_cards([])
         self.note.clear()
         self.undo.hide()
         self._show_chosen()
 
     def _hear(self, tasks: list[Task]) -> None:
-        if self._task_id and any(self._task_id in (task.id, task.parent_id) for task in tasks):
+        if self._task_id and any(
+            self._task_id in (task.id, task.parent_id, *task.depends_on) for task in tasks
+        ):
             self._refresher.soon()
 
     async def _read(self) -> None:
@@ -126,9 +135,9 @@ class ContestView(QWidget):
         }
         for attempt in contest.attempts:
             self.cards[attempt.task.id].show_attempt(attempt, contest.task)
-        self._grid.set_cards(list(self.cards.values()))
+        self.strip.set_cards(list(self.cards.values()))
         self.note.setText(" ".join(filter(None, (self._progress_text(contest), self._judge_text(contest)))))
-        self.undo.setVisible(Action.UNDO_PICK in contest.task.actions)
+        self.undo.setVisible(contest.can_undo)
         if self._chosen_id not in self.cards and contest.attempts:  # a later ranking does not move the choice
             self._chosen_id = min(contest.attempts, key=partial(_first_to_read, contest.task)).task.id
         self._show_chosen()
@@ -136,20 +145,15 @@ class ContestView(QWidget):
     def _card(self, attempt: Attempt, contest: Contest) -> ContestCard:
         card = ContestCard(self._context, attempt, contest.task)
         card.chosen.connect(partial(self.choose, attempt.number))
-        card.pick_pressed.connect(partial(self._pick, attempt.task.id))
         return card
 
     def _show_chosen(self) -> None:
         for key, card in self.cards.items():
             card.mark_chosen(key == self._chosen_id)
         holder = self._holder()
-        self._diff_of = holder.id if holder else None
-        self.changes.show_task(self._diff_of)
-        self.try_bar.show_task(holder)
-        self.evidence.show_task(holder)
-        self.caption.setText(
-            self.cards[self._chosen_id].accessibleName() if self._chosen_id and holder else ""
-        )
+        self.strip.keep_in_view(self.cards.get(self._chosen_id or ""))
+        self.changes.show_task(holder.id if holder else None)
+        self.details.show_attempt(self.chosen, holder)
         self.chosen_changed.emit()
 
     def _holder(self) -> Task | None:
@@ -159,23 +163,8 @@ class ContestView(QWidget):
         whole = self.contest.task
         return whole if whole.picked_id == self._chosen_id and whole.worktree_path else self.chosen.task
 
-    def _pick(self, attempt_id: str) -> bool:
-        card = self.cards.get(attempt_id)
-        if not (card and self._task_id and card.attempt.can_be_picked):
-            return False
-        seen = (self.changes.diff_seen() or Diff()).commits if attempt_id == self._diff_of else {}
-        commit = seen.get(attempt_id) or card.attempt.commit
-        self.choose(card.attempt.number)
-        pick = partial(self._send_pick, self._task_id, card.attempt, {attempt_id: commit} if commit else None)
-        self._context.launch_once((Action.PICK, self._task_id), pick)
-        return True
-
-    async def _send_pick(self, task_id: str, attempt: Attempt, commits: dict[str, str] | None) -> None:
-        context, tells = self._context, self.tells_success
-        text = self.tr("Picked attempt {number}").format(number=attempt.number)
-        task = await context.backend.contests.pick(task_id, attempt.task.id, commits)
-        if tells:
-            context.toast(text, partial(context.backend.contests.undo_pick, task_id))
+    async def _send_pick(self, task_id: str, attempt_id: str, commits: dict[str, str] | None) -> None:
+        task = await self._context.backend.contests.pick(task_id, attempt_id, commits)
         if isValid(self):
             self.picked.emit(task)
 

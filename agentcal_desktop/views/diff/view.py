@@ -102,7 +102,10 @@ class ChangesView(QWidget):
         self.verdicts.show_task(task_id)
         if task_id == self.drafts.task_id:
             self._refresher.soon()
-            return
+        else:
+            self._start_over(task_id)
+
+    def _start_over(self, task_id: str | None) -> None:
         self._load.cancel()
         self.snapshot, self._seen, self._scope, self._goal = None, None, WHOLE, None
         self._actions.shown = None
@@ -172,6 +175,11 @@ class ChangesView(QWidget):
 
     def _hear_tasks(self, tasks: list[Task]) -> None:
         task_id = self.drafts.task_id
+        for task in tasks:
+            self.drafts.follow_pick(task)
+            shown = self.snapshot.task if self.snapshot and task.id == task_id else task
+            if task.kind.has_attempts and (shown.picked_id, shown.branch) != (task.picked_id, task.branch):
+                self._start_over(task_id)  # the diff is of an attempt that is no longer the task's work
         if not self.isVisible() and any(one.id == task_id and one.landing is None for one in tasks):
             self._seen = None  # the task is back at work, so the person expects its diff to change
         if task_id and any(task.parent_id == task_id for task in tasks):
@@ -200,6 +208,8 @@ class ChangesView(QWidget):
         """Awaits nothing: a merge is held to `_seen`, which must be the diff on the screen."""
         before, self.snapshot, self._seen, self._scope = self.snapshot, shown, shown.whole, shown.scope
         self._actions.shown = shown
+        if before is None:  # the pick may have been made with no window open
+            self.drafts.follow_pick(shown.task)
         self._patience.stop()
         if is_other_scope := before is not None and before.scope != shown.scope:
             self.browser.clear()

@@ -7,9 +7,10 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
+from agentcal_desktop.domain.contests import Attempt
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.diff.view import ChangesView
-from agentcal_desktop.views.widgets.buttons import Button
+from agentcal_desktop.views.widgets.buttons import Button, Segmented
 from agentcal_desktop.views.widgets.growing import GrowingInput
 from agentcal_desktop.views.widgets.labels import ElidedLabel
 from agentcal_desktop.views.widgets.layouts import STRETCH, column, row
@@ -28,24 +29,36 @@ class ChangeRequest(QWidget):
             self.tr("Message to the agent"), self.tr("What should change?"), most_lines=8
         )
         self.message.document().setDocumentMargin(8)
-        self._hint = ElidedLabel(role="small")
+        self._attempt: Attempt | None = None  # of a contest: the one whose diff is shown
+        self.hint = ElidedLabel(role="small")
+        self.audience = Segmented({"one": "", "all": self.tr("To all attempts")}, self.tr("Who hears it"))
         cancel = Button(self.tr("Cancel"), "ghost")
         send = Button(self.tr("Send"), "primary", icon="send", theme=context.theme)
-        self.setLayout(column(self.message, row(self._hint, STRETCH, cancel, send), spacing=6))
+        self.setLayout(column(self.audience, self.message, row(self.hint, STRETCH, cancel, send), spacing=6))
         self.message.textChanged.connect(self._keep)
         self.message.submitted.connect(self._send)
         send.clicked.connect(self._send)
         cancel.clicked.connect(self.closed)
-        changes.drafts.changed.connect(self._count_comments)
+        self.audience.changed.connect(self._explain)
+        self.audience.changed.connect(lambda: self.message.setFocus())
+        context.unsent.comments_saved.connect(self._explain)
         self.hide()
 
-    def open_for(self, task_id: str) -> None:
-        self._task_id = task_id
+    def open_for(self, task_id: str, changes: ChangesView, attempt: Attempt | None = None) -> None:
+        self._task_id, self._changes = task_id, changes
+        self.audience.set_value("one")
         self.message.set_text(self._context.unsent.message(task_id).text)
         self.message.moveCursor(self.message.textCursor().MoveOperation.End)
-        self._count_comments()
+        self.aim_at(attempt)
         self.show()
         self.message.setFocus()
+
+    def aim_at(self, attempt: Attempt | None) -> None:
+        self._attempt = attempt
+        self.audience.setVisible(attempt is not None)
+        if attempt:
+            self.audience.buttons["one"].setText(self.tr("To attempt {number}").format(number=attempt.number))
+        self._explain()
 
     def event(self, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.ShowToParent, QEvent.Type.HideToParent):
@@ -58,11 +71,15 @@ class ChangeRequest(QWidget):
                 return True
         return super().event(event)
 
-    def _count_comments(self) -> None:
+    def _explain(self) -> None:
         count = len(self._changes.drafts.written())
+        if self.audience.value() == "all":
+            kept = self.tr("Every attempt runs again. Your comments stay here, unsent.")
+            self.hint.setText(kept if count else self.tr("Every attempt runs again."))
+            return
         many = self.tr("Your {count} comments on the diff go with it.").format(count=count)
         one = self.tr("Your comment on the diff goes with it.")
-        self._hint.setText(
+        self.hint.setText(
             many if count > 1 else one if count else self.tr("Enter sends. Shift+Enter starts a new line.")
         )
 
@@ -72,12 +89,16 @@ class ChangeRequest(QWidget):
 
     def _send(self) -> None:
         task_id, text, context = self._task_id, self.message.text(), self._context
-        has_comments = bool(self._changes.drafts.written())
+        is_for_all = self.audience.value() == "all"
+        hearer_id = self._attempt.task.id if self._attempt and not is_for_all else task_id
+        has_comments = not is_for_all and bool(self._changes.drafts.written())
         if task_id in context.unsent.sending or not (text.strip() or has_comments):
             return
         context.unsent.sending.add(task_id)
         sending = (
-            self._changes.send_comments(text) if has_comments else context.backend.tasks.revise(task_id, text)
+            self._changes.send_comments(text)
+            if has_comments
+            else context.backend.tasks.revise(hearer_id, text)
         )
 
         async def deliver() -> None:

@@ -50,6 +50,8 @@ class Decisions(QFrame):
         batches.began.connect(self._note_batch)
         for source in (requests, batches):
             source.refused.connect(self.forget)
+        self._load = context.loader(self)
+        context.feed.tasks_changed.connect(self._check_picks)
         self._show()
 
     def show_rows(self, rows: list[Row]) -> None:
@@ -72,6 +74,17 @@ class Decisions(QFrame):
 
     def note_pick(self, task: Task) -> None:
         self._add([task.id], self.tr("Pick: {title}").format(title=task.title), is_pick=True)
+        self._check_picks()
+
+    def _check_picks(self) -> None:
+        if any(made.is_pick for made in self._made):
+            self._load(self._forget_final_picks)
+
+    async def _forget_final_picks(self) -> None:
+        for pick in [made for made in self._made if made.is_pick]:
+            can_undo = await self._context.backend.contests.can_undo_pick(pick.task_ids[0])
+            if pick in self._made and not can_undo:
+                self.forget(pick.task_ids[0])
 
     def _note_request(self, request: Request, task: Task, shown: Diff | None) -> None:
         if request is Request.DISCARD:

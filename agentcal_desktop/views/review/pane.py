@@ -5,13 +5,13 @@ from functools import partial
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from agentcal_desktop.domain.actions import Action
 from agentcal_desktop.domain.diffs import Diff
 from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.review_list import Result
 from agentcal_desktop.views import words
 from agentcal_desktop.views.changes.offers import Offer
+from agentcal_desktop.views.contest.view import ContestView
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.diff.view import ChangesView
 from agentcal_desktop.views.review.card import DecisionCard
@@ -86,7 +86,9 @@ class ResultPane(QWidget):
 
     @property
     def try_bar(self) -> TryBar:
-        return self.picking.view.try_bar if self.picking and self._is_contest else self.summary.try_bar
+        return (
+            self.picking.view.details.try_bar if self.picking and self._is_contest else self.summary.try_bar
+        )
 
     def show_result(self, result: Result) -> None:
         before, self.task = self.task, (task := result.task)
@@ -124,8 +126,13 @@ class ResultPane(QWidget):
     def ask_for_changes(self) -> None:
         task = self.task
         is_free = task and task.id not in self.card.requests.pending
-        if task and is_free and (offers_revision(task) or Action.PICK in task.actions):
-            self.request.open_for(task.id)
+        if not (task and is_free):
+            return
+        if self.picking and self._is_contest:
+            if self.picking.revise.isEnabled():
+                self.request.open_for(task.id, self.viewer, self.picking.view.chosen)
+        elif offers_revision(task):
+            self.request.open_for(task.id, self.changes)
 
     def open_conversation(self) -> None:
         if self.task:
@@ -160,9 +167,16 @@ class ResultPane(QWidget):
         self._parts.addWidget(picking.bar)
         picking.view.changes.shown.connect(partial(self._note_diff, picking.view.changes))
         picking.view.picked.connect(self.picked)
+        picking.view.chosen_changed.connect(partial(self._follow_choice, picking.view))
         picking.revision_requested.connect(self.ask_for_changes)
         picking.skipped.connect(self.skipped)
         return picking
+
+    def _follow_choice(self, view: ContestView) -> None:
+        if self._is_contest:
+            self.request.aim_at(view.chosen)
+            if view.changes.snapshot is None:  # another attempt's diff is on its way
+                self._glanced_at = None
 
     def _diff_seen(self) -> Diff | None:
         return None if self._glanced_at is None or self._is_contest else self.changes.diff_seen()

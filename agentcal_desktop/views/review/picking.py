@@ -1,21 +1,18 @@
 """A contest on the Review page: its attempts side by side, and the bar from which one is picked."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QWidget
 
 from agentcal_desktop.domain.actions import Action
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.views.changes.offers import Offer
 from agentcal_desktop.views.changes.requests import Requests
+from agentcal_desktop.views.contest.bar import PickBar
 from agentcal_desktop.views.contest.view import ContestView
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.review.keys import Key
 from agentcal_desktop.views.widgets.buttons import Button, OneClickButton
-from agentcal_desktop.views.widgets.layouts import STRETCH, column, row
-
-
-class PickBar(QFrame):
-    pass
+from agentcal_desktop.views.widgets.layouts import column
 
 
 class Picking(QWidget):
@@ -26,20 +23,16 @@ class Picking(QWidget):
         super().__init__()
         self._task: Task | None = None
         self.view = ContestView(context)
-        self.view.tells_success = False
-        self.pick = self._button("", "primary", Key.MERGE)
-        self._revise = self._button(self.tr("Ask for changes"), "ghost", Key.REVISE)
-        self._discard = self._button(self.tr("Discard all"), "ghost", Key.DISCARD)
-        skip = self._button(self.tr("Skip"), "ghost", Key.SKIP)
-        self.bar = PickBar()
-        self.bar.setLayout(
-            row(self._revise, self._discard, skip, STRETCH, self.pick, spacing=0, margins=(8, 10, 12, 10))
-        )
+        self.revise = self._button(self.tr("Ask for changes"), Key.REVISE)
+        self._discard = self._button(self.tr("Discard all"), Key.DISCARD)
+        skip = self._button(self.tr("Skip"), Key.SKIP)
+        self.bar = PickBar(context, self.view, self.revise, self._discard, skip)
+        self.pick = self.bar.pick
+        self.pick.show_key(Key.MERGE)
         self.setLayout(column(self.view))
 
-        self.pick.clicked.connect(self.view.pick_chosen)
         self._discard.clicked.connect(lambda: requests.discard(self._task) if self._task else None)
-        self._revise.clicked.connect(self.revision_requested)
+        self.revise.clicked.connect(self.revision_requested)
         skip.clicked.connect(self.skipped)
         self.view.chosen_changed.connect(self._offer)
 
@@ -53,16 +46,12 @@ class Picking(QWidget):
         button = {Offer.MERGE: self.pick, Offer.DISCARD: self._discard}.get(offers)
         return button if button and button.isEnabled() else None
 
-    def _button(self, text: str, kind: str, key: Key) -> Button:
-        button = OneClickButton(text, kind)
+    def _button(self, text: str, key: Key) -> Button:
+        button = OneClickButton(text, "ghost")
         button.show_key(key)
         return button
 
     def _offer(self) -> None:
         chosen, actions = self.view.chosen, self._task.actions if self._task else ()
-        self.pick.setText(
-            self.tr("Pick attempt {number}").format(number=chosen.number) if chosen else self.tr("Pick")
-        )
-        self.pick.setEnabled(bool(chosen and chosen.can_be_picked))
         self._discard.setEnabled(Action.DISCARD in actions)
-        self._revise.setEnabled(Action.PICK in actions)
+        self.revise.setEnabled(bool(chosen and Action.REVISE in chosen.task.actions))

@@ -7,7 +7,7 @@ from PySide6.QtCore import QCoreApplication
 from agentcal_desktop.domain.actions import Action
 from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.records import Project, Task
-from agentcal_desktop.domain.review_list import Extent, Result, Size, awaits_decision
+from agentcal_desktop.domain.review_list import Extent, Result, Size, awaits_decision, was_stopped_before_pick
 from agentcal_desktop.domain.states import Status
 from agentcal_desktop.views import words
 from agentcal_desktop.views.changes.cautions import changed_text, has_unsent_comments
@@ -99,6 +99,8 @@ def _finding(task: Task) -> str:
         return QCoreApplication.translate("Review", "Pick one of {count} attempts").format(
             count=len(task.competitors or ())
         )
+    if was_stopped_before_pick(task):
+        return QCoreApplication.translate("Review", "Stopped before the pick")
     if task.needs_you:
         return state_name(task)
     if task.status is Status.QUEUED:

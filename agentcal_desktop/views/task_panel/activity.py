@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
+from agentcal_desktop.domain.diffs import Diff
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import Status, TaskKind
 from agentcal_desktop.views.changes.branch import has_changes
@@ -59,6 +60,7 @@ class Activity(QWidget):
         top = row(self.tabs, self._more, STRETCH, self._log_tools, spacing=0, margins=(SIDE, 0, SIDE, 0))
         self.setLayout(column(top, Hairline(), self._pages, spacing=0))
         self._more.clicked.connect(self._offer_more)
+        self.changes.shown.connect(self.attempts.forget_diff)
         search.clicked.connect(self.search)
         copy.clicked.connect(self.log.copy_all)
         self.conversation.around.log_requested.connect(self._open_log_at)
@@ -69,6 +71,15 @@ class Activity(QWidget):
     @property
     def page(self) -> QWidget:
         return self._listed[self.tabs.currentIndex()]
+
+    @property
+    def shows_other_work(self) -> bool:
+        """Whether the diff on the screen is of work that is not the task's result."""
+        return self.page is self.attempts and self.attempts.shows_unpicked
+
+    def diff_seen(self) -> Diff | None:
+        """The task's diff as it was shown last, in whichever tab."""
+        return (None if self.page is self.changes else self.attempts.seen) or self.changes.diff_seen()
 
     def add_tab(self, name: str, page: QWidget, show_task: ShowTask, *, under_more: bool = False) -> None:
         """`show_task` is called when the panel turns to a task, and whenever that task changes."""

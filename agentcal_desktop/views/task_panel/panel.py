@@ -67,7 +67,7 @@ class TaskPanel(QFrame):
         self.swarm = SwarmRow(context, self.properties.add_row)
         self.skills = SkillsRow(context, self.properties.add_row)
         self.memory = UsedMemory(context, self.activity)
-        self.delivery = DeliveryCard(context, self.activity.changes.diff_seen)
+        self.delivery = DeliveryCard(context, self.activity.diff_seen)
         self.evidence, self.try_bar = Evidence(context), TryBar(context)
         for part in (self.try_bar, self.evidence):
             thread.ending.addWidget(part)
@@ -86,6 +86,8 @@ class TaskPanel(QFrame):
         self.delivery.changes_requested.connect(self.activity.open_changes)
         self.reply.sent.connect(thread.follow)
         self.activity.tabs.currentChanged.connect(self._name_task)
+        for change in (self.activity.tabs.currentChanged, self.activity.attempts.chosen_changed):
+            change.connect(lambda: foot.setHidden(self.activity.shows_other_work))
         thread.verticalScrollBar().valueChanged.connect(self._name_task)
         context.feed.committed.connect(self._take_in)
 
@@ -166,6 +168,8 @@ class TaskPanel(QFrame):
         """Puts the focus on the control for one of `panel_actions`, without acting."""
         if (task := self.task) is None or task.id != task_id or action not in task.actions:
             return
+        if self.activity.shows_other_work:
+            self.activity.open(self.conversation)
         if action in (Action.REDIRECT, Action.REVISE):
             self.reply.setFocus()
             return

@@ -6,13 +6,14 @@ from functools import partial
 from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QShowEvent
 
-from agentcal_desktop.domain.conversations import Abandoned, Conversation, Entry, Turn
+from agentcal_desktop.domain.conversations import Abandoned, Conversation, Entry, Pick, Ranking, Turn
 from agentcal_desktop.domain.errors import NotFound
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import ACTIVE, Phase, Status
 from agentcal_desktop.domain.task_overviews import TaskDetail
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.pipelines.stages import Stages
+from agentcal_desktop.views.task_panel.contest_steps import PickView, RankingView
 from agentcal_desktop.views.task_panel.entry_list import EntryList, Surroundings, Views
 from agentcal_desktop.views.task_panel.following import FollowingScroll
 from agentcal_desktop.views.task_panel.moments import MOMENT_VIEWS
@@ -29,7 +30,13 @@ from agentcal_desktop.views.widgets.layouts import STRETCH, column
 
 AT_A_TIME = 16
 _GROWTH_MS = 200
-_VIEWS: Views = {**MOMENT_VIEWS, Turn: TurnView, Abandoned: AbandonedView}
+_VIEWS: Views = {
+    **MOMENT_VIEWS,
+    Turn: TurnView,
+    Abandoned: AbandonedView,
+    Ranking: RankingView,
+    Pick: PickView,
+}
 
 
 class Thread(FollowingScroll):

@@ -159,7 +159,11 @@ class AbandonedView(EntryView[Abandoned]):
         runs = [one.run for one in entry.entries if isinstance(one, Turn) and one.run]
         count = sum(run.purpose not in _ICONS for run in runs)
         many = self.tr("{count} turns left behind by a rewind").format(count=count)
-        self._fold.line.set(self.tr("1 turn left behind by a rewind") if count == 1 else many)
+        if entry.attempt:
+            name = self.tr("Work on attempt {number}, which is no longer picked")
+            self._fold.line.set(name.format(number=entry.attempt))
+        else:
+            self._fold.line.set(self.tr("1 turn left behind by a rewind") if count == 1 else many)
         self._fold.offer(entry.entries, partial(self._list, entry))
 
     def _list(self, entry: Abandoned, box: QLayout) -> None:

@@ -81,6 +81,8 @@ def _beginning(text: str, most_characters: int, most_lines: int) -> str:
         lines.pop()  # half a line could be half a table's row
     elif len(text) > most_characters:
         lines[-1] = re.sub(r" \S{0,20}$", "", lines[-1]) + "…"
+    if len(lines) > most_lines and re.fullmatch(r"[ :-]*\|[ |:-]*", lines[most_lines]):
+        most_lines -= 1  # a table's heading is plain text without the rule under it
     return "\n".join(lines[:most_lines])
 
 

@@ -2,7 +2,8 @@
 
 from datetime import timedelta
 
-from sqlmodel import Session
+from sqlalchemy import delete, update
+from sqlmodel import Session, col
 
 from agentcal_desktop.domain.actions import awaits_pick
 from agentcal_desktop.domain.contests import competitor
@@ -18,8 +19,9 @@ from agentcal_desktop.services.support.inputs import MAX_TITLE
 from agentcal_desktop.services.tasks.edits import authorize_assignment
 from agentcal_desktop.services.tasks.groups import archive_together
 from agentcal_desktop.services.tasks.transitions import reopen, send_back
-from agentcal_desktop.store.tables import AgentRow, TaskRow
-from agentcal_desktop.store.task_details import EntryDetails
+from agentcal_desktop.store.landing_tables import LookRow, ViewedFileRow
+from agentcal_desktop.store.tables import TO_ALL, AgentRow, TaskRow, new_id
+from agentcal_desktop.store.task_details import EntryDetails, LandingDetails
 from agentcal_desktop.store.transaction import Transaction, children
 
 # What an attempt takes from its contest.
@@ -70,9 +72,10 @@ def flag_awaiting(transaction: Transaction) -> None:
 def tell_attempts(transaction: Transaction, contest: TaskRow, text: str) -> None:
     """Sends a message for the contest to its attempts. Those that failed hear it only if all did."""
     attempts = [one for one in attempts_of(transaction.session, contest.id) if one.status != Status.ARCHIVED]
+    cause = TO_ALL + new_id()
     for attempt in [one for one in attempts if one.status != Status.FAILED] or attempts:
         authorize_assignment(transaction, row := transaction.task(attempt.id))
-        send_back(transaction, row, text, PERSON_AUTHOR)
+        send_back(transaction, row, text, PERSON_AUTHOR, cause)
 
 
 def resume(transaction: Transaction, contest: TaskRow) -> None:
@@ -87,7 +90,7 @@ def resume(transaction: Transaction, contest: TaskRow) -> None:
 
 
 def hand_over(transaction: Transaction, giver: TaskRow, taker: TaskRow) -> None:
-    """Gives one task's folder, branch and conversation to another. Nothing changes on the disk.
+    """Gives one task's folder, branch, conversation and viewed marks to another. Nothing changes on the disk.
 
     The folder keeps its path, because CLIs find a conversation by the folder in which it began.
     """
@@ -98,6 +101,12 @@ def hand_over(transaction: Transaction, giver: TaskRow, taker: TaskRow) -> None:
     EntryDetails.of(taker).model = EntryDetails.of(giver).model
     taker.workspace_ready, giver.workspace_ready = giver.workspace_ready, False
     giver.sqlmodel_update(dict.fromkeys(_PLACE))
+    given = LandingDetails.of(giver)
+    LandingDetails.of(taker).read_commit, given.read_commit = given.read_commit, None
+    connection = transaction.session.connection()
+    for table in (ViewedFileRow, LookRow):
+        connection.execute(delete(table).where(col(table.task_id) == taker.id))
+        connection.execute(update(table).where(col(table.task_id) == giver.id).values(task_id=taker.id))
 
 
 def take_back(transaction: Transaction, contest: TaskRow, attempt: TaskRow) -> None:

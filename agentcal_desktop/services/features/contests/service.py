@@ -70,6 +70,7 @@ class Contests(Feature):
             member = session.get(TaskRow, task_id)
             row = _contest_row(session, member.parent_id if member and member.kind.is_member else task_id)
             rows, judge = attempts_of(session, row.id), judging.judge_of(session, row)
+        can_undo = self.can_undo_pick(row.id)
         task, *tasks = self.core.tasks.many([one.id for one in (row, *rows)])
         ranker = self.core.tasks.get(judge.id) if judge else None
         ranking = JudgeDetails.of(judge).ranking if judge and judge.outcome == Status.COMPLETED else ()
@@ -88,10 +89,23 @@ class Contests(Feature):
                     commit=commit,
                     rank=rank,
                     reason=reason,
-                    can_be_picked=one.id != row.picked_id and not why_not_picked(row, one),
+                    can_be_picked=one.id != row.picked_id
+                    and (can_undo or not row.picked_id)
+                    and not why_not_picked(row, one),
                 )
             )
-        return Contest(task=task, attempts=attempts, judge=ranker)
+        waiting = (one for one in self.core.tasks.dependents(row.id) if one.status is Status.QUEUED)
+        next_tasks = [one.title for one in waiting if not one.hold]
+        return Contest(task=task, attempts=attempts, judge=ranker, can_undo=can_undo, next_tasks=next_tasks)
+
+    def can_undo_pick(self, task_id: str) -> bool:
+        """Unlike the task's `actions`, this knows of the merge queue and of the tasks that build on the pick."""
+        try:
+            with self.store.read() as session:
+                self._require_undoable(session, _contest_row(session, task_id))
+        except Refusal:
+            return False
+        return True
 
     async def pick(
         self, task_id: str, attempt_id: str, commits: Mapping[str, str] | None = None, caller: Caller = PERSON
@@ -255,8 +269,17 @@ def _waits_for_attempts(contest: TaskRow) -> bool:
 
 def _mark_picked(transaction: Transaction, contest: TaskRow, attempt_id: str | None) -> None:
     resume(transaction, contest)
+    details = ContestDetails.of(contest)
+    details.picks = [*details.picks, (transaction.now, attempt_id)]
     for task in (contest, *members(transaction.session, contest.id)):
         transaction.task(task.id).picked_id = attempt_id
+
+
+def _stop_the_clock(transaction: Transaction, contest: TaskRow, attempts: list[TaskRow]) -> None:
+    """The wait for the pick is not part of the contest's time."""
+    contest.started_at = began = min(one.started_at or transaction.now for one in (contest, *attempts))
+    ended = max(one.completed_at or began for one in attempts)
+    contest.actual_duration_min = round((ended - began).total_seconds() / 60, 3)
 
 
 def _conclude(transaction: Transaction, contest: TaskRow, attempts: list[TaskRow]) -> None:
@@ -270,6 +293,7 @@ def _conclude(transaction: Transaction, contest: TaskRow, attempts: list[TaskRow
         contest.unseen = first.end_reason != EndReason.STOPPED
     elif not judging.awaits_ranking(transaction, contest, attempts):
         transaction.advance(contest, Trigger.ATTEMPTS_ENDED)
+        _stop_the_clock(transaction, contest, attempts)
         details = ContestDetails.of(contest)
         if details.announced_round != details.judged_round:
             details.announced_round = details.judged_round

@@ -5,9 +5,12 @@ from functools import cache
 
 from sqlmodel import col, select
 
+from agentcal_desktop.domain.contest_narration import weave
 from agentcal_desktop.domain.conversations import Conversation, Judgement
 from agentcal_desktop.domain.narration import Boilerplate, Sources, narrate
+from agentcal_desktop.domain.records import Task
 from agentcal_desktop.services.core import Feature
+from agentcal_desktop.services.features.conversations.contest_steps import steps_of
 from agentcal_desktop.services.tasks.prompts import template
 from agentcal_desktop.store.snapshots import inbox_record
 from agentcal_desktop.store.tables import InboxRow
@@ -32,8 +35,16 @@ _TEMPLATES = {
 class Conversations(Feature):
     def read(self, task_id: str) -> Conversation:
         """The first reading of a long log takes a while, so call this in a thread."""
-        core = self.core
-        task = core.tasks.get(task_id)
+        task = self.core.tasks.get(task_id)
+        own = self._narrate(task)
+        if not task.kind.has_attempts:
+            return own
+        picked = self._narrate(self.core.tasks.get(task.picked_id)).entries if task.picked_id else []
+        with self.store.read() as session:
+            return Conversation(task_id, weave(task.created_at, own.entries, picked, steps_of(session, task)))
+
+    def _narrate(self, task: Task) -> Conversation:
+        core, task_id = self.core, task.id
         runs = [run for run in core.tasks.runs(task_id) if run.task_id == task_id]  # not its reviewers'
         logs = core.logs.summaries(task_id)
         verdicts = {verdict.review_task_id: verdict for verdict in core.reviews.verdicts(task_id)}
@@ -44,7 +55,6 @@ class Conversations(Feature):
         with self.store.read() as session:
             asked = select(InboxRow).where(InboxRow.task_id == task_id, col(InboxRow.run_id).is_(None))
             items = [inbox_record(row) for row in session.exec(asked)]
-        picked = core.tasks.many([task.picked_id] if task.picked_id and task.kind.has_attempts else [])
         return narrate(
             Sources(
                 task=task,
@@ -54,7 +64,6 @@ class Conversations(Feature):
                 reviews=reviews,
                 items=items,
                 boilerplate=_boilerplate(),
-                picked_result=picked[0].result if picked else None,
             )
         )
 

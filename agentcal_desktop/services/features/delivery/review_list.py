@@ -2,14 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 
-from sqlalchemy import ColumnElement
+from sqlalchemy import ColumnElement, literal_column
+from sqlalchemy.orm import aliased
 from sqlmodel import col, func, select
 
 from agentcal_desktop.domain.costs import Cost
 from agentcal_desktop.domain.landing import UNDECIDED
 from agentcal_desktop.domain.records import PERSON
-from agentcal_desktop.domain.review_list import Result, ReviewList, parents_first
-from agentcal_desktop.domain.states import Phase, Status
+from agentcal_desktop.domain.review_list import CUT_SHORT, Result, ReviewList, parents_first
+from agentcal_desktop.domain.states import Phase, Status, TaskKind
 from agentcal_desktop.services.core import Feature
 from agentcal_desktop.store.landing_tables import MergeEntryRow
 from agentcal_desktop.store.tables import ProjectRow, TaskRow
@@ -18,7 +19,7 @@ from agentcal_desktop.store.task_details import LandingDetails
 MOST_LISTED = 1000
 
 _REMOVED = select(ProjectRow.id).where(col(ProjectRow.removed))
-# The two halves of `awaits_decision`, each read by its own index. A removed project's work cannot be merged.
+# The three parts of `awaits_decision`, each read by its own index. A removed project's work cannot be merged.
 _TO_LAND = (
     col(TaskRow.landing).in_(UNDECIDED),
     col(TaskRow.archived_from).is_(None),
@@ -26,13 +27,24 @@ _TO_LAND = (
 )
 _TO_PICK = (TaskRow.status == Status.RUNNING, TaskRow.phase == Phase.PICK)
 _NOT_QUEUED = col(TaskRow.id).not_in(select(MergeEntryRow.task_id))
+_ATTEMPT = aliased(TaskRow)
+_STOPPED_WITH_A_RESULT = (
+    col(TaskRow.kind) == literal_column("'contest'"),  # a bound value would not match the partial index
+    col(TaskRow.end_reason).in_(CUT_SHORT),
+    *(col(column).is_(None) for column in (TaskRow.archived_from, TaskRow.picked_id, TaskRow.landing)),
+    select(_ATTEMPT.id)
+    .where(_ATTEMPT.parent_id == TaskRow.id, _ATTEMPT.kind == TaskKind.ATTEMPT)
+    .where(func.coalesce(_ATTEMPT.archived_from, _ATTEMPT.status) == Status.COMPLETED)
+    .exists(),
+)
 _COUNT = select(func.count()).select_from(TaskRow)
 
 
 class ReviewLists(Feature):
     def count(self, project_id: str | None = None) -> int:
         """Leaves out the work that is being merged."""
-        counts = [_COUNT.where(*half, _NOT_QUEUED, *_within(project_id)) for half in (_TO_LAND, _TO_PICK)]
+        parts = (_TO_LAND, _TO_PICK, _STOPPED_WITH_A_RESULT)
+        counts = [_COUNT.where(*part, _NOT_QUEUED, *_within(project_id)) for part in parts]
         with self.store.read() as session:
             return sum(session.exec(count).one() for count in counts)
 
@@ -42,6 +54,7 @@ class ReviewLists(Feature):
         newest = in_project.where(*_TO_LAND).order_by(col(TaskRow.completed_at).desc()).limit(MOST_LISTED)
         with self.store.read() as session:
             ids = [*session.exec(newest), *session.exec(in_project.where(*_TO_PICK))]
+            ids += session.exec(in_project.where(*_STOPPED_WITH_A_RESULT))
             queued = set(session.exec(select(MergeEntryRow.task_id)))
             projects = session.exec(select(ProjectRow.id).order_by(func.lower(ProjectRow.name))).all()
         place = {one: number for number, one in enumerate(projects)}

@@ -38,6 +38,9 @@ def upgrade() -> None:
     op.add_column("task", sa.Column("competitors", sa.JSON()))
     op.add_column("task", sa.Column("judge", sa.String()))
     op.add_column("task", sa.Column("picked_id", sa.String()))
+    op.create_index(
+        "ix_task_contests", "task", ["kind", "end_reason"], sqlite_where=sa.text("kind = 'contest'")
+    )
     op.add_column("task", sa.Column("dropped", sa.JSON()))
     op.add_column("task", sa.Column("branch_edit", sa.JSON()))
     op.add_column("run", sa.Column("fork_point", sa.String()))
