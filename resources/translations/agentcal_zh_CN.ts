@@ -8,6 +8,10 @@
         <translation>回退时搁置的 {count} 轮</translation>
     </message>
     <message>
+        <source>Work on attempt {number}, which is no longer picked</source>
+        <translation>对方案 {number} 的工作，该方案已不再选用</translation>
+    </message>
+    <message>
         <source>1 turn left behind by a rewind</source>
         <translation>回退时搁置的 1 轮</translation>
     </message>
@@ -432,6 +436,13 @@
     <message>
         <source>For the window&apos;s words, dates and numbers.</source>
         <translation>用于界面文字、日期和数字。</translation>
+    </message>
+</context>
+<context>
+    <name>AttemptsTab</name>
+    <message>
+        <source>Back to your pick</source>
+        <translation>回到选用的方案</translation>
     </message>
 </context>
 <context>
@@ -962,6 +973,14 @@
         <translation>流水线</translation>
     </message>
     <message>
+        <source>Contests</source>
+        <translation>多方案竞争</translation>
+    </message>
+    <message>
+        <source>Pipelines and contests</source>
+        <translation>流水线和多方案竞争</translation>
+    </message>
+    <message>
         <source>No agent</source>
         <translation>未分配 Agent</translation>
     </message>
@@ -1119,12 +1138,32 @@
         <translation>需要改什么？</translation>
     </message>
     <message>
+        <source>To all attempts</source>
+        <translation>发给所有方案</translation>
+    </message>
+    <message>
+        <source>Who hears it</source>
+        <translation>发送对象</translation>
+    </message>
+    <message>
         <source>Cancel</source>
         <translation>取消</translation>
     </message>
     <message>
         <source>Send</source>
         <translation>发送</translation>
+    </message>
+    <message>
+        <source>To attempt {number}</source>
+        <translation>发给方案 {number}</translation>
+    </message>
+    <message>
+        <source>Every attempt runs again. Your comments stay here, unsent.</source>
+        <translation>每个方案都会重新运行。你的评论留在这里，不会发送。</translation>
+    </message>
+    <message>
+        <source>Every attempt runs again.</source>
+        <translation>每个方案都会重新运行。</translation>
     </message>
     <message>
         <source>Your {count} comments on the diff go with it.</source>
@@ -1471,6 +1510,25 @@
     </message>
 </context>
 <context>
+    <name>ChosenDetails</name>
+    <message>
+        <source>Retry</source>
+        <translation>重试</translation>
+    </message>
+    <message>
+        <source>Open its conversation</source>
+        <translation>打开它的对话</translation>
+    </message>
+    <message>
+        <source>Summary</source>
+        <translation>摘要</translation>
+    </message>
+    <message>
+        <source>The judge&apos;s reason</source>
+        <translation>排名理由</translation>
+    </message>
+</context>
+<context>
     <name>Code</name>
     <message>
         <source> … and {count} more characters</source>
@@ -1700,24 +1758,12 @@
 <context>
     <name>ContestCard</name>
     <message>
-        <source>Open its conversation</source>
-        <translation>打开对话</translation>
-    </message>
-    <message>
-        <source>Pick</source>
-        <translation>选用</translation>
-    </message>
-    <message>
         <source>Attempt {number}, by {agent}</source>
         <translation>方案 {number}，来自 {agent}</translation>
     </message>
     <message>
         <source>Picked</source>
         <translation>已选用</translation>
-    </message>
-    <message>
-        <source>Not picked</source>
-        <translation>未选中</translation>
     </message>
     <message>
         <source>Ranked best</source>
@@ -1741,10 +1787,6 @@
     <message>
         <source>Undo the pick</source>
         <translation>撤销选用</translation>
-    </message>
-    <message>
-        <source>Picked attempt {number}</source>
-        <translation>已选用方案 {number}</translation>
     </message>
     <message>
         <source>You picked attempt {number}.</source>
@@ -4750,6 +4792,44 @@
     </message>
 </context>
 <context>
+    <name>PickBar</name>
+    <message>
+        <source>Pick attempt {number} instead</source>
+        <translation>改选方案 {number}</translation>
+    </message>
+    <message>
+        <source>Pick attempt {number}</source>
+        <translation>选用方案 {number}</translation>
+    </message>
+    <message>
+        <source>Pick</source>
+        <translation>选用</translation>
+    </message>
+    <message>
+        <source>This attempt was not picked.</source>
+        <translation>此方案未被选用。</translation>
+    </message>
+    <message>
+        <source>Waiting to start from your pick: {titles}. After that, the pick cannot be undone.</source>
+        <translation>{titles}正等着从你选用的方案开始。开始后，选用将无法撤销。</translation>
+    </message>
+    <message>
+        <source>This project merges by itself. After that, the pick cannot be undone.</source>
+        <translation>此项目会自动合并。合并后，选用将无法撤销。</translation>
+    </message>
+</context>
+<context>
+    <name>PickView</name>
+    <message>
+        <source>You picked attempt {number}</source>
+        <translation>你选用了方案 {number}</translation>
+    </message>
+    <message>
+        <source>You undid the pick</source>
+        <translation>你撤销了选用</translation>
+    </message>
+</context>
+<context>
     <name>Pickers</name>
     <message>
         <source>Any agent</source>
@@ -4813,14 +4893,6 @@
     <message>
         <source>Skip</source>
         <translation>跳过</translation>
-    </message>
-    <message>
-        <source>Pick attempt {number}</source>
-        <translation>选用方案 {number}</translation>
-    </message>
-    <message>
-        <source>Pick</source>
-        <translation>选用</translation>
     </message>
 </context>
 <context>
@@ -5406,6 +5478,17 @@
     </message>
 </context>
 <context>
+    <name>RankingView</name>
+    <message>
+        <source>Best: {attempt}</source>
+        <translation>最佳：{attempt}</translation>
+    </message>
+    <message>
+        <source>Ranked by {name}</source>
+        <translation>由 {name} 排名</translation>
+    </message>
+</context>
+<context>
     <name>Reader</name>
     <message>
         <source>From the log</source>
@@ -5980,6 +6063,10 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     <message>
         <source>Pick one of {count} attempts</source>
         <translation>从 {count} 个方案中选一个</translation>
+    </message>
+    <message>
+        <source>Stopped before the pick</source>
+        <translation>选用前已停止</translation>
     </message>
     <message>
         <source>Back with its agent</source>
