@@ -6,7 +6,7 @@ from datetime import datetime
 from sqlmodel import Session, col, select
 
 from agentcal_desktop.domain.records import Task
-from agentcal_desktop.domain.states import Status, TaskKind
+from agentcal_desktop.domain.states import Phase, Status, TaskKind
 from agentcal_desktop.store.tables import RunRow, TaskRow
 from agentcal_desktop.store.task_details import ContestDetails
 
@@ -15,6 +15,7 @@ def minutes_worked(session: Session, tasks: Sequence[Task]) -> dict[str, float |
     """Sums each task's ended runs, with those of its stages or its picked attempt.
 
     A running task's sum stops at its `started_at`, so that a clock can add the time since.
+    A contest that awaits its pick has the time that its attempts took.
     """
     owners: dict[str, list[Task]] = {task.id: [task] for task in tasks}
     for task in tasks:
@@ -31,6 +32,7 @@ def minutes_worked(session: Session, tasks: Sequence[Task]) -> dict[str, float |
             is_dropped = task_id == task.id and task.kind.has_attempts and _is_dropped(session, task, start)
             if end and not (is_on_the_clock or is_dropped):
                 sums[task.id] = sums.get(task.id, 0) + (end - start).total_seconds() / 60
+    sums = {task.id: sums[task.id] for task in tasks if task.id in sums and task.phase is not Phase.PICK}
     return {task.id: sums.get(task.id, task.actual_duration_min) for task in tasks}
 
 

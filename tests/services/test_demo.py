@@ -40,6 +40,8 @@ async def test_each_made_up_check_and_each_prepared_revision_is_true(idle_engine
     [project], checkout = idle_engine.projects.all(), tmp_path / "clean"
     git(project.path, "worktree", "add", "--detach", str(checkout))
     contest = demo.pop("Show the wind's direction")
+    ended = max(one.completed_at for one in await attempts_of(idle_engine, contest))
+    assert contest.actual_duration_min == round((ended - contest.started_at).total_seconds() / 60, 3)
     assert not any(task.merged_at for task in idle_engine.tasks.matching(TaskQuery(unseen=True)))
     for task in (*demo.values(), *await attempts_of(idle_engine, contest)):
         outcomes = {run.number: run.outcome for run in idle_engine.tasks.runs(task.id)}

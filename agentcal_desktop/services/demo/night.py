@@ -15,7 +15,7 @@ from agentcal_desktop.services.demo.history import add_ended, announce
 from agentcal_desktop.services.demo.project import OWNER, commit_all
 from agentcal_desktop.services.demo.results import NightResult, add_advice
 from agentcal_desktop.services.engine import Engine
-from agentcal_desktop.services.features.contests.attempts import attempts_of
+from agentcal_desktop.services.features.contests.attempts import attempts_of, stop_the_clock
 from agentcal_desktop.services.features.contests.judging import Placing, RankingAnswer, keep_ranking, round_of
 from agentcal_desktop.store.tables import TaskRow
 from agentcal_desktop.store.task_details import ContestDetails, JudgeDetails
@@ -119,5 +119,5 @@ def _await_pick(engine: Engine, transaction: Transaction, results: list[NightRes
     transaction.move(contest, Status.RUNNING)
     transaction.advance(contest, Trigger.STAGES_STARTED)
     transaction.advance(contest, Trigger.ATTEMPTS_ENDED)
-    contest.started_at = results[0].start
+    stop_the_clock(transaction, contest, attempts)
     runs.sum_usage(transaction, contest, *attempts, judge)

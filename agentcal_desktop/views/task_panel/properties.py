@@ -154,7 +154,7 @@ class Properties(QWidget):
     def time_text(self) -> str:
         """All the time that the task has been worked on."""
         minutes, task = self._worked_min, self._task
-        if task and task.status is Status.RUNNING and task.started_at:
+        if task and task.status is Status.RUNNING and task.started_at and task.phase is not Phase.PICK:
             minutes = (minutes or 0) + (datetime.now(UTC) - task.started_at).total_seconds() / 60
         return "" if minutes is None else words.duration_text(minutes)
 

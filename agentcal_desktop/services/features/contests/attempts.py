@@ -89,6 +89,13 @@ def resume(transaction: Transaction, contest: TaskRow) -> None:
     contest.started_at, contest.hold = began, False
 
 
+def stop_the_clock(transaction: Transaction, contest: TaskRow, attempts: list[TaskRow]) -> None:
+    """The wait for the pick is not part of the contest's time."""
+    contest.started_at = began = min(one.started_at or transaction.now for one in (contest, *attempts))
+    ended = max(one.completed_at or began for one in attempts)
+    contest.actual_duration_min = round((ended - began).total_seconds() / 60, 3)
+
+
 def hand_over(transaction: Transaction, giver: TaskRow, taker: TaskRow) -> None:
     """Gives one task's folder, branch, conversation and viewed marks to another. Nothing changes on the disk.
 

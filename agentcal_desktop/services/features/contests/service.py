@@ -23,6 +23,7 @@ from agentcal_desktop.services.features.contests.attempts import (
     hand_over,
     keep_in_step,
     resume,
+    stop_the_clock,
     take_back,
     tell_attempts,
 )
@@ -275,13 +276,6 @@ def _mark_picked(transaction: Transaction, contest: TaskRow, attempt_id: str | N
         transaction.task(task.id).picked_id = attempt_id
 
 
-def _stop_the_clock(transaction: Transaction, contest: TaskRow, attempts: list[TaskRow]) -> None:
-    """The wait for the pick is not part of the contest's time."""
-    contest.started_at = began = min(one.started_at or transaction.now for one in (contest, *attempts))
-    ended = max(one.completed_at or began for one in attempts)
-    contest.actual_duration_min = round((ended - began).total_seconds() / 60, 3)
-
-
 def _conclude(transaction: Transaction, contest: TaskRow, attempts: list[TaskRow]) -> None:
     """Once every attempt has ended: fails the contest, or has it await the judge and then the pick."""
     withdraw_items(transaction, contest.id, ItemKind.BUDGET)
@@ -293,7 +287,7 @@ def _conclude(transaction: Transaction, contest: TaskRow, attempts: list[TaskRow
         contest.unseen = first.end_reason != EndReason.STOPPED
     elif not judging.awaits_ranking(transaction, contest, attempts):
         transaction.advance(contest, Trigger.ATTEMPTS_ENDED)
-        _stop_the_clock(transaction, contest, attempts)
+        stop_the_clock(transaction, contest, attempts)
         details = ContestDetails.of(contest)
         if details.announced_round != details.judged_round:
             details.announced_round = details.judged_round
