@@ -2,6 +2,7 @@
 
 import signal
 import subprocess
+from functools import partial
 
 from tests.support.agents import SCRIPTED, script
 from tests.support.previews import processes_in, server
@@ -19,7 +20,12 @@ def test_ctrl_c_stops_the_app_and_so_does_a_crash_of_the_engine(served, home, re
     folder, path = task["worktree_path"], f"/tasks/{task['id']}"
 
     argv = [*AGENTCAL, "--home", str(home.root), "run", task["id"]]
-    with subprocess.Popen(argv, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as command:
+    as_in_a_terminal = partial(
+        signal.signal, signal.SIGINT, signal.SIG_DFL
+    )  # a background job ignores Ctrl+C
+    with subprocess.Popen(
+        argv, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, preexec_fn=as_in_a_terminal
+    ) as command:
         said = command.stderr.readline()
         command.send_signal(signal.SIGINT)
         assert said.startswith("Open http://localhost:") and command.wait(30) == 0

@@ -81,6 +81,8 @@ def field_names() -> dict[str, str]:
         "agent_id": QCoreApplication.translate("Audit", "Agent"),
         "agent_type": QCoreApplication.translate("Audit", "Agent type"),
         "fallback_agent_id": QCoreApplication.translate("Audit", "Fallback agent"),
+        "competitors": QCoreApplication.translate("Audit", "Competing attempts"),
+        "judge": QCoreApplication.translate("Audit", "Ranked by"),
         "project_id": QCoreApplication.translate("Audit", "Project"),
         "scratch": QCoreApplication.translate("Audit", "Scratch folder"),
         "worktree_path": QCoreApplication.translate("Audit", "Worktree"),

@@ -16,7 +16,7 @@ async def cautions_for(context: Context, task_id: str, diff: Diff) -> list[str]:
     ids, edited = list(dict.fromkeys([*diff.commits, task_id])), []
     for one in await context.backend.tasks.many(ids):
         edits = await context.backend.previews.edits(one.id)
-        edited += [*edits.files, *edits.while_running]
+        edited += [*edits.files, *edits.tracked]
     secrets = [file.path for file in diff.files if file.looks_secret]
     found = (
         (

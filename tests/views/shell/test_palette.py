@@ -71,7 +71,8 @@ async def test_the_open_task_is_offered_its_own_actions(idle_window, idle_engine
     await idle_window.context.settled()
     idle_window.open_palette()
     found = await search(idle_window, "this task:")
-    assert found[:-1] == [f"This task: {action.title}" for action in offered(task)]
+    titles = [*(action.title for action in offered(task)), "Duplicate…"]
+    assert found[:-1] == [f"This task: {title}" for title in titles]
     await search(idle_window, "archive")
     press(palette.search, Qt.Key.Key_Return)
     await idle_window.context.settled()

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
 
 from agentcal_desktop.views.projects.form import ProjectForm
 from agentcal_desktop.views.settings.editor import EditorSettings
@@ -11,7 +11,18 @@ from agentcal_desktop.views.trying.forms import EditorCommandForm, EditsForm, Ru
 from agentcal_desktop.views.trying.output import OutputWindow
 from agentcal_desktop.views.trying.running import RunningApps
 from tests.support.previews import fetched, serving
-from tests.support.qt import button, buttons, click, pick_from_menu, press, shown, submit, texts, type_into
+from tests.support.qt import (
+    button,
+    buttons,
+    click,
+    pick_from_menu,
+    press,
+    shown,
+    submit,
+    texts,
+    type_into,
+    visible,
+)
 from tests.support.repos import commit_file
 from tests.support.terminal import Witness
 from tests.support.waiting import until
@@ -56,7 +67,8 @@ async def test_a_missing_command_is_asked_for_and_a_refusal_can_be_allowed(
     await submit(form)
 
     output = await shown(bar.window(), OutputWindow)
-    await until(lambda: buttons(output, f"Read {data}"))
+    (need,) = await until(lambda: visible(output, QCheckBox))
+    assert f"Read {data}" in need.toolTip()
     assert bar.control.status.words == "Blocked by the sandbox"
     click(button(output, "Allow and try again"))
     await until(lambda: output.state.text() == "Ended by itself" and output.text.text().endswith("rows"))

@@ -87,9 +87,7 @@ class ReviewLists(Feature):
     def read_commits(self, task_ids: Sequence[str]) -> dict[str, str]:
         with self.store.read() as session:
             rows = session.exec(select(TaskRow.id, TaskRow.details).where(col(TaskRow.id).in_(task_ids)))
-            return {
-                key: commit for key, details in rows if (commit := LandingDetails.read(details).read_commit)
-            }
+            return {key: commit for key, details in rows if (commit := _read(LandingDetails.read(details)))}
 
     def mark_read(self, commits: Mapping[str, str]) -> None:
         """`commits` are those of a diff, by task."""
@@ -98,6 +96,11 @@ class ReviewLists(Feature):
             with self.store.write(PERSON) as transaction:
                 for row in (transaction.task(task.id) for task in news):
                     LandingDetails.of(row).read_commit, row.unseen = commits[row.id], False
+
+
+def _read(details: LandingDetails) -> str | None:
+    """The person's own edits, such as a dropped file, leave the work read."""
+    return details.edited_heads[-1] if details.read_commit in details.edited_heads else details.read_commit
 
 
 def _within(project_id: str | None) -> list[ColumnElement[bool]]:
