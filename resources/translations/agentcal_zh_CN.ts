@@ -560,6 +560,14 @@
         <translation>备用 Agent</translation>
     </message>
     <message>
+        <source>Competing attempts</source>
+        <translation>多方案竞争</translation>
+    </message>
+    <message>
+        <source>Ranked by</source>
+        <translation>排名者</translation>
+    </message>
+    <message>
         <source>Project</source>
         <translation>项目</translation>
     </message>
