@@ -59,8 +59,8 @@ class ResultPane(QWidget):
         self._is_contest = False
         self._viewers = QStackedWidget()
         self._viewers.addWidget(self.changes)
-        self._parts = column(top, self._viewers, self.request, card_box := boxed(column(self.card)))
-        self._card_box = card_box
+        self._card_box = boxed(column(self.card))
+        self._parts = column(top, self._viewers, self.request, self._card_box)
         self._parts.setStretch(1, 1)
         self.setLayout(self._parts)
 
@@ -103,9 +103,8 @@ class ResultPane(QWidget):
             self._show_contest(task if is_contest else None)
             self.changes.show_task(None if is_contest else task.id)
             self.card.show_task(task)
-        self._state.setVisible(
-            self._is_contest or self.card.isHidden()
-        )  # else the card says where the work stands
+        # A card that is shown says where the work stands.
+        self._state.setVisible(self._is_contest or self.card.isHidden())
 
     def clear(self) -> None:
         self.task = self._glanced_at = None

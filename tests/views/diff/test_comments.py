@@ -151,7 +151,7 @@ async def test_a_child_folds_what_was_seen_of_its_parent_and_shows_the_drafts_on
     click(lines.viewport(), point_at(view, "b.py", "+b", 10))
     write("Why b?")
     box = ChangeRequest(context, view)
-    box.open_for(parent.id)
+    box.open_for(parent.id, view)
     assert not buttons(view, "Send to the agent")
     box.hide()
     assert buttons(view, "Send to the agent")

@@ -180,7 +180,7 @@ async def test_a_turn_shows_its_agent_duration_usage_and_error(engine, panel, co
     turns = panel.conversation.entries
     await until(lambda: pills(turns) == ["Timed out"])
     name, facts = texts(turns)
-    assert name == "Script" and facts.endswith(" · 12 min · 950 tokens · cost unknown")
+    assert name == "Script" and facts.startswith("Turn 1 · 12 min · 950 tokens · cost unknown · ")
     assert visible(turns, PlainText)[0].toPlainText() == "<i>Too slow</i>"
 
 
