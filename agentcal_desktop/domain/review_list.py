@@ -45,6 +45,7 @@ class Extent:
     size: Size
     commit: str | None
     has_secret: bool
+    overlap: str | None = None  # says which of the person's uncommitted files a merge would touch
 
     @classmethod
     def of(cls, task_id: str, diff: Diff) -> "Extent":

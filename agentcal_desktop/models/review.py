@@ -1,6 +1,7 @@
 """The Review page's results. While the page is open they keep their places, decided or not."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
@@ -50,7 +51,9 @@ class ReviewModel(QObject):
         return self._extents.get(task_id)
 
     def note_diff(self, task_id: str, diff: Diff) -> None:
-        if task_id in diff.commits and (extent := Extent.of(task_id, diff)) != self.extent(task_id):
+        known = self.extent(task_id)
+        extent = replace(Extent.of(task_id, diff), overlap=known.overlap if known else None)
+        if task_id in diff.commits and extent != known:
             self._extents[task_id] = extent
             self.sizes_changed.emit()
 

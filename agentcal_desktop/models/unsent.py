@@ -1,8 +1,8 @@
-"""What the person has typed and not sent. It outlives the widgets, which a change of language replaces."""
+"""What the person has typed and not sent. Messages are kept in the preferences, so they outlive a restart."""
 
 from dataclasses import dataclass, replace
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QSettings, Signal
 
 from agentcal_desktop.domain.states import MessageMode
 
@@ -17,20 +17,24 @@ class Unsent(QObject):
     message_sent = Signal(str)  # the task's id
     comments_saved = Signal(object)  # the task's id. Two views may show the same draft comments
 
-    def __init__(self) -> None:
+    def __init__(self, prefs: QSettings) -> None:
         super().__init__()
-        self._messages: dict[str, UnsentMessage] = {}
+        self._prefs = prefs
+        self._modes: dict[str, MessageMode] = {}
         self.sending: set[str] = set()  # the tasks whose message is on its way to the engine
         self.answers: dict[str, tuple[str, str]] = {}  # the comment and the reply, by inbox item
 
     def message(self, task_id: str) -> UnsentMessage:
-        return self._messages.get(task_id, UnsentMessage())
+        text = str(self._prefs.value(f"messages/{task_id}", ""))
+        return UnsentMessage(text, self._modes.get(task_id, MessageMode.NOW))
 
     def keep_message(self, task_id: str, message: UnsentMessage) -> None:
         if message.text:
-            self._messages[task_id] = message
+            self._prefs.setValue(f"messages/{task_id}", message.text)
+            self._modes[task_id] = message.mode
         else:
-            self._messages.pop(task_id, None)
+            self._prefs.remove(f"messages/{task_id}")
+            self._modes.pop(task_id, None)
 
     def note_sent(self, task_id: str, text: str) -> None:
         """Keeps whatever was typed after `text` while that was being sent."""

@@ -11,7 +11,7 @@ from agentcal_desktop.domain.errors import Refusal
 from agentcal_desktop.models.absence import Absence
 from agentcal_desktop.models.feed import Feed
 from agentcal_desktop.models.jobs import Jobs, Loader
-from agentcal_desktop.models.unsent import Unsent
+from agentcal_desktop.models.unsent import Unsent, UnsentMessage
 from agentcal_desktop.services.backend.backend import Backend
 from agentcal_desktop.views.language import LANGUAGES, apply_language
 from agentcal_desktop.views.theme import THEMES, Theme
@@ -41,7 +41,7 @@ class Context(QObject):
         self.cached = backend.cached
         self.theme = theme
         self.prefs = prefs
-        self.unsent = unsent or Unsent()
+        self.unsent = unsent or Unsent(prefs)
         self.feed = Feed(backend, self)
         self.absence = Absence(prefs, self)
         self.selected_task_id: str | None = None
@@ -149,5 +149,6 @@ class Context(QObject):
             self.error_raised.emit(self.tr("Something went wrong: {error}").format(error=error))
 
     def _forget_task(self, task_id: str) -> None:
+        self.unsent.keep_message(task_id, UnsentMessage())
         if task_id == self.selected_task_id:
             self.close_task()

@@ -1,6 +1,7 @@
 """The work that awaits a decision."""
 
 import asyncio
+from dataclasses import replace
 
 from agentcal_desktop.domain.landing import MergeQueue
 from agentcal_desktop.domain.review_list import Extent, ReviewList
@@ -16,7 +17,12 @@ class ReviewArea(Area):
         return await asyncio.to_thread(self._engine.review_list.get, project_id, also)
 
     async def extent(self, task_id: str) -> Extent:
-        return Extent.of(task_id, await self._engine.changes.diff(task_id))
+        extent = Extent.of(task_id, await self._engine.changes.diff(task_id))
+        return replace(extent, overlap=await self.overlap(task_id))
+
+    async def overlap(self, task_id: str) -> str | None:
+        check = await self._engine.changes.check_merge(task_id)
+        return check.reason if check.overlap else None
 
     async def read_commits(self, task_ids: list[str]) -> dict[str, str]:
         """The version of each task's work that the person last read."""

@@ -8,7 +8,7 @@ from agentcal_desktop.views.context import Context
 
 
 def has_unsent_comments(context: Context, task_id: str) -> bool:
-    return bool(stored_drafts(context.prefs, task_id))
+    return bool(stored_drafts(context.prefs, task_id) or context.unsent.message(task_id).text.strip())
 
 
 async def cautions_for(context: Context, task_id: str, diff: Diff) -> list[str]:

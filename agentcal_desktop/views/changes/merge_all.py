@@ -70,8 +70,18 @@ class MergeAll(QObject):
             with suppress(Refusal):  # the task has been deleted, or has lost its branch
                 diff = await backend.changes.diff(task.id)
                 is_read = read.get(task.id) == diff.commits.get(task.id)
-                cautions = [obstacle_text(task), changed_text() if task.id in read and not is_read else ""]
-                cautions += await cautions_for(self._context, task.id, diff)
+                unlisted = [title for parent_id, title in diff.parents.items() if parent_id not in ready]
+                cautions = [
+                    translated(await backend.review.overlap(task.id)) or obstacle_text(task),
+                    changed_text() if task.id in read and not is_read else "",
+                    self.tr("A reviewer rejected it.") if "rejected" in task.reviews.values() else "",
+                    self.tr("It also lands the work of {titles}.").format(
+                        titles=titles_text(unlisted, most=3)
+                    )
+                    if unlisted
+                    else "",
+                    *await cautions_for(self._context, task.id, diff),
+                ]
                 if diff.commits and not diff.undecided:
                     found.append(
                         Candidate(

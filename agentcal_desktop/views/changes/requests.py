@@ -112,10 +112,9 @@ class Requests(QObject):
         async def work() -> Task:
             decided = await self._changes.decide_carried(task.id, keep)
             if keep is not None:
-                text = (
-                    self.tr("That work will land too") if keep else self.tr("That work will be left behind")
-                )
-                self._context.toast(text, undo)
+                kept = self.tr("“{title}” lands with the work that it carries")
+                text = kept if keep else self.tr("“{title}” lands without the work that it carried")
+                self._context.toast(text.format(title=short_title(task.title)), undo)
             return decided
 
         self._begin(task, Request.OTHER, work)

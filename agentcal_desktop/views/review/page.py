@@ -55,7 +55,6 @@ class ReviewPage(QWidget):
         self._side = boxed(column(self.list, self.run_all, self.decisions))
         self._full, self._body = boxed(columns := row(self._side, self.pane, spacing=16)), QStackedWidget()
         columns.setStretch(1, 1)
-        columns.setAlignment(self._side, Qt.AlignmentFlag.AlignLeft)
         for page in (QWidget(), self._full, self.empty):  # blank until the first reading
             self._body.addWidget(page)
         self.setLayout(layout := column(self.header, spacing=0))
@@ -67,7 +66,8 @@ class ReviewPage(QWidget):
         self.merge_all.clicked.connect(self._ask_to_merge_all)
         self.model.changed.connect(self._show_results)
         self.model.sizes_changed.connect(self._show_rows)
-        self.pane.changes.drafts.saved.connect(self._show_rows)
+        context.unsent.comments_saved.connect(self._show_rows)
+        self.pane.request.closed.connect(self._show_rows)
         self.list.chosen.connect(self.choose)
         self.list.view_moved.connect(self._measure)
         self.pane.skipped.connect(self._go_on)
@@ -126,7 +126,13 @@ class ReviewPage(QWidget):
             self._take_focus()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._side.setFixedWidth(max(240, min(320, self.width() // 4)))
+        self._fit_list()
+
+    def _fit_list(self) -> None:
+        """Beside the task panel, the list has the whole page."""
+        width = max(240, min(320, self.width() // 4))
+        self._side.setMinimumWidth(width)
+        self._side.setMaximumWidth(self.maximumWidth() if self.pane.isHidden() else width)
 
     def event(self, event: QEvent) -> bool:
         if event.type() is QEvent.Type.WindowActivate:  # the person may be back from an editor
@@ -184,6 +190,7 @@ class ReviewPage(QWidget):
         if self.pane.isAncestorOf(self.window().focusWidget() or self) and not result:
             self.setFocus()
         self.pane.setVisible(result is not None)
+        self._fit_list()
         self.run_all.show_project(result.task.project_id if result else None)
         if result:
             self.pane.show_result(result)

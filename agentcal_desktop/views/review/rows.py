@@ -15,6 +15,7 @@ from agentcal_desktop.views.changes.merge_all import MERGEABLE
 from agentcal_desktop.views.changes.requests import CHECKED, Request
 from agentcal_desktop.views.changes.wording import ci_name
 from agentcal_desktop.views.context import Context
+from agentcal_desktop.views.language import translated
 from agentcal_desktop.views.task_state import (
     VERDICTS,
     icon_of,
@@ -87,6 +88,8 @@ def _under_way(task: Task) -> tuple[str, str, str]:
 
 
 def _caution(context: Context, task: Task, extent: Extent | None) -> str:
+    if extent and extent.overlap:
+        return translated(extent.overlap)
     if extent and extent.has_secret:
         return QCoreApplication.translate("Review", "Adds what looks like a secret")
     if has_unsent_comments(context, task.id):

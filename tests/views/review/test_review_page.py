@@ -3,13 +3,14 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent, QSettings, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from agentcal_desktop.domain.review_list import Size, parents_first
 from agentcal_desktop.models.diff_drafts import Draft
 from agentcal_desktop.models.review import keeping_places
+from agentcal_desktop.models.unsent import Unsent
 from agentcal_desktop.views.changes.merge_choice import MergeChoice
 from agentcal_desktop.views.changes.offers import Offer
 from agentcal_desktop.views.shell.pages import PAGE_BY_NAME
@@ -159,6 +160,9 @@ async def test_a_request_for_changes_is_kept_when_closed_and_its_letters_decide_
     person.press("K")
     person.press("R")
     assert pane.request.message.text() == "md Ms" and not bench.files()
+    window.context.prefs.sync()
+    stored = QSettings(window.context.prefs.fileName(), QSettings.Format.IniFormat)
+    assert Unsent(stored).message(first.id).text == "md Ms"
 
 
 async def test_a_contest_is_picked_by_key_and_then_merged_as_any_result(bench, window, person):
@@ -243,6 +247,27 @@ async def test_a_known_failure_stands_while_it_is_checked_again(bench, window, p
     await bench.lands_as(second, "checking")
     brake.unlink()
     await person.sees(second, "Ready to merge")
+
+
+async def test_work_that_the_checkout_blocks_or_that_carries_unlisted_work_starts_unticked(
+    bench, window, person
+):
+    parent, blocked, plain = await results(bench, "parent", "blocked", "plain")
+    (child,) = await results(bench, "child", after=[parent])
+    (bench.repo / "blocked.txt").write_text("mine")
+    await bench.engine.discards.discard(parent.id)
+    await bench.engine.changes.decide_carried(child.id, True)
+    window.show_page("review")
+    await person.sees(blocked, "blocked.txt")
+    person.press("Shift+M")
+    choice = await shown(window, MergeChoice)
+    assert [one.task.id for one in choice.chosen()] == [plain.id]
+    assert "It also lands the work of “parent”." in texts(choice)
+    choice.reject()
+
+    await bench.engine.discards.bring_back(parent.id)
+    await bench.engine.discards.discard(parent.id)
+    assert [one.task_id for one in (await bench.engine.changes.diff(child.id)).undecided] == [parent.id]
 
 
 async def test_the_keys_work_after_a_click_outside_the_page(bench, window, person):

@@ -6,6 +6,7 @@ from typing import Any
 from sqlmodel import Session, col, select
 
 from agentcal_desktop.domain.landing import UNDECIDED, Landing
+from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import ACTIVE, Status, TaskKind
 from agentcal_desktop.services.tasks.transitions import reopen
 from agentcal_desktop.store.pull_request_tables import PullRow
@@ -114,12 +115,21 @@ def track_landing(transaction: Transaction) -> None:
             landing == Landing.NO_CHANGES and task.landed and not was_completed
         ):  # its revision changed nothing
             task.merged_at, landing = transaction.now, Landing.MERGED
+        if before and _is_taken_up_again(before, task, landing):
+            for carrier in carriers(transaction.session, task.project_id, task.id):
+                note_carried(transaction.task(carrier.id), [task.id], kept=None)
         if landing != task.landing:
             task.landing, task.landing_reason = landing, None
             if (details := LandingDetails.of(task)).refusal:
                 details.refusal = None
         if before and before.landing and landing is None and transaction.caller.name != "engine":
             LandingDetails.of(task).rounds = 0
+
+
+def _is_taken_up_again(before: Task, task: TaskRow, landing: Landing | None) -> bool:
+    """Whether discarded or failed work is back, so that a choice to keep or drop it no longer holds."""
+    is_back = before.landing is Landing.DISCARDED and landing is not Landing.DISCARDED
+    return is_back or (before.status is Status.FAILED and task.status == Status.QUEUED)
 
 
 def _landing(session: Session, task: TaskRow, was_completed: bool) -> Landing | None:
