@@ -4171,6 +4171,14 @@
         <translation>已经没有可合并的成果了。</translation>
     </message>
     <message>
+        <source>A reviewer rejected it.</source>
+        <translation>有评审未通过它。</translation>
+    </message>
+    <message>
+        <source>It also lands the work of {titles}.</source>
+        <translation>它还会一并合入{titles}的成果。</translation>
+    </message>
+    <message>
         <source>Not merged: {titles}</source>
         <translation>未合并：{titles}</translation>
     </message>
@@ -5885,14 +5893,6 @@
         <translation>跳过检查并合并</translation>
     </message>
     <message>
-        <source>That work will land too</source>
-        <translation>这部分成果也会合并</translation>
-    </message>
-    <message>
-        <source>That work will be left behind</source>
-        <translation>这部分成果不会合并</translation>
-    </message>
-    <message>
         <source>Revert this task?</source>
         <translation>回滚此任务？</translation>
     </message>
@@ -5919,6 +5919,14 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     <message>
         <source>Merge</source>
         <translation>合并</translation>
+    </message>
+    <message>
+        <source>“{title}” lands with the work that it carries</source>
+        <translation>“{title}”将连同它携带的成果一起合入</translation>
+    </message>
+    <message>
+        <source>“{title}” lands without the work that it carried</source>
+        <translation>“{title}”合入时不含它携带的成果</translation>
     </message>
     <message>
         <source>A new commit on {branch} undoes {titles}. You can bring the work back afterwards.</source>
