@@ -24,6 +24,7 @@ class Attempt:
     rank: int | None  # from the judge; 1 is the best
     reason: str | None
     can_be_picked: bool
+    is_revised: bool  # the person has asked its agent for changes
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

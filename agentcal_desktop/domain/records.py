@@ -164,6 +164,7 @@ class Run:
     ended_at: datetime | None
     result: str | None = None  # the agent's final message
     is_abandoned: bool = False  # the task was rewound to a point that this run did not lead to
+    predates_upgrade: bool = False  # stored by a version that had no checkpoints, and checked in the worktree
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

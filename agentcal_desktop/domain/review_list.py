@@ -20,6 +20,7 @@ class Result:
     cost_is_partial: bool
     read_commit: str | None  # the last version of the work that the person has read
     worked_min: float | None  # over all its runs
+    passed_in_worktree: bool  # its only check is from before the upgrade, and ran in no clean checkout
     is_queued: bool  # a merge or a revert of the task waits in the merge queue
 
 

@@ -281,6 +281,7 @@ class RunRow(SQLModel, table=True):
     fork_point: str | None = None  # the CLI's name for the run's end in that conversation
     forked_from: str | None = None  # the conversation that the run began with a copy of
     is_abandoned: bool = False
+    predates_upgrade: bool = False  # stored by a version that had no checkpoints, and checked in the worktree
     proposals: list[str] | None = Field(default=None, sa_type=Json)  # ids of the proposals handled
     # This run's own share of the conversation's usage.
     input_tokens: int | None = None

@@ -34,10 +34,11 @@ class ContestCard(QFrame):
         self._added, self._removed = Label(role="added"), Label(role="removed")
         self._check = IconLabel(theme, "shield-check", size=14)
         self._size = boxed(row(self._files, self._added, self._removed, spacing=5))
-        top = row(Label(str(attempt.number), "key"), self._name, STRETCH, spacing=6)
+        self.revised = Pill(theme, self.tr("Revised"), "pr_open")
+        top = row(Label(str(attempt.number), "key"), self._name, STRETCH, self.revised, spacing=6)
         outcome = row(self.state, self._size, STRETCH, self._check, spacing=0)
         foot = row(self._usage, STRETCH, self.rank, spacing=0)
-        for line in (outcome, foot):
+        for line in (top, outcome, foot):
             line.addStrut(20)
         self.setLayout(column(top, outcome, foot, spacing=1, margins=(8, 6, 6, 5)))
         self.show_attempt(attempt, contest)
@@ -47,7 +48,10 @@ class ContestCard(QFrame):
         name = self._context.feed.agent_name(task.agent_id)
         self._name.setText(" · ".join(filter(None, (name, attempt.model))))
         self.setAccessibleName(attempt_name(attempt.number, name))
+        is_revised = attempt.is_revised and task.outcome is Status.COMPLETED
+        self.revised.setVisible(is_revised)
         facts = (
+            self.revised.text() if is_revised else "",
             self._show_state(task, contest),
             self._show_rank(attempt.rank),
             self._show_size(attempt),

@@ -5,7 +5,6 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QWidget
-from shiboken6 import isValid
 
 from agentcal_desktop.domain.actions import Action
 from agentcal_desktop.domain.contests import MOST_COMPETITORS, Attempt, Contest
@@ -25,11 +24,12 @@ from agentcal_desktop.views.widgets.labels import ElidedLabel
 from agentcal_desktop.views.widgets.layouts import column, row
 
 _ROOMY_FROM = 620  # a lower view folds the summary and the reason, so that the diff begins on the screen
+_CRAMPED_BELOW = 480  # and leaves them out for the picked attempt, as the task's conversation has them
 
 
 class ContestView(QWidget):
     chosen_changed = Signal()  # `chosen` is another attempt, or has changed
-    picked = Signal(object)  # the contest's task, after a pick that was made here
+    picked = Signal(object)  # the contest's task, as a pick is sent from here
 
     def __init__(self, context: Context) -> None:
         super().__init__()
@@ -57,6 +57,7 @@ class ContestView(QWidget):
         self.undo.clicked.connect(self._undo_pick)
         context.feed.tasks_changed.connect(self._hear)
         context.feed.task_deleted.connect(self._refresher.soon)
+        context.feed.task_deleted.connect(lambda task_id: context.prefs.remove(_choice_key(task_id)))
         context.feed.agents_changed.connect(self._refresher.soon)
 
     @property
@@ -81,9 +82,11 @@ class ContestView(QWidget):
     def choose(self, number: int) -> None:
         """Shows the diff of the attempt with this number, if there is one."""
         for key, card in self.cards.items():
-            if card.attempt.number == number and key != self._chosen_id:
-                self._chosen_id = key
-                self._show_chosen()
+            if card.attempt.number == number:
+                self._context.prefs.setValue(_choice_key(self._task_id), key)
+                if key != self._chosen_id:
+                    self._chosen_id = key
+                    self._show_chosen()
 
     def choose_picked(self) -> None:
         if self.contest and (card := self.cards.get(self.contest.task.picked_id or "")):
@@ -91,17 +94,19 @@ class ContestView(QWidget):
 
     def pick_chosen(self) -> bool:
         """False if the chosen attempt cannot be picked."""
-        if not (self.can_pick and self._task_id and (attempt := self.chosen)):
+        if not (self.can_pick and self.contest and (attempt := self.chosen)):
             return False
         commit = (self.changes.diff_seen() or Diff()).commits.get(attempt.task.id) or attempt.commit
         commits = {attempt.task.id: commit} if commit else None
-        pick = partial(self._send_pick, self._task_id, attempt.task.id, commits)
+        pick = partial(self._send_pick, self.contest.task, attempt.task.id, commits)
         self._context.launch_once((Action.PICK, self._task_id), pick)
         return True
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if (is_roomy := self.height() >= _ROOMY_FROM) != (event.oldSize().height() >= _ROOMY_FROM):
             self.details.set_unfolded(is_roomy)
+        if (self.height() < _CRAMPED_BELOW) != (event.oldSize().height() < _CRAMPED_BELOW):
+            self._show_details()
 
     def _clear(self) -> None:
         self.contest, self.cards, self._chosen_id = None, {}, None
@@ -139,7 +144,9 @@ class ContestView(QWidget):
         self.note.setText(" ".join(filter(None, (self._progress_text(contest), self._judge_text(contest)))))
         self.undo.setVisible(contest.can_undo)
         if self._chosen_id not in self.cards and contest.attempts:  # a later ranking does not move the choice
-            self._chosen_id = min(contest.attempts, key=partial(_first_to_read, contest.task)).task.id
+            last_chosen = str(self._context.prefs.value(_choice_key(self._task_id), ""))
+            order = partial(_first_to_read, contest.task.picked_id or last_chosen)
+            self._chosen_id = min(contest.attempts, key=order).task.id
         self._show_chosen()
 
     def _card(self, attempt: Attempt, contest: Contest) -> ContestCard:
@@ -153,8 +160,15 @@ class ContestView(QWidget):
         holder = self._holder()
         self.strip.keep_in_view(self.cards.get(self._chosen_id or ""))
         self.changes.show_task(holder.id if holder else None)
-        self.details.show_attempt(self.chosen, holder)
+        self._show_details()
         self.chosen_changed.emit()
+
+    def _show_details(self) -> None:
+        is_picked = self.contest and self.contest.task.picked_id == self._chosen_id
+        if is_picked and self.height() < _CRAMPED_BELOW:
+            self.details.show_attempt(None, None)
+        else:
+            self.details.show_attempt(self.chosen, self._holder())
 
     def _holder(self) -> Task | None:
         """The chosen attempt, or its task once that has taken the attempt's work over."""
@@ -163,10 +177,9 @@ class ContestView(QWidget):
         whole = self.contest.task
         return whole if whole.picked_id == self._chosen_id and whole.worktree_path else self.chosen.task
 
-    async def _send_pick(self, task_id: str, attempt_id: str, commits: dict[str, str] | None) -> None:
-        task = await self._context.backend.contests.pick(task_id, attempt_id, commits)
-        if isValid(self):
-            self.picked.emit(task)
+    async def _send_pick(self, task: Task, attempt_id: str, commits: dict[str, str] | None) -> None:
+        self.picked.emit(task)  # before the answer, so that an Undo meanwhile is of this pick
+        await self._context.backend.contests.pick(task.id, attempt_id, commits)
 
     def _undo_pick(self) -> None:
         if self._task_id:
@@ -204,6 +217,11 @@ class ContestView(QWidget):
         )
 
 
-def _first_to_read(contest: Task, attempt: Attempt) -> tuple[bool, bool, int]:
-    is_done = attempt.task.outcome is Status.COMPLETED
-    return attempt.task.id != contest.picked_id, not is_done, attempt.rank or MOST_COMPETITORS + 1
+def _choice_key(task_id: str | None) -> str:
+    return f"chosen_attempt/{task_id}"
+
+
+def _first_to_read(preferred_id: str, attempt: Attempt) -> tuple[bool, bool, bool, int]:
+    task, rank = attempt.task, attempt.rank or MOST_COMPETITORS + 1
+    is_awaited = attempt.is_revised and task.outcome is not Status.FAILED
+    return task.id != preferred_id, not is_awaited, task.outcome is not Status.COMPLETED, rank

@@ -7,7 +7,7 @@ from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.projects.form import ProjectForm
 from agentcal_desktop.views.widgets.buttons import Button
 from agentcal_desktop.views.widgets.labels import Label
-from agentcal_desktop.views.widgets.layouts import STRETCH, column, row
+from agentcal_desktop.views.widgets.layouts import column
 
 _LONGEST_NAME = 40
 
@@ -24,9 +24,7 @@ class TryoutOffer(QFrame):
         self.take, self.dismiss = Button(self.tr("Test the commands…")), Button(self.tr("Dismiss"), "ghost")
         self.take.clicked.connect(self._take)
         self.dismiss.clicked.connect(self._dismiss)
-        self.setLayout(
-            column(self.text, row(self.take, self.dismiss, STRETCH, spacing=2), margins=(10, 8, 8, 8))
-        )
+        self.setLayout(column(self.text, 4, self.take, self.dismiss, spacing=2, margins=(10, 8, 10, 6)))
         self.hide()
         context.feed.projects_changed.connect(self.refresh)
 

@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from agentcal_desktop.domain.actions import Action
 from agentcal_desktop.domain.diffs import Diff
 from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.records import Task
@@ -23,7 +24,7 @@ from agentcal_desktop.views.review.summary import ResultSummary
 from agentcal_desktop.views.task_actions import offers_revision
 from agentcal_desktop.views.task_state import checks_text, icon_of, progress_text, state_name, tone_of
 from agentcal_desktop.views.trying.bar import TryBar
-from agentcal_desktop.views.widgets.buttons import Button
+from agentcal_desktop.views.widgets.buttons import Button, OneClickButton
 from agentcal_desktop.views.widgets.feet import keep_toasts_above
 from agentcal_desktop.views.widgets.labels import ElidedLabel, Pill
 from agentcal_desktop.views.widgets.layouts import STRETCH, boxed, column, row
@@ -48,12 +49,17 @@ class ResultPane(QWidget):
         self._state = Pill(context.theme)
         conversation = Button(self.tr("Conversation"), "ghost", icon="messages-square", theme=context.theme)
         conversation.show_key(Key.OPEN)
+        self.change_pick = OneClickButton(
+            self.tr("Change the pick"), "ghost", icon="undo-2", theme=context.theme
+        )
+        self.change_pick.hide()
+        self._load_pick = context.loader(self)
         self.summary, self.changes = ResultSummary(context), ChangesView(context)
         self.changes.set_lead(self.summary)
         self.card = DecisionCard(context, self._diff_seen)
         self.request = ChangeRequest(context, self.changes)
         heading = column(self.title, row(self._state, self.facts, STRETCH), spacing=2)
-        top = row(heading, conversation, margins=(2, 4, 0, 0))
+        top = row(heading, self.change_pick, conversation, margins=(2, 4, 0, 0))
         top.setStretch(0, 1)
         self.picking: Picking | None = None  # built for the first contest
         self._is_contest = False
@@ -67,6 +73,9 @@ class ResultPane(QWidget):
         for foot in (self.request, self.card):
             keep_toasts_above(foot)
         conversation.clicked.connect(self.open_conversation)
+        self.change_pick.clicked.connect(self._change_pick)
+        for change in (context.feed.tasks_changed, self.card.requests.changed):
+            change.connect(self._check_pick)
         self.changes.shown.connect(partial(self._note_diff, self.changes))
         self.card.revise.clicked.connect(self.ask_for_changes)
         self.card.skip.clicked.connect(self.skipped)
@@ -96,6 +105,8 @@ class ResultPane(QWidget):
         if before is None or (before.id, self._is_contest) != (task.id, is_contest):
             self._glanced_at = None
             self._close_request()
+            self.change_pick.hide()
+        self._check_pick()
         self.title.setText(task.title)
         self._show_facts(result)
         self.summary.show_result(result)
@@ -137,6 +148,21 @@ class ResultPane(QWidget):
         if self.task:
             self._context.open_task(self.task.id)
 
+    def _check_pick(self) -> None:
+        if self.task and self.task.picked_id:
+            self._load_pick(partial(self._offer_to_change_pick, self.task.id))
+
+    async def _offer_to_change_pick(self, task_id: str) -> None:
+        can_undo = await self._context.backend.contests.can_undo_pick(task_id)
+        if self.task and self.task.id == task_id:
+            self.change_pick.setVisible(can_undo and not self._is_contest)
+
+    def _change_pick(self) -> None:
+        if self.task:
+            self.viewer.focus_lines()
+            undo = partial(self._context.backend.contests.undo_pick, self.task.id)
+            self._context.launch_once((Action.PICK, self.task.id), undo)
+
     def _show_facts(self, result: Result) -> None:
         task = result.task
         self._state.set(progress_text(task) or state_name(task), tone_of(task), icon_of(task))
@@ -145,7 +171,8 @@ class ResultPane(QWidget):
             words.moment_text(task.completed_at) if task.completed_at else "",
             words.duration_text(result.worked_min) if result.worked_min else "",
             cost_of(result),
-            checks_text(task),
+            checks_text(task)
+            or (self.tr("Check passed in its worktree") if result.passed_in_worktree else ""),
         )
         self.facts.setText(" · ".join(filter(None, facts)))
 

@@ -67,7 +67,7 @@ def row_of(context: Context, result: Result, extent: Extent | None, pending: Req
         tone=tone,
         icon=icon,
         finding=finding,
-        facts=tuple(filter(None, (_check(task, project), _reviews(result)))),
+        facts=tuple(filter(None, (_check(result, project), _reviews(result)))),
         size=extent.size if extent and task.landing else None,
         cost=cost_of(result),
         is_open=awaits_decision(task) and not is_under_way and pending is None,
@@ -120,12 +120,17 @@ def _finding(task: Task) -> str:
     return state_name(task)
 
 
-def _check(task: Task, project: Project | None) -> Fact | None:
-    if not task.landing:
+def _check(result: Result, project: Project | None) -> Fact | None:
+    if not (task := result.task).landing:
         return None
     if task.checks_passed:
         meaning = QCoreApplication.translate("Review", "Its own commit passed the check")
         return Fact("shield-check", "running", "", meaning)
+    if result.passed_in_worktree:
+        meaning = QCoreApplication.translate(
+            "Review", "Passed the check in its worktree before the upgrade, not in a clean checkout"
+        )
+        return Fact("shield-check", "muted", "", meaning)
     if project and project.check_command:
         meaning = QCoreApplication.translate("Review", "Its latest commit has not passed the check by itself")
         return Fact("shield", "muted", "", meaning)

@@ -44,6 +44,7 @@ from agentcal_desktop.views.widgets.layouts import boxed, column, row
 from agentcal_desktop.views.widgets.menus import Menu
 
 WIDEST_TEXT = 760
+_LOW_BELOW = 720  # a lower panel gives the reply box's room to an attempt's diff
 _SECONDS_FOR_THE_LOG = 0.1  # a longer log follows the rest of the task
 
 
@@ -71,7 +72,8 @@ class TaskPanel(QFrame):
         self.evidence, self.try_bar = Evidence(context), TryBar(context)
         for part in (self.try_bar, self.evidence):
             thread.ending.addWidget(part)
-        self.foot = column(self.delivery, self.reply)
+        self._reply_box = boxed(column(self.reply))
+        self.foot = column(self.delivery, self._reply_box)
         keep_toasts_above(foot := boxed(self.foot))
         self._body = boxed(body := column(self.activity, foot, spacing=0))
         body.setStretch(0, 1)
@@ -86,6 +88,7 @@ class TaskPanel(QFrame):
         self.delivery.changes_requested.connect(self.activity.open_changes)
         self.reply.sent.connect(thread.follow)
         self.activity.tabs.currentChanged.connect(self._name_task)
+        self.activity.tabs.currentChanged.connect(self._make_room)
         for change in (self.activity.tabs.currentChanged, self.activity.attempts.chosen_changed):
             change.connect(lambda: foot.setHidden(self.activity.shows_other_work))
         thread.verticalScrollBar().valueChanged.connect(self._name_task)
@@ -116,6 +119,9 @@ class TaskPanel(QFrame):
         for part in (self._body, self.controls, self._terminal, self._folder):
             part.hide()
         self._name.clear()
+
+    def _make_room(self) -> None:
+        self._reply_box.setHidden(self.activity.page is self.activity.attempts and self.height() < _LOW_BELOW)
 
     def _name_task(self) -> None:
         """The title moves up here when it is out of sight."""
@@ -168,9 +174,10 @@ class TaskPanel(QFrame):
         """Puts the focus on the control for one of `panel_actions`, without acting."""
         if (task := self.task) is None or task.id != task_id or action not in task.actions:
             return
-        if self.activity.shows_other_work:
+        is_reply = action in (Action.REDIRECT, Action.REVISE)
+        if self.activity.shows_other_work or (is_reply and self._reply_box.isHidden()):
             self.activity.open(self.conversation)
-        if action in (Action.REDIRECT, Action.REVISE):
+        if is_reply:
             self.reply.setFocus()
             return
         if action is not Action.BRING_BACK and has_changes(task):
@@ -251,6 +258,7 @@ class TaskPanel(QFrame):
         side = max(SIDE, (self.width() - WIDEST_TEXT) // 2)
         self.conversation.set_sides(side)
         self.foot.setContentsMargins(side, 6, side, 14)
+        self._make_room()
 
     def _open_terminal(self) -> None:
         if self.task:

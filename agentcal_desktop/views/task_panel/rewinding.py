@@ -12,7 +12,7 @@ from shiboken6 import isValid
 from agentcal_desktop.domain.actions import Action
 from agentcal_desktop.domain.conversations import Abandoned, Entry, Remark, Sent, Turn
 from agentcal_desktop.domain.errors import NotFound, Refusal
-from agentcal_desktop.domain.records import PERSON_AUTHOR, Checkpoint, Task
+from agentcal_desktop.domain.records import PERSON_AUTHOR, Checkpoint, Run, Task
 from agentcal_desktop.domain.states import MessageStatus
 from agentcal_desktop.views import words
 from agentcal_desktop.views.context import Context
@@ -54,7 +54,7 @@ class Rewinder(QObject):
         self._context, self._load = context, context.loader(self)
         self._task_id = self._title = ""
         self.entries: Sequence[Entry] = ()  # the conversation on show, which the dialog quotes
-        self._checkpoints: list[Checkpoint] = []
+        self._checkpoints: list[Checkpoint] | None = None  # None: not read, or the task cannot be rewound
 
     def show_task(self, task: Task) -> None:
         self._title = task.title
@@ -62,15 +62,19 @@ class Rewinder(QObject):
         if task.id != self._task_id or not can_rewind:
             self._load.cancel()
             self._task_id = task.id
-            self._keep([])
+            self._keep(None)
         if can_rewind:
             self._load(partial(self._read, task.id))
 
     def offers(self, run_number: int) -> bool:
-        return any(one.run_number == run_number for one in self._checkpoints)
+        return any(one.run_number == run_number for one in self._checkpoints or ())
+
+    def is_too_old(self, run: Run) -> bool:
+        is_old_turn = run.predates_upgrade and run.agent_id is not None
+        return is_old_turn and self._checkpoints is not None and not self.offers(run.number)
 
     def ask(self, parent: QWidget, run_number: int) -> None:
-        if self.offers(run_number):
+        if self._checkpoints and self.offers(run_number):
             quotes = _quotes(self._title, self.entries)
             RewindDialog(self._context, parent, self._task_id, self._checkpoints, quotes, run_number).open()
 
@@ -80,7 +84,7 @@ class Rewinder(QObject):
             if task_id == self._task_id:
                 self._keep(checkpoints)
 
-    def _keep(self, checkpoints: list[Checkpoint]) -> None:
+    def _keep(self, checkpoints: list[Checkpoint] | None) -> None:
         if checkpoints != self._checkpoints:
             self._checkpoints = checkpoints
             self.changed.emit()

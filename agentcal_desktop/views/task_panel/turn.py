@@ -65,6 +65,10 @@ class TurnView(EntryView[Turn]):
         self.state.setVisible(run is not None and (is_command or run.outcome is not Outcome.SUCCEEDED))
         if is_waiting := len(moments) < len(entry.moments):
             self.state.set(self.tr("Waiting"), "needs_you", "hand")
+        elif (
+            run and run.predates_upgrade and (run.purpose, run.outcome) == (Purpose.CHECK, Outcome.SUCCEEDED)
+        ):
+            self.state.set(self.tr("Passed in its worktree"), "completed", "check")
         elif run:
             self.state.set(*self._outcome(run.outcome))
         self._offer_rewind()
@@ -139,11 +143,18 @@ class TurnView(EntryView[Turn]):
 
     def _offer_rewind(self) -> None:
         run = self.entry and self.entry.run
-        self._rewind.setVisible(bool(run and self.around.rewinder.offers(run.number)))
+        rewinder = self.around.rewinder
+        self._rewind.setVisible(bool(run and (rewinder.offers(run.number) or rewinder.is_too_old(run))))
 
     def _ask_to_rewind(self) -> None:
-        if self.entry and self.entry.run:
-            self.around.rewinder.ask(self, self.entry.run.number)
+        if not (run := self.entry and self.entry.run):
+            return
+        if self.around.rewinder.is_too_old(run):
+            self.around.context.toast(
+                self.tr("Turns from before the upgrade have no checkpoints to rewind to.")
+            )
+        else:
+            self.around.rewinder.ask(self, run.number)
 
     def _open_log(self) -> None:
         if self.entry and self.entry.first_line:

@@ -132,6 +132,16 @@ async def test_what_is_new_leaves_out_the_bases_changes_and_survives_gc(engine, 
     await until(lambda: not git(repo, "for-each-ref", "refs/agentcal/looked"))
 
 
+@pytest.mark.parametrize("keep", [True, False])
+async def test_keeping_or_dropping_a_parents_work_is_no_news(engine, api, keep):
+    parent = await wrote(engine, "a.txt")
+    child = await reaches(engine, add_task(engine, "write('b.txt', '')", depends_on=[parent.id]), "completed")
+    await engine.discards.discard(parent.id)
+    await api("POST", looked := f"/tasks/{child.id}/diff/looked")
+    await engine.changes.decide_carried(child.id, keep)
+    assert (await api("POST", looked))["looked_at"] is None
+
+
 async def test_a_diff_is_read_again_after_gc_has_pruned_its_trial_merge(engine, api, repo):
     task = await wrote(engine, "a.txt")
     commit_file(repo, "b.txt", "the base moves")

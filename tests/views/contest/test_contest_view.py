@@ -199,3 +199,29 @@ async def test_the_choice_stays_as_attempts_end(engine, context, tmp_path):
         await engine.tasks.delete(contest.id)
         view.show_task(contest.id)
         await until(lambda: not view.cards)
+
+
+async def test_a_revised_attempt_is_marked_and_chosen_and_is_no_news_after_the_pick(engine, context):
+    contest = add_contest(engine, "touch a.txt", rival(engine, "touch b.txt", "seq 50 > b.txt"))
+    first, second = await awaits(engine, contest)
+    await engine.viewing.note_look(second.id, await engine.changes.diff(second.id))
+    engine.tasks.revise(second.id, "Again")
+    await reaches(engine, second, "completed")
+    async with view_of(context, contest) as view:
+        assert view.chosen.task.id == second.id
+        assert [card.revised.isHidden() for card in view.cards.values()] == [True, False]
+        await until(view.changes.notice.isVisible)
+        await context.settled()
+        view.choose(1)
+    async with view_of(context, contest) as view:
+        assert view.chosen.task.id == first.id
+    await engine.contests.pick(contest.id, second.id)
+    async with showing(TaskPanel(context), 440) as panel:
+        panel.resize(440, 640)
+        panel.show_task(contest.id)
+        await until(lambda: panel.task)
+        open_tab(panel, "Attempts")
+        view = panel.activity.attempts.view
+        await until(lambda: files(view) == ["b.txt"] and panel.delivery.isVisible())
+        assert not (view.changes.notice.isVisible() or view.details.isVisible() or panel.reply.isVisible())
+        assert view.changes.lines.viewport().height() > 220

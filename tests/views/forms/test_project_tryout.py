@@ -186,6 +186,7 @@ async def test_older_projects_are_offered_a_try_once(idle_context, idle_engine, 
         offer = window.sidebar.offer
         await idle_context.settled()
         assert "whether repo works" in offer.text.text() and not idle_engine.inbox.open_items()
+        assert offer.take.width() >= offer.take.sizeHint().width()
         click(button(offer, "Test the commands…"))
         form = await shown(window, ProjectForm)
         await until(lambda: form.commands.rows["check"].command == "cargo test")

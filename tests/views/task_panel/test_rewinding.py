@@ -1,9 +1,16 @@
 from pathlib import Path
 
+import pytest
 from PySide6.QtCore import Qt
+from sqlalchemy import delete, update
 
+from agentcal_desktop.domain.errors import NotFound
+from agentcal_desktop.services.features.rewind.inputs import RewindInput
+from agentcal_desktop.store.tables import CheckpointRow, RunRow
 from agentcal_desktop.views.task_panel.rewinding import RewindDialog
+from agentcal_desktop.views.widgets.labels import Pill
 from tests.support.agents import add_project, add_task, scripted_agent
+from tests.support.pages import Heard
 from tests.support.qt import button, buttons, click, press, texts, type_into, visible
 from tests.support.repos import git
 from tests.support.task_panel import said
@@ -47,3 +54,23 @@ async def test_a_turn_is_rewound_to_and_a_refusal_keeps_the_message(engine, repo
 
     await engine.changes.merge(task.id)
     await until(lambda: not buttons(panel, REWIND))
+
+
+async def test_turns_and_checks_from_before_the_upgrade_say_what_they_lack(engine, context, repo, panel):
+    scripted_agent(engine)
+    await add_project(engine, repo, check_command="true")
+    task = await reaches(engine, add_task(engine, "write('first', '')"), "completed")
+    assert not engine.review_list.get().results[0].passed_in_worktree
+    with engine.store.write() as transaction:
+        transaction.session.connection().execute(delete(CheckpointRow))
+        transaction.session.connection().execute(update(RunRow).values(predates_upgrade=True))
+        transaction.task(task.id).checks_passed = None
+    assert engine.review_list.get().results[0].passed_in_worktree
+    heard = Heard(context)
+    panel.show_task(task.id)
+    await until(lambda: buttons(panel, REWIND))
+    assert "Passed in its worktree" in [pill.text() for pill in visible(panel, Pill)]
+    click(button(panel, REWIND))
+    assert "before the upgrade" in str(heard.toasts) and not visible(panel, RewindDialog)
+    with pytest.raises(NotFound, match="turns from before the upgrade have no checkpoints"):
+        await engine.rewinds.rewind(task.id, RewindInput.parse({"run_number": 1}))

@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from sqlalchemy import delete, update
-from sqlmodel import Session, col
+from sqlmodel import Session, col, func, select
 
 from agentcal_desktop.domain.actions import awaits_pick
 from agentcal_desktop.domain.contests import competitor
@@ -111,6 +111,9 @@ def hand_over(transaction: Transaction, giver: TaskRow, taker: TaskRow) -> None:
     given = LandingDetails.of(giver)
     LandingDetails.of(taker).read_commit, given.read_commit = given.read_commit, None
     connection = transaction.session.connection()
+    # What changed before the person's last look is no news once they have decided.
+    last_look = select(func.max(LookRow.id)).where(LookRow.task_id == giver.id).scalar_subquery()
+    connection.execute(delete(LookRow).where(col(LookRow.task_id) == giver.id, col(LookRow.id) != last_look))
     for table in (ViewedFileRow, LookRow):
         connection.execute(delete(table).where(col(table.task_id) == taker.id))
         connection.execute(update(table).where(col(table.task_id) == giver.id).values(task_id=taker.id))

@@ -4,7 +4,7 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Mapping
 
-from sqlmodel import Session
+from sqlmodel import Session, col, select
 
 from agentcal_desktop.domain.actions import Action, require_allowed, why_not_picked
 from agentcal_desktop.domain.contests import Attempt, Contest, Size
@@ -12,8 +12,8 @@ from agentcal_desktop.domain.errors import Conflict, Invalid, NotFound, Refusal
 from agentcal_desktop.domain.events import ContestReady
 from agentcal_desktop.domain.landing import Landing
 from agentcal_desktop.domain.phases import Trigger
-from agentcal_desktop.domain.records import PERSON, Caller, Task
-from agentcal_desktop.domain.states import ACTIVE, EndReason, ItemKind, Phase, Status, TaskKind
+from agentcal_desktop.domain.records import PERSON, PERSON_AUTHOR, Caller, Task
+from agentcal_desktop.domain.states import ACTIVE, EndReason, ItemKind, MessageStatus, Phase, Status, TaskKind
 from agentcal_desktop.domain.text import Text
 from agentcal_desktop.services.core import Core, Feature
 from agentcal_desktop.services.features.contests import judging
@@ -37,7 +37,7 @@ from agentcal_desktop.services.tasks.messages import give_up_on_messages
 from agentcal_desktop.services.tasks.phase_policies import PhasePolicy
 from agentcal_desktop.services.tasks.transitions import fail, stop_members, withdraw_judgement
 from agentcal_desktop.store.database import Rule, When
-from agentcal_desktop.store.tables import RunRow, TaskRow
+from agentcal_desktop.store.tables import MessageRow, RunRow, TaskRow
 from agentcal_desktop.store.task_details import ContestDetails, EntryDetails, JudgeDetails
 from agentcal_desktop.store.transaction import Transaction, members
 
@@ -71,6 +71,7 @@ class Contests(Feature):
             member = session.get(TaskRow, task_id)
             row = _contest_row(session, member.parent_id if member and member.kind.is_member else task_id)
             rows, judge = attempts_of(session, row.id), judging.judge_of(session, row)
+            revised = _revised(session, rows)
         can_undo = self.can_undo_pick(row.id)
         task, *tasks = self.core.tasks.many([one.id for one in (row, *rows)])
         ranker = self.core.tasks.get(judge.id) if judge else None
@@ -90,6 +91,7 @@ class Contests(Feature):
                     commit=commit,
                     rank=rank,
                     reason=reason,
+                    is_revised=one.id in revised,
                     can_be_picked=one.id != row.picked_id
                     and (can_undo or not row.picked_id)
                     and not why_not_picked(row, one),
@@ -262,6 +264,12 @@ def _contest_row(session: Session, task_id: str | None) -> TaskRow:
     if not row.kind.has_attempts:
         raise Conflict("The task has no competing attempts.")
     return row
+
+
+def _revised(session: Session, attempts: list[TaskRow]) -> set[str]:
+    asked = select(MessageRow.task_id).where(col(MessageRow.task_id).in_([one.id for one in attempts]))
+    heard = MessageRow.delivery != MessageStatus.UNDELIVERED
+    return set(session.exec(asked.where(MessageRow.author == PERSON_AUTHOR, heard)))
 
 
 def _waits_for_attempts(contest: TaskRow) -> bool:

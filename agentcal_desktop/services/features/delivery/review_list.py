@@ -10,10 +10,10 @@ from agentcal_desktop.domain.costs import Cost
 from agentcal_desktop.domain.landing import UNDECIDED
 from agentcal_desktop.domain.records import PERSON
 from agentcal_desktop.domain.review_list import CUT_SHORT, Result, ReviewList, parents_first
-from agentcal_desktop.domain.states import Phase, Status, TaskKind
+from agentcal_desktop.domain.states import Outcome, Phase, Purpose, Status, TaskKind
 from agentcal_desktop.services.core import Feature
 from agentcal_desktop.store.landing_tables import MergeEntryRow
-from agentcal_desktop.store.tables import ProjectRow, TaskRow
+from agentcal_desktop.store.tables import ProjectRow, RunRow, TaskRow
 from agentcal_desktop.store.task_details import LandingDetails
 
 MOST_LISTED = 1000
@@ -64,6 +64,7 @@ class ReviewLists(Feature):
         read = self.read_commits([task.id for task in tasks])
         verdicts = self.core.reviews.latest_verdicts({task.id: task.head_commit for task in tasks})
         worked = self.core.tasks.minutes_worked(tasks)
+        passed = self._passed_in_worktree([task.id for task in tasks if task.checks_passed is None])
         costs = {task.id: Cost(task.cost_usd, task.cost_is_partial) for task in tasks}
         costs |= self.core.tasks.whole_costs(
             one.id for one in tasks if one.kind.is_group or one.id in verdicts
@@ -76,6 +77,7 @@ class ReviewLists(Feature):
                     cost_usd=costs[task.id].usd,
                     cost_is_partial=costs[task.id].is_partial,
                     worked_min=worked[task.id],
+                    passed_in_worktree=task.id in passed,
                     is_queued=task.id in queued,
                     read_commit=read.get(task.id),
                 )
@@ -83,6 +85,22 @@ class ReviewLists(Feature):
             ],
             older=max(0, self.count(project_id) - len(set(ids) - queued)),
         )
+
+    def _passed_in_worktree(self, task_ids: Sequence[str]) -> set[str]:
+        """Gives the tasks whose last run is a passed check from before the upgrade, and that were not edited since."""
+        run = aliased(RunRow)
+        last = select(func.max(run.number)).where(run.task_id == TaskRow.id).correlate(TaskRow)
+        passed = (
+            select(TaskRow.id, TaskRow.details)
+            .join(RunRow, col(RunRow.task_id) == TaskRow.id)
+            .where(col(TaskRow.id).in_(task_ids), RunRow.number == last.scalar_subquery())
+            .where(col(RunRow.predates_upgrade), RunRow.purpose == Purpose.CHECK)
+            .where(RunRow.outcome == Outcome.SUCCEEDED)
+        )
+        with self.store.read() as session:
+            return {
+                key for key, details in session.exec(passed) if not LandingDetails.read(details).edited_heads
+            }
 
     def read_commits(self, task_ids: Sequence[str]) -> dict[str, str]:
         with self.store.read() as session:

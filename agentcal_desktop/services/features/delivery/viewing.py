@@ -137,10 +137,16 @@ class Viewing(Feature):
         """The person's own edits are no news to them, so a version from which only those led here is not earlier."""
         if not whole.base or (task := self._landings.row(task_id)).merged_at:
             return None
-        parents, space, own = _version(whole).rpartition(" ")
+        *parents, own = _version(whole).split(" ")
         edited = LandingDetails.of(task).edited_heads
-        same = {parents + space + head for head in (edited if own in edited else [own])}
-        return next((look for look in self._looks(task_id) if look.version not in same), None)
+        heads = edited if own in edited else [own]
+
+        def is_same(look: LookRow) -> bool:
+            """A parent that was kept, dropped or merged since is no news either. One that was revised is."""
+            *seen, head = look.version.split(" ")
+            return head in heads and ({*seen} <= {*parents} or {*parents} <= {*seen})
+
+        return next((look for look in self._looks(task_id) if not is_same(look)), None)
 
     def _repository(self, task_id: str) -> Git:
         return Git.of(self._landings.tree(self._landings.row(task_id)).project, self.core.environment)

@@ -98,6 +98,14 @@ class Rewinds(Feature):
             raise Conflict("The task is being merged.")
         with self.store.read() as session:
             target, pull = session.get(CheckpointRow, (task.id, number)), session.get(PullRow, task.id)
+            is_old = any(
+                run.predates_upgrade and run.number >= number >= 0 for run in _runs(session, task.id)
+            )
+        if target is None and is_old:
+            raise NotFound(
+                "The task has no checkpoint {number}: turns from before the upgrade have no checkpoints.",
+                number=number,
+            )
         if target is None:
             raise NotFound("The task has no checkpoint {number}.", number=number)
         if target.merge_commit != BranchDetails.of(task).merge_commit:

@@ -46,6 +46,8 @@ def upgrade() -> None:
     op.add_column("run", sa.Column("fork_point", sa.String()))
     op.add_column("run", sa.Column("forked_from", sa.String()))
     op.add_column("run", sa.Column("is_abandoned", sa.Boolean(), nullable=False, server_default=sa.false()))
+    op.add_column("run", sa.Column("predates_upgrade", sa.Boolean(), nullable=False, server_default="0"))
+    op.execute("UPDATE run SET predates_upgrade = 1")
     op.create_table(
         "checkpoint",
         sa.Column("task_id", sa.String(), sa.ForeignKey("task.id", ondelete="CASCADE"), primary_key=True),
