@@ -1770,6 +1770,10 @@
         <translation>方案 {number}，来自 {agent}</translation>
     </message>
     <message>
+        <source>Revised</source>
+        <translation>已修改</translation>
+    </message>
+    <message>
         <source>Picked</source>
         <translation>已选用</translation>
     </message>
@@ -1888,6 +1892,14 @@
     <message>
         <source>Merge all: {count}</source>
         <translation>全部合并：{count} 项</translation>
+    </message>
+    <message>
+        <source>Nothing to undo for “{decision}”: the task has moved on since.</source>
+        <translation>“{decision}”无可撤销：任务此后已有变化。</translation>
+    </message>
+    <message>
+        <source>Nothing to undo for “{decision}”: it was refused or cancelled.</source>
+        <translation>“{decision}”无可撤销：它已被拒绝或取消。</translation>
     </message>
 </context>
 <context>
@@ -5982,6 +5994,14 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
         <source>Conversation</source>
         <translation>对话</translation>
     </message>
+    <message>
+        <source>Change the pick</source>
+        <translation>重新选择</translation>
+    </message>
+    <message>
+        <source>Check passed in its worktree</source>
+        <translation>已在其工作树中通过检查</translation>
+    </message>
 </context>
 <context>
     <name>ResultSummary</name>
@@ -6099,6 +6119,10 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     <message>
         <source>Its own commit passed the check</source>
         <translation>它自己的提交已通过检查</translation>
+    </message>
+    <message>
+        <source>Passed the check in its worktree before the upgrade, not in a clean checkout</source>
+        <translation>升级前在其工作树中通过了检查，而非在干净的检出中</translation>
     </message>
     <message>
         <source>Its latest commit has not passed the check by itself</source>
@@ -8773,6 +8797,10 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
         <translation>等你处理</translation>
     </message>
     <message>
+        <source>Passed in its worktree</source>
+        <translation>已在工作树中通过</translation>
+    </message>
+    <message>
         <source>The same files had passed before</source>
         <translation>相同的文件此前已通过</translation>
     </message>
@@ -8815,6 +8843,10 @@ Built on this work: {titles}. For each, you will be asked to keep or drop what i
     <message>
         <source>Could not start</source>
         <translation>无法启动</translation>
+    </message>
+    <message>
+        <source>Turns from before the upgrade have no checkpoints to rewind to.</source>
+        <translation>升级前的轮次没有可供回退的检查点。</translation>
     </message>
 </context>
 <context>
