@@ -17,7 +17,7 @@ from agentcal_desktop.domain.errors import Refusal
 from agentcal_desktop.domain.landing import CANCELLED
 from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.states import Status
-from agentcal_desktop.views.changes.cautions import cautions_for
+from agentcal_desktop.views.changes.cautions import cautions_for, known_cautions
 from agentcal_desktop.views.changes.wording import titles_text
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.language import translated
@@ -48,6 +48,10 @@ class Refused:
     fails_check: bool = False
 
 
+class _NotSent(Exception):
+    """The merge was taken back, or awaits the answer to a question, before the engine heard of it."""
+
+
 def _circumstances(task: Task, diff: Diff) -> tuple[object, ...]:
     return task.status, task.completed_at, task.merged_at, diff.base
 
@@ -56,11 +60,13 @@ class Requests(QObject):
     changed = Signal()
     began = Signal(object, object, object)  # the request, its task, and the diff that a merge is held to
     refused = Signal(str)  # the id of a task whose request came to nothing
+    asking = Signal(str)  # the id of a task whose merge awaits the answer to a question
     work_changed = Signal()  # the task on the screen no longer holds what was shown
 
     def __init__(self, context: Context, parent: QWidget, is_on_screen: Callable[[str], bool]) -> None:
         super().__init__(parent)
         self.is_quiet = False  # a page shows each outcome itself
+        self._withdrawing: set[str] = set()
         self._jobs: dict[str, asyncio.Task[None]] = {}
         self._context, self._changes, self._widget = context, context.backend.changes, parent
         self._is_on_screen = is_on_screen
@@ -72,18 +78,29 @@ class Requests(QObject):
         return refused if refused and refused.about == _circumstances(task, diff or Diff()) else None
 
     def merge_unless_cautioned(self, task: Task, method: MergeMethod, shown: Diff) -> None:
-        """Asks first if the merge would leave comments or edits behind, or land a secret."""
+        """Asks first if the merge would leave comments or edits behind, or land a secret.
 
-        async def work() -> None:
+        The request begins before the worktree is read, as that takes longer than a page should wait to go on.
+        """
+
+        async def asks() -> bool:
             cautions = await cautions_for(self._context, task.id, shown)
-            if isValid(self) and cautions:
+            if cautions and isValid(self) and task.id not in self._withdrawing:
+                self.asking.emit(task.id)
                 title = self.tr("Merge “{title}” all the same?").format(title=short_title(task.title))
                 merge = partial(self.merge, task, method, shown)
                 confirm(self._widget, title, "\n\n".join(cautions), self.tr("Merge"), merge, danger=False)
-            elif isValid(self):
-                self.merge(task, method, shown)
+            return bool(cautions)
 
-        self._context.launch_once((Action.MERGE, task.id), work)
+        async def work() -> Task:
+            if await asks() or task.id in self._withdrawing:
+                raise _NotSent
+            return await self._changes.merge(task.id, method, shown.commits)
+
+        if known_cautions(self._context, task.id, shown):
+            self._context.launch_once((Action.MERGE, task.id), asks)
+        else:
+            self._begin(task, Request.MERGE, work, shown)
 
     def merge(self, task: Task, method: MergeMethod | None, shown: Diff, force: bool = False) -> None:
         work = partial(self._changes.merge, task.id, method, shown.commits, force)
@@ -129,6 +146,7 @@ class Requests(QObject):
                 await self._changes.cancel_merge(task_id)
             if task_id not in self._jobs:
                 return
+            self._withdrawing.add(task_id)
             await asyncio.wait([self._jobs[task_id]], timeout=_LOOK_FOR_ENTRY_SECONDS)
 
     def check_again(self, task: Task, run_failed_checks: bool) -> None:
@@ -212,6 +230,9 @@ class Requests(QObject):
     ) -> None:
         try:
             outcome = await work()
+        except _NotSent:
+            if isValid(self):
+                self.refused.emit(task.id)
         except Refusal as refusal:
             await self._note_refusal(task, refusal, shown)
         else:
@@ -219,6 +240,7 @@ class Requests(QObject):
                 self._tell_success(task, request, outcome)
         finally:
             del self.pending[task.id], self._jobs[task.id]
+            self._withdrawing.discard(task.id)
             self._announce()
 
     def _tell_success(self, task: Task, request: Request, outcome: Task) -> None:

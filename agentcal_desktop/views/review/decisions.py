@@ -43,9 +43,8 @@ class Decisions(QFrame):
         super().__init__()
         self._context, self._requests, self._batches = context, requests, batches
         self._made: list[Decision] = []
-        self._in_this_round: set[str] = (
-            set()
-        )  # what is merging, and what has landed since the queue was last empty
+        # What is merging, and what has landed since the queue was last empty.
+        self._in_this_round: set[str] = set()
         self.progress_text, self.last = ElidedLabel(role="strong"), ElidedLabel(role="small")
         self.progress = QProgressBar(textVisible=False)
         self.progress.setAccessibleName(self.tr("Merge queue"))
@@ -70,9 +69,8 @@ class Decisions(QFrame):
         done = count - len(merging)
         text = self.tr("Merging: {done} of {count} landed") if count > 1 else self.tr("Merging…")
         self.progress_text.setText(text.format(done=done, count=count))
-        self.progress.setRange(
-            0, count if done else 0
-        )  # a batch is checked as one, so it has no steps to show
+        # A batch is checked as one, so it has no steps to show.
+        self.progress.setRange(0, count if done else 0)
         self.progress.setValue(done)
         self._show()
 

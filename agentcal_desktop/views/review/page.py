@@ -76,6 +76,7 @@ class ReviewPage(QWidget):
         self.pane.picked.connect(self.decisions.note_pick)
         self.decisions.undoing.connect(self._return_to)
         self._requests.began.connect(self._note_request)
+        self._requests.asking.connect(self.choose)
         self._refresher = Refresher(self, delay_ms=50)
         self._refresher.due.connect(self.model.refresh)
         self.pane.changes.reading.marked.connect(self._refresher.soon)
@@ -232,13 +233,16 @@ class ReviewPage(QWidget):
             button.click()
 
     def _note_request(self, request: Request, task: Task, _shown: Diff | None) -> None:
-        if request in _LEAD_TO_THE_NEXT and task.id == self.chosen_id:
+        if request in _LEAD_TO_THE_NEXT:
+            self._leave(task.id)
+
+    def _leave(self, task_id: str) -> None:
+        if task_id == self.chosen_id:
             self._go_on()
 
     def _note_sent_back(self, task_id: str) -> None:
         self.decisions.forget(task_id)
-        if task_id == self.chosen_id:
-            self._go_on()
+        self._leave(task_id)
 
     def _return_to(self, task_id: str) -> None:
         self.model.include(task_id)

@@ -19,7 +19,7 @@ from tests.support.agents import add_project
 from tests.support.contests import add_contest, awaits
 from tests.support.finished_work import check_command
 from tests.support.pages import Heard
-from tests.support.qt import button, click, shown, texts
+from tests.support.qt import button, click, shown, texts, visible
 from tests.support.repos import commit_file, git, make_repo
 from tests.support.waiting import until
 
@@ -220,6 +220,7 @@ async def test_merge_all_holds_back_what_changed_after_it_was_read_with_all_that
 @pytest.mark.parametrize("left", ["comments", "edits", "secret"])
 async def test_a_merge_asks_before_it_leaves_work_behind_or_lands_a_secret(bench, window, person, left):
     task = await bench.done("echo 1 > a.txt" + "; echo KEY=1 > .env" * (left == "secret"), title="one")
+    await results(bench, "two")
     window.show_page("review")
     pane = await person.reads(task)
     if left == "comments":
@@ -230,6 +231,7 @@ async def test_a_merge_asks_before_it_leaves_work_behind_or_lands_a_secret(bench
     person.press("M")
     question = await shown(window, Question)
     assert question.focusWidget() is not question.accept_button and not bench.files()
+    assert window.page.chosen_id == task.id
     assert {"comments": "not sent", "edits": "a.txt", "secret": ".env"}[left] in await person.confirms()
     await person.sees(task, "Merged")
 
@@ -268,6 +270,18 @@ async def test_work_that_the_checkout_blocks_or_that_carries_unlisted_work_start
     await bench.engine.discards.bring_back(parent.id)
     await bench.engine.discards.discard(parent.id)
     assert [one.task_id for one in (await bench.engine.changes.diff(child.id)).undecided] == [parent.id]
+
+
+async def test_an_undo_at_once_stops_the_merge_just_asked_for(bench, window, person):
+    first, second = await results(bench, "one", "two")
+    window.show_page("review")
+    await person.reads(first)
+    person.press("M")
+    await person.reads(second)
+    person.press("M")
+    person.press("U")
+    await window.context.settled()
+    assert bench.files() == {"one.txt"} and not visible(window, Question)
 
 
 async def test_the_keys_work_after_a_click_outside_the_page(bench, window, person):
