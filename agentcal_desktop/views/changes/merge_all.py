@@ -10,6 +10,7 @@ from shiboken6 import isValid
 from agentcal_desktop.domain.errors import Refusal
 from agentcal_desktop.domain.landing import CANCELLED, Landing, MergeReport
 from agentcal_desktop.domain.records import Project, Task
+from agentcal_desktop.domain.states import Status
 from agentcal_desktop.views.changes.cautions import cautions_for, changed_text
 from agentcal_desktop.views.changes.merge_choice import Candidate, MergeChoice, fill_with
 from agentcal_desktop.views.changes.wording import titles_text
@@ -20,7 +21,12 @@ from agentcal_desktop.views.widgets.dialogs import Question
 from agentcal_desktop.views.widgets.labels import ElidedLabel, IconLabel, Label
 from agentcal_desktop.views.widgets.layouts import STRETCH, column, row
 
-MERGEABLE = (Landing.READY, Landing.CHECKING)
+
+def is_ready(task: Task) -> bool:
+    """A branch that is being checked can wait in the queue. A pull request whose CI runs cannot."""
+    return task.landing is Landing.READY or (
+        task.landing is Landing.CHECKING and task.status is Status.COMPLETED
+    )
 
 
 class MergeAll(QObject):
@@ -47,7 +53,7 @@ class MergeAll(QObject):
         try:
             for project_id in dict.fromkeys(task.project_id for task in tasks):
                 if project := self._context.cached.project(project_id):
-                    candidates += await self._candidates(project, {task.id for task in tasks}, shown)
+                    candidates += await self._candidates(project, [task.id for task in tasks], shown)
         finally:
             self.is_gathering = False
             if isValid(self):
@@ -61,12 +67,15 @@ class MergeAll(QObject):
         else:
             self._context.toast(self.tr("Nothing is ready to merge any more."))
 
-    async def _candidates(self, project: Project, ids: set[str], shown: dict[str, str]) -> list[Candidate]:
+    async def _candidates(self, project: Project, ids: list[str], shown: dict[str, str]) -> list[Candidate]:
         backend, found = self._context.backend, []
         queue = await backend.review.merge_queue(project.id)
-        ready = [one.id for one in queue.tasks if one.id in ids and one.landing in MERGEABLE]
+        # The queue has the order of the branches that it rehearses. Pull requests and older work follow.
+        in_order = dict.fromkeys([*(one.id for one in queue.tasks if one.id in ids), *ids])
+        now = await backend.tasks.many(list(in_order))
+        ready = [task.id for task in now if task.project_id == project.id and is_ready(task)]
         read = await backend.review.read_commits(ready)
-        for task in await backend.tasks.many(ready):
+        for task in (task for task in now if task.id in ready):
             with suppress(Refusal):  # the task has been deleted, or has lost its branch
                 diff = await backend.changes.diff(task.id)
                 is_read = read.get(task.id) == diff.commits.get(task.id)

@@ -14,7 +14,7 @@ from agentcal_desktop.domain.records import Task
 from agentcal_desktop.domain.review_list import awaits_decision
 from agentcal_desktop.models.refresher import Refresher
 from agentcal_desktop.models.review import ReviewModel
-from agentcal_desktop.views.changes.merge_all import MERGEABLE
+from agentcal_desktop.views.changes.merge_all import is_ready
 from agentcal_desktop.views.changes.requests import MERGING, Request
 from agentcal_desktop.views.context import Context
 from agentcal_desktop.views.page_header import PageHeader
@@ -270,7 +270,7 @@ class ReviewPage(QWidget):
         return [
             result.task
             for result in results
-            if result and result.task.landing in MERGEABLE
+            if result and is_ready(result.task)
             if result.task.project_id not in self._batches.pending
         ]
 

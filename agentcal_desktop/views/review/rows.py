@@ -11,7 +11,7 @@ from agentcal_desktop.domain.review_list import Extent, Result, Size, awaits_dec
 from agentcal_desktop.domain.states import Status
 from agentcal_desktop.views import words
 from agentcal_desktop.views.changes.cautions import changed_text, has_unsent_comments
-from agentcal_desktop.views.changes.merge_all import MERGEABLE
+from agentcal_desktop.views.changes.merge_all import is_ready
 from agentcal_desktop.views.changes.requests import CHECKED, Request
 from agentcal_desktop.views.changes.wording import ci_name
 from agentcal_desktop.views.context import Context
@@ -56,7 +56,7 @@ def row_of(context: Context, result: Result, extent: Extent | None, pending: Req
     is_read = result.read_commit == ((extent and extent.commit) or task.head_commit)
     is_under_way = result.is_queued or pending in CHECKED
     tone, icon, finding = _under_way(task) if is_under_way else (tone_of(task), icon_of(task), _finding(task))
-    if task.landing in MERGEABLE and not is_under_way:
+    if is_ready(task) and not is_under_way:
         changed = changed_text() if result.read_commit and not is_read else ""
         if caution := obstacle_text(task) or _caution(context, task, extent) or changed:
             tone, icon, finding = "queued", "circle-alert", caution

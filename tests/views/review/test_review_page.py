@@ -11,17 +11,20 @@ from agentcal_desktop.domain.review_list import Size, parents_first
 from agentcal_desktop.models.diff_drafts import Draft
 from agentcal_desktop.models.review import keeping_places
 from agentcal_desktop.models.unsent import Unsent
+from agentcal_desktop.services.features.forges.inputs import ForgeInput
 from agentcal_desktop.views.changes.merge_choice import MergeChoice
 from agentcal_desktop.views.changes.offers import Offer
 from agentcal_desktop.views.shell.pages import PAGE_BY_NAME
 from agentcal_desktop.views.widgets.dialogs import Question
+from tests.services.pull_requests.conftest import github  # noqa: F401
 from tests.support.agents import add_project
 from tests.support.contests import add_contest, awaits
 from tests.support.finished_work import check_command
+from tests.support.github import TOKEN
 from tests.support.pages import Heard
 from tests.support.qt import button, click, shown, texts, visible
 from tests.support.repos import commit_file, git, make_repo
-from tests.support.waiting import until
+from tests.support.waiting import reaches, until
 
 
 async def results(bench, *names, **fields):
@@ -282,6 +285,27 @@ async def test_an_undo_at_once_stops_the_merge_just_asked_for(bench, window, per
     person.press("U")
     await window.context.settled()
     assert bench.files() == {"one.txt"} and not visible(window, Question)
+
+
+async def test_pull_requests_are_listed_and_merged_on_their_host(bench, window, person, github):  # noqa: F811
+    git(bench.repo, "push", "-q", str(github.bare), "main")
+    git(bench.repo, "remote", "add", "origin", github.remote_url)
+    bench.engine.forges.create(ForgeInput.parse({"api_url": github.url, "token": TOKEN}))
+    await bench.change(delivery="pull_request")
+    tasks = []
+    for name, state in (("one", "success"), ("two", "success"), ("slow", "pending")):
+        tasks.append(task := await reaches(bench.engine, bench.add(f"touch {name}", title=name), "pr_open"))
+        github.statuses[task.head_commit].append({"context": "tests", "state": state})
+        await bench.engine.pull_requests.refresh(task.id)
+    window.show_page("review")
+    await person.reads(tasks[0])
+    assert person.findings()["slow"] == "Pull request #3 · CI pending"
+    person.press("M")
+    await person.sees(tasks[0], "Merged")
+    person.press("Shift+M")
+    await person.confirms()
+    await person.sees(tasks[1], "Merged")
+    assert [pull["state"] for pull in github.pulls.values()] == ["closed", "closed", "open"]
 
 
 async def test_the_keys_work_after_a_click_outside_the_page(bench, window, person):
