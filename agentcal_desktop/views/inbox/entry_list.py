@@ -6,48 +6,31 @@ from itertools import groupby
 from typing import Any
 
 from PySide6.QtCore import (
-    QAbstractListModel,
     QEvent,
     QItemSelection,
     QItemSelectionModel,
-    QModelIndex,
-    QPersistentModelIndex,
     QRect,
-    QRectF,
     QSize,
     Qt,
     QTimer,
     Signal,
 )
-from PySide6.QtGui import QFont, QKeyEvent, QKeySequence, QPainter, QPen
-from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtGui import QFont, QKeyEvent, QKeySequence, QPainter
+from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewItem
 
 from agentcal_desktop.views import words
 from agentcal_desktop.views.inbox.entries import Entry, group_name
 from agentcal_desktop.views.theme import Theme
 from agentcal_desktop.views.widgets.buttons import ENTER_KEYS
+from agentcal_desktop.views.widgets.headed_list import HeadedList, HeadedRows, Index, paint_selection, write
 
-Index = QModelIndex | QPersistentModelIndex
 Row = Entry | str  # a string heads a group
 
 _ROW, _HEADING = 54, 34
-_NO_INDEX = QModelIndex()
 _Select = QItemSelectionModel.SelectionFlag
 
 
-class _Rows(QAbstractListModel):
-    def __init__(self, parent: QListView) -> None:
-        super().__init__(parent)
-        self.rows: list[Row] = []
-
-    def rowCount(self, parent: Index = _NO_INDEX) -> int:
-        return 0 if parent.isValid() else len(self.rows)
-
-    def flags(self, index: Index) -> Qt.ItemFlag:
-        if index.isValid() and isinstance(self.rows[index.row()], Entry):
-            return Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
-        return Qt.ItemFlag.NoItemFlags
-
+class _Rows(HeadedRows[Entry]):
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if role != Qt.ItemDataRole.AccessibleTextRole:
             return None
@@ -68,13 +51,7 @@ class _Painter(QStyledItemDelegate):
         if isinstance(row, str):
             self._write(painter, area.adjusted(10, 12, 0, 0), row, theme.font(12, 500), "muted")
             return
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        selected = option.state & QStyle.StateFlag.State_Selected
-        if selected or option.state & QStyle.StateFlag.State_MouseOver:
-            has_keys = selected and self._view.hasFocus() and index == self._view.currentIndex()
-            painter.setPen(QPen(theme.color("accent"), 1) if has_keys else QPen(Qt.PenStyle.NoPen))
-            painter.setBrush(theme.color("hover" if selected else "panel"))
-            painter.drawRoundedRect(QRectF(area).adjusted(0.5, 1.5, -2.5, -1.5), 8, 8)
+        paint_selection(painter, theme, option, self._view, index)
         tone, name = ("completed", "check") if row.settled else (row.tone, row.icon)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(theme.tone(tone).fill)
@@ -95,13 +72,10 @@ class _Painter(QStyledItemDelegate):
         )
 
     def _write(self, painter: QPainter, area: QRect, text: str, font: QFont, color: str) -> None:
-        painter.setFont(font)
-        painter.setPen(self._theme.color(color))
-        shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, area.width())
-        painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, shown)
+        write(painter, area, text, font, self._theme.color(color))
 
 
-class EntryList(QListView):
+class EntryList(HeadedList):
     """Only the person moves the selection. A settled entry stays until they have moved on."""
 
     chosen_changed = Signal()
@@ -176,12 +150,6 @@ class EntryList(QListView):
         self._refilling = False
         self.entries_changed.emit()
         self.chosen_changed.emit()
-
-    def moveCursor(self, action: QListView.CursorAction, modifiers: Qt.KeyboardModifier) -> QModelIndex:
-        """Home may land on a heading."""
-        index = super().moveCursor(action, modifiers)
-        on_heading = index.isValid() and isinstance(self._rows.rows[index.row()], str)
-        return index.siblingAtRow(index.row() + 1) if on_heading else index
 
     def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
         super().selectionChanged(selected, deselected)

@@ -4,9 +4,7 @@ from collections import Counter
 from typing import Any
 
 from PySide6.QtCore import (
-    QAbstractListModel,
     QModelIndex,
-    QPersistentModelIndex,
     QPoint,
     QRect,
     QSize,
@@ -20,29 +18,14 @@ from agentcal_desktop.domain.review_list import Size
 from agentcal_desktop.views.changes.wording import added_text, file_count_text, removed_text
 from agentcal_desktop.views.review.rows import Row
 from agentcal_desktop.views.theme import Theme
+from agentcal_desktop.views.widgets.headed_list import HeadedList, HeadedRows, Index, paint_selection, write
 from agentcal_desktop.views.widgets.labels import plain_tooltip
-from agentcal_desktop.views.widgets.row_painting import paint_selection, write
-
-Index = QModelIndex | QPersistentModelIndex
 
 _ROW, _HEADING, _LINE = 68, 30, 18
-_NO_INDEX = QModelIndex()
 _MOVING_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Home, Qt.Key.Key_End)
 
 
-class _Rows(QAbstractListModel):
-    def __init__(self, parent: QListView) -> None:
-        super().__init__(parent)
-        self.rows: list[Row | str] = []  # a string heads a project
-
-    def rowCount(self, parent: Index = _NO_INDEX) -> int:
-        return 0 if parent.isValid() else len(self.rows)
-
-    def flags(self, index: Index) -> Qt.ItemFlag:
-        if index.isValid() and isinstance(self.rows[index.row()], Row):
-            return Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
-        return Qt.ItemFlag.NoItemFlags
-
+class _Rows(HeadedRows[Row]):
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if role not in (Qt.ItemDataRole.AccessibleTextRole, Qt.ItemDataRole.ToolTipRole):
             return None
@@ -115,7 +98,7 @@ class _Painter(QStyledItemDelegate):
         painter.drawPixmap(x, y, self._theme.pixmap(name, tone, size, self._view.devicePixelRatioF()))
 
 
-class ResultList(QListView):
+class ResultList(HeadedList):
     chosen = Signal(str)  # by the person; `choose` does not emit it
     view_moved = Signal()
 
@@ -170,12 +153,6 @@ class ResultList(QListView):
         first = max(0, self.indexAt(self.viewport().rect().topLeft()).row())
         lines = self._model.rows[first : first + self.viewport().height() // _HEADING + 2]
         return [line.task_id for line in lines if isinstance(line, Row)]
-
-    def moveCursor(self, action: QListView.CursorAction, modifiers: Qt.KeyboardModifier) -> QModelIndex:
-        """Home may land on a heading."""
-        index = super().moveCursor(action, modifiers)
-        on_heading = index.isValid() and isinstance(self._model.rows[index.row()], str)
-        return index.siblingAtRow(index.row() + 1) if on_heading else index
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in _MOVING_KEYS:
