@@ -7,6 +7,7 @@ from agentcal_desktop.cli import (
     following,
     landing,
     schedules,
+    status,
     tasks,
     trying,
     upkeep,
@@ -19,7 +20,7 @@ COMMANDS = (
     *(landing.diff, landing.merge, landing.queue, landing.resolve, landing.carried),
     *(landing.revert, landing.discard, landing.bring_back, trying.run),
     *(edits.drop, edits.take_in, edits.checkpoints, edits.rewind),
-    *(tasks.status, tasks.pause, tasks.resume),
+    *(status.status, status.pause, status.resume),
     *(following.logs, following.wait, schedules.schedule, upkeep.doctor, upkeep.export, upkeep.import_),
     *(backups.backups, backups.restore),
 )

@@ -4,7 +4,8 @@ import click
 
 from agentcal_desktop.cli.common import connect, json_option
 from agentcal_desktop.cli.output import one_line, print_json, print_table, short_id
-from agentcal_desktop.cli.tasks import act, checks_text, cost_text, names, status_word, task_argument
+from agentcal_desktop.cli.task_words import checks_text, cost_text, status_word
+from agentcal_desktop.cli.tasks import act, names, task_argument
 from agentcal_desktop.services.instance.client import Json, path_of
 
 

@@ -11,7 +11,8 @@ import click
 
 from agentcal_desktop.cli.common import complete_task, connect, json_option
 from agentcal_desktop.cli.output import harmless, local_time, one_line, print_json
-from agentcal_desktop.cli.tasks import describe, task_argument
+from agentcal_desktop.cli.task_words import describe
+from agentcal_desktop.cli.tasks import task_argument
 from agentcal_desktop.domain.errors import NoEngine
 from agentcal_desktop.services.instance.client import Json, has_ended, path_of
 

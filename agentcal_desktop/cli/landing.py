@@ -7,7 +7,8 @@ import click
 
 from agentcal_desktop.cli.common import complete_name, complete_task, connect, given, json_option
 from agentcal_desktop.cli.output import harmless, one_line, print_json, print_table, short_id
-from agentcal_desktop.cli.tasks import act, describe, task_argument
+from agentcal_desktop.cli.task_words import describe
+from agentcal_desktop.cli.tasks import act, task_argument
 from agentcal_desktop.domain.errors import Conflict
 from agentcal_desktop.domain.landing import Landing, LeftOutReason
 from agentcal_desktop.services.instance.client import Client, Json, path_of

@@ -1,7 +1,6 @@
 """The commands that create, list and steer tasks."""
 
-from datetime import UTC, datetime
-from typing import IO, Any
+from typing import IO
 
 import click
 
@@ -15,7 +14,6 @@ from agentcal_desktop.cli.common import (
     read_text,
     work_options,
 )
-from agentcal_desktop.cli.homes import current_home
 from agentcal_desktop.cli.output import (
     harmless,
     local_time,
@@ -25,11 +23,17 @@ from agentcal_desktop.cli.output import (
     print_table,
     short_id,
 )
-from agentcal_desktop.domain.actions import Action
+from agentcal_desktop.cli.task_words import (
+    checks_text,
+    cost_text,
+    describe,
+    note_text,
+    state_text,
+    status_word,
+)
 from agentcal_desktop.domain.landing import Landing
-from agentcal_desktop.domain.states import EndReason, MessageMode, Priority, Status, TaskKind
+from agentcal_desktop.domain.states import MessageMode, Priority, Status, TaskKind
 from agentcal_desktop.services.instance.client import Client, Json, path_of
-from agentcal_desktop.services.instance.owner import Owner, read_owner
 
 task_argument = click.argument("task", shell_complete=complete_task)
 
@@ -192,7 +196,7 @@ def ls(
                 short_id(task["id"]),
                 status_word(task),
                 task["landing"] or "",
-                _note(task) or checks_text(task),
+                note_text(task) or checks_text(task),
                 agents.get(task["agent_id"]) or task["agent_type"] or "",
                 local_time(task["started_at"] or task["scheduled_at"] or task["created_at"], "%m-%d %H:%M"),
                 f"└ {task['title']}" if task["id"] in members else task["title"],
@@ -222,7 +226,7 @@ def show(task: str, as_json: bool) -> None:
         {
             "Title": found["title"],
             "Id": found["id"],
-            "Status": _state(found),
+            "Status": state_text(found),
             "Asks": " ".join(one_line(item["text"]) for item in asked if item["task_id"] == found["id"]),
             "Checks": checks_text(found).removeprefix("checks "),
             "Priority": found["priority"],
@@ -293,68 +297,6 @@ def retry(task: str, as_json: bool) -> None:
     act(task, "retry", as_json)
 
 
-@click.command()
-def pause() -> None:
-    """Start no new task. Those that run go on."""
-    connect().call("PUT", "/system/config", {"paused": True})
-    click.echo("The queue is paused.")
-
-
-@click.command()
-def resume() -> None:
-    """Let queued tasks start again."""
-    connect().call("PUT", "/system/config", {"paused": False})
-    click.echo("The queue is running.")
-
-
-@click.command()
-@json_option
-def status(as_json: bool) -> None:
-    """Show the queue, the agents and the machine."""
-    client = connect()
-    now = client.call("GET", "/system/status")
-    if as_json:
-        print_json(now)
-        return
-    counts, finish = now["tasks"], client.call("GET", "/forecast")["finish"]
-    print_fields(
-        {
-            "Engine": client.address()["url"] + (" (paused)" if now["paused"] else ""),
-            "Headless": _successor_text(client),
-            "Tasks": f"{counts['running']} running, {counts['queued']} queued",
-            "Needs you": counts["needs_you"] or None,
-            "Likely done": finish and f"{local_time(finish['early'])} to {local_time(finish['late'])}",
-            "Machine": f"CPU {now['cpu']:.0f}%, {now['memory']['free_mb']:,} MB free",
-        }
-    )
-    rows = [
-        (
-            one["name"],
-            one["type"],
-            one["status"],
-            one["problem"] or " ".join(map(short_id, one["running_task_ids"])) or _limit_text(one),
-        )
-        for one in client.all("agents")
-    ]
-    if rows:
-        click.echo()
-        print_table(("AGENT", "TYPE", "STATUS", "NOW"), rows)
-
-
-def _successor_text(client: Client) -> str | None:
-    """The user did not start this engine, so the status says how to end it."""
-    pid = client.address().get("pid")
-    if read_owner(current_home()) != Owner("successor", pid):
-        return None
-    return f"process {pid} took over when the window crashed. Open AgentCal, or end the process to stop the queue."
-
-
-def describe(task: Json) -> str:
-    facts = ", ".join(filter(None, (_state(task), checks_text(task))))
-    reason = (task["landing_reason"] or "").partition("\n")[0]
-    return one_line(f"{short_id(task['id'])} {facts}" + (f". {reason}" if reason else ""))
-
-
 def act(reference: str, action: str, as_json: bool, body: Json | None = None, patient: bool = False) -> None:
     client = connect(patient=patient)
     task = client.call("POST", path_of("tasks", client.task(reference), action), body)["task"]
@@ -364,52 +306,5 @@ def act(reference: str, action: str, as_json: bool, body: Json | None = None, pa
         click.echo(describe(task))
 
 
-def _note(task: Json) -> str:
-    if Action.PICK in task.get("actions", ()):
-        return "awaits your pick"
-    if task["needs_you"]:
-        return "needs you"
-    if task["waiting"]:
-        return str(task["waiting"]["reason"])
-    phase = "attempts" if task.get("competitors") and task["phase"] == "stages" else task["phase"]
-    return (task["status"] == "running" and phase) or ""
-
-
-def checks_text(task: Json) -> str:
-    if not (task["checks_passed"] and (task["archived_from"] or task["status"]) in ("completed", "pr_open")):
-        return ""
-    is_blocked = task["landing"] in (Landing.CONFLICT, Landing.CHECK_FAILED)
-    passed = "checks passed on its own" if is_blocked else "checks passed"
-    return f"{passed} (unconfined)" if task.get("check_confined") is False else passed
-
-
-def cost_text(task: Json) -> str | None:
-    cost, is_partial = task["cost_usd"], task.get("cost_is_partial")
-    if cost is None or (is_partial and not cost):
-        return "unknown" if task["tokens"] or is_partial else None
-    amount = f"${cost:.3f}" if 0 < cost < 0.01 else f"${cost:.2f}"
-    return f"at least {amount}" if is_partial else amount
-
-
-def _state(task: Json) -> str:
-    word = status_word(task)
-    more = task["waiting"]["detail"] if task["waiting"] else _note(task) or task["landing"]
-    return f"{word}: {more}" if more else word
-
-
-def status_word(task: Json) -> str:
-    """The API gives a task that the user stopped the status `failed`. An older engine sends no reason."""
-    if task["status"] == Status.RUNNING and task.get("kill_requested"):
-        return "stopping"
-    was_stopped = task["status"] == Status.FAILED and task.get("end_reason") == EndReason.STOPPED
-    return "stopped" if was_stopped else str(task["status"])
-
-
 def names(client: Client, collection: str) -> dict[str, str]:
     return {one["id"]: one["name"] for one in client.all(collection)}
-
-
-def _limit_text(agent: dict[str, Any]) -> str:
-    until = agent["limited_until"]
-    is_held = until and datetime.fromisoformat(until) > datetime.now(UTC)
-    return f"at its usage limit until {local_time(until)}" if is_held else ""

@@ -1,0 +1,57 @@
+"""A task's state, checks and cost, as the commands print them."""
+
+from agentcal_desktop.cli.output import (
+    one_line,
+    short_id,
+)
+from agentcal_desktop.domain.actions import Action
+from agentcal_desktop.domain.landing import Landing
+from agentcal_desktop.domain.states import EndReason, Status
+from agentcal_desktop.services.instance.client import Json
+
+
+def describe(task: Json) -> str:
+    facts = ", ".join(filter(None, (state_text(task), checks_text(task))))
+    reason = (task["landing_reason"] or "").partition("\n")[0]
+    return one_line(f"{short_id(task['id'])} {facts}" + (f". {reason}" if reason else ""))
+
+
+def note_text(task: Json) -> str:
+    if Action.PICK in task.get("actions", ()):
+        return "awaits your pick"
+    if task["needs_you"]:
+        return "needs you"
+    if task["waiting"]:
+        return str(task["waiting"]["reason"])
+    phase = "attempts" if task.get("competitors") and task["phase"] == "stages" else task["phase"]
+    return (task["status"] == "running" and phase) or ""
+
+
+def checks_text(task: Json) -> str:
+    if not (task["checks_passed"] and (task["archived_from"] or task["status"]) in ("completed", "pr_open")):
+        return ""
+    is_blocked = task["landing"] in (Landing.CONFLICT, Landing.CHECK_FAILED)
+    passed = "checks passed on its own" if is_blocked else "checks passed"
+    return f"{passed} (unconfined)" if task.get("check_confined") is False else passed
+
+
+def cost_text(task: Json) -> str | None:
+    cost, is_partial = task["cost_usd"], task.get("cost_is_partial")
+    if cost is None or (is_partial and not cost):
+        return "unknown" if task["tokens"] or is_partial else None
+    amount = f"${cost:.3f}" if 0 < cost < 0.01 else f"${cost:.2f}"
+    return f"at least {amount}" if is_partial else amount
+
+
+def state_text(task: Json) -> str:
+    word = status_word(task)
+    more = task["waiting"]["detail"] if task["waiting"] else note_text(task) or task["landing"]
+    return f"{word}: {more}" if more else word
+
+
+def status_word(task: Json) -> str:
+    """The API gives a task that the user stopped the status `failed`. An older engine sends no reason."""
+    if task["status"] == Status.RUNNING and task.get("kill_requested"):
+        return "stopping"
+    was_stopped = task["status"] == Status.FAILED and task.get("end_reason") == EndReason.STOPPED
+    return "stopped" if was_stopped else str(task["status"])
