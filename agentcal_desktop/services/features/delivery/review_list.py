@@ -1,10 +1,12 @@
 """Lists the finished work that awaits a decision, and keeps which versions the person has read."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 from sqlalchemy import ColumnElement, literal_column
 from sqlalchemy.orm import aliased
 from sqlmodel import col, func, select
+from sqlmodel.sql.expression import SelectOfScalar
 
 from agentcal_desktop.domain.costs import Cost
 from agentcal_desktop.domain.landing import UNDECIDED
@@ -43,10 +45,8 @@ _COUNT = select(func.count()).select_from(TaskRow)
 class ReviewLists(Feature):
     def count(self, project_id: str | None = None) -> int:
         """Leaves out the work that is being merged."""
-        parts = (_TO_LAND, _TO_PICK, _STOPPED_WITH_A_RESULT)
-        counts = [_COUNT.where(*part, _NOT_QUEUED, *_within(project_id)) for part in parts]
         with self.store.read() as session:
-            return sum(session.exec(count).one() for count in counts)
+            return sum(session.exec(count).one() for count in _counts(project_id))
 
     def get(self, project_id: str | None = None, also: Sequence[str] = ()) -> ReviewList:
         """Gives the newest results. The tasks in `also` are included even if they have been decided."""
@@ -114,6 +114,12 @@ class ReviewLists(Feature):
             with self.store.write(PERSON) as transaction:
                 for row in (transaction.task(task.id) for task in news):
                     LandingDetails.of(row).read_commit, row.unseen = commits[row.id], False
+
+
+@lru_cache(maxsize=32)  # the sidebar counts after every change
+def _counts(project_id: str | None) -> list[SelectOfScalar[int]]:
+    parts = (_TO_LAND, _TO_PICK, _STOPPED_WITH_A_RESULT)
+    return [_COUNT.where(*part, _NOT_QUEUED, *_within(project_id)) for part in parts]
 
 
 def _read(details: LandingDetails) -> str | None:
